@@ -1,0 +1,58 @@
+// Package cache keeps the results of compilations on disk, under the user's cache directory.
+// It is only an optimisation: whatever goes wrong with it is a miss.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// A Key names an entry.
+type Key string
+
+// NewKey derives a key from everything that the entry depends on.
+func NewKey(parts ...string) Key {
+	hash := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part) // a hash takes every write
+	}
+	return Key(hex.EncodeToString(hash.Sum(nil)))
+}
+
+func (k Key) path() (string, error) {
+	root, err := os.UserCacheDir()
+	return filepath.Join(root, "clinic", "code", string(k)), err
+}
+
+// Get returns the entry, if it is there and whole.
+func Get(key Key) ([]byte, bool) {
+	path, err := key.path()
+	if err != nil {
+		return nil, false
+	}
+	entry, err := os.ReadFile(path)
+	if err != nil || len(entry) < sha256.Size {
+		return nil, false
+	}
+	data := entry[sha256.Size:]
+	if sum := sha256.Sum256(data); !bytes.Equal(sum[:], entry[:sha256.Size]) {
+		return nil, false
+	}
+	return data, true
+}
+
+// Put stores an entry behind its checksum.
+func Put(key Key, data []byte) {
+	path, err := key.path()
+	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+		return
+	}
+	sum := sha256.Sum256(data)
+	_ = renameio.WriteFile(path, append(sum[:], data...), 0o600) // a full disk only costs time later
+}

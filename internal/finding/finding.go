@@ -1,0 +1,98 @@
+// Package finding holds what clinic has to say about a program, as data.
+package finding
+
+// Kind names a class of bug. The values are part of the report format.
+type Kind string
+
+// The kinds of finding.
+const (
+	OutOfBounds       Kind = "out-of-bounds"
+	NullPointer       Kind = "null-pointer"
+	UseAfterFree      Kind = "use-after-free"
+	Misaligned        Kind = "misaligned"
+	AccessViolation   Kind = "access-violation"
+	DataRace          Kind = "data-race"
+	CommandRace       Kind = "command-race"
+	Uninitialized     Kind = "uninitialized"
+	BarrierDivergence Kind = "barrier-divergence"
+	AsyncCopy         Kind = "async-copy"
+	DivisionByZero    Kind = "division-by-zero"
+	Overflow          Kind = "overflow"
+	APIMisuse         Kind = "api-misuse"
+	Leak              Kind = "leak"
+	NaN               Kind = "nan"
+	Hang              Kind = "hang"
+)
+
+// Severity says whether a finding changes the exit status.
+type Severity string
+
+// Only errors change the exit status.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// A Finding is one bug at one site, however often it happened.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Kernel   string   `json:"kernel"`
+	Count    uint64   `json:"count"`
+
+	Stack     Stack     `json:"stack"` // kernel frames; empty for a host-side finding
+	Related   []Related `json:"related"`
+	HostStack Stack     `json:"host_stack"` // the call or the launch
+
+	Object *Object   `json:"object,omitempty"`
+	First  *WorkItem `json:"first,omitempty"`  // the lowest work-item that did it
+	Detail string    `json:"detail,omitempty"` // "element 128 of 128: 0 bytes past the end of 512"
+	Reach  string    `json:"reach,omitempty"`  // "reaching element 255"
+	Hint   string    `json:"hint,omitempty"`
+}
+
+// A Stack lists frames, innermost first.
+type Stack []Frame
+
+// A Frame is a place in a kernel or in the host program.
+type Frame struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Source   string `json:"source"`           // the whole line
+	Module   string `json:"module,omitempty"` // the host's executable or library
+}
+
+// Related is another place that explains a finding.
+type Related struct {
+	Role string `json:"role"` // "other-access", "origin", "created", "released", ...
+	// Text leads up to the place: "'sums' was sized by clSetKernelArg".
+	Text  string    `json:"text"`
+	Stack Stack     `json:"stack"`
+	Host  bool      `json:"host,omitempty"` // Stack is the host's
+	Item  *WorkItem `json:"work_item,omitempty"`
+}
+
+// Object is the memory that a finding is about.
+type Object struct {
+	Name  string `json:"name"`
+	Space string `json:"space"` // "global", "constant", "local" or "private"
+	Size  uint64 `json:"size"`
+}
+
+// WorkItem identifies a work-item, with one number for each dimension of its launch.
+type WorkItem struct {
+	Global []uint64 `json:"global"`
+	Local  []uint64 `json:"local"`
+	Group  []uint64 `json:"group"`
+}
+
+// A HostCall remembers where the host called OpenCL. Recording one is cheap;
+// names and lines are looked up only when a finding needs them.
+type HostCall interface {
+	// Function is the OpenCL function, such as "clCreateBuffer".
+	Function() string
+	Stack() Stack
+}

@@ -1,0 +1,65 @@
+package ir
+
+// A Mode says what an access does.
+type Mode uint8
+
+// The bits of a Mode.
+const (
+	Reads Mode = 1 << iota
+	Writes
+	Atomically
+)
+
+// An Extent describes one access of the source.
+type Extent struct {
+	Size  uint64
+	Align uint64 // what the source promises
+	Mode  Mode
+	Space Space // of the pointer
+	// Volatile accesses are never merged.
+	Volatile bool
+}
+
+// An AtomicKind is what an atomic operation does to memory.
+type AtomicKind uint8
+
+// The atomic operations. All are on I32 or I64.
+const (
+	AtomicLoad AtomicKind = iota
+	AtomicStore
+	AtomicExchange
+	AtomicCompareExchange
+	AtomicAdd
+	AtomicSub
+	AtomicAnd
+	AtomicOr
+	AtomicXor
+	AtomicSMin
+	AtomicSMax
+	AtomicUMin
+	AtomicUMax
+)
+
+// An Order is a memory order. Engines treat all as sequentially consistent; the race check does not.
+type Order uint8
+
+// The orders. OpenCL 1.2's atomic functions are Relaxed.
+const (
+	Relaxed        Order = 0
+	Acquire        Order = 1
+	Release        Order = 2
+	AcquireRelease       = Acquire | Release
+)
+
+// Atomicity describes an atomic operation or a fence.
+type Atomicity struct {
+	Kind  AtomicKind
+	Order Order
+}
+
+// A Notice says what a Notify is about.
+type Notice struct {
+	Topic  string // chooses who hears it, such as "bounds" or "printf"
+	Text   string // for that listener: a format, or the name of a member
+	Extent Extent // of the access in question, if any
+}

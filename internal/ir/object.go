@@ -1,0 +1,87 @@
+package ir
+
+// A Space is an address space.
+type Space uint8
+
+// The address spaces. No object is Generic.
+const (
+	Private Space = iota
+	Global
+	Constant
+	Local
+	Generic
+)
+
+var spaceNames = []string{"private", "global", "constant", "local", "generic"}
+
+func (s Space) String() string { return spaceNames[s] }
+
+// An Object is a piece of memory. Each work-item has its own copy of a private one,
+// and each group of a local one. Both start as zeros.
+type Object struct {
+	Name  string // as in the source; empty for a temporary
+	Space Space
+	Size  uint64 // 0 if only the launch knows
+	Align uint64
+	Type  *DataType // of the variable, or of what a pointer parameter points to; may be nil
+	Pos   *Pos      // the declaration; may be nil
+
+	// Param is the kernel parameter that supplies the memory, or nil.
+	Param *Param
+
+	// Data and Links are the initial contents of a variable at program scope.
+	Data  []byte
+	Links []Link
+
+	// Shadow is set on an object that a pass added to describe another.
+	Shadow *Shadow
+}
+
+// A Link is a pointer among an object's initial contents.
+type Link struct {
+	At     uint64 // where the pointer is stored
+	Target *Object
+	Offset uint64 // within the target
+}
+
+// A Shadow has Width bytes for each Granule bytes of the object that it describes.
+type Shadow struct {
+	Of             *Object
+	Field          Field // of the described object, which leads to the shadow
+	Granule, Width uint64
+}
+
+// Immutable reports whether nothing can change the object during a launch. A constant
+// buffer can change, as the host may pass it for a global parameter too.
+func (o *Object) Immutable() bool {
+	return o.Space == Constant && o.Shadow == nil && (o.Param == nil || o.Param.Kind == ValueParam)
+}
+
+// A Field is a fact about an object that a launch supplies, and that [Info] reads.
+type Field uint8
+
+// The fields. Those from FieldOrigins on are of type Obj and name a shadow, or object 0 if there is none.
+const (
+	// FieldAddress is the value of a pointer to the object's start. For local and private
+	// objects it is a made-up number, the same in every work-item and engine.
+	FieldAddress Field = iota
+	FieldSize
+	// FieldDenied is the Mode bits of the accesses that flags or mappings may forbid.
+	FieldDenied
+	// FieldOrigins remembers the object that each pointer stored here was derived from.
+	FieldOrigins
+
+	FieldCount
+)
+
+var fieldNames = []string{"address", "size", "denied", "origins"}
+
+func (f Field) String() string { return fieldNames[f] }
+
+// Type returns the type of the field's value.
+func (f Field) Type() Type {
+	if f >= FieldOrigins {
+		return Obj
+	}
+	return I64
+}

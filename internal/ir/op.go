@@ -1,0 +1,178 @@
+package ir
+
+// An Op is an operation. In the comments, a, b and c are the arguments in order.
+type Op uint8
+
+// Values without a computation.
+const (
+	Invalid Op = iota
+	// Const is the bits in Int. It belongs to no block. The only constant of type Ptr is null.
+	Const
+	// Argument is parameter number Int of the function.
+	Argument
+	// Undef is the value of a variable that nothing has written: zero.
+	// Aux is the variable's *Object, or nil.
+	Undef
+	// Phi is its n-th argument when control comes from the n-th predecessor.
+	Phi
+
+	// Add is a + b. For Add, Sub and Mul, Int is [SignedArithmetic] if the source
+	// forbids signed overflow; the result wraps all the same.
+	Add
+	Sub
+	Mul
+	// SDiv is a / b. A division or remainder by zero gives zero, and the least integer over -1 wraps.
+	SDiv
+	UDiv
+	SRem
+	URem
+	And
+	Or
+	Xor
+	// Shl is a << b. Shifts and rotations take b, of a's type, modulo the width.
+	Shl
+	LShr
+	AShr
+	RotL
+	SMin
+	SMax
+	UMin
+	UMax
+	// Clz counts leading zeros. Clz and Ctz of zero give the width.
+	Clz
+	Ctz
+	Popcount
+
+	// FAdd is a + b. Floating point is IEEE 754 with denormals, rounded to nearest even.
+	FAdd
+	FSub
+	FMul
+	FDiv
+	// FMA is a * b + c, rounded once.
+	FMA
+	FNeg
+	FAbs
+	Sqrt
+	Floor
+	Ceil
+	// FTrunc rounds towards zero, and Rint to the nearest even integer.
+	FTrunc
+	Rint
+	// FMin is b if b < a or a is NaN, otherwise a. FMax is alike.
+	FMin
+	FMax
+
+	// Eq compares integers or objects. Front ends compare pointers through PtrToInt.
+	Eq
+	Ne
+	SLt
+	SLe
+	ULt
+	ULe
+	// FEq is a == b. FEq, FLt and FLe are false if either side is NaN; FUnordered is true just then.
+	FEq
+	FLt
+	FLe
+	FUnordered
+	// Select is b if a, otherwise c.
+	Select
+
+	Trunc
+	ZExt
+	SExt
+	// FToS rounds towards zero and saturates; NaN gives zero. FToU is alike.
+	FToS
+	FToU
+	SToF
+	UToF
+	// FConv converts between F32 and F64.
+	FConv
+	// HalfToFloat widens the half in an I16 to an F32. FloatToHalf rounds to nearest even.
+	HalfToFloat
+	FloatToHalf
+	// Bitcast keeps the bits between types of one width, other than Ptr.
+	Bitcast
+
+	// GlobalID is get_global_id(Int), where Int is 0, 1 or 2. It and the next five are I64.
+	GlobalID
+	LocalID
+	GroupID
+	GlobalSize
+	LocalSize
+	GlobalOffset
+	// WorkDim is get_work_dim(), an I32.
+	WorkDim
+
+	// Call calls Aux, a *Function, and gives a Tuple. Extract is result number Int of a.
+	Call
+	Extract
+
+	// Addr points to the start of Aux, an *Object.
+	Addr
+	// PtrAdd is a advanced by b bytes, an I64.
+	PtrAdd
+	// Narrow is a, which points to an array of Int bytes that is a member, not the last, of a struct.
+	// Accesses through the result should stay in that array. Aux is a [Member].
+	Narrow
+	PtrToInt
+	IntToPtr
+	// Access is a, and announces one access of the source that starts there; Aux is its [Extent].
+	// The accesses below take an Access, or a PtrAdd of one and a constant, as their pointer.
+	Access
+	// Load reads a value at a.
+	Load
+	// Store writes b at a.
+	Store
+	// Atomic applies Aux, an [Atomicity], at a with the operand b, and gives the old value.
+	// For a compare-exchange c is the value expected; otherwise it is zero.
+	Atomic
+	// Copy copies Int bytes from b to a, both an Access. They overlap exactly or not at all.
+	Copy
+	// Fill sets Int bytes at a, an Access, to b, an I8.
+	Fill
+	// Begin starts the life of Aux, a private *Object: it holds zeros that nobody wrote.
+	Begin
+
+	// Info is the [Field] Int of the object a.
+	Info
+	// Find is the global object that holds the address a, or object 0, which has no bytes.
+	Find
+	// Touch stands where the Access with the Extent in Aux stood. It is to the object a at
+	// offset b, and c says whether it lies inside. If the pointer was narrowed, two
+	// more arguments give the array's offset and size. It does nothing: checks start from it.
+	Touch
+	// Read is the value at offset b, an I64, of the object a if c holds; otherwise zero.
+	// Any alignment will do.
+	Read
+	// Write writes its fourth argument at offset b of the object a, if c holds.
+	Write
+	// Update is Atomic at offset b of the object a, with two more arguments, if c holds; otherwise zero.
+	Update
+	// Clear sets every byte of the private object a, a constant, to zero.
+	Clear
+
+	// Barrier waits for the whole group. Its argument, an I32, has the [FenceLocal] and [FenceGlobal] flags.
+	Barrier
+	// Fence orders memory like mem_fence(a). Aux is an [Atomicity] without a Kind.
+	Fence
+	// Notify tells the host of Aux, a [Notice], with the remaining arguments, if a holds.
+	Notify
+
+	// Jump goes to the only successor.
+	Jump
+	// Branch goes to the first successor if a, otherwise to the second.
+	Branch
+	// Return ends the function with its arguments as the results.
+	Return
+
+	opCount
+)
+
+// SignedArithmetic is the Int of an Add, Sub or Mul whose signed overflow is a bug.
+const SignedArithmetic = 1
+
+// The flags of Barrier and Fence, as in OpenCL C.
+const (
+	FenceLocal  = 1
+	FenceGlobal = 2
+)

@@ -1,0 +1,165 @@
+package ir
+
+// A signature says how an operation's arguments and result are typed. The verifier reads it.
+type signature uint8
+
+const (
+	special  signature = iota // checked one by one
+	sameInt                   // all of one integer type
+	sameReal                  // all of one floating-point type
+	testInt                   // two integers or objects to I1
+	testReal                  // two floats to I1
+	convert                   // one argument, to another type
+)
+
+// traits are facts about an operation that passes rely on.
+type traits uint8
+
+const (
+	pure        traits = 1 << iota // the result depends on the arguments and the work-item alone
+	commutes                       // the first two arguments may be swapped
+	effect                         // must run even if nothing uses it
+	terminator                     // ends a block
+	hasInt                         // Int is meaningful
+	pointerForm                    // only in pointer form
+	objectForm                     // only in object form
+)
+
+const variadic = -1
+
+var ops = [opCount]struct {
+	name      string
+	arity     int
+	signature signature
+	traits    traits
+}{
+	Invalid:  {"invalid", 0, special, 0},
+	Const:    {"const", 0, special, pure | hasInt},
+	Argument: {"argument", 0, special, pure | hasInt | pointerForm},
+	Undef:    {"undef", 0, special, 0},
+	Phi:      {"phi", variadic, special, 0},
+
+	Add:      {"add", 2, sameInt, pure | commutes | hasInt},
+	Sub:      {"sub", 2, sameInt, pure | hasInt},
+	Mul:      {"mul", 2, sameInt, pure | commutes | hasInt},
+	SDiv:     {"sdiv", 2, sameInt, pure},
+	UDiv:     {"udiv", 2, sameInt, pure},
+	SRem:     {"srem", 2, sameInt, pure},
+	URem:     {"urem", 2, sameInt, pure},
+	And:      {"and", 2, sameInt, pure | commutes},
+	Or:       {"or", 2, sameInt, pure | commutes},
+	Xor:      {"xor", 2, sameInt, pure | commutes},
+	Shl:      {"shl", 2, sameInt, pure},
+	LShr:     {"lshr", 2, sameInt, pure},
+	AShr:     {"ashr", 2, sameInt, pure},
+	RotL:     {"rotl", 2, sameInt, pure},
+	SMin:     {"smin", 2, sameInt, pure | commutes},
+	SMax:     {"smax", 2, sameInt, pure | commutes},
+	UMin:     {"umin", 2, sameInt, pure | commutes},
+	UMax:     {"umax", 2, sameInt, pure | commutes},
+	Clz:      {"clz", 1, sameInt, pure},
+	Ctz:      {"ctz", 1, sameInt, pure},
+	Popcount: {"popcount", 1, sameInt, pure},
+
+	FAdd:   {"fadd", 2, sameReal, pure},
+	FSub:   {"fsub", 2, sameReal, pure},
+	FMul:   {"fmul", 2, sameReal, pure},
+	FDiv:   {"fdiv", 2, sameReal, pure},
+	FMA:    {"fma", 3, sameReal, pure},
+	FNeg:   {"fneg", 1, sameReal, pure},
+	FAbs:   {"fabs", 1, sameReal, pure},
+	Sqrt:   {"sqrt", 1, sameReal, pure},
+	Floor:  {"floor", 1, sameReal, pure},
+	Ceil:   {"ceil", 1, sameReal, pure},
+	FTrunc: {"ftrunc", 1, sameReal, pure},
+	Rint:   {"rint", 1, sameReal, pure},
+	FMin:   {"fmin", 2, sameReal, pure},
+	FMax:   {"fmax", 2, sameReal, pure},
+
+	Eq:         {"eq", 2, testInt, pure | commutes},
+	Ne:         {"ne", 2, testInt, pure | commutes},
+	SLt:        {"slt", 2, testInt, pure},
+	SLe:        {"sle", 2, testInt, pure},
+	ULt:        {"ult", 2, testInt, pure},
+	ULe:        {"ule", 2, testInt, pure},
+	FEq:        {"feq", 2, testReal, pure | commutes},
+	FLt:        {"flt", 2, testReal, pure},
+	FLe:        {"fle", 2, testReal, pure},
+	FUnordered: {"funordered", 2, testReal, pure | commutes},
+	Select:     {"select", 3, special, pure},
+
+	Trunc:       {"trunc", 1, convert, pure},
+	ZExt:        {"zext", 1, convert, pure},
+	SExt:        {"sext", 1, convert, pure},
+	FToS:        {"ftos", 1, convert, pure},
+	FToU:        {"ftou", 1, convert, pure},
+	SToF:        {"stof", 1, convert, pure},
+	UToF:        {"utof", 1, convert, pure},
+	FConv:       {"fconv", 1, convert, pure},
+	HalfToFloat: {"halftofloat", 1, convert, pure},
+	FloatToHalf: {"floattohalf", 1, convert, pure},
+	Bitcast:     {"bitcast", 1, convert, pure},
+
+	GlobalID:     {"globalid", 0, special, pure | hasInt},
+	LocalID:      {"localid", 0, special, pure | hasInt},
+	GroupID:      {"groupid", 0, special, pure | hasInt},
+	GlobalSize:   {"globalsize", 0, special, pure | hasInt},
+	LocalSize:    {"localsize", 0, special, pure | hasInt},
+	GlobalOffset: {"globaloffset", 0, special, pure | hasInt},
+	WorkDim:      {"workdim", 0, special, pure},
+
+	Call:    {"call", variadic, special, effect},
+	Extract: {"extract", 1, special, pure | hasInt},
+
+	Addr:     {"addr", 0, special, pure | pointerForm},
+	PtrAdd:   {"ptradd", 2, special, pure | pointerForm},
+	Narrow:   {"narrow", 1, special, pure | hasInt | pointerForm},
+	PtrToInt: {"ptrtoint", 1, special, pure | pointerForm},
+	IntToPtr: {"inttoptr", 1, special, pure | pointerForm},
+	Access:   {"access", 1, special, effect | pointerForm},
+	Load:     {"load", 1, special, pointerForm},
+	Store:    {"store", 2, special, effect | pointerForm},
+	Atomic:   {"atomic", 3, special, effect | pointerForm},
+	Copy:     {"copy", 2, special, effect | hasInt | pointerForm},
+	Fill:     {"fill", 2, special, effect | hasInt | pointerForm},
+	Begin:    {"begin", 0, special, effect | pointerForm},
+
+	Info:   {"info", 1, special, pure | hasInt | objectForm},
+	Find:   {"find", 1, special, objectForm},
+	Touch:  {"touch", variadic, special, effect | objectForm},
+	Read:   {"read", 3, special, objectForm},
+	Write:  {"write", 4, special, effect | objectForm},
+	Update: {"update", 5, special, effect | objectForm},
+	Clear:  {"clear", 1, special, effect | objectForm},
+
+	Barrier: {"barrier", 1, special, effect},
+	Fence:   {"fence", 1, special, effect},
+	Notify:  {"notify", variadic, special, effect},
+
+	Jump:   {"jump", 0, special, effect | terminator},
+	Branch: {"branch", 1, special, effect | terminator},
+	Return: {"return", variadic, special, effect | terminator},
+}
+
+func (op Op) String() string { return ops[op].name }
+
+// Pure reports whether the result depends on nothing but the arguments and the work-item.
+// A pure operation may be repeated, moved, or run where its result is not needed.
+func (op Op) Pure() bool { return ops[op].traits&pure != 0 }
+
+// Commutes reports whether the first two arguments may be swapped.
+func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
+
+// HasEffect reports whether the operation must run even if nothing uses its result.
+func (op Op) HasEffect() bool { return ops[op].traits&effect != 0 }
+
+// IsTerminator reports whether the operation ends a block.
+func (op Op) IsTerminator() bool { return ops[op].traits&terminator != 0 }
+
+// IsComparison reports whether the operation is one of Eq to FUnordered.
+func (op Op) IsComparison() bool {
+	return ops[op].signature == testInt || ops[op].signature == testReal
+}
+
+// IsArithmetic reports whether the operation is one of Add to Bitcast, which [Evaluator] computes.
+func (op Op) IsArithmetic() bool { return Add <= op && op <= Bitcast }

@@ -1,0 +1,86 @@
+package ir
+
+// A Pos is a place in the source, with the calls that led there. It is immutable.
+type Pos struct {
+	File         string
+	Line, Column int
+	Function     string
+	Caller       *Pos // the call of Function, once it is inlined
+}
+
+// A DataKind classifies a DataType.
+type DataKind uint8
+
+// The kinds of data.
+const (
+	OpaqueData DataKind = iota // void, images, samplers, events
+	BoolData
+	SignedData
+	UnsignedData
+	FloatData // half, float or double, by size
+	PointerData
+	VectorData
+	ArrayData
+	StructData
+	UnionData
+)
+
+// A DataType is a type of the source language. It may be cyclic through pointers.
+type DataType struct {
+	Kind    DataKind
+	Name    string // as the source spells it: "uint", "float4", "Cell"; empty for arrays and pointers
+	Size    uint64
+	Element *DataType // of a pointer, vector or array; nil for a pointer to void
+	Count   uint64    // of a vector or array; 3 for a 3-vector, whose Size is that of 4
+	Members []Member  // of a struct or union, by offset, without padding
+}
+
+// A Member is a part of a struct or union.
+type Member struct {
+	Name   string
+	Offset uint64
+	Type   *DataType
+}
+
+// A Signature is what the host knows about a kernel.
+type Signature struct {
+	Name              string
+	Pos               *Pos
+	Params            []*Param
+	RequiredGroupSize [3]uint64 // zeros without reqd_work_group_size
+	Attributes        string    // for CL_KERNEL_ATTRIBUTES
+}
+
+// A ParamKind says what the host passes for a parameter.
+type ParamKind uint8
+
+// The kinds of parameter.
+const (
+	ValueParam  ParamKind = iota // bytes: a scalar, vector or struct
+	BufferParam                  // a pointer to global or constant memory
+	LocalParam                   // a size
+)
+
+// A Param is a parameter of a kernel.
+type Param struct {
+	Index      int
+	Name       string
+	Kind       ParamKind
+	Space      Space  // of the pointer; Private for a value
+	Size       uint64 // of a value
+	TypeName   string // for CL_KERNEL_ARG_TYPE_NAME: "float4*"
+	Qualifiers string // some of "const restrict volatile"
+}
+
+// A Kernel is an entry point. Its function has no parameters and no results: each parameter
+// has an object, and that of a value is a constant one that holds its bytes.
+type Kernel struct {
+	Signature
+	Entry *Function
+}
+
+// A Module is a program in pointer form.
+type Module struct {
+	Kernels   []*Kernel
+	Functions []*Function // all that are defined or called, the kernels' entries too
+}

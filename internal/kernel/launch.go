@@ -1,0 +1,39 @@
+package kernel
+
+import (
+	"clinic/internal/engine"
+	"clinic/internal/finding"
+	"clinic/internal/memory"
+)
+
+// A Launch is one run of a kernel over a grid.
+type Launch struct {
+	Grid engine.Grid
+	Args []Arg
+
+	// Stop ends the launch early when another goroutine requests it. It may be nil.
+	Stop *engine.Stop
+	// Find returns the buffer that holds an address which a kernel read from
+	// memory or made from an integer, or nil. It may be nil.
+	Find func(address uint64) *memory.View
+}
+
+// An Arg is the value of one parameter. The parameter's kind says which field counts.
+type Arg struct {
+	Value     []byte       // ir.ValueParam
+	Buffer    *memory.View // ir.BufferParam; nil for a null pointer
+	LocalSize uint64       // ir.LocalParam
+
+	Set finding.HostCall // nil if unknown
+}
+
+// A Result is what a launch leaves besides the contents of its buffers.
+type Result struct {
+	// Findings are merged by site. Their frames name openclc.SourceName for
+	// the program's own text, and have no Source yet.
+	Findings []finding.Finding
+	// Output is what the kernel printed.
+	Output []byte
+	// Stopped says that Launch.Stop ended the launch.
+	Stopped bool
+}

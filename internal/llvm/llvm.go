@@ -1,0 +1,59 @@
+// Package llvm is a thin binding to LLVM's C API.
+//
+// A Context and all that is in it may be used by one goroutine at a time.
+package llvm
+
+// These flags are the one place that names LLVM's version; the Makefile reads it here.
+
+/*
+#cgo CFLAGS: -I/usr/lib/llvm-19/include
+#cgo LDFLAGS: -lLLVM-19
+#include <stdlib.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm-c/Core.h>
+*/
+import "C"
+
+import "unsafe"
+
+// The version of LLVM, which Clang and libclc must share.
+const (
+	MajorVersion = C.LLVM_VERSION_MAJOR
+	Version      = C.LLVM_VERSION_STRING
+)
+
+// Handles to LLVM's objects. They are comparable, and the zero value of each is null.
+type (
+	Context struct{ c C.LLVMContextRef }
+	Module  struct{ c C.LLVMModuleRef }
+	Type    struct{ c C.LLVMTypeRef }
+	Value   struct{ c C.LLVMValueRef }
+	Block   struct{ c C.LLVMBasicBlockRef }
+)
+
+// NewContext returns an empty context.
+func NewContext() Context { return Context{C.LLVMContextCreate()} }
+
+// Dispose frees the context and its modules.
+func (c Context) Dispose() { C.LLVMContextDispose(c.c) }
+
+// String returns the module in LLVM's text form.
+func (m Module) String() string { return takeMessage(C.LLVMPrintModuleToString(m.c)) }
+
+// String returns the value in LLVM's text form.
+func (v Value) String() string { return takeMessage(C.LLVMPrintValueToString(v.c)) }
+
+// IsNil reports whether the handle is null.
+func (v Value) IsNil() bool { return v.c == nil }
+
+// Type returns the type of the value.
+func (v Value) Type() Type { return Type{C.LLVMTypeOf(v.c)} }
+
+// takeMessage converts a string that LLVM allocated, and frees it.
+func takeMessage(message *C.char) string {
+	defer C.LLVMDisposeMessage(message)
+	return C.GoString(message)
+}
+
+// cString returns s with a terminating zero, for the length of one call.
+func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00"))) }

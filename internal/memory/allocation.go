@@ -1,0 +1,57 @@
+// Package memory holds device memory and what the checks know about it.
+package memory
+
+import (
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Alignment is the alignment of every allocation: that of long16, OpenCL C's largest type.
+const Alignment = 128
+
+// mapThreshold is the size from which an allocation gets pages of its own,
+// which cost nothing until touched and go back to the system when freed.
+const mapThreshold = 64 << 10
+
+// An Allocation is a block of bytes at an address that never changes.
+type Allocation struct {
+	bytes  []byte
+	mapped bool
+}
+
+// Allocate returns size bytes of zeros that nobody has written yet.
+func Allocate(size uint64) (*Allocation, error) {
+	if size < mapThreshold {
+		// Go's collector never moves the heap.
+		padded := make([]byte, size+Alignment)
+		skip := -uintptr(unsafe.Pointer(&padded[0])) % Alignment
+		return &Allocation{bytes: padded[skip:][:size]}, nil
+	}
+	bytes, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
+	}
+	_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE) // only a hint
+	return &Allocation{bytes: bytes, mapped: true}, nil
+}
+
+// Adopt wraps memory that the host owns. It counts as written.
+func Adopt(bytes []byte) *Allocation { return &Allocation{bytes: bytes} }
+
+// Bytes returns the contents.
+func (a *Allocation) Bytes() []byte { return a.bytes }
+
+// Address returns the address of the first byte.
+func (a *Allocation) Address() uint64 {
+	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(a.bytes))))
+}
+
+// Free gives the memory back. The allocation is empty afterwards.
+func (a *Allocation) Free() {
+	if a.mapped {
+		_ = unix.Munmap(a.bytes) // fails only for a range that Mmap did not return
+	}
+	*a = Allocation{}
+}
