@@ -24,6 +24,29 @@ const (
 	Hang              Kind = "hang"
 )
 
+// Kinds lists every kind, with a sentence that says what it means.
+var Kinds = map[Kind]string{
+	OutOfBounds:       "An access lies outside the object that its pointer came from.",
+	NullPointer:       "An access goes through a null pointer.",
+	UseAfterFree:      "A memory object is used after its release.",
+	Misaligned:        "An address is not aligned as its type requires.",
+	AccessViolation:   "An access goes against a buffer's flags, or is made while the buffer is mapped.",
+	DataRace:          "Two work-items touch the same bytes, one writing, in no guaranteed order.",
+	CommandRace:       "Two commands touch the same bytes, one writing, in no guaranteed order.",
+	Uninitialized:     "A value that was never written decides a branch or an address, or leaves the kernel.",
+	BarrierDivergence: "The work-items of a group do not all reach the same barrier.",
+	AsyncCopy:         "An asynchronous copy has differing arguments within a group, or is never waited for.",
+	DivisionByZero:    "An integer is divided by zero.",
+	Overflow:          "A signed operation or a conversion has a result that its type cannot hold.",
+	APIMisuse:         "A call of the host breaks a rule of the OpenCL API.",
+	Leak:              "An OpenCL object is never released.",
+	NaN:               "An operation makes a NaN or an infinity from finite inputs.",
+	Hang:              "A launch was stopped before it ended.",
+}
+
+// ProgramFile stands for the file name of a program's own text, in frames and build logs.
+const ProgramFile = "<program>"
+
 // Severity says whether a finding changes the exit status.
 type Severity string
 

@@ -1,0 +1,204 @@
+package options
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Format is the way in which a message gives its place.
+type Format string
+
+// The forms that --format names.
+const (
+	GCC  Format = "gcc"  // file:line:column:
+	MSVC Format = "msvc" // file(line,column):
+)
+
+// Color says when messages are coloured.
+type Color string
+
+// The choices of --color.
+const (
+	ColorAuto   Color = "auto"
+	ColorAlways Color = "always"
+	ColorNever  Color = "never"
+)
+
+// The extensions that pick the form of a report.
+const (
+	JSONLines = ".jsonl"
+	SARIF     = ".sarif"
+)
+
+const maxThreads = 1024
+
+// A flag is a pflag.Value. Its usage names its default, which may depend on the machine.
+type flag struct {
+	name, argument, usage string
+
+	set func(string) error
+	// inherited gives the values that the processes of a run need. It is nil
+	// for a flag that concerns only whoever ends the run.
+	inherited func() []string
+}
+
+func (f *flag) Set(value string) error { return f.set(value) }
+func (f *flag) Type() string           { return f.argument }
+func (f *flag) String() string         { return "" }
+
+func (o *Options) flags() []*flag {
+	return []*flag{
+		{
+			"checks", "LIST", "all (default), none, or some of " + strings.Join(checkNames, ",") + "; all leaves out nan",
+			store(&o.Checks, parseChecks), printed(&o.Checks),
+		},
+		{
+			"engine", "NAME", "how kernels run: auto (default), jit or interp",
+			store(&o.Engine, oneOf(Auto, JIT, Interp)), printed(&o.Engine),
+		},
+		{
+			"threads", "N", "threads that run kernels (default: all cores)",
+			store(&o.Threads, between(1, maxThreads)), printed(&o.Threads),
+		},
+		{
+			"kernels", "REGEX", "check only the kernels whose names contain a match",
+			store(&o.Kernels, regexp.Compile), o.kernelPatterns,
+		},
+		{
+			"timeout", "DURATION", "stop a launch that runs longer, such as 30s, and say where it stands",
+			store(&o.Timeout, parseDuration), printed(&o.Timeout),
+		},
+		{
+			"report", "FILE", "also write the findings to a .jsonl or .sarif file; may be repeated",
+			collect(&o.Reports, parseReport), nil,
+		},
+		{
+			"error-exitcode", "N", "exit status after an error (default: 66); 0 keeps the program's",
+			store(&o.ErrorExitCode, between(0, 255)), nil,
+		},
+		{
+			"suppressions", "FILE", "leave out the findings that this file describes; may be repeated",
+			collect(&o.Suppressions, parsePath), func() []string { return o.Suppressions },
+		},
+		{
+			"generate-suppressions", "FILE", "add a suppression for each finding of this run to the file",
+			store(&o.GenerateSuppressions, parsePath), nil,
+		},
+		{
+			"source-dir", "DIR", "look for the kernels' source files here first; may be repeated",
+			collect(&o.SourceDirs, parseDirectory), func() []string { return o.SourceDirs },
+		},
+		{
+			"format", "NAME", "how messages give their place: gcc (default) or msvc",
+			store(&o.Format, oneOf(GCC, MSVC)), printed(&o.Format),
+		},
+		{
+			"color", "WHEN", "colour the messages: auto (default), always or never",
+			store(&o.Color, oneOf(ColorAuto, ColorAlways, ColorNever)), printed(&o.Color),
+		},
+	}
+}
+
+// Inherited returns the value of CLINIC_OPTIONS for the processes of a run.
+func (o *Options) Inherited() string {
+	var words []string
+	for _, f := range o.flags() {
+		if f.inherited == nil {
+			continue
+		}
+		for _, value := range f.inherited() {
+			words = append(words, "--"+f.name+"='"+strings.ReplaceAll(value, "'", `'\''`)+"'")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (o *Options) kernelPatterns() []string {
+	if o.Kernels == nil {
+		return nil
+	}
+	return []string{o.Kernels.String()}
+}
+
+func printed[T any](field *T) func() []string {
+	return func() []string { return []string{fmt.Sprint(*field)} }
+}
+
+func store[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+func collect(list *[]string, parse func(string) (string, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil && !slices.Contains(*list, value) {
+			*list = append(*list, value)
+		}
+		return err
+	}
+}
+
+func oneOf[T ~string](choices ...T) func(string) (T, error) {
+	return func(text string) (T, error) {
+		if slices.Contains(choices, T(text)) {
+			return T(text), nil
+		}
+		names := make([]string, len(choices))
+		for i, choice := range choices {
+			names[i] = string(choice)
+		}
+		return "", fmt.Errorf("choose one of %s", strings.Join(names, ", "))
+	}
+}
+
+func between(low, high int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < low || n > high {
+			return 0, fmt.Errorf("give a whole number from %d to %d", low, high)
+		}
+		return n, nil
+	}
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, errors.New("give a time with its unit, such as 500ms, 30s or 2m")
+	}
+	return duration, nil
+}
+
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("the name is empty")
+	}
+	return filepath.Abs(text)
+}
+
+func parseReport(text string) (string, error) {
+	if extension := filepath.Ext(text); extension != JSONLines && extension != SARIF {
+		return "", fmt.Errorf("the name must end in %s or %s, which picks the form", JSONLines, SARIF)
+	}
+	return parsePath(text)
+}
+
+func parseDirectory(text string) (string, error) {
+	if info, err := os.Stat(text); err != nil || !info.IsDir() {
+		return "", errors.New("there is no such directory")
+	}
+	return parsePath(text)
+}

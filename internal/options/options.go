@@ -1,0 +1,101 @@
+// Package options holds the settings of a run. The command's flags and the
+// CLINIC_OPTIONS variable are one set of flags, read once.
+package options
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"time"
+
+	"github.com/mattn/go-shellwords"
+	"github.com/spf13/pflag"
+)
+
+// The environment variables that clinic defines.
+const (
+	// Variable holds flags, quoted as in a shell.
+	Variable = "CLINIC_OPTIONS"
+	// RunVariable is set by the launcher, to the directory where the processes of a run meet.
+	RunVariable = "CLINIC_RUN"
+)
+
+// Options are the settings of a run. Paths are absolute, as the program may change directory.
+type Options struct {
+	Checks  Checks
+	Engine  Engine
+	Threads int            // at least 1
+	Timeout time.Duration  // of one launch; 0 for none
+	Kernels *regexp.Regexp // the kernels to check; nil for all
+
+	Reports              []string
+	ErrorExitCode        int
+	Suppressions         []string
+	GenerateSuppressions string
+	SourceDirs           []string
+	Format               Format
+	Color                Color
+
+	// RunDir is empty when there is no launcher.
+	RunDir string
+	// PlainTerminal says that the user or the terminal wants no colour unless --color insists.
+	PlainTerminal bool
+}
+
+// Default returns the settings that apply when no flag is given.
+func Default() Options {
+	return Options{
+		Checks:        AllChecks,
+		Engine:        Auto,
+		Threads:       runtime.GOMAXPROCS(0),
+		ErrorExitCode: 66,
+		Format:        GCC,
+		Color:         ColorAuto,
+	}
+}
+
+// FromEnvironment returns the defaults as changed by the environment.
+func FromEnvironment() (Options, error) {
+	o := Default()
+	o.RunDir = os.Getenv(RunVariable)
+	o.PlainTerminal = os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb"
+	if err := o.Parse(os.Getenv(Variable)); err != nil {
+		return o, fmt.Errorf("%s: %w", Variable, err)
+	}
+	return o, nil
+}
+
+// Parse applies flags that are quoted as in a shell.
+func (o *Options) Parse(line string) error {
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(line)
+	if err != nil || parser.Position >= 0 {
+		return fmt.Errorf("cannot split %q into words: close every quote, and put quotes around ( ) | & ; < >", line)
+	}
+	flags := o.Flags()
+	flags.SetOutput(io.Discard)
+	if err := flags.Parse(words); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return fmt.Errorf("%q is not a flag", flags.Arg(0))
+	}
+	return nil
+}
+
+// Flags returns the flags, which write to o.
+func (o *Options) Flags() *pflag.FlagSet {
+	set := pflag.NewFlagSet("clinic", pflag.ContinueOnError)
+	set.SortFlags = false
+	for _, f := range o.flags() {
+		set.Var(f, f.name, f.usage)
+	}
+	return set
+}
+
+// ChecksKernel reports whether --kernels selects the kernel.
+func (o *Options) ChecksKernel(name string) bool {
+	return o.Kernels == nil || o.Kernels.MatchString(name)
+}
