@@ -121,7 +121,7 @@ const (
 	Access
 	// Load reads a value at a.
 	Load
-	// Store writes b at a.
+	// Store writes b at a. For Store and Write, Int is [MaybePadding] or 0.
 	Store
 	// Atomic applies Aux, an [Atomicity], at a with the operand b, and gives the old value.
 	// For a compare-exchange c is the value expected; otherwise it is zero.
@@ -170,6 +170,9 @@ const (
 
 // SignedArithmetic is the Int of an Add, Sub or Mul whose signed overflow is a bug.
 const SignedArithmetic = 1
+
+// MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
+const MaybePadding = 1
 
 // The flags of Barrier and Fence, as in OpenCL C.
 const (

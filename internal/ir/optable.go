@@ -118,7 +118,7 @@ var ops = [opCount]struct {
 	IntToPtr: {"inttoptr", 1, special, pure | pointerForm},
 	Access:   {"access", 1, special, effect | pointerForm},
 	Load:     {"load", 1, special, pointerForm},
-	Store:    {"store", 2, special, effect | pointerForm},
+	Store:    {"store", 2, special, effect | hasInt | pointerForm},
 	Atomic:   {"atomic", 3, special, effect | pointerForm},
 	Copy:     {"copy", 2, special, effect | hasInt | pointerForm},
 	Fill:     {"fill", 2, special, effect | hasInt | pointerForm},
@@ -128,7 +128,7 @@ var ops = [opCount]struct {
 	Find:   {"find", 1, special, objectForm},
 	Touch:  {"touch", variadic, special, effect | objectForm},
 	Read:   {"read", 3, special, objectForm},
-	Write:  {"write", 4, special, effect | objectForm},
+	Write:  {"write", 4, special, effect | hasInt | objectForm},
 	Update: {"update", 5, special, effect | objectForm},
 	Clear:  {"clear", 1, special, effect | objectForm},
 

@@ -34,10 +34,15 @@ type Replacements map[*Value]*Value
 
 // Final follows replacements from v to their end.
 func (r Replacements) Final(v *Value) *Value {
-	for next := r[v]; next != nil; next = r[v] {
-		v = next
+	next := r[v]
+	if next == nil {
+		return v
 	}
-	return v
+	final := r.Final(next)
+	if final != next {
+		r[v] = final
+	}
+	return final
 }
 
 // ApplyTo replaces the arguments of v.

@@ -1,0 +1,211 @@
+package ir
+
+import "slices"
+
+// A CFG is the order, loops and dominators of a function's reachable blocks.
+// It is stale once an edge changes.
+type CFG struct {
+	// Order has every block before its successors, apart from back edges, and the blocks of each loop
+	// together. If all loops are reducible, those that a block dominates follow it as closely as that allows.
+	Order []*Block
+	// Loops has outer loops before inner ones.
+	Loops []*Loop
+
+	nodes []node // by block ID
+}
+
+type node struct {
+	rank        int // in Order; -1 if unreachable
+	loop        *Loop
+	dominator   *Block
+	children    []*Block
+	enter, exit int // times of a walk over the dominator tree
+}
+
+// A Loop is a strongly connected set of blocks.
+type Loop struct {
+	Header *Block
+	Parent *Loop
+	Blocks []*Block // in order, the header first
+	// Irreducible says that the loop can be entered at a block other than its header.
+	Irreducible bool
+}
+
+// NewCFG analyses f.
+func NewCFG(f *Function) *CFG {
+	c := &CFG{nodes: make([]node, f.BlockCount())}
+	for i := range c.nodes {
+		c.nodes[i].rank = -1
+	}
+	finder := loopFinder{cfg: c, number: make([]int, f.BlockCount()), low: make([]int, f.BlockCount())}
+	finder.order(f.Blocks[0], nil)
+	c.assignRanks()
+	c.findDominators()
+	for _, loop := range c.Loops {
+		loop.Irreducible = slices.ContainsFunc(loop.Blocks, func(b *Block) bool { return !c.Dominates(loop.Header, b) })
+	}
+	if !slices.ContainsFunc(c.Loops, func(l *Loop) bool { return l.Irreducible }) {
+		c.Order = make([]*Block, 0, len(c.Order))
+		c.orderByDominance(f.Blocks[0], map[*Loop][]*Block{})
+		c.assignRanks()
+	}
+	return c
+}
+
+// Rank returns b's index in Order, or -1 if nothing leads to b.
+func (c *CFG) Rank(b *Block) int { return c.nodes[b.ID].rank }
+
+// Dominator returns b's immediate dominator, nil for the entry.
+func (c *CFG) Dominator(b *Block) *Block { return c.nodes[b.ID].dominator }
+
+// Dominates reports whether every path to b passes through a. A block dominates itself.
+func (c *CFG) Dominates(a, b *Block) bool {
+	outer, inner := &c.nodes[a.ID], &c.nodes[b.ID]
+	return outer.rank >= 0 && outer.enter <= inner.enter && inner.exit <= outer.exit
+}
+
+// LoopOf returns the innermost loop around b, or nil.
+func (c *CFG) LoopOf(b *Block) *Loop { return c.nodes[b.ID].loop }
+
+// Contains reports whether b is in the loop. The nil loop is the whole function.
+func (c *CFG) Contains(loop *Loop, b *Block) bool {
+	return loop == nil || uint(c.Rank(b)-c.Rank(loop.Header)) < uint(len(loop.Blocks))
+}
+
+// IsBackEdge reports whether the edge closes a loop.
+func (c *CFG) IsBackEdge(from, to *Block) bool { return c.Rank(to) <= c.Rank(from) }
+
+func (c *CFG) assignRanks() {
+	for rank, b := range c.Order {
+		c.nodes[b.ID].rank = rank
+	}
+	for _, loop := range c.Loops {
+		loop.Blocks = c.Order[c.Rank(loop.Header):][:len(loop.Blocks)]
+	}
+}
+
+// findDominators follows Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+func (c *CFG) findDominators() {
+	entry := c.Order[0]
+	for changed := true; changed; {
+		changed = false
+		for _, b := range c.Order[1:] {
+			var common *Block
+			for _, pred := range b.Preds {
+				if pred == entry || c.Dominator(pred) != nil {
+					common = c.commonDominator(pred, common)
+				}
+			}
+			if common != c.Dominator(b) {
+				c.nodes[b.ID].dominator, changed = common, true
+			}
+		}
+	}
+	for _, b := range c.Order[1:] {
+		parent := &c.nodes[c.Dominator(b).ID]
+		parent.children = append(parent.children, b)
+	}
+	clock := 0
+	var walk func(n *node)
+	walk = func(n *node) {
+		clock++
+		n.enter = clock
+		for _, child := range n.children {
+			walk(&c.nodes[child.ID])
+		}
+		n.exit = clock
+	}
+	walk(&c.nodes[entry.ID])
+}
+
+func (c *CFG) commonDominator(a, b *Block) *Block {
+	for b != nil && a != b {
+		if c.Rank(a) > c.Rank(b) {
+			a = c.Dominator(a)
+		} else {
+			b = c.Dominator(b)
+		}
+	}
+	return a
+}
+
+// orderByDominance walks the dominator tree. A child outside its parent's
+// loop waits in postponed until the outermost loop that it leaves is complete.
+func (c *CFG) orderByDominance(b *Block, postponed map[*Loop][]*Block) {
+	c.Order = append(c.Order, b)
+	for _, child := range c.nodes[b.ID].children {
+		var left *Loop
+		for loop := c.LoopOf(b); !c.Contains(loop, child); loop = loop.Parent {
+			left = loop
+		}
+		if left == nil {
+			c.orderByDominance(child, postponed)
+		} else {
+			postponed[left] = append(postponed[left], child)
+		}
+	}
+	if loop := c.LoopOf(b); loop != nil && loop.Header == b {
+		exits := postponed[loop]
+		slices.SortFunc(exits, func(x, y *Block) int { return c.Rank(x) - c.Rank(y) })
+		for _, exit := range exits {
+			c.orderByDominance(exit, postponed)
+		}
+	}
+}
+
+// A loopFinder applies Tarjan's algorithm for strongly connected components, and again
+// inside each component without the edges to its header.
+type loopFinder struct {
+	cfg         *CFG
+	number, low []int // by block ID; a number of 0 means not seen
+	clock       int
+	stack       []*Block
+}
+
+const finished = 1 << 30 // the number of a block whose component is complete
+
+// order appends the blocks of a loop, or of the function, to the CFG's order.
+func (l *loopFinder) order(start *Block, loop *Loop) {
+	var components [][]*Block
+	l.visit(start, loop, &components)
+	for _, blocks := range slices.Backward(components) {
+		header := blocks[0]
+		if len(blocks) == 1 && (header == start || !slices.Contains(header.Succs, header)) {
+			l.cfg.Order = append(l.cfg.Order, header)
+			continue
+		}
+		inner := &Loop{Header: header, Parent: loop, Blocks: blocks}
+		l.cfg.Loops = append(l.cfg.Loops, inner)
+		for _, b := range blocks {
+			l.cfg.nodes[b.ID].loop, l.number[b.ID] = inner, 0
+		}
+		l.order(header, inner)
+	}
+}
+
+func (l *loopFinder) visit(b *Block, loop *Loop, components *[][]*Block) {
+	l.clock++
+	l.number[b.ID], l.low[b.ID] = l.clock, l.clock
+	depth := len(l.stack)
+	l.stack = append(l.stack, b)
+	// Backwards, so that the first successor comes first in the order.
+	for _, succ := range slices.Backward(b.Succs) {
+		if loop != nil && succ == loop.Header {
+			continue
+		}
+		if l.number[succ.ID] == 0 {
+			l.visit(succ, loop, components)
+		}
+		if l.number[succ.ID] != finished {
+			l.low[b.ID] = min(l.low[b.ID], l.low[succ.ID])
+		}
+	}
+	if l.low[b.ID] == l.number[b.ID] {
+		component := slices.Clone(l.stack[depth:])
+		for _, member := range component {
+			l.number[member.ID] = finished
+		}
+		l.stack = l.stack[:depth]
+		*components = append(*components, component)
+	}
+}

@@ -1,0 +1,118 @@
+package ir
+
+import "slices"
+
+// Sort drops the blocks that nothing leads to, puts the others in the CFG's order, and returns that CFG.
+// Afterwards every value but a phi comes after its arguments.
+func (f *Function) Sort() *CFG {
+	cfg := NewCFG(f)
+	for _, b := range f.Blocks {
+		if cfg.Rank(b) < 0 {
+			for _, succ := range b.Succs {
+				succ.RemovePred(b)
+			}
+		}
+	}
+	f.Blocks = slices.Clone(cfg.Order)
+	return cfg
+}
+
+// SplitEdge puts a new block on the edge between two blocks, and returns it.
+func (f *Function) SplitEdge(from, to *Block) *Block {
+	middle := f.NewBlock()
+	(&Builder{Func: f, Block: middle, Pos: from.Terminator().Pos}).Emit(Jump, Void)
+	middle.Preds, middle.Succs = []*Block{from}, []*Block{to}
+	from.Succs[slices.Index(from.Succs, to)] = middle
+	to.Preds[to.PredIndex(from)] = middle
+	return middle
+}
+
+// Before calls emit with a builder that stands before v in its block. It must not add blocks.
+func (f *Function) Before(v *Value, emit func(b *Builder)) {
+	block := v.Block
+	at := slices.Index(block.Values, v)
+	rest := slices.Clone(block.Values[at:])
+	block.Values = block.Values[:at]
+	emit(&Builder{Func: f, Block: block, Pos: v.Pos})
+	block.Values = append(block.Values, rest...)
+}
+
+// If runs the code that then emits only where the condition holds. The builder goes on after it.
+// Each result is what then returns, or the matching one of otherwise where the code did not run.
+func (b *Builder) If(condition *Value, then func() []*Value, otherwise ...*Value) []*Value {
+	body, after := b.Func.NewBlock(), b.Func.NewBlock()
+	b.Branch(condition, body, after)
+	b.Block = body
+	results := then()
+	b.Jump(after)
+	b.Block = after
+	for i, result := range results {
+		results[i] = b.Phi(result.Type, otherwise[i], result)
+	}
+	return results
+}
+
+// Repeat runs the code that body emits for each I64 from 0 up to count, which is at least 1.
+func (b *Builder) Repeat(count uint64, body func(index *Value)) {
+	header, after := b.Func.NewBlock(), b.Func.NewBlock()
+	b.Jump(header)
+	b.Block = header
+	index := b.Phi(I64, b.Const(I64, 0))
+	body(index)
+	next := b.OpConst(Add, index, 1)
+	index.Args = append(index.Args, next)
+	b.Branch(b.OpConst(ULt, next, count), header, after)
+	b.Block = after
+}
+
+// Clone returns a copy of f, which shares its objects. Each value and block keeps its ID.
+func (f *Function) Clone() *Function {
+	clone := *f
+	clone.Objects, clone.Blocks, clone.constants = slices.Clone(f.Objects), nil, map[constant]*Value{}
+	values, blocks := make([]Value, f.valueCount), make([]Block, f.blockCount)
+	copyValues := func(list []*Value) []*Value {
+		copies := make([]*Value, len(list))
+		for i, v := range list {
+			copies[i] = &values[v.ID]
+		}
+		return copies
+	}
+	copyBlocks := func(list []*Block) []*Block {
+		copies := make([]*Block, len(list))
+		for i, b := range list {
+			copies[i] = &blocks[b.ID]
+		}
+		return copies
+	}
+	for key, v := range f.constants {
+		values[v.ID] = *v
+		clone.constants[key] = &values[v.ID]
+	}
+	for _, b := range f.Blocks {
+		blocks[b.ID] = Block{ID: b.ID, Values: copyValues(b.Values), Preds: copyBlocks(b.Preds), Succs: copyBlocks(b.Succs)}
+		for _, v := range b.Values {
+			values[v.ID] = *v
+			values[v.ID].Args, values[v.ID].Block = copyValues(v.Args), &blocks[b.ID]
+		}
+	}
+	clone.Blocks = copyBlocks(f.Blocks)
+	return &clone
+}
+
+// Size returns the number of values in f's blocks.
+func (f *Function) Size() (size int) {
+	for _, b := range f.Blocks {
+		size += len(b.Values)
+	}
+	return size
+}
+
+// Has reports whether f contains the operation.
+func (f *Function) Has(op Op) bool {
+	for v := range f.Values {
+		if v.Op == op {
+			return true
+		}
+	}
+	return false
+}
