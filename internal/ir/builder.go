@@ -98,6 +98,11 @@ func (b *Builder) Info(object *Value, field Field) *Value {
 	return b.EmitInt(Info, field.Type(), uint64(field), object)
 }
 
+// Fits tests whether the given number of bytes, at least 1, lie at offset within size bytes.
+func (b *Builder) Fits(offset *Value, bytes uint64, size *Value) *Value {
+	return b.Op(ULt, offset, b.OpConst(Sub, b.OpConst(UMax, size, bytes-1), bytes-1))
+}
+
 // Call calls a function and returns its results.
 func (b *Builder) Call(callee *Function, args ...*Value) []*Value {
 	call := b.EmitAux(Call, Tuple, callee, args...)

@@ -83,27 +83,6 @@ func (f *Function) Bool(truth bool) *Value {
 	return f.Const(I1, 0)
 }
 
-// Object returns the constant that names o, which it lists in f.Objects if need be.
-func (f *Function) Object(o *Object) *Value {
-	if len(f.Objects) == 0 {
-		f.Objects = []*Object{{Space: Global, Align: 1}}
-	}
-	index := slices.Index(f.Objects, o)
-	if index < 0 {
-		index = len(f.Objects)
-		f.Objects = append(f.Objects, o)
-	}
-	return f.Const(Obj, uint64(index))
-}
-
-// StaticObject returns the object that v names in every execution, or nil.
-func (f *Function) StaticObject(v *Value) *Object {
-	if v.Op != Const {
-		return nil
-	}
-	return f.Objects[v.Int]
-}
-
 // Values visits the values of every block.
 func (f *Function) Values(yield func(*Value) bool) {
 	for _, b := range f.Blocks {

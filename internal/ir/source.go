@@ -1,5 +1,7 @@
 package ir
 
+import "iter"
+
 // A Pos is a place in the source, with the calls that led there. It is immutable.
 type Pos struct {
 	File         string
@@ -33,6 +35,36 @@ type DataType struct {
 	Element *DataType // of a pointer, vector or array; nil for a pointer to void
 	Count   uint64    // of a vector or array; 3 for a 3-vector, whose Size is that of 4
 	Members []Member  // of a struct or union, by offset, without padding
+}
+
+// Enclosing visits the types that hold a byte, from t inwards, each with the byte's offset
+// in it. It takes the memory for an array of t, and visits nothing if t is nil.
+func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
+	return func(yield func(*DataType, uint64) bool) {
+		for t, offset := t, offset; t != nil && t.Size > 0; {
+			offset %= t.Size
+			if !yield(t, offset) {
+				return
+			}
+			if member := t.MemberAt(offset); member != nil {
+				t, offset = member.Type, offset-member.Offset
+			} else if t.Kind == ArrayData || t.Kind == VectorData {
+				t = t.Element
+			} else {
+				return
+			}
+		}
+	}
+}
+
+// MemberAt returns the first member that holds a byte, or nil.
+func (t *DataType) MemberAt(offset uint64) *Member {
+	for i, member := range t.Members {
+		if member.Type != nil && offset-member.Offset < member.Type.Size {
+			return &t.Members[i]
+		}
+	}
+	return nil
 }
 
 // A Member is a part of a struct or union.

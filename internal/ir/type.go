@@ -1,5 +1,7 @@
 package ir
 
+import "encoding/binary"
+
 // A Type is the type of a value.
 type Type uint8
 
@@ -48,6 +50,16 @@ func (t Type) Mask() uint64 { return 1<<t.Bits() - 1 }
 func (t Type) Signed(bits uint64) int64 {
 	unused := 64 - t.Bits()
 	return int64(bits<<unused) >> unused
+}
+
+// Decode returns the value of type t at an offset in memory, if it lies inside.
+func (t Type) Decode(memory []byte, offset uint64) (bits uint64, ok bool) {
+	if offset > uint64(len(memory)) || t.Size() > uint64(len(memory))-offset {
+		return 0, false
+	}
+	var word [8]byte
+	copy(word[:], memory[offset:][:t.Size()])
+	return binary.LittleEndian.Uint64(word[:]), true
 }
 
 // IntType returns the integer type of the given width, or Void if there is none.

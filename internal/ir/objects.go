@@ -1,0 +1,101 @@
+package ir
+
+import "slices"
+
+// NoObject returns the constant that names object 0.
+func (f *Function) NoObject() *Value {
+	if len(f.Objects) == 0 {
+		f.Objects = []*Object{{Space: Global, Align: 1}}
+	}
+	return f.Const(Obj, 0)
+}
+
+// Object returns the constant that names o, which it lists in f.Objects if need be.
+func (f *Function) Object(o *Object) *Value {
+	f.NoObject()
+	index := slices.Index(f.Objects, o)
+	if index < 0 {
+		index = len(f.Objects)
+		f.Objects = append(f.Objects, o)
+	}
+	return f.Const(Obj, uint64(index))
+}
+
+// StaticObject returns the object that v names in every execution, or nil.
+func (f *Function) StaticObject(v *Value) *Object {
+	if v.Op != Const {
+		return nil
+	}
+	return f.Objects[v.Int]
+}
+
+// AddShadow lists an object with that description, unless there is one already.
+func (f *Function) AddShadow(shadow Shadow) {
+	if f.ShadowOf(shadow.Of, shadow.Field) != nil {
+		return
+	}
+	space := shadow.Of.Space
+	if space == Constant {
+		space = Global
+	}
+	f.Object(shadow.Of)
+	f.Object(&Object{Space: space, Size: shadow.SizeFor(shadow.Of.Size), Align: shadow.Width, Shadow: &shadow})
+}
+
+// ShadowOf returns the shadow that a field of o names, or nil.
+func (f *Function) ShadowOf(o *Object, field Field) *Object {
+	for _, other := range f.Objects {
+		if other.Shadow != nil && other.Shadow.Of == o && other.Shadow.Field == field {
+			return other
+		}
+	}
+	return nil
+}
+
+// SizeFor returns the size of the shadow when the object that it describes has the given size.
+func (s *Shadow) SizeFor(size uint64) uint64 { return (size + s.Granule - 1) / s.Granule * s.Width }
+
+// Targets returns the objects that a value of type Obj may name, without object 0.
+// If it is open, the value may also name objects that Find binds.
+func (f *Function) Targets(v *Value) (objects []*Object, open bool) {
+	add := func(o *Object) {
+		if o != nil && o != f.Objects[0] && !slices.Contains(objects, o) {
+			objects = append(objects, o)
+		}
+	}
+	for work, i := []*Value{v}, 0; i < len(work); i++ {
+		switch v := work[i]; v.Op {
+		case Const:
+			add(f.Objects[v.Int])
+		case Phi, Select:
+			for _, arg := range v.Args {
+				if arg.Type == Obj && !slices.Contains(work, arg) {
+					work = append(work, arg)
+				}
+			}
+		case Info:
+			described, describedOpen := f.Targets(v.Args[0])
+			open = open || describedOpen
+			for _, o := range described {
+				add(f.ShadowOf(o, Field(v.Int)))
+			}
+		default: // found by address, or remembered in memory
+			open = true
+			for _, o := range f.Objects {
+				if o.Shadow == nil && (v.Op != Find || o.Space == Global || o.Space == Constant) {
+					add(o)
+				}
+			}
+		}
+	}
+	return objects, open
+}
+
+// Repeatable reports whether v has the same result wherever and however often it is computed.
+func (f *Function) Repeatable(v *Value) bool {
+	if v.Op == Read {
+		o := f.StaticObject(v.Args[0])
+		return o != nil && o.Immutable()
+	}
+	return v.Op.Pure() && v.Aux == nil
+}

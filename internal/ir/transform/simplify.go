@@ -1,0 +1,79 @@
+package transform
+
+import (
+	"slices"
+
+	"clinic/internal/ir"
+)
+
+// Simplify folds constants, merges equal computations, straightens control flow and removes
+// dead code, until nothing changes. It may remove what a check would report, so it runs after them.
+func Simplify(f *ir.Function) {
+	for size := -1; size != f.Size(); {
+		size = f.Size()
+		numberValues(f)
+		RemoveDeadCode(f)
+		simplifyBranches(f)
+	}
+}
+
+// An expression identifies a computation.
+type expression struct {
+	op   ir.Op
+	typ  ir.Type
+	int  uint64
+	args [3]*ir.Value
+}
+
+// numberValues folds each value, and reuses an equal one that dominates it.
+func numberValues(f *ir.Function) {
+	cfg := f.Sort()
+	f.RemoveTrivialPhis()
+	folder := &folder{cfg: cfg, known: map[expression]*ir.Value{}}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		folder.Builder = b
+		return folder.place(v)
+	})
+}
+
+// place returns what stands for v, which is in no block: v, now appended, a simpler value, or nil.
+func (s *folder) place(v *ir.Value) *ir.Value {
+	if simpler := s.fold(v); simpler != v {
+		return simpler
+	}
+	if !s.Func.Repeatable(v) {
+		return s.Append(v)
+	}
+	key := expression{op: v.Op, typ: v.Type, int: v.Int}
+	copy(key.args[:], v.Args)
+	if earlier := s.known[key]; earlier != nil && s.cfg.Dominates(earlier.Block, s.Block) {
+		return earlier
+	}
+	s.known[key] = v
+	return s.Append(v)
+}
+
+// RemoveDeadCode removes the values that no effect depends on.
+func RemoveDeadCode(f *ir.Function) {
+	live := make([]bool, f.ValueCount())
+	var work []*ir.Value
+	for v := range f.Values {
+		if v.Op.HasEffect() {
+			live[v.ID] = true
+			work = append(work, v)
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, arg := range v.Args {
+			if !live[arg.ID] {
+				live[arg.ID] = true
+				work = append(work, arg)
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return !live[v.ID] })
+	}
+}
