@@ -1,0 +1,156 @@
+package ir
+
+import (
+	"math"
+
+	"github.com/x448/float16"
+)
+
+// toFloat returns the number that the bits of an F32 or F64 stand for.
+func toFloat(t Type, bits uint64) float64 {
+	if t == F32 {
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+// fromFloat rounds a number to an F32 or F64.
+func fromFloat(t Type, x float64) uint64 {
+	if t == F32 {
+		return uint64(math.Float32bits(float32(x)))
+	}
+	return math.Float64bits(x)
+}
+
+// floatEvaluator computes in double precision. A double has more than twice the digits of a
+// float, so rounding a sum, product, quotient or root a second time does no harm (Figueroa,
+// "When is double rounding innocuous?", 1995). Only FMA needs more care.
+func floatEvaluator(op Op, t Type) evaluator {
+	sign := uint64(1) << (t.Bits() - 1)
+	switch op {
+	case FAdd:
+		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)+toFloat(t, b)) }
+	case FSub:
+		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)-toFloat(t, b)) }
+	case FMul:
+		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)*toFloat(t, b)) }
+	case FDiv:
+		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)/toFloat(t, b)) }
+	case FMA:
+		if t == F32 {
+			return fma32
+		}
+		return func(a, b, c uint64) uint64 {
+			return fromFloat(F64, math.FMA(toFloat(F64, a), toFloat(F64, b), toFloat(F64, c)))
+		}
+	case FNeg:
+		return func(a, _, _ uint64) uint64 { return a ^ sign }
+	case FAbs:
+		return func(a, _, _ uint64) uint64 { return a &^ sign }
+	case Sqrt:
+		return floatFunction(t, math.Sqrt)
+	case Floor:
+		return floatFunction(t, math.Floor)
+	case Ceil:
+		return floatFunction(t, math.Ceil)
+	case FTrunc:
+		return floatFunction(t, math.Trunc)
+	case Rint:
+		return floatFunction(t, math.RoundToEven)
+	case FMin:
+		return func(a, b, _ uint64) uint64 {
+			return choose(toFloat(t, b) < toFloat(t, a) || math.IsNaN(toFloat(t, a)), b, a)
+		}
+	case FMax:
+		return func(a, b, _ uint64) uint64 {
+			return choose(toFloat(t, b) > toFloat(t, a) || math.IsNaN(toFloat(t, a)), b, a)
+		}
+	case FEq:
+		return func(a, b, _ uint64) uint64 { return truth(toFloat(t, a) == toFloat(t, b)) }
+	case FLt:
+		return func(a, b, _ uint64) uint64 { return truth(toFloat(t, a) < toFloat(t, b)) }
+	case FLe:
+		return func(a, b, _ uint64) uint64 { return truth(toFloat(t, a) <= toFloat(t, b)) }
+	case FUnordered:
+		return func(a, b, _ uint64) uint64 { return truth(math.IsNaN(toFloat(t, a)) || math.IsNaN(toFloat(t, b))) }
+	default:
+		panic(noEvaluator(op))
+	}
+}
+
+func floatFunction(t Type, f func(float64) float64) evaluator {
+	return func(a, _, _ uint64) uint64 { return fromFloat(t, f(toFloat(t, a))) }
+}
+
+// fma32 rounds the sum to odd in double precision, which keeps the final rounding right
+// (Boldo and Melquiond, "Emulation of FMA and correctly rounded sums", 2008).
+// The product is exact, so it does not matter whether Go fuses it with a sum.
+func fma32(a, b, c uint64) uint64 {
+	product, addend := toFloat(F32, a)*toFloat(F32, b), toFloat(F32, c)
+	sum := product + addend
+	part := sum - product
+	lost := (product - (sum - part)) + (addend - part) // Knuth's two-sum; NaN unless the sum is finite
+	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(sum)&1 == 0 {
+		sum = math.Nextafter(sum, math.Copysign(math.MaxFloat64, lost))
+	}
+	return fromFloat(F32, sum)
+}
+
+func conversion(op Op, to, from Type) evaluator {
+	mask := to.Mask()
+	switch op {
+	case Trunc, ZExt, Bitcast:
+		return func(a, _, _ uint64) uint64 { return a & mask }
+	case SExt:
+		return func(a, _, _ uint64) uint64 { return uint64(from.Signed(a)) & mask }
+	case FToS:
+		return func(a, _, _ uint64) uint64 { return saturateSigned(to, toFloat(from, a)) }
+	case FToU:
+		return func(a, _, _ uint64) uint64 { return saturateUnsigned(to, toFloat(from, a)) }
+	case SToF:
+		return func(a, _, _ uint64) uint64 { return roundInteger(to, from.Signed(a)) }
+	case UToF:
+		return func(a, _, _ uint64) uint64 { return roundInteger(to, a) }
+	case FConv:
+		return func(a, _, _ uint64) uint64 { return fromFloat(to, toFloat(from, a)) }
+	case HalfToFloat:
+		return func(a, _, _ uint64) uint64 { return uint64(math.Float32bits(float16.Frombits(uint16(a)).Float32())) }
+	case FloatToHalf:
+		return func(a, _, _ uint64) uint64 {
+			return uint64(float16.Fromfloat32(math.Float32frombits(uint32(a))).Bits())
+		}
+	default:
+		panic(noEvaluator(op))
+	}
+}
+
+// roundInteger rounds once: a 64-bit integer must not become a float by way of a double.
+func roundInteger[Integer int64 | uint64](t Type, n Integer) uint64 {
+	if t == F32 {
+		return uint64(math.Float32bits(float32(n)))
+	}
+	return math.Float64bits(float64(n))
+}
+
+func saturateSigned(t Type, x float64) uint64 {
+	least := uint64(1) << (t.Bits() - 1)
+	switch limit := float64(least); {
+	case math.IsNaN(x):
+		return 0
+	case x >= limit:
+		return least - 1
+	case x <= -limit:
+		return least
+	}
+	return uint64(int64(x)) & t.Mask()
+}
+
+func saturateUnsigned(t Type, x float64) uint64 {
+	switch {
+	case math.IsNaN(x) || x <= 0:
+		return 0
+	case x >= float64(t.Mask()):
+		return t.Mask()
+	}
+	return uint64(x)
+}
