@@ -129,7 +129,7 @@ func (p *printer) declarations() []string {
 		o, _ := v.Aux.(*Object)
 		mention(o)
 	}
-	for i := 0; i < len(objects); i++ { // which grows
+	for i := 0; i < len(objects); i++ { //nolint:intrange // the list grows meanwhile
 		for _, link := range objects[i].Links {
 			mention(link.Target)
 		}

@@ -46,6 +46,7 @@ func verify(tb testing.TB, f *ir.Function) {
 func Run(t *testing.T, dir string, pass func(*ir.Function)) {
 	t.Helper()
 	RunText(t, dir, func(t *testing.T, f *ir.Function) string {
+		t.Helper()
 		var format ir.Format
 		for v := range f.Values {
 			format.Positions = format.Positions || v.Pos != nil
