@@ -1,33 +1,240 @@
-// Package report takes the findings of a process to the user.
+// Package report takes findings to the user.
+//
+// Each process that uses OpenCL has a Reporter, which locates, suppresses, merges and prints.
+// Under the launcher it also keeps a journal in the directory of the Run, and the launcher
+// ends the run from the journals. Otherwise the Reporter ends the run itself.
 package report
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
 
 	"clinic/internal/finding"
+	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
+	"clinic/internal/source"
+)
+
+const (
+	// maxFindings is how many findings of each class a process keeps. Errors have
+	// a limit of their own, so that no flood of warnings can hide one.
+	maxFindings = 1000
+	// maxShortcuts bounds the memory that makes repeats cheap.
+	maxShortcuts = 10_000
 )
 
 // A Reporter receives what one process has to say. It is safe for concurrent use.
-type Reporter struct{}
+type Reporter struct {
+	console
+	rules suppress.Rules
+
+	mu        sync.Mutex
+	finder    *source.Finder
+	journal   *journal // nil without a launcher
+	entries   []entry
+	index     map[identity]int // into entries
+	shortcuts map[arrival]int  // into entries
+	kept      map[class]int
+	printed   map[string]bool
+	closed    bool
+}
+
+// An entry is one thing that a process had to say.
+type entry struct {
+	Time       time.Time
+	Finding    finding.Finding
+	Suppressed bool
+	Failure    string // in place of a finding
+	Truncated  bool   // in place of all further findings of a class
+}
+
+type identity struct {
+	finding.Site
+	suppressed bool
+}
+
+type class struct {
+	severity   finding.Severity
+	suppressed bool
+}
+
+// An arrival is all that decides which entry a finding counts towards, before any file is read.
+type arrival struct {
+	site    finding.Site
+	frames  string
+	program string
+}
 
 // Open starts the reporting of this process.
-func Open(_ options.Options) (*Reporter, error) { return &Reporter{}, nil }
+func Open(o options.Options) (*Reporter, error) { return open(o, os.Stderr) }
+
+func open(o options.Options, stderr io.Writer) (*Reporter, error) {
+	rules, err := suppress.Load(o.Suppressions)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reporter{
+		rules: rules,
+		index: map[identity]int{}, shortcuts: map[arrival]int{}, kept: map[class]int{}, printed: map[string]bool{},
+	}
+	base, _ := os.Getwd() // without one, names stay absolute
+	var unjoined error
+	if o.RunDir != "" {
+		if r.journal, unjoined = openJournal(o.RunDir); unjoined == nil {
+			base = r.journal.base
+		}
+	}
+	r.console = newConsole(o, stderr, base)
+	r.finder = source.NewFinder(places(o, base))
+	if unjoined != nil {
+		r.warn(fmt.Sprintf("this process cannot reach 'clinic run', and reports by itself: %v", unjoined))
+	}
+	if r.journal == nil {
+		err = r.prepareFiles()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func places(o options.Options, base string) source.Places {
+	places := source.Places{SourceDirs: o.SourceDirs, WorkingDir: base}
+	if executable, err := os.Executable(); err == nil && len(os.Args) > 0 {
+		places.Command = append([]string{executable}, os.Args[1:]...)
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		places.SaveDir = filepath.Join(cache, "clinic", "sources")
+	}
+	return places
+}
 
 // Report takes a finding. programSource is the text that finding.ProgramFile stands for.
-func (r *Reporter) Report(f finding.Finding, _ string) {
-	fmt.Fprintf(os.Stderr, "clinic: %s: %s\n", f.Severity, f.Message)
+func (r *Reporter) Report(f finding.Finding, programSource string) {
+	f.Count = max(f.Count, 1)
+	key := arrival{f.Site(), describeFrames(f.OwnStack()), programSource}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i, seen := r.shortcuts[key]; seen {
+		r.count(i, f.Count)
+		return
+	}
+	f = f.Clone()
+	r.finder.Locate(&f, programSource)
+	id := identity{f.Site(), r.rules.Covers(&f)}
+	i, seen := r.index[id]
+	switch {
+	case seen:
+		r.count(i, f.Count)
+	case r.admit(class{f.Severity, id.suppressed}):
+		i = len(r.entries)
+		r.index[id] = i
+		r.record(entry{Finding: f, Suppressed: id.suppressed})
+		if !id.suppressed && r.claim(fmt.Sprintf("%#v", id.Site)) {
+			r.printFinding(&f)
+		}
+	default:
+		return
+	}
+	if len(r.shortcuts) >= maxShortcuts {
+		clear(r.shortcuts)
+	}
+	r.shortcuts[key] = i
 }
 
-// BuildLog prints the messages of Clang's log, and returns it.
-func (r *Reporter) BuildLog(log, _ string) string {
-	fmt.Fprint(os.Stderr, log)
-	return log
+func describeFrames(stack finding.Stack) string {
+	var description []byte
+	for _, frame := range stack {
+		description = strconv.AppendInt(description, int64(frame.Line), 10)
+		for _, name := range []string{frame.File, frame.Function, frame.Module} {
+			description = append(append(description, 0), name...)
+		}
+		description = append(description, 0)
+	}
+	return string(description)
 }
 
-// Failure reports a fault of clinic itself.
-func (r *Reporter) Failure(err error) { fmt.Fprintf(os.Stderr, "clinic: internal error: %v\n", err) }
+// admit reports whether there is room for another finding, and says so when it first runs out.
+func (r *Reporter) admit(c class) bool {
+	r.kept[c]++
+	if r.kept[c] == maxFindings+1 && !c.suppressed {
+		r.record(entry{Truncated: true})
+		r.warn(fmt.Sprintf("this process has more than %d %ss; further ones are left out", maxFindings, c.severity))
+	}
+	return r.kept[c] <= maxFindings
+}
+
+func (r *Reporter) printFinding(f *finding.Finding) {
+	message := r.printer.Finding(f)
+	if advice := suppress.Advice(f); advice != "" {
+		message += r.printer.Headline(f.Place(), "note", advice)
+	}
+	r.print(message)
+}
+
+// Failure reports a fault of clinic itself. The run then ends with a status other than 0.
+func (r *Reporter) Failure(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	message := err.Error()
+	if r.printed[message] {
+		return
+	}
+	r.record(entry{Failure: message})
+	if r.claim(message) {
+		r.print(r.printer.Failure(message))
+	}
+}
 
 // Close takes the program's exit status, and returns the one to exit with.
-func (r *Reporter) Close(status int) int { return status }
+func (r *Reporter) Close(status int) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// Under the launcher a process keeps its status: a test runner should see what the test itself did.
+	if r.closed || r.journal != nil && !r.journal.broken {
+		return status
+	}
+	r.closed = true
+	return r.conclude(outcomeOf(r.entries, true), status)
+}
+
+// record stores an entry where it survives the process.
+func (r *Reporter) record(e entry) {
+	e.Time = time.Now()
+	r.entries = append(r.entries, e)
+	if r.journal != nil {
+		r.checkJournal(r.journal.append(&e))
+	} else if !e.Suppressed {
+		// A host that crashes, or is written in Go, never reaches Close. That is where an error is told.
+		_ = r.writeReports(outcomeOf(r.entries, true))
+	}
+}
+
+func (r *Reporter) count(i int, more uint64) {
+	r.entries[i].Finding.Count += more
+	if r.journal != nil {
+		r.checkJournal(r.journal.setCount(i, r.entries[i].Finding.Count))
+	}
+}
+
+func (r *Reporter) checkJournal(err error) {
+	if err != nil && !r.journal.broken {
+		r.journal.markBroken()
+		r.warn(fmt.Sprintf("cannot pass findings on to 'clinic run': %v", err))
+	}
+}
+
+// claim reports whether it falls to this call to print a message, which the whole run prints once.
+func (r *Reporter) claim(key string) bool {
+	if r.printed[key] {
+		return false
+	}
+	r.printed[key] = true
+	return r.journal == nil || r.journal.claim(key)
+}

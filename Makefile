@@ -1,0 +1,49 @@
+GO ?= go
+export CGO_ENABLED := 1
+
+LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/llvm/llvm.go)
+PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev libclc-$(LLVM) ocl-icd-opencl-dev
+
+# The go command knows what is out of date, so its targets always run.
+.PHONY: all bin/clinic lib/libclinic.so packages demo demo-mended test lint clean
+MAKEFLAGS += --no-print-directory
+
+all: bin/clinic lib/libclinic.so
+
+bin/clinic:
+	$(GO) build -buildvcs=false -o $@ ./cmd/clinic
+
+lib/libclinic.so:
+	@test -d /usr/lib/llvm-$(LLVM)/include/llvm-c || { echo "LLVM $(LLVM) is missing: 'make packages' installs what clinic needs." >&2; exit 1; }
+	$(GO) build -buildvcs=false -buildmode=c-shared -o $@ ./cmd/libclinic
+	@rm -f lib/libclinic.h
+
+packages:
+	@scripts/install-packages $(PACKAGES)
+
+build/radixsort: examples/radixsort/main.c
+	@mkdir -p build
+	$(CC) -g -Wall -o $@ $< -lOpenCL
+
+# The demonstration succeeds when clinic finds the bug, which its exit status of 66 says.
+demo: packages
+	@$(MAKE) all build/radixsort
+	@echo; echo '$$ bin/clinic run -- build/radixsort examples/radixsort/sort.cl'
+	@bin/clinic run --report build/demo.jsonl -- build/radixsort examples/radixsort/sort.cl; \
+	test $$? = 66 && grep -q '"kind":"out-of-bounds"' build/demo.jsonl
+	@echo; echo "clinic found the overflow. 'make demo-mended' runs the sort with enough __local memory."
+
+demo-mended: packages
+	@$(MAKE) all build/radixsort
+	bin/clinic run -- build/radixsort examples/radixsort/sort.cl --mended
+
+test: packages
+	$(GO) test ./...
+
+lint:
+	golangci-lint run ./...
+	$(GO) vet ./...
+	@unformatted=$$(gofmt -l cmd internal) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
+
+clean:
+	rm -rf bin lib build

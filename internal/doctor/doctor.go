@@ -1,0 +1,168 @@
+// Package doctor examines an installation of clinic.
+package doctor
+
+import (
+	"cmp"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"clinic/internal/launcher"
+	"clinic/internal/options"
+)
+
+const (
+	vendorsDir = "/etc/OpenCL/vendors"
+	libclcFile = "/usr/lib/clc/nvptx64--.bc"
+)
+
+// A result is the state of one part.
+type result struct {
+	state        state
+	part, detail string
+	mend         string // a command
+}
+
+type state string
+
+const (
+	present state = "ok"
+	missing state = "MISSING" // clinic cannot work
+	remark  state = "note"
+)
+
+// Examine describes each part, and reports whether clinic has all that it needs.
+func Examine(w io.Writer) bool {
+	healthy := true
+	var out strings.Builder
+	for _, r := range results() {
+		fmt.Fprintf(&out, "%-8s %-12s %s\n", r.state, r.part, r.detail)
+		if r.mend != "" {
+			fmt.Fprintf(&out, "%22s$ %s\n", "", r.mend)
+		}
+		healthy = healthy && r.state != missing
+	}
+	if healthy {
+		out.WriteString("\nclinic is ready: clinic run -- ./your_program\n")
+	}
+	_, err := io.WriteString(w, out.String())
+	return healthy && err == nil
+}
+
+func results() []result {
+	library, err := launcher.Library()
+	if err != nil {
+		return []result{{missing, "library", err.Error(), "make"}}
+	}
+	version, err := llvmVersion(library)
+	if err != nil {
+		return []result{{missing, "library", fmt.Sprintf("%s is damaged: %v", library, err), "make"}}
+	}
+	return []result{
+		{state: present, part: "library", detail: library},
+		llvm(library, version), clang(version), libclc(version), loader(), settings(), cache(), registration(library),
+	}
+}
+
+var llvmLibrary = regexp.MustCompile(`libLLVM(?:-|\.so\.)(\d+)`)
+
+// llvmVersion reads the version that the library was linked with. This command is
+// not linked with LLVM itself, so that it still starts when LLVM is what is missing.
+func llvmVersion(library string) (string, error) {
+	file, err := elf.Open(library)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	needed, err := file.ImportedLibraries()
+	match := llvmLibrary.FindStringSubmatch(strings.Join(needed, " "))
+	if match == nil {
+		return "", cmp.Or(err, errors.New("it is not linked with LLVM"))
+	}
+	return match[1], nil
+}
+
+func install(pkg string) string { return "sudo apt-get install " + pkg }
+
+// find runs a program, and returns what the pattern's group matches in its output.
+func find(pattern, program string, args ...string) string {
+	output, _ := exec.Command(program, args...).Output() // a failure matches nothing
+	if match := regexp.MustCompile(pattern).FindSubmatch(output); match != nil {
+		return string(match[1])
+	}
+	return ""
+}
+
+func llvm(library, version string) result {
+	if path := find(`libLLVM\S* => (/\S+)`, "/usr/bin/ldd", library); path != "" {
+		return result{state: present, part: "LLVM", detail: path}
+	}
+	return result{missing, "LLVM", "without LLVM " + version + " the library cannot be loaded", install("libllvm" + version)}
+}
+
+func clang(version string) result {
+	name := "clang-" + version
+	for _, program := range []string{name, "/usr/bin/" + name} {
+		if release := find(`(.*clang version \S+)`, program, "--version"); release != "" {
+			return result{state: present, part: "Clang", detail: release}
+		}
+	}
+	return result{missing, "Clang", name + " compiles the kernels", install(name)}
+}
+
+func libclc(version string) result {
+	if _, err := os.Stat(libclcFile); err != nil {
+		return result{missing, "libclc", "it has the built-in functions", install("libclc-" + version)}
+	}
+	return result{state: present, part: "libclc", detail: libclcFile}
+}
+
+func loader() result {
+	if path := find(`libOpenCL\.so\.1 .*=> (\S+)`, "/sbin/ldconfig", "-p"); path != "" {
+		return result{state: present, part: "ICD loader", detail: path}
+	}
+	return result{missing, "ICD loader", "programs reach clinic through libOpenCL.so.1", install("ocl-icd-libopencl1")}
+}
+
+func settings() result {
+	if _, err := options.FromEnvironment(); err != nil {
+		return result{missing, "options", err.Error(), "unset " + options.Variable}
+	}
+	return result{state: present, part: "options", detail: cmp.Or(os.Getenv(options.Variable), "the defaults")}
+}
+
+func cache() result {
+	root, err := os.UserCacheDir()
+	dir := filepath.Join(root, "clinic")
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err == nil {
+		err = unix.Access(dir, unix.W_OK)
+	}
+	if err != nil {
+		return result{remark, "cache", fmt.Sprintf("kernels are compiled anew in each run: %v", err), "export XDG_CACHE_HOME=$(mktemp -d)"}
+	}
+	return result{state: present, part: "cache", detail: dir}
+}
+
+func registration(library string) result {
+	files, _ := filepath.Glob(filepath.Join(vendorsDir, "*.icd")) // the pattern is well formed
+	for _, file := range files {
+		if content, err := os.ReadFile(file); err == nil && strings.TrimSpace(string(content)) == library {
+			return result{state: present, part: "registered", detail: file}
+		}
+	}
+	return result{
+		remark, "registered", "no, which 'clinic run' does not need; to offer the platform to every program:",
+		fmt.Sprintf("sudo mkdir -p %s && echo '%s' | sudo tee %[1]s/clinic.icd", vendorsDir, library),
+	}
+}

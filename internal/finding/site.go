@@ -1,0 +1,115 @@
+package finding
+
+import "strings"
+
+// A Site identifies a bug: findings with equal sites are one finding.
+type Site struct {
+	Kind     Kind
+	Severity Severity
+	Kernel   string
+	File     string
+	Line     int
+	// Subject is the name of the object in a kernel, and the message on the host.
+	Subject string
+	// Caller stands in for the line where the host has no debug information.
+	Caller string
+}
+
+// Site returns the finding's site.
+func (f *Finding) Site() Site {
+	place := f.Place()
+	site := Site{Kind: f.Kind, Severity: f.Severity, Kernel: f.Kernel, File: place.File, Line: place.Line}
+	switch {
+	case f.OnHost():
+		site.Subject, site.Caller = f.Message, place.Function+" "+place.Module
+	case f.Object != nil:
+		site.Subject = f.Object.Name
+	}
+	return site
+}
+
+// OnHost reports whether the bug is in the host's code, and not in a kernel's.
+func (f *Finding) OnHost() bool { return len(f.Stack) == 0 }
+
+// OwnStack returns the stack of the code that has the bug.
+func (f *Finding) OwnStack() Stack {
+	if f.OnHost() {
+		return f.HostStack
+	}
+	return f.Stack
+}
+
+// Place returns the frame that has the bug, or the zero frame if none is known.
+func (f *Finding) Place() Frame {
+	if f.OnHost() {
+		return f.HostStack.CallSite()
+	}
+	return f.Stack[0]
+}
+
+// Place returns the frame that the text leads up to, or the zero frame if none is known.
+func (r *Related) Place() Frame {
+	if r.Host || len(r.Stack) == 0 {
+		return r.Stack.CallSite()
+	}
+	return r.Stack[0]
+}
+
+// CallSite picks the frame of a host's stack that a user would call the place of the call:
+// the innermost one in their own source, past wrappers such as the C++ bindings.
+func (s Stack) CallSite() Frame {
+	for _, frame := range s {
+		if frame.Source != "" && !frame.InBindings() {
+			return frame
+		}
+	}
+	if len(s) == 0 {
+		return Frame{}
+	}
+	return s[0]
+}
+
+// InBindings reports whether a frame of the host is in a library's headers, and not the user's code.
+func (f Frame) InBindings() bool {
+	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/")
+}
+
+// Clone returns a copy whose frames can be changed. Its lists are never nil,
+// as the report format promises arrays.
+func (f *Finding) Clone() Finding {
+	clone := *f
+	clone.Stack = append(Stack{}, f.Stack...)
+	clone.HostStack = append(Stack{}, f.HostStack...)
+	clone.Related = append([]Related{}, f.Related...)
+	for i, related := range clone.Related {
+		clone.Related[i].Stack = append(Stack{}, related.Stack...)
+	}
+	return clone
+}
+
+// Merge returns the first finding of each site, with the counts of all of them.
+func Merge(findings []Finding) []Finding {
+	merged := make([]Finding, 0, len(findings))
+	index := map[Site]int{}
+	for _, f := range findings {
+		site := f.Site()
+		if i, seen := index[site]; seen {
+			merged[i].Count += f.Count
+			continue
+		}
+		index[site] = len(merged)
+		merged = append(merged, f)
+	}
+	return merged
+}
+
+// Count returns how many of the findings have the severity.
+func Count(findings []Finding, severity Severity) int {
+	n := 0
+	for i := range findings {
+		if findings[i].Severity == severity {
+			n++
+		}
+	}
+	return n
+}

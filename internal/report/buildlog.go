@@ -1,0 +1,102 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"clinic/internal/finding"
+	"clinic/internal/finding/text"
+)
+
+// The lines of Clang's log.
+var (
+	sourceLine   = regexp.MustCompile(`^( *\d+) \|( .*|)$`)
+	caretLine    = regexp.MustCompile(`^ +\|`)
+	includeLine  = regexp.MustCompile(`^In file included from (.+):(\d+):$`)
+	messageLine  = regexp.MustCompile(`^(?:(.+?):(\d+):(?:(\d+):)? )?(fatal error|error|warning|remark|note): (.*)$`)
+	totalsLine   = regexp.MustCompile(`^\d+ (warning|error)s?( and \d+ errors?)? generated\.$`)
+	plainPrinter = text.Printer{}
+)
+
+// BuildLog prints those messages of Clang's log that the run has not seen yet, as most hosts show
+// only an error code. It returns the log with the real names of the files.
+func (r *Reporter) BuildLog(log, programSource string) string {
+	if strings.TrimSpace(log) == "" {
+		return log
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := logTranslator{Reporter: r, program: programSource}
+	for line := range strings.Lines(log) {
+		t.translate(strings.TrimRight(line, "\r\n"))
+	}
+	t.flush()
+	return t.log.String()
+}
+
+// A logTranslator goes through a log line by line.
+type logTranslator struct {
+	*Reporter
+	program string
+
+	log strings.Builder
+	// A message is printed with its notes and source lines, and known by its first line.
+	message, key string
+	includes     string // they belong to the message that follows them
+	lineShift    int    // from the numbers of the source lines to those in the user's file
+}
+
+func (t *logTranslator) translate(line string) {
+	if match := sourceLine.FindStringSubmatch(line); match != nil {
+		number, _ := strconv.Atoi(strings.TrimSpace(match[1]))
+		line = fmt.Sprintf("%*d |%s", len(match[1]), number+t.lineShift, match[2])
+	} else if match := includeLine.FindStringSubmatch(line); match != nil {
+		place := t.locate(match[1], match[2], "")
+		fmt.Fprintf(&t.log, "In file included from %s:%d:\n", place.File, place.Line)
+		t.includes += "In file included from " + text.Escape(t.printer.Position(place, 0)) + ":\n"
+		return
+	} else if match := messageLine.FindStringSubmatch(line); match != nil && !caretLine.MatchString(line) {
+		t.headline(t.locate(match[1], match[2], match[3]), match[4], match[5])
+		return
+	}
+	t.log.WriteString(line + "\n")
+	if !totalsLine.MatchString(line) {
+		t.message += text.Escape(line) + "\n"
+	}
+}
+
+func (t *logTranslator) headline(place finding.Frame, label, message string) {
+	line := label + ": " + message + "\n"
+	if place.File != "" {
+		line = plainPrinter.Position(place, place.Column) + ": " + line
+	}
+	t.log.WriteString(line)
+	if label != "note" {
+		t.flush()
+		t.key = line
+	}
+	t.message += t.includes + t.printer.Headline(place, label, message)
+	t.includes = ""
+}
+
+func (t *logTranslator) locate(file, line, column string) finding.Frame {
+	place := finding.Frame{File: file}
+	place.Line, _ = strconv.Atoi(line) // 0 where the message has none
+	place.Column, _ = strconv.Atoi(column)
+	before := place.Line
+	if file != "" {
+		t.finder.LocateFrame(&place, t.program)
+	}
+	t.lineShift = place.Line - before
+	return place
+}
+
+func (t *logTranslator) flush() {
+	if t.message != "" && t.claim(cmp.Or(t.key, t.message)) {
+		t.print(t.message)
+	}
+	t.message, t.key = "", ""
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/term"
+
+	"clinic/internal/finding"
+	"clinic/internal/finding/export"
+	"clinic/internal/finding/suppress"
+	"clinic/internal/finding/text"
+	"clinic/internal/options"
+)
+
+// StatusFailure is the exit status when clinic could not do its job, as it is for env and timeout.
+const StatusFailure = 125
+
+// A console is where a run speaks: standard error, and the files that the options name.
+type console struct {
+	options options.Options
+	printer text.Printer
+	stderr  io.Writer
+}
+
+func newConsole(o options.Options, stderr io.Writer, base string) console {
+	color := o.Color == options.ColorAlways
+	if file, ok := stderr.(*os.File); ok && o.Color == options.ColorAuto && !o.PlainTerminal {
+		color = term.IsTerminal(int(file.Fd()))
+	}
+	return console{o, text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}, stderr}
+}
+
+// print writes a message at once, so that those of several processes do not mix.
+// With standard error closed, the reports and the exit status still tell.
+func (c *console) print(message string) { _, _ = io.WriteString(c.stderr, message) }
+
+func (c *console) warn(message string) {
+	c.print(c.printer.Headline(finding.Frame{}, string(finding.Warning), message))
+}
+
+func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
+	outcome := &finding.Outcome{UsedOpenCL: usedOpenCL}
+	var suppressed []finding.Finding
+	for _, e := range entries {
+		switch {
+		case e.Truncated:
+			outcome.Truncated = true
+		case e.Failure != "":
+			if !slices.Contains(outcome.Failures, e.Failure) {
+				outcome.Failures = append(outcome.Failures, e.Failure)
+			}
+		case e.Suppressed:
+			suppressed = append(suppressed, e.Finding)
+		default:
+			outcome.Findings = append(outcome.Findings, e.Finding)
+		}
+	}
+	outcome.Findings, outcome.Suppressed = finding.Merge(outcome.Findings), len(finding.Merge(suppressed))
+	return outcome
+}
+
+// conclude ends a run whose program had the given status, and returns the run's.
+func (c *console) conclude(outcome *finding.Outcome, status int) int {
+	failed := len(outcome.Failures) > 0
+	for _, err := range []error{c.writeReports(outcome), c.writeSuppressions(outcome.Findings)} {
+		if err != nil {
+			c.print(c.printer.Headline(finding.Frame{}, string(finding.Error), err.Error()))
+			failed = true
+		}
+	}
+	c.print(c.printer.Summary(outcome, c.scope()))
+	switch {
+	case status&0xff != 0:
+		return status
+	case failed:
+		return StatusFailure
+	case finding.Count(outcome.Findings, finding.Error) > 0:
+		return c.options.ErrorExitCode
+	}
+	return 0
+}
+
+// scope reminds the reader of a summary that not everything was checked.
+func (c *console) scope() string {
+	var flags []string
+	if c.options.Checks&options.AllChecks != options.AllChecks {
+		flags = append(flags, "--checks "+c.options.Checks.String())
+	}
+	if c.options.Kernels != nil {
+		flags = append(flags, "--kernels "+c.options.Kernels.String())
+	}
+	if flags == nil {
+		return ""
+	}
+	return " (with " + strings.Join(flags, " ") + ")"
+}
+
+// prepareFiles proves that the files can be written, and leaves no report of an earlier run.
+func (c *console) prepareFiles() error {
+	if err := c.writeSuppressions(nil); err != nil {
+		return err
+	}
+	return c.writeReports(&finding.Outcome{})
+}
+
+func (c *console) writeReports(outcome *finding.Outcome) error {
+	var failures []error
+	for _, path := range c.options.Reports {
+		var content bytes.Buffer
+		var err error
+		if filepath.Ext(path) == options.SARIF {
+			err = export.SARIF(&content, outcome, c.printer.Base)
+		} else {
+			err = export.JSONLines(&content, outcome.Findings)
+		}
+		if err == nil {
+			err = replaceFile(path, content.Bytes())
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+func (c *console) writeSuppressions(findings []finding.Finding) error {
+	path := c.options.GenerateSuppressions
+	if path == "" {
+		return nil
+	}
+	content, err := suppress.Extend(path, findings)
+	if err != nil {
+		return err
+	}
+	return replaceFile(path, content)
+}
+
+// replaceFile writes a file so that a reader sees either its old content or the new.
+func replaceFile(path string, content []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path
+	}
+	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("cannot write %s: it is not a regular file", path)
+	}
+	err = renameio.WriteFile(target, content, 0o666, renameio.WithTempDir(filepath.Dir(target)))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // its path is that of a temporary file
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"clinic/internal/finding"
+	"clinic/internal/finding/suppress"
+	"clinic/internal/options"
+)
+
+// A Run is the launcher's side of reporting: it gathers what all the processes have found.
+type Run struct {
+	console
+	// Dir is private to the run. Its processes get it as options.RunVariable.
+	Dir string
+}
+
+// NewRun refuses, before the program starts, whatever would spoil the end of the run.
+func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
+	base, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
+	}
+	r := &Run{console: newConsole(o, stderr, base)}
+	if _, err := suppress.Load(o.Suppressions); err != nil {
+		return nil, err
+	}
+	if err := r.prepareFiles(); err != nil {
+		return nil, err
+	}
+	temporary, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		r.Dir, err = os.MkdirTemp(temporary, "clinic-run-")
+	}
+	if err == nil {
+		err = os.Symlink(base, filepath.Join(r.Dir, baseLink))
+	}
+	if err != nil {
+		r.Remove()
+		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
+	}
+	return r, nil
+}
+
+// Remove deletes the run's directory.
+func (r *Run) Remove() { _ = os.RemoveAll(r.Dir) }
+
+// Survivors returns the processes that have used OpenCL and are still alive.
+func (r *Run) Survivors() []int {
+	var pids []int
+	for _, path := range r.journals() {
+		if pid, alive := journalOwner(path); alive {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// Conclude takes the program's exit status, writes the summary and the reports, and returns the status to exit with.
+func (r *Run) Conclude(status int) int {
+	for _, pid := range r.Survivors() {
+		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
+	}
+	var entries []entry
+	journals := r.journals()
+	for _, path := range journals {
+		entries = append(entries, readJournal(path)...)
+	}
+	if _, err := os.Lstat(filepath.Join(r.Dir, baseLink)); err != nil {
+		return r.conclude(outcomeOf(append(entries, entry{Failure: "the findings were lost, as " + r.Dir + " was removed"}), true), status)
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
+	return r.conclude(outcomeOf(entries, len(journals) > 0), status)
+}
+
+func (r *Run) journals() []string {
+	files, _ := os.ReadDir(r.Dir) // Conclude notices a lost directory
+	var paths []string
+	for _, file := range files {
+		if strings.HasSuffix(file.Name(), entriesSuffix) {
+			paths = append(paths, filepath.Join(r.Dir, file.Name()))
+		}
+	}
+	return paths
+}
+
+// Killed says that a signal ended the program, which no shell is there to say.
+func (r *Run) Killed(signal syscall.Signal) {
+	r.print(r.printer.Headline(finding.Frame{}, "note", fmt.Sprintf("the program was ended by %s (%v)", unix.SignalName(signal), signal)))
+}

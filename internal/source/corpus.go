@@ -1,0 +1,133 @@
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// The bounds of a search, which may start in a home directory or at the root.
+const (
+	maxEntries   = 20_000 // names looked at under one directory
+	maxDepth     = 8
+	maxRootBytes = 16 << 20 // read under one directory
+	maxBytes     = 48 << 20 // read in all
+)
+
+var (
+	kernelExtensions = strings.Fields(".cl .clh .clc .ocl .opencl")
+	hostExtensions   = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
+	skippedDirs      = strings.Fields("node_modules __pycache__ site-packages dist-packages")
+	systemDirs       = strings.Fields("/proc /sys /dev /bin /usr/bin")
+)
+
+// rank is 1 for a file of kernels, 2 for a file of a host, and 0 for any other.
+func rank(path string) int {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case slices.Contains(kernelExtensions, extension):
+		return 1
+	case slices.Contains(hostExtensions, extension):
+		return 2
+	}
+	return 0
+}
+
+// A corpus holds the files that may have a program's text, best first.
+type corpus struct {
+	files []corpusFile
+	skip  string // a directory to leave out
+}
+
+type corpusFile struct {
+	path     string
+	size     int64
+	modified time.Time
+	squeezed string
+}
+
+// refresh gathers the files at or under some paths. It reads only those that are new or have changed.
+func (c *corpus) refresh(roots []string) {
+	known := map[string]corpusFile{}
+	for _, file := range c.files {
+		known[file.path] = file
+	}
+	c.files = nil
+	walked, taken, left := map[string]bool{}, map[string]bool{}, int64(maxBytes)
+	for _, root := range roots {
+		if walked[root] {
+			continue
+		}
+		walked[root] = true
+		share := int64(maxRootBytes)
+		for _, path := range c.list(root) {
+			info, ok := statFile(path)
+			if !ok || taken[path] || info.Size() > min(share, left) {
+				continue
+			}
+			taken[path], share, left = true, share-info.Size(), left-info.Size()
+			file := known[path]
+			if file.size != info.Size() || !file.modified.Equal(info.ModTime()) {
+				content, _ := readFile(path) // an unreadable file matches nothing
+				file = corpusFile{path: path, size: info.Size(), modified: info.ModTime()}
+				file.squeezed, _ = squeeze(content, false)
+			}
+			c.files = append(c.files, file)
+		}
+	}
+}
+
+// list returns a file itself, or the source files under a directory: kernels first, then the shallowest.
+func (c *corpus) list(root string) []string {
+	if _, isFile := statFile(root); isFile {
+		return []string{root}
+	}
+	var paths []string
+	level, budget := []string{root}, maxEntries
+	for range maxDepth {
+		var below []string
+		for _, dir := range level {
+			entries := c.entries(dir, budget)
+			budget -= len(entries)
+			for _, entry := range entries {
+				switch name := entry.Name(); {
+				case entry.IsDir() && name[0] != '.' && !slices.Contains(skippedDirs, name):
+					below = append(below, filepath.Join(dir, name))
+				case rank(name) > 0:
+					paths = append(paths, filepath.Join(dir, name))
+				}
+			}
+		}
+		level = below
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return rank(a) - rank(b) })
+	return paths
+}
+
+// entries returns up to limit entries of a directory, sorted by name.
+func (c *corpus) entries(path string, limit int) []os.DirEntry {
+	if limit <= 0 || path == c.skip || slices.Contains(systemDirs, path) {
+		return nil
+	}
+	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	entries, _ := dir.ReadDir(limit) // what could be read will do
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries
+}
+
+// bestMatch returns the file that agrees most with the target, if any does, and the anchor's index in it.
+func (c *corpus) bestMatch(t target) (path string, index int) {
+	best := 0
+	for _, file := range c.files {
+		if at, score := t.find(file.squeezed); score > best {
+			path, index, best = file.path, at, score
+		}
+	}
+	return path, index
+}

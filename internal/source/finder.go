@@ -1,0 +1,194 @@
+// Package source finds the file that a piece of a program came from.
+//
+// OpenCL takes a program as text with no name. The name is recovered from a #line
+// directive or by searching for the text; failing both, the text is saved.
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinic/internal/finding"
+)
+
+// A Finder gives frames the files that a user can open. It is not safe for concurrent use,
+// and touches no file until it is asked about a frame.
+type Finder struct {
+	preferred []string // directories that the user named
+	hostFiles []string // the script, and the source files on the host's stacks
+	others    []string // further directories
+
+	corpus corpus
+	latest *program
+	saved  savedCopies
+}
+
+// Places says where to search.
+type Places struct {
+	SourceDirs []string
+	// WorkingDir is where the user started the run.
+	WorkingDir string
+	// Command is the process's executable and its arguments, which may name a script.
+	Command []string
+	// SaveDir receives the programs that are found nowhere. If it is empty
+	// or cannot be written, a temporary directory does.
+	SaveDir string
+}
+
+// NewFinder returns a finder for the current process.
+func NewFinder(places Places) *Finder {
+	f := &Finder{preferred: places.SourceDirs, others: []string{places.WorkingDir}}
+	f.saved.dir, f.corpus.skip = places.SaveDir, places.SaveDir
+	for i, word := range places.Command {
+		switch path, err := filepath.Abs(word); {
+		case err != nil:
+		case i == 0:
+			f.others = append(f.others, filepath.Dir(path))
+		case i == 1 && filepath.Ext(word) == "" && !strings.HasPrefix(word, "-") || rank(path) > 0:
+			f.hostFiles = append(f.hostFiles, path)
+		}
+	}
+	return f
+}
+
+// Locate fills in the frames of a finding. text is what finding.ProgramFile stands for.
+func (f *Finder) Locate(found *finding.Finding, text string) {
+	// The host's files come first, as they are where the text is likeliest to be.
+	for i := range found.HostStack {
+		f.locateHost(&found.HostStack[i])
+	}
+	for i := range found.Stack {
+		f.LocateFrame(&found.Stack[i], text)
+	}
+	for _, related := range found.Related {
+		for i := range related.Stack {
+			if related.Host {
+				f.locateHost(&related.Stack[i])
+			} else {
+				f.LocateFrame(&related.Stack[i], text)
+			}
+		}
+	}
+}
+
+func (f *Finder) locateHost(frame *finding.Frame) {
+	if f.readNamedFile(frame) && !frame.InBindings() && !slices.Contains(f.hostFiles, frame.File) {
+		f.hostFiles = append(f.hostFiles, frame.File)
+		f.latest = nil // the next search must see this file
+	}
+}
+
+// LocateFrame fills in a frame of the program with the given text.
+func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
+	if f.latest == nil || f.latest.text != text {
+		f.latest = newProgram(text)
+	}
+	p := f.latest
+	line := p.physicalLine(frame.File, frame.Line)
+	if frame.File != finding.ProgramFile && f.readNamedFile(frame) {
+		if line > 0 {
+			frame.Column += columnShift(p.line(line), frame.Source)
+		}
+		return
+	}
+	switch {
+	case line > 0 && f.search(frame, p, line):
+	case line > 0 || frame.File == finding.ProgramFile && text != "":
+		frame.File, frame.Line = f.saved.path(text), line
+		setSource(frame, p.line(line))
+	case frame.File == finding.ProgramFile:
+		frame.File = ""
+	}
+}
+
+// readNamedFile looks for the file that the frame names, and takes the frame's line from it.
+func (f *Finder) readNamedFile(frame *finding.Frame) bool {
+	if frame.File == "" {
+		return false
+	}
+	var candidates []string
+	if path, err := filepath.Abs(frame.File); err == nil {
+		candidates = append(candidates, path)
+	}
+	if !filepath.IsAbs(frame.File) {
+		for _, dir := range f.directories() {
+			candidates = append(candidates, filepath.Join(dir, frame.File))
+		}
+	}
+	// A program that was built elsewhere names its files as they were there.
+	for _, dir := range f.preferred {
+		for tail, more := frame.File, true; more; _, tail, more = strings.Cut(tail, "/") {
+			candidates = append(candidates, filepath.Join(dir, tail))
+		}
+	}
+	for _, path := range candidates {
+		if content, ok := readFile(path); ok {
+			if lines := splitLines(content); frame.Line <= lines.count() {
+				frame.File = path
+				setSource(frame, lines.line(frame.Line))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// directories lists where to look, best first.
+func (f *Finder) directories() []string {
+	dirs := slices.Concat(f.preferred, f.others[:1])
+	if current, err := os.Getwd(); err == nil {
+		dirs = append(dirs, current)
+	}
+	for _, file := range f.hostFiles {
+		dirs = append(dirs, filepath.Dir(file))
+	}
+	return append(dirs, f.others[1:]...)
+}
+
+// search looks for a line of the program by its content and that of its surroundings.
+func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
+	offset := p.starts[line-1] + max(frame.Column, 1) - 1
+	target, ok := p.target(line, offset)
+	if !ok {
+		return false
+	}
+	if !p.searched {
+		f.corpus.refresh(slices.Concat(f.preferred, f.hostFiles, f.directories()))
+		p.searched = true
+	}
+	path, index := f.corpus.bestMatch(target)
+	content, ok := readFile(path)
+	if !ok {
+		return false
+	}
+	_, offsets := squeeze(content, true)
+	if index >= len(offsets) {
+		return false // the file has changed since it was searched
+	}
+	lines, anchor := splitLines(content), int(offsets[index])
+	frame.File, frame.Line = path, lines.lineAt(anchor)
+	if frame.Column > 0 {
+		frame.Column = max(anchor-lines.starts[frame.Line-1]+offset-int(p.offsets[target.anchor]), 0) + 1
+	}
+	setSource(frame, lines.line(frame.Line))
+	return true
+}
+
+// setSource stores a line, without the byte-order mark that no editor shows or counts.
+func setSource(frame *finding.Frame, line string) {
+	frame.Source = strings.TrimPrefix(line, byteOrderMark)
+	if frame.Column > 0 {
+		frame.Column = max(frame.Column-(len(line)-len(frame.Source)), 1)
+	}
+}
+
+// columnShift tells how much further right a line of the program stands in a line of a file.
+func columnShift(inProgram, inFile string) int {
+	code := strings.TrimSpace(strings.TrimPrefix(inProgram, byteOrderMark))
+	if at := strings.Index(inFile, code); at >= 0 {
+		return at - strings.Index(strings.TrimPrefix(inProgram, byteOrderMark), code)
+	}
+	return 0
+}

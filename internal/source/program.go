@@ -1,0 +1,86 @@
+package source
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"clinic/internal/finding"
+)
+
+// A program is the text that a host gave to OpenCL.
+type program struct {
+	lines
+	sections []section
+	squeezed string
+	offsets  []int32 // in the text, of each byte of squeezed
+	searched bool    // the corpus has been brought up to date for it
+}
+
+// A section is a run of lines that a #line directive has renamed or renumbered.
+type section struct {
+	file     string
+	presumed int // the number that the compiler gives its first line
+	physical int // the number that the line has in the text
+}
+
+var lineDirective = regexp.MustCompile(`^(?:\x{feff})?\s*#\s*(?:line\s+)?(\d+)\s*("(?:[^"\\]|\\.)*")?`)
+
+func newProgram(text string) *program {
+	p := &program{lines: splitLines(text), sections: []section{{finding.ProgramFile, 1, 1}}}
+	p.squeezed, p.offsets = squeeze(text, true)
+	for number := 1; number <= p.count(); number++ {
+		match := lineDirective.FindStringSubmatch(p.text[p.starts[number-1]:p.end(number)])
+		if match == nil {
+			continue
+		}
+		next := section{file: p.sections[len(p.sections)-1].file, physical: number + 1}
+		next.presumed, _ = strconv.Atoi(match[1]) // too large a number matches no line
+		if file, err := strconv.Unquote(match[2]); err == nil {
+			next.file = file
+		}
+		p.sections = append(p.sections, next)
+	}
+	return p
+}
+
+// physicalLine undoes #line directives. It returns 0 for a place that is not in the text.
+// Where numbers repeat, the last section wins: hosts put "#line 1" after their preamble.
+func (p *program) physicalLine(file string, line int) int {
+	end := p.count() + 1
+	for _, s := range slices.Backward(p.sections) {
+		physical := s.physical + line - s.presumed
+		named := file == s.file || strings.HasSuffix(file, "/"+filepath.Clean(s.file))
+		if named && line >= s.presumed && physical < end && p.text != "" {
+			return physical
+		}
+		end = s.physical - 1
+	}
+	return 0
+}
+
+// squeezedIndex returns the index in squeezed of the first byte at or after an offset in the text.
+func (p *program) squeezedIndex(offset int) int {
+	index, _ := slices.BinarySearch(p.offsets, int32(offset))
+	return index
+}
+
+// enclosingLines returns the offsets of the lines that hold the outermost braces around a line.
+func (p *program) enclosingLines(line int) (from, to int, found bool) {
+	depth, opened := 0, 0
+	for i := range len(p.text) {
+		switch {
+		case p.text[i] == '{':
+			if depth++; depth == 1 {
+				opened = p.lineAt(i)
+			}
+		case p.text[i] == '}' && depth > 0:
+			if depth--; depth == 0 && i >= p.starts[line-1] {
+				return p.starts[opened-1], p.end(p.lineAt(i)), opened <= line
+			}
+		}
+	}
+	return 0, 0, false
+}
