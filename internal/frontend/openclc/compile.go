@@ -1,10 +1,18 @@
 // Package openclc compiles OpenCL C to LLVM bitcode by running Clang.
 package openclc
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"clinic/internal/finding"
+)
 
 // SourceName stands for the file name of a program's own text, in messages and positions.
-const SourceName = "<program>"
+const SourceName = finding.ProgramFile
 
 // Input is a translation unit.
 type Input struct {
@@ -12,6 +20,8 @@ type Input struct {
 	Options string // as given to clBuildProgram
 	// Extensions are the extensions and optional features that the device claims.
 	Extensions []string
+	// DeviceVersion is the value of __OPENCL_VERSION__, such as 300. Zero stands for 120.
+	DeviceVersion int
 }
 
 // Output is the result of a compilation. Log is set even if it fails.
@@ -27,4 +37,33 @@ var (
 )
 
 // Compile compiles one translation unit.
-func Compile(_ Input) (Output, error) { return Output{}, errors.New("no compiler yet") }
+func Compile(input Input) (Output, error) {
+	options, err := parseOptions(input.Options)
+	if err != nil {
+		return Output{Log: "error: " + err.Error() + "\n"}, fmt.Errorf("%w: %w", ErrOptions, err)
+	}
+	compiler, err := findClang()
+	if err != nil {
+		return Output{}, err
+	}
+	// Clang would count a byte-order mark as three columns, and warn of a terminator that the length included.
+	source := strings.TrimRight(strings.TrimPrefix(input.Source, "\uFEFF"), "\x00")
+	arguments := slices.Concat(compiler.arguments(), deviceArguments(input), options.arguments)
+	directories := options.includeDirectories
+	if working, err := os.Getwd(); err == nil {
+		directories = append(directories, working)
+	}
+
+	key := cacheKey(compiler, arguments, source)
+	if output, ok := lookUp(key, directories); ok {
+		return output, nil
+	}
+	for _, directory := range directories {
+		arguments = append(arguments, "-I", directory)
+	}
+	output, headers, err := compiler.run(arguments, source)
+	if err == nil {
+		remember(key, source, directories, headers, output)
+	}
+	return output, err
+}

@@ -1,0 +1,109 @@
+package builtins
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"clinic/internal/frontend/emit"
+	"clinic/internal/ir"
+)
+
+// definitions holds the bodies that the process has asked for. The lock covers the libraries too.
+var definitions = struct {
+	sync.Mutex
+	bodies map[string]*ir.Function
+	linked map[*ir.Function]bool
+}{bodies: map[string]*ir.Function{}, linked: map[*ir.Function]bool{}}
+
+// Define returns the body, in pointer form, of a declaration that [Lower] left. All that it calls is
+// defined too. It has no positions. It is shared by the whole process, and must not be changed.
+func Define(declaration *ir.Function) (*ir.Function, error) {
+	definitions.Lock()
+	defer definitions.Unlock()
+	return define(declaration)
+}
+
+func define(declaration *ir.Function) (*ir.Function, error) {
+	if body := definitions.bodies[declaration.Name]; body != nil {
+		return body, nil
+	}
+	p, _ := parsePrototype(declaration.Name)
+	body, err := findBody(declaration, p)
+	if err != nil {
+		return nil, fmt.Errorf("the built-in function '%s': %w", p.name, err)
+	}
+	definitions.bodies[declaration.Name] = body
+	return body, nil
+}
+
+func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
+	if v, ok := parseConversion(p.name); ok {
+		return build(declaration, func(b *ir.Builder, x scalars) scalars {
+			return scalars{v.apply(b, x[0], p.params[0].element)}
+		}), nil
+	}
+	body, err := loadFunction(p.name, declaration.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := link(body); err != nil {
+		return nil, err
+	}
+	if len(body.Params) > len(declaration.Params) {
+		body = returnStoredResult(declaration, body)
+	}
+	if !slices.Equal(body.Params, declaration.Params) || !slices.Equal(body.Results, declaration.Results) {
+		return nil, fmt.Errorf("%s is not declared as its library defines it", declaration.Name)
+	}
+	return body, nil
+}
+
+// build defines a declaration as the code that body emits.
+func build(declaration *ir.Function, body func(b *ir.Builder, x scalars) scalars) *ir.Function {
+	f := &ir.Function{Name: declaration.Name, Params: slices.Clone(declaration.Params), Results: slices.Clone(declaration.Results)}
+	b := &ir.Builder{Func: f, Block: f.NewBlock()}
+	x := make(scalars, len(f.Params))
+	for i, t := range f.Params {
+		x[i] = b.EmitInt(ir.Argument, t, uint64(i))
+	}
+	b.Emit(ir.Return, ir.Void, body(b, x)...)
+	return f
+}
+
+// returnStoredResult wraps a function so that what it stores through its last parameter is its last result.
+func returnStoredResult(declaration, inner *ir.Function) *ir.Function {
+	return build(declaration, func(b *ir.Builder, x scalars) scalars {
+		t := declaration.Results[len(declaration.Results)-1]
+		slot := &ir.Object{Space: ir.Private, Size: t.Size(), Align: t.Size()}
+		b.EmitAux(ir.Begin, ir.Void, slot)
+		address := b.EmitAux(ir.Addr, ir.Ptr, slot)
+		results := b.Call(inner, append(x, address)...)
+		return append(results, emit.LoadLanes(b, address, ir.Extent{Align: slot.Align}, t, 1)...)
+	})
+}
+
+// link lowers a function from a library, and makes its calls, and those of its helpers, refer to bodies.
+func link(f *ir.Function) error {
+	if definitions.linked[f] {
+		return nil
+	}
+	newLowering().lower(f)
+	for v := range f.Values {
+		if v.Op != ir.Call {
+			continue
+		}
+		callee, err := v.Aux.(*ir.Function), error(nil)
+		if len(callee.Blocks) > 0 {
+			err = link(callee)
+		} else {
+			callee, err = define(callee)
+		}
+		if err != nil {
+			return err
+		}
+		v.Aux = callee
+	}
+	definitions.linked[f] = true
+	return nil
+}

@@ -1,0 +1,208 @@
+package bitcode
+
+import (
+	"debug/dwarf"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+// The operands of LLVM's nodes of debug information, from llvm/IR/DebugInfoMetadata.h.
+const (
+	variableName   = 1
+	variableType   = 3
+	typeName       = 2
+	typeBase       = 3
+	typeElements   = 4
+	subprogramName = 2
+	unitCastTypes  = 5
+)
+
+// dataTypes reads the types of the source from debug information.
+type dataTypes struct {
+	sizes     llvm.Layout
+	described map[llvm.Node]*ir.DataType
+	records   []*ir.DataType // every struct and union so far, under each of its names
+	inferred  map[llvm.Type]*ir.DataType
+}
+
+func newDataTypes(layout llvm.Layout) dataTypes {
+	return dataTypes{sizes: layout, described: map[llvm.Node]*ir.DataType{}, inferred: map[llvm.Type]*ir.DataType{}}
+}
+
+// readCastTypes learns the structs that only casts mention.
+func (m *importer) readCastTypes() {
+	for _, unit := range m.module.NamedNodes("llvm.dbg.cu") {
+		for _, node := range unit.Operand(unitCastTypes).Operands() {
+			m.describe(node)
+		}
+	}
+}
+
+// describe returns the type that a node describes; nil for void.
+func (d *dataTypes) describe(node llvm.Node) *ir.DataType {
+	t, known := d.described[node]
+	if known || node.IsNil() {
+		return t
+	}
+	switch dwarf.Tag(node.Tag()) {
+	case dwarf.TagConstType, dwarf.TagVolatileType, dwarf.TagRestrictType, dwarf.TagAtomicType:
+		return d.describe(node.Operand(typeBase))
+	}
+	t = &ir.DataType{Name: node.Operand(typeName).Text(), Size: node.Size()}
+	d.described[node] = t
+	switch dwarf.Tag(node.Tag()) {
+	case dwarf.TagBaseType:
+		t.Kind = baseKind(t.Name)
+	case dwarf.TagEnumerationType:
+		t.Kind = ir.SignedData
+	case dwarf.TagPointerType:
+		t.Kind, t.Element = ir.PointerData, d.describe(node.Operand(typeBase))
+	case dwarf.TagArrayType:
+		d.describeArray(t, node)
+	case dwarf.TagStructType:
+		d.describeRecord(t, ir.StructData, node)
+	case dwarf.TagUnionType:
+		d.describeRecord(t, ir.UnionData, node)
+	case dwarf.TagTypedef:
+		d.describeAlias(t, node)
+	}
+	return t
+}
+
+// baseKind goes by the name, as the C API does not give a type's encoding.
+func baseKind(name string) ir.DataKind {
+	switch {
+	case name == "bool" || name == "_Bool":
+		return ir.BoolData
+	case name == "half" || name == "float" || name == "double":
+		return ir.FloatData
+	case strings.HasPrefix(name, "unsigned"):
+		return ir.UnsignedData
+	default:
+		return ir.SignedData
+	}
+}
+
+func (d *dataTypes) describeAlias(t *ir.DataType, node llvm.Node) {
+	base := d.describe(node.Operand(typeBase))
+	if base == nil {
+		return
+	}
+	name := t.Name
+	*t = *base
+	t.Name = name
+	switch {
+	case t.Kind == ir.StructData || t.Kind == ir.UnionData:
+		d.records = append(d.records, t)
+	case t.Kind == ir.PointerData && t.Element != nil && strings.HasPrefix(t.Element.Name, "opencl_"):
+		t.Kind, t.Element = ir.OpaqueData, nil // Clang describes an event as a pointer
+	}
+}
+
+func (d *dataTypes) describeArray(t *ir.DataType, node llvm.Node) {
+	element := d.describe(node.Operand(typeBase))
+	for i, dimension := range slices.Backward(node.Operand(typeElements).Operands()) {
+		array := &ir.DataType{Kind: ir.ArrayData, Element: element}
+		if count := dimension.Operand(0).AsValue(); !count.IsNil() && count.Kind() == llvm.IntegerValue {
+			array.Count = uint64(max(int64(count.Bits()), 0)) // a flexible array has -1
+		}
+		array.Size = array.Count * element.Size
+		if i == 0 {
+			t.Kind, t.Element, t.Count = ir.ArrayData, element, array.Count
+		}
+		element = array
+	}
+	if node.IsVector() {
+		t.Kind = ir.VectorData
+	}
+}
+
+func (d *dataTypes) describeRecord(t *ir.DataType, kind ir.DataKind, node llvm.Node) {
+	members := slices.DeleteFunc(node.Operand(typeElements).Operands(), func(member llvm.Node) bool {
+		return dwarf.Tag(member.Tag()) != dwarf.TagMember
+	})
+	// An alias that a member points to copies t before the loop ends, and must share the members.
+	t.Kind, t.Members = kind, make([]ir.Member, len(members))
+	for i, member := range members {
+		t.Members[i] = ir.Member{
+			Name: member.Operand(typeName).Text(), Offset: member.Offset(), Type: d.describe(member.Operand(typeBase)),
+		}
+	}
+	d.records = append(d.records, t)
+}
+
+var scalarData = map[llvm.TypeKind]ir.DataType{
+	llvm.HalfKind:    {Kind: ir.FloatData, Name: "half"},
+	llvm.FloatKind:   {Kind: ir.FloatData, Name: "float"},
+	llvm.DoubleKind:  {Kind: ir.FloatData, Name: "double"},
+	llvm.IntegerKind: {Kind: ir.SignedData},
+	llvm.PointerKind: {Kind: ir.PointerData},
+}
+
+var integerNames = map[uint64]string{1: "char", 2: "short", 4: "int", 8: "long"}
+
+// infer returns the type of the source that an LLVM type stands for, as well as it can be told.
+func (d *dataTypes) infer(source llvm.Type) *ir.DataType {
+	if t := d.inferred[source]; t != nil {
+		return t
+	}
+	t := new(scalarData[source.Kind()])
+	t.Size = d.sizes.Size(source)
+	switch source.Kind() {
+	case llvm.IntegerKind:
+		t.Name = integerNames[t.Size]
+	case llvm.ArrayKind:
+		t.Kind, t.Element, t.Count = ir.ArrayData, d.infer(source.Part(0)), uint64(source.PartCount())
+	case llvm.VectorKind:
+		t.Kind, t.Element, t.Count = ir.VectorData, d.infer(source.Part(0)), uint64(source.PartCount())
+		t.Name = fmt.Sprint(t.Element.Name, t.Count)
+	case llvm.StructKind:
+		t = d.inferRecord(source)
+	}
+	d.inferred[source] = t
+	return t
+}
+
+// inferRecord finds a struct or union by its name and layout, since LLVM's type neither names
+// the members nor tells them from padding. Failing that, bytes at the end count as padding.
+func (d *dataTypes) inferRecord(source llvm.Type) *ir.DataType {
+	guess := &ir.DataType{Kind: ir.StructData, Size: d.sizes.Size(source)}
+	keyword, name, _ := strings.Cut(source.StructName(), ".") // as in "struct.Cell.2"
+	if keyword == "union" {
+		guess.Kind = ir.UnionData
+	}
+	if name, _, _ = strings.Cut(name, "."); name != "anon" {
+		guess.Name = name
+	}
+	for i := range source.PartCount() {
+		guess.Members = append(guess.Members, ir.Member{Offset: d.sizes.Offset(source, i), Type: d.infer(source.Part(i))})
+	}
+	for _, record := range d.records {
+		if matches(record, guess) {
+			return record
+		}
+	}
+	for n := len(guess.Members); n > 1 && isBytes(guess.Members[n-1].Type); n-- {
+		guess.Members = guess.Members[:n-1]
+	}
+	return guess
+}
+
+func isBytes(t *ir.DataType) bool {
+	return t.Size == 1 || t.Kind == ir.ArrayData && t.Element.Size == 1
+}
+
+func matches(record, guess *ir.DataType) bool {
+	if record.Name != guess.Name || record.Kind != guess.Kind || record.Size != guess.Size {
+		return false
+	}
+	return record.Kind == ir.UnionData || !slices.ContainsFunc(record.Members, func(member ir.Member) bool {
+		return !slices.ContainsFunc(guess.Members, func(part ir.Member) bool {
+			return part.Offset == member.Offset && part.Type.Size == member.Type.Size
+		})
+	})
+}

@@ -1,0 +1,152 @@
+// Package bitcode translates LLVM bitcode for OpenCL into IR in pointer form.
+//
+// Vectors and structs become lists of scalars, also as arguments and results. Each access
+// of the source becomes one Access of just the bytes that the source names, which is less
+// than Clang touches for the lanes of a vector. Built-in functions stay calls of declarations.
+package bitcode
+
+import (
+	"fmt"
+	"strings"
+
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+// Import translates the kernels of a module, and all that they call.
+func Import(data []byte) (module *ir.Module, err error) {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	source, err := context.ParseBitcode(data)
+	if err != nil {
+		return nil, fmt.Errorf("the program is not valid LLVM bitcode: %w", err)
+	}
+	m := newImporter(context, source)
+	defer m.catchRefusal(&err)
+	m.readCastTypes()
+	var kernels []*ir.Kernel
+	for function := range source.Functions() {
+		if function.IsKernel() && !function.IsDeclaration() {
+			kernels = append(kernels, m.kernel(function))
+		}
+	}
+	return &ir.Module{Kernels: kernels, Functions: m.created}, nil
+}
+
+// An importer translates one LLVM module.
+type importer struct {
+	module llvm.Module
+	layout llvm.Layout
+	// library code has no positions and no signed overflow, and leaves its exported functions to others.
+	library bool
+	spaces  map[int]ir.Space
+
+	context          llvm.Context
+	debug, unchecked llvm.NodeKind
+
+	functions map[llvm.Value]*ir.Function
+	created   []*ir.Function
+	pending   []llvm.Value // functions whose bodies are yet to be translated
+	variables map[llvm.Value]*ir.Object
+	// declared holds the variables of each kernel by name, the parameters among them.
+	declared  map[llvm.Value]map[string]*ir.Object
+	shapes    map[llvm.Type][]component
+	positions map[ir.Pos]*ir.Pos
+	dataTypes
+
+	at *ir.Pos // what is being translated
+}
+
+func newImporter(context llvm.Context, module llvm.Module) *importer {
+	m := &importer{
+		module: module, layout: module.Layout(), context: context,
+		spaces: map[int]ir.Space{0: ir.Private, 1: ir.Global, 2: ir.Constant, 3: ir.Local, 4: ir.Generic},
+		debug:  context.NodeKind("dbg"), unchecked: context.NodeKind("nosanitize"),
+
+		functions: map[llvm.Value]*ir.Function{},
+		variables: map[llvm.Value]*ir.Object{},
+		declared:  map[llvm.Value]map[string]*ir.Object{},
+		shapes:    map[llvm.Type][]component{},
+		positions: map[ir.Pos]*ir.Pos{},
+		dataTypes: newDataTypes(module.Layout()),
+	}
+	if strings.HasPrefix(module.Triple(), "nvptx") {
+		m.spaces[4] = ir.Constant
+	}
+	return m
+}
+
+// A refusal unwinds the translation of something that the IR cannot express.
+type refusal struct{ error }
+
+func (m *importer) refuse(format string, args ...any) {
+	panic(refusal{Errorf(m.at, format, args...)})
+}
+
+func (m *importer) catchRefusal(err *error) {
+	switch problem := recover().(type) {
+	case nil:
+	case refusal:
+		*err = problem.error
+	default:
+		panic(problem)
+	}
+}
+
+// Errorf returns an error for the build log, in the form of Clang's own. The position may be nil.
+func Errorf(at *ir.Pos, format string, args ...any) error {
+	if at == nil {
+		return fmt.Errorf("error: "+format, args...)
+	}
+	return fmt.Errorf("%s:%d:%d: error: %w", at.File, at.Line, max(at.Column, 1), fmt.Errorf(format, args...))
+}
+
+// position returns the shared position of a value, or nil if it has none.
+func (m *importer) position(v llvm.Value, function string) *ir.Pos {
+	if m.library {
+		return nil
+	}
+	place := v.Place()
+	if place.Line == 0 {
+		return nil
+	}
+	key := ir.Pos{File: place.File, Line: place.Line, Column: place.Column, Function: function}
+	pos := m.positions[key]
+	if pos == nil {
+		pos = new(key)
+		m.positions[key] = pos
+	}
+	return pos
+}
+
+// declare returns a function without blocks that has the name and the results of source.
+func (m *importer) declare(source llvm.Value, params []llvm.Value) *ir.Function {
+	f := &ir.Function{Name: source.Name(), Results: m.scalarTypes(source.ContentType().ResultType())}
+	for _, param := range params {
+		f.Params = append(f.Params, m.scalarTypes(param.Type())...)
+	}
+	m.created = append(m.created, f)
+	return f
+}
+
+// function returns what a call of source refers to. Its body, if any, follows in translatePending.
+func (m *importer) function(source llvm.Value) *ir.Function {
+	f := m.functions[source]
+	if f == nil {
+		f = m.declare(source, source.Parameters())
+		m.functions[source] = f
+		exported := m.library && strings.HasPrefix(f.Name, "_Z") && !source.IsInternal()
+		if !source.IsDeclaration() && !exported {
+			m.pending = append(m.pending, source)
+		}
+	}
+	return f
+}
+
+func (m *importer) translatePending() {
+	for len(m.pending) > 0 {
+		source := m.pending[0]
+		m.pending = m.pending[1:]
+		m.translate(source, m.functions[source])
+	}
+}

@@ -1,0 +1,136 @@
+package bitcode
+
+import (
+	"iter"
+
+	"clinic/internal/frontend/emit"
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+// extent returns what a load or store promises about its pointer.
+func (t *translator) extent(v, pointer llvm.Value) ir.Extent {
+	if v.IsAtomic() {
+		t.refuseInstruction(v)
+	}
+	return ir.Extent{Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile()}
+}
+
+// A run is one access: some neighbouring components of a value.
+type run struct {
+	first      int
+	components []component
+}
+
+// runs splits the chosen lanes of a vector, or all the components of anything else, into accesses.
+func runs(shape []component, lanes laneSet) iter.Seq[run] {
+	chosen := func(i int) bool { return lanes == allLanes || lanes&(1<<i) != 0 }
+	return func(yield func(run) bool) {
+		for first := 0; first < len(shape); first++ {
+			end := first
+			for end < len(shape) && chosen(end) {
+				end++
+			}
+			if end > first && !yield(run{first, shape[first:end]}) {
+				return
+			}
+			first = end
+		}
+	}
+}
+
+// access announces a run, and returns a pointer to each of its components.
+func (r run) access(b *ir.Builder, pointer *ir.Value, extent ir.Extent, mode ir.Mode) scalars {
+	start, last := r.components[0].offset, r.components[len(r.components)-1]
+	extent.Size, extent.Mode = last.offset+stored(last.typ).Size()-start, mode
+	if start != 0 {
+		extent.Align = min(extent.Align, start&-start)
+	}
+	access := b.EmitAux(ir.Access, ir.Ptr, extent, b.Offset(pointer, start))
+	pointers := make(scalars, len(r.components))
+	for i, c := range r.components {
+		pointers[i] = b.Offset(access, c.offset-start)
+	}
+	return pointers
+}
+
+// stored returns the type that holds a value in memory.
+func stored(typ ir.Type) ir.Type { return max(typ, ir.I8) }
+
+func (t *translator) load(v llvm.Value) scalars {
+	lanes := allLanes
+	if t.isNarrowable(v.Type()) {
+		if t.isIndexedRead(v) {
+			return nil
+		}
+		lanes = readLanes(v)
+	}
+	return t.read(t.b, t.scalar(v.Operand(0)), t.extent(v, v.Operand(0)), v.Type(), lanes)
+}
+
+// read loads some lanes of a value. The others are zero.
+func (m *importer) read(b *ir.Builder, pointer *ir.Value, extent ir.Extent, typ llvm.Type, lanes laneSet) scalars {
+	shape := m.shape(typ)
+	values := make(scalars, len(shape))
+	for r := range runs(shape, lanes) {
+		for i, at := range r.access(b, pointer, extent, ir.Reads) {
+			c := r.components[i]
+			values[r.first+i] = b.Resize(b.Emit(ir.Load, stored(c.typ), at), c.typ, ir.ZExt)
+		}
+	}
+	for i, c := range shape {
+		if values[i] == nil {
+			values[i] = b.Const(c.typ, 0)
+		}
+	}
+	return values
+}
+
+func (t *translator) store(v llvm.Value) {
+	value, target := v.Operand(0), v.Operand(1)
+	lanes, known := allLanes, true
+	if t.isNarrowable(value.Type()) && isWriteBack(v) {
+		lanes, known = changedLanes(v)
+	}
+	if !known {
+		lane := t.scalar(value.Operand(1))
+		pointer, extent := t.lanePointer(v, target, t.scalar(value.Operand(2)), lane.Type)
+		emit.StoreLanes(t.b, pointer, extent, lane)
+		return
+	}
+	values, pointer := t.operand(value), t.scalar(target)
+	for r := range runs(t.shape(value.Type()), lanes) {
+		for i, at := range r.access(t.b, pointer, t.extent(v, target), ir.Writes) {
+			component := values[r.first+i]
+			t.b.Emit(ir.Store, ir.Void, at, t.b.Resize(component, stored(component.Type), ir.ZExt))
+		}
+	}
+}
+
+// lanePointer points to one lane of the vector that a load or store accesses.
+func (t *translator) lanePointer(v, vector llvm.Value, index *ir.Value, lane ir.Type) (*ir.Value, ir.Extent) {
+	extent := t.extent(v, vector)
+	extent.Align = min(extent.Align, lane.Size())
+	return emit.Element(t.b, t.scalar(vector), t.b.Resize(index, ir.I64, ir.SExt), lane.Size()), extent
+}
+
+// transfer translates memcpy and memset.
+func (t *translator) transfer(call llvm.Value, name string) {
+	size := t.scalar(call.Operand(2))
+	if size.Op != ir.Const {
+		t.refuse("%s with a size that is not a constant is not supported", name)
+	}
+	if size.Int == 0 {
+		return
+	}
+	extent := func(i int) ir.Extent {
+		return ir.Extent{Align: call.ParameterAlignment(i), Space: t.space(call.Operand(i)), Volatile: !call.Operand(3).IsZero()}
+	}
+	to, from, written := t.scalar(call.Operand(0)), t.scalar(call.Operand(1)), extent(0)
+	if name == "memcpy" {
+		emit.Copy(t.b, to, written, from, extent(1), size.Int)
+		return
+	}
+	written.Size, written.Mode = size.Int, ir.Writes
+	t.b.EmitInt(ir.Fill, ir.Void, size.Int, t.b.EmitAux(ir.Access, ir.Ptr, written, to), from)
+}

@@ -1,0 +1,91 @@
+package bitcode
+
+import (
+	"encoding/binary"
+
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+// maxVariableSize bounds a variable with initial contents, which the IR holds byte by byte.
+const maxVariableSize = 1 << 30
+
+// variable returns the object of a variable at program scope, or of a __local one.
+func (m *importer) variable(source llvm.Value) *ir.Object {
+	if o := m.variables[source]; o != nil {
+		return o
+	}
+	if source.IsDeclaration() {
+		m.refuse("the variable '%s' is declared but not defined", source.Name())
+	}
+	t := source.ContentType()
+	o := &ir.Object{Space: m.space(source), Size: m.layout.Size(t), Align: max(source.Alignment(), 1)}
+	m.variables[source] = o
+	if o.Space == ir.Private { // libclc has a flag there
+		o.Space = ir.Constant
+	}
+	if description := source.Attached(m.debug).Operand(0); !description.IsNil() {
+		o.Name, o.Type = description.Operand(variableName).Text(), m.describe(description.Operand(variableType))
+		o.Pos = m.position(source, "")
+	} else {
+		o.Type = m.infer(t)
+	}
+	if o.Space != ir.Local {
+		if o.Size > maxVariableSize {
+			m.refuse("the variable '%s' has %d bytes, and the limit is %d", o.Name, o.Size, maxVariableSize)
+		}
+		o.Data = make([]byte, o.Size)
+		m.initialise(o, 0, source.Initializer())
+	}
+	return o
+}
+
+// initialise writes a constant into an object's initial contents.
+func (m *importer) initialise(o *ir.Object, at uint64, constant llvm.Value) {
+	t := constant.Type()
+	switch kind := constant.Kind(); {
+	case constant.IsUndefined() || constant.IsZero():
+	case kind == llvm.IntegerValue || kind == llvm.RealValue:
+		m.scalarType(t) // refuses odd widths
+		copy(o.Data[at:at+m.layout.Size(t)], binary.LittleEndian.AppendUint64(nil, constant.Bits()))
+	case constant.Operation() == llvm.OpIntToPtr,
+		constant.Operation() == llvm.OpPtrToInt && m.layout.Size(t) == ir.Ptr.Size():
+		m.initialise(o, at, constant.Operand(0))
+	case t.Kind() == llvm.PointerKind:
+		target, offset := m.locate(constant)
+		if target == nil {
+			m.refuse("the initial value of '%s' is not supported: %v", o.Name, constant)
+		}
+		o.Links = append(o.Links, ir.Link{At: at, Target: target, Offset: offset})
+	case kind == llvm.ExpressionValue:
+		m.refuse("the initial value of '%s' is not supported: %v", o.Name, constant)
+	default:
+		for i := range t.PartCount() {
+			m.initialise(o, at+m.layout.Offset(t, i), constant.Part(i))
+		}
+	}
+}
+
+// locate returns where a constant pointer into a variable points; otherwise nil.
+func (m *importer) locate(pointer llvm.Value) (*ir.Object, uint64) {
+	if kind := pointer.Kind(); kind == llvm.VariableValue {
+		return m.variable(pointer), 0
+	} else if kind != llvm.ExpressionValue {
+		return nil, 0
+	}
+	switch pointer.Operation() {
+	case llvm.OpAddrSpaceCast, llvm.OpBitCast:
+		return m.locate(pointer.Operand(0))
+	case llvm.OpGetElementPtr:
+		o, offset := m.locate(pointer.Operand(0))
+		for step := range m.steps(pointer) {
+			if step.index.Kind() != llvm.IntegerValue {
+				return nil, 0
+			}
+			offset += step.offset + step.stride*uint64(m.laneType(step.index.Type()).Signed(step.index.Bits()))
+		}
+		return o, offset
+	default:
+		return nil, 0
+	}
+}

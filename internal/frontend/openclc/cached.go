@@ -1,0 +1,101 @@
+package openclc
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/gob"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinic/internal/cache"
+)
+
+// An entry is a successful compilation, with what it depended on beyond its key.
+type entry struct {
+	Output Output
+	// Files maps each header, and each path that would hide one, to its digest.
+	Files map[string]digest
+	// Directories is the include path. It matters only if there are Files.
+	Directories []string
+}
+
+// A digest is the hash of a file's contents, or zeros if it cannot be read.
+type digest [sha256.Size]byte
+
+func readDigest(path string) (digest, []byte) {
+	contents, err := os.ReadFile(path)
+	if err != nil {
+		return digest{}, nil
+	}
+	return sha256.Sum256(contents), contents
+}
+
+func cacheKey(compiler clang, arguments []string, source string) cache.Key {
+	return cache.NewKey(append([]string{"openclc 1", compiler.identity, source}, arguments...)...)
+}
+
+func lookUp(key cache.Key, directories []string) (Output, bool) {
+	data, ok := cache.Get(key)
+	var stored entry
+	if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) != nil {
+		return Output{}, false
+	}
+	if len(stored.Files) > 0 && !slices.Equal(stored.Directories, directories) {
+		return Output{}, false
+	}
+	for path, then := range stored.Files {
+		if now, _ := readDigest(path); now != then {
+			return Output{}, false
+		}
+	}
+	return stored.Output, true
+}
+
+func remember(key cache.Key, source string, directories, headers []string, output Output) {
+	if unrepeatable([]byte(source)) {
+		return
+	}
+	stored := entry{Output: output, Files: map[string]digest{}, Directories: directories}
+	for _, path := range candidates(directories, headers) {
+		sum, contents := readDigest(path)
+		if unrepeatable(contents) {
+			return
+		}
+		stored.Files[path] = sum
+	}
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(stored) == nil {
+		cache.Put(key, data.Bytes())
+	}
+}
+
+// unrepeatable reports whether the text may depend on more than the files that it includes.
+func unrepeatable(text []byte) bool {
+	return slices.ContainsFunc([]string{"__has_include", "__DATE__", "__TIME"}, func(name string) bool {
+		return bytes.Contains(text, []byte(name))
+	})
+}
+
+// candidates returns the headers, and the other paths at which a search for them could have ended.
+func candidates(directories, headers []string) []string {
+	searched := slices.Clone(directories)
+	for _, header := range headers {
+		searched = append(searched, filepath.Dir(header))
+	}
+	slices.Sort(searched)
+	searched = slices.Compact(searched)
+	paths := slices.Clone(headers)
+	for _, header := range headers {
+		for _, found := range searched {
+			if name, ok := strings.CutPrefix(header, found+"/"); ok {
+				for _, directory := range searched {
+					paths = append(paths, directory+"/"+name)
+				}
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

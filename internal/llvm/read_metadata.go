@@ -1,0 +1,118 @@
+package llvm
+
+/*
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+*/
+import "C"
+
+import "unsafe"
+
+// A Node is metadata. The zero value is null, and has no operands and no text.
+type Node struct{ c C.LLVMValueRef }
+
+// A NodeKind is the number of a name under which metadata is attached.
+type NodeKind C.unsigned
+
+// NodeKind returns the number of a name such as "dbg".
+func (c Context) NodeKind(name string) NodeKind {
+	return NodeKind(C.LLVMGetMDKindIDInContext(c.c, cString(name), C.unsigned(len(name))))
+}
+
+// Attached returns the metadata of that kind on an instruction, function or variable.
+func (v Value) Attached(kind NodeKind) Node {
+	if v.Kind() == InstructionValue {
+		return Node{C.LLVMGetMetadata(v.c, C.unsigned(kind))}
+	}
+	var count C.size_t
+	entries := C.LLVMGlobalCopyAllMetadata(v.c, &count)
+	defer C.LLVMDisposeValueMetadataEntries(entries)
+	for i := range C.unsigned(count) {
+		if NodeKind(C.LLVMValueMetadataEntriesGetKind(entries, i)) == kind {
+			context := C.LLVMGetTypeContext(C.LLVMTypeOf(v.c))
+			return Node{C.LLVMMetadataAsValue(context, C.LLVMValueMetadataEntriesGetMetadata(entries, i))}
+		}
+	}
+	return Node{}
+}
+
+// NamedNodes returns the nodes that the module lists under a name such as "llvm.dbg.cu".
+func (m Module) NamedNodes(name string) []Node {
+	nodes := make([]Node, C.LLVMGetNamedMetadataNumOperands(m.c, cString(name)))
+	C.LLVMGetNamedMetadataOperands(m.c, cString(name), (*C.LLVMValueRef)(unsafe.Pointer(unsafe.SliceData(nodes))))
+	return nodes
+}
+
+// AsNode returns the metadata that an argument of an intrinsic wraps.
+func (v Value) AsNode() Node { return Node(v) }
+
+// AsValue returns the constant, argument or instruction that stands among a node's operands.
+func (n Node) AsValue() Value { return Value(n) }
+
+// IsNil reports whether the handle is null.
+func (n Node) IsNil() bool { return n.c == nil }
+
+// Operands returns the node's operands.
+func (n Node) Operands() []Node {
+	if n.IsNil() {
+		return nil
+	}
+	nodes := make([]Node, C.LLVMGetMDNodeNumOperands(n.c))
+	if len(nodes) > 0 {
+		C.LLVMGetMDNodeOperands(n.c, (*C.LLVMValueRef)(unsafe.Pointer(&nodes[0])))
+	}
+	return nodes
+}
+
+// Operand returns operand i, or null if there is none.
+func (n Node) Operand(i int) Node {
+	if operands := n.Operands(); i < len(operands) {
+		return operands[i]
+	}
+	return Node{}
+}
+
+// Text returns the contents of a string.
+func (n Node) Text() string {
+	if n.IsNil() {
+		return ""
+	}
+	var length C.unsigned
+	text := C.LLVMGetMDString(n.c, &length)
+	return C.GoStringN(text, C.int(length))
+}
+
+func (n Node) metadata() C.LLVMMetadataRef { return C.LLVMValueAsMetadata(n.c) }
+
+// Tag returns the DWARF tag of a node of debug information.
+func (n Node) Tag() uint16 { return uint16(C.LLVMGetDINodeTag(n.metadata())) }
+
+// Size returns the bytes of a type or member in debug information.
+func (n Node) Size() uint64 { return uint64(C.LLVMDITypeGetSizeInBits(n.metadata())) / 8 }
+
+// Offset returns where a member starts, in bytes.
+func (n Node) Offset() uint64 { return uint64(C.LLVMDITypeGetOffsetInBits(n.metadata())) / 8 }
+
+// IsVector reports whether an array type in debug information is a vector.
+func (n Node) IsVector() bool { return C.LLVMDITypeGetFlags(n.metadata())&C.LLVMDIFlagVector != 0 }
+
+// A Place is a position in the source. Line 0 stands for none.
+type Place struct {
+	File         string
+	Line, Column int
+}
+
+// Place returns where an instruction, function or variable is in the source.
+func (v Value) Place() Place {
+	place := Place{Line: int(C.LLVMGetDebugLocLine(v.c))}
+	if place.Line == 0 {
+		return place
+	}
+	var length C.unsigned
+	file := C.LLVMGetDebugLocFilename(v.c, &length)
+	place.File = C.GoStringN(file, C.int(length))
+	if v.Kind() == InstructionValue {
+		place.Column = int(C.LLVMGetDebugLocColumn(v.c))
+	}
+	return place
+}
