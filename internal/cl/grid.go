@@ -1,0 +1,119 @@
+package cl
+
+import (
+	"fmt"
+	"strings"
+
+	"clinic/internal/engine"
+)
+
+// MaxDimensions is the number of dimensions that a launch may have.
+const MaxDimensions = 3
+
+// An NDRange is an index space as the host gives it. A nil slice is a NULL pointer; the others have Dimensions elements.
+type NDRange struct {
+	Dimensions            uint32
+	Offset, Global, Local []uint64
+}
+
+// grid completes and checks an index space. The grid is empty if it has no work-items.
+func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
+	g := engine.Grid{Dimensions: int(r.Dimensions), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
+	if r.Dimensions < 1 || r.Dimensions > MaxDimensions {
+		return g, InvalidWorkDimension.Because("work_dim is %d, but must be 1, 2 or 3", r.Dimensions)
+	}
+	copy(g.Offset[:], r.Offset)
+	copy(g.Global[:], r.Global)
+	copy(g.Local[:], r.Local)
+	items := volume(g.Global)
+	if r.Global == nil || items == 0 {
+		return engine.Grid{}, nil
+	}
+	if items > maxItems {
+		return g, InvalidGlobalWorkSize.Because("the global size %s has more work-items than can ever run", tuple(r.Global)).
+			Hinting("the sizes must be an array of size_t, and none may be negative")
+	}
+	for d := range r.Offset {
+		if g.Offset[d]+g.Global[d] < g.Offset[d] {
+			return g, InvalidGlobalOffset.Because("the offset %s plus the global size %s overflows size_t", tuple(r.Offset), tuple(r.Global))
+		}
+	}
+	switch required := k.Code.RequiredGroupSize; {
+	case required[0] != 0 && r.Local == nil:
+		g.Local = required
+	case required[0] != 0 && g.Local != required:
+		return g, InvalidWorkGroupSize.Because("the local size is %s, but kernel '%s' has reqd_work_group_size%s",
+			tuple(r.Local), k.Code.Name, tuple(required[:]))
+	case r.Local == nil:
+		g.Local = k.chooseGroup(g.Global)
+	}
+	return g, k.checkGroup(&g)
+}
+
+// maxItems leaves room to count work-items and groups without overflow.
+const maxItems = 1 << 62
+
+func volume(box [3]uint64) uint64 { return mulAdd(mulAdd(box[0], box[1], 0), box[2], 0) }
+
+func (k *Kernel) checkGroup(g *engine.Grid) *Error {
+	device := &k.platform.Device
+	local := func() string { return tuple(g.Local[:g.Dimensions]) }
+	switch size := volume(g.Local); {
+	case size == 0:
+		return InvalidWorkGroupSize.Because("the local size is %s, and no size may be 0", local()).
+			Hinting("pass NULL to let the device choose")
+	case size > device.MaxGroupSize:
+		return InvalidWorkGroupSize.Because("the local size %s has more work-items than CL_KERNEL_WORK_GROUP_SIZE, which is %d",
+			local(), device.MaxGroupSize)
+	}
+	for d, size := range g.Local {
+		if size > device.MaxGroupShape[d] {
+			return InvalidWorkItemSize.Because("the local size %s exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES, %s, in dimension %d",
+				local(), tuple(device.MaxGroupShape[:]), d)
+		}
+		if g.Global[d]%size != 0 {
+			return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), tuple(g.Global[:g.Dimensions])).
+				Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
+					(g.Global[d]/size+1)*size, d)
+		}
+	}
+	return nil
+}
+
+// preferredGroupSize is large enough to fill vectors, and small enough to leave groups for every thread.
+const preferredGroupSize = 256
+
+// chooseGroup picks a local size that divides the global one, with whole wavefronts in a row if it can.
+func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
+	device := &k.platform.Device
+	room := min(preferredGroupSize, device.MaxGroupSize)
+	for d := range local {
+		limit := min(room, device.MaxGroupShape[d])
+		if d == 0 {
+			local[d] = largestDivisor(global[d], limit, uint64(device.WavefrontSize))
+		}
+		if local[d] == 0 {
+			local[d] = largestDivisor(global[d], limit, 1)
+		}
+		room /= local[d]
+	}
+	return local
+}
+
+// largestDivisor returns the largest multiple of step that divides n and is within a limit, or 0.
+func largestDivisor(n, limit, step uint64) uint64 {
+	divisor := min(n, limit) / step * step
+	for divisor > 0 && n%divisor != 0 {
+		divisor -= step
+	}
+	return divisor
+}
+
+// tuple spells sizes as "(64, 4)".
+func tuple(sizes []uint64) string {
+	parts := make([]string, len(sizes))
+	for i, size := range sizes {
+		parts[i] = fmt.Sprint(size)
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}

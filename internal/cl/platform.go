@@ -1,0 +1,167 @@
+// Package cl is OpenCL's object model in plain Go: contexts, queues, events, buffers, programs
+// and kernels, and the checks on what the host does with them.
+//
+// One lock guards all objects. Platform.Do takes it, and every other function and field may
+// be used only inside Do. A function that waits or compiles lets go of the lock meanwhile.
+// The host's callbacks run without it, and may call OpenCL.
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"clinic/internal/device"
+	"clinic/internal/finding"
+	"clinic/internal/options"
+)
+
+// A Reporter takes what the platform has to tell the user. It is safe for concurrent use.
+type Reporter interface {
+	Report(f finding.Finding, programSource string)
+	BuildLog(log, programSource string) string
+	Failure(err error)
+}
+
+// Config is what a platform needs from the process around it.
+type Config struct {
+	Options  options.Options
+	Device   device.Device
+	Reporter Reporter
+	Output   io.Writer // of printf
+
+	// Retired hears when the host may no longer use an object. It is called under the lock.
+	Retired func(Object)
+	// LongLaunch hears when a launch has run for long enough that a user might interrupt
+	// it, and when that launch is over. It is called under the lock.
+	LongLaunch func(running bool)
+}
+
+// A Platform is clinic's OpenCL platform, with its one device.
+type Platform struct {
+	Config
+	started time.Time
+
+	mu      sync.Mutex
+	changed sync.Cond // an awaited command has ended, or the callbacks have
+	serial  uint64    // of the newest object
+	live    map[Object]struct{}
+
+	scheduler scheduler
+	callbacks callbacks
+	races     races
+	watchdog  watchdog
+	launching launchState
+}
+
+// NewPlatform returns a platform without any objects.
+func NewPlatform(config Config) *Platform {
+	p := &Platform{Config: config, started: time.Now(), live: map[Object]struct{}{}}
+	p.changed.L = &p.mu
+	return p
+}
+
+// A Call is the host's current call of an OpenCL function.
+type Call interface {
+	// Run does the call's work.
+	Run() error
+	// Site says where the host made the call. It may be nil.
+	Site() finding.HostCall
+}
+
+// Do runs a call under the lock, reports it if it is refused, and returns its status.
+func (p *Platform) Do(call Call) Code {
+	p.mu.Lock()
+	code := Success
+	if err := guarded(call.Run); err != nil {
+		code = p.explain(err, call.Site())
+	}
+	due := p.callbacks.take()
+	p.mu.Unlock()
+	for _, callback := range due {
+		callback()
+	}
+	return code
+}
+
+// unlocked runs something slow without the lock.
+func (p *Platform) unlocked(slow func() error) error {
+	p.sendCallbacks()
+	p.mu.Unlock()
+	defer p.mu.Lock()
+	return guarded(slow)
+}
+
+// guarded turns a bad host pointer, and a bug of clinic's, into an error.
+func guarded(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = InvalidValue.Because("a pointer that the host passed leads to memory that cannot be accessed").
+				Hinting("the memory may have been freed, or be smaller than the size given for it")
+		default:
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
+}
+
+// explain tells the user why a call or its command failed, and returns the status for the host.
+func (p *Platform) explain(err error, at finding.HostCall) Code {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		p.Reporter.Failure(fmt.Errorf("%s: %w", functionOf(at), err))
+		return OutOfResources
+	}
+	if !refusal.quiet {
+		f := refusal.finding
+		f.Message = fmt.Sprintf("%s: %s (%s)", functionOf(at), refusal.Rule, refusal.Code)
+		p.report(f, at)
+	}
+	return refusal.Code
+}
+
+// checkOf says which check each kind of host-side finding belongs to.
+var checkOf = map[finding.Kind]options.Checks{
+	finding.APIMisuse:       options.API,
+	finding.Leak:            options.API,
+	finding.UseAfterFree:    options.Bounds,
+	finding.AccessViolation: options.Bounds,
+	finding.CommandRace:     options.Races,
+}
+
+// report passes on a host-side finding, if its check is on.
+func (p *Platform) report(f finding.Finding, at finding.HostCall) {
+	if p.Options.Checks.Has(checkOf[f.Kind]) {
+		f.Count = max(f.Count, 1)
+		f.HostStack = stackOf(at)
+		p.Reporter.Report(f, "")
+	}
+}
+
+// Now returns the time of the device and of the host, in nanoseconds.
+func (p *Platform) Now() uint64 { return uint64(time.Since(p.started)) }
+
+func functionOf(at finding.HostCall) string {
+	if at == nil {
+		return "a call"
+	}
+	return at.Function()
+}
+
+func stackOf(at finding.HostCall) finding.Stack {
+	if at == nil {
+		return nil
+	}
+	return at.Stack()
+}
+
+// related names another call of the host: "the buffer was created by clCreateBuffer".
+func related(role, text string, at finding.HostCall) finding.Related {
+	return finding.Related{Role: role, Text: text + " by " + functionOf(at), Stack: stackOf(at), Host: true}
+}

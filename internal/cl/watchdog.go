@@ -1,0 +1,105 @@
+package cl
+
+import (
+	"sync/atomic"
+	"time"
+
+	"clinic/internal/finding"
+)
+
+// The watchdog stops a launch that outlasts --timeout, and says when one is long. Setting a timer
+// for each launch would cost as much as a small launch, so it looks at intervals while any is running.
+type watchdog struct {
+	timer   *time.Timer
+	ticking bool
+
+	seen  *launch // at the last tick
+	since time.Time
+	long  bool
+
+	afterLaunch func()      // of an interrupt
+	abandoned   atomic.Bool // the running launch was stopped only because the process exits
+}
+
+const (
+	watchInterval = 20 * time.Millisecond
+	longLaunch    = 100 * time.Millisecond
+	// stopPatience bounds the wait for a launch to obey a stop, which it cannot while it is being compiled.
+	stopPatience = 5 * time.Second
+)
+
+// watch is called when a launch starts.
+func (p *Platform) watch() {
+	w := &p.watchdog
+	if w.ticking {
+		return
+	}
+	w.ticking = true
+	if w.timer == nil {
+		w.timer = time.AfterFunc(watchInterval, p.tick)
+	} else {
+		w.timer.Reset(watchInterval)
+	}
+}
+
+// unwatch is called when it has ended.
+func (p *Platform) unwatch() {
+	w := &p.watchdog
+	w.seen = nil
+	w.abandoned.Store(false)
+	if w.long {
+		w.long = false
+		p.LongLaunch(false)
+	}
+	w.launchOver()
+}
+
+func (p *Platform) tick() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	w, current := &p.watchdog, p.launching.current
+	if w.ticking = current != nil; !w.ticking {
+		return
+	}
+	if w.seen != current {
+		w.seen, w.since = current, time.Now()
+	}
+	age := time.Since(w.since)
+	if age >= longLaunch && !w.long {
+		w.long = true
+		p.LongLaunch(true)
+	}
+	if timeout := p.Options.Timeout; timeout > 0 && age >= timeout {
+		p.launching.Stop.Request()
+	}
+	w.timer.Reset(watchInterval)
+}
+
+// hides reports whether a finding says only that clinic itself gave up a launch.
+func (w *watchdog) hides(f finding.Finding) bool { return f.Kind == finding.Hang && w.abandoned.Load() }
+
+// Interrupt stops the launch that is running, if any. When that has said where its work-items
+// stand, and before the host can go on, it calls then. It is called outside Do.
+func (p *Platform) Interrupt(then func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	w := &p.watchdog
+	w.afterLaunch = then
+	p.stopLaunch()
+	w.launchOver()
+}
+
+func (w *watchdog) launchOver() {
+	if then := w.afterLaunch; then != nil {
+		w.afterLaunch = nil
+		then()
+	}
+}
+
+func (p *Platform) stopLaunch() {
+	if l := p.launching.current; l != nil {
+		p.launching.Stop.Request()
+		l.event.awaited = true
+		p.waitAtMost(stopPatience, l.event.ended)
+	}
+}

@@ -1,0 +1,28 @@
+// Package hoststack remembers where the host program called OpenCL, and
+// turns that into names and lines when a finding needs them.
+package hoststack
+
+import (
+	"slices"
+	"sync"
+
+	"clinic/internal/finding"
+)
+
+// A Call is one call of an OpenCL function, with the calls that led there. It implements finding.HostCall.
+type Call struct {
+	function string
+	returns  []uintptr // innermost first
+
+	once  sync.Once
+	stack finding.Stack
+}
+
+// Function returns the name of the OpenCL function.
+func (c *Call) Function() string { return c.function }
+
+// Stack returns the host's frames, innermost first, without those of clinic and of the ICD loader.
+func (c *Call) Stack() finding.Stack {
+	c.once.Do(func() { c.stack = symbolize(c.returns) })
+	return slices.Clone(c.stack)
+}

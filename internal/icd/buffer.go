@@ -1,0 +1,107 @@
+package icd
+
+// #include "icd.h"
+import "C"
+
+import "clinic/internal/cl"
+
+type bufferArguments struct {
+	flags cl.MemFlags
+	size  uint64
+	host  cl.Address
+}
+
+func createBuffer(c *call, a *struct {
+	context handle
+	bufferArguments
+}) error {
+	return c.newBuffer(a.context, 0, a.bufferArguments)
+}
+
+func createBufferWithProperties(c *call, a *struct {
+	context    handle
+	properties cl.Address
+	bufferArguments
+}) error {
+	return c.newBuffer(a.context, a.properties, a.bufferArguments)
+}
+
+func (c *call) newBuffer(h handle, at cl.Address, a bufferArguments) error {
+	context, err := resolve[*cl.Context](c, h)
+	if err != nil {
+		return err
+	}
+	list, err := properties(at, cl.InvalidProperty, func(key, _ uint64) error { return unknownProperty(cl.InvalidProperty, key) })
+	if err != nil {
+		return err
+	}
+	b, err := context.NewBuffer(c.at, a.flags, a.size, a.host)
+	if err != nil {
+		return err
+	}
+	b.Properties = list
+	return c.give(b, nil)
+}
+
+func createSubBuffer(c *call, a *struct {
+	buffer handle
+	flags  cl.MemFlags
+	kind   uint64
+	region cl.Address
+}) error {
+	b, err := resolve[*cl.Buffer](c, a.buffer)
+	switch {
+	case err != nil:
+		return err
+	case a.kind != C.CL_BUFFER_CREATE_TYPE_REGION:
+		return cl.InvalidValue.Because("buffer_create_type is %#x, not CL_BUFFER_CREATE_TYPE_REGION", a.kind)
+	case a.region == 0:
+		return cl.InvalidValue.Because("buffer_create_info is NULL")
+	}
+	region := cl.Array[C.cl_buffer_region](a.region, 1)[0]
+	return c.give(b.NewSubBuffer(c.at, a.flags, uint64(region.origin), uint64(region.size)))
+}
+
+func bufferInfo(c *call, b *cl.Buffer, name uint64) any {
+	switch name {
+	case C.CL_MEM_TYPE:
+		return uint32(C.CL_MEM_OBJECT_BUFFER)
+	case C.CL_MEM_FLAGS:
+		return b.Flags
+	case C.CL_MEM_SIZE:
+		return b.Size
+	case C.CL_MEM_HOST_PTR:
+		return uint64(b.HostPointer())
+	case C.CL_MEM_MAP_COUNT:
+		return b.MapCount()
+	case C.CL_MEM_REFERENCE_COUNT:
+		return b.References
+	case C.CL_MEM_CONTEXT:
+		return c.handles.of(b.Context)
+	case C.CL_MEM_ASSOCIATED_MEMOBJECT:
+		if b.Parent == nil {
+			return handle(0)
+		}
+		return c.handles.of(b.Parent)
+	case C.CL_MEM_OFFSET:
+		return b.Offset
+	case C.CL_MEM_USES_SVM_POINTER:
+		return false
+	case C.CL_MEM_PROPERTIES:
+		return b.Properties
+	}
+	return nil
+}
+
+// getSupportedImageFormats finds none.
+func getSupportedImageFormats(c *call, a *struct {
+	context          handle
+	flags, imageType uint64
+	search
+}) error {
+	if _, err := resolve[*cl.Context](c, a.context); err != nil {
+		return err
+	}
+	store(a.count, uint32(0))
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package icd is the boundary between C and package cl: the dispatch table that the ICD loader
+// calls through, handles, and the conversion of arguments and of answers to queries.
+//
+// Each entry point is a Go function that takes its C arguments as a struct of 64-bit fields,
+// in their order. It runs inside cl.Platform.Do.
+package icd
+
+/*
+#cgo CFLAGS: -Wall -Werror=incompatible-pointer-types -Wno-deprecated-declarations -fasynchronous-unwind-tables
+#cgo LDFLAGS: -lm
+#include "icd.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"unsafe"
+
+	"clinic/internal/cl"
+	"clinic/internal/device"
+	"clinic/internal/hoststack"
+	"clinic/internal/options"
+	"clinic/internal/report"
+)
+
+// A driver is the state of clinic in one process.
+type driver struct {
+	*cl.Platform
+	reporter *report.Reporter
+	entries  []entry // by number
+
+	// The platform's lock guards these.
+	handles    *handles
+	deviceInfo map[uint64]any // made by the first query
+	stacks     hoststack.Cache
+
+	awaitInterrupts sync.Once
+}
+
+// process returns the driver, or nil if it cannot start.
+var process = sync.OnceValue(func() *driver {
+	d, err := start()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "clinic: error:", err)
+	}
+	return d
+})
+
+func start() (*driver, error) {
+	settings, err := options.FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	d := &driver{}
+	if d.entries, err = numberEntries(); err != nil {
+		return nil, err
+	}
+	if d.handles, err = newHandles(uintptr(unsafe.Pointer(&C.clinic_dispatch))); err != nil {
+		return nil, err
+	}
+	if d.reporter, err = report.Open(settings); err != nil {
+		return nil, err
+	}
+	d.Platform = cl.NewPlatform(cl.Config{
+		Options: settings, Device: device.Default(), Reporter: d.reporter, Output: standardOutput{},
+		Retired: d.handles.retire, LongLaunch: d.catchInterrupt,
+	})
+	C.clinic_watch_exit()
+	return d, nil
+}
+
+//export clinicBeginExit
+func clinicBeginExit() { process().Quiesce() }
+
+//export clinicEndExit
+func clinicEndExit(status C.int) C.int {
+	d := process()
+	d.ReportLeftovers(status == 0)
+	return C.int(d.reporter.Close(int(status)))
+}
+
+func (d *driver) catchInterrupt(catching bool) {
+	d.awaitInterrupts.Do(func() {
+		go func() {
+			for {
+				C.clinic_await_interrupt()
+				d.Interrupt(func() { C.clinic_pass_interrupt() })
+			}
+		}()
+	})
+	C.clinic_catch_interrupt(C.bool(catching))
+}
+
+type standardOutput struct{}
+
+func (standardOutput) Write(text []byte) (int, error) {
+	C.clinic_print(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text)))
+	return len(text), nil
+}

@@ -1,0 +1,145 @@
+package icd
+
+import (
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"clinic/internal/cl"
+)
+
+// A handle is what the host has for an object. The loader reads the dispatch table's
+// address from it, so it points to a word that holds that address for ever.
+type handle uintptr
+
+const (
+	maxHandles = 1 << 26
+	// quarantine is the number of released handles that are remembered before the oldest is used again.
+	quarantine = 1 << 14
+)
+
+// The platform and the device have the first two handles, and no object.
+const (
+	platformIndex = iota
+	deviceIndex
+	firstObjectIndex
+)
+
+// handles maps handles to objects by arithmetic, and so never reads through one.
+type handles struct {
+	words    []uintptr // address space whose pages cost nothing until used
+	dispatch uintptr
+	objects  []cl.Object // by index
+	retired  []int       // indices, oldest first
+}
+
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+func newHandles(dispatch uintptr) (*handles, error) {
+	pages, err := unix.Mmap(-1, 0, maxHandles*int(wordSize), unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reserve memory for handles: %w", err)
+	}
+	t := &handles{
+		words:    unsafe.Slice((*uintptr)(unsafe.Pointer(&pages[0])), maxHandles),
+		dispatch: dispatch,
+		objects:  make([]cl.Object, firstObjectIndex),
+	}
+	t.words[platformIndex], t.words[deviceIndex] = dispatch, dispatch
+	return t, nil
+}
+
+func (t *handles) at(index int) handle { return handle(unsafe.Pointer(&t.words[index])) }
+
+func (t *handles) platform() handle { return t.at(platformIndex) }
+func (t *handles) device() handle   { return t.at(deviceIndex) }
+
+func (t *handles) index(h uintptr) (int, bool) {
+	offset := h - uintptr(t.at(0))
+	return int(offset / wordSize), offset%wordSize == 0 && offset/wordSize < uintptr(len(t.objects))
+}
+
+// Lookup implements cl.Handles. The object may have been released.
+func (t *handles) Lookup(h uintptr) cl.Object {
+	if index, ok := t.index(h); ok {
+		return t.objects[index]
+	}
+	return nil
+}
+
+// of returns an object's handle, which it gets when first asked for.
+func (t *handles) of(o cl.Object) handle {
+	head := o.Head()
+	if head.Handle != 0 {
+		return handle(head.Handle)
+	}
+	index := len(t.objects)
+	if len(t.retired) > quarantine {
+		index, t.retired = t.retired[0], t.retired[1:]
+		t.objects[index] = o
+	} else {
+		t.words[index] = t.dispatch
+		t.objects = append(t.objects, o)
+	}
+	head.Handle = uintptr(t.at(index))
+	return t.at(index)
+}
+
+func (t *handles) retire(o cl.Object) {
+	if index, ok := t.index(o.Head().Handle); ok {
+		t.retired = append(t.retired, index)
+	}
+}
+
+// resolveNamed returns the live object that the host passed for a parameter.
+func resolveNamed[T cl.Object](c *call, parameter string, h handle) (T, error) {
+	o, refusal := cl.Resolve[T](parameter, uintptr(h), c.handles.Lookup(uintptr(h)))
+	if refusal != nil {
+		return o, refusal
+	}
+	return o, nil
+}
+
+// resolve is resolveNamed for a function's only parameter of that type.
+func resolve[T cl.Object](c *call, h handle) (T, error) {
+	var none T
+	return resolveNamed[T](c, none.Kind().Parameter, h)
+}
+
+// resolveList returns the objects of a list. Its code, if the list is malformed, may differ from that for a bad element.
+func resolveList[T cl.Object](c *call, name string, length uint64, at cl.Address, badList, badElement cl.Code) ([]T, error) {
+	handles, err := list[handle](badList, name, length, at)
+	if err != nil {
+		return nil, err
+	}
+	var objects []T
+	for i, h := range handles {
+		o := c.handles.Lookup(uintptr(h))
+		object, refusal := cl.Resolve[T](name, uintptr(h), o)
+		if refusal != nil {
+			_, refusal = cl.Resolve[T](fmt.Sprintf("%s[%d]", name, i), uintptr(h), o)
+			refusal.Code = badElement
+			return nil, refusal
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+func retain[T cl.Object](c *call, h *handle) error {
+	o, err := resolve[T](c, *h)
+	if err == nil {
+		cl.Retain(o)
+	}
+	return err
+}
+
+func release[T cl.Object](c *call, h *handle) error {
+	o, err := resolve[T](c, *h)
+	if err != nil {
+		return err
+	}
+	return cl.Release(c.at, o)
+}

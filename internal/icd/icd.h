@@ -1,0 +1,53 @@
+// What the C and the Go side of the boundary share.
+
+#ifndef CLINIC_ICD_H
+#define CLINIC_ICD_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { CLINIC_MAX_ARGUMENTS = 14, CLINIC_MAX_FRAMES = 32 };
+
+// A frame has the layout of hoststack.Return.
+struct clinic_frame {
+    uintptr_t address, slot;
+};
+
+// A call is one call of an entry point. Everything in it is a number, as the host may pass
+// anything for a pointer, and Go must never hold a wild one.
+struct clinic_call {
+    uint32_t entry; // index in clinic_entries
+    cl_int status;
+    uintptr_t result;
+    uint64_t arguments[CLINIC_MAX_ARGUMENTS];
+
+    int frame_count; // -1 until the stack has been unwound
+    struct clinic_frame frames[CLINIC_MAX_FRAMES];
+};
+
+struct clinic_entry {
+    const char *name;
+    int argument_count; // without errcode_ret
+};
+
+// dispatch.c
+extern const cl_icd_dispatch clinic_dispatch;
+const struct clinic_entry *clinic_entry(int index); // NULL past the last
+uintptr_t clinic_extension_function(const char *name);
+void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
+void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
+
+// process.c
+void clinic_enter(struct clinic_call *call);
+void clinic_watch_exit(void);
+void clinic_print(const void *text, size_t size);
+void clinic_catch_interrupt(bool catching);
+void clinic_await_interrupt(void);
+void clinic_pass_interrupt(void);
+
+// unwind.c
+void clinic_unwind(struct clinic_call *call);
+
+#endif

@@ -1,0 +1,187 @@
+package icd
+
+// #include "icd.h"
+import "C"
+
+import (
+	"strings"
+
+	"clinic/internal/cl"
+	"clinic/internal/ir"
+)
+
+func createKernel(c *call, a *struct {
+	program handle
+	name    cl.Address
+}) error {
+	p, err := resolve[*cl.Program](c, a.program)
+	if err != nil {
+		return err
+	}
+	if a.name == 0 {
+		return cl.InvalidValue.Because("kernel_name is NULL")
+	}
+	return c.give(p.NewKernel(c.at, text(a.name)))
+}
+
+func createKernelsInProgram(c *call, a *struct {
+	program handle
+	search
+}) error {
+	p, err := resolve[*cl.Program](c, a.program)
+	if err != nil {
+		return err
+	}
+	if err := p.RequireExecutable(); err != nil {
+		return err
+	}
+	names, _ := p.KernelNames()
+	if a.found != 0 && a.room < uint64(len(names)) {
+		return cl.InvalidValue.Because("num_kernels is %d, but the program has %d", a.room, len(names))
+	}
+	kernels := optional[handle](a.found, uint64(len(names)))
+	for i := range kernels {
+		k, err := p.NewKernel(c.at, names[i])
+		if err != nil {
+			return err
+		}
+		kernels[i] = c.handles.of(k)
+	}
+	store(a.count, uint32(len(names)))
+	return nil
+}
+
+func cloneKernel(c *call, h *handle) error {
+	k, err := resolve[*cl.Kernel](c, *h)
+	if err != nil {
+		return err
+	}
+	return c.give(k.Clone(c.at), nil)
+}
+
+func setKernelArg(c *call, a *struct {
+	kernel      handle
+	index, size uint64
+	value       cl.Address
+}) error {
+	k, err := resolve[*cl.Kernel](c, a.kernel)
+	if err != nil {
+		return err
+	}
+	return k.SetArg(c.at, uint32(a.index), a.size, a.value, c.handles)
+}
+
+func (c *call) requestFor(queue, kernel handle, w waitList) (*cl.Request, *cl.Kernel, error) {
+	r, err := c.request(queue, 0, w)
+	if err != nil {
+		return nil, nil, err
+	}
+	k, err := resolve[*cl.Kernel](c, kernel)
+	return r, k, err
+}
+
+func enqueueNDRangeKernel(c *call, a *struct {
+	queue, kernel         handle
+	dimensions            uint64
+	offset, global, local cl.Address
+	waitList
+}) error {
+	r, k, err := c.requestFor(a.queue, a.kernel, a.waitList)
+	if err != nil {
+		return err
+	}
+	return c.enqueued(r.Launch(k, cl.NDRange{
+		Dimensions: uint32(a.dimensions),
+		Offset:     optional[uint64](a.offset, a.dimensions),
+		Global:     optional[uint64](a.global, a.dimensions),
+		Local:      optional[uint64](a.local, a.dimensions),
+	}))
+}
+
+func enqueueTask(c *call, a *struct {
+	queue, kernel handle
+	waitList
+}) error {
+	r, k, err := c.requestFor(a.queue, a.kernel, a.waitList)
+	if err != nil {
+		return err
+	}
+	return c.enqueued(r.Task(k))
+}
+
+func kernelInfo(c *call, k *cl.Kernel, name uint64) any {
+	switch name {
+	case C.CL_KERNEL_FUNCTION_NAME:
+		return k.Code.Name
+	case C.CL_KERNEL_NUM_ARGS:
+		return uint32(len(k.Code.Params))
+	case C.CL_KERNEL_REFERENCE_COUNT:
+		return k.References
+	case C.CL_KERNEL_CONTEXT:
+		return c.handles.of(k.Program.Context)
+	case C.CL_KERNEL_PROGRAM:
+		return c.handles.of(k.Program)
+	case C.CL_KERNEL_ATTRIBUTES:
+		return k.Code.Attributes
+	}
+	return nil
+}
+
+func getKernelWorkGroupInfo(c *call, a *struct {
+	kernel, device handle
+	query
+}) error {
+	k, err := resolve[*cl.Kernel](c, a.kernel)
+	if err != nil {
+		return err
+	}
+	if err := checkDevice(c, &a.device); err != nil && a.device != 0 {
+		return err
+	}
+	return a.answer(map[uint64]any{
+		C.CL_KERNEL_WORK_GROUP_SIZE:                    c.Device.MaxGroupSize,
+		C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            k.Code.RequiredGroupSize,
+		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(c.Device.WavefrontSize),
+		C.CL_KERNEL_LOCAL_MEM_SIZE:                     k.LocalMemory(),
+		C.CL_KERNEL_PRIVATE_MEM_SIZE:                   k.Code.PrivateSize,
+	}[a.name])
+}
+
+var addressQualifiers = map[ir.Space]uint32{
+	ir.Private:  C.CL_KERNEL_ARG_ADDRESS_PRIVATE,
+	ir.Global:   C.CL_KERNEL_ARG_ADDRESS_GLOBAL,
+	ir.Constant: C.CL_KERNEL_ARG_ADDRESS_CONSTANT,
+	ir.Local:    C.CL_KERNEL_ARG_ADDRESS_LOCAL,
+}
+
+var typeQualifiers = map[string]uint64{
+	"const":    C.CL_KERNEL_ARG_TYPE_CONST,
+	"restrict": C.CL_KERNEL_ARG_TYPE_RESTRICT,
+	"volatile": C.CL_KERNEL_ARG_TYPE_VOLATILE,
+}
+
+func getKernelArgInfo(c *call, a *struct {
+	kernel handle
+	index  uint64
+	query
+}) error {
+	k, err := resolve[*cl.Kernel](c, a.kernel)
+	if err != nil {
+		return err
+	}
+	if a.index >= uint64(len(k.Code.Params)) {
+		return cl.InvalidArgIndex.Answer("the kernel has no such argument")
+	}
+	param := k.Code.Params[a.index]
+	var qualifiers uint64
+	for qualifier := range strings.FieldsSeq(param.Qualifiers) {
+		qualifiers |= typeQualifiers[qualifier]
+	}
+	return a.answer(map[uint64]any{
+		C.CL_KERNEL_ARG_NAME:              param.Name,
+		C.CL_KERNEL_ARG_TYPE_NAME:         param.TypeName,
+		C.CL_KERNEL_ARG_TYPE_QUALIFIER:    qualifiers,
+		C.CL_KERNEL_ARG_ADDRESS_QUALIFIER: addressQualifiers[param.Space],
+		C.CL_KERNEL_ARG_ACCESS_QUALIFIER:  uint32(C.CL_KERNEL_ARG_ACCESS_NONE),
+	}[a.name])
+}

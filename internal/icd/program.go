@@ -1,0 +1,167 @@
+package icd
+
+// #include "icd.h"
+import "C"
+
+import (
+	"errors"
+	"strings"
+
+	"clinic/internal/cl"
+)
+
+func createProgramWithSource(c *call, a *struct {
+	context          handle
+	count            uint64
+	strings, lengths cl.Address
+}) error {
+	context, err := resolve[*cl.Context](c, a.context)
+	if err != nil {
+		return err
+	}
+	if a.count == 0 || a.strings == 0 {
+		return cl.InvalidValue.Because("there is no source: count is 0 or strings is NULL")
+	}
+	var source strings.Builder
+	lengths := optional[uint64](a.lengths, a.count)
+	for i, part := range cl.Array[cl.Address](a.strings, a.count) {
+		switch {
+		case part == 0:
+			return cl.InvalidValue.Because("strings[%d] is NULL", i)
+		case lengths == nil || lengths[i] == 0:
+			source.WriteString(text(part))
+		default:
+			// Hosts often count the terminator too.
+			source.WriteString(strings.TrimRight(string(part.Bytes(lengths[i])), "\x00"))
+		}
+	}
+	return c.give(context.NewProgram(c.at, source.String()), nil)
+}
+
+func createProgramWithBinary(c *call, a *struct {
+	context handle
+	deviceList
+	lengths, binaries, statuses cl.Address
+}) error {
+	context, err := resolve[*cl.Context](c, a.context)
+	if err != nil {
+		return err
+	}
+	if err := a.check(c, true); err != nil {
+		return err
+	}
+	if a.lengths == 0 || a.binaries == 0 {
+		return cl.InvalidValue.Because("lengths or binaries is NULL")
+	}
+	// The list can only repeat the one device, so the first binary serves.
+	length, binary := cl.Array[uint64](a.lengths, 1)[0], cl.Array[cl.Address](a.binaries, 1)[0]
+	if length == 0 || binary == 0 {
+		err = cl.InvalidValue.Because("the binary is NULL or its length is 0")
+	} else {
+		err = c.give(context.NewProgramFromBinary(c.at, binary.Bytes(length)))
+	}
+	status := cl.Success
+	if refusal, ok := errors.AsType[*cl.Error](err); ok {
+		status = refusal.Code
+	}
+	statuses := optional[cl.Code](a.statuses, a.deviceCount)
+	for i := range statuses {
+		statuses[i] = status
+	}
+	return err
+}
+
+func buildProgram(c *call, a *struct {
+	program handle
+	deviceList
+	options cl.Address
+	notification
+}) error {
+	p, err := resolve[*cl.Program](c, a.program)
+	if err != nil {
+		return err
+	}
+	if err := a.check(c, false); err != nil {
+		return err
+	}
+	if err := a.validate(); err != nil {
+		return err
+	}
+	return p.Build(text(a.options), a.about(a.program))
+}
+
+func getProgramInfo(c *call, a *struct {
+	program handle
+	query
+}) error {
+	p, err := resolve[*cl.Program](c, a.program)
+	if err != nil {
+		return err
+	}
+	if a.name != C.CL_PROGRAM_BINARIES {
+		return a.answer(programInfo(c, p, a.name))
+	}
+	// The value is an array of the host's pointers, which stays as it is.
+	var target cl.Address
+	if a.value != 0 && a.size >= uint64(wordSize) {
+		target = cl.Array[cl.Address](a.value, 1)[0]
+	}
+	if binary := p.Binary(); target != 0 {
+		copy(target.Bytes(uint64(len(binary))), binary)
+	}
+	return a.answer(uint64(target))
+}
+
+func programInfo(c *call, p *cl.Program, name uint64) any {
+	switch name {
+	case C.CL_PROGRAM_REFERENCE_COUNT:
+		return p.References
+	case C.CL_PROGRAM_CONTEXT:
+		return c.handles.of(p.Context)
+	case C.CL_PROGRAM_NUM_DEVICES:
+		return uint32(1)
+	case C.CL_PROGRAM_DEVICES:
+		return c.handles.device()
+	case C.CL_PROGRAM_SOURCE:
+		return p.Source
+	case C.CL_PROGRAM_IL:
+		return []byte{}
+	case C.CL_PROGRAM_BINARY_SIZES:
+		return uint64(len(p.Binary()))
+	}
+	names, built := p.KernelNames()
+	answer := map[uint64]any{
+		C.CL_PROGRAM_NUM_KERNELS:                uint64(len(names)),
+		C.CL_PROGRAM_KERNEL_NAMES:               strings.Join(names, ";"),
+		C.CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: false,
+		C.CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: false,
+	}[name]
+	if answer != nil && !built {
+		return cl.InvalidProgramExecutable.Answer("the program has not been built")
+	}
+	return answer
+}
+
+func getProgramBuildInfo(c *call, a *struct {
+	program, device handle
+	query
+}) error {
+	p, err := resolve[*cl.Program](c, a.program)
+	if err != nil {
+		return err
+	}
+	if err := checkDevice(c, &a.device); err != nil {
+		return err
+	}
+	binaryType := uint32(C.CL_PROGRAM_BINARY_TYPE_NONE)
+	if p.HasBinary() {
+		binaryType = C.CL_PROGRAM_BINARY_TYPE_EXECUTABLE
+	}
+	return a.answer(map[uint64]any{
+		C.CL_PROGRAM_BUILD_STATUS:                     p.Status,
+		C.CL_PROGRAM_BUILD_OPTIONS:                    p.Options,
+		C.CL_PROGRAM_BUILD_LOG:                        p.Log,
+		C.CL_PROGRAM_BINARY_TYPE:                      binaryType,
+		C.CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: uint64(0),
+	}[a.name])
+}
