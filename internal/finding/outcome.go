@@ -2,9 +2,10 @@ package finding
 
 // An Outcome is all that a run has to say when it ends.
 type Outcome struct {
-	Findings   []Finding // merged, in the order of their first appearance
-	Suppressed int       // how many merged findings were left out on request
-	Failures   []string  // faults of clinic itself
-	Truncated  bool      // a process had more findings than it may keep
-	UsedOpenCL bool
+	Findings    []Finding // merged, in the order of their first appearance
+	Suppressed  int       // how many merged findings were left out on request
+	BuildErrors int       // how many errors the compiler gave; they are not findings
+	Failures    []string  // faults of clinic itself
+	Truncated   bool      // a process had more findings than it may keep
+	UsedOpenCL  bool
 }

@@ -54,7 +54,7 @@ func Run(o options.Options, library string, command []string) (int, error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = environment(os.Environ(), o, run.Dir)
-	status, err := signals.supervise(cmd)
+	status, err := signals.supervise(cmd, run.Checkpoint)
 	if err != nil {
 		return startError(command[0], err)
 	}

@@ -15,6 +15,8 @@ const (
 	// A process that outlives the program gets this long to finish its findings.
 	gracePeriod  = 3 * time.Second
 	pollInterval = 10 * time.Millisecond
+
+	checkpointInterval = time.Second
 )
 
 // A relay passes signals on to the program, and keeps the launcher alive to end the run.
@@ -38,8 +40,8 @@ func catchSignals() *relay {
 
 func (r *relay) release() { signal.Stop(r.caught) }
 
-// supervise runs the command until it ends.
-func (r *relay) supervise(cmd *exec.Cmd) (syscall.WaitStatus, error) {
+// supervise runs the command until it ends, and calls checkpoint now and then.
+func (r *relay) supervise(cmd *exec.Cmd, checkpoint func()) (syscall.WaitStatus, error) {
 	// The program must not outlive a launcher that is killed. Linux ties that to the thread that starts it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -49,8 +51,12 @@ func (r *relay) supervise(cmd *exec.Cmd) (syscall.WaitStatus, error) {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
+	ticker := time.NewTicker(checkpointInterval)
+	defer ticker.Stop()
 	for {
 		select {
+		case <-ticker.C:
+			checkpoint()
 		case caught := <-r.caught:
 			r.forward(caught.(syscall.Signal), cmd.Process)
 		case err := <-ended:

@@ -45,6 +45,7 @@ type logTranslator struct {
 	log strings.Builder
 	// A message is printed with its notes and source lines, and known by its first line.
 	message, key string
+	isError      bool
 	includes     string // they belong to the message that follows them
 	lineShift    int    // from the numbers of the source lines to those in the user's file
 }
@@ -76,7 +77,7 @@ func (t *logTranslator) headline(place finding.Frame, label, message string) {
 	t.log.WriteString(line)
 	if label != "note" {
 		t.flush()
-		t.key = line
+		t.key, t.isError = line, strings.HasSuffix(label, "error")
 	}
 	t.message += t.includes + t.printer.Headline(place, label, message)
 	t.includes = ""
@@ -97,6 +98,9 @@ func (t *logTranslator) locate(file, line, column string) finding.Frame {
 func (t *logTranslator) flush() {
 	if t.message != "" && t.claim(cmp.Or(t.key, t.message)) {
 		t.print(t.message)
+		if t.isError {
+			t.record(entry{BuildError: true})
+		}
 	}
-	t.message, t.key = "", ""
+	t.message, t.key, t.isError = "", "", false
 }

@@ -54,6 +54,8 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 		switch {
 		case e.Truncated:
 			outcome.Truncated = true
+		case e.BuildError:
+			outcome.BuildErrors++
 		case e.Failure != "":
 			if !slices.Contains(outcome.Failures, e.Failure) {
 				outcome.Failures = append(outcome.Failures, e.Failure)

@@ -50,6 +50,7 @@ type entry struct {
 	Finding    finding.Finding
 	Suppressed bool
 	Failure    string // in place of a finding
+	BuildError bool   // in place of a finding
 	Truncated  bool   // in place of all further findings of a class
 }
 
@@ -210,8 +211,8 @@ func (r *Reporter) record(e entry) {
 	r.entries = append(r.entries, e)
 	if r.journal != nil {
 		r.checkJournal(r.journal.append(&e))
-	} else if !e.Suppressed {
-		// A host that crashes, or is written in Go, never reaches Close. That is where an error is told.
+	} else if !e.Suppressed && !e.BuildError {
+		// A host that crashes, or is written in Go, never reaches Close. Close tells of a failure to write.
 		_ = r.writeReports(outcomeOf(r.entries, true))
 	}
 }

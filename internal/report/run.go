@@ -21,6 +21,8 @@ type Run struct {
 	console
 	// Dir is private to the run. Its processes get it as options.RunVariable.
 	Dir string
+
+	checkpointed int64 // the size of the journals that the reports hold
 }
 
 // NewRun refuses, before the program starts, whatever would spoil the end of the run.
@@ -69,20 +71,41 @@ func (r *Run) Conclude(status int) int {
 	for _, pid := range r.Survivors() {
 		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
 	}
+	return r.conclude(r.outcome(), status)
+}
+
+// Checkpoint brings the reports up to date, for the case that the launcher itself is killed.
+func (r *Run) Checkpoint() {
+	if len(r.options.Reports) == 0 {
+		return
+	}
+	var size int64
+	for _, path := range r.journals() {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	if size != r.checkpointed {
+		r.checkpointed = size
+		_ = r.writeReports(r.outcome()) // Conclude tries again, and tells
+	}
+}
+
+func (r *Run) outcome() *finding.Outcome {
+	if _, err := os.Lstat(filepath.Join(r.Dir, baseLink)); err != nil {
+		return outcomeOf([]entry{{Failure: "the findings were lost, as " + r.Dir + " was removed"}}, true)
+	}
 	var entries []entry
 	journals := r.journals()
 	for _, path := range journals {
 		entries = append(entries, readJournal(path)...)
 	}
-	if _, err := os.Lstat(filepath.Join(r.Dir, baseLink)); err != nil {
-		return r.conclude(outcomeOf(append(entries, entry{Failure: "the findings were lost, as " + r.Dir + " was removed"}), true), status)
-	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
-	return r.conclude(outcomeOf(entries, len(journals) > 0), status)
+	return outcomeOf(entries, len(journals) > 0)
 }
 
 func (r *Run) journals() []string {
-	files, _ := os.ReadDir(r.Dir) // Conclude notices a lost directory
+	files, _ := os.ReadDir(r.Dir) // outcome notices a lost directory
 	var paths []string
 	for _, file := range files {
 		if strings.HasSuffix(file.Name(), entriesSuffix) {

@@ -39,8 +39,13 @@ func (r Rule) matches(f *finding.Finding) bool {
 	})
 }
 
+// matchesName lets * cross a slash, which in the name of a Go function is no separator.
 func matchesName(pattern, name string) bool {
-	return pattern == "" || name != "" && doublestar.MatchUnvalidated(pattern, name)
+	return matches(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+}
+
+func matches(pattern, text string) bool {
+	return pattern == "" || text != "" && doublestar.MatchUnvalidated(pattern, text)
 }
 
 // matchesPath matches a relative pattern against the end of the path, so that a rule holds in any checkout.
@@ -48,7 +53,7 @@ func matchesPath(pattern, path string) bool {
 	if pattern != "" && !filepath.IsAbs(pattern) {
 		pattern = "**/" + filepath.Clean(pattern)
 	}
-	return matchesName(pattern, path)
+	return matches(pattern, path)
 }
 
 var patternEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)

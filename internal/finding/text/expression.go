@@ -52,8 +52,13 @@ func Expression(line string, caret int) (from, to int) {
 	case ts.isName(at) && at > 0 && (ts[at-1].text == "." || ts[at-1].text == "->"),
 		(ts[at].text == "++" || ts[at].text == "--") && ts.endsOperand(at-1):
 		first, last = ts.extend(at, -1, tightest), ts.extend(at, +1, tightest)
-	case !ts.ends(at) && !strings.Contains(")]", ts[at].text):
-		last = ts.extend(at-1, +1, tightest)
+	// GCC places a host's call at one of its parentheses.
+	case ts[at].text == "(" && ts.endsOperand(at-1):
+		first, last = ts.extend(at, -1, tightest), max(at, ts.extend(at-1, +1, tightest))
+	case ts[at].text == ")" || ts[at].text == "]":
+		first = min(at, ts.extend(at+1, -1, tightest))
+	case !ts.ends(at):
+		last = max(at, ts.extend(at-1, +1, tightest))
 	}
 	return ts[first].start, ts[last].start + len(ts[last].text)
 }
@@ -82,7 +87,7 @@ func (ts tokens) extend(at, step, rank int) int {
 				return at
 			}
 		case depth > 0:
-		case ts.ends(i) || ts.binds(i, step, rank) || step < 0 && ts.isName(i) && ts.isName(i+1):
+		case ts.ends(i) || ts.binds(i, step, rank) || step < 0 && ts.isName(i) && ts.isName(at):
 			return at
 		}
 		if depth == 0 {
@@ -121,12 +126,15 @@ func (ts tokens) endsOperand(i int) bool {
 // ends reports whether no expression goes on through the token.
 func (ts tokens) ends(i int) bool {
 	text := ts[i].text
-	return strings.Contains(`,;{}"\`+"`", text) || strings.HasPrefix(text, "//") || ts.isKeyword(i)
+	return len(text) == 1 && strings.ContainsAny(text, ",;{}\"\\`") || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*") || ts.isKeyword(i)
 }
 
 func (ts tokens) isKeyword(i int) bool { return i >= 0 && slices.Contains(keywords, ts[i].text) }
 
 func (ts tokens) isName(i int) bool {
+	if i >= len(ts) {
+		return false
+	}
 	c := ts[i].text[0]
 	return (c == '_' || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= 0x80) && !ts.isKeyword(i)
 }

@@ -49,6 +49,11 @@ func (p Printer) totals(outcome *finding.Outcome) string {
 		parts[0] = p.paint(red, plural(n, "error"))
 	} else if len(outcome.Failures) > 0 {
 		parts[0] = p.paint(red, "not fully checked")
+	} else if outcome.BuildErrors > 0 {
+		parts[0] = "no run-time errors"
+	}
+	if outcome.BuildErrors > 0 {
+		parts = append(parts, p.paint(red, plural(outcome.BuildErrors, "build error")))
 	}
 	if n := finding.Count(outcome.Findings, finding.Warning); n > 0 {
 		parts = append(parts, p.paint(magenta, plural(n, "warning")))
