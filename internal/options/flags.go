@@ -65,7 +65,7 @@ func (o *Options) flags() []*flag {
 		},
 		{
 			"threads", "N", "threads that run kernels (default: all cores)",
-			store(&o.Threads, between(1, maxThreads)), printed(&o.Threads),
+			o.setThreads, func() []string { return o.chosenThreads },
 		},
 		{
 			"kernels", "REGEX", "check only the kernels whose names contain a match",
@@ -118,6 +118,11 @@ func (o *Options) Inherited() string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+func (o *Options) setThreads(text string) error {
+	o.chosenThreads = []string{text}
+	return store(&o.Threads, between(1, maxThreads))(text)
 }
 
 func (o *Options) kernelPatterns() []string {

@@ -42,6 +42,9 @@ type Options struct {
 	RunDir string
 	// PlainTerminal says that the user or the terminal wants no colour unless --color insists.
 	PlainTerminal bool
+
+	// chosenThreads is empty by default: each process counts its own cores, as mpirun may have bound it to a few.
+	chosenThreads []string
 }
 
 // Default returns the settings that apply when no flag is given.

@@ -9,10 +9,14 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/spf13/pflag"
 )
 
-var samePattern = cmp.Comparer(func(a, b *regexp.Regexp) bool { return a.String() == b.String() })
+var sameSettings = cmp.Options{
+	cmp.Comparer(func(a, b *regexp.Regexp) bool { return a.String() == b.String() }),
+	cmpopts.IgnoreUnexported(Options{}),
+}
 
 func TestEnvironmentReachesTheProcessesOfARun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), `it's "é" $HOME; a\b`)
@@ -30,7 +34,7 @@ func TestEnvironmentReachesTheProcessesOfARun(t *testing.T) {
 		SourceDirs: []string{dir}, Suppressions: []string{dir + "/a b"}, Format: MSVC, Color: ColorNever,
 		Reports: []string{dir + "/r.jsonl"}, PlainTerminal: true,
 	}
-	if diff := cmp.Diff(want, got, samePattern); err != nil || diff != "" {
+	if diff := cmp.Diff(want, got, sameSettings); err != nil || diff != "" {
 		t.Fatal(err, diff)
 	}
 
@@ -38,8 +42,14 @@ func TestEnvironmentReachesTheProcessesOfARun(t *testing.T) {
 	t.Setenv(Variable, got.Inherited())
 	got, err = FromEnvironment()
 	want.Reports, want.ErrorExitCode = nil, 66 // those are the launcher's business
-	if diff := cmp.Diff(want, got, samePattern); err != nil || diff != "" {
+	if diff := cmp.Diff(want, got, sameSettings); err != nil || diff != "" {
 		t.Fatal(err, diff)
+	}
+}
+
+func TestEachProcessCountsItsOwnCores(t *testing.T) {
+	if o := Default(); strings.Contains(o.Inherited(), "--threads") {
+		t.Error(o.Inherited())
 	}
 }
 

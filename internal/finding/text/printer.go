@@ -4,6 +4,7 @@ package text
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -27,8 +28,12 @@ const (
 	cyan    = "1;36"
 )
 
-// maxHostFrames keeps the depths of an interpreter or a test framework out of a message.
-const maxHostFrames = 8
+const (
+	// maxHostFrames keeps the depths of an interpreter or a test framework out of a message.
+	maxHostFrames = 8
+	// maxAlignedName keeps one long C++ name from pushing every place off the screen.
+	maxAlignedName = 48
+)
 
 // Finding renders a finding whose frames have been located.
 func (p Printer) Finding(f *finding.Finding) string {
@@ -41,7 +46,8 @@ func (p Printer) Finding(f *finding.Finding) string {
 	p.snippet(&out, place)
 	out.note(f.Detail)
 	if f.OnHost() {
-		p.stack(&out, f.HostStack[:min(len(f.HostStack), maxHostFrames)])
+		frames := slices.Compact(slices.Clone(f.HostStack)) // nameless frames of one module say nothing new
+		p.stack(&out, frames[:min(len(frames), maxHostFrames)])
 	} else {
 		p.stack(&out, f.Stack)
 	}
@@ -140,8 +146,8 @@ func (p Printer) stack(out *lines, stack finding.Stack) {
 		if names[i] = Escape(frame.Function); names[i] == "" {
 			names[i] = "?"
 		}
-		if frame.File != "" {
-			width = max(width, uniseg.StringWidth(names[i]))
+		if w := uniseg.StringWidth(names[i]); w <= maxAlignedName {
+			width = max(width, w)
 		}
 	}
 	lead := "in "

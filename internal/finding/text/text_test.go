@@ -92,11 +92,11 @@ main.c:5: error: clCreateBuffer: the size is 0
   in main   main.c:5
   3 times in all
 `)
-	f.HostStack, f.Count = finding.Stack{{Function: "setup", Module: "/bin/app"}, {Module: "/lib/libc.so.6"}}, 1
+	f.HostStack, f.Count = finding.Stack{{Function: "setup", Module: "/bin/app"}, {Module: "/lib/libc.so.6"}, {Module: "/lib/libc.so.6"}}, 1
 	expect(t, Printer{}.Finding(&f), `
 clinic: error: clCreateBuffer: the size is 0
   in setup   app
-     ?   libc.so.6
+     ?       libc.so.6
 `)
 }
 
