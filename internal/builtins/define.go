@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"clinic/internal/builtins/elementary"
 	"clinic/internal/frontend/emit"
 	"clinic/internal/ir"
 )
@@ -43,12 +44,26 @@ func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
 			return scalars{v.apply(b, x[0], p.params[0].element)}
 		}), nil
 	}
+	var first ir.Type
+	if len(p.params) > 0 {
+		first = p.params[0].typ
+	}
+	if formula := elementary.Find(p.name, first); formula != nil {
+		return build(declaration, formula), nil
+	}
+	if slices.Contains(computedAsDoubles, p.name) && first == ir.F32 {
+		body := throughDoubles(declaration, p)
+		return body, defineCallees(body)
+	}
 	body, err := loadFunction(p.name, declaration.Name)
 	if err != nil {
 		return nil, err
 	}
 	if err := link(body); err != nil {
 		return nil, err
+	}
+	if p.name == "erf" { // libclc loses the sign of a zero
+		body = withSignOfArgument(declaration, body)
 	}
 	if len(body.Params) > len(declaration.Params) {
 		body = returnStoredResult(declaration, body)
@@ -71,6 +86,30 @@ func build(declaration *ir.Function, body func(b *ir.Builder, x scalars) scalars
 	return f
 }
 
+// computedAsDoubles are the functions of floats that libclc gets wrong, if only for denormal numbers.
+var computedAsDoubles = []string{"fmod", "remainder", "remquo", "tgamma"}
+
+// throughDoubles defines a function of floats by its overload for doubles.
+func throughDoubles(declaration *ir.Function, p prototype) *ir.Function {
+	return build(declaration, func(b *ir.Builder, x scalars) scalars {
+		for i := range p.params {
+			if p.params[i].isReal {
+				p.params[i].element = doubleElement
+			}
+		}
+		resultTypes := slices.Concat([]ir.Type{ir.F64}, declaration.Results[1:])
+		results := newLowering().callPure(b, p, resultTypes, each(x, func(v *ir.Value) *ir.Value { return emit.Widen(b, v, ir.F64) }))
+		results[0] = emit.ConvertReal(b, results[0], ir.F32)
+		return results
+	})
+}
+
+func withSignOfArgument(declaration, inner *ir.Function) *ir.Function {
+	return build(declaration, func(b *ir.Builder, x scalars) scalars {
+		return scalars{emit.CopySign(b, b.Call(inner, x[0])[0], x[0])}
+	})
+}
+
 // returnStoredResult wraps a function so that what it stores through its last parameter is its last result.
 func returnStoredResult(declaration, inner *ir.Function) *ir.Function {
 	return build(declaration, func(b *ir.Builder, x scalars) scalars {
@@ -89,6 +128,12 @@ func link(f *ir.Function) error {
 		return nil
 	}
 	newLowering().lower(f)
+	err := defineCallees(f)
+	definitions.linked[f] = err == nil
+	return err
+}
+
+func defineCallees(f *ir.Function) error {
 	for v := range f.Values {
 		if v.Op != ir.Call {
 			continue
@@ -104,6 +149,5 @@ func link(f *ir.Function) error {
 		}
 		v.Aux = callee
 	}
-	definitions.linked[f] = true
 	return nil
 }

@@ -19,7 +19,7 @@ const LibclcPath = "/usr/lib/clc/nvptx64--.bc"
 var overlay embed.FS
 
 // overlayFamilies names the overlay's file for each function that has overloads there.
-var overlayFamilies = map[string]string{}
+var overlayFamilies = map[string]string{"tgamma": "gamma"}
 
 // libraries holds those that are open, by family; libclc is that of no family.
 var libraries = map[string]*bitcode.Library{}

@@ -18,9 +18,10 @@ type element struct {
 }
 
 var (
-	intElement   = element{ir.I32, true, false, "i"}
-	halfElement  = element{ir.I16, true, true, "Dh"}
-	floatElement = element{ir.F32, true, true, "f"}
+	intElement    = element{ir.I32, true, false, "i"}
+	halfElement   = element{ir.I16, true, true, "Dh"}
+	floatElement  = element{ir.F32, true, true, "f"}
+	doubleElement = element{ir.F64, true, true, "d"}
 )
 
 // elements has the types by the names that OpenCL C and the demangler give them.
@@ -29,7 +30,7 @@ var elements = map[string]element{
 	"short": {ir.I16, true, false, "s"}, "ushort": {ir.I16, false, false, "t"},
 	"int": intElement, "uint": {ir.I32, false, false, "j"},
 	"long": {ir.I64, true, false, "l"}, "ulong": {ir.I64, false, false, "m"},
-	"half": halfElement, "float": floatElement, "double": {ir.F64, true, true, "d"},
+	"half": halfElement, "float": floatElement, "double": doubleElement,
 	"ocl_event": {typ: ir.I64}, "void": {},
 }
 

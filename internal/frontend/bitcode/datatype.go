@@ -27,6 +27,13 @@ type dataTypes struct {
 	described map[llvm.Node]*ir.DataType
 	records   []*ir.DataType // every struct and union so far, under each of its names
 	inferred  map[llvm.Type]*ir.DataType
+	pointers  []pendingPointer
+}
+
+// A pendingPointer is a pointer type that has no Element yet.
+type pendingPointer struct {
+	*ir.DataType
+	target llvm.Node
 }
 
 func newDataTypes(layout llvm.Layout) dataTypes {
@@ -44,13 +51,24 @@ func (m *importer) readCastTypes() {
 
 // describe returns the type that a node describes; nil for void.
 func (d *dataTypes) describe(node llvm.Node) *ir.DataType {
+	t := d.layOut(node)
+	for len(d.pointers) > 0 {
+		pointer := d.pointers[0]
+		d.pointers = d.pointers[1:]
+		pointer.Element = d.layOut(pointer.target)
+	}
+	return t
+}
+
+// layOut is describe, but for what pointers point to. That waits, so no type is seen half made.
+func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 	t, known := d.described[node]
 	if known || node.IsNil() {
 		return t
 	}
 	switch dwarf.Tag(node.Tag()) {
 	case dwarf.TagConstType, dwarf.TagVolatileType, dwarf.TagRestrictType, dwarf.TagAtomicType:
-		return d.describe(node.Operand(typeBase))
+		return d.layOut(node.Operand(typeBase))
 	}
 	t = &ir.DataType{Name: node.Operand(typeName).Text(), Size: node.Size()}
 	d.described[node] = t
@@ -60,7 +78,10 @@ func (d *dataTypes) describe(node llvm.Node) *ir.DataType {
 	case dwarf.TagEnumerationType:
 		t.Kind = ir.SignedData
 	case dwarf.TagPointerType:
-		t.Kind, t.Element = ir.PointerData, d.describe(node.Operand(typeBase))
+		// Clang describes an event as a pointer.
+		if target := node.Operand(typeBase); !strings.HasPrefix(target.Operand(typeName).Text(), "opencl_") {
+			t.Kind, d.pointers = ir.PointerData, append(d.pointers, pendingPointer{t, target})
+		}
 	case dwarf.TagArrayType:
 		d.describeArray(t, node)
 	case dwarf.TagStructType:
@@ -88,23 +109,25 @@ func baseKind(name string) ir.DataKind {
 }
 
 func (d *dataTypes) describeAlias(t *ir.DataType, node llvm.Node) {
-	base := d.describe(node.Operand(typeBase))
+	base := d.layOut(node.Operand(typeBase))
 	if base == nil {
 		return
 	}
 	name := t.Name
 	*t = *base
 	t.Name = name
-	switch {
-	case t.Kind == ir.StructData || t.Kind == ir.UnionData:
+	switch t.Kind {
+	case ir.StructData, ir.UnionData:
 		d.records = append(d.records, t)
-	case t.Kind == ir.PointerData && t.Element != nil && strings.HasPrefix(t.Element.Name, "opencl_"):
-		t.Kind, t.Element = ir.OpaqueData, nil // Clang describes an event as a pointer
+	case ir.PointerData:
+		if i := slices.IndexFunc(d.pointers, func(p pendingPointer) bool { return p.DataType == base }); i >= 0 {
+			d.pointers = append(d.pointers, pendingPointer{t, d.pointers[i].target})
+		}
 	}
 }
 
 func (d *dataTypes) describeArray(t *ir.DataType, node llvm.Node) {
-	element := d.describe(node.Operand(typeBase))
+	element := d.layOut(node.Operand(typeBase))
 	for i, dimension := range slices.Backward(node.Operand(typeElements).Operands()) {
 		array := &ir.DataType{Kind: ir.ArrayData, Element: element}
 		if count := dimension.Operand(0).AsValue(); !count.IsNil() && count.Kind() == llvm.IntegerValue {
@@ -125,11 +148,10 @@ func (d *dataTypes) describeRecord(t *ir.DataType, kind ir.DataKind, node llvm.N
 	members := slices.DeleteFunc(node.Operand(typeElements).Operands(), func(member llvm.Node) bool {
 		return dwarf.Tag(member.Tag()) != dwarf.TagMember
 	})
-	// An alias that a member points to copies t before the loop ends, and must share the members.
 	t.Kind, t.Members = kind, make([]ir.Member, len(members))
 	for i, member := range members {
 		t.Members[i] = ir.Member{
-			Name: member.Operand(typeName).Text(), Offset: member.Offset(), Type: d.describe(member.Operand(typeBase)),
+			Name: member.Operand(typeName).Text(), Offset: member.Offset(), Type: d.layOut(member.Operand(typeBase)),
 		}
 	}
 	d.records = append(d.records, t)
