@@ -50,6 +50,8 @@ type call struct {
 	raw *C.struct_clinic_call
 	at  finding.HostCall // nil if the stack must be unwound first
 
+	errcodeValid bool // errcode_ret is NULL or valid
+
 	command cl.Request // if it enqueues one
 	event   cl.Address // where the host wants its event
 }
@@ -69,6 +71,9 @@ func clinicCall(raw *C.struct_clinic_call) C.bool {
 	*c = call{driver: d, raw: raw}
 	raw.status = C.cl_int(d.Do(c))
 	done := c.at != nil
+	if done && c.errcodeValid {
+		store(cl.Address(raw.errcode_ret), raw.status)
+	}
 	*c = call{}
 	calls.Put(c)
 	return C.bool(done)
@@ -88,6 +93,8 @@ func (c *call) Run() error {
 	} else {
 		return nil
 	}
+	store(cl.Address(c.raw.errcode_ret), cl.Success) // a wild pointer faults here, where that is caught
+	c.errcodeValid = true
 	return e.run(c)
 }
 

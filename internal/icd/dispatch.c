@@ -66,35 +66,34 @@ const struct clinic_entry *clinic_entry(int index) { return index < entry_count 
 
 #define PARAMETER(type, n) type a##n
 #define WORD(type, n) (uint64_t) a##n
-#define CALL(name, ...)                                                                                                \
+#define CALL(name, status_ret, ...)                                                                                    \
     struct clinic_call call;                                                                                           \
     const uint64_t words[] = {__VA_ARGS__};                                                                            \
+    call.errcode_ret = (uintptr_t)status_ret;                                                                          \
     call.entry = number_##name;                                                                                        \
     memcpy(call.arguments, words, sizeof words);                                                                       \
     clinic_enter(&call)
 
 #define STATUS(name, ...)                                                                                              \
     static cl_int entry_##name(EACH(PARAMETER, __VA_ARGS__)) {                                                         \
-        CALL(name, EACH(WORD, __VA_ARGS__));                                                                           \
+        CALL(name, NULL, EACH(WORD, __VA_ARGS__));                                                                     \
         return call.status;                                                                                            \
     }
 #define OBJECT(name, type, ...)                                                                                        \
     static type entry_##name(EACH(PARAMETER, __VA_ARGS__), cl_int *errcode_ret) {                                      \
-        CALL(name, EACH(WORD, __VA_ARGS__));                                                                           \
-        if (errcode_ret)                                                                                               \
-            *errcode_ret = call.status;                                                                                \
+        CALL(name, errcode_ret, EACH(WORD, __VA_ARGS__));                                                              \
         return (type)call.result;                                                                                      \
     }
 #define POINTER(name, ...)                                                                                             \
     static void *entry_##name(EACH(PARAMETER, __VA_ARGS__)) {                                                          \
-        CALL(name, EACH(WORD, __VA_ARGS__));                                                                           \
+        CALL(name, NULL, EACH(WORD, __VA_ARGS__));                                                                     \
         return (void *)call.result;                                                                                    \
     }
 #define NOTHING(name, ...)                                                                                             \
-    static void entry_##name(EACH(PARAMETER, __VA_ARGS__)) { CALL(name, EACH(WORD, __VA_ARGS__)); }
+    static void entry_##name(EACH(PARAMETER, __VA_ARGS__)) { CALL(name, NULL, EACH(WORD, __VA_ARGS__)); }
 #define NO_ARGUMENTS(name)                                                                                             \
     static cl_int entry_##name(void) {                                                                                 \
-        CALL(name, 0);                                                                                                 \
+        CALL(name, NULL, 0);                                                                                           \
         return call.status;                                                                                            \
     }
 #include "entries.h"

@@ -21,6 +21,7 @@ struct clinic_call {
     uint32_t entry; // index in clinic_entries
     cl_int status;
     uintptr_t result;
+    uintptr_t errcode_ret; // where the host wants the status too, or 0
     uint64_t arguments[CLINIC_MAX_ARGUMENTS];
 
     int frame_count; // -1 until the stack has been unwound

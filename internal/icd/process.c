@@ -61,6 +61,8 @@ void clinic_enter(struct clinic_call *call) {
     call->result = 0;
     if (forked) {
         call->status = refuse_in_child();
+        if (call->errcode_ret)
+            *(cl_int *)call->errcode_ret = call->status;
         return;
     }
     float_mode host = enter_default_float_mode();

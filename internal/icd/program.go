@@ -10,6 +10,9 @@ import (
 	"clinic/internal/cl"
 )
 
+// maxSource stops a wild length before Go tries to allocate it, which would end the process.
+const maxSource = 1 << 30
+
 func createProgramWithSource(c *call, a *struct {
 	context          handle
 	count            uint64
@@ -30,6 +33,9 @@ func createProgramWithSource(c *call, a *struct {
 			return cl.InvalidValue.Because("strings[%d] is NULL", i)
 		case lengths == nil || lengths[i] == 0:
 			source.WriteString(text(part))
+		case lengths[i] > maxSource:
+			return cl.OutOfHostMemory.Because("lengths[%d] is %d, and clinic takes at most %d bytes", i, lengths[i], maxSource).
+				Hinting("lengths must be an array of size_t")
 		default:
 			// Hosts often count the terminator too.
 			source.WriteString(strings.TrimRight(string(part.Bytes(lengths[i])), "\x00"))

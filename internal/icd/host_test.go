@@ -1,0 +1,166 @@
+package icd
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"clinic/internal/finding"
+	"clinic/internal/testbuild"
+)
+
+func TestMain(m *testing.M) { testbuild.Main(m) }
+
+// A host is a C program of testdata that runs through the system's ICD loader, with no launcher.
+type host struct {
+	name     string
+	cflags   []string
+	args     []string
+	settings string
+}
+
+type outcome struct {
+	*os.ProcessState
+	stderr   string
+	findings []finding.Finding
+}
+
+func (h host) source() string { return filepath.Join("testdata", h.name+".c") }
+
+func (h host) run(t *testing.T) (o outcome) {
+	t.Helper()
+	dir := t.TempDir()
+	program, report := filepath.Join(dir, h.name), filepath.Join(dir, "report.jsonl")
+	compile := exec.Command("gcc", slices.Concat([]string{"-g", h.source(), "-o", program, "-lOpenCL", "-lm", "-pthread"}, h.cflags)...)
+	if output, err := compile.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	library := testbuild.Library(t)
+	patience, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(patience, program, h.args...)
+	cmd.Env = append(testbuild.Environ(), "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=",
+		fmt.Sprintf("CLINIC_OPTIONS=--report %q %s", report, h.settings))
+	cmd.Stderr = &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	o.ProcessState, o.stderr = cmd.ProcessState, stderr.String()
+	lines, _ := os.ReadFile(report) // a host that did not exit may have none
+	for line := range bytes.Lines(lines) {
+		var f finding.Finding
+		if err := json.Unmarshal(line, &f); err != nil {
+			t.Fatal(err)
+		}
+		o.findings = append(o.findings, f)
+	}
+	return o
+}
+
+func (o outcome) exited(t *testing.T, status int) {
+	t.Helper()
+	if o.ExitCode() != status {
+		t.Fatalf("the host ended with %v, not with status %d:\n%s", o.ProcessState, status, o.stderr)
+	}
+}
+
+func TestHostsRaiseTheirMarkedFindings(t *testing.T) {
+	for name, status := range map[string]int{"transfers": 0, "programs": 0, "process": 0, "misuse": 66} {
+		t.Run(name, func(t *testing.T) {
+			h := host{name: name}
+			o := h.run(t)
+			o.exited(t, status)
+			source, err := os.ReadFile(h.source())
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, line := range strings.Split(string(source), "\n") {
+				_, mark, marked := strings.Cut(line, "// finding: ")
+				kind, text, _ := strings.Cut(mark, " ")
+				found := slices.IndexFunc(o.findings, func(f finding.Finding) bool {
+					return f.HostStack[0].Line == i+1 && string(f.Kind) == kind && strings.Contains(f.Message+f.Hint, text)
+				})
+				if found >= 0 {
+					o.findings = slices.Delete(o.findings, found, found+1)
+				} else if marked {
+					t.Errorf("line %d has no finding %q", i+1, mark)
+				}
+			}
+			for _, f := range o.findings {
+				t.Errorf("unexpected: %+v", f)
+			}
+		})
+	}
+}
+
+// stacks returns how often each host stack had a finding.
+func (o outcome) stacks(describe func(finding.Frame) string) map[string]uint64 {
+	counts := map[string]uint64{}
+	for _, f := range o.findings {
+		var frames []string
+		for _, frame := range f.HostStack {
+			frames = append(frames, describe(frame))
+		}
+		counts[strings.Join(frames, " ")] += f.Count
+	}
+	return counts
+}
+
+func TestHostStacks(t *testing.T) {
+	for _, level := range []string{"-O0", "-O2"} {
+		got := host{name: "callers", cflags: []string{level}}.run(t).stacks(func(f finding.Frame) string {
+			if _, err := os.Stat(f.File); err != nil || !filepath.IsAbs(f.File) {
+				t.Errorf("%q is not the whole path of a file", f.File)
+			}
+			return fmt.Sprintf("%s:%d", f.Function, f.Line)
+		})
+		if diff := cmp.Diff(map[string]uint64{"inlined:4 helper:6 main:12": 2, "inlined:4 helper:6 main:13": 3}, got); diff != "" {
+			t.Errorf("with %s:\n%s", level, diff)
+		}
+	}
+	got := host{name: "callers", cflags: []string{"-g0"}}.run(t).stacks(func(f finding.Frame) string {
+		return filepath.Base(f.Module) + ":" + f.Function
+	})
+	if diff := cmp.Diff(map[string]uint64{"callers:helper callers:main": 5}, got); diff != "" {
+		t.Errorf("without debug information:\n%s", diff)
+	}
+}
+
+func TestGarbageIsRefused(t *testing.T) {
+	o := host{name: "garbage", settings: "--checks none"}.run(t)
+	o.exited(t, 0)
+}
+
+func TestBadOptionsOfferNoPlatform(t *testing.T) {
+	o := host{name: "transfers", settings: "--checks everything"}.run(t)
+	if !strings.Contains(o.stderr, "everything") || !strings.Contains(o.stderr, "not true: (clGetPlatformIDs") {
+		t.Errorf("the host said:\n%s", o.stderr)
+	}
+}
+
+func TestInterruptDescribesTheLaunchAndThenKills(t *testing.T) {
+	o := host{name: "endless", args: []string{"interrupt"}}.run(t)
+	if signal := o.Sys().(syscall.WaitStatus).Signal(); signal != syscall.SIGINT || !strings.Contains(o.stderr, "while (*flag == 0)") {
+		t.Errorf("the host ended with %v:\n%s", o.ProcessState, o.stderr)
+	}
+}
+
+func TestExitAbandonsAnEndlessLaunch(t *testing.T) {
+	o := host{name: "endless"}.run(t)
+	o.exited(t, 0)
+	if len(o.findings) != 1 || !strings.Contains(o.findings[0].Message, "exits without waiting for clEnqueueTask") {
+		t.Errorf("the findings are %+v", o.findings)
+	}
+}

@@ -1,0 +1,25 @@
+// A kernel that never ends. With an argument the host interrupts itself, and otherwise it exits.
+#include "host.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+int main(int argc, char **argv) {
+    signal(SIGINT, SIG_DFL);
+    open_device();
+    int flag = 0;
+    cl_kernel kernel = build("__kernel void spin(volatile __global int *flag) { while (*flag == 0) {} }");
+    cl_mem buffer = buffer_of(&flag, sizeof flag);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer) | clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    if (argc > 1) {
+        struct sigaction action = {.sa_handler = SIG_DFL};
+        while (action.sa_handler == SIG_DFL) { // until the launch counts as long
+            usleep(10000);
+            sigaction(SIGINT, NULL, &action);
+        }
+        raise(SIGINT);
+        clFinish(queue);
+    }
+    OK(clReleaseKernel(kernel) | clReleaseMemObject(buffer));
+    close_device();
+}

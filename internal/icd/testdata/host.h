@@ -1,0 +1,45 @@
+// What the test hosts share. A line that must raise a finding ends with "// finding: KIND TEXT".
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CHECK(condition) ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition), abort()))
+#define OK(call) CHECK((call) == CL_SUCCESS)
+
+static cl_platform_id platform;
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+
+static inline void open_device(void) {
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL));
+    CHECK(context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL));
+    CHECK(queue = clCreateCommandQueue(context, device, 0, NULL));
+}
+
+static inline void close_device(void) {
+    OK(clReleaseCommandQueue(queue));
+    OK(clReleaseContext(context));
+}
+
+// build returns the only kernel of a program.
+static inline cl_kernel build(const char *source) {
+    cl_kernel kernel;
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    OK(clCreateKernelsInProgram(program, 1, &kernel, NULL));
+    OK(clReleaseProgram(program));
+    return kernel;
+}
+
+static inline cl_mem buffer_of(void *data, size_t size) {
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, data, NULL);
+    CHECK(buffer);
+    return buffer;
+}
