@@ -141,7 +141,7 @@ func allocate(flags MemFlags, size uint64, host Address) (*memory.Allocation, er
 			allocation.Free()
 			return nil, err
 		}
-		(&store{Allocation: allocation}).MarkWritten(memory.Range{End: size})
+		allocation.MarkWritten(memory.Range{End: size})
 	}
 	return allocation, nil
 }

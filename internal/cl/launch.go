@@ -23,10 +23,9 @@ type launch struct {
 type launchState struct {
 	current *launch
 	kernel.Launch
-	Unchecked, WantFootprints bool
-	views                     []memory.View
-	found                     []*Buffer // that the kernel reached through an address
-	result                    kernel.Result
+	views  []memory.View
+	found  []*Buffer // that the kernel reached through an address
+	result kernel.Result
 }
 
 // Launch enqueues a kernel with its present arguments.
@@ -150,7 +149,7 @@ func (l *launch) run() (err error) {
 }
 
 func (l *launch) record(e *Event) {
-	footprints := []struct{ Read, Written []memory.Range }(nil)
+	footprints := e.platform.launching.result.Footprints
 	if len(footprints) == 0 {
 		return
 	}
