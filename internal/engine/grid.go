@@ -1,5 +1,7 @@
 package engine
 
+import "cmp"
+
 // A Grid is the index space of a launch. Unused dimensions have offset 0 and sizes 1.
 type Grid struct {
 	Dimensions            int
@@ -31,7 +33,7 @@ func Coordinates(number uint64, box [3]uint64) [3]uint64 {
 // An Item is a work-item: the number of its group in the grid, and its own in that group.
 type Item struct{ Group, Local uint64 }
 
-// Before orders work-items by group, then within the group.
-func (i Item) Before(other Item) bool {
-	return i.Group < other.Group || i.Group == other.Group && i.Local < other.Local
+// Compare orders work-items by group, then within the group.
+func (i Item) Compare(other Item) int {
+	return cmp.Or(cmp.Compare(i.Group, other.Group), cmp.Compare(i.Local, other.Local))
 }

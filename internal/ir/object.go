@@ -57,14 +57,6 @@ func (o *Object) Immutable() bool {
 	return o.Space == Constant && o.Shadow == nil && (o.Param == nil || o.Param.Kind == ValueParam)
 }
 
-// Denied returns the accesses that the object's space forbids. A buffer's flags may forbid more.
-func (o *Object) Denied() Mode {
-	if o.Space == Constant {
-		return Writes
-	}
-	return 0
-}
-
 // A Field is a fact about an object that a launch supplies, and that [Info] reads.
 type Field uint8
 

@@ -79,10 +79,10 @@ func (f *Function) Targets(v *Value) (objects []*Object, open bool) {
 			for _, o := range described {
 				add(f.ShadowOf(o, Field(v.Int)))
 			}
-		default: // found by address, or remembered in memory
+		default: // found by address, remembered in memory, or kept across a barrier
 			open = true
 			for _, o := range f.Objects {
-				if o.Shadow == nil && (v.Op != Find || o.Space == Global || o.Space == Constant) {
+				if (o.Shadow == nil || v.Op == Argument) && (v.Op != Find || o.Space == Global || o.Space == Constant) {
 					add(o)
 				}
 			}
@@ -99,3 +99,22 @@ func (f *Function) Repeatable(v *Value) bool {
 	}
 	return v.Op.Pure() && v.Aux == nil
 }
+
+// AccessType returns the type that a Read, Write or Update moves.
+func (v *Value) AccessType() Type {
+	if v.Op == Write {
+		return v.Args[3].Type
+	}
+	return v.Type
+}
+
+// MayAlias reports whether two objects may share bytes in some launch, as buffers and their shadows may.
+func (o *Object) MayAlias(other *Object) bool {
+	if o.Shadow != nil && other.Shadow != nil {
+		return o.Shadow.Field == other.Shadow.Field && o.Shadow.Of.MayAlias(other.Shadow.Of)
+	}
+	return o == other || o.IsBuffer() && other.IsBuffer()
+}
+
+// IsBuffer reports whether the host passes a buffer for the object.
+func (o *Object) IsBuffer() bool { return o.Param != nil && o.Param.Kind == BufferParam }

@@ -79,6 +79,7 @@ const (
 
 	Trunc
 	ZExt
+	// SExt has [SmallOperand] as its Int where that is proved.
 	SExt
 	// FToS rounds towards zero and saturates; NaN gives zero. FToU is alike.
 	FToS
@@ -142,7 +143,7 @@ const (
 	// more arguments give the array's offset and size. It does nothing: checks start from it.
 	Touch
 	// Read is the value at offset b, an I64, of the object a if c holds; otherwise zero.
-	// Any alignment will do.
+	// Any alignment will do. Int is [Volatile] or 0.
 	Read
 	// Write writes its fourth argument at offset b of the object a, if c holds.
 	Write
@@ -157,6 +158,9 @@ const (
 	Fence
 	// Notify tells the host of Aux, a [Notice], with the remaining arguments, if a holds.
 	Notify
+	// Suspend stands for a barrier in a kernel that was cut at its barriers: when the function returns,
+	// the work-item is to go on in piece number Int, with these arguments. Piece 0 means that it is done.
+	Suspend
 
 	// Jump goes to the only successor.
 	Jump
@@ -170,6 +174,16 @@ const (
 
 // SignedArithmetic is the Int of an Add, Sub or Mul whose signed overflow is a bug.
 const SignedArithmetic = 1
+
+// SmallOperand is the Int of an SExt whose operand lies in, or very near, the middle half of
+// its type's signed range, so that a small number can be added to it before or after the extension.
+const SmallOperand = 1
+
+// WholeObject is the array size in a Touch through a pointer that turns out not to be narrowed.
+const WholeObject = ^uint64(0)
+
+// Volatile is the Int of a Read that must see what other groups write meanwhile.
+const Volatile = 1
 
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
 const MaybePadding = 1

@@ -35,7 +35,7 @@ var ops = [opCount]struct {
 }{
 	Invalid:  {"invalid", 0, special, 0},
 	Const:    {"const", 0, special, pure | hasInt},
-	Argument: {"argument", 0, special, pure | hasInt | pointerForm},
+	Argument: {"argument", 0, special, pure | hasInt},
 	Undef:    {"undef", 0, special, 0},
 	Phi:      {"phi", variadic, special, 0},
 
@@ -90,7 +90,7 @@ var ops = [opCount]struct {
 
 	Trunc:       {"trunc", 1, convert, pure},
 	ZExt:        {"zext", 1, convert, pure},
-	SExt:        {"sext", 1, convert, pure},
+	SExt:        {"sext", 1, convert, pure | hasInt},
 	FToS:        {"ftos", 1, convert, pure},
 	FToU:        {"ftou", 1, convert, pure},
 	SToF:        {"stof", 1, convert, pure},
@@ -127,7 +127,7 @@ var ops = [opCount]struct {
 	Info:   {"info", 1, special, pure | hasInt | objectForm},
 	Find:   {"find", 1, special, objectForm},
 	Touch:  {"touch", variadic, special, effect | objectForm},
-	Read:   {"read", 3, special, objectForm},
+	Read:   {"read", 3, special, hasInt | objectForm},
 	Write:  {"write", 4, special, effect | hasInt | objectForm},
 	Update: {"update", 5, special, effect | objectForm},
 	Clear:  {"clear", 1, special, effect | objectForm},
@@ -135,6 +135,7 @@ var ops = [opCount]struct {
 	Barrier: {"barrier", 1, special, effect},
 	Fence:   {"fence", 1, special, effect},
 	Notify:  {"notify", variadic, special, effect},
+	Suspend: {"suspend", variadic, special, effect | hasInt},
 
 	Jump:   {"jump", 0, special, effect | terminator},
 	Branch: {"branch", 1, special, effect | terminator},
@@ -163,3 +164,6 @@ func (op Op) IsComparison() bool {
 
 // IsArithmetic reports whether the operation is one of Add to Bitcast, which [Evaluator] computes.
 func (op Op) IsArithmetic() bool { return Add <= op && op <= Bitcast }
+
+// IsAccess reports whether the operation is Read, Write or Update.
+func (op Op) IsAccess() bool { return op == Read || op == Write || op == Update }

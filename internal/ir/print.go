@@ -12,6 +12,8 @@ import (
 // A Format says how to print functions, in the text that [Parse] describes.
 type Format struct {
 	Positions bool
+	// Comment, if set, gives a remark for each instruction's line.
+	Comment func(*Value) string
 }
 
 // String returns the function's text, without positions.
@@ -106,10 +108,17 @@ func (p *printer) function(f *Function) string {
 	for _, b := range f.Blocks {
 		lines = append(lines, p.block(b)+":")
 		for _, v := range b.Values {
-			lines = append(lines, "  "+p.instruction(v))
+			lines = append(lines, "  "+p.instruction(v)+p.comment(v))
 		}
 	}
 	return strings.Join(lines, "\n") + "\n}\n"
+}
+
+func (p *printer) comment(v *Value) string {
+	if p.Comment == nil || p.Comment(v) == "" {
+		return ""
+	}
+	return " // " + p.Comment(v)
 }
 
 // label names a value or a block. A question mark shows one that is not in the function.

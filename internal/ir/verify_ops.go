@@ -140,6 +140,11 @@ func (c *verifier) otherTypes(v *Value) (result Type, args []Type, err error) {
 			args = append(args, v.Args[i].Type)
 		}
 		return Void, args, require(!slices.Contains(args, Tuple), "needs scalars")
+	case Suspend:
+		for _, arg := range v.Args {
+			args = append(args, arg.Type)
+		}
+		return Void, args, require(!slices.Contains(args, Tuple), "needs scalars")
 	case Jump:
 		return Void, nil, nil
 	case Branch:

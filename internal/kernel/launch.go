@@ -16,6 +16,11 @@ type Launch struct {
 	// Find returns the buffer that holds an address which a kernel read from
 	// memory or made from an integer, or nil. It may be nil.
 	Find func(address uint64) *memory.View
+
+	// Unchecked turns the checks off for this launch.
+	Unchecked bool
+	// WantFootprints asks for Result.Footprints, which takes time.
+	WantFootprints bool
 }
 
 // An Arg is the value of one parameter. The parameter's kind says which field counts.
@@ -36,4 +41,9 @@ type Result struct {
 	Output []byte
 	// Stopped says that Launch.Stop ended the launch.
 	Stopped bool
+	// Footprints has an entry for each argument, if the launch wanted them.
+	Footprints []Footprint
 }
+
+// A Footprint is the bytes of a buffer that a launch touched, in order, counted from the start of its view.
+type Footprint struct{ Read, Written []memory.Range }

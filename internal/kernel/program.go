@@ -2,9 +2,17 @@
 package kernel
 
 import (
-	"errors"
+	"encoding/binary"
+	"fmt"
+	"runtime/debug"
+	"sync"
 
+	"clinic/internal/builtins"
+	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
+	"clinic/internal/ir/transform"
+	"clinic/internal/llvm"
+	"clinic/internal/memory"
 	"clinic/internal/options"
 )
 
@@ -14,11 +22,18 @@ type Settings struct {
 	Engine        options.Engine
 	Threads       int
 	WavefrontSize int // the device's
+
+	// Target is the processor that the JIT generates code for. If it is zero, that is the host.
+	Target llvm.Target
 }
 
 // A Program is a set of kernels and the variables that they share. It is safe for concurrent use.
 type Program struct {
 	Kernels []*Kernel
+
+	settings  Settings
+	mutex     sync.Mutex
+	variables map[*ir.Object]*variable
 }
 
 // A Kernel is an entry point of a program. It is safe for concurrent use.
@@ -26,17 +41,107 @@ type Kernel struct {
 	ir.Signature
 	LocalSize   uint64 // bytes of the __local variables that it declares
 	PrivateSize uint64 // bytes of private memory that a work-item needs
+
+	program *Program
+	lifted  *ir.Function // in pointer form, with only built-in functions left to call
+
+	mutex  sync.Mutex
+	builds map[options.Checks]*build
 }
 
+// maxPrivateSize bounds the memory of one work-item, of which a thread holds a whole group.
+const maxPrivateSize = 1 << 20
+
 // Load prepares the kernels of a module of LLVM bitcode. Its error belongs in the build log.
-func Load(_ []byte, _ Settings) (*Program, error) {
-	return nil, errors.New("no engine can run kernels yet")
+func Load(code []byte, settings Settings) (program *Program, err error) {
+	defer recoverAs(&err)
+	module, err := bitcode.Import(code)
+	if err != nil {
+		return nil, err
+	}
+	if err := builtins.Lower(module); err != nil {
+		return nil, err
+	}
+	program = &Program{settings: settings, variables: map[*ir.Object]*variable{}}
+	for _, source := range module.Kernels {
+		k := &Kernel{Signature: source.Signature, program: program, builds: map[options.Checks]*build{}}
+		if k.lifted, err = transform.Inline(source.Entry); err != nil {
+			return nil, err
+		}
+		transform.Lift(k.lifted)
+		k.measure()
+		if k.PrivateSize > maxPrivateSize {
+			return nil, bitcode.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d", k.Name, k.PrivateSize, maxPrivateSize)
+		}
+		program.Kernels = append(program.Kernels, k)
+	}
+	return program, nil
+}
+
+func (k *Kernel) measure() {
+	seen := map[*ir.Object]bool{}
+	for v := range k.lifted.Values {
+		if o, ok := v.Aux.(*ir.Object); ok && v.Op == ir.Addr && !seen[o] {
+			seen[o] = true
+			switch o.Space {
+			case ir.Local:
+				k.LocalSize += o.Size
+			case ir.Private:
+				k.PrivateSize += o.Size
+			}
+		}
+	}
+}
+
+// recoverAs turns a fault of clinic's own into an error, as the host must survive it.
+func recoverAs(err *error) {
+	if problem := recover(); problem != nil {
+		*err = fmt.Errorf("internal error: %v\n%s", problem, debug.Stack())
+	}
 }
 
 // Release frees the program's code and variables. No launch may be running.
-func (p *Program) Release() {}
+func (p *Program) Release() {
+	for _, k := range p.Kernels {
+		for _, b := range k.builds {
+			b.release()
+		}
+		clear(k.builds)
+	}
+	for _, v := range p.variables {
+		v.Free()
+	}
+	clear(p.variables)
+}
 
-// Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
-func (k *Kernel) Run(_ *Launch) (Result, error) {
-	return Result{}, errors.New("no engine can run kernels yet")
+// A variable is the memory of an object at program scope.
+type variable struct {
+	*memory.Allocation
+	address uint64
+}
+
+// madeUpAddress returns an address for the n-th object that is no buffer. No real memory can have it.
+func madeUpAddress(n int) uint64 { return 1<<60 + uint64(n)<<32 }
+
+// variable returns the memory of an object at program scope. The caller holds the mutex.
+func (p *Program) variable(o *ir.Object) (*variable, error) {
+	if v := p.variables[o]; v != nil {
+		return v, nil
+	}
+	allocation, err := memory.Allocate(o.Size)
+	if err != nil {
+		return nil, err
+	}
+	v := &variable{allocation, madeUpAddress(maxObjects + len(p.variables))}
+	p.variables[o] = v
+	copy(v.Bytes(), o.Data)
+	v.MarkWritten(memory.Range{End: o.Size})
+	for _, link := range o.Links {
+		target, err := p.variable(link.Target)
+		if err != nil {
+			return nil, err
+		}
+		binary.LittleEndian.PutUint64(v.Bytes()[link.At:], target.address+link.Offset)
+	}
+	return v, nil
 }

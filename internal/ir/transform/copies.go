@@ -79,7 +79,7 @@ func pointee(pointer *ir.Value, size uint64) *ir.DataType {
 	var offset uint64
 	for ; pointer.Op == ir.PtrAdd || pointer.Op == ir.Narrow || pointer.Op == ir.Access; pointer = pointer.Args[0] {
 		if pointer.Op == ir.PtrAdd {
-			bytes, _ := constantValue(pointer.Args[1])
+			bytes, _ := pointer.Args[1].Constant(nil, 0)
 			offset += bytes
 		}
 	}

@@ -67,8 +67,8 @@ func (s *folder) foldInfo(v *ir.Value) *ir.Value {
 		return s.Func.NoObject()
 	case field == ir.FieldSize && o.Size > 0:
 		return s.Const(ir.I64, o.Size)
-	case field == ir.FieldDenied && (o.Param == nil || o.Param.Kind != ir.BufferParam):
-		return s.Const(ir.I64, uint64(o.Denied()))
+	case field == ir.FieldDenied && !o.IsBuffer():
+		return s.Const(ir.I64, 0)
 	}
 	return v
 }
@@ -85,7 +85,9 @@ func (s *folder) foldTableRead(v *ir.Value) *ir.Value {
 }
 
 func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
-	v.Int = 0 // the checks have seen SignedArithmetic
+	if v.Op != ir.SExt {
+		v.Int = 0 // the checks have seen SignedArithmetic
+	}
 	var operands [3]uint64
 	constants := 0
 	for i, arg := range v.Args {
@@ -164,7 +166,7 @@ func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
 		return s.build(op, t, x.Args[0], s.build(op, t, x.Args[1], v.Args[1]))
 	case op == ir.Mul && t == ir.I64 && isConstantSum(x):
 		return s.withConst(ir.Add, s.withConst(ir.Mul, x.Args[0], c), x.Args[1].Int*c)
-	case op == ir.And && c < 1<<min(trailingZeros(x, 0), 63):
+	case op == ir.And && c < 1<<min(x.TrailingZeros(), 63):
 		return s.Const(t, 0)
 	case op == ir.Eq || op == ir.Ne:
 		return s.foldEquality(v, x, c)
@@ -185,26 +187,6 @@ func (s *folder) foldEquality(v, x *ir.Value, c uint64) *ir.Value {
 	return v
 }
 
-// trailingZeros returns how many low bits of v are surely zero, as its last few operations show.
-func trailingZeros(v *ir.Value, depth int) int {
-	const maxDepth = 6
-	of := func(i int) int { return trailingZeros(v.Args[i], depth+1) }
-	switch {
-	case v.Op == ir.Const:
-		return bits.TrailingZeros64(v.Int)
-	case depth == maxDepth:
-	case v.Op == ir.Add || v.Op == ir.Sub || v.Op == ir.Or:
-		return min(of(0), of(1))
-	case v.Op == ir.Mul:
-		return of(0) + of(1)
-	case v.Op == ir.Shl && v.Args[1].Op == ir.Const:
-		return of(0) + int(v.Args[1].Int%uint64(v.Type.Bits()))
-	case v.Op == ir.ZExt || v.Op == ir.SExt || v.Op == ir.Trunc:
-		return of(0)
-	}
-	return 0
-}
-
 func (s *folder) foldSelect(v, condition, yes, no *ir.Value) *ir.Value {
 	switch {
 	case condition.IsConst(1) || yes == no:
@@ -222,6 +204,10 @@ func (s *folder) foldSelect(v, condition, yes, no *ir.Value) *ir.Value {
 func (s *folder) foldConversion(v, x *ir.Value) *ir.Value {
 	extended := x.Op == ir.ZExt || x.Op == ir.SExt
 	switch {
+	case v.Int == ir.SmallOperand && isConstantSum(x) && x.Args[1].Int < 1<<(x.Type.Bits()/4):
+		rest := s.Func.NewValue(ir.SExt, v.Type, x.Args[0])
+		rest.Int, rest.Pos = ir.SmallOperand, v.Pos
+		return s.withConst(ir.Add, s.place(rest), x.Args[1].Int)
 	case (v.Op == ir.Bitcast && x.Op == ir.Bitcast || v.Op == ir.Trunc && extended) && x.Args[0].Type == v.Type:
 		return x.Args[0]
 	case v.Op == ir.Trunc && extended && x.Args[0].Type.Bits() < v.Type.Bits(),

@@ -109,7 +109,7 @@ func (at *location) through(v *ir.Value) *location {
 	next := *at
 	switch v.Op {
 	case ir.PtrAdd:
-		if bytes, ok := constantValue(v.Args[1]); ok {
+		if bytes, ok := v.Args[1].Constant(nil, 0); ok {
 			next.offset += bytes
 			return &next
 		}
@@ -134,26 +134,6 @@ func (at *location) through(v *ir.Value) *location {
 
 func (at *location) holds(size uint64) bool {
 	return at.start <= at.offset && at.offset <= at.end && size <= at.end-at.offset
-}
-
-// constantValue computes an index that is made of constants, and leaves the code for the checks to see.
-func constantValue(v *ir.Value) (uint64, bool) {
-	const maxDepth = 8
-	var compute func(v *ir.Value, depth int) (uint64, bool)
-	compute = func(v *ir.Value, depth int) (uint64, bool) {
-		if v.Op == ir.Const || !v.Op.IsArithmetic() || depth == maxDepth {
-			return v.Int, v.Op == ir.Const
-		}
-		var args [3]uint64
-		for i, arg := range v.Args {
-			var ok bool
-			if args[i], ok = compute(arg, depth+1); !ok {
-				return 0, false
-			}
-		}
-		return ir.Evaluator(v.Op, v.Type, v.Args[0].Type)(args[0], args[1], args[2]), true
-	}
-	return compute(v, 0)
 }
 
 func (o *lifted) addSlot(offset uint64, t ir.Type) {

@@ -129,5 +129,5 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 		return []*ir.Value{object, r.Info(object, ir.FieldAddress)}
 	}, p.object, r.Const(ir.I64, 0))
 	p.object, p.offset = found[0], r.Op(ir.Sub, p.offset, found[1])
-	p.arrayStart = r.Select(r.OpConst(ir.Eq, p.arraySize, wholeObject), p.arrayStart, r.Op(ir.Sub, p.arrayStart, found[1]))
+	p.arrayStart = r.Select(r.OpConst(ir.Eq, p.arraySize, ir.WholeObject), p.arrayStart, r.Op(ir.Sub, p.arrayStart, found[1]))
 }

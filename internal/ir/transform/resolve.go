@@ -28,15 +28,12 @@ func Resolve(f *ir.Function) {
 	f.Sort()
 	f.RemoveTrivialPhis()
 	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op == ir.Touch && len(v.Args) > 3 && v.Args[4].IsConst(wholeObject) {
+		if v.Op == ir.Touch && len(v.Args) > 3 && v.Args[4].IsConst(ir.WholeObject) {
 			v.Args = v.Args[:3]
 		}
 		return v
 	})
 }
-
-// wholeObject is the array size of a pointer that was not narrowed.
-const wholeObject = ^uint64(0)
 
 // A pointer is a value of type Ptr in parts. One whose origin is unknown, null included,
 // has object 0, and its address as the offset.
@@ -44,6 +41,7 @@ type pointer struct {
 	object, offset        *ir.Value
 	arrayStart, arraySize *ir.Value // the member that it was narrowed to
 	inside                *ir.Value // set from an Access on
+	extent                ir.Extent
 }
 
 func (p *pointer) parts() [4]**ir.Value {
@@ -57,7 +55,7 @@ type resolver struct {
 }
 
 func (r *resolver) into(object, offset *ir.Value) *pointer {
-	return &pointer{object: object, offset: offset, arrayStart: r.Const(ir.I64, 0), arraySize: r.Const(ir.I64, wholeObject)}
+	return &pointer{object: object, offset: offset, arrayStart: r.Const(ir.I64, 0), arraySize: r.Const(ir.I64, ir.WholeObject)}
 }
 
 func (r *resolver) pointer(v *ir.Value) *pointer {
@@ -136,7 +134,7 @@ func (r *resolver) derive(v *ir.Value) *pointer {
 
 // narrow confines p to an array, unless it has already left an enclosing one.
 func (r *resolver) narrow(p pointer, size *ir.Value) *pointer {
-	if p.arraySize.IsConst(wholeObject) {
+	if p.arraySize.IsConst(ir.WholeObject) {
 		p.arrayStart, p.arraySize = p.offset, size
 		return &p
 	}
@@ -150,13 +148,17 @@ func (r *resolver) access(v *ir.Value) *pointer {
 	if r.loose[v] {
 		r.lookUp(&p, extent)
 	}
-	p.inside = r.Fits(p.offset, extent.Size, r.Info(p.object, ir.FieldSize))
+	p.inside, p.extent = r.Fits(p.offset, extent.Size, r.Info(p.object, ir.FieldSize)), extent
 	r.EmitAux(ir.Touch, ir.Void, extent, p.object, p.offset, p.inside, p.arrayStart, p.arraySize)
 	return &p
 }
 
 func (r *resolver) read(p *pointer, t ir.Type) *ir.Value {
-	return r.Emit(ir.Read, t, p.object, p.offset, p.inside)
+	read := r.Emit(ir.Read, t, p.object, p.offset, p.inside)
+	if p.extent.Volatile && p.extent.Space != ir.Private && p.extent.Space != ir.Local {
+		read.Int = ir.Volatile
+	}
+	return read
 }
 
 func (r *resolver) store(v *ir.Value) {

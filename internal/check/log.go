@@ -1,0 +1,144 @@
+package check
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"clinic/internal/engine"
+	"clinic/internal/finding"
+	"clinic/internal/ir"
+)
+
+// An event is one work-item's failure of one test.
+type event struct {
+	ir.Notice
+	pos  *ir.Pos
+	item engine.Item
+	// args are those of the Notify. Where it is about memory, the first two are the object and the offset.
+	args []uint64
+}
+
+func (e *event) object() uint32 { return uint32(e.args[0]) }
+
+func (e *event) offset() int64 {
+	if len(e.args) < 2 {
+		return 0
+	}
+	return int64(e.args[1])
+}
+
+// compare orders events in a way that does not depend on the engine or on timing:
+// by work-item, and within one by place.
+func (e *event) compare(other *event) int {
+	if order := e.item.Compare(other.item); order != 0 {
+		return order
+	}
+	return cmp.Or(comparePlaces(e.pos, other.pos), cmp.Compare(e.Extent.Mode, other.Extent.Mode),
+		cmp.Compare(e.Topic, other.Topic), cmp.Compare(e.Extent.Size, other.Extent.Size))
+}
+
+// comparePlaces orders places by their calls, from the kernel inwards.
+func comparePlaces(a, b *ir.Pos) int {
+	if a == b {
+		return 0
+	}
+	x, y := stack(a), stack(b)
+	slices.Reverse(x)
+	slices.Reverse(y)
+	return slices.CompareFunc(x, y, func(p, q finding.Frame) int {
+		return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column), cmp.Compare(p.File, q.File))
+	})
+}
+
+// A site is what one finding covers: a bug gives one for each line that commits it.
+type site struct {
+	kind   finding.Kind
+	file   string
+	line   int
+	object uint32
+}
+
+// A tally sums up the events of a site.
+type tally struct {
+	site
+	first event
+	count uint64
+	// lowest and highest are the extremes of the bytes that the events with first's topic reached.
+	lowest, highest int64
+}
+
+func (t *tally) add(other *tally) {
+	t.count += other.count
+	t.lowest, t.highest = min(t.lowest, other.lowest), max(t.highest, other.highest)
+	if other.first.compare(&t.first) < 0 {
+		t.first = other.first
+		t.first.args = slices.Clone(other.first.args)
+	}
+}
+
+// A Log collects what the checks say on one thread.
+type Log struct {
+	Scene   *Scene
+	tallies map[site]*tally
+	scratch tally
+}
+
+// Notify records a notice of one of the checks. It ignores those of other topics.
+func (l *Log) Notify(notify *ir.Value, item engine.Item, args []uint64) {
+	l.record(event{notify.Aux.(ir.Notice), notify.Pos, item, args})
+}
+
+func (l *Log) record(e event) {
+	rule, t := rules[e.Topic], &l.scratch
+	if rule == nil {
+		return
+	}
+	*t = tally{first: e, count: 1, lowest: e.offset(), highest: e.offset() + int64(e.Extent.Size) - 1}
+	if t.kind, t.object = rule.classify(l.Scene, &t.first); t.kind == "" {
+		return
+	}
+	if e.pos != nil {
+		t.file, t.line = e.pos.File, e.pos.Line
+	}
+	l.add(t)
+}
+
+func (l *Log) add(t *tally) {
+	if known := l.tallies[t.site]; known != nil {
+		known.add(t)
+		return
+	}
+	if l.tallies == nil {
+		l.tallies = map[site]*tally{}
+	}
+	own := *t
+	own.first.args = slices.Clone(t.first.args)
+	l.tallies[t.site] = &own
+}
+
+// Merge adds what another thread has collected.
+func (l *Log) Merge(other *Log) {
+	for _, t := range other.tallies {
+		l.add(t)
+	}
+}
+
+// Findings explains what was collected, in the order of the source.
+func (l *Log) Findings() (findings []finding.Finding) {
+	if len(l.tallies) == 0 {
+		return nil
+	}
+	tallies := slices.SortedFunc(maps.Values(l.tallies), func(a, b *tally) int {
+		return cmp.Or(comparePlaces(a.first.pos, b.first.pos), a.first.compare(&b.first), cmp.Compare(a.kind, b.kind), cmp.Compare(a.object, b.object))
+	})
+	for _, t := range tallies {
+		f := finding.Finding{
+			Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
+			Stack: stack(t.first.pos), First: l.Scene.workItem(t.first.item),
+		}
+		rules[t.first.Topic].explain(l.Scene, t, &f)
+		findings = append(findings, f)
+	}
+	return findings
+}

@@ -1,0 +1,176 @@
+package prove
+
+import (
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// An analysis holds the intervals of one launch.
+type analysis struct {
+	*Prover
+	launch    *engine.Launch
+	intervals []interval // by value ID
+	reached   []bool     // by block ID
+}
+
+func (p *Prover) analyse(launch *engine.Launch) *analysis {
+	a := &analysis{p, launch, make([]interval, p.f.ValueCount()), make([]bool, p.f.BlockCount())}
+	for i := range a.intervals {
+		a.intervals[i] = never
+	}
+	grow := func(v *ir.Value, old, found interval) interval {
+		if loop := p.cfg.LoopOf(v.Block); v.Op == ir.Phi && loop != nil && (loop.Header == v.Block || loop.Irreducible) {
+			return old.union(found).widened(old, v.Type)
+		}
+		return old.union(found)
+	}
+	for a.sweep(grow) && len(p.cfg.Loops) > 0 {
+	}
+	// Widening overshoots. Further sweeps stay sound, and take the bounds back to the loops' own.
+	shrink := func(_ *ir.Value, old, found interval) interval { return old.intersect(found) }
+	for rounds := 3; rounds > 0 && len(p.cfg.Loops) > 0 && a.sweep(shrink); rounds-- {
+	}
+	return a
+}
+
+func (a *analysis) sweep(combine func(v *ir.Value, old, found interval) interval) (changed bool) {
+	for i, b := range a.cfg.Order {
+		reached := i == 0
+		for _, pred := range b.Preds {
+			reached = reached || a.takes(pred, b)
+		}
+		changed, a.reached[b.ID] = changed || reached != a.reached[b.ID], reached
+		if !reached {
+			continue
+		}
+		for _, v := range a.relevant[b.ID] {
+			old := a.intervals[v.ID]
+			if r := combine(v, old, a.compute(v, b, 0)); r != old {
+				a.intervals[v.ID], changed = r, true
+			}
+		}
+	}
+	return changed
+}
+
+// takes reports whether some work-item may follow an edge.
+func (a *analysis) takes(from, to *ir.Block) bool {
+	if !a.reached[from.ID] || len(from.Succs) == 1 {
+		return a.reached[from.ID]
+	}
+	condition := a.at(from.Terminator().Args[0], from, 0)
+	return !condition.empty() && (to == from.Succs[0] && condition.hi == 1 || to == from.Succs[1] && condition.lo == 0)
+}
+
+// at returns the interval of v as a block sees it, behind the branches that lead there.
+// To the given depth it computes v's arguments anew, as those branches may have tested them.
+func (a *analysis) at(v *ir.Value, in *ir.Block, depth int) interval {
+	switch {
+	case !isInteger(v.Type):
+		return anyOf(ir.I64)
+	case v.Op == ir.Const:
+		return constant(v.Type, v.Int)
+	}
+	r := a.intervals[v.ID]
+	if depth > 0 && v.Op.IsArithmetic() {
+		r = r.intersect(a.compute(v, in, depth-1))
+	}
+	for i := range a.relations[v.ID] {
+		if relation := &a.relations[v.ID][i]; !r.empty() && a.cfg.Dominates(relation.from, in) {
+			other := a.intervals[relation.other.ID]
+			if relation.other.Op == ir.Const {
+				other = constant(v.Type, relation.other.Int)
+			}
+			r = relation.narrow(v.Type, r, other)
+		}
+	}
+	return r
+}
+
+func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
+	if v.Op == ir.Phi {
+		r := never
+		for i, pred := range in.Preds {
+			if a.takes(pred, in) {
+				r = r.union(a.at(v.Args[i], pred, 0))
+			}
+		}
+		return r
+	}
+	var args [3]interval
+	for i, arg := range v.Args[:min(len(v.Args), len(args))] {
+		if args[i] = a.at(arg, in, depth); args[i].empty() {
+			return never
+		}
+	}
+	switch {
+	case v.Op == ir.Select:
+		return choose(args[0], args[1], args[2])
+	case v.Op == ir.Info:
+		return a.info(args[0], ir.Field(v.Int))
+	case v.Op == ir.Read:
+		return choose(args[2], a.read(v, args[1]), exactly(0))
+	case ir.GlobalID <= v.Op && v.Op <= ir.WorkDim:
+		return a.gridValue(v.Op, v.Int)
+	case !v.Op.IsArithmetic() || !isInteger(v.Args[0].Type):
+		return anyOf(v.Type)
+	}
+	r := arithmetic(v, args[0], args[1])
+	if v.Op == ir.Sub && args[0].lo >= 0 && args[1].lo >= 0 {
+		r = r.intersect(interval{lo: a.leastDifference(v.Args[0], v.Args[1], in), hi: r.hi})
+	}
+	return r
+}
+
+func choose(condition, yes, no interval) interval {
+	switch {
+	case condition.lo == 1:
+		return yes
+	case condition.hi == 0:
+		return no
+	}
+	return yes.union(no)
+}
+
+func (a *analysis) info(objects interval, field ir.Field) interval {
+	if field == ir.FieldAddress || field.Type() == ir.Obj {
+		return anyOf(field.Type())
+	}
+	if objects.lo < 0 || objects.hi >= int64(len(a.f.Objects)) {
+		return interval{hi: anyOf(ir.I64).hi}
+	}
+	r := never
+	for _, binding := range a.launch.Objects[objects.lo : objects.hi+1] {
+		r = r.union(constant(ir.I64, binding.Fields[field]))
+	}
+	return r
+}
+
+func (a *analysis) read(v *ir.Value, offset interval) interval {
+	if a.f.Repeatable(v) && offset.lo == offset.hi {
+		object := a.f.StaticObject(v.Args[0])
+		if bits, ok := v.Type.Decode(contents(&a.launch.Objects[v.Args[0].Int]), uint64(offset.lo)); ok && len(object.Links) == 0 {
+			return constant(v.Type, bits)
+		}
+	}
+	return anyOf(v.Type)
+}
+
+func (a *analysis) gridValue(op ir.Op, d uint64) interval {
+	grid := &a.launch.Grid
+	switch op {
+	case ir.GlobalID:
+		return between(ir.I64, grid.Offset[d], grid.Offset[d]+grid.Global[d]-1).aligned(0)
+	case ir.LocalID:
+		return between(ir.I64, 0, grid.Local[d]-1).aligned(0)
+	case ir.GroupID:
+		return between(ir.I64, 0, grid.Groups()[d]-1).aligned(0)
+	case ir.GlobalSize:
+		return constant(ir.I64, grid.Global[d])
+	case ir.LocalSize:
+		return constant(ir.I64, grid.Local[d])
+	case ir.GlobalOffset:
+		return constant(ir.I64, grid.Offset[d])
+	}
+	return exactly(int64(grid.Dimensions))
+}

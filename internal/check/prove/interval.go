@@ -1,0 +1,133 @@
+package prove
+
+import (
+	"math"
+	"math/bits"
+
+	"clinic/internal/ir"
+)
+
+// An interval is the signed numbers from lo to hi that are multiples of 1<<zeros.
+// An I1 counts as 0 or 1.
+type interval struct {
+	lo, hi int64
+	zeros  uint8
+}
+
+// never is the interval of a value that no execution computes.
+var never = interval{lo: 1, hi: 0}
+
+func (r interval) empty() bool { return r.lo > r.hi }
+
+func anyOf(t ir.Type) interval {
+	if t == ir.I1 {
+		return interval{0, 1, 0}
+	}
+	most := int64(t.Mask() >> 1)
+	return interval{-most - 1, most, 0}
+}
+
+func exactly(n int64) interval {
+	return interval{n, n, uint8(min(bits.TrailingZeros64(uint64(n)), 62))}
+}
+
+func constant(t ir.Type, bits uint64) interval {
+	if t == ir.I1 {
+		return exactly(int64(bits))
+	}
+	return exactly(t.Signed(bits))
+}
+
+// between returns the unsigned numbers from lo to hi as values of type t.
+func between(t ir.Type, lo, hi uint64) interval {
+	if r := (interval{lo: constant(t, lo).lo, hi: constant(t, hi).lo}); !r.empty() || lo > hi {
+		return r
+	}
+	return anyOf(t)
+}
+
+// unsigned returns the bounds of r as unsigned numbers.
+func (r interval) unsigned(t ir.Type) (lo, hi uint64) {
+	if r.lo < 0 && r.hi >= 0 {
+		return 0, t.Mask()
+	}
+	return uint64(r.lo) & t.Mask(), uint64(r.hi) & t.Mask()
+}
+
+func (r interval) union(other interval) interval {
+	switch {
+	case r.empty():
+		return other
+	case other.empty():
+		return r
+	}
+	return interval{min(r.lo, other.lo), max(r.hi, other.hi), min(r.zeros, other.zeros)}
+}
+
+func (r interval) intersect(other interval) interval {
+	return interval{max(r.lo, other.lo), min(r.hi, other.hi), 0}.aligned(max(r.zeros, other.zeros))
+}
+
+// aligned keeps the multiples of 1<<zeros.
+func (r interval) aligned(zeros uint8) interval {
+	r.zeros = min(zeros, 62)
+	low := int64(1)<<r.zeros - 1
+	if r.lo > math.MaxInt64-low && r.lo&low != 0 {
+		return never
+	}
+	r.lo, r.hi = (r.lo+low)&^low, r.hi&^low
+	switch {
+	case r.empty():
+		return never
+	case r.lo == r.hi:
+		return exactly(r.lo)
+	}
+	return r
+}
+
+// widened moves the bounds that grew since old far out, so that a loop is analysed in few rounds.
+// It stops at zero and half way, which leaves room for a step past a bound.
+func (r interval) widened(old interval, t ir.Type) interval {
+	if old.empty() {
+		return r
+	}
+	all := anyOf(t)
+	for _, limit := range []int64{0, all.lo / 2, all.lo} {
+		if r.lo < old.lo && limit <= r.lo {
+			r.lo = limit
+			break
+		}
+	}
+	for _, limit := range []int64{all.hi / 2, all.hi} {
+		if r.hi > old.hi && limit >= r.hi {
+			r.hi = limit
+			break
+		}
+	}
+	return r
+}
+
+// corners applies an operation that is monotonic in each argument. If any result does not fit
+// the type, the operation may wrap to anything.
+func corners(t ir.Type, x, y interval, op func(a, b int64) (int64, bool)) interval {
+	all, result := anyOf(t), never
+	for _, a := range [2]int64{x.lo, x.hi} {
+		for _, b := range [2]int64{y.lo, y.hi} {
+			n, ok := op(a, b)
+			if !ok || n < all.lo || n > all.hi {
+				return all
+			}
+			result = result.union(interval{lo: n, hi: n})
+		}
+	}
+	return result
+}
+
+func add(a, b int64) (int64, bool) { return a + b, (a+b > a) == (b > 0) }
+func sub(a, b int64) (int64, bool) { return a - b, (a-b < a) == (b > 0) }
+
+func mul(a, b int64) (int64, bool) {
+	hi, lo := bits.Mul64(uint64(a), uint64(b))
+	signedHi := int64(hi) - a>>63&b - b>>63&a
+	return int64(lo), signedHi == int64(lo)>>63
+}

@@ -1,0 +1,111 @@
+// Package prove decides, when a launch starts, which of a kernel's tests cannot fail in it.
+//
+// It runs the kernel once on intervals in place of numbers (abstract interpretation, after Cousot and
+// Cousot), with the launch's own grid, sizes and arguments. Checks are ordinary comparisons in the
+// IR, so a check that always passes is simply a comparison with one outcome.
+package prove
+
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// A Prover analyses launches of one kernel. It is safe for concurrent use.
+type Prover struct {
+	f         *ir.Function
+	cfg       *ir.CFG
+	relevant  [][]*ir.Value // by block ID: the integers that some question depends on
+	questions []*ir.Value
+	accesses  []*ir.Value // that may be to local memory
+	inputs    []int       // the value parameters' objects that relevant values read
+	relations [][]relation
+}
+
+// New prepares the analysis of a kernel in object form.
+func New(kernel *ir.Function) *Prover {
+	p := &Prover{f: kernel.Clone()}
+	for _, b := range p.f.Blocks {
+		for _, succ := range b.Succs {
+			if len(b.Succs) > 1 && len(succ.Preds) > 1 {
+				p.f.SplitEdge(b, succ)
+			}
+		}
+	}
+	p.cfg = p.f.Sort()
+	p.findRelevant()
+	p.findRelations()
+	return p
+}
+
+func isInteger(t ir.Type) bool { return t.IsInt() || t == ir.Obj }
+
+func isQuestion(v *ir.Value) bool {
+	extension := (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0].Type != ir.I1
+	return extension || ir.Eq <= v.Op && v.Op <= ir.ULe
+}
+
+func (p *Prover) findRelevant() {
+	needed := make([]bool, p.f.ValueCount())
+	var need func(v *ir.Value)
+	need = func(v *ir.Value) {
+		if needed[v.ID] || !isInteger(v.Type) {
+			return
+		}
+		needed[v.ID] = true
+		if v.Op == ir.Read && p.f.Repeatable(v) && !slices.Contains(p.inputs, int(v.Args[0].Int)) &&
+			p.f.StaticObject(v.Args[0]).Param != nil {
+			p.inputs = append(p.inputs, int(v.Args[0].Int))
+		}
+		for _, arg := range v.Args {
+			need(arg)
+		}
+	}
+	for v := range p.f.Values {
+		switch {
+		case isQuestion(v):
+			p.questions = append(p.questions, v)
+			need(v)
+		case v.Op == ir.Branch:
+			need(v.Args[0])
+		case v.Op.IsAccess():
+			if o := p.f.StaticObject(v.Args[0]); o == nil || o.Space == ir.Local {
+				p.accesses = append(p.accesses, v)
+				need(v.Args[1])
+			}
+		}
+	}
+	p.relevant = make([][]*ir.Value, p.f.BlockCount())
+	for v := range p.f.Values {
+		if needed[v.ID] {
+			p.relevant[v.Block.ID] = append(p.relevant[v.Block.ID], v)
+		}
+	}
+}
+
+// AppendKey appends all that the analysis reads of a launch: equal keys give equal facts.
+func (p *Prover) AppendKey(key []byte, launch *engine.Launch) []byte {
+	grid := &launch.Grid
+	key = append(key, byte(grid.Dimensions))
+	for d := range grid.Dimensions {
+		for _, n := range [...]uint64{grid.Offset[d], grid.Global[d], grid.Local[d]} {
+			key = binary.AppendUvarint(key, n)
+		}
+	}
+	for i := range p.f.Objects {
+		for _, n := range launch.Objects[i].Fields[ir.FieldSize:ir.FieldOrigins] {
+			key = binary.AppendUvarint(key, n)
+		}
+	}
+	for _, i := range p.inputs {
+		key = append(key, contents(&launch.Objects[i])...)
+	}
+	return key
+}
+
+func contents(b *engine.Binding) []byte {
+	return unsafe.Slice((*byte)(b.Memory), b.Fields[ir.FieldSize])
+}

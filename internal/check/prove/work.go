@@ -1,0 +1,52 @@
+package prove
+
+import (
+	"math"
+
+	"clinic/internal/ir"
+)
+
+// work estimates from above how many operations a work-item executes.
+// It is vast if some loop has no counter with known bounds.
+func (a *analysis) work() (total float64) {
+	repeats := map[*ir.Loop]float64{nil: 1}
+	for _, loop := range a.cfg.Loops {
+		rounds := float64(math.MaxInt32)
+		for _, phi := range loop.Header.Phis() {
+			rounds = min(rounds, a.rounds(phi))
+		}
+		repeats[loop] = repeats[loop.Parent] * rounds
+	}
+	for _, b := range a.cfg.Order {
+		if a.reached[b.ID] {
+			total += float64(len(b.Values)) * repeats[a.cfg.LoopOf(b)]
+		}
+	}
+	return total
+}
+
+// rounds returns how often a loop can advance a phi, if that is a counter.
+func (a *analysis) rounds(phi *ir.Value) float64 {
+	for _, next := range phi.Args {
+		r := a.intervals[phi.ID]
+		if r.empty() || len(next.Args) != 2 || next.Args[0] != phi && next.Args[1] != phi {
+			continue
+		}
+		span := float64(r.hi) - float64(r.lo)
+		switch next.Op {
+		case ir.Add, ir.Sub:
+			step := next.Args[1]
+			if step == phi {
+				step = next.Args[0]
+			}
+			if by := a.at(step, next.Block, 0); !by.empty() && (by.lo > 0 || by.hi < 0) {
+				return 1 + span/min(math.Abs(float64(by.lo)), math.Abs(float64(by.hi)))
+			}
+		case ir.Mul, ir.SDiv, ir.UDiv, ir.Shl, ir.LShr, ir.AShr:
+			if span < math.MaxInt32/2 {
+				return 1 + math.Log2(1+span)
+			}
+		}
+	}
+	return math.Inf(1)
+}

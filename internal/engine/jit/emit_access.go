@@ -1,0 +1,236 @@
+package jit
+
+import (
+	"slices"
+	"unsafe"
+
+	"clinic/internal/engine"
+	"clinic/internal/engine/jit/simd"
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+// A place says where the lanes find an object: byte n of a lane's copy is at start + n×scale + lanes[lane].
+type place struct {
+	start llvm.Value // a pointer, or a vector of them
+	scale int64
+	lanes simd.Offsets
+	// own says that this is the runner's memory, where reading or rewriting a neighbour does no harm.
+	own bool
+}
+
+func (e *emitter) homePlace(o *ir.Object) place {
+	h := e.homes[o]
+	p := place{scale: h.scale, lanes: h.lanes, own: true}
+	switch {
+	case !h.onStack:
+		p.start = e.perVector(h.start, h.stride)
+	case e.stacked[o].IsNil():
+		e.stacked[o] = e.entry.Alloca(e.scalarType(ir.I8).Array(h.size), cacheLine)
+		fallthrough
+	default:
+		p.start = e.stacked[o]
+	}
+	return p
+}
+
+func (e *emitter) placeOf(object *ir.Value) place {
+	if o := e.region.Func.StaticObject(object); e.homes[o] != nil {
+		return e.homePlace(o)
+	}
+	start := e.bindingWord(object, unsafe.Offsetof(engine.Binding{}.Memory), e.context.Pointer())
+	targets, _ := e.region.Func.Targets(object)
+	for _, o := range targets {
+		if e.homes[o] == nil {
+			continue
+		}
+		own, index := e.homePlace(o), e.region.Func.Object(o)
+		if own.lanes == nil && start.Type().Lanes() == 0 {
+			start = e.Select(e.Compare(llvm.TestEQ, e.base(object), e.constant(ir.Obj, index.Int)), own.start, start)
+			continue
+		}
+		if start.Type().Lanes() == 0 {
+			start = e.Splat(start, e.lanes)
+		}
+		named := e.Compare(llvm.TestEQ, e.vector(object), e.constantLike(start, ir.Obj, index.Int))
+		start = e.Select(named, e.advance(own.start, e.constantVector(ir.I64, own.lanes)), start)
+	}
+	return place{start: start, scale: 1}
+}
+
+// An access is a run at its place.
+type access struct {
+	*run
+	place
+	element llvm.Type
+}
+
+func (a *access) offset() *ir.Value    { return a.members[0].Args[1] }
+func (a *access) condition() *ir.Value { return a.members[0].Args[2] }
+func (a *access) writes() bool         { return a.members[0].Op == ir.Write }
+func (a *access) size() int64          { return int64(a.members[0].AccessType().Size()) }
+
+func (e *emitter) emitRun(r *run) {
+	first := r.members[0]
+	if isVolatile(first) {
+		e.CompilerFence()
+	}
+	a := &access{r, e.placeOf(first.Args[0]), e.scalarType(first.AccessType())}
+	if first.Op == ir.Read && e.shape(first).Uniform() {
+		for _, v := range r.members {
+			e.define(v, e.readUniform(a, v))
+		}
+		return
+	}
+	for i, result := range e.accessLanes(a) {
+		e.define(r.members[i], e.Cast(llvm.OpBitCast, result, e.vectorType(r.members[i].Type)))
+	}
+}
+
+func (e *emitter) readUniform(a *access, v *ir.Value) llvm.Value {
+	t, offset, condition := e.scalarType(v.Type), v.Args[1], v.Args[2]
+	if e.region.Func.Repeatable(v) && offset.Op == ir.Const && condition.IsConst(1) {
+		return e.loadInvariant(t, a.start, offset.Int)
+	}
+	inside, _ := e.surely(condition, true)
+	return e.either(inside,
+		func() []llvm.Value { return []llvm.Value{e.Load(t, e.advance(a.start, e.base(offset)))} },
+		func() []llvm.Value { return []llvm.Value{llvm.ConstZero(t)} })[0]
+}
+
+// accessLanes chooses between consecutive accesses, where the offset is affine, and a gather or scatter.
+// It returns what a read gives.
+func (e *emitter) accessLanes(a *access) []llvm.Value {
+	general := func() []llvm.Value {
+		return e.accessEach(a, e.lanePointers(a.place, a.offset()), e.enabled(a.condition()))
+	}
+	shape := e.shape(a.offset())
+	if shape.Kind == simd.Varying || a.start.Type().Lanes() > 0 {
+		return general()
+	}
+	offsets := a.lanes.Plus(shape.Offsets, a.scale, ir.I64)
+	distances := slices.Clone(a.distances)
+	for i := range distances {
+		distances[i] *= a.scale
+	}
+	c := cover(e.lanes, offsets, distances, a.size())
+	if c == nil {
+		return general()
+	}
+	inside, decided := e.surely(a.condition(), true)
+	mask := e.mask
+	if !decided {
+		mask = e.enabled(a.condition())
+	}
+	start := func() llvm.Value { return e.advance(a.start, e.mul(e.base(a.offset()), e.i64(uint64(a.scale)))) }
+	usual := e.and(inside, e.valid(a.offset()))
+	switch {
+	case mask.IsNil() || offsets == nil && decided && !a.writes():
+		mask = llvm.Value{}
+	case offsets == nil && decided:
+		return e.either(usual, func() []llvm.Value { return e.writeLastLane(a, start(), mask) }, general)
+	case c.shared:
+		usual, mask = e.and(usual, e.all(mask)), llvm.Value{}
+	}
+	// With one lane inside its object, the others' elements are not far from it.
+	nearby := a.own && decided && c.span()*uint64(a.size()) <= scratchMargin
+	return e.either(usual, func() []llvm.Value {
+		if mask.IsNil() || nearby || e.nativeMasks || !a.writes() && a.size() >= 4 {
+			return e.accessWindows(a, c, start(), mask, nearby)
+		}
+		return e.either(e.all(mask),
+			func() []llvm.Value { return e.accessWindows(a, c, start(), llvm.Value{}, false) },
+			func() []llvm.Value { return e.accessWindows(a, c, start(), mask, false) })
+	}, general)
+}
+
+// enabled returns the mask of the active lanes for which a condition holds.
+func (e *emitter) enabled(condition *ir.Value) llvm.Value {
+	if condition.IsConst(1) {
+		return e.mask
+	}
+	return e.and(e.mask, e.vector(condition))
+}
+
+// lanePointers returns each lane's pointer to an offset. It keeps an index of 32 bits visible,
+// with which a gather takes half the instructions.
+func (e *emitter) lanePointers(p place, offset *ir.Value) llvm.Value {
+	start := p.start
+	if p.own {
+		// The runner's objects are far smaller than 2 GiB, so the offset of an enabled lane fits.
+		bytes := e.Resize(e.vector(offset), e.vectorType(ir.I32))
+		bytes = e.mul(bytes, e.constantLike(bytes, ir.I32, uint64(p.scale)))
+		return e.advance(start, e.add(bytes, e.constantVector(ir.I32, p.lanes)))
+	}
+	for offset.Op == ir.Add && start.Type().Lanes() == 0 {
+		i := slices.IndexFunc(offset.Args, func(arg *ir.Value) bool { return e.shape(arg).Uniform() })
+		if i < 0 {
+			break
+		}
+		start, offset = e.advance(start, e.base(offset.Args[i])), offset.Args[1-i]
+	}
+	unit := uint64(1)
+	if offset.Op == ir.Mul && offset.Args[1].Op == ir.Const && offset.Args[1].Int < 1<<20 {
+		offset, unit = offset.Args[0], offset.Args[1].Int
+	}
+	if offset.Op == ir.SExt && offset.Args[0].Type == ir.I32 {
+		offset = offset.Args[0]
+	}
+	return e.Index(e.scalarType(ir.I8).Array(unit), start, e.vector(offset))
+}
+
+// written returns the lanes that a member writes, as elements of the run.
+func (e *emitter) written(a *access, member int) llvm.Value {
+	return e.Cast(llvm.OpBitCast, e.vector(a.members[member].Args[3]), a.element.Vector(e.lanes))
+}
+
+func (e *emitter) accessEach(a *access, pointers, mask llvm.Value) (results []llvm.Value) {
+	for member, distance := range a.distances {
+		at := e.advance(pointers, e.i64(uint64(distance*a.scale)))
+		if !a.writes() {
+			results = append(results, e.gather(a.element, at, mask))
+			continue
+		}
+		values := e.written(a, member)
+		e.Intrinsic("llvm.masked.scatter", []llvm.Type{values.Type(), at.Type()}, values, at, e.constant(ir.I32, 1), e.orAll(mask))
+	}
+	return results
+}
+
+func (e *emitter) gather(element llvm.Type, pointers, mask llvm.Value) llvm.Value {
+	t := element.Vector(e.lanes)
+	return e.Intrinsic("llvm.masked.gather", []llvm.Type{t, pointers.Type()},
+		pointers, e.constant(ir.I32, 1), e.orAll(mask), llvm.ConstZero(t))
+}
+
+// writeLastLane writes where all lanes of a mask, which has some, write to one place.
+func (e *emitter) writeLastLane(a *access, start, mask llvm.Value) []llvm.Value {
+	bits := e.maskBits(mask)
+	lane := e.Binary(llvm.OpXor, e.Intrinsic("llvm.ctlz", []llvm.Type{bits.Type()}, bits, e.constant(ir.I1, 1)), e.i64(63))
+	for i, v := range a.members {
+		value := e.base(v.Args[3])
+		if !e.shape(v.Args[3]).Uniform() {
+			value = e.Extract(e.vector(v.Args[3]), lane)
+		}
+		e.Store(e.advance(start, e.i64(uint64(a.distances[i]*a.scale))), value)
+	}
+	return nil
+}
+
+// clear zeroes the active lanes' copies of a private object.
+func (e *emitter) clear(o *ir.Object) {
+	h, p := e.homes[o], e.homePlace(o)
+	switch {
+	case e.mask.IsNil() || e.mask == e.entryMask && !e.plan.Scattered:
+		e.zero(p.start, h.size)
+	case h.scale > 1:
+		t := e.context.Int(8 * uint(h.lanes[1])).Vector(e.lanes)
+		e.repeat(h.size/uint64(h.lanes[1]*h.scale), func(index llvm.Value) {
+			at := e.advance(p.start, e.mul(index, e.i64(uint64(h.lanes[1]*h.scale))))
+			e.Store(at, e.Select(e.mask, llvm.ConstZero(t), e.Load(t, at)))
+		})
+	default:
+		size := h.size / uint64(e.lanes)
+		e.forEachLane(e.mask, func(lane llvm.Value) { e.zero(e.advance(p.start, e.mul(lane, e.i64(size))), size) })
+	}
+}

@@ -1,0 +1,144 @@
+package jit
+
+import (
+	"slices"
+
+	"clinic/internal/engine/jit/simd"
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+// emitAffine computes the base of an affine or likely value, and the test that a likely one needs.
+// Its cases mirror those of simd's inference.
+func (e *emitter) emitAffine(v *ir.Value) {
+	var base, valid llvm.Value
+	switch op := v.Op; {
+	case !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return e.shape(arg).Offsets != nil }),
+		op == ir.Add, op == ir.Sub, op == ir.Mul, op == ir.Shl, op == ir.Trunc, op == ir.Select,
+		simd.ExtendsExactly(v, e.shape(v.Args[0]).Offsets), op == ir.And && e.shape(v).Offsets == nil:
+		base = e.apply(v, e.base)
+	case ir.SMin <= op && op <= ir.UMax:
+		base, valid = e.likelyUnclamped(v)
+	default:
+		base, valid = e.likelyInOnePiece(v)
+	}
+	for _, arg := range v.Args {
+		valid = e.and(valid, e.valid(arg))
+	}
+	e.values[v.ID] = value{base: base, valid: valid}
+}
+
+// ends returns the lanes of v with the least and the greatest offset.
+func (e *emitter) ends(v *ir.Value) (first, last llvm.Value) {
+	least, greatest := e.shape(v).Offsets.Extremes()
+	return e.add(e.base(v), e.constant(v.Type, uint64(least))), e.add(e.base(v), e.constant(v.Type, uint64(greatest)))
+}
+
+func atMost(signed bool) llvm.IntegerTest {
+	if signed {
+		return llvm.TestSLE
+	}
+	return llvm.TestULE
+}
+
+// likelyUnclamped expects a minimum or maximum to be its affine argument.
+func (e *emitter) likelyUnclamped(v *ir.Value) (base, valid llvm.Value) {
+	x, limit := v.Args[0], v.Args[1]
+	if e.shape(x).Offsets == nil {
+		x, limit = limit, x
+	}
+	test := atMost(v.Op == ir.SMin || v.Op == ir.SMax)
+	first, last := e.ends(x)
+	within := e.Compare(test, e.base(limit), first)
+	if v.Op == ir.SMin || v.Op == ir.UMin {
+		within = e.Compare(test, last, e.base(limit))
+	}
+	return e.base(x), e.and(within, e.Compare(test, first, last))
+}
+
+// likelyInOnePiece handles the operations that are flat, or rise with their first argument, between jumps.
+// It expects no jump between the first lane and the last.
+func (e *emitter) likelyInOnePiece(v *ir.Value) (base, valid llvm.Value) {
+	x := v.Args[0]
+	first, last := e.ends(x)
+	at := func(lane llvm.Value) llvm.Value {
+		return e.apply(v, func(arg *ir.Value) llvm.Value {
+			if arg == x {
+				return lane
+			}
+			return e.base(arg)
+		})
+	}
+	offsets := e.shape(v).Offsets
+	least, _ := offsets.Extremes()
+	atFirst := at(first)
+	base = e.Binary(llvm.OpSub, atFirst, e.constant(v.Type, uint64(least)))
+	ordered := e.Compare(atMost(v.Op == ir.SExt || v.Op == ir.AShr || v.Op == ir.SDiv || v.Op == ir.SRem), first, last)
+	if v.Op == ir.SExt || v.Op == ir.ZExt {
+		return base, ordered
+	}
+	if v.Op == ir.SRem { // around zero it rises for twice as long
+		ordered = e.and(ordered, e.Compare(llvm.TestSGE, first, llvm.ConstZero(first.Type())))
+	}
+	rise := e.Binary(llvm.OpSub, at(last), atFirst)
+	return base, e.and(ordered, e.Compare(llvm.TestEQ, rise, e.constant(v.Type, offsets.Span())))
+}
+
+// surely returns a scalar test which implies that a truth value is as wanted in every lane.
+// It returns false if there is none.
+func (e *emitter) surely(v *ir.Value, wanted bool) (llvm.Value, bool) {
+	shape := e.shape(v)
+	switch {
+	case v.Op == ir.Const && (v.Int == 1) == wanted:
+		return llvm.Value{}, true
+	case shape.Kind != simd.Varying && wanted:
+		return e.and(e.base(v), e.valid(v)), true
+	case shape.Kind != simd.Varying:
+		return e.and(e.Not(e.base(v)), e.valid(v)), true
+	case v.Op == ir.Xor && v.Args[1].IsConst(1):
+		return e.surely(v.Args[0], !wanted)
+	case v.Op == ir.And || v.Op == ir.Or:
+		return e.surelyBoth(v, wanted)
+	case ir.SLt <= v.Op && v.Op <= ir.ULe:
+		return e.surelyOrdered(v, wanted)
+	}
+	return llvm.Value{}, false
+}
+
+func (e *emitter) surelyBoth(v *ir.Value, wanted bool) (llvm.Value, bool) {
+	x, hasX := e.surely(v.Args[0], wanted)
+	y, hasY := e.surely(v.Args[1], wanted)
+	if !hasX || !hasY {
+		// One side's test would do where either side decides, but it may be the side that seldom does.
+		return llvm.Value{}, false
+	}
+	if (v.Op == ir.And) == wanted {
+		return e.and(x, y), true
+	}
+	if x.IsNil() || y.IsNil() {
+		return llvm.Value{}, true
+	}
+	return e.Binary(llvm.OpOr, x, y), true
+}
+
+func (e *emitter) surelyOrdered(v *ir.Value, wanted bool) (llvm.Value, bool) {
+	x, y := v.Args[0], v.Args[1]
+	xShape, yShape := e.shape(x), e.shape(y)
+	if xShape.Kind == simd.Varying || yShape.Kind == simd.Varying {
+		return llvm.Value{}, false
+	}
+	xFirst, xLast := e.ends(x)
+	yFirst, yLast := e.ends(y)
+	valid := e.and(e.valid(x), e.valid(y))
+	if v.Op == ir.ULt && wanted && yShape.Offsets == nil {
+		// The test of bounds: one comparison, with a limit that seldom changes.
+		limit := e.Intrinsic("llvm.usub.sat", []llvm.Type{yFirst.Type()}, yFirst, e.constant(x.Type, xShape.Offsets.Span()))
+		return e.and(valid, e.Compare(llvm.TestULT, xFirst, limit)), true
+	}
+	order := atMost(v.Op == ir.SLt || v.Op == ir.SLe)
+	valid = e.and(valid, e.Compare(order, xFirst, xLast), e.Compare(order, yFirst, yLast))
+	if wanted {
+		return e.and(valid, e.Compare(integerTests[v.Op], xLast, yFirst)), true
+	}
+	return e.and(valid, e.Not(e.Compare(integerTests[v.Op], xFirst, yLast))), true
+}

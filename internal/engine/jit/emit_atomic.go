@@ -1,0 +1,80 @@
+package jit
+
+import (
+	"slices"
+
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+var atomics = map[ir.AtomicKind]struct {
+	shared llvm.AtomicOperation
+	op     ir.Op // which gives the new value from the old one and the operand
+}{
+	ir.AtomicStore: {shared: llvm.AtomicExchange}, ir.AtomicExchange: {shared: llvm.AtomicExchange},
+	ir.AtomicAdd: {llvm.AtomicAdd, ir.Add}, ir.AtomicSub: {llvm.AtomicSub, ir.Sub},
+	ir.AtomicAnd: {llvm.AtomicAnd, ir.And}, ir.AtomicOr: {llvm.AtomicOr, ir.Or}, ir.AtomicXor: {llvm.AtomicXor, ir.Xor},
+	ir.AtomicSMin: {llvm.AtomicSMin, ir.SMin}, ir.AtomicSMax: {llvm.AtomicSMax, ir.SMax},
+	ir.AtomicUMin: {llvm.AtomicUMin, ir.UMin}, ir.AtomicUMax: {llvm.AtomicUMax, ir.UMax},
+}
+
+// update performs an atomic operation for one lane after another.
+func (e *emitter) update(v *ir.Value) {
+	targets, open := e.region.Func.Targets(v.Args[0])
+	shared := open || slices.ContainsFunc(targets, func(o *ir.Object) bool { return e.homes[o] == nil })
+	kind, t := v.Aux.(ir.Atomicity).Kind, e.scalarType(v.Type)
+	pointers := e.spill(e.lanePointers(e.placeOf(v.Args[0]), v.Args[1]))
+	operand, expected := e.laneReader(v.Args[3]), e.laneReader(v.Args[4])
+	results := e.spill(llvm.ConstZero(e.vectorType(v.Type)))
+	e.forEachLane(e.enabled(v.Args[2]), func(lane llvm.Value) {
+		at := e.Load(e.context.Pointer(), e.Index(e.context.Pointer(), pointers, lane))
+		var old llvm.Value
+		if shared {
+			old = e.updateShared(kind, at, operand(lane), expected(lane))
+		} else {
+			old = e.updateOwn(kind, v.Type, at, operand(lane), expected(lane))
+		}
+		e.Store(e.Index(t, results, lane), old)
+	})
+	e.define(v, e.Load(e.vectorType(v.Type), results))
+}
+
+// spill puts a vector on the stack, where its lanes can be indexed.
+func (e *emitter) spill(vector llvm.Value) llvm.Value {
+	pointer := e.entry.Alloca(vector.Type(), cacheLine)
+	e.Store(pointer, vector)
+	return pointer
+}
+
+func (e *emitter) laneReader(v *ir.Value) func(lane llvm.Value) llvm.Value {
+	if e.shape(v).Uniform() {
+		return func(llvm.Value) llvm.Value { return e.base(v) }
+	}
+	t, lanes := e.scalarType(v.Type), e.spill(e.vector(v))
+	return func(lane llvm.Value) llvm.Value { return e.Load(t, e.Index(t, lanes, lane)) }
+}
+
+func (e *emitter) updateShared(kind ir.AtomicKind, at, operand, expected llvm.Value) llvm.Value {
+	switch kind {
+	case ir.AtomicLoad:
+		return e.LoadAtomic(operand.Type(), at)
+	case ir.AtomicCompareExchange:
+		return e.CompareExchange(at, expected, operand)
+	}
+	return e.Atomic(atomics[kind].shared, at, operand)
+}
+
+// updateOwn needs no atomic instruction, as one thread runs a whole group.
+func (e *emitter) updateOwn(kind ir.AtomicKind, t ir.Type, at, operand, expected llvm.Value) llvm.Value {
+	old := e.Load(operand.Type(), at)
+	switch kind {
+	case ir.AtomicLoad:
+	case ir.AtomicStore, ir.AtomicExchange:
+		e.Store(at, operand)
+	case ir.AtomicCompareExchange:
+		e.Store(at, e.Select(e.Compare(llvm.TestEQ, old, expected), operand, old))
+	default:
+		e.Store(at, e.operate(atomics[kind].op, t, t, false, old, operand))
+	}
+	return old
+}

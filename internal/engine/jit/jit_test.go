@@ -1,0 +1,50 @@
+package jit
+
+import (
+	"fmt"
+	"testing"
+
+	"clinic/internal/cache/cachetest"
+	"clinic/internal/engine"
+	"clinic/internal/engine/enginetest"
+	"clinic/internal/ir"
+	"clinic/internal/llvm"
+)
+
+func TestMain(m *testing.M) { cachetest.Main(m) }
+
+// lateProgram compiles when it sees the launch, as the JIT must.
+type lateProgram struct {
+	f       *ir.Function
+	options Options
+}
+
+func (p lateProgram) Start(launch *engine.Launch, host engine.Host) (engine.Runner, error) {
+	p.options.Local, p.options.MaxGroups = launch.Grid.Local, MaxLanes
+	for _, binding := range launch.Objects {
+		p.options.Extents = append(p.options.Extents, min(binding.Fields[ir.FieldSize], 1024))
+	}
+	for i, o := range p.f.Objects {
+		if o.Space != ir.Local {
+			p.options.Extents[i] = 0
+		}
+	}
+	program, err := Compile(p.f.Clone(), p.options)
+	if err != nil {
+		return nil, err
+	}
+	return program.Start(launch, host)
+}
+
+func TestEngineContract(t *testing.T) {
+	host := llvm.Host()
+	variants := []Options{{Target: host}, {Target: host, Lanes: 32}}
+	if host.Has("avx512f") {
+		variants = append(variants, Options{Target: llvm.Target{Triple: host.Triple, CPU: "x86-64-v3", Features: "+avx2"}})
+	}
+	for _, options := range variants {
+		t.Run(fmt.Sprint(options.Target.CPU, "/", options.Lanes), func(t *testing.T) {
+			enginetest.Run(t, func(f *ir.Function) (engine.Program, error) { return lateProgram{f, options}, nil })
+		})
+	}
+}

@@ -1,0 +1,177 @@
+// Package jit runs kernels as machine code, with one work-item in each lane of the host's vectors.
+// Package simd plans that; this one emits the plan as LLVM IR, and runs what LLVM makes of it.
+package jit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"clinic/internal/cache"
+	"clinic/internal/engine"
+	"clinic/internal/engine/jit/simd"
+	"clinic/internal/ir"
+	"clinic/internal/ir/transform"
+	"clinic/internal/llvm"
+)
+
+// Options say which launches a program is for.
+type Options struct {
+	// Local is the size of their groups.
+	Local [3]uint64
+	// MaxGroups is how many neighbouring groups may share a vector; see [GroupsToMerge].
+	MaxGroups uint64
+	// Extents says, by object, how many bytes of a local one they may access.
+	Extents []uint64
+
+	// Target is the host if it is zero.
+	Target llvm.Target
+	// Lanes is the most lanes of a vector, a power of two up to [MaxLanes]. If it is 0, the JIT chooses.
+	Lanes uint64
+}
+
+// MaxLanes is the widest vector.
+const MaxLanes = 64
+
+// GroupsToMerge returns the best Options.MaxGroups for a grid.
+func GroupsToMerge(grid *engine.Grid) uint64 {
+	if grid.Local[0] >= MaxLanes {
+		return 1
+	}
+	across := grid.Groups()[0]
+	if across >= 4*MaxLanes {
+		return MaxLanes // the odd ones at the end of a row hardly matter
+	}
+	return min(across&-across, MaxLanes)
+}
+
+// A Program is the machine code of a kernel.
+type Program struct {
+	main *code
+	// single has one group in a vector, for the groups that do not fill one of main.
+	single  func() (*code, error)
+	runners sync.Pool
+
+	mutex  sync.Mutex
+	linked []*llvm.Code
+}
+
+// code is one compiled function, and what its callers must know about it.
+type code struct {
+	entry   uintptr
+	layout  simd.Layout
+	scratch scratchLayout
+	sites   []site
+	// barriers has the barrier that starts each region but the first.
+	barriers  []*ir.Value
+	scattered bool
+}
+
+// Compile makes a kernel in object form ready to run. It spoils the function.
+func Compile(f *ir.Function, options Options) (*Program, error) {
+	if options.Target == (llvm.Target{}) {
+		options.Target = llvm.Host()
+	}
+	prepare(f, options.Local)
+	p, layout := &Program{}, chooseLayout(f, options)
+	if layout.Groups > 1 {
+		spare, alone := f.Clone(), options
+		alone.MaxGroups = 1
+		p.single = sync.OnceValues(func() (*code, error) { return p.compile(spare, chooseLayout(spare, alone), alone) })
+	}
+	var err error
+	p.main, err = p.compile(f, layout, options)
+	return p, err
+}
+
+// Granularity returns the number of groups that share a vector.
+func (p *Program) Granularity() uint64 { return p.main.layout.Groups }
+
+// Release frees the machine code. No runner may be in use.
+func (p *Program) Release() {
+	for _, linked := range p.linked {
+		linked.Release()
+	}
+	p.linked = nil
+}
+
+// Plan returns the plan that Compile follows. It spoils the function.
+func Plan(f *ir.Function, options Options) *simd.Plan {
+	prepare(f, options.Local)
+	return simd.NewPlan(f, chooseLayout(f, options))
+}
+
+// prepare specialises f on the size of its groups, and clears the private objects that it does not clear itself.
+func prepare(f *ir.Function, local [3]uint64) {
+	f.NoObject()
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch {
+		case v.Op == ir.LocalSize:
+			return b.Const(ir.I64, local[v.Int])
+		case v.Op == ir.LocalID && local[v.Int] == 1:
+			return b.Const(ir.I64, 0)
+		}
+		return v
+	})
+	transform.Simplify(f)
+	cfg := f.Sort()
+	cleared, needed := map[*ir.Value]*ir.Block{}, []*ir.Value{}
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			switch {
+			case arg.Type != ir.Obj || arg.Op != ir.Const || f.StaticObject(arg).Space != ir.Private || v.Op == ir.Info:
+			case cleared[arg] != nil && cfg.Dominates(cleared[arg], v.Block):
+			case v.Op == ir.Clear:
+				cleared[arg] = v.Block
+			case !slices.Contains(needed, arg):
+				needed = append(needed, arg)
+			}
+		}
+	}
+	f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) {
+		for _, object := range needed {
+			b.Emit(ir.Clear, ir.Void, object)
+		}
+	})
+}
+
+// passes is short because the emitter has already done what matters most, and compile time is felt.
+var passes = "function(" + strings.Join([]string{
+	"sroa<modify-cfg>", "early-cse", "instcombine<no-verify-fixpoint>", "simplifycfg",
+	"loop-mssa(loop-rotate,licm)", "instcombine<no-verify-fixpoint>", "loop(indvars,loop-deletion,loop-unroll-full)",
+	"sroa<modify-cfg>", "early-cse<memssa>", "instcombine<no-verify-fixpoint>", "jump-threading", "simplifycfg",
+	"dse", "loop-mssa(licm)", "sink",
+}, ",") + ")"
+
+func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (*code, error) {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	module := context.NewModule()
+	function, result := emit(context, module, simd.NewPlan(f, layout), options)
+
+	// The module says all that the code depends on, this package's own version included.
+	target := options.Target
+	key := cache.NewKey("machine code", llvm.Version, target.Triple, target.CPU, target.Features, passes, string(module.Bitcode()))
+	symbol := "kernel_" + string(key)
+	object, cached := cache.Get(key)
+	if !cached {
+		function.Rename(symbol)
+		err := module.Verify()
+		if err == nil {
+			object, err = target.Compile(module, passes)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("generating code for '%s': %w", f.Name, err)
+		}
+		cache.Put(key, object)
+	}
+	linked, err := llvm.Link(object, symbol)
+	if err != nil {
+		return nil, fmt.Errorf("loading the code of '%s': %w", f.Name, err)
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.linked, result.entry = append(p.linked, linked), linked.Entry
+	return result, nil
+}

@@ -1,0 +1,103 @@
+package kernel
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"clinic/internal/builtins"
+	"clinic/internal/check"
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// A run is a launch in progress. Runs are reused, so that a short launch allocates next to nothing.
+type run struct {
+	engine.Launch
+	table table
+	scene check.Scene
+	stop  engine.Stop // for a launch that brings none
+
+	mutex  sync.Mutex // for what the threads leave when they finish
+	log    check.Log
+	output []printed
+}
+
+var runs = sync.Pool{New: func() any {
+	r := &run{}
+	r.scene = check.Scene{Grid: &r.Grid, Subject: r.table.subject}
+	return r
+}}
+
+// Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
+func (k *Kernel) Run(launch *Launch) (result Result, err error) {
+	defer recoverAs(&err)
+	checks := k.program.settings.Checks
+	if launch.Unchecked {
+		checks = 0
+	}
+	b, err := k.build(checks)
+	if err != nil {
+		return Result{}, err
+	}
+	r := runs.Get().(*run)
+	r.table.bind(b, launch)
+	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
+	r.scene.Kernel, r.log, r.output = k.Name, check.Log{Scene: &r.scene}, nil
+	assigned, err := b.assign(&r.Launch)
+	if err != nil {
+		return Result{}, err
+	}
+	complete, err := r.share(assigned, b.settings.Threads)
+	if err != nil {
+		return Result{}, err
+	}
+	result = Result{Findings: r.log.Findings(), Output: r.joinOutput(), Stopped: !complete}
+	r.table.launch = nil
+	runs.Put(r)
+	return result, nil
+}
+
+// printed is the text of one call of printf.
+type printed struct {
+	item engine.Item
+	text []byte
+}
+
+// joinOutput puts each work-item's text together, which makes it the same on every engine.
+func (r *run) joinOutput() (text []byte) {
+	slices.SortStableFunc(r.output, func(a, b printed) int { return a.item.Compare(b.item) })
+	for _, p := range r.output {
+		text = append(text, p.text...)
+	}
+	return text
+}
+
+// A listener is the engine.Host of one thread.
+type listener struct {
+	check.Log
+	run    *run
+	output []printed
+}
+
+func (l *listener) Notify(notify *ir.Value, item engine.Item, args []uint64) {
+	if notify.Aux.(ir.Notice).Topic == builtins.PrintfTopic {
+		l.output = append(l.output, printed{item, builtins.Format(notify, args)})
+		return
+	}
+	l.Log.Notify(notify, item, args)
+}
+
+func (l *listener) Find(address uint64) uint32 { return l.run.table.find(address) }
+
+func (l *listener) Diverged(uint64, []*ir.Value) {}
+
+func (l *listener) Stopped(engine.Item, *ir.Pos) {}
+
+// finish hands what the thread has heard to the run.
+func (l *listener) finish() {
+	l.run.mutex.Lock()
+	defer l.run.mutex.Unlock()
+	l.run.log.Merge(&l.Log)
+	l.run.output = append(l.run.output, l.output...)
+}

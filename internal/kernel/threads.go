@@ -1,0 +1,100 @@
+package kernel
+
+import (
+	"sync"
+	"time"
+
+	"clinic/internal/engine"
+)
+
+// worthAThread is the least work that repays waking another thread, and worthAChunk the least that
+// repays taking a range of groups.
+const (
+	worthAThread = 40 * time.Microsecond
+	worthAChunk  = 5 * time.Microsecond
+)
+
+// A job deals out the groups of a launch in order, in ranges that shrink towards the end.
+//
+// The launching goroutine works too, and then waits only for the helpers that have taken a range.
+// One that wakes later finds nothing left, and never touches the run, which may be in new use.
+type job struct {
+	run     *run
+	program engine.Program
+	workers sync.WaitGroup
+
+	mutex       sync.Mutex
+	next, end   uint64
+	unit        uint64 // every range but the last is a multiple of it
+	shares      uint64 // a range is this fraction of what is left
+	stopped     bool
+	err         error
+	workingTime time.Duration
+}
+
+// share runs all groups, on as many threads as pay. It returns false if the launch was stopped.
+func (r *run) share(assigned assignment, threads int) (complete bool, err error) {
+	j := &job{run: r, program: assigned.Program, end: r.Grid.GroupCount(), unit: assigned.granularity}
+	helpers := min(uint64(max(threads, 1)), (j.end+j.unit-1)/j.unit) - 1
+	if last := time.Duration(assigned.duration.Load()); last > 0 {
+		helpers = min(helpers, uint64(last/worthAThread))
+		j.unit *= uint64(float64(j.end/j.unit)*float64(worthAChunk)/float64(last)) + 1
+	}
+	j.shares = 1 + 3*helpers
+	first, end := j.take(true)
+	for range helpers {
+		go func() {
+			if first, end := j.take(true); first < end {
+				j.work(first, end)
+			}
+		}()
+	}
+	j.work(first, end)
+	j.workers.Wait()
+	assigned.duration.Store(int64(j.workingTime))
+	return !j.stopped, j.err
+}
+
+// take returns the next range, which is empty at the end. The launch waits for whoever joins and gets one.
+func (j *job) take(join bool) (first, end uint64) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	first = j.next
+	j.next = min(j.end, first+((j.end-first)/j.shares/j.unit+1)*j.unit)
+	if join && first < j.next {
+		j.workers.Add(1)
+	}
+	return first, j.next
+}
+
+func (j *job) work(first, end uint64) {
+	if first == end {
+		return
+	}
+	defer j.workers.Done()
+	started := time.Now()
+	complete, err := j.runRanges(first, end)
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.workingTime += time.Since(started)
+	j.next, j.stopped = j.end, j.stopped || !complete
+	if err != nil {
+		j.err = err
+	}
+}
+
+func (j *job) runRanges(first, end uint64) (complete bool, err error) {
+	defer recoverAs(&err)
+	host := &listener{run: j.run}
+	host.Scene = &j.run.scene
+	runner, err := j.program.Start(&j.run.Launch, host)
+	if err != nil {
+		return false, err
+	}
+	for complete = true; complete && first < end; first, end = j.take(false) {
+		complete = runner.Run(first, end)
+	}
+	runner.Close()
+	host.finish()
+	return complete, nil
+}
