@@ -1,0 +1,222 @@
+// Package random writes OpenCL C kernels on which all engines must agree.
+//
+// They end, have no races and no divergent barriers, and never show the sign or payload of a NaN.
+// They may overflow and divide by zero, as the IR defines what that gives.
+package random
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// SloppyPrefix starts the names of the kernels that may make bad accesses or use unwritten variables.
+const SloppyPrefix = "sloppy"
+
+const prelude = `typedef struct { short tag; int list[3]; float2 pair; long wide; } Record;
+constant int table[7] = {3, -1, 4, 1, -5, 9, 200};
+ulong bits(double x) { return isnan(x) ? 1 : as_ulong(x); }
+`
+
+// slots is the number of elements of the output that each work-item owns.
+const slots = 3
+
+// Source returns kernels with their launches, in the form that package kerneltest reads.
+func Source(seed uint64, kernels int) string {
+	var text strings.Builder
+	text.WriteString(prelude)
+	for n := range kernels {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(n))), text: &text, number: n}
+		g.kernel()
+	}
+	return text.String()
+}
+
+// A generator writes one kernel and its helper functions.
+type generator struct {
+	*rand.Rand
+	text   *strings.Builder
+	indent int
+	number int
+	names  int
+
+	sloppy      bool
+	irreducible bool
+	items       int // in the launch
+	groupSize   int
+	input       numeric // of the buffers a and b
+	output      numeric
+	slot        string // a format that gives the index of one of the work-item's outputs
+	helpers     []helper
+	budget      int // statements still to write
+}
+
+type helper struct {
+	name          string
+	result, param numeric
+}
+
+func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
+
+func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
+
+func (g *generator) name(prefix string) string {
+	g.names++
+	return fmt.Sprint(prefix, g.names)
+}
+
+// line writes a line, and indents what stands between braces.
+func (g *generator) line(format string, args ...any) {
+	if strings.HasPrefix(format, "}") {
+		g.indent--
+	}
+	g.text.WriteString(strings.Repeat("    ", g.indent) + fmt.Sprintf(format, args...) + "\n")
+	if strings.HasSuffix(format, "{") {
+		g.indent++
+	}
+}
+
+// inputLength leaves room for every index that a tidy kernel forms.
+func (g *generator) inputLength() int { return 3*g.items + 40 }
+
+func (g *generator) kernel() {
+	g.sloppy, g.irreducible = g.chance(50), g.chance(15)
+	g.input, g.output = g.scalar(), g.scalar()
+	grid := g.grid()
+	g.slot = pick(g, fmt.Sprintf("%d * i + %%s", slots), fmt.Sprintf("i + %d * %%s", g.items), fmt.Sprintf("%d - i + %d * %%s", g.items-1, g.items))
+	for range g.IntN(3) {
+		g.helper()
+	}
+
+	name := fmt.Sprint("tidy", g.number)
+	if g.sloppy {
+		name = fmt.Sprint(SloppyPrefix, g.number)
+	}
+	g.line("")
+	g.line("// launch %s %s", name, grid)
+	g.arguments()
+	g.line("kernel void %s(global const %[2]v *a, global const %[2]v *b, global %v *out, global ulong *hash,", name, g.input, g.output)
+	g.line("        global uint *counters, local %v *tile, int n, float scale) {", g.input)
+	s := g.kernelScope()
+	g.budget = 8 + g.IntN(18)
+	for range 3 {
+		s = g.declare(s)
+	}
+	for g.budget > 0 {
+		s = g.statement(s)
+	}
+	g.line("hash[i] += %s;", g.digest(s))
+	g.line("}")
+}
+
+func (g *generator) grid() string {
+	local := pick(g, []int{1}, []int{3}, []int{8}, []int{16}, []int{21}, []int{32}, []int{64}, []int{100},
+		[]int{8, 8}, []int{16, 2}, []int{5, 3}, []int{1, 9}, []int{4, 4, 2}, []int{2, 3, 5})
+	var globals, locals, offsets []string
+	g.items, g.groupSize = 1, 1
+	for _, size := range local {
+		global := size * (1 + g.IntN(5-len(local)))
+		g.items, g.groupSize = g.items*global, g.groupSize*size
+		globals, locals = append(globals, fmt.Sprint(global)), append(locals, fmt.Sprint(size))
+		offsets = append(offsets, pick(g, "0", "0", "0", "5", "2147483640"))
+	}
+	return fmt.Sprintf("global %s local %s offset %s", strings.Join(globals, ","), strings.Join(locals, ","), strings.Join(offsets, ","))
+}
+
+func (g *generator) arguments() {
+	buffer := func(name string, t numeric, length int) {
+		flag := ""
+		if g.sloppy && g.chance(25) {
+			length = max(1, length*pick(g, 20, 33, 99)/100)
+		} else if g.sloppy && g.chance(10) {
+			flag = pick(g, " readonly", " writeonly", " released", fmt.Sprintf(" mapwrite[0:%d]", (length+1)/2))
+		}
+		values := pick(g, "i", "i % 7 - 3", "(i * 2654435761 >> 9) % 50", "i * 0x9e3779b97f4a7c15 >> 7")
+		if t.float {
+			values = "(" + values + ") / 4.0"
+		}
+		g.line("//   %s: %v[%d]%s = %s", name, t, length, flag, values)
+	}
+	buffer("a", g.input, g.inputLength())
+	if g.sloppy && g.chance(5) {
+		g.line("//   b: null")
+	} else {
+		buffer("b", g.input, g.inputLength())
+	}
+	buffer("out", g.output, slots*g.items)
+	g.line("//   hash: ulong[%d] = 0", g.items)
+	g.line("//   counters: uint[%d] = 0", len(atomics)*countersPerAtomic)
+	tile := g.groupSize
+	if g.sloppy && g.chance(25) {
+		tile = (tile + 1) / 2
+	}
+	g.line("//   tile: %v[%d]", g.input, tile)
+	g.line("//   n: int = %d", g.IntN(9))
+	g.line("//   scale: float = %s", pick(g, "0.5", "-3", "1e10"))
+}
+
+func (g *generator) kernelScope() scope {
+	id := pick(g, intType, uintType, ulongType)
+	g.line("local %v own_tile[%d];", g.input, g.groupSize)
+	g.line("%v i = %s;", id, linear("(get_global_id(%[1]d) - get_global_offset(%[1]d))", "get_global_size"))
+	g.line("%v l = %s;", id, linear("get_local_id(%d)", "get_local_size"))
+	s := g.functionScope(id, "return;")
+	s.inKernel, s.together = true, g.chance(50)
+	s.variables = append(s.variables,
+		variable{"l", id, readOnly}, variable{"get_global_id(0)", ulongType, readOnly}, variable{"get_local_id(1)", ulongType, readOnly},
+		variable{"n", intType, uniform}, variable{"scale", floatType, uniform},
+		variable{"get_group_id(0)", ulongType, uniform}, variable{"get_local_size(0)", ulongType, uniform})
+	s.arrays = append(s.arrays, g.inputArray("b"))
+	return s
+}
+
+// linear numbers the points of a box.
+func linear(coordinate, size string) string {
+	at := func(d int) string { return fmt.Sprintf(coordinate, d) }
+	return fmt.Sprintf("(%s * %s(1) + %s) * %[2]s(0) + %[4]s", at(2), size, at(1), at(0))
+}
+
+func (g *generator) inputArray(name string) array {
+	return array{name: name, space: "global", element: g.input, length: g.inputLength() - pointerSlack, access: uniform, large: true}
+}
+
+func (g *generator) functionScope(id numeric, exit string) scope {
+	return scope{
+		variables: []variable{{"i", id, readOnly}},
+		arrays:    []array{g.inputArray("a"), {name: "table", space: "constant", element: intType, length: 7, access: uniform}},
+		exits:     []string{exit},
+	}
+}
+
+func (g *generator) helper() {
+	h := helper{fmt.Sprintf("helper%d_%d", g.number, len(g.helpers)), g.numeric(), g.numeric()}
+	g.line("")
+	g.line("%v %s(%v x, Record *record, global const %v *a, int i) {", h.result, h.name, h.param, g.input)
+	s := g.functionScope(intType, fmt.Sprintf("return %s;", g.literal(h.result))).withRecord("(*record)")
+	s.variables, s.depth = append(s.variables, variable{"x", h.param, writable}), 1
+	for g.budget = 1 + g.IntN(3); g.budget > 0; {
+		s = g.statement(s)
+	}
+	g.line("return %s;", g.expression(s, h.result, 2))
+	g.line("}")
+	g.helpers = append(g.helpers, h)
+}
+
+// digest returns an expression that depends on every variable.
+func (g *generator) digest(s scope) string {
+	text := "0"
+	for _, v := range s.variables {
+		if v.access != writable {
+			continue
+		}
+		term := v.name
+		if v.lanes > 1 {
+			term += fmt.Sprintf(".s%x", g.IntN(v.lanes))
+		}
+		if v.float {
+			term = "bits(" + term + ")"
+		}
+		text = fmt.Sprintf("(%s) * 31UL + %s", text, term)
+	}
+	return text
+}
