@@ -138,7 +138,8 @@ func defineCallees(f *ir.Function) error {
 		if v.Op != ir.Call {
 			continue
 		}
-		callee, err := v.Aux.(*ir.Function), error(nil)
+		var err error
+		callee := v.Aux.(*ir.Function)
 		if len(callee.Blocks) > 0 {
 			err = link(callee)
 		} else {

@@ -136,7 +136,7 @@ func TestOnlyLibraryFunctionsStayCalls(t *testing.T) {
 	var declared []string
 	for _, f := range module.Functions {
 		if len(f.Blocks) == 0 {
-			declared = append(declared, fmt.Sprint(f.Name, f.Params, f.Results))
+			declared = append(declared, fmt.Sprintf("%s%v %v", f.Name, f.Params, f.Results))
 		}
 	}
 	want := []string{"_Z3expf[f32] [f32]", "_Z5frexpfPi[f32] [f32 i32]", "_Z15convert_int_satf[f32] [i32]"}
