@@ -63,15 +63,21 @@ func (s Stack) CallSite() Frame {
 			return frame
 		}
 	}
+	for _, frame := range s {
+		if !frame.InBindings() {
+			return frame
+		}
+	}
 	if len(s) == 0 {
 		return Frame{}
 	}
-	return s[0]
+	return Frame{Module: s[0].Module}
 }
 
-// InBindings reports whether a frame of the host is in a library's headers, and not the user's code.
+// InBindings reports whether a frame of the host is in a library's headers or in cgo's glue, and not the user's code.
 func (f Frame) InBindings() bool {
-	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/")
+	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/") ||
+		strings.HasPrefix(f.Function, "_cgo_") || strings.HasPrefix(f.Function, "runtime.asmcgocall")
 }
 
 // Clone returns a copy whose frames can be changed. Its lists are never nil,

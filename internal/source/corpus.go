@@ -15,6 +15,7 @@ const (
 	maxDepth     = 8
 	maxRootBytes = 16 << 20 // read under one directory
 	maxBytes     = 48 << 20 // read in all
+	maxTies      = 8        // equally good files that are compared more closely
 )
 
 var (
@@ -121,13 +122,24 @@ func (c *corpus) entries(path string, limit int) []os.DirEntry {
 	return entries
 }
 
-// bestMatch returns the file that agrees most with the target, if any does, and the anchor's index in it.
-func (c *corpus) bestMatch(t target) (path string, index int) {
-	best := 0
+// A match is a file, and the index of a target's anchor in its squeezed text.
+type match struct {
+	path  string
+	index int
+}
+
+// bestMatches returns the first few of the files that agree most with the target.
+func (c *corpus) bestMatches(t target) []match {
+	var matches []match
+	best := 1
 	for _, file := range c.files {
-		if at, score := t.find(file.squeezed); score > best {
-			path, index, best = file.path, at, score
+		index, score := t.find(file.squeezed)
+		if score > best {
+			matches, best = nil, score
+		}
+		if score == best && len(matches) < maxTies {
+			matches = append(matches, match{file.path, index})
 		}
 	}
-	return path, index
+	return matches
 }

@@ -158,22 +158,35 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 		f.corpus.refresh(slices.Concat(f.preferred, f.hostFiles, f.directories()))
 		p.searched = true
 	}
-	path, index := f.corpus.bestMatch(target)
-	content, ok := readFile(path)
-	if !ok {
-		return false
+	original, found := *frame, false
+	for _, m := range f.corpus.bestMatches(target) {
+		candidate, ok := m.place(original, offset-int(p.offsets[target.anchor]))
+		// Among files that differ only in layout, the one that has the line to the letter is likeliest.
+		exact := ok && strings.Contains(candidate.Source, strings.TrimPrefix(p.line(line), byteOrderMark))
+		if exact || ok && !found {
+			*frame, found = candidate, true
+		}
+		if exact {
+			break
+		}
 	}
+	return found
+}
+
+// place moves a frame to some bytes past the match's anchor. It fails if the file has changed since it was searched.
+func (m match) place(frame finding.Frame, past int) (finding.Frame, bool) {
+	content, _ := readFile(m.path)
 	_, offsets := squeeze(content, true)
-	if index >= len(offsets) {
-		return false // the file has changed since it was searched
+	if m.index >= len(offsets) {
+		return frame, false
 	}
-	lines, anchor := splitLines(content), int(offsets[index])
-	frame.File, frame.Line = path, lines.lineAt(anchor)
+	lines, anchor := splitLines(content), int(offsets[m.index])
+	frame.File, frame.Line = m.path, lines.lineAt(anchor)
 	if frame.Column > 0 {
-		frame.Column = max(anchor-lines.starts[frame.Line-1]+offset-int(p.offsets[target.anchor]), 0) + 1
+		frame.Column = max(anchor+past-lines.starts[frame.Line-1], 0) + 1
 	}
-	setSource(frame, lines.line(frame.Line))
-	return true
+	setSource(&frame, lines.line(frame.Line))
+	return frame, true
 }
 
 // setSource stores a line, without the byte-order mark that no editor shows or counts.

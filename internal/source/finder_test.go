@@ -89,6 +89,7 @@ func TestSearchByContent(t *testing.T) {
 		"a repeated function":     {unmarked + kernel + "int x;", files{"work/a.cl": "\n" + unmarked + kernel + "int x;"}},
 		"the closest copy":        {"int f();\n" + kernel, files{"work/a.cl": unmarked, "work/b.cl": "int f();\n" + kernel}},
 		"not the build's copy":    {kernel, files{"work/k.cl": kernel, "work/build/k.cl": unmarked, "work/embedded.h": unmarked}},
+		"the same layout":         {kernel, files{"work/a.cl": strings.ReplaceAll(unmarked, "    ", "\t"), "work/b.cl": kernel}},
 		"--source-dir first":      {kernel, files{"work/k.cl": unmarked, "named/k.cl": kernel}},
 		"beside the program":      {kernel, files{"bin/kernels/k.cl": kernel}},
 		"beside the script":       {kernel, files{"scripts/k.cl": kernel}},
