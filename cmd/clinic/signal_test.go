@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +70,17 @@ func (s *session) pressCtrlC() {
 	s.check(err)
 }
 
+func (s *session) catchesInterrupt(pid string) bool {
+	s.Helper()
+	status, err := os.ReadFile("/proc/" + pid + "/status")
+	s.check(err)
+	_, line, _ := strings.Cut(string(status), "SigCgt:")
+	var caught uint64
+	_, err = fmt.Sscanf(line, "%x", &caught)
+	s.check(err)
+	return caught&(1<<(syscall.SIGINT-1)) != 0
+}
+
 // end waits until every process has left the terminal.
 func (s *session) end(status int) {
 	s.Helper()
@@ -130,9 +142,12 @@ func TestCtrlCSaysWhereTheKernelStands(t *testing.T) {
 	if err := os.WriteFile(kernel, []byte("kernel void k(volatile global int *a) {\n  while (a[0] == 0) {}\n}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s := start(t, true, "NO_COLOR=1", "--engine=interp", "sh", "-c", buildCHost(t)+" build "+kernel+" say ready launch; true")
-	s.await("ready")
-	time.Sleep(time.Second) // a launch shows no sign of having started
+	s := start(t, true, "NO_COLOR=1", "--engine=interp", "sh", "-c", buildCHost(t)+" build "+kernel+" pid launch; true")
+	s.await("pid ")
+	// The library catches SIGINT only while a long launch is running.
+	for pid := strings.Fields(s.lines.Text())[1]; !s.catchesInterrupt(pid); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	s.pressCtrlC()
 	s.await("spin.cl:2")
 	s.await("clinic: 1 error")

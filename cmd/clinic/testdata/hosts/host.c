@@ -4,7 +4,7 @@
 //   launch       run the kernel k over 8 work-items and a buffer of 8 ints, and print them
 //   misuse       make a call that is refused
 //   say TEXT     write a line to standard error
-//   exit N, abort, kill, sleep
+//   pid, exit N, abort, kill, sleep
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <signal.h>
@@ -74,6 +74,8 @@ int main(int argc, char **argv) {
             clCreateBuffer(context, CL_MEM_READ_WRITE, 0, NULL, NULL);
         else if (strcmp(step, "say") == 0)
             fprintf(stderr, "%s\n", argv[++i]);
+        else if (strcmp(step, "pid") == 0)
+            printf("pid %d\n", getpid());
         else if (strcmp(step, "exit") == 0)
             status = atoi(argv[++i]);
         else if (strcmp(step, "abort") == 0)
