@@ -46,10 +46,10 @@ func (p *Plan) idOffsets(op ir.Op, dimension int) Offsets {
 	if dimension == 0 {
 		groups = p.Layout.GroupOffsets()
 	}
-	switch op {
-	case ir.GroupID:
+	switch {
+	case op == ir.GroupID || op == ir.GlobalID && p.Layout.Local[dimension] == 1:
 		return groups
-	case ir.LocalID:
+	case op == ir.LocalID:
 		return p.Layout.LocalOffsets(dimension)
 	}
 	return p.Layout.LocalOffsets(dimension).Plus(groups, int64(p.Layout.Local[dimension]), ir.I64)

@@ -29,6 +29,9 @@ func NewLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
 	l.Groups = min(room(), roundUp(maxGroups))
 	l.Tile[1] = min(room(), roundUp(local[1]))
 	l.Tile[2] = min(room(), roundUp(local[2]))
+	if l.Lanes() == 1 {
+		l.Tile[0] = 2 // LLVM mishandles vectors of one pointer
+	}
 	return l
 }
 
