@@ -18,7 +18,7 @@ func Array[T any](a Address, length uint64) []T {
 	if a < lowest || a >= highest || length >= highest {
 		panic(wildPointer(a))
 	}
-	return unsafe.Slice((*T)(unsafe.Add(nil, uintptr(a))), length)
+	return unsafe.Slice(*(**T)(unsafe.Pointer(&a)), length)
 }
 
 // A wildPointer looks like the runtime's error for a fault.

@@ -21,11 +21,10 @@ func (c *callbacks) take() (due []func()) {
 // sendCallbacks gives the callbacks that are due to their goroutine.
 func (p *Platform) sendCallbacks() {
 	c := &p.callbacks
-	if len(c.due) == 0 {
-		return
+	if len(c.due) > 0 {
+		c.sent = append(c.sent, c.take()...)
 	}
-	c.sent = append(c.sent, c.take()...)
-	if !c.running {
+	if len(c.sent) > 0 && !c.running && !p.scheduler.paused {
 		c.running = true
 		go p.runCallbacks()
 	}
@@ -35,7 +34,7 @@ func (p *Platform) runCallbacks() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c := &p.callbacks
-	for len(c.sent) > 0 && !p.scheduler.exiting {
+	for len(c.sent) > 0 && !p.scheduler.paused {
 		batch := c.sent
 		c.sent = nil
 		p.mu.Unlock()

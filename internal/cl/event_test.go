@@ -143,7 +143,7 @@ func TestLeaksAreMergedBySite(t *testing.T) {
 
 func TestExitRunsOnlyCommandsThatNeedNoHostMemory(t *testing.T) {
 	r := newRig(t)
-	r.scheduler.exiting = true // keeps the worker out
+	r.scheduler.paused = true // keeps the worker out
 	b := r.buffer(1, 0)
 	address, _ := r.hostMemory(1)
 	fill := r.fill(on(r.queue), b, 9, 0, 1)
@@ -152,7 +152,10 @@ func TestExitRunsOnlyCommandsThatNeedNoHostMemory(t *testing.T) {
 	if !fill.ended() || read.ended() {
 		t.Errorf("the fill and the read have the statuses %d and %d", fill.status, read.status)
 	}
-	r.holds(b, 9) // an exit handler may still wait
+	for read.Poll() != Complete { // as an exit handler may
+		r.outside(runtime.Gosched)
+	}
+	r.holds(b, 9)
 }
 
 func TestMemoryStaysFlatWithoutWaits(t *testing.T) {

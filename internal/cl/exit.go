@@ -14,13 +14,13 @@ import (
 const exitPatience = time.Second
 
 // Quiesce ends the work in the background as the process begins to exit. Commands that nobody waited
-// for still run, for their findings, unless they need host memory, which may be gone. Later calls work
-// as before, but for callbacks from commands. It is called outside Do.
+// for still run, for their findings, unless they need host memory, which may be gone; their callbacks
+// do not. All goes on as before if the host flushes, polls or waits again. It is called outside Do.
 func (p *Platform) Quiesce() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := &p.scheduler
-	s.exiting = true
+	p.exiting, s.paused = true, true
 	if s.pending == 0 {
 		return
 	}

@@ -70,6 +70,10 @@ func (p *Program) NewKernel(at finding.HostCall, name string) (*Kernel, error) {
 			return p.newKernel(at, code, make([]argument, len(code.Params))), nil
 		}
 	}
+	if strings.HasPrefix(name, "_") {
+		// C reserves such names. Bindings that show kernels as attributes probe for their own in this way.
+		return nil, InvalidKernelName.Answer("there is no such kernel")
+	}
 	refusal := InvalidKernelName.Because("the program has no kernel named %q", name)
 	if names, _ := p.KernelNames(); len(names) > 0 {
 		return nil, refusal.Hinting("its kernels are %s", strings.Join(names, ", "))

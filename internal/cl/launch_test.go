@@ -18,7 +18,7 @@ __kernel void spin(volatile __global uchar *flag) { while (*flag == 0) {} }
 __kernel void greet(void) { printf("hello %d\n", 7); }
 `
 
-// Lookup knows the objects that rig.kernel has passed.
+// Lookup knows the objects that setBuffer has passed.
 func (r *rig) Lookup(handle uintptr) Object {
 	for o := range r.live {
 		if handle != 0 && o.Head().Handle == handle {
@@ -135,6 +135,8 @@ func TestKernelRefusals(t *testing.T) {
 	r := newRig(t)
 	b, p, value := r.buffer(8, 0), r.program(), r.hostValue(make([]byte, 512)...)
 	r.refused(errorOf(p.NewKernel(here, "putt")), InvalidKernelName, `"putt"`)
+	r.explain(errorOf(p.NewKernel(here, "_source")), here)
+	r.expect()
 	r.refused(errorOf(r.context.NewProgram(here, kernels).NewKernel(here, "put")), InvalidProgramExecutable, "not been built")
 
 	put, stage := must(p.NewKernel(here, "put")), must(p.NewKernel(here, "stage"))

@@ -49,6 +49,7 @@ type Platform struct {
 	changed sync.Cond // an awaited command has ended, or the callbacks have
 	serial  uint64    // of the newest object
 	live    map[Object]struct{}
+	exiting bool
 
 	scheduler scheduler
 	callbacks callbacks

@@ -47,7 +47,7 @@ type executable struct {
 
 func (p *Platform) dropExecutable(x *executable) {
 	// At exit LLVM's own destructors may have run.
-	if x.users--; x.users == 0 && !p.scheduler.exiting {
+	if x.users--; x.users == 0 && !p.exiting {
 		x.Release()
 	}
 }

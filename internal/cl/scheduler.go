@@ -35,10 +35,10 @@ type scheduler struct {
 	pending int    // commands that have not ended
 	running *Event // nil if none
 
-	worker  bool        // a worker exists
-	timer   *time.Timer // starts one
-	timed   bool        // the timer is set
-	exiting bool        // the process is, so only waiters run commands
+	worker bool        // a worker exists
+	timer  *time.Timer // starts one
+	timed  bool        // the timer is set
+	paused bool        // the process is exiting, and the host has not flushed, polled or waited since
 }
 
 const (
@@ -70,10 +70,11 @@ func (p *Platform) pace() {
 	p.startWorkerSoon()
 }
 
-func (s *scheduler) needsWorker() bool { return len(s.ready) > 0 && !s.worker && !s.exiting }
+func (s *scheduler) needsWorker() bool { return len(s.ready) > 0 && !s.worker && !s.paused }
 
 func (p *Platform) startWorker() {
-	if s := &p.scheduler; s.needsWorker() {
+	s := &p.scheduler
+	if s.paused = false; s.needsWorker() {
 		s.worker = true
 		go func() {
 			p.mu.Lock()
@@ -106,7 +107,7 @@ func (p *Platform) startWorkerSoon() {
 func (p *Platform) work() {
 	s := &p.scheduler
 	s.worker = true
-	for s.canRun() && !s.exiting {
+	for s.canRun() && !s.paused {
 		p.runNext()
 	}
 	s.worker = false
@@ -126,9 +127,7 @@ func (p *Platform) await(e *Event) {
 			p.changed.Wait()
 		}
 	}
-	if p.scheduler.exiting {
-		p.changed.Broadcast() // no worker will run the commands of other waiters
-	}
+	p.scheduler.paused = false
 	p.startWorkerSoon()
 	p.observe(e)
 	p.awaitCallbacks()

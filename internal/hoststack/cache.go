@@ -42,7 +42,7 @@ const maxNodes = 1 << 16
 func (c *Cache) Find(origin Origin) *Call {
 	at := c.roots[origin]
 	for at != nil && at.slot != 0 {
-		at = at.follow(*(*uintptr)(unsafe.Add(nil, at.slot)))
+		at = at.follow(**(**uintptr)(unsafe.Pointer(&at.slot)))
 	}
 	if at == nil {
 		return nil

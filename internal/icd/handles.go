@@ -1,7 +1,9 @@
 package icd
 
 import (
+	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +16,7 @@ import (
 type handle uintptr
 
 const (
-	maxHandles = 1 << 26
+	maxHandles = 1 << 24
 	// quarantine is the number of released handles that are remembered before the oldest is used again.
 	quarantine = 1 << 14
 )
@@ -28,7 +30,8 @@ const (
 
 // handles maps handles to objects by arithmetic, and so never reads through one.
 type handles struct {
-	words    []uintptr // address space whose pages cost nothing until used
+	unused   []byte // address space for further words
+	base     uintptr
 	dispatch uintptr
 	objects  []cl.Object // by index
 	retired  []int       // indices, oldest first
@@ -37,27 +40,37 @@ type handles struct {
 const wordSize = unsafe.Sizeof(uintptr(0))
 
 func newHandles(dispatch uintptr) (*handles, error) {
-	pages, err := unix.Mmap(-1, 0, maxHandles*int(wordSize), unix.PROT_READ|unix.PROT_WRITE,
-		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	space, err := unix.Mmap(-1, 0, maxHandles*int(wordSize), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reserve memory for handles: %w", err)
 	}
-	t := &handles{
-		words:    unsafe.Slice((*uintptr)(unsafe.Pointer(&pages[0])), maxHandles),
-		dispatch: dispatch,
-		objects:  make([]cl.Object, firstObjectIndex),
-	}
-	t.words[platformIndex], t.words[deviceIndex] = dispatch, dispatch
-	return t, nil
+	t := &handles{unused: space, base: uintptr(unsafe.Pointer(&space[0])), dispatch: dispatch, objects: make([]cl.Object, firstObjectIndex)}
+	return t, t.addPage()
 }
 
-func (t *handles) at(index int) handle { return handle(unsafe.Pointer(&t.words[index])) }
+// addPage makes more handles. They are read-only, as a host may pass one where a result should go.
+func (t *handles) addPage() error {
+	if len(t.unused) == 0 {
+		return fmt.Errorf("there are more than %d OpenCL objects at once", maxHandles-quarantine)
+	}
+	page := t.unused[:unix.Getpagesize()]
+	if err := unix.Mprotect(page, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		return err
+	}
+	for word := range slices.Chunk(page, int(wordSize)) {
+		binary.NativeEndian.PutUint64(word, uint64(t.dispatch))
+	}
+	t.unused = t.unused[len(page):]
+	return unix.Mprotect(page, unix.PROT_READ)
+}
+
+func (t *handles) at(index int) handle { return handle(t.base + uintptr(index)*wordSize) }
 
 func (t *handles) platform() handle { return t.at(platformIndex) }
 func (t *handles) device() handle   { return t.at(deviceIndex) }
 
 func (t *handles) index(h uintptr) (int, bool) {
-	offset := h - uintptr(t.at(0))
+	offset := h - t.base
 	return int(offset / wordSize), offset%wordSize == 0 && offset/wordSize < uintptr(len(t.objects))
 }
 
@@ -80,7 +93,11 @@ func (t *handles) of(o cl.Object) handle {
 		index, t.retired = t.retired[0], t.retired[1:]
 		t.objects[index] = o
 	} else {
-		t.words[index] = t.dispatch
+		if index == maxHandles-len(t.unused)/int(wordSize) {
+			if err := t.addPage(); err != nil {
+				panic(err) // fails the call
+			}
+		}
 		t.objects = append(t.objects, o)
 	}
 	head.Handle = uintptr(t.at(index))

@@ -151,14 +151,14 @@ func TestBadOptionsOfferNoPlatform(t *testing.T) {
 }
 
 func TestInterruptDescribesTheLaunchAndThenKills(t *testing.T) {
-	o := host{name: "endless", args: []string{"interrupt"}}.run(t)
+	o := host{name: "endless", args: []string{"interrupt"}, settings: "--engine interp"}.run(t)
 	if signal := o.Sys().(syscall.WaitStatus).Signal(); signal != syscall.SIGINT || !strings.Contains(o.stderr, "while (*flag == 0)") {
 		t.Errorf("the host ended with %v:\n%s", o.ProcessState, o.stderr)
 	}
 }
 
 func TestExitAbandonsAnEndlessLaunch(t *testing.T) {
-	o := host{name: "endless"}.run(t)
+	o := host{name: "endless", settings: "--engine interp"}.run(t)
 	o.exited(t, 0)
 	if len(o.findings) != 1 || !strings.Contains(o.findings[0].Message, "exits without waiting for clEnqueueTask") {
 		t.Errorf("the findings are %+v", o.findings)

@@ -169,8 +169,8 @@ func getPlatformExtensionFunction(c *call, a *struct {
 	platform handle
 	name     cl.Address
 }) error {
-	if err := checkPlatform(c, &a.platform); err != nil {
-		return err
+	if a.platform != c.handles.platform() {
+		return cl.InvalidPlatform.Answer("another platform has none of clinic's functions")
 	}
 	return getExtensionFunction(c, &a.name)
 }

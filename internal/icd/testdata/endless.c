@@ -13,7 +13,8 @@ int main(int argc, char **argv) {
     OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer) | clEnqueueTask(queue, kernel, 0, NULL, NULL));
     if (argc > 1) {
         struct sigaction action = {.sa_handler = SIG_DFL};
-        while (action.sa_handler == SIG_DFL) { // until the launch counts as long
+        for (int tries = 0; action.sa_handler == SIG_DFL; tries++) { // until the launch counts as long
+            CHECK(tries < 2000);
             usleep(10000);
             sigaction(SIGINT, NULL, &action);
         }
