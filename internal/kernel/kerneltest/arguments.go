@@ -1,10 +1,7 @@
 package kerneltest
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
-	"unsafe"
 
 	"clinic/internal/finding"
 	"clinic/internal/ir"
@@ -18,41 +15,6 @@ type argument struct {
 	name  string
 	store *store      // nil for a null pointer
 	view  memory.View // without the allocation, which each run makes anew
-}
-
-// A store is the memory that a buffer shares with its sub-buffers.
-type store struct {
-	size    uint64
-	initial []byte // nil if nobody writes it
-	// guarded holds a written store between two guards. It stays in
-	// place, so that stored pointers are the same on both engines.
-	guarded    []byte
-	allocation *memory.Allocation
-}
-
-var guard = bytes.Repeat([]byte{0xa5}, memory.Alignment)
-
-// place gives the store its memory, and returns the address.
-func (s *store) place() uint64 {
-	padded := make([]byte, s.size+3*memory.Alignment)
-	start := uintptr(unsafe.Pointer(&padded[0]))
-	skip := -start % memory.Alignment
-	s.guarded = padded[skip:][:s.size+2*memory.Alignment]
-	return uint64(start + skip + memory.Alignment)
-}
-
-func (s *store) reset() (err error) {
-	if s.initial == nil {
-		s.allocation, err = memory.Allocate(s.size)
-		return err
-	}
-	copy(s.guarded, slices.Concat(guard, s.initial, guard))
-	s.allocation = memory.Adopt(s.guarded[len(guard):][:s.size:s.size])
-	return nil
-}
-
-func (s *store) guardsIntact() bool {
-	return s.guarded == nil || bytes.HasPrefix(s.guarded, guard) && bytes.HasSuffix(s.guarded, guard)
 }
 
 func (a *argument) bytes() []byte { return a.store.allocation.Bytes()[a.view.Offset:][:a.view.Size] }

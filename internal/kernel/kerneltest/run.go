@@ -61,12 +61,19 @@ func build(t *testing.T, source string) *program {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(s.unmap)
+	return &program{script: s, bitcode: Compile(t, source, s.build)}
+}
+
+// Compile returns the bitcode of a source, for the default device.
+func Compile(t *testing.T, source, buildOptions string) []byte {
+	t.Helper()
 	gpu := device.Default()
-	output, err := openclc.Compile(openclc.Input{Source: source, Options: s.build, Extensions: slices.Concat(gpu.Extensions, gpu.Features)})
+	output, err := openclc.Compile(openclc.Input{Source: source, Options: buildOptions, Extensions: slices.Concat(gpu.Extensions, gpu.Features)})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output.Log)
 	}
-	return &program{script: s, bitcode: output.Bitcode}
+	return output.Bitcode
 }
 
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {
@@ -133,7 +140,7 @@ func (l *launch) run(program *kernel.Program) (o outcome, err error) {
 	for _, a := range l.arguments {
 		if a.store != nil {
 			o.Buffers[a.name] = a.format(a.bytes())
-			if !a.store.guardsIntact() {
+			if !a.store.guardIntact() {
 				err = errors.Join(err, fmt.Errorf("the memory next to %s has changed", a.name))
 			}
 		}

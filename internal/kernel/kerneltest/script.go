@@ -190,8 +190,10 @@ func (l *launch) parseArgument(name string, t term, values string) (*argument, e
 	if values == "" {
 		return a, nil
 	}
-	l.addresses[name] = a.store.place()
 	var err error
+	if l.addresses[name], err = a.store.place((l.line+len(l.arguments))%3 == 0); err != nil {
+		return nil, err
+	}
 	a.store.initial, err = a.encode(values, 0, count, l.addresses)
 	return a, err
 }

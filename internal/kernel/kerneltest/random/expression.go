@@ -64,6 +64,9 @@ func (g *generator) leaf(s scope, t numeric) string {
 	if len(s.variables) == 0 || g.chance(20) {
 		return g.literal(t)
 	}
+	if g.chance(15) {
+		return g.convert(g.affine(s), longType, t)
+	}
 	// Later variables are the more interesting ones.
 	v := s.variables[max(g.IntN(len(s.variables)), g.IntN(len(s.variables)))]
 	return g.convert(v.name, v.numeric, t)
@@ -105,9 +108,11 @@ func (g *generator) condition(s scope, depth int) string {
 	switch n := g.IntN(100); {
 	case n < 20 && depth > 0:
 		return fmt.Sprintf("(%s %s %s)", g.condition(s, depth-1), pick(g, "&&", "||"), g.condition(s, depth-1))
-	case n < 40 && s.has("i"):
+	case n < 35:
+		return g.affineCondition(s)
+	case n < 50 && s.hasID():
 		return pick(g, fmt.Sprintf("(i < %d)", g.IntN(g.items+1)), fmt.Sprintf("(i %% %d == 1)", 2+g.IntN(9)))
-	case n < 60:
+	case n < 70:
 		return fmt.Sprintf("(%s & %d)", g.expression(s, intType, depth), 1<<g.IntN(3))
 	}
 	t := g.scalar()
@@ -134,9 +139,9 @@ func (g *generator) index(s scope, a array, count, depth int) string {
 		return g.expression(s, pick(g, intType, uintType, longType, shortType), depth)
 	case g.sloppy && n < 12:
 		return fmt.Sprintf("(%s %% %d)", g.expression(s, intType, depth), places+1)
-	case g.sloppy && n < 18 && s.has("i"):
-		return fmt.Sprintf("(%d * i - %d)", 1+g.IntN(4), g.IntN(4))
-	case n < 70 && a.large && s.has("i"):
+	case g.sloppy && n < 30:
+		return g.affine(s)
+	case n < 70 && a.large && s.hasID():
 		return fmt.Sprintf("(%s + %s)", pick(g, "i", "i", "i", "2 * i", "3 * i", "i / 2", "(i ^ 1)", fmt.Sprint(g.items, " - i")),
 			pick(g, "0", "1", "7", g.below(s.uniformPart(), 8, 0), g.below(s, 8, 0)))
 	case n < 80 && g.chance(30):
@@ -148,6 +153,9 @@ func (g *generator) index(s scope, a array, count, depth int) string {
 // below returns an expression from 0 up to limit.
 func (g *generator) below(s scope, limit, depth int) string {
 	x := g.expression(s, uintType, depth)
+	if g.chance(30) {
+		x = "(uint)" + g.affine(s)
+	}
 	if g.chance(25) {
 		return fmt.Sprintf("min(%s, %du)", x, limit-1)
 	}

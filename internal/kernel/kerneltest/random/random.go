@@ -1,6 +1,6 @@
 // Package random writes OpenCL C kernels on which all engines must agree.
 //
-// They end, have no races and no divergent barriers, and never show the sign or payload of a NaN.
+// They end, have no races, and never show the sign or payload of a NaN.
 // They may overflow and divide by zero, as the IR defines what that gives.
 package random
 
@@ -10,16 +10,14 @@ import (
 	"strings"
 )
 
-// SloppyPrefix starts the names of the kernels that may make bad accesses or use unwritten variables.
+// SloppyPrefix starts the names of the kernels that may make bad accesses,
+// use unwritten variables, or part at a barrier.
 const SloppyPrefix = "sloppy"
 
 const prelude = `typedef struct { short tag; int list[3]; float2 pair; long wide; } Record;
 constant int table[7] = {3, -1, 4, 1, -5, 9, 200};
 ulong bits(double x) { return isnan(x) ? 1 : as_ulong(x); }
 `
-
-// slots is the number of elements of the output that each work-item owns.
-const slots = 3
 
 // Source returns kernels with their launches, in the form that package kerneltest reads.
 func Source(seed uint64, kernels int) string {
@@ -40,15 +38,18 @@ type generator struct {
 	number int
 	names  int
 
-	sloppy      bool
-	irreducible bool
-	items       int // in the launch
-	groupSize   int
-	input       numeric // of the buffers a and b
-	output      numeric
-	slot        string // a format that gives the index of one of the work-item's outputs
-	helpers     []helper
-	budget      int // statements still to write
+	sloppy        bool
+	irreducible   bool
+	strayBarriers bool // which only some work-items may reach
+	items         int  // in the launch
+	groupSize     int
+	input         numeric // of the buffers a and b
+	output        numeric
+	slots         int    // the elements of the output that each work-item owns
+	adjacent      bool   // and whether they lie side by side
+	slot          string // a format that gives the index of one of the work-item's outputs
+	helpers       []helper
+	budget        int // statements still to write
 }
 
 type helper struct {
@@ -77,13 +78,17 @@ func (g *generator) line(format string, args ...any) {
 }
 
 // inputLength leaves room for every index that a tidy kernel forms.
-func (g *generator) inputLength() int { return 3*g.items + 40 }
+func (g *generator) inputLength() int { return max(3*g.items+40, 256+pointerSlack) }
 
 func (g *generator) kernel() {
 	g.sloppy, g.irreducible = g.chance(50), g.chance(15)
 	g.input, g.output = g.scalar(), g.scalar()
 	grid := g.grid()
-	g.slot = pick(g, fmt.Sprintf("%d * i + %%s", slots), fmt.Sprintf("i + %d * %%s", g.items), fmt.Sprintf("%d - i + %d * %%s", g.items-1, g.items))
+	g.slots, g.adjacent = pick(g, 1, 2, 3, 4, 8), g.chance(50)
+	owner := pick(g, "i", "i", fmt.Sprintf("(%d - i)", g.items-1), fmt.Sprintf("((i + 3) %%%% %d)", g.items))
+	if g.slot = fmt.Sprintf("%s + %d * %%s", owner, g.items); g.adjacent {
+		g.slot = fmt.Sprintf("%d * %s + %%s", g.slots, owner)
+	}
 	for range g.IntN(3) {
 		g.helper()
 	}
@@ -93,8 +98,10 @@ func (g *generator) kernel() {
 		name = fmt.Sprint(SloppyPrefix, g.number)
 	}
 	g.line("")
-	g.line("// launch %s %s", name, grid)
-	g.arguments()
+	for range 1 + g.IntN(2) { // a second launch may reuse code that was specialised for the first
+		g.line("// launch %s %s", name, grid)
+		g.arguments()
+	}
 	g.line("kernel void %s(global const %[2]v *a, global const %[2]v *b, global %v *out, global ulong *hash,", name, g.input, g.output)
 	g.line("        global uint *counters, local %v *tile, int n, float scale) {", g.input)
 	s := g.kernelScope()
@@ -105,7 +112,8 @@ func (g *generator) kernel() {
 	for g.budget > 0 {
 		s = g.statement(s)
 	}
-	g.line("hash[i] += %s;", g.digest(s))
+	g.trace(s.variables)
+	g.line("hash[i] += trace;")
 	g.line("}")
 }
 
@@ -127,7 +135,7 @@ func (g *generator) arguments() {
 	buffer := func(name string, t numeric, length int) {
 		flag := ""
 		if g.sloppy && g.chance(25) {
-			length = max(1, length*pick(g, 20, 33, 99)/100)
+			length = max(1, pick(g, length/5, length-1, g.items-1, g.items, g.items+1))
 		} else if g.sloppy && g.chance(10) {
 			flag = pick(g, " readonly", " writeonly", " released", fmt.Sprintf(" mapwrite[0:%d]", (length+1)/2))
 		}
@@ -143,7 +151,7 @@ func (g *generator) arguments() {
 	} else {
 		buffer("b", g.input, g.inputLength())
 	}
-	buffer("out", g.output, slots*g.items)
+	buffer("out", g.output, g.slots*g.items)
 	g.line("//   hash: ulong[%d] = 0", g.items)
 	g.line("//   counters: uint[%d] = 0", len(atomics)*countersPerAtomic)
 	tile := g.groupSize
@@ -151,7 +159,7 @@ func (g *generator) arguments() {
 		tile = (tile + 1) / 2
 	}
 	g.line("//   tile: %v[%d]", g.input, tile)
-	g.line("//   n: int = %d", g.IntN(9))
+	g.line("//   n: int = %d", pick(g, 0, 1, 2, 3, 5, 8, -1, 40, g.items))
 	g.line("//   scale: float = %s", pick(g, "0.5", "-3", "1e10"))
 }
 
@@ -162,6 +170,7 @@ func (g *generator) kernelScope() scope {
 	g.line("%v l = %s;", id, linear("get_local_id(%d)", "get_local_size"))
 	s := g.functionScope(id, "return;")
 	s.inKernel, s.together = true, g.chance(50)
+	g.strayBarriers = g.sloppy && !s.together && g.chance(25)
 	s.variables = append(s.variables,
 		variable{"l", id, readOnly}, variable{"get_global_id(0)", ulongType, readOnly}, variable{"get_local_id(1)", ulongType, readOnly},
 		variable{"n", intType, uniform}, variable{"scale", floatType, uniform},
@@ -181,6 +190,7 @@ func (g *generator) inputArray(name string) array {
 }
 
 func (g *generator) functionScope(id numeric, exit string) scope {
+	g.line("ulong trace = 0;")
 	return scope{
 		variables: []variable{{"i", id, readOnly}},
 		arrays:    []array{g.inputArray("a"), {name: "table", space: "constant", element: intType, length: 7, access: uniform}},
@@ -197,15 +207,16 @@ func (g *generator) helper() {
 	for g.budget = 1 + g.IntN(3); g.budget > 0; {
 		s = g.statement(s)
 	}
+	g.line("record->wide ^= trace;")
 	g.line("return %s;", g.expression(s, h.result, 2))
 	g.line("}")
 	g.helpers = append(g.helpers, h)
 }
 
-// digest returns an expression that depends on every variable.
-func (g *generator) digest(s scope) string {
-	text := "0"
-	for _, v := range s.variables {
+// trace makes the results depend on some variables, and on having come this way.
+func (g *generator) trace(variables []variable) {
+	text := "trace * 7 + " + g.smallNumber()
+	for _, v := range variables {
 		if v.access != writable {
 			continue
 		}
@@ -218,5 +229,5 @@ func (g *generator) digest(s scope) string {
 		}
 		text = fmt.Sprintf("(%s) * 31UL + %s", text, term)
 	}
-	return text
+	g.line("trace = %s;", text)
 }

@@ -99,8 +99,9 @@ func (s scope) uniformPart() scope {
 	}
 }
 
-func (s scope) has(name string) bool {
-	return slices.ContainsFunc(s.variables, func(v variable) bool { return v.name == name })
+// hasID reports whether i, the number of the work-item, may be used.
+func (s scope) hasID() bool {
+	return slices.ContainsFunc(s.variables, func(v variable) bool { return v.name == "i" })
 }
 
 // enter returns the scope of a nested statement, and that of the expressions which control it.

@@ -14,6 +14,9 @@ var atomics = []string{"atomic_add", "atomic_xor", "atomic_max", "atomic_or"}
 
 // statement writes a statement, and returns the scope after it.
 func (g *generator) statement(s scope) scope {
+	for g.chance(40) {
+		g.indexing(s)
+	}
 	g.budget--
 	switch n := g.IntN(100); {
 	case n < 15:
@@ -24,6 +27,8 @@ func (g *generator) statement(s scope) scope {
 		g.exchange(s)
 	case n < 60 && s.depth > 0 && len(s.exits) > 0:
 		g.exit(s)
+	case n < 68 && g.strayBarriers:
+		g.line("barrier(CLK_LOCAL_MEM_FENCE);")
 	case n < 75 && s.inKernel:
 		g.publish(s)
 	default:
@@ -33,11 +38,12 @@ func (g *generator) statement(s scope) scope {
 }
 
 func (g *generator) block(s scope) {
-	for range 1 + g.IntN(3) {
+	outer := len(s.variables)
+	for range max(1, min(1+g.IntN(3), g.budget)) {
 		s = g.statement(s)
-		if g.budget <= 0 {
-			return
-		}
+	}
+	if g.chance(50) {
+		g.trace(s.variables[outer:])
 	}
 }
 
@@ -56,6 +62,10 @@ func (g *generator) declare(s scope) scope {
 		pointer := g.inputArray(name)
 		pointer.access = readOnly
 		s.arrays = with(s.arrays, pointer)
+	case n < 44:
+		v := variable{name, pick(g, intType, uintType, longType), readOnly}
+		g.line("const %v %s = %s;", v.numeric, name, g.affine(s))
+		s.variables = with(s.variables, v)
 	case n < 48:
 		g.line("const %v %s = %s;", t, name, g.expression(s.uniformPart(), t, 2))
 		s.variables = with(s.variables, variable{name, t, uniform})
@@ -108,7 +118,12 @@ func (g *generator) publish(s scope) {
 		g.line("%s(counters + %d + %s, %s);", atomics[kind], kind*countersPerAtomic, g.below(s, countersPerAtomic, 0), g.expression(s, uintType, 1))
 		return
 	}
-	slot := pick(g, fmt.Sprint(g.IntN(slots)), fmt.Sprint(g.IntN(slots)), g.below(s, slots, 1))
+	if lanes := pick(g, 2, 3, 4, 8); g.adjacent && lanes <= g.slots {
+		first := fmt.Sprintf(g.slot, fmt.Sprint(g.IntN(g.slots-lanes+1)))
+		g.line("vstore%d(%s, 0, out + (%s));", lanes, g.expression(s, g.output.times(lanes), 2), first)
+		return
+	}
+	slot := pick(g, fmt.Sprint(g.IntN(g.slots)), fmt.Sprint(g.IntN(g.slots)), g.below(s, g.slots, 1))
 	g.update(s, "out["+fmt.Sprintf(g.slot, slot)+"]", g.output)
 }
 
@@ -168,12 +183,16 @@ func (g *generator) compound(s scope) {
 
 func (g *generator) loop(inner, control scope) {
 	counter, rounds := variable{g.name("k"), pick(g, intType, uintType, longType), uniform}, g.below(control, 6, 1)
-	if control.has("i") {
+	if control.hasID() {
 		counter.access = readOnly
 	}
 	inner.variables, inner.exits = with(inner.variables, counter), with(inner.exits, "break;", "continue;")
 	k, end := counter.name, ""
-	switch g.IntN(4) {
+	switch g.IntN(6) {
+	case 2:
+		g.line("for (%v %s = %s; %[2]s > 0; %[2]s >>= 1) {", counter.numeric, k, pick(g, "8", rounds+" * 4"))
+	case 3:
+		g.line("for (%v %s = %s; %[2]s < 40; %[2]s += 16) {", counter.numeric, k, g.below(control, 64, 0))
 	case 0:
 		g.line("for (%v %s = %s; %[2]s > 0; %[2]s--) {", counter.numeric, k, rounds)
 	case 1:
