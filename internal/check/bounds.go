@@ -19,7 +19,7 @@ const (
 
 // insertBounds reports what the conditions of the accesses already prevent, and what they let through
 // although it is wrong. An access outside its object is reported for that alone.
-func insertBounds(f *ir.Function) {
+func insertBounds(f *ir.Function, _ *Inserted) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op != ir.Touch {
 			return v
@@ -47,15 +47,16 @@ func insertBounds(f *ir.Function) {
 // nullPage is how far from address 0 an access still counts as one through a null pointer.
 const nullPage = 1 << 24
 
-func classifyOutside(s *Scene, e *event) (finding.Kind, uint32) {
-	subject := s.Subject(e.object())
-	switch {
-	case e.object() == 0 && max(e.offset(), -e.offset()) < nullPage, subject.IsBuffer() && subject.View == nil:
-		return finding.NullPointer, e.object()
+func classifyOutside(s *Scene, t *tally) {
+	t.object = t.first.object()
+	switch subject, offset := s.Subject(t.object), t.first.offset(); {
+	case t.object == 0 && max(offset, -offset) < nullPage, subject.IsBuffer() && subject.View == nil:
+		t.kind = finding.NullPointer
 	case subject.View != nil && subject.View.Allocation == nil:
-		return finding.UseAfterFree, e.object()
+		t.kind = finding.UseAfterFree
+	default:
+		t.kind = finding.OutOfBounds
 	}
-	return finding.OutOfBounds, e.object()
 }
 
 func explainOutside(s *Scene, t *tally, f *finding.Finding) {
@@ -186,11 +187,10 @@ func violation(view *memory.View, e *event) (flag string, mapping *memory.Mappin
 	return "", nil
 }
 
-func classifyPermission(s *Scene, e *event) (finding.Kind, uint32) {
-	if flag, mapping := violation(s.Subject(e.object()).View, e); flag == "" && mapping == nil {
-		return "", 0
+func classifyPermission(s *Scene, t *tally) {
+	if flag, mapping := violation(s.Subject(t.first.object()).View, &t.first); flag != "" || mapping != nil {
+		t.kind, t.object = finding.AccessViolation, t.first.object()
 	}
-	return finding.AccessViolation, e.object()
 }
 
 func explainPermission(s *Scene, t *tally, f *finding.Finding) {

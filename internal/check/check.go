@@ -8,35 +8,106 @@ import (
 	"clinic/internal/options"
 )
 
+// Options say what to add to a kernel.
+type Options struct {
+	Checks options.Checks
+	// Aliased prepares for launches in which buffers overlap, and one of them is written.
+	Aliased bool
+	// Footprints records the bytes that a launch touches in its buffers.
+	Footprints bool
+}
+
+// Inserted is what the passes know about a kernel, which the rules need later.
+type Inserted struct {
+	Options
+	stamps   stampPlan
+	barriers []*ir.Pos
+}
+
+// The passes, in order. Each of the first three adds tests of the kernel's own values. The initialisation
+// check follows those values into the tests, to silence any that an uninitialised one decides. The rest
+// come last so that nothing checks their own bookkeeping.
+var passes = []struct {
+	check  options.Checks
+	insert func(*ir.Function, *Inserted)
+}{
+	{options.Bounds, insertBounds},
+	{options.Arith, insertArithmetic},
+	{options.NaN, insertNaN},
+	{options.Uninit, insertUninit},
+	{options.Races, insertRaces},
+}
+
 // Insert adds checks to a kernel in object form. Nothing may have removed, merged or moved an
 // access before: findings are about the source, not about what an optimiser left of it.
-func Insert(f *ir.Function, checks options.Checks) {
-	if checks.Has(options.Bounds) {
-		insertBounds(f)
+func Insert(f *ir.Function, o Options) *Inserted {
+	inserted := &Inserted{Options: o}
+	for v := range f.Values {
+		if v.Op == ir.Barrier {
+			inserted.barriers = append(inserted.barriers, v.Pos)
+		}
 	}
+	for _, pass := range passes {
+		if o.Checks.Has(pass.check) {
+			f.Sort()
+			pass.insert(f, inserted)
+		}
+	}
+	if o.Footprints {
+		insertFootprints(f)
+	}
+	insertAsync(f, o.Checks.Has(options.Sync))
+	return inserted
 }
 
 // A rule interprets the notices of one topic.
 type rule struct {
-	// classify returns the kind of a bug and its object, or 0 for none. It returns no kind if the
-	// event is harmless after all. It is called for every event, so it must be quick.
-	classify func(s *Scene, e *event) (finding.Kind, uint32)
+	// classify fills in the kind and the object of a tally of one event. It leaves the kind empty if
+	// the event is harmless after all. It is called for every event, so it must be quick.
+	classify func(s *Scene, t *tally)
 	// explain completes a finding, given all events at its site.
 	explain func(s *Scene, t *tally, f *finding.Finding)
 }
 
 var rules = map[string]*rule{
 	boundsTopic:     {classifyOutside, explainOutside},
-	memberTopic:     {always(finding.OutOfBounds), explainMember},
-	alignmentTopic:  {always(finding.Misaligned), explainMisaligned},
+	memberTopic:     {aboutObject(finding.OutOfBounds), explainMember},
+	alignmentTopic:  {aboutObject(finding.Misaligned), explainMisaligned},
 	permissionTopic: {classifyPermission, explainPermission},
+	divisionTopic:   {always(finding.DivisionByZero), explainDivision},
+	overflowTopic:   {warnOf(finding.Overflow), explainOverflow},
+	conversionTopic: {warnOf(finding.Overflow), explainConversion},
+	nanTopic:        {always(finding.NaN), explainNaN},
+	uninitTopic:     {classifyUninit, explainUninit},
+	stampTopic:      {classifyStamps, explainRace},
+	raceTopic:       {classifyRace, explainRace},
+	divergenceTopic: {always(finding.BarrierDivergence), explainDivergence},
+	asyncTopic:      {always(finding.AsyncCopy), explainAsync},
 }
 
-// always classifies every event alike, as being about the object in its first argument.
-func always(kind finding.Kind) func(*Scene, *event) (finding.Kind, uint32) {
-	return func(_ *Scene, e *event) (finding.Kind, uint32) { return kind, e.object() }
+func always(kind finding.Kind) func(*Scene, *tally) {
+	return func(_ *Scene, t *tally) { t.kind = kind }
+}
+
+func warnOf(kind finding.Kind) func(*Scene, *tally) {
+	return func(_ *Scene, t *tally) { t.kind, t.warning = kind, true }
+}
+
+// aboutObject classifies events whose first argument is their object.
+func aboutObject(kind finding.Kind) func(*Scene, *tally) {
+	return func(_ *Scene, t *tally) { t.kind, t.object = kind, t.first.object() }
 }
 
 func notify(b *ir.Builder, condition *ir.Value, notice ir.Notice, args ...*ir.Value) {
 	b.EmitAux(ir.Notify, ir.Void, notice, append([]*ir.Value{condition}, args...)...)
+}
+
+func nonZero(b *ir.Builder, x *ir.Value) *ir.Value { return b.OpConst(ir.Ne, x, 0) }
+
+// all returns the conjunction of some conditions.
+func all(b *ir.Builder, first *ir.Value, rest ...*ir.Value) *ir.Value {
+	for _, condition := range rest {
+		first = b.Op(ir.And, first, condition)
+	}
+	return first
 }

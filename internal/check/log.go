@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"clinic/internal/builtins"
 	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
@@ -16,7 +17,12 @@ type event struct {
 	pos  *ir.Pos
 	item engine.Item
 	// args are those of the Notify. Where it is about memory, the first two are the object and the offset.
-	args []uint64
+	args   []uint64
+	notify *ir.Value // nil for an event that the host has worked out
+
+	race       race
+	divergence *divergence
+	async      *asyncFault
 }
 
 func (e *event) object() uint32 { return uint32(e.args[0]) }
@@ -53,10 +59,11 @@ func comparePlaces(a, b *ir.Pos) int {
 
 // A site is what one finding covers: a bug gives one for each line that commits it.
 type site struct {
-	kind   finding.Kind
-	file   string
-	line   int
-	object uint32
+	kind    finding.Kind
+	warning bool
+	file    string
+	line    int
+	object  uint32
 }
 
 // A tally sums up the events of a site.
@@ -64,12 +71,13 @@ type tally struct {
 	site
 	first event
 	count uint64
-	// lowest and highest are the extremes of the bytes that the events with first's topic reached.
+	// lowest and highest are the extremes of the bytes that they reached.
 	lowest, highest int64
+	marks           uint8 // that any of them had; the rule gives them a meaning
 }
 
 func (t *tally) add(other *tally) {
-	t.count += other.count
+	t.count, t.marks = t.count+other.count, t.marks|other.marks
 	t.lowest, t.highest = min(t.lowest, other.lowest), max(t.highest, other.highest)
 	if other.first.compare(&t.first) < 0 {
 		t.first = other.first
@@ -77,29 +85,46 @@ func (t *tally) add(other *tally) {
 	}
 }
 
-// A Log collects what the checks say on one thread.
+// A Log collects what the checks say on one thread. It is most of an engine.Host.
 type Log struct {
 	Scene   *Scene
 	tallies map[site]*tally
 	scratch tally
+	copies  map[uint64]*groupCopies // by group
+	stopped []party
+
+	diverged      bool
+	divergedGroup uint64 // the last that did
 }
 
-// Notify records a notice of one of the checks. It ignores those of other topics.
+// Notify records a notice of one of the checks.
 func (l *Log) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	l.record(event{notify.Aux.(ir.Notice), notify.Pos, item, args})
+	e := &l.scratch.first
+	*e = event{Notice: notify.Aux.(ir.Notice), pos: notify.Pos, item: item, args: args, notify: notify}
+	switch e.Topic {
+	case builtins.CopyTopic, builtins.WaitTopic, endTopic:
+		l.followCopies(*e)
+	case fenceTopic, releaseTopic, acquireTopic:
+		l.Scene.ordering.synchronise(l.Scene, e)
+	case accessTopic:
+		var raced bool
+		if e.race, raced = l.Scene.ordering.access(l.Scene, e); raced {
+			e.Topic = raceTopic
+			l.record(*e)
+		}
+	default:
+		l.record(*e)
+	}
 }
 
 func (l *Log) record(e event) {
-	rule, t := rules[e.Topic], &l.scratch
-	if rule == nil {
-		return
-	}
+	t := &l.scratch
 	*t = tally{first: e, count: 1, lowest: e.offset(), highest: e.offset() + int64(e.Extent.Size) - 1}
-	if t.kind, t.object = rule.classify(l.Scene, &t.first); t.kind == "" {
+	if rules[e.Topic].classify(l.Scene, t); t.kind == "" {
 		return
 	}
-	if e.pos != nil {
-		t.file, t.line = e.pos.File, e.pos.Line
+	if pos := t.first.pos; pos != nil {
+		t.file, t.line = pos.File, pos.Line
 	}
 	l.add(t)
 }
@@ -122,6 +147,7 @@ func (l *Log) Merge(other *Log) {
 	for _, t := range other.tallies {
 		l.add(t)
 	}
+	l.stopped = append(l.stopped, other.stopped...)
 }
 
 // Findings explains what was collected, in the order of the source.
@@ -132,10 +158,13 @@ func (l *Log) Findings() (findings []finding.Finding) {
 	tallies := slices.SortedFunc(maps.Values(l.tallies), func(a, b *tally) int {
 		return cmp.Or(comparePlaces(a.first.pos, b.first.pos), a.first.compare(&b.first), cmp.Compare(a.kind, b.kind), cmp.Compare(a.object, b.object))
 	})
-	for _, t := range tallies {
+	for _, t := range withoutEchoes(l.Scene, tallies) {
 		f := finding.Finding{
 			Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
 			Stack: stack(t.first.pos), First: l.Scene.workItem(t.first.item),
+		}
+		if t.warning {
+			f.Severity = finding.Warning
 		}
 		rules[t.first.Topic].explain(l.Scene, t, &f)
 		findings = append(findings, f)

@@ -15,12 +15,23 @@ type Scene struct {
 	Grid   *engine.Grid
 	// Subject describes an object by its index. Any goroutine may call it.
 	Subject func(object uint32) Subject
+	// Aliases names the other arguments that share an object's memory, or is empty.
+	Aliases func(object uint32) string
+
+	Inserted *Inserted
+	ordering ordering
+}
+
+// Reset readies the scene for a launch of a kernel.
+func (s *Scene) Reset(kernel string, inserted *Inserted) {
+	s.Kernel, s.Inserted, s.ordering = kernel, inserted, ordering{}
 }
 
 // A Subject is an object in one launch.
 type Subject struct {
 	*ir.Object
-	Size uint64
+	Address, Size uint64
+	Family        uint64 // see ir.FieldFamily
 	// View is the memory of a buffer, and nil if the host passed a null pointer.
 	View *memory.View
 	// Set is the call that gave a parameter its value. It may be nil.

@@ -42,6 +42,14 @@ type Binding struct {
 	Fields [ir.FieldCount]uint64
 }
 
+// Bytes returns the memory of a global or constant object, or nil if it has none.
+func (b *Binding) Bytes() []byte {
+	if b.Memory == nil {
+		return nil
+	}
+	return unsafe.Slice((*byte)(b.Memory), b.Fields[ir.FieldSize])
+}
+
 // A Host hears from one runner, on that runner's goroutine.
 type Host interface {
 	// Notify delivers an ir.Notify whose condition held for item.

@@ -55,7 +55,18 @@ const (
 type Atomicity struct {
 	Kind  AtomicKind
 	Order Order
+	Scope Scope
 }
+
+// A Scope is the work-items for which an operation is atomic, or orders memory.
+type Scope uint8
+
+// The scopes.
+const (
+	DeviceScope Scope = iota
+	GroupScope
+	WavefrontScope
+)
 
 // A Notice says what a Notify is about.
 type Notice struct {

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Sort drops the blocks that nothing leads to, puts the others in the CFG's order, and returns that CFG.
 // Afterwards every value but a phi comes after its arguments.
@@ -115,4 +118,36 @@ func (f *Function) Has(op Op) bool {
 		}
 	}
 	return false
+}
+
+// Onwards visits v and the values that can follow it, up to and with those at which stop holds.
+// It may visit a value twice.
+func (v *Value) Onwards(stop func(*Value) bool) iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		if !yield(v) {
+			return
+		}
+		seen := map[*Block]bool{}
+		type stretch struct {
+			block *Block
+			from  int
+		}
+		for work := []stretch{{v.Block, slices.Index(v.Block.Values, v) + 1}}; len(work) > 0; work = work[1:] {
+			values := work[0].block.Values[work[0].from:]
+			end := slices.IndexFunc(values, stop)
+			if end >= 0 {
+				values = values[:end+1]
+			}
+			for _, next := range values {
+				if !yield(next) {
+					return
+				}
+			}
+			for _, succ := range work[0].block.Succs {
+				if end < 0 && !seen[succ] {
+					seen[succ], work = true, append(work, stretch{succ, 0})
+				}
+			}
+		}
+	}
 }

@@ -114,6 +114,11 @@ func intComparison(op Op, t Type) evaluator {
 		return func(a, b, _ uint64) uint64 { return truth(a^sign <= b^sign) }
 	case ULt:
 		return func(a, b, _ uint64) uint64 { return truth(a < b) }
+	case AddOverflows, SubOverflows, MulOverflows:
+		return func(a, b, _ uint64) uint64 {
+			exact, fits := Exact(op.Operation(), t.Signed(a), t.Signed(b))
+			return truth(!fits || exact != t.Signed(uint64(exact)))
+		}
 	case ULe:
 		return func(a, b, _ uint64) uint64 { return truth(a <= b) }
 	default:

@@ -33,6 +33,9 @@ type Object struct {
 	Data  []byte
 	Links []Link
 
+	// Internal is set on memory that a built-in function uses for itself, and keeps free of races.
+	Internal bool
+
 	// Shadow is set on an object that a pass added to describe another.
 	Shadow *Shadow
 }
@@ -54,7 +57,7 @@ type Shadow struct {
 // Immutable reports whether nothing can change the object during a launch. A constant
 // buffer can change, as the host may pass it for a global parameter too.
 func (o *Object) Immutable() bool {
-	return o.Space == Constant && o.Shadow == nil && (o.Param == nil || o.Param.Kind == ValueParam)
+	return o.Space == Constant && o.Shadow == nil && !o.IsBuffer()
 }
 
 // A Field is a fact about an object that a launch supplies, and that [Info] reads.
@@ -68,15 +71,42 @@ const (
 	FieldSize
 	// FieldDenied is the Mode bits of the accesses that flags or mappings may forbid.
 	FieldDenied
+	// FieldUnwritten is 1 for a buffer that may have bytes which nobody wrote.
+	FieldUnwritten
+	// FieldFamily is, for buffers that overlap, the index of the first of them; otherwise 0.
+	// FieldStart is then where the buffer starts in the memory that they share.
+	FieldFamily
+	FieldStart
+
 	// FieldOrigins remembers the object that each pointer stored here was derived from.
 	FieldOrigins
+	// FieldWritten has a bit set for each bit that is initialised.
+	FieldWritten
+	// FieldTaint names the source of the last uninitialised value that was stored in the object.
+	FieldTaint
+	// FieldWriter and the next four hold the stamps of the race check.
+	FieldWriter
+	FieldReader
+	FieldOtherReader
+	FieldUpdater
+	FieldOtherUpdater
+	// FieldBytesRead and FieldBytesWritten mark the bytes that the launch touches, and FieldPages their pages.
+	FieldBytesRead
+	FieldBytesWritten
+	FieldPages
 
 	FieldCount
 )
 
-var fieldNames = []string{"address", "size", "denied", "origins"}
+var fieldNames = []string{
+	"address", "size", "denied", "unwritten", "family", "start", "origins", "written", "taint",
+	"writer", "reader", "otherreader", "updater", "otherupdater", "bytesread", "byteswritten", "pages",
+}
 
 func (f Field) String() string { return fieldNames[f] }
+
+// IsStamp reports whether the field is one of the race check's.
+func (f Field) IsStamp() bool { return FieldWriter <= f && f <= FieldOtherUpdater }
 
 // Type returns the type of the field's value.
 func (f Field) Type() Type {

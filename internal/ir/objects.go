@@ -116,5 +116,7 @@ func (o *Object) MayAlias(other *Object) bool {
 	return o == other || o.IsBuffer() && other.IsBuffer()
 }
 
-// IsBuffer reports whether the host passes a buffer for the object.
-func (o *Object) IsBuffer() bool { return o.Param != nil && o.Param.Kind == BufferParam }
+// IsBuffer reports whether the object is a buffer, or the pixels of an image, that the host passes.
+func (o *Object) IsBuffer() bool {
+	return o.Param != nil && (o.Param.Kind == BufferParam || o.Param.Kind == ImageParam && o.Space == Global)
+}

@@ -69,6 +69,10 @@ const (
 	SLe
 	ULt
 	ULe
+	// AddOverflows says whether a + b overflows as a signed number. The next two are alike.
+	AddOverflows
+	SubOverflows
+	MulOverflows
 	// FEq is a == b. FEq, FLt and FLe are false if either side is NaN; FUnordered is true just then.
 	FEq
 	FLt
@@ -103,6 +107,12 @@ const (
 	GlobalOffset
 	// WorkDim is get_work_dim(), an I32.
 	WorkDim
+
+	// Shuffle is the a of lane b, an I32 taken modulo the width, of the wavefront. A wavefront is the device's
+	// number of work-items with consecutive local numbers. It gives zero for a lane that does not execute it now.
+	Shuffle
+	// Ballot is an I64 with a bit for each lane of the wavefront that executes it now, and for which a holds.
+	Ballot
 
 	// Call calls Aux, a *Function, and gives a Tuple. Extract is result number Int of a.
 	Call
@@ -149,12 +159,16 @@ const (
 	Write
 	// Update is Atomic at offset b of the object a, with two more arguments, if c holds; otherwise zero.
 	Update
+	// Contested is c, or false where it is proved that no other work-item can race with the access that
+	// Aux, an [Extent], describes at offset b of the object a. Engines never see it.
+	Contested
 	// Clear sets every byte of the private object a, a constant, to zero.
 	Clear
 
 	// Barrier waits for the whole group. Its argument, an I32, has the [FenceLocal] and [FenceGlobal] flags.
 	Barrier
 	// Fence orders memory like mem_fence(a). Aux is an [Atomicity] without a Kind.
+	// As a wavefront runs in lockstep, its barrier is a Fence with [WavefrontScope].
 	Fence
 	// Notify tells the host of Aux, a [Notice], with the remaining arguments, if a holds.
 	Notify

@@ -76,17 +76,20 @@ var ops = [opCount]struct {
 	FMin:   {"fmin", 2, sameReal, pure},
 	FMax:   {"fmax", 2, sameReal, pure},
 
-	Eq:         {"eq", 2, testInt, pure | commutes},
-	Ne:         {"ne", 2, testInt, pure | commutes},
-	SLt:        {"slt", 2, testInt, pure},
-	SLe:        {"sle", 2, testInt, pure},
-	ULt:        {"ult", 2, testInt, pure},
-	ULe:        {"ule", 2, testInt, pure},
-	FEq:        {"feq", 2, testReal, pure | commutes},
-	FLt:        {"flt", 2, testReal, pure},
-	FLe:        {"fle", 2, testReal, pure},
-	FUnordered: {"funordered", 2, testReal, pure | commutes},
-	Select:     {"select", 3, special, pure},
+	Eq:           {"eq", 2, testInt, pure | commutes},
+	Ne:           {"ne", 2, testInt, pure | commutes},
+	SLt:          {"slt", 2, testInt, pure},
+	SLe:          {"sle", 2, testInt, pure},
+	ULt:          {"ult", 2, testInt, pure},
+	ULe:          {"ule", 2, testInt, pure},
+	AddOverflows: {"addoverflows", 2, testInt, pure | commutes},
+	SubOverflows: {"suboverflows", 2, testInt, pure},
+	MulOverflows: {"muloverflows", 2, testInt, pure | commutes},
+	FEq:          {"feq", 2, testReal, pure | commutes},
+	FLt:          {"flt", 2, testReal, pure},
+	FLe:          {"fle", 2, testReal, pure},
+	FUnordered:   {"funordered", 2, testReal, pure | commutes},
+	Select:       {"select", 3, special, pure},
 
 	Trunc:       {"trunc", 1, convert, pure},
 	ZExt:        {"zext", 1, convert, pure},
@@ -108,6 +111,9 @@ var ops = [opCount]struct {
 	GlobalOffset: {"globaloffset", 0, special, pure | hasInt},
 	WorkDim:      {"workdim", 0, special, pure},
 
+	Shuffle: {"shuffle", 2, special, 0},
+	Ballot:  {"ballot", 1, special, 0},
+
 	Call:    {"call", variadic, special, effect},
 	Extract: {"extract", 1, special, pure | hasInt},
 
@@ -124,13 +130,14 @@ var ops = [opCount]struct {
 	Fill:     {"fill", 2, special, effect | hasInt | pointerForm},
 	Begin:    {"begin", 0, special, effect | pointerForm},
 
-	Info:   {"info", 1, special, pure | hasInt | objectForm},
-	Find:   {"find", 1, special, objectForm},
-	Touch:  {"touch", variadic, special, effect | objectForm},
-	Read:   {"read", 3, special, hasInt | objectForm},
-	Write:  {"write", 4, special, effect | hasInt | objectForm},
-	Update: {"update", 5, special, effect | objectForm},
-	Clear:  {"clear", 1, special, effect | objectForm},
+	Info:      {"info", 1, special, pure | hasInt | objectForm},
+	Find:      {"find", 1, special, objectForm},
+	Touch:     {"touch", variadic, special, effect | objectForm},
+	Read:      {"read", 3, special, hasInt | objectForm},
+	Write:     {"write", 4, special, effect | hasInt | objectForm},
+	Update:    {"update", 5, special, effect | objectForm},
+	Contested: {"contested", 3, special, objectForm},
+	Clear:     {"clear", 1, special, effect | objectForm},
 
 	Barrier: {"barrier", 1, special, effect},
 	Fence:   {"fence", 1, special, effect},
@@ -167,3 +174,12 @@ func (op Op) IsArithmetic() bool { return Add <= op && op <= Bitcast }
 
 // IsAccess reports whether the operation is Read, Write or Update.
 func (op Op) IsAccess() bool { return op == Read || op == Write || op == Update }
+
+// IsOverflowTest reports whether the operation is AddOverflows, SubOverflows or MulOverflows.
+func (op Op) IsOverflowTest() bool { return AddOverflows <= op && op <= MulOverflows }
+
+// OverflowTest returns the test of an Add, Sub or Mul.
+func (op Op) OverflowTest() Op { return op - Add + AddOverflows }
+
+// Operation returns the Add, Sub or Mul that an overflow test is about.
+func (op Op) Operation() Op { return op - AddOverflows + Add }

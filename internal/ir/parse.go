@@ -172,6 +172,9 @@ func (p *parser) aux(l *line, op Op) any {
 		if l.peek(0) != "]" {
 			a.Order = Order(l.oneOf("a memory order", orderNames))
 		}
+		if l.peek(0) != "]" {
+			a.Scope = Scope(l.oneOf("a scope", scopeNames))
+		}
 		return a
 	case Notice:
 		n := Notice{Topic: l.name("a topic")}

@@ -14,7 +14,8 @@ const noObject = "none"
 var (
 	modeNames  = []string{"read", "write", "atomic"} // by bit
 	orderNames = []string{"relaxed", "acquire", "release", "acqrel"}
-	paramNames = []string{"value", "buffer", "local"}
+	paramNames = []string{"value", "buffer", "local", "image", "sampler"}
+	scopeNames = []string{"device", "group", "wavefront"}
 
 	atomicNames = []string{
 		"load", "store", "exchange", "cmpxchg", "add", "sub", "and", "or", "xor", "smin", "smax", "umin", "umax",
@@ -64,8 +65,11 @@ func (p *printer) details(v *Value) []string {
 		if v.Op != Fence {
 			words = append(words, nameOf(atomicNames, aux.Kind))
 		}
-		if aux.Order != Relaxed {
+		if aux.Order != Relaxed || aux.Scope != DeviceScope {
 			words = append(words, nameOf(orderNames, aux.Order))
+		}
+		if aux.Scope != DeviceScope {
+			words = append(words, nameOf(scopeNames, aux.Scope))
 		}
 	case Notice:
 		words = append(words, quoteName(aux.Topic))

@@ -91,6 +91,9 @@ const (
 	ValueParam  ParamKind = iota // bytes: a scalar, vector or struct
 	BufferParam                  // a pointer to global or constant memory
 	LocalParam                   // a size
+	// ImageParam has two objects: a global one for its pixels, and a constant one for its description.
+	ImageParam
+	SamplerParam // bytes, which the runtime makes of a cl_sampler
 )
 
 // A Param is a parameter of a kernel.

@@ -13,7 +13,7 @@ var auxExamples = [opCount]any{
 	Undef: (*Object)(nil), Addr: (*Object)(nil), Begin: (*Object)(nil),
 	Call:   (*Function)(nil),
 	Narrow: Member{},
-	Access: Extent{}, Touch: Extent{},
+	Access: Extent{}, Touch: Extent{}, Contested: Extent{},
 	Atomic: Atomicity{}, Update: Atomicity{}, Fence: Atomicity{},
 	Notify: Notice{},
 }
@@ -121,6 +121,10 @@ func (c *verifier) otherTypes(v *Value) (result Type, args []Type, err error) {
 		return t, []Type{I1, t, t}, require(isScalar(t), "needs a scalar type")
 	case GlobalID, LocalID, GroupID, GlobalSize, LocalSize, GlobalOffset:
 		return I64, nil, require(v.Int < 3, "has no such dimension")
+	case Shuffle:
+		return t, []Type{t, I32}, require(t.IsInt() || t.IsFloat(), "needs a number")
+	case Ballot:
+		return I64, []Type{I1}, nil
 	case WorkDim:
 		return I32, nil, nil
 	case Call:
@@ -204,6 +208,8 @@ func memoryTypes(v *Value) (result Type, args []Type, err error) {
 		return Void, []Type{Obj, I64, I1, v.Args[3].Type}, checkStorable(v.Args[3].Type)
 	case Update:
 		return t, []Type{Obj, I64, I1, t, t}, require(t == I32 || t == I64, "needs i32 or i64")
+	case Contested:
+		return I1, []Type{Obj, I64, I1}, nil
 	case Clear:
 		return Void, []Type{Obj}, nil
 	default:

@@ -1,7 +1,9 @@
 package kernel
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -9,47 +11,53 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
+	"clinic/internal/options"
 )
 
-// fixedBindings binds what does not depend on a launch.
-func (p *Program) fixedBindings(f *ir.Function) ([]engine.Binding, error) {
+// bindFixed binds what does not depend on a launch.
+func (p *Program) bindFixed(b *build) error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	bindings := make([]engine.Binding, len(f.Objects))
+	f, bindings := b.f, make([]engine.Binding, len(b.f.Objects))
+	b.bindings, b.described = bindings, make([]int, len(bindings))
 	for i, o := range f.Objects[1:] {
 		binding := &bindings[i+1]
 		binding.Fields[ir.FieldAddress], binding.Fields[ir.FieldSize] = madeUpAddress(i), o.Size
 		switch {
 		case o.Shadow != nil:
-			bindings[slices.Index(f.Objects, o.Shadow.Of)].Fields[o.Shadow.Field] = uint64(i + 1)
+			b.described[i+1] = slices.Index(f.Objects, o.Shadow.Of)
+			bindings[b.described[i+1]].Fields[o.Shadow.Field] = uint64(i + 1)
 		case o.Param == nil && (o.Space == ir.Global || o.Space == ir.Constant):
 			v, err := p.variable(o)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			binding.Memory, binding.Fields[ir.FieldAddress] = start(v.Bytes()), v.address
 		}
 	}
-	return bindings, nil
+	return nil
 }
 
 func start(bytes []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(bytes)) }
 
 // A table is the objects of a launch in progress.
 type table struct {
-	f      *ir.Function
+	*build
 	launch *Launch
 
-	mutex    sync.Mutex // for found, and the bindings past those of f's objects
+	mutex    sync.Mutex // for all that Find changes
 	bindings []engine.Binding
-	found    []*memory.View // the buffers that the kernel reached by address alone
+	// found has an entry for each binding after those of the kernel's objects: the view
+	// of a buffer that it reached by address alone, and nil for a shadow of one.
+	found     []*memory.View
+	temporary []*memory.Allocation // the shadows that end with the launch
 }
 
-// maxFound bounds the buffers that one launch may reach by address alone.
-const maxFound = 4096
+// spareBindings bounds the buffers that one launch may reach by address alone, and their shadows.
+const spareBindings = 8192
 
 func (t *table) bind(b *build, launch *Launch) {
-	t.f, t.launch, t.found = b.f, launch, t.found[:0]
+	t.build, t.launch, t.found = b, launch, t.found[:0]
 	if room := len(b.bindings) + b.spareBindings; cap(t.bindings) < room {
 		t.bindings = make([]engine.Binding, room)
 	}
@@ -58,20 +66,23 @@ func (t *table) bind(b *build, launch *Launch) {
 		binding := &t.bindings[i]
 		switch {
 		case o.Shadow != nil:
-			binding.Fields[ir.FieldSize] = o.Shadow.SizeFor(t.subject(uint32(slices.Index(t.f.Objects, o.Shadow.Of))).Size)
+			binding.Fields[ir.FieldSize] = o.Shadow.SizeFor(t.bindings[b.described[i]].Fields[ir.FieldSize])
 		case o.Param == nil:
-		case o.Param.Kind == ir.ValueParam:
-			binding.Memory = start(launch.Args[o.Param.Index].Value)
+		case o.IsBuffer():
+			t.bindBuffer(binding, launch.Args[o.Param.Index].Buffer)
 		case o.Param.Kind == ir.LocalParam:
 			binding.Fields[ir.FieldSize] = launch.Args[o.Param.Index].LocalSize
 		default:
-			bindBuffer(binding, launch.Args[o.Param.Index].Buffer)
+			binding.Memory = start(launch.Args[o.Param.Index].Value)
 		}
+	}
+	if b.inserted.Aliased {
+		t.bindFamilies()
 	}
 }
 
 // bindBuffer leaves a null or released buffer without bytes, so that every access is caught.
-func bindBuffer(binding *engine.Binding, view *memory.View) {
+func (t *table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	switch {
 	case view == nil:
 		binding.Fields[ir.FieldAddress] = 0
@@ -80,23 +91,58 @@ func bindBuffer(binding *engine.Binding, view *memory.View) {
 		binding.Fields[ir.FieldAddress] = view.Allocation.Address() + view.Offset
 		binding.Fields[ir.FieldSize] = view.Size
 		binding.Fields[ir.FieldDenied] = uint64(check.Denied(view))
+		if t.inserted.Checks.Has(options.Uninit) && !view.Allocation.IsWritten(view.Range()) {
+			binding.Fields[ir.FieldUnwritten] = 1
+		}
 	}
+}
+
+func overlap(a, b *memory.View) bool {
+	return a != nil && b != nil && a.Allocation != nil && a.Allocation == b.Allocation && a.Range().Overlaps(b.Range())
+}
+
+// view returns the memory of a buffer among the kernel's objects, or nil.
+func (t *table) view(object int) *memory.View {
+	if o := t.f.Objects[object]; o.IsBuffer() {
+		return t.launch.Args[o.Param.Index].Buffer
+	}
+	return nil
+}
+
+// bindFamilies makes a family of the buffers in one allocation that overlap any other.
+func (t *table) bindFamilies() {
+	heads := map[*memory.Allocation]uint64{}
+	for i := range t.f.Objects {
+		if view := t.view(i); t.aliases(uint32(i)) != "" {
+			heads[view.Allocation] = cmp.Or(heads[view.Allocation], uint64(i))
+			t.bindings[i].Fields[ir.FieldFamily], t.bindings[i].Fields[ir.FieldStart] = heads[view.Allocation], view.Offset
+		}
+	}
+}
+
+func (t *table) aliases(object uint32) string {
+	var names []string
+	for i, o := range t.f.Objects {
+		if int(object) < len(t.f.Objects) && i != int(object) && overlap(t.view(int(object)), t.view(i)) {
+			names = append(names, "'"+o.Name+"'")
+		}
+	}
+	return strings.Join(names, " and ")
 }
 
 var foundObject = &ir.Object{Space: ir.Global}
 
 func (t *table) subject(index uint32) check.Subject {
+	subject := check.Subject{Object: foundObject}
 	if int(index) >= len(t.f.Objects) {
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
-		view := t.found[int(index)-len(t.f.Objects)]
-		return check.Subject{Object: foundObject, Size: view.Size, View: view}
+		subject.View = t.found[int(index)-len(t.f.Objects)]
+	} else if subject.Object = t.f.Objects[index]; subject.Param != nil {
+		subject.View, subject.Set = t.view(int(index)), t.launch.Args[subject.Param.Index].Set
 	}
-	subject := check.Subject{Object: t.f.Objects[index], Size: t.bindings[index].Fields[ir.FieldSize]}
-	if subject.Param != nil {
-		arg := &t.launch.Args[subject.Param.Index]
-		subject.View, subject.Set = arg.Buffer, arg.Set
-	}
+	fields := &t.bindings[:index+1][index].Fields
+	subject.Address, subject.Size, subject.Family = fields[ir.FieldAddress], fields[ir.FieldSize], fields[ir.FieldFamily]
 	return subject
 }
 
@@ -104,10 +150,10 @@ func (t *table) subject(index uint32) check.Subject {
 func (t *table) find(address uint64) uint32 {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	bound := t.bindings[:len(t.f.Objects)+len(t.found)]
-	for i := range bound {
-		fields := &bound[i].Fields
-		if address-fields[ir.FieldAddress] < fields[ir.FieldSize] && (i >= len(t.f.Objects) || t.f.Objects[i].IsBuffer()) {
+	own := len(t.f.Objects)
+	for i := range t.bindings[:own+len(t.found)] {
+		fields := &t.bindings[:i+1][i].Fields
+		if address-fields[ir.FieldAddress] < fields[ir.FieldSize] && (i < own && t.view(i) != nil || i >= own && t.found[i-own] != nil) {
 			return uint32(i)
 		}
 	}
@@ -118,12 +164,25 @@ func (t *table) find(address uint64) uint32 {
 	if view == nil || view.Allocation == nil {
 		return 0
 	}
-	if len(t.found) == maxFound {
-		panic("a launch may reach at most 4096 buffers that are not its arguments")
+	index, binding := t.addBinding(view)
+	t.bindBuffer(binding, view)
+	for i, o := range t.f.Objects {
+		if o.Shadow != nil && t.described[i] == 0 {
+			shadowIndex, shadow := t.addBinding(nil)
+			binding.Fields[o.Shadow.Field], shadow.Fields[ir.FieldSize] = uint64(shadowIndex), o.Shadow.SizeFor(view.Size)
+			t.bindShadow(shadow, o.Shadow, binding, view)
+		}
 	}
+	return index
+}
+
+func (t *table) addBinding(view *memory.View) (uint32, *engine.Binding) {
+	if len(t.found) == spareBindings {
+		panic("the launch reaches too many buffers that are not its arguments")
+	}
+	index := len(t.f.Objects) + len(t.found)
 	t.found = append(t.found, view)
-	binding := &t.bindings[:len(bound)+1][len(bound)]
+	binding := &t.bindings[:index+1][index]
 	*binding = engine.Binding{}
-	bindBuffer(binding, view)
-	return uint32(len(bound))
+	return uint32(index), binding
 }

@@ -18,9 +18,11 @@ import (
 type build struct {
 	settings *Settings
 	f        *ir.Function
+	inserted *check.Inserted
 	// bindings are those of f's objects, as far as they are the same in every launch.
 	bindings      []engine.Binding
-	spareBindings int // for what ir.Find may add
+	described     []int // for each shadow, the index of its object
+	spareBindings int   // for what ir.Find may add
 	interpreter   func() (engine.Program, error)
 
 	mutex sync.Mutex
@@ -30,47 +32,68 @@ type build struct {
 // maxObjects bounds the objects of a launch, as a pointer in memory remembers its own in 16 bits.
 const maxObjects = 1 << 16
 
-// lower takes a lifted kernel to the form that the engines run.
-func lower(lifted *ir.Function, checks options.Checks) (*ir.Function, error) {
-	f := lifted.Clone()
+// A source is a kernel before the checks.
+type source struct {
+	f *ir.Function
+	// writes says, by parameter, whether the kernel may write its memory.
+	writes []bool
+}
+
+func resolve(f *ir.Function, params int) *source {
 	transform.Resolve(f)
+	s, written := &source{f, make([]bool, params)}, check.Written(f)
+	for i, o := range f.Objects {
+		if o.IsBuffer() {
+			s.writes[o.Param.Index] = written[i] || written[0]
+		}
+	}
+	return s
+}
+
+// lower takes the kernel to the form that the engines run.
+func (s *source) lower(checks check.Options) (*ir.Function, *check.Inserted, error) {
 	// The checks come before anything can remove an access, and while built-in functions are still
 	// opaque: their insides are none of the user's business.
-	check.Insert(f, checks)
+	f := s.f.Clone()
+	inserted := check.Insert(f, checks)
 	if f.Has(ir.Call) {
 		var err error
 		if f, err = transform.InlineLibrary(f, builtins.Define); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		transform.Lift(f)
 		transform.Resolve(f)
 	}
 	transform.Simplify(f)
 	if len(f.Objects) > maxObjects/2 {
-		return nil, fmt.Errorf("'%s' has %d variables in memory, and the limit is %d", f.Name, len(f.Objects), maxObjects/2)
+		return nil, nil, fmt.Errorf("'%s' has %d variables in memory, and the limit is %d", f.Name, len(f.Objects), maxObjects/2)
 	}
-	return f, ir.Verify(f)
+	return f, inserted, ir.Verify(f)
 }
 
-func (k *Kernel) build(checks options.Checks) (*build, error) {
+func (k *Kernel) build(checks check.Options) (*build, error) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	if b := k.builds[checks]; b != nil {
 		return b, nil
 	}
-	f, err := lower(k.lifted, checks)
+	f, inserted, err := k.source().lower(checks)
 	if err != nil {
 		return nil, err
 	}
-	b := &build{settings: &k.program.settings, f: f}
-	b.interpreter = sync.OnceValues(func() (engine.Program, error) { return interp.Compile(f, b.settings.WavefrontSize) })
+	b := &build{settings: &k.program.settings, f: f, inserted: inserted}
+	b.interpreter = sync.OnceValues(func() (engine.Program, error) {
+		unproved := f.Clone()
+		prove.AssumeNothing(unproved)
+		return interp.Compile(unproved, b.settings.WavefrontSize)
+	})
 	if f.Has(ir.Find) {
-		b.spareBindings = maxFound
+		b.spareBindings = spareBindings
 	}
 	if b.settings.Engine != options.Interp {
 		b.prover = prove.New(f)
 	}
-	if b.bindings, err = k.program.fixedBindings(f); err != nil {
+	if err := k.program.bindFixed(b); err != nil {
 		return nil, err
 	}
 	k.builds[checks] = b

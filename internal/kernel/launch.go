@@ -25,8 +25,8 @@ type Launch struct {
 
 // An Arg is the value of one parameter. The parameter's kind says which field counts.
 type Arg struct {
-	Value     []byte       // ir.ValueParam
-	Buffer    *memory.View // ir.BufferParam; nil for a null pointer
+	Value     []byte       // ir.ValueParam, ir.SamplerParam, and the description of an ir.ImageParam
+	Buffer    *memory.View // ir.BufferParam, nil for a null pointer; and the pixels of an ir.ImageParam
 	LocalSize uint64       // ir.LocalParam
 
 	Set finding.HostCall // nil if unknown

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"clinic/internal/builtins"
+	"clinic/internal/check"
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
@@ -43,10 +44,11 @@ type Kernel struct {
 	PrivateSize uint64 // bytes of private memory that a work-item needs
 
 	program *Program
-	lifted  *ir.Function // in pointer form, with only built-in functions left to call
+	// source gives the kernel in object form, with only built-in functions left to call.
+	source func() *source
 
 	mutex  sync.Mutex
-	builds map[options.Checks]*build
+	builds map[check.Options]*build
 }
 
 // maxPrivateSize bounds the memory of one work-item, of which a thread holds a whole group.
@@ -63,13 +65,15 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 		return nil, err
 	}
 	program = &Program{settings: settings, variables: map[*ir.Object]*variable{}}
-	for _, source := range module.Kernels {
-		k := &Kernel{Signature: source.Signature, program: program, builds: map[options.Checks]*build{}}
-		if k.lifted, err = transform.Inline(source.Entry); err != nil {
+	for _, imported := range module.Kernels {
+		k := &Kernel{Signature: imported.Signature, program: program, builds: map[check.Options]*build{}}
+		f, err := transform.Inline(imported.Entry)
+		if err != nil {
 			return nil, err
 		}
-		transform.Lift(k.lifted)
-		k.measure()
+		transform.Lift(f)
+		k.measure(f)
+		k.source = sync.OnceValue(func() *source { return resolve(f, len(k.Params)) })
 		if k.PrivateSize > maxPrivateSize {
 			return nil, bitcode.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d", k.Name, k.PrivateSize, maxPrivateSize)
 		}
@@ -78,9 +82,9 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 	return program, nil
 }
 
-func (k *Kernel) measure() {
+func (k *Kernel) measure(f *ir.Function) {
 	seen := map[*ir.Object]bool{}
-	for v := range k.lifted.Values {
+	for v := range f.Values {
 		if o, ok := v.Aux.(*ir.Object); ok && v.Op == ir.Addr && !seen[o] {
 			seen[o] = true
 			switch o.Space {

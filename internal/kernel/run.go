@@ -9,6 +9,7 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/engine"
 	"clinic/internal/ir"
+	"clinic/internal/options"
 )
 
 // A run is a launch in progress. Runs are reused, so that a short launch allocates next to nothing.
@@ -25,37 +26,60 @@ type run struct {
 
 var runs = sync.Pool{New: func() any {
 	r := &run{}
-	r.scene = check.Scene{Grid: &r.Grid, Subject: r.table.subject}
+	r.scene.Grid, r.scene.Subject, r.scene.Aliases = &r.Grid, r.table.subject, r.table.aliases
 	return r
 }}
 
 // Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
 func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	defer recoverAs(&err)
-	checks := k.program.settings.Checks
-	if launch.Unchecked {
-		checks = 0
-	}
-	b, err := k.build(checks)
+	b, err := k.build(k.checksFor(launch))
 	if err != nil {
 		return Result{}, err
 	}
 	r := runs.Get().(*run)
 	r.table.bind(b, launch)
 	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
-	r.scene.Kernel, r.log, r.output = k.Name, check.Log{Scene: &r.scene}, nil
+	r.scene.Reset(k.Name, b.inserted)
+	r.log, r.output = check.Log{Scene: &r.scene}, nil
+	if result, err = k.runBound(r, b); err == nil {
+		runs.Put(r)
+	}
+	return result, err
+}
+
+func (k *Kernel) runBound(r *run, b *build) (Result, error) {
+	defer r.table.release(k.source().writes)
 	assigned, err := b.assign(&r.Launch)
 	if err != nil {
 		return Result{}, err
 	}
-	complete, err := r.share(assigned, b.settings.Threads)
+	r.table.bindShadows(assigned.used)
+	finished, err := r.share(assigned, b.settings.Threads)
 	if err != nil {
 		return Result{}, err
 	}
-	result = Result{Findings: r.log.Findings(), Output: r.joinOutput(), Stopped: !complete}
-	r.table.launch = nil
-	runs.Put(r)
+	result := Result{Findings: r.log.Findings(), Output: r.joinOutput(), Stopped: finished < r.Grid.GroupCount()}
+	if result.Stopped {
+		result.Findings = append(result.Findings, r.log.Hang(k.Pos, finished))
+	}
+	if b.inserted.Footprints {
+		result.Footprints = r.table.footprints()
+	}
 	return result, nil
+}
+
+func (k *Kernel) checksFor(launch *Launch) check.Options {
+	chosen := check.Options{Checks: k.program.settings.Checks, Footprints: launch.WantFootprints}
+	if launch.Unchecked {
+		chosen.Checks = 0
+	}
+	for i, writes := range k.source().writes {
+		for j, other := range launch.Args {
+			chosen.Aliased = chosen.Aliased || writes && i != j && chosen.Checks.Has(options.Races) && overlap(launch.Args[i].Buffer, other.Buffer)
+		}
+	}
+	return chosen
 }
 
 // printed is the text of one call of printf.
@@ -89,10 +113,6 @@ func (l *listener) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 }
 
 func (l *listener) Find(address uint64) uint32 { return l.run.table.find(address) }
-
-func (l *listener) Diverged(uint64, []*ir.Value) {}
-
-func (l *listener) Stopped(engine.Item, *ir.Pos) {}
 
 // finish hands what the thread has heard to the run.
 func (l *listener) finish() {

@@ -27,13 +27,14 @@ type job struct {
 	next, end   uint64
 	unit        uint64 // every range but the last is a multiple of it
 	shares      uint64 // a range is this fraction of what is left
-	stopped     bool
+	finished    uint64
 	err         error
 	workingTime time.Duration
 }
 
-// share runs all groups, on as many threads as pay. It returns false if the launch was stopped.
-func (r *run) share(assigned assignment, threads int) (complete bool, err error) {
+// share runs all groups, on as many threads as pay. It returns how many surely finished,
+// which is fewer if the launch was stopped.
+func (r *run) share(assigned assignment, threads int) (finished uint64, err error) {
 	j := &job{run: r, program: assigned.Program, end: r.Grid.GroupCount(), unit: assigned.granularity}
 	helpers := min(uint64(max(threads, 1)), (j.end+j.unit-1)/j.unit) - 1
 	if last := time.Duration(assigned.duration.Load()); last > 0 {
@@ -52,7 +53,7 @@ func (r *run) share(assigned assignment, threads int) (complete bool, err error)
 	j.work(first, end)
 	j.workers.Wait()
 	assigned.duration.Store(int64(j.workingTime))
-	return !j.stopped, j.err
+	return j.finished, j.err
 }
 
 // take returns the next range, which is empty at the end. The launch waits for whoever joins and gets one.
@@ -73,28 +74,28 @@ func (j *job) work(first, end uint64) {
 	}
 	defer j.workers.Done()
 	started := time.Now()
-	complete, err := j.runRanges(first, end)
+	finished, err := j.runRanges(first, end)
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.workingTime += time.Since(started)
-	j.next, j.stopped = j.end, j.stopped || !complete
+	j.next, j.finished = j.end, j.finished+finished
 	if err != nil {
 		j.err = err
 	}
 }
 
-func (j *job) runRanges(first, end uint64) (complete bool, err error) {
+func (j *job) runRanges(first, end uint64) (finished uint64, err error) {
 	defer recoverAs(&err)
 	host := &listener{run: j.run}
 	host.Scene = &j.run.scene
 	runner, err := j.program.Start(&j.run.Launch, host)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	for complete = true; complete && first < end; first, end = j.take(false) {
-		complete = runner.Run(first, end)
+	for ; first < end && runner.Run(first, end); first, end = j.take(false) {
+		finished += end - first
 	}
 	runner.Close()
 	host.finish()
-	return complete, nil
+	return finished, nil
 }

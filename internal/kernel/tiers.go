@@ -1,11 +1,14 @@
 package kernel
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/engine/jit"
+	"clinic/internal/ir"
+	"clinic/internal/ir/transform"
 	"clinic/internal/options"
 )
 
@@ -31,6 +34,7 @@ type variant struct {
 	*jit.Program
 	shape launchShape
 	facts *prove.Facts
+	used  []bool // the objects that it accesses, by index
 }
 
 type launchShape struct {
@@ -59,6 +63,7 @@ type assignment struct {
 	engine.Program
 	granularity uint64 // the ranges of groups should be multiples of it
 	duration    *atomic.Int64
+	used        []bool // see variant; nil for all objects
 }
 
 func (b *build) assign(launch *engine.Launch) (assignment, error) {
@@ -74,11 +79,11 @@ func (b *build) assign(launch *engine.Launch) (assignment, error) {
 			}
 		}
 		if duration = &p.duration; p.variant != nil {
-			return assignment{p.variant.Program, p.variant.Granularity(), duration}, nil
+			return assignment{p.variant.Program, p.variant.Granularity(), duration, p.variant.used}, nil
 		}
 	}
 	interpreter, err := b.interpreter()
-	return assignment{interpreter, 1, duration}, err
+	return assignment{interpreter, 1, duration, nil}, err
 }
 
 func (b *build) plan(launch *engine.Launch) *plan {
@@ -115,12 +120,27 @@ func (b *build) variant(grid *engine.Grid, facts *prove.Facts) (*variant, error)
 		facts = general
 	}
 	f := b.prover.Specialise(facts)
+	transform.Simplify(f)
+	used := accessedObjects(f)
 	program, err := jit.Compile(f, jit.Options{Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents, Target: b.settings.Target})
 	if err != nil {
 		return nil, err
 	}
-	b.variants = append(b.variants, &variant{program, shape, facts})
+	b.variants = append(b.variants, &variant{program, shape, facts, used})
 	return b.variants[len(b.variants)-1], nil
+}
+
+func accessedObjects(f *ir.Function) []bool {
+	used := make([]bool, len(f.Objects))
+	for v := range f.Values {
+		if v.Op.IsAccess() {
+			targets, _ := f.Targets(v.Args[0])
+			for _, o := range targets {
+				used[slices.Index(f.Objects, o)] = true
+			}
+		}
+	}
+	return used
 }
 
 func (b *build) release() {

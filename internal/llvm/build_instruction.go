@@ -157,7 +157,12 @@ func (b Builder) LoadAtomic(t Type, pointer Value) Value {
 // CompareExchange writes x if memory holds the expected value, and returns the old value.
 func (b Builder) CompareExchange(pointer, expected, x Value) Value {
 	pair := C.LLVMBuildAtomicCmpXchg(b.c, pointer.c, expected.c, x.c, consistent, consistent, 0)
-	return Value{C.LLVMBuildExtractValue(b.c, pair, 0, noName)}
+	return b.Member(Value{pair}, 0)
+}
+
+// Member returns part of a struct.
+func (b Builder) Member(whole Value, index uint) Value {
+	return Value{C.LLVMBuildExtractValue(b.c, whole.c, C.uint(index), noName)}
 }
 
 // Fence orders memory for other threads.

@@ -19,6 +19,7 @@ const mapThreshold = 64 << 10
 type Allocation struct {
 	bytes  []byte
 	mapped bool
+	written
 }
 
 // Allocate returns size bytes of zeros that nobody has written yet.
@@ -38,7 +39,9 @@ func Allocate(size uint64) (*Allocation, error) {
 }
 
 // Adopt wraps memory that the host owns. It counts as written.
-func Adopt(bytes []byte) *Allocation { return &Allocation{bytes: bytes} }
+func Adopt(bytes []byte) *Allocation {
+	return &Allocation{bytes: bytes, written: written{prefix: uint64(len(bytes))}}
+}
 
 // Bytes returns the contents.
 func (a *Allocation) Bytes() []byte { return a.bytes }
@@ -50,6 +53,9 @@ func (a *Allocation) Address() uint64 {
 
 // Free gives the memory back. The allocation is empty afterwards.
 func (a *Allocation) Free() {
+	if a.shadow != nil {
+		a.shadow.Free()
+	}
 	if a.mapped {
 		_ = unix.Munmap(a.bytes) // fails only for a range that Mmap did not return
 	}

@@ -21,6 +21,9 @@ type View struct {
 	Released finding.HostCall
 }
 
+// Range returns the view's bytes within its allocation.
+func (v *View) Range() Range { return Range{v.Offset, v.Offset + v.Size} }
+
 // A Mapping is a part of an allocation that the host has mapped.
 type Mapping struct {
 	Range    // within the allocation

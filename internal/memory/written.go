@@ -1,9 +1,86 @@
 package memory
 
-// MarkWritten records that the host has written some bytes.
-func (a *Allocation) MarkWritten(_ Range) {}
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// written says which bytes of an allocation have been written. Most allocations are written
+// from start to end, and then need no shadow.
+type written struct {
+	prefix uint64      // bytes at the start that surely are
+	shadow *Allocation // a set bit for each bit that is, or nil if only the prefix is
+}
+
+// MarkWritten records that some bytes have been written.
+func (a *Allocation) MarkWritten(r Range) {
+	switch {
+	case r.End <= a.prefix || r.Start >= r.End:
+		return
+	case r.Start <= a.prefix && (a.shadow == nil || r.End == a.size()):
+		a.prefix = r.End
+	default:
+		fill(a.Shadow()[r.Start:r.End])
+	}
+	a.Settle()
+}
 
 // CopyFrom copies bytes, and whether each was ever written.
 func (a *Allocation) CopyFrom(at uint64, source *Allocation, from Range) {
+	end := at + from.End - from.Start
 	copy(a.bytes[at:], source.bytes[from.Start:from.End])
+	if source.IsWritten(from) {
+		a.MarkWritten(Range{at, end})
+		return
+	}
+	copy(a.Shadow()[at:], source.Shadow()[from.Start:from.End])
+	a.prefix = min(a.prefix, at)
+	a.Settle()
+}
+
+// IsWritten reports whether it is plain that all of some bytes have been written.
+func (a *Allocation) IsWritten(r Range) bool { return r.End <= a.prefix }
+
+// Shadow returns a byte for each of the allocation's, with a bit set for each that has been written.
+// A kernel may set more; Settle takes note of that.
+func (a *Allocation) Shadow() []byte {
+	if a.shadow == nil {
+		var err error
+		if a.shadow, err = Allocate(a.size()); err != nil {
+			panic(err) // it only reserves addresses
+		}
+		fill(a.shadow.bytes[:a.prefix])
+	}
+	return a.shadow.bytes
+}
+
+// Settle drops the shadow once everything has been written. All calls together read it about once.
+func (a *Allocation) Settle() {
+	if a.shadow == nil {
+		return
+	}
+	rest := a.shadow.bytes[a.prefix:]
+	for len(rest) >= len(ones) && bytes.Equal(rest[:len(ones)], ones) {
+		rest = rest[len(ones):]
+	}
+	for len(rest) >= 8 && binary.LittleEndian.Uint64(rest) == ^uint64(0) {
+		rest = rest[8:]
+	}
+	for len(rest) > 0 && rest[0] == 0xff {
+		rest = rest[1:]
+	}
+	if a.prefix = a.size() - uint64(len(rest)); len(rest) == 0 {
+		a.shadow.Free()
+		a.shadow = nil
+	}
+}
+
+func (a *Allocation) size() uint64 { return uint64(len(a.bytes)) }
+
+var ones = bytes.Repeat([]byte{0xff}, 4096)
+
+func fill(shadow []byte) {
+	for len(shadow) > 0 {
+		shadow = shadow[copy(shadow, ones):]
+	}
 }

@@ -149,7 +149,7 @@ func (a *analysis) info(objects interval, field ir.Field) interval {
 func (a *analysis) read(v *ir.Value, offset interval) interval {
 	if a.f.Repeatable(v) && offset.lo == offset.hi {
 		object := a.f.StaticObject(v.Args[0])
-		if bits, ok := v.Type.Decode(contents(&a.launch.Objects[v.Args[0].Int]), uint64(offset.lo)); ok && len(object.Links) == 0 {
+		if bits, ok := v.Type.Decode(a.launch.Objects[v.Args[0].Int].Bytes(), uint64(offset.lo)); ok && len(object.Links) == 0 {
 			return constant(v.Type, bits)
 		}
 	}
@@ -160,7 +160,7 @@ func (a *analysis) gridValue(op ir.Op, d uint64) interval {
 	grid := &a.launch.Grid
 	switch op {
 	case ir.GlobalID:
-		return between(ir.I64, grid.Offset[d], grid.Offset[d]+grid.Global[d]-1).aligned(0)
+		return between(ir.I64, grid.Offset[d], grid.Offset[d]+grid.Groups()[d]*grid.Local[d]-1).aligned(0)
 	case ir.LocalID:
 		return between(ir.I64, 0, grid.Local[d]-1).aligned(0)
 	case ir.GroupID:

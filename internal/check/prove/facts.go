@@ -35,8 +35,15 @@ const recomputeDepth = 6
 func (p *Prover) Prove(launch *engine.Launch) *Facts {
 	a := p.analyse(launch)
 	facts := &Facts{make([]outcomes, len(p.questions)), make([]uint64, len(p.f.Objects)), a.work()}
+	contested := a.findContested()
 	for i, v := range p.questions {
-		if a.reached[v.Block.ID] {
+		switch {
+		case !a.reached[v.Block.ID]:
+		case v.Op == ir.Contested:
+			if facts.outcomes[i] = givesFalse; contested[v] {
+				facts.outcomes[i] |= givesTrue
+			}
+		default:
 			if facts.outcomes[i] = a.outcomes(v, 0); bits.OnesCount8(uint8(facts.outcomes[i])) > 1 {
 				facts.outcomes[i] = a.outcomes(v, recomputeDepth)
 			}
@@ -122,5 +129,16 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 		}
 		return v
 	})
+	AssumeNothing(f)
 	return f
+}
+
+// AssumeNothing answers each ir.Contested that is left in f as if no proof had been tried.
+func AssumeNothing(f *ir.Function) {
+	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.Contested {
+			return v.Args[2]
+		}
+		return v
+	})
 }

@@ -123,11 +123,13 @@ func corners(t ir.Type, x, y interval, op func(a, b int64) (int64, bool)) interv
 	return result
 }
 
-func add(a, b int64) (int64, bool) { return a + b, (a+b > a) == (b > 0) }
-func sub(a, b int64) (int64, bool) { return a - b, (a-b < a) == (b > 0) }
-
-func mul(a, b int64) (int64, bool) {
-	hi, lo := bits.Mul64(uint64(a), uint64(b))
-	signedHi := int64(hi) - a>>63&b - b>>63&a
-	return int64(lo), signedHi == int64(lo)>>63
+// exactCorners is corners for an Add, Sub or Mul. It also reports whether the operation cannot wrap.
+func exactCorners(op ir.Op, t ir.Type, x, y interval) (r interval, fits bool) {
+	all, fits := anyOf(t), true
+	r = corners(t, x, y, func(a, b int64) (int64, bool) {
+		n, ok := ir.Exact(op, a, b)
+		fits = fits && ok && all.lo <= n && n <= all.hi
+		return n, ok
+	})
+	return r, fits
 }

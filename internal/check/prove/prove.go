@@ -8,7 +8,6 @@ package prove
 import (
 	"encoding/binary"
 	"slices"
-	"unsafe"
 
 	"clinic/internal/engine"
 	"clinic/internal/ir"
@@ -16,13 +15,15 @@ import (
 
 // A Prover analyses launches of one kernel. It is safe for concurrent use.
 type Prover struct {
-	f         *ir.Function
-	cfg       *ir.CFG
-	relevant  [][]*ir.Value // by block ID: the integers that some question depends on
-	questions []*ir.Value
-	accesses  []*ir.Value // that may be to local memory
-	inputs    []int       // the value parameters' objects that relevant values read
-	relations [][]relation
+	f          *ir.Function
+	cfg        *ir.CFG
+	relevant   [][]*ir.Value // by block ID: the integers that some question depends on
+	questions  []*ir.Value
+	accesses   []*ir.Value // that may be to local memory
+	inputs     []int       // the value parameters' objects that relevant values read
+	relations  [][]relation
+	contenders []contender
+	idCopies   map[id][]*ir.Value // the values that may equal each id
 }
 
 // New prepares the analysis of a kernel in object form.
@@ -38,6 +39,7 @@ func New(kernel *ir.Function) *Prover {
 	p.cfg = p.f.Sort()
 	p.findRelevant()
 	p.findRelations()
+	p.findContenders()
 	return p
 }
 
@@ -45,7 +47,7 @@ func isInteger(t ir.Type) bool { return t.IsInt() || t == ir.Obj }
 
 func isQuestion(v *ir.Value) bool {
 	extension := (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0].Type != ir.I1
-	return extension || ir.Eq <= v.Op && v.Op <= ir.ULe
+	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.Contested
 }
 
 func (p *Prover) findRelevant() {
@@ -95,17 +97,16 @@ func (p *Prover) AppendKey(key []byte, launch *engine.Launch) []byte {
 			key = binary.AppendUvarint(key, n)
 		}
 	}
-	for i := range p.f.Objects {
+	for i, o := range p.f.Objects {
+		if o.Param == nil || o.Immutable() {
+			continue // the same in every launch, or a shadow that follows from its object
+		}
 		for _, n := range launch.Objects[i].Fields[ir.FieldSize:ir.FieldOrigins] {
 			key = binary.AppendUvarint(key, n)
 		}
 	}
 	for _, i := range p.inputs {
-		key = append(key, contents(&launch.Objects[i])...)
+		key = append(key, launch.Objects[i].Bytes()...)
 	}
 	return key
-}
-
-func contents(b *engine.Binding) []byte {
-	return unsafe.Slice((*byte)(b.Memory), b.Fields[ir.FieldSize])
 }

@@ -24,12 +24,12 @@ func arithmetic(v *ir.Value, x, y interval) interval {
 	xLo, xHi := x.unsigned(operand)
 	yLo, yHi := y.unsigned(operand)
 	switch v.Op {
-	case ir.Add:
-		return corners(t, x, y, add).aligned(min(x.zeros, y.zeros))
-	case ir.Sub:
-		return corners(t, x, y, sub).aligned(min(x.zeros, y.zeros))
+	case ir.Add, ir.Sub:
+		r, _ := exactCorners(v.Op, t, x, y)
+		return r.aligned(min(x.zeros, y.zeros))
 	case ir.Mul:
-		return corners(t, x, y, mul).aligned(x.zeros + y.zeros)
+		r, _ := exactCorners(v.Op, t, x, y)
+		return r.aligned(x.zeros + y.zeros)
 	case ir.SDiv, ir.UDiv, ir.SRem, ir.URem:
 		return divide(v.Op, t, x, y)
 	case ir.Shl, ir.LShr, ir.AShr:
@@ -79,6 +79,9 @@ func compare(op ir.Op, t ir.Type, x, y interval) interval {
 		return truth(xHi <= yLo, xLo > yHi)
 	case t == ir.I1:
 		return anyOf(ir.I1)
+	case op.IsOverflowTest():
+		_, fits := exactCorners(op.Operation(), t, x, y)
+		return truth(false, fits)
 	case op == ir.SLt:
 		return truth(x.hi < y.lo, x.lo >= y.hi)
 	}

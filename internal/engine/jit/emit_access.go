@@ -77,8 +77,8 @@ func (e *emitter) emitRun(r *run) {
 	}
 	a := &access{r, e.placeOf(first.Args[0]), e.scalarType(first.AccessType())}
 	if first.Op == ir.Read && e.shape(first).Uniform() {
-		for _, v := range r.members {
-			e.define(v, e.readUniform(a, v))
+		for i, v := range r.members {
+			e.define(v, e.readUniform(a, v, uint64(r.distances[i])))
 		}
 		return
 	}
@@ -87,14 +87,14 @@ func (e *emitter) emitRun(r *run) {
 	}
 }
 
-func (e *emitter) readUniform(a *access, v *ir.Value) llvm.Value {
-	t, offset, condition := e.scalarType(v.Type), v.Args[1], v.Args[2]
+func (e *emitter) readUniform(a *access, v *ir.Value, distance uint64) llvm.Value {
+	t, offset, condition := e.scalarType(v.Type), a.offset(), a.condition()
 	if e.region.Func.Repeatable(v) && offset.Op == ir.Const && condition.IsConst(1) {
-		return e.loadInvariant(t, a.start, offset.Int)
+		return e.loadInvariant(t, a.start, offset.Int+distance)
 	}
 	inside, _ := e.surely(condition, true)
 	return e.either(inside,
-		func() []llvm.Value { return []llvm.Value{e.Load(t, e.advance(a.start, e.base(offset)))} },
+		func() []llvm.Value { return []llvm.Value{e.Load(t, e.advance(a.start, e.add(e.base(offset), e.i64(distance))))} },
 		func() []llvm.Value { return []llvm.Value{llvm.ConstZero(t)} })[0]
 }
 

@@ -15,7 +15,8 @@ func (e *emitter) emitAffine(v *ir.Value) {
 	switch op := v.Op; {
 	case !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return e.shape(arg).Offsets != nil }),
 		op == ir.Add, op == ir.Sub, op == ir.Mul, op == ir.Shl, op == ir.Trunc, op == ir.Select,
-		simd.ExtendsExactly(v, e.shape(v.Args[0]).Offsets), op == ir.And && e.shape(v).Offsets == nil:
+		simd.ExtendsExactly(v, e.shape(v.Args[0]).Offsets), op == ir.And && e.shape(v).Offsets == nil,
+		simd.ClearsOnlyCommonBits(v, e.shape(v.Args[0]).Offsets):
 		base = e.apply(v, e.base)
 	case ir.SMin <= op && op <= ir.UMax:
 		base, valid = e.likelyUnclamped(v)
@@ -101,6 +102,8 @@ func (e *emitter) surely(v *ir.Value, wanted bool) (llvm.Value, bool) {
 		return e.surelyBoth(v, wanted)
 	case ir.SLt <= v.Op && v.Op <= ir.ULe:
 		return e.surelyOrdered(v, wanted)
+	case v.Op.IsOverflowTest() && !wanted:
+		return e.surelyFits(v)
 	}
 	return llvm.Value{}, false
 }
@@ -141,4 +144,16 @@ func (e *emitter) surelyOrdered(v *ir.Value, wanted bool) (llvm.Value, bool) {
 		return e.and(valid, e.Compare(integerTests[v.Op], xLast, yFirst)), true
 	}
 	return e.and(valid, e.Not(e.Compare(integerTests[v.Op], xFirst, yLast))), true
+}
+
+// surelyFits tests for overflow at the two ends of an affine operand, between which the result is monotonic.
+func (e *emitter) surelyFits(v *ir.Value) (llvm.Value, bool) {
+	x, y := v.Args[0], v.Args[1]
+	if xShape, yShape := e.shape(x), e.shape(y); max(xShape.Kind, yShape.Kind) == simd.Varying || xShape.Offsets != nil && yShape.Offsets != nil {
+		return llvm.Value{}, false
+	}
+	xFirst, xLast := e.ends(x)
+	yFirst, yLast := e.ends(y)
+	return e.and(e.valid(x), e.valid(y), e.Compare(llvm.TestSLE, xFirst, xLast), e.Compare(llvm.TestSLE, yFirst, yLast),
+		e.Not(e.operate(v.Op, ir.I1, x.Type, false, xFirst, yFirst)), e.Not(e.operate(v.Op, ir.I1, x.Type, false, xLast, yLast))), true
 }

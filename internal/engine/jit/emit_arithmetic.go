@@ -18,6 +18,9 @@ var (
 		ir.FMA: "llvm.fma", ir.FAbs: "llvm.fabs", ir.Sqrt: "llvm.sqrt",
 		ir.Floor: "llvm.floor", ir.Ceil: "llvm.ceil", ir.FTrunc: "llvm.trunc", ir.Rint: "llvm.roundeven",
 	}
+	overflowTests = map[ir.Op]string{
+		ir.AddOverflows: "llvm.sadd.with.overflow", ir.SubOverflows: "llvm.ssub.with.overflow", ir.MulOverflows: "llvm.smul.with.overflow",
+	}
 	casts = map[ir.Op]llvm.Operation{
 		ir.Trunc: llvm.OpTrunc, ir.ZExt: llvm.OpZExt, ir.SExt: llvm.OpSExt,
 		ir.SToF: llvm.OpSIToFP, ir.UToF: llvm.OpUIToFP, ir.Bitcast: llvm.OpBitCast,
@@ -69,6 +72,8 @@ func (e *emitter) operate(op ir.Op, t, from ir.Type, lastIsConstant bool, args .
 		return e.divide(op, t, x, y, lastIsConstant)
 	case ir.Shl, ir.LShr, ir.AShr:
 		return e.Binary(partial[op], x, e.Binary(llvm.OpAnd, y, e.constantLike(y, t, uint64(t.Bits()-1))))
+	case ir.AddOverflows, ir.SubOverflows, ir.MulOverflows:
+		return e.Member(e.Intrinsic(overflowTests[op], []llvm.Type{x.Type()}, x, y), 1)
 	case ir.RotL:
 		return e.Intrinsic("llvm.fshl", []llvm.Type{result}, x, x, y)
 	case ir.Clz:

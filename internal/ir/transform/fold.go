@@ -37,7 +37,7 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 		return nil
 	case ir.Info:
 		return s.foldInfo(v)
-	case ir.Read, ir.Update:
+	case ir.Read, ir.Update, ir.Contested:
 		if v.Args[2].IsConst(0) {
 			return s.Const(v.Type, 0)
 		}
@@ -67,7 +67,7 @@ func (s *folder) foldInfo(v *ir.Value) *ir.Value {
 		return s.Func.NoObject()
 	case field == ir.FieldSize && o.Size > 0:
 		return s.Const(ir.I64, o.Size)
-	case field == ir.FieldDenied && !o.IsBuffer():
+	case (field == ir.FieldDenied || field == ir.FieldUnwritten) && !o.IsBuffer():
 		return s.Const(ir.I64, 0)
 	}
 	return v
@@ -168,6 +168,8 @@ func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
 		return s.withConst(ir.Add, s.withConst(ir.Mul, x.Args[0], c), x.Args[1].Int*c)
 	case op == ir.And && c < 1<<min(x.TrailingZeros(), 63):
 		return s.Const(t, 0)
+	case op == ir.And && ^c&t.Mask() < 1<<min(x.TrailingZeros(), 63):
+		return x
 	case op == ir.Eq || op == ir.Ne:
 		return s.foldEquality(v, x, c)
 	}

@@ -114,6 +114,8 @@ func inferWithConstant(v *ir.Value, x Offsets, c uint64) Shape {
 		return Shape{Affine, x.Times(1<<shift, v.Type)}
 	case op == ir.And && bits.Len64(c) <= x.trailingZeros():
 		return uniform
+	case op == ir.And && ClearsOnlyCommonBits(v, x):
+		return Shape{Affine, x}
 	case op == ir.And && c&(c+1) == 0 && c >= x.Span(), (op == ir.SRem || op == ir.URem) && c > x.Span():
 		return Shape{Likely, x}
 	case (op == ir.LShr || op == ir.AShr) && 1<<shift > x.Span(), (op == ir.SDiv || op == ir.UDiv) && c > x.Span():
@@ -131,4 +133,9 @@ func ExtendsExactly(v *ir.Value, offsets Offsets) bool {
 	least, greatest := offsets.Extremes()
 	near := int64(1) << (v.Args[0].Type.Bits() - 3)
 	return -near < least && greatest < near
+}
+
+// ClearsOnlyCommonBits reports whether v is an And that rounds down to a multiple of what divides all offsets.
+func ClearsOnlyCommonBits(v *ir.Value, offsets Offsets) bool {
+	return v.Op == ir.And && v.Args[1].Op == ir.Const && bits.Len64(^v.Args[1].Int&v.Type.Mask()) <= offsets.trailingZeros()
 }

@@ -1,0 +1,158 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"clinic/internal/finding"
+	"clinic/internal/ir"
+)
+
+// The topics of the arithmetic checks. Each notice has the operands, and names the operation or the type.
+const (
+	divisionTopic   = "division"
+	overflowTopic   = "overflow"
+	conversionTopic = "conversion"
+	nanTopic        = "nan" // the result comes first
+)
+
+var operators = map[ir.Op]string{
+	ir.Add: "+", ir.Sub: "-", ir.Mul: "*", ir.SDiv: "/", ir.UDiv: "/", ir.SRem: "%", ir.URem: "%",
+	ir.FAdd: "+", ir.FSub: "-", ir.FMul: "*", ir.FDiv: "/",
+}
+
+var integerNames = map[ir.Type]string{ir.I1: "bool", ir.I8: "char", ir.I16: "short", ir.I32: "int", ir.I64: "long"}
+
+func insertArithmetic(f *ir.Function, _ *Inserted) {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		overflow := ir.Notice{Topic: overflowTopic, Text: operators[v.Op]}
+		switch v.Op {
+		case ir.Add, ir.Sub, ir.Mul:
+			if v.Int == ir.SignedArithmetic {
+				notify(b, b.Op(v.Op.OverflowTest(), v.Args...), overflow, v.Args...)
+			}
+		case ir.SDiv, ir.SRem:
+			least := b.OpConst(ir.Eq, v.Args[0], 1<<(v.Type.Bits()-1))
+			notify(b, all(b, least, b.OpConst(ir.Eq, v.Args[1], v.Type.Mask())), overflow, v.Args...)
+			fallthrough
+		case ir.UDiv, ir.URem:
+			notify(b, b.OpConst(ir.Eq, v.Args[1], 0), ir.Notice{Topic: divisionTopic, Text: operators[v.Op]})
+		case ir.FToS, ir.FToU:
+			checkConversion(b, v)
+		}
+		return v
+	})
+}
+
+func floatConstant(b *ir.Builder, t ir.Type, x float64) *ir.Value {
+	if t == ir.F32 {
+		return b.Const(t, uint64(math.Float32bits(float32(x))))
+	}
+	return b.Const(t, math.Float64bits(x))
+}
+
+func checkConversion(b *ir.Builder, v *ir.Value) {
+	x, name := v.Args[0], integerNames[v.Type]
+	least, limit := 0.0, math.Ldexp(1, int(v.Type.Bits()))
+	if v.Op == ir.FToS {
+		least, limit = -limit/2, limit/2
+	} else {
+		name = "u" + name
+	}
+	fits := all(b, b.Op(ir.FLe, floatConstant(b, x.Type, least), b.Op(ir.FTrunc, x)), b.Op(ir.FLt, x, floatConstant(b, x.Type, limit)))
+	notify(b, b.Not(fits), ir.Notice{Topic: conversionTopic, Text: name}, x)
+}
+
+// insertNaN reports a result that is not finite although every floating-point operand is.
+func insertNaN(f *ir.Function, _ *Inserted) {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		name, operands := operators[v.Op], v.Args
+		switch {
+		case !v.Type.IsFloat():
+			return v
+		case v.Op == ir.Extract:
+			name, operands = sourceName(v.Args[0].Aux.(*ir.Function).Name), v.Args[0].Args
+		case v.Op == ir.FMA || v.Op == ir.Sqrt:
+			name = v.Op.String()
+		case v.Op == ir.FConv:
+			name = "convert_float"
+		case name == "":
+			return v
+		}
+		finite := func(x *ir.Value) *ir.Value {
+			return b.Op(ir.FLt, b.Op(ir.FAbs, x), floatConstant(b, x.Type, math.Inf(1)))
+		}
+		made, fromFloats := b.Not(finite(b.Append(v))), false
+		for _, operand := range operands {
+			if operand.Type.IsFloat() {
+				made, fromFloats = all(b, made, finite(operand)), true
+			}
+		}
+		if fromFloats {
+			notify(b, made, ir.Notice{Topic: nanTopic, Text: name}, append([]*ir.Value{v}, operands...)...)
+		}
+		return v
+	})
+}
+
+// sourceName returns the name of a built-in function without the types that its symbol encodes.
+func sourceName(symbol string) string {
+	var length int
+	var rest string
+	if n, _ := fmt.Sscanf(symbol, "_Z%d%s", &length, &rest); n == 2 && length <= len(rest) {
+		return rest[:length]
+	}
+	return symbol
+}
+
+// operand spells an argument of an event as a number.
+func (e *event) operand(i int) string {
+	switch t, bits := e.notify.Args[i+1].Type, e.args[i]; t {
+	case ir.F32:
+		return strconv.FormatFloat(float64(math.Float32frombits(uint32(bits))), 'g', -1, 32)
+	case ir.F64:
+		return strconv.FormatFloat(math.Float64frombits(bits), 'g', -1, 64)
+	default:
+		return strconv.FormatInt(t.Signed(bits), 10)
+	}
+}
+
+func explainDivision(_ *Scene, t *tally, f *finding.Finding) {
+	f.Message = "integer division by zero"
+	if t.first.Text == "%" {
+		f.Message = "integer remainder by zero"
+	}
+	f.Detail = "clinic gives 0; a device may give anything"
+}
+
+func explainOverflow(_ *Scene, t *tally, f *finding.Finding) {
+	e := &t.first
+	f.Message = fmt.Sprintf("signed overflow of '%s' in %s", integerNames[e.notify.Args[1].Type], e.Text)
+	f.Detail = fmt.Sprintf("%s %s %s does not fit", e.operand(0), e.Text, e.operand(1))
+	f.Hint = "use a wider type, or an unsigned one if it is meant to wrap"
+}
+
+func explainConversion(_ *Scene, t *tally, f *finding.Finding) {
+	f.Message = fmt.Sprintf("conversion to '%s' is out of range", t.first.Text)
+	f.Detail = fmt.Sprintf("the value is %s; devices differ in what they give for it", t.first.operand(0))
+	f.Hint = fmt.Sprintf("convert_%s_sat gives the nearest value in range", t.first.Text)
+}
+
+func explainNaN(_ *Scene, t *tally, f *finding.Finding) {
+	e := &t.first
+	var operands []string
+	for i := range e.args[1:] {
+		operands = append(operands, e.operand(i+1))
+	}
+	expression, what := fmt.Sprintf("%s(%s)", e.Text, strings.Join(operands, ", ")), "an infinity"
+	if len(e.Text) == 1 {
+		expression = strings.Join(operands, " "+e.Text+" ")
+	}
+	if e.operand(0) == "NaN" {
+		what = "a NaN"
+	}
+	f.Message = fmt.Sprintf("'%s' makes %s from finite values", e.Text, what)
+	f.Detail = fmt.Sprintf("%s is %s", expression, e.operand(0))
+}

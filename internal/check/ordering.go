@@ -1,0 +1,290 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// Stamps know only of barriers. Where a kernel may also order accesses through atomic operations, the host
+// follows every access to the space in question, and works out what happens before what.
+const (
+	accessTopic  = "access"  // the object, the granule's offset, the site, the epoch, and the value written
+	fenceTopic   = "fence"   // no object, the flags, the order, and the local and the global epoch
+	releaseTopic = "release" // before an atomic write: the object, the offset, the order, and the two epochs
+	acquireTopic = "acquire" // after an atomic read, with the same
+)
+
+// orderedSpaces returns the fence flags of the spaces that atomic operations may order.
+func orderedSpaces(f *ir.Function) (flags uint64) {
+	if !f.Has(ir.Update) {
+		return 0
+	}
+	for v := range f.Values {
+		if v.Op == ir.Fence {
+			fenced, known := v.Args[0].Constant(nil, 0)
+			if flags |= fenced; !known {
+				return ir.FenceLocal | ir.FenceGlobal
+			}
+		}
+		if v.Op == ir.Update && v.Aux.(ir.Atomicity).Order != ir.Relaxed {
+			return ir.FenceLocal | ir.FenceGlobal
+		}
+	}
+	return flags & (ir.FenceLocal | ir.FenceGlobal)
+}
+
+func (r *racePass) announceOrdering(v *ir.Value) {
+	if v.Op != ir.Fence && v.Op != ir.Update {
+		return
+	}
+	announce := func(topic string, condition, object, second *ir.Value) {
+		order := r.Const(ir.I64, uint64(v.Aux.(ir.Atomicity).Order))
+		notify(r.Builder, condition, ir.Notice{Topic: topic}, object, second, order, r.epoch(ir.FenceLocal), r.epoch(ir.FenceGlobal))
+	}
+	if v.Op == ir.Fence {
+		announce(fenceTopic, r.Func.Bool(true), r.Func.NoObject(), v.Args[0])
+		return
+	}
+	a := &access{Value: v}
+	if a.mode()&ir.Writes != 0 {
+		announce(releaseTopic, a.inside(), a.object(), a.offset())
+	}
+	r.Append(v)
+	if a.mode()&ir.Reads != 0 {
+		announce(acquireTopic, a.inside(), a.object(), a.offset())
+	}
+}
+
+// An ordering is the happens-before relation of one launch.
+//
+// Vector clocks would grow with the square of the work-items that draw a ticket from one counter. So each atomic
+// location numbers its releases instead, and a work-item knows how many of each location's it has acquired.
+type ordering struct {
+	mutex     sync.Mutex
+	groups    map[uint64]*groupHistory
+	locations map[location]*releaseChain
+	granules  map[location]*granuleHistory
+}
+
+// A location is an address, in one group's local memory or in what all share.
+type location struct{ address, group uint64 }
+
+func locate(subject Subject, e *event) location {
+	at := location{address: subject.Address + e.args[1]}
+	if subject.Space == ir.Local {
+		at.group = e.item.Group
+	}
+	return at
+}
+
+// knowledge has, for each location, how many of its releases happened before. It is never changed once shared.
+type knowledge map[*releaseChain]int
+
+type releaseChain struct {
+	length  int
+	byFence bool // some release was a fence and a relaxed write
+	// inherited is what its releasers knew.
+	inherited knowledge
+}
+
+// A moment is a point in a work-item's life.
+type moment struct {
+	local  uint64    // the work-item
+	clock  int       // its fences and releases so far
+	epochs [2]uint64 // local, then global
+}
+
+// A release publishes what its work-item did before a moment, and what its group did in earlier epochs.
+type release struct {
+	moment
+	flags uint64
+	chain *releaseChain
+	index int
+}
+
+type groupHistory struct {
+	items    map[uint64]*itemHistory
+	releases []release
+	acquired []acquisition // which the next barrier shares with the whole group
+}
+
+type acquisition struct {
+	epochs [2]uint64
+	knows  knowledge
+}
+
+type itemHistory struct {
+	clock int
+	knows knowledge
+	// fence is the last one that released, which later atomic writes publish.
+	fence release
+	// pending is what relaxed reads have seen, which a later fence acquires.
+	pending knowledge
+}
+
+type pastAccess struct {
+	raceAccess
+	clock int
+	epoch uint64
+}
+
+// A granuleHistory has the accesses that no later one has superseded, up to maxHistory.
+type granuleHistory []pastAccess
+
+const maxHistory = 8
+
+func (k knowledge) with(other knowledge) knowledge {
+	var joined knowledge
+	for chain, length := range other {
+		if length > k[chain] {
+			if joined == nil {
+				joined = make(knowledge, len(k)+1)
+				maps.Copy(joined, k)
+			}
+			joined[chain] = length
+		}
+	}
+	if joined == nil {
+		return k
+	}
+	return joined
+}
+
+func (o *ordering) history(item engine.Item) (*groupHistory, *itemHistory) {
+	if o.groups == nil {
+		o.groups, o.locations, o.granules = map[uint64]*groupHistory{}, map[location]*releaseChain{}, map[location]*granuleHistory{}
+	}
+	group := o.groups[item.Group]
+	if group == nil {
+		group = &groupHistory{items: map[uint64]*itemHistory{}}
+		o.groups[item.Group] = group
+	}
+	if group.items[item.Local] == nil {
+		group.items[item.Local] = &itemHistory{}
+	}
+	return group, group.items[item.Local]
+}
+
+// known returns what a work-item knows in an epoch of one space.
+func (g *groupHistory) known(item *itemHistory, space int, epoch uint64) knowledge {
+	knows := item.knows
+	for _, a := range g.acquired {
+		if a.epochs[space] < epoch {
+			knows = knows.with(a.knows)
+		}
+	}
+	return knows
+}
+
+func (g *groupHistory) acquire(item *itemHistory, epochs [2]uint64, knows knowledge) {
+	if len(knows) == 0 {
+		return
+	}
+	item.knows = item.knows.with(knows)
+	if last := len(g.acquired) - 1; last >= 0 && g.acquired[last].epochs == epochs {
+		g.acquired[last].knows = g.acquired[last].knows.with(knows)
+	} else {
+		g.acquired = append(g.acquired, acquisition{epochs, knows})
+	}
+}
+
+// synchronise follows a fence, or one half of an atomic operation.
+func (o *ordering) synchronise(s *Scene, e *event) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	group, item := o.history(e.item)
+	order, epochs := ir.Order(e.args[2]), [2]uint64(e.args[3:])
+	if e.Topic != acquireTopic && order&ir.Release != 0 {
+		item.clock++
+	}
+	now := release{moment: moment{e.item.Local, item.clock, epochs}, flags: ir.FenceLocal | ir.FenceGlobal}
+	if e.Topic == fenceTopic {
+		if now.flags = e.args[1]; order&ir.Release != 0 {
+			item.fence = now
+		}
+		if order&ir.Acquire != 0 {
+			group.acquire(item, epochs, item.pending)
+		}
+		return
+	}
+	at := locate(s.Subject(e.object()), e)
+	chain := o.locations[at]
+	switch {
+	case e.Topic == releaseTopic:
+		if order&ir.Release == 0 {
+			now = item.fence
+		}
+		if now.flags == 0 {
+			return
+		}
+		if chain == nil {
+			chain = &releaseChain{}
+			o.locations[at] = chain
+		}
+		now.chain, now.index = chain, chain.length
+		chain.length, chain.inherited = chain.length+1, chain.inherited.with(group.known(item, 1, epochs[1]))
+		chain.byFence = chain.byFence || order&ir.Release == 0
+		group.releases = append(group.releases, now)
+	case chain == nil:
+	// OpenCL C 1.2 has no acquiring operation, and programs that publish with a fence seldom put one on this side.
+	case order&ir.Acquire != 0 || chain.byFence:
+		group.acquire(item, epochs, chain.inherited.with(knowledge{chain: chain.length}))
+	default:
+		item.pending = item.pending.with(chain.inherited).with(knowledge{chain: chain.length})
+	}
+}
+
+// access records an access, and returns an earlier one that it races with.
+func (o *ordering) access(s *Scene, e *event) (found race, raced bool) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	subject, space := s.Subject(e.object()), 1
+	if subject.Space == ir.Local {
+		space = 0
+	}
+	group, item := o.history(e.item)
+	own := pastAccess{raceAccess{&s.Inserted.stamps.sites[e.args[2]], e.item, e.args[4]}, item.clock, e.args[3]}
+	at := locate(subject, e)
+	history := o.granules[at]
+	if history == nil {
+		history = &granuleHistory{}
+		o.granules[at] = history
+	}
+	knows, mode := group.known(item, space, own.epoch), own.site.extent.Mode
+	*history = slices.DeleteFunc(*history, func(past pastAccess) bool {
+		theirs := past.site.extent.Mode
+		if o.happensBefore(past, own, space, knows) {
+			return mode == ir.Writes || mode == theirs // whatever races with that one races with this
+		}
+		if (mode|theirs)&ir.Writes != 0 && mode&theirs&ir.Atomically == 0 && (!raced || mode != theirs || own.value != past.value) {
+			found, raced = race{own.raceAccess, past.raceAccess}, true
+		}
+		return false
+	})
+	if len(*history) == maxHistory { // keep the oldest, and all kinds
+		i := maxHistory - 1
+		for i > 1 && (*history)[i].site.extent.Mode != mode {
+			i--
+		}
+		*history = slices.Delete(*history, i, i+1)
+	}
+	*history = append(*history, own)
+	return found, raced
+}
+
+func (o *ordering) happensBefore(past, now pastAccess, space int, knows knowledge) bool {
+	if past.item.Group == now.item.Group && (past.item == now.item || past.epoch < now.epoch) {
+		return true
+	}
+	for _, r := range slices.Backward(o.groups[past.item.Group].releases) {
+		covers := r.epochs[space] > past.epoch || r.local == past.item.Local && r.clock > past.clock
+		if covers && r.flags&(ir.FenceLocal<<space) != 0 && knows[r.chain] > r.index {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+package prove
+
+import (
+	"cmp"
+	"slices"
+
+	"clinic/internal/ir"
+)
+
+// An equation asks whether the difference of two work-items' offsets can be so small that their accesses
+// overlap. Each digit with an id is the difference of that id between the two.
+//
+// Indices are mostly numbers in a mixed radix, where each digit outweighs all smaller ones. So the search
+// fixes the heaviest digit first, and seldom has more than one choice.
+type equation struct {
+	digits    []term
+	low, high int64 // the sums that mean an overlap
+	// same has the ids that are known to be equal in both work-items.
+	same []id
+}
+
+// maxChoices bounds the search.
+const maxChoices = 64
+
+func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation {
+	gap := xOffset.constant - yOffset.constant
+	e := &equation{low: 1 - int64(x.extent.Size) - gap, high: int64(y.extent.Size) - 1 - gap}
+	local := a.f.StaticObject(x.Args[0]).Space == ir.Local
+	for d := range uint64(3) {
+		for _, op := range []ir.Op{ir.GlobalID, ir.LocalID, ir.GroupID} {
+			own, theirs := a.idForm(id{op, d}, x.Block).terms[0], a.idForm(id{op, d}, y.Block).terms[0]
+			if local && op == ir.GroupID || own.lo == own.hi && own == theirs {
+				e.same = append(e.same, own.id)
+			}
+		}
+	}
+	xTerms, yTerms := a.withoutSharedValues(x, y, xOffset.terms, yOffset.terms, local)
+	for _, t := range xTerms {
+		i := slices.IndexFunc(yTerms, func(other term) bool { return t.id != id{} && other.id == t.id && other.factor == t.factor })
+		if i < 0 {
+			e.addDigit(term{factor: t.factor, lo: t.lo, hi: t.hi})
+			continue
+		}
+		if !slices.Contains(e.same, t.id) {
+			e.addDigit(term{id: t.id, factor: t.factor, lo: t.lo - yTerms[i].hi, hi: t.hi - yTerms[i].lo})
+		}
+		yTerms = slices.Delete(yTerms, i, i+1)
+	}
+	for _, t := range yTerms {
+		e.addDigit(term{factor: -t.factor, lo: t.lo, hi: t.hi})
+	}
+	slices.SortStableFunc(e.digits, func(p, q term) int { return cmp.Compare(q.factor, p.factor) })
+	return e
+}
+
+func (e *equation) addDigit(t term) {
+	if t.factor < 0 {
+		t.factor, t.lo, t.hi = -t.factor, -t.hi, -t.lo
+	}
+	i := slices.IndexFunc(e.digits, func(other term) bool { return t.id == id{} && other.id == id{} && other.factor == t.factor })
+	if i < 0 {
+		e.digits = append(e.digits, t)
+		return
+	}
+	e.digits[i].lo += t.lo
+	e.digits[i].hi += t.hi
+}
+
+// solvable reports whether two different work-items may satisfy the equation.
+func (e *equation) solvable() bool {
+	choices := maxChoices
+	var search func(digits []term, low, high int64, same []id) bool
+	search = func(digits []term, low, high int64, same []id) bool {
+		if oneWorkItem(same) {
+			return false
+		}
+		if len(digits) == 0 {
+			return low <= 0 && 0 <= high
+		}
+		digit, restLow, restHigh := digits[0], int64(0), int64(0)
+		for _, t := range digits[1:] {
+			restLow, restHigh = restLow+t.factor*t.lo, restHigh+t.factor*t.hi
+		}
+		first, last := max(digit.lo, -floorDivide(restHigh-low, digit.factor)), min(digit.hi, floorDivide(high-restLow, digit.factor))
+		for n := first; n <= last; n++ {
+			next := same
+			if n == 0 {
+				next = append(slices.Clip(same), digit.id)
+			}
+			if choices--; choices < 0 || search(digits[1:], low-n*digit.factor, high-n*digit.factor, next) {
+				return true
+			}
+		}
+		return false
+	}
+	return search(e.digits, e.low, e.high, e.same)
+}
+
+func floorDivide(n, by int64) int64 {
+	if n < 0 {
+		return (n+1)/by - 1
+	}
+	return n / by
+}
+
+func oneWorkItem(same []id) bool {
+	for d := range uint64(3) {
+		has := func(op ir.Op) bool { return slices.Contains(same, id{op, d}) }
+		if !has(ir.GlobalID) && (!has(ir.LocalID) || !has(ir.GroupID)) {
+			return false
+		}
+	}
+	return true
+}

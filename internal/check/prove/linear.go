@@ -1,0 +1,193 @@
+package prove
+
+import (
+	"slices"
+
+	"clinic/internal/ir"
+)
+
+// An id is one of the numbers that tell work-items apart. The zero id stands for any other number.
+type id struct {
+	op        ir.Op // GlobalID, LocalID or GroupID
+	dimension uint64
+}
+
+// A form is a constant plus a sum of terms, in numbers that never wrap.
+type form struct {
+	constant int64
+	terms    []term
+}
+
+// A term is a factor times an id, or times a number of which only its bounds are known.
+type term struct {
+	id     id
+	value  *ir.Value // that number, if the kernel computes it
+	factor int64
+	lo, hi int64
+}
+
+// maxMagnitude keeps sums of terms far from overflow.
+const maxMagnitude = 1 << 48
+
+const maxFormDepth = 24
+
+func (f form) plus(other form, factor int64) form {
+	sum := form{f.constant + factor*other.constant, slices.Clone(f.terms)}
+	for _, t := range other.terms {
+		t.factor *= factor
+		same := func(own term) bool { return own.id == t.id && own.value == t.value && (t.id != id{} || t.value != nil) }
+		if i := slices.IndexFunc(sum.terms, same); i >= 0 {
+			sum.terms[i].factor += t.factor
+		} else {
+			sum.terms = append(sum.terms, t)
+		}
+	}
+	sum.terms = slices.DeleteFunc(sum.terms, func(t term) bool { return t.factor == 0 })
+	return sum
+}
+
+// scalable reports whether the form, times a factor, stays small.
+func (f form) scalable(factor int64) bool {
+	magnitude := max(float64(f.constant), -float64(f.constant))
+	for _, t := range f.terms {
+		magnitude += max(float64(t.factor), -float64(t.factor)) * max(1, float64(t.hi), -float64(t.lo))
+	}
+	return magnitude*max(1, float64(factor), -float64(factor)) < maxMagnitude
+}
+
+// linear expresses the signed value of v, as a block sees it, in terms of ids.
+func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
+	r := a.at(v, in, 0)
+	if r.lo >= r.hi {
+		return form{constant: r.lo}
+	}
+	if depth < maxFormDepth {
+		if f, ok := a.expand(v, in, depth+1); ok && f.scalable(1) {
+			return f
+		}
+	}
+	return form{terms: []term{{value: v, factor: 1 << r.zeros, lo: r.lo >> r.zeros, hi: r.hi >> r.zeros}}}
+}
+
+func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+	switch v.Op {
+	case ir.GlobalID, ir.LocalID, ir.GroupID:
+		return a.idForm(id{v.Op, v.Int}, in), true
+	case ir.SExt, ir.ZExt, ir.Trunc:
+		if a.keepsValue(v, in) {
+			return a.linear(v.Args[0], in, depth), true
+		}
+	case ir.Add, ir.Sub, ir.Mul, ir.Shl:
+		return a.expandArithmetic(v, in, depth)
+	case ir.And: // that rounds down what is round already
+		if x, mask := a.at(v.Args[0], in, 0), v.Args[1]; mask.Op == ir.Const && ^mask.Int&v.Type.Mask() < 1<<x.zeros {
+			return a.linear(v.Args[0], in, depth), true
+		}
+	case ir.Phi:
+		return a.expandCounter(v, in, depth)
+	}
+	return form{}, false
+}
+
+// operandAt looks harder at a value than the analysis of the whole kernel did.
+func (a *analysis) operandAt(v *ir.Value, in *ir.Block) interval { return a.at(v, in, 3) }
+
+func (a *analysis) keepsValue(conversion *ir.Value, in *ir.Block) bool {
+	x, all := a.operandAt(conversion.Args[0], in), anyOf(conversion.Type)
+	return conversion.Args[0].Type != ir.I1 && conversion.Type != ir.I1 &&
+		all.lo <= x.lo && x.hi <= all.hi && (conversion.Op != ir.ZExt || x.lo >= 0)
+}
+
+func (a *analysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+	op, x, y := v.Op, v.Args[0], v.Args[1]
+	xRange, yRange := a.operandAt(x, in), a.operandAt(y, in)
+	if op == ir.Shl {
+		if yRange.lo != yRange.hi || yRange.lo < 0 || yRange.lo > int64(v.Type.Bits())-2 {
+			return form{}, false
+		}
+		op, yRange = ir.Mul, exactly(1<<yRange.lo)
+	}
+	if _, fits := exactCorners(op, v.Type, xRange, yRange); !fits {
+		return form{}, false
+	}
+	if op == ir.Mul {
+		if xRange.lo == xRange.hi {
+			x, yRange = y, xRange
+		}
+		if yRange.lo != yRange.hi {
+			return form{}, false
+		}
+		f := a.linear(x, in, depth)
+		return form{}.plus(f, yRange.lo), f.scalable(yRange.lo)
+	}
+	sign := int64(1)
+	if op == ir.Sub {
+		sign = -1
+	}
+	left, right := a.linear(x, in, depth), a.linear(y, in, depth)
+	return left.plus(right, sign), left.scalable(1) && right.scalable(1)
+}
+
+// expandCounter gives a loop's counter as its start plus some number of steps.
+func (a *analysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, bool) {
+	if len(phi.Args) != 2 {
+		return form{}, false
+	}
+	back := slices.IndexFunc(phi.Block.Preds, func(pred *ir.Block) bool { return a.cfg.Dominates(phi.Block, pred) })
+	if back < 0 || phi.Args[back].Op != ir.Add || !slices.Contains(phi.Args[back].Args, phi) {
+		return form{}, false
+	}
+	next, start := phi.Args[back], phi.Args[1-back]
+	step := a.at(next.Args[1-slices.Index(next.Args, phi)], next.Block, 0)
+	if _, fits := exactCorners(ir.Add, phi.Type, a.at(phi, next.Block, 0), step); !fits || step.lo != step.hi || step.lo <= 0 {
+		return form{}, false
+	}
+	first := a.linear(start, in, depth)
+	distance, fits := ir.Exact(ir.Sub, a.at(phi, in, 0).hi, a.at(start, in, 0).lo)
+	for _, r := range a.relations[phi.ID] { // as in `for (i = start; i < start + 4; i++)`
+		if r.above || r.unsigned && a.at(r.other, in, 0).lo < 0 || !a.cfg.Dominates(r.from, in) {
+			continue
+		}
+		if gap := a.linear(r.other, in, depth).plus(first, -1); len(gap.terms) == 0 {
+			if distance, fits = gap.constant, true; !r.same {
+				distance--
+			}
+		}
+	}
+	return first.plus(form{terms: []term{{factor: step.lo, hi: max(distance, 0) / step.lo}}}, 1), fits
+}
+
+// idForm returns an id, with the bounds that the branches before a block give it or a copy of it.
+func (a *analysis) idForm(which id, in *ir.Block) form {
+	r := a.gridValue(which.op, which.dimension)
+	whole := r
+	for _, copied := range a.idCopies[which] {
+		if a.cfg.Dominates(copied.Block, in) && whole.lo >= 0 && whole.hi <= narrowest(copied) {
+			r = r.intersect(a.at(copied, in, 0))
+		}
+	}
+	return form{terms: []term{{id: which, factor: 1, lo: r.lo, hi: r.hi}}}
+}
+
+// narrowest returns the greatest number that passes unchanged through the conversions which lead to v.
+func narrowest(v *ir.Value) int64 {
+	if len(v.Args) == 0 {
+		return anyOf(v.Type).hi
+	}
+	return min(anyOf(v.Type).hi, narrowest(v.Args[0]))
+}
+
+func (p *Prover) findIDCopies() {
+	p.idCopies = map[id][]*ir.Value{}
+	for _, b := range p.f.Blocks {
+		for _, v := range p.relevant[b.ID] {
+			source := v
+			for (source.Op == ir.Trunc || source.Op == ir.SExt || source.Op == ir.ZExt) && source.Type != ir.I1 {
+				source = source.Args[0]
+			}
+			if ir.GlobalID <= source.Op && source.Op <= ir.GroupID && len(p.relations[v.ID]) > 0 {
+				p.idCopies[id{source.Op, source.Int}] = append(p.idCopies[id{source.Op, source.Int}], v)
+			}
+		}
+	}
+}

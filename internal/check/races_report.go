@@ -1,0 +1,119 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"clinic/internal/engine"
+	"clinic/internal/finding"
+	"clinic/internal/ir"
+)
+
+// raceTopic is that of a race which the host has found itself. Its detail is the race.
+const raceTopic = "race"
+
+// A raceAccess is one side of a race.
+type raceAccess struct {
+	site  *raceSite
+	item  engine.Item
+	value uint64 // what it wrote, or a digest of that
+}
+
+// A race is two unordered accesses. The first is the one to blame, and writes.
+type race [2]raceAccess
+
+// What the races of a site have shown.
+const (
+	acrossGroups = 1 << iota
+	acrossWarps
+)
+
+// warpSize is the fewest work-items that programmers expect to run in lockstep.
+const warpSize = 32
+
+func classifyStamps(s *Scene, t *tally) {
+	e := &t.first
+	global, plan := s.Subject(e.object()).Space != ir.Local, &s.Inserted.stamps
+	e.race = race{plan.decode(e.args[2], s.Grid, global, e.item.Group), plan.decode(e.args[3]&^foreignBit, s.Grid, global, e.item.Group)}
+	classifyRace(s, t)
+}
+
+// classifyRace blames the same access whichever of the two came first.
+func classifyRace(_ *Scene, t *tally) {
+	e := &t.first
+	rank := func(a raceAccess) int {
+		return slices.Index([]ir.Mode{ir.Writes, ir.Writes | ir.Atomically, ir.Reads | ir.Writes | ir.Atomically}, a.site.extent.Mode) & 3
+	}
+	x, y := e.race[0], e.race[1]
+	if cmp.Or(cmp.Compare(rank(x), rank(y)), comparePlaces(x.site.pos, y.site.pos), x.item.Compare(y.item)) > 0 {
+		x, y = y, x
+	}
+	e.race, e.pos, e.item, e.Extent = race{x, y}, x.site.pos, x.item, x.site.extent
+	t.kind, t.object = finding.DataRace, e.object()
+	t.warning = x.site.extent.Mode == ir.Writes && y.site.extent.Mode == ir.Writes && x.value == y.value
+	switch {
+	case x.item.Group != y.item.Group:
+		t.marks = acrossGroups | acrossWarps
+	case x.item.Local/warpSize != y.item.Local/warpSize:
+		t.marks = acrossWarps
+	}
+}
+
+func explainRace(s *Scene, t *tally, f *finding.Finding) {
+	subject, own, other := s.Subject(t.object), t.first.race[0], t.first.race[1]
+	ownVerb, otherVerb := verb(own.site.extent.Mode), verb(other.site.extent.Mode)
+	f.Message = fmt.Sprintf("data race on %v: this %s and another work-item's %s are unordered", subject, ownVerb, otherVerb)
+	if t.warning {
+		f.Message = fmt.Sprintf("work-items write the same value to %v, unordered", subject)
+	}
+	f.Detail = fmt.Sprintf("both touch byte %d", t.first.offset())
+	if element := subject.elementSize(); element != 0 {
+		f.Detail = fmt.Sprintf("both touch element %d", elementAt(t.first.offset(), element))
+	}
+	if names := s.Aliases(t.object); names != "" {
+		f.Detail += fmt.Sprintf("; '%s' shares its memory with %s", subject.Name, names)
+	}
+	f.Related = append(f.Related, finding.Related{
+		Role: "other-access", Text: "the other " + otherVerb + " is", Stack: stack(other.site.pos), Item: s.workItem(other.item),
+	})
+	f.Hint = raceHint(s, t, subject, f)
+	subject.describe(f)
+}
+
+func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
+	own, other := t.first.race[0].site, t.first.race[1].site
+	flagName := "CLK_GLOBAL_MEM_FENCE"
+	if subject.Space == ir.Local {
+		flagName = "CLK_LOCAL_MEM_FENCE"
+	}
+	wrong := cmp.Or(unfencedBarrier(own, other, subject.Space), unfencedBarrier(other, own, subject.Space))
+	updates := own.pos != nil && other.pos != nil && own.pos.Line == other.pos.Line && other.extent.Mode == ir.Reads
+	switch {
+	case t.warning:
+		return "this is harmless on known devices, but undefined; let one work-item write, or use an atomic function"
+	case s.Aliases(t.object) != "":
+		return "pass separate buffers, or let each work-item touch only its own elements"
+	case wrong != nil && t.marks&acrossGroups == 0:
+		f.Related = append(f.Related, finding.Related{Role: "barrier", Text: "a barrier without " + flagName + " is", Stack: stack(wrong.pos)})
+		return fmt.Sprintf("the barrier between them fences the wrong address space; add %s to its flags", flagName)
+	case wrong != nil || t.marks&acrossGroups != 0 && !slices.Equal(own.barriers, other.barriers):
+		return "they are in different work-groups, which no barrier orders; split the kernel into two launches"
+	case t.marks&acrossGroups == 0 && own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode,
+		t.marks&acrossWarps == 0 && s.Grid.GroupSize() > warpSize && other.extent.Mode == ir.Reads:
+		return fmt.Sprintf("this trusts the work-items of a warp to run in lockstep, which neither OpenCL nor volatile promises; put barrier(%s) between the steps", flagName)
+	case t.marks&acrossGroups != 0 || updates:
+		return "use an atomic function, or give each work-item its own element"
+	}
+	return fmt.Sprintf("put barrier(%s) between them, or use an atomic function", flagName)
+}
+
+// unfencedBarrier returns a barrier that comes before one access but not before the other, and leaves their space alone.
+func unfencedBarrier(later, earlier *raceSite, space ir.Space) *barrier {
+	for _, b := range later.barriers {
+		if b != nil && b.flags&fenceFlag(space) == 0 && !slices.Contains(earlier.barriers, b) {
+			return b
+		}
+	}
+	return nil
+}

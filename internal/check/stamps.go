@@ -1,0 +1,213 @@
+package check
+
+import (
+	"math/bits"
+
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// Each granule of an object has up to five stamps, each of which remembers one access:
+//
+//   - the last plain write;
+//   - a plain read, and another by a different work-item, so that any write finds one that is not its own;
+//   - the same two for atomic operations.
+//
+// Two accesses are unordered if they come from different groups, or from different work-items in the same
+// epoch. A barrier starts a new epoch for the spaces that it fences, so stamps are never cleared.
+//
+// Every access publishes its stamp before it reads the others, atomically where other threads see it.
+// So of two accesses at least one sees the other, even as lanes of one instruction.
+//
+// From its lowest bit up, a stamp has a digest of the value written, the site, the work-item's number
+// in its group, the group's number, the epoch, and one bit that marks another reader as from another group.
+// The widths of the middle three depend on the launch.
+const (
+	stampSize  = 8
+	digestBits = 12
+	foreignBit = 1 << 63
+	// onlyLoads stands in the digest of an atomic operation that writes nothing.
+	onlyLoads = 1
+)
+
+// stampTopic has the object, the offset, the access's own stamp, and the one that it conflicts with.
+const stampTopic = "stamps"
+
+func stampFields(mode ir.Mode) []ir.Field {
+	switch {
+	case mode&ir.Atomically != 0:
+		return []ir.Field{ir.FieldUpdater, ir.FieldOtherUpdater}
+	case mode == ir.Reads:
+		return []ir.Field{ir.FieldReader, ir.FieldOtherReader}
+	}
+	return []ir.Field{ir.FieldWriter}
+}
+
+// A stamper emits the check of one access to one granule.
+type stamper struct {
+	*ir.Builder
+	access *access
+	global bool
+	active *ir.Value
+	at     *ir.Value // the offset of the granule's stamps
+	own    *ir.Value
+
+	itemShift, groupShift, epochShift *ir.Value
+}
+
+func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granule uint64, value *ir.Value) {
+	site := r.sites[a.Value]
+	mode := r.plan.sites[site].extent.Mode
+	s := &stamper{Builder: r.Builder, access: a, global: flag == ir.FenceGlobal, active: active, at: r.OpConst(ir.Mul, offset, stampSize/granule)}
+	low := s.OpConst(ir.Or, s.digest(value, granule), site<<digestBits)
+	if mode == ir.Reads|ir.Atomically {
+		low = s.OpConst(ir.Or, low, onlyLoads)
+	}
+	s.own = s.Op(ir.Or, s.identity(digestBits+r.plan.siteBits, r.epoch(flag)), low)
+
+	// The later of two rivals wins, so the one that may be a mere warning comes first.
+	var rivals []*ir.Value
+	if fields := stampFields(mode); mode == ir.Writes {
+		rivals = s.publishWrite()
+	} else {
+		s.publishShared(fields[0], fields[1])
+		rivals = append(rivals, s.read(ir.FieldWriter, active))
+	}
+	if mode&ir.Writes != 0 {
+		rivals = append(rivals, s.read(ir.FieldOtherReader, active), s.read(ir.FieldReader, active))
+	}
+	if mode&ir.Atomically == 0 {
+		for _, field := range []ir.Field{ir.FieldOtherUpdater, ir.FieldUpdater} {
+			rival := s.read(field, active)
+			if mode == ir.Reads {
+				rival = s.Select(nonZero(s.Builder, s.OpConst(ir.And, rival, onlyLoads)), s.Const(ir.I64, 0), rival)
+			}
+			rivals = append(rivals, rival)
+		}
+	}
+	raced, other := s.Func.Bool(false), s.Const(ir.I64, 0)
+	for _, rival := range rivals {
+		unordered := s.unordered(rival)
+		raced, other = s.Op(ir.Or, raced, unordered), s.Select(unordered, rival, other)
+	}
+	notify(s.Builder, all(s.Builder, active, raced), ir.Notice{Topic: stampTopic}, a.object(), offset, s.own, other)
+}
+
+// digest folds a value so that any two which differ only within digestBits neighbouring bits stay different.
+func (s *stamper) digest(value *ir.Value, granule uint64) *ir.Value {
+	for span := uint64(4 * digestBits); span >= digestBits; span /= 2 {
+		if span < 8*granule {
+			value = s.Op(ir.Xor, value, s.OpConst(ir.LShr, value, span))
+		}
+	}
+	return s.OpConst(ir.And, value, 1<<digestBits-1)
+}
+
+// identity returns the upper part of a stamp. Epochs count from 1, so that none is that of an empty stamp.
+func (s *stamper) identity(itemShift uint64, epoch *ir.Value) *ir.Value {
+	item, items := s.Const(ir.I64, 0), s.Const(ir.I64, 1)
+	group, groups := item, items
+	for d := range uint64(3) {
+		size := s.EmitInt(ir.LocalSize, ir.I64, d)
+		item, items = s.Op(ir.Add, item, s.Op(ir.Mul, s.EmitInt(ir.LocalID, ir.I64, d), items)), s.Op(ir.Mul, items, size)
+		across := s.Op(ir.UDiv, s.Op(ir.Add, s.EmitInt(ir.GlobalSize, ir.I64, d), s.OpConst(ir.Sub, size, 1)), size)
+		group, groups = s.Op(ir.Add, group, s.Op(ir.Mul, s.EmitInt(ir.GroupID, ir.I64, d), groups)), s.Op(ir.Mul, groups, across)
+	}
+	above := func(shift, count *ir.Value) *ir.Value {
+		return s.Op(ir.Sub, s.OpConst(ir.Add, shift, 64), s.Op(ir.Clz, s.OpConst(ir.Sub, count, 1)))
+	}
+	s.itemShift = s.Const(ir.I64, itemShift)
+	s.groupShift = above(s.itemShift, items)
+	s.epochShift = s.groupShift
+	identity := s.Op(ir.Shl, item, s.itemShift)
+	if s.global {
+		s.epochShift = above(s.groupShift, groups)
+		identity = s.Op(ir.Add, identity, s.Op(ir.Shl, group, s.groupShift))
+	}
+	return s.Op(ir.Add, identity, s.OpConst(ir.And, s.Op(ir.Shl, s.OpConst(ir.Add, epoch, 1), s.epochShift), foreignBit-1))
+}
+
+// decode returns the access that a stamp remembers. Those of local memory lack the group.
+func (p *stampPlan) decode(stamp uint64, grid *engine.Grid, global bool, group uint64) raceAccess {
+	take := func(width uint64) uint64 {
+		field := stamp & (1<<width - 1)
+		stamp >>= width
+		return field
+	}
+	a := raceAccess{value: take(digestBits), site: &p.sites[take(p.siteBits)]}
+	a.item = engine.Item{Group: group, Local: take(uint64(bits.Len64(grid.GroupSize() - 1)))}
+	if global {
+		a.item.Group = take(uint64(bits.Len64(grid.GroupCount() - 1)))
+	}
+	return a
+}
+
+func (s *stamper) bit(shift *ir.Value) *ir.Value { return s.Op(ir.Shl, s.Const(ir.I64, 1), shift) }
+
+// foreign tests whether a stamp that is not empty comes from another group.
+func (s *stamper) foreign(stamp *ir.Value) *ir.Value {
+	if !s.global {
+		return s.Func.Bool(false)
+	}
+	groupBits := s.Op(ir.Sub, s.bit(s.epochShift), s.bit(s.groupShift))
+	return all(s.Builder, nonZero(s.Builder, stamp), nonZero(s.Builder, s.Op(ir.And, s.Op(ir.Xor, stamp, s.own), groupBits)))
+}
+
+// difference returns a stamp's bits that differ from this access's, without the mark.
+func (s *stamper) difference(stamp *ir.Value) *ir.Value {
+	if s.global {
+		stamp = s.OpConst(ir.And, stamp, foreignBit-1)
+	}
+	return s.Op(ir.Xor, stamp, s.own)
+}
+
+func (s *stamper) unordered(stamp *ir.Value) *ir.Value {
+	least := s.bit(s.itemShift)
+	neighbour := s.Op(ir.ULt, s.Op(ir.Sub, s.difference(stamp), least), s.Op(ir.Sub, s.bit(s.groupShift), least))
+	return all(s.Builder, nonZero(s.Builder, stamp), s.Op(ir.Or, neighbour, s.foreign(stamp)))
+}
+
+func (s *stamper) read(field ir.Field, condition *ir.Value) *ir.Value {
+	shadow, usable := s.access.shadow(s.Builder, field, condition)
+	return s.Emit(ir.Read, ir.I64, shadow, s.at, usable)
+}
+
+func (s *stamper) write(field ir.Field, condition, stamp *ir.Value) {
+	shadow, usable := s.access.shadow(s.Builder, field, condition)
+	s.Emit(ir.Write, ir.Void, shadow, s.at, usable, stamp)
+}
+
+func (s *stamper) update(kind ir.AtomicKind, field ir.Field, condition, stamp, expected *ir.Value) *ir.Value {
+	shadow, usable := s.access.shadow(s.Builder, field, condition)
+	return s.EmitAux(ir.Update, ir.I64, ir.Atomicity{Kind: kind}, shadow, s.at, usable, stamp, expected)
+}
+
+// publishWrite returns the stamps of the writes that this one may race with.
+func (s *stamper) publishWrite() []*ir.Value {
+	if s.global {
+		return []*ir.Value{s.update(ir.AtomicExchange, ir.FieldWriter, s.active, s.own, s.Const(ir.I64, 0))}
+	}
+	earlier := s.read(ir.FieldWriter, s.active)
+	s.write(ir.FieldWriter, s.active, s.own)
+	return []*ir.Value{s.read(ir.FieldWriter, s.active), earlier} // the first is another lane's, if any won
+}
+
+// publishShared keeps the first stamp of the epoch, and in the second field one that is unordered with it.
+// Once that is from another group, it stays.
+func (s *stamper) publishShared(first, second ir.Field) {
+	kept := s.read(first, s.active)
+	current := s.Op(ir.ULt, s.difference(kept), s.bit(s.groupShift))
+	stale := all(s.Builder, s.active, s.Not(s.Op(ir.Or, current, s.foreign(kept))))
+	if !s.global {
+		s.write(first, stale, s.own)
+		s.write(second, all(s.Builder, s.active, s.unordered(s.read(first, s.active))), s.own)
+		return
+	}
+	kept = s.Select(stale, s.update(ir.AtomicCompareExchange, first, stale, s.own, kept), kept)
+	marked := s.Select(s.foreign(kept), s.OpConst(ir.Or, s.own, foreignBit), s.own)
+	wanted := all(s.Builder, s.active, s.unordered(kept))
+	// Skipping the atomic operation for a stamp that is as good keeps a widely read granule cheap.
+	other := s.read(second, wanted)
+	better := all(s.Builder, s.OpConst(ir.ULt, other, foreignBit), s.Op(ir.ULt, s.Op(ir.LShr, other, s.epochShift), s.Op(ir.LShr, marked, s.epochShift)))
+	s.update(ir.AtomicUMax, second, all(s.Builder, wanted, better), marked, s.Const(ir.I64, 0))
+}
