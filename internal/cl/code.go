@@ -16,6 +16,7 @@ const (
 	MisalignedSubBufferOffset          Code = -13
 	ExecStatusErrorForEventsInWaitList Code = -14
 	LinkerNotAvailable                 Code = -16
+	KernelArgInfoNotAvailable          Code = -19
 	InvalidValue                       Code = -30
 	InvalidDeviceType                  Code = -31
 	InvalidPlatform                    Code = -32
@@ -61,6 +62,7 @@ var codeNames = map[Code]string{
 	MisalignedSubBufferOffset:          "CL_MISALIGNED_SUB_BUFFER_OFFSET",
 	ExecStatusErrorForEventsInWaitList: "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
 	LinkerNotAvailable:                 "CL_LINKER_NOT_AVAILABLE",
+	KernelArgInfoNotAvailable:          "CL_KERNEL_ARG_INFO_NOT_AVAILABLE",
 	InvalidValue:                       "CL_INVALID_VALUE",
 	InvalidDeviceType:                  "CL_INVALID_DEVICE_TYPE",
 	InvalidPlatform:                    "CL_INVALID_PLATFORM",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"clinic/internal/finding"
 	"clinic/internal/frontend/openclc"
@@ -96,6 +97,11 @@ func (c *Context) NewProgramFromBinary(at finding.HostCall, data []byte) (*Progr
 
 // HasBinary reports whether Binary returns anything.
 func (p *Program) HasBinary() bool { return p.binary != nil }
+
+// HasArgInfo reports whether the host may ask about the parameters of a built program's kernels.
+func (p *Program) HasArgInfo() bool {
+	return slices.Contains(strings.Fields(p.binary.options), "-cl-kernel-arg-info")
+}
 
 // Binary returns the program in a form that later runs and releases can load.
 func (p *Program) Binary() []byte {

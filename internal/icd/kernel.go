@@ -172,6 +172,9 @@ func getKernelArgInfo(c *call, a *struct {
 	if a.index >= uint64(len(k.Code.Params)) {
 		return cl.InvalidArgIndex.Answer("the kernel has no such argument")
 	}
+	if !k.Program.HasArgInfo() {
+		return cl.KernelArgInfoNotAvailable.Answer("the program was built without -cl-kernel-arg-info")
+	}
 	param := k.Code.Params[a.index]
 	var qualifiers uint64
 	for qualifier := range strings.FieldsSeq(param.Qualifiers) {

@@ -34,6 +34,7 @@ int main(void) {
     OK(clFinish(queue));
 
     // Asking is no mistake.
+    CHECK(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, &width) == CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     CHECK(clGetDeviceInfo(device, 0x7777, 0, NULL, &width) == CL_INVALID_VALUE);
     CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 1, &device, NULL) == CL_DEVICE_NOT_FOUND);
 

@@ -8,7 +8,7 @@ int main(void) {
     const char *parts[] = {"__kernel void ids(__global int *restrict out, __local int *unused) {ignored",
                            "out[get_global_id(1) * 4 + get_global_id(0)] = BASE + get_local_id(0); }"};
     cl_program source = clCreateProgramWithSource(context, 2, parts, (size_t[]){strlen(parts[0]) - 7, 0}, NULL), built;
-    OK(clBuildProgram(source, 1, &device, "-DBASE=10", on_built, &built));
+    OK(clBuildProgram(source, 1, &device, "-DBASE=10 -cl-kernel-arg-info", on_built, &built));
     CHECK(built == source);
 
     size_t size;
