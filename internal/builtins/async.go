@@ -12,6 +12,9 @@ const (
 	CopyTopic = "async-copy"
 	// WaitTopic announces one of the events of a wait_group_events. Its argument is that event.
 	WaitTopic = "async-wait"
+	// ImageTopic announces an access outside an image. Its arguments are the address of the pixels,
+	// then the coordinates, then as many sizes; all but the first are I32. Its Extent has the Mode.
+	ImageTopic = "image"
 	// PrintfTopic announces output; see [Format].
 	PrintfTopic = "printf"
 )

@@ -18,7 +18,7 @@ type scalars = []*ir.Value
 
 // Lower replaces the calls of built-in functions in a module. Afterwards its only
 // declarations are those that [Define] takes. The error belongs in the build log.
-func Lower(module *ir.Module) error {
+func Lower(module *ir.Module, _ ...int) error {
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
 	l.strings = collectStrings(module)

@@ -81,6 +81,8 @@ type Signature struct {
 	Params            []*Param
 	RequiredGroupSize [3]uint64 // zeros without reqd_work_group_size
 	Attributes        string    // for CL_KERNEL_ATTRIBUTES
+	// NonUniform says that the local size of a launch need not divide its global size.
+	NonUniform bool
 }
 
 // A ParamKind says what the host passes for a parameter.
@@ -105,6 +107,9 @@ type Param struct {
 	Size       uint64 // of a value
 	TypeName   string // for CL_KERNEL_ARG_TYPE_NAME: "float4*"
 	Qualifiers string // some of "const restrict volatile"
+
+	ImageType string // of an image, without typedefs: "image2d_t"
+	Access    Mode   // of an image: Reads, Writes or both
 }
 
 // A Kernel is an entry point. Its function has no parameters and no results: each parameter
@@ -118,4 +123,6 @@ type Kernel struct {
 type Module struct {
 	Kernels   []*Kernel
 	Functions []*Function // all that are defined or called, the kernels' entries too
+	// GlobalSize is the bytes of the program's variables in global memory, used or not.
+	GlobalSize uint64
 }

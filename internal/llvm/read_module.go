@@ -56,6 +56,22 @@ func (m Module) Materialize(function Value) {
 // Triple returns the name of the module's target.
 func (m Module) Triple() string { return C.GoString(C.LLVMGetTarget(m.c)) }
 
+// SourceName returns the name of the file that the module was compiled from.
+func (m Module) SourceName() string {
+	var length C.size_t
+	name := C.LLVMGetSourceFileName(m.c, &length)
+	return C.GoStringN(name, C.int(length))
+}
+
+// Variables visits the module's variables.
+func (m Module) Variables() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for v := C.LLVMGetFirstGlobal(m.c); v != nil && yield(Value{v}); {
+			v = C.LLVMGetNextGlobal(v)
+		}
+	}
+}
+
 // Functions visits the module's functions.
 func (m Module) Functions() iter.Seq[Value] {
 	return func(yield func(Value) bool) {

@@ -97,6 +97,17 @@ func attributeKindNamed(name string) C.unsigned {
 	return C.LLVMGetEnumAttributeKindForName(cString(name), C.size_t(len(name)))
 }
 
+// StringAttribute returns the value of a function's attribute, or "" if it has none of that name.
+func (v Value) StringAttribute(name string) string {
+	attribute := C.LLVMGetStringAttributeAtIndex(v.c, ^C.LLVMAttributeIndex(0), cString(name), C.unsigned(len(name)))
+	if attribute == nil {
+		return ""
+	}
+	var length C.unsigned
+	text := C.LLVMGetStringAttributeValue(attribute, &length)
+	return C.GoStringN(text, C.int(length))
+}
+
 // ByValueType returns the type that a function's parameter i points to if the callee gets a copy of it, or nil.
 func (v Value) ByValueType(i int) Type {
 	attribute := C.LLVMGetEnumAttributeAtIndex(v.c, C.LLVMAttributeIndex(i+1), attributeKindNamed("byval"))

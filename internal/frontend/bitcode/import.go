@@ -17,9 +17,9 @@ import (
 func Import(data []byte) (module *ir.Module, err error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	source, err := context.ParseBitcode(data)
+	source, err := parse(context, data)
 	if err != nil {
-		return nil, fmt.Errorf("the program is not valid LLVM bitcode: %w", err)
+		return nil, err
 	}
 	m := newImporter(context, source)
 	defer m.catchRefusal(&err)
@@ -30,7 +30,7 @@ func Import(data []byte) (module *ir.Module, err error) {
 			kernels = append(kernels, m.kernel(function))
 		}
 	}
-	return &ir.Module{Kernels: kernels, Functions: m.created}, nil
+	return &ir.Module{Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize()}, nil
 }
 
 // An importer translates one LLVM module.

@@ -40,6 +40,15 @@ func (m *importer) variable(source llvm.Value) *ir.Object {
 	return o
 }
 
+func (m *importer) globalSize() (size uint64) {
+	for v := range m.module.Variables() {
+		if !v.IsDeclaration() && m.spaces[v.Type().AddressSpace()] == ir.Global {
+			size += m.layout.Size(v.ContentType())
+		}
+	}
+	return size
+}
+
 // initialise writes a constant into an object's initial contents.
 func (m *importer) initialise(o *ir.Object, at uint64, constant llvm.Value) {
 	t := constant.Type()

@@ -32,8 +32,12 @@ func readDigest(path string) (digest, []byte) {
 	return sha256.Sum256(contents), contents
 }
 
-func cacheKey(compiler clang, arguments []string, source string) cache.Key {
-	return cache.NewKey(append([]string{"openclc 1", compiler.identity, source}, arguments...)...)
+func cacheKey(compiler clang, arguments []string, source string, embedded []Header) cache.Key {
+	parts := append([]string{"openclc 1", compiler.identity, source}, arguments...)
+	for _, header := range embedded {
+		parts = append(parts, header.Source)
+	}
+	return cache.NewKey(parts...)
 }
 
 func lookUp(key cache.Key, directories []string) (Output, bool) {

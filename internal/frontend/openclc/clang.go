@@ -1,17 +1,16 @@
 package openclc
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
+	"clinic/internal/frontend/tool"
 	"clinic/internal/llvm"
 )
 
@@ -23,11 +22,8 @@ type clang struct {
 
 func findClang() (clang, error) {
 	name := fmt.Sprintf("clang-%d", llvm.MajorVersion)
-	path, err := exec.LookPath(name)
-	if err != nil { // a host may run with a bare environment
-		path = filepath.Join("/usr/bin", name)
-	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err := tool.Find(name)
+	if err != nil {
 		return clang{}, fmt.Errorf("%s is not installed, and kernels cannot be built without it", name)
 	}
 	info, err := os.Stat(path)
@@ -55,37 +51,45 @@ func (c clang) arguments() []string {
 		"-fsanitize-trap=signed-integer-overflow",
 		"-header-include-file", "/dev/fd/3",
 		"-emit-llvm-bc", "-o", "-",
-		"-remap-file", SourceName + ";/dev/stdin", SourceName,
 	}
 }
 
 // run compiles the source, and returns the headers that it included too.
-func (c clang) run(arguments []string, source string) (Output, []string, error) {
-	descriptor, err := unix.MemfdCreate("headers", unix.MFD_CLOEXEC)
+func (c clang) run(arguments []string, source string, embedded []Header) (Output, []string, error) {
+	command := tool.Command{Path: c.path, Arguments: arguments, Input: []byte(source), Limit: tool.TimeLimit}
+	defer func() {
+		for _, file := range command.Files {
+			_ = file.Close() // it is only memory
+		}
+	}()
+	for _, header := range slices.Concat([]Header{{}}, embedded) { // the first file takes the list of headers
+		file, err := tool.MemoryFile(header.Source)
+		if err != nil {
+			return Output{}, nil, err
+		}
+		command.Files = append(command.Files, file)
+	}
+	bitcode, log, err := command.Run()
+	output := Output{Bitcode: bitcode, Log: log}
+	if errors.Is(err, tool.ErrRejected) && strings.Contains(log, "error: ") {
+		err = ErrSource
+	}
 	if err != nil {
-		return Output{}, nil, fmt.Errorf("running %s: %w", c.path, err)
+		return output, nil, err
 	}
-	headerList := os.NewFile(uintptr(descriptor), "headers")
-	defer func() { _ = headerList.Close() }() // it is only memory
-
-	var bitcode, log bytes.Buffer
-	command := exec.Command(c.path, arguments...)
-	command.Env = []string{} // what is preloaded into the host is not for Clang
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(source), &bitcode, &log
-	command.ExtraFiles = []*os.File{headerList}
-	// The status is lost in a host that ignores SIGCHLD, so it is the output that tells success.
-	status := command.Run()
-	output := Output{Log: log.String()}
-	crashed := command.ProcessState != nil && !command.ProcessState.Exited()
-	switch {
-	case bitcode.Len() > 0 && !crashed:
-		output.Bitcode = bitcode.Bytes()
-	case strings.Contains(output.Log, "error: ") && !crashed:
-		return output, nil, ErrSource
-	default:
-		return output, nil, fmt.Errorf("running %s: %w", c.path, status)
-	}
-	list, err := io.ReadAll(headerList)
+	list, err := io.ReadAll(command.Files[0])
 	list = []byte(strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(string(list)))
 	return output, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' }), err
+}
+
+// sourceArguments give names to the files that run passes. Of two headers with one name, the first counts.
+func sourceArguments(name string, embedded []Header) []string {
+	arguments := []string{"-remap-file", name + ";/dev/stdin", name}
+	for i, header := range slices.Backward(embedded) {
+		arguments = append(arguments, "-remap-file", fmt.Sprintf("%s/%s;/dev/fd/%d", HeaderDirectory, header.Name, 4+i))
+	}
+	if len(embedded) > 0 {
+		arguments = append(arguments, "-I", HeaderDirectory)
+	}
+	return arguments
 }

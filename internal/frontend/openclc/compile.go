@@ -2,6 +2,7 @@
 package openclc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,10 +15,19 @@ import (
 // SourceName stands for the file name of a program's own text, in messages and positions.
 const SourceName = finding.ProgramFile
 
+// HeaderDirectory is where embedded headers seem to be, in messages and positions.
+const HeaderDirectory = "<headers>"
+
+// A Header is a file that the host passes to clCompileProgram.
+type Header struct{ Name, Source string }
+
 // Input is a translation unit.
 type Input struct {
 	Source  string
 	Options string // as given to clBuildProgram
+	// Name takes the place of SourceName, to tell apart units that will be linked. It may be empty.
+	Name    string
+	Headers []Header
 	// Extensions are the extensions and optional features that the device claims.
 	Extensions []string
 	// DeviceVersion is the value of __OPENCL_VERSION__, such as 300. Zero stands for 120.
@@ -46,24 +56,30 @@ func Compile(input Input) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	// Clang would count a byte-order mark as three columns, and warn of a terminator that the length included.
-	source := strings.TrimRight(strings.TrimPrefix(input.Source, "\uFEFF"), "\x00")
-	arguments := slices.Concat(compiler.arguments(), deviceArguments(input), options.arguments)
+	source, embedded := clean(input.Source), slices.Clone(input.Headers)
+	for i := range embedded {
+		embedded[i].Source = clean(embedded[i].Source)
+	}
+	arguments := slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded),
+		deviceArguments(input), options.arguments)
 	directories := options.includeDirectories
 	if working, err := os.Getwd(); err == nil {
 		directories = append(directories, working)
 	}
 
-	key := cacheKey(compiler, arguments, source)
+	key := cacheKey(compiler, arguments, source, embedded)
 	if output, ok := lookUp(key, directories); ok {
 		return output, nil
 	}
 	for _, directory := range directories {
 		arguments = append(arguments, "-I", directory)
 	}
-	output, headers, err := compiler.run(arguments, source)
-	if err == nil {
+	output, headers, err := compiler.run(arguments, source, embedded)
+	if err == nil && !slices.ContainsFunc(embedded, func(h Header) bool { return unrepeatable([]byte(h.Source)) }) {
 		remember(key, source, directories, headers, output)
 	}
 	return output, err
 }
+
+// clean drops a byte-order mark, which Clang would count as three columns, and a terminator that the length included.
+func clean(text string) string { return strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00") }

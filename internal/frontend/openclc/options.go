@@ -78,6 +78,34 @@ func parseOptions(text string) (buildOptions, error) {
 	return options, nil
 }
 
+// inexactLinkOptions only permit less exact arithmetic. The specification has spelled one of them in two ways.
+var inexactLinkOptions = []string{
+	"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
+	"-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp",
+}
+
+// ParseLinkOptions checks the options of clLinkProgram, and reports whether they ask for a library.
+func ParseLinkOptions(text string) (library bool, err error) {
+	words, err := splitWords(text)
+	library = slices.Contains(words, "-create-library")
+	for _, word := range words {
+		switch {
+		case word == "-create-library" || slices.Contains(inexactLinkOptions, word):
+		case word != "-enable-link-options":
+			return false, fmt.Errorf("unknown link option %q", word)
+		case !library:
+			return false, errors.New("-enable-link-options needs -create-library")
+		}
+	}
+	return library, err
+}
+
+// CheckOptions checks the options of clBuildProgram for a program that has no source.
+func CheckOptions(text string) error {
+	_, err := parseOptions(text)
+	return err
+}
+
 // wordPiece matches the next piece of a word: a character constant, which keeps
 // its quotes, quoted text, an escaped quote or space, or plain characters.
 var wordPiece = regexp.MustCompile(`^(?:('\\?[^']')|"((?:\\"|[^"])*)"|'([^']*)'|\\(["' ])|([^\s"'\\]+|\\))`)

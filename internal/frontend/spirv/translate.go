@@ -1,0 +1,54 @@
+package spirv
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+
+	"clinic/internal/frontend/tool"
+	"clinic/internal/llvm"
+)
+
+// Versions lists the versions of SPIR-V that every usable translator reads.
+var Versions = []string{"1.0", "1.1", "1.2", "1.3", "1.4"}
+
+// oldestTranslator is the release that Debian 12 packages. LLVM reads the bitcode of earlier releases, but not of later ones.
+const oldestTranslator = 15
+
+// Translator returns the path of llvm-spirv.
+func Translator() (string, error) {
+	for version := llvm.MajorVersion; version >= oldestTranslator; version-- {
+		if path, err := tool.Find(fmt.Sprint("llvm-spirv-", version)); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed", oldestTranslator, llvm.MajorVersion)
+}
+
+// Available reports whether modules can be translated.
+func Available() bool {
+	_, err := Translator()
+	return err == nil
+}
+
+// Bitcode translates the module. The error belongs in the build log.
+func (m *Module) Bitcode() ([]byte, error) {
+	path, err := Translator()
+	if err != nil {
+		return nil, err
+	}
+	input, err := binary.Append(nil, binary.LittleEndian, m.words)
+	if err != nil {
+		return nil, err
+	}
+	bitcode, log, err := tool.Command{
+		Path: path, Arguments: []string{"-r", "--spirv-target-env=CL2.0", "-o", "-", "/dev/stdin"}, Input: input, Limit: tool.TimeLimit,
+	}.Run()
+	if errors.Is(err, tool.ErrRejected) {
+		return nil, errors.New("error: the SPIR-V is not valid: " + strings.TrimSpace(log))
+	} else if err != nil {
+		return nil, fmt.Errorf("error: %w\n%s", err, log)
+	}
+	return bitcode, nil
+}

@@ -1,0 +1,74 @@
+// Package tool runs the programs that front ends need, from inside a host's process.
+package tool
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Find returns where an installed program really is.
+func Find(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil { // a host may run with a bare environment
+		path = filepath.Join("/usr/bin", name)
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// TimeLimit is far more than any real program takes to translate. Macros can take for ever.
+const TimeLimit = 5 * time.Minute
+
+// A Command is one run of a program that turns its standard input into its standard output.
+type Command struct {
+	Path      string
+	Arguments []string
+	Input     []byte
+	Files     []*os.File // the descriptors from 3 on
+	Limit     time.Duration
+}
+
+// ErrRejected means that the program ended by itself without output. Its log says why.
+var ErrRejected = errors.New("no output")
+
+// Run returns what the program wrote to its standard output and its standard error.
+func (c Command) Run() (output []byte, log string, err error) {
+	limited, cancel := context.WithTimeout(context.Background(), c.Limit)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(limited, c.Path, c.Arguments...)
+	command.Env = []string{} // what is preloaded into the host is not for this program
+	command.Stdin, command.Stdout, command.Stderr, command.ExtraFiles = bytes.NewReader(c.Input), &stdout, &stderr, c.Files
+	// The status is lost in a host that ignores SIGCHLD, so it is the output that tells success.
+	status := command.Run()
+	switch {
+	case limited.Err() != nil:
+		status = fmt.Errorf("it did not finish within %v", c.Limit)
+	case command.Process == nil || command.ProcessState != nil && !command.ProcessState.Exited():
+	case stdout.Len() > 0:
+		return stdout.Bytes(), stderr.String(), nil
+	default:
+		status = ErrRejected
+	}
+	return nil, stderr.String(), fmt.Errorf("running %s: %w", c.Path, status)
+}
+
+// MemoryFile returns a file without a name, which a Command can open as /dev/fd/N.
+func MemoryFile(contents string) (*os.File, error) {
+	descriptor, err := unix.MemfdCreate("clinic", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("creating a file in memory: %w", err)
+	}
+	file := os.NewFile(uintptr(descriptor), "memory")
+	if _, err := file.WriteAt([]byte(contents), 0); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
