@@ -118,10 +118,10 @@ func (l *Log) judgeCopies(g *groupCopies) {
 	}
 	for i := range g.copies {
 		switch c := &g.copies[i]; {
-		case c.callers < uint64(len(g.made)):
+		case c.callers < l.Scene.groupSize(c.item.Group):
 			l.reportCopy(c, &asyncFault{
 				message: "only some work-items of the group make this asynchronous copy",
-				detail:  fmt.Sprintf("%d of %d did", c.callers, len(g.made)),
+				detail:  fmt.Sprintf("%d of %d did", c.callers, l.Scene.groupSize(c.item.Group)),
 				hint:    "the whole group makes one copy: move the call out of the branch",
 			})
 		case !c.awaited:

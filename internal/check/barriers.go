@@ -35,17 +35,21 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 	d := &divergence{}
 	var seen []*ir.Value
 	for local, barrier := range barriers {
-		p := &d.ended
+		p, item := &d.ended, engine.Item{Group: group, Local: uint64(local)}
+		if !l.Scene.exists(item) {
+			continue
+		}
 		if barrier != nil {
 			if !slices.Contains(seen, barrier) {
 				seen, d.parties = append(seen, barrier), append(d.parties, party{pos: barrier.Pos})
 			}
 			p = &d.parties[slices.Index(seen, barrier)]
 		}
-		p.join(engine.Item{Group: group, Local: uint64(local)})
+		p.join(item)
 	}
-	if l.diverged && l.divergedGroup == group {
-		return // its later barriers fail for the same reason
+	// The later barriers of a group fail for the same reason as its first.
+	if len(d.parties) == 1 && d.ended.count == 0 || l.diverged && l.divergedGroup == group {
+		return
 	}
 	l.diverged, l.divergedGroup = true, group
 	l.record(event{Notice: ir.Notice{Topic: divergenceTopic}, pos: d.parties[0].pos, item: d.parties[0].lowest, divergence: d})
@@ -54,7 +58,7 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 func explainDivergence(s *Scene, t *tally, f *finding.Finding) {
 	d := t.first.divergence
 	f.Message = "only some work-items of the group reach this barrier"
-	f.Detail = fmt.Sprintf("%d of %d arrived", d.parties[0].count, s.Grid.GroupSize())
+	f.Detail = fmt.Sprintf("%d of %d arrived", d.parties[0].count, s.groupSize(t.first.item.Group))
 	for _, p := range d.parties[1:] {
 		f.Detail += fmt.Sprintf("; %d at another barrier", p.count)
 		f.Related = append(f.Related, finding.Related{

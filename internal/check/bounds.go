@@ -37,8 +37,7 @@ func insertBounds(f *ir.Function, _ *Inserted) {
 			within := b.Op(ir.Or, b.Fits(b.Op(ir.Sub, offset, start), extent.Size, size), b.OpConst(ir.Eq, size, ir.WholeObject))
 			report(memberTopic, b.Op(ir.And, inside, b.Not(within)), start, size)
 		}
-		// Every object starts at an aligned address on a real device, even one that the host's memory backs.
-		report(alignmentTopic, hasBits(offset, extent.Align-1))
+		report(alignmentTopic, hasBits(b.Op(ir.Add, offset, b.Info(object, ir.FieldSkew)), extent.Align-1))
 		report(permissionTopic, hasBits(b.Info(object, ir.FieldDenied), uint64(extent.Mode&(ir.Reads|ir.Writes))))
 		return v
 	})
@@ -73,6 +72,9 @@ func explainOutside(s *Scene, t *tally, f *finding.Finding) {
 		f.Message = accessTo(extent, subject) + " after its release"
 		relateCall(f, "released", "it was released", subject.View.Released)
 		f.Hint = "a kernel argument does not keep its buffer alive; release it after the launch is enqueued"
+		if subject.View.Shared {
+			f.Hint = "clSVMFree does not wait for commands; wait for the launch first, or use clEnqueueSVMFree"
+		}
 	case t.object == 0:
 		f.Message = "out-of-bounds " + accessTo(extent, "an address that is in no object")
 		f.Detail = "the pointer was read from memory or made from an integer"
@@ -127,12 +129,12 @@ func reach(t *tally, size, element uint64) string {
 func sizeHint(t *tally, subject Subject) string {
 	const plausible = 64
 	switch {
-	case subject.Param == nil || t.lowest < 0 || t.highest < 0 || uint64(t.highest)/plausible > subject.Size:
+	case subject.Param == nil || t.lowest < 0 || t.needed <= 0 || uint64(t.needed)/plausible > subject.Size:
 		return ""
 	case subject.View != nil && subject.View.SubBuffer:
-		return fmt.Sprintf("'%s' is a sub-buffer, which ends before its parent does; this launch needs %d bytes", subject.Name, t.highest+1)
+		return fmt.Sprintf("'%s' is a sub-buffer, which ends before its parent does; this launch needs %d bytes", subject.Name, t.needed)
 	}
-	return fmt.Sprintf("this launch needs %d bytes", t.highest+1)
+	return fmt.Sprintf("this launch needs %d bytes", t.needed)
 }
 
 func explainMember(s *Scene, t *tally, f *finding.Finding) {
@@ -153,6 +155,9 @@ func explainMisaligned(s *Scene, t *tally, f *finding.Finding) {
 	subject.describe(f)
 	f.Message = "misaligned " + accessTo(extent, subject)
 	f.Detail = fmt.Sprintf("byte %d is not a multiple of %d", t.first.offset(), extent.Align)
+	if subject.View != nil && subject.View.Shared {
+		f.Detail = fmt.Sprintf("the address of byte %d is not a multiple of %d", t.first.offset(), extent.Align)
+	}
 	if element := subject.elementSize(); element != 0 && element < extent.Size && extent.Mode&ir.Atomically == 0 {
 		f.Hint = "vloadN and vstoreN need only the alignment of one element"
 	}

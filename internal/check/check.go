@@ -3,6 +3,7 @@
 package check
 
 import (
+	"clinic/internal/builtins"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/options"
@@ -47,6 +48,7 @@ func Insert(f *ir.Function, o Options) *Inserted {
 			inserted.barriers = append(inserted.barriers, v.Pos)
 		}
 	}
+	insertImages(f, o.Checks.Has(options.Bounds))
 	for _, pass := range passes {
 		if o.Checks.Has(pass.check) {
 			f.Sort()
@@ -70,19 +72,20 @@ type rule struct {
 }
 
 var rules = map[string]*rule{
-	boundsTopic:     {classifyOutside, explainOutside},
-	memberTopic:     {aboutObject(finding.OutOfBounds), explainMember},
-	alignmentTopic:  {aboutObject(finding.Misaligned), explainMisaligned},
-	permissionTopic: {classifyPermission, explainPermission},
-	divisionTopic:   {always(finding.DivisionByZero), explainDivision},
-	overflowTopic:   {warnOf(finding.Overflow), explainOverflow},
-	conversionTopic: {warnOf(finding.Overflow), explainConversion},
-	nanTopic:        {always(finding.NaN), explainNaN},
-	uninitTopic:     {classifyUninit, explainUninit},
-	stampTopic:      {classifyStamps, explainRace},
-	raceTopic:       {classifyRace, explainRace},
-	divergenceTopic: {always(finding.BarrierDivergence), explainDivergence},
-	asyncTopic:      {always(finding.AsyncCopy), explainAsync},
+	boundsTopic:         {classifyOutside, explainOutside},
+	memberTopic:         {aboutObject(finding.OutOfBounds), explainMember},
+	alignmentTopic:      {aboutObject(finding.Misaligned), explainMisaligned},
+	permissionTopic:     {classifyPermission, explainPermission},
+	builtins.ImageTopic: {aboutObject(finding.OutOfBounds), explainImage},
+	divisionTopic:       {always(finding.DivisionByZero), explainDivision},
+	overflowTopic:       {warnOf(finding.Overflow), explainOverflow},
+	conversionTopic:     {warnOf(finding.Overflow), explainConversion},
+	nanTopic:            {always(finding.NaN), explainNaN},
+	uninitTopic:         {classifyUninit, explainUninit},
+	stampTopic:          {classifyStamps, explainRace},
+	raceTopic:           {classifyRace, explainRace},
+	divergenceTopic:     {always(finding.BarrierDivergence), explainDivergence},
+	asyncTopic:          {always(finding.AsyncCopy), explainAsync},
 }
 
 func always(kind finding.Kind) func(*Scene, *tally) {

@@ -73,6 +73,7 @@ type tally struct {
 	count uint64
 	// lowest and highest are the extremes of the bytes that they reached.
 	lowest, highest int64
+	needed          int64 // the size that would have sufficed for all accesses to the object
 	marks           uint8 // that any of them had; the rule gives them a meaning
 }
 
@@ -158,7 +159,14 @@ func (l *Log) Findings() (findings []finding.Finding) {
 	tallies := slices.SortedFunc(maps.Values(l.tallies), func(a, b *tally) int {
 		return cmp.Or(comparePlaces(a.first.pos, b.first.pos), a.first.compare(&b.first), cmp.Compare(a.kind, b.kind), cmp.Compare(a.object, b.object))
 	})
+	needed := map[uint32]int64{}
+	for _, t := range tallies {
+		if t.first.Topic == boundsTopic {
+			needed[t.object] = max(needed[t.object], t.highest+1)
+		}
+	}
 	for _, t := range withoutEchoes(l.Scene, tallies) {
+		t.needed = needed[t.object]
 		f := finding.Finding{
 			Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
 			Stack: stack(t.first.pos), First: l.Scene.workItem(t.first.item),

@@ -13,28 +13,36 @@ import (
 // follows every access to the space in question, and works out what happens before what.
 const (
 	accessTopic  = "access"  // the object, the granule's offset, the site, the epoch, and the value written
-	fenceTopic   = "fence"   // no object, the flags, the order, and the local and the global epoch
-	releaseTopic = "release" // before an atomic write: the object, the offset, the order, and the two epochs
-	acquireTopic = "acquire" // after an atomic read, with the same
+	fenceTopic   = "fence"   // no object, the flags, the order, the scope, and the local and the global epoch
+	releaseTopic = "release" // before an atomic write: the object, the offset, and the same
+	acquireTopic = "acquire" // likewise after an atomic read
 )
 
-// orderedSpaces returns the fence flags of the spaces that atomic operations may order.
-func orderedSpaces(f *ir.Function) (flags uint64) {
-	if !f.Has(ir.Update) {
-		return 0
+// orderedSpaces returns the fence flags of the spaces that more than barriers may order.
+func orderedSpaces(f *ir.Function, accesses []*access) (flags uint64) {
+	const both = ir.FenceLocal | ir.FenceGlobal
+	atomics := false
+	for _, a := range accesses {
+		if a.Op != ir.Update {
+			continue
+		}
+		atomicity := a.Aux.(ir.Atomicity)
+		if atomics = true; atomicity.Order != ir.Relaxed || atomicity.Scope == ir.WavefrontScope {
+			return both
+		}
+		if atomicity.Scope == ir.GroupScope && a.extent.Space != ir.Local {
+			flags |= ir.FenceGlobal // it is not atomic for other groups
+		}
 	}
 	for v := range f.Values {
-		if v.Op == ir.Fence {
+		if v.Op == ir.Fence && atomics || v.IsWavefrontBarrier() {
 			fenced, known := v.Args[0].Constant(nil, 0)
 			if flags |= fenced; !known {
-				return ir.FenceLocal | ir.FenceGlobal
+				return both
 			}
 		}
-		if v.Op == ir.Update && v.Aux.(ir.Atomicity).Order != ir.Relaxed {
-			return ir.FenceLocal | ir.FenceGlobal
-		}
 	}
-	return flags & (ir.FenceLocal | ir.FenceGlobal)
+	return flags & both
 }
 
 func (r *racePass) announceOrdering(v *ir.Value) {
@@ -42,8 +50,9 @@ func (r *racePass) announceOrdering(v *ir.Value) {
 		return
 	}
 	announce := func(topic string, condition, object, second *ir.Value) {
-		order := r.Const(ir.I64, uint64(v.Aux.(ir.Atomicity).Order))
-		notify(r.Builder, condition, ir.Notice{Topic: topic}, object, second, order, r.epoch(ir.FenceLocal), r.epoch(ir.FenceGlobal))
+		atomicity := v.Aux.(ir.Atomicity)
+		notify(r.Builder, condition, ir.Notice{Topic: topic}, object, second, r.Const(ir.I8, uint64(atomicity.Order)),
+			r.Const(ir.I8, uint64(atomicity.Scope)), r.epoch(ir.FenceLocal), r.epoch(ir.FenceGlobal))
 	}
 	if v.Op == ir.Fence {
 		announce(fenceTopic, r.Func.Bool(true), r.Func.NoObject(), v.Args[0])
@@ -102,6 +111,7 @@ type moment struct {
 type release struct {
 	moment
 	flags uint64
+	scope ir.Scope
 	chain *releaseChain
 	index int
 }
@@ -118,8 +128,9 @@ type acquisition struct {
 }
 
 type itemHistory struct {
-	clock int
-	knows knowledge
+	clock           int
+	wavefrontEpochs [2]int // the barriers of its wavefront that have fenced each space
+	knows           knowledge
 	// fence is the last one that released, which later atomic writes publish.
 	fence release
 	// pending is what relaxed reads have seen, which a later fence acquires.
@@ -128,8 +139,8 @@ type itemHistory struct {
 
 type pastAccess struct {
 	raceAccess
-	clock int
-	epoch uint64
+	clock, wavefrontEpoch int
+	epoch                 uint64
 }
 
 // A granuleHistory has the accesses that no later one has superseded, up to maxHistory.
@@ -197,12 +208,17 @@ func (o *ordering) synchronise(s *Scene, e *event) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	group, item := o.history(e.item)
-	order, epochs := ir.Order(e.args[2]), [2]uint64(e.args[3:])
+	order, scope, epochs := ir.Order(e.args[2]), ir.Scope(e.args[3]), [2]uint64(e.args[4:])
 	if e.Topic != acquireTopic && order&ir.Release != 0 {
 		item.clock++
 	}
-	now := release{moment: moment{e.item.Local, item.clock, epochs}, flags: ir.FenceLocal | ir.FenceGlobal}
+	now := release{moment: moment{e.item.Local, item.clock, epochs}, flags: ir.FenceLocal | ir.FenceGlobal, scope: scope}
 	if e.Topic == fenceTopic {
+		for space := range item.wavefrontEpochs {
+			if scope == ir.WavefrontScope && e.args[1]&(ir.FenceLocal<<space) != 0 {
+				item.wavefrontEpochs[space]++
+			}
+		}
 		if now.flags = e.args[1]; order&ir.Release != 0 {
 			item.fence = now
 		}
@@ -247,7 +263,7 @@ func (o *ordering) access(s *Scene, e *event) (found race, raced bool) {
 		space = 0
 	}
 	group, item := o.history(e.item)
-	own := pastAccess{raceAccess{&s.Inserted.stamps.sites[e.args[2]], e.item, e.args[4]}, item.clock, e.args[3]}
+	own := pastAccess{raceAccess{&s.Inserted.stamps.sites[e.args[2]], e.item, e.args[4]}, item.clock, item.wavefrontEpochs[space], e.args[3]}
 	at := locate(subject, e)
 	history := o.granules[at]
 	if history == nil {
@@ -257,10 +273,11 @@ func (o *ordering) access(s *Scene, e *event) (found race, raced bool) {
 	knows, mode := group.known(item, space, own.epoch), own.site.extent.Mode
 	*history = slices.DeleteFunc(*history, func(past pastAccess) bool {
 		theirs := past.site.extent.Mode
-		if o.happensBefore(past, own, space, knows) {
+		if o.happensBefore(s, past, own, space, knows) {
 			return mode == ir.Writes || mode == theirs // whatever races with that one races with this
 		}
-		if (mode|theirs)&ir.Writes != 0 && mode&theirs&ir.Atomically == 0 && (!raced || mode != theirs || own.value != past.value) {
+		atomic := mode&theirs&ir.Atomically != 0 && s.within(max(own.site.scope, past.site.scope), own.item, past.item)
+		if (mode|theirs)&ir.Writes != 0 && !atomic && (!raced || mode != theirs || own.value != past.value) {
 			found, raced = race{own.raceAccess, past.raceAccess}, true
 		}
 		return false
@@ -276,15 +293,21 @@ func (o *ordering) access(s *Scene, e *event) (found race, raced bool) {
 	return found, raced
 }
 
-func (o *ordering) happensBefore(past, now pastAccess, space int, knows knowledge) bool {
-	if past.item.Group == now.item.Group && (past.item == now.item || past.epoch < now.epoch) {
+func (o *ordering) happensBefore(s *Scene, past, now pastAccess, space int, knows knowledge) bool {
+	if past.item.Group == now.item.Group && (past.item == now.item || past.epoch < now.epoch) ||
+		past.wavefrontEpoch < now.wavefrontEpoch && s.within(ir.WavefrontScope, past.item, now.item) {
 		return true
 	}
 	for _, r := range slices.Backward(o.groups[past.item.Group].releases) {
 		covers := r.epochs[space] > past.epoch || r.local == past.item.Local && r.clock > past.clock
-		if covers && r.flags&(ir.FenceLocal<<space) != 0 && knows[r.chain] > r.index {
+		if covers && r.flags&(ir.FenceLocal<<space) != 0 && knows[r.chain] > r.index && s.within(r.scope, past.item, now.item) {
 			return true
 		}
 	}
 	return false
+}
+
+// within reports whether two work-items lie in one instance of a scope.
+func (s *Scene) within(scope ir.Scope, a, b engine.Item) bool {
+	return scope == ir.DeviceScope || a.Group == b.Group && (scope == ir.GroupScope || a.Local/s.Wavefront == b.Local/s.Wavefront)
 }

@@ -135,3 +135,17 @@ func (p *propagator) selection(v *ir.Value) poison {
 	either := p.Op(ir.Or, p.Op(ir.Xor, p.asBits(v.Args[1]), p.asBits(v.Args[2])), p.Op(ir.Or, yes.bits, no.bits))
 	return poison{p.Select(unsure.bits, either, chosen.bits), p.Select(unsure.bits, unsure.origin, chosen.origin)}
 }
+
+// exchange lets poison travel between lanes with its value.
+func (p *propagator) exchange(v *ir.Value) poison {
+	own := p.of(v.Args[0])
+	if v.Op == ir.Ballot {
+		bits := p.Emit(ir.Ballot, ir.I64, own.bits)
+		return poison{bits, p.Op(ir.Shuffle, own.origin, p.Emit(ir.Trunc, ir.I32, p.Op(ir.Ctz, bits)))}
+	}
+	lost, origin := p.anyOf(v.Args[1])
+	return poison{
+		p.Op(ir.Or, p.Op(ir.Shuffle, own.bits, v.Args[1]), p.spread(lost, v.Type)),
+		p.Select(lost, origin, p.Op(ir.Shuffle, own.origin, v.Args[1])),
+	}
+}

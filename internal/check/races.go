@@ -18,8 +18,15 @@ type stampPlan struct {
 type raceSite struct {
 	pos    *ir.Pos
 	extent ir.Extent
+	scope  ir.Scope // of an atomic operation
+	object uint32   // or 0 if that varies
 	// barriers are those that a work-item may have passed last. Nil stands for the kernel's start.
 	barriers []*barrier
+}
+
+func (s *raceSite) equal(other *raceSite) bool {
+	return s.pos == other.pos && s.extent == other.extent && s.scope == other.scope && s.object == other.object &&
+		slices.Equal(s.barriers, other.barriers)
 }
 
 type barrier struct {
@@ -51,7 +58,7 @@ func insertRaces(f *ir.Function, inserted *Inserted) {
 	list, accesses := findAccesses(f)
 	r := &racePass{
 		plan: &inserted.stamps, granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]uint64{},
-		ordered: orderedSpaces(f), ssa: ir.SSA{Func: f},
+		ordered: orderedSpaces(f, list), ssa: ir.SSA{Func: f},
 		epochs: map[uint64]*ir.Variable{ir.FenceLocal: {Type: ir.I64}, ir.FenceGlobal: {Type: ir.I64}},
 	}
 	r.planSites(f, list, inserted.Aliased)
@@ -116,12 +123,18 @@ func (r *racePass) planSites(f *ir.Function, accesses []*access, aliased bool) {
 		if granuleOf(r.granules, a) > a.size() {
 			continue
 		}
-		site := raceSite{a.Pos, a.extent, barriers[a.Value]}
+		site := raceSite{pos: a.Pos, extent: a.extent, barriers: barriers[a.Value]}
+		if a.Op == ir.Update {
+			site.scope = a.Aux.(ir.Atomicity).Scope
+		}
+		if a.object().Op == ir.Const {
+			site.object = uint32(a.object().Int)
+		}
 		if site.extent.Mode = a.mode(); lenient[a.Value] {
 			site.extent.Mode |= ir.Atomically
 		}
 		// The components of one access in the source share a site.
-		if last := r.plan.sites[len(r.plan.sites)-1]; last.pos != site.pos || last.extent != site.extent || !slices.Equal(last.barriers, site.barriers) {
+		if last := r.plan.sites[len(r.plan.sites)-1]; !last.equal(&site) {
 			r.plan.sites = append(r.plan.sites, site)
 		}
 		r.sites[a.Value] = uint64(len(r.plan.sites) - 1)

@@ -40,7 +40,7 @@ func classifyStamps(s *Scene, t *tally) {
 }
 
 // classifyRace blames the same access whichever of the two came first.
-func classifyRace(_ *Scene, t *tally) {
+func classifyRace(s *Scene, t *tally) {
 	e := &t.first
 	rank := func(a raceAccess) int {
 		return slices.Index([]ir.Mode{ir.Writes, ir.Writes | ir.Atomically, ir.Reads | ir.Writes | ir.Atomically}, a.site.extent.Mode) & 3
@@ -50,7 +50,10 @@ func classifyRace(_ *Scene, t *tally) {
 		x, y = y, x
 	}
 	e.race, e.pos, e.item, e.Extent = race{x, y}, x.site.pos, x.item, x.site.extent
-	t.kind, t.object = finding.DataRace, e.object()
+	t.kind, t.object = finding.DataRace, cmp.Or(x.site.object, e.object())
+	if t.object != e.object() { // the two reach the memory through different arguments
+		e.args[0], e.args[1] = uint64(t.object), e.args[1]+s.Subject(e.object()).Address-s.Subject(t.object).Address
+	}
 	t.warning = x.site.extent.Mode == ir.Writes && y.site.extent.Mode == ir.Writes && x.value == y.value
 	switch {
 	case x.item.Group != y.item.Group:
@@ -92,6 +95,8 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	switch {
 	case t.warning:
 		return "this is harmless on known devices, but undefined; let one work-item write, or use an atomic function"
+	case own.extent.Mode&other.extent.Mode&ir.Atomically != 0:
+		return "the memory scope of these atomic operations does not include both work-items; use memory_scope_device"
 	case s.Aliases(t.object) != "":
 		return "pass separate buffers, or let each work-item touch only its own elements"
 	case wrong != nil && t.marks&acrossGroups == 0:

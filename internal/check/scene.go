@@ -11,8 +11,9 @@ import (
 
 // A Scene is a launch as the user knows it, so that findings can speak in the user's names.
 type Scene struct {
-	Kernel string
-	Grid   *engine.Grid
+	Kernel    string
+	Grid      *engine.Grid
+	Wavefront uint64 // the size of one
 	// Subject describes an object by its index. Any goroutine may call it.
 	Subject func(object uint32) Subject
 	// Aliases names the other arguments that share an object's memory, or is empty.
@@ -23,8 +24,8 @@ type Scene struct {
 }
 
 // Reset readies the scene for a launch of a kernel.
-func (s *Scene) Reset(kernel string, inserted *Inserted) {
-	s.Kernel, s.Inserted, s.ordering = kernel, inserted, ordering{}
+func (s *Scene) Reset(kernel string, inserted *Inserted, wavefront uint64) {
+	s.Kernel, s.Inserted, s.Wavefront, s.ordering = kernel, inserted, wavefront, ordering{}
 }
 
 // A Subject is an object in one launch.
@@ -46,6 +47,8 @@ func (s Subject) String() string {
 		return "a buffer that is no argument of the kernel"
 	case s.Name == "":
 		return "a " + s.Space.String() + " temporary"
+	case s.Param != nil && s.Param.Kind == ir.ImageParam:
+		return fmt.Sprintf("image '%s'", s.Name)
 	case s.Param != nil:
 		noun = "argument"
 	case s.Type != nil && s.Type.Kind == ir.ArrayData:
@@ -113,6 +116,27 @@ func (s *Scene) workItem(item engine.Item) *finding.WorkItem {
 		global[d] = grid.Offset[d] + group[d]*grid.Local[d] + local[d]
 	}
 	return &finding.WorkItem{Global: global[:grid.Dimensions], Local: local[:grid.Dimensions], Group: group[:grid.Dimensions]}
+}
+
+// exists reports whether a work-item is part of the launch. The last groups of a grid may stick out of it.
+func (s *Scene) exists(item engine.Item) bool {
+	grid := s.Grid
+	group, local := engine.Coordinates(item.Group, grid.Groups()), engine.Coordinates(item.Local, grid.Local)
+	for d, size := range grid.Global {
+		if group[d]*grid.Local[d]+local[d] >= size {
+			return false
+		}
+	}
+	return true
+}
+
+// groupSize returns how many work-items of a group exist.
+func (s *Scene) groupSize(number uint64) uint64 {
+	size := uint64(1)
+	for d, group := range engine.Coordinates(number, s.Grid.Groups()) {
+		size *= min(s.Grid.Local[d], s.Grid.Global[d]-group*s.Grid.Local[d])
+	}
+	return size
 }
 
 // count returns "1 byte" or "4 bytes".

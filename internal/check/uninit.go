@@ -49,6 +49,8 @@ func insertUninit(f *ir.Function, _ *Inserted) {
 			}
 			poisoned, origin := u.anyOf(operands...)
 			u.poisons[v] = poison{u.spread(poisoned, v.Type), origin}
+		case v.Op == ir.Shuffle || v.Op == ir.Ballot:
+			u.poisons[v] = u.exchange(v)
 		case v.Op.IsArithmetic():
 			u.poisons[v] = u.arithmetic(v)
 		}

@@ -151,3 +151,18 @@ func (v *Value) Onwards(stop func(*Value) bool) iter.Seq[*Value] {
 		}
 	}
 }
+
+// SeesWavefronts reports whether what f does may depend on which work-items form a wavefront.
+func (f *Function) SeesWavefronts() bool {
+	for v := range f.Values {
+		if v.Op == Shuffle || v.Op == Ballot || v.IsWavefrontBarrier() {
+			return true
+		}
+	}
+	return false
+}
+
+// IsWavefrontBarrier reports whether v is a Fence with WavefrontScope.
+func (v *Value) IsWavefrontBarrier() bool {
+	return v.Op == Fence && v.Aux.(Atomicity).Scope == WavefrontScope
+}

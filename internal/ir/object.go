@@ -71,6 +71,10 @@ const (
 	FieldSize
 	// FieldDenied is the Mode bits of the accesses that flags or mappings may forbid.
 	FieldDenied
+	// FieldEntry is the offset that a buffer's parameter points to. FieldSkew is how far the start of shared
+	// virtual memory is from being aligned; anything else is aligned on a real device, whatever backs it here.
+	FieldEntry
+	FieldSkew
 	// FieldUnwritten is 1 for a buffer that may have bytes which nobody wrote.
 	FieldUnwritten
 	// FieldFamily is, for buffers that overlap, the index of the first of them; otherwise 0.
@@ -99,7 +103,7 @@ const (
 )
 
 var fieldNames = []string{
-	"address", "size", "denied", "unwritten", "family", "start", "origins", "written", "taint",
+	"address", "size", "denied", "entry", "skew", "unwritten", "family", "start", "origins", "written", "taint",
 	"writer", "reader", "otherreader", "updater", "otherupdater", "bytesread", "byteswritten", "pages",
 }
 

@@ -22,7 +22,7 @@ func (p *Program) bindFixed(b *build) error {
 	b.bindings, b.described = bindings, make([]int, len(bindings))
 	for i, o := range f.Objects[1:] {
 		binding := &bindings[i+1]
-		binding.Fields[ir.FieldAddress], binding.Fields[ir.FieldSize] = madeUpAddress(i), o.Size
+		binding.Fields[ir.FieldAddress], binding.Fields[ir.FieldSize] = madeUpAddress(o.Space, i), o.Size
 		switch {
 		case o.Shadow != nil:
 			b.described[i+1] = slices.Index(f.Objects, o.Shadow.Of)
@@ -70,6 +70,7 @@ func (t *table) bind(b *build, launch *Launch) {
 		case o.Param == nil:
 		case o.IsBuffer():
 			t.bindBuffer(binding, launch.Args[o.Param.Index].Buffer)
+			binding.Fields[ir.FieldEntry] = launch.Args[o.Param.Index].Offset
 		case o.Param.Kind == ir.LocalParam:
 			binding.Fields[ir.FieldSize] = launch.Args[o.Param.Index].LocalSize
 		default:
@@ -91,6 +92,9 @@ func (t *table) bindBuffer(binding *engine.Binding, view *memory.View) {
 		binding.Fields[ir.FieldAddress] = view.Allocation.Address() + view.Offset
 		binding.Fields[ir.FieldSize] = view.Size
 		binding.Fields[ir.FieldDenied] = uint64(check.Denied(view))
+		if view.Shared {
+			binding.Fields[ir.FieldSkew] = binding.Fields[ir.FieldAddress] % memory.Alignment
+		}
 		if t.inserted.Checks.Has(options.Uninit) && !view.Allocation.IsWritten(view.Range()) {
 			binding.Fields[ir.FieldUnwritten] = 1
 		}

@@ -50,12 +50,32 @@ func resolve(f *ir.Function, params int) *source {
 	return s
 }
 
+// A recipe says what a build is for.
+type recipe struct {
+	check.Options
+	// shared prepares for arguments that point anywhere into shared virtual memory.
+	shared bool
+}
+
+// assumeAligned makes every argument point to the start of an aligned object.
+func assumeAligned(f *ir.Function) {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if field := ir.Field(v.Int); v.Op == ir.Info && v.Args[0].Op == ir.Const && (field == ir.FieldEntry || field == ir.FieldSkew) {
+			return b.Const(ir.I64, 0)
+		}
+		return v
+	})
+}
+
 // lower takes the kernel to the form that the engines run.
-func (s *source) lower(checks check.Options) (*ir.Function, *check.Inserted, error) {
+func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 	// The checks come before anything can remove an access, and while built-in functions are still
 	// opaque: their insides are none of the user's business.
 	f := s.f.Clone()
-	inserted := check.Insert(f, checks)
+	inserted := check.Insert(f, r.Options)
+	if !r.shared {
+		assumeAligned(f)
+	}
 	if f.Has(ir.Call) {
 		var err error
 		if f, err = transform.InlineLibrary(f, builtins.Define); err != nil {
@@ -71,13 +91,13 @@ func (s *source) lower(checks check.Options) (*ir.Function, *check.Inserted, err
 	return f, inserted, ir.Verify(f)
 }
 
-func (k *Kernel) build(checks check.Options) (*build, error) {
+func (k *Kernel) build(r recipe) (*build, error) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if b := k.builds[checks]; b != nil {
+	if b := k.builds[r]; b != nil {
 		return b, nil
 	}
-	f, inserted, err := k.source().lower(checks)
+	f, inserted, err := k.source().lower(r)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +116,6 @@ func (k *Kernel) build(checks check.Options) (*build, error) {
 	if err := k.program.bindFixed(b); err != nil {
 		return nil, err
 	}
-	k.builds[checks] = b
+	k.builds[r] = b
 	return b, nil
 }

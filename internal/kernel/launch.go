@@ -27,6 +27,7 @@ type Launch struct {
 type Arg struct {
 	Value     []byte       // ir.ValueParam, ir.SamplerParam, and the description of an ir.ImageParam
 	Buffer    *memory.View // ir.BufferParam, nil for a null pointer; and the pixels of an ir.ImageParam
+	Offset    uint64       // how far into Buffer a pointer to shared virtual memory points
 	LocalSize uint64       // ir.LocalParam
 
 	Set finding.HostCall // nil if unknown

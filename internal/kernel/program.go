@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"clinic/internal/builtins"
-	"clinic/internal/check"
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
@@ -26,11 +25,14 @@ type Settings struct {
 
 	// Target is the processor that the JIT generates code for. If it is zero, that is the host.
 	Target llvm.Target
+	// Compiled, if set, gets the plan of each kernel that the JIT compiles.
+	Compiled func(kernel, plan string)
 }
 
 // A Program is a set of kernels and the variables that they share. It is safe for concurrent use.
 type Program struct {
-	Kernels []*Kernel
+	Kernels    []*Kernel
+	GlobalSize uint64 // bytes of its variables in the global address space
 
 	settings  Settings
 	mutex     sync.Mutex
@@ -48,7 +50,7 @@ type Kernel struct {
 	source func() *source
 
 	mutex  sync.Mutex
-	builds map[check.Options]*build
+	builds map[recipe]*build
 }
 
 // maxPrivateSize bounds the memory of one work-item, of which a thread holds a whole group.
@@ -61,12 +63,12 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := builtins.Lower(module); err != nil {
+	if err := builtins.Lower(module, settings.WavefrontSize); err != nil {
 		return nil, err
 	}
-	program = &Program{settings: settings, variables: map[*ir.Object]*variable{}}
+	program = &Program{GlobalSize: module.GlobalSize, settings: settings, variables: map[*ir.Object]*variable{}}
 	for _, imported := range module.Kernels {
-		k := &Kernel{Signature: imported.Signature, program: program, builds: map[check.Options]*build{}}
+		k := &Kernel{Signature: imported.Signature, program: program, builds: map[recipe]*build{}}
 		f, err := transform.Inline(imported.Entry)
 		if err != nil {
 			return nil, err
@@ -124,8 +126,18 @@ type variable struct {
 	address uint64
 }
 
-// madeUpAddress returns an address for the n-th object that is no buffer. No real memory can have it.
-func madeUpAddress(n int) uint64 { return 1<<60 + uint64(n)<<32 }
+// madeUpAddress returns an address for the n-th object that is no buffer. No real memory can have it,
+// and it shows the object's space, as to_local and its kin need.
+func madeUpAddress(space ir.Space, n int) uint64 {
+	switch offset := uint64(n) << 32; space {
+	case ir.Private:
+		return 1<<61 + offset
+	case ir.Local:
+		return 1<<60 + offset
+	default:
+		return 1<<59 + offset
+	}
+}
 
 // variable returns the memory of an object at program scope. The caller holds the mutex.
 func (p *Program) variable(o *ir.Object) (*variable, error) {
@@ -136,7 +148,7 @@ func (p *Program) variable(o *ir.Object) (*variable, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &variable{allocation, madeUpAddress(maxObjects + len(p.variables))}
+	v := &variable{allocation, madeUpAddress(o.Space, maxObjects+len(p.variables))}
 	p.variables[o] = v
 	copy(v.Bytes(), o.Data)
 	v.MarkWritten(memory.Range{End: o.Size})

@@ -33,14 +33,14 @@ var runs = sync.Pool{New: func() any {
 // Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
 func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	defer recoverAs(&err)
-	b, err := k.build(k.checksFor(launch))
+	b, err := k.build(k.recipeFor(launch))
 	if err != nil {
 		return Result{}, err
 	}
 	r := runs.Get().(*run)
 	r.table.bind(b, launch)
 	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
-	r.scene.Reset(k.Name, b.inserted)
+	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
 	r.log, r.output = check.Log{Scene: &r.scene}, nil
 	if result, err = k.runBound(r, b); err == nil {
 		runs.Put(r)
@@ -69,14 +69,16 @@ func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 	return result, nil
 }
 
-func (k *Kernel) checksFor(launch *Launch) check.Options {
-	chosen := check.Options{Checks: k.program.settings.Checks, Footprints: launch.WantFootprints}
+func (k *Kernel) recipeFor(launch *Launch) recipe {
+	chosen := recipe{Options: check.Options{Checks: k.program.settings.Checks, Footprints: launch.WantFootprints}}
 	if launch.Unchecked {
 		chosen.Checks = 0
 	}
 	for i, writes := range k.source().writes {
+		view := launch.Args[i].Buffer
+		chosen.shared = chosen.shared || view != nil && view.Shared
 		for j, other := range launch.Args {
-			chosen.Aliased = chosen.Aliased || writes && i != j && chosen.Checks.Has(options.Races) && overlap(launch.Args[i].Buffer, other.Buffer)
+			chosen.Aliased = chosen.Aliased || writes && i != j && chosen.Checks.Has(options.Races) && overlap(view, other.Buffer)
 		}
 	}
 	return chosen

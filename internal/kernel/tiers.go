@@ -122,9 +122,15 @@ func (b *build) variant(grid *engine.Grid, facts *prove.Facts) (*variant, error)
 	f := b.prover.Specialise(facts)
 	transform.Simplify(f)
 	used := accessedObjects(f)
-	program, err := jit.Compile(f, jit.Options{Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents, Target: b.settings.Target})
+	program, err := jit.Compile(f, jit.Options{
+		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents,
+		Wavefront: uint64(b.settings.WavefrontSize), Target: b.settings.Target, Describe: b.settings.Compiled != nil,
+	})
 	if err != nil {
 		return nil, err
+	}
+	if b.settings.Compiled != nil {
+		b.settings.Compiled(f.Name, program.String())
 	}
 	b.variants = append(b.variants, &variant{program, shape, facts, used})
 	return b.variants[len(b.variants)-1], nil

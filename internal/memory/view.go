@@ -13,6 +13,7 @@ type View struct {
 	Allocation   *Allocation // nil once released
 	Offset, Size uint64      // within the allocation
 	SubBuffer    bool
+	Shared       bool // virtual memory, whose addresses the host knows
 
 	ReadOnly, WriteOnly bool // CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY
 	Mappings            []Mapping

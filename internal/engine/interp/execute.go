@@ -24,6 +24,11 @@ var executors = map[ir.Op]func(*wavefront, *instruction, mask){
 	ir.GlobalOffset: func(w *wavefront, in *instruction, lanes mask) { w.dimension(in, lanes, &w.grid.Offset) },
 	ir.WorkDim:      func(w *wavefront, in *instruction, lanes mask) { w.fill(in.result, lanes, uint64(w.grid.Dimensions)) },
 
+	ir.Shuffle: (*wavefront).shuffle,
+	ir.Ballot: func(w *wavefront, in *instruction, lanes mask) {
+		w.fill(in.result, lanes, uint64(lanes.where(w.vector(in.args[0]))))
+	},
+
 	ir.Info:   (*wavefront).info,
 	ir.Find:   (*wavefront).find,
 	ir.Touch:  func(*wavefront, *instruction, mask) {},
@@ -54,6 +59,16 @@ func (w *wavefront) workItemID(in *instruction, lanes mask, origin uint64) {
 
 func (w *wavefront) dimension(in *instruction, lanes mask, of *[3]uint64) {
 	w.fill(in.result, lanes, of[in.value.Int])
+}
+
+func (w *wavefront) shuffle(in *instruction, lanes mask) {
+	result, values, sources := w.vector(in.result), w.vector(in.args[0]), w.vector(in.args[1])
+	for lane := range lanes.all {
+		result[lane] = 0
+		if source := int(sources[lane]) % w.width; lanes.has(source) {
+			result[lane] = values[source]
+		}
+	}
 }
 
 func (w *wavefront) info(in *instruction, lanes mask) {

@@ -27,6 +27,7 @@ type emitter struct {
 	objects []*ir.Object
 	homes   map[*ir.Object]*home
 	result  *code
+	methods map[*ir.Value]string // of each access, for people to read
 
 	frame, scratch llvm.Value
 	invariants     map[invariant]llvm.Value
@@ -49,7 +50,7 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 		nativeMasks: options.Target.Has("avx512bw"),
 		plan:        plan, lanes: plan.Layout.Lanes(), objects: plan.Regions[0].Func.Objects,
 		result:     &code{layout: plan.Layout, scattered: plan.Scattered},
-		invariants: map[invariant]llvm.Value{}, stacked: map[*ir.Object]llvm.Value{},
+		invariants: map[invariant]llvm.Value{}, stacked: map[*ir.Object]llvm.Value{}, methods: map[*ir.Value]string{},
 	}
 	defer e.Dispose()
 	defer e.entry.Dispose()
@@ -62,6 +63,9 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 	e.runGroups()
 	e.entry.Jump(body)
 	e.result.scratch.size += scratchMargin
+	if options.Describe {
+		e.result.description = plan.Text(e.methods)
+	}
 	return e.function, e.result
 }
 

@@ -77,6 +77,7 @@ func (e *emitter) emitRun(r *run) {
 	}
 	a := &access{r, e.placeOf(first.Args[0]), e.scalarType(first.AccessType())}
 	if first.Op == ir.Read && e.shape(first).Uniform() {
+		e.noteMethod(a, "scalar")
 		for i, v := range r.members {
 			e.define(v, e.readUniform(a, v, uint64(r.distances[i])))
 		}
@@ -87,6 +88,12 @@ func (e *emitter) emitRun(r *run) {
 	}
 }
 
+func (e *emitter) noteMethod(a *access, method string) {
+	for _, v := range a.members {
+		e.methods[v] = method
+	}
+}
+
 func (e *emitter) readUniform(a *access, v *ir.Value, distance uint64) llvm.Value {
 	t, offset, condition := e.scalarType(v.Type), a.offset(), a.condition()
 	if e.region.Func.Repeatable(v) && offset.Op == ir.Const && condition.IsConst(1) {
@@ -94,7 +101,9 @@ func (e *emitter) readUniform(a *access, v *ir.Value, distance uint64) llvm.Valu
 	}
 	inside, _ := e.surely(condition, true)
 	return e.either(inside,
-		func() []llvm.Value { return []llvm.Value{e.Load(t, e.advance(a.start, e.add(e.base(offset), e.i64(distance))))} },
+		func() []llvm.Value {
+			return []llvm.Value{e.Load(t, e.advance(a.start, e.add(e.base(offset), e.i64(distance))))}
+		},
 		func() []llvm.Value { return []llvm.Value{llvm.ConstZero(t)} })[0]
 }
 
@@ -104,6 +113,7 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 	general := func() []llvm.Value {
 		return e.accessEach(a, e.lanePointers(a.place, a.offset()), e.enabled(a.condition()))
 	}
+	e.noteMethod(a, "scattered")
 	shape := e.shape(a.offset())
 	if shape.Kind == simd.Varying || a.start.Type().Lanes() > 0 {
 		return general()
@@ -117,6 +127,7 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 	if c == nil {
 		return general()
 	}
+	e.noteMethod(a, "consecutive")
 	inside, decided := e.surely(a.condition(), true)
 	mask := e.mask
 	if !decided {

@@ -117,9 +117,13 @@ func (e *emitter) emitOther(v *ir.Value) {
 	case ir.Clear:
 		e.clear(e.region.Func.StaticObject(v.Args[0]))
 	case ir.Fence:
-		if flags := v.Args[0]; flags.Op != ir.Const || flags.Int&ir.FenceGlobal != 0 {
+		if flags := v.Args[0]; v.Aux.(ir.Atomicity).Scope == ir.DeviceScope && (flags.Op != ir.Const || flags.Int&ir.FenceGlobal != 0) {
 			e.Fence()
 		}
+	case ir.Ballot:
+		e.define(v, e.maskBits(e.enabled(v.Args[0])))
+	case ir.Shuffle:
+		e.shuffle(v)
 	case ir.Notify:
 		e.notify(v)
 	case ir.Find:
@@ -138,6 +142,19 @@ func (e *emitter) emitArithmetic(v *ir.Value) {
 	if v.Type != ir.I1 || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !e.values[arg.ID].vector.IsNil() }) {
 		e.define(v, e.apply(v, e.vector))
 	}
+}
+
+// shuffle relies on the vector being the wavefront.
+func (e *emitter) shuffle(v *ir.Value) {
+	values := e.Select(e.orAll(e.mask), e.vector(v.Args[0]), llvm.ConstZero(e.vectorType(v.Type)))
+	source := e.as(v.Args[1], e.shape(v))
+	source = e.Binary(llvm.OpAnd, source, e.constantLike(source, ir.I32, uint64(e.lanes-1)))
+	if e.shape(v).Uniform() {
+		e.define(v, e.Extract(values, source))
+		return
+	}
+	t := e.scalarType(v.Type)
+	e.define(v, e.gather(t, e.Index(t, e.spill(values), source), llvm.Value{}))
 }
 
 func (e *emitter) gridValue(op ir.Op, d int) llvm.Value {

@@ -4,7 +4,6 @@ package jit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +11,6 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
-	"clinic/internal/ir/transform"
 	"clinic/internal/llvm"
 )
 
@@ -25,6 +23,11 @@ type Options struct {
 	// Extents says, by object, how many bytes of a local one they may access.
 	Extents []uint64
 
+	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that can tell gets vectors of that size.
+	Wavefront uint64
+
+	// Describe keeps the text for Program.String.
+	Describe bool
 	// Target is the host if it is zero.
 	Target llvm.Target
 	// Lanes is the most lanes of a vector, a power of two up to [MaxLanes]. If it is 0, the JIT chooses.
@@ -64,8 +67,9 @@ type code struct {
 	scratch scratchLayout
 	sites   []site
 	// barriers has the barrier that starts each region but the first.
-	barriers  []*ir.Value
-	scattered bool
+	barriers    []*ir.Value
+	scattered   bool
+	description string
 }
 
 // Compile makes a kernel in object form ready to run. It spoils the function.
@@ -73,7 +77,7 @@ func Compile(f *ir.Function, options Options) (*Program, error) {
 	if options.Target == (llvm.Target{}) {
 		options.Target = llvm.Host()
 	}
-	prepare(f, options.Local)
+	prepare(f, &options)
 	p, layout := &Program{}, chooseLayout(f, options)
 	if layout.Groups > 1 {
 		spare, alone := f.Clone(), options
@@ -96,45 +100,8 @@ func (p *Program) Release() {
 	p.linked = nil
 }
 
-// Plan returns the plan that Compile follows. It spoils the function.
-func Plan(f *ir.Function, options Options) *simd.Plan {
-	prepare(f, options.Local)
-	return simd.NewPlan(f, chooseLayout(f, options))
-}
-
-// prepare specialises f on the size of its groups, and clears the private objects that it does not clear itself.
-func prepare(f *ir.Function, local [3]uint64) {
-	f.NoObject()
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		switch {
-		case v.Op == ir.LocalSize:
-			return b.Const(ir.I64, local[v.Int])
-		case v.Op == ir.LocalID && local[v.Int] == 1:
-			return b.Const(ir.I64, 0)
-		}
-		return v
-	})
-	transform.Simplify(f)
-	cfg := f.Sort()
-	cleared, needed := map[*ir.Value]*ir.Block{}, []*ir.Value{}
-	for v := range f.Values {
-		for _, arg := range v.Args {
-			switch {
-			case arg.Type != ir.Obj || arg.Op != ir.Const || f.StaticObject(arg).Space != ir.Private || v.Op == ir.Info:
-			case cleared[arg] != nil && cfg.Dominates(cleared[arg], v.Block):
-			case v.Op == ir.Clear:
-				cleared[arg] = v.Block
-			case !slices.Contains(needed, arg):
-				needed = append(needed, arg)
-			}
-		}
-	}
-	f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) {
-		for _, object := range needed {
-			b.Emit(ir.Clear, ir.Void, object)
-		}
-	})
-}
+// String returns the plan that the code follows, and how it makes each access, if the options asked for that.
+func (p *Program) String() string { return p.main.description }
 
 // passes is short because the emitter has already done what matters most, and compile time is felt.
 var passes = "function(" + strings.Join([]string{

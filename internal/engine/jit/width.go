@@ -24,6 +24,9 @@ func nativeLanes(target llvm.Target) uint64 {
 
 // chooseLayout decides which work-items share a vector.
 func chooseLayout(f *ir.Function, options Options) simd.Layout {
+	if f.SeesWavefronts() {
+		return simd.Layout{Local: options.Local, Tile: [3]uint64{options.Wavefront, 1, 1}, Groups: 1}
+	}
 	groups := max(options.MaxGroups, 1)
 	var local uint64
 	for _, extent := range options.Extents {

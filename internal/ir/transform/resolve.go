@@ -103,7 +103,11 @@ func (r *resolver) derive(v *ir.Value) *pointer {
 	var p pointer
 	switch v.Op {
 	case ir.Addr:
-		return r.into(r.Func.Object(v.Aux.(*ir.Object)), r.Const(ir.I64, 0))
+		o := v.Aux.(*ir.Object)
+		if o.IsBuffer() {
+			return r.into(r.Func.Object(o), r.Info(r.Func.Object(o), ir.FieldEntry))
+		}
+		return r.into(r.Func.Object(o), r.Const(ir.I64, 0))
 	case ir.IntToPtr:
 		return r.into(r.Func.NoObject(), v.Args[0])
 	case ir.Load:

@@ -22,7 +22,9 @@ func (p *Plan) infer(r *Region, v *ir.Value) Shape {
 		return r.Params[v.Int].Shape
 	case v.Op == ir.LocalID || v.Op == ir.GroupID || v.Op == ir.GlobalID:
 		return Shape{Affine, p.idOffsets(v.Op, int(v.Int))}
-	case worst == Varying || v.Op == ir.Update || v.Op == ir.Find:
+	case v.Op == ir.Ballot || v.Op == ir.Shuffle && r.Shape(v.Args[1]).Uniform():
+		return uniform
+	case worst == Varying || v.Op == ir.Shuffle || v.Op == ir.Update || v.Op == ir.Find:
 		return varying
 	case v.Op == ir.Read:
 		if worst == Affine && allUniform && p.sharedByLanes(r.Func, v.Args[0]) {

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -110,12 +111,13 @@ func mergeShapes(r *Region, phi *ir.Value) Shape {
 	return shape
 }
 
-// String prints each region, with the shapes and the schedule as comments.
-func (p *Plan) String() string {
+// Text prints each region. Comments give the schedule, and each value's remark or else its shape.
+func (p *Plan) Text(remarks map[*ir.Value]string) string {
 	var text strings.Builder
 	for i, r := range p.Regions {
+		comment := func(v *ir.Value) string { return cmp.Or(remarks[v], r.describe(v)) }
 		fmt.Fprintf(&text, "// region %d\n", i)
-		text.WriteString(ir.Format{Comment: r.describe}.Text(r.Func))
+		text.WriteString(ir.Format{Comment: comment}.Text(r.Func))
 	}
 	return text.String()
 }
