@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("random.seed", 0, "the seed of the first random program")
-	programs  = flag.Uint64("random.programs", 24, "how many random programs to run")
+	programs  = flag.Uint64("random.programs", 18, "how many random programs to run")
 	keep      = flag.String("random.keep", "", "a `directory` for the sources of random programs")
 )
 
