@@ -30,7 +30,7 @@ func (hostCall) Stack() finding.Stack {
 // bind gives the arguments their first contents, and matches them with a kernel's parameters.
 func (l *launch) bind(params []*ir.Param) (*kernel.Launch, error) {
 	views := map[*argument]*memory.View{}
-	for _, a := range l.arguments {
+	for _, a := range l.arguments[l.inherited:] {
 		if a.store != nil {
 			if err := a.store.reset(); err != nil {
 				return nil, err

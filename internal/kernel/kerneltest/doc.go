@@ -19,14 +19,19 @@
 //	TYPE[COUNT] FLAGS = VALUES   without values nobody has written it; without a count there is one element
 //	PARENT[FROM:TO] FLAGS        a sub-buffer; the name of an earlier buffer alone passes that again
 //
-// The flags are readonly, writeonly, released, mapread[FROM:TO] and mapwrite[FROM:TO]. All ranges count elements.
+// The flags are readonly, writeonly, released, mapread[FROM:TO], mapwrite[FROM:TO], and written[FROM:TO], which
+// leaves the rest unwritten. All ranges count elements.
 // The values are a list of Go expressions that repeats as often as needed. In them i is the
 // element's index, a written buffer's name is its address, and a comparison gives 0 or 1.
+//
+// A launch that directly follows another, and says "then" for "launch", has that one's arguments as it left them.
 //
 // Each quoted string after "// want" must match one finding on its line, and each finding such a string.
 // The string is a kind, a colon, a space and a regular expression for this text:
 //
 //	MESSAGE; DETAIL; COUNT times from (WORK-ITEM); REACH; HINT; in FUNCTION:LINE < CALLER:LINE; ROLES OF RELATED PLACES
+//
+// The other access of a race must be on a line that wants a race too, or that ends in "// rival".
 //
 // Every check is on, unless a line such as "// flags --checks bounds" says otherwise.
 // A line such as "// build -cl-std=CL3.0" gives build options, and an indented "output" line in a launch

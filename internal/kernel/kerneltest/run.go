@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"clinic/internal/device"
+	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/frontend/openclc"
 	"clinic/internal/kernel"
@@ -36,10 +38,20 @@ func Compare(t *testing.T, source string, target llvm.Target) []finding.Finding 
 	return allFindings(p.compareEngines(t, p.options.Checks, false))
 }
 
+// CompareUnlessEndless is like Compare for a source that may loop for ever. If the interpreter has not
+// ended within a second, the findings include a hang and nothing is compared.
+func CompareUnlessEndless(t *testing.T, source string, target llvm.Target) []finding.Finding {
+	t.Helper()
+	p := build(t, source)
+	p.target, p.mayBeEndless = target, true
+	return allFindings(p.compareEngines(t, p.options.Checks, false))
+}
+
 type program struct {
 	*script
-	bitcode []byte
-	target  llvm.Target
+	bitcode      []byte
+	target       llvm.Target
+	mayBeEndless bool
 }
 
 // An outcome is all that a launch leaves.
@@ -78,19 +90,27 @@ func Compile(t *testing.T, source, buildOptions string) []byte {
 
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {
 	t.Helper()
-	for _, engine := range []options.Engine{options.Interp, options.JIT} {
-		t.Run(string(engine), func(t *testing.T) {
-			outcomes := p.run(t, kernel.Settings{
-				Checks: checks, Engine: engine, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Target: p.target,
-			})
-			if reference != nil {
-				p.compare(t, reference, outcomes)
+	for _, chosen := range []options.Engine{options.Interp, options.JIT} {
+		t.Run(string(chosen), func(t *testing.T) {
+			if slices.ContainsFunc(reference, func(o outcome) bool { return o.Stopped }) {
 				return
 			}
-			reference = outcomes
+			outcomes := p.run(t, kernel.Settings{
+				Checks: checks, Engine: chosen, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Target: p.target,
+			})
 			if matchWants {
-				for _, problem := range mismatches(p.wants, allFindings(outcomes)) {
+				findings := allFindings(outcomes)
+				for _, problem := range append(mismatches(p.wants, findings), strayRivals(p.rivals, findings)...) {
 					t.Error(problem)
+				}
+			}
+			if reference == nil {
+				reference = outcomes
+				return
+			}
+			for i, l := range p.launches {
+				if difference := disagreement(reference[i], outcomes[i]); difference != "" {
+					t.Errorf("line %d: %s: -interpreter +JIT:\n%s", l.line, l.kernel, difference)
 				}
 			}
 		})
@@ -98,13 +118,27 @@ func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants
 	return reference
 }
 
-func (p *program) compare(t *testing.T, reference, outcomes []outcome) {
-	t.Helper()
-	for i, l := range p.launches {
-		if difference := cmp.Diff(reference[i], outcomes[i]); difference != "" {
-			t.Errorf("line %d: %s: -interpreter +JIT:\n%s", l.line, l.kernel, difference)
+// disagreement compares all that a launch leaves, unless its work-items were out of order. What it computes is then
+// undefined, and the engines need only agree on the kind of disorder and on its object.
+func disagreement(reference, other outcome) string {
+	want, got := disorders(reference.Findings), disorders(other.Findings)
+	if len(want)+len(got) > 0 {
+		return cmp.Diff(want, got)
+	}
+	return cmp.Diff(reference, other)
+}
+
+func disorders(findings []finding.Finding) map[string]bool {
+	found := map[string]bool{}
+	for _, f := range findings {
+		switch f.Kind {
+		case finding.DataRace:
+			found[fmt.Sprintf("%s on %s", f.Kind, f.Object.Name)] = true
+		case finding.BarrierDivergence, finding.AsyncCopy:
+			found[fmt.Sprintf("%s on line %d: %s", f.Kind, f.Stack[0].Line, f.Detail)] = true
 		}
 	}
+	return found
 }
 
 func (p *program) run(t *testing.T, settings kernel.Settings) []outcome {
@@ -114,16 +148,20 @@ func (p *program) run(t *testing.T, settings kernel.Settings) []outcome {
 		t.Fatal(err)
 	}
 	defer loaded.Release()
-	outcomes := make([]outcome, len(p.launches))
+	outcomes, patience := make([]outcome, len(p.launches)), time.Minute
+	if p.mayBeEndless && settings.Engine == options.Interp {
+		patience = time.Second
+	}
 	for i, l := range p.launches {
-		if outcomes[i], err = l.run(loaded); err != nil {
+		defer l.free()
+		if outcomes[i], err = l.run(loaded, patience); err != nil {
 			t.Errorf("line %d: %s: %v", l.line, l.kernel, err)
 		}
 	}
 	return outcomes
 }
 
-func (l *launch) run(program *kernel.Program) (o outcome, err error) {
+func (l *launch) run(program *kernel.Program, patience time.Duration) (o outcome, err error) {
 	i := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == l.kernel })
 	if i < 0 {
 		return o, errors.New("there is no such kernel")
@@ -132,7 +170,8 @@ func (l *launch) run(program *kernel.Program) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	defer l.free()
+	bound.Stop = &engine.Stop{}
+	defer time.AfterFunc(patience, bound.Stop.Request).Stop()
 	if o.Result, err = program.Kernels[i].Run(bound); err != nil {
 		return o, err
 	}
@@ -156,7 +195,7 @@ func (l *launch) run(program *kernel.Program) (o outcome, err error) {
 
 func (l *launch) free() {
 	for _, a := range l.arguments {
-		if a.store != nil {
+		if a.store != nil && a.store.allocation != nil {
 			a.store.allocation.Free()
 		}
 	}

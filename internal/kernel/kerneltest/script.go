@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clinic/internal/engine"
+	"clinic/internal/finding"
 	"clinic/internal/memory"
 	"clinic/internal/options"
 )
@@ -19,6 +20,7 @@ type script struct {
 	build    string
 	launches []*launch
 	wants    []want
+	rivals   []int // the lines that may have the other access of a race
 }
 
 type launch struct {
@@ -26,6 +28,7 @@ type launch struct {
 	kernel    string
 	grid      engine.Grid
 	arguments []*argument
+	inherited int // how many of the arguments an earlier launch has left
 	expected  []expectation
 	output    string
 	addresses map[string]uint64
@@ -50,6 +53,9 @@ func parseScript(source string) (*script, error) {
 		} else if rest, ok := strings.CutPrefix(text, "// launch "); ok {
 			current = &launch{line: i + 1, addresses: map[string]uint64{}}
 			s.launches, err = append(s.launches, current), current.parseHead(rest)
+		} else if rest, ok := strings.CutPrefix(text, "// then "); ok && current != nil {
+			current = &launch{line: i + 1, addresses: current.addresses, arguments: slices.Clone(current.arguments), inherited: len(current.arguments)}
+			s.launches, err = append(s.launches, current), current.parseHead(rest)
 		} else {
 			current, err = nil, s.parseLine(i+1, text)
 		}
@@ -73,6 +79,9 @@ func (s *script) parseLine(line int, text string) error {
 	_, patterns, _ := strings.Cut(text, "// want ")
 	wants, err := parseWants(line, patterns)
 	s.wants = append(s.wants, wants...)
+	if strings.HasSuffix(text, "// rival") || slices.ContainsFunc(wants, func(w want) bool { return w.kind == finding.DataRace }) {
+		s.rivals = append(s.rivals, line)
+	}
 	return err
 }
 
@@ -208,6 +217,10 @@ func (a *argument) parseFlag(t term) error {
 		a.view.WriteOnly = true
 	case t.name == "released":
 		a.view.Released = hostCall("clReleaseMemObject")
+	case t.name == "written":
+		part, err := t.within(a)
+		a.store.written = &part
+		return err
 	case t.name == "mapread" || t.name == "mapwrite":
 		part, err := t.within(a)
 		a.view.Mappings = append(a.view.Mappings, memory.Mapping{

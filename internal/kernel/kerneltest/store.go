@@ -17,7 +17,8 @@ import (
 // Beyond the other end are guard bytes, which show a stray write.
 type store struct {
 	size       uint64
-	initial    []byte // nil if nobody writes it
+	initial    []byte        // nil if nobody writes it
+	written    *memory.Range // the part of initial that is written, or nil for all
 	allocation *memory.Allocation
 
 	mapping, data, guard []byte
@@ -46,8 +47,13 @@ func (s *store) reset() (err error) {
 	}
 	copy(s.data, s.initial)
 	copy(s.guard, bytes.Repeat([]byte{guardByte}, len(s.guard)))
-	s.allocation = memory.Adopt(s.data[:s.size:s.size])
-	return nil
+	whole := memory.Adopt(s.data[:s.size:s.size])
+	if s.allocation = whole; s.written != nil {
+		if s.allocation, err = memory.Allocate(s.size); err == nil {
+			s.allocation.CopyFrom(s.written.Start, whole, *s.written)
+		}
+	}
+	return err
 }
 
 func (s *store) guardIntact() bool { return bytes.Count(s.guard, []byte{guardByte}) == len(s.guard) }

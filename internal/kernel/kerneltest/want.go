@@ -75,3 +75,16 @@ func mismatches(wants []want, findings []finding.Finding) (problems []string) {
 	}
 	return problems
 }
+
+// strayRivals describes the races whose other access is on none of some lines.
+func strayRivals(lines []int, findings []finding.Finding) (problems []string) {
+	for _, f := range findings {
+		marked := func(r finding.Related) bool {
+			return r.Role == "other-access" && slices.Contains(lines, r.Stack[0].Line)
+		}
+		if f.Kind == finding.DataRace && !slices.ContainsFunc(f.Related, marked) {
+			problems = append(problems, fmt.Sprintf("line %d: the other access is on no marked line: %v", f.Stack[0].Line, f.Related[0].Stack))
+		}
+	}
+	return problems
+}
