@@ -30,15 +30,14 @@ func asyncRules() map[string]rule {
 
 // copyAsGroup copies at once, each work-item its share of the elements. The stride is on the global side.
 func (c *call) copyAsGroup(stride *ir.Value) scalars {
-	b, to, from, count, passed := c.b, c.args[0][0], c.args[1][0], c.args[2][0], c.args[len(c.args)-1][0]
+	b, to, from, count, passed := c.b, c.args[0][0], c.args[1][0], c.args[2][0], emit.Bits(c.b, c.args[len(c.args)-1][0])
 	c.events++
 	event := b.Select(b.OpConst(ir.Eq, passed, 0), b.Const(ir.I64, c.events), passed)
 	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: CopyTopic}, b.Func.Bool(true),
 		emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
 
 	size := c.params[0].size()
-	groupSize := b.Op(ir.Mul, b.Op(ir.Mul, ask(ir.LocalSize)(b, 0), ask(ir.LocalSize)(b, 1)), ask(ir.LocalSize)(b, 2))
-	loop(b, localLinearID(b), count, groupSize, func(index *ir.Value) {
+	emit.Loop(b, localLinearID(c), count, c.volume(localSize), func(index *ir.Value) {
 		toIndex, fromIndex := index, b.Op(ir.Mul, index, stride)
 		if c.params[0].space != ir.Local {
 			toIndex, fromIndex = fromIndex, toIndex
@@ -46,7 +45,7 @@ func (c *call) copyAsGroup(stride *ir.Value) scalars {
 		emit.Copy(b, emit.Element(b, to, toIndex, size), c.params[0].extent(size),
 			emit.Element(b, from, fromIndex, size), c.params[1].extent(size), size)
 	})
-	return scalars{event}
+	return scalars{b.Reinterpret(event, c.results[0])}
 }
 
 func waitForEvents(c *call) scalars {
@@ -59,22 +58,8 @@ func waitForEvents(c *call) scalars {
 	if c.args[0][0].IsConst(1) { // which lets the event's variable become a value
 		announce(b.Const(ir.I64, 0))
 	} else {
-		loop(b, b.Const(ir.I64, 0), count, b.Const(ir.I64, 1), announce)
+		emit.Loop(b, b.Const(ir.I64, 0), count, b.Const(ir.I64, 1), announce)
 	}
 	b.Emit(ir.Barrier, ir.Void, b.Const(ir.I32, ir.FenceLocal|ir.FenceGlobal))
 	return nil
-}
-
-// loop runs the code that body emits for each step from start that is below end.
-func loop(b *ir.Builder, start, end, step *ir.Value, body func(index *ir.Value)) {
-	header, inside, after := b.Func.NewBlock(), b.Func.NewBlock(), b.Func.NewBlock()
-	b.Jump(header)
-	b.Block = header
-	index := b.Phi(ir.I64, start)
-	b.Branch(b.Op(ir.ULt, index, end), inside, after)
-	b.Block = inside
-	body(index)
-	index.Args = append(index.Args, b.Op(ir.Add, index, step))
-	b.Jump(header)
-	b.Block = after
 }

@@ -44,6 +44,9 @@ func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
 			return scalars{v.apply(b, x[0], p.params[0].element)}
 		}), nil
 	}
+	if helper := imageHelpers[p.name]; helper != nil {
+		return build(declaration, helper), nil
+	}
 	var first ir.Type
 	if len(p.params) > 0 {
 		first = p.params[0].typ

@@ -18,10 +18,17 @@ type scalars = []*ir.Value
 
 // Lower replaces the calls of built-in functions in a module. Afterwards its only
 // declarations are those that [Define] takes. The error belongs in the build log.
-func Lower(module *ir.Module, _ ...int) error {
+func Lower(module *ir.Module, wavefrontSize int) error {
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
-	l.strings = collectStrings(module)
+	l.strings, l.wavefrontSize = collectStrings(module), uint64(wavefrontSize)
+	for _, k := range module.Kernels {
+		k.SubGroups = usesSubGroups(k.Entry, map[*ir.Function]bool{})
+		if k.NonUniform {
+			l.nonUniform = true
+			skipOutsiders(k.Entry)
+		}
+	}
 	var problems []error
 	for _, f := range module.Functions {
 		for _, call := range l.lower(f) {
@@ -40,6 +47,10 @@ type lowering struct {
 	declarations []*ir.Function
 	strings      []*ir.Object // what printf may be given
 	events       uint64       // the last one handed out
+	slots        *ir.Object   // where the work-group functions meet
+
+	wavefrontSize uint64
+	nonUniform    bool // some kernel may have groups of different sizes
 }
 
 func newLowering() *lowering {
@@ -97,7 +108,7 @@ func (l *lowering) recognise(declaration *ir.Function) *overload {
 		return printfOverload(declaration)
 	}
 	p, ok := parsePrototype(declaration.Name)
-	if r, found := findRule(p.name); ok && found && r.accepts(p.params) {
+	if r, found := findRule(p.name); ok && found && r.accepts(p.params) && p.components() == len(declaration.Params) {
 		o = &overload{p, r, declaration.Results}
 	}
 	l.recognised[declaration] = o

@@ -14,34 +14,38 @@ import (
 	"clinic/internal/llvm"
 )
 
-func lower(t *testing.T, source string) (*ir.Module, error) {
+func lower(t *testing.T, source string, options ...string) (*ir.Module, error) {
 	t.Helper()
-	module, err := bitcode.Import(compile(t, source))
+	module, err := bitcode.Import(compile(t, source, options...))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return module, builtins.Lower(module)
+	return module, builtins.Lower(module, 32)
 }
 
 var (
 	attribute   = regexp.MustCompile(`__attribute__\(\(\w+\)\)`)
 	declaration = regexp.MustCompile(`(\w+)\s*\(([^()]*)\);`)
-	namedParam  = regexp.MustCompile(`(\*|\b(u?(char|short|int|long)|half|float|double)\d*|_t|_flags)\s*\b\w+$`)
+	namedParam  = regexp.MustCompile(`(\*|\b(u?(char|short|int|long)|half|float|double)\d*|_t|_flags|_order|_scope)\s*\b\w+$`)
 )
 
-// callsOfEveryOverload writes a call for each function in Clang's header for OpenCL C 1.2, apart from images.
-func callsOfEveryOverload(t *testing.T) []string {
+// callsOfEveryOverload writes a call for each function in Clang's header, and a parameter for each image and sampler.
+func callsOfEveryOverload(t *testing.T, standard string) (calls, opaque []string) {
 	t.Helper()
-	clang := exec.Command(fmt.Sprint("clang-", llvm.MajorVersion), "-E", "-P", "-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc",
+	clang := exec.Command(fmt.Sprint("clang-", llvm.MajorVersion), "-E", "-P", "-x", "cl", standard, "-cl-no-stdinc",
 		"--target=spir64", "-U__SPIR__", "-Xclang", "-cl-ext=-all,+"+strings.Join(extensions, ",+"), "-")
+	for _, name := range extensions {
+		if strings.HasPrefix(name, "cl_") || standard == "-cl-std=CL3.0" {
+			clang.Args = append(clang.Args, "-D"+name)
+		}
+	}
 	clang.Stdin = strings.NewReader("#include <opencl-c.h>\n")
 	header, err := clang.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	var calls []string
 	for _, match := range declaration.FindAllStringSubmatch(attribute.ReplaceAllString(string(header), ""), -1) {
-		if strings.Contains(match[0], "image") || match[1] == "printf" {
+		if match[1] == "printf" {
 			continue
 		}
 		var args []string
@@ -50,22 +54,37 @@ func callsOfEveryOverload(t *testing.T) []string {
 			if found := namedParam.FindStringSubmatchIndex(param); found != nil {
 				param = param[:found[3]]
 			}
-			if param != "void" {
+			if strings.Contains(param, "image") || strings.Contains(param, "sampler_t") {
+				name := strings.ReplaceAll(param, " ", "_") + "_value"
+				args, opaque = append(args, name), append(opaque, param+" "+name)
+			} else if param != "void" {
 				args = append(args, "("+param+")0")
 			}
 		}
 		calls = append(calls, match[1]+"("+strings.Join(args, ", ")+");")
 	}
-	return calls
+	slices.Sort(opaque)
+	return calls, slices.Compact(opaque)
 }
 
 func TestEveryOverloadLowersAndIsDefined(t *testing.T) {
 	t.Parallel()
-	calls := callsOfEveryOverload(t)
+	for _, standard := range []string{"-cl-std=CL1.2", "-cl-std=CL3.0"} {
+		t.Run(standard, func(t *testing.T) {
+			t.Parallel()
+			checkEveryOverload(t, standard)
+		})
+	}
+}
+
+func checkEveryOverload(t *testing.T, standard string) {
+	t.Helper()
+	calls, opaque := callsOfEveryOverload(t, standard)
 	if len(calls) < 9500 {
 		t.Fatalf("found only %d overloads", len(calls))
 	}
-	module, err := lower(t, "kernel void all_of_them() {\n"+strings.Join(calls, "\n")+"\n}")
+	source := "void all_of_them(" + strings.Join(opaque, ", ") + ") {\n" + strings.Join(calls, "\n") + "\n}"
+	module, err := lower(t, "kernel "+source, standard)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,12 +20,19 @@ var extensions = []string{
 	"cl_khr_fp64", "cl_khr_fp16", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
 	"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
 	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
+	"cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_subgroups", "cl_khr_subgroup_extended_types",
+	"cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative",
+	"__opencl_c_fp64", "__opencl_c_images", "__opencl_c_3d_image_writes", "__opencl_c_read_write_images",
+	"__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables", "__opencl_c_subgroups",
+	"__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_device",
+	"__opencl_c_atomic_scope_all_devices", "__opencl_c_work_group_collective_functions",
 }
 
-func compile(t *testing.T, source string) []byte {
+func compile(t *testing.T, source string, options ...string) []byte {
 	t.Helper()
 	output, err := openclc.Compile(openclc.Input{
-		Source: "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#line 1\n" + source, Options: "-w", Extensions: extensions,
+		Source:  "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#line 1\n" + source,
+		Options: "-w " + strings.Join(options, " "), Extensions: extensions,
 	})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output.Log)
@@ -33,9 +40,9 @@ func compile(t *testing.T, source string) []byte {
 	return output.Bitcode
 }
 
-func load(t *testing.T, source string) []*kernel.Kernel {
+func load(t *testing.T, source string, buildOptions ...string) []*kernel.Kernel {
 	t.Helper()
-	program, err := kernel.Load(compile(t, source), kernel.Settings{Engine: options.Interp, Threads: 1, WavefrontSize: 32})
+	program, err := kernel.Load(compile(t, source, buildOptions...), kernel.Settings{Engine: options.Interp, Threads: 1, WavefrontSize: 32})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,11 +2,13 @@ package builtins
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
+	"clinic/internal/image"
 	"clinic/internal/ir"
 )
 
@@ -31,16 +33,18 @@ var elements = map[string]element{
 	"int": intElement, "uint": {ir.I32, false, false, "j"},
 	"long": {ir.I64, true, false, "l"}, "ulong": {ir.I64, false, false, "m"},
 	"half": halfElement, "float": floatElement, "double": doubleElement,
-	"ocl_event": {typ: ir.I64}, "void": {},
+	"ocl_event": {typ: ir.I64}, "ocl_sampler": {typ: ir.I64}, "void": {},
+	"memory_order": intElement, "memory_scope": intElement,
 }
 
-// A parameter is a scalar or a vector, or a pointer to one.
+// A parameter is an image, a scalar or a vector, or a pointer to one.
 type parameter struct {
 	element
 	lanes    int
 	pointer  bool
 	space    ir.Space
 	volatile bool
+	image    image.Kind // 0 for anything else
 }
 
 // components returns the number of values that are passed for the parameter.
@@ -70,8 +74,26 @@ type prototype struct {
 	params []parameter
 }
 
+func (p prototype) components() (count int) {
+	for _, param := range p.params {
+		count += param.components()
+	}
+	return count
+}
+
+var genericPointer = parameter{lanes: 1, pointer: true, space: ir.Generic}
+
+// unmangled has the parameter of each function that Clang itself calls.
+var unmangled = map[string]parameter{
+	"__to_global": genericPointer, "__to_local": genericPointer, "__to_private": genericPointer,
+	"__translate_sampler_initializer": {element: intElement, lanes: 1},
+}
+
 // parsePrototype reports false if the function cannot be a built-in one. The name is still of use then.
 func parsePrototype(mangled string) (prototype, bool) {
+	if param, ok := unmangled[mangled]; ok {
+		return prototype{mangled, []parameter{param}}, true
+	}
 	tree, err := demangle.ToAST(mangled)
 	typed, ok := tree.(*demangle.Typed)
 	if err != nil || !ok {
@@ -94,13 +116,17 @@ func parsePrototype(mangled string) (prototype, bool) {
 
 var spaces = map[string]ir.Space{"AS1": ir.Global, "AS2": ir.Constant, "AS3": ir.Local, "AS4": ir.Generic}
 
+var imageName = regexp.MustCompile(`^ocl_(image\w+)_(ro|wo|rw)$`)
+
 func (p *parameter) read(tree demangle.AST) (ok bool) {
 	switch t := tree.(type) {
 	case *demangle.PointerType:
 		p.pointer = true
 		return p.read(t.Base)
 	case *demangle.VendorQualifier:
-		p.space = spaces[demangle.ASTToString(t.Qualifier)]
+		if space, ok := spaces[demangle.ASTToString(t.Qualifier)]; ok { // or else it is _Atomic
+			p.space = space
+		}
 		return p.read(t.Type)
 	case *demangle.TypeWithQualifiers:
 		p.volatile = strings.Contains(demangle.ASTToString(t.Qualifiers), "volatile")
@@ -110,7 +136,12 @@ func (p *parameter) read(tree demangle.AST) (ok bool) {
 		p.lanes = lanes
 		return err == nil && p.read(t.Base)
 	default:
-		p.element, ok = elements[strings.Replace(demangle.ASTToString(tree), "unsigned ", "u", 1)]
+		name := demangle.ASTToString(tree)
+		if match := imageName.FindStringSubmatch(name); match != nil {
+			p.image, _ = image.ParseKind(match[1])
+			return p.image != 0
+		}
+		p.element, ok = elements[strings.Replace(name, "unsigned ", "u", 1)]
 		return ok
 	}
 }
@@ -118,6 +149,9 @@ func (p *parameter) read(tree demangle.AST) (ok bool) {
 // mangle returns the name of the overload. Its pointers are private, and its vectors all of one type.
 func (p prototype) mangle() string {
 	name, repeated := fmt.Sprintf("_Z%d%s", len(p.name), p.name), false
+	if len(p.params) == 0 {
+		return name + "v"
+	}
 	for _, param := range p.params {
 		switch {
 		case param.pointer:

@@ -2,42 +2,46 @@ package builtins
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
 
 // A rule lowers the calls of one function.
 type rule struct {
-	// shape has a letter for each parameter: i for integers, r for floating-point
-	// numbers, n for either, and p for a pointer. Scalars and vectors are alike.
+	// shape has a letter for each parameter: i for integers, r for floating-point numbers, n for either,
+	// p for a pointer, m for an image, and a dot for anything. Scalars and vectors are alike. Spaces separate alternatives.
 	shape string
 	lower func(*call) scalars
 }
 
 // accepts tells the built-in function from an overload that the program declared itself.
 func (r rule) accepts(params []parameter) bool {
-	if len(params) != len(r.shape) {
-		return false
+	return slices.ContainsFunc(strings.Split(r.shape, " "), func(shape string) bool {
+		return slices.EqualFunc(params, []rune(shape), func(p parameter, letter rune) bool {
+			return letter == '.' || strings.ContainsRune(p.letters(), letter)
+		})
+	})
+}
+
+func (p parameter) letters() string {
+	switch {
+	case p.pointer:
+		return "p"
+	case p.image != 0:
+		return "m"
+	case p.isReal:
+		return "rn"
+	default:
+		return "in"
 	}
-	for i, param := range params {
-		letters := "in"
-		if param.pointer {
-			letters = "p"
-		} else if param.isReal {
-			letters = "rn"
-		}
-		if !strings.Contains(letters, r.shape[i:i+1]) {
-			return false
-		}
-	}
-	return true
 }
 
 // rules is the table of built-in functions.
 var rules = sync.OnceValue(func() map[string]rule {
 	table := map[string]rule{}
 	for _, family := range []func() map[string]rule{
-		workItemRules, synchronisationRules, atomicRules, asyncRules,
+		workItemRules, fenceRules, atomicRules, asyncRules, genericRules, workGroupRules, subGroupRules, imageRules,
 		integerRules, commonRules, mathRules, geometricRules, relationalRules,
 	} {
 		maps.Copy(table, family())

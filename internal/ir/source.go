@@ -83,6 +83,9 @@ type Signature struct {
 	Attributes        string    // for CL_KERNEL_ATTRIBUTES
 	// NonUniform says that the local size of a launch need not divide its global size.
 	NonUniform bool
+	// SubGroups says that the kernel uses them. As a sub-group has no gaps, a group may then be
+	// cut short only in the last dimension in which the local size is above 1.
+	SubGroups bool
 }
 
 // A ParamKind says what the host passes for a parameter.

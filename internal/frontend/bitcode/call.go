@@ -102,7 +102,7 @@ func (t *translator) intrinsic(v llvm.Value, name string) scalars {
 		if o := t.objects[v.Operand(1)]; o != nil {
 			t.b.EmitAux(ir.Begin, ir.Void, o)
 		}
-	case "memcpy", "memset":
+	case "memcpy", "memmove", "memset":
 		t.transfer(v, name)
 	case "is.fpclass":
 		return t.lanewise(v, 1, func(x scalars) *ir.Value { return isInClass(t.b, x[0], v.Operand(1).Bits()) })

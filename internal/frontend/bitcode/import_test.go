@@ -240,11 +240,9 @@ kernel void k(global float *out) { *out = linked.f + *linked.p; }`)
 func TestRefusalsNameTheCauseAndTheLine(t *testing.T) {
 	for source, want := range map[string]string{
 		"kernel void k(global long *p) {\n*p = (_BitInt(7))*p; }":                ":2:6: error: integers of 7 bits are not supported",
-		"\nkernel void k(read_only image2d_t image) {}":                          ":2:1: error: this device has no images or samplers",
 		"extern constant int elsewhere;\nkernel void k() { int n = elsewhere; }": ":2:27: error: the variable 'elsewhere' is declared but not defined",
 		"kernel void k(global int *p) {\n__sync_fetch_and_add(p, 1); }":          ":2:1: error: this operation is not supported: %1 = atomicrmw add",
 		"kernel void k(global uint *p) {\n*p = __builtin_bitreverse32(*p); }":    ":2:6: error: the intrinsic function 'llvm.bitreverse.i32' is not supported",
-		"kernel void k(int n) { int a, b;\n__builtin_memcpy(&a, &b, n); }":       ":2:18: error: memcpy with a size that is not a constant is not supported",
 	} {
 		if _, err := tryImport(t, source); err == nil || !strings.HasPrefix(err.Error(), openclc.SourceName+want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -2,8 +2,11 @@ package bitcode
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
+	"clinic/internal/frontend/emit"
+	"clinic/internal/image"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
@@ -25,18 +28,34 @@ func (m *importer) kernel(source llvm.Value) *ir.Kernel {
 	for i, parameter := range source.Parameters() {
 		o := m.parameterObject(source, i, parameter)
 		k.Params = append(k.Params, o.Param)
-		address := b.EmitAux(ir.Addr, ir.Ptr, o)
-		if parameter.Type().Kind() == llvm.PointerKind {
-			args = append(args, address)
-		} else {
-			args = append(args, m.read(b, address, ir.Extent{Align: o.Align, Space: o.Space}, parameter.Type(), allLanes)...)
-		}
+		args = append(args, m.argument(b, o, parameter.Type())...)
 	}
 	b.Call(body, args...)
 	b.Emit(ir.Return, ir.Void)
 	m.created = append(m.created, k.Entry)
 	return k
 }
+
+// argument returns the value of a parameter that has the object.
+func (m *importer) argument(b *ir.Builder, o *ir.Object, typ llvm.Type) scalars {
+	if o.Param.Kind == ir.ImageParam {
+		description := &ir.Object{Name: o.Name, Param: o.Param, Space: ir.Constant, Size: image.DescriptionSize, Align: ir.I64.Size()}
+		return scalars{emit.Image(b, o, description)}
+	}
+	address := b.EmitAux(ir.Addr, ir.Ptr, o)
+	switch extent := (ir.Extent{Align: o.Align, Space: o.Space}); {
+	case o.Param.Kind == ir.SamplerParam:
+		return scalars{b.Reinterpret(emit.LoadLanes(b, address, extent, ir.I64, 1)[0], m.laneType(typ))}
+	case typ.Kind() == llvm.PointerKind:
+		return scalars{address}
+	default:
+		return m.read(b, address, extent, typ, allLanes)
+	}
+}
+
+var imageType = regexp.MustCompile(`^image[123]d(_array|_buffer|_msaa|_depth)*_t$`)
+
+var imageAccesses = map[string]ir.Mode{"read_only": ir.Reads, "write_only": ir.Writes, "read_write": ir.Reads | ir.Writes}
 
 func (m *importer) attached(function llvm.Value, name string) llvm.Node {
 	return function.Attached(m.context.NodeKind(name))
@@ -52,6 +71,20 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 	o := &ir.Object{Name: param.Name, Param: param}
 	if variable := m.declared[kernel][param.Name]; variable != nil {
 		o.Type, o.Pos = variable.Type, variable.Pos
+	}
+	switch base := m.attached(kernel, "kernel_arg_base_type").Operand(i).Text(); {
+	case base == "sampler_t":
+		param.Kind, param.Size = ir.SamplerParam, image.SamplerSize
+		o.Space, o.Size, o.Align = ir.Constant, param.Size, param.Size
+		return o
+	case imageType.MatchString(base):
+		if kind, _ := image.ParseKind(base); kind == 0 {
+			m.refuse("this device has no %s", base)
+		}
+		param.Kind, param.Space, param.ImageType = ir.ImageParam, ir.Global, base
+		param.Access = imageAccesses[m.attached(kernel, "kernel_arg_access_qual").Operand(i).Text()]
+		o.Space, o.Align, o.Type = ir.Global, 1, nil
+		return o
 	}
 	typ := parameter.Type()
 	if byValue := kernel.ByValueType(i); !byValue.IsNil() {
@@ -74,6 +107,7 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 }
 
 func (m *importer) readAttributes(signature *ir.Signature, kernel llvm.Value) {
+	signature.NonUniform = kernel.StringAttribute("uniform-work-group-size") != "true"
 	var attributes []string
 	for _, name := range []string{"reqd_work_group_size", "work_group_size_hint"} {
 		sizes := m.attached(kernel, name).Operands()

@@ -58,6 +58,9 @@ func (r run) access(b *ir.Builder, pointer *ir.Value, extent ir.Extent, mode ir.
 func stored(typ ir.Type) ir.Type { return max(typ, ir.I8) }
 
 func (t *translator) load(v llvm.Value) scalars {
+	if sampler := t.initialSampler(v); sampler != nil {
+		return sampler
+	}
 	lanes := allLanes
 	if t.isNarrowable(v.Type()) {
 		if t.isIndexedRead(v) {
@@ -66,6 +69,19 @@ func (t *translator) load(v llvm.Value) scalars {
 		lanes = readLanes(v)
 	}
 	return t.read(t.b, t.scalar(v.Operand(0)), t.extent(v, v.Operand(0)), v.Type(), lanes)
+}
+
+// initialSampler returns what a load of a sampler gives. Its variable cannot change,
+// and a filter that is known here saves the code of the other.
+func (t *translator) initialSampler(load llvm.Value) scalars {
+	if isSampler(load.Type()) {
+		for user := range load.Operand(0).Users() {
+			if user.Operation() == llvm.OpStore {
+				return t.values[user.Operand(0)]
+			}
+		}
+	}
+	return nil
 }
 
 // read loads some lanes of a value. The others are zero.
@@ -114,23 +130,37 @@ func (t *translator) lanePointer(v, vector llvm.Value, index *ir.Value, lane ir.
 	return emit.Element(t.b, t.scalar(vector), t.b.Resize(index, ir.I64, ir.SExt), lane.Size()), extent
 }
 
-// transfer translates memcpy and memset.
+// transfer translates memcpy, memmove and memset.
 func (t *translator) transfer(call llvm.Value, name string) {
-	size := t.scalar(call.Operand(2))
-	if size.Op != ir.Const {
-		t.refuse("%s with a size that is not a constant is not supported", name)
-	}
-	if size.Int == 0 {
-		return
-	}
+	b, to, from, size := t.b, t.scalar(call.Operand(0)), t.scalar(call.Operand(1)), t.scalar(call.Operand(2))
+	bytewise := size.Op != ir.Const || name == "memmove"
 	extent := func(i int) ir.Extent {
-		return ir.Extent{Align: call.ParameterAlignment(i), Space: t.space(call.Operand(i)), Volatile: !call.Operand(3).IsZero()}
+		e := ir.Extent{Align: 1, Space: t.space(call.Operand(i)), Volatile: !call.Operand(3).IsZero()}
+		if !bytewise {
+			e.Align = call.ParameterAlignment(i)
+		}
+		return e
 	}
-	to, from, written := t.scalar(call.Operand(0)), t.scalar(call.Operand(1)), extent(0)
-	if name == "memcpy" {
-		emit.Copy(t.b, to, written, from, extent(1), size.Int)
+	move := func(offset *ir.Value, count uint64) {
+		target, written := emit.Element(b, to, offset, 1), extent(0)
+		if name != "memset" {
+			emit.Copy(b, target, written, emit.Element(b, from, offset, 1), extent(1), count)
+			return
+		}
+		written.Size, written.Mode = count, ir.Writes
+		b.EmitInt(ir.Fill, ir.Void, count, b.EmitAux(ir.Access, ir.Ptr, written, target), from)
+	}
+	if !bytewise {
+		if size.Int > 0 {
+			move(b.Const(ir.I64, 0), size.Int)
+		}
 		return
 	}
-	written.Size, written.Mode = size.Int, ir.Writes
-	t.b.EmitInt(ir.Fill, ir.Void, size.Int, t.b.EmitAux(ir.Access, ir.Ptr, written, to), from)
+	size = b.Resize(size, ir.I64, ir.ZExt)
+	emit.Loop(b, b.Const(ir.I64, 0), size, b.Const(ir.I64, 1), func(i *ir.Value) {
+		if name == "memmove" {
+			i = b.Select(b.Op(ir.ULt, emit.Bits(b, from), emit.Bits(b, to)), b.Op(ir.Add, size, b.Not(i)), i)
+		}
+		move(i, 1)
+	})
 }

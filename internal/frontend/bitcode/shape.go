@@ -62,16 +62,21 @@ func (m *importer) scalarType(t llvm.Type) ir.Type {
 		}
 		m.refuse("integers of %d bits are not supported", t.Width())
 	case llvm.OpaqueKind:
-		name := t.String()
-		if strings.Contains(name, "spirv.Event") {
+		switch name := t.String(); {
+		case strings.Contains(name, "spirv.Event") || isSampler(t):
 			return ir.I64
-		}
-		if strings.Contains(name, "spirv.Image") || strings.Contains(name, "spirv.Sampler") {
-			m.refuse("this device has no images or samplers")
+		case strings.Contains(name, "spirv.Image"):
+			return ir.Ptr
+		case strings.Contains(name, "spirv.Pipe"):
+			m.refuse("this device has no pipes")
 		}
 	}
 	m.refuse("the type %v is not supported", t)
 	return ir.Void
+}
+
+func isSampler(t llvm.Type) bool {
+	return t.Kind() == llvm.OpaqueKind && strings.Contains(t.String(), "spirv.Sampler")
 }
 
 // laneType returns the type of a scalar, or of each lane of a vector.

@@ -61,7 +61,7 @@ func Compile(input Input) (Output, error) {
 		embedded[i].Source = clean(embedded[i].Source)
 	}
 	arguments := slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded),
-		deviceArguments(input), options.arguments)
+		deviceArguments(input, options), options.arguments)
 	directories := options.includeDirectories
 	if working, err := os.Getwd(); err == nil {
 		directories = append(directories, working)

@@ -14,6 +14,7 @@ import (
 type buildOptions struct {
 	arguments          []string
 	includeDirectories []string // absolute
+	standard           string   // the last -cl-std option
 }
 
 // switches maps each option without a value to Clang's arguments. Those that only permit
@@ -50,6 +51,9 @@ func parseOptions(text string) (buildOptions, error) {
 	}
 	for i := 0; i < len(words); i++ {
 		word := words[i]
+		if strings.HasPrefix(word, "-cl-std=") {
+			options.standard = word
+		}
 		if arguments, ok := switches[word]; ok {
 			options.arguments = append(options.arguments, arguments...)
 			continue
@@ -131,7 +135,7 @@ func splitWords(text string) ([]string, error) {
 }
 
 // deviceArguments make Clang's macros and extensions those of the device, not of the SPIR target.
-func deviceArguments(input Input) []string {
+func deviceArguments(input Input, options buildOptions) []string {
 	arguments := []string{
 		"-U__SPIR__", "-U__SPIR64__", "-U__SPIR", "-U__SPIR64",
 		fmt.Sprintf("-D__OPENCL_VERSION__=%d", cmp.Or(input.DeviceVersion, 120)),
@@ -142,7 +146,8 @@ func deviceArguments(input Input) []string {
 	enabled := []string{"-cl-ext=-all"}
 	for _, name := range input.Extensions {
 		enabled = append(enabled, "+"+name)
-		if strings.HasPrefix(name, "cl_") { // Clang defines macros only for the extensions that it knows
+		// Clang defines macros only for the extensions and features that it knows.
+		if strings.HasPrefix(name, "cl_") || options.standard == "-cl-std=CL3.0" {
 			arguments = append(arguments, "-D"+name+"=1")
 		}
 	}

@@ -1,0 +1,41 @@
+package builtins
+
+import (
+	"clinic/internal/frontend/emit"
+	"clinic/internal/ir"
+)
+
+// The made-up addresses of local and private objects tell their space by their highest bits.
+const (
+	spaceShift  = 60
+	localBits   = 1
+	privateBits = 2
+)
+
+func pointsInto(b *ir.Builder, pointer *ir.Value, space ir.Space) *ir.Value {
+	bits := b.OpConst(ir.LShr, emit.Bits(b, pointer), spaceShift)
+	local, private := b.OpConst(ir.Eq, bits, localBits), b.OpConst(ir.Eq, bits, privateBits)
+	switch space {
+	case ir.Local:
+		return local
+	case ir.Private:
+		return private
+	default:
+		return b.Not(b.Op(ir.Or, local, private))
+	}
+}
+
+func genericRules() map[string]rule {
+	narrow := func(space ir.Space) rule {
+		return rule{"p", func(c *call) scalars {
+			return scalars{c.b.Select(pointsInto(c.b, c.args[0][0], space), c.args[0][0], c.b.Const(ir.Ptr, 0))}
+		}}
+	}
+	return map[string]rule{
+		"__to_global": narrow(ir.Global), "__to_local": narrow(ir.Local), "__to_private": narrow(ir.Private),
+		"get_fence": {"p", func(c *call) scalars {
+			local := pointsInto(c.b, c.args[0][0], ir.Local)
+			return scalars{c.b.Select(local, c.b.Const(ir.I32, ir.FenceLocal), c.b.Const(ir.I32, ir.FenceGlobal))}
+		}},
+	}
+}
