@@ -36,8 +36,11 @@ func (c *call) copyAsGroup(stride *ir.Value) scalars {
 	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: CopyTopic}, b.Func.Bool(true),
 		emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
 
-	size := c.params[0].size()
-	emit.Loop(b, localLinearID(c), count, c.volume(localSize), func(index *ir.Value) {
+	// A work-item's share is not the elements of its own number, or a missing barrier or wait would race with nobody.
+	size, workers := c.params[0].size(), c.volume(localSize)
+	first := b.Op(ir.Add, localLinearID(c), b.OpConst(ir.LShr, workers, 1))
+	first = b.Select(b.Op(ir.ULt, first, workers), first, b.Op(ir.Sub, first, workers))
+	emit.Loop(b, first, count, workers, func(index *ir.Value) {
 		toIndex, fromIndex := index, b.Op(ir.Mul, index, stride)
 		if c.params[0].space != ir.Local {
 			toIndex, fromIndex = fromIndex, toIndex

@@ -99,6 +99,10 @@ func interpret[T any](c *call, argument int, meanings []meaning[T], body func(T)
 func (c *call) withAtomicity(orderArgument, scopeArgument int, body func(ir.Atomicity) scalars) scalars {
 	return interpret(c, orderArgument, orders, func(order ir.Order) scalars {
 		return interpret(c, scopeArgument, scopes, func(scope ir.Scope) scalars {
+			// SPIR-V's usual producer gives the atomic functions and fences of OpenCL C 1.2 too narrow a scope.
+			if c.fromSPIRV && scope == ir.GroupScope && (order == ir.Relaxed || !c.params[0].pointer) {
+				scope = ir.DeviceScope
+			}
 			return body(ir.Atomicity{Order: order, Scope: scope})
 		})
 	})

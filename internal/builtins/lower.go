@@ -21,7 +21,7 @@ type scalars = []*ir.Value
 func Lower(module *ir.Module, wavefrontSize int) error {
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
-	l.strings, l.wavefrontSize = collectStrings(module), uint64(wavefrontSize)
+	l.strings, l.wavefrontSize, l.fromSPIRV = collectStrings(module), uint64(wavefrontSize), module.FromSPIRV
 	for _, k := range module.Kernels {
 		k.SubGroups = usesSubGroups(k.Entry, map[*ir.Function]bool{})
 		if k.NonUniform {
@@ -50,6 +50,7 @@ type lowering struct {
 	slots        *ir.Object   // where the work-group functions meet
 
 	wavefrontSize uint64
+	fromSPIRV     bool
 	nonUniform    bool // some kernel may have groups of different sizes
 }
 

@@ -128,4 +128,6 @@ type Module struct {
 	Functions []*Function // all that are defined or called, the kernels' entries too
 	// GlobalSize is the bytes of the program's variables in global memory, used or not.
 	GlobalSize uint64
+	// FromSPIRV says that the program was translated from SPIR-V.
+	FromSPIRV bool
 }

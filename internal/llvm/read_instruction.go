@@ -26,6 +26,7 @@ const (
 	OpUDiv           Operation = C.LLVMUDiv
 	OpSDiv           Operation = C.LLVMSDiv
 	OpFDiv           Operation = C.LLVMFDiv
+	OpFRem           Operation = C.LLVMFRem
 	OpURem           Operation = C.LLVMURem
 	OpSRem           Operation = C.LLVMSRem
 	OpShl            Operation = C.LLVMShl

@@ -30,7 +30,9 @@ func Import(data []byte) (module *ir.Module, err error) {
 			kernels = append(kernels, m.kernel(function))
 		}
 	}
-	return &ir.Module{Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize()}, nil
+	return &ir.Module{
+		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
+	}, nil
 }
 
 // An importer translates one LLVM module.

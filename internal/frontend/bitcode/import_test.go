@@ -254,3 +254,36 @@ func TestRefusalsNameTheCauseAndTheLine(t *testing.T) {
 		}
 	}
 }
+
+func TestImagesAndVariablesOfAProgram(t *testing.T) {
+	const source = `typedef image2d_array_t layers;
+kernel void k(layers in, write_only image1d_t out, sampler_t sampler) {}
+#if __OPENCL_C_VERSION__ > 120
+int unused[3]; constant long elsewhere = 1;
+#endif`
+	for options, want := range map[string]string{
+		"":              "false 0",
+		"-cl-std=CL2.0": "true 12",
+		"-cl-std=CL2.0 -cl-uniform-work-group-size": "false 12",
+	} {
+		output, err := openclc.Compile(openclc.Input{Source: source, Options: options})
+		if err != nil {
+			t.Fatalf("%v\n%s", err, output.Log)
+		}
+		module, err := bitcode.Import(output.Bitcode)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(module.Kernels[0].NonUniform, module.GlobalSize); got != want {
+			t.Errorf("%q: got %s, want %s", options, got, want)
+		}
+		params := []*ir.Param{
+			{Name: "in", Kind: ir.ImageParam, Space: ir.Global, TypeName: "layers", ImageType: "image2d_array_t", Access: ir.Reads},
+			{Index: 1, Name: "out", Kind: ir.ImageParam, Space: ir.Global, TypeName: "image1d_t", ImageType: "image1d_t", Access: ir.Writes},
+			{Index: 2, Name: "sampler", Kind: ir.SamplerParam, Size: 8, TypeName: "sampler_t"},
+		}
+		if difference := cmp.Diff(params, module.Kernels[0].Params); difference != "" {
+			t.Error(difference)
+		}
+	}
+}

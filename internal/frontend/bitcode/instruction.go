@@ -72,6 +72,8 @@ func (t *translator) compute(v llvm.Value) scalars {
 	switch operation {
 	case llvm.OpGetElementPtr:
 		return scalars{t.elementPointer(v)}
+	case llvm.OpFRem:
+		return t.lanewise(v, 2, t.onReals(t.remainder))
 	case llvm.OpFreeze, llvm.OpAddrSpaceCast:
 		return t.operand(v.Operand(0))
 	case llvm.OpBitCast:
@@ -79,6 +81,17 @@ func (t *translator) compute(v llvm.Value) scalars {
 	default:
 		return t.convert(v)
 	}
+}
+
+// remainder calls fmod, which SPIR-V has as an operator.
+func (t *translator) remainder(x scalars) *ir.Value {
+	typ := x[0].Type
+	fmod := &ir.Function{Name: "_Z4fmodff", Params: []ir.Type{typ, typ}, Results: []ir.Type{typ}}
+	if typ == ir.F64 {
+		fmod.Name = "_Z4fmoddd"
+	}
+	t.created = append(t.created, fmod)
+	return t.b.Call(fmod, x...)[0]
 }
 
 func (t *translator) refuseInstruction(v llvm.Value) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"clinic/internal/frontend/tool"
@@ -42,8 +43,14 @@ func (m *Module) Bitcode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	file, err := tool.MemoryFile(string(input)) // it opens its input twice, so a pipe will not do
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it is only memory
 	bitcode, log, err := tool.Command{
-		Path: path, Arguments: []string{"-r", "--spirv-target-env=CL2.0", "-o", "-", "/dev/stdin"}, Input: input, Limit: tool.TimeLimit,
+		Path: path, Files: []*os.File{file}, Limit: tool.TimeLimit,
+		Arguments: []string{"-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-", "/dev/fd/3"},
 	}.Run()
 	if errors.Is(err, tool.ErrRejected) {
 		return nil, errors.New("error: the SPIR-V is not valid: " + strings.TrimSpace(log))

@@ -1,0 +1,38 @@
+package tool_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"clinic/internal/frontend/tool"
+)
+
+func shell(script string, limit time.Duration, files ...*os.File) (output []byte, log string, err error) {
+	return tool.Command{Path: "/bin/sh", Arguments: []string{"-c", script}, Input: []byte("in "), Files: files, Limit: limit}.Run()
+}
+
+func TestInputsReachTheOutput(t *testing.T) {
+	file, err := tool.MemoryFile("file")
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, log, err := shell("/bin/cat - /dev/fd/3; printf warning >&2", tool.TimeLimit, file)
+	if err := errors.Join(err, file.Close()); string(output) != "in file" || log != "warning" || err != nil {
+		t.Errorf("got %q, %q, %v", output, log, err)
+	}
+}
+
+func TestFailuresAreToldApart(t *testing.T) {
+	if _, log, err := shell("printf why >&2; exit 1", tool.TimeLimit); !errors.Is(err, tool.ErrRejected) || log != "why" {
+		t.Errorf("rejection: got %q, %v", log, err)
+	}
+	if output, _, err := shell("printf half; kill -KILL $$", tool.TimeLimit); output != nil || err == nil || errors.Is(err, tool.ErrRejected) {
+		t.Errorf("crash: got %q, %v", output, err)
+	}
+	if _, _, err := shell("exec /bin/sleep 1000", time.Millisecond); err == nil || !strings.Contains(err.Error(), "did not finish within 1ms") {
+		t.Errorf("hang: got %v", err)
+	}
+}
