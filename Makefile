@@ -4,19 +4,27 @@ export CGO_ENABLED := 1
 LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/llvm/llvm.go)
 PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev libclc-$(LLVM) ocl-icd-opencl-dev
 
+# The tests build into a directory of their own.
+OUT :=
+
 # The go command knows what is out of date, so its targets always run.
-.PHONY: all bin/clinic lib/libclinic.so packages demo demo-mended test lint clean
+.PHONY: all $(OUT)bin/clinic $(OUT)lib/libclinic.so packages demo demo-mended test conformance conformance-sample lint clean
 MAKEFLAGS += --no-print-directory
 
-all: bin/clinic lib/libclinic.so
+all: $(OUT)bin/clinic $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so
 
-bin/clinic:
+$(OUT)bin/clinic:
 	$(GO) build -buildvcs=false -o $@ ./cmd/clinic
 
-lib/libclinic.so:
+$(OUT)lib/libclinic.so:
 	@test -d /usr/lib/llvm-$(LLVM)/include/llvm-c || { echo "LLVM $(LLVM) is missing: 'make packages' installs what clinic needs." >&2; exit 1; }
 	$(GO) build -buildvcs=false -buildmode=c-shared -o $@ ./cmd/libclinic
-	@rm -f lib/libclinic.h
+	@rm -f $(@:.so=.h)
+
+# Frame pointers let AddressSanitizer see who called malloc.
+$(OUT)lib/libclinic-heap.so: internal/hostmemory/preload/heap.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -Wall -fno-omit-frame-pointer -fno-strict-aliasing -shared -fPIC -o $@ $< -ldl
 
 packages:
 	@scripts/install-packages $(PACKAGES)
@@ -40,10 +48,20 @@ demo-mended: packages
 test: packages
 	$(GO) test ./...
 
+# ENGINES and CONFORMANCE narrow a run: make conformance ENGINES=jit CONFORMANCE='-match ^api'
+ENGINES := jit interp
+conformance: packages
+	@scripts/install-packages piglit
+	@$(MAKE) all
+	$(GO) run ./scripts/conformance -clinic ./bin/clinic $(CONFORMANCE) $(ENGINES)
+
+conformance-sample:
+	@$(MAKE) conformance CONFORMANCE='-every 11'
+
 lint:
 	golangci-lint run ./...
 	$(GO) vet ./...
-	@unformatted=$$(gofmt -l cmd internal) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
+	@unformatted=$$(gofmt -l cmd internal scripts) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
 
 clean:
 	rm -rf bin lib build

@@ -11,14 +11,20 @@ import (
 const binaryOfFormat1 = "636c696e69635042" + "01000000" + "ec28b204" +
 	"0100000000000000" + "73" + "0200000000000000" + "2d77" + "0300000000000000" + "4243c0"
 
+const binaryOfFormat2 = "636c696e69635042" + "02000000" + "427696c5" +
+	"0100000000000000" + "73" + "0200000000000000" + "2d77" + "0300000000000000" + "4243c0" + "0100000000000000" + "02"
+
 func TestStoredBinaryLoads(t *testing.T) {
-	stored := must(hex.DecodeString(binaryOfFormat1))
-	want := &binary{source: "s", options: "-w", bitcode: []byte("BC\xc0")}
-	if got := must(decodeBinary(stored)); !reflect.DeepEqual(got, want) {
-		t.Errorf("decoded %+v", got)
-	}
-	if got := must(decodeBinary(want.encode())); !reflect.DeepEqual(got, want) {
-		t.Errorf("encoded and decoded %+v", got)
+	for stored, want := range map[string]*binary{
+		binaryOfFormat1: {kind: Executable, source: "s", options: "-w", bitcode: []byte("BC\xc0"), selfContained: true},
+		binaryOfFormat2: {kind: Library, source: "s", options: "-w", bitcode: []byte("BC\xc0")},
+	} {
+		if got := must(decodeBinary(must(hex.DecodeString(stored)))); !reflect.DeepEqual(got, want) {
+			t.Errorf("decoded %+v", got)
+		}
+		if got := hex.EncodeToString(want.encode()); got != stored {
+			t.Errorf("encoded %s", got)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"math/bits"
 
 	"clinic/internal/cl/order"
@@ -37,7 +38,8 @@ var accessNames = map[MemFlags]string{
 	HostNoAccess:  "CL_MEM_HOST_NO_ACCESS",
 }
 
-func (f MemFlags) validate() error {
+// Validate refuses flags that no memory object can have.
+func (f MemFlags) Validate() error {
 	switch unknown := f &^ (kernelAccess | hostPtrUse | hostAccess); {
 	case unknown != 0:
 		return InvalidValue.Because("the flags have the bits %#x, which mean nothing for a buffer", unknown)
@@ -51,17 +53,23 @@ func (f MemFlags) validate() error {
 	return nil
 }
 
-// A Buffer is a buffer or a sub-buffer.
+// A Buffer is a buffer, a sub-buffer, an image, or a block of shared virtual memory.
 type Buffer struct {
 	Header
-	Context      *Context
-	Flags        MemFlags
-	Parent       *Buffer // of a sub-buffer
-	Offset, Size uint64  // within the parent
+	Context *Context
+	Flags   MemFlags
+	Parent  *Buffer // of a sub-buffer, or of an image in the memory of another object
+	Image   *Image  // nil unless it is one
+	Size    uint64
 	// Properties is the list that the host gave, with its terminator.
 	Properties []uint64
 
-	store *store
+	store  *store
+	offset uint64  // within the store
+	block  *Buffer // whose memory it uses, through CL_MEM_USE_HOST_PTR
+
+	shared  bool   // it is a block
+	lastUse *Event // of a block: the last transfer or launch that started with it
 }
 
 // A store is what a buffer shares with its sub-buffers.
@@ -71,10 +79,27 @@ type store struct {
 	history  order.History[actor]
 }
 
+func newStore(size uint64) (*store, error) {
+	allocation, err := memory.Allocate(size)
+	if err != nil {
+		return nil, MemObjectAllocationFailure.Because("%v", err)
+	}
+	return &store{Allocation: allocation}, nil
+}
+
 var bufferKind = &Kind{"buffer", "cl_mem", "buffer", "clReleaseMemObject", InvalidMemObject}
 
 // Kind implements Object.
-func (*Buffer) Kind() *Kind { return bufferKind }
+func (b *Buffer) Kind() *Kind {
+	switch {
+	case b == nil:
+	case b.shared:
+		return blockKind
+	case b.Image != nil:
+		return imageKind
+	}
+	return bufferKind
+}
 
 // owner is the object that the host can reach through b.
 func (b *Buffer) owner() Object {
@@ -84,72 +109,129 @@ func (b *Buffer) owner() Object {
 	return b.Context
 }
 
-func (b *Buffer) retire() { letGo(b.owner()) }
+func (b *Buffer) retire() {
+	if b.shared {
+		b.lastUse = nil
+		b.platform.shared.quarantine(b)
+	}
+	letGo(b.owner())
+}
 
 func (b *Buffer) destroy() {
-	if b.Parent == nil {
-		b.platform.cancelLoans(b)
-		delete(b.Context.buffers, b)
-		b.store.Free()
-	} else {
+	switch {
+	case b.Parent != nil:
 		b.forgetMappings()
+	case b.block != nil:
+		b.forgetMappings()
+		endUse(b.block)
+	default:
+		b.platform.cancelLoans(b)
+		if delete(b.Context.buffers, b); b.shared {
+			b.platform.shared.remove(b)
+		}
+		b.store.Free()
 	}
-	b.store = nil
-	endUse(b.owner())
+	if b.store = nil; !b.shared {
+		endUse(b.owner())
+	}
+}
+
+func (c *Context) checkSize(size uint64) error {
+	switch limit := c.platform.Device.MaxAllocation; {
+	case size == 0:
+		return InvalidBufferSize.Because("the size is 0").Hinting("a kernel argument may be NULL in place of an empty buffer")
+	case size > limit:
+		return InvalidBufferSize.Because("the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %d", size, limit)
+	}
+	return nil
+}
+
+func (f MemFlags) checkHostPointer(host Address) error {
+	switch wantsHost := f&(UseHostPtr|CopyHostPtr) != 0; {
+	case wantsHost && host == 0:
+		return InvalidHostPtr.Because("host_ptr is NULL, but the flags have CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")
+	case !wantsHost && host != 0:
+		return InvalidHostPtr.Because("host_ptr is given, but the flags do not say what to do with it").
+			Hinting("add CL_MEM_COPY_HOST_PTR to start with those bytes")
+	}
+	return nil
 }
 
 // NewBuffer creates a buffer.
 func (c *Context) NewBuffer(at finding.HostCall, flags MemFlags, size uint64, host Address) (*Buffer, error) {
-	if err := flags.validate(); err != nil {
+	if err := cmp.Or(flags.Validate(), c.checkSize(size), flags.checkHostPointer(host)); err != nil {
 		return nil, err
 	}
-	switch limit, wantsHost := c.platform.Device.MaxAllocation, flags&(UseHostPtr|CopyHostPtr) != 0; {
-	case size == 0:
-		return nil, InvalidBufferSize.Because("the size is 0").Hinting("a kernel argument may be NULL in place of an empty buffer")
-	case size > limit:
-		return nil, InvalidBufferSize.Because("the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %d", size, limit)
-	case wantsHost && host == 0:
-		return nil, InvalidHostPtr.Because("host_ptr is NULL, but the flags have CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")
-	case !wantsHost && host != 0:
-		return nil, InvalidHostPtr.Because("host_ptr is given, but the flags do not say what to do with it").
-			Hinting("add CL_MEM_COPY_HOST_PTR to start the buffer with those bytes")
-	}
-	allocation, err := allocate(flags, size, host)
-	if err != nil {
-		return nil, err
-	}
-	if flags&kernelAccess == 0 {
-		flags |= ReadWrite
-	}
-	b := &Buffer{Context: c, Flags: flags, Size: size, store: &store{Allocation: allocation}}
-	c.buffers[b] = struct{}{}
-	adopt(c)
-	c.platform.publish(b, at)
-	return b, nil
+	b := &Buffer{Context: c, Flags: flags, Size: size}
+	return b, b.create(at, host, linear(0, size), linear(0, size))
 }
 
-func allocate(flags MemFlags, size uint64, host Address) (*memory.Allocation, error) {
-	if flags&UseHostPtr != 0 {
-		return memory.Adopt(host.Bytes(size)), nil
+// create gives a new buffer its memory, and the host its first reference. With CL_MEM_COPY_HOST_PTR one box is copied to the other.
+func (b *Buffer) create(at finding.HostCall, host Address, from, to box) (err error) {
+	c := b.Context
+	if b.Flags&kernelAccess == 0 {
+		b.Flags |= ReadWrite
 	}
-	allocation, err := memory.Allocate(size)
+	switch block := c.platform.shared.blockHolding(host); {
+	case b.Flags&UseHostPtr == 0:
+		err = b.allocate(operand{box: from.shifted(uint64(host))}, to)
+	case block != nil:
+		err = b.useBlock(block, block.offsetOf(host))
+	default:
+		b.store = &store{Allocation: memory.Adopt(host.Bytes(b.Size))}
+	}
 	if err != nil {
-		return nil, MemObjectAllocationFailure.Because("%v", err)
+		return err
 	}
-	if flags&CopyHostPtr != 0 {
-		if err := guarded(func() error { copy(allocation.Bytes(), host.Bytes(size)); return nil }); err != nil {
-			allocation.Free()
-			return nil, err
-		}
-		allocation.MarkWritten(memory.Range{End: size})
+	if b.block == nil {
+		c.buffers[b] = struct{}{}
 	}
-	return allocation, nil
+	adopt(c)
+	c.platform.publish(b, at)
+	return nil
+}
+
+func (b *Buffer) allocate(host operand, to box) (err error) {
+	if b.store, err = newStore(b.Size); err != nil || b.Flags&CopyHostPtr == 0 {
+		return err
+	}
+	if err = guarded(func() error { copyRows(host, operand{b, to, true}); return nil }); err != nil {
+		b.store.Free()
+	}
+	return err
+}
+
+func (b *Buffer) useBlock(block *Buffer, offset uint64) error {
+	switch {
+	case block.retired():
+		return usedAfterFree("host_ptr", block)
+	case b.Size > block.Size-offset:
+		return InvalidBufferSize.Because("the size is %d, but host_ptr is %s before the end of its SVM block", b.Size, count(block.Size-offset, "byte")).
+			seeing(creation(block))
+	}
+	b.block, b.store, b.offset = block, block.store, block.offset+offset
+	use(block)
+	return nil
+}
+
+// hostWritesUnseen reports whether the memory is fine-grained, and so always counts as written.
+func (b *Buffer) hostWritesUnseen() bool { return cmp.Or(b.block, b).Flags&FineGrained != 0 }
+
+// UsesSVM reports whether the buffer lies in a block of shared virtual memory.
+func (b *Buffer) UsesSVM() bool { return b.block != nil }
+
+// Origin returns where a sub-buffer starts in its parent, and otherwise 0.
+func (b *Buffer) Origin() uint64 {
+	if b.Parent == nil {
+		return 0
+	}
+	return b.offset - b.Parent.offset
 }
 
 // NewSubBuffer creates a buffer that is a part of b.
 func (b *Buffer) NewSubBuffer(at finding.HostCall, flags MemFlags, origin, size uint64) (*Buffer, error) {
-	if b.Parent != nil {
-		return nil, InvalidMemObject.Because("the buffer is itself a sub-buffer").seeing(creation(b))
+	if b.Parent != nil || b.Image != nil {
+		return nil, InvalidMemObject.Because("the buffer is itself a sub-buffer, or is an image").seeing(creation(b))
 	}
 	flags, err := b.inherit(flags)
 	if err != nil {
@@ -165,26 +247,31 @@ func (b *Buffer) NewSubBuffer(at finding.HostCall, flags MemFlags, origin, size 
 		return nil, MisalignedSubBufferOffset.Because("the origin %d is not a multiple of %d bytes", origin, alignment).
 			Hinting("CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits")
 	}
-	sub := &Buffer{Context: b.Context, Flags: flags, Parent: b, Offset: origin, Size: size, store: b.store}
-	adopt(b)
-	b.platform.publish(sub, at)
-	return sub, nil
+	return b.newPart(at, &Buffer{Flags: flags, Size: size}, origin), nil
 }
 
-// inherit completes the flags of a sub-buffer, which may allow less than its parent's but not more.
+// newPart completes an object in the memory of b.
+func (b *Buffer) newPart(at finding.HostCall, part *Buffer, origin uint64) *Buffer {
+	part.Context, part.Parent, part.store, part.offset, part.block = b.Context, b, b.store, b.offset+origin, b.block
+	adopt(b)
+	b.platform.publish(part, at)
+	return part
+}
+
+// inherit completes the flags of an object in the memory of b, which may allow less than its parent's but not more.
 func (b *Buffer) inherit(flags MemFlags) (MemFlags, error) {
-	if err := flags.validate(); err != nil {
+	if err := flags.Validate(); err != nil {
 		return 0, err
 	}
 	if flags&hostPtrUse != 0 {
-		return 0, InvalidValue.Because("a sub-buffer takes the CL_MEM_*_HOST_PTR flags from its parent, and cannot have its own")
+		return 0, InvalidValue.Because("the object takes the CL_MEM_*_HOST_PTR flags from its parent, and cannot have its own")
 	}
 	for _, group := range []MemFlags{kernelAccess, hostAccess} {
 		switch own, parent := flags&group, b.Flags&group; {
 		case own == 0:
 			flags |= parent
 		case own != parent && own != HostNoAccess && parent != 0 && parent != ReadWrite:
-			return 0, InvalidValue.Because("a sub-buffer cannot be %s when its parent is %s", accessNames[own], accessNames[parent]).
+			return 0, InvalidValue.Because("the object cannot be %s when its parent is %s", accessNames[own], accessNames[parent]).
 				seeing(creation(b))
 		}
 	}
@@ -201,7 +288,7 @@ func (b *Buffer) contains(what string, region box) error {
 		return InvalidValue.Because("%s has an offset or a size so large that its end overflows", what).
 			Hinting("a negative number may have been converted to size_t")
 	}
-	return InvalidValue.Because("%s spans bytes %d to %d, but the buffer has %s", what, extent.Start, extent.End-1, count(b.Size, "byte")).
+	return InvalidValue.Because("%s spans bytes %d to %d, but the %s has %s", what, extent.Start, extent.End-1, b.Kind().Noun, count(b.Size, "byte")).
 		seeing(creation(b))
 }
 
@@ -214,7 +301,7 @@ func (b *Buffer) allowsHost(write bool) error {
 	if b.Flags&forbidding == 0 {
 		return nil
 	}
-	return InvalidOperation.Because("the host %s a buffer that is %s", verb, accessNames[b.Flags&forbidding]).
+	return InvalidOperation.Because("the host %s %s that is %s", verb, b.Kind().withArticle(), accessNames[b.Flags&forbidding]).
 		as(finding.AccessViolation).seeing(creation(b))
 }
 
@@ -227,17 +314,37 @@ func (b *Buffer) HostPointer() Address {
 }
 
 func (b *Buffer) addresses() memory.Range {
-	start := b.store.Address() + b.Offset
+	start := b.store.Address() + b.offset
 	return memory.Range{Start: start, End: start + b.Size}
 }
 
-// view shows the buffer to a kernel.
-func (b *Buffer) view() memory.View {
+// usedBy notes that a command starts with the buffer. It returns the block that the host has freed too early, or nil.
+func (b *Buffer) usedBy(e *Event) (freed *Buffer) {
+	block := b.block
+	if b.shared {
+		block = b
+	}
+	if block == nil || block.retired() {
+		return block
+	}
+	block.lastUse = e
+	return nil
+}
+
+// viewFor shows the buffer to a launch.
+func (b *Buffer) viewFor(e *Event) memory.View {
 	v := b.releasedView()
+	if freed := b.usedBy(e); freed != nil {
+		v.Released = freed.released
+		return v
+	}
 	v.Allocation, v.Released = b.store.Allocation, nil
 	for _, m := range b.store.mappings {
-		if m.active {
-			v.Mappings = append(v.Mappings, m.Mapping)
+		if !m.active {
+			continue
+		}
+		for _, bytes := range m.box.bytes() {
+			v.Mappings = append(v.Mappings, memory.Mapping{Range: bytes, Writable: m.write, Call: m.at})
 		}
 	}
 	return v
@@ -246,7 +353,7 @@ func (b *Buffer) view() memory.View {
 // releasedView shows a kernel a buffer that was released before its launch was enqueued.
 func (b *Buffer) releasedView() memory.View {
 	return memory.View{
-		Offset: b.Offset, Size: b.Size, SubBuffer: b.Parent != nil,
+		Offset: b.offset, Size: b.Size, SubBuffer: b.Parent != nil && b.Image == nil, Shared: b.shared,
 		ReadOnly: b.Flags&ReadOnly != 0, WriteOnly: b.Flags&WriteOnly != 0,
 		Created: b.created, Released: b.released,
 	}

@@ -127,7 +127,7 @@ func TestMapping(t *testing.T) {
 	r.read(b)
 	r.expect("access-violation: reads a buffer that is mapped for writing")
 
-	r.refused(errorOf(on(r.queue).Unmap(b, pointer+1)), InvalidValue, "mapped_ptr")
+	r.refused(errorOf(on(r.queue).Unmap(b, pointer+1)), InvalidValue, "already unmapped")
 	must(on(r.queue).Unmap(b, pointer))
 	r.refused(errorOf(on(r.queue).Unmap(b, pointer)), InvalidValue, "already unmapped")
 	r.holds(b, 0, 1, 9, 5)

@@ -12,10 +12,13 @@ const (
 	OutOfHostMemory                    Code = -6
 	ProfilingInfoNotAvailable          Code = -7
 	MemCopyOverlap                     Code = -8
+	ImageFormatMismatch                Code = -9
+	ImageFormatNotSupported            Code = -10
 	BuildProgramFailure                Code = -11
 	MisalignedSubBufferOffset          Code = -13
 	ExecStatusErrorForEventsInWaitList Code = -14
-	LinkerNotAvailable                 Code = -16
+	CompileProgramFailure              Code = -15
+	LinkProgramFailure                 Code = -17
 	KernelArgInfoNotAvailable          Code = -19
 	InvalidValue                       Code = -30
 	InvalidDeviceType                  Code = -31
@@ -26,6 +29,8 @@ const (
 	InvalidCommandQueue                Code = -36
 	InvalidHostPtr                     Code = -37
 	InvalidMemObject                   Code = -38
+	InvalidImageFormatDescriptor       Code = -39
+	InvalidImageSize                   Code = -40
 	InvalidSampler                     Code = -41
 	InvalidBinary                      Code = -42
 	InvalidBuildOptions                Code = -43
@@ -48,6 +53,10 @@ const (
 	InvalidBufferSize                  Code = -61
 	InvalidGlobalWorkSize              Code = -63
 	InvalidProperty                    Code = -64
+	InvalidImageDescriptor             Code = -65
+	InvalidCompilerOptions             Code = -66
+	InvalidLinkerOptions               Code = -67
+	InvalidSpecID                      Code = -71
 )
 
 var codeNames = map[Code]string{
@@ -58,10 +67,13 @@ var codeNames = map[Code]string{
 	OutOfHostMemory:                    "CL_OUT_OF_HOST_MEMORY",
 	ProfilingInfoNotAvailable:          "CL_PROFILING_INFO_NOT_AVAILABLE",
 	MemCopyOverlap:                     "CL_MEM_COPY_OVERLAP",
+	ImageFormatMismatch:                "CL_IMAGE_FORMAT_MISMATCH",
+	ImageFormatNotSupported:            "CL_IMAGE_FORMAT_NOT_SUPPORTED",
 	BuildProgramFailure:                "CL_BUILD_PROGRAM_FAILURE",
 	MisalignedSubBufferOffset:          "CL_MISALIGNED_SUB_BUFFER_OFFSET",
 	ExecStatusErrorForEventsInWaitList: "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
-	LinkerNotAvailable:                 "CL_LINKER_NOT_AVAILABLE",
+	CompileProgramFailure:              "CL_COMPILE_PROGRAM_FAILURE",
+	LinkProgramFailure:                 "CL_LINK_PROGRAM_FAILURE",
 	KernelArgInfoNotAvailable:          "CL_KERNEL_ARG_INFO_NOT_AVAILABLE",
 	InvalidValue:                       "CL_INVALID_VALUE",
 	InvalidDeviceType:                  "CL_INVALID_DEVICE_TYPE",
@@ -72,6 +84,8 @@ var codeNames = map[Code]string{
 	InvalidCommandQueue:                "CL_INVALID_COMMAND_QUEUE",
 	InvalidHostPtr:                     "CL_INVALID_HOST_PTR",
 	InvalidMemObject:                   "CL_INVALID_MEM_OBJECT",
+	InvalidImageFormatDescriptor:       "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR",
+	InvalidImageSize:                   "CL_INVALID_IMAGE_SIZE",
 	InvalidSampler:                     "CL_INVALID_SAMPLER",
 	InvalidBinary:                      "CL_INVALID_BINARY",
 	InvalidBuildOptions:                "CL_INVALID_BUILD_OPTIONS",
@@ -94,6 +108,10 @@ var codeNames = map[Code]string{
 	InvalidBufferSize:                  "CL_INVALID_BUFFER_SIZE",
 	InvalidGlobalWorkSize:              "CL_INVALID_GLOBAL_WORK_SIZE",
 	InvalidProperty:                    "CL_INVALID_PROPERTY",
+	InvalidImageDescriptor:             "CL_INVALID_IMAGE_DESCRIPTOR",
+	InvalidCompilerOptions:             "CL_INVALID_COMPILER_OPTIONS",
+	InvalidLinkerOptions:               "CL_INVALID_LINKER_OPTIONS",
+	InvalidSpecID:                      "CL_INVALID_SPEC_ID",
 }
 
 // String returns the name that the code has in C.

@@ -37,6 +37,21 @@ const (
 	commandBarrier   CommandType = 0x1205
 	commandMigrate   CommandType = 0x1206
 	commandFill      CommandType = 0x1207
+
+	commandReadImage     CommandType = 0x11F6
+	commandWriteImage    CommandType = 0x11F7
+	commandCopyImage     CommandType = 0x11F8
+	commandImageToBuffer CommandType = 0x11F9
+	commandBufferToImage CommandType = 0x11FA
+	commandMapImage      CommandType = 0x11FC
+	commandFillImage     CommandType = 0x1208
+
+	commandSVMFree    CommandType = 0x1209
+	commandSVMCopy    CommandType = 0x120A
+	commandSVMFill    CommandType = 0x120B
+	commandSVMMap     CommandType = 0x120C
+	commandSVMUnmap   CommandType = 0x120D
+	commandSVMMigrate CommandType = 0x120E
 )
 
 // An Event is a command, whether or not the host asked for its event, or a user event.

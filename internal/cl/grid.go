@@ -2,6 +2,7 @@ package cl
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"clinic/internal/engine"
@@ -71,13 +72,22 @@ func (k *Kernel) checkGroup(g *engine.Grid) *Error {
 			return InvalidWorkItemSize.Because("the local size %s exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES, %s, in dimension %d",
 				local(), tuple(device.MaxGroupShape[:]), d)
 		}
-		if g.Global[d]%size != 0 {
+		if g.Global[d]%size != 0 && !k.allowsPartialGroups() {
 			return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), tuple(g.Global[:g.Dimensions])).
 				Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
 					(g.Global[d]/size+1)*size, d)
 		}
+		if k.Code.SubGroups && g.Global[d]%size != 0 && slices.ContainsFunc(g.Local[d+1:], func(later uint64) bool { return later > 1 }) {
+			return InvalidWorkGroupSize.NotOffered("sub-group functions in work-groups that are cut short in any dimension but their last").
+				Hinting("make the global size a multiple of %d in dimension %d", size, d)
+		}
 	}
 	return nil
+}
+
+// allowsPartialGroups looks at the option too, as SPIR-V does not record it.
+func (k *Kernel) allowsPartialGroups() bool {
+	return k.Code.NonUniform && !k.Program.builtWith("-cl-uniform-work-group-size")
 }
 
 // preferredGroupSize is large enough to fill vectors, and small enough to leave groups for every thread.
@@ -96,6 +106,19 @@ func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
 			local[d] = largestDivisor(global[d], limit, 1)
 		}
 		room /= local[d]
+	}
+	return local
+}
+
+// GroupWithSubGroups returns a local size that gives a number of sub-groups, or zeros if the kernel can have none such.
+func (k *Kernel) GroupWithSubGroups(n uint64) [3]uint64 {
+	device := &k.platform.Device
+	local := k.Code.RequiredGroupSize
+	if local[0] == 0 {
+		local = [3]uint64{mulAdd(n, uint64(device.WavefrontSize), 0), 1, 1}
+	}
+	if size := volume(local); n == 0 || size > device.MaxGroupSize || device.SubGroups(size) != n {
+		return [3]uint64{}
 	}
 	return local
 }

@@ -18,6 +18,7 @@ type Kernel struct {
 
 	executable *executable
 	checked    bool // --kernels selects it
+	reach      reach
 	args       []argument
 	argsShared bool // with a launch or a clone, so they must be copied before a change
 }
@@ -25,6 +26,8 @@ type Kernel struct {
 type argument struct {
 	value     []byte
 	buffer    *Buffer
+	offset    uint64  // into a block
+	host      Address // a pointer to the host's own memory
 	localSize uint64
 
 	at       finding.HostCall
@@ -54,6 +57,8 @@ func (p *Program) RequireExecutable() error {
 	switch {
 	case p.executable != nil:
 		return nil
+	case p.BinaryType() == CompiledObject || p.BinaryType() == Library:
+		return InvalidProgramExecutable.Because("the program is a compiled object or a library").Hinting("make an executable of it with clLinkProgram")
 	case p.Status == BuildError:
 		return InvalidProgramExecutable.Because("the program failed to build").Hinting("check the result of clBuildProgram")
 	}
@@ -92,7 +97,9 @@ func (p *Program) newKernel(at finding.HostCall, code *kernel.Kernel, args []arg
 
 // Clone creates a copy of the kernel and its arguments.
 func (k *Kernel) Clone(at finding.HostCall) *Kernel {
-	return k.Program.newKernel(at, k.Code, slices.Clone(k.args))
+	clone := k.Program.newKernel(at, k.Code, slices.Clone(k.args))
+	clone.reach = k.reach
+	return clone
 }
 
 // Handles finds the object that a handle stands for, or nil.
@@ -102,6 +109,24 @@ type Handles interface {
 
 // SetArg sets an argument from the host's memory.
 func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Address, handles Handles) error {
+	return k.setArg(at, index, func(param *ir.Param) (arg argument, refusal *Error) {
+		switch param.Kind {
+		case ir.ValueParam:
+			arg.value, refusal = valueArg(param, size, value, handles)
+		case ir.BufferParam:
+			arg.buffer, refusal = k.bufferArg(param, size, value, handles)
+		case ir.ImageParam:
+			return k.imageArg(param, size, value, handles)
+		case ir.SamplerParam:
+			arg.value, refusal = samplerArg(param, size, value, handles)
+		case ir.LocalParam:
+			arg.localSize, refusal = size, localArg(param, size, value)
+		}
+		return arg, refusal
+	})
+}
+
+func (k *Kernel) setArg(at finding.HostCall, index uint32, convert func(*ir.Param) (argument, *Error)) error {
 	if uint64(index) >= uint64(len(k.args)) {
 		return InvalidArgIndex.Because("there is no argument %d, as kernel '%s' has %s", index, k.Code.Name, count(len(k.args), "parameter")).
 			Hinting("indices start at 0").in(k)
@@ -110,92 +135,12 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 		k.args, k.argsShared = slices.Clone(k.args), false
 	}
 	k.args[index].refused = true
-	arg := argument{at: at, set: true}
-	var refusal *Error
-	switch param := k.Code.Params[index]; param.Kind {
-	case ir.ValueParam:
-		arg.value, refusal = valueArg(param, size, value, handles)
-	case ir.BufferParam:
-		arg.buffer, refusal = k.bufferArg(param, size, value, handles)
-	case ir.LocalParam:
-		arg.localSize, refusal = size, localArg(param, size, value)
-	}
+	arg, refusal := convert(k.Code.Params[index])
 	if refusal != nil {
 		return refusal.in(k)
 	}
+	arg.at, arg.set = at, true
 	k.args[index] = arg
-	return nil
-}
-
-var spaceQualifiers = map[ir.Space]string{ir.Global: "__global ", ir.Constant: "__constant ", ir.Local: "__local "}
-
-// describe names a parameter as its kernel declares it.
-func describe(param *ir.Param) string {
-	return fmt.Sprintf("argument %d, '%s' (%s%s),", param.Index, param.Name, spaceQualifiers[param.Space], param.TypeName)
-}
-
-const handleSize = 8
-
-func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
-	if value == 0 {
-		return nil, InvalidArgValue.Because("%s needs a value, but arg_value is NULL", describe(param))
-	}
-	if size == param.Size {
-		return slices.Clone(value.Bytes(size)), nil
-	}
-	refusal := InvalidArgSize.Because("%s takes %s, but arg_size is %d", describe(param), count(param.Size, "byte"), size)
-	if size == handleSize && handles.Lookup(Array[uintptr](value, 1)[0]) != nil {
-		return nil, refusal.Hinting("the value is an OpenCL object; the arguments may be in the wrong order")
-	}
-	return nil, refusal.Hinting("pass a host variable with the size and layout of %s", param.TypeName)
-}
-
-const hostMemoryHint = "a kernel cannot see host memory: create a buffer from it with clCreateBuffer and pass the address of that cl_mem, " +
-	"or use shared virtual memory and clSetKernelArgSVMPointer on a device that has it"
-
-func (k *Kernel) bufferArg(param *ir.Param, size uint64, value Address, handles Handles) (*Buffer, *Error) {
-	if handles.Lookup(uintptr(value)) != nil {
-		return nil, InvalidMemObject.Because("%s takes the address of a cl_mem, but arg_value is the handle itself", describe(param)).
-			Hinting("pass &buffer")
-	}
-	if size != handleSize {
-		refusal := InvalidArgSize.Because("%s takes a cl_mem of %d bytes, but arg_size is %d", describe(param), handleSize, size)
-		switch {
-		case value == 0:
-			return nil, refusal.Hinting("a size with a NULL value suits only a __local parameter")
-		case size > handleSize && handles.Lookup(Array[uintptr](value, 1)[0]) != nil:
-			return nil, refusal.Hinting("pass sizeof(cl_mem), not the size of the buffer")
-		case size > handleSize:
-			return nil, refusal.Hinting(hostMemoryHint)
-		}
-		return nil, refusal
-	}
-	if value == 0 || Array[uintptr](value, 1)[0] == 0 {
-		return nil, nil
-	}
-	handle := Array[uintptr](value, 1)[0]
-	o := handles.Lookup(handle)
-	if b, ok := o.(*Buffer); ok && !b.retired() {
-		if b.Context != k.Program.Context {
-			return nil, InvalidMemObject.Because("%s is a buffer of another context", describe(param)).seeing(creation(b))
-		}
-		return b, nil
-	}
-	_, refusal := Resolve[*Buffer](describe(param), handle, o)
-	if o == nil {
-		return nil, refusal.Hinting(hostMemoryHint)
-	}
-	return nil, refusal
-}
-
-func localArg(param *ir.Param, size uint64, value Address) *Error {
-	switch {
-	case value != 0:
-		return InvalidArgValue.Because("%s takes only a size, but arg_value is not NULL", describe(param)).
-			Hinting("the host cannot fill local memory; pass the number of bytes and NULL")
-	case size == 0:
-		return InvalidArgSize.Because("%s needs a size in bytes, but arg_size is 0", describe(param))
-	}
 	return nil
 }
 
@@ -216,6 +161,8 @@ func (k *Kernel) checkArgs() *Error {
 			return InvalidKernelArgs.Answer("an argument was refused")
 		case !arg.set:
 			return InvalidKernelArgs.Because("%s of kernel '%s' has not been set", describe(k.Code.Params[i]), k.Code.Name)
+		case arg.host != 0 && k.reach == reachNothing:
+			return InvalidOperation.Because("%s points to the host's own memory, but CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false", describe(k.Code.Params[i]))
 		}
 	}
 	need, limit := k.LocalMemory(), k.platform.Device.LocalMemory

@@ -15,6 +15,7 @@ type launch struct {
 	kernel *Kernel
 	grid   engine.Grid
 	args   []argument
+	reach  reach
 
 	unordered bool // the context allowed unordered commands when it was enqueued
 }
@@ -23,9 +24,10 @@ type launch struct {
 type launchState struct {
 	current *launch
 	kernel.Launch
-	views  []memory.View
-	found  []*Buffer // that the kernel reached through an address
-	result kernel.Result
+	views   []memory.View
+	found   []*Buffer            // that the kernel reached through an address
+	adopted []*memory.Allocation // the regions of the host's own memory that it uses
+	result  kernel.Result
 }
 
 // Launch enqueues a kernel with its present arguments.
@@ -53,15 +55,15 @@ func (r *Request) launch(command CommandType, k *Kernel, space NDRange) (*Event,
 	if grid.Dimensions == 0 {
 		return r.enqueue(&Event{Type: command}, nil)
 	}
-	l := &launch{kernel: k, grid: grid, unordered: context.allowsDisorder()}
+	l := &launch{kernel: k, grid: grid, reach: k.reach, unordered: context.allowsDisorder()}
 	l.event.Type = command
 	return r.enqueue(&l.event, l)
 }
 
-// buffers yields the arguments that the launch keeps alive, with their indices.
-func (l *launch) buffers(yield func(int, *Buffer) bool) {
+// buffers yields the arguments that the launch keeps alive.
+func (l *launch) buffers(yield func(*Buffer) bool) {
 	for i := range l.args {
-		if arg := &l.args[i]; arg.buffer != nil && !arg.released && !yield(i, arg.buffer) {
+		if arg := &l.args[i]; arg.buffer != nil && !arg.released && !yield(arg.buffer) {
 			return
 		}
 	}
@@ -78,7 +80,7 @@ func (l *launch) acquire(*Event) {
 		}
 	}
 	l.args, k.argsShared = k.args, true
-	for _, b := range l.buffers {
+	for b := range l.buffers {
 		use(b)
 	}
 }
@@ -91,40 +93,26 @@ func (l *launch) prepare(e *Event) {
 	s.Unchecked = !l.kernel.checked
 	s.WantFootprints = p.checksRaces() && l.kernel.checked && (l.unordered || e.Context.allowsDisorder())
 	if s.Stop == nil || s.Stop.Requested() {
-		s.Stop, s.Find = new(engine.Stop), p.findBuffer
+		s.Stop, s.Find = new(engine.Stop), p.findMemory
 	}
 	s.Args, s.views = s.Args[:0], slices.Grow(s.views[:0], len(l.args))
 	for i := range l.args {
 		arg := &l.args[i]
-		s.Args = append(s.Args, kernel.Arg{Value: arg.value, LocalSize: arg.localSize, Set: arg.at})
+		s.Args = append(s.Args, kernel.Arg{Value: arg.value, Offset: arg.offset, LocalSize: arg.localSize, Set: arg.at})
 		switch {
+		case arg.host != 0:
+			view, offset := p.pointerView(arg.host)
+			s.views, s.Args[i].Offset = append(s.views, view), offset
 		case arg.buffer == nil:
 			continue
 		case arg.released:
 			s.views = append(s.views, arg.buffer.releasedView())
 		default:
-			s.views = append(s.views, arg.buffer.view())
+			s.views = append(s.views, arg.buffer.viewFor(e))
 		}
 		s.Args[i].Buffer = &s.views[len(s.views)-1]
 	}
 	p.watch()
-}
-
-// findBuffer is kernel.Launch.Find. The buffer that it finds lives until the launch ends.
-func (p *Platform) findBuffer(address uint64) *memory.View {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := &p.launching
-	for b := range s.current.event.Context.buffers {
-		if b.addresses().Overlaps(memory.Range{Start: address, End: address + 1}) {
-			if !slices.Contains(s.found, b) {
-				use(b)
-				s.found = append(s.found, b)
-			}
-			return new(b.view())
-		}
-	}
-	return nil
 }
 
 func (l *launch) run() (err error) {
@@ -155,9 +143,17 @@ func (l *launch) record(e *Event) {
 	}
 	who := e.actor()
 	who.kernel = l.kernel.Code.Name
-	for i, b := range l.buffers {
+	for i := range l.args {
+		view, b := e.platform.launching.Args[i].Buffer, l.args[i].buffer
+		if view == nil || view.Allocation == nil {
+			continue
+		}
+		start := view.Offset
+		if b == nil {
+			start = view.Allocation.Address()
+		}
 		who.parameter = l.kernel.Code.Params[i].Name
-		written, read := b.inStore(footprints[i].Written), b.inStore(footprints[i].Read)
+		written, read := shifted(footprints[i].Written, start), shifted(footprints[i].Read, start)
 		e.platform.recordAccess(e, who, b, written, true)
 		if !written.Contains(read) {
 			e.platform.recordAccess(e, who, b, read, false)
@@ -165,10 +161,10 @@ func (l *launch) record(e *Event) {
 	}
 }
 
-// inStore converts sorted ranges of a buffer to those of its store.
-func (b *Buffer) inStore(ranges []memory.Range) (set order.Bytes) {
+// shifted moves sorted ranges.
+func shifted(ranges []memory.Range, by uint64) (set order.Bytes) {
 	for _, r := range ranges {
-		set.Add(memory.Range{Start: r.Start + b.Offset, End: r.End + b.Offset})
+		set.Add(memory.Range{Start: r.Start + by, End: r.End + by})
 	}
 	return set
 }
@@ -179,10 +175,10 @@ func (l *launch) release(e *Event) {
 		for _, b := range s.found {
 			endUse(b)
 		}
-		s.current, s.found, s.result = nil, nil, kernel.Result{}
+		s.current, s.found, s.adopted, s.result = nil, nil, nil, kernel.Result{}
 		p.unwatch()
 	}
-	for _, b := range l.buffers {
+	for b := range l.buffers {
 		endUse(b)
 	}
 	endUse(l.kernel)
@@ -190,19 +186,19 @@ func (l *launch) release(e *Event) {
 }
 
 func (l *launch) mayWrite(addresses memory.Range) bool {
-	for _, b := range l.buffers {
+	for b := range l.buffers {
 		if b.addresses().Overlaps(addresses) {
 			return true
 		}
 	}
-	return false
+	return l.reach == reachAll
 }
 
 func (l *launch) touchesHost() bool {
-	for _, b := range l.buffers {
+	for b := range l.buffers {
 		if b.Flags&UseHostPtr != 0 {
 			return true
 		}
 	}
-	return false
+	return l.reach == reachAll
 }

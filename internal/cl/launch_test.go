@@ -170,7 +170,7 @@ func TestKernelRefusals(t *testing.T) {
 func TestProgramFromBinaryRuns(t *testing.T) {
 	r := newRig(t)
 	withBitcode := r.program().Binary()
-	withStaleBitcode := (&binary{source: kernels, bitcode: []byte("from another LLVM")}).encode()
+	withStaleBitcode := (&binary{source: kernels, bitcode: []byte("from another LLVM"), selfContained: true}).encode()
 	for _, data := range [][]byte{withBitcode, withStaleBitcode} {
 		p := must(r.context.NewProgramFromBinary(here, data))
 		r.ok(p.Build("", nil))
@@ -184,7 +184,7 @@ func TestProgramFromBinaryRuns(t *testing.T) {
 func TestFailedBuildIsNoMisuse(t *testing.T) {
 	r := newRig(t)
 	p := r.context.NewProgram(here, "__kernel void k() { missing = 1; }")
-	if code := r.explain(p.Build("", nil), here); code != BuildProgramFailure || p.Status != BuildError || p.Log == "" || p.HasBinary() {
+	if code := r.explain(p.Build("", nil), here); code != BuildProgramFailure || p.Status != BuildError || p.Log == "" || p.BinaryType() != NoBinary {
 		t.Errorf("got %v, the status %d and the log %q", code, p.Status, p.Log)
 	}
 }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,16 +21,18 @@ const (
 
 // A mapping is a part of a buffer that the host works on in place.
 type mapping struct {
-	memory.Mapping
-	buffer *Buffer
+	operand
+	at finding.HostCall
 
 	active    bool // its map command has run, and its unmap command has not
 	unmapping bool // its unmap command has been enqueued
 }
 
-func (m *mapping) pointer() Address { return Address(m.buffer.store.Address() + m.Start) }
+func (m *mapping) pointer() Address { return Address(m.addresses().Start) }
 
-func (m *mapping) place() finding.Related { return related("mapped", "the buffer was mapped", m.Call) }
+func (m *mapping) place() finding.Related {
+	return related("mapped", "the "+m.buffer.Kind().Noun+" was mapped", m.at)
+}
 
 // Map enqueues the mapping of a part of a buffer, and returns where it will be.
 func (r *Request) Map(b *Buffer, flags MapFlags, offset, size uint64) (Address, *Event, error) {
@@ -37,25 +40,37 @@ func (r *Request) Map(b *Buffer, flags MapFlags, offset, size uint64) (Address, 
 	if err != nil {
 		return 0, nil, err
 	}
-	if err := b.allowsMapping(flags, part); err != nil {
+	return r.mapBuffer(commandMap, flags, part)
+}
+
+func (r *Request) mapBuffer(command CommandType, flags MapFlags, part operand) (Address, *Event, error) {
+	if err := cmp.Or(flags.validate(part), part.buffer.allowsMapping(flags, part)); err != nil {
 		return 0, nil, err
 	}
-	m := &mapping{Mapping: memory.Mapping{Range: part.box.extent(), Writable: part.write, Call: r.At}, buffer: b}
+	return r.beginMapping(command, part)
+}
+
+func (r *Request) beginMapping(command CommandType, part operand) (Address, *Event, error) {
+	m := &mapping{operand: part, at: r.At}
 	pointer := m.pointer()
-	e, err := r.enqueue(&Event{Type: commandMap}, &remap{mapping: m, part: part})
+	e, err := r.enqueue(&Event{Type: command}, &remap{mapping: m})
 	if err != nil {
 		return 0, nil, err
 	}
 	return pointer, e, nil
 }
 
-func (b *Buffer) allowsMapping(flags MapFlags, part operand) error {
+func (f MapFlags) validate(part operand) error {
 	switch {
-	case flags > MapInvalidate:
-		return InvalidValue.Because("the map flags are %#x, but must be CL_MAP_WRITE_INVALIDATE_REGION alone, or CL_MAP_READ, CL_MAP_WRITE or both", flags)
+	case f > MapInvalidate:
+		return InvalidValue.Because("the map flags are %#x, but must be CL_MAP_WRITE_INVALIDATE_REGION alone, or CL_MAP_READ, CL_MAP_WRITE or both", f)
 	case part.box.width == 0:
 		return InvalidValue.Because("the size is 0")
 	}
+	return nil
+}
+
+func (b *Buffer) allowsMapping(flags MapFlags, part operand) error {
 	if err := b.allowsHost(false); err != nil && flags&MapRead != 0 {
 		return err
 	}
@@ -63,7 +78,10 @@ func (b *Buffer) allowsMapping(flags MapFlags, part operand) error {
 		return err
 	}
 	for _, other := range b.store.mappings {
-		if part.write && other.Writable && !other.unmapping && other.Overlaps(part.box.extent()) {
+		if !part.write || !other.write || other.unmapping {
+			continue
+		}
+		if _, found := part.box.bytes().Common(other.box.bytes()); found {
 			return InvalidOperation.Because("a part of the region is already mapped for writing").
 				as(finding.AccessViolation).seeing(other.place())
 		}
@@ -76,13 +94,16 @@ func (r *Request) Unmap(b *Buffer, pointer Address) (*Event, error) {
 	if err := r.Queue.Context.owns(b, b.Context); err != nil {
 		return nil, err
 	}
+	return r.endMapping(commandUnmap, b, pointer)
+}
+
+func (r *Request) endMapping(command CommandType, b *Buffer, pointer Address) (*Event, error) {
 	for _, m := range b.store.mappings {
 		if m.buffer == b && !m.unmapping && m.pointer() == pointer {
-			part := operand{b, linear(m.Start, m.End-m.Start), m.Writable}
-			return r.enqueue(&Event{Type: commandUnmap}, &remap{mapping: m, part: part, unmap: true})
+			return r.enqueue(&Event{Type: command}, &remap{mapping: m, unmap: true})
 		}
 	}
-	return nil, InvalidValue.Because("mapped_ptr is not a pointer that clEnqueueMapBuffer returned for this buffer, or it is already unmapped").
+	return nil, InvalidValue.Because("the pointer is not the start of a mapping of this %s, or it is already unmapped", b.Kind().Noun).
 		seeing(creation(b))
 }
 
@@ -103,17 +124,17 @@ func (b *Buffer) forgetMappings() {
 // checkUnmapped reports a transfer that writes mapped bytes, or reads bytes that are mapped for writing.
 func (b *Buffer) checkUnmapped(e *Event, o operand) {
 	for _, m := range b.store.mappings {
-		if !m.active || !o.write && !m.Writable {
+		if !m.active || !o.write && !m.write {
 			continue
 		}
-		if common, found := o.box.bytes().Common([]memory.Range{m.Range}); found {
+		if common, found := o.box.bytes().Common(m.box.bytes()); found {
 			purpose := "reading"
-			if m.Writable {
+			if m.write {
 				purpose = "writing"
 			}
 			b.platform.report(finding.Finding{
 				Kind: finding.AccessViolation, Severity: finding.Error,
-				Message: fmt.Sprintf("%s %s a buffer that is mapped for %s", functionOf(e.created), verb(o.write), purpose),
+				Message: fmt.Sprintf("%s %s %s that is mapped for %s", functionOf(e.created), verb(o.write), b.Kind().withArticle(), purpose),
 				Detail:  "the command and the mapping share " + describeBytes(common),
 				Related: []finding.Related{m.place()},
 				Hint:    "enqueue clEnqueueUnmapMemObject first",
@@ -126,7 +147,6 @@ func (b *Buffer) checkUnmapped(e *Event, o operand) {
 // A remap is the work of a command that maps or unmaps. The host uses the buffer's own memory, so no byte moves.
 type remap struct {
 	*mapping
-	part  operand
 	unmap bool
 }
 
@@ -141,14 +161,16 @@ func (r *remap) acquire(*Event) {
 
 func (r *remap) prepare(*Event) {
 	r.active = !r.unmap
-	if r.active && r.Writable {
-		r.buffer.store.MarkWritten(r.Range)
+	if r.active && r.write {
+		for _, row := range r.box.eachRow() {
+			r.markWritten(row)
+		}
 	}
 }
 
 func (*remap) run() error { return nil }
 
-func (r *remap) record(e *Event) { e.platform.recordOperand(e, r.part) }
+func (r *remap) record(e *Event) { e.platform.recordOperand(e, r.operand) }
 
 func (r *remap) release(e *Event) {
 	if s := r.buffer.store; r.unmap || e.doomed {

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"slices"
+	"strings"
 
 	"clinic/internal/finding"
 )
@@ -26,6 +27,13 @@ type Kind struct {
 	Parameter string // what the specification calls one: "buffer"
 	Release   string // "clReleaseMemObject"
 	Invalid   Code   // for a handle that is not a live object of this kind
+}
+
+func (k *Kind) withArticle() string {
+	if strings.ContainsAny(k.Noun[:1], "aeiouS") {
+		return "an " + k.Noun
+	}
+	return "a " + k.Noun
 }
 
 // A Header tracks an object's life, which has two ends. It is retired when the host has no more
@@ -92,7 +100,7 @@ func usedAfterRelease(parameter string, o Object) *Error {
 	h, kind := o.Head(), o.Kind()
 	refusal := kind.Invalid.Because("%s is a %s that has been released", parameter, kind.Type).
 		seeing(related("released", "the "+kind.Noun+" was released", h.released), creation(o))
-	if kind == bufferKind {
+	if kind.Invalid == InvalidMemObject {
 		return refusal.as(finding.UseAfterFree)
 	}
 	return refusal

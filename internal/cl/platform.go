@@ -56,6 +56,7 @@ type Platform struct {
 	races     races
 	watchdog  watchdog
 	launching launchState
+	shared    sharedMemory
 }
 
 // NewPlatform returns a platform without any objects.

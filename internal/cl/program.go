@@ -2,12 +2,9 @@ package cl
 
 import (
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"clinic/internal/finding"
-	"clinic/internal/frontend/openclc"
+	"clinic/internal/frontend/spirv"
 	"clinic/internal/kernel"
 )
 
@@ -22,22 +19,34 @@ const (
 	BuildInProgress BuildStatus = -3
 )
 
-// A Program is an OpenCL program, made from source or from a binary.
+// A Program is an OpenCL program.
 type Program struct {
 	Header
 	Context *Context
-	Source  string // empty if it was made from a binary
+	Source  string // if it was made from that
+	IL      []byte // or from SPIR-V
 
 	// These describe the last build.
 	Status  BuildStatus
 	Options string
 	Log     string
 
-	fromBinary bool
+	origin     origin
+	module     *spirv.Module
 	binary     *binary // nil until built, unless it was made from one
 	executable *executable
 	kernels    int // that the host holds
 }
+
+// An origin is what a program was made from.
+type origin uint8
+
+const (
+	fromSource origin = iota
+	fromBinary
+	fromIL
+	fromLinker
+)
 
 // An executable is the outcome of one build. It outlives the next if launches of its kernels are pending.
 type executable struct {
@@ -62,7 +71,7 @@ func (p *Program) retire() { letGo(p.Context) }
 
 func (p *Program) destroy() {
 	p.unload()
-	p.Source, p.Log, p.binary = "", "", nil
+	p.Source, p.Log, p.binary, p.IL, p.module = "", "", nil, nil, nil
 	endUse(p.Context)
 }
 
@@ -75,7 +84,13 @@ func (p *Program) unload() {
 
 // NewProgram creates a program from OpenCL C.
 func (c *Context) NewProgram(at finding.HostCall, source string) *Program {
-	p := &Program{Context: c, Source: source, Status: BuildNone}
+	p := c.newProgram(at, fromSource)
+	p.Source = source
+	return p
+}
+
+func (c *Context) newProgram(at finding.HostCall, from origin) *Program {
+	p := &Program{Context: c, Status: BuildNone, origin: from}
 	adopt(c)
 	c.platform.publish(p, at)
 	return p
@@ -90,17 +105,61 @@ func (c *Context) NewProgramFromBinary(at finding.HostCall, data []byte) (*Progr
 		refusal.finding.Severity = finding.Warning
 		return nil, refusal
 	}
-	p := c.NewProgram(at, "")
-	p.fromBinary, p.binary = true, b
+	p := c.newProgram(at, fromBinary)
+	p.binary = b
 	return p, nil
 }
 
-// HasBinary reports whether Binary returns anything.
-func (p *Program) HasBinary() bool { return p.binary != nil }
+// NewProgramFromIL creates a program from SPIR-V.
+func (c *Context) NewProgramFromIL(at finding.HostCall, il []byte) (*Program, error) {
+	if _, err := spirv.Translator(); err != nil {
+		return nil, InvalidOperation.NotOffered("SPIR-V").Hinting("%v; 'clinic doctor' says how to get it", err)
+	}
+	module, err := spirv.Parse(il)
+	if err != nil {
+		return nil, InvalidValue.Because("%v", err)
+	}
+	p := c.newProgram(at, fromIL)
+	p.module, p.IL = module, append([]byte(nil), il...)
+	return p, nil
+}
+
+// Specialise sets a specialisation constant for later builds.
+func (p *Program) Specialise(id uint32, size uint64, value Address) error {
+	switch {
+	case p.origin != fromIL:
+		return InvalidProgram.Because("the program was not made from SPIR-V").seeing(creation(p))
+	case p.Status == BuildInProgress:
+		return errStillBuilding
+	case value == 0:
+		return InvalidValue.Because("spec_value is NULL")
+	}
+	switch err := p.module.Specialise(id, value.Bytes(size)); {
+	case errors.Is(err, spirv.ErrUnknownConstant):
+		return InvalidSpecID.Because("%v", err)
+	case err != nil:
+		return InvalidValue.Because("%v", err)
+	}
+	return nil
+}
+
+// BinaryType returns the type of what Binary returns.
+func (p *Program) BinaryType() BinaryType {
+	if p.binary == nil {
+		return NoBinary
+	}
+	return p.binary.kind
+}
 
 // HasArgInfo reports whether the host may ask about the parameters of a built program's kernels.
-func (p *Program) HasArgInfo() bool {
-	return slices.Contains(strings.Fields(p.binary.options), "-cl-kernel-arg-info")
+func (p *Program) HasArgInfo() bool { return p.builtWith("-cl-kernel-arg-info") }
+
+// GlobalSize returns the bytes of the variables that the kernels of a built program share.
+func (p *Program) GlobalSize() uint64 {
+	if p.executable == nil {
+		return 0
+	}
+	return p.executable.GlobalSize
 }
 
 // Binary returns the program in a form that later runs and releases can load.
@@ -109,79 +168,6 @@ func (p *Program) Binary() []byte {
 		return nil
 	}
 	return p.binary.encode()
-}
-
-// Build makes the program's kernels ready, and then calls done, which may be nil.
-func (p *Program) Build(options string, done func()) error {
-	switch {
-	case p.Status == BuildInProgress:
-		return InvalidOperation.Because("another thread is still building the program")
-	case p.kernels > 0:
-		return InvalidOperation.Because("the program cannot be built again while it has %s", count(p.kernels, "kernel object")).
-			Hinting("release its kernels first")
-	}
-	use(p)
-	defer endUse(p)
-	p.unload()
-	b := build{platform: p.platform, binary: binary{source: p.Source, options: options}}
-	if p.fromBinary {
-		b.binary = *p.binary
-	} else {
-		p.binary = nil
-	}
-	p.Status, p.Options, p.Log = BuildInProgress, options, ""
-	err := p.platform.unlocked(b.run)
-	p.Status, p.Log = BuildError, b.log
-	if err == nil {
-		p.Status, p.binary = BuildSuccess, &b.binary
-		p.executable = &executable{Program: b.program, source: b.source, users: 1}
-	}
-	if done != nil {
-		p.platform.callbacks.add(done)
-	}
-	return err
-}
-
-// A build is the slow part of Program.Build.
-type build struct {
-	platform *Platform
-	binary
-	program *kernel.Program
-	log     string
-}
-
-func (b *build) run() error {
-	// Bitcode that this release cannot load is made anew from the binary's source.
-	if b.bitcode != nil && b.load() == nil {
-		return nil
-	}
-	defer func() { b.log = b.platform.Reporter.BuildLog(b.log, b.source) }()
-	device := &b.platform.Device
-	output, err := openclc.Compile(openclc.Input{
-		Source: b.source, Options: b.options, DeviceVersion: 300, Extensions: slices.Concat(device.Extensions, device.Features),
-	})
-	b.bitcode, b.log = output.Bitcode, output.Log
-	switch {
-	case errors.Is(err, openclc.ErrOptions):
-		return InvalidBuildOptions.Answer(err.Error())
-	case errors.Is(err, openclc.ErrSource):
-		return BuildProgramFailure.Answer(err.Error())
-	case err != nil:
-		return err
-	}
-	if err := b.load(); err != nil {
-		b.log += fmt.Sprintln(err)
-		return BuildProgramFailure.Answer(err.Error())
-	}
-	return nil
-}
-
-func (b *build) load() (err error) {
-	o := &b.platform.Options
-	b.program, err = kernel.Load(b.bitcode, kernel.Settings{
-		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: b.platform.Device.WavefrontSize,
-	})
-	return err
 }
 
 // KernelNames returns the names of the kernels of a program that has been built.

@@ -86,11 +86,13 @@ func commandRace(later, earlier access, b *Buffer, common memory.Range) finding.
 	}
 	what := "host memory"
 	if b != nil {
-		what = "a buffer"
+		what = b.Kind().withArticle()
 		f.Detail = "both touch " + describeBytes(common)
 		if b.Parent != nil {
-			b = b.Parent
-			f.Detail += " of the parent buffer"
+			for b.Parent != nil {
+				b = b.Parent
+			}
+			f.Detail += " of the parent " + b.Kind().Noun
 		}
 		f.Related = append(f.Related, creation(b))
 	}

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"slices"
 
 	"clinic/internal/memory"
@@ -26,6 +27,12 @@ func (o operand) row(r memory.Range) []byte {
 		return Address(r.Start).Bytes(r.End - r.Start)
 	}
 	return o.buffer.store.Bytes()[r.Start:r.End]
+}
+
+func (o operand) markWritten(r memory.Range) {
+	if o.buffer != nil {
+		o.buffer.store.MarkWritten(r)
+	}
 }
 
 // A transfer is the work of a command that reads, writes, copies or fills.
@@ -55,7 +62,13 @@ func (t *transfer) release(*Event) {
 
 func (t *transfer) prepare(e *Event) {
 	for _, o := range t.operands {
-		if o.buffer != nil {
+		if o.buffer == nil {
+			if o.write {
+				e.platform.shared.markShared(o.box)
+			}
+		} else if freed := o.buffer.usedBy(e); freed != nil {
+			e.platform.explain(usedAfterFree("when the command starts, its pointer", freed), e.created)
+		} else {
 			o.buffer.checkUnmapped(e, o)
 		}
 	}
@@ -85,7 +98,10 @@ func (r *Request) operand(what string, b *Buffer, region box, write bool) (opera
 	if err := r.Queue.Context.owns(b, b.Context); err != nil {
 		return operand{}, err
 	}
-	return operand{b, region.shifted(b.Offset), write}, b.contains(what, region)
+	if b.Image != nil {
+		return operand{}, InvalidMemObject.Because("the buffer is an image").seeing(creation(b))
+	}
+	return operand{b, region.shifted(b.offset), write}, b.contains(what, region)
 }
 
 // A Direction says which way bytes go between a buffer and the host.
@@ -97,21 +113,20 @@ const (
 	Write Direction = true
 )
 
+func (d Direction) choose(read, write CommandType) CommandType {
+	if d == Write {
+		return write
+	}
+	return read
+}
+
 // Transfer enqueues a read or a write of consecutive bytes.
 func (r *Request) Transfer(direction Direction, b *Buffer, offset, size uint64, host Address) (*Event, error) {
-	command := commandRead
-	if direction == Write {
-		command = commandWrite
-	}
-	return r.transfer(command, direction, b, linear(offset, size), host, linear(0, size))
+	return r.transfer(direction.choose(commandRead, commandWrite), direction, b, linear(offset, size), host, linear(0, size))
 }
 
 // TransferRect enqueues a read or a write of a rectangular region.
 func (r *Request) TransferRect(direction Direction, b *Buffer, inBuffer, inHost Rect, region [3]uint64, host Address) (*Event, error) {
-	command := commandReadRect
-	if direction == Write {
-		command = commandWriteRect
-	}
 	bufferBox, err := inBuffer.box("buffer", region)
 	if err != nil {
 		return nil, err
@@ -120,7 +135,7 @@ func (r *Request) TransferRect(direction Direction, b *Buffer, inBuffer, inHost 
 	if err != nil {
 		return nil, err
 	}
-	return r.transfer(command, direction, b, bufferBox, host, hostBox)
+	return r.transfer(direction.choose(commandReadRect, commandWriteRect), direction, b, bufferBox, host, hostBox)
 }
 
 func (r *Request) transfer(command CommandType, direction Direction, b *Buffer, bufferBox box, host Address, hostBox box) (*Event, error) {
@@ -128,17 +143,22 @@ func (r *Request) transfer(command CommandType, direction Direction, b *Buffer, 
 	if err != nil {
 		return nil, err
 	}
+	return r.exchange(command, device, host, hostBox)
+}
+
+// exchange enqueues a transfer between an operand and the host's memory.
+func (r *Request) exchange(command CommandType, device operand, host Address, hostBox box) (*Event, error) {
 	if host == 0 {
 		return nil, InvalidValue.Because("ptr is NULL")
 	}
-	if err := b.allowsHost(device.write); err != nil {
+	if err := device.buffer.allowsHost(device.write); err != nil {
 		return nil, err
 	}
 	from, to := device, operand{box: hostBox.shifted(uint64(host)), write: !device.write}
 	if to.addresses().End == tooLarge {
 		return nil, InvalidValue.Because("the region of host memory has an origin or a pitch so large that its end overflows")
 	}
-	if direction == Write {
+	if device.write {
 		from, to = to, from
 	}
 	return r.move(command, from, to)
@@ -174,9 +194,14 @@ func (r *Request) copy(command CommandType, source, target *Buffer, sourceBox, t
 	if err != nil {
 		return nil, err
 	}
-	if source.store == target.store {
+	return r.copyApart(command, from, to)
+}
+
+// copyApart enqueues a copy between two memory objects, unless its sides overlap.
+func (r *Request) copyApart(command CommandType, from, to operand) (*Event, error) {
+	if from.buffer.store == to.buffer.store {
 		if common, found := from.box.bytes().Common(to.box.bytes()); found {
-			return nil, MemCopyOverlap.Because("the source and the destination share %s of one buffer", describeBytes(common)).
+			return nil, MemCopyOverlap.Because("the source and the destination share %s of one %s", describeBytes(common), to.buffer.Kind().Noun).
 				Hinting("copy through a second buffer")
 		}
 	}
@@ -185,44 +210,55 @@ func (r *Request) copy(command CommandType, source, target *Buffer, sourceBox, t
 
 // move enqueues a transfer between two boxes of one shape.
 func (r *Request) move(command CommandType, from, to operand) (*Event, error) {
-	return r.enqueue(&Event{Type: command}, &transfer{operands: []operand{from, to}, blocking: r.Blocking, do: func() {
-		for n, source := range from.box.eachRow() {
-			target := to.box.row(n)
-			if from.buffer != nil && to.buffer != nil {
-				to.buffer.store.CopyFrom(target.Start, from.buffer.store.Allocation, source)
-				continue
-			}
-			copy(to.row(target), from.row(source))
-			if to.buffer != nil {
-				to.buffer.store.MarkWritten(target)
-			}
+	return r.enqueue(&Event{Type: command}, &transfer{operands: []operand{from, to}, blocking: r.Blocking, do: func() { copyRows(from, to) }})
+}
+
+func copyRows(from, to operand) {
+	for n, source := range from.box.eachRow() {
+		target := to.box.row(n)
+		if from.buffer != nil && to.buffer != nil && !to.buffer.hostWritesUnseen() {
+			to.buffer.store.CopyFrom(target.Start, from.buffer.store.Allocation, source)
+			continue
 		}
-	}})
+		copy(to.row(target), from.row(source))
+		to.markWritten(target)
+	}
 }
 
 // maxPattern is the size of OpenCL C's largest type.
 const maxPattern = 128
 
+func checkPattern(pattern Address, size uint64) error {
+	switch {
+	case pattern == 0:
+		return InvalidValue.Because("pattern is NULL")
+	case size == 0 || size > maxPattern || size&(size-1) != 0:
+		return InvalidValue.Because("pattern_size is %d, but must be a power of two up to %d", size, maxPattern)
+	}
+	return nil
+}
+
 // Fill enqueues the repetition of a pattern, which the host may reuse at once.
 func (r *Request) Fill(b *Buffer, pattern Address, patternSize, offset, size uint64) (*Event, error) {
 	to, err := r.operand("the fill", b, linear(offset, size), true)
-	switch {
-	case err != nil:
+	if err := cmp.Or(err, checkPattern(pattern, patternSize)); err != nil {
 		return nil, err
-	case pattern == 0:
-		return nil, InvalidValue.Because("pattern is NULL")
-	case patternSize == 0 || patternSize > maxPattern || patternSize&(patternSize-1) != 0:
-		return nil, InvalidValue.Because("pattern_size is %d, but must be a power of two up to %d", patternSize, maxPattern)
-	case offset%patternSize != 0 || size%patternSize != 0:
+	}
+	if offset%patternSize != 0 || size%patternSize != 0 {
 		return nil, InvalidValue.Because("the offset %d and the size %d must be multiples of pattern_size, %d", offset, size, patternSize)
 	}
-	first := slices.Clone(pattern.Bytes(patternSize))
-	return r.enqueue(&Event{Type: commandFill}, &transfer{operands: []operand{to}, do: func() {
-		bytes := to.row(to.box.extent())
-		for done := copy(bytes, first); done < len(bytes); {
-			done += copy(bytes[done:], bytes[:done])
+	return r.fill(commandFill, to, slices.Clone(pattern.Bytes(patternSize)))
+}
+
+func (r *Request) fill(command CommandType, to operand, pattern []byte) (*Event, error) {
+	return r.enqueue(&Event{Type: command}, &transfer{operands: []operand{to}, do: func() {
+		for _, row := range to.box.eachRow() {
+			bytes := to.row(row)
+			for done := copy(bytes, pattern); done < len(bytes); {
+				done += copy(bytes[done:], bytes[:done])
+			}
+			to.markWritten(row)
 		}
-		b.store.MarkWritten(to.box.extent())
 	}})
 }
 
@@ -232,13 +268,20 @@ const (
 	migrateUndefined = 1 << 1
 )
 
-// Migrate enqueues the move of buffers to the device or the host, which here share their memory.
-func (r *Request) Migrate(buffers []*Buffer, flags uint64) (*Event, error) {
-	if len(buffers) == 0 {
-		return nil, InvalidValue.Because("the list of memory objects is empty")
+func checkMigration(objects int, flags uint64) error {
+	if objects == 0 {
+		return InvalidValue.Because("the list of what to migrate is empty")
 	}
 	if unknown := flags &^ (migrateToHost | migrateUndefined); unknown != 0 {
-		return nil, InvalidValue.Because("the flags have the unknown bits %#x", unknown)
+		return InvalidValue.Because("the flags have the unknown bits %#x", unknown)
+	}
+	return nil
+}
+
+// Migrate enqueues the move of buffers to the device or the host, which here share their memory.
+func (r *Request) Migrate(buffers []*Buffer, flags uint64) (*Event, error) {
+	if err := checkMigration(len(buffers), flags); err != nil {
+		return nil, err
 	}
 	for _, b := range buffers {
 		if err := r.Queue.Context.owns(b, b.Context); err != nil {

@@ -11,10 +11,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"clinic/internal/frontend/tool"
 	"clinic/internal/launcher"
 	"clinic/internal/options"
 )
@@ -68,7 +70,7 @@ func results() []result {
 	}
 	return []result{
 		{state: present, part: "library", detail: library},
-		llvm(library, version), clang(version), libclc(version), loader(), settings(), cache(), registration(library),
+		heap(library), llvm(library, version), clang(version), libclc(version), translator(version), loader(), settings(), cache(), registration(library),
 	}
 }
 
@@ -101,6 +103,14 @@ func find(pattern, program string, args ...string) string {
 	return ""
 }
 
+func heap(library string) result {
+	path := launcher.HeapLibrary(library)
+	if _, err := os.Stat(path); err != nil {
+		return result{remark, "heap bounds", path + " is missing, so a kernel may overrun a block from malloc unnoticed", "make"}
+	}
+	return result{state: present, part: "heap bounds", detail: path}
+}
+
 func llvm(library, version string) result {
 	if path := find(`libLLVM\S* => (/\S+)`, "/usr/bin/ldd", library); path != "" {
 		return result{state: present, part: "LLVM", detail: path}
@@ -123,6 +133,22 @@ func libclc(version string) result {
 		return result{missing, "libclc", "it has the built-in functions", install("libclc-" + version)}
 	}
 	return result{state: present, part: "libclc", detail: libclcFile}
+}
+
+// oldestTranslator repeats what package spirv knows, as importing that would link this command with LLVM.
+const oldestTranslator = 15
+
+func translator(version string) result {
+	newest, _ := strconv.Atoi(version) // it is digits
+	for release := newest; release >= oldestTranslator; release-- {
+		if path, err := tool.Find(fmt.Sprint("llvm-spirv-", release)); err == nil {
+			return result{state: present, part: "SPIR-V", detail: path}
+		}
+	}
+	return result{
+		remark, "SPIR-V", fmt.Sprintf("not offered: it needs one of llvm-spirv-%d to llvm-spirv-%d", oldestTranslator, newest),
+		install(fmt.Sprint("llvm-spirv-", oldestTranslator)),
+	}
 }
 
 func loader() result {

@@ -26,10 +26,6 @@ func is[T cl.Object](c *call, h *handle) error {
 
 // Features that more than one refusal names.
 const (
-	images          = "images and samplers"
-	sharedMemory    = "shared virtual memory"
-	intermediate    = "programs in an intermediate language"
-	separateBuilds  = "separate compiling and linking"
 	deviceQueues    = "queues on the device"
 	graphicsSharing = "sharing with OpenGL or EGL"
 )
@@ -38,28 +34,9 @@ func lacks(feature string) error { return cl.InvalidOperation.NotOffered(feature
 
 // absentFunctions has the codes of the specification's appendix on backwards compatibility.
 var absentFunctions = []absence{
-	{is[*cl.Context], lacks(images), []string{
-		"clCreateImage", "clCreateImage2D", "clCreateImage3D", "clCreateImageWithProperties",
-		"clCreateSampler", "clCreateSamplerWithProperties"}},
-	{is[*cl.Queue], lacks(images), []string{
-		"clEnqueueReadImage", "clEnqueueWriteImage", "clEnqueueCopyImage", "clEnqueueFillImage", "clEnqueueMapImage",
-		"clEnqueueCopyImageToBuffer", "clEnqueueCopyBufferToImage"}},
-	{nil, cl.InvalidSampler.Because("sampler is not a cl_sampler that OpenCL returned"), []string{
-		"clRetainSampler", "clReleaseSampler", "clGetSamplerInfo"}},
-	{is[*cl.Buffer], cl.InvalidMemObject.Answer("the object is a buffer"), []string{"clGetImageInfo", "clGetPipeInfo"}},
-
-	{is[*cl.Context], lacks(sharedMemory), []string{"clSVMAlloc", "clSVMFree"}},
-	{is[*cl.Kernel], lacks(sharedMemory), []string{"clSetKernelArgSVMPointer", "clSetKernelExecInfo"}},
-	{is[*cl.Queue], lacks(sharedMemory), []string{
-		"clEnqueueSVMFree", "clEnqueueSVMMemcpy", "clEnqueueSVMMemFill", "clEnqueueSVMMap", "clEnqueueSVMUnmap", "clEnqueueSVMMigrateMem"}},
-
-	{is[*cl.Context], lacks(intermediate), []string{"clCreateProgramWithIL"}},
-	{is[*cl.Program], lacks(intermediate), []string{"clSetProgramSpecializationConstant"}},
-	{is[*cl.Program], lacks(separateBuilds), []string{"clCompileProgram"}},
-	{is[*cl.Context], cl.LinkerNotAvailable.NotOffered(separateBuilds), []string{"clLinkProgram"}},
+	{is[*cl.Buffer], cl.InvalidMemObject.Answer("the object is not a pipe"), []string{"clGetPipeInfo"}},
 	{is[*cl.Context], cl.InvalidValue.NotOffered("built-in kernels"), []string{"clCreateProgramWithBuiltInKernels"}},
 	{is[*cl.Program], lacks("destructors of program-scope variables"), []string{"clSetProgramReleaseCallback"}},
-	{is[*cl.Kernel], cl.InvalidOperation.Answer("there are no sub-groups"), []string{"clGetKernelSubGroupInfo", "clGetKernelSubGroupInfoKHR"}},
 
 	{checkDevice, cl.InvalidValue.NotOffered("sub-devices"), []string{"clCreateSubDevices", "clCreateSubDevicesEXT"}},
 	{is[*cl.Context], lacks("pipes"), []string{"clCreatePipe"}},
@@ -72,6 +49,6 @@ var absentFunctions = []absence{
 		"clCreateFromGLRenderbuffer", "clCreateEventFromGLsyncKHR", "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects"}},
 	{nil, lacks(graphicsSharing), []string{
 		"clCreateFromEGLImageKHR", "clCreateEventFromEGLSyncKHR", "clEnqueueAcquireEGLObjectsKHR", "clEnqueueReleaseEGLObjectsKHR"}},
-	{is[*cl.Buffer], cl.InvalidGLObject.Answer("the object is a buffer"), []string{"clGetGLObjectInfo", "clGetGLTextureInfo"}},
+	{is[*cl.Buffer], cl.InvalidGLObject.Answer("the object is not shared"), []string{"clGetGLObjectInfo", "clGetGLTextureInfo"}},
 	{nil, cl.InvalidOperation.Answer("there is no sharing"), []string{"clGetGLContextInfoKHR"}},
 }

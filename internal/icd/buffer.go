@@ -27,6 +27,11 @@ func createBufferWithProperties(c *call, a *struct {
 }
 
 func (c *call) newBuffer(h handle, at cl.Address, a bufferArguments) error {
+	return c.newMemory(h, at, func(context *cl.Context) (*cl.Buffer, error) { return context.NewBuffer(c.at, a.flags, a.size, a.host) })
+}
+
+// newMemory creates a memory object in a context, with a list of properties.
+func (c *call) newMemory(h handle, at cl.Address, create func(*cl.Context) (*cl.Buffer, error)) error {
 	context, err := resolve[*cl.Context](c, h)
 	if err != nil {
 		return err
@@ -35,7 +40,7 @@ func (c *call) newBuffer(h handle, at cl.Address, a bufferArguments) error {
 	if err != nil {
 		return err
 	}
-	b, err := context.NewBuffer(c.at, a.flags, a.size, a.host)
+	b, err := create(context)
 	if err != nil {
 		return err
 	}
@@ -65,6 +70,9 @@ func createSubBuffer(c *call, a *struct {
 func bufferInfo(c *call, b *cl.Buffer, name uint64) any {
 	switch name {
 	case C.CL_MEM_TYPE:
+		if b.Image != nil {
+			return b.Image.Kind
+		}
 		return uint32(C.CL_MEM_OBJECT_BUFFER)
 	case C.CL_MEM_FLAGS:
 		return b.Flags
@@ -79,29 +87,20 @@ func bufferInfo(c *call, b *cl.Buffer, name uint64) any {
 	case C.CL_MEM_CONTEXT:
 		return c.handles.of(b.Context)
 	case C.CL_MEM_ASSOCIATED_MEMOBJECT:
-		if b.Parent == nil {
-			return handle(0)
-		}
-		return c.handles.of(b.Parent)
+		return c.parentOf(b)
 	case C.CL_MEM_OFFSET:
-		return b.Offset
+		return b.Origin()
 	case C.CL_MEM_USES_SVM_POINTER:
-		return false
+		return b.UsesSVM()
 	case C.CL_MEM_PROPERTIES:
 		return b.Properties
 	}
 	return nil
 }
 
-// getSupportedImageFormats finds none.
-func getSupportedImageFormats(c *call, a *struct {
-	context          handle
-	flags, imageType uint64
-	search
-}) error {
-	if _, err := resolve[*cl.Context](c, a.context); err != nil {
-		return err
+func (c *call) parentOf(b *cl.Buffer) handle {
+	if b.Parent == nil {
+		return 0
 	}
-	store(a.count, uint32(0))
-	return nil
+	return c.handles.of(b.Parent)
 }

@@ -140,3 +140,7 @@ void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data) {
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data) {
     ((event_callback)callback)((cl_event)event, status, (void *)user_data);
 }
+
+void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data) {
+    ((svm_callback)callback)((cl_command_queue)queue, count, pointers, (void *)user_data);
+}

@@ -22,12 +22,13 @@ import (
 
 func TestMain(m *testing.M) { testbuild.Main(m) }
 
-// A host is a C program of testdata that runs through the system's ICD loader, with no launcher.
+// A host is a C program of testdata that runs through the system's ICD loader.
 type host struct {
 	name     string
 	cflags   []string
 	args     []string
 	settings string
+	launched bool // by clinic run
 }
 
 type outcome struct {
@@ -51,7 +52,10 @@ func (h host) run(t *testing.T) (o outcome) {
 	defer cancel()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(patience, program, h.args...)
-	cmd.Env = append(testbuild.Environ(), "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=",
+	if h.launched {
+		cmd = exec.CommandContext(patience, testbuild.Command(t), slices.Concat([]string{"run", "--"}, cmd.Args)...)
+	}
+	cmd.Env = append(testbuild.Environ(), "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=", "ASAN_OPTIONS=detect_leaks=0",
 		fmt.Sprintf("CLINIC_OPTIONS=--report %q %s", report, h.settings))
 	cmd.Stderr = &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -77,31 +81,55 @@ func (o outcome) exited(t *testing.T, status int) {
 }
 
 func TestHostsRaiseTheirMarkedFindings(t *testing.T) {
-	for name, status := range map[string]int{"transfers": 0, "programs": 0, "process": 0, "misuse": 66} {
+	for name, c := range map[string]struct {
+		host
+		status int
+	}{
+		"transfers":    {host{name: "transfers"}, 0},
+		"programs":     {host{name: "programs"}, 0},
+		"process":      {host{name: "process"}, 0},
+		"misuse":       {host{name: "misuse"}, 66},
+		"svm":          {host{name: "svm"}, 66},
+		"svm, JIT":     {host{name: "svm", settings: "--engine jit"}, 66},
+		"images":       {host{name: "images"}, 66},
+		"linking":      {host{name: "linking"}, 66},
+		"groups":       {host{name: "groups"}, 66},
+		"malloc":       {host{name: "malloc", launched: true}, 66},
+		"malloc, ASan": {host{name: "malloc", launched: true, cflags: []string{"-fsanitize=address"}}, 66},
+	} {
 		t.Run(name, func(t *testing.T) {
-			h := host{name: name}
-			o := h.run(t)
-			o.exited(t, status)
-			source, err := os.ReadFile(h.source())
-			if err != nil {
-				t.Fatal(err)
-			}
-			for i, line := range strings.Split(string(source), "\n") {
-				_, mark, marked := strings.Cut(line, "// finding: ")
-				kind, text, _ := strings.Cut(mark, " ")
-				found := slices.IndexFunc(o.findings, func(f finding.Finding) bool {
-					return f.HostStack[0].Line == i+1 && string(f.Kind) == kind && strings.Contains(f.Message+f.Hint, text)
-				})
-				if found >= 0 {
-					o.findings = slices.Delete(o.findings, found, found+1)
-				} else if marked {
-					t.Errorf("line %d has no finding %q", i+1, mark)
-				}
-			}
-			for _, f := range o.findings {
-				t.Errorf("unexpected: %+v", f)
-			}
+			o := c.run(t)
+			o.exited(t, c.status)
+			c.checkMarks(t, o.findings)
 		})
+	}
+}
+
+func (h host) checkMarks(t *testing.T, findings []finding.Finding) {
+	t.Helper()
+	source, err := os.ReadFile(h.source())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, line := range strings.Split(string(source), "\n") {
+		_, mark, marked := strings.Cut(line, "// finding: ")
+		kind, text, _ := strings.Cut(mark, " ")
+		found := slices.IndexFunc(findings, func(f finding.Finding) bool {
+			said := f.Message + f.Detail + f.Hint
+			for _, frame := range f.Stack {
+				said += frame.Source
+			}
+			onLine := slices.ContainsFunc(f.HostStack, func(frame finding.Frame) bool { return frame.Line == i+1 && strings.HasSuffix(frame.File, h.source()) })
+			return onLine && string(f.Kind) == kind && strings.Contains(said, text)
+		})
+		if found >= 0 {
+			findings = slices.Delete(findings, found, found+1)
+		} else if marked {
+			t.Errorf("line %d has no finding %q", i+1, mark)
+		}
+	}
+	for _, f := range findings {
+		t.Errorf("unexpected: %+v", f)
 	}
 }
 

@@ -39,6 +39,7 @@ const struct clinic_entry *clinic_entry(int index); // NULL past the last
 uintptr_t clinic_extension_function(const char *name);
 void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
+void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
 
 // process.c
 void clinic_enter(struct clinic_call *call);

@@ -127,15 +127,23 @@ func kernelInfo(c *call, k *cl.Kernel, name uint64) any {
 	return nil
 }
 
+// A kernelOnDevice is two adjacent arguments. The device may be NULL, as there is only one.
+type kernelOnDevice struct{ kernel, device handle }
+
+func (a *kernelOnDevice) resolve(c *call) (*cl.Kernel, error) {
+	k, err := resolve[*cl.Kernel](c, a.kernel)
+	if err == nil && a.device != 0 {
+		err = checkDevice(c, &a.device)
+	}
+	return k, err
+}
+
 func getKernelWorkGroupInfo(c *call, a *struct {
-	kernel, device handle
+	kernelOnDevice
 	query
 }) error {
-	k, err := resolve[*cl.Kernel](c, a.kernel)
+	k, err := a.resolve(c)
 	if err != nil {
-		return err
-	}
-	if err := checkDevice(c, &a.device); err != nil && a.device != 0 {
 		return err
 	}
 	return a.answer(map[uint64]any{
@@ -147,11 +155,57 @@ func getKernelWorkGroupInfo(c *call, a *struct {
 	}[a.name])
 }
 
+func getKernelSubGroupInfo(c *call, a *struct {
+	kernelOnDevice
+	name, inputSize uint64
+	input           cl.Address
+	size            uint64
+	value, sizeBack cl.Address
+}) error {
+	k, err := a.resolve(c)
+	if err != nil {
+		return err
+	}
+	q := query{a.name, a.size, a.value, a.sizeBack}
+	var input []uint64
+	if words := a.inputSize / 8; a.inputSize%8 == 0 && words <= cl.MaxDimensions {
+		input = optional[uint64](a.input, words)
+	}
+	items := uint64(1)
+	for _, size := range input {
+		items *= size
+	}
+	switch device := &c.Device; {
+	case a.name == C.CL_KERNEL_MAX_NUM_SUB_GROUPS:
+		return q.answer(device.SubGroups(device.MaxGroupSize))
+	case a.name == C.CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+		return q.answer(uint64(0))
+	case len(input) == 0:
+		return cl.InvalidValue.Answer("input_value is NULL, or has the wrong size")
+	case a.name == C.CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+		return q.answer(min(items, uint64(device.WavefrontSize)))
+	case a.name == C.CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+		return q.answer(device.SubGroups(items))
+	case a.name == C.CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT && len(input) == 1:
+		// The room for the answer says how many dimensions it has.
+		local := k.GroupWithSubGroups(input[0])
+		return q.answer(local[:min(max(a.size/8, 1), cl.MaxDimensions)])
+	}
+	return errUnknownQuery
+}
+
 var addressQualifiers = map[ir.Space]uint32{
 	ir.Private:  C.CL_KERNEL_ARG_ADDRESS_PRIVATE,
 	ir.Global:   C.CL_KERNEL_ARG_ADDRESS_GLOBAL,
 	ir.Constant: C.CL_KERNEL_ARG_ADDRESS_CONSTANT,
 	ir.Local:    C.CL_KERNEL_ARG_ADDRESS_LOCAL,
+}
+
+var accessQualifiers = map[ir.Mode]uint32{
+	0:                    C.CL_KERNEL_ARG_ACCESS_NONE,
+	ir.Reads:             C.CL_KERNEL_ARG_ACCESS_READ_ONLY,
+	ir.Writes:            C.CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+	ir.Reads | ir.Writes: C.CL_KERNEL_ARG_ACCESS_READ_WRITE,
 }
 
 var typeQualifiers = map[string]uint64{
@@ -185,6 +239,6 @@ func getKernelArgInfo(c *call, a *struct {
 		C.CL_KERNEL_ARG_TYPE_NAME:         param.TypeName,
 		C.CL_KERNEL_ARG_TYPE_QUALIFIER:    qualifiers,
 		C.CL_KERNEL_ARG_ADDRESS_QUALIFIER: addressQualifiers[param.Space],
-		C.CL_KERNEL_ARG_ACCESS_QUALIFIER:  uint32(C.CL_KERNEL_ARG_ACCESS_NONE),
+		C.CL_KERNEL_ARG_ACCESS_QUALIFIER:  accessQualifiers[param.Access],
 	}[a.name])
 }

@@ -85,10 +85,12 @@ type search struct {
 	found, count cl.Address
 }
 
+var errNoRoom = cl.InvalidValue.Because("num_entries is 0, but there is an array to fill")
+
 func (s search) validate() error {
 	switch {
 	case s.found != 0 && s.room == 0:
-		return cl.InvalidValue.Because("num_entries is 0, but there is an array to fill")
+		return errNoRoom
 	case s.found == 0 && s.count == 0:
 		return cl.InvalidValue.Because("both the array and the count to fill are NULL")
 	}

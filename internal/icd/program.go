@@ -77,23 +77,31 @@ func createProgramWithBinary(c *call, a *struct {
 	return err
 }
 
-func buildProgram(c *call, a *struct {
-	program handle
-	deviceList
-	options cl.Address
-	notification
+func createProgramWithIL(c *call, a *struct {
+	context handle
+	il      cl.Address
+	length  uint64
+}) error {
+	context, err := resolve[*cl.Context](c, a.context)
+	if err != nil {
+		return err
+	}
+	if a.il == 0 || a.length == 0 || a.length > maxSource {
+		return cl.InvalidValue.Because("il is NULL, or its length of %d is not from 1 to %d", a.length, maxSource)
+	}
+	return c.give(context.NewProgramFromIL(c.at, a.il.Bytes(a.length)))
+}
+
+func setProgramSpecializationConstant(c *call, a *struct {
+	program  handle
+	id, size uint64
+	value    cl.Address
 }) error {
 	p, err := resolve[*cl.Program](c, a.program)
 	if err != nil {
 		return err
 	}
-	if err := a.check(c, false); err != nil {
-		return err
-	}
-	if err := a.validate(); err != nil {
-		return err
-	}
-	return p.Build(text(a.options), a.about(a.program))
+	return p.Specialise(uint32(a.id), a.size, a.value)
 }
 
 func getProgramInfo(c *call, a *struct {
@@ -131,7 +139,7 @@ func programInfo(c *call, p *cl.Program, name uint64) any {
 	case C.CL_PROGRAM_SOURCE:
 		return p.Source
 	case C.CL_PROGRAM_IL:
-		return []byte{}
+		return p.IL
 	case C.CL_PROGRAM_BINARY_SIZES:
 		return uint64(len(p.Binary()))
 	}
@@ -146,28 +154,4 @@ func programInfo(c *call, p *cl.Program, name uint64) any {
 		return cl.InvalidProgramExecutable.Answer("the program has not been built")
 	}
 	return answer
-}
-
-func getProgramBuildInfo(c *call, a *struct {
-	program, device handle
-	query
-}) error {
-	p, err := resolve[*cl.Program](c, a.program)
-	if err != nil {
-		return err
-	}
-	if err := checkDevice(c, &a.device); err != nil {
-		return err
-	}
-	binaryType := uint32(C.CL_PROGRAM_BINARY_TYPE_NONE)
-	if p.HasBinary() {
-		binaryType = C.CL_PROGRAM_BINARY_TYPE_EXECUTABLE
-	}
-	return a.answer(map[uint64]any{
-		C.CL_PROGRAM_BUILD_STATUS:                     p.Status,
-		C.CL_PROGRAM_BUILD_OPTIONS:                    p.Options,
-		C.CL_PROGRAM_BUILD_LOG:                        p.Log,
-		C.CL_PROGRAM_BINARY_TYPE:                      binaryType,
-		C.CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: uint64(0),
-	}[a.name])
 }

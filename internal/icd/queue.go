@@ -106,6 +106,15 @@ func (c *call) enqueued(e *cl.Event, err error) error {
 	return err
 }
 
+// enqueue converts the arguments that all commands have, and gives the host the command's event.
+func (c *call) enqueue(queue handle, blocking uint64, w waitList, command func(*cl.Request) (*cl.Event, error)) error {
+	r, err := c.request(queue, blocking, w)
+	if err != nil {
+		return err
+	}
+	return c.enqueued(command(r))
+}
+
 type syncArguments struct {
 	queue handle
 	waitList

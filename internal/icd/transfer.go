@@ -37,9 +37,11 @@ type rectArguments struct {
 	pitches [2]struct{ row, slice uint64 }
 }
 
+var errNoRegion = cl.InvalidValue.Because("an origin or the region is NULL")
+
 func (a *rectArguments) convert() (rects [2]cl.Rect, region [3]uint64, err error) {
 	if a.origins[0] == 0 || a.origins[1] == 0 || a.region == 0 {
-		return rects, region, cl.InvalidValue.Because("an origin or the region is NULL")
+		return rects, region, errNoRegion
 	}
 	for i, origin := range a.origins {
 		rects[i] = cl.Rect{Origin: [3]uint64(cl.Array[uint64](origin, 3)), RowPitch: a.pitches[i].row, SlicePitch: a.pitches[i].slice}

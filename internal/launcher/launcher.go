@@ -54,6 +54,9 @@ func Run(o options.Options, library string, command []string) (int, error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = environment(os.Environ(), o, run.Dir)
+	if o.Checks.Has(options.Bounds) {
+		cmd.Env = append(cmd.Env, heapTracking(HeapLibrary(library), run.Dir)...)
+	}
 	status, err := signals.supervise(cmd, run.Checkpoint)
 	if err != nil {
 		return startError(command[0], err)
@@ -75,6 +78,29 @@ func environment(inherited []string, o options.Options, dir string) []string {
 		options.RunVariable+"="+dir,
 		options.Variable+"="+o.Inherited(),
 	)
+}
+
+// HeapLibrary returns the path of the library that notes the bounds of blocks from malloc, given that of the ICD.
+func HeapLibrary(library string) string {
+	return filepath.Join(filepath.Dir(library), "libclinic-heap.so")
+}
+
+// heapTracking returns the variables that preload the heap library. If there are none, a launch that needs it says so.
+func heapTracking(library, dir string) []string {
+	if _, err := os.Stat(library); err != nil {
+		return nil
+	}
+	const separators = " :" // of LD_PRELOAD, which has no way to quote them
+	if strings.ContainsAny(library, separators) {
+		link := filepath.Join(dir, filepath.Base(library))
+		if strings.ContainsAny(link, separators) || os.Symlink(library, link) != nil {
+			return nil
+		}
+		library = link
+	}
+	prepend := func(name, value string) string { return strings.TrimSuffix(name+"="+value+":"+os.Getenv(name), ":") }
+	// AddressSanitizer insists on coming first lest its malloc be replaced, but the library passes every call on.
+	return []string{prepend("LD_PRELOAD", library), prepend("ASAN_OPTIONS", "verify_asan_link_order=0")}
 }
 
 func startError(program string, err error) (int, error) {

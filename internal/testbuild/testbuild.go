@@ -28,10 +28,9 @@ func Main(m *testing.M) {
 }
 
 var (
-	library = sync.OnceValues(func() (string, error) {
-		return build("lib/libclinic.so", "-buildmode=c-shared", "./cmd/libclinic")
-	})
-	command = sync.OnceValues(func() (string, error) { return build("bin/clinic", "./cmd/clinic") })
+	library = sync.OnceValues(func() (string, error) { return build("lib/libclinic.so") })
+	command = sync.OnceValues(func() (string, error) { return build("bin/clinic") })
+	heap    = sync.OnceValues(func() (string, error) { return build("lib/libclinic-heap.so") })
 	root    = sync.OnceValues(func() (string, error) {
 		goMod, err := exec.Command("go", "env", "GOMOD").Output()
 		return filepath.Dir(strings.TrimSpace(string(goMod))), err
@@ -50,10 +49,11 @@ func Library(tb testing.TB) string {
 	return must(tb, library)
 }
 
-// Command returns the path of the clinic command, with the library in its place.
+// Command returns the path of the clinic command, with the libraries in their place.
 func Command(tb testing.TB) string {
 	tb.Helper()
 	Library(tb)
+	must(tb, heap)
 	return must(tb, command)
 }
 
@@ -72,7 +72,7 @@ func must(tb testing.TB, get func() (string, error)) string {
 	return path
 }
 
-func build(target string, args ...string) (string, error) {
+func build(target string) (string, error) {
 	if prefix == "" {
 		panic("TestMain must call testbuild.Main")
 	}
@@ -81,7 +81,7 @@ func build(target string, args ...string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(prefix, target)
-	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false", "-o", path}, args...)...)
+	cmd := exec.Command("make", "OUT="+prefix+"/", path)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", target, err, output)

@@ -11,6 +11,8 @@ typedef word (*entry)(word, word, word, word, word, word, word, word, word, word
 // These would call what they are given, or end the objects that the rest need.
 static const size_t spared[] = {
     SLOT(clBuildProgram), SLOT(clSetEventCallback), SLOT(clSetMemObjectDestructorCallback), SLOT(clSetContextDestructorCallback),
+    SLOT(clEnqueueSVMFree), SLOT(clCompileProgram), SLOT(clLinkProgram),
+    SLOT(clEnqueueSVMMemcpy), SLOT(clEnqueueSVMMemFill), // and these would write over the host, as they are told to
     SLOT(clReleaseContext), SLOT(clReleaseCommandQueue), SLOT(clReleaseMemObject), SLOT(clReleaseEvent), SLOT(clReleaseKernel),
 };
 

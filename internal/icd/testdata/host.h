@@ -28,18 +28,36 @@ static inline void close_device(void) {
     OK(clReleaseContext(context));
 }
 
-// build returns the only kernel of a program.
-static inline cl_kernel build(const char *source) {
+static inline cl_program program_of(const char *source) { return clCreateProgramWithSource(context, 1, &source, NULL, NULL); }
+
+// only_kernel takes over the program.
+static inline cl_kernel only_kernel(cl_program program) {
     cl_kernel kernel;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     OK(clCreateKernelsInProgram(program, 1, &kernel, NULL));
     OK(clReleaseProgram(program));
     return kernel;
 }
 
+static inline cl_kernel build_with(const char *options, const char *source) {
+    cl_program program = program_of(source);
+    OK(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    return only_kernel(program);
+}
+
+static inline cl_kernel build(const char *source) { return build_with(NULL, source); }
+
 static inline cl_mem buffer_of(void *data, size_t size) {
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, data, NULL);
     CHECK(buffer);
     return buffer;
+}
+
+static inline void run(cl_kernel kernel, size_t items) {
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+    OK(clFinish(queue));
+}
+
+static inline void run_on(cl_kernel kernel, const void *pointer, size_t items) {
+    OK(clSetKernelArgSVMPointer(kernel, 0, pointer));
+    run(kernel, items);
 }

@@ -26,7 +26,7 @@ int main(void) {
     CHECK(clEnqueueMarkerWithWaitList(queue, 1, &event, NULL) == CL_INVALID_EVENT_WAIT_LIST); // finding: api-misuse event_wait_list[0]
     CHECK(clFinish((cl_command_queue)context) == CL_INVALID_COMMAND_QUEUE); // finding: api-misuse is a cl_context
     CHECK(clEnqueueReadBuffer(queue, hidden, CL_TRUE, 0, 4, data, 0, NULL, NULL) == CL_INVALID_OPERATION); // finding: access-violation NO_ACCESS
-    CHECK(!clCreateSampler(context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, &status)); // finding: api-misuse does not offer images
+    CHECK(!clCreatePipe(context, 0, 4, 4, NULL, &status)); // finding: api-misuse does not offer pipes
     CHECK(status == CL_INVALID_OPERATION);
 
     OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof data, data, 0, NULL, NULL)); // finding: command-race the host changed

@@ -1,0 +1,213 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"clinic/internal/finding"
+	"clinic/internal/frontend/bitcode"
+	"clinic/internal/frontend/openclc"
+	"clinic/internal/kernel"
+)
+
+// A build is the slow part of building, compiling or linking. It turns a binary's source into bitcode, and that into kernels.
+type build struct {
+	platform *Platform
+	binary
+	program *kernel.Program // if the binary is an executable
+	log     string
+
+	// The codes for the two ways to fail, which differ from call to call.
+	badOptions, failure Code
+}
+
+var errStillBuilding = InvalidOperation.Because("another thread is still building the program")
+
+func (p *Program) checkRebuild() error {
+	switch {
+	case p.Status == BuildInProgress:
+		return errStillBuilding
+	case p.kernels > 0:
+		return InvalidOperation.Because("the program cannot be built again while it has %s", count(p.kernels, "kernel object")).
+			Hinting("release its kernels first")
+	case p.origin == fromLinker:
+		return InvalidOperation.Because("a program from clLinkProgram cannot be built again")
+	}
+	return nil
+}
+
+// perform runs the steps of a build without the lock, keeps the outcome, and then calls done, which may be nil.
+func (p *Program) perform(b *build, options string, done func(), steps func() error) error {
+	use(p)
+	defer endUse(p)
+	p.unload()
+	if p.origin != fromBinary {
+		p.binary = nil
+	}
+	p.Status, p.Options, p.Log = BuildInProgress, options, ""
+	b.platform = p.platform
+	err := p.platform.unlocked(func() error {
+		defer func() { b.log = b.platform.Reporter.BuildLog(b.log, b.source) }()
+		if err := steps(); err != nil || b.kind != Executable || b.program != nil {
+			return err
+		}
+		return b.logged(b.load())
+	})
+	p.Status, p.Log = BuildError, b.log
+	if err == nil {
+		p.Status, p.binary = BuildSuccess, &b.binary
+	}
+	if b.program != nil {
+		p.executable = &executable{Program: b.program, source: b.source, users: 1}
+	}
+	if done != nil {
+		p.platform.callbacks.add(done)
+	}
+	return err
+}
+
+// Build makes the program's kernels ready, and then calls done, which may be nil.
+func (p *Program) Build(options string, done func()) error {
+	if err := p.checkRebuild(); err != nil {
+		return err
+	}
+	b := &build{binary: binary{kind: Executable, options: options}, badOptions: InvalidBuildOptions, failure: BuildProgramFailure}
+	if p.origin != fromBinary {
+		return p.perform(b, options, done, p.frontEnd(b, openclc.Input{}))
+	}
+	b.binary = *p.binary
+	b.kind = Executable
+	return p.perform(b, options, done, func() error {
+		// Bitcode that this release cannot load is made anew from the binary's source, if that is all there is to it.
+		if err := b.checkOptions(openclc.CheckOptions(options)); err != nil || !b.selfContained || b.load() == nil {
+			return err
+		}
+		return b.compile(openclc.Input{Source: b.source})
+	})
+}
+
+// A NamedHeader is a program whose source others include.
+type NamedHeader struct {
+	Name    string
+	Program *Program
+}
+
+// Compile makes an object for Link, and then calls done, which may be nil.
+func (p *Program) Compile(options string, headers []NamedHeader, done func()) error {
+	if p.origin == fromBinary {
+		return InvalidOperation.Because("a program from a binary has no source to compile")
+	}
+	if err := p.checkRebuild(); err != nil {
+		return err
+	}
+	// The name tells units apart once they are linked, even if they come from binaries.
+	input := openclc.Input{Name: fmt.Sprintf("<unit-%08x>", crc32.ChecksumIEEE([]byte(p.Source)))}
+	for _, h := range headers {
+		if h.Program.origin != fromSource {
+			return InvalidOperation.Because("the header %q is not a program made from source", h.Name).seeing(creation(h.Program))
+		}
+		input.Headers = append(input.Headers, openclc.Header{Name: h.Name, Source: h.Program.Source})
+	}
+	b := &build{binary: binary{kind: CompiledObject, options: options}, badOptions: InvalidCompilerOptions, failure: CompileProgramFailure}
+	return p.perform(b, options, done, p.frontEnd(b, input))
+}
+
+// frontEnd returns the step that makes bitcode of the program's source or SPIR-V.
+func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
+	if module := p.module; module != nil {
+		return func() (err error) {
+			if err := b.checkOptions(openclc.CheckOptions(b.options)); err != nil {
+				return err
+			}
+			b.bitcode, err = module.Bitcode()
+			return b.logged(err)
+		}
+	}
+	input.Source = p.Source
+	b.source, b.selfContained = p.Source, input.Name == ""
+	if !b.selfContained {
+		b.source = named(input.Name, p.Source)
+		// The first header of a name counts for the compiler, and the last section of a name for findings.
+		for _, h := range slices.Backward(input.Headers) {
+			b.source += named(openclc.HeaderDirectory+"/"+h.Name, h.Source)
+		}
+	}
+	return func() error { return b.compile(input) }
+}
+
+// named marks a text with the name that positions have for it, so that findings can pick it from several.
+func named(name, text string) string { return fmt.Sprintf("#line 1 %q\n%s\n", name, text) }
+
+// Link joins compiled objects and libraries. If only the linking itself fails there is a program too, for its log.
+// The callback that done returns for that program may be nil.
+func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, done func(*Program) func()) (*Program, error) {
+	b := &build{binary: binary{kind: Executable, options: options}, badOptions: InvalidLinkerOptions, failure: LinkProgramFailure}
+	library, err := openclc.ParseLinkOptions(options)
+	if err != nil {
+		return nil, InvalidLinkerOptions.Because("%v", err)
+	}
+	if library {
+		b.kind = Library
+	}
+	var modules [][]byte
+	for i, input := range inputs {
+		if kind := input.BinaryType(); kind != CompiledObject && kind != Library {
+			return nil, InvalidOperation.Because("input_programs[%d] is neither a compiled object nor a library", i).
+				Hinting("its clCompileProgram must have succeeded; clBuildProgram makes an executable").seeing(creation(input))
+		}
+		modules = append(modules, input.binary.bitcode)
+		b.source += input.binary.source
+		b.options += " " + input.binary.options
+	}
+	p := c.newProgram(at, fromLinker)
+	return p, p.perform(b, options, done(p), func() (err error) {
+		b.bitcode, err = bitcode.Link(modules...)
+		return b.logged(err)
+	})
+}
+
+func (b *build) compile(input openclc.Input) error {
+	device := &b.platform.Device
+	input.Options, input.DeviceVersion, input.Extensions = b.options, 300, slices.Concat(device.Extensions, device.Features)
+	output, err := openclc.Compile(input)
+	b.bitcode, b.log = output.Bitcode, output.Log
+	switch {
+	case errors.Is(err, openclc.ErrOptions):
+		return b.badOptions.Answer(err.Error())
+	case errors.Is(err, openclc.ErrSource):
+		return b.failure.Answer(err.Error())
+	}
+	return err
+}
+
+func (b *build) checkOptions(err error) error {
+	if b.logged(err) != nil {
+		return b.badOptions.Answer(err.Error())
+	}
+	return nil
+}
+
+// logged puts the error of a step in the log.
+func (b *build) logged(err error) error {
+	if err == nil {
+		return nil
+	}
+	b.log += fmt.Sprintln(err)
+	return b.failure.Answer(err.Error())
+}
+
+func (b *build) load() (err error) {
+	o := &b.platform.Options
+	b.program, err = kernel.Load(b.bitcode, kernel.Settings{
+		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: b.platform.Device.WavefrontSize,
+	})
+	return err
+}
+
+// builtWith reports whether a program that has a binary, or any of its units, was given an option.
+func (p *Program) builtWith(option string) bool {
+	return slices.Contains(strings.Fields(p.binary.options), option)
+}

@@ -1,0 +1,43 @@
+package cl
+
+import (
+	"clinic/internal/finding"
+	"clinic/internal/image"
+)
+
+// SamplerModes say how a kernel reads an image.
+type SamplerModes struct {
+	Normalised         bool
+	Addressing, Filter uint32 // cl_addressing_mode, cl_filter_mode
+}
+
+// A Sampler is an OpenCL sampler.
+type Sampler struct {
+	Header
+	SamplerModes
+	Context *Context
+	// Properties is the list that the host gave, with its terminator.
+	Properties []uint64
+
+	encoded []byte // for kernels
+}
+
+var samplerKind = &Kind{"sampler", "cl_sampler", "sampler", "clReleaseSampler", InvalidSampler}
+
+// Kind implements Object.
+func (*Sampler) Kind() *Kind { return samplerKind }
+
+func (s *Sampler) retire()  { letGo(s.Context) }
+func (s *Sampler) destroy() { endUse(s.Context) }
+
+// NewSampler creates a sampler.
+func (c *Context) NewSampler(at finding.HostCall, modes SamplerModes, properties []uint64) (*Sampler, error) {
+	bits, valid := image.NewSampler(modes.Normalised, modes.Addressing, modes.Filter)
+	if !valid {
+		return nil, InvalidValue.Because("%#x is not a cl_addressing_mode, or %#x is not a cl_filter_mode", modes.Addressing, modes.Filter)
+	}
+	s := &Sampler{SamplerModes: modes, Context: c, Properties: properties, encoded: bits.Encode()}
+	adopt(c)
+	c.platform.publish(s, at)
+	return s, nil
+}

@@ -1,0 +1,73 @@
+package cl
+
+import "testing"
+
+func (r *rig) block(flags MemFlags, size uint64) Address {
+	return must(r.context.AllocateSVM(site("clSVMAlloc"), flags, size, 0))
+}
+
+func TestFreeingABlockTooEarlyIsFoundWhetherOrNotTheCommandHasRun(t *testing.T) {
+	r := newRig(t)
+	pending, ran, awaited := r.block(0, 4), r.block(0, 4), r.block(0, 4)
+	r.ok(Wait([]*Event{must(on(r.queue).FillSVM(awaited, r.hostValue(1), 1, 4))}))
+	r.ok(r.context.FreeSVM(here, awaited))
+	r.expect()
+
+	must(on(r.queue).FillSVM(ran, r.hostValue(1), 1, 4))
+	r.work()
+	r.ok(r.context.FreeSVM(here, ran))
+	r.expect("use-after-free: before the host has waited")
+
+	gate := r.context.NewUserEvent(here)
+	must(on(r.queue, gate).FillSVM(pending, r.hostValue(1), 1, 4))
+	r.ok(r.context.FreeSVM(here, pending))
+	r.ok(gate.SetStatus(Complete))
+	r.finish(r.queue)
+	r.expect("use-after-free: when the command starts")
+}
+
+func TestCommandsRaceOnSharedMemory(t *testing.T) {
+	r := newRig(t)
+	other, block := r.newQueue(0), r.block(FineGrained, 8)
+	host, _ := r.hostMemory(8)
+	k := must(r.program().NewKernel(here, "put"))
+	r.ok(k.SetArg(here, 1, 1, r.hostValue(5), r))
+	race := func(pointer Address, filled uint64) {
+		r.ok(k.SetPointer(here, 0, pointer+4, r))
+		must(on(r.queue).Launch(k, items(0, 4)))
+		must(on(other).FillSVM(pointer, r.hostValue(1), 1, filled))
+		r.finish(r.queue, other)
+	}
+	race(block, 4)
+	r.expect()
+	race(block, 5)
+	r.expect("command-race: byte 4")
+	race(host, 4)
+	r.expect("api-misuse: bounds are unknown")
+	race(host, 5)
+	r.expect("command-race: host memory")
+
+	must(on(r.queue).FillSVM(block, r.hostValue(1), 1, 8))
+	must(on(other).FreeSVM([]Address{block}, nil))
+	r.finish(r.queue, other)
+	r.expect("command-race: an SVM block")
+}
+
+func TestReadingABufferIntoABlockWritesIt(t *testing.T) {
+	r := newRig(t)
+	block := r.block(0, 8)
+	must(blocking(r.queue).Transfer(Read, r.buffer(8, 0), 0, 8, block))
+	if b := r.shared.blockAt(block); !b.store.IsWritten(linear(0, 8).extent()) {
+		t.Error("the block does not count as written")
+	}
+}
+
+func TestFreedBlocksAreForgottenInTheEnd(t *testing.T) {
+	r := newRig(t)
+	for range maxFreedBlocks + 10 {
+		r.ok(r.context.FreeSVM(here, r.block(0, 8)))
+	}
+	if len(r.shared.blocks) != maxFreedBlocks {
+		t.Errorf("%d blocks are remembered", len(r.shared.blocks))
+	}
+}

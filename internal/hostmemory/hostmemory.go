@@ -1,0 +1,92 @@
+// Package hostmemory finds the bounds of the host's own memory, for system SVM.
+//
+// They are exact for a block from malloc if the library in the folder preload is loaded, or the host
+// has AddressSanitizer. For anything else they are those of the pages around the address.
+package hostmemory
+
+/*
+#include <stdint.h>
+#include <string.h>
+
+__attribute__((weak)) size_t clinic_heap_largest(void);
+__attribute__((weak)) uintptr_t clinic_heap_block(uintptr_t address, size_t *size);
+__attribute__((weak)) const char *__asan_locate_address(uintptr_t, char *, size_t, uintptr_t *start, size_t *size);
+__attribute__((weak)) int __asan_address_is_poisoned(uintptr_t);
+
+struct block { uintptr_t start; size_t size; int freed; };
+
+static int heap_is_tracked(void) { return clinic_heap_largest && clinic_heap_largest() > 0; }
+
+static struct block block_before(uintptr_t address) {
+	struct block b = {0};
+	if (__asan_locate_address) {
+		if (strcmp(__asan_locate_address(address, NULL, 0, &b.start, &b.size), "heap") != 0)
+			return (struct block){0};
+		b.freed = __asan_address_is_poisoned(b.start);
+	} else if (clinic_heap_block) {
+		b.start = clinic_heap_block(address, &b.size);
+	}
+	return b;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"clinic/internal/memory"
+)
+
+// A Region is the memory around an address.
+type Region struct {
+	memory.Range
+	Exact    bool // it is a block from malloc
+	Freed    bool // it was one, and the range says nothing
+	ReadOnly bool
+}
+
+// Block returns the block from malloc that an address points into or just past, if that is known.
+func Block(address uint64) (Region, bool) {
+	b := C.block_before(C.uintptr_t(address))
+	r := Region{Range: memory.Range{Start: uint64(b.start), End: uint64(b.start) + uint64(b.size)}, Exact: true, Freed: b.freed != 0}
+	return r, r.Start != 0 && r.Start <= address && address <= r.End
+}
+
+// Find returns the narrowest region that is known around an address, if that can be read at all.
+func Find(address uint64) (Region, bool) {
+	if r, found := Block(address); found {
+		return r, true
+	}
+	maps, err := os.ReadFile("/proc/self/maps")
+	if err != nil {
+		return Region{}, false
+	}
+	return findPages(string(maps), address, C.heap_is_tracked() != 0)
+}
+
+// findPages joins neighbouring mappings of equal rights, as a static array may begin in a file's pages and end beyond them.
+func findPages(maps string, address uint64, heapIsTracked bool) (r Region, found bool) {
+	for line := range strings.Lines(maps) {
+		var pages memory.Range
+		var rights string
+		if _, err := fmt.Sscanf(line, "%x-%x %s", &pages.Start, &pages.End, &rights); err != nil || rights[0] != 'r' {
+			continue
+		}
+		switch readOnly := rights[1] != 'w'; {
+		case pages.Start == r.End && readOnly == r.ReadOnly:
+			r.End = pages.End
+		case found:
+			return r, true
+		default:
+			r = Region{Range: pages, ReadOnly: readOnly}
+		}
+		if pages.Start <= address && address < pages.End {
+			if found = true; heapIsTracked && strings.HasSuffix(line, " [heap]\n") {
+				return Region{Exact: true, Freed: true}, true
+			}
+		}
+	}
+	return r, found
+}

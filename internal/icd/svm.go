@@ -1,0 +1,144 @@
+package icd
+
+// #include "icd.h"
+import "C"
+
+import (
+	"slices"
+	"unsafe"
+
+	"clinic/internal/cl"
+)
+
+func svmAlloc(c *call, a *struct {
+	context         handle
+	flags           cl.MemFlags
+	size, alignment uint64
+}) error {
+	context, err := resolve[*cl.Context](c, a.context)
+	if err != nil {
+		return err
+	}
+	pointer, err := context.AllocateSVM(c.at, a.flags, a.size, uint32(a.alignment))
+	c.raw.result = C.uintptr_t(pointer)
+	return err
+}
+
+func svmFree(c *call, a *struct {
+	context handle
+	pointer cl.Address
+}) error {
+	context, err := resolve[*cl.Context](c, a.context)
+	if err != nil {
+		return err
+	}
+	return context.FreeSVM(c.at, a.pointer)
+}
+
+func enqueueSVMFree(c *call, a *struct {
+	queue    handle
+	count    uint64
+	pointers cl.Address
+	notification
+	waitList
+}) error {
+	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+		pointers, err := list[cl.Address](cl.InvalidValue, "svm_pointers", a.count, a.pointers)
+		if err != nil {
+			return nil, err
+		}
+		if a.function == 0 {
+			return r.FreeSVM(pointers, nil)
+		}
+		queue, n, pointers := a.queue, a.notification, slices.Clone(pointers)
+		return r.FreeSVM(pointers, func() {
+			C.clinic_notify_free(C.uintptr_t(n.function), C.uintptr_t(queue), C.cl_uint(len(pointers)),
+				unsafe.Pointer(unsafe.SliceData(pointers)), C.uintptr_t(n.userData))
+		})
+	})
+}
+
+func enqueueSVMMemcpy(c *call, a *struct {
+	queue          handle
+	blocking       uint64
+	target, source cl.Address
+	size           uint64
+	waitList
+}) error {
+	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) { return r.CopySVM(a.target, a.source, a.size) })
+}
+
+func enqueueSVMMemFill(c *call, a *struct {
+	queue             handle
+	pointer, pattern  cl.Address
+	patternSize, size uint64
+	waitList
+}) error {
+	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+		return r.FillSVM(a.pointer, a.pattern, a.patternSize, a.size)
+	})
+}
+
+func enqueueSVMMap(c *call, a *struct {
+	queue    handle
+	blocking uint64
+	flags    cl.MapFlags
+	pointer  cl.Address
+	size     uint64
+	waitList
+}) error {
+	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) { return r.MapSVM(a.flags, a.pointer, a.size) })
+}
+
+func enqueueSVMUnmap(c *call, a *struct {
+	queue   handle
+	pointer cl.Address
+	waitList
+}) error {
+	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) { return r.UnmapSVM(a.pointer) })
+}
+
+func enqueueSVMMigrateMem(c *call, a *struct {
+	queue           handle
+	count           uint64
+	pointers, sizes cl.Address
+	flags           uint64
+	waitList
+}) error {
+	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+		return r.MigrateSVM(optional[cl.Address](a.pointers, a.count), optional[uint64](a.sizes, a.count), a.flags)
+	})
+}
+
+func setKernelArgSVMPointer(c *call, a *struct {
+	kernel  handle
+	index   uint64
+	pointer cl.Address
+}) error {
+	k, err := resolve[*cl.Kernel](c, a.kernel)
+	if err != nil {
+		return err
+	}
+	return k.SetPointer(c.at, uint32(a.index), a.pointer, c.handles)
+}
+
+func setKernelExecInfo(c *call, a *struct {
+	kernel     handle
+	name, size uint64
+	value      cl.Address
+}) error {
+	k, err := resolve[*cl.Kernel](c, a.kernel)
+	switch {
+	case err != nil:
+		return err
+	case a.value == 0 && a.size != 0:
+		return cl.InvalidValue.Because("param_value is NULL")
+	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_PTRS && a.size%uint64(wordSize) == 0:
+		k.SharePointers() // with system SVM it may reach every block, listed or not
+	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && a.size == C.sizeof_cl_bool:
+		k.AllowSystemPointers(cl.Array[uint32](a.value, 1)[0] != 0)
+	default:
+		return cl.InvalidValue.Because("param_name %#x is unknown, or does not take %d bytes", a.name, a.size)
+	}
+	return nil
+}
