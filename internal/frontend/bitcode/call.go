@@ -97,7 +97,9 @@ func (t *translator) intrinsic(v llvm.Value, name string) scalars {
 		return t.lanewise(v, operation.arity, t.onReals(func(x scalars) *ir.Value { return operation.compute(t.b, x) }))
 	}
 	switch name {
-	case "dbg.declare", "dbg.value", "dbg.label", "lifetime.end", "assume", "prefetch":
+	case "dbg.declare", "dbg.value", "dbg.label", "lifetime.end", "assume", "prefetch", "var.annotation":
+	case "ptr.annotation":
+		return t.operand(v.Operand(0))
 	case "lifetime.start":
 		if o := t.objects[v.Operand(1)]; o != nil {
 			t.b.EmitAux(ir.Begin, ir.Void, o)

@@ -11,8 +11,8 @@ import (
 	"clinic/internal/llvm"
 )
 
-// Versions lists the versions of SPIR-V that every usable translator reads.
-var Versions = []string{"1.0", "1.1", "1.2", "1.3", "1.4"}
+// Versions lists the versions of SPIR-V that every usable translator reads in full. Most later modules work too.
+var Versions = []string{"1.0", "1.1", "1.2"}
 
 // oldestTranslator is the release that Debian 12 packages. LLVM reads the bitcode of earlier releases, but not of later ones.
 const oldestTranslator = 15
@@ -52,10 +52,11 @@ func (m *Module) Bitcode() ([]byte, error) {
 		Path: path, Files: []*os.File{file}, Limit: tool.TimeLimit,
 		Arguments: []string{"-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-", "/dev/fd/3"},
 	}.Run()
+	reason, _, _ := strings.Cut(log, "\n") // a stack dump may follow
 	if errors.Is(err, tool.ErrRejected) {
-		return nil, errors.New("error: the SPIR-V is not valid: " + strings.TrimSpace(log))
+		return nil, errors.New("error: the SPIR-V cannot be translated: " + reason)
 	} else if err != nil {
-		return nil, fmt.Errorf("error: %w\n%s", err, log)
+		return nil, fmt.Errorf("error: the SPIR-V is invalid, or too new for its translator: %w\n%s", err, reason)
 	}
 	return bitcode, nil
 }

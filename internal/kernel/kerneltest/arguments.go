@@ -15,6 +15,7 @@ type argument struct {
 	name  string
 	store *store      // nil for a null pointer
 	view  memory.View // without the allocation, which each run makes anew
+	image []byte      // the description, if it is one
 }
 
 func (a *argument) bytes() []byte { return a.store.allocation.Bytes()[a.view.Offset:][:a.view.Size] }
@@ -61,6 +62,8 @@ func (l *launch) bind(params []*ir.Param) (*kernel.Launch, error) {
 			return nil, fmt.Errorf("no argument for %s", param.Name)
 		case param.Kind == ir.BufferParam:
 			arg.Buffer = views[a]
+		case param.Kind == ir.ImageParam && a.image != nil:
+			arg.Buffer, arg.Value = views[a], a.image
 		case param.Kind == ir.LocalParam:
 			arg.LocalSize = a.view.Size
 		case a.view.Size != param.Size:

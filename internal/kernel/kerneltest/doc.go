@@ -21,6 +21,7 @@
 //
 // The flags are readonly, writeonly, released, mapread[FROM:TO], mapwrite[FROM:TO], and written[FROM:TO], which
 // leaves the rest unwritten. All ranges count elements.
+// The flag image=WIDTH,HEIGHT,DEPTH makes an image of 1, 2 or 4 channels; uchar ones are normalised. A sampler is a ulong.
 // The values are a list of Go expressions that repeats as often as needed. In them i is the
 // element's index, a written buffer's name is its address, and a comparison gives 0 or 1.
 //

@@ -28,7 +28,7 @@ func TestMistakesInScriptsAreRefused(t *testing.T) {
 	for source, want := range map[string]string{
 		"kernel void k() {}":                            "no launch",
 		"// launch k global 4":                          "line 1: cannot read the launch",
-		"// launch k global 4 local 3":                  "does not divide",
+		"// launch k global 4 local 0":                  "local size is 0",
 		"// launch k global 4,4 local 2":                "wrong number of dimensions",
 		head + "//   a: integer[4]":                     "line 2: integer is neither a type nor a buffer",
 		head + "//   a: int[4] = j":                     "j gives no i32",

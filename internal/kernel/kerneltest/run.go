@@ -166,6 +166,11 @@ func (l *launch) run(program *kernel.Program, patience time.Duration) (o outcome
 	if i < 0 {
 		return o, errors.New("there is no such kernel")
 	}
+	for d, local := range l.grid.Local {
+		if l.grid.Global[d]%local != 0 && !program.Kernels[i].NonUniform {
+			return o, errors.New("the local size does not divide the global size")
+		}
+	}
 	bound, err := l.bind(program.Kernels[i].Params)
 	if err != nil {
 		return o, err

@@ -106,10 +106,8 @@ func (l *launch) parseHead(text string) error {
 			box[d] = number(size, 0)
 		}
 	}
-	for d, local := range l.grid.Local {
-		if local == 0 || l.grid.Global[d]%local != 0 {
-			return errors.New("the local size does not divide the global size")
-		}
+	if slices.Contains(l.grid.Local[:], 0) {
+		return errors.New("a local size is 0")
 	}
 	return nil
 }
@@ -211,6 +209,8 @@ func (a *argument) parseFlag(t term) error {
 	switch {
 	case a.store == nil:
 		return errors.New("a null pointer has no flags")
+	case strings.HasPrefix(t.name, "image="):
+		return a.describeImage(strings.TrimPrefix(t.name, "image="))
 	case t.name == "readonly":
 		a.view.ReadOnly = true
 	case t.name == "writeonly":
