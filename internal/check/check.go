@@ -82,7 +82,7 @@ var rules = map[string]*rule{
 	conversionTopic:     {warnOf(finding.Overflow), explainConversion},
 	nanTopic:            {always(finding.NaN), explainNaN},
 	uninitTopic:         {classifyUninit, explainUninit},
-	stampTopic:          {classifyStamps, explainRace},
+	StampTopic:          {classifyStamps, explainRace},
 	raceTopic:           {classifyRace, explainRace},
 	divergenceTopic:     {always(finding.BarrierDivergence), explainDivergence},
 	asyncTopic:          {always(finding.AsyncCopy), explainAsync},

@@ -30,8 +30,8 @@ const (
 	onlyLoads = 1
 )
 
-// stampTopic has the object, the offset, the access's own stamp, and the one that it conflicts with.
-const stampTopic = "stamps"
+// StampTopic is that of a race which the stamps have found. It has the object, the offset, the access's own stamp, and the one that it conflicts with.
+const StampTopic = "stamps"
 
 func stampFields(mode ir.Mode) []ir.Field {
 	switch {
@@ -90,7 +90,7 @@ func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granu
 		unordered := s.unordered(rival)
 		raced, other = s.Op(ir.Or, raced, unordered), s.Select(unordered, rival, other)
 	}
-	notify(s.Builder, all(s.Builder, active, raced), ir.Notice{Topic: stampTopic}, a.object(), offset, s.own, other)
+	notify(s.Builder, all(s.Builder, active, raced), ir.Notice{Topic: StampTopic}, a.object(), offset, s.own, other)
 }
 
 // digest folds a value so that any two which differ only within digestBits neighbouring bits stay different.

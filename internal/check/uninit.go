@@ -200,6 +200,9 @@ func (u *uninitPass) written(a *access, global, inside *ir.Value) (shadow, usabl
 func (u *uninitPass) load(a *access, global *ir.Value) poison {
 	t := bitsType(a.Type)
 	shadow, usable := u.written(a, global, a.inside())
+	if global.IsConst(0) {
+		usable = u.EmitAux(ir.Doubtful, ir.I1, ir.Extent{Size: a.size(), Align: 1, Mode: ir.Reads, Space: a.extent.Space}, shadow, a.offset(), usable)
+	}
 	bits := u.Select(usable, u.Not(u.Emit(ir.Read, t, shadow, a.offset(), usable)), u.Const(t, 0))
 	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, u.Func.Bool(true))
 	source, index := u.Emit(ir.Read, ir.I32, cell, u.Const(ir.I64, 0), tainted), u.asBits(a.object())

@@ -162,6 +162,9 @@ const (
 	// Contested is c, or false where it is proved that no other work-item can race with the access that
 	// Aux, an [Extent], describes at offset b of the object a. Engines never see it.
 	Contested
+	// Doubtful is c, or false where it is proved that every bit is set which Aux, an [Extent], describes at
+	// offset b of a, the shadow that says what is written of a local or private object. Engines never see it.
+	Doubtful
 	// Clear sets every byte of the private object a, a constant, to zero.
 	Clear
 

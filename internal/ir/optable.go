@@ -137,6 +137,7 @@ var ops = [opCount]struct {
 	Write:     {"write", 4, special, effect | hasInt | objectForm},
 	Update:    {"update", 5, special, effect | objectForm},
 	Contested: {"contested", 3, special, objectForm},
+	Doubtful:  {"doubtful", 3, special, objectForm},
 	Clear:     {"clear", 1, special, effect | objectForm},
 
 	Barrier: {"barrier", 1, special, effect},

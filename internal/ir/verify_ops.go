@@ -13,7 +13,7 @@ var auxExamples = [opCount]any{
 	Undef: (*Object)(nil), Addr: (*Object)(nil), Begin: (*Object)(nil),
 	Call:   (*Function)(nil),
 	Narrow: Member{},
-	Access: Extent{}, Touch: Extent{}, Contested: Extent{},
+	Access: Extent{}, Touch: Extent{}, Contested: Extent{}, Doubtful: Extent{},
 	Atomic: Atomicity{}, Update: Atomicity{}, Fence: Atomicity{},
 	Notify: Notice{},
 }
@@ -208,7 +208,7 @@ func memoryTypes(v *Value) (result Type, args []Type, err error) {
 		return Void, []Type{Obj, I64, I1, v.Args[3].Type}, checkStorable(v.Args[3].Type)
 	case Update:
 		return t, []Type{Obj, I64, I1, t, t}, require(t == I32 || t == I64, "needs i32 or i64")
-	case Contested:
+	case Contested, Doubtful:
 		return I1, []Type{Obj, I64, I1}, nil
 	case Clear:
 		return Void, []Type{Obj}, nil

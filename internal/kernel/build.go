@@ -102,11 +102,7 @@ func (k *Kernel) build(r recipe) (*build, error) {
 		return nil, err
 	}
 	b := &build{settings: &k.program.settings, f: f, inserted: inserted}
-	b.interpreter = sync.OnceValues(func() (engine.Program, error) {
-		unproved := f.Clone()
-		prove.AssumeNothing(unproved)
-		return interp.Compile(unproved, b.settings.WavefrontSize)
-	})
+	b.interpreter = sync.OnceValues(func() (engine.Program, error) { return interp.Compile(prove.Unproved(f), b.settings.WavefrontSize) })
 	if f.Has(ir.Find) {
 		b.spareBindings = spareBindings
 	}

@@ -7,6 +7,7 @@ import (
 
 	"clinic/internal/builtins"
 	"clinic/internal/check"
+	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/ir"
 	"clinic/internal/options"
@@ -18,6 +19,8 @@ type run struct {
 	table table
 	scene check.Scene
 	stop  engine.Stop // for a launch that brings none
+
+	suspects []bool // by object, during a rehearsal
 
 	mutex  sync.Mutex // for what the threads leave when they finish
 	log    check.Log
@@ -41,7 +44,7 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	r.table.bind(b, launch)
 	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
 	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
-	r.log, r.output = check.Log{Scene: &r.scene}, nil
+	r.log, r.output, r.suspects = check.Log{Scene: &r.scene}, nil, nil
 	if result, err = k.runBound(r, b); err == nil {
 		runs.Put(r)
 	}
@@ -50,12 +53,7 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 
 func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 	defer r.table.release(k.source().writes)
-	assigned, err := b.assign(&r.Launch)
-	if err != nil {
-		return Result{}, err
-	}
-	r.table.bindShadows(assigned.used)
-	finished, err := r.share(assigned, b.settings.Threads)
+	finished, err := r.runGroups(b)
 	if err != nil {
 		return Result{}, err
 	}
@@ -67,6 +65,30 @@ func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 		result.Footprints = r.table.footprints()
 	}
 	return result, nil
+}
+
+// runGroups returns how many groups surely finished, which is fewer than all if the launch was stopped.
+func (r *run) runGroups(b *build) (finished uint64, err error) {
+	assigned, err := b.assign(&r.Launch)
+	if err != nil {
+		return 0, err
+	}
+	r.table.bindShadows(assigned.used)
+	if assigned.rehearsal > 0 {
+		r.suspects = make([]bool, len(b.f.Objects))
+		if finished, err = r.share(assigned, 0, assigned.rehearsal, 1); err != nil || finished < assigned.rehearsal {
+			return finished, err
+		}
+		b.rehearsed(&r.Launch, r.suspects)
+		if r.suspects = nil; finished == r.Grid.GroupCount() {
+			return finished, nil
+		}
+		if assigned, err = b.assign(&r.Launch); err != nil {
+			return 0, err
+		}
+	}
+	rest, err := r.share(assigned, finished, r.Grid.GroupCount(), b.settings.Threads)
+	return finished + rest, err
 }
 
 func (k *Kernel) recipeFor(launch *Launch) recipe {
@@ -107,11 +129,17 @@ type listener struct {
 }
 
 func (l *listener) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	if notify.Aux.(ir.Notice).Topic == builtins.PrintfTopic {
-		l.output = append(l.output, printed{item, builtins.Format(notify, args)})
-		return
+	topic := notify.Aux.(ir.Notice).Topic
+	if suspects := l.run.suspects; (topic == prove.DoubtTopic || topic == check.StampTopic) && args[0] < uint64(len(suspects)) {
+		suspects[args[0]] = true
 	}
-	l.Log.Notify(notify, item, args)
+	switch topic {
+	case prove.DoubtTopic:
+	case builtins.PrintfTopic:
+		l.output = append(l.output, printed{item, builtins.Format(notify, args)})
+	default:
+		l.Log.Notify(notify, item, args)
+	}
 }
 
 func (l *listener) Find(address uint64) uint32 { return l.run.table.find(address) }

@@ -32,14 +32,13 @@ type job struct {
 	workingTime time.Duration
 }
 
-// share runs all groups, on as many threads as pay. It returns how many surely finished,
-// which is fewer if the launch was stopped.
-func (r *run) share(assigned assignment, threads int) (finished uint64, err error) {
-	j := &job{run: r, program: assigned.Program, end: r.Grid.GroupCount(), unit: assigned.granularity}
-	helpers := min(uint64(max(threads, 1)), (j.end+j.unit-1)/j.unit) - 1
+// share runs a range of groups on as many threads as pay, and returns how many surely finished.
+func (r *run) share(assigned assignment, from, to uint64, threads int) (finished uint64, err error) {
+	j := &job{run: r, program: assigned.Program, next: from, end: to, unit: assigned.granularity}
+	helpers := min(uint64(max(threads, 1)), (to-from+j.unit-1)/j.unit) - 1
 	if last := time.Duration(assigned.duration.Load()); last > 0 {
 		helpers = min(helpers, uint64(last/worthAThread))
-		j.unit *= uint64(float64(j.end/j.unit)*float64(worthAChunk)/float64(last)) + 1
+		j.unit *= uint64(float64((to-from)/j.unit)*float64(worthAChunk)/float64(last)) + 1
 	}
 	j.shares = 1 + 3*helpers
 	first, end := j.take(true)

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math/bits"
 	"slices"
 	"sync/atomic"
 
@@ -26,7 +27,9 @@ type plan struct {
 	facts   *prove.Facts
 	variant *variant // nil while they are interpreted
 	// duration is the nanoseconds of work in the last one, or 0.
-	duration atomic.Int64
+	duration  atomic.Int64
+	groups    uint64 // of all so far
+	rehearsed bool
 }
 
 // A variant is machine code for the launches that have its shape, and that its facts cover.
@@ -40,6 +43,7 @@ type variant struct {
 type launchShape struct {
 	local     [3]uint64
 	maxGroups uint64
+	rehearsed bool
 }
 
 const (
@@ -58,32 +62,60 @@ const (
 	compileOperation   = 50e3
 )
 
-// An assignment is how one launch runs.
+// An assignment is how some groups of a launch run.
 type assignment struct {
 	engine.Program
 	granularity uint64 // the ranges of groups should be multiples of it
 	duration    *atomic.Int64
 	used        []bool // see variant; nil for all objects
+	// rehearsal is how many groups to run before calling rehearsed, or 0 to run all.
+	rehearsal uint64
 }
 
 func (b *build) assign(launch *engine.Launch) (assignment, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	duration := new(atomic.Int64)
+	interpreted := assignment{granularity: 1, duration: new(atomic.Int64)}
 	if b.prover != nil {
 		p := b.plan(launch)
-		if p.variant == nil {
+		p.groups += launch.Grid.GroupCount()
+		if interpreted.rehearsal = b.rehearsal(p, &launch.Grid); interpreted.rehearsal == 0 {
 			var err error
-			if p.variant, err = b.variant(&launch.Grid, p.facts); err != nil {
+			if p.variant == nil {
+				p.variant, err = b.variant(&launch.Grid, p)
+			}
+			if err != nil {
 				return assignment{}, err
 			}
-		}
-		if duration = &p.duration; p.variant != nil {
-			return assignment{p.variant.Program, p.variant.Granularity(), duration, p.variant.used}, nil
+			if interpreted.duration = &p.duration; p.variant != nil {
+				return assignment{p.variant.Program, p.variant.Granularity(), &p.duration, p.variant.used, 0}, nil
+			}
 		}
 	}
-	interpreter, err := b.interpreter()
-	return assignment{interpreter, 1, duration, nil}, err
+	var err error
+	interpreted.Program, err = b.interpreter()
+	return interpreted, err
+}
+
+// rehearsal returns how many groups to interpret so that the others can skip checks, if that pays.
+// Interpreting one costs about as much as the checks of some hundreds.
+func (b *build) rehearsal(p *plan, grid *engine.Grid) uint64 {
+	const worthwhile, boundedWork = 256, 1e8
+	// As many as may share a vector, so that the rest still fill theirs.
+	groups := min(max(uint64(jit.MaxLanes)>>bits.Len64(grid.Local[0]-1), 1), grid.GroupCount())
+	// Forcing the JIT is for those who want to see all that it can do.
+	if !p.facts.Rehearsable || p.facts.Work > boundedWork || p.groups < worthwhile*groups && (b.settings.Engine != options.JIT || p.groups < 2*groups) {
+		return 0
+	}
+	return groups
+}
+
+// rehearsed takes the result of a rehearsal: the objects that it could not clear.
+func (b *build) rehearsed(launch *engine.Launch, suspects []bool) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	p := b.plan(launch)
+	p.facts, p.variant, p.rehearsed = b.prover.AfterRehearsal(launch, suspects), nil, true
 }
 
 func (b *build) plan(launch *engine.Launch) *plan {
@@ -100,8 +132,9 @@ func (b *build) plan(launch *engine.Launch) *plan {
 }
 
 // variant finds or compiles code for a launch. It returns nil if that would not pay yet.
-func (b *build) variant(grid *engine.Grid, facts *prove.Facts) (*variant, error) {
-	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid)}, facts, 0
+func (b *build) variant(grid *engine.Grid, p *plan) (*variant, error) {
+	facts := p.facts
+	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid), p.rehearsed}, facts, 0
 	for _, v := range b.variants {
 		if v.shape != shape {
 			continue

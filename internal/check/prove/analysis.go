@@ -11,10 +11,11 @@ type analysis struct {
 	launch    *engine.Launch
 	intervals []interval // by value ID
 	reached   []bool     // by block ID
+	settled   []bool     // by index: the objects whose Doubtful and Contested are taken for false
 }
 
-func (p *Prover) analyse(launch *engine.Launch) *analysis {
-	a := &analysis{p, launch, make([]interval, p.f.ValueCount()), make([]bool, p.f.BlockCount())}
+func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
+	a := &analysis{p, launch, make([]interval, p.f.ValueCount()), make([]bool, p.f.BlockCount()), settled}
 	for i := range a.intervals {
 		a.intervals[i] = never
 	}
@@ -106,6 +107,8 @@ func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	switch {
 	case v.Op == ir.Select:
 		return choose(args[0], args[1], args[2])
+	case v.Op == ir.Doubtful && a.isSettled(v):
+		return exactly(0)
 	case v.Op == ir.Info:
 		return a.info(args[0], ir.Field(v.Int))
 	case v.Op == ir.Read:

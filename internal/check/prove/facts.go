@@ -15,6 +15,8 @@ type Facts struct {
 	Extents []uint64
 	// Work is a rough estimate of the operations that one work-item executes. It is no part of the proof.
 	Work float64
+	// Rehearsable says that Prover.AfterRehearsal may prove more.
+	Rehearsable bool
 }
 
 // outcomes is a set of things that a comparison or an extension may do.
@@ -33,14 +35,21 @@ const recomputeDepth = 6
 
 // Prove analyses a launch.
 func (p *Prover) Prove(launch *engine.Launch) *Facts {
-	a := p.analyse(launch)
-	facts := &Facts{make([]outcomes, len(p.questions)), make([]uint64, len(p.f.Objects)), a.work()}
+	a := p.analyse(launch, nil)
 	contested := a.findContested()
+	facts := a.facts(contested)
+	facts.Rehearsable = slices.Contains(a.findRepetitive(contested), true)
+	return facts
+}
+
+func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
+	p := a.Prover
+	facts := &Facts{outcomes: make([]outcomes, len(p.questions)), Extents: make([]uint64, len(p.f.Objects)), Work: a.work()}
 	for i, v := range p.questions {
 		switch {
 		case !a.reached[v.Block.ID]:
-		case v.Op == ir.Contested:
-			if facts.outcomes[i] = givesFalse; contested[v] {
+		case v.Op == ir.Contested || v.Op == ir.Doubtful:
+			if facts.outcomes[i] = givesFalse; (contested[v] || v.Op == ir.Doubtful) && !a.isSettled(v) {
 				facts.outcomes[i] |= givesTrue
 			}
 		default:
@@ -103,7 +112,7 @@ func (f *Facts) Covers(other *Facts) bool {
 
 // Join returns facts that cover both f and other.
 func (f *Facts) Join(other *Facts) *Facts {
-	joined := &Facts{slices.Clone(f.outcomes), slices.Clone(f.Extents), f.Work}
+	joined := &Facts{outcomes: slices.Clone(f.outcomes), Extents: slices.Clone(f.Extents)}
 	for i, possible := range other.outcomes {
 		joined.outcomes[i] |= possible
 	}
@@ -127,18 +136,10 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 		case extendsSmall:
 			v.Op, v.Int = ir.SExt, ir.SmallOperand
 		}
-		return v
-	})
-	AssumeNothing(f)
-	return f
-}
-
-// AssumeNothing answers each ir.Contested that is left in f as if no proof had been tried.
-func AssumeNothing(f *ir.Function) {
-	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op == ir.Contested {
+		if v.Op == ir.Contested || v.Op == ir.Doubtful {
 			return v.Args[2]
 		}
 		return v
 	})
+	return f
 }

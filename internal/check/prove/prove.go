@@ -20,6 +20,7 @@ type Prover struct {
 	relevant   [][]*ir.Value // by block ID: the integers that some question depends on
 	questions  []*ir.Value
 	accesses   []*ir.Value // that may be to local memory
+	markings   []*ir.Value // that may change what a Doubtful asks about
 	inputs     []int       // the value parameters' objects that relevant values read
 	relations  [][]relation
 	contenders []contender
@@ -47,7 +48,7 @@ func isInteger(t ir.Type) bool { return t.IsInt() || t == ir.Obj }
 
 func isQuestion(v *ir.Value) bool {
 	extension := (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0].Type != ir.I1
-	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.Contested
+	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.Contested || v.Op == ir.Doubtful
 }
 
 func (p *Prover) findRelevant() {
@@ -73,7 +74,15 @@ func (p *Prover) findRelevant() {
 			need(v)
 		case v.Op == ir.Branch:
 			need(v.Args[0])
+		case v.Op == ir.Clear:
+			p.markings = append(p.markings, v)
 		case v.Op.IsAccess():
+			if v.Op == ir.Write && mayMarkWritten(p.f, v) {
+				p.markings = append(p.markings, v)
+				for _, arg := range v.Args {
+					need(arg)
+				}
+			}
 			if o := p.f.StaticObject(v.Args[0]); o == nil || o.Space == ir.Local {
 				p.accesses = append(p.accesses, v)
 				need(v.Args[1])

@@ -26,7 +26,7 @@ func (e *emitter) update(v *ir.Value) {
 	pointers := e.spill(e.lanePointers(e.placeOf(v.Args[0]), v.Args[1]))
 	operand, expected := e.laneReader(v.Args[3]), e.laneReader(v.Args[4])
 	results := e.spill(llvm.ConstZero(e.vectorType(v.Type)))
-	e.forEachLane(e.enabled(v.Args[2]), func(lane llvm.Value) {
+	perform := func(lane llvm.Value) {
 		at := e.Load(e.context.Pointer(), e.Index(e.context.Pointer(), pointers, lane))
 		var old llvm.Value
 		if shared {
@@ -35,7 +35,20 @@ func (e *emitter) update(v *ir.Value) {
 			old = e.updateOwn(kind, v.Type, at, operand(lane), expected(lane))
 		}
 		e.Store(e.Index(t, results, lane), old)
-	})
+	}
+	if lanes := e.enabled(v.Args[2]); shared {
+		e.forEachLane(lanes, perform)
+	} else { // the loop would cost as much as the updates
+		e.either(e.all(lanes), func() []llvm.Value {
+			for lane := range e.lanes {
+				perform(e.i64(uint64(lane)))
+			}
+			return nil
+		}, func() []llvm.Value {
+			e.forEachLane(lanes, perform)
+			return nil
+		})
+	}
 	e.define(v, e.Load(e.vectorType(v.Type), results))
 }
 

@@ -11,6 +11,7 @@ import (
 // prepare specialises f on the size of its groups.
 func prepare(f *ir.Function, options *Options) {
 	f.NoObject()
+	transform.Simplify(f)
 	local := options.Local
 	// A wavefront runs on from one row into the next, which a tile cannot. The group then becomes one long row.
 	flatten := f.SeesWavefronts() && local[0]%options.Wavefront != 0 && engine.Volume(local) > local[0]
@@ -25,6 +26,8 @@ func prepare(f *ir.Function, options *Options) {
 			return b.Const(ir.I64, 0)
 		case v.Op == ir.LocalID && flatten:
 			return unflatten(b, local, d)
+		case v.Op == ir.ULt:
+			return narrowBoundsTest(b, v)
 		case v.Op == ir.GlobalID && flatten:
 			origin := b.OpConst(ir.Mul, b.EmitInt(ir.GroupID, ir.I64, d), local[d])
 			return b.Op(ir.Add, b.Op(ir.Add, b.EmitInt(ir.GlobalOffset, ir.I64, d), origin), unflatten(b, local, d))
@@ -33,6 +36,43 @@ func prepare(f *ir.Function, options *Options) {
 	})
 	transform.Simplify(f)
 	clearPrivateObjects(f)
+}
+
+// narrowBoundsTest compares an index of 32 bits with a number of elements, where v compares its offset
+// with a number of bytes. A vector of offsets takes twice the registers.
+func narrowBoundsTest(b *ir.Builder, v *ir.Value) *ir.Value {
+	index, limit, size := v.Args[0], v.Args[1], uint64(1)
+	if index.Op == ir.Mul && index.Args[1].Op == ir.Const {
+		index, size = index.Args[0], index.Args[1].Int
+	}
+	if index.Op != ir.SExt && index.Op != ir.ZExt || index.Args[0].Type != ir.I32 || size == 0 || size >= 1<<20 || !isObjectSize(limit) {
+		return v
+	}
+	elements := b.OpConst(ir.UDiv, b.OpConst(ir.Add, limit, size-1), size)
+	most := uint64(1 << 31)
+	if index.Op == ir.ZExt {
+		most = ir.I32.Mask()
+	}
+	below := b.Op(ir.ULt, index.Args[0], b.Emit(ir.Trunc, ir.I32, b.OpConst(ir.UMin, elements, most)))
+	if index.Op == ir.ZExt {
+		below = b.Op(ir.Or, below, b.Op(ir.ULt, b.Const(ir.I64, most), elements))
+	}
+	return below
+}
+
+// isObjectSize reports whether v is made of constants and the size of one object, as ir.Builder.Fits makes it.
+func isObjectSize(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Const:
+		return v.Int < 1<<60
+	case ir.Info:
+		return v.Args[0].Op == ir.Const && ir.Field(v.Int) == ir.FieldSize
+	case ir.UMax:
+		return isObjectSize(v.Args[0]) && isObjectSize(v.Args[1])
+	case ir.Add:
+		return v.Args[0].Op == ir.UMax && v.Args[1].Op == ir.Const && v.Args[0].Args[1].IsConst(-v.Args[1].Int) && isObjectSize(v.Args[0])
+	}
+	return false
 }
 
 // unflatten returns a local id of a work-item whose group has become one row.

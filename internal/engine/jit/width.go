@@ -1,8 +1,6 @@
 package jit
 
 import (
-	"cmp"
-
 	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
@@ -35,7 +33,35 @@ func chooseLayout(f *ir.Function, options Options) simd.Layout {
 	if local > maxMergedLocal || mayWait(f) {
 		groups = 1
 	}
-	return simd.NewLayout(options.Local, cmp.Or(options.Lanes, nativeLanes(options.Target)), groups)
+	if options.Lanes != 0 {
+		return simd.NewLayout(options.Local, options.Lanes, groups)
+	}
+	// Further lanes pay only if they continue the row. Those from other rows have distant addresses.
+	lanes := nativeLanes(options.Target)
+	row := simd.NewLayout([3]uint64{options.Local[0], 1, 1}, min(lanes*registersInFlight(f), MaxLanes), groups)
+	if options.Local[0]%row.Tile[0] == 0 {
+		lanes = max(lanes, uint64(row.Lanes()))
+	}
+	return simd.NewLayout(options.Local, lanes, groups)
+}
+
+// registersInFlight returns how many registers a value should span. Independent ones hide the latency
+// of a chain of operations and share the scalar work, but the code grows, and spills if it has many values.
+func registersInFlight(f *ir.Function) uint64 {
+	const tiny, small, smallPrivate = 80, 800, 1024
+	var private uint64
+	for _, o := range f.Objects {
+		if o.Space == ir.Private {
+			private += o.Size
+		}
+	}
+	switch size := f.Size(); {
+	case size > small || private > smallPrivate:
+		return 1
+	case size > tiny || private > 0 || f.Has(ir.Barrier) || len(ir.NewCFG(f).Loops) == 0:
+		return 2
+	}
+	return 4
 }
 
 // mayWait reports whether a work-item may wait for another. In lockstep with a later group, it would hold that back.

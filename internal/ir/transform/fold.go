@@ -37,7 +37,7 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 		return nil
 	case ir.Info:
 		return s.foldInfo(v)
-	case ir.Read, ir.Update, ir.Contested:
+	case ir.Read, ir.Update, ir.Contested, ir.Doubtful:
 		if v.Args[2].IsConst(0) {
 			return s.Const(v.Type, 0)
 		}

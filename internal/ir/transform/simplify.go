@@ -13,6 +13,7 @@ func Simplify(f *ir.Function) {
 		size = f.Size()
 		numberValues(f)
 		RemoveDeadCode(f)
+		removeUnreadObjects(f)
 		simplifyBranches(f)
 	}
 }
@@ -51,6 +52,28 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 	}
 	s.known[key] = v
 	return s.Append(v)
+}
+
+// removeUnreadObjects removes the writes to local and private objects that nothing reads.
+func removeUnreadObjects(f *ir.Function) {
+	read := map[*ir.Object]bool{}
+	for v := range f.Values {
+		if v.Op == ir.Read || v.Op == ir.Update {
+			targets, _ := f.Targets(v.Args[0])
+			for _, o := range targets {
+				read[o] = true
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+			if v.Op != ir.Write && v.Op != ir.Clear {
+				return false
+			}
+			o := f.StaticObject(v.Args[0])
+			return o != nil && (o.Space == ir.Local || o.Space == ir.Private) && !read[o]
+		})
+	}
 }
 
 // RemoveDeadCode removes the values that no effect depends on.
