@@ -14,14 +14,13 @@ const (
 	asyncTopic = "async"
 )
 
-// insertAsync completes the notices that the built-in functions give, or removes them if nobody listens.
-func insertAsync(f *ir.Function, wanted bool) {
+// insertSync completes the notices that the built-in functions give, or removes them if nobody listens.
+func insertSync(f *ir.Function, wanted bool) {
 	copies := false
 	for v := range f.Values {
-		if notice, _ := v.Aux.(ir.Notice); notice.Topic == builtins.CopyTopic || notice.Topic == builtins.WaitTopic {
-			if copies = true; !wanted {
-				v.Args[0] = f.Bool(false)
-			}
+		copying := notifies(builtins.CopyTopic)(v) || notifies(builtins.WaitTopic)(v)
+		if copies = copies || copying; !wanted && (copying || notifies(subGroupTopic)(v)) {
+			v.Args[0] = f.Bool(false)
 		}
 	}
 	if !copies || !wanted {

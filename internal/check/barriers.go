@@ -2,18 +2,24 @@ package check
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
+	"clinic/internal/builtins"
 	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 )
 
-const divergenceTopic = "divergence"
+const (
+	divergenceTopic = "divergence"
+	// subGroupTopic has the ballot of the work-items that call the function in the text, and their sub-group's size.
+	subGroupTopic = "sub-group"
+)
 
 // A divergence says where a group's work-items stood when they could not go on together.
 type divergence struct {
-	parties []party // by their lowest work-items
+	parties []party // the one at fault first
 	ended   party
 }
 
@@ -52,7 +58,37 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 		return
 	}
 	l.diverged, l.divergedGroup = true, group
+	// Where some skip a barrier and go on to the next, the one that fewer paths lead to is at fault.
+	depths := l.Scene.Inserted.barrierDepths()
+	slices.SortStableFunc(d.parties, func(a, b party) int { return depths[b.pos] - depths[a.pos] })
 	l.record(event{Notice: ir.Notice{Topic: divergenceTopic}, pos: d.parties[0].pos, item: d.parties[0].lowest, divergence: d})
+}
+
+// countBranches returns, for each barrier, how many branches decide whether it is reached.
+func countBranches(f *ir.Function) map[*ir.Pos]int {
+	cfg, depths := ir.NewCFG(f), map[*ir.Pos]int{}
+	for _, branch := range cfg.Order {
+		for _, b := range cfg.Controlled(branch) {
+			for _, v := range b.Values {
+				if isBarrier(v) {
+					depths[v.Pos]++
+				}
+			}
+		}
+	}
+	return depths
+}
+
+func classifyDivergence(s *Scene, t *tally) {
+	if t.kind = finding.BarrierDivergence; s.Inserted.has(t.first.pos, notifies(builtins.WaitTopic)) {
+		t.kind = finding.AsyncCopy
+	}
+}
+
+func explainSubGroup(_ *Scene, t *tally, f *finding.Finding) {
+	f.Message = "only some work-items of the sub-group reach this " + t.first.Text
+	f.Detail = fmt.Sprintf("%d of %d arrived", bits.OnesCount64(t.first.args[0]), t.first.args[1])
+	f.Hint = "all work-items of a sub-group must make the call; move it out of the branch or loop that divides them"
 }
 
 func explainDivergence(s *Scene, t *tally, f *finding.Finding) {
@@ -69,6 +105,10 @@ func explainDivergence(s *Scene, t *tally, f *finding.Finding) {
 	if d.ended.count > 0 {
 		f.Detail += fmt.Sprintf("; %d left the kernel without it, the first with local id %v", d.ended.count, coordinates(s.workItem(d.ended.lowest).Local))
 		f.Hint = "all work-items of a group must reach each barrier; let those with nothing to do skip the work but not the barrier"
+	}
+	if t.kind == finding.AsyncCopy {
+		f.Message = "only some work-items of the group wait for an asynchronous copy"
+		f.Hint = "the whole group must call wait_group_events; move the call out of the branch"
 	}
 }
 

@@ -46,8 +46,14 @@ func insertBounds(f *ir.Function, _ *Inserted) {
 // nullPage is how far from address 0 an access still counts as one through a null pointer.
 const nullPage = 1 << 24
 
+// The marks of accesses outside their object.
+const (
+	outsideRead  = uint8(ir.Reads)
+	outsideWrite = uint8(ir.Writes)
+)
+
 func classifyOutside(s *Scene, t *tally) {
-	t.object = t.first.object()
+	t.object, t.marks = t.first.object(), uint8(t.first.Extent.Mode)
 	switch subject, offset := s.Subject(t.object), t.first.offset(); {
 	case t.object == 0 && max(offset, -offset) < nullPage, subject.IsBuffer() && subject.View == nil:
 		t.kind = finding.NullPointer

@@ -3,6 +3,8 @@
 package check
 
 import (
+	"sync"
+
 	"clinic/internal/builtins"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
@@ -21,8 +23,9 @@ type Options struct {
 // Inserted is what the passes know about a kernel, which the rules need later.
 type Inserted struct {
 	Options
-	stamps   stampPlan
-	barriers []*ir.Pos
+	stamps        stampPlan
+	source        *ir.Function // without the checks
+	barrierDepths func() map[*ir.Pos]int
 }
 
 // The passes, in order. Each of the first three adds tests of the kernel's own values. The initialisation
@@ -39,15 +42,11 @@ var passes = []struct {
 	{options.Races, insertRaces},
 }
 
-// Insert adds checks to a kernel in object form. Nothing may have removed, merged or moved an
+// Insert returns a copy of a kernel in object form, with checks. Nothing may have removed, merged or moved an
 // access before: findings are about the source, not about what an optimiser left of it.
-func Insert(f *ir.Function, o Options) *Inserted {
-	inserted := &Inserted{Options: o}
-	for v := range f.Values {
-		if v.Op == ir.Barrier {
-			inserted.barriers = append(inserted.barriers, v.Pos)
-		}
-	}
+func Insert(source *ir.Function, o Options) (*ir.Function, *Inserted) {
+	f, inserted := source.Clone(), &Inserted{Options: o, source: source}
+	inserted.barrierDepths = sync.OnceValue(func() map[*ir.Pos]int { return countBranches(source) })
 	insertImages(f, o.Checks.Has(options.Bounds))
 	for _, pass := range passes {
 		if o.Checks.Has(pass.check) {
@@ -58,8 +57,27 @@ func Insert(f *ir.Function, o Options) *Inserted {
 	if o.Footprints {
 		insertFootprints(f)
 	}
-	insertAsync(f, o.Checks.Has(options.Sync))
-	return inserted
+	insertSync(f, o.Checks.Has(options.Sync))
+	return f, inserted
+}
+
+// has reports whether the kernel has, at a place, a value that passes a test.
+func (i *Inserted) has(pos *ir.Pos, test func(*ir.Value) bool) bool {
+	for v := range i.source.Values {
+		if v.Pos == pos && test(v) {
+			return true
+		}
+	}
+	return false
+}
+
+func isBarrier(v *ir.Value) bool { return v.Op == ir.Barrier }
+
+func notifies(topic string) func(*ir.Value) bool {
+	return func(v *ir.Value) bool {
+		notice, _ := v.Aux.(ir.Notice)
+		return notice.Topic == topic
+	}
 }
 
 // A rule interprets the notices of one topic.
@@ -84,7 +102,9 @@ var rules = map[string]*rule{
 	uninitTopic:         {classifyUninit, explainUninit},
 	StampTopic:          {classifyStamps, explainRace},
 	raceTopic:           {classifyRace, explainRace},
-	divergenceTopic:     {always(finding.BarrierDivergence), explainDivergence},
+	divergenceTopic:     {classifyDivergence, explainDivergence},
+	subGroupTopic:       {always(finding.BarrierDivergence), explainSubGroup},
+	imageFormatTopic:    {aboutObject(finding.AccessViolation), explainImageFormat},
 	asyncTopic:          {always(finding.AsyncCopy), explainAsync},
 }
 

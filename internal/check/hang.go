@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -29,10 +28,11 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 		}
 		parties[i].join(stood.lowest)
 	}
-	slices.SortFunc(parties, func(a, b party) int {
-		// Those at a barrier only wait for those in a loop.
-		return cmp.Or(cmp.Compare(s.Inserted.waitsAt(a.pos), s.Inserted.waitsAt(b.pos)), a.lowest.Compare(b.lowest))
-	})
+	slices.SortFunc(parties, func(a, b party) int { return a.lowest.Compare(b.lowest) })
+	// Those at a barrier only wait for those in a loop.
+	if i := slices.IndexFunc(parties, func(p party) bool { return !s.Inserted.has(p.pos, isBarrier) }); i > 0 {
+		parties[0], parties[i] = parties[i], parties[0]
+	}
 	f := finding.Finding{
 		Kind: finding.Hang, Severity: finding.Error, Kernel: s.Kernel, Count: 1, Stack: stack(pos),
 		Message: fmt.Sprintf("kernel '%s' was stopped before its end", s.Kernel),
@@ -49,12 +49,4 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 		})
 	}
 	return f
-}
-
-// waitsAt returns 1 if there is a barrier at the place, and otherwise 0.
-func (i *Inserted) waitsAt(pos *ir.Pos) int {
-	if slices.ContainsFunc(i.barriers, func(barrier *ir.Pos) bool { return comparePlaces(barrier, pos) == 0 }) {
-		return 1
-	}
-	return 0
 }

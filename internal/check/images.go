@@ -8,10 +8,13 @@ import (
 	"clinic/internal/ir"
 )
 
+// imageFormatTopic has an image that the function in the text cannot access, for the type of its channels.
+const imageFormatTopic = "image-format"
+
 // insertImages names the image by its object, where the built-in functions could only give its address.
 func insertImages(f *ir.Function, wanted bool) {
 	for v := range f.Values {
-		if notice, _ := v.Aux.(ir.Notice); notice.Topic == builtins.ImageTopic {
+		if notifies(builtins.ImageTopic)(v) || notifies(imageFormatTopic)(v) {
 			start := v.Args[1].Args[0]
 			if v.Args[1] = start.Args[0]; !wanted {
 				v.Args[0] = f.Bool(false)
@@ -34,4 +37,11 @@ func explainImage(s *Scene, t *tally, f *finding.Finding) {
 		f.Message = fmt.Sprintf("out-of-bounds read from %v", subject)
 		f.Hint = "only a sampler that clamps or repeats may be given coordinates outside the image"
 	}
+}
+
+func explainImageFormat(s *Scene, t *tally, f *finding.Finding) {
+	subject := s.Subject(t.object)
+	subject.describe(f)
+	f.Message = fmt.Sprintf("%s does not suit the channel type of %v", t.first.Text, subject)
+	f.Hint = "signed integer channels need the functions that end in i, unsigned ones those in ui, and all others those in f or h"
 }

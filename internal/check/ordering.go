@@ -19,11 +19,11 @@ const (
 )
 
 // orderedSpaces returns the fence flags of the spaces that more than barriers may order.
-func orderedSpaces(f *ir.Function, accesses []*access) (flags uint64) {
+func orderedSpaces(f *ir.Function, accesses []*access, lenient map[*ir.Value]bool) (flags uint64) {
 	const both = ir.FenceLocal | ir.FenceGlobal
 	atomics := false
 	for _, a := range accesses {
-		if a.Op != ir.Update {
+		if atomics = atomics || lenient[a.Value]; a.Op != ir.Update {
 			continue
 		}
 		atomicity := a.Aux.(ir.Atomicity)
@@ -46,11 +46,11 @@ func orderedSpaces(f *ir.Function, accesses []*access) (flags uint64) {
 }
 
 func (r *racePass) announceOrdering(v *ir.Value) {
-	if v.Op != ir.Fence && v.Op != ir.Update {
+	if v.Op != ir.Fence && v.Op != ir.Update && !r.lenient[v] {
 		return
 	}
 	announce := func(topic string, condition, object, second *ir.Value) {
-		atomicity := v.Aux.(ir.Atomicity)
+		atomicity, _ := v.Aux.(ir.Atomicity)
 		notify(r.Builder, condition, ir.Notice{Topic: topic}, object, second, r.Const(ir.I8, uint64(atomicity.Order)),
 			r.Const(ir.I8, uint64(atomicity.Scope)), r.epoch(ir.FenceLocal), r.epoch(ir.FenceGlobal))
 	}
@@ -140,6 +140,7 @@ type itemHistory struct {
 type pastAccess struct {
 	raceAccess
 	clock, wavefrontEpoch int
+	releases              int // that its group had made
 	epoch                 uint64
 }
 
@@ -231,8 +232,10 @@ func (o *ordering) synchronise(s *Scene, e *event) {
 	chain := o.locations[at]
 	switch {
 	case e.Topic == releaseTopic:
-		if order&ir.Release == 0 {
+		if order&ir.Release == 0 { // a barrier is a fence too, for what the whole group did before it
 			now = item.fence
+			now.local, now.epochs = e.item.Local, epochs
+			now.flags |= min(epochs[0], 1)*ir.FenceLocal | min(epochs[1], 1)*ir.FenceGlobal
 		}
 		if now.flags == 0 {
 			return
@@ -263,7 +266,7 @@ func (o *ordering) access(s *Scene, e *event) (found race, raced bool) {
 		space = 0
 	}
 	group, item := o.history(e.item)
-	own := pastAccess{raceAccess{&s.Inserted.stamps.sites[e.args[2]], e.item, e.args[4]}, item.clock, item.wavefrontEpochs[space], e.args[3]}
+	own := pastAccess{raceAccess{&s.Inserted.stamps.sites[e.args[2]], e.item, e.args[4]}, item.clock, item.wavefrontEpochs[space], len(group.releases), e.args[3]}
 	at := locate(subject, e)
 	history := o.granules[at]
 	if history == nil {
@@ -298,8 +301,9 @@ func (o *ordering) happensBefore(s *Scene, past, now pastAccess, space int, know
 		past.wavefrontEpoch < now.wavefrontEpoch && s.within(ir.WavefrontScope, past.item, now.item) {
 		return true
 	}
-	for _, r := range slices.Backward(o.groups[past.item.Group].releases) {
-		covers := r.epochs[space] > past.epoch || r.local == past.item.Local && r.clock > past.clock
+	for i, r := range slices.Backward(o.groups[past.item.Group].releases) {
+		itself := past.site.extent.Mode&ir.Atomically != 0 && i >= past.releases
+		covers := r.epochs[space] > past.epoch || r.local == past.item.Local && (r.clock > past.clock || itself)
 		if covers && r.flags&(ir.FenceLocal<<space) != 0 && knows[r.chain] > r.index && s.within(r.scope, past.item, now.item) {
 			return true
 		}

@@ -53,8 +53,7 @@ func (p *propagator) spread(condition *ir.Value, t ir.Type) *ir.Value {
 
 func (p *propagator) asBits(v *ir.Value) *ir.Value { return p.Reinterpret(v, bitsType(v.Type)) }
 
-// arithmetic is exact for the operations that people mask, shift and select with. For the others
-// it may miss a bit that a carry spoils, but never blames one that is sure to be defined in a real program.
+// arithmetic is exact for the operations that people mask, shift, add and select with.
 func (p *propagator) arithmetic(v *ir.Value) poison {
 	poisoned, origin := p.anyOf(v.Args...)
 	x, y := v.Args[0], v.Args[len(v.Args)-1]
@@ -67,8 +66,16 @@ func (p *propagator) arithmetic(v *ir.Value) poison {
 		bits = p.masking(x, y, px, py)
 	case op == ir.Or:
 		bits = p.masking(p.Not(x), p.Not(y), px, py)
+	case op == ir.Add || op == ir.Sub:
+		bits = p.sum(op, x, y, px, py)
 	case op == ir.Mul:
-		bits = p.product(x, y, px, py)
+		if bits = p.product(x, y, px, py); !isPowerOfTwo(x) && !isPowerOfTwo(y) {
+			bits = p.Op(ir.Or, bits, p.Op(ir.Sub, p.Const(v.Type, 0), bits)) // and all above, which carries may reach
+		}
+	case op == ir.UDiv && isPowerOfTwo(y):
+		bits = p.Op(ir.UDiv, px, y)
+	case op == ir.URem && isPowerOfTwo(y):
+		bits = p.Op(ir.URem, px, y)
 	case ir.Shl <= op && op <= ir.RotL:
 		bits = p.Op(ir.Or, p.Op(op, px, y), p.spread(nonZero(p.Builder, py), v.Type))
 	case op == ir.Trunc || op == ir.ZExt || op == ir.SExt:
@@ -79,7 +86,7 @@ func (p *propagator) arithmetic(v *ir.Value) poison {
 		bits = all(p.Builder, poisoned, p.OpConst(ir.Eq, differ, 0))
 	case ir.SLt <= op && op <= ir.ULe && (x.Op == ir.Const || y.Op == ir.Const):
 		bits = p.comparison(op, x, y, px, py)
-	case op == ir.Add || op == ir.Sub || op == ir.Xor || op == ir.Bitcast || ir.FAdd <= op && op <= ir.FMax:
+	case op == ir.Xor || op == ir.Bitcast || ir.FAdd <= op && op <= ir.FMax:
 		bits = px
 		for _, arg := range v.Args[1:] {
 			bits = p.Op(ir.Or, bits, p.of(arg).bits)
@@ -93,6 +100,20 @@ func (p *propagator) arithmetic(v *ir.Value) poison {
 // masking is the rule for x & y: a defined zero on one side hides the other.
 func (p *propagator) masking(x, y, px, py *ir.Value) *ir.Value {
 	return p.Op(ir.Or, p.Op(ir.And, px, p.Op(ir.Or, y, py)), p.Op(ir.And, py, x))
+}
+
+func isPowerOfTwo(v *ir.Value) bool { return v.Op == ir.Const && v.Int != 0 && v.Int&(v.Int-1) == 0 }
+
+// sum also spoils the bits in which the least and the greatest possible result differ.
+func (p *propagator) sum(op ir.Op, x, y, px, py *ir.Value) *ir.Value {
+	yFirst, ySecond := p.Op(ir.And, y, p.Not(py)), p.Op(ir.Or, y, py)
+	if op == ir.Sub {
+		yFirst, ySecond = ySecond, yFirst
+	}
+	carries := p.Op(ir.Xor, p.Op(op, p.Op(ir.And, x, p.Not(px)), yFirst), p.Op(op, p.Op(ir.Or, x, px), ySecond))
+	either := p.Op(ir.Or, px, py)
+	// The choice changes nothing, but shows the prover that clean operands give a clean sum.
+	return p.Select(nonZero(p.Builder, either), p.Op(ir.Or, either, carries), either)
 }
 
 // product knows that a defined zero makes zero, and that a constant shifts the poison by its trailing zeros.

@@ -39,6 +39,7 @@ type racePass struct {
 	plan     *stampPlan
 	granules map[*ir.Object]uint64
 	sites    map[*ir.Value]uint64
+	lenient  map[*ir.Value]bool // see inPlaceOfAtomics
 	// ordered has the fence flags of the spaces whose accesses atomic operations may order. The host follows those.
 	ordered uint64
 
@@ -56,9 +57,11 @@ func fenceFlag(space ir.Space) uint64 {
 
 func insertRaces(f *ir.Function, inserted *Inserted) {
 	list, accesses := findAccesses(f)
+	lenient := inPlaceOfAtomics(f, list)
 	r := &racePass{
-		plan: &inserted.stamps, granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]uint64{},
-		ordered: orderedSpaces(f, list), ssa: ir.SSA{Func: f},
+		lenient: lenient,
+		plan:    &inserted.stamps, granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]uint64{},
+		ordered: orderedSpaces(f, list, lenient), ssa: ir.SSA{Func: f},
 		epochs: map[uint64]*ir.Variable{ir.FenceLocal: {Type: ir.I64}, ir.FenceGlobal: {Type: ir.I64}},
 	}
 	r.planSites(f, list, inserted.Aliased)
@@ -118,7 +121,7 @@ func granuleOf(granules map[*ir.Object]uint64, a *access) uint64 {
 
 func (r *racePass) planSites(f *ir.Function, accesses []*access, aliased bool) {
 	r.plan.sites = []raceSite{{}}
-	barriers, lenient := lastBarriers(f), readsInPlaceOfAtomicLoads(f, accesses)
+	barriers := lastBarriers(f)
 	for _, a := range accesses {
 		if granuleOf(r.granules, a) > a.size() {
 			continue
@@ -130,7 +133,7 @@ func (r *racePass) planSites(f *ir.Function, accesses []*access, aliased bool) {
 		if a.object().Op == ir.Const {
 			site.object = uint32(a.object().Int)
 		}
-		if site.extent.Mode = a.mode(); lenient[a.Value] {
+		if site.extent.Mode = a.mode(); r.lenient[a.Value] {
 			site.extent.Mode |= ir.Atomically
 		}
 		// The components of one access in the source share a site.
@@ -150,42 +153,8 @@ func (r *racePass) planSites(f *ir.Function, accesses []*access, aliased bool) {
 	r.plan.siteBits = uint64(bits.Len(uint(len(r.plan.sites))))
 }
 
-// readsInPlaceOfAtomicLoads returns the plain reads that count as atomic. OpenCL C 1.2 has no atomic load,
-// so programs spin on a volatile read, and start a compare-exchange from an ordinary one.
-func readsInPlaceOfAtomicLoads(f *ir.Function, accesses []*access) map[*ir.Value]bool {
-	cfg, reads, seen := ir.NewCFG(f), map[*ir.Value]bool{}, map[*ir.Value]bool{}
-	var expected func(v *ir.Value)
-	expected = func(v *ir.Value) {
-		if reads[v] = v.Op == ir.Read; (v.Op == ir.Phi || v.Op == ir.Bitcast) && !seen[v] {
-			seen[v] = true
-			for _, arg := range v.Args {
-				expected(arg)
-			}
-		}
-	}
-	for _, a := range accesses {
-		if a.Op == ir.Update && a.Aux.(ir.Atomicity).Kind == ir.AtomicCompareExchange {
-			expected(a.Args[4])
-		}
-	}
-	for _, a := range accesses {
-		if loop := cfg.LoopOf(a.Block); a.Op == ir.Read && a.extent.Volatile && loop != nil {
-			reads[a.Value] = reads[a.Value] || slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool {
-				leaves := slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return !cfg.Contains(loop, succ) })
-				return leaves && dependsOn(b.Terminator(), a.Value, 6)
-			})
-		}
-	}
-	return reads
-}
-
-func dependsOn(v, source *ir.Value, depth int) bool {
-	return v == source || depth > 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return dependsOn(arg, source, depth-1) })
-}
-
 // lastBarriers returns, for each access, the barriers that may be the last before it.
 func lastBarriers(f *ir.Function) map[*ir.Value][]*barrier {
-	isBarrier := func(v *ir.Value) bool { return v.Op == ir.Barrier }
 	last := map[*ir.Value][]*barrier{}
 	for v := range f.Values {
 		var start *barrier
@@ -219,6 +188,9 @@ func (r *racePass) epoch(flag uint64) *ir.Value { return r.ssa.Get(r.epochs[flag
 func (r *racePass) checkAccess(a *access) {
 	site := r.sites[a.Value]
 	extent := ir.Extent{Size: a.size(), Align: 1, Mode: r.plan.sites[site].extent.Mode, Space: a.extent.Space}
+	if scope := r.plan.sites[site].scope; scope == ir.WavefrontScope || scope == ir.GroupScope && a.extent.Space != ir.Local {
+		extent.Mode &^= ir.Atomically // for some work-items
+	}
 	contested := r.EmitAux(ir.Contested, ir.I1, extent, a.object(), a.offset(), a.inside())
 	for _, flag := range []uint64{ir.FenceLocal, ir.FenceGlobal} {
 		active, reaches := contested, false
@@ -229,18 +201,21 @@ func (r *racePass) checkAccess(a *access) {
 				active = all(r.Builder, active, r.Op(ir.Ne, a.object(), r.Func.Object(o)))
 			}
 		}
-		granule := granuleOf(r.granules, a)
-		for at := uint64(0); reaches && at < a.size(); at += granule {
+		granule, step := granuleOf(r.granules, a), granuleOf(r.granules, a)
+		if o := r.Func.StaticObject(a.object()); o != nil && o.Param != nil && o.Param.Kind == ir.ImageParam {
+			step = a.size() // in one launch all its accesses are alike
+		}
+		for at := uint64(0); reaches && at < a.size(); at += step {
 			offset := r.OpConst(ir.Add, r.OpConst(ir.And, a.offset(), -granule), at)
 			value := r.Const(ir.I64, 0)
 			if a.Op == ir.Write {
 				whole := r.Resize(r.Reinterpret(a.Args[3], bitsType(a.AccessType())), ir.I64, ir.ZExt)
-				value = r.OpConst(ir.And, r.OpConst(ir.LShr, whole, 8*at), ir.IntType(uint(8*granule)).Mask())
+				value = r.OpConst(ir.And, r.OpConst(ir.LShr, whole, 8*at), ir.IntType(uint(8*step)).Mask())
 			}
 			if r.ordered&flag != 0 {
 				notify(r.Builder, active, ir.Notice{Topic: accessTopic}, a.object(), offset, r.Const(ir.I64, site), r.epoch(flag), value)
 			} else {
-				r.stamp(a, flag, active, offset, granule, value)
+				r.stamp(a, flag, active, offset, granule, r.digest(value, step))
 			}
 		}
 	}

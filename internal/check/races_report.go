@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"clinic/internal/builtins"
 	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
@@ -91,26 +92,52 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 		flagName = "CLK_LOCAL_MEM_FENCE"
 	}
 	wrong := cmp.Or(unfencedBarrier(own, other, subject.Space), unfencedBarrier(other, own, subject.Space))
-	updates := own.pos != nil && other.pos != nil && own.pos.Line == other.pos.Line && other.extent.Mode == ir.Reads
+	copies := func(site *raceSite) bool { return s.Inserted.has(site.pos, notifies(builtins.CopyTopic)) }
 	switch {
 	case t.warning:
 		return "this is harmless on known devices, but undefined; let one work-item write, or use an atomic function"
 	case own.extent.Mode&other.extent.Mode&ir.Atomically != 0:
 		return "the memory scope of these atomic operations does not include both work-items; use memory_scope_device"
+	case copies(own) && t.marks&acrossGroups == 0:
+		return "call wait_group_events before using what a copy writes, and put a barrier between earlier uses and the copy"
+	case copies(other) && t.marks&acrossGroups == 0:
+		return "put a barrier between the writes and the copy, and call wait_group_events before writing again"
 	case s.Aliases(t.object) != "":
 		return "pass separate buffers, or let each work-item touch only its own elements"
 	case wrong != nil && t.marks&acrossGroups == 0:
 		f.Related = append(f.Related, finding.Related{Role: "barrier", Text: "a barrier without " + flagName + " is", Stack: stack(wrong.pos)})
-		return fmt.Sprintf("the barrier between them fences the wrong address space; add %s to its flags", flagName)
+		fault := "fences the wrong address space"
+		if wrong.flags == 0 {
+			fault = "fences no memory"
+		}
+		return fmt.Sprintf("the barrier between them %s; add %s to its flags", fault, flagName)
+	case t.marks&acrossGroups != 0 && s.Inserted.source.Has(ir.Update) && own.extent.Mode == ir.Writes && other.extent.Mode == ir.Reads && !updates(s, own, other):
+		return "to publish data to other groups through an atomic operation, write it, call mem_fence(CLK_GLOBAL_MEM_FENCE), and then signal"
 	case wrong != nil || t.marks&acrossGroups != 0 && !slices.Equal(own.barriers, other.barriers):
 		return "they are in different work-groups, which no barrier orders; split the kernel into two launches"
 	case t.marks&acrossGroups == 0 && own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode,
 		t.marks&acrossWarps == 0 && s.Grid.GroupSize() > warpSize && other.extent.Mode == ir.Reads:
 		return fmt.Sprintf("this trusts the work-items of a warp to run in lockstep, which neither OpenCL nor volatile promises; put barrier(%s) between the steps", flagName)
-	case t.marks&acrossGroups != 0 || updates:
+	case t.marks&acrossGroups != 0 || updates(s, own, other):
 		return "use an atomic function, or give each work-item its own element"
+	case samePlace(own.pos, other.pos) && other.extent.Mode == ir.Reads:
+		return fmt.Sprintf("read into a variable, call barrier(%s), and then write", flagName)
 	}
 	return fmt.Sprintf("put barrier(%s) between them, or use an atomic function", flagName)
+}
+
+// updates reports whether a write stores back to where a read came from, as += does.
+func updates(s *Scene, write, read *raceSite) bool {
+	return s.Inserted.has(write.pos, func(w *ir.Value) bool {
+		return w.Op == ir.Write && s.Inserted.has(read.pos, func(r *ir.Value) bool {
+			return r.Op == ir.Read && r.Args[0] == w.Args[0] && sameExpression(r.Args[1], w.Args[1], 8)
+		})
+	})
+}
+
+func sameExpression(a, b *ir.Value, depth int) bool {
+	return a == b || depth > 0 && a.Op == b.Op && a.Int == b.Int && a.Op != ir.Phi &&
+		slices.EqualFunc(a.Args, b.Args, func(x, y *ir.Value) bool { return sameExpression(x, y, depth-1) })
 }
 
 // unfencedBarrier returns a barrier that comes before one access but not before the other, and leaves their space alone.

@@ -43,6 +43,8 @@ type Subject struct {
 func (s Subject) String() string {
 	space, noun := "__"+s.Space.String(), "variable"
 	switch {
+	case s.Param == nil && s.View != nil && s.View.Shared:
+		return "a block of shared virtual memory"
 	case s.Param == nil && s.View != nil:
 		return "a buffer that is no argument of the kernel"
 	case s.Name == "":

@@ -55,11 +55,11 @@ type stamper struct {
 	itemShift, groupShift, epochShift *ir.Value
 }
 
-func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granule uint64, value *ir.Value) {
+func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granule uint64, digest *ir.Value) {
 	site := r.sites[a.Value]
 	mode := r.plan.sites[site].extent.Mode
 	s := &stamper{Builder: r.Builder, access: a, global: flag == ir.FenceGlobal, active: active, at: r.OpConst(ir.Mul, offset, stampSize/granule)}
-	low := s.OpConst(ir.Or, s.digest(value, granule), site<<digestBits)
+	low := s.OpConst(ir.Or, digest, site<<digestBits)
 	if mode == ir.Reads|ir.Atomically {
 		low = s.OpConst(ir.Or, low, onlyLoads)
 	}
@@ -94,13 +94,13 @@ func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granu
 }
 
 // digest folds a value so that any two which differ only within digestBits neighbouring bits stay different.
-func (s *stamper) digest(value *ir.Value, granule uint64) *ir.Value {
+func (r *racePass) digest(value *ir.Value, size uint64) *ir.Value {
 	for span := uint64(4 * digestBits); span >= digestBits; span /= 2 {
-		if span < 8*granule {
-			value = s.Op(ir.Xor, value, s.OpConst(ir.LShr, value, span))
+		if span < 8*size {
+			value = r.Op(ir.Xor, value, r.OpConst(ir.LShr, value, span))
 		}
 	}
-	return s.OpConst(ir.And, value, 1<<digestBits-1)
+	return r.OpConst(ir.And, value, 1<<digestBits-1)
 }
 
 // identity returns the upper part of a stamp. Epochs count from 1, so that none is that of an empty stamp.

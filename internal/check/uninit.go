@@ -166,18 +166,32 @@ func (u *uninitPass) checkAccess(a *access) {
 	if a.mode()&ir.Writes == 0 {
 		return
 	}
-	stored := a.Args[3:]
-	if a.Op == ir.Update && a.mode()&ir.Reads != 0 && a.Aux.(ir.Atomicity).Kind != ir.AtomicExchange {
-		u.report(updateUse, all(u.Builder, a.inside(), global), []*ir.Value{a.Value}, a.object())
-		stored = append([]*ir.Value{a.Value}, stored...)
-	}
+	inGlobal := all(u.Builder, a.inside(), global)
 	if a.Op == ir.Update || a.Int != ir.MaybePadding {
-		u.report(storeUse, all(u.Builder, a.inside(), global), a.Args[3:], a.object())
+		u.report(storeUse, inGlobal, a.Args[3:], a.object())
 	}
-	u.store(a, global, stored)
-	if own, has := u.poisons[a.Value]; has && len(stored) > 2 { // it has been reported, if it is in global memory
-		u.poisons[a.Value] = poison{u.Select(global, u.Const(own.bits.Type, 0), own.bits), own.origin}
+	if a.mode()&ir.Reads == 0 || a.Aux.(ir.Atomicity).Kind == ir.AtomicExchange {
+		u.store(a, global, a.inside(), u.of(a.Args[3]))
+		return
 	}
+	u.checkUpdate(a, global, inGlobal)
+}
+
+// checkUpdate handles an atomic operation whose result depends on the old value.
+func (u *uninitPass) checkUpdate(a *access, global, inGlobal *ir.Value) {
+	old, operand := u.poisons[a.Value], a.Args[3]
+	surviving := old.bits
+	switch a.Aux.(ir.Atomicity).Kind {
+	case ir.AtomicAnd:
+		surviving = u.Op(ir.And, surviving, operand)
+	case ir.AtomicOr:
+		surviving = u.Op(ir.And, surviving, u.Not(operand))
+	}
+	notify(u.Builder, all(u.Builder, inGlobal, nonZero(u.Builder, surviving)), ir.Notice{Topic: uninitTopic, Text: updateUse}, old.origin, a.object())
+	// A lane that changes nothing must leave the shadow alone, or it would undo what another lane does at once.
+	poisoned, origin := u.anyOf(a.Value, operand, a.Args[4])
+	u.store(a, global, all(u.Builder, a.inside(), poisoned), poison{u.Op(ir.Or, surviving, u.Op(ir.Or, u.of(operand).bits, u.of(a.Args[4]).bits)), origin})
+	u.poisons[a.Value] = poison{u.Select(global, u.Const(old.bits.Type, 0), old.bits), old.origin}
 }
 
 // isGlobal returns whether an access is to memory that outlives the launch.
@@ -211,21 +225,14 @@ func (u *uninitPass) load(a *access, global *ir.Value) poison {
 }
 
 // store keeps poison in private and local memory. In global memory it has been reported, and ends.
-func (u *uninitPass) store(a *access, global *ir.Value, values []*ir.Value) {
-	t := bitsType(a.AccessType())
-	bits := u.Const(t, 0)
-	for _, v := range values {
-		bits = u.Op(ir.Or, bits, u.of(v).bits)
-	}
-	shadow, usable := u.written(a, global, a.inside())
-	u.Emit(ir.Write, ir.Void, shadow, a.offset(), usable, u.Not(u.Select(global, u.Const(t, 0), bits)))
-
-	poisoned, origin := u.anyOf(values...)
-	if poisoned.IsConst(0) || global.IsConst(1) || a.Op == ir.Write && a.Int == ir.MaybePadding {
+func (u *uninitPass) store(a *access, global, condition *ir.Value, stored poison) {
+	shadow, usable := u.written(a, global, condition)
+	u.Emit(ir.Write, ir.Void, shadow, a.offset(), usable, u.Not(u.Select(global, u.Const(stored.bits.Type, 0), stored.bits)))
+	if stored.bits.IsConst(0) || global.IsConst(1) || a.Op == ir.Write && a.Int == ir.MaybePadding {
 		return
 	}
-	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, all(u.Builder, usable, poisoned))
-	u.Emit(ir.Write, ir.Void, cell, u.Const(ir.I64, 0), tainted, u.OpConst(ir.And, origin, 1<<originBits-1))
+	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, all(u.Builder, usable, nonZero(u.Builder, stored.bits)))
+	u.Emit(ir.Write, ir.Void, cell, u.Const(ir.I64, 0), tainted, u.OpConst(ir.And, stored.origin, 1<<originBits-1))
 }
 
 // markFourthLane counts the padding of a 3-vector as written with it, as programs often read four lanes back.

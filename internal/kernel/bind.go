@@ -165,15 +165,21 @@ func (t *table) find(address uint64) uint32 {
 		return 0
 	}
 	view := t.launch.Find(address)
-	if view == nil || view.Allocation == nil {
+	if view == nil {
 		return 0
+	}
+	released := func(other *memory.View) bool {
+		return other != nil && other.Allocation == nil && other.Released == view.Released
+	}
+	if i := slices.IndexFunc(t.found, released); i >= 0 && view.Allocation == nil {
+		return uint32(own + i)
 	}
 	index, binding := t.addBinding(view)
 	t.bindBuffer(binding, view)
 	for i, o := range t.f.Objects {
 		if o.Shadow != nil && t.described[i] == 0 {
 			shadowIndex, shadow := t.addBinding(nil)
-			binding.Fields[o.Shadow.Field], shadow.Fields[ir.FieldSize] = uint64(shadowIndex), o.Shadow.SizeFor(view.Size)
+			binding.Fields[o.Shadow.Field], shadow.Fields[ir.FieldSize] = uint64(shadowIndex), o.Shadow.SizeFor(binding.Fields[ir.FieldSize])
 			t.bindShadow(shadow, o.Shadow, binding, view)
 		}
 	}

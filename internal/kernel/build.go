@@ -71,8 +71,7 @@ func assumeAligned(f *ir.Function) {
 func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 	// The checks come before anything can remove an access, and while built-in functions are still
 	// opaque: their insides are none of the user's business.
-	f := s.f.Clone()
-	inserted := check.Insert(f, r.Options)
+	f, inserted := check.Insert(s.f, r.Options)
 	if !r.shared {
 		assumeAligned(f)
 	}

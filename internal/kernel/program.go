@@ -87,7 +87,7 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 func (k *Kernel) measure(f *ir.Function) {
 	seen := map[*ir.Object]bool{}
 	for v := range f.Values {
-		if o, ok := v.Aux.(*ir.Object); ok && v.Op == ir.Addr && !seen[o] {
+		if o, ok := v.Aux.(*ir.Object); ok && v.Op == ir.Addr && !seen[o] && !o.Internal {
 			seen[o] = true
 			switch o.Space {
 			case ir.Local:

@@ -30,12 +30,13 @@ func Allocate(size uint64) (*Allocation, error) {
 		skip := -uintptr(unsafe.Pointer(&padded[0])) % Alignment
 		return &Allocation{bytes: padded[skip:][:size]}, nil
 	}
-	bytes, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	// With a spare byte, a pointer past the end is never also one to the start of a neighbour.
+	bytes, err := unix.Mmap(-1, 0, int(size+1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
 	_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE) // only a hint
-	return &Allocation{bytes: bytes, mapped: true}, nil
+	return &Allocation{bytes: bytes[:size], mapped: true}, nil
 }
 
 // Adopt wraps memory that the host owns. It counts as written.
@@ -57,7 +58,7 @@ func (a *Allocation) Free() {
 		a.shadow.Free()
 	}
 	if a.mapped {
-		_ = unix.Munmap(a.bytes) // fails only for a range that Mmap did not return
+		_ = unix.Munmap(a.bytes[:cap(a.bytes)]) // fails only for a range that Mmap did not return
 	}
 	*a = Allocation{}
 }

@@ -55,38 +55,15 @@ func (r *variance) varies(v *ir.Value) bool {
 	return slices.ContainsFunc(v.Args, r.of)
 }
 
-// fork marks the blocks from a branch that varies up to where its paths have all joined.
+// fork marks what a branch that varies decides.
 func (r *variance) fork(branch *ir.Block) {
-	var ahead []*ir.Block
-	inside := map[*ir.Block]bool{}
-	var leave func(b *ir.Block)
-	enter := func(b *ir.Block) {
-		if !inside[b] {
-			inside[b], r.blocks[b.ID] = true, true
-			leave(b)
-		}
+	controlled := r.cfg.Controlled(branch)
+	for _, b := range controlled {
+		r.blocks[b.ID] = true
 	}
-	leave = func(b *ir.Block) {
+	for _, b := range append(controlled, branch) {
 		for _, succ := range b.Succs {
-			switch r.joins[succ.ID] = true; {
-			case r.cfg.IsBackEdge(b, succ):
-				for _, member := range r.cfg.LoopOf(succ).Blocks {
-					enter(member)
-				}
-			case !slices.Contains(ahead, succ):
-				ahead = append(ahead, succ)
-			}
-		}
-	}
-	for leave(branch); ; {
-		if ahead = slices.DeleteFunc(ahead, func(b *ir.Block) bool { return inside[b] }); len(ahead) <= 1 {
-			return
-		}
-		first := slices.MinFunc(ahead, func(a, b *ir.Block) int { return r.cfg.Rank(a) - r.cfg.Rank(b) })
-		if enter(first); len(first.Succs) == 0 { // a path has ended, so the others never join it
-			for _, b := range r.cfg.Order[r.cfg.Rank(first):] {
-				enter(b)
-			}
+			r.joins[succ.ID] = true
 		}
 	}
 }

@@ -105,7 +105,12 @@ func (r *resolver) loadPointer(at *pointer) *pointer {
 	index := r.Op(ir.Xor, r.Emit(ir.Read, ir.I64, shadow, at.offset, usable), r.OpConst(ir.Shl, address, originBits))
 	current := r.Op(ir.And, usable, r.OpConst(ir.ULt, index, 1<<originBits))
 	object := r.Select(current, r.Reinterpret(r.Emit(ir.Trunc, ir.I32, index), ir.Obj), r.Func.NoObject())
-	return r.into(object, r.Op(ir.Sub, address, r.Info(object, ir.FieldAddress)))
+	p := r.into(object, r.Op(ir.Sub, address, r.Info(object, ir.FieldAddress)))
+	if space := at.extent.Space; space != ir.Private && space != ir.Local {
+		// What is stored points into its object, so an overrun from there is not mistaken for an access to a neighbour.
+		r.lookUp(p, ir.Extent{Size: 1, Space: ir.Generic})
+	}
+	return p
 }
 
 // lookUp finds the object of a pointer that has none, by the address of the access itself:
@@ -122,12 +127,12 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 			}
 		}
 		if extent.Space != ir.Private && extent.Space != ir.Local {
-			object = r.If(r.Op(ir.Eq, object, none), func() []*ir.Value {
+			object = r.If(r.Op(ir.And, r.Op(ir.Eq, object, none), r.OpConst(ir.Ne, p.offset, 0)), func() []*ir.Value {
 				return []*ir.Value{r.Emit(ir.Find, ir.Obj, p.offset)}
 			}, object)[0]
 		}
 		return []*ir.Value{object, r.Info(object, ir.FieldAddress)}
 	}, p.object, r.Const(ir.I64, 0))
 	p.object, p.offset = found[0], r.Op(ir.Sub, p.offset, found[1])
-	p.arrayStart = r.Select(r.OpConst(ir.Eq, p.arraySize, ir.WholeObject), p.arrayStart, r.Op(ir.Sub, p.arrayStart, found[1]))
+	p.arrayStart = r.Op(ir.Sub, p.arrayStart, found[1])
 }

@@ -171,7 +171,7 @@ kernel void local_through_an_integer(void) {
 kernel void addresses_from_the_host(global const ulong *addresses, global int *out) {
     int i = get_global_id(0);
     global const int *p = (global const int *)addresses[i];
-    out[i] = *p; // want `out-of-bounds: 3 times from \(1\)` `null-pointer: 1 times from \(2\)`
+    out[i] = *p; // want `out-of-bounds: 2 times from \(1\)` `use-after-free: 1 times from \(4\)` `null-pointer: 1 times from \(2\)`
 }
 
 // launch found_buffer_has_flags global 1 local 1
