@@ -13,7 +13,7 @@ import (
 
 var indexPrograms = flag.Uint64("mutation.indices", 24, "how many programs with random indices to run")
 
-// An indexer writes kernels whose accesses are apart, or inside their arrays, only just or not quite.
+// An indexer writes kernels whose accesses are apart, inside their arrays, or to written bytes, only just or not quite.
 type indexer struct{ *rand.Rand }
 
 func (r indexer) pick(choices ...string) string { return choices[r.IntN(len(choices))] }
@@ -29,15 +29,15 @@ func (r indexer) guard(id string) string {
 	if r.IntN(2) == 0 {
 		return "1"
 	}
-	return r.pick(id, id, id, "l", "y", "w", "i") + r.pick(" < ", " < ", " <= ", " == ", " >= ", " != ") + r.pick("0", "1", "3", "i", "i", "n")
+	return r.pick(id, id, id, "l", "y", "w", "i") + r.pick(" < ", " < ", " <= ", " == ", " >= ", " != ") + r.pick("0", "1", "3", "37", "i", "i", "n")
 }
 
 func (r indexer) kernel(name string) string {
 	var text strings.Builder
 	size, rows := 1+r.IntN(8), 1+r.IntN(5)/4
 	for range 3 {
-		fmt.Fprintf(&text, "// launch %s global %d,%d local %d,%d offset %d,0\n", name, size*(1+r.IntN(3)), rows, size, rows, r.IntN(4)/3)
-		fmt.Fprintf(&text, "//   buffer: int[%s] = i\n//   scratch: int[%[1]s]\n//   n: int = %d\n", r.pick("32", "64", "256", "256"), r.IntN(9))
+		fmt.Fprintf(&text, "// launch %s global %d,%d local %d,%d offset %d,0\n", name, size*[]int{1, 2, 3, 40}[r.IntN(4)], rows, size, rows, r.IntN(4)/3)
+		fmt.Fprintf(&text, "//   buffer: int[%s] = i\n//   scratch: int[%[1]s]\n//   n: int = %d\n//   count: int[1] = 0\n", r.pick("32", "64", "256", "256"), r.IntN(9))
 	}
 	array, id, fence := "buffer", r.pick("g", "g", "g", "w", "(w * get_local_size(0) + l)"), "CLK_GLOBAL_MEM_FENCE"
 	if r.IntN(2) == 0 {
@@ -46,12 +46,17 @@ func (r indexer) kernel(name string) string {
 	barrier := func() string { return r.pick("", "barrier("+fence+");") }
 	written, guard := r.index(id), r.guard(id)
 	read := r.pick(written, "("+written+") + "+r.pick("1", "i", "n"), r.index(id))
-	fmt.Fprintf(&text, `kernel void %s(global int *buffer, local int *scratch, int n) {
+	fmt.Fprintf(&text, `kernel void %s(global int *buffer, local int *scratch, int n, global int *count) {
     %s g = get_global_id(0), l = get_local_id(0), w = get_group_id(0), y = get_global_id(1);
-    for (%s %s) {
+    for (int j = 0; j < 32 && l == 0 && y == 0; j++)
+        if (%[13]s)
+            scratch[j] = j;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (%[3]s %s) {
         %s
         if (%s) {
-            int seen = %s[%s];
+            if (%s[%s] == -1)
+                atomic_inc(count);
             %s
         }
         %s
@@ -61,7 +66,9 @@ func (r indexer) kernel(name string) string {
 }
 `, name, r.pick("int", "uint", "size_t", "short"), r.pick("int", "uint"),
 		r.pick("i = 0; i < 1; i++", "i = 0; i < 4; i++", "i = 0; i < n; i += 2", "i = n; i > 0; i /= 2", "i = 4; i > 0; i >>= 1", "i = 1; i <= n; i *= 2", "i = 3; i != 0; i--"),
-		barrier(), guard, array, read, r.pick("", array+"["+written+"] = g + 100 * y;"), barrier(), r.pick("0", guard, r.guard(id)), written)
+		barrier(), guard, array, read, r.pick("", array+"["+written+"] = g + 100 * y;"), barrier(),
+		r.pick("0", guard, r.guard(id)), written,
+		r.pick("1", "j < 8 * n", "j < 16", "j % 2 == 0", "w < 37", "j + w < 50", "buffer[0] == 0"))
 	return text.String()
 }
 
@@ -70,7 +77,7 @@ func TestRandomIndices(t *testing.T) {
 	for seed := *mutationSeed; seed < *mutationSeed+*indexPrograms; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			r, source := indexer{rand.New(rand.NewPCG(seed, 0))}, "// flags --checks bounds,races\n"
+			r, source := indexer{rand.New(rand.NewPCG(seed, 0))}, "// flags --checks bounds,races,uninit\n"
 			for i := range 4 {
 				source += r.kernel(fmt.Sprint("k", i))
 			}
