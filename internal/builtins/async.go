@@ -1,22 +1,10 @@
 package builtins
 
 import (
+	"slices"
+
 	"clinic/internal/frontend/emit"
 	"clinic/internal/ir"
-)
-
-// The topics of the notices that built-in functions give.
-const (
-	// CopyTopic announces an asynchronous copy. Its arguments are six I64: the addresses of the destination
-	// and the source, the number of elements, the stride, the event passed in, and the event returned.
-	CopyTopic = "async-copy"
-	// WaitTopic announces one of the events of a wait_group_events. Its argument is that event.
-	WaitTopic = "async-wait"
-	// ImageTopic announces an access outside an image. Its arguments are the address of the pixels,
-	// then the coordinates, then as many sizes; all but the first are I32. Its Extent has the Mode.
-	ImageTopic = "image"
-	// PrintfTopic announces output; see [Format].
-	PrintfTopic = "printf"
 )
 
 func asyncRules() map[string]rule {
@@ -28,11 +16,39 @@ func asyncRules() map[string]rule {
 	}
 }
 
+var counterExtent = ir.Extent{Align: ir.I64.Size()}
+
+// addCopyCounters returns, for each function, a pointer to the number of copies that the work-item has made,
+// which is the event of the last. A kernel's entry has the variable, and the others take a further parameter.
+func addCopyCounters(module *ir.Module) map[*ir.Function]*ir.Value {
+	counters := map[*ir.Function]*ir.Value{}
+	for _, k := range module.Kernels {
+		k.Entry.Before(k.Entry.Blocks[0].Values[0], func(b *ir.Builder) {
+			counters[k.Entry] = emit.Temporary(b, ir.I64.Size(), counterExtent.Align)
+			emit.StoreLanes(b, counters[k.Entry], counterExtent, b.Const(ir.I64, 0))
+		})
+	}
+	for _, f := range module.Functions {
+		if counters[f] == nil {
+			f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) { counters[f] = b.EmitInt(ir.Argument, ir.Ptr, uint64(len(f.Params))) })
+			f.Params = append(f.Params, ir.Ptr)
+		}
+		for v := range f.Values {
+			if callee, ok := v.Aux.(*ir.Function); ok && len(callee.Blocks) > 0 {
+				v.Args = append(slices.Clip(v.Args), counters[f])
+			}
+		}
+	}
+	return counters
+}
+
 // copyAsGroup copies at once, each work-item its share of the elements. The stride is on the global side.
 func (c *call) copyAsGroup(stride *ir.Value) scalars {
 	b, to, from, count, passed := c.b, c.args[0][0], c.args[1][0], c.args[2][0], emit.Bits(c.b, c.args[len(c.args)-1][0])
-	c.events++
-	event := b.Select(b.OpConst(ir.Eq, passed, 0), b.Const(ir.I64, c.events), passed)
+	counter := c.counters[b.Func]
+	number := b.OpConst(ir.Add, emit.LoadLanes(b, counter, counterExtent, ir.I64, 1)[0], 1)
+	emit.StoreLanes(b, counter, counterExtent, number)
+	event := b.Select(b.OpConst(ir.Eq, passed, 0), number, passed)
 	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: CopyTopic}, b.Func.Bool(true),
 		emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
 

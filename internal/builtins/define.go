@@ -117,11 +117,9 @@ func withSignOfArgument(declaration, inner *ir.Function) *ir.Function {
 func returnStoredResult(declaration, inner *ir.Function) *ir.Function {
 	return build(declaration, func(b *ir.Builder, x scalars) scalars {
 		t := declaration.Results[len(declaration.Results)-1]
-		slot := &ir.Object{Space: ir.Private, Size: t.Size(), Align: t.Size()}
-		b.EmitAux(ir.Begin, ir.Void, slot)
-		address := b.EmitAux(ir.Addr, ir.Ptr, slot)
+		address := emit.Temporary(b, t.Size(), t.Size())
 		results := b.Call(inner, append(x, address)...)
-		return append(results, emit.LoadLanes(b, address, ir.Extent{Align: slot.Align}, t, 1)...)
+		return append(results, emit.LoadLanes(b, address, ir.Extent{Align: t.Size()}, t, 1)...)
 	})
 }
 

@@ -25,7 +25,7 @@ func fenceRules() map[string]rule {
 	return map[string]rule{
 		"barrier":                {"i", groupBarrier},
 		"work_group_barrier":     {"i ii", groupBarrier},
-		"sub_group_barrier":      {"i ii", fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope})},
+		"sub_group_barrier":      together(rule{"i ii", fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope})}),
 		"mem_fence":              {"i", fence(ir.Atomicity{Order: ir.AcquireRelease})},
 		"read_mem_fence":         {"i", fence(ir.Atomicity{Order: ir.Acquire})},
 		"write_mem_fence":        {"i", fence(ir.Atomicity{Order: ir.Release})},

@@ -31,9 +31,10 @@ func imageRules() map[string]rule {
 			return scalars{c.b.Reinterpret(c.b.Emit(ir.ZExt, ir.I64, c.args[0][0]), c.results[0])}
 		}},
 	}
-	for _, suffix := range []string{"f", "h", "i", "ui"} {
-		table["read_image"+suffix] = rule{"mi min", func(c *call) scalars { return c.open().read() }}
-		table["write_image"+suffix] = rule{"min", func(c *call) scalars { return c.open().write() }}
+	reals := []image.Class{image.SignedNormalised, image.UnsignedNormalised, image.Real}
+	for suffix, classes := range map[string][]image.Class{"f": reals, "h": reals, "i": {image.SignedInteger}, "ui": {image.UnsignedInteger}} {
+		table["read_image"+suffix] = rule{"mi min", func(c *call) scalars { return c.openAs(classes).read() }}
+		table["write_image"+suffix] = rule{"min", func(c *call) scalars { return c.openAs(classes).write() }}
 	}
 	return table
 }
@@ -52,6 +53,19 @@ func (c *call) open() *picture {
 	for i := 0; i < p.kind.Dimensions() || i == p.kind.Dimensions() && p.kind.IsArray(); i++ {
 		p.sizes = append(p.sizes, p.field(image.SizeOffset+4*uint64(i), ir.I32))
 	}
+	return p
+}
+
+// openAs is open for a function that is only for channels of some classes.
+func (c *call) openAs(classes []image.Class) *picture {
+	b, p := c.b, c.open()
+	typ, wrong := p.field(image.TypeOffset, ir.I32), b.Func.Bool(true)
+	for _, channel := range image.Channels {
+		if slices.Contains(classes, channel.Class) {
+			wrong = b.Op(ir.And, wrong, b.OpConst(ir.Ne, typ, uint64(channel.Type)))
+		}
+	}
+	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: ImageFormatTopic, Text: c.name}, wrong, emit.Bits(b, p.pixels))
 	return p
 }
 

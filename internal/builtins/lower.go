@@ -8,6 +8,7 @@ package builtins
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
@@ -19,9 +20,13 @@ type scalars = []*ir.Value
 // Lower replaces the calls of built-in functions in a module. Afterwards its only
 // declarations are those that [Define] takes. The error belongs in the build log.
 func Lower(module *ir.Module, wavefrontSize int) error {
+	copies := slices.ContainsFunc(module.Functions, func(f *ir.Function) bool { return strings.Contains(f.Name, "async_work_group") })
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
 	l.strings, l.wavefrontSize, l.fromSPIRV = collectStrings(module), uint64(wavefrontSize), module.FromSPIRV
+	if copies {
+		l.counters = addCopyCounters(module)
+	}
 	for _, k := range module.Kernels {
 		k.SubGroups = usesSubGroups(k.Entry, map[*ir.Function]bool{})
 		if k.NonUniform {
@@ -45,9 +50,9 @@ type lowering struct {
 	recognised   map[*ir.Function]*overload
 	declared     map[string]*ir.Function
 	declarations []*ir.Function
-	strings      []*ir.Object // what printf may be given
-	events       uint64       // the last one handed out
-	slots        *ir.Object   // where the work-group functions meet
+	strings      []*ir.Object               // what printf may be given
+	counters     map[*ir.Function]*ir.Value // see addCopyCounters
+	slots        *ir.Object                 // where the work-group functions meet
 
 	wavefrontSize uint64
 	fromSPIRV     bool

@@ -46,14 +46,27 @@ func subGroupRules() map[string]rule {
 		"get_num_sub_groups":          subGroupCount(localSize),
 		"get_enqueued_num_sub_groups": subGroupCount(ask(ir.LocalSize)),
 
-		"sub_group_broadcast": direct, "sub_group_non_uniform_broadcast": direct, "sub_group_shuffle": direct,
+		"sub_group_broadcast": together(direct), "sub_group_non_uniform_broadcast": direct, "sub_group_shuffle": direct,
 		"sub_group_shuffle_xor": relative(ir.Xor), "sub_group_shuffle_up": relative(ir.Sub), "sub_group_shuffle_down": relative(ir.Add),
 		"sub_group_broadcast_first": onBits("n", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.Shuffle, x[0], c.firstActive()) }),
 	}
-	for _, family := range []map[string]rule{collectiveRules("sub_group", scanSubGroup), voteRules(), ballotRules()} {
+	for _, family := range []map[string]rule{voteRules(), ballotRules()} {
 		maps.Copy(table, family)
 	}
+	for name, r := range collectiveRules("sub_group", scanSubGroup) {
+		table[name] = together(r)
+	}
 	return table
+}
+
+// together is the rule of a function that the whole sub-group must call.
+func together(r rule) rule {
+	return rule{r.shape, func(c *call) scalars {
+		b, size := c.b, subGroupSize(c)
+		arrived := c.ballot(b.Func.Bool(true))
+		b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: SubGroupTopic, Text: c.name}, b.Op(ir.Ne, arrived, c.below(size)), arrived, size)
+		return r.lower(c)
+	}}
 }
 
 // scanSubGroup is the scan of Hillis and Steele (1986).

@@ -30,6 +30,9 @@ func Import(data []byte) (module *ir.Module, err error) {
 			kernels = append(kernels, m.kernel(function))
 		}
 	}
+	for _, k := range kernels {
+		m.exposeVariables(k.Entry)
+	}
 	return &ir.Module{
 		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
 	}, nil

@@ -3,6 +3,7 @@ package bitcode
 import (
 	"encoding/binary"
 
+	"clinic/internal/frontend/emit"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
@@ -47,6 +48,21 @@ func (m *importer) globalSize() (size uint64) {
 		}
 	}
 	return size
+}
+
+// exposeVariables takes the addresses of the program's variables in a kernel, so that it can follow a pointer
+// to one that another kernel has left in memory. Only a program with global variables pays for that.
+func (m *importer) exposeVariables(entry *ir.Function) {
+	if m.globalSize() == 0 {
+		return
+	}
+	entry.Before(entry.Blocks[0].Values[0], func(b *ir.Builder) {
+		for v := range m.module.Variables() {
+			if o := m.variables[v]; o != nil && o.Space != ir.Local {
+				emit.Bits(b, b.EmitAux(ir.Addr, ir.Ptr, o))
+			}
+		}
+	})
 }
 
 // initialise writes a constant into an object's initial contents.

@@ -139,6 +139,13 @@ func Element(b *ir.Builder, array, index *ir.Value, size uint64) *ir.Value {
 	return b.Emit(ir.PtrAdd, ir.Ptr, array, index)
 }
 
+// Temporary returns the address of a new private variable without a name.
+func Temporary(b *ir.Builder, size, align uint64) *ir.Value {
+	o := &ir.Object{Space: ir.Private, Size: size, Align: align}
+	b.EmitAux(ir.Begin, ir.Void, o)
+	return b.EmitAux(ir.Addr, ir.Ptr, o)
+}
+
 // LoadLanes reads neighbouring values of one type in one access. It completes the extent.
 func LoadLanes(b *ir.Builder, pointer *ir.Value, extent ir.Extent, t ir.Type, count int) []*ir.Value {
 	extent.Size, extent.Mode = uint64(count)*t.Size(), ir.Reads

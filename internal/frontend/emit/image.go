@@ -8,9 +8,7 @@ var pairExtent = ir.Extent{Align: ir.Ptr.Size()}
 
 // Image returns the value of an image.
 func Image(b *ir.Builder, pixels, description *ir.Object) *ir.Value {
-	pair := &ir.Object{Space: ir.Private, Size: 2 * ir.Ptr.Size(), Align: pairExtent.Align}
-	b.EmitAux(ir.Begin, ir.Void, pair)
-	image := b.EmitAux(ir.Addr, ir.Ptr, pair)
+	image := Temporary(b, 2*ir.Ptr.Size(), pairExtent.Align)
 	StoreLanes(b, image, pairExtent, b.EmitAux(ir.Addr, ir.Ptr, pixels), b.EmitAux(ir.Addr, ir.Ptr, description))
 	return image
 }

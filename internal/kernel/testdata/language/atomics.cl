@@ -109,3 +109,9 @@ kernel void publish_relaxed(global int *data, global atomic_int *ready, global i
         *out = *data; // rival
     }
 }
+
+// launch scope_too_narrow global 2 local 1
+//   count: int = 0
+kernel void scope_too_narrow(global atomic_int *count) {
+    atomic_fetch_add_explicit(count, 1, memory_order_relaxed, memory_scope_work_group); // want "data-race: .*'count'"
+}

@@ -101,3 +101,11 @@ kernel void two_write_one_pixel(write_only image1d_t image) {
     int x = get_global_id(0);
     write_imagef(image, x / 2, x); // want "data-race: .*'image'"
 }
+
+// launch wrong_functions global 1 local 1
+//   in: uchar[4] image=1 = 1
+//   out: uint[4] image=1
+kernel void wrong_functions(image1d_t in, write_only image1d_t out) {
+    read_imageui(in, 0);      // want "access-violation: read_imageui does not suit .*'in'"
+    write_imagei(out, 0, -1); // want "access-violation: write_imagei does not suit .*'out'"
+}

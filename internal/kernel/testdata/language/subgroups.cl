@@ -77,3 +77,19 @@ kernel void exchange_too_far() {
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
     int other = shared[l ^ 32]; // rival
 }
+
+// launch whole_sub_groups_may_part global 72 local 72
+//   out: int[72] = 0
+//   expect out = 32 * (i < 32) + 8 * (i >= 64)
+kernel void whole_sub_groups_may_part(global int *out) {
+    int n = 0;
+    for (int i = 0; i <= get_sub_group_local_id(); i++) n = 1;
+    if (get_sub_group_id() != 1) out[get_global_id(0)] = sub_group_reduce_add(n);
+}
+
+// launch divided global 40 local 40
+kernel void divided() {
+    if (get_local_id(0) < 35) sub_group_reduce_add(1); // want "barrier-divergence: sub_group_reduce_add; 3 of 8"
+    if (get_local_id(0) == 0) return;
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE); // want "barrier-divergence: sub_group_barrier; 31 of 32"
+}

@@ -37,3 +37,19 @@ int winner;
 kernel void race() {
     winner = get_global_id(0); // want "data-race: .*'winner'"
 }
+
+int hidden[2] = {7, 8};
+constant int fixed[2] = {30, 40};
+global int *global left;
+constant int *global left_constant;
+
+// launch leave_pointers global 1 local 1
+kernel void leave_pointers() {
+    left = hidden + 1;
+    left_constant = fixed;
+}
+
+// launch follow_pointers global 1 local 1
+//   out: int
+//   expect out = 49
+kernel void follow_pointers(global int *out) { *out = ++*left + left_constant[1]; }
