@@ -145,7 +145,7 @@ func (t *translator) operand(v llvm.Value) scalars {
 	case llvm.ExpressionValue:
 		return t.compute(v)
 	case llvm.FunctionValue:
-		t.refuse("the address of the function '%s' cannot be taken", v.Name())
+		t.refuse(noFunctionPointers)
 	}
 	typ := v.Type()
 	if typ.PartCount() == 0 && v.IsUndefined() && t.folded != nil && t.folded.Type == t.laneType(typ) {

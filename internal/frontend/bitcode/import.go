@@ -84,6 +84,8 @@ func newImporter(context llvm.Context, module llvm.Module) *importer {
 // A refusal unwinds the translation of something that the IR cannot express.
 type refusal struct{ error }
 
+const noFunctionPointers = "this device has no blocks or pointers to functions"
+
 func (m *importer) refuse(format string, args ...any) {
 	panic(refusal{Errorf(m.at, format, args...)})
 }

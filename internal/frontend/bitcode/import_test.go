@@ -287,3 +287,20 @@ int unused[3]; constant long elsewhere = 1;
 		}
 	}
 }
+
+func TestUnclaimedPartsOfVersion2AreRefused(t *testing.T) {
+	for source, want := range map[string]string{
+		"kernel void k(read_only pipe int p) {}":                    "this device has no pipes",
+		"kernel void k(queue_t q) {}":                               "this device has no device-side enqueue",
+		"kernel void k() { int (^b)(void) = ^{ return 1; }; }":      "this device has no blocks",
+		"kernel void k(int n) { int (^b)(void) = ^{ return n; }; }": "this device has no blocks",
+	} {
+		output, err := openclc.Compile(openclc.Input{Source: source, Options: "-cl-std=CL2.0"})
+		if err == nil {
+			_, err = bitcode.Import(output.Bitcode)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s\n%s", err, want, output.Log)
+		}
+	}
+}

@@ -69,6 +69,8 @@ func (m *importer) scalarType(t llvm.Type) ir.Type {
 			return ir.Ptr
 		case strings.Contains(name, "spirv.Pipe"):
 			m.refuse("this device has no pipes")
+		case strings.Contains(name, "spirv.Queue") || strings.Contains(name, "spirv.DeviceEvent"):
+			m.refuse("this device has no device-side enqueue")
 		}
 	}
 	m.refuse("the type %v is not supported", t)

@@ -93,9 +93,12 @@ func (m *importer) initialise(o *ir.Object, at uint64, constant llvm.Value) {
 
 // locate returns where a constant pointer into a variable points; otherwise nil.
 func (m *importer) locate(pointer llvm.Value) (*ir.Object, uint64) {
-	if kind := pointer.Kind(); kind == llvm.VariableValue {
+	switch kind := pointer.Kind(); {
+	case kind == llvm.VariableValue:
 		return m.variable(pointer), 0
-	} else if kind != llvm.ExpressionValue {
+	case kind == llvm.FunctionValue:
+		m.refuse(noFunctionPointers)
+	case kind != llvm.ExpressionValue:
 		return nil, 0
 	}
 	switch pointer.Operation() {
