@@ -47,6 +47,24 @@ kernel void result_unused(void) {
     int unused = 4 / (int)get_global_id(0); // want "division-by-zero: 1 times"
 }
 
+// launch quotient_as_index global 4 local 4
+//   width: int = 0
+//   table: int[4] = i
+//   out: int[4]
+kernel void quotient_as_index(int width, global const int *table, global int *out) {
+    int g = get_global_id(0);
+    int row = g / width; // want "division-by-zero: 4 times"
+    out[row] = table[g];
+}
+
+// launch count_outside global 8 local 8
+//   count: int[6] = 2
+//   out: int[8]
+kernel void count_outside(global const int *count, global int *out) {
+    int n = count[get_global_id(0)]; // want "out-of-bounds: 'count'"
+    out[get_global_id(0)] = 10 / n;
+}
+
 // launch overflows global 1 local 1
 //   most: int = 0x7fffffff
 //   out: long[6]

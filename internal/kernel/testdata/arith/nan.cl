@@ -10,6 +10,23 @@ kernel void mean_of_nothing(global const float *count, global float *out) {
     out[get_global_id(0)] = sqrt(mean) * 2;
 }
 
+// launch functions global 1 local 1
+//   x: float = 100
+//   out: float[12]
+kernel void functions(float x, global float *out) {
+    out[0] = sqrt(-x);            // want `nan: sqrt\(-100\) is NaN`
+    out[1] = exp(x);              // want "nan: 'exp' makes an infinity"
+    out[2] = log(x - 100);        // want "nan: 'log' makes an infinity"
+    out[3] = acos(x);             // want "nan: 'acos' makes a NaN"
+    out[4] = pow(-x, 0.5f);       // want `nan: pow\(-100, 0.5\)`
+    out[5] = rsqrt(x - 100);      // want "nan: infinity"
+    out[6] = native_divide(x, 0); // want "nan: infinity"
+    out[7] = x * 1e37f + 1;       // want "nan: infinity"
+    out[8] = fmod(x, 0);          // want "nan: 'fmod'"
+    out[9] = (double)x * 1e300;   // want "nan: infinity"
+    out[10] = dot((float2)(x * 1e30f), (float2)(x * 1e30f)); // want "nan: infinity"
+}
+
 // launch sentinels global 4 local 4
 //   in: float[4] = i
 //   out: float[4]

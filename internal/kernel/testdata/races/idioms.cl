@@ -69,6 +69,14 @@ kernel void lost_update_of_equal_values(global int *count) {
     ++*count; // want "data-race: data race on"
 }
 
+// launch append_without_atomics global 64 local 16
+//   count: int[1] = 0
+//   out: int[64]
+kernel void append_without_atomics(global int *count, global int *out) {
+    int slot = (*count)++; // want "data-race: 'count'"
+    out[slot] = get_global_id(0);
+}
+
 // launch symmetric_forces global 8 local 4
 //   force: float[8] = 0
 kernel void symmetric_forces(global float *force) {

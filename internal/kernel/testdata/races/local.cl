@@ -35,6 +35,20 @@ kernel void tile_reloaded_too_soon(global const float *a, global float *c) {
     c[get_global_id(1) * 8 + get_global_id(0)] = sum;
 }
 
+// launch scan_in_place global 64 local 64
+//   data: int[64] = i + 1
+//   sums: int[64]
+kernel void scan_in_place(global int *data, local int *sums) {
+    int l = get_local_id(0);
+    sums[l] = data[l];
+    for (int step = 1; step < 64; step *= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l >= step)
+            sums[l] += sums[l - step]; // want "data-race: __local argument 'sums'.*read into a variable"
+    }
+    data[l] = sums[l];
+}
+
 // launch global_fence_only global 16 local 16
 //   out: int[16]
 kernel void global_fence_only(global int *out) {
@@ -167,4 +181,18 @@ kernel void stale_index(global const int *table, global int *out) {
     int next = slot[(l + 1) % 16]; // rival
     slot[l] = l + 1;               // want "data-race: 'slot'"
     out[l] = table[next % 16];
+}
+
+// The zero that the race lets through is no second bug.
+// launch stale_divisor global 128 local 128
+//   out: int[128]
+kernel void stale_divisor(global int *out) {
+    local int total;
+    int l = get_local_id(0);
+    if (l == 0)
+        total = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l == 127)
+        total = 4;      // want "data-race: 'total'"
+    out[l] = l / total; // rival
 }

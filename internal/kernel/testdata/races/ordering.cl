@@ -1,5 +1,79 @@
 // Ordering through a fence and an atomic operation, as OpenCL C 1.2 programs do it.
 
+// launch last_group global 128 local 16
+//   partial: int[8]
+//   ticket: int[1] = 0
+//   total: int[1]
+//   expect total = 28
+//   expect ticket = 0
+kernel void last_group(global int *partial, global int *ticket, global int *total) {
+    local int last, part[8];
+    int l = get_local_id(0);
+    if (l == 0) {
+        partial[get_group_id(0)] = get_group_id(0);
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        last = atomic_inc(ticket) == get_num_groups(0) - 1;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (last) {
+        if (l < 8)
+            part[l] = partial[l];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l == 0) {
+            int sum = 0;
+            for (int i = 0; i < 8; i++)
+                sum += part[i];
+            *total = sum;
+            *ticket = 0;
+        }
+    }
+}
+
+// launch whole_group_publishes global 64 local 16
+//   data: int[64]
+//   ticket: int[1] = 0
+//   total: int[1]
+//   expect total = 64
+kernel void whole_group_publishes(global int *data, global int *ticket, global int *total) {
+    data[get_global_id(0)] = 1;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_local_id(0) == 0 && atomic_inc(ticket) == 3) {
+        int sum = 0;
+        for (int i = 0; i < 64; i++)
+            sum += data[i];
+        *total = sum;
+    }
+}
+
+// A barrier that fences global memory is a fence too.
+// launch barrier_publishes global 64 local 16
+//   data: int[64]
+//   ticket: int[1] = 0
+//   total: int[1]
+//   expect total = 64
+kernel void barrier_publishes(global int *data, global int *ticket, global int *total) {
+    data[get_global_id(0)] = 1;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_local_id(0) == 0 && atomic_inc(ticket) == 3) {
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        int sum = 0;
+        for (int i = 0; i < 64; i++)
+            sum += data[i];
+        *total = sum;
+    }
+}
+
+// launch ticket_without_fence global 4 local 1
+//   partial: int[4]
+//   ticket: int[1] = 0
+//   total: int[1]
+kernel void ticket_without_fence(global int *partial, global int *ticket, global int *total) {
+    partial[get_group_id(0)] = 1; // want "data-race: 'partial'.*mem_fence"
+    if (atomic_inc(ticket) == 3)
+        *total = partial[0] + partial[1] + partial[2] + partial[3]; // rival
+}
+
 // launch ticket_before_the_data global 4 local 1
 //   partial: int[4]
 //   ticket: int[1] = 0
@@ -84,6 +158,23 @@ kernel void chained_scan(global int *ready, global int *sums) {
     int w = get_group_id(0), before = 0;
     if (w > 0) {
         while (atomic_or(&ready[w - 1], 0) == 0)
+            ;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        before = sums[w - 1];
+    }
+    sums[w] = before + 1;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_xchg(&ready[w], 1);
+}
+
+// launch spin_on_a_volatile_read global 8 local 1
+//   ready: int[8] = 0
+//   sums: int[8]
+//   expect sums = i + 1
+kernel void spin_on_a_volatile_read(volatile global int *ready, global int *sums) {
+    int w = get_group_id(0), before = 0;
+    if (w > 0) {
+        while (ready[w - 1] == 0)
             ;
         mem_fence(CLK_GLOBAL_MEM_FENCE);
         before = sums[w - 1];

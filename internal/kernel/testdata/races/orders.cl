@@ -88,6 +88,12 @@ kernel void group_hands_over(global int *data, global atomic_int *ticket, global
         out[l] = data[l] + data[l + 8] + data[l + 16] + data[l + 24];
 }
 
+// launch scope_too_narrow global 16 local 8
+//   count: int[1] = 0
+kernel void scope_too_narrow(global atomic_int *count) {
+    atomic_fetch_add_explicit(count, 1, memory_order_relaxed, memory_scope_work_group); // want "data-race: 'count'.*scope"
+}
+
 // launch scope_wide_enough global 16 local 8
 //   count: int[2] = 0
 //   expect count = 8

@@ -20,6 +20,21 @@ kernel void in_both_branches(void) {
         barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+// The barrier in the branch is at fault, whichever work-items enter it.
+// launch upper_half global 16 local 16
+kernel void upper_half(void) {
+    if (get_local_id(0) >= 8)
+        barrier(CLK_LOCAL_MEM_FENCE); // want "barrier-divergence: 8 of 16"
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// launch triangular_loop global 8 local 8
+kernel void triangular_loop(void) {
+    for (int i = 0; i < get_local_id(0); i++)
+        barrier(CLK_LOCAL_MEM_FENCE); // want "barrier-divergence: 7 of 8"
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
 // launch inside_the_guard global 32 local 16
 //   out: int[2]
 kernel void inside_the_guard(global int *out) {
@@ -91,6 +106,20 @@ kernel void edge_of_an_image(global int *out) {
     out[7 * y + x] = 100 / tile[x % 4][y % 4];
 }
 
+// launch flag_reset_too_soon global 128 local 128
+kernel void flag_reset_too_soon(void) {
+    local int again;
+    int l = get_local_id(0), rounds = 0;
+    do {
+        if (l == 0)
+            again = 0; // want "data-race: 'again'"
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l == 5 && rounds++ < 2)
+            again = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (again); // rival
+}
+
 // launch until_nothing_changes global 32 local 16
 //   out: int[32]
 //   expect out = i % 16 + 1
@@ -152,4 +181,13 @@ kernel void return_after_the_last(global int *out) {
         return;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
     *out = tile[7];
+}
+
+// launch uninitialised_condition global 8 local 8
+kernel void uninitialised_condition(void) {
+    int rounds;
+    if (get_local_id(0) == 0)
+        rounds = 2;
+    for (int i = 0; i < rounds; i++) // want "uninitialized: 'rounds'"
+        barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -78,6 +78,28 @@ kernel void short_last_tile(global const int *in, global int *out) {
         out[get_global_id(0)] = tile[get_local_id(0)];
 }
 
+event_t fetch(local int *to, global const int *from) {
+    return async_work_group_copy(to, from, 8, 0); // want "async-copy: without waiting.*< second_event_forgotten"
+}
+
+// launch second_event_forgotten global 8 local 8
+//   in: int[16] = i
+kernel void second_event_forgotten(global const int *in) {
+    local int a[8], b[8];
+    event_t first = fetch(a, in), second = fetch(b, in + 8);
+    wait_group_events(1, &first);
+}
+
+// launch too_few_events global 8 local 8
+//   in: int[24] = i
+kernel void too_few_events(global const int *in) {
+    local int rows[3][8];
+    event_t events[3];
+    for (int r = 0; r < 3; r++)
+        events[r] = async_work_group_copy(rows[r], in + 8 * r, 8, 0); // want "async-copy: without waiting"
+    wait_group_events(2, events);
+}
+
 // launch event_overwritten global 8 local 8
 //   in: int[16] = i
 kernel void event_overwritten(global const int *in) {
@@ -95,6 +117,38 @@ kernel void barrier_for_wait(global const int *in, global int *out) {
     async_work_group_copy(tile, in, 8, 0); // want "async-copy: without waiting"
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_local_id(0)] = tile[7 - get_local_id(0)];
+}
+
+// launch first_item_only global 8 local 8
+//   in: int[8] = i
+//   out: int[8]
+kernel void first_item_only(global const int *in, global int *out) {
+    local int tile[8];
+    if (get_local_id(0) == 0) {
+        event_t e = async_work_group_copy(tile, in, 8, 0); // want "async-copy: only some work-items.*1 of 8"
+        wait_group_events(1, &e);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_local_id(0)] = tile[get_local_id(0)];
+}
+
+// launch first_item_waits global 8 local 8
+//   in: int[8] = i
+kernel void first_item_waits(global const int *in) {
+    local int tile[8];
+    event_t e = async_work_group_copy(tile, in, 8, 0);
+    if (get_local_id(0) == 0)
+        wait_group_events(1, &e); // want "async-copy: wait"
+}
+
+// launch global_id_in_the_source global 16 local 8
+//   in: int[16] = i
+//   out: int[16]
+kernel void global_id_in_the_source(global const int *in, global int *out) {
+    local int tile[8];
+    event_t e = async_work_group_copy(tile, in + get_global_id(0), 8, 0); // want "async-copy: differ in the source"
+    wait_group_events(1, &e);
+    out[get_global_id(0)] = tile[get_local_id(0)];
 }
 
 // launch counts_differ global 8 local 8

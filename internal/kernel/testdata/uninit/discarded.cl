@@ -1,5 +1,21 @@
 // Unwritten bits that never reach a result.
 
+// launch masks global 4 local 4
+//   in: uchar[16] written[0:13] = 1
+//   out: uint[32]
+kernel void masks(global const uint *in, global uint *out) {
+    uint g = get_global_id(0), word = in[3], keep = 0xff >> g;
+    out += 8 * g;
+    out[0] = word << 24;
+    out[1] = (uchar)word;
+    out[2] = word | ~keep;
+    out[3] = bitselect(0u, word, keep);
+    out[4] = rotate(word, 8u) >> 8 & 0xff;
+    out[5] = as_uchar4(word).x;
+    out[6] = (word + 3 ^ 5) & keep;
+    out[7] = word % 256;
+}
+
 // launch mask_too_wide global 4 local 4
 //   in: uchar[16] written[0:13] = 1
 //   out: uint[4]

@@ -256,3 +256,11 @@ kernel void local_memory_is_new_in_each_launch(global int *out, int first) {
 kernel void maximum_not_cleared(global int *best) {
     atomic_max(best, 3); // want "uninitialized: 'best'"
 }
+
+// launch cleared_by_a_mask global 4 local 4
+//   out: int[8]
+//   expect out = 0
+kernel void cleared_by_a_mask(global int *out) {
+    out[get_global_id(0)] &= 0;
+    atomic_and(&out[4 + get_global_id(0)], 0);
+}

@@ -78,6 +78,22 @@ kernel void handed_on(global int *out) {
     out[g] = c[l & 1]; // want "uninitialized: 'a'.*; 1 times"
 }
 
+// launch added_atomically_late global 1024 local 16
+//   out: int[64]
+kernel void added_atomically_late(global int *out) {
+    local int total;
+    int own;
+    if (get_global_id(0) != 1000)
+        own = 1;
+    if (get_local_id(0) == 0)
+        total = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_add(&total, own);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        out[get_group_id(0)] = total; // want "uninitialized: 'own'.*; 1 times"
+}
+
 // launch scope_entered_again global 1024 local 16
 //   out: int[1024]
 kernel void scope_entered_again(global int *out) {

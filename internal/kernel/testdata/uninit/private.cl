@@ -196,6 +196,21 @@ kernel void in_a_chosen_value(global int *out) {
     out[get_global_id(0)] = limit > 2 ? 7 : 9; // want "uninitialized: 'limit'"
 }
 
+// launch added_to_large_values global 4 local 4
+//   out: int[4]
+kernel void added_to_large_values(global int *out) {
+    uchar digit;
+    int sum = digit + 200;
+    out[get_global_id(0)] = sum >> 8; // want "uninitialized: 'digit'"
+}
+
+// launch scaled_and_shifted global 4 local 4
+//   out: int[4]
+kernel void scaled_and_shifted(global int *out) {
+    uchar red;
+    out[get_global_id(0)] = (77 * red + 150 * get_global_id(0)) >> 8; // want "uninitialized: 'red'"
+}
+
 // launch each_work_item_has_its_own global 64 local 4
 //   out: int[64]
 kernel void each_work_item_has_its_own(global int *out) {

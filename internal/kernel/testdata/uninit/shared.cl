@@ -138,10 +138,31 @@ kernel void beta_tested(global float *y, float beta) {
     y[get_global_id(0)] = beta == 0 ? 1 : 1 + beta * old;
 }
 
+// launch row_ends_not_written global 4 local 4
+//   ends: int[4] written[0:3] = 2
+//   out: int[4]
+kernel void row_ends_not_written(global const int *ends, global int *out) {
+    int sum = 0, end = ends[get_global_id(0)];
+    for (int i = 0; i < end; i++) // want "uninitialized: branch.*'ends'"
+        sum++;
+    out[get_global_id(0)] = 8 / sum;
+}
+
 // launch bits_set_in_a_new_buffer global 4 local 4
 //   out: uint[4]
 kernel void bits_set_in_a_new_buffer(global uint *out) {
     out[get_global_id(0)] |= 4; // want "uninitialized: 'out'"
+}
+
+// The write that was dropped is the bug, and not the gap that it leaves.
+// launch shifted_by_one global 8 local 8
+//   out: int[8]
+kernel void shifted_by_one(global int *out) {
+    local int tile[8];
+    int l = get_local_id(0);
+    tile[l + 1] = l; // want "out-of-bounds: 'tile'"
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[l] = tile[l];
 }
 
 // launch staged_asynchronously global 8 local 8
