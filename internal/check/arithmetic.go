@@ -10,7 +10,7 @@ import (
 	"clinic/internal/ir"
 )
 
-// The topics of the arithmetic checks. Each notice has the operands, and names the operation or the type.
+// The topics of the arithmetic checks. Each notice has the operands that matter, and names the operation or the type.
 const (
 	divisionTopic   = "division"
 	overflowTopic   = "overflow"
@@ -38,7 +38,7 @@ func insertArithmetic(f *ir.Function, _ *Inserted) {
 			notify(b, all(b, least, b.OpConst(ir.Eq, v.Args[1], v.Type.Mask())), overflow, v.Args...)
 			fallthrough
 		case ir.UDiv, ir.URem:
-			notify(b, b.OpConst(ir.Eq, v.Args[1], 0), ir.Notice{Topic: divisionTopic, Text: operators[v.Op]})
+			notify(b, b.OpConst(ir.Eq, v.Args[1], 0), ir.Notice{Topic: divisionTopic, Text: operators[v.Op]}, v.Args[1])
 		case ir.FToS, ir.FToU:
 			checkConversion(b, v)
 		}

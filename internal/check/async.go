@@ -19,7 +19,7 @@ func insertSync(f *ir.Function, wanted bool) {
 	copies := false
 	for v := range f.Values {
 		copying := notifies(builtins.CopyTopic)(v) || notifies(builtins.WaitTopic)(v)
-		if copies = copies || copying; !wanted && (copying || notifies(subGroupTopic)(v)) {
+		if copies = copies || copying; !wanted && (copying || notifies(builtins.SubGroupTopic)(v)) {
 			v.Args[0] = f.Bool(false)
 		}
 	}

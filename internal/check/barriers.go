@@ -11,11 +11,7 @@ import (
 	"clinic/internal/ir"
 )
 
-const (
-	divergenceTopic = "divergence"
-	// subGroupTopic has the ballot of the work-items that call the function in the text, and their sub-group's size.
-	subGroupTopic = "sub-group"
-)
+const divergenceTopic = "divergence"
 
 // A divergence says where a group's work-items stood when they could not go on together.
 type divergence struct {

@@ -53,7 +53,7 @@ const (
 )
 
 func classifyOutside(s *Scene, t *tally) {
-	t.object, t.marks = t.first.object(), uint8(t.first.Extent.Mode)
+	t.object, t.marks, t.particular = t.first.object(), uint8(t.first.Extent.Mode), t.first.object() == 0
 	switch subject, offset := s.Subject(t.object), t.first.offset(); {
 	case t.object == 0 && max(offset, -offset) < nullPage, subject.IsBuffer() && subject.View == nil:
 		t.kind = finding.NullPointer
@@ -200,7 +200,7 @@ func violation(view *memory.View, e *event) (flag string, mapping *memory.Mappin
 
 func classifyPermission(s *Scene, t *tally) {
 	if flag, mapping := violation(s.Subject(t.first.object()).View, &t.first); flag != "" || mapping != nil {
-		t.kind, t.object = finding.AccessViolation, t.first.object()
+		t.kind, t.object, t.particular = finding.AccessViolation, t.first.object(), mapping != nil
 	}
 }
 

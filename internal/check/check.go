@@ -90,22 +90,22 @@ type rule struct {
 }
 
 var rules = map[string]*rule{
-	boundsTopic:         {classifyOutside, explainOutside},
-	memberTopic:         {aboutObject(finding.OutOfBounds), explainMember},
-	alignmentTopic:      {aboutObject(finding.Misaligned), explainMisaligned},
-	permissionTopic:     {classifyPermission, explainPermission},
-	builtins.ImageTopic: {aboutObject(finding.OutOfBounds), explainImage},
-	divisionTopic:       {always(finding.DivisionByZero), explainDivision},
-	overflowTopic:       {warnOf(finding.Overflow), explainOverflow},
-	conversionTopic:     {warnOf(finding.Overflow), explainConversion},
-	nanTopic:            {always(finding.NaN), explainNaN},
-	uninitTopic:         {classifyUninit, explainUninit},
-	StampTopic:          {classifyStamps, explainRace},
-	raceTopic:           {classifyRace, explainRace},
-	divergenceTopic:     {classifyDivergence, explainDivergence},
-	subGroupTopic:       {always(finding.BarrierDivergence), explainSubGroup},
-	imageFormatTopic:    {aboutObject(finding.AccessViolation), explainImageFormat},
-	asyncTopic:          {always(finding.AsyncCopy), explainAsync},
+	boundsTopic:               {classifyOutside, explainOutside},
+	memberTopic:               {aboutObject(finding.OutOfBounds), explainMember},
+	alignmentTopic:            {aboutObject(finding.Misaligned), explainMisaligned},
+	permissionTopic:           {classifyPermission, explainPermission},
+	builtins.ImageTopic:       {aboutObject(finding.OutOfBounds), explainImage},
+	divisionTopic:             {always(finding.DivisionByZero), explainDivision},
+	overflowTopic:             {warnOf(finding.Overflow), explainOverflow},
+	conversionTopic:           {warnOf(finding.Overflow), explainConversion},
+	nanTopic:                  {always(finding.NaN), explainNaN},
+	uninitTopic:               {classifyUninit, explainUninit},
+	StampTopic:                {classifyStamps, explainRace},
+	raceTopic:                 {classifyRace, explainRace},
+	divergenceTopic:           {classifyDivergence, explainDivergence},
+	builtins.SubGroupTopic:    {always(finding.BarrierDivergence), explainSubGroup},
+	builtins.ImageFormatTopic: {aboutObject(finding.AccessViolation), explainImageFormat},
+	asyncTopic:                {always(finding.AsyncCopy), explainAsync},
 }
 
 func always(kind finding.Kind) func(*Scene, *tally) {

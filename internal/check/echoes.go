@@ -38,7 +38,8 @@ var causes = []func(*tally) bool{
 
 // effects are the bugs that a wrong value can bring about.
 var effects = []finding.Kind{
-	finding.OutOfBounds, finding.NullPointer, finding.Misaligned, finding.DataRace, finding.DivisionByZero, finding.Overflow, finding.NaN,
+	finding.OutOfBounds, finding.NullPointer, finding.Misaligned, finding.DataRace, finding.Uninitialized,
+	finding.DivisionByZero, finding.Overflow, finding.NaN,
 }
 
 func isRace(t *tally) bool { return t.kind == finding.DataRace && !t.warning }
@@ -60,7 +61,7 @@ func withoutUnsynchronised(s *Scene, tallies []*tally) []*tally {
 	}
 	for _, t := range tallies {
 		if slices.ContainsFunc(causes, func(isCause func(*tally) bool) bool { return isCause(t) }) && len(faultyCopies) == 0 &&
-			slices.ContainsFunc(divergences, influenceOf(s.Inserted.source, t).explains) {
+			(!isRace(t) || readsCommonPlace(s.Inserted.source, t)) && slices.ContainsFunc(divergences, influenceOf(s.Inserted.source, t).explains) {
 			dividers = append(dividers, t)
 		}
 	}
@@ -75,6 +76,18 @@ func withoutUnsynchronised(s *Scene, tallies []*tally) []*tally {
 		}
 		return t.kind != finding.AsyncCopy && slices.ContainsFunc(faultyCopies, func(c *tally) bool { return samePlace(c.first.pos, t.first.pos) })
 	})
+}
+
+// readsCommonPlace reports whether a race is on something that the whole group reads, such as a flag.
+// Where each work-item reads its own element, they would part without the race.
+func readsCommonPlace(f *ir.Function, race *tally) bool {
+	own := dependents(f, func(v *ir.Value) bool { return v.Op == ir.LocalID || v.Op == ir.GlobalID })
+	for v := range f.Values {
+		if v.Op == ir.Read && race.spoils(f, v) && !own[v.Args[1]] {
+			return true
+		}
+	}
+	return false
 }
 
 // readsShared reports whether a divisor may come from local memory.

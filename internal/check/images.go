@@ -8,13 +8,10 @@ import (
 	"clinic/internal/ir"
 )
 
-// imageFormatTopic has an image that the function in the text cannot access, for the type of its channels.
-const imageFormatTopic = "image-format"
-
 // insertImages names the image by its object, where the built-in functions could only give its address.
 func insertImages(f *ir.Function, wanted bool) {
 	for v := range f.Values {
-		if notifies(builtins.ImageTopic)(v) || notifies(imageFormatTopic)(v) {
+		if notifies(builtins.ImageTopic)(v) || notifies(builtins.ImageFormatTopic)(v) {
 			start := v.Args[1].Args[0]
 			if v.Args[1] = start.Args[0]; !wanted {
 				v.Args[0] = f.Bool(false)

@@ -13,6 +13,10 @@ type influence struct {
 	values  map[*ir.Value]bool
 	blocks  map[*ir.Block]bool // that run or not because of them
 	objects map[*ir.Object]bool
+	// astray has the values among them that come by a wrong path or from a wrong place.
+	astray map[*ir.Value]bool
+	// guessed says that the bug is a branch which may go either way.
+	guessed bool
 }
 
 func samePlace(a, b *ir.Pos) bool {
@@ -41,19 +45,21 @@ func (t *tally) spoils(f *ir.Function, v *ir.Value) bool {
 	case finding.DivisionByZero:
 		return ir.SDiv <= v.Op && v.Op <= ir.URem
 	case finding.Uninitialized:
-		return v.Op == ir.Branch && t.first.Text == branchUse || reads && t.first.Text == addressUse
+		return v.Pos == t.first.pos && (v.Op == ir.Branch && t.first.Text == branchUse || (v.Op == ir.Touch || v.Op.IsAccess()) && t.first.Text == addressUse)
 	}
 	return reads && (v.Args[0].Op != ir.Const || int(t.object) >= len(f.Objects) || f.StaticObject(v.Args[0]).MayAlias(f.Objects[t.object]) &&
 		(t.kind == finding.DataRace || v.Args[0].Int == uint64(t.object)))
 }
 
 func newInfluence(f *ir.Function) *influence {
-	return &influence{f, map[*ir.Value]bool{}, map[*ir.Block]bool{}, map[*ir.Object]bool{}}
+	return &influence{f: f, values: map[*ir.Value]bool{}, blocks: map[*ir.Block]bool{}, objects: map[*ir.Object]bool{}}
 }
 
 func influenceOf(f *ir.Function, cause *tally) *influence {
 	in := newInfluence(f)
+	in.guessed = cause.kind == finding.Uninitialized
 	in.spread(func(v *ir.Value) bool { return cause.spoils(f, v) })
+	in.astray = dependents(f, func(v *ir.Value) bool { return v.Op == ir.Phi && in.joins(v) || v.Op == ir.Read && in.any(v.Args[1]) })
 	return in
 }
 
@@ -81,14 +87,32 @@ func (in *influence) spread(spoilt func(*ir.Value) bool) {
 	}
 }
 
+// dependents returns the values that pass a test, and all that are computed from those.
+func dependents(f *ir.Function, test func(*ir.Value) bool) map[*ir.Value]bool {
+	found := map[*ir.Value]bool{}
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Values {
+			if !found[v] && (test(v) || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return found[arg] })) {
+				found[v], changed = true, true
+			}
+		}
+	}
+	return found
+}
+
 func (in *influence) any(values ...*ir.Value) bool {
 	return slices.ContainsFunc(values, func(v *ir.Value) bool { return in.values[v] })
+}
+
+func (in *influence) joins(phi *ir.Value) bool {
+	return slices.ContainsFunc(phi.Block.Preds, func(pred *ir.Block) bool { return in.blocks[pred] })
 }
 
 func (in *influence) reaches(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Phi:
-		if slices.ContainsFunc(v.Block.Preds, func(pred *ir.Block) bool { return in.blocks[pred] }) {
+		if in.joins(v) {
 			return true
 		}
 	case ir.Write:
@@ -115,8 +139,11 @@ func (in *influence) explains(effect *tally) bool {
 			explained = ir.SDiv <= v.Op && v.Op <= ir.URem && in.any(v.Args[1])
 		case finding.Overflow, finding.NaN:
 			explained = v.Pos == effect.first.pos && in.any(v.Args...)
+		case finding.Uninitialized: // only a wrong path or place leaves something unwritten, or reads that
+			explained = v.Pos == effect.first.pos && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return in.astray[arg] })
 		default:
-			explained = v.Op == ir.Touch && in.any(v.Args[:2]...) && (v.Args[0].Op != ir.Const || effect.kind == finding.DataRace || v.Args[0].Int == uint64(effect.object))
+			explained = v.Op == ir.Touch && (in.values[v] || in.guessed && in.blocks[v.Block]) &&
+				(v.Args[0].Op != ir.Const || effect.kind == finding.DataRace || v.Args[0].Int == uint64(effect.object))
 		}
 		if explained {
 			return true

@@ -71,6 +71,8 @@ type tally struct {
 	site
 	first event
 	count uint64
+	// particular says that the rule looked at more than the first argument, so another event may belong elsewhere.
+	particular bool
 	// lowest and highest are the extremes of the bytes that they reached.
 	lowest, highest int64
 	needed          int64 // the size that would have sufficed for all accesses to the object
@@ -91,6 +93,7 @@ type Log struct {
 	Scene   *Scene
 	tallies map[site]*tally
 	scratch tally
+	recent  [8]repetition
 	copies  map[uint64]*groupCopies // by group
 	stopped []party
 
@@ -127,13 +130,35 @@ func (l *Log) record(e event) {
 	if pos := t.first.pos; pos != nil {
 		t.file, t.line = pos.File, pos.Line
 	}
-	l.add(t)
+	if total := l.add(t); e.notify != nil && !t.particular && len(e.args) > 0 {
+		l.recent[e.notify.ID%len(l.recent)] = repetition{e.notify, e.args[0], int64(e.Extent.Size), total}
+	}
 }
 
-func (l *Log) add(t *tally) {
+// A repetition is a notice whose like have been classified before. A bug in every work-item gives millions.
+type repetition struct {
+	notify *ir.Value
+	first  uint64 // argument
+	size   int64
+	tally  *tally
+}
+
+// Repeats counts a notice, and returns true, if that is all that Notify would do.
+func (l *Log) Repeats(notify *ir.Value, item engine.Item, args []uint64) bool {
+	r := &l.recent[notify.ID%len(l.recent)]
+	if r.notify != notify || r.first != args[0] || item.Compare(r.tally.first.item) <= 0 {
+		return false
+	}
+	if r.tally.count++; len(args) > 1 {
+		r.tally.lowest, r.tally.highest = min(r.tally.lowest, int64(args[1])), max(r.tally.highest, int64(args[1])+r.size-1)
+	}
+	return true
+}
+
+func (l *Log) add(t *tally) (total *tally) {
 	if known := l.tallies[t.site]; known != nil {
 		known.add(t)
-		return
+		return known
 	}
 	if l.tallies == nil {
 		l.tallies = map[site]*tally{}
@@ -141,6 +166,7 @@ func (l *Log) add(t *tally) {
 	own := *t
 	own.first.args = slices.Clone(t.first.args)
 	l.tallies[t.site] = &own
+	return &own
 }
 
 // Merge adds what another thread has collected.

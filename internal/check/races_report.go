@@ -51,7 +51,7 @@ func classifyRace(s *Scene, t *tally) {
 		x, y = y, x
 	}
 	e.race, e.pos, e.item, e.Extent = race{x, y}, x.site.pos, x.item, x.site.extent
-	t.kind, t.object = finding.DataRace, cmp.Or(x.site.object, e.object())
+	t.kind, t.object, t.particular = finding.DataRace, cmp.Or(x.site.object, e.object()), true
 	if t.object != e.object() { // the two reach the memory through different arguments
 		e.args[0], e.args[1] = uint64(t.object), e.args[1]+s.Subject(e.object()).Address-s.Subject(t.object).Address
 	}

@@ -106,7 +106,7 @@ func (k *Kernel) build(r recipe) (*build, error) {
 		b.spareBindings = spareBindings
 	}
 	if b.settings.Engine != options.Interp {
-		b.prover = prove.New(f)
+		b.prover, b.size = prove.New(f), f.Size()
 	}
 	if err := k.program.bindFixed(b); err != nil {
 		return nil, err

@@ -69,26 +69,29 @@ func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 
 // runGroups returns how many groups surely finished, which is fewer than all if the launch was stopped.
 func (r *run) runGroups(b *build) (finished uint64, err error) {
-	assigned, err := b.assign(&r.Launch)
-	if err != nil {
-		return 0, err
-	}
-	r.table.bindShadows(assigned.used)
-	if assigned.rehearsal > 0 {
-		r.suspects = make([]bool, len(b.f.Objects))
-		if finished, err = r.share(assigned, 0, assigned.rehearsal, 1); err != nil || finished < assigned.rehearsal {
+	for total := r.Grid.GroupCount(); finished < total; {
+		assigned, err := b.assign(&r.Launch, finished)
+		if err != nil {
 			return finished, err
 		}
-		b.rehearsed(&r.Launch, r.suspects)
-		if r.suspects = nil; finished == r.Grid.GroupCount() {
-			return finished, nil
+		if finished == 0 { // the interpreter comes first if at all, and needs every shadow
+			r.table.bindShadows(assigned.used)
 		}
-		if assigned, err = b.assign(&r.Launch); err != nil {
-			return 0, err
+		j := &job{run: r, assignment: assigned, next: finished, end: total}
+		if r.suspects = nil; assigned.rehearsal {
+			r.suspects, j.end = make([]bool, len(b.f.Objects)), min(total, finished+assigned.granularity)
+		}
+		j.share(b.settings.Threads)
+		if finished += j.finished; j.err != nil || finished < j.end {
+			return finished, j.err
+		}
+		if assigned.rehearsal {
+			b.rehearsed(&r.Launch, r.suspects)
+		} else if assigned.patience > 0 {
+			b.spent(j.workingTime)
 		}
 	}
-	rest, err := r.share(assigned, finished, r.Grid.GroupCount(), b.settings.Threads)
-	return finished + rest, err
+	return finished, nil
 }
 
 func (k *Kernel) recipeFor(launch *Launch) recipe {
@@ -129,6 +132,9 @@ type listener struct {
 }
 
 func (l *listener) Notify(notify *ir.Value, item engine.Item, args []uint64) {
+	if l.Repeats(notify, item, args) {
+		return
+	}
 	topic := notify.Aux.(ir.Notice).Topic
 	if suspects := l.run.suspects; (topic == prove.DoubtTopic || topic == check.StampTopic) && args[0] < uint64(len(suspects)) {
 		suspects[args[0]] = true

@@ -3,8 +3,6 @@ package kernel
 import (
 	"sync"
 	"time"
-
-	"clinic/internal/engine"
 )
 
 // worthAThread is the least work that repays waking another thread, and worthAChunk the least that
@@ -14,33 +12,39 @@ const (
 	worthAChunk  = 5 * time.Microsecond
 )
 
-// A job deals out the groups of a launch in order, in ranges that shrink towards the end.
+// A job deals out some groups of a launch in order, in ranges that shrink towards the end.
 //
 // The launching goroutine works too, and then waits only for the helpers that have taken a range.
 // One that wakes later finds nothing left, and never touches the run, which may be in new use.
 type job struct {
-	run     *run
-	program engine.Program
+	run *run
+	assignment
+	started time.Time
 	workers sync.WaitGroup
 
-	mutex       sync.Mutex
+	mutex sync.Mutex
+	// The groups from next up to end are still to be dealt. The end moves up when patience runs out.
 	next, end   uint64
 	unit        uint64 // every range but the last is a multiple of it
 	shares      uint64 // a range is this fraction of what is left
-	finished    uint64
+	finished    uint64 // groups that surely did
+	abandoned   bool
 	err         error
 	workingTime time.Duration
 }
 
-// share runs a range of groups on as many threads as pay, and returns how many surely finished.
-func (r *run) share(assigned assignment, from, to uint64, threads int) (finished uint64, err error) {
-	j := &job{run: r, program: assigned.Program, next: from, end: to, unit: assigned.granularity}
-	helpers := min(uint64(max(threads, 1)), (to-from+j.unit-1)/j.unit) - 1
-	if last := time.Duration(assigned.duration.Load()); last > 0 {
+// share runs the groups on as many threads as pay.
+func (j *job) share(threads int) {
+	groups := j.end - j.next
+	j.started, j.unit = time.Now(), j.granularity
+	helpers := min(uint64(max(threads, 1)), (groups+j.unit-1)/j.unit) - 1
+	if last := time.Duration(j.duration.Load()); last > 0 {
 		helpers = min(helpers, uint64(last/worthAThread))
-		j.unit *= uint64(float64((to-from)/j.unit)*float64(worthAChunk)/float64(last)) + 1
+		j.unit *= uint64(float64(groups/j.unit)*float64(worthAChunk)/float64(last)) + 1
 	}
-	j.shares = 1 + 3*helpers
+	if j.shares = 1 + 3*helpers; j.patience > 0 {
+		j.shares = groups + 1
+	}
 	first, end := j.take(true)
 	for range helpers {
 		go func() {
@@ -51,33 +55,36 @@ func (r *run) share(assigned assignment, from, to uint64, threads int) (finished
 	}
 	j.work(first, end)
 	j.workers.Wait()
-	assigned.duration.Store(int64(j.workingTime))
-	return j.finished, j.err
+	j.duration.Store(int64(j.workingTime))
 }
 
 // take returns the next range, which is empty at the end. The launch waits for whoever joins and gets one.
 func (j *job) take(join bool) (first, end uint64) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
+	if j.abandoned || j.next == j.end {
+		return 0, 0
+	}
 	first = j.next
 	j.next = min(j.end, first+((j.end-first)/j.shares/j.unit+1)*j.unit)
-	if join && first < j.next {
+	if j.patience > 0 && time.Since(j.started) > j.patience {
+		j.end = j.next
+	}
+	if join {
 		j.workers.Add(1)
 	}
 	return first, j.next
 }
 
 func (j *job) work(first, end uint64) {
-	if first == end {
-		return
-	}
 	defer j.workers.Done()
 	started := time.Now()
 	finished, err := j.runRanges(first, end)
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.workingTime += time.Since(started)
-	j.next, j.finished = j.end, j.finished+finished
+	// Whether all is dealt, or it was stopped or failed, nobody should start anything more.
+	j.abandoned, j.finished = true, j.finished+finished
 	if err != nil {
 		j.err = err
 	}
@@ -87,7 +94,7 @@ func (j *job) runRanges(first, end uint64) (finished uint64, err error) {
 	defer recoverAs(&err)
 	host := &listener{run: j.run}
 	host.Scene = &j.run.scene
-	runner, err := j.program.Start(&j.run.Launch, host)
+	runner, err := j.Start(&j.run.Launch, host)
 	if err != nil {
 		return 0, err
 	}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"clinic/internal/check/prove"
 	"clinic/internal/engine"
@@ -16,10 +17,11 @@ import (
 // tiers chooses the engine for each launch of a build, and keeps its machine code.
 type tiers struct {
 	prover      *prove.Prover // nil if the kernel is only ever interpreted
+	size        int           // of the kernel
 	plans       map[string]*plan
 	key         []byte
 	variants    []*variant
-	interpreted float64 // nanoseconds, estimated
+	interpreted time.Duration // since the last compilation
 }
 
 // A plan is what is known about launches with one key.
@@ -54,12 +56,13 @@ const (
 	exactVariants = 2
 )
 
-// Rough costs in nanoseconds. Compiling counts for a third of its time, as the code is often in the cache.
+// Rough costs. Compiling counts for a third of its time, as the code is often in the cache.
 const (
-	interpretOperation = 3
-	interpretLaunch    = 3e3
-	compileKernel      = 5e6
-	compileOperation   = 50e3
+	interpretOperation = 3 * time.Nanosecond
+	compileKernel      = 5 * time.Millisecond
+	compileOperation   = 50 * time.Microsecond
+	// A kernel that compiles faster than this never risks a long group in the interpreter, which cannot hand it over.
+	quickCompilation = 100 * time.Millisecond
 )
 
 // An assignment is how some groups of a launch run.
@@ -68,46 +71,62 @@ type assignment struct {
 	granularity uint64 // the ranges of groups should be multiples of it
 	duration    *atomic.Int64
 	used        []bool // see variant; nil for all objects
-	// rehearsal is how many groups to run before calling rehearsed, or 0 to run all.
-	rehearsal uint64
+	// patience is how long the interpreter may go on starting groups before it should ask again, or 0 for ever.
+	patience time.Duration
+	// rehearsal says to run granularity groups, and then to call rehearsed.
+	rehearsal bool
 }
 
-func (b *build) assign(launch *engine.Launch) (assignment, error) {
+// assign chooses the engine for a launch's groups from the given one on.
+func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	interpreted := assignment{granularity: 1, duration: new(atomic.Int64)}
+	var err error
+	chosen, grid := assignment{granularity: 1, duration: new(atomic.Int64)}, &launch.Grid
 	if b.prover != nil {
 		p := b.plan(launch)
-		p.groups += launch.Grid.GroupCount()
-		if interpreted.rehearsal = b.rehearsal(p, &launch.Grid); interpreted.rehearsal == 0 {
-			var err error
+		// As many groups as may share a vector, so that the rest still fill theirs.
+		chosen.granularity = max(uint64(jit.MaxLanes)>>bits.Len64(grid.Local[0]-1), 1)
+		if from == 0 {
+			p.groups += grid.GroupCount()
+		}
+		if chosen.rehearsal = b.rehearsalPays(p, chosen.granularity); !chosen.rehearsal {
 			if p.variant == nil {
-				p.variant, err = b.variant(&launch.Grid, p)
+				p.variant, err = b.variant(grid, p, grid.GroupCount()-from)
 			}
 			if err != nil {
 				return assignment{}, err
 			}
-			if interpreted.duration = &p.duration; p.variant != nil {
-				return assignment{p.variant.Program, p.variant.Granularity(), &p.duration, p.variant.used, 0}, nil
+			if p.variant != nil {
+				return assignment{Program: p.variant.Program, granularity: p.variant.Granularity(), duration: &p.duration, used: p.variant.used}, nil
 			}
+			chosen.duration, chosen.patience = &p.duration, b.compileTime()-b.interpreted
 		}
 	}
-	var err error
-	interpreted.Program, err = b.interpreter()
-	return interpreted, err
+	chosen.Program, err = b.interpreter()
+	return chosen, err
 }
 
-// rehearsal returns how many groups to interpret so that the others can skip checks, if that pays.
-// Interpreting one costs about as much as the checks of some hundreds.
-func (b *build) rehearsal(p *plan, grid *engine.Grid) uint64 {
-	const worthwhile, boundedWork = 256, 1e8
-	// As many as may share a vector, so that the rest still fill theirs.
-	groups := min(max(uint64(jit.MaxLanes)>>bits.Len64(grid.Local[0]-1), 1), grid.GroupCount())
-	// Forcing the JIT is for those who want to see all that it can do.
-	if !p.facts.Rehearsable || p.facts.Work > boundedWork || p.groups < worthwhile*groups && (b.settings.Engine != options.JIT || p.groups < 2*groups) {
-		return 0
+func (b *build) compileTime() time.Duration {
+	return compileKernel + compileOperation*time.Duration(b.size)
+}
+
+// spent takes note of time in the interpreter.
+func (b *build) spent(duration time.Duration) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.interpreted += duration
+}
+
+// rehearsalPays reports whether to interpret some groups so that the others can skip checks.
+// That costs about as much as the checks of some hundred times as many.
+func (b *build) rehearsalPays(p *plan, groups uint64) bool {
+	const mostWork = 1e8
+	worthwhile := 256 * groups
+	if b.settings.Engine == options.JIT {
+		worthwhile = 2 * groups // whoever forces it wants to see all that it can do
 	}
-	return groups
+	return p.facts.Rehearsable && p.facts.Bounded && p.facts.Work < mostWork && p.groups >= worthwhile
 }
 
 // rehearsed takes the result of a rehearsal: the objects that it could not clear.
@@ -132,7 +151,7 @@ func (b *build) plan(launch *engine.Launch) *plan {
 }
 
 // variant finds or compiles code for a launch. It returns nil if that would not pay yet.
-func (b *build) variant(grid *engine.Grid, p *plan) (*variant, error) {
+func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, error) {
 	facts := p.facts
 	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid), p.rehearsed}, facts, 0
 	for _, v := range b.variants {
@@ -144,8 +163,8 @@ func (b *build) variant(grid *engine.Grid, p *plan) (*variant, error) {
 		}
 		general, alike = general.Join(v.facts), alike+1
 	}
-	b.interpreted += interpretLaunch + interpretOperation*facts.Work*float64(engine.Volume(grid.Global))
-	if b.settings.Engine == options.Auto && b.interpreted < compileKernel+compileOperation*float64(b.f.Size()) {
+	expected := float64(b.interpreted) + float64(interpretOperation)*facts.Work*float64(groups*grid.GroupSize())
+	if cost := b.compileTime(); b.settings.Engine == options.Auto && expected < float64(cost) && (facts.Bounded || cost > quickCompilation) {
 		return nil, nil
 	}
 	b.interpreted = 0

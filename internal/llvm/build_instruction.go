@@ -190,6 +190,9 @@ func (b Builder) Phi(values []Value, from []Block) Value {
 	return Value{phi}
 }
 
+// AddIncoming adds a value to a phi.
+func (v Value) AddIncoming(value Value, from Block) { C.LLVMAddIncoming(v.c, &value.c, &from.c, 1) }
+
 // Jump ends a block.
 func (b Builder) Jump(to Block) { C.LLVMBuildBr(b.c, to.c) }
 

@@ -52,6 +52,10 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 		result:     &code{layout: plan.Layout, scattered: plan.Scattered},
 		invariants: map[invariant]llvm.Value{}, stacked: map[*ir.Object]llvm.Value{}, methods: map[*ir.Value]string{},
 	}
+	for lane := range e.lanes {
+		item, _ := plan.Layout.Item(0, 0, lane)
+		e.result.laneItems = append(e.result.laneItems, item)
+	}
 	defer e.Dispose()
 	defer e.entry.Dispose()
 	e.declare(module, options.Target)

@@ -1,7 +1,7 @@
 package jit
 
 import (
-	"slices"
+	"maps"
 
 	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
@@ -16,9 +16,9 @@ type regionEmitter struct {
 	// A null mask has every lane.
 	entryMask, mask llvm.Value
 
-	starts  []llvm.Block           // by block ID
-	arrived map[*ir.Block]variable // the lanes that wait at a block that may run for only some
-	phis    map[*ir.Value]variable
+	starts []start // by block ID
+	// parked is what the lanes that wait at later blocks bring there.
+	parked parking
 
 	values []value // by value ID
 	// widened has the vectors made of scalars, or computed on demand, on the way to the current place.
@@ -29,22 +29,15 @@ type regionEmitter struct {
 func (e *emitter) emitRegion(index int, mask llvm.Value, after llvm.Block) {
 	region := e.plan.Regions[index]
 	e.regionEmitter = regionEmitter{
-		region: region, regionIndex: index, entryMask: mask,
-		starts: make([]llvm.Block, region.Func.BlockCount()), values: make([]value, region.Func.ValueCount()),
-		arrived: map[*ir.Block]variable{}, phis: map[*ir.Value]variable{},
+		region: region, regionIndex: index, entryMask: mask, parked: parking{},
+		starts: make([]start, region.Func.BlockCount()), values: make([]value, region.Func.ValueCount()),
 	}
 	for _, b := range region.CFG.Order {
-		e.starts[b.ID] = e.newBlock()
-		if len(region.Step(b).Waiting) > 0 {
-			e.arrived[b] = e.newVariable(llvm.ConstZero(e.vectorType(ir.I1)))
-		}
-		for _, phi := range b.Phis() {
-			e.phis[phi] = e.newVariable(llvm.ConstZero(e.typeOf(phi.Type, e.shape(phi))))
-		}
+		e.starts[b.ID].block = e.newBlock()
 	}
-	e.Jump(e.starts[region.CFG.Order[0].ID])
+	e.Jump(e.towards(region.CFG.Order[0]))
 	for _, b := range region.CFG.Order {
-		e.MoveTo(e.starts[b.ID])
+		e.MoveTo(e.starts[b.ID].block)
 		e.scoped(func() {
 			e.enter(b)
 			e.emitBody(b.Values[len(b.Phis()) : len(b.Values)-1])
@@ -53,25 +46,18 @@ func (e *emitter) emitRegion(index int, mask llvm.Value, after llvm.Block) {
 	}
 }
 
-// take empties a variable, which keeps it from being live around an enclosing loop.
-func (e *emitter) take(v variable) llvm.Value {
-	value := e.get(v)
-	e.set(v, llvm.ConstZero(v.typ))
-	return value
-}
-
 func (e *emitter) enter(b *ir.Block) {
 	step := e.region.Step(b)
+	e.mergeParked(b)
 	for _, phi := range b.Phis() {
-		e.define(phi, e.take(e.phis[phi]))
+		e.define(phi, e.parked.take(cargo{b, phi}))
 	}
-	e.mask = e.entryMask
-	if len(step.Waiting) > 0 {
-		e.mask = e.take(e.arrived[b])
+	if e.mask = e.entryMask; len(step.Waiting) > 0 {
+		e.mask = e.parked.take(cargo{block: b})
 	}
 	if step.Guarded {
 		body := e.newBlock()
-		e.Branch(e.any(e.mask), body, e.starts[step.Waiting[0].ID])
+		e.Branch(e.any(e.mask), body, e.towards(step.Waiting[0]))
 		e.MoveTo(body)
 	}
 }
@@ -87,19 +73,20 @@ func (e *emitter) leave(b *ir.Block, after llvm.Block) {
 				func() llvm.Value { return e.maskBits(e.mask) })
 		}
 		e.follow(b, b.Succs[0], e.mask)
-		e.Jump(e.starts[step.Next[0].ID])
+		e.Jump(e.towards(step.Next[0]))
 	case step.Divergent:
 		condition := e.vector(end.Args[0])
 		e.follow(b, b.Succs[0], e.and(e.mask, condition))
 		e.follow(b, b.Succs[1], e.and(e.mask, e.Not(condition)))
-		e.Jump(e.starts[step.Next[0].ID])
+		e.Jump(e.towards(step.Next[0]))
 	default:
-		edges := []llvm.Block{e.newBlock(), e.newBlock()}
+		edges, parked := []llvm.Block{e.newBlock(), e.newBlock()}, e.parked
 		e.Branch(e.base(end.Args[0]), edges[0], edges[1])
 		for i, edge := range edges {
 			e.MoveTo(edge)
+			e.parked = maps.Clone(parked)
 			e.scoped(func() { e.follow(b, b.Succs[i], e.mask) })
-			e.Jump(e.starts[step.Next[i].ID])
+			e.Jump(e.towards(step.Next[i]))
 		}
 	}
 }
@@ -111,15 +98,15 @@ func (e *emitter) follow(from, to *ir.Block, lanes llvm.Value) {
 	for _, phi := range to.Phis() {
 		value := e.as(phi.Args[to.PredIndex(from)], e.shape(phi))
 		if others {
-			value = e.Select(lanes, value, e.get(e.phis[phi]))
+			value = e.Select(lanes, value, e.parked[cargo{to, phi}])
 		}
-		e.set(e.phis[phi], value)
+		e.parked[cargo{to, phi}] = value
 	}
-	if arrived, partial := e.arrived[to]; partial {
+	if len(e.region.Step(to).Waiting) > 0 {
 		if others {
-			lanes = e.Binary(llvm.OpOr, lanes, e.get(arrived))
+			lanes = e.Binary(llvm.OpOr, lanes, e.parked[cargo{block: to}])
 		}
-		e.set(arrived, lanes)
+		e.parked[cargo{block: to}] = lanes
 	}
 }
 
@@ -161,41 +148,4 @@ func (e *emitter) forEachLane(mask llvm.Value, body func(lane llvm.Value)) {
 	e.scoped(func() { body(e.Intrinsic("llvm.cttz", []llvm.Type{bits.Type()}, bits, e.constant(ir.I1, 1))) })
 	e.Jump(header)
 	e.MoveTo(after)
-}
-
-// isBrief reports whether a loop surely ends within a few rounds, and so need not look for a stop.
-// Those are the loops that LLVM may unroll.
-func isBrief(cfg *ir.CFG, loop *ir.Loop) bool {
-	rounds := 256
-	if slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return cfg.LoopOf(b) != loop }) {
-		rounds = 16
-	}
-	latch := loop.Blocks[len(loop.Blocks)-1]
-	for _, b := range loop.Blocks {
-		if len(b.Succs) < 2 || !cfg.Dominates(b, latch) {
-			continue
-		}
-		for side, succ := range b.Succs {
-			if !cfg.Contains(loop, succ) && slices.ContainsFunc(loop.Header.Phis(), func(counter *ir.Value) bool {
-				return reaches(counter, latch, b.Terminator().Args[0], uint64(1-side), rounds)
-			}) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// reaches reports whether a condition that depends on a loop's counter alone takes a value within some rounds.
-func reaches(counter *ir.Value, latch *ir.Block, condition *ir.Value, wanted uint64, rounds int) bool {
-	back := counter.Block.PredIndex(latch)
-	count, known := counter.Args[1-back].Constant(nil, 0)
-	for ; known && rounds > 0; rounds-- {
-		outcome, decided := condition.Constant(counter, count)
-		if !decided || outcome == wanted {
-			return decided
-		}
-		count, known = counter.Args[back].Constant(counter, count)
-	}
-	return false
 }

@@ -62,10 +62,12 @@ type Program struct {
 
 // code is one compiled function, and what its callers must know about it.
 type code struct {
-	entry   uintptr
-	layout  simd.Layout
-	scratch scratchLayout
-	sites   []site
+	entry  uintptr
+	layout simd.Layout
+	// laneItems has each lane's work-item, counted from the first lane's.
+	laneItems []engine.Item
+	scratch   scratchLayout
+	sites     []site
 	// barriers has the barrier that starts each region but the first.
 	barriers    []*ir.Value
 	scattered   bool

@@ -80,13 +80,14 @@ func (r *runner) run(c *code, first, end uint64) bool {
 func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 	switch s.kind {
 	case notifyLanes:
+		first, _ := r.code.layout.Item(group, vector, 0)
 		for lane := range lanesOf(word) {
 			r.args = r.args[:0]
 			for i, arg := range s.value.Args[1:] {
 				r.args = append(r.args, r.argument(s, i, arg.Type, lane))
 			}
-			item, _ := r.code.layout.Item(group, vector, lane)
-			r.host.Notify(s.value, item, r.args)
+			step := r.code.laneItems[lane]
+			r.host.Notify(s.value, engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, r.args)
 		}
 	case findObjects:
 		for lane := range lanesOf(word) {
