@@ -350,10 +350,20 @@ func (b *Buffer) viewFor(e *Event) memory.View {
 	return v
 }
 
+// bounds returns the object that a kernel must stay within. In shared memory
+// that is the parent of a sub-buffer, as Khronos's tests go from one part to the next.
+func (b *Buffer) bounds() *Buffer {
+	if b.block != nil && b.Parent != nil && b.Image == nil {
+		return b.Parent
+	}
+	return b
+}
+
 // releasedView shows a kernel a buffer that was released before its launch was enqueued.
 func (b *Buffer) releasedView() memory.View {
+	bounds := b.bounds()
 	return memory.View{
-		Offset: b.offset, Size: b.Size, SubBuffer: b.Parent != nil && b.Image == nil, Shared: b.shared,
+		Offset: bounds.offset, Size: bounds.Size, SubBuffer: bounds.Parent != nil && b.Image == nil, Shared: b.shared || b.block != nil && b.Image == nil,
 		ReadOnly: b.Flags&ReadOnly != 0, WriteOnly: b.Flags&WriteOnly != 0,
 		Created: b.created, Released: b.released,
 	}

@@ -103,13 +103,12 @@ func (p *Program) Compile(options string, headers []NamedHeader, done func()) er
 	if err := p.checkRebuild(); err != nil {
 		return err
 	}
-	// The name tells units apart once they are linked, even if they come from binaries.
-	input := openclc.Input{Name: fmt.Sprintf("<unit-%08x>", crc32.ChecksumIEEE([]byte(p.Source)))}
+	input := openclc.Input{Name: nameOf(p.Source)}
 	for _, h := range headers {
 		if h.Program.origin != fromSource {
 			return InvalidOperation.Because("the header %q is not a program made from source", h.Name).seeing(creation(h.Program))
 		}
-		input.Headers = append(input.Headers, openclc.Header{Name: h.Name, Source: h.Program.Source})
+		input.Headers = append(input.Headers, openclc.Header{Name: h.Name, Source: named(h.Program.Source)})
 	}
 	b := &build{binary: binary{kind: CompiledObject, options: options}, badOptions: InvalidCompilerOptions, failure: CompileProgramFailure}
 	return p.perform(b, options, done, p.frontEnd(b, input))
@@ -129,17 +128,21 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 	input.Source = p.Source
 	b.source, b.selfContained = p.Source, input.Name == ""
 	if !b.selfContained {
-		b.source = named(input.Name, p.Source)
-		// The first header of a name counts for the compiler, and the last section of a name for findings.
-		for _, h := range slices.Backward(input.Headers) {
-			b.source += named(openclc.HeaderDirectory+"/"+h.Name, h.Source)
+		b.source = named(p.Source)
+		for _, h := range input.Headers {
+			b.source += h.Source
 		}
 	}
 	return func() error { return b.compile(input) }
 }
 
-// named marks a text with the name that positions have for it, so that findings can pick it from several.
-func named(name, text string) string { return fmt.Sprintf("#line 1 %q\n%s\n", name, text) }
+// nameOf returns what positions call a unit or a header. It tells texts apart once they are linked, even from binaries.
+func nameOf(text string) string { return fmt.Sprintf("<text-%08x>", crc32.ChecksumIEEE([]byte(text))) }
+
+// named marks a text with its name, so that findings can pick it from several.
+func named(text string) string {
+	return fmt.Sprintf("#line 1 %q\n%s\n", nameOf(text), strings.TrimPrefix(text, "\ufeff"))
+}
 
 // Link joins compiled objects and libraries. If only the linking itself fails there is a program too, for its log.
 // The callback that done returns for that program may be nil.

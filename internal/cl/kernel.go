@@ -114,7 +114,9 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 		case ir.ValueParam:
 			arg.value, refusal = valueArg(param, size, value, handles)
 		case ir.BufferParam:
-			arg.buffer, refusal = k.bufferArg(param, size, value, handles)
+			if arg.buffer, refusal = k.bufferArg(param, size, value, handles); arg.buffer != nil {
+				arg.offset = arg.buffer.offset - arg.buffer.bounds().offset
+			}
 		case ir.ImageParam:
 			return k.imageArg(param, size, value, handles)
 		case ir.SamplerParam:

@@ -71,3 +71,15 @@ func TestFreedBlocksAreForgottenInTheEnd(t *testing.T) {
 		t.Errorf("%d blocks are remembered", len(r.shared.blocks))
 	}
 }
+
+func TestSubBufferOfSharedMemoryIsBoundedByItsParent(t *testing.T) {
+	r := newRig(t)
+	block := r.block(FineGrained, 512)
+	parent := must(r.context.NewBuffer(here, UseHostPtr, 256, block))
+	k := r.kernel(r.program(), "put", must(parent.NewSubBuffer(here, 0, 128, 1)), 9)
+	must(blocking(r.queue).Launch(k, items(127, 2)))
+	r.expect("out-of-bounds: 'out'")
+	if got := (block + 255).Bytes(2); got[0] != 9 || got[1] != 0 {
+		t.Errorf("the bytes around the parent's end are %v", got)
+	}
+}

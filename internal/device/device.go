@@ -61,7 +61,7 @@ func Default() Device {
 		CacheLine:     64,
 		BaseAlignment: 128,
 
-		MaxConstantBuffer: 4 << 30,
+		MaxConstantBuffer: 64 << 20,
 		MaxConstantArgs:   512,
 		MaxImageArgs:      128,
 		MaxGlobalVariable: 64 << 20,

@@ -1,8 +1,8 @@
 // Units, a header and a library go through binaries and are linked, and findings quote the right one.
 #include "host.h"
 
-static cl_program compiled(const char *source) {
-    cl_program header = program_of("static void in_header(__global int *x) { x[-1] = 1; }"), unit = program_of(source);
+static cl_program compiled(const char *header_source, const char *source) {
+    cl_program header = program_of(header_source), unit = program_of(source);
     OK(clCompileProgram(unit, 0, NULL, "-DSTEP=5", 1, &header, (const char *[]){"own/header.h"}, NULL, NULL));
     OK(clReleaseProgram(header));
     return unit;
@@ -24,8 +24,10 @@ static cl_program stored(cl_program program, cl_program_binary_type wanted) {
 int main(void) {
     open_device();
     cl_int status;
-    cl_program helper = compiled("void step_up(__global int *x, int i) { x[i] += STEP; }");
-    cl_program caller = compiled("#include \"own/header.h\"\nvoid step_up(__global int *x, int i);\n"
+    cl_program helper = compiled("// another header of the same name",
+                                 "void step_up(__global int *x, int i) { x[i] += STEP; }");
+    cl_program caller = compiled("\xef\xbb\xbfstatic void in_header(__global int *x) { x[-1] = 1; }",
+                                 "#include \"own/header.h\"\nvoid step_up(__global int *x, int i);\n"
                                  "__kernel void entry(__global int *x, int mode) {\n"
                                  "    step_up(x, mode == 1);\n"
                                  "    if (mode == 2) x[2] = 0;\n"

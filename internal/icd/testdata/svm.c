@@ -62,7 +62,7 @@ static void fine_grained(void) {
     run_on(sum, nodes[0], 1);
     CHECK(nodes[0]->value == 33);
     clSVMFree(context, nodes[2]);
-    run(sum, 1); // finding: out-of-bounds n->value
+    run(sum, 1); // finding: use-after-free n->value
 
     int freed = 0;
     OK(clEnqueueSVMFree(queue, 2, (void **)nodes, free_all, &freed, 0, NULL, NULL) | clFinish(queue));
