@@ -22,6 +22,10 @@ func subGroupSize(c *call) *ir.Value {
 	return c.b.OpConst(ir.UMin, c.b.Op(ir.Sub, c.asInt(c.volume(localSize)), first), c.wavefrontSize)
 }
 
+func maxSubGroupSize(c *call) *ir.Value {
+	return c.b.OpConst(ir.UMin, c.asInt(c.volume(ask(ir.LocalSize))), c.wavefrontSize)
+}
+
 func subGroupCount(size query) rule {
 	return nullary(func(c *call) *ir.Value {
 		return c.b.OpConst(ir.UDiv, c.b.OpConst(ir.Add, c.volume(size), c.wavefrontSize-1), c.wavefrontSize)
@@ -37,12 +41,10 @@ func subGroupRules() map[string]rule {
 	}
 	direct := shuffle(func(_ *call, operand *ir.Value) *ir.Value { return operand })
 	table := map[string]rule{
-		"get_sub_group_local_id": nullary(laneNumber),
-		"get_sub_group_size":     nullary(subGroupSize),
-		"get_sub_group_id":       nullary(func(c *call) *ir.Value { return c.b.OpConst(ir.UDiv, c.itemNumber(), c.wavefrontSize) }),
-		"get_max_sub_group_size": nullary(func(c *call) *ir.Value {
-			return c.b.OpConst(ir.UMin, c.volume(ask(ir.LocalSize)), c.wavefrontSize)
-		}),
+		"get_sub_group_local_id":      nullary(laneNumber),
+		"get_sub_group_size":          nullary(subGroupSize),
+		"get_sub_group_id":            nullary(func(c *call) *ir.Value { return c.b.OpConst(ir.UDiv, c.itemNumber(), c.wavefrontSize) }),
+		"get_max_sub_group_size":      nullary(maxSubGroupSize),
 		"get_num_sub_groups":          subGroupCount(localSize),
 		"get_enqueued_num_sub_groups": subGroupCount(ask(ir.LocalSize)),
 
@@ -118,11 +120,11 @@ func (c *call) spreadMask(mask *ir.Value) scalars {
 	return scalars{c.asInt(mask), c.asInt(c.b.OpConst(ir.LShr, mask, 32)), zero, zero}
 }
 
-// firstLanes returns the first argument, a uint4, as a set of the lanes that a prefix counts.
+// firstLanes returns the first argument, a uint4, as a set of the lanes that a prefix counts in a full sub-group.
 func (c *call) firstLanes(count prefix) *ir.Value {
 	b := c.b
 	mask := b.Op(ir.Or, b.Emit(ir.ZExt, ir.I64, c.args[0][0]), b.OpConst(ir.Shl, b.Emit(ir.ZExt, ir.I64, c.args[0][1]), 32))
-	return b.Op(ir.And, mask, c.below(count(b, laneNumber(c), subGroupSize(c))))
+	return b.Op(ir.And, mask, c.below(count(b, laneNumber(c), maxSubGroupSize(c))))
 }
 
 func ballotRules() map[string]rule {

@@ -93,3 +93,11 @@ kernel void divided() {
     if (get_local_id(0) == 0) return;
     sub_group_barrier(CLK_LOCAL_MEM_FENCE); // want "barrier-divergence: sub_group_barrier; 31 of 32"
 }
+
+// The bits that count are those of the largest sub-group, in the last one too.
+// launch bits_of_any_mask global 40 local 40
+//   out: int[40]
+//   expect out = 3231
+kernel void bits_of_any_mask(global int *out) {
+    out[get_global_id(0)] = 100 * sub_group_ballot_bit_count((uint4)~0) + sub_group_ballot_find_msb((uint4)~0);
+}
