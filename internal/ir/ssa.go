@@ -48,8 +48,8 @@ func (s *SSA) Get(variable *Variable, in *Block) *Value {
 // Finish adds the phis that are needed.
 func (s *SSA) Finish() {
 	phis, initial := map[*Block][]*Value{}, Replacements{}
-	for i := 0; i < len(s.pending); i++ {
-		phi, variable := s.pending[i].phi, s.pending[i].variable
+	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
+		phi, variable := s.pending[0].phi, s.pending[0].variable
 		if len(phi.Block.Preds) == 0 {
 			initial[phi] = s.Func.Const(phi.Type, 0)
 			if variable.Initial != nil {
@@ -68,7 +68,6 @@ func (s *SSA) Finish() {
 	for b, added := range phis {
 		b.Values = slices.Insert(b.Values, 0, added...)
 	}
-	s.pending = nil
 	initial.Apply(s.Func)
 	s.Func.RemoveTrivialPhis()
 }

@@ -17,7 +17,9 @@ type Builder struct {
 var noName = cString("")
 
 // NewBuilder returns a builder for the functions of a module.
-func (c Context) NewBuilder(m Module) Builder { return Builder{C.LLVMCreateBuilderInContext(c.c), c, m} }
+func (c Context) NewBuilder(m Module) Builder {
+	return Builder{C.LLVMCreateBuilderInContext(c.c), c, m}
+}
 
 // Dispose frees the builder.
 func (b Builder) Dispose() { C.LLVMDisposeBuilder(b.c) }
@@ -45,7 +47,9 @@ func (b Builder) Cast(op Operation, x Value, to Type) Value {
 }
 
 // Resize truncates an integer, or extends it with zeros.
-func (b Builder) Resize(x Value, to Type) Value { return Value{C.LLVMBuildIntCast2(b.c, x.c, to.c, 0, noName)} }
+func (b Builder) Resize(x Value, to Type) Value {
+	return Value{C.LLVMBuildIntCast2(b.c, x.c, to.c, 0, noName)}
+}
 
 // Compare compares integers.
 func (b Builder) Compare(test IntegerTest, x, y Value) Value {
@@ -197,7 +201,9 @@ func (v Value) AddIncoming(value Value, from Block) { C.LLVMAddIncoming(v.c, &va
 func (b Builder) Jump(to Block) { C.LLVMBuildBr(b.c, to.c) }
 
 // Branch ends a block.
-func (b Builder) Branch(condition Value, yes, no Block) { C.LLVMBuildCondBr(b.c, condition.c, yes.c, no.c) }
+func (b Builder) Branch(condition Value, yes, no Block) {
+	C.LLVMBuildCondBr(b.c, condition.c, yes.c, no.c)
+}
 
 // BranchLikely is a Branch that nearly always goes to its first target.
 func (b Builder) BranchLikely(condition Value, yes, no Block) {

@@ -22,14 +22,20 @@ const (
 	Version      = C.LLVM_VERSION_STRING
 )
 
-// Handles to LLVM's objects. They are comparable, and the zero value of each is null.
-type (
-	Context struct{ c C.LLVMContextRef }
-	Module  struct{ c C.LLVMModuleRef }
-	Type    struct{ c C.LLVMTypeRef }
-	Value   struct{ c C.LLVMValueRef }
-	Block   struct{ c C.LLVMBasicBlockRef }
-)
+// A Context owns types, constants and modules. Like the other handles it is comparable, and its zero value is null.
+type Context struct{ c C.LLVMContextRef }
+
+// A Module holds functions and variables.
+type Module struct{ c C.LLVMModuleRef }
+
+// A Type is one of LLVM's types.
+type Type struct{ c C.LLVMTypeRef }
+
+// A Value is a constant, an instruction, an argument, a function or a variable.
+type Value struct{ c C.LLVMValueRef }
+
+// A Block is a basic block.
+type Block struct{ c C.LLVMBasicBlockRef }
 
 // NewContext returns an empty context.
 func NewContext() Context { return Context{C.LLVMContextCreate()} }

@@ -32,7 +32,9 @@ var Host = sync.OnceValue(func() Target {
 })
 
 // Has reports whether the processor has a feature.
-func (t Target) Has(feature string) bool { return slices.Contains(strings.Split(t.Features, ","), "+"+feature) }
+func (t Target) Has(feature string) bool {
+	return slices.Contains(strings.Split(t.Features, ","), "+"+feature)
+}
 
 // Compile runs a pipeline of passes, in the syntax of opt, over a module, and returns it as an object file.
 func (t Target) Compile(m Module, passes string) ([]byte, error) {

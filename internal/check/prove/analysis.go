@@ -25,11 +25,18 @@ func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
 		}
 		return old.union(found)
 	}
-	for a.sweep(grow) && len(p.cfg.Loops) > 0 {
+	if a.sweep(grow); len(p.cfg.Loops) == 0 {
+		return a
+	}
+	for changed := true; changed; {
+		changed = a.sweep(grow)
 	}
 	// Widening overshoots. Further sweeps stay sound, and take the bounds back to the loops' own.
 	shrink := func(_ *ir.Value, old, found interval) interval { return old.intersect(found) }
-	for rounds := 3; rounds > 0 && len(p.cfg.Loops) > 0 && a.sweep(shrink); rounds-- {
+	for range 3 {
+		if !a.sweep(shrink) {
+			break
+		}
 	}
 	return a
 }

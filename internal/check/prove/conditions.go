@@ -87,7 +87,7 @@ func (r *relation) narrow(t ir.Type, x, other interval) interval {
 func (r interval) without(other interval) interval {
 	switch {
 	case other.lo != other.hi:
-	case r.lo == r.hi && r.lo == other.lo:
+	case r.lo == other.lo && r.hi == other.hi:
 		return never
 	case r.lo == other.lo:
 		r.lo++

@@ -23,12 +23,13 @@ type equation struct {
 const maxChoices = 64
 
 func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation {
+	splitAlike(&xOffset, &yOffset)
 	gap := xOffset.constant - yOffset.constant
 	e := &equation{low: 1 - int64(x.extent.Size) - gap, high: int64(y.extent.Size) - 1 - gap}
 	local := a.f.StaticObject(x.Args[0]).Space == ir.Local
 	for d := range uint64(3) {
 		for _, op := range []ir.Op{ir.GlobalID, ir.LocalID, ir.GroupID} {
-			own, theirs := a.idForm(id{op, d}, x.Block).terms[0], a.idForm(id{op, d}, y.Block).terms[0]
+			own, theirs := a.idForm(id{op: op, dimension: d}, x.Block).terms[0], a.idForm(id{op: op, dimension: d}, y.Block).terms[0]
 			if local && op == ir.GroupID || own.lo == own.hi && own == theirs {
 				e.same = append(e.same, own.id)
 			}
@@ -105,7 +106,11 @@ func floorDivide(n, by int64) int64 {
 
 func oneWorkItem(same []id) bool {
 	for d := range uint64(3) {
-		has := func(op ir.Op) bool { return slices.Contains(same, id{op, d}) }
+		has := func(op ir.Op) bool {
+			return slices.ContainsFunc(same, func(own id) bool {
+				return own.op == op && own.dimension == d && (own.divisor == 0 || slices.Contains(same, id{op, d, own.divisor, !own.quotient}))
+			})
+		}
 		if !has(ir.GlobalID) && (!has(ir.LocalID) || !has(ir.GroupID)) {
 			return false
 		}

@@ -10,6 +10,15 @@ import (
 type id struct {
 	op        ir.Op // GlobalID, LocalID or GroupID
 	dimension uint64
+	// A divisor other than 0 makes it the quotient of that number, or else the remainder.
+	divisor  int64
+	quotient bool
+}
+
+// parts returns the quotient and the remainder of a term for a whole id, which is not negative.
+func (t term) parts(divisor int64) (quotient, remainder term) {
+	return term{id: id{t.id.op, t.id.dimension, divisor, true}, factor: 1, lo: t.lo / divisor, hi: t.hi / divisor},
+		term{id: id{t.id.op, t.id.dimension, divisor, false}, factor: 1, hi: min(t.hi, divisor-1)}
 }
 
 // A form is a constant plus a sum of terms, in numbers that never wrap.
@@ -72,7 +81,7 @@ func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 	switch v.Op {
 	case ir.GlobalID, ir.LocalID, ir.GroupID:
-		return a.idForm(id{v.Op, v.Int}, in), true
+		return a.idForm(id{op: v.Op, dimension: v.Int}, in), true
 	case ir.SExt, ir.ZExt, ir.Trunc:
 		if a.keepsValue(v, in) {
 			return a.linear(v.Args[0], in, depth), true
@@ -83,6 +92,9 @@ func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 		if x, mask := a.at(v.Args[0], in, 0), v.Args[1]; mask.Op == ir.Const && ^mask.Int&v.Type.Mask() < 1<<x.zeros {
 			return a.linear(v.Args[0], in, depth), true
 		}
+		return a.expandDivision(v, in, depth)
+	case ir.SDiv, ir.UDiv, ir.SRem, ir.URem, ir.LShr, ir.AShr:
+		return a.expandDivision(v, in, depth)
 	case ir.Phi:
 		return a.expandCounter(v, in, depth)
 	}
@@ -126,6 +138,61 @@ func (a *analysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) (form,
 	}
 	left, right := a.linear(x, in, depth), a.linear(y, in, depth)
 	return left.plus(right, sign), left.scalable(1) && right.scalable(1)
+}
+
+// expandDivision handles an id that is split into a row and a column.
+func (a *analysis) expandDivision(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+	x, y := v.Args[0], a.at(v.Args[1], in, 0)
+	if other := a.at(x, in, 0); v.Op == ir.And && other.lo == other.hi {
+		x, y = v.Args[1], other
+	}
+	divisor := y.lo
+	switch {
+	case y.lo != y.hi || y.lo < 0:
+		return form{}, false
+	case v.Op == ir.And && y.lo&(y.lo+1) == 0:
+		divisor++
+	case (v.Op == ir.LShr || v.Op == ir.AShr) && y.lo < int64(v.Type.Bits())-1:
+		divisor = 1 << y.lo
+	case v.Op < ir.SDiv || v.Op > ir.URem:
+		return form{}, false
+	}
+	f := a.linear(x, in, depth)
+	if divisor < 1 || f.constant != 0 || len(f.terms) != 1 {
+		return form{}, false
+	}
+	whole := f.terms[0]
+	part, remainder := whole.parts(divisor)
+	if v.Op == ir.And || v.Op == ir.SRem || v.Op == ir.URem {
+		part = remainder
+	}
+	return form{terms: []term{part}}, whole.id != id{} && whole.id.divisor == 0 && whole.factor == 1 && whole.lo >= 0
+}
+
+// splitAlike writes each whole id in some forms as its quotient and remainder, if any of them has a part of it.
+func splitAlike(forms ...*form) {
+	var parts []id
+	for _, f := range forms {
+		for _, t := range f.terms {
+			if t.id.divisor != 0 {
+				parts = append(parts, t.id)
+			}
+		}
+	}
+	for _, f := range forms {
+		split := form{constant: f.constant}
+		for _, t := range f.terms {
+			i := slices.IndexFunc(parts, func(part id) bool { return t.id == id{op: part.op, dimension: part.dimension} })
+			if i < 0 || t.lo < 0 {
+				split = split.plus(form{terms: []term{t}}, 1)
+				continue
+			}
+			quotient, remainder := t.parts(parts[i].divisor)
+			quotient.factor = parts[i].divisor
+			split = split.plus(form{terms: []term{quotient, remainder}}, t.factor)
+		}
+		*f = split
+	}
 }
 
 // expandCounter gives a loop's counter as its start plus some number of steps.
@@ -186,7 +253,7 @@ func (p *Prover) findIDCopies() {
 				source = source.Args[0]
 			}
 			if ir.GlobalID <= source.Op && source.Op <= ir.GroupID && len(p.relations[v.ID]) > 0 {
-				p.idCopies[id{source.Op, source.Int}] = append(p.idCopies[id{source.Op, source.Int}], v)
+				p.idCopies[id{op: source.Op, dimension: source.Int}] = append(p.idCopies[id{op: source.Op, dimension: source.Int}], v)
 			}
 		}
 	}

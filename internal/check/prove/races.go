@@ -113,10 +113,10 @@ func (a *analysis) mayOverlap(x, y *contender, xOffset, yOffset form) bool {
 func (a *analysis) inGroups(f form, in *ir.Block) form {
 	result := form{constant: f.constant}
 	for _, t := range f.terms {
-		if d := t.id.dimension; t.id.op == ir.GlobalID {
+		if d := t.id.dimension; t.id.op == ir.GlobalID && t.id.divisor == 0 {
 			result = result.plus(form{constant: int64(a.launch.Grid.Offset[d])}, t.factor).
-				plus(a.idForm(id{ir.GroupID, d}, in), t.factor*int64(a.launch.Grid.Local[d])).
-				plus(a.idForm(id{ir.LocalID, d}, in), t.factor)
+				plus(a.idForm(id{op: ir.GroupID, dimension: d}, in), t.factor*int64(a.launch.Grid.Local[d])).
+				plus(a.idForm(id{op: ir.LocalID, dimension: d}, in), t.factor)
 		} else {
 			result = result.plus(form{terms: []term{t}}, 1)
 		}

@@ -41,7 +41,7 @@ func (a *analysis) foldLimits(terms []term, in *ir.Block, others []term, shared 
 }
 
 func (a *analysis) isBelow(which id, limit *ir.Value, in *ir.Block) bool {
-	if which == (id{}) || a.intervals[limit.ID].lo < 0 {
+	if which == (id{}) || which.divisor != 0 || a.intervals[limit.ID].lo < 0 {
 		return false
 	}
 	whole := a.gridValue(which.op, which.dimension)

@@ -24,7 +24,7 @@ type frame struct {
 	runner   cgo.Handle
 }
 
-var callback = unsafe.Pointer(C.clinic_jit_callback)
+var callback = C.clinic_jit_callback
 
 // call runs generated code, and reports whether it ran to its end. The frame and the scratch
 // memory are on the heap, which never moves, and the code keeps no pointer to them.
@@ -33,7 +33,7 @@ func call(entry uintptr, f *frame, scratch []byte) bool {
 }
 
 //export clinic_jit_callback
-func clinic_jit_callback(handle, site, group, vector, word, _ C.uint64_t) C.uint64_t { //nolint:revive // a C name
+func clinic_jit_callback(handle, site, group, vector, word, _ C.uint64_t) C.uint64_t {
 	r := cgo.Handle(handle).Value().(*runner)
 	return C.uint64_t(r.serve(&r.code.sites[site], uint64(group), uint64(vector), uint64(word)))
 }

@@ -26,7 +26,7 @@ func (e *emitter) homePlace(o *ir.Object) place {
 	case !h.onStack:
 		p.start = e.perVector(h.start, h.stride)
 	case e.stacked[o].IsNil():
-		e.stacked[o] = e.entry.Alloca(e.scalarType(ir.I8).Array(h.size), cacheLine)
+		e.stacked[o] = e.entry.Alloca(e.scalarType(ir.I8).Array(h.size+wordSize), cacheLine)
 		fallthrough
 	default:
 		p.start = e.stacked[o]
@@ -163,55 +163,9 @@ func (e *emitter) enabled(condition *ir.Value) llvm.Value {
 	return e.and(e.mask, e.vector(condition))
 }
 
-// lanePointers returns each lane's pointer to an offset. It keeps an index of 32 bits visible,
-// with which a gather takes half the instructions.
-func (e *emitter) lanePointers(p place, offset *ir.Value) llvm.Value {
-	start := p.start
-	if p.own {
-		// The runner's objects are far smaller than 2 GiB, so the offset of an enabled lane fits.
-		bytes := e.Resize(e.vector(offset), e.vectorType(ir.I32))
-		bytes = e.mul(bytes, e.constantLike(bytes, ir.I32, uint64(p.scale)))
-		return e.advance(start, e.add(bytes, e.constantVector(ir.I32, p.lanes)))
-	}
-	for offset.Op == ir.Add && start.Type().Lanes() == 0 {
-		i := slices.IndexFunc(offset.Args, func(arg *ir.Value) bool { return e.shape(arg).Uniform() })
-		if i < 0 {
-			break
-		}
-		start, offset = e.advance(start, e.base(offset.Args[i])), offset.Args[1-i]
-	}
-	unit := uint64(1)
-	if offset.Op == ir.Mul && offset.Args[1].Op == ir.Const && offset.Args[1].Int < 1<<20 {
-		offset, unit = offset.Args[0], offset.Args[1].Int
-	}
-	if offset.Op == ir.SExt && offset.Args[0].Type == ir.I32 {
-		offset = offset.Args[0]
-	}
-	return e.Index(e.scalarType(ir.I8).Array(unit), start, e.vector(offset))
-}
-
 // written returns the lanes that a member writes, as elements of the run.
 func (e *emitter) written(a *access, member int) llvm.Value {
 	return e.Cast(llvm.OpBitCast, e.vector(a.members[member].Args[3]), a.element.Vector(e.lanes))
-}
-
-func (e *emitter) accessEach(a *access, pointers, mask llvm.Value) (results []llvm.Value) {
-	for member, distance := range a.distances {
-		at := e.advance(pointers, e.i64(uint64(distance*a.scale)))
-		if !a.writes() {
-			results = append(results, e.gather(a.element, at, mask))
-			continue
-		}
-		values := e.written(a, member)
-		e.Intrinsic("llvm.masked.scatter", []llvm.Type{values.Type(), at.Type()}, values, at, e.constant(ir.I32, 1), e.orAll(mask))
-	}
-	return results
-}
-
-func (e *emitter) gather(element llvm.Type, pointers, mask llvm.Value) llvm.Value {
-	t := element.Vector(e.lanes)
-	return e.Intrinsic("llvm.masked.gather", []llvm.Type{t, pointers.Type()},
-		pointers, e.constant(ir.I32, 1), e.orAll(mask), llvm.ConstZero(t))
 }
 
 // writeLastLane writes where all lanes of a mask, which has some, write to one place.

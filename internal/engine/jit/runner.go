@@ -104,7 +104,8 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 
 func lanesOf(mask uint64) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
-		for ; mask != 0 && yield(bits.TrailingZeros64(mask)); mask &= mask - 1 {
+		for mask != 0 && yield(bits.TrailingZeros64(mask)) {
+			mask &= mask - 1
 		}
 	}
 }
