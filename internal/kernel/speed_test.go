@@ -1,0 +1,141 @@
+package kernel_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"clinic/internal/bench/workload"
+	"clinic/internal/device"
+	"clinic/internal/engine"
+	"clinic/internal/kernel"
+	"clinic/internal/kernel/kerneltest"
+	"clinic/internal/llvm"
+	"clinic/internal/memory"
+	"clinic/internal/options"
+)
+
+// A cost is what is left of the slow things in a kernel's plan.
+type cost struct {
+	topics    string // of the tests that no proof has removed
+	scattered int    // accesses that go lane by lane, those of the checks included
+}
+
+// costs holds for the benchmark's small launches with all checks on. A rise makes clinic slower;
+// after a fall, record the gain here. A failure shows the plan.
+var costs = map[string]cost{
+	"saxpy":         {"", 0},
+	"matmul":        {"", 0},
+	"matmul_tiled":  {"", 0},
+	"reduce":        {"", 0},
+	"scan":          {"bounds", 8},
+	"radix_sort":    {"bounds stamps uninit", 7},
+	"convolve":      {"", 0},
+	"transpose":     {"", 1},
+	"histogram":     {"uninit", 2},
+	"nbody":         {"", 0},
+	"mandelbrot":    {"", 0},
+	"black_scholes": {"", 0},
+	"spmv":          {"bounds", 3},
+	"block_hash":    {"", 1},
+	"staged_copy":   {"", 0},
+	"many_launches": {"overflow", 0},
+	"daxpy":         {"", 0},
+	"gemv":          {"", 1},
+	"sobel":         {"", 0},
+	"grey":          {"", 0},
+	"stencil":       {"bounds", 0},
+	"search":        {"", 1},
+	"bitonic":       {"bounds stamps uninit", 14},
+	"kmeans":        {"", 1},
+	"life":          {"overflow", 0},
+	"butterfly":     {"bounds", 4},
+	"monte_carlo":   {"", 0},
+	"edit_distance": {"overflow", 1},
+	"blur_tiled":    {"", 0},
+	"permute":       {"bounds stamps", 1},
+	"count_words":   {"", 0},
+	"particles":     {"overflow", 0},
+}
+
+var noticeTopic = regexp.MustCompile(`notify\[([\w-]+)`)
+
+func TestCostsOfTheBenchmark(t *testing.T) {
+	// The width of a vector decides which accesses are consecutive.
+	if !llvm.Host().Has("avx2") {
+		t.Skip("the costs are those of AVX2")
+	}
+	avx2 := target(1)
+	for _, w := range workload.All {
+		t.Run(w.Name, func(t *testing.T) {
+			t.Parallel()
+			plan := finalPlan(t, w, avx2)
+			var topics []string
+			for _, match := range noticeTopic.FindAllStringSubmatch(plan, -1) {
+				topics = append(topics, match[1])
+			}
+			slices.Sort(topics)
+			got := cost{strings.Join(slices.Compact(topics), " "), strings.Count(plan, "// scattered")}
+			if want, ok := costs[w.Name]; !ok || got != want {
+				t.Errorf("got %s, want %s\n%s", got, want, plan)
+			}
+		})
+	}
+}
+
+func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scattered) }
+
+// finalPlan launches a workload twice, as a rehearsal during the first launch may prove more.
+func finalPlan(t *testing.T, w workload.Workload, target llvm.Target) (last string) {
+	t.Helper()
+	program, err := kernel.Load(kerneltest.Compile(t, w.Source(), ""), kernel.Settings{
+		Checks: options.AllChecks, Engine: options.JIT, Threads: 1, WavefrontSize: device.Default().WavefrontSize,
+		Target: target, Compiled: func(_, plan string) { last = plan },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer program.Release()
+	launch := writtenLaunch(t, w.Launch(workload.Small))
+	for range 2 {
+		if result, err := program.Kernels[0].Run(launch); err != nil || len(result.Findings) > 0 {
+			t.Fatalf("error %v, findings %v", err, result.Findings)
+		}
+	}
+	if !strings.Contains(last, "// consecutive") && !strings.Contains(last, "// scattered") {
+		t.Fatalf("the plan does not say how it accesses memory:\n%s", last)
+	}
+	return last
+}
+
+// writtenLaunch makes a launch whose buffers are all initialised.
+func writtenLaunch(t *testing.T, described workload.Launch) *kernel.Launch {
+	t.Helper()
+	launch := &kernel.Launch{Grid: engine.Grid{Dimensions: len(described.Global), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}}
+	for d := range described.Global {
+		launch.Grid.Global[d], launch.Grid.Local[d] = uint64(described.Global[d]), uint64(described.Local[d])
+	}
+	for _, a := range described.Args {
+		var arg kernel.Arg
+		switch size := uint64(a.Size); a.Kind {
+		case workload.Value:
+			arg.Value = a.Data
+		case workload.Local:
+			arg.LocalSize = size
+		case workload.Buffer:
+			allocation, err := memory.Allocate(size)
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(allocation.Free)
+			contents := make([]byte, size)
+			copy(contents, a.Data)
+			arg.Buffer = &memory.View{Allocation: allocation, Size: size}
+			allocation.CopyFrom(0, memory.Adopt(contents), arg.Buffer.Range())
+		}
+		launch.Args = append(launch.Args, arg)
+	}
+	return launch
+}
