@@ -87,8 +87,8 @@ func (r *run) runGroups(b *build) (finished uint64, err error) {
 		}
 		if assigned.rehearsal {
 			b.rehearsed(&r.Launch, r.suspects)
-		} else if assigned.patience > 0 {
-			b.spent(j.workingTime)
+		} else {
+			b.spent(assigned, j.workingTime)
 		}
 	}
 	return finished, nil

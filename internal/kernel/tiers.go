@@ -16,22 +16,10 @@ import (
 
 // tiers chooses the engine for each launch of a build, and keeps its machine code.
 type tiers struct {
-	prover      *prove.Prover // nil if the kernel is only ever interpreted
-	size        int           // of the kernel
-	plans       map[string]*plan
-	key         []byte
+	planner
+	size        int // of the kernel
 	variants    []*variant
 	interpreted time.Duration // since the last compilation
-}
-
-// A plan is what is known about launches with one key.
-type plan struct {
-	facts   *prove.Facts
-	variant *variant // nil while they are interpreted
-	// duration is the nanoseconds of work in the last one, or 0.
-	duration  atomic.Int64
-	groups    uint64 // of all so far
-	rehearsed bool
 }
 
 // A variant is machine code for the launches that have its shape, and that its facts cover.
@@ -48,13 +36,9 @@ type launchShape struct {
 	rehearsed bool
 }
 
-const (
-	// maxPlans bounds the memory for a kernel whose arguments keep changing.
-	maxPlans = 256
-	// exactVariants is how many variants of one shape are made to measure. Each later one covers all
-	// before it, so that a kernel settles on general code instead of compiling for ever.
-	exactVariants = 2
-)
+// exactVariants is how many variants of one shape are made to measure. Each later one covers all
+// before it, so that a kernel settles on general code instead of compiling for ever.
+const exactVariants = 2
 
 // Rough costs. Compiling counts for a third of its time, as the code is often in the cache.
 const (
@@ -111,43 +95,15 @@ func (b *build) compileTime() time.Duration {
 	return compileKernel + compileOperation*time.Duration(b.size)
 }
 
-// spent takes note of time in the interpreter.
-func (b *build) spent(duration time.Duration) {
+// spent takes note of the work that some groups took.
+func (b *build) spent(assigned assignment, work time.Duration) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	b.interpreted += duration
-}
-
-// rehearsalPays reports whether to interpret some groups so that the others can skip checks.
-// That costs about as much as the checks of some hundred times as many.
-func (b *build) rehearsalPays(p *plan, groups uint64) bool {
-	const mostWork = 1e8
-	worthwhile := 256 * groups
-	if b.settings.Engine == options.JIT {
-		worthwhile = 2 * groups // whoever forces it wants to see all that it can do
+	if assigned.patience > 0 {
+		b.interpreted += work
+	} else {
+		b.weighProofs(work, b.compileTime())
 	}
-	return p.facts.Rehearsable && p.facts.Bounded && p.facts.Work < mostWork && p.groups >= worthwhile
-}
-
-// rehearsed takes the result of a rehearsal: the objects that it could not clear.
-func (b *build) rehearsed(launch *engine.Launch, suspects []bool) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	p := b.plan(launch)
-	p.facts, p.variant, p.rehearsed = b.prover.AfterRehearsal(launch, suspects), nil, true
-}
-
-func (b *build) plan(launch *engine.Launch) *plan {
-	b.key = b.prover.AppendKey(b.key[:0], launch)
-	p := b.plans[string(b.key)]
-	if p == nil {
-		if b.plans == nil || len(b.plans) == maxPlans {
-			b.plans = map[string]*plan{}
-		}
-		p = &plan{facts: b.prover.Prove(launch)}
-		b.plans[string(b.key)] = p
-	}
-	return p
 }
 
 // variant finds or compiles code for a launch. It returns nil if that would not pay yet.

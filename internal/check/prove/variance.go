@@ -51,6 +51,8 @@ func (r *variance) varies(v *ir.Value) bool {
 		return r.blocks[v.Block.ID] || r.joins[v.Block.ID] || slices.ContainsFunc(v.Args, r.of)
 	case v.Op == ir.GlobalID || v.Op == ir.GroupID || v.Op == ir.Info && ir.Field(v.Int) == ir.FieldAddress || !r.f.Repeatable(v):
 		return true
+	case v.Op == ir.Read && r.launch.Objects[v.Args[0].Int].Memory == nil: // an argument that the key leaves out
+		return true
 	}
 	return slices.ContainsFunc(v.Args, r.of)
 }

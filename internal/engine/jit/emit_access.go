@@ -17,11 +17,13 @@ type place struct {
 	lanes simd.Offsets
 	// own says that this is the runner's memory, where reading or rewriting a neighbour does no harm.
 	own bool
+	// margin says that some of that lies on both sides of the object.
+	margin bool
 }
 
 func (e *emitter) homePlace(o *ir.Object) place {
 	h := e.homes[o]
-	p := place{scale: h.scale, lanes: h.lanes, own: true}
+	p := place{scale: h.scale, lanes: h.lanes, own: true, margin: !h.onStack}
 	switch {
 	case !h.onStack:
 		p.start = e.perVector(h.start, h.stride)
@@ -144,7 +146,7 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 		usual, mask = e.and(usual, e.all(mask)), llvm.Value{}
 	}
 	// With one lane inside its object, the others' elements are not far from it.
-	nearby := a.own && decided && c.span()*uint64(a.size()) <= scratchMargin
+	nearby := a.own && decided && (shape.Offsets == nil || a.margin && c.span()*uint64(a.size()) <= scratchMargin)
 	return e.either(usual, func() []llvm.Value {
 		if mask.IsNil() || nearby || e.nativeMasks || !a.writes() && a.size() >= 4 {
 			return e.accessWindows(a, c, start(), mask, nearby)

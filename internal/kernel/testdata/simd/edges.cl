@@ -79,3 +79,16 @@ kernel void tiny_groups(global int *out) {
     own[1][l] = 2 * i;
     out[i] = own[i % 2][l] + own[1 - i % 2][l];
 }
+
+// A small private array lives on the stack, where the places of idle lanes lie outside it.
+// launch own_element_of_a_pair global 4 local 4
+//   out: int[4] = 7
+//   expect out = 733, 177, 133, 133
+kernel void own_element_of_a_pair(global int *out) {
+    int id = get_local_id(0), pair[2];
+    pair[0] = 1;
+    pair[1] = 3;
+    if (id < 2)
+        pair[id] = out[id];
+    out[id] = pair[0] * 100 + pair[1] * 11;
+}
