@@ -65,3 +65,5 @@ lint:
 
 clean:
 	rm -rf bin lib build
+
+include bench.mk
