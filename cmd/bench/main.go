@@ -65,7 +65,7 @@ func (s *settings) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.Messages = cmd.ErrOrStderr()
+	c.Progress = cmd.ErrOrStderr()
 	results := c.Run()
 	if !s.once {
 		fmt.Fprint(cmd.OutOrStdout(), results.Table())

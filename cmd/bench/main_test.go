@@ -20,11 +20,11 @@ func TestMain(m *testing.M) {
 	testbuild.Main(m)
 }
 
-func execute(messages io.Writer, args ...string) error {
+func execute(progress io.Writer, args ...string) error {
 	cmd := newCommand()
 	cmd.SetArgs(args)
-	cmd.SetOut(messages)
-	cmd.SetErr(messages)
+	cmd.SetOut(progress)
+	cmd.SetErr(progress)
 	return cmd.Execute()
 }
 

@@ -27,9 +27,9 @@ type Comparison struct {
 	Workloads []workload.Workload
 	Size      workload.Size
 	Rounds    int
-	Once      bool      // only compare the results of one run
-	Worker    []string  // a command that calls Work with the argument after it
-	Messages  io.Writer // gets the progress, and what the workers print
+	Once      bool     // only compare the results of one run
+	Worker    []string // a command that calls Work with the argument after it
+	Progress  io.Writer
 }
 
 // Results are the figures of a comparison.
@@ -66,7 +66,7 @@ func (c *Comparison) Run() *Results {
 	}
 	for round := range c.Rounds {
 		for _, r := range results.rows {
-			fmt.Fprintf(c.Messages, "round %d of %d: %s\n", round+1, c.Rounds, r.Name)
+			fmt.Fprintf(c.Progress, "round %d of %d: %s\n", round+1, c.Rounds, r.Name)
 			c.measureRow(r, results.devices)
 		}
 	}
@@ -125,9 +125,8 @@ func (c *Comparison) work(p Platform, j job, directory string) (m measurement, e
 	words := slices.Concat(p.Launcher, c.Worker, []string{path})
 	worker := exec.Command(words[0], words[1:]...)
 	worker.Env = append(os.Environ(), "XDG_CACHE_HOME="+directory)
-	worker.Stdout, worker.Stderr = c.Messages, c.Messages
-	if err := worker.Run(); err != nil {
-		return m, err
+	if printed, err := worker.CombinedOutput(); err != nil {
+		return m, fmt.Errorf("%w\n%s", err, printed)
 	}
 	if err := load(path, &m); err != nil {
 		return m, fmt.Errorf("the launcher did not run the host to its end: %w", err)
