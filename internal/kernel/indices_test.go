@@ -39,7 +39,7 @@ func (r indexer) kernel(name string) string {
 		fmt.Fprintf(&text, "// launch %s global %d,%d local %d,%d offset %d,0\n", name, size*[]int{1, 2, 3, 40}[r.IntN(4)], rows, size, rows, r.IntN(4)/3)
 		fmt.Fprintf(&text, "//   buffer: int[%s] = i\n//   scratch: int[%[1]s]\n//   n: int = %d\n//   count: int[1] = 0\n", r.pick("32", "64", "256", "256"), r.IntN(9))
 	}
-	array, id, fence := "buffer", r.pick("g", "g", "g", "w", "(w * get_local_size(0) + l)"), "CLK_GLOBAL_MEM_FENCE"
+	array, id, fence := "buffer", r.pick("g", "g", "(g / 4 * 4 + g % 4)", "(g / 3 * n + g % 3)", "((g >> 1) * 3 + (g & 3))", "w", "(w * get_local_size(0) + l)"), "CLK_GLOBAL_MEM_FENCE"
 	if r.IntN(2) == 0 {
 		array, id, fence = "scratch", r.pick("l", "l", "g"), "CLK_LOCAL_MEM_FENCE"
 	}

@@ -135,7 +135,7 @@ func disorders(findings []finding.Finding) map[string]bool {
 		case finding.DataRace:
 			found[fmt.Sprintf("%s on %s", f.Kind, f.Object.Name)] = true
 		case finding.BarrierDivergence, finding.AsyncCopy:
-			found[fmt.Sprintf("%s on line %d: %s", f.Kind, f.Stack[0].Line, f.Detail)] = true
+			found[fmt.Sprintf("%s on line %d", f.Kind, f.Stack[0].Line)] = true
 		}
 	}
 	return found
