@@ -5,6 +5,7 @@ import (
 
 	"clinic/internal/cl/order"
 	"clinic/internal/engine"
+	"clinic/internal/hostmemory"
 	"clinic/internal/kernel"
 	"clinic/internal/memory"
 )
@@ -24,10 +25,11 @@ type launch struct {
 type launchState struct {
 	current *launch
 	kernel.Launch
-	views   []memory.View
-	found   []*Buffer            // that the kernel reached through an address
-	adopted []*memory.Allocation // the regions of the host's own memory that it uses
-	result  kernel.Result
+	views      []memory.View
+	found      []*Buffer // that the kernel reached through an address
+	hostMemory hostmemory.Finder
+	adopted    []*memory.Allocation // the regions of the host's own memory that it uses
+	result     kernel.Result
 }
 
 // Launch enqueues a kernel with its present arguments.
@@ -176,6 +178,7 @@ func (l *launch) release(e *Event) {
 			endUse(b)
 		}
 		s.current, s.found, s.adopted, s.result = nil, nil, nil, kernel.Result{}
+		s.hostMemory = hostmemory.Finder{}
 		p.unwatch()
 	}
 	for b := range l.buffers {

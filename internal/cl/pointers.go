@@ -38,7 +38,7 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 		if b := k.platform.shared.blockAt(pointer); b != nil {
 			return argument{buffer: b, offset: b.offsetOf(pointer)}, nil
 		}
-		if _, found := hostmemory.Find(uint64(pointer)); !found {
+		if _, found := new(hostmemory.Finder).Find(uint64(pointer)); !found {
 			return arg, InvalidArgValue.Because("%s is given a pointer that leads to no memory", describe(param))
 		}
 		return argument{host: pointer}, nil
@@ -80,7 +80,7 @@ func (p *Platform) hostView(region hostmemory.Region) memory.View {
 
 // pointerView shows the running launch the host memory that an argument points into, and says how far.
 func (p *Platform) pointerView(pointer Address) (view memory.View, offset uint64) {
-	region, found := hostmemory.Find(uint64(pointer))
+	region, found := p.launching.hostMemory.Find(uint64(pointer))
 	if !found || region.Freed {
 		return memory.View{Shared: true}, 0
 	}
@@ -102,7 +102,7 @@ func (p *Platform) findMemory(address uint64) *memory.View {
 	find := hostmemory.Block
 	switch s.current.reach {
 	case reachAll:
-		find = hostmemory.Find
+		find = s.hostMemory.Find
 	case reachNothing:
 		return nil
 	}

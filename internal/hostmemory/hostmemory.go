@@ -36,6 +36,8 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"clinic/internal/memory"
 )
 
@@ -54,39 +56,60 @@ func Block(address uint64) (Region, bool) {
 	return r, r.Start != 0 && r.Start <= address && address <= r.End
 }
 
+// A Finder remembers the process's mappings, so that a kernel with a million wild pointers
+// does not read them a million times. It may not outlive the memory that it has found.
+type Finder struct{ mappings []mapping }
+
+type mapping struct {
+	Region
+	readable, heap bool
+}
+
 // Find returns the narrowest region that is known around an address, if that can be read at all.
-func Find(address uint64) (Region, bool) {
+func (f *Finder) Find(address uint64) (Region, bool) {
 	if r, found := Block(address); found {
 		return r, true
 	}
-	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil {
-		return Region{}, false
+	m, found := f.mappingAt(address)
+	if !found && isMapped(address) {
+		maps, _ := os.ReadFile("/proc/self/maps") // without it nothing is found
+		f.mappings = parseMappings(string(maps))
+		m, _ = f.mappingAt(address)
 	}
-	return findPages(string(maps), address, C.heap_is_tracked() != 0)
+	if m.heap && C.heap_is_tracked() != 0 {
+		return Region{Exact: true, Freed: true}, true
+	}
+	return m.Region, m.readable
 }
 
-// findPages joins neighbouring mappings of equal rights, as a static array may begin in a file's pages and end beyond them.
-func findPages(maps string, address uint64, heapIsTracked bool) (r Region, found bool) {
-	for line := range strings.Lines(maps) {
-		var pages memory.Range
-		var rights string
-		if _, err := fmt.Sscanf(line, "%x-%x %s", &pages.Start, &pages.End, &rights); err != nil || rights[0] != 'r' {
-			continue
-		}
-		switch readOnly := rights[1] != 'w'; {
-		case pages.Start == r.End && readOnly == r.ReadOnly:
-			r.End = pages.End
-		case found:
-			return r, true
-		default:
-			r = Region{Range: pages, ReadOnly: readOnly}
-		}
-		if pages.Start <= address && address < pages.End {
-			if found = true; heapIsTracked && strings.HasSuffix(line, " [heap]\n") {
-				return Region{Exact: true, Freed: true}, true
-			}
+func (f *Finder) mappingAt(address uint64) (mapping, bool) {
+	for _, m := range f.mappings {
+		if m.Start <= address && address < m.End {
+			return m, true
 		}
 	}
-	return r, found
+	return mapping{}, false
+}
+
+func isMapped(address uint64) bool {
+	_, _, errno := unix.RawSyscall(unix.SYS_MSYNC, uintptr(address)&-uintptr(unix.Getpagesize()), 1, unix.MS_ASYNC)
+	return errno != unix.ENOMEM
+}
+
+// parseMappings joins neighbours of equal rights, as a static array may begin in a file's pages and end beyond them.
+func parseMappings(maps string) (all []mapping) {
+	for line := range strings.Lines(maps) {
+		var m mapping
+		var rights string
+		if _, err := fmt.Sscanf(line, "%x-%x %s", &m.Start, &m.End, &rights); err != nil {
+			continue
+		}
+		m.readable, m.ReadOnly, m.heap = rights[0] == 'r', rights[1] != 'w', strings.HasSuffix(line, " [heap]\n")
+		if n := len(all) - 1; n >= 0 && all[n].End == m.Start && all[n].readable == m.readable && all[n].ReadOnly == m.ReadOnly && all[n].heap == m.heap {
+			all[n].End = m.End
+		} else {
+			all = append(all, m)
+		}
+	}
+	return all
 }
