@@ -41,9 +41,9 @@ func TestOutputsAgree(t *testing.T) {
 }
 
 func sample() *Results {
-	took := func(ms time.Duration) cell {
-		run := ms * time.Millisecond
-		return cell{run: run, cold: 100 * run, cached: 10 * run, peak: int(ms) << 20}
+	took := func(ms int) cell {
+		run := time.Duration(ms) * time.Millisecond
+		return cell{run: run, cold: 100 * run, cached: 10 * run, peak: ms << 20}
 	}
 	return &Results{platforms: []string{"peer", "sound", "faulty"}, devices: []string{"x", "y", "z"}, rows: []row{
 		{workload.Workload{Name: "first", Set: workload.Core}, []cell{took(2), took(1), {fault: errWrong}}},

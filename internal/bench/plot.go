@@ -58,6 +58,7 @@ func (r *Results) Plot(path string) error {
 		names = append(names, row.Name)
 	}
 	p.NominalY(names...)
+	p.Y.Padding = 12 // a viewer may use a wider font
 	p.Legend.Top, p.Legend.XOffs = true, -8
 	p.X.Label.Text = fmt.Sprintf("time as a multiple of %s's (less is faster)", r.platforms[0])
 	p.X.Min, p.X.Max = math.Exp2(math.Ceil(math.Log2(p.X.Min))-1), math.Exp2(math.Floor(math.Log2(p.X.Max))+1.1)
