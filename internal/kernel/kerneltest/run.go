@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -124,6 +125,12 @@ func disagreement(reference, other outcome) string {
 	want, got := disorders(reference.Findings), disorders(other.Findings)
 	if len(want)+len(got) > 0 {
 		return cmp.Diff(want, got)
+	}
+	// Uninitialised indices are all zero. The race that follows is not reported, but its results differ all the same.
+	if slices.ContainsFunc(reference.Findings, func(f finding.Finding) bool {
+		return f.Kind == finding.Uninitialized && strings.HasPrefix(f.Message, "the address")
+	}) {
+		return cmp.Diff(reference.Result, other.Result)
 	}
 	return cmp.Diff(reference, other)
 }
