@@ -118,8 +118,10 @@ func followsFromObject(s *Scene, t *tally, all []*tally) bool {
 
 // subject returns the object that a tally is about.
 func (t *tally) subject() uint32 {
-	source, _ := t.sources()
-	return source
+	if source, _ := t.sources(); t.kind == finding.Uninitialized {
+		return source
+	}
+	return t.object
 }
 
 // mergeOrigins leaves one finding for a line that uses uninitialised values from several objects.

@@ -36,7 +36,10 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 	f := finding.Finding{
 		Kind: finding.Hang, Severity: finding.Error, Kernel: s.Kernel, Count: 1, Stack: stack(pos),
 		Message: fmt.Sprintf("kernel '%s' was stopped before its end", s.Kernel),
-		Detail:  fmt.Sprintf("at least %d of %s had finished", finishedGroups, count(s.Grid.GroupCount(), "work-group")),
+		Detail:  "the launch has " + count(s.Grid.GroupCount(), "work-group"),
+	}
+	if finishedGroups > 0 {
+		f.Detail += fmt.Sprintf(", of which at least %d had finished", finishedGroups)
 	}
 	if len(parties) == 0 {
 		return f

@@ -11,7 +11,7 @@ type poison struct {
 	origin *ir.Value
 }
 
-const originBits = 16
+const originBits = ir.ObjectBits
 
 func bitsType(t ir.Type) ir.Type { return ir.IntType(t.Bits()) }
 

@@ -219,7 +219,7 @@ func (u *uninitPass) load(a *access, global *ir.Value) poison {
 	}
 	bits := u.Select(usable, u.Not(u.Emit(ir.Read, t, shadow, a.offset(), usable)), u.Const(t, 0))
 	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, u.Func.Bool(true))
-	source, index := u.Emit(ir.Read, ir.I32, cell, u.Const(ir.I64, 0), tainted), u.asBits(a.object())
+	source, index := u.Emit(ir.Read, ir.I32, cell, u.Const(ir.I64, 0), tainted), u.ShortIndex(a.object())
 	source = u.Select(nonZero(u.Builder, source), source, index)
 	return poison{bits, u.Op(ir.Or, source, u.OpConst(ir.Shl, index, originBits))}
 }
@@ -291,6 +291,8 @@ func explainUninit(s *Scene, t *tally, f *finding.Finding) {
 	case subject.View != nil:
 		f.Detail = fmt.Sprintf("it comes from a part of %v that neither the host nor a kernel has written", subject)
 		f.Hint = "write or fill the buffer first; a new buffer holds whatever the device had there"
+	case source == 0:
+		f.Detail, f.Object = "it comes from a block of shared virtual memory that nobody has written", nil
 	case subject.Name == "" || subject.Name == "retval":
 		f.Detail, f.Object = "it comes from a function that ends without returning a value", nil
 	default:

@@ -103,6 +103,16 @@ func (b *Builder) Fits(offset *Value, bytes uint64, size *Value) *Value {
 	return b.Op(ULt, offset, b.OpConst(Sub, b.OpConst(UMax, size, bytes-1), bytes-1))
 }
 
+// ObjectBits is the width of a short index.
+const ObjectBits = 16
+
+// ShortIndex returns the index of an object as an I32, or 0 if it needs more than ObjectBits.
+// Only objects that are found by address can have such an index.
+func (b *Builder) ShortIndex(object *Value) *Value {
+	index := b.Reinterpret(object, I32)
+	return b.Select(b.OpConst(ULt, index, 1<<ObjectBits), index, b.Const(I32, 0))
+}
+
 // Call calls a function and returns its results.
 func (b *Builder) Call(callee *Function, args ...*Value) []*Value {
 	call := b.EmitAux(Call, Tuple, callee, args...)

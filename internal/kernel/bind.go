@@ -45,21 +45,19 @@ type table struct {
 	*build
 	launch *Launch
 
-	mutex    sync.Mutex // for all that Find changes
+	mutex    sync.RWMutex // for all that Find changes
 	bindings []engine.Binding
 	// found has an entry for each binding after those of the kernel's objects: the view
 	// of a buffer that it reached by address alone, and nil for a shadow of one.
 	found     []*memory.View
+	byAddress []uint32             // the buffers among those that are not released, in order
 	temporary []*memory.Allocation // the shadows that end with the launch
 }
 
-// spareBindings bounds the buffers that one launch may reach by address alone, and their shadows.
-const spareBindings = 8192
-
 func (t *table) bind(b *build, launch *Launch) {
-	t.build, t.launch, t.found = b, launch, t.found[:0]
-	if room := len(b.bindings) + b.spareBindings; cap(t.bindings) < room {
-		t.bindings = make([]engine.Binding, room)
+	t.build, t.launch, t.found, t.byAddress = b, launch, t.found[:0], t.byAddress[:0]
+	if b.finds {
+		t.reserveBindings()
 	}
 	t.bindings = append(t.bindings[:0], b.bindings...)
 	for i, o := range t.f.Objects {
@@ -139,60 +137,13 @@ var foundObject = &ir.Object{Space: ir.Global}
 func (t *table) subject(index uint32) check.Subject {
 	subject := check.Subject{Object: foundObject}
 	if int(index) >= len(t.f.Objects) {
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
+		t.mutex.RLock()
+		defer t.mutex.RUnlock()
 		subject.View = t.found[int(index)-len(t.f.Objects)]
 	} else if subject.Object = t.f.Objects[index]; subject.Param != nil {
 		subject.View, subject.Set = t.view(int(index)), t.launch.Args[subject.Param.Index].Set
 	}
-	fields := &t.bindings[:index+1][index].Fields
+	fields := &t.binding(index).Fields
 	subject.Address, subject.Size, subject.Family = fields[ir.FieldAddress], fields[ir.FieldSize], fields[ir.FieldFamily]
 	return subject
-}
-
-// find returns the object that holds an address, and binds it if it is new to the launch.
-func (t *table) find(address uint64) uint32 {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	own := len(t.f.Objects)
-	for i := range t.bindings[:own+len(t.found)] {
-		fields := &t.bindings[:i+1][i].Fields
-		if address-fields[ir.FieldAddress] < fields[ir.FieldSize] && (i < own && t.view(i) != nil || i >= own && t.found[i-own] != nil) {
-			return uint32(i)
-		}
-	}
-	if t.launch.Find == nil {
-		return 0
-	}
-	view := t.launch.Find(address)
-	if view == nil {
-		return 0
-	}
-	released := func(other *memory.View) bool {
-		return other != nil && other.Allocation == nil && other.Released == view.Released
-	}
-	if i := slices.IndexFunc(t.found, released); i >= 0 && view.Allocation == nil {
-		return uint32(own + i)
-	}
-	index, binding := t.addBinding(view)
-	t.bindBuffer(binding, view)
-	for i, o := range t.f.Objects {
-		if o.Shadow != nil && t.described[i] == 0 {
-			shadowIndex, shadow := t.addBinding(nil)
-			binding.Fields[o.Shadow.Field], shadow.Fields[ir.FieldSize] = uint64(shadowIndex), o.Shadow.SizeFor(binding.Fields[ir.FieldSize])
-			t.bindShadow(shadow, o.Shadow, binding, view)
-		}
-	}
-	return index
-}
-
-func (t *table) addBinding(view *memory.View) (uint32, *engine.Binding) {
-	if len(t.found) == spareBindings {
-		panic("the launch reaches too many buffers that are not its arguments")
-	}
-	index := len(t.f.Objects) + len(t.found)
-	t.found = append(t.found, view)
-	binding := &t.bindings[:index+1][index]
-	*binding = engine.Binding{}
-	return uint32(index), binding
 }

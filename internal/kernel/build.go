@@ -20,17 +20,17 @@ type build struct {
 	f        *ir.Function
 	inserted *check.Inserted
 	// bindings are those of f's objects, as far as they are the same in every launch.
-	bindings      []engine.Binding
-	described     []int // for each shadow, the index of its object
-	spareBindings int   // for what ir.Find may add
-	interpreter   func() (engine.Program, error)
+	bindings    []engine.Binding
+	described   []int // for each shadow, the index of its object
+	finds       bool  // it has an ir.Find
+	interpreter func() (engine.Program, error)
 
 	mutex sync.Mutex
 	tiers
 }
 
-// maxObjects bounds the objects of a launch, as a pointer in memory remembers its own in 16 bits.
-const maxObjects = 1 << 16
+// maxObjects bounds the objects of a kernel, so that their indices stay below ir.ObjectBits with room to spare.
+const maxObjects = 1 << 15
 
 // A source is a kernel before the checks.
 type source struct {
@@ -84,8 +84,8 @@ func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 		transform.Resolve(f)
 	}
 	transform.Simplify(f)
-	if len(f.Objects) > maxObjects/2 {
-		return nil, nil, fmt.Errorf("'%s' has %d variables in memory, and the limit is %d", f.Name, len(f.Objects), maxObjects/2)
+	if len(f.Objects) > maxObjects {
+		return nil, nil, fmt.Errorf("'%s' has %d variables in memory, and the limit is %d", f.Name, len(f.Objects), maxObjects)
 	}
 	return f, inserted, ir.Verify(f)
 }
@@ -100,11 +100,8 @@ func (k *Kernel) build(r recipe) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &build{settings: &k.program.settings, f: f, inserted: inserted}
+	b := &build{settings: &k.program.settings, f: f, inserted: inserted, finds: f.Has(ir.Find)}
 	b.interpreter = sync.OnceValues(func() (engine.Program, error) { return interp.Compile(prove.Unproved(f), b.settings.WavefrontSize) })
-	if f.Has(ir.Find) {
-		b.spareBindings = spareBindings
-	}
 	if b.settings.Engine != options.Interp {
 		b.prover, b.size = prove.New(f), f.Size()
 	}

@@ -101,7 +101,11 @@ func (k *Kernel) measure(f *ir.Function) {
 
 // recoverAs turns a fault of clinic's own into an error, as the host must survive it.
 func recoverAs(err *error) {
-	if problem := recover(); problem != nil {
+	switch problem := recover().(type) {
+	case nil:
+	case limitError:
+		*err = problem.error
+	default:
 		*err = fmt.Errorf("internal error: %v\n%s", problem, debug.Stack())
 	}
 }

@@ -16,7 +16,7 @@ import (
 // A run is a launch in progress. Runs are reused, so that a short launch allocates next to nothing.
 type run struct {
 	engine.Launch
-	table table
+	table *table
 	scene check.Scene
 	stop  engine.Stop // for a launch that brings none
 
@@ -28,7 +28,7 @@ type run struct {
 }
 
 var runs = sync.Pool{New: func() any {
-	r := &run{}
+	r := &run{table: &table{}}
 	r.scene.Grid, r.scene.Subject, r.scene.Aliases = &r.Grid, r.table.subject, r.table.aliases
 	return r
 }}

@@ -1,11 +1,9 @@
 package kernel
 
 import (
-	"clinic/internal/check"
 	"clinic/internal/engine"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
-	"clinic/internal/options"
 )
 
 // bindShadows gives memory to the shadows of global objects, if the launch's code uses them.
@@ -45,48 +43,9 @@ func (t *table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *en
 }
 
 func (t *table) allocate(size uint64) []byte {
-	allocation, err := memory.Allocate(size)
-	if err != nil {
-		panic(err) // it only reserves addresses
-	}
+	// Clearing a huge page costs about as much as thirty small ones.
+	const bytesPerItem = 256
+	allocation := memory.Reserve(size, size/bytesPerItem <= engine.Volume(t.launch.Grid.Global))
 	t.temporary = append(t.temporary, allocation)
 	return allocation.Bytes()
-}
-
-// release ends the launch. Without the initialisation check, it counts as having written all that it might have.
-func (t *table) release(writes []bool) {
-	settle := func(view *memory.View, written bool) {
-		switch {
-		case view == nil || view.Allocation == nil || !written:
-		case t.inserted.Checks.Has(options.Uninit):
-			view.Allocation.Settle()
-		default:
-			view.Allocation.MarkWritten(view.Range())
-		}
-	}
-	for i, arg := range t.launch.Args {
-		settle(arg.Buffer, writes[i])
-	}
-	for _, view := range t.found {
-		settle(view, true)
-	}
-	for _, allocation := range t.temporary {
-		allocation.Free()
-	}
-	t.launch, t.temporary = nil, nil
-}
-
-func (t *table) footprints() []Footprint {
-	footprints := make([]Footprint, len(t.launch.Args))
-	for i, o := range t.f.Objects {
-		if !o.IsBuffer() {
-			continue
-		}
-		contents := func(field ir.Field) []byte { return t.bindings[t.bindings[i].Fields[field]].Bytes() }
-		pages := contents(ir.FieldPages)
-		footprints[o.Param.Index] = Footprint{
-			Read: check.Footprint(contents(ir.FieldBytesRead), pages), Written: check.Footprint(contents(ir.FieldBytesWritten), pages),
-		}
-	}
-	return footprints
 }

@@ -37,6 +37,8 @@ type job struct {
 func (j *job) share(threads int) {
 	groups := j.end - j.next
 	j.started, j.unit = time.Now(), j.granularity
+	j.run.Stop.SetRunning(&j.started)
+	defer j.run.Stop.SetRunning(nil)
 	helpers := min(uint64(max(threads, 1)), (groups+j.unit-1)/j.unit) - 1
 	if last := time.Duration(j.duration.Load()); last > 0 {
 		helpers = min(helpers, uint64(last/worthAThread))

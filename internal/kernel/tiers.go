@@ -45,8 +45,6 @@ const (
 	interpretOperation = 3 * time.Nanosecond
 	compileKernel      = 5 * time.Millisecond
 	compileOperation   = 50 * time.Microsecond
-	// A kernel that compiles faster than this never risks a long group in the interpreter, which cannot hand it over.
-	quickCompilation = 100 * time.Millisecond
 )
 
 // An assignment is how some groups of a launch run.
@@ -120,7 +118,8 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 		general, alike = general.Join(v.facts), alike+1
 	}
 	expected := float64(b.interpreted) + float64(interpretOperation)*facts.Work*float64(groups*grid.GroupSize())
-	if cost := b.compileTime(); b.settings.Engine == options.Auto && expected < float64(cost) && (facts.Bounded || cost > quickCompilation) {
+	// The interpreter cannot hand over a group that it has started, which is why the estimate errs upwards.
+	if b.settings.Engine == options.Auto && expected < float64(b.compileTime()) {
 		return nil, nil
 	}
 	b.interpreted = 0

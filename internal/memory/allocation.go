@@ -23,7 +23,19 @@ type Allocation struct {
 }
 
 // Allocate returns size bytes of zeros that nobody has written yet.
-func Allocate(size uint64) (*Allocation, error) {
+func Allocate(size uint64) (*Allocation, error) { return allocate(size, 0, true) }
+
+// Reserve is Allocate for memory of which perhaps little is touched, and which may be larger than the
+// machine's. Dense says that most of it will be. It panics if even the addresses have run out.
+func Reserve(size uint64, dense bool) *Allocation {
+	a, err := allocate(size, unix.MAP_NORESERVE, dense)
+	if err != nil {
+		panic(err)
+	}
+	return a
+}
+
+func allocate(size uint64, flags int, dense bool) (*Allocation, error) {
 	if size < mapThreshold {
 		// Go's collector never moves the heap.
 		padded := make([]byte, size+Alignment)
@@ -31,11 +43,13 @@ func Allocate(size uint64) (*Allocation, error) {
 		return &Allocation{bytes: padded[skip:][:size]}, nil
 	}
 	// With a spare byte, a pointer past the end is never also one to the start of a neighbour.
-	bytes, err := unix.Mmap(-1, 0, int(size+1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	bytes, err := unix.Mmap(-1, 0, int(size+1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|flags)
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
-	_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE) // only a hint
+	if dense {
+		_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE) // only a hint
+	}
 	return &Allocation{bytes: bytes[:size], mapped: true}, nil
 }
 

@@ -45,10 +45,7 @@ func (a *Allocation) IsWritten(r Range) bool { return r.End <= a.prefix }
 // A kernel may set more; Settle takes note of that.
 func (a *Allocation) Shadow() []byte {
 	if a.shadow == nil {
-		var err error
-		if a.shadow, err = Allocate(a.size()); err != nil {
-			panic(err) // it only reserves addresses
-		}
+		a.shadow = Reserve(a.size(), true)
 		fill(a.shadow.bytes[:a.prefix])
 	}
 	return a.shadow.bytes

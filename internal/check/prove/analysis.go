@@ -21,6 +21,12 @@ func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
 	}
 	grow := func(v *ir.Value, old, found interval) interval {
 		if loop := p.cfg.LoopOf(v.Block); v.Op == ir.Phi && loop != nil && (loop.Header == v.Block || loop.Irreducible) {
+			// What comes from before the loop grows only while outer loops do, so that needs no widening.
+			for i, pred := range v.Block.Preds {
+				if !loop.Irreducible && !p.cfg.Contains(loop, pred) && a.takes(pred, v.Block) {
+					old = old.union(a.at(v.Args[i], pred, 0))
+				}
+			}
 			return old.union(found).widened(old, v.Type)
 		}
 		return old.union(found)

@@ -15,8 +15,6 @@ type Facts struct {
 	Extents []uint64
 	// Work is a rough estimate of the operations that one work-item executes. It is no part of the proof.
 	Work float64
-	// Bounded says that Work is not far too low.
-	Bounded bool
 	// Rehearsable says that Prover.AfterRehearsal may prove more.
 	Rehearsable bool
 }
@@ -46,8 +44,7 @@ func (p *Prover) Prove(launch *engine.Launch) *Facts {
 
 func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
 	p := a.Prover
-	facts := &Facts{outcomes: make([]outcomes, len(p.questions)), Extents: make([]uint64, len(p.f.Objects))}
-	facts.Work, facts.Bounded = a.work()
+	facts := &Facts{outcomes: make([]outcomes, len(p.questions)), Extents: make([]uint64, len(p.f.Objects)), Work: a.work()}
 	for i, v := range p.questions {
 		switch {
 		case !a.reached[v.Block.ID]:

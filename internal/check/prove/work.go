@@ -6,18 +6,14 @@ import (
 	"clinic/internal/ir"
 )
 
-// work estimates how many operations a work-item executes, and reports whether every loop has a counter with known bounds.
-func (a *analysis) work() (total float64, bounded bool) {
-	const guess, unknown = 4, math.MaxInt32 / 4
-	bounded = true
+// work estimates from above how many operations a work-item executes.
+// It is vast if some loop has no counter with known bounds.
+func (a *analysis) work() (total float64) {
 	repeats := map[*ir.Loop]float64{nil: 1}
 	for _, loop := range a.cfg.Loops {
 		rounds := float64(math.MaxInt32)
 		for _, phi := range loop.Header.Phis() {
 			rounds = min(rounds, a.rounds(phi))
-		}
-		if rounds >= unknown {
-			rounds, bounded = guess, bounded && !a.reached[loop.Header.ID]
 		}
 		repeats[loop] = repeats[loop.Parent] * rounds
 	}
@@ -26,7 +22,7 @@ func (a *analysis) work() (total float64, bounded bool) {
 			total += float64(len(b.Values)) * repeats[a.cfg.LoopOf(b)]
 		}
 	}
-	return total, bounded
+	return total
 }
 
 // rounds returns how often a loop can advance a phi, if that is a counter.

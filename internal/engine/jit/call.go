@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"runtime/cgo"
+	"sync/atomic"
 	"unsafe"
 
 	"clinic/internal/engine"
@@ -20,9 +21,13 @@ type frame struct {
 
 	objects  *engine.Binding
 	stop     *engine.Stop
+	lock     *atomic.Uint64
 	callback unsafe.Pointer
 	runner   cgo.Handle
 }
+
+// misalignedLock guards the atomic operations that no instruction can do.
+var misalignedLock atomic.Uint64
 
 var callback = C.clinic_jit_callback
 

@@ -20,6 +20,8 @@ func (e *emitter) emitAffine(v *ir.Value) {
 		base = e.apply(v, e.base)
 	case ir.SMin <= op && op <= ir.UMax:
 		base, valid = e.likelyUnclamped(v)
+	case ir.And <= op && op <= ir.Xor:
+		base, valid = e.likelyAboveTheLanes(v)
 	default:
 		base, valid = e.likelyInOnePiece(v)
 	}
@@ -42,12 +44,30 @@ func atMost(signed bool) llvm.IntegerTest {
 	return llvm.TestULE
 }
 
+func (e *emitter) withOffsetsFirst(v *ir.Value) (spread, common *ir.Value) {
+	if e.shape(v.Args[0]).Offsets == nil {
+		return v.Args[1], v.Args[0]
+	}
+	return v.Args[0], v.Args[1]
+}
+
+// likelyAboveTheLanes expects a bitwise operation to change only bits above those in which the lanes differ.
+func (e *emitter) likelyAboveTheLanes(v *ir.Value) (base, valid llvm.Value) {
+	x, mask := e.withOffsetsFirst(v)
+	first, last := e.ends(x)
+	changed := e.base(mask)
+	if v.Op == ir.And {
+		changed = e.Not(changed)
+	}
+	kept := e.Binary(llvm.OpAnd, e.add(changed, e.constant(v.Type, v.Type.Mask())), e.Not(changed)) // all below its lowest bit
+	least, _ := e.shape(x).Offsets.Extremes()
+	base = e.Binary(llvm.OpSub, e.Binary(instructions[v.Op], first, e.base(mask)), e.constant(v.Type, uint64(least)))
+	return base, e.and(e.Compare(llvm.TestULE, first, last), e.Compare(llvm.TestULE, e.Binary(llvm.OpXor, first, last), kept))
+}
+
 // likelyUnclamped expects a minimum or maximum to be its affine argument.
 func (e *emitter) likelyUnclamped(v *ir.Value) (base, valid llvm.Value) {
-	x, limit := v.Args[0], v.Args[1]
-	if e.shape(x).Offsets == nil {
-		x, limit = limit, x
-	}
+	x, limit := e.withOffsetsFirst(v)
 	test := atMost(v.Op == ir.SMin || v.Op == ir.SMax)
 	first, last := e.ends(x)
 	within := e.Compare(test, e.base(limit), first)

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"slices"
+	"unsafe"
 
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
@@ -29,10 +30,12 @@ func (e *emitter) update(v *ir.Value) {
 	perform := func(lane llvm.Value) {
 		at := e.Load(e.context.Pointer(), e.Index(e.context.Pointer(), pointers, lane))
 		var old llvm.Value
+		atomically := func() []llvm.Value { return []llvm.Value{e.updateShared(kind, at, operand(lane), expected(lane))} }
+		plainly := func() []llvm.Value { return []llvm.Value{e.updateOwn(kind, v.Type, at, operand(lane), expected(lane))} }
 		if shared {
-			old = e.updateShared(kind, at, operand(lane), expected(lane))
+			old = e.either(e.isAligned(at, v.Type, targets), atomically, func() []llvm.Value { return e.locked(plainly) })[0]
 		} else {
-			old = e.updateOwn(kind, v.Type, at, operand(lane), expected(lane))
+			old = plainly()[0]
 		}
 		e.Store(e.Index(t, results, lane), old)
 	}
@@ -50,6 +53,28 @@ func (e *emitter) update(v *ir.Value) {
 		})
 	}
 	e.define(v, e.Load(e.vectorType(v.Type), results))
+}
+
+// isAligned tests a pointer into any of some objects. An atomic instruction on a misaligned
+// one may trap, or stall the whole machine. Shadows need no test.
+func (e *emitter) isAligned(pointer llvm.Value, t ir.Type, objects []*ir.Object) llvm.Value {
+	if len(objects) > 0 && objects[0].Shadow != nil {
+		return llvm.Value{}
+	}
+	address := e.Cast(llvm.OpPtrToInt, pointer, e.scalarType(ir.I64))
+	return e.Compare(llvm.TestEQ, e.Binary(llvm.OpAnd, address, e.i64(t.Size()-1)), e.i64(0))
+}
+
+// locked emits code that one thread of the process runs at a time.
+func (e *emitter) locked(emit func() []llvm.Value) []llvm.Value {
+	lock, spin, held := e.framePointer(unsafe.Offsetof(frame{}.lock)), e.newBlock(), e.newBlock()
+	e.Jump(spin)
+	e.MoveTo(spin)
+	e.Branch(e.Compare(llvm.TestEQ, e.Atomic(llvm.AtomicExchange, lock, e.i64(1)), e.i64(0)), held, spin)
+	e.MoveTo(held)
+	results := emit()
+	e.Atomic(llvm.AtomicExchange, lock, e.i64(0))
+	return results
 }
 
 // spill puts a vector on the stack, where its lanes can be indexed.

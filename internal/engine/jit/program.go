@@ -4,6 +4,7 @@ package jit
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -113,7 +114,23 @@ var passes = "function(" + strings.Join([]string{
 	"dse", "loop-mssa(licm)", "sink",
 }, ",") + ")"
 
-func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (*code, error) {
+// compile leaves the calling thread, which may be one of the host's with too small a stack for LLVM.
+func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (result *code, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			if problem := recover(); problem != nil {
+				err = fmt.Errorf("internal error: generating code for '%s': %v\n%s", f.Name, problem, debug.Stack())
+			}
+		}()
+		result, err = p.generate(f, layout, options)
+	}()
+	<-done
+	return result, err
+}
+
+func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) (*code, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module := context.NewModule()

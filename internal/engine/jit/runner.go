@@ -31,7 +31,7 @@ func (p *Program) Start(launch *engine.Launch, host engine.Host) (engine.Runner,
 	r.launch, r.host = launch, host
 	r.frame = frame{
 		groups: grid.Groups(), offset: grid.Offset, global: grid.Global, dimensions: uint64(grid.Dimensions),
-		objects: unsafe.SliceData(launch.Objects), stop: launch.Stop, callback: callback, runner: cgo.NewHandle(r),
+		objects: unsafe.SliceData(launch.Objects), stop: launch.Stop, lock: &misalignedLock, callback: callback, runner: cgo.NewHandle(r),
 	}
 	return r, nil
 }

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"clinic/internal/ir"
 )
 
@@ -60,6 +62,10 @@ func layoutOf(v *ir.Value) []piece {
 	}
 	l.pad(v.Int)
 	return l.pieces
+}
+
+func mayHavePadding(v *ir.Value) bool {
+	return slices.ContainsFunc(layoutOf(v), func(p piece) bool { return p.padding })
 }
 
 // wordType returns the type in which a copy or fill moves bytes that it knows nothing about.

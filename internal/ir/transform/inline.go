@@ -180,9 +180,12 @@ func (e *expansion) arguments(v *ir.Value) []*ir.Value {
 	return args
 }
 
-// object gives each expansion its own private variables.
+// maxOwnSize is the largest variable that each expansion has its own copy of, which may let it become values.
+const maxOwnSize = 1024
+
+// object returns an expansion's variable. Without recursion no two are alive at once, so they can share a large one.
 func (e *expansion) object(o *ir.Object) *ir.Object {
-	if o.Space != ir.Private {
+	if o.Space != ir.Private || o.Size > maxOwnSize {
 		return o
 	}
 	if e.objects[o] == nil {

@@ -85,7 +85,7 @@ func roots(pointers []*ir.Value) (objects []*ir.Object) {
 // An entry of an origins shadow holds a pointer's object in its low bits, below the pointer's
 // address. The address shows whether the entry is still about what the memory holds, so no
 // other kind of write needs to clear it.
-const originBits = 16
+const originBits = ir.ObjectBits
 
 // origins returns the origins shadow of p's object, and the condition for accessing it.
 func (r *resolver) origins(p *pointer) (shadow, usable *ir.Value) {
@@ -95,7 +95,7 @@ func (r *resolver) origins(p *pointer) (shadow, usable *ir.Value) {
 
 func (r *resolver) recordOrigin(at *pointer, object, address *ir.Value) {
 	shadow, usable := r.origins(at)
-	index := r.Emit(ir.ZExt, ir.I64, r.Reinterpret(object, ir.I32))
+	index := r.Emit(ir.ZExt, ir.I64, r.ShortIndex(object))
 	r.Emit(ir.Write, ir.Void, shadow, at.offset, usable, r.Op(ir.Or, r.OpConst(ir.Shl, address, originBits), index))
 }
 

@@ -177,7 +177,10 @@ func (r *resolver) store(v *ir.Value) {
 
 // loopOverWords expands a copy or fill that was too large to split.
 func (r *resolver) loopOverWords(v *ir.Value) {
-	word := wordType(v)
+	word, flags := wordType(v), uint64(0)
+	if mayHavePadding(v) {
+		flags = ir.MaybePadding
+	}
 	r.Repeat(v.Int/word.Size(), func(index *ir.Value) {
 		offset := r.OpConst(ir.Mul, index, word.Size())
 		advanced := func(v *ir.Value) *pointer {
@@ -192,6 +195,6 @@ func (r *resolver) loopOverWords(v *ir.Value) {
 			value = repeatByte(r.Builder, v.Args[1], word)
 		}
 		to := advanced(v.Args[0])
-		r.EmitInt(ir.Write, ir.Void, ir.MaybePadding, to.object, to.offset, to.inside, value)
+		r.EmitInt(ir.Write, ir.Void, flags, to.object, to.offset, to.inside, value)
 	})
 }

@@ -7,8 +7,28 @@ import (
 	"clinic/internal/ir"
 )
 
+// maxLikelyDepth bounds the code on the rare paths, each of which computes its likely values anew.
+const maxLikelyDepth = 20
+
 // infer returns the shape of a value that is no phi, from those of its arguments.
 func (p *Plan) infer(r *Region, v *ir.Value) Shape {
+	shape := p.inferUnbounded(r, v)
+	if shape.Kind != Likely {
+		return shape
+	}
+	for _, arg := range v.Args {
+		shape.depth = max(shape.depth, r.Shape(arg).depth)
+	}
+	if shape.depth++; isSlow(v.Op) {
+		shape.depth += 3
+	}
+	if shape.depth > maxLikelyDepth {
+		return varying
+	}
+	return shape
+}
+
+func (p *Plan) inferUnbounded(r *Region, v *ir.Value) Shape {
 	worst, allUniform := Affine, true
 	for _, arg := range v.Args {
 		shape := r.Shape(arg)
@@ -21,7 +41,7 @@ func (p *Plan) infer(r *Region, v *ir.Value) Shape {
 	case v.Op == ir.Argument:
 		return r.Params[v.Int].Shape
 	case v.Op == ir.LocalID || v.Op == ir.GroupID || v.Op == ir.GlobalID:
-		return Shape{Affine, p.idOffsets(v.Op, int(v.Int))}
+		return Shape{Kind: Affine, Offsets: p.idOffsets(v.Op, int(v.Int))}
 	case v.Op == ir.Ballot || v.Op == ir.Shuffle && r.Shape(v.Args[1]).Uniform():
 		return uniform
 	case worst == Varying || v.Op == ir.Shuffle || v.Op == ir.Update || v.Op == ir.Find:
@@ -73,15 +93,15 @@ func inferAffine(r *Region, v *ir.Value) Shape {
 	x := r.Shape(v.Args[0]).Offsets
 	switch v.Op {
 	case ir.Trunc:
-		return Shape{Affine, x.Times(1, v.Type)}
+		return Shape{Kind: Affine, Offsets: x.Times(1, v.Type)}
 	case ir.SExt, ir.ZExt:
 		if ExtendsExactly(v, x) {
-			return Shape{Affine, x}
+			return Shape{Kind: Affine, Offsets: x}
 		}
-		return Shape{Likely, x}
+		return Shape{Kind: Likely, Offsets: x}
 	case ir.Select:
 		if yes, no := r.Shape(v.Args[1]).Offsets, r.Shape(v.Args[2]).Offsets; slices.Equal(yes, no) {
-			return Shape{Affine, yes}
+			return Shape{Kind: Affine, Offsets: yes}
 		}
 	}
 	if len(v.Args) != 2 {
@@ -90,18 +110,20 @@ func inferAffine(r *Region, v *ir.Value) Shape {
 	y := r.Shape(v.Args[1]).Offsets
 	switch {
 	case v.Op == ir.Add:
-		return Shape{Affine, x.Plus(y, 1, v.Type)}
+		return Shape{Kind: Affine, Offsets: x.Plus(y, 1, v.Type)}
 	case v.Op == ir.Sub:
-		return Shape{Affine, x.Plus(y, -1, v.Type)}
+		return Shape{Kind: Affine, Offsets: x.Plus(y, -1, v.Type)}
 	case ir.SMin <= v.Op && v.Op <= ir.UMax && (x == nil || y == nil):
-		return Shape{Likely, x.Plus(y, 1, v.Type)}
+		return Shape{Kind: Likely, Offsets: x.Plus(y, 1, v.Type)}
+	case ir.And <= v.Op && v.Op <= ir.Xor && (x == nil || y == nil) && v.Args[1].Op != ir.Const:
+		return Shape{Kind: Likely, Offsets: x.Plus(y, 1, v.Type)}
 	case y != nil:
 	case v.Args[1].Op == ir.Const:
 		return inferWithConstant(v, x, v.Args[1].Int)
 	case v.Op == ir.SDiv || v.Op == ir.UDiv:
 		return Shape{Kind: Likely}
 	case v.Op == ir.SRem || v.Op == ir.URem:
-		return Shape{Likely, x}
+		return Shape{Kind: Likely, Offsets: x}
 	}
 	return varying
 }
@@ -111,15 +133,17 @@ func inferWithConstant(v *ir.Value, x Offsets, c uint64) Shape {
 	shift := c % uint64(v.Type.Bits())
 	switch op := v.Op; {
 	case op == ir.Mul:
-		return Shape{Affine, x.Times(int64(c), v.Type)}
+		return Shape{Kind: Affine, Offsets: x.Times(int64(c), v.Type)}
 	case op == ir.Shl:
-		return Shape{Affine, x.Times(1<<shift, v.Type)}
+		return Shape{Kind: Affine, Offsets: x.Times(1<<shift, v.Type)}
 	case op == ir.And && bits.Len64(c) <= x.trailingZeros():
 		return uniform
 	case op == ir.And && ClearsOnlyCommonBits(v, x):
-		return Shape{Affine, x}
-	case op == ir.And && c&(c+1) == 0 && c >= x.Span(), (op == ir.SRem || op == ir.URem) && c > x.Span():
-		return Shape{Likely, x}
+		return Shape{Kind: Affine, Offsets: x}
+	case op == ir.And && (c+1)&^c > x.Span(), (op == ir.SRem || op == ir.URem) && c > x.Span():
+		return Shape{Kind: Likely, Offsets: x}
+	case (op == ir.Or || op == ir.Xor) && c&-c > x.Span():
+		return Shape{Kind: Likely, Offsets: x}
 	case (op == ir.LShr || op == ir.AShr) && 1<<shift > x.Span(), (op == ir.SDiv || op == ir.UDiv) && c > x.Span():
 		return Shape{Kind: Likely}
 	}

@@ -79,6 +79,8 @@ const (
 type Shape struct {
 	Kind    Kind
 	Offsets Offsets
+	// depth is, for a likely value, how many operations it takes to compute all lanes where the test fails.
+	depth int
 }
 
 var (

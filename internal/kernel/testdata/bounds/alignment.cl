@@ -85,3 +85,11 @@ kernel void outside_as_well(global uchar *out) {
 kernel void buffer_starts_off_line(global const float4 *in, global float4 *out) {
     out[get_global_id(0)] = in[get_global_id(0)];
 }
+
+// An atomic instruction across two cache lines would stall the machine.
+// launch atomic_across_lines global 256 local 4
+//   bytes: uchar[128] = 0
+//   expect bytes[62:66] = 0, 1, 0, 0
+kernel void atomic_across_lines(global uchar *bytes) {
+    atomic_inc((global int *)(bytes + 62)); // want "misaligned: atomic update of 4 bytes"
+}

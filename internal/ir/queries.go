@@ -1,0 +1,71 @@
+package ir
+
+import (
+	"iter"
+	"slices"
+)
+
+// Size returns the number of values in f's blocks.
+func (f *Function) Size() (size int) {
+	for _, b := range f.Blocks {
+		size += len(b.Values)
+	}
+	return size
+}
+
+// Has reports whether f contains the operation.
+func (f *Function) Has(op Op) bool {
+	for v := range f.Values {
+		if v.Op == op {
+			return true
+		}
+	}
+	return false
+}
+
+// Onwards visits v and the values that can follow it, up to and with those at which stop holds.
+// It may visit a value twice.
+func (v *Value) Onwards(stop func(*Value) bool) iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		if !yield(v) {
+			return
+		}
+		seen := map[*Block]bool{}
+		type stretch struct {
+			block *Block
+			from  int
+		}
+		for work := []stretch{{v.Block, slices.Index(v.Block.Values, v) + 1}}; len(work) > 0; work = work[1:] {
+			values := work[0].block.Values[work[0].from:]
+			end := slices.IndexFunc(values, stop)
+			if end >= 0 {
+				values = values[:end+1]
+			}
+			for _, next := range values {
+				if !yield(next) {
+					return
+				}
+			}
+			for _, succ := range work[0].block.Succs {
+				if end < 0 && !seen[succ] {
+					seen[succ], work = true, append(work, stretch{succ, 0})
+				}
+			}
+		}
+	}
+}
+
+// SeesWavefronts reports whether what f does may depend on which work-items form a wavefront.
+func (f *Function) SeesWavefronts() bool {
+	for v := range f.Values {
+		if v.Op == Shuffle || v.Op == Ballot || v.IsWavefrontBarrier() {
+			return true
+		}
+	}
+	return false
+}
+
+// IsWavefrontBarrier reports whether v is a Fence with WavefrontScope.
+func (v *Value) IsWavefrontBarrier() bool {
+	return v.Op == Fence && v.Aux.(Atomicity).Scope == WavefrontScope
+}
