@@ -116,7 +116,7 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	case wrong != nil || t.marks&acrossGroups != 0 && !slices.Equal(own.barriers, other.barriers):
 		return "they are in different work-groups, which no barrier orders; split the kernel into two launches"
 	case t.marks&acrossGroups == 0 && own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode,
-		t.marks&acrossWarps == 0 && s.Grid.GroupSize() > warpSize && other.extent.Mode == ir.Reads:
+		t.marks&acrossWarps == 0 && s.Grid.GroupSize() > warpSize && other.extent.Mode == ir.Reads && accumulates(s, own):
 		return fmt.Sprintf("this trusts the work-items of a warp to run in lockstep, which neither OpenCL nor volatile promises; put barrier(%s) between the steps", flagName)
 	case t.marks&acrossGroups != 0 || updates(s, own, other):
 		return "use an atomic function, or give each work-item its own element"
@@ -133,6 +133,16 @@ func updates(s *Scene, write, read *raceSite) bool {
 			return r.Op == ir.Read && r.Args[0] == w.Args[0] && sameExpression(r.Args[1], w.Args[1], 8)
 		})
 	})
+}
+
+// accumulates reports whether a write's line also reads its object, as a step of a reduction or a scan does.
+func accumulates(s *Scene, write *raceSite) bool {
+	for v := range s.Inserted.source.Values {
+		if v.Op == ir.Read && samePlace(v.Pos, write.pos) && v.Args[0].IsConst(uint64(write.object)) {
+			return true
+		}
+	}
+	return false
 }
 
 func sameExpression(a, b *ir.Value, depth int) bool {

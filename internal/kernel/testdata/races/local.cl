@@ -196,3 +196,21 @@ kernel void stale_divisor(global int *out) {
         total = 4;      // want "data-race: 'total'"
     out[l] = l / total; // rival
 }
+
+// Only neighbours race here, but lockstep would not help: the barrier at the end of the loop is missing.
+// launch rows_without_last_barrier global 64 local 64
+//   out: int[2]
+kernel void rows_without_last_barrier(global int *out) {
+    local int part[64];
+    int id = get_local_id(0);
+    for (int row = 0; row < 2; row++) {
+        part[id] = row + id; // want "data-race: 'part'.*; put barrier"
+        for (int step = 32; step > 0; step /= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (id < step)
+                part[id] += part[id + step]; // rival
+        }
+        if (id == 0)
+            out[row] = part[0];
+    }
+}
