@@ -69,7 +69,7 @@ func (p *Platform) tick() {
 		w.long = true
 		p.LongLaunch(true)
 	}
-	if timeout := p.Options.Timeout; timeout > 0 && age >= timeout {
+	if timeout := p.Options.Timeout; timeout > 0 && p.launching.Stop.Running() >= timeout {
 		p.launching.Stop.Request()
 	}
 	w.timer.Reset(watchInterval)

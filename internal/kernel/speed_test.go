@@ -48,7 +48,7 @@ var costs = map[string]cost{
 	"grey":          {"", 0},
 	"stencil":       {"bounds", 0},
 	"search":        {"", 1},
-	"bitonic":       {"stamps uninit", 0},
+	"bitonic":       {"", 0},
 	"kmeans":        {"", 1},
 	"life":          {"overflow", 0},
 	"butterfly":     {"bounds", 0},

@@ -38,7 +38,8 @@ func (p *Prover) Prove(launch *engine.Launch) *Facts {
 	a := p.analyse(launch, nil)
 	contested := a.findContested()
 	facts := a.facts(contested)
-	facts.Rehearsable = slices.Contains(a.findRepetitive(contested), true)
+	repetitive, _ := a.findRepetitive(contested)
+	facts.Rehearsable = slices.Contains(repetitive, true)
 	return facts
 }
 

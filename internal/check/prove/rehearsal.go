@@ -11,7 +11,8 @@ import (
 // which byte, and when, depends on local ids and the launch's arguments alone. However intricate that
 // pattern is, one group that runs it without a race or an unwritten byte has then proved it for all.
 
-// DoubtTopic is that of the notice that a read has met an unwritten byte. Its argument is the shadow.
+// DoubtTopic is that of the notice that a read has met an unwritten byte, or another
+// work-item's read. Its argument is the shadow that shows it.
 const DoubtTopic = "doubt"
 
 // Unproved returns a copy of a kernel that relies on no facts, and can rehearse.
@@ -26,6 +27,10 @@ func Unproved(kernel *ir.Function) *ir.Function {
 			return v.Args[2]
 		case ir.Contested:
 			return v.Args[2]
+		case ir.Write:
+			if o := f.StaticObject(v.Args[0]); o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == ir.FieldOtherReader {
+				b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: DoubtTopic}, v.Args[2], v.Args[0])
+			}
 		}
 		return v
 	})
@@ -37,9 +42,14 @@ func Unproved(kernel *ir.Function) *ir.Function {
 func (p *Prover) AfterRehearsal(launch *engine.Launch, suspects []bool) *Facts {
 	a := p.analyse(launch, nil)
 	contested := a.findContested()
-	settled := a.findRepetitive(contested)
-	for i, suspect := range suspects {
-		settled[i] = settled[i] && !suspect
+	settled, ifUnshared := a.findRepetitive(contested)
+	for i, o := range p.f.Objects {
+		settled[i] = settled[i] && !suspects[i]
+		if o.Shadow != nil && o.Shadow.Field == ir.FieldOtherReader && suspects[i] {
+			if owner := slices.Index(p.f.Objects, o.Shadow.Of); ifUnshared[owner] {
+				settled[owner] = false
+			}
+		}
 	}
 	// Every byte that is read was written. It is also initialised if, assuming that of all reads, every write stores an initialised value.
 	for again := true; again; {
@@ -65,33 +75,64 @@ func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 }
 
 // findRepetitive returns, by index, the objects with open questions that every group answers alike.
-func (a *analysis) findRepetitive(contested map[*ir.Value]bool) []bool {
+// For some that holds only if no two work-items read a byte between the same barriers.
+func (a *analysis) findRepetitive(contested map[*ir.Value]bool) (settled, ifUnshared []bool) {
+	ifUnshared = make([]bool, len(a.f.Objects))
 	asked, repetitive := make([]bool, len(a.f.Objects)), slices.Repeat([]bool{true}, len(a.f.Objects))
 	open := slices.DeleteFunc(slices.Clone(a.questions), func(v *ir.Value) bool { return v.Op != ir.Doubtful && !contested[v] })
 	if len(open) == 0 {
-		return asked
+		return asked, ifUnshared
 	}
 	variance := a.findVariance()
 	for v := range a.f.Values {
 		ordered := v.Op == ir.Fence || v.Op == ir.Update && v.Aux.(ir.Atomicity).Order != ir.Relaxed
 		if a.reached[v.Block.ID] && (ordered || v.Op == ir.Barrier && (variance.blocks[v.Block.ID] || v.Args[0].Op != ir.Const)) {
-			return asked
+			return asked, ifUnshared
 		}
 	}
 	for _, v := range slices.Concat(open, a.markings) {
 		if !a.reached[v.Block.ID] {
 			continue
 		}
-		varies := v.Args[0].Op != ir.Const || variance.blocks[v.Block.ID] || slices.ContainsFunc(v.Args[:min(len(v.Args), 3)], variance.of)
+		sometimes := variance.blocks[v.Block.ID]
+		varies := v.Args[0].Op != ir.Const || sometimes && !variance.repeatsRead(v) || slices.ContainsFunc(v.Args[:min(len(v.Args), 3)], variance.of)
 		targets, _ := a.f.Targets(v.Args[0])
 		for _, o := range targets {
 			i := slices.Index(a.f.Objects, o)
 			asked[i] = asked[i] || v.Type == ir.I1
+			ifUnshared[i] = ifUnshared[i] || sometimes
 			repetitive[i] = repetitive[i] && !varies && (o.Space == ir.Local || o.Space == ir.Private)
 		}
 	}
 	for i := range asked {
 		asked[i] = asked[i] && repetitive[i]
 	}
-	return asked
+	return asked, ifUnshared
+}
+
+// repeatsRead reports whether an access that the data decides about is to bytes which its work-item has
+// just read in any case, as in `if (a[i] > a[j]) swap`. It then neither finds them unwritten nor shares them anew.
+func (r *variance) repeatsRead(v *ir.Value) bool {
+	if v.Op == ir.Clear {
+		return false
+	}
+	op, size := v.Op, uint64(0)
+	if op == ir.Write {
+		op, size = ir.Doubtful, v.AccessType().Size()
+	} else {
+		size = v.Aux.(ir.Extent).Size
+	}
+	always := v.Block
+	for r.blocks[always.ID] {
+		always = r.cfg.Dominator(always)
+	}
+	for _, earlier := range slices.Backward(always.Values) {
+		if earlier.Op == ir.Barrier || earlier.Op == ir.Clear {
+			break
+		}
+		if extent, _ := earlier.Aux.(ir.Extent); earlier.Op == op && extent.Mode == ir.Reads && extent.Size == size && slices.Equal(earlier.Args, v.Args[:3]) {
+			return true
+		}
+	}
+	return false
 }

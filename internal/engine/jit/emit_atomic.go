@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
@@ -27,8 +28,11 @@ func (e *emitter) update(v *ir.Value) {
 	pointers := e.spill(e.lanePointers(e.placeOf(v.Args[0]), v.Args[1]))
 	operand, expected := e.laneReader(v.Args[3]), e.laneReader(v.Args[4])
 	results := e.spill(llvm.ConstZero(e.vectorType(v.Type)))
+	pointer := func(lane llvm.Value) llvm.Value {
+		return e.Load(e.context.Pointer(), e.Index(e.context.Pointer(), pointers, lane))
+	}
 	perform := func(lane llvm.Value) {
-		at := e.Load(e.context.Pointer(), e.Index(e.context.Pointer(), pointers, lane))
+		at := pointer(lane)
 		var old llvm.Value
 		atomically := func() []llvm.Value { return []llvm.Value{e.updateShared(kind, at, operand(lane), expected(lane))} }
 		plainly := func() []llvm.Value { return []llvm.Value{e.updateOwn(kind, v.Type, at, operand(lane), expected(lane))} }
@@ -40,6 +44,9 @@ func (e *emitter) update(v *ir.Value) {
 		e.Store(e.Index(t, results, lane), old)
 	}
 	if lanes := e.enabled(v.Args[2]); shared {
+		if e.shape(v.Args[1]).Kind == simd.Varying { // atomic instructions would wait for their cache misses one by one
+			e.forEachLane(lanes, func(lane llvm.Value) { e.prefetchForWriting(pointer(lane)) })
+		}
 		e.forEachLane(lanes, perform)
 	} else { // the loop would cost as much as the updates
 		e.either(e.all(lanes), func() []llvm.Value {
@@ -53,6 +60,11 @@ func (e *emitter) update(v *ir.Value) {
 		})
 	}
 	e.define(v, e.Load(e.vectorType(v.Type), results))
+}
+
+func (e *emitter) prefetchForWriting(pointer llvm.Value) {
+	const write, keep, data = 1, 3, 1
+	e.Intrinsic("llvm.prefetch", []llvm.Type{pointer.Type()}, pointer, e.constant(ir.I32, write), e.constant(ir.I32, keep), e.constant(ir.I32, data))
 }
 
 // isAligned tests a pointer into any of some objects. An atomic instruction on a misaligned

@@ -12,6 +12,8 @@ import (
 func prepare(f *ir.Function, options *Options) {
 	f.NoObject()
 	transform.Simplify(f)
+	hoistReads(f)
+	transform.Simplify(f)
 	local := options.Local
 	// A wavefront runs on from one row into the next, which a tile cannot. The group then becomes one long row.
 	flatten := f.SeesWavefronts() && local[0]%options.Wavefront != 0 && engine.Volume(local) > local[0]

@@ -214,3 +214,18 @@ kernel void rows_without_last_barrier(global int *out) {
             out[row] = part[0];
     }
 }
+
+// The first groups read a shared element and never write it, so they prove nothing about the last.
+// launch swap_only_in_the_last_group global 512 local 64
+//   in: int[512] = i == 500
+kernel void swap_only_in_the_last_group(global const int *in) {
+    local int keys[65];
+    int id = get_local_id(0);
+    keys[id + 1] = in[get_global_id(0)];
+    if (id == 0)
+        keys[0] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int left = keys[id], right = keys[id + 1]; // rival
+    if (left > right)
+        keys[id] = right; // want "data-race: 'keys'"
+}
