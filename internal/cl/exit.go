@@ -66,6 +66,7 @@ func (p *Platform) ReportLeftovers(hostSucceeded bool) {
 	if s := &p.scheduler; len(s.ready) > 0 {
 		p.reportUnfinished(s.ready[0])
 	}
+	p.reportEmptySelection()
 	var sites []finding.HostCall
 	leaks := map[finding.HostCall][]Object{}
 	bySerial := func(a, b Object) int { return cmp.Compare(a.Head().serial, b.Head().serial) }

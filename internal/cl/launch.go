@@ -93,6 +93,7 @@ func (l *launch) prepare(e *Event) {
 	s.current = l
 	s.Grid = l.grid
 	s.Unchecked = !l.kernel.checked
+	p.selection.note(l.kernel.checked, e.created)
 	s.WantFootprints = p.checksRaces() && l.kernel.checked && (l.unordered || e.Context.allowsDisorder())
 	if s.Stop == nil || s.Stop.Requested() {
 		s.Stop, s.Find = new(engine.Stop), p.findMemory
@@ -120,7 +121,8 @@ func (l *launch) prepare(e *Event) {
 func (l *launch) run() (err error) {
 	p := l.event.platform
 	s := &p.launching
-	if s.result, err = l.kernel.Code.Run(&s.Launch); err != nil {
+	s.result, err = l.kernel.Code.Run(&s.Launch)
+	if p.showProgress(""); err != nil {
 		return err
 	}
 	if len(s.result.Output) > 0 {

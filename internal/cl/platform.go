@@ -38,6 +38,8 @@ type Config struct {
 	// LongLaunch hears when a launch has run for long enough that a user might interrupt
 	// it, and when that launch is over. It is called under the lock.
 	LongLaunch func(running bool)
+	// Progress shows a line about a launch that has run for seconds, or with an empty one takes it away. It may be nil.
+	Progress func(line string)
 }
 
 // A Platform is clinic's OpenCL platform, with its one device.
@@ -57,6 +59,7 @@ type Platform struct {
 	watchdog  watchdog
 	launching launchState
 	shared    sharedMemory
+	selection selection
 }
 
 // NewPlatform returns a platform without any objects.

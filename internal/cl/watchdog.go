@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,7 @@ type watchdog struct {
 const (
 	watchInterval = 20 * time.Millisecond
 	longLaunch    = 100 * time.Millisecond
+	slowLaunch    = 2 * time.Second
 	// stopPatience bounds the wait for a launch to obey a stop, which it cannot while it is being compiled.
 	stopPatience = 5 * time.Second
 )
@@ -50,6 +52,7 @@ func (p *Platform) unwatch() {
 	if w.long {
 		w.long = false
 		p.LongLaunch(false)
+		p.showProgress("")
 	}
 	w.launchOver()
 }
@@ -72,7 +75,17 @@ func (p *Platform) tick() {
 	if timeout := p.Options.Timeout; timeout > 0 && p.launching.Stop.Running() >= timeout {
 		p.launching.Stop.Request()
 	}
+	if s := &p.launching; s.Stop.Running() >= slowLaunch {
+		p.showProgress(fmt.Sprintf("kernel '%s' has run for %d s, and finished %d%% of its work-groups",
+			current.kernel.Code.Name, s.Stop.Running()/time.Second, 100*s.Stop.Finished.Load()/s.Grid.GroupCount()))
+	}
 	w.timer.Reset(watchInterval)
+}
+
+func (p *Platform) showProgress(line string) {
+	if p.Progress != nil {
+		p.Progress(line)
+	}
 }
 
 // hides reports whether a finding says only that clinic itself gave up a launch.

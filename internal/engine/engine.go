@@ -2,8 +2,6 @@
 package engine
 
 import (
-	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"clinic/internal/ir"
@@ -68,26 +66,3 @@ type Host interface {
 	// Stopped says where a work-item stood when its runner obeyed a Stop.
 	Stopped(item Item, at *ir.Pos)
 }
-
-// Stop asks runners to give up. They look at it between groups and on the back edges of loops.
-type Stop struct {
-	requested atomic.Uint32 // first, as generated code reads it
-	started   atomic.Pointer[time.Time]
-}
-
-// SetRunning notes since when groups have been running, or with nil that they wait for the compiler.
-func (s *Stop) SetRunning(since *time.Time) { s.started.Store(since) }
-
-// Running returns how long groups have been running, which is what a time limit should go by.
-func (s *Stop) Running() time.Duration {
-	if since := s.started.Load(); since != nil {
-		return time.Since(*since)
-	}
-	return 0
-}
-
-// Request asks for the stop. Any goroutine may call it.
-func (s *Stop) Request() { s.requested.Store(1) }
-
-// Requested reports whether Request was called.
-func (s *Stop) Requested() bool { return s.requested.Load() != 0 }

@@ -65,7 +65,7 @@ func start() (*driver, error) {
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
 		Options: settings, Device: device.Default(), Reporter: d.reporter, Output: standardOutput{},
-		Retired: d.handles.retire, LongLaunch: d.catchInterrupt,
+		Retired: d.handles.retire, LongLaunch: d.catchInterrupt, Progress: d.reporter.Progress,
 	})
 	C.clinic_watch_exit()
 	return d, nil

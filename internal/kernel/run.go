@@ -43,6 +43,7 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	r := runs.Get().(*run)
 	r.table.bind(b, launch)
 	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
+	r.Stop.Finished.Store(0)
 	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
 	r.log, r.output, r.suspects = check.Log{Scene: &r.scene}, nil, nil
 	if result, err = k.runBound(r, b); err == nil {

@@ -12,6 +12,9 @@ const (
 	worthAChunk  = 5 * time.Microsecond
 )
 
+// progressSteps is the fewest ranges of a long launch, whose progress shows only as they end.
+const progressSteps = 50
+
 // A job deals out some groups of a launch in order, in ranges that shrink towards the end.
 //
 // The launching goroutine works too, and then waits only for the helpers that have taken a range.
@@ -26,6 +29,7 @@ type job struct {
 	// The groups from next up to end are still to be dealt. The end moves up when patience runs out.
 	next, end   uint64
 	unit        uint64 // every range but the last is a multiple of it
+	longest     uint64
 	shares      uint64 // a range is this fraction of what is left
 	finished    uint64 // groups that surely did
 	abandoned   bool
@@ -47,6 +51,7 @@ func (j *job) share(threads int) {
 	if j.shares = 1 + 3*helpers; j.patience > 0 {
 		j.shares = groups + 1
 	}
+	j.longest = max(groups/progressSteps/j.unit, 1) * j.unit
 	first, end := j.take(true)
 	for range helpers {
 		go func() {
@@ -68,7 +73,7 @@ func (j *job) take(join bool) (first, end uint64) {
 		return 0, 0
 	}
 	first = j.next
-	j.next = min(j.end, first+((j.end-first)/j.shares/j.unit+1)*j.unit)
+	j.next = min(j.end, first+min(((j.end-first)/j.shares/j.unit+1)*j.unit, j.longest))
 	if j.patience > 0 && time.Since(j.started) > j.patience {
 		j.end = j.next
 	}
@@ -102,6 +107,7 @@ func (j *job) runRanges(first, end uint64) (finished uint64, err error) {
 	}
 	for ; first < end && runner.Run(first, end); first, end = j.take(false) {
 		finished += end - first
+		j.run.Stop.Finished.Add(end - first)
 	}
 	runner.Close()
 	host.finish()

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-	"golang.org/x/term"
 
 	"clinic/internal/finding"
 	"clinic/internal/finding/export"
@@ -32,10 +31,7 @@ type console struct {
 }
 
 func newConsole(o options.Options, stderr io.Writer, base string) console {
-	color := o.Color == options.ColorAlways
-	if file, ok := stderr.(*os.File); ok && o.Color == options.ColorAuto && !o.PlainTerminal {
-		color = term.IsTerminal(int(file.Fd()))
-	}
+	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && isTerminal(stderr)
 	return console{o, text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}, stderr}
 }
 

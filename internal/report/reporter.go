@@ -42,6 +42,7 @@ type Reporter struct {
 	kept      map[class]int
 	printed   map[string]bool
 	closed    bool
+	progress  string // that the terminal shows
 }
 
 // An entry is one thing that a process had to say.

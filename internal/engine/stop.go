@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// Stop asks runners to give up. They look at it between groups and on the back edges of loops.
+// It also shows whoever may ask how the launch is doing.
+type Stop struct {
+	requested atomic.Uint32 // first, as generated code reads it
+	started   atomic.Pointer[time.Time]
+	// Finished counts the groups that have.
+	Finished atomic.Uint64
+}
+
+// SetRunning notes since when groups have been running, or with nil that they wait for the compiler.
+func (s *Stop) SetRunning(since *time.Time) { s.started.Store(since) }
+
+// Running returns how long groups have been running, which is what a time limit should go by.
+func (s *Stop) Running() time.Duration {
+	if since := s.started.Load(); since != nil {
+		return time.Since(*since)
+	}
+	return 0
+}
+
+// Request asks for the stop. Any goroutine may call it.
+func (s *Stop) Request() { s.requested.Store(1) }
+
+// Requested reports whether Request was called.
+func (s *Stop) Requested() bool { return s.requested.Load() != 0 }
