@@ -2,6 +2,8 @@ package cl
 
 import (
 	"regexp"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -211,4 +213,30 @@ func TestKernelsThatAreNotSelectedRunUnchecked(t *testing.T) {
 	r.expect()
 	must(blocking(r.queue).Launch(r.kernel(p, "put", b, 1), items(0, 4)))
 	r.expect("access-violation: 'out'")
+}
+
+func TestSelectingNoKernelIsSaid(t *testing.T) {
+	r := newRig(t, func(o *options.Options) { o.Kernels, o.Checks = regexp.MustCompile("^misspelt$"), options.Bounds })
+	must(blocking(r.queue).Launch(r.kernel(r.program(), "fours", r.buffer(4, 0)), items(0, 4)))
+	r.outside(func() { r.ReportLeftovers(true) })
+	r.expect("api-misuse: '^misspelt$' matches no kernel")
+}
+
+func TestSlowLaunchShowsProgress(t *testing.T) {
+	r := newRig(t)
+	var mutex sync.Mutex
+	var lines []string
+	r.Progress = func(line string) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if lines = append(lines, line); line != "" {
+			r.launching.Stop.Request()
+		}
+	}
+	must(on(r.queue).Task(r.kernel(r.program(), "spin", r.buffer(1, 0))))
+	r.finish(r.queue)
+	r.expect("hang: ")
+	if !strings.HasPrefix(lines[0], "kernel 'spin' has run for") || !strings.Contains(lines[0], " 0%") || lines[len(lines)-1] != "" {
+		t.Errorf("got %q", lines)
+	}
 }
