@@ -104,8 +104,8 @@ func readsShared(f *ir.Function, division *tally) bool {
 // too early, and after a stray write an element stays unwritten.
 func followsFromObject(s *Scene, t *tally, all []*tally) bool {
 	return slices.ContainsFunc(all, func(cause *tally) bool {
-		family := s.Subject(cause.subject()).Family
 		same := func(object uint32) bool {
+			family := s.Subject(cause.object).Family
 			return object == cause.object || family != 0 && s.Subject(object).Family == family
 		}
 		if t.kind == finding.Uninitialized {
@@ -114,14 +114,6 @@ func followsFromObject(s *Scene, t *tally, all []*tally) bool {
 		}
 		return t.kind == finding.DataRace && t.warning && isRace(cause) && same(t.object)
 	})
-}
-
-// subject returns the object that a tally is about.
-func (t *tally) subject() uint32 {
-	if source, _ := t.sources(); t.kind == finding.Uninitialized {
-		return source
-	}
-	return t.object
 }
 
 // mergeOrigins leaves one finding for a line that uses uninitialised values from several objects.

@@ -120,3 +120,17 @@ func (o *Object) MayAlias(other *Object) bool {
 func (o *Object) IsBuffer() bool {
 	return o.Param != nil && (o.Param.Kind == BufferParam || o.Param.Kind == ImageParam && o.Space == Global)
 }
+
+// Accessed returns the objects that any of some kinds of access may reach.
+func (f *Function) Accessed(by ...Op) map[*Object]bool {
+	accessed := map[*Object]bool{}
+	for v := range f.Values {
+		if slices.Contains(by, v.Op) {
+			targets, _ := f.Targets(v.Args[0])
+			for _, o := range targets {
+				accessed[o] = true
+			}
+		}
+	}
+	return accessed
+}

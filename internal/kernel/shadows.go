@@ -7,14 +7,14 @@ import (
 )
 
 // bindShadows gives memory to the shadows of global objects, if the launch's code uses them.
-func (t *table) bindShadows(used []bool) {
+func (t *table) bindShadows(used map[*ir.Object]bool) {
 	type familyField struct {
 		family uint64
 		field  ir.Field
 	}
 	var shared map[familyField][]byte
 	for i, o := range t.f.Objects {
-		if o.Shadow == nil || o.Space != ir.Global || used != nil && !used[i] {
+		if o.Shadow == nil || o.Space != ir.Global || used != nil && !used[o] {
 			continue
 		}
 		owner, view := &t.bindings[t.described[i]], t.view(t.described[i])

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math/bits"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -27,7 +26,7 @@ type variant struct {
 	*jit.Program
 	shape launchShape
 	facts *prove.Facts
-	used  []bool // the objects that it accesses, by index
+	used  map[*ir.Object]bool // the objects that it accesses
 }
 
 type launchShape struct {
@@ -52,7 +51,7 @@ type assignment struct {
 	engine.Program
 	granularity uint64 // the ranges of groups should be multiples of it
 	duration    *atomic.Int64
-	used        []bool // see variant; nil for all objects
+	used        map[*ir.Object]bool // see variant; nil for all objects
 	// patience is how long the interpreter may go on starting groups before it should ask again, or 0 for ever.
 	patience time.Duration
 	// rehearsal says to run granularity groups, and then to call rehearsed.
@@ -128,7 +127,7 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 	}
 	f := b.prover.Specialise(facts)
 	transform.Simplify(f)
-	used := accessedObjects(f)
+	used := f.Accessed(ir.Read, ir.Write, ir.Update)
 	program, err := jit.Compile(f, jit.Options{
 		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents,
 		Wavefront: uint64(b.settings.WavefrontSize), Target: b.settings.Target, Describe: b.settings.Compiled != nil,
@@ -141,19 +140,6 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 	}
 	b.variants = append(b.variants, &variant{program, shape, facts, used})
 	return b.variants[len(b.variants)-1], nil
-}
-
-func accessedObjects(f *ir.Function) []bool {
-	used := make([]bool, len(f.Objects))
-	for v := range f.Values {
-		if v.Op.IsAccess() {
-			targets, _ := f.Targets(v.Args[0])
-			for _, o := range targets {
-				used[slices.Index(f.Objects, o)] = true
-			}
-		}
-	}
-	return used
 }
 
 func (b *build) release() {

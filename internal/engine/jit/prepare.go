@@ -11,7 +11,6 @@ import (
 // prepare specialises f on the size of its groups.
 func prepare(f *ir.Function, options *Options) {
 	f.NoObject()
-	transform.Simplify(f)
 	hoistReads(f)
 	transform.Simplify(f)
 	local := options.Local

@@ -75,7 +75,7 @@ type code struct {
 	description string
 }
 
-// Compile makes a kernel in object form ready to run. It spoils the function.
+// Compile makes a kernel in object form ready to run, best one that is simplified. It spoils the function.
 func Compile(f *ir.Function, options Options) (*Program, error) {
 	if options.Target == (llvm.Target{}) {
 		options.Target = llvm.Host()

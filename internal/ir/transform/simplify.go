@@ -56,15 +56,7 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 
 // removeUnreadObjects removes the writes to local and private objects that nothing reads.
 func removeUnreadObjects(f *ir.Function) {
-	read := map[*ir.Object]bool{}
-	for v := range f.Values {
-		if v.Op == ir.Read || v.Op == ir.Update {
-			targets, _ := f.Targets(v.Args[0])
-			for _, o := range targets {
-				read[o] = true
-			}
-		}
-	}
+	read := f.Accessed(ir.Read, ir.Update)
 	for _, b := range f.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
 			if v.Op != ir.Write && v.Op != ir.Clear {
