@@ -1,0 +1,87 @@
+// Package api is what the debugger's front ends may ask of the service in a debugged process.
+// All its types are plain data, so that they can cross a channel as JSON or gob.
+package api
+
+// A Service debugs the kernels of one process. Launches wait until the first Resume.
+//
+// Configure, Breakpoints and Interrupt may be called at any time, also while a Resume is waiting. The other
+// methods need a stopped kernel, and fail with a message for the user otherwise. An error never changes anything.
+type Service interface {
+	// Configure replaces all that makes a kernel stop. Breakpoints and watchpoints keep their hits by ID.
+	// One that is wrong is left out, and its status says why.
+	Configure(Config) ([]Status, error)
+	// Breakpoints returns the status of each breakpoint and watchpoint, in the order of the Config.
+	Breakpoints() ([]Status, error)
+
+	// Resume lets the process go on, and waits for its next stop. Before the first, only Continue is possible.
+	Resume(Motion) (Stop, error)
+	// Interrupt makes the launch in progress stop, or else the next one.
+	Interrupt() error
+
+	// Focus chooses the work-item that steps. Within the group nothing runs, and the reason is Focused.
+	// For one of another group, the launch runs or is replayed up to that work-item's start.
+	Focus(ID) (Stop, error)
+	// WorkItems lists the group of the stop, in order.
+	WorkItems() ([]WorkItem, error)
+	// Stack returns the calls of a work-item of the group, innermost first. One that has ended has none.
+	Stack(ID) ([]Frame, error)
+
+	// Scopes returns the variables that a frame can see.
+	Scopes(FrameID) ([]Scope, error)
+	// Children returns parts of a variable.
+	Children(ChildrenRequest) ([]Variable, error)
+	// Evaluate computes an OpenCL C expression. If it is an assignment, it sets a variable.
+	Evaluate(Expression) (Variable, error)
+	// EvaluateGroup computes an expression in each work-item of the group, in that one's call of the frame's function.
+	EvaluateGroup(Expression) ([]ItemValue, error)
+	// Set gives a variable, or a part of one, the value of an expression, and returns it anew.
+	Set(Assignment) (Variable, error)
+	// Locate finds the global or local memory that an expression such as out[17] names, for a Watchpoint.
+	Locate(Expression) (Region, error)
+	// ReadMemory returns bytes as a work-item of the group sees them.
+	ReadMemory(MemoryRequest) (Memory, error)
+	// Source returns the lines of a file that a Frame names, without their ends.
+	Source(file string) ([]string, error)
+}
+
+// An ID names a work-item by get_global_id, or a group or a place in one. Unused dimensions are 0.
+type ID [3]uint64
+
+// A FrameID names a call in a work-item of the group. Depth 0 is the innermost.
+type FrameID struct {
+	Item  ID
+	Depth int
+}
+
+// A Frame is a call in progress. File can be opened, unless the program has no source.
+type Frame struct {
+	Function     string
+	File         string
+	Line, Column int
+}
+
+// A State says what a work-item is doing.
+type State string
+
+// The states.
+const (
+	NotStarted State = "not started"
+	Paused     State = "paused"
+	AtBarrier  State = "at a barrier"
+	Ended      State = "ended"
+)
+
+// A WorkItem is a member of the stopped group.
+type WorkItem struct {
+	Global, Local ID
+	State         State
+	At            Frame // zero if it has ended
+}
+
+// A Launch describes the launch of a stop.
+type Launch struct {
+	Kernel                string
+	Number                int // among those of the process, from 1
+	Dimensions            int
+	Offset, Global, Local ID
+}

@@ -1,0 +1,126 @@
+package api
+
+// A Config says where kernels stop. The front end chooses the IDs, above 0, one series for both lists.
+type Config struct {
+	Breakpoints []Breakpoint
+	Watchpoints []Watchpoint
+	// Errors and Warnings stop at the first offending operation of each finding with that severity.
+	// A finding that the process has stopped at before, or that is suppressed, does not stop it again.
+	Errors, Warnings bool
+}
+
+// A Filter narrows a breakpoint or watchpoint.
+type Filter struct {
+	// Item is the only work-item that counts, or nil.
+	Item *ID
+	// Condition is an OpenCL C expression that must hold, or empty.
+	Condition string
+	// Hits is a test of the number of hits so far, this one included: "5" or ">= 5", "== 5", "> 5", "< 5", "<= 5", "% 5"; or empty.
+	Hits string
+}
+
+// A Breakpoint stops before a line, or else at the first statement of a function or kernel.
+// With neither a line nor a function, it stops at the start of every launch.
+type Breakpoint struct {
+	ID int
+	// File is a path, or the last elements of one. If it is empty, Line is in any file.
+	File     string
+	Line     int // moves down to the next line of its function that has code
+	Function string
+	Filter
+}
+
+// A Watchpoint stops after an access to global or local memory; going backwards, before it.
+type Watchpoint struct {
+	ID int
+	// Region is from Service.Locate. If it is nil, Expression is located anew in each launch, at the
+	// kernel's entry, and launches in which it means nothing are not watched.
+	Region        *Region
+	Expression    string
+	Reads, Writes bool
+	Filter
+}
+
+// A Region is some bytes of global or local memory. A local one lasts as long as its group.
+type Region struct {
+	Expression    string
+	Type          string
+	Address, Size uint64
+	Local         bool
+	Launch        int // the number of the one in which it was located
+	Group         ID
+}
+
+// A Status says what has become of a breakpoint or watchpoint.
+type Status struct {
+	ID int
+	// Verified says that a kernel launched so far has code for it, at File and Line.
+	Verified bool
+	File     string
+	Line     int
+	Hits     uint64
+	Problem  string // why it was left out, or empty
+}
+
+// A Motion is a way to go on. Steps are those of the work-item in focus: others run only as far as a
+// barrier makes them, and meanwhile stop for findings and watchpoints, but not for breakpoints.
+type Motion string
+
+// The motions.
+const (
+	Continue Motion = "continue"
+	StepInto Motion = "step"
+	StepOver Motion = "next"
+	StepOut  Motion = "finish"
+
+	ReverseContinue Motion = "reverse-continue"
+	ReverseStepInto Motion = "reverse-step"
+	ReverseStepOver Motion = "reverse-next"
+	ReverseStepOut  Motion = "reverse-finish"
+)
+
+// A Reason says why a kernel stopped.
+type Reason string
+
+// The reasons.
+const (
+	AtBreakpoint Reason = "breakpoint"
+	AtWatchpoint Reason = "watchpoint"
+	AtFinding    Reason = "finding"
+	Stepped      Reason = "step"
+	Interrupted  Reason = "interrupt"
+	Focused      Reason = "focus"
+	// ItemEnded says that a step left the kernel. Memory and the other work-items can still be inspected.
+	ItemEnded Reason = "work-item ended"
+	// HistoryStart says that a reverse motion came to the start of the launch, or of the work-item.
+	HistoryStart Reason = "start of history"
+	// Closed says that the process runs no more kernels. The Stop holds nothing else.
+	Closed Reason = "closed"
+)
+
+// A Stop is a pause of a launch. Its work-item has the focus.
+type Stop struct {
+	Reason Reason
+	Launch Launch
+	Group  ID
+	Item   WorkItem
+
+	IDs     []int    // of the breakpoints or watchpoints that were hit
+	Access  *Access  // for AtWatchpoint
+	Finding *Finding // for AtFinding
+	// Notes are for the user: that a condition could not be evaluated, for instance.
+	Notes []string
+}
+
+// An Access is what set off a watchpoint. Old and New are in the order of the program, also when going backwards.
+type Access struct {
+	Expression string
+	Write      bool
+	Old, New   string
+}
+
+// A Finding is the first occurrence of a bug. The whole finding is reported as usual when its launch ends.
+type Finding struct {
+	Kind, Severity        string
+	Message, Detail, Hint string
+}

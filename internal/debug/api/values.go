@@ -1,0 +1,81 @@
+package api
+
+// An Expression is OpenCL C, with the frame whose names it uses.
+type Expression struct {
+	Frame FrameID
+	Text  string
+	Hex   bool // shows integers in base 16
+}
+
+// A Ref stands for a variable until the kernel next moves. It is above 0.
+type Ref int
+
+// A Scope is a list of variables: "Arguments", "Locals" (innermost first), "Local memory", "Program" or "Work-item".
+// Empty ones are left out.
+type Scope struct {
+	Name      string
+	Variables []Variable
+}
+
+// The names of the scopes.
+const (
+	Arguments   = "Arguments"
+	Locals      = "Locals"
+	LocalMemory = "Local memory"
+	Program     = "Program"
+	IDs         = "Work-item"
+)
+
+// A Variable is a value as the user sees it.
+type Variable struct {
+	Name string // "at", "[3]", "x"
+	Type string
+	// Value is one line, cut short if need be: "128", "(1, 2, <uninitialised>, 4)", "{x = 1, y = 2}", "&sums[0]".
+	Value string
+	// Uninitialised says that some of it was never written, or comes from something that was not.
+	Uninitialised bool
+	// Expression gives the same value in the same frame. It is empty if there is none.
+	Expression string
+
+	Ref Ref
+	// Named and Indexed count its children: members and components, or elements. At most one is above 0.
+	Named, Indexed int
+	// Address is where a pointer points, or else where the variable is; 0 if it is nowhere.
+	Address uint64
+}
+
+// A ChildrenRequest asks for Count children from Start on. A Count of 0 means all, up to MaxChildren.
+type ChildrenRequest struct {
+	Ref          Ref
+	Start, Count int
+	Hex          bool
+}
+
+// MaxChildren bounds one answer.
+const MaxChildren = 10000
+
+// An Assignment sets the variable Target to Value, which is evaluated in the frame that Target came from.
+type Assignment struct {
+	Target Ref
+	Value  string
+}
+
+// An ItemValue is the value of an expression in one work-item, or the reason why it has none there.
+type ItemValue struct {
+	Global, Local ID
+	Value         string
+	Problem       string
+}
+
+// A MemoryRequest asks for Size bytes at an address that a Variable gave, or near one.
+type MemoryRequest struct {
+	Item          ID
+	Address, Size uint64
+}
+
+// Memory is the bytes from an address up to the end of its object, if that comes first.
+type Memory struct {
+	Bytes []byte
+	// Uninitialised has an entry for each byte.
+	Uninitialised []bool
+}
