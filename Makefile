@@ -7,11 +7,14 @@ PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev libclc-$(LLVM) ocl-
 # The tests build into a directory of their own.
 OUT :=
 
+# The programs that clinic starts, and users do not.
+PROGRAMS := $(patsubst cmd/%/main.go,$(OUT)lib/%,$(wildcard cmd/clinic-*/main.go))
+
 # The go command knows what is out of date, so its targets always run.
-.PHONY: all $(OUT)bin/clinic $(OUT)lib/libclinic.so packages demo demo-mended test conformance conformance-sample lint clean
+.PHONY: all $(OUT)bin/clinic $(OUT)lib/libclinic.so $(PROGRAMS) packages demo demo-mended test conformance conformance-sample lint clean
 MAKEFLAGS += --no-print-directory
 
-all: $(OUT)bin/clinic $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so
+all: $(OUT)bin/clinic $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so $(PROGRAMS)
 
 $(OUT)bin/clinic:
 	$(GO) build -buildvcs=false -o $@ ./cmd/clinic
@@ -20,6 +23,9 @@ $(OUT)lib/libclinic.so:
 	@test -d /usr/lib/llvm-$(LLVM)/include/llvm-c || { echo "LLVM $(LLVM) is missing: 'make packages' installs what clinic needs." >&2; exit 1; }
 	$(GO) build -buildvcs=false -buildmode=c-shared -o $@ ./cmd/libclinic
 	@rm -f $(@:.so=.h)
+
+$(PROGRAMS):
+	$(GO) build -buildvcs=false -o $@ ./cmd/$(@F)
 
 # Frame pointers let AddressSanitizer see who called malloc.
 $(OUT)lib/libclinic-heap.so: internal/hostmemory/preload/heap.c

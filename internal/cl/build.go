@@ -10,6 +10,7 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/frontend/openclc"
+	"clinic/internal/job"
 	"clinic/internal/kernel"
 )
 
@@ -61,7 +62,8 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		p.Status, p.binary = BuildSuccess, &b.binary
 	}
 	if b.program != nil {
-		p.executable = &executable{Program: b.program, source: b.source, users: 1}
+		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained}
+		p.executable = &executable{Program: b.program, from: from, users: 1}
 	}
 	if done != nil {
 		p.platform.callbacks.add(done)
@@ -203,10 +205,7 @@ func (b *build) logged(err error) error {
 }
 
 func (b *build) load() (err error) {
-	o := &b.platform.Options
-	b.program, err = kernel.Load(b.bitcode, kernel.Settings{
-		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: b.platform.Device.WavefrontSize,
-	})
+	b.program, err = kernel.Load(b.bitcode, job.Settings(&b.platform.Options, &b.platform.Device))
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"clinic/internal/cl/order"
 	"clinic/internal/engine"
 	"clinic/internal/hostmemory"
+	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/memory"
 )
@@ -25,6 +26,7 @@ type launch struct {
 type launchState struct {
 	current *launch
 	kernel.Launch
+	job        job.Job
 	views      []memory.View
 	found      []*Buffer // that the kernel reached through an address
 	hostMemory hostmemory.Finder
@@ -121,7 +123,8 @@ func (l *launch) prepare(e *Event) {
 func (l *launch) run() (err error) {
 	p := l.event.platform
 	s := &p.launching
-	s.result, err = l.kernel.Code.Run(&s.Launch)
+	s.job = job.Job{Launch: &s.Launch, Kernel: l.kernel.Code, Program: &l.kernel.executable.from, Call: l.event.created}
+	s.result, err = p.Run(&s.job)
 	if p.showProgress(""); err != nil {
 		return err
 	}
@@ -131,7 +134,7 @@ func (l *launch) run() (err error) {
 	for _, f := range s.result.Findings {
 		if !p.watchdog.hides(f) {
 			f.HostStack = stackOf(l.event.created)
-			p.Reporter.Report(f, l.kernel.executable.source)
+			p.Reporter.Report(f, s.job.Program.Source)
 		}
 	}
 	if s.result.Stopped {
@@ -180,7 +183,7 @@ func (l *launch) release(e *Event) {
 			endUse(b)
 		}
 		s.current, s.found, s.adopted, s.result = nil, nil, nil, kernel.Result{}
-		s.hostMemory = hostmemory.Finder{}
+		s.hostMemory, s.job = hostmemory.Finder{}, job.Job{}
 		p.unwatch()
 	}
 	for b := range l.buffers {

@@ -16,6 +16,7 @@ import (
 
 	"clinic/internal/device"
 	"clinic/internal/finding"
+	"clinic/internal/job"
 	"clinic/internal/options"
 )
 
@@ -31,6 +32,7 @@ type Config struct {
 	Options  options.Options
 	Device   device.Device
 	Reporter Reporter
+	Run      job.Runner
 	Output   io.Writer // of printf
 
 	// Retired hears when the host may no longer use an object. It is called under the lock.

@@ -5,6 +5,7 @@ import (
 
 	"clinic/internal/finding"
 	"clinic/internal/frontend/spirv"
+	"clinic/internal/job"
 	"clinic/internal/kernel"
 )
 
@@ -51,8 +52,8 @@ const (
 // An executable is the outcome of one build. It outlives the next if launches of its kernels are pending.
 type executable struct {
 	*kernel.Program
-	source string
-	users  int // the program, and kernels that are not yet destroyed
+	from  job.Program
+	users int // the program, and kernels that are not yet destroyed
 }
 
 func (p *Platform) dropExecutable(x *executable) {

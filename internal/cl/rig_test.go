@@ -13,6 +13,7 @@ import (
 
 	"clinic/internal/device"
 	"clinic/internal/finding"
+	"clinic/internal/job"
 	"clinic/internal/options"
 )
 
@@ -45,6 +46,7 @@ func newRig(t *testing.T, changes ...func(*options.Options)) *rig {
 		change(&settings)
 	}
 	r.Platform = NewPlatform(Config{
+		Run:     job.Plain,
 		Options: settings, Device: device.Default(), Reporter: r, Output: &r.output,
 		Retired: func(Object) {}, LongLaunch: func(bool) {},
 	})

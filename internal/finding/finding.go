@@ -22,6 +22,8 @@ const (
 	Leak              Kind = "leak"
 	NaN               Kind = "nan"
 	Hang              Kind = "hang"
+	Mismatch          Kind = "mismatch"
+	DeviceLimit       Kind = "device-limit"
 )
 
 // Kinds lists every kind, with a sentence that says what it means.
@@ -42,6 +44,8 @@ var Kinds = map[Kind]string{
 	Leak:              "An OpenCL object is never released.",
 	NaN:               "An operation makes a NaN or an infinity from finite inputs.",
 	Hang:              "A launch was stopped before it ended.",
+	Mismatch:          "A launch has different results on a real driver, or in another form of its kernel.",
+	DeviceLimit:       "A call or a launch needs more than the chosen device has.",
 }
 
 // ProgramFile stands for the file name of a program's own text, in frames and build logs.

@@ -19,17 +19,15 @@ import (
 	"unsafe"
 
 	"clinic/internal/cl"
-	"clinic/internal/device"
 	"clinic/internal/hoststack"
-	"clinic/internal/options"
-	"clinic/internal/report"
+	"clinic/internal/session"
 )
 
 // A driver is the state of clinic in one process.
 type driver struct {
 	*cl.Platform
-	reporter *report.Reporter
-	entries  []entry // by number
+	session *session.Session
+	entries []entry // by number
 
 	// The platform's lock guards these.
 	handles    *handles
@@ -49,23 +47,20 @@ var process = sync.OnceValue(func() *driver {
 })
 
 func start() (*driver, error) {
-	settings, err := options.FromEnvironment()
+	s, err := session.Open()
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{}
+	d := &driver{session: s}
 	if d.entries, err = numberEntries(); err != nil {
 		return nil, err
 	}
 	if d.handles, err = newHandles(uintptr(unsafe.Pointer(&C.clinic_dispatch))); err != nil {
 		return nil, err
 	}
-	if d.reporter, err = report.Open(settings); err != nil {
-		return nil, err
-	}
 	d.Platform = cl.NewPlatform(cl.Config{
-		Options: settings, Device: device.Default(), Reporter: d.reporter, Output: standardOutput{},
-		Retired: d.handles.retire, LongLaunch: d.catchInterrupt, Progress: d.reporter.Progress,
+		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Run: s.Run, Output: standardOutput{},
+		Retired: d.handles.retire, LongLaunch: d.catchInterrupt, Progress: s.Reporter.Progress,
 	})
 	C.clinic_watch_exit()
 	return d, nil
@@ -78,7 +73,7 @@ func clinicBeginExit() { process().Quiesce() }
 func clinicEndExit(status C.int) C.int {
 	d := process()
 	d.ReportLeftovers(status == 0)
-	return C.int(d.reporter.Close(int(status)))
+	return C.int(d.session.Close(int(status)))
 }
 
 func (d *driver) catchInterrupt(catching bool) {

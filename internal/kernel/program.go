@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"clinic/internal/builtins"
+	"clinic/internal/frontend"
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
@@ -56,10 +57,10 @@ type Kernel struct {
 // maxPrivateSize bounds the memory of one work-item, of which a thread holds a whole group.
 const maxPrivateSize = 1 << 20
 
-// Load prepares the kernels of a module of LLVM bitcode. Its error belongs in the build log.
+// Load prepares the kernels of code that a front end takes. Its error belongs in the build log.
 func Load(code []byte, settings Settings) (program *Program, err error) {
 	defer recoverAs(&err)
-	module, err := bitcode.Import(code)
+	module, err := frontend.Import(code)
 	if err != nil {
 		return nil, err
 	}

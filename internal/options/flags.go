@@ -35,13 +35,14 @@ const (
 const (
 	JSONLines = ".jsonl"
 	SARIF     = ".sarif"
+	HTML      = ".html"
 )
 
 const maxThreads = 1024
 
 // A flag is a pflag.Value. Its usage names its default, which may depend on the machine.
 type flag struct {
-	name, argument, usage string
+	name, argument, usage string // a switch has no argument, and is set to "true"
 
 	set func(string) error
 	// inherited gives the values that the processes of a run need. It is nil
@@ -76,7 +77,15 @@ func (o *Options) flags() []*flag {
 			store(&o.Timeout, parseDuration), printed(&o.Timeout),
 		},
 		{
-			"report", "FILE", "also write the findings to a .jsonl or .sarif file; may be repeated",
+			"device", "NAME", "take the limits and the hardware of a preset, or of a file of your own; see 'clinic devices'",
+			store(&o.Device, parseNameOrPath), ifSet(&o.Device),
+		},
+		{
+			"on", "LIBRARY", "run the kernels on this driver, with the bounds check: a library, an .icd file or a platform's name",
+			store(&o.On, parseNameOrPath), ifSet(&o.On),
+		},
+		{
+			"report", "FILE", "also write the findings to a .jsonl, .sarif or .html file; may be repeated",
 			collect(&o.Reports, parseReport), nil,
 		},
 		{
@@ -109,7 +118,7 @@ func (o *Options) flags() []*flag {
 // Inherited returns the value of CLINIC_OPTIONS for the processes of a run.
 func (o *Options) Inherited() string {
 	var words []string
-	for _, f := range o.flags() {
+	for _, f := range o.allFlags() {
 		if f.inherited == nil {
 			continue
 		}
@@ -134,6 +143,16 @@ func (o *Options) kernelPatterns() []string {
 
 func printed[T any](field *T) func() []string {
 	return func() []string { return []string{fmt.Sprint(*field)} }
+}
+
+// ifSet is printed for a flag whose zero value cannot be given.
+func ifSet[T comparable](field *T) func() []string {
+	return func() []string {
+		if *field == *new(T) {
+			return nil
+		}
+		return printed(field)()
+	}
 }
 
 func store[T any](field *T, parse func(string) (T, error)) func(string) error {
@@ -194,9 +213,17 @@ func parsePath(text string) (string, error) {
 	return filepath.Abs(text)
 }
 
+// parseNameOrPath takes a text for a path if it has a slash, or an extension and is a file's name. Any other is a name.
+func parseNameOrPath(text string) (string, error) {
+	if _, err := os.Stat(text); text == "" || strings.Contains(text, "/") || err == nil && filepath.Ext(text) != "" {
+		return parsePath(text)
+	}
+	return text, nil
+}
+
 func parseReport(text string) (string, error) {
-	if extension := filepath.Ext(text); extension != JSONLines && extension != SARIF {
-		return "", fmt.Errorf("the name must end in %s or %s, which picks the form", JSONLines, SARIF)
+	if !slices.Contains([]string{JSONLines, SARIF, HTML}, filepath.Ext(text)) {
+		return "", fmt.Errorf("the name must end in %s, %s or %s, which picks the form", JSONLines, SARIF, HTML)
 	}
 	return parsePath(text)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/mattn/go-shellwords"
@@ -29,6 +30,13 @@ type Options struct {
 	Threads int            // at least 1
 	Timeout time.Duration  // of one launch; 0 for none
 	Kernels *regexp.Regexp // the kernels to check; nil for all
+	Device  string         // a preset's name or the path of a file; empty for the default
+	On      string         // the driver that runs the kernels; empty for the CPU
+
+	Capture Capture
+	Compare Compare
+	Debug   Debug
+	Profile Profile
 
 	Reports              []string
 	ErrorExitCode        int
@@ -77,7 +85,7 @@ func (o *Options) Parse(line string) error {
 	if err != nil || parser.Position >= 0 {
 		return fmt.Errorf("cannot split %q into words: close every quote, and put quotes around ( ) | & ; < >", line)
 	}
-	flags := o.Flags()
+	flags := flagSet(o.allFlags())
 	flags.SetOutput(io.Discard)
 	if err := flags.Parse(words); err != nil {
 		return err
@@ -88,12 +96,20 @@ func (o *Options) Parse(line string) error {
 	return nil
 }
 
-// Flags returns the flags, which write to o.
-func (o *Options) Flags() *pflag.FlagSet {
+// Flags returns the flags that all commands share, which write to o.
+func (o *Options) Flags() *pflag.FlagSet { return flagSet(slices.Concat(o.flags(), o.Capture.flags())) }
+
+func (o *Options) allFlags() []*flag {
+	return slices.Concat(o.flags(), o.Capture.flags(), o.Compare.flags(), o.Debug.flags(), o.Profile.flags())
+}
+
+func flagSet(flags []*flag) *pflag.FlagSet {
 	set := pflag.NewFlagSet("clinic", pflag.ContinueOnError)
 	set.SortFlags = false
-	for _, f := range o.flags() {
-		set.Var(f, f.name, f.usage)
+	for _, f := range flags {
+		if added := set.VarPF(f, f.name, "", f.usage); f.argument == "" {
+			added.NoOptDefVal = "true"
+		}
 	}
 	return set
 }

@@ -29,8 +29,7 @@ func Main(m *testing.M) {
 
 var (
 	library = sync.OnceValues(func() (string, error) { return build("lib/libclinic.so") })
-	command = sync.OnceValues(func() (string, error) { return build("bin/clinic") })
-	heap    = sync.OnceValues(func() (string, error) { return build("lib/libclinic-heap.so") })
+	command = sync.OnceValues(func() (string, error) { return build("bin/clinic", "all") })
 	root    = sync.OnceValues(func() (string, error) {
 		goMod, err := exec.Command("go", "env", "GOMOD").Output()
 		return filepath.Dir(strings.TrimSpace(string(goMod))), err
@@ -49,11 +48,10 @@ func Library(tb testing.TB) string {
 	return must(tb, library)
 }
 
-// Command returns the path of the clinic command, with the libraries in their place.
+// Command returns the path of the clinic command, with all else in its place.
 func Command(tb testing.TB) string {
 	tb.Helper()
 	Library(tb)
-	must(tb, heap)
 	return must(tb, command)
 }
 
@@ -72,7 +70,7 @@ func must(tb testing.TB, get func() (string, error)) string {
 	return path
 }
 
-func build(target string) (string, error) {
+func build(target string, further ...string) (string, error) {
 	if prefix == "" {
 		panic("TestMain must call testbuild.Main")
 	}
@@ -81,7 +79,7 @@ func build(target string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(prefix, target)
-	cmd := exec.Command("make", "OUT="+prefix+"/", path)
+	cmd := exec.Command("make", append([]string{"OUT=" + prefix + "/", path}, further...)...)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", target, err, output)

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"clinic/internal/capture"
+	"clinic/internal/engine"
+	"clinic/internal/job"
+	"clinic/internal/launcher"
+	"clinic/internal/session"
+	"clinic/internal/sim"
+)
+
+// launch runs a launch file.
+func launch(s *session.Session, args []string) error {
+	file, err := load(s, args[0])
+	if err != nil || !play(s, &file.Job, s.Run) || file.Dump == nil {
+		return err
+	}
+	return file.Dump(os.Stdout)
+}
+
+func load(s *session.Session, path string) (*job.File, error) {
+	if filepath.Ext(path) == launcher.CaptureExtension {
+		return capture.Load(path, &s.Environment)
+	}
+	return sim.Load(path, &s.Environment)
+}
+
+// play runs a job and reports on it. It returns false if the job did not run to its end.
+func play(s *session.Session, j *job.Job, run job.Runner) bool {
+	j.Unchecked, j.Stop = !s.Options.ChecksKernel(j.Kernel.Name), new(engine.Stop)
+	defer watch(j.Stop, s.Options.Timeout)()
+	result, err := run(j)
+	if err != nil {
+		s.Reporter.Failure(err)
+		return false
+	}
+	_, _ = os.Stdout.Write(result.Output) // as with printf, a closed output is not the kernel's failure
+	for _, f := range result.Findings {
+		s.Reporter.Report(f, j.Program.Source)
+	}
+	return !result.Stopped
+}
+
+// watch stops a launch at the first interrupt, or when it has run for the limit, until the function that it returns is called.
+func watch(stop *engine.Stop, limit time.Duration) (end func()) {
+	const period = 10 * time.Millisecond
+	signals, ended := make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		for ticks := time.Tick(period); limit == 0 || stop.Running() < limit; {
+			select {
+			case <-ended:
+				return
+			case <-signals:
+				stop.Request()
+				return
+			case <-ticks:
+			}
+		}
+		stop.Request()
+	}()
+	return func() { close(ended) }
+}

@@ -1,0 +1,37 @@
+// Command clinic-worker does for the clinic command what needs a compiler but no host program.
+// It is a program of its own so that the command starts, and can say what is missing, without LLVM.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"clinic/internal/report"
+	"clinic/internal/session"
+)
+
+// tasks are chosen by the first argument. An error is the user's to mend.
+var tasks = map[string]func(s *session.Session, args []string) error{
+	"launch": launch,
+}
+
+func main() {
+	if len(os.Args) < 3 || tasks[os.Args[1]] == nil {
+		refuse(fmt.Errorf("%s is not to be run by hand: see 'clinic --help'", os.Args[0]))
+	}
+	s, err := session.Open()
+	if err != nil {
+		refuse(err)
+	}
+	status := 0
+	if err := tasks[os.Args[1]](s, os.Args[2:]); err != nil {
+		report.Refuse(os.Stderr, err)
+		status = report.StatusFailure
+	}
+	os.Exit(s.Close(status))
+}
+
+func refuse(err error) {
+	report.Refuse(os.Stderr, err)
+	os.Exit(report.StatusFailure)
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"clinic/internal/launcher"
+	"clinic/internal/options"
+)
+
+// An invocation is what the commands share.
+type invocation struct {
+	// options are those of CLINIC_OPTIONS, with the command line applied over them.
+	options        options.Options
+	environmentErr error
+	status         int // to exit with
+}
+
+// withProgram makes a command take the common flags and then a program, or a launch file in its place.
+// The action gets the path of the ICD and the command to run.
+func (in *invocation) withProgram(cmd *cobra.Command, action func(library string, command []string) error) *cobra.Command {
+	cmd.Flags().SetInterspersed(false) // what follows the program is the program's
+	return in.withOptions(cmd, func(library string, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("name the program to run: clinic %s", cmd.Use)
+		}
+		return action(library, launcher.Program(library, args))
+	})
+}
+
+// withOptions makes a command take the common flags. The action gets the path of the ICD and the arguments.
+func (in *invocation) withOptions(cmd *cobra.Command, action func(library string, args []string) error) *cobra.Command {
+	cmd.Flags().AddFlagSet(in.options.Flags())
+	cmd.Flags().SortFlags = false
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if in.environmentErr != nil {
+			return in.environmentErr
+		}
+		library, err := launcher.Library()
+		if err != nil {
+			return err
+		}
+		return action(library, args)
+	}
+	return cmd
+}
+
+func (in *invocation) run(library string, command []string) (err error) {
+	in.status, err = launcher.Run(in.options, library, command)
+	return err
+}
+
+func (in *invocation) runCommand() *cobra.Command {
+	return in.withProgram(&cobra.Command{
+		Use:   "run [flags] -- PROGRAM [ARGUMENT...]",
+		Short: "Run a program, and its children, with every check on",
+		Long: `Run a program, and its children, with clinic as the only OpenCL platform.
+
+The exit status is the program's own if that is not 0, and otherwise 66 if an error was found.`,
+		Example: `  clinic run -- ./my_program input.dat
+  clinic run --checks bounds --report findings.sarif -- ctest`,
+	}, in.run)
+}
+
+func (in *invocation) kernelCommand() *cobra.Command {
+	return in.withOptions(&cobra.Command{
+		Use:     "kernel [flags] FILE",
+		Short:   "Run one launch with no host program: a .sim file or a capture",
+		Example: "  clinic kernel vecadd.sim",
+	}, func(library string, args []string) error {
+		if len(args) != 1 {
+			return errors.New("name one .sim file or capture: clinic kernel [flags] FILE")
+		}
+		return in.run(library, launcher.Worker(library, "launch", args[0]))
+	})
+}

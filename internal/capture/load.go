@@ -1,0 +1,10 @@
+package capture
+
+import (
+	"errors"
+
+	"clinic/internal/job"
+)
+
+// Load reads a launch from a file.
+func Load(path string, env *job.Environment) (*job.File, error) { return nil, errors.ErrUnsupported }

@@ -1,0 +1,20 @@
+package job
+
+import (
+	"clinic/internal/device"
+	"clinic/internal/kernel"
+	"clinic/internal/options"
+	"clinic/internal/report"
+)
+
+// An Environment is what the tools of a process share.
+type Environment struct {
+	Options  options.Options
+	Device   device.Device
+	Reporter *report.Reporter
+}
+
+// Settings returns how kernels run under some options on a device.
+func Settings(o *options.Options, d *device.Device) kernel.Settings {
+	return kernel.Settings{Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: d.WavefrontSize}
+}

@@ -1,0 +1,40 @@
+// Package job is where tools meet launches, whether those come from a host program or from a file.
+package job
+
+import (
+	"clinic/internal/finding"
+	"clinic/internal/kernel"
+)
+
+// A Job is one launch. The jobs of a process run one at a time, and none is valid after its Run.
+type Job struct {
+	*kernel.Launch
+	Kernel  *kernel.Kernel
+	Program *Program
+	Call    finding.HostCall // that enqueued it; nil for a launch from a file
+}
+
+// A Program is what a kernel was made from. The jobs of one build share it.
+type Program struct {
+	// Source is the text that finding.ProgramFile stands for, if there is one.
+	Source  string
+	Options string
+	// Code is what frontend.Import takes.
+	Code []byte
+	// SelfContained says that Source was given whole to one build, and not compiled and linked in parts.
+	SelfContained bool
+}
+
+// A Runner runs a job to its end. Its caller reports the findings and prints the output.
+type Runner func(*Job) (kernel.Result, error)
+
+// Plain runs a job on the CPU, with no tool.
+func Plain(j *Job) (kernel.Result, error) { return j.Kernel.Run(j.Launch) }
+
+// A Tool stands between a process and its launches.
+type Tool interface {
+	// Run runs a job, usually by way of next.
+	Run(j *Job, next Runner) (kernel.Result, error)
+	// Close is called as the process ends, if it ends in order.
+	Close()
+}

@@ -1,0 +1,27 @@
+package launcher
+
+import "path/filepath"
+
+// The extensions of launch files, which may stand in place of a program.
+const (
+	SimExtension     = ".sim"
+	CaptureExtension = ".capture"
+)
+
+// IsLaunchFile reports whether a name is that of a launch file.
+func IsLaunchFile(name string) bool {
+	return filepath.Ext(name) == SimExtension || filepath.Ext(name) == CaptureExtension
+}
+
+// Worker returns the command for a task of the worker, given the path of the ICD.
+func Worker(library, task string, args ...string) []string {
+	return append([]string{filepath.Join(filepath.Dir(library), "clinic-worker"), task}, args...)
+}
+
+// Program returns the command to run for what the user named: a program with its arguments, or a launch file.
+func Program(library string, args []string) []string {
+	if len(args) == 1 && IsLaunchFile(args[0]) {
+		return Worker(library, "launch", args[0])
+	}
+	return args
+}

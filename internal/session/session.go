@@ -1,0 +1,70 @@
+// Package session sets up one process of a run: its options, its device, its reporter and its tools.
+package session
+
+import (
+	"clinic/internal/capture"
+	"clinic/internal/compare"
+	"clinic/internal/debug"
+	"clinic/internal/device"
+	"clinic/internal/job"
+	"clinic/internal/kernel"
+	"clinic/internal/offload"
+	"clinic/internal/options"
+	"clinic/internal/profile"
+	"clinic/internal/report"
+)
+
+// openers lists the tools, innermost first. One that the options do not ask for gives nil.
+var openers = []func(*job.Environment) (job.Tool, error){
+	offload.Open, debug.Open, profile.Open, compare.Open, capture.Open,
+}
+
+// A Session is clinic's state in a process, apart from OpenCL's objects.
+type Session struct {
+	job.Environment
+	// Run runs a job through the tools.
+	Run job.Runner
+
+	tools []job.Tool
+}
+
+// Open starts the session that the process's environment describes.
+func Open() (*Session, error) {
+	s := &Session{Run: job.Plain}
+	var err error
+	if s.Options, err = options.FromEnvironment(); err != nil {
+		return nil, err
+	}
+	if s.Device, err = device.Load(s.Options.Device); err != nil {
+		return nil, err
+	}
+	if s.Reporter, err = report.Open(s.Options); err != nil {
+		return nil, err
+	}
+	for _, open := range openers {
+		tool, err := open(&s.Environment)
+		if err != nil {
+			s.Reporter.Failure(err) // lest the run pass, as a program may go on without OpenCL
+			return nil, err
+		}
+		if tool != nil {
+			s.add(tool)
+		}
+	}
+	return s, nil
+}
+
+func (s *Session) add(tool job.Tool) {
+	next := s.Run
+	s.tools = append(s.tools, tool)
+	s.Run = func(j *job.Job) (kernel.Result, error) { return tool.Run(j, next) }
+}
+
+// Close takes the program's exit status, and returns the one to exit with.
+func (s *Session) Close(status int) int {
+	for _, tool := range s.tools {
+		tool.Close()
+	}
+	s.tools = nil
+	return s.Reporter.Close(status)
+}
