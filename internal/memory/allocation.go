@@ -19,6 +19,7 @@ const mapThreshold = 64 << 10
 type Allocation struct {
 	bytes  []byte
 	mapped bool
+	posing uint64 // the address that kernels see, if it is not the real one
 	written
 }
 
@@ -61,8 +62,14 @@ func Adopt(bytes []byte) *Allocation {
 // Bytes returns the contents.
 func (a *Allocation) Bytes() []byte { return a.bytes }
 
+// PoseAt makes kernels see the allocation at the address that its contents once had, so that pointers to it stay valid.
+func (a *Allocation) PoseAt(address uint64) { a.posing = address }
+
 // Address returns the address of the first byte.
 func (a *Allocation) Address() uint64 {
+	if a.posing != 0 {
+		return a.posing
+	}
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(a.bytes))))
 }
 
