@@ -1,11 +1,13 @@
 package options
 
-import "github.com/spf13/pflag"
+// Debug holds what the debugger's front end tells the program's processes.
+type Debug struct {
+	// Channel is the directory in which the front end listens. It is empty if there is no debugger.
+	Channel string
+}
 
-// Debug holds the settings of its tool.
-type Debug struct{}
-
-func (o *Debug) flags() []*flag { return nil }
-
-// Flags returns the flags that only this tool's command has.
-func (o *Debug) Flags() *pflag.FlagSet { return flagSet(o.flags()) }
+func (o *Debug) flags() []*flag {
+	return []*flag{
+		{"debug-channel", "DIR", "where the debugger listens; set by clinic itself", store(&o.Channel, parsePath), ifSet(&o.Channel)},
+	}
+}
