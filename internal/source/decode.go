@@ -1,0 +1,16 @@
+package source
+
+import (
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Decode returns the text of a file, without a byte-order mark and with plain line breaks.
+func Decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders replace what they cannot read
+	return lineBreaks.Replace(string(text))
+}
