@@ -1,0 +1,20 @@
+package testbuild
+
+import (
+	"path/filepath"
+	"sync"
+	"testing"
+)
+
+// RealDriver is the vendor's driver that the tests use: that of Debian's pocl-opencl-icd.
+const RealDriver = "/etc/OpenCL/vendors/pocl.icd"
+
+var vendorHelper = sync.OnceValues(func() (string, error) { return build("lib/clinic-vendor") })
+
+// VendorHelper returns the path of clinic-vendor. For the rest of the test, drivers keep their caches with the tests' own.
+func VendorHelper(tb testing.TB) string {
+	tb.Helper()
+	path := must(tb, vendorHelper)
+	tb.Setenv("POCL_CACHE_DIR", filepath.Join(prefix, "cache", "pocl"))
+	return path
+}
