@@ -1,0 +1,146 @@
+package openclc
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxFlatSize is where Flatten stops expanding, as headers that include each other can multiply without end.
+const maxFlatSize = 32 << 20
+
+var (
+	includeLine = regexp.MustCompile(`^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>)(.*)`)
+	renameLine  = regexp.MustCompile(`^\s*#\s*(?:line\s+)?(\d+)\s*("(?:[^"\\]|\\.)*")?`)
+	onceLine    = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
+	// commentStart also matches what may hide the start of a comment.
+	commentStart = regexp.MustCompile(`/\*|//.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
+)
+
+// Flatten returns a source with the files that it includes in place of their #include lines, and with #line directives
+// that keep every position. Conditions stay as they are, for whichever compiler gets the text. So does an
+// #include that a macro names.
+func Flatten(source, options string) string {
+	if !strings.Contains(source, "include") {
+		return source
+	}
+	var f flattener
+	words, _ := splitWords(options) // the build has accepted them
+	for i, word := range words {
+		if directory, ok := strings.CutPrefix(word, "-I"); ok {
+			if directory == "" && i+1 < len(words) {
+				directory = words[i+1]
+			}
+			f.search(directory)
+		}
+	}
+	f.search(".")
+	f.expand(SourceName, clean(source))
+	return f.String()
+}
+
+// PortableOptions returns build options without those that name this machine's directories, for a source that Flatten gave.
+func PortableOptions(options string) string {
+	return strings.TrimSpace(includeOption.ReplaceAllString(options, ""))
+}
+
+var includeOption = regexp.MustCompile(`(?:^|\s)-I\s*(?:"[^"]*"|'[^']*'|\\ |\S)+`)
+
+type flattener struct {
+	strings.Builder
+	directories []string
+	open        []string // the files that are being expanded, as Clang names them
+}
+
+func (f *flattener) search(directory string) {
+	if absolute, err := filepath.Abs(directory); err == nil {
+		f.directories = append(f.directories, absolute)
+	}
+}
+
+func (f *flattener) expand(path, text string) {
+	f.open = append(f.open, path)
+	name, number, inComment := strconv.Quote(path), 0, false
+	for line := range strings.Lines(text) {
+		number++
+		include, rename := includeLine.FindStringSubmatch(line), renameLine.FindStringSubmatch(line)
+		switch {
+		case inComment:
+		case rename != nil:
+			next, _ := strconv.Atoi(rename[1]) // Clang has accepted it, unless a condition hides it
+			if number = next - 1; rename[2] != "" {
+				name = rename[2]
+			}
+		case include != nil && f.include(path, include[1], include[2]):
+			fmt.Fprintf(f, "#line %d %s\n", number, name)
+			line = include[3] + "\n"
+		}
+		f.WriteString(line)
+		inComment = endsInComment(line, inComment)
+	}
+	f.open = f.open[:len(f.open)-1]
+}
+
+// include expands the file that is named in quotes or in angle brackets, and reports whether it could.
+func (f *flattener) include(includer, quoted, angled string) bool {
+	candidates := []string{quoted + angled}
+	if !filepath.IsAbs(candidates[0]) {
+		candidates = nil
+		if quoted != "" {
+			candidates = append(candidates, filepath.Dir(includer)+"/"+quoted)
+		}
+		for _, directory := range f.directories {
+			candidates = append(candidates, directory+"/"+quoted+angled)
+		}
+	}
+	for _, path := range candidates {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || int64(f.Len())+info.Size() > maxFlatSize {
+			continue
+		}
+		contents, err := os.ReadFile(path)
+		if err != nil {
+			continue
+		}
+		// A file that includes itself has a guard, or Clang would have refused it.
+		if !slices.ContainsFunc(f.open, func(open string) bool { return filepath.Clean(open) == filepath.Clean(path) }) {
+			f.header(path, clean(string(contents)))
+		}
+		return true
+	}
+	return false
+}
+
+func (f *flattener) header(path, text string) {
+	once := onceLine.MatchString(text)
+	if once {
+		sum := sha256.Sum256([]byte(text))
+		fmt.Fprintf(f, "#ifndef INCLUDED_%X\n#define INCLUDED_%[1]X\n", sum[:6])
+	}
+	fmt.Fprintf(f, "#line 1 %q // included\n", path)
+	f.expand(path, onceLine.ReplaceAllString(text, "")+"\n")
+	if once {
+		f.WriteString("#endif\n")
+	}
+}
+
+// endsInComment reports whether a line ends inside a block comment, given whether it starts in one.
+func endsInComment(line string, inside bool) bool {
+	for {
+		if inside {
+			var closed bool
+			if _, line, closed = strings.Cut(line, "*/"); !closed {
+				return true
+			}
+		}
+		at := commentStart.FindStringIndex(line)
+		if at == nil {
+			return false
+		}
+		inside, line = line[at[0]:at[1]] == "/*", line[at[1]:]
+	}
+}

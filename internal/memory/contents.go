@@ -1,0 +1,48 @@
+package memory
+
+import "slices"
+
+// Contents are the bytes of an allocation at some moment, and which of them had been written.
+type Contents struct {
+	Bytes  []byte
+	Prefix uint64 // bytes at the start that were
+	Shadow []byte // a set bit for each bit that was, or nil if only the prefix was
+}
+
+// Contents returns the allocation's own memory, which goes on changing with it.
+func (a *Allocation) Contents() Contents {
+	c := Contents{Bytes: a.bytes, Prefix: a.prefix}
+	if a.shadow != nil {
+		c.Shadow = a.shadow.bytes
+	}
+	return c
+}
+
+// Clone returns a copy.
+func (c Contents) Clone() Contents {
+	return Contents{slices.Clone(c.Bytes), c.Prefix, slices.Clone(c.Shadow)}
+}
+
+// Written returns a mask of the bits of a byte that had been written.
+func (c Contents) Written(at uint64) byte {
+	switch {
+	case at < c.Prefix:
+		return 0xff
+	case c.Shadow != nil:
+		return c.Shadow[at]
+	}
+	return 0
+}
+
+// Allocate returns a new allocation with the contents.
+func (c Contents) Allocate() (*Allocation, error) {
+	a, err := Allocate(uint64(len(c.Bytes)))
+	if err != nil {
+		return nil, err
+	}
+	copy(a.bytes, c.Bytes)
+	if a.prefix = c.Prefix; c.Shadow != nil {
+		copy(a.Shadow()[c.Prefix:], c.Shadow[c.Prefix:])
+	}
+	return a, nil
+}
