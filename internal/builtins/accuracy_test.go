@@ -31,7 +31,8 @@ func overPi(f func(x, y float64) float64) func(x, y float64) float64 {
 var accuracies = []accuracy{
 	{"acos(x)", 4, acos, false}, {"acospi(x)", 5, overPi(acos), false},
 	{"asin(x)", 4, asin, false}, {"asinpi(x)", 5, overPi(asin), false},
-	{"atan(x)", 5, of(math.Atan), false}, {"atanpi(x)", 5, overPi(of(math.Atan)), false},
+	{"atan(x)", 1.3, of(math.Atan), false}, // the specification allows 5, but programs compare it with their host's
+	{"atanpi(x)", 5, overPi(of(math.Atan)), false},
 	{"atan2(x, y)", 6, atan2, false}, {"atan2pi(x, y)", 6, overPi(atan2), false},
 	{"acosh(x)", 4, of(math.Acosh), false}, {"asinh(x)", 4, of(math.Asinh), false}, {"atanh(x)", 5, of(math.Atanh), false},
 	{"cbrt(x)", 2, of(math.Cbrt), false}, {"rsqrt(x)", 2, func(x, _ float64) float64 { return 1 / math.Sqrt(x) }, false},

@@ -144,7 +144,7 @@ kernel void k(global int *p) {
 func TestOnlyLibraryFunctionsStayCalls(t *testing.T) {
 	t.Parallel()
 	module, err := lower(t, `kernel void k(global float4 *p, global int4 *n) {
-    p[0] = select(clamp(p[1], 0.0f, 1.0f), shuffle(fabs(p[2]), (uint4)(1)), n[0]) * rsqrt(dot(p[3], p[3]));
+    p[0] = select(clamp(p[1], 0.0f, 1.0f), shuffle(fabs(p[2]), (uint4)(1)), n[0]) * sqrt(dot(p[3], p[3]));
     n[1] = rotate(mad24(n[2], n[3], abs(n[4]).x), convert_int4(p[4]));
     p[5] = exp(p[5]) + native_exp(p[6].x) + frexp(p[7], n);
     n[5] = convert_int4_sat(p[8]);

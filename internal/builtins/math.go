@@ -11,7 +11,7 @@ import (
 // libraryFunctions lists, by shape, the functions whose bodies Define supplies.
 var libraryFunctions = map[string]string{
 	"r": `acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 expm1
-		ilogb lgamma log log2 log10 log1p logb sin sinh sinpi tan tanh tanpi tgamma`,
+		ilogb lgamma log log2 log10 log1p logb rsqrt sin sinh sinpi tan tanh tanpi tgamma`,
 	"rr":  "atan2 atan2pi fmod hypot pow powr remainder",
 	"ri":  "ldexp pown rootn",
 	"rp":  "frexp lgamma_r sincos",
@@ -28,7 +28,6 @@ func mathRules() map[string]rule {
 
 		"round":     lanewise("r", func(c *call, x scalars) *ir.Value { return emit.Round(c.b, x[0]) }),
 		"copysign":  onBits("rr", func(c *call, x scalars) *ir.Value { return emit.CopySign(c.b, x[0], x[1]) }),
-		"rsqrt":     lanewise("r", func(c *call, x scalars) *ir.Value { return reciprocal(c, scalars{c.b.Op(ir.Sqrt, x[0])}) }),
 		"fdim":      lanewise("rr", positiveDifference),
 		"maxmag":    lanewise("rr", byMagnitude(ir.FMax)),
 		"minmag":    lanewise("rr", byMagnitude(ir.FMin)),

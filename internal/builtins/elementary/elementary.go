@@ -19,6 +19,7 @@ var ofBothTypes = map[string]Body{
 	"sinpi": unary(circular(sincospi).sin), "cospi": unary(circular(sincospi).cos), "tanpi": unary(circular(sincospi).tan),
 	"asin": unary(asin), "acos": unary(acos), "atan": unary(atan), "atan2": binary(atan2),
 	"atanpi": unary(func(x number) number { return inHalfTurns(atan(x)) }),
+	"rsqrt":  unary(func(x number) number { return x.of(1).over(x.op(ir.Sqrt)) }),
 }
 
 var ofFloats = map[string]Body{

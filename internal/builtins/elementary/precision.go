@@ -6,6 +6,8 @@ import "clinic/internal/ir"
 type precision struct {
 	typ                ir.Type
 	fractionBits, bias uint64
+	// rightAngle has two numbers whose exact product is far nearer to π/2 than any one number is.
+	rightAngle [2]float64
 
 	exp []float64 // (e^x - 1 - x) / x², for |x| ≤ ln(2)/2
 
@@ -25,14 +27,15 @@ func (x number) precision() *precision {
 }
 
 var single = precision{
-	typ: ir.F32, fractionBits: 23, bias: 127,
+	typ: ir.F32, fractionBits: 23, bias: 127, rightAngle: [2]float64{0x1.001d0cp0, 0x1.91f21ap0},
 	exp:  []float64{0.5, 0.166665763, 0.0416665561, 0.00836319476, 0.00139262038},
 	log:  []float64{0.666666865, 0.3998878, 0.295799494},
 	sin:  []float64{-0.166666642, 0.00833273493, -0.000195849323},
 	cos:  []float64{-0.5, 0.0416666493, -0.00138875586, 2.44598432e-05},
 	asin: []float64{0.166666731, 0.0749885514, 0.0450013801, 0.0265545417, 0.0380850248},
 	atan: []float64{
-		-0.333333224, 0.199986815, -0.142570451, 0.108657591, -0.0800968185, 0.0489143208, -0.0200267471, 0.00386673887,
+		-0.333333343, 0.199999496, -0.142840043, 0.110882618, -0.089318268,
+		0.0703191459, -0.0489605144, 0.0263050012, -0.00914462935, 0.00148869189,
 	},
 }
 
@@ -49,7 +52,7 @@ var extended = precision{
 }
 
 var double = precision{
-	typ: ir.F64, fractionBits: 52, bias: 1023,
+	typ: ir.F64, fractionBits: 52, bias: 1023, rightAngle: [2]float64{0x1.0000000000012p0, 0x1.921fb54442cfcp0},
 	exp: []float64{
 		0.5, 0.1666666666666667, 0.04166666666666667, 0.00833333333332612, 0.0013888888888883737,
 		0.00019841269874873975, 2.480158732558584e-05, 2.755725533255441e-06, 2.7557273594799413e-07,

@@ -97,6 +97,12 @@ func (f circular) tan(x number) number {
 
 func inHalfTurns(angle number) number { return angle.over(angle.of(math.Pi)) }
 
+// rightAnglesMinus returns n*π/2 - angle, rounded once. n is 1 or 2.
+func rightAnglesMinus(n float64, angle number) number {
+	factors := angle.precision().rightAngle
+	return angle.of(n*factors[0]).mulAdd(angle.of(factors[1]), angle.negated())
+}
+
 // arcsineParts gives asin(|x|) where x is small, and otherwise half of acos(|x|).
 func arcsineParts(x number) (small, angle number) {
 	a := x.abs()
@@ -107,13 +113,13 @@ func arcsineParts(x number) (small, angle number) {
 
 func asin(x number) number {
 	small, angle := arcsineParts(x)
-	return choose(small, angle, angle.mulAdd(x.of(-2), x.of(math.Pi/2))).withSign(x)
+	return choose(small, angle, rightAnglesMinus(1, angle.plus(angle))).withSign(x)
 }
 
 func acos(x number) number {
 	small, angle := arcsineParts(x)
-	large := choose(x.hasSignBit(), angle.mulAdd(x.of(-2), x.of(math.Pi)), angle.plus(angle))
-	return choose(small, x.of(math.Pi/2).minus(angle.withSign(x)), large)
+	large := choose(x.hasSignBit(), rightAnglesMinus(2, angle.plus(angle)), angle.plus(angle))
+	return choose(small, rightAnglesMinus(1, angle.withSign(x)), large)
 }
 
 // firstQuadrant returns the angle of a point that has no signs. The diagonal stands in for ∞/∞ and 0/0.
@@ -121,12 +127,12 @@ func firstQuadrant(y, x number) number {
 	steep := x.below(y)
 	slope := choose(x.equals(y), x.of(1), choose(steep, x, y).over(choose(steep, y, x)))
 	angle := oddSeries(slope, slope.times(slope), x.precision().atan)
-	return choose(steep, x.of(math.Pi/2).minus(angle), angle)
+	return choose(steep, rightAnglesMinus(1, angle), angle)
 }
 
 func atan(x number) number { return firstQuadrant(x.abs(), x.of(1)).withSign(x) }
 
 func atan2(y, x number) number {
 	angle := choose(y.equals(x.of(0)).and(x.equals(x)), x.of(0), firstQuadrant(y.abs(), x.abs()))
-	return choose(x.hasSignBit(), x.of(math.Pi).minus(angle), angle).withSign(y)
+	return choose(x.hasSignBit(), rightAnglesMinus(2, angle), angle).withSign(y)
 }

@@ -19,7 +19,7 @@ kernel void functions(float x, global float *out) {
     out[2] = log(x - 100);        // want "nan: 'log' makes an infinity"
     out[3] = acos(x);             // want "nan: 'acos' makes a NaN"
     out[4] = pow(-x, 0.5f);       // want `nan: pow\(-100, 0.5\)`
-    out[5] = rsqrt(x - 100);      // want "nan: infinity"
+    out[5] = rsqrt(x - 100);      // want `nan: rsqrt\(0\) is \+Inf`
     out[6] = native_divide(x, 0); // want "nan: infinity"
     out[7] = x * 1e37f + 1;       // want "nan: infinity"
     out[8] = fmod(x, 0);          // want "nan: 'fmod'"
