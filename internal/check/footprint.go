@@ -11,6 +11,9 @@ import (
 // pageSize is the granule of a coarse map, which spares a scan of all that a launch left alone.
 const pageSize = 4096
 
+// longestAccess is the most bytes that one mark in that map answers for. They may end in the next page.
+const longestAccess = 128
+
 // insertFootprints marks each byte of a buffer that is read or written.
 func insertFootprints(f *ir.Function) {
 	list, accesses := findAccesses(f)
@@ -33,7 +36,12 @@ func insertFootprints(f *ir.Function) {
 			}
 		}
 	}
+	// One mark serves all parts of a vector or a small struct. They have their Touch's condition.
+	touches, paged := map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Block{}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.Touch && v.Aux.(ir.Extent).Size <= longestAccess {
+			touches[v.Args[2]] = v
+		}
 		a := accesses[v]
 		if a == nil || !slices.ContainsFunc(a.targets, (*ir.Object).IsBuffer) {
 			return v
@@ -42,7 +50,12 @@ func insertFootprints(f *ir.Function) {
 			shadow, usable := a.shadow(b, field, a.inside())
 			b.Emit(ir.Write, ir.Void, shadow, offset, usable, b.Const(t, t.Mask()))
 		}
-		mark(ir.FieldPages, b.OpConst(ir.UDiv, a.offset(), pageSize), ir.I8)
+		if touch := touches[a.inside()]; touch == nil {
+			mark(ir.FieldPages, b.OpConst(ir.UDiv, a.offset(), pageSize), ir.I8)
+		} else if paged[touch] != b.Block {
+			mark(ir.FieldPages, b.OpConst(ir.UDiv, touch.Args[1], pageSize), ir.I8)
+			paged[touch] = b.Block
+		}
 		for _, field := range fields(a) {
 			mark(field, a.offset(), bitsType(a.AccessType()))
 		}
@@ -57,7 +70,6 @@ func Footprint(marks, pages []byte) (ranges []memory.Range) {
 		if touched == 0 {
 			continue
 		}
-		const longestAccess = 8 // which may start in this page and end in the next
 		for at, end := max(page*pageSize, scanned), min((page+1)*pageSize+longestAccess, len(marks)); at < end; at = scanned {
 			skipped := bytes.IndexByte(marks[at:end], 0xff)
 			if skipped < 0 {

@@ -66,3 +66,13 @@ type Host interface {
 	// Stopped says where a work-item stood when its runner obeyed a Stop.
 	Stopped(item Item, at *ir.Pos)
 }
+
+// A Counter is a Host that takes many notices at once if they only repeat one that it has heard.
+// A bug in a hot loop gives billions.
+type Counter interface {
+	// Repeating reports whether that is so for a Notify, in the work-items from one on, given which first argument.
+	Repeating(notify *ir.Value, from Item) (first uint64, ok bool)
+
+	// Count takes n such notices, with the extremes of their second argument; zeros if they have none.
+	Count(notify *ir.Value, n uint64, least, greatest int64)
+}

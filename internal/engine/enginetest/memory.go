@@ -13,6 +13,7 @@ import (
 var memoryTests = []test{
 	{"ConditionsGuardAccesses", testConditionsGuardAccesses},
 	{"AnyAlignment", testAnyAlignment},
+	{"Records", testRecords},
 	{"HighestLaneWins", testHighestLaneWins},
 	{"MemoryStartsAsZeros", testMemoryStartsAsZeros},
 	{"Clear", testClear},
@@ -70,6 +71,28 @@ func testAnyAlignment(t *suite) {
   write @out, at8, true, float
   return`, line(items, items), out).run()
 	t.equal(out, table(len(out), func(i uint64) uint64 { return binary.LittleEndian.Uint64(want[8*i:]) }))
+}
+
+// testRecords rotates the fields of each work-item's record. The limit cuts through a vector, which takes the rare way.
+func testRecords(t *suite) {
+	const items, limit = 96, 70
+	for _, record := range []struct{ fields, size int }{{16, 1}, {4, 2}, {8, 4}, {4, 8}} {
+		size := record.fields * record.size
+		body := prologue + fmt.Sprintf("start:i64 = mul id, %d\n inside:i1 = ult id, %d\n", size, limit)
+		for i := record.fields - 1; i >= 0; i-- {
+			body += fmt.Sprintf("at%[1]d:i64 = add start, %[2]d\n x%[1]d:i%[3]d = read @out, at%[1]d, inside\n", i, i*record.size, 8*record.size)
+		}
+		for i := range record.fields {
+			body += fmt.Sprintf("write @out, at%d, inside, x%d\n", (i+1)%record.fields, i)
+		}
+		out := table(items*size/8, func(i uint64) uint64 { return (i + 1) * 0x9e3779b97f4a7c15 })
+		want, _ := binary.Append(nil, binary.LittleEndian, out)
+		for own := range slices.Chunk(want[:limit*size], size) {
+			copy(own, slices.Concat(own[size-record.size:], own[:size-record.size]))
+		}
+		t.prepare(body+"return", line(items, 32), out).run()
+		t.equal(out, table(len(out), func(i uint64) uint64 { return binary.LittleEndian.Uint64(want[8*i:]) }))
+	}
 }
 
 func testHighestLaneWins(t *suite) {
