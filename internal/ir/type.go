@@ -57,8 +57,11 @@ func (t Type) Decode(memory []byte, offset uint64) (bits uint64, ok bool) {
 	if offset > uint64(len(memory)) || t.Size() > uint64(len(memory))-offset {
 		return 0, false
 	}
+	if memory = memory[offset:]; len(memory) >= 8 { // far quicker than a copy of any length
+		return binary.LittleEndian.Uint64(memory) & (1<<(8*t.Size()) - 1), true
+	}
 	var word [8]byte
-	copy(word[:], memory[offset:][:t.Size()])
+	copy(word[:], memory[:t.Size()])
 	return binary.LittleEndian.Uint64(word[:]), true
 }
 
