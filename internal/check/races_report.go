@@ -94,6 +94,8 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	wrong := cmp.Or(unfencedBarrier(own, other, subject.Space), unfencedBarrier(other, own, subject.Space))
 	copies := func(site *raceSite) bool { return s.Inserted.has(site.pos, notifies(builtins.CopyTopic)) }
 	switch {
+	case subject.GDS && t.marks&acrossGroups != 0:
+		return "all work-groups share GDS, and no fence or barrier orders one with another; use atomic instructions, or give each group its own words"
 	case t.warning:
 		return "this is harmless on known devices, but undefined; let one work-item write, or use an atomic function"
 	case own.extent.Mode&other.extent.Mode&ir.Atomically != 0:

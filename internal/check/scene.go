@@ -43,6 +43,8 @@ type Subject struct {
 func (s Subject) String() string {
 	space, noun := "__"+s.Space.String(), "variable"
 	switch {
+	case s.Title != "":
+		return s.Title
 	case s.Param == nil && s.View != nil && s.View.Shared:
 		return "a block of shared virtual memory"
 	case s.Param == nil && s.View != nil:
@@ -62,10 +64,10 @@ func (s Subject) String() string {
 	return fmt.Sprintf("%s %s '%s'", space, noun, s.Name)
 }
 
-// elementSize returns the size of what the user indexes the object by, or 0.
+// elementSize returns the size of what the user indexes the object by, or 0. Addresses in LDS and GDS count bytes.
 func (s Subject) elementSize() uint64 {
 	t := s.Type
-	if t == nil || s.Param == nil && t.Kind != ir.ArrayData {
+	if t == nil || s.GDS || s.Title != "" && s.Space == ir.Local || s.Param == nil && t.Kind != ir.ArrayData {
 		return 0
 	}
 	return innermost(t).Size
@@ -81,6 +83,9 @@ func innermost(t *ir.DataType) *ir.DataType {
 // describe adds the object, and where it came from, to a finding.
 func (s Subject) describe(f *finding.Finding) {
 	f.Object = &finding.Object{Name: s.Name, Space: s.Space.String(), Size: s.Size}
+	if s.GDS {
+		f.Object.Space = "gds"
+	}
 	switch {
 	case s.View != nil:
 		text := "the buffer was created"

@@ -36,6 +36,11 @@ type Object struct {
 	// Internal is set on memory that a built-in function uses for itself, and keeps free of races.
 	Internal bool
 
+	// GDS is set on the global data share of AMD's GPUs: a global object that each launch finds unwritten.
+	GDS bool
+	// Title is what messages call memory that OpenCL C has no word for, such as "LDS". It is otherwise empty.
+	Title string
+
 	// Shadow is set on an object that a pass added to describe another.
 	Shadow *Shadow
 }

@@ -27,6 +27,8 @@ func (p *Program) bindFixed(b *build) error {
 		case o.Shadow != nil:
 			b.described[i+1] = slices.Index(f.Objects, o.Shadow.Of)
 			bindings[b.described[i+1]].Fields[o.Shadow.Field] = uint64(i + 1)
+		case o.GDS:
+			binding.Fields[ir.FieldUnwritten] = 1
 		case o.Param == nil && (o.Space == ir.Global || o.Space == ir.Constant):
 			v, err := p.variable(o)
 			if err != nil {
@@ -65,6 +67,8 @@ func (t *table) bind(b *build, launch *Launch) {
 		switch {
 		case o.Shadow != nil:
 			binding.Fields[ir.FieldSize] = o.Shadow.SizeFor(t.bindings[b.described[i]].Fields[ir.FieldSize])
+		case o.GDS:
+			binding.Memory = start(t.allocate(o.Size))
 		case o.Param == nil:
 		case o.IsBuffer():
 			t.bindBuffer(binding, launch.Args[o.Param.Index].Buffer)

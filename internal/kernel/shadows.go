@@ -35,7 +35,7 @@ func (t *table) bindShadows(used map[*ir.Object]bool) {
 
 func (t *table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding, view *memory.View) {
 	switch {
-	case shadow.Field != ir.FieldWritten:
+	case shadow.Field != ir.FieldWritten || shadow.Of.GDS:
 		binding.Memory = start(t.allocate(binding.Fields[ir.FieldSize]))
 	case owner.Fields[ir.FieldUnwritten] != 0:
 		binding.Memory = start(view.Allocation.Shadow()[view.Offset:])

@@ -67,6 +67,8 @@ func (s *folder) foldInfo(v *ir.Value) *ir.Value {
 		return s.Func.NoObject()
 	case field == ir.FieldSize && o.Size > 0:
 		return s.Const(ir.I64, o.Size)
+	case field == ir.FieldUnwritten && o.GDS:
+		return s.Const(ir.I64, 1)
 	case ir.FieldDenied <= field && field <= ir.FieldUnwritten && !o.IsBuffer():
 		return s.Const(ir.I64, 0)
 	}
