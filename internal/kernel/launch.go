@@ -21,6 +21,8 @@ type Launch struct {
 	Unchecked bool
 	// WantFootprints asks for Result.Footprints, which takes time.
 	WantFootprints bool
+	// Followed says that another launch comes next, and that nobody waits for this one alone.
+	Followed bool
 }
 
 // An Arg is the value of one parameter. The parameter's kind says which field counts.
