@@ -14,6 +14,8 @@ type covering struct {
 	windows []window
 	// shared says that some element belongs to several lanes or members.
 	shared bool
+	// columns is set if the windows hold one whole record for each lane, in order. It has each member's place in the record.
+	columns []int
 }
 
 type window struct {
@@ -55,10 +57,29 @@ func cover(lanes int, offsets simd.Offsets, distances []int64, size int64) *cove
 			elements = elements[covered:]
 		}
 	}
-	if len(c.windows) > maxWindows*len(distances) || slices.Max(c.windowsByMember()) > 2*maxWindows {
+	c.columns = columns(positions, used[0])
+	if c.columns == nil && (len(c.windows) > maxWindows*len(distances) || slices.Max(c.windowsByMember()) > 2*maxWindows) {
 		return nil
 	}
 	return c
+}
+
+// columns returns nil unless the positions form a matrix whose rows are the lanes, and whose width is a power of two.
+func columns(positions [][]int64, first int64) (columns []int) {
+	width := int64(len(positions))
+	if width < longRun || width&(width-1) != 0 || len(positions[0]) == 1 {
+		return nil
+	}
+	for _, lanes := range positions {
+		column := lanes[0] - first
+		for lane, position := range lanes {
+			if column >= width || position != lanes[0]+int64(lane)*width {
+				return nil
+			}
+		}
+		columns = append(columns, int(column))
+	}
+	return columns
 }
 
 func cluster(sorted []int64) (clusters [][]int64) {

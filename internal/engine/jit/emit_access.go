@@ -112,13 +112,11 @@ func (e *emitter) readUniform(a *access, v *ir.Value, distance uint64) llvm.Valu
 // accessLanes chooses between consecutive accesses, where the offset is affine, and a gather or scatter.
 // It returns what a read gives.
 func (e *emitter) accessLanes(a *access) []llvm.Value {
-	general := func() []llvm.Value {
-		return e.accessEach(a, e.lanePointers(a.place, a.offset()), e.enabled(a.condition()))
-	}
+	general := func() []llvm.Value { return e.accessScattered(a, true) }
 	e.noteMethod(a, "scattered")
 	shape := e.shape(a.offset())
 	if shape.Kind == simd.Varying || a.start.Type().Lanes() > 0 {
-		return general()
+		return e.accessScattered(a, false)
 	}
 	offsets := a.lanes.Plus(shape.Offsets, a.scale, ir.I64)
 	distances := slices.Clone(a.distances)
@@ -127,7 +125,7 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 	}
 	c := cover(e.lanes, offsets, distances, a.size())
 	if c == nil {
-		return general()
+		return e.accessScattered(a, false)
 	}
 	e.noteMethod(a, "consecutive")
 	inside, decided := e.surely(a.condition(), true)
@@ -165,9 +163,12 @@ func (e *emitter) enabled(condition *ir.Value) llvm.Value {
 	return e.and(e.mask, e.vector(condition))
 }
 
-// written returns the lanes that a member writes, as elements of the run.
-func (e *emitter) written(a *access, member int) llvm.Value {
-	return e.Cast(llvm.OpBitCast, e.vector(a.members[member].Args[3]), a.element.Vector(e.lanes))
+// allWritten returns the lanes that each member writes, as elements of the run.
+func (e *emitter) allWritten(a *access) (values []llvm.Value) {
+	for _, v := range a.members {
+		values = append(values, e.Cast(llvm.OpBitCast, e.vector(v.Args[3]), a.element.Vector(e.lanes)))
+	}
+	return values
 }
 
 // writeLastLane writes where all lanes of a mask, which has some, write to one place.

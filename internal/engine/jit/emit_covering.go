@@ -14,38 +14,96 @@ func (e *emitter) accessWindows(a *access, c *covering, start, mask llvm.Value, 
 	for member := range everyMember {
 		everyMember[member] = member
 	}
-	t := a.element.Vector(c.length)
-	var results, values []llvm.Value
+	t, contents := a.element.Vector(c.length), make([]llvm.Value, len(c.windows))
 	if a.writes() {
-		for member := range a.members {
-			values = append(values, e.written(a, member))
-		}
-	} else {
-		results = make([]llvm.Value, len(a.members))
+		contents = e.toWindows(c, e.allWritten(a))
 	}
 	for i := range c.windows {
 		w := &c.windows[i]
-		at, owners := e.Index(a.element, start, e.i64(uint64(w.start))), c.owners(w, everyMember...)
-		if a.writes() {
-			var contents llvm.Value
-			for member, value := range values {
-				contents = e.merge(contents, value, c.owners(w, member))
-			}
-			e.writeWindow(at, contents, owners, mask, nearby)
-			continue
-		}
-		var contents llvm.Value
-		if mask.IsNil() || nearby {
-			contents = e.Load(t, at)
-		} else {
-			contents = e.Intrinsic("llvm.masked.load", []llvm.Type{t, at.Type()},
+		switch at, owners := e.Index(a.element, start, e.i64(uint64(w.start))), c.owners(w, everyMember...); {
+		case a.writes():
+			e.writeWindow(at, contents[i], owners, mask, nearby)
+		case mask.IsNil() || nearby:
+			contents[i] = e.Load(t, at)
+		default:
+			contents[i] = e.Intrinsic("llvm.masked.load", []llvm.Type{t, at.Type()},
 				at, e.constant(ir.I32, 1), e.windowMask(mask, owners), llvm.ConstZero(t))
 		}
-		for member := range results {
-			results[member] = e.merge(results[member], contents, w.cells[member])
+	}
+	if a.writes() {
+		return nil
+	}
+	return e.toMembers(c, contents)
+}
+
+func (e *emitter) toWindows(c *covering, members []llvm.Value) []llvm.Value {
+	windows := make([]llvm.Value, len(c.windows))
+	if c.columns != nil {
+		for member, column := range c.columns {
+			windows[column] = members[member]
+		}
+		return e.interleave(windows)
+	}
+	for i := range windows {
+		for member, value := range members {
+			windows[i] = e.merge(windows[i], value, c.owners(&c.windows[i], member))
 		}
 	}
-	return results
+	return windows
+}
+
+func (e *emitter) toMembers(c *covering, windows []llvm.Value) []llvm.Value {
+	members := make([]llvm.Value, len(c.windows[0].cells))
+	if c.columns != nil {
+		columns := e.deinterleave(windows)
+		for member, column := range c.columns {
+			members[member] = columns[column]
+		}
+		return members
+	}
+	for i, contents := range windows {
+		for member := range members {
+			members[member] = e.merge(members[member], contents, c.windows[i].cells[member])
+		}
+	}
+	return members
+}
+
+// interleave turns n columns into rows with n log n shuffles. Each round rotates the bits of every element's index by one.
+func (e *emitter) interleave(vectors []llvm.Value) []llvm.Value {
+	half := len(vectors) / 2
+	for n := half; n > 0; n /= 2 {
+		var next []llvm.Value
+		for i, x := range vectors[:half] {
+			for _, first := range []int{0, e.lanes / 2} {
+				next = append(next, e.permute(x, vectors[half+i], func(lane int) int { return first + lane/2 + lane%2*e.lanes }))
+			}
+		}
+		vectors = next
+	}
+	return vectors
+}
+
+// deinterleave undoes interleave.
+func (e *emitter) deinterleave(vectors []llvm.Value) []llvm.Value {
+	for n := len(vectors) / 2; n > 0; n /= 2 {
+		var next []llvm.Value
+		for parity := range 2 {
+			for pair := range slices.Chunk(vectors, 2) {
+				next = append(next, e.permute(pair[0], pair[1], func(lane int) int { return 2*lane + parity }))
+			}
+		}
+		vectors = next
+	}
+	return vectors
+}
+
+func (e *emitter) permute(x, y llvm.Value, pick func(lane int) int) llvm.Value {
+	picks := make([]int, e.lanes)
+	for lane := range picks {
+		picks[lane] = pick(lane)
+	}
+	return e.Shuffle(x, y, picks)
 }
 
 // merge returns into with some lanes replaced by the picked ones of from. A null into has no lanes yet.

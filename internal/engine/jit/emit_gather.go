@@ -34,15 +34,55 @@ func (e *emitter) lanePointers(p place, offset *ir.Value) llvm.Value {
 	return e.Index(e.scalarType(ir.I8).Array(unit), start, e.vector(offset))
 }
 
-func (e *emitter) accessEach(a *access, pointers, mask llvm.Value) (results []llvm.Value) {
-	for member, distance := range a.distances {
-		at := e.advance(pointers, e.i64(uint64(distance*a.scale)))
-		if !a.writes() {
-			results = append(results, e.gatherElements(a, at, mask))
-			continue
+// longRun is the number of members from which the size of a run's code is felt.
+const longRun = 4
+
+// accessScattered lets each lane use its own pointer. Where that is rare, short code beats fast code.
+func (e *emitter) accessScattered(a *access, rare bool) (results []llvm.Value) {
+	pointers, mask := e.lanePointers(a.place, a.offset()), e.enabled(a.condition())
+	// No processor scatters small elements, so LLVM would spell out every lane.
+	if spelled, long := a.writes() && a.size() < wordSize, len(a.members) >= longRun; rare && (spelled || long) || spelled && long {
+		return e.accessInTurn(a, pointers, mask)
+	}
+	member := func(i int) llvm.Value { return e.advance(pointers, e.i64(uint64(a.distances[i]*a.scale))) }
+	if a.writes() {
+		for i, values := range e.allWritten(a) {
+			e.Intrinsic("llvm.masked.scatter", []llvm.Type{values.Type(), pointers.Type()}, values, member(i), e.constant(ir.I32, 1), e.orAll(mask))
 		}
-		values := e.written(a, member)
-		e.Intrinsic("llvm.masked.scatter", []llvm.Type{values.Type(), at.Type()}, values, at, e.constant(ir.I32, 1), e.orAll(mask))
+		return nil
+	}
+	for i := range a.members {
+		results = append(results, e.gatherElements(a, member(i), mask))
+	}
+	return results
+}
+
+// accessInTurn is a loop over the lanes, each of which moves its elements to or from the stack.
+func (e *emitter) accessInTurn(a *access, pointers, mask llvm.Value) (results []llvm.Value) {
+	t, each := a.element.Vector(e.lanes), e.spill(pointers)
+	stacked := slices.Repeat([]llvm.Value{llvm.ConstZero(t)}, len(a.members))
+	if a.writes() {
+		stacked = e.allWritten(a)
+	}
+	for i, values := range stacked {
+		stacked[i] = e.spill(values)
+	}
+	bits := e.packed(mask)
+	bits = e.LoadVolatile(bits.Type(), e.spill(bits)) // or LLVM would unroll the loop over a constant mask
+	e.forEachLane(e.Cast(llvm.OpBitCast, bits, e.vectorType(ir.I1)), func(lane llvm.Value) {
+		start := e.Load(e.context.Pointer(), e.Index(e.context.Pointer(), each, lane))
+		for i, distance := range a.distances {
+			from, to := e.advance(start, e.i64(uint64(distance*a.scale))), e.Index(a.element, stacked[i], lane)
+			if a.writes() {
+				from, to = to, from
+			}
+			e.Store(to, e.Load(a.element, from))
+		}
+	})
+	if !a.writes() {
+		for _, values := range stacked {
+			results = append(results, e.Load(t, values))
+		}
 	}
 	return results
 }

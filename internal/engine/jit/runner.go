@@ -2,6 +2,7 @@ package jit
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"runtime/cgo"
 	"slices"
@@ -81,7 +82,7 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 	switch s.kind {
 	case notifyLanes:
 		first, _ := r.code.layout.Item(group, vector, 0)
-		for lane := range lanesOf(word) {
+		for lane := range lanesOf(r.countRepeats(s, first, word)) {
 			r.args = r.args[:0]
 			for i, arg := range s.value.Args[1:] {
 				r.args = append(r.args, r.argument(s, i, arg.Type, lane))
@@ -100,6 +101,34 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 		r.reportStop(s, group, vector, word)
 	}
 	return 0
+}
+
+// countRepeats hands over the lanes whose notices the host would only count, and returns the others.
+func (r *runner) countRepeats(s *site, from engine.Item, lanes uint64) uint64 {
+	counter, ok := r.host.(engine.Counter)
+	if !ok {
+		return lanes
+	}
+	first, ok := counter.Repeating(s.value, from)
+	if !ok {
+		return lanes
+	}
+	args, counted := s.value.Args[1:], uint64(0)
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	for lane := range lanesOf(lanes) {
+		if r.argument(s, 0, args[0].Type, lane) != first {
+			continue
+		}
+		var second int64
+		if len(args) > 1 {
+			second = int64(r.argument(s, 1, args[1].Type, lane))
+		}
+		counted, least, greatest = counted|1<<lane, min(least, second), max(greatest, second)
+	}
+	if counted != 0 {
+		counter.Count(s.value, uint64(bits.OnesCount64(counted)), least, greatest)
+	}
+	return lanes &^ counted
 }
 
 func lanesOf(mask uint64) func(yield func(int) bool) {

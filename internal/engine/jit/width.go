@@ -55,13 +55,25 @@ func registersInFlight(f *ir.Function) uint64 {
 			private += o.Size
 		}
 	}
-	switch size := f.Size(); {
-	case size > small || private > smallPrivate:
+	switch size, straight := f.Size(), len(ir.NewCFG(f).Loops) == 0; {
+	case size > small || private > smallPrivate || straight && hasVectorTypes(f):
 		return 1
-	case size > tiny || private > 0 || f.Has(ir.Barrier) || len(ir.NewCFG(f).Loops) == 0:
+	case size > tiny || private > 0 || f.Has(ir.Barrier) || straight:
 		return 2
 	}
 	return 4
+}
+
+// hasVectorTypes reports whether a kernel accesses many components at once, which are independent work already.
+func hasVectorTypes(f *ir.Function) bool {
+	for _, b := range f.Blocks {
+		for v, r := range findRuns(f, b.Values) {
+			if len(r.members) >= longRun && v.Args[1].Op != ir.Const {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayWait reports whether a work-item may wait for another. In lockstep with a later group, it would hold that back.
