@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"clinic/internal/foreign"
 	"clinic/internal/launcher"
 	"clinic/internal/options"
 )
@@ -39,12 +43,27 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 			return in.environmentErr
 		}
 		library, err := launcher.Library()
+		if err == nil {
+			err = in.complete()
+		}
 		if err != nil {
 			return err
 		}
 		return action(library, args)
 	}
 	return cmd
+}
+
+// complete fills in the options that follow from others.
+func (in *invocation) complete() (err error) {
+	o := &in.options
+	if slices.ContainsFunc(o.Reports, func(path string) bool { return filepath.Ext(path) == options.HTML }) {
+		o.Profile.Record = cmp.Or(o.Profile.Record, options.RecordCommands) // for the page's timeline
+	}
+	if o.On != "" {
+		o.On, err = foreign.Resolve(o.On) // which the program could not, as it sees no platform but clinic
+	}
+	return err
 }
 
 func (in *invocation) run(library string, command []string) (err error) {

@@ -53,6 +53,9 @@ func (r *Request) launch(command CommandType, k *Kernel, space NDRange) (*Event,
 	if refusal == nil {
 		refusal = k.checkArgs()
 	}
+	if refusal == nil {
+		refusal = k.checkLimits(r.At, &grid)
+	}
 	if refusal != nil {
 		return nil, refusal.in(k)
 	}

@@ -77,6 +77,8 @@ type Finding struct {
 	Detail string    `json:"detail,omitempty"` // "element 128 of 128: 0 bytes past the end of 512"
 	Reach  string    `json:"reach,omitempty"`  // "reaching element 255"
 	Hint   string    `json:"hint,omitempty"`
+
+	Comparison *Comparison `json:"comparison,omitempty"` // of a mismatch
 }
 
 // A Stack lists frames, innermost first.

@@ -59,7 +59,7 @@ func start() (*driver, error) {
 		return nil, err
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
-		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Run: s.Run, Output: standardOutput{},
+		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Run: s.Run, Finished: s.Finished, Output: standardOutput{},
 		Retired: d.handles.retire, LongLaunch: d.catchInterrupt, Progress: s.Reporter.Progress,
 	})
 	C.clinic_watch_exit()

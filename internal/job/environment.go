@@ -12,6 +12,8 @@ type Environment struct {
 	Options  options.Options
 	Device   device.Device
 	Reporter *report.Reporter
+	// Finished, if a tool sets it, hears of each command that a queue has finished.
+	Finished func(Command)
 }
 
 // Settings returns how kernels run under some options on a device.

@@ -19,6 +19,8 @@ type Program struct {
 	// Source is the text that finding.ProgramFile stands for, if there is one.
 	Source  string
 	Options string
+	// Whole is Source with the files that it includes, as they were at the build. It is empty if there are none, or no tool needs them.
+	Whole string
 	// Code is what frontend.Import takes.
 	Code []byte
 	// SelfContained says that Source was given whole to one build, and not compiled and linked in parts.
