@@ -17,9 +17,10 @@ const mapThreshold = 64 << 10
 
 // An Allocation is a block of bytes at an address that never changes.
 type Allocation struct {
-	bytes  []byte
-	mapped bool
-	posing uint64 // the address that kernels see, if it is not the real one
+	bytes   []byte
+	mapped  bool
+	posing  uint64 // the address that kernels see, if it is not the real one
+	replica Replica
 	written
 }
 
@@ -59,8 +60,13 @@ func Adopt(bytes []byte) *Allocation {
 	return &Allocation{bytes: bytes, written: written{prefix: uint64(len(bytes))}}
 }
 
-// Bytes returns the contents.
-func (a *Allocation) Bytes() []byte { return a.bytes }
+// Bytes returns the contents, for any use.
+func (a *Allocation) Bytes() []byte {
+	if a.replica != nil {
+		a.replica.Yield(Range{End: a.size()}, Changing)
+	}
+	return a.bytes
+}
 
 // PoseAt makes kernels see the allocation at the address that its contents once had, so that pointers to it stay valid.
 func (a *Allocation) PoseAt(address uint64) { a.posing = address }
@@ -75,6 +81,7 @@ func (a *Allocation) Address() uint64 {
 
 // Free gives the memory back. The allocation is empty afterwards.
 func (a *Allocation) Free() {
+	a.dropReplica()
 	if a.shadow != nil {
 		a.shadow.Free()
 	}

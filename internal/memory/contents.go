@@ -11,7 +11,7 @@ type Contents struct {
 
 // Contents returns the allocation's own memory, which goes on changing with it.
 func (a *Allocation) Contents() Contents {
-	c := Contents{Bytes: a.bytes, Prefix: a.prefix}
+	c := Contents{Bytes: a.Bytes(), Prefix: a.prefix}
 	if a.shadow != nil {
 		c.Shadow = a.shadow.bytes
 	}

@@ -1,0 +1,48 @@
+package memory
+
+// A Use is what the host is about to do with some bytes.
+type Use uint8
+
+// The uses.
+const (
+	Reading Use = iota
+	Changing
+	Replacing // all of them, unread
+)
+
+// A Replica is an allocation's copy on a real device, where some bytes may be newer.
+type Replica interface {
+	// Yield readies a part of the host's copy for a use.
+	Yield(part Range, use Use)
+	// Drop is called when the allocation no longer has the replica. Any goroutine may call it.
+	Drop()
+}
+
+// Part returns some of the contents. Unlike Bytes it leaves the rest where it is.
+func (a *Allocation) Part(part Range, use Use) []byte {
+	if a.replica != nil {
+		a.replica.Yield(part, use)
+	}
+	return a.bytes[part.Start:part.End]
+}
+
+// Replica returns the allocation's replica, which it first has made of the host's copy if there is none.
+func (a *Allocation) Replica(replicate func(host []byte) Replica) Replica {
+	if a.replica == nil {
+		a.replica = replicate(a.bytes)
+	}
+	return a.replica
+}
+
+// Recall brings the contents back to the host, and drops the replica.
+func (a *Allocation) Recall() {
+	a.Bytes()
+	a.dropReplica()
+}
+
+func (a *Allocation) dropReplica() {
+	if a.replica != nil {
+		a.replica.Drop()
+		a.replica = nil
+	}
+}
