@@ -68,8 +68,3 @@ func (p *Program) RestoreVariables(states []VariableState) (err error) {
 	}
 	return nil
 }
-
-// UsesVariables reports whether the kernel uses a variable at program scope that can change.
-func (k *Kernel) UsesVariables() bool {
-	return slices.ContainsFunc(k.source().f.Objects[1:], func(o *ir.Object) bool { return o.Param == nil && o.Shadow == nil && o.Space == ir.Global })
-}
