@@ -68,3 +68,6 @@ func (p *Program) RestoreVariables(states []VariableState) (err error) {
 	}
 	return nil
 }
+
+// Function returns the kernel in object form, before any check, for analyses. Nothing may change it.
+func (k *Kernel) Function() *ir.Function { return k.source().f }

@@ -121,6 +121,3 @@ func (t *tracer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 func (t *tracer) Find(address uint64) uint32   { return t.find(address) }
 func (t *tracer) Diverged(uint64, []*ir.Value) {}
 func (t *tracer) Stopped(engine.Item, *ir.Pos) {}
-
-// Unchecked returns the kernel in object form, before any check, for analyses. Nothing may change it.
-func (k *Kernel) Unchecked() *ir.Function { return k.source().f }
