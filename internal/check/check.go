@@ -45,8 +45,8 @@ var passes = []struct {
 // Insert returns a copy of a kernel in object form, with checks. Nothing may have removed, merged or moved an
 // access before: findings are about the source, not about what an optimiser left of it.
 func Insert(source *ir.Function, o Options) (*ir.Function, *Inserted) {
-	f, inserted := source.Clone(), &Inserted{Options: o, source: source}
-	inserted.barrierDepths = sync.OnceValue(func() map[*ir.Pos]int { return countBranches(source) })
+	f, inserted := source.Clone(), &Inserted{Options: o, source: source.WithoutMarks()}
+	inserted.barrierDepths = sync.OnceValue(func() map[*ir.Pos]int { return countBranches(inserted.source) })
 	insertImages(f, o.Checks.Has(options.Bounds))
 	for _, pass := range passes {
 		if o.Checks.Has(pass.check) {

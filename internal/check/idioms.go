@@ -12,7 +12,7 @@ func inPlaceOfAtomics(f *ir.Function, accesses []*access) map[*ir.Value]bool {
 	cfg, lenient, seen := ir.NewCFG(f), map[*ir.Value]bool{}, map[*ir.Value]bool{}
 	var expected func(v *ir.Value)
 	expected = func(v *ir.Value) {
-		if lenient[v] = v.Op == ir.Read; (v.Op == ir.Phi || v.Op == ir.Bitcast) && !seen[v] {
+		if lenient[v] = v.Op == ir.Read; (v.Op == ir.Phi || v.Op == ir.Bitcast || v.Op == ir.Recall) && !seen[v] {
 			seen[v] = true
 			for _, arg := range v.Args {
 				expected(arg)
@@ -46,7 +46,7 @@ func endsLoop(cfg *ir.CFG, read *ir.Value) bool {
 }
 
 func dependsOn(v, source *ir.Value, depth int) bool {
-	return v == source || depth > 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return dependsOn(arg, source, depth-1) })
+	return v == source || depth > 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return dependsOn(arg.Unmarked(), source, depth-1) })
 }
 
 // followsFence reports whether every path to a write has a fence, and no other write since.

@@ -145,13 +145,11 @@ type repetition struct {
 
 // Repeats counts a notice, and returns true, if that is all that Notify would do.
 func (l *Log) Repeats(notify *ir.Value, item engine.Item, args []uint64) bool {
-	r := &l.recent[notify.ID%len(l.recent)]
-	if r.notify != notify || r.first != args[0] || item.Compare(r.tally.first.item) <= 0 {
+	if first, ok := l.Repeating(notify, item); !ok || first != args[0] {
 		return false
 	}
-	if r.tally.count++; len(args) > 1 {
-		r.tally.lowest, r.tally.highest = min(r.tally.lowest, int64(args[1])), max(r.tally.highest, int64(args[1])+r.size-1)
-	}
+	e := event{args: args}
+	l.Count(notify, 1, e.offset(), e.offset())
 	return true
 }
 
@@ -179,6 +177,14 @@ func (l *Log) Merge(other *Log) {
 
 // Findings explains what was collected, in the order of the source.
 func (l *Log) Findings() (findings []finding.Finding) {
+	for _, t := range l.judge() {
+		findings = append(findings, l.explain(t))
+	}
+	return findings
+}
+
+// judge returns the tallies that deserve a finding.
+func (l *Log) judge() []*tally {
 	if len(l.tallies) == 0 {
 		return nil
 	}
@@ -191,17 +197,21 @@ func (l *Log) Findings() (findings []finding.Finding) {
 			needed[t.object] = max(needed[t.object], t.highest+1)
 		}
 	}
-	for _, t := range withoutEchoes(l.Scene, tallies) {
+	tallies = withoutEchoes(l.Scene, tallies)
+	for _, t := range tallies {
 		t.needed = needed[t.object]
-		f := finding.Finding{
-			Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
-			Stack: stack(t.first.pos), First: l.Scene.workItem(t.first.item),
-		}
-		if t.warning {
-			f.Severity = finding.Warning
-		}
-		rules[t.first.Topic].explain(l.Scene, t, &f)
-		findings = append(findings, f)
 	}
-	return findings
+	return tallies
+}
+
+func (l *Log) explain(t *tally) finding.Finding {
+	f := finding.Finding{
+		Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
+		Stack: stack(t.first.pos), First: l.Scene.workItem(t.first.item),
+	}
+	if t.warning {
+		f.Severity = finding.Warning
+	}
+	rules[t.first.Topic].explain(l.Scene, t, &f)
+	return f
 }

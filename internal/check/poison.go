@@ -1,6 +1,10 @@
 package check
 
-import "clinic/internal/ir"
+import (
+	"slices"
+
+	"clinic/internal/ir"
+)
 
 // A poison goes with each value that may be uninitialised, as a shadow does in MemorySanitizer
 // (Stepanov and Serebryany, 2015). The zero poison is that of a value which never is.
@@ -56,7 +60,7 @@ func (p *propagator) asBits(v *ir.Value) *ir.Value { return p.Reinterpret(v, bit
 // arithmetic is exact for the operations that people mask, shift, add and select with.
 func (p *propagator) arithmetic(v *ir.Value) poison {
 	poisoned, origin := p.anyOf(v.Args...)
-	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	x, y := constantOr(v.Args[0]), constantOr(v.Args[len(v.Args)-1])
 	px, py := p.of(x).bits, p.of(y).bits
 	var bits *ir.Value
 	switch op := v.Op; {
@@ -168,5 +172,28 @@ func (p *propagator) exchange(v *ir.Value) poison {
 	return poison{
 		p.Op(ir.Or, p.Op(ir.Shuffle, own.bits, v.Args[1]), p.spread(lost, v.Type)),
 		p.Select(lost, origin, p.Op(ir.Shuffle, own.origin, v.Args[1])),
+	}
+}
+
+// constantOr returns the constant that v is without a debugger, or else v.
+func constantOr(v *ir.Value) *ir.Value {
+	if plain := v.Unmarked(); plain.Op == ir.Const {
+		return plain
+	}
+	return v
+}
+
+// recall lets a debugger clear the poison of a variable that it sets.
+func (p *propagator) recall(v *ir.Value) poison {
+	own, marker := p.of(v.Args[0]), v.Aux.(ir.Marker)
+	marker.Poison = true
+	return poison{p.EmitAux(ir.Recall, own.bits.Type, marker, own.bits), own.origin}
+}
+
+// showPoison tells a debugger which bits of a variable's new value are uninitialised.
+func (p *propagator) showPoison(mark *ir.Value) {
+	if marker := mark.Aux.(ir.Marker); marker.Kind == ir.Assign {
+		marker.Poison = true
+		mark.Aux, mark.Args = marker, append(slices.Clip(mark.Args), p.of(mark.Args[0]).bits)
 	}
 }

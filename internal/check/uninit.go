@@ -51,6 +51,8 @@ func insertUninit(f *ir.Function, _ *Inserted) {
 			u.poisons[v] = poison{u.spread(poisoned, v.Type), origin}
 		case v.Op == ir.Shuffle || v.Op == ir.Ballot:
 			u.poisons[v] = u.exchange(v)
+		case v.Op == ir.Recall:
+			u.poisons[v] = u.recall(v)
 		case v.Op.IsArithmetic():
 			u.poisons[v] = u.arithmetic(v)
 		}
@@ -139,6 +141,8 @@ func (u *uninitPass) checkUse(v *ir.Value) {
 		} else if poisoned, _ := u.anyOf(v.Args[0]); !poisoned.IsConst(0) {
 			v.Args[0] = all(u.Builder, v.Args[0], u.Not(poisoned))
 		}
+	case ir.Mark:
+		u.showPoison(v)
 	case ir.Clear:
 		for _, field := range []ir.Field{ir.FieldWritten, ir.FieldTaint} {
 			if shadow := u.Func.ShadowOf(u.Func.StaticObject(v.Args[0]), field); shadow != nil {
@@ -252,7 +256,7 @@ func (u *uninitPass) markFourthLane(touch *ir.Value) {
 }
 
 func constantPart(offset *ir.Value) uint64 {
-	if offset.Op == ir.Add {
+	if offset = offset.Unmarked(); offset.Op == ir.Add {
 		return constantPart(offset.Args[0]) + constantPart(offset.Args[1])
 	}
 	constant, _ := offset.Constant(nil, 0)

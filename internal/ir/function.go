@@ -11,6 +11,9 @@ type Function struct {
 	// Objects lists, in object form, the memory that the function can reach. Object 0 stands for none.
 	Objects []*Object
 
+	// Returned describes a variable that the function builds in its caller's memory, where its first argument points.
+	Returned *Object
+
 	valueCount, blockCount int
 	constants              map[constant]*Value
 }

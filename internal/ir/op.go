@@ -179,6 +179,11 @@ const (
 	// the work-item is to go on in piece number Int, with these arguments. Piece 0 means that it is done.
 	Suspend
 
+	// Mark tells a debugger what Aux, a [Marker], says. Only a kernel that is being stepped through has these two.
+	Mark
+	// Recall is a, which was loaded from the lifted variable of Aux, a [Marker], unless a debugger has set that.
+	Recall
+
 	// Jump goes to the only successor.
 	Jump
 	// Branch goes to the first successor if a, otherwise to the second.

@@ -145,6 +145,9 @@ var ops = [opCount]struct {
 	Notify:  {"notify", variadic, special, effect},
 	Suspend: {"suspend", variadic, special, effect | hasInt},
 
+	Mark:   {"mark", variadic, special, effect},
+	Recall: {"recall", 1, special, 0},
+
 	Jump:   {"jump", 0, special, effect | terminator},
 	Branch: {"branch", 1, special, effect | terminator},
 	Return: {"return", variadic, special, effect | terminator},

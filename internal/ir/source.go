@@ -7,8 +7,12 @@ type Pos struct {
 	File         string
 	Line, Column int
 	Function     string
-	Caller       *Pos // the call of Function, once it is inlined
+	Caller       *Pos    // the call of Function, once it is inlined
+	Braces       *Braces // the innermost around it, if that is known
 }
+
+// Braces are a lexical scope. A variable can be seen in those of its declaration.
+type Braces struct{ Outer *Braces }
 
 // A DataKind classifies a DataType.
 type DataKind uint8

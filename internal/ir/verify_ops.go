@@ -16,6 +16,7 @@ var auxExamples = [opCount]any{
 	Access: Extent{}, Touch: Extent{}, Contested: Extent{}, Doubtful: Extent{},
 	Atomic: Atomicity{}, Update: Atomicity{}, Fence: Atomicity{},
 	Notify: Notice{},
+	Mark:   Marker{}, Recall: Marker{},
 }
 
 func (c *verifier) checkOperation(v *Value) error {
@@ -115,7 +116,7 @@ func (c *verifier) otherTypes(v *Value) (result Type, args []Type, err error) {
 	switch t := v.Type; v.Op {
 	case Argument:
 		return typeAt(c.f.Params, v.Int, nil)
-	case Undef, Phi:
+	case Undef, Phi, Recall:
 		return t, slices.Repeat([]Type{t}, len(v.Args)), require(isScalar(t), "needs a scalar type")
 	case Select:
 		return t, []Type{I1, t, t}, require(isScalar(t), "needs a scalar type")
@@ -144,7 +145,7 @@ func (c *verifier) otherTypes(v *Value) (result Type, args []Type, err error) {
 			args = append(args, v.Args[i].Type)
 		}
 		return Void, args, require(!slices.Contains(args, Tuple), "needs scalars")
-	case Suspend:
+	case Suspend, Mark:
 		for _, arg := range v.Args {
 			args = append(args, arg.Type)
 		}

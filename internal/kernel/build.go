@@ -25,6 +25,10 @@ type build struct {
 	finds       bool  // it has an ir.Find
 	interpreter func() (engine.Program, error)
 
+	// marked and probes serve a Replay.
+	marked func() *ir.Function
+	probes map[string]*build
+
 	mutex sync.Mutex
 	tiers
 }
@@ -67,7 +71,7 @@ func assumeAligned(f *ir.Function) {
 	})
 }
 
-// lower takes the kernel to the form that the engines run.
+// lower takes the kernel to the form that the engines run, but for marks and simplification.
 func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 	// The checks come before anything can remove an access, and while built-in functions are still
 	// opaque: their insides are none of the user's business.
@@ -83,11 +87,10 @@ func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 		transform.Lift(f)
 		transform.Resolve(f)
 	}
-	transform.Simplify(f)
 	if len(f.Objects) > maxObjects {
 		return nil, nil, fmt.Errorf("'%s' has %d variables in memory, and the limit is %d", f.Name, len(f.Objects), maxObjects)
 	}
-	return f, inserted, ir.Verify(f)
+	return f, inserted, nil
 }
 
 func (k *Kernel) build(r recipe) (*build, error) {
@@ -96,18 +99,32 @@ func (k *Kernel) build(r recipe) (*build, error) {
 	if b := k.builds[r]; b != nil {
 		return b, nil
 	}
-	f, inserted, err := k.source().lower(r)
+	lowered, inserted, err := k.source().lower(r)
 	if err != nil {
 		return nil, err
 	}
-	b := &build{settings: &k.program.settings, f: f, inserted: inserted, finds: f.Has(ir.Find)}
-	b.interpreter = sync.OnceValues(func() (engine.Program, error) { return interp.Compile(prove.Unproved(f), b.settings.WavefrontSize) })
-	if b.settings.Engine != options.Interp {
-		b.prover, b.size = prove.New(f), f.Size()
+	f := lowered.WithoutMarks()
+	transform.Simplify(f)
+	if err := ir.Verify(f); err != nil {
+		return nil, err
 	}
+	b := newBuild(&k.program.settings, f, inserted)
+	b.marked = sync.OnceValue(func() *ir.Function {
+		transform.Simplify(lowered)
+		return lowered
+	})
 	if err := k.program.bindFixed(b); err != nil {
 		return nil, err
 	}
 	k.builds[r] = b
 	return b, nil
+}
+
+func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *build {
+	b := &build{settings: settings, f: f, inserted: inserted, finds: f.Has(ir.Find)}
+	b.interpreter = sync.OnceValues(func() (engine.Program, error) { return interp.Compile(prove.Unproved(f), settings.WavefrontSize) })
+	if settings.Engine != options.Interp {
+		b.prover, b.size = prove.New(f), f.Size()
+	}
+	return b
 }

@@ -2,6 +2,7 @@
 package kernel
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"runtime/debug"
@@ -23,6 +24,8 @@ type Settings struct {
 	Engine        options.Engine
 	Threads       int
 	WavefrontSize int // the device's
+	// Debug keeps what Kernel.Replay needs.
+	Debug bool
 
 	// Target is the processor that the JIT generates code for. If it is zero, that is the host.
 	Target llvm.Target
@@ -64,8 +67,19 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return LoadModule(module, settings)
+}
+
+// LoadModule is Load for what a front end has made of the code. It changes the module.
+func LoadModule(module *ir.Module, settings Settings) (program *Program, err error) {
+	defer recoverAs(&err)
 	if err := builtins.Lower(module, settings.WavefrontSize); err != nil {
 		return nil, err
+	}
+	if settings.Debug {
+		for _, f := range module.Functions {
+			transform.Mark(f)
+		}
 	}
 	program = &Program{GlobalSize: module.GlobalSize, settings: settings, variables: map[*ir.Object]*variable{}}
 	for _, imported := range module.Kernels {
@@ -74,7 +88,11 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 		if err != nil {
 			return nil, err
 		}
-		transform.Lift(f)
+		if settings.Debug {
+			transform.LiftMarked(f, cmp.Or(k.Pos, &ir.Pos{Function: k.Name}))
+		} else {
+			transform.Lift(f)
+		}
 		k.measure(f)
 		k.source = sync.OnceValue(func() *source { return resolve(f, len(k.Params)) })
 		if k.PrivateSize > maxPrivateSize {
@@ -116,6 +134,7 @@ func (p *Program) Release() {
 	for _, k := range p.Kernels {
 		for _, b := range k.builds {
 			b.release()
+			b.releaseProbes()
 		}
 		clear(k.builds)
 	}

@@ -24,10 +24,15 @@ func (t *table) release(writes []bool) {
 	for _, view := range t.found {
 		settle(view, true)
 	}
+	t.freeTemporary()
+	t.launch = nil
+}
+
+func (t *table) freeTemporary() {
 	for _, allocation := range t.temporary {
 		allocation.Free()
 	}
-	t.launch, t.temporary = nil, nil
+	t.temporary = nil
 }
 
 // footprints must come before release.

@@ -20,18 +20,22 @@ type run struct {
 	scene check.Scene
 	stop  engine.Stop // for a launch that brings none
 
-	suspects []bool // by object, during a rehearsal
+	suspects     []bool // by object, during a rehearsal
+	shadowsBound bool
 
 	mutex  sync.Mutex // for what the threads leave when they finish
 	log    check.Log
 	output []printed
+	probed []uint64 // see Probe
 }
 
-var runs = sync.Pool{New: func() any {
+var runs = sync.Pool{New: func() any { return newRun() }}
+
+func newRun() *run {
 	r := &run{table: &table{}}
 	r.scene.Grid, r.scene.Subject, r.scene.Aliases = &r.Grid, r.table.subject, r.table.aliases
 	return r
-}}
+}
 
 // Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
 func (k *Kernel) Run(launch *Launch) (result Result, err error) {
@@ -41,48 +45,57 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 		return Result{}, err
 	}
 	r := runs.Get().(*run)
-	r.table.bind(b, launch)
-	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
-	r.Stop.Finished.Store(0)
-	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
-	r.log, r.output, r.suspects = check.Log{Scene: &r.scene}, nil, nil
+	r.begin(k, b, launch)
 	if result, err = k.runBound(r, b); err == nil {
 		runs.Put(r)
 	}
 	return result, err
 }
 
+func (r *run) begin(k *Kernel, b *build, launch *Launch) {
+	r.table.bind(b, launch)
+	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
+	r.Stop.Finished.Store(0)
+	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
+	r.log, r.output, r.suspects, r.shadowsBound = check.Log{Scene: &r.scene}, nil, nil, false
+}
+
 func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 	defer r.table.release(k.source().writes)
-	finished, err := r.runGroups(b)
+	finished, err := r.runGroups(b, 0, r.Grid.GroupCount(), b.settings.Threads)
 	if err != nil {
 		return Result{}, err
 	}
+	return r.result(k, finished), nil
+}
+
+func (r *run) result(k *Kernel, finished uint64) Result {
 	result := Result{Findings: r.log.Findings(), Output: r.joinOutput(), Stopped: finished < r.Grid.GroupCount()}
 	if result.Stopped {
 		result.Findings = append(result.Findings, r.log.Hang(k.Pos, finished))
 	}
-	if b.inserted.Footprints {
+	if r.table.inserted.Footprints {
 		result.Footprints = r.table.footprints()
 	}
-	return result, nil
+	return result
 }
 
-// runGroups returns how many groups surely finished, which is fewer than all if the launch was stopped.
-func (r *run) runGroups(b *build) (finished uint64, err error) {
-	for total := r.Grid.GroupCount(); finished < total; {
+// runGroups returns first plus the groups that surely finished, which is short of end if the launch was stopped.
+func (r *run) runGroups(b *build, first, end uint64, threads int) (finished uint64, err error) {
+	for finished = first; finished < end; {
 		assigned, err := b.assign(&r.Launch, finished)
 		if err != nil {
 			return finished, err
 		}
-		if finished == 0 { // the interpreter comes first if at all, and needs every shadow
+		if !r.shadowsBound { // the interpreter comes first if at all, and needs every shadow
 			r.table.bindShadows(assigned.used)
+			r.shadowsBound = true
 		}
-		j := &job{run: r, assignment: assigned, next: finished, end: total}
+		j := &job{run: r, assignment: assigned, next: finished, end: end}
 		if r.suspects = nil; assigned.rehearsal {
-			r.suspects, j.end = make([]bool, len(b.f.Objects)), min(total, finished+assigned.granularity)
+			r.suspects, j.end = make([]bool, len(b.f.Objects)), min(end, finished+assigned.granularity)
 		}
-		j.share(b.settings.Threads)
+		j.share(threads)
 		if finished += j.finished; j.err != nil || finished < j.end {
 			return finished, j.err
 		}
@@ -130,18 +143,26 @@ type listener struct {
 	check.Log
 	run    *run
 	output []printed
+	probed []uint64
 }
 
 func (l *listener) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	if l.Repeats(notify, item, args) {
-		return
+	if !l.Repeats(notify, item, args) {
+		l.deliver(notify, item, args)
 	}
+}
+
+func (l *listener) deliver(notify *ir.Value, item engine.Item, args []uint64) {
 	topic := notify.Aux.(ir.Notice).Topic
 	if suspects := l.run.suspects; (topic == prove.DoubtTopic || topic == check.StampTopic) && args[0] < uint64(len(suspects)) {
 		suspects[args[0]] = true
 	}
 	switch topic {
 	case prove.DoubtTopic:
+	case ProbeTopic:
+		if n := len(l.probed); n == 0 || l.probed[n-1] != item.Group {
+			l.probed = append(l.probed, item.Group)
+		}
 	case builtins.PrintfTopic:
 		l.output = append(l.output, printed{item, builtins.Format(notify, args)})
 	default:
@@ -156,5 +177,5 @@ func (l *listener) finish() {
 	l.run.mutex.Lock()
 	defer l.run.mutex.Unlock()
 	l.run.log.Merge(&l.Log)
-	l.run.output = append(l.run.output, l.output...)
+	l.run.output, l.run.probed = append(l.run.output, l.output...), append(l.run.probed, l.probed...)
 }

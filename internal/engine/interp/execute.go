@@ -40,6 +40,10 @@ var executors = map[ir.Op]func(*wavefront, *instruction, mask){
 	// Go has no fence as such, but orders memory around any atomic operation.
 	ir.Fence:  func(w *wavefront, _ *instruction, _ mask) { w.fences.Add(1) },
 	ir.Notify: (*wavefront).notify,
+
+	// Only a Stepper gives these a meaning.
+	ir.Mark:   func(*wavefront, *instruction, mask) {},
+	ir.Recall: func(w *wavefront, in *instruction, lanes mask) { w.move(move{in.result, in.args[0]}, lanes) },
 }
 
 func (w *wavefront) arithmetic(in *instruction, lanes mask) {

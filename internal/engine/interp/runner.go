@@ -116,20 +116,26 @@ func (r *runner) retire() {
 
 // passBarrier releases all work-items, none of which can run.
 func (r *runner) passBarrier() {
-	if !r.allAt(r.live[0].waiting[0].block) {
-		barriers := make([]*ir.Value, len(r.localIDs))
-		for _, w := range r.live {
-			for _, c := range w.waiting {
-				for lane := range c.lanes.all {
-					barriers[w.first+lane] = c.block.last.value
-				}
-			}
-		}
-		r.host.Diverged(r.group, barriers)
-	}
+	r.checkBarrier()
 	for _, w := range r.live {
 		w.release()
 	}
+}
+
+// checkBarrier tells the host if the work-items do not all wait at one barrier.
+func (r *runner) checkBarrier() {
+	if r.allAt(r.live[0].waiting[0].block) {
+		return
+	}
+	barriers := make([]*ir.Value, len(r.localIDs))
+	for _, w := range r.live {
+		for _, c := range w.waiting {
+			for lane := range c.lanes.all {
+				barriers[w.first+lane] = c.block.last.value
+			}
+		}
+	}
+	r.host.Diverged(r.group, barriers)
 }
 
 // allAt reports whether the whole group waits at the barrier that ends b.

@@ -120,10 +120,7 @@ func (w *wavefront) follow(e *edge, lanes mask) (looped bool) {
 		return false
 	}
 	for _, m := range e.moves {
-		to, from := w.vector(m.to), w.vector(m.from)
-		for lane := range lanes.all {
-			to[lane] = from[lane]
-		}
+		w.move(m, lanes)
 	}
 	i := len(w.ready)
 	for i > 0 && w.ready[i-1].block.rank < e.to.rank {
@@ -135,6 +132,13 @@ func (w *wavefront) follow(e *edge, lanes mask) (looped bool) {
 		w.ready = slices.Insert(w.ready, i, cohort{e.to, lanes})
 	}
 	return e.back
+}
+
+func (w *wavefront) move(m move, lanes mask) {
+	to, from := w.vector(m.to), w.vector(m.from)
+	for lane := range lanes.all {
+		to[lane] = from[lane]
+	}
 }
 
 // release lets the lanes that wait at barriers go on.

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"cmp"
+	"slices"
 
 	"clinic/internal/frontend/emit"
 	"clinic/internal/ir"
@@ -82,7 +83,7 @@ func (t *translator) declareVariables(source llvm.Value) {
 			case "lifetime.start":
 				t.marked[v.Operand(1)] = true
 			case "dbg.declare":
-				t.nameVariable(v, t.declared[source])
+				t.nameVariable(v, source)
 			}
 		}
 	}
@@ -93,15 +94,20 @@ func (t *translator) declareVariables(source llvm.Value) {
 	}
 }
 
-func (t *translator) nameVariable(declaration llvm.Value, byName map[string]*ir.Object) {
+func (t *translator) nameVariable(declaration, function llvm.Value) {
 	variable := declaration.Operand(1).AsNode()
 	typ := t.describe(variable.Operand(variableType))
-	o := t.objects[declaration.Operand(0).AsNode().Operand(0).AsValue()]
-	if o == nil || typ == nil || typ.Size != o.Size { // a struct that is returned lives in the caller's memory
+	storage := declaration.Operand(0).AsNode().Operand(0).AsValue()
+	o := t.objects[storage]
+	if o == nil && typ != nil && slices.Index(function.Parameters(), storage) == 0 {
+		o = &ir.Object{Space: ir.Private, Size: typ.Size}
+		t.b.Func.Returned = o
+	}
+	if o == nil || typ == nil || typ.Size != o.Size {
 		return
 	}
 	o.Name, o.Type, o.Pos = variable.Operand(variableName).Text(), typ, t.position(declaration, t.name)
-	if byName != nil && byName[o.Name] == nil {
+	if byName := t.declared[function]; byName != nil && byName[o.Name] == nil {
 		byName[o.Name] = o
 	}
 }

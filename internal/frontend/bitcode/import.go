@@ -6,6 +6,7 @@
 package bitcode
 
 import (
+	"debug/dwarf"
 	"fmt"
 	"strings"
 
@@ -57,6 +58,7 @@ type importer struct {
 	declared  map[llvm.Value]map[string]*ir.Object
 	shapes    map[llvm.Type][]component
 	positions map[ir.Pos]*ir.Pos
+	braces    map[llvm.Node]*ir.Braces
 	dataTypes
 
 	at *ir.Pos // what is being translated
@@ -73,6 +75,7 @@ func newImporter(context llvm.Context, module llvm.Module) *importer {
 		declared:  map[llvm.Value]map[string]*ir.Object{},
 		shapes:    map[llvm.Type][]component{},
 		positions: map[ir.Pos]*ir.Pos{},
+		braces:    map[llvm.Node]*ir.Braces{},
 		dataTypes: newDataTypes(module.Layout()),
 	}
 	if strings.HasPrefix(module.Triple(), "nvptx") {
@@ -118,6 +121,9 @@ func (m *importer) position(v llvm.Value, function string) *ir.Pos {
 		return nil
 	}
 	key := ir.Pos{File: place.File, Line: place.Line, Column: place.Column, Function: function}
+	if v.Kind() == llvm.InstructionValue {
+		key.Braces = m.bracesOf(v.Attached(m.debug).Operand(locationScope))
+	}
 	pos := m.positions[key]
 	if pos == nil {
 		pos = new(key)
@@ -125,6 +131,25 @@ func (m *importer) position(v llvm.Value, function string) *ir.Pos {
 	}
 	return pos
 }
+
+// bracesOf returns what stands for a scope of debug information.
+func (m *importer) bracesOf(scope llvm.Node) *ir.Braces {
+	braces := m.braces[scope]
+	if braces == nil {
+		braces = &ir.Braces{}
+		if dwarf.Tag(scope.Tag()) == dwarf.TagLexDwarfBlock {
+			braces.Outer = m.bracesOf(scope.Operand(blockScope))
+		}
+		m.braces[scope] = braces
+	}
+	return braces
+}
+
+// The operands of a DILocation and a DILexicalBlock that name their scopes.
+const (
+	locationScope = 0
+	blockScope    = 1
+)
 
 // declare returns a function without blocks that has the name and the results of source.
 func (m *importer) declare(source llvm.Value, params []llvm.Value) *ir.Function {

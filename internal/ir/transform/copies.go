@@ -83,7 +83,7 @@ func wordType(v *ir.Value) ir.Type {
 // It takes each variable offset for an index into some array.
 func pointee(pointer *ir.Value, size uint64) *ir.DataType {
 	var offset uint64
-	for ; pointer.Op == ir.PtrAdd || pointer.Op == ir.Narrow || pointer.Op == ir.Access; pointer = pointer.Args[0] {
+	for ; pointer.Op == ir.PtrAdd || pointer.Op == ir.Narrow || pointer.Op == ir.Access || pointer.Op == ir.Recall; pointer = pointer.Args[0] {
 		if pointer.Op == ir.PtrAdd {
 			bytes, _ := pointer.Args[1].Constant(nil, 0)
 			offset += bytes

@@ -10,13 +10,26 @@ import (
 // Lift turns private objects into SSA values, if every access to them is at a constant offset
 // and plainly correct. Since no check could object to those accesses, it may run before the checks.
 // It also splits small copies and fills into loads and stores.
-func Lift(f *ir.Function) {
+func Lift(f *ir.Function) { lift(f, false) }
+
+// LiftMarked is Lift for a kernel with the marks of [Mark]. A debugger can still read and set what it lifts.
+// A kernel without lines becomes a single statement, at its declaration.
+func LiftMarked(f *ir.Function, declaration *ir.Pos) {
+	if !slices.ContainsFunc(slices.Collect(f.Values), (*ir.Value).IsStatement) {
+		f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) {
+			b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Statement, Header: declaration}).Pos = declaration
+		})
+	}
+	lift(f, true)
+}
+
+func lift(f *ir.Function, marked bool) {
 	f.Sort()
 	// Lifting a pointer variable reveals what it pointed to: a copy's type, or another object to lift.
-	for liftOnce(f) {
+	for liftOnce(f, marked) {
 	}
-	for splitCopies(f) && liftOnce(f) {
-		for liftOnce(f) {
+	for splitCopies(f) && liftOnce(f, marked) {
+		for liftOnce(f, marked) {
 		}
 	}
 }
@@ -42,7 +55,7 @@ type slot struct {
 
 func (s *slot) end() uint64 { return s.offset + s.Type.Size() }
 
-func liftOnce(f *ir.Function) (changed bool) {
+func liftOnce(f *ir.Function, marked bool) (changed bool) {
 	locations, objects := locate(f)
 	for _, object := range objects {
 		object.pinned = object.pinned || !object.mergeSlots()
@@ -53,29 +66,44 @@ func liftOnce(f *ir.Function) (changed bool) {
 	}
 	ssa := &ir.SSA{Func: f}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		at := locations[v.ID]
-		if at == nil || at.object.pinned {
-			return v
+		if v.Op == ir.Mark {
+			retarget(b, v, locations)
 		}
-		switch v.Op {
-		case ir.Begin:
-			for _, s := range at.object.slots {
-				ssa.Set(&s.Variable, b.Block, s.Initial(b))
-			}
-		case ir.Load:
-			s := at.object.slotAt(at.offset)
-			return extractBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, v.Type)
-		case ir.Store:
-			s, stored := at.object.slotAt(at.offset), v.Args[1]
-			if stored.Type.Size() < s.Type.Size() {
-				stored = insertBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, stored)
-			}
-			ssa.Set(&s.Variable, b.Block, b.Reinterpret(stored, s.Type))
+		if at := locations[v.ID]; at != nil && !at.object.pinned {
+			return at.replace(b, ssa, v, marked)
 		}
-		return nil
+		return v
 	})
 	ssa.Finish()
 	return true
+}
+
+// replace returns what stands for a value that refers to a location of a lifted object.
+func (at *location) replace(b *ir.Builder, ssa *ir.SSA, v *ir.Value, marked bool) (result *ir.Value) {
+	switch v.Op {
+	case ir.Begin:
+		for _, s := range at.object.slots {
+			ssa.Set(&s.Variable, b.Block, s.Initial(b))
+		}
+		if marked {
+			b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Forget, Object: at.object.Object})
+		}
+	case ir.Load:
+		s := at.object.slotAt(at.offset)
+		if result = extractBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, v.Type); marked {
+			result = markLoad(b, at, result)
+		}
+	case ir.Store:
+		s, stored := at.object.slotAt(at.offset), v.Args[1]
+		if marked {
+			markStore(b, at, stored)
+		}
+		if stored.Type.Size() < s.Type.Size() {
+			stored = insertBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, stored)
+		}
+		ssa.Set(&s.Variable, b.Block, b.Reinterpret(stored, s.Type))
+	}
+	return result
 }
 
 // locate follows pointers from private objects. It gives the location of each pointer, and that
@@ -96,7 +124,7 @@ func locate(f *ir.Function) ([]*location, map[*ir.Object]*lifted) {
 	}
 	for v := range f.Values {
 		for i, arg := range v.Args {
-			if at := locations[arg.ID]; at != nil && arg.Op != ir.Load && (i > 0 || locations[v.ID] == nil) {
+			if at := locations[arg.ID]; at != nil && arg.Op != ir.Load && v.Op != ir.Mark && (i > 0 || locations[v.ID] == nil) {
 				at.object.pinned = true
 			}
 		}
@@ -122,6 +150,8 @@ func (at *location) through(v *ir.Value) *location {
 		if extent := v.Aux.(ir.Extent); at.holds(extent.Size) && at.offset%max(extent.Align, 1) == 0 {
 			return at
 		}
+	case ir.Recall:
+		return at
 	case ir.Load:
 		at.object.addSlot(at.offset, v.Type)
 		return at

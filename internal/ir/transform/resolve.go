@@ -8,6 +8,7 @@ import (
 // Every access gets the condition that it lies inside the object that its pointer came from.
 func Resolve(f *ir.Function) {
 	f.Sort()
+	removeUnusedUndefs(f)
 	r := &resolver{pointers: map[*ir.Value]*pointer{}, exposure: findExposure(f)}
 	var phis []*ir.Value
 	f.NoObject()
@@ -86,6 +87,12 @@ func (r *resolver) resolve(v *ir.Value) *ir.Value {
 		return r.EmitAux(ir.Update, v.Type, v.Aux, p.object, p.offset, p.inside, v.Args[1], v.Args[2])
 	case ir.Copy, ir.Fill:
 		r.loopOverWords(v)
+	case ir.Mark:
+		if len(v.Args) == 1 && v.Args[0].Type == ir.Ptr {
+			p := r.pointer(v.Args[0])
+			v.Args = []*ir.Value{p.offset, p.object}
+		}
+		return v
 	case ir.Begin:
 		object := v.Aux.(*ir.Object)
 		r.Emit(ir.Clear, ir.Void, r.Func.Object(object))
@@ -121,6 +128,9 @@ func (r *resolver) derive(v *ir.Value) *pointer {
 	case ir.PtrAdd:
 		p = *r.pointer(v.Args[0])
 		p.offset = r.Op(ir.Add, p.offset, v.Args[1])
+	case ir.Recall:
+		p = *r.pointer(v.Args[0])
+		p.offset = r.EmitAux(ir.Recall, ir.I64, v.Aux, p.offset)
 	case ir.Select:
 		yes, no := r.pointer(v.Args[1]).parts(), r.pointer(v.Args[2]).parts()
 		for i, part := range p.parts() {

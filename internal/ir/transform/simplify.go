@@ -54,8 +54,11 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 	return s.Append(v)
 }
 
-// removeUnreadObjects removes the writes to local and private objects that nothing reads.
+// removeUnreadObjects removes the writes to local and private objects that nothing reads, not even a debugger.
 func removeUnreadObjects(f *ir.Function) {
+	if f.Has(ir.Mark) {
+		return
+	}
 	read := f.Accessed(ir.Read, ir.Update)
 	for _, b := range f.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {

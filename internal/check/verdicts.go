@@ -1,0 +1,69 @@
+package check
+
+import (
+	"clinic/internal/engine"
+	"clinic/internal/finding"
+)
+
+// A Bug tells the findings of a launch apart. The events that one finding sums up have equal ones.
+type Bug struct{ site }
+
+func (t *tally) bug() Bug {
+	b := Bug{t.site}
+	if t.kind == finding.Uninitialized { // see mergeOrigins
+		b.object = 0
+	}
+	return b
+}
+
+// A Verdict is a finding, with what a debugger needs to come upon it.
+type Verdict struct {
+	finding.Finding
+	Bug Bug
+	// Group is one in which it shows, if groups run one after another.
+	Group uint64
+}
+
+func (l *Log) verdict(t *tally) Verdict {
+	v := Verdict{Finding: l.explain(t), Bug: t.bug(), Group: t.first.item.Group}
+	if t.kind == finding.DataRace {
+		v.Group = max(v.Group, t.first.race[1].item.Group)
+	}
+	return v
+}
+
+// Verdicts returns the findings that some logs of one launch would give together. It changes none of them.
+func Verdicts(scene *Scene, logs ...*Log) (verdicts []Verdict) {
+	all := &Log{Scene: scene}
+	for _, l := range logs {
+		all.Merge(l)
+	}
+	for _, t := range all.judge() {
+		verdicts = append(verdicts, all.verdict(t))
+	}
+	return verdicts
+}
+
+// Hear calls deliver, which passes something on to the log. If that is an event of some bug, it returns that event
+// as a finding of its own. The finding is made only on request, which must come before the log hears more.
+func (l *Log) Hear(deliver func()) (bug Bug, explain func() finding.Finding) {
+	t := &l.scratch
+	t.kind = ""
+	if deliver(); t.kind == "" {
+		return Bug{}, nil
+	}
+	return t.bug(), func() finding.Finding { return l.explain(t) }
+}
+
+// Remembers reports whether the host follows the order of the launch's accesses. What it has heard of them cannot be undone.
+func (s *Scene) Remembers() bool { return s.ordering.groups != nil }
+
+// Stuck returns the lowest work-item that a runner has said to be stopped somewhere.
+func (l *Log) Stuck() (lowest engine.Item, found bool) {
+	for _, stood := range l.stopped {
+		if stood.pos != nil && (!found || stood.lowest.Compare(lowest) < 0) {
+			lowest, found = stood.lowest, true
+		}
+	}
+	return lowest, found
+}
