@@ -18,5 +18,5 @@ type Environment struct {
 
 // Settings returns how kernels run under some options on a device.
 func Settings(o *options.Options, d *device.Device) kernel.Settings {
-	return kernel.Settings{Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: d.WavefrontSize}
+	return kernel.Settings{Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: d.WavefrontSize, Debug: o.Debug.Channel != ""}
 }
