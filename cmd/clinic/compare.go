@@ -1,5 +1,51 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"os"
 
-func (in *invocation) compareCommand() *cobra.Command { return &cobra.Command{Use: "compare"} }
+	"github.com/spf13/cobra"
+
+	"clinic/internal/foreign"
+	"clinic/internal/launcher"
+)
+
+func (in *invocation) compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare [flags] --against LIBRARY -- PROGRAM [ARGUMENT...]",
+		Short: "Run every launch on a real driver too, and say whether the kernel or the driver is to blame",
+		Long: `Run every launch on clinic and on a real driver, from the same inputs, and show where the results differ.
+Each mismatch has a verdict: the kernel has a bug, the result may legitimately vary, or the driver is suspect.
+For a suspect driver, clinic writes a C program that reproduces the fault.
+
+Given two launch files and no --against, compare two forms of one kernel.`,
+		Example: `  clinic compare --against NVIDIA -- ./my_program input.dat
+  clinic compare --against /etc/OpenCL/vendors/pocl.icd --tolerance rel=1e-5 scan-1.capture
+  clinic compare permute_il.sim permute_isa.sim`,
+	}
+	cmd.Flags().SetInterspersed(false) // what follows the program is the program's
+	cmd.Flags().AddFlagSet(in.options.Compare.Flags())
+	return in.withOptions(cmd, in.compare)
+}
+
+func (in *invocation) compare(library string, args []string) (err error) {
+	o := &in.options.Compare
+	switch twoFiles := len(args) == 2 && launcher.IsLaunchFile(args[0]) && launcher.IsLaunchFile(args[1]); {
+	case twoFiles && o.Against == "":
+		return in.run(library, launcher.Worker(library, "compare", args...))
+	case twoFiles:
+		return errors.New("--against takes one launch file; without it, two are compared with each other")
+	case o.Against == "" || len(args) == 0:
+		return errors.New("name a driver and a program, or two launch files: clinic compare --against LIBRARY -- PROGRAM, or clinic compare A.sim B.sim")
+	}
+	if o.Against, err = foreign.Resolve(o.Against); err != nil {
+		return fmt.Errorf("--against: %w", err)
+	}
+	if o.Reproducers == "" { // the program may change directory
+		if o.Reproducers, err = os.Getwd(); err != nil {
+			return err
+		}
+	}
+	return in.run(library, launcher.Program(library, args))
+}

@@ -13,12 +13,17 @@ type Site struct {
 	Subject string
 	// Caller stands in for the line where the host has no debug information.
 	Caller string
+	// Verdict keeps a mismatch from hiding one that somebody else is to blame for.
+	Verdict Verdict
 }
 
 // Site returns the finding's site.
 func (f *Finding) Site() Site {
 	place := f.Place()
 	site := Site{Kind: f.Kind, Severity: f.Severity, Kernel: f.Kernel, File: place.File, Line: place.Line}
+	if f.Comparison != nil {
+		site.Verdict, site.Subject = f.Comparison.Verdict, f.Message
+	}
 	switch {
 	case f.OnHost():
 		site.Subject, site.Caller = f.Message, place.Function+" "+place.Module

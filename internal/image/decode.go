@@ -37,3 +37,23 @@ func (f Format) Channel() Channel {
 	_, channel := f.parts()
 	return channel
 }
+
+// APIPitches returns those of a row and a slice as OpenCL's calls want them: zero where an image has none.
+func (d Description) APIPitches(kind Kind) (row, slice uint64) {
+	switch kind {
+	case Image1DArray:
+		return d.Pitch[0], d.Pitch[0]
+	case Image2D:
+		return d.Pitch[0], 0
+	case Image2DArray, Image3D:
+		return d.Pitch[0], d.Pitch[1]
+	default:
+		return 0, 0
+	}
+}
+
+// APIModes undoes NewSampler.
+func (s Sampler) APIModes() (normalised, addressing, filter uint32) {
+	const clAddressNone, clFilterNearest = 0x1130, 0x1140
+	return uint32(s & Normalised), clAddressNone + uint32(s&AddressMask/2), clFilterNearest + uint32(s&FilterLinear/FilterLinear)
+}

@@ -3,6 +3,7 @@ package job
 
 import (
 	"clinic/internal/finding"
+	"clinic/internal/frontend/openclc"
 	"clinic/internal/kernel"
 )
 
@@ -19,12 +20,20 @@ type Program struct {
 	// Source is the text that finding.ProgramFile stands for, if there is one.
 	Source  string
 	Options string
-	// Whole is Source with the files that it includes, as they were at the build. It is empty if there are none, or no tool needs them.
-	Whole string
 	// Code is what frontend.Import takes.
 	Code []byte
 	// SelfContained says that Source was given whole to one build, and not compiled and linked in parts.
 	SelfContained bool
+
+	whole string
+}
+
+// WholeSource returns Source with the files that it includes in their places, as they were at the first call.
+func (p *Program) WholeSource() string {
+	if p.whole == "" {
+		p.whole = openclc.Flatten(p.Source, p.Options)
+	}
+	return p.whole
 }
 
 // A Runner runs a job to its end. Its caller reports the findings and prints the output.

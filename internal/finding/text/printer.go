@@ -45,6 +45,9 @@ func (p Printer) Finding(f *finding.Finding) string {
 	out.WriteString(p.Headline(place, string(f.Severity), f.Message))
 	p.snippet(&out, place)
 	out.note(f.Detail)
+	for _, line := range Comparison(f) {
+		out.note(line)
+	}
 	if f.OnHost() {
 		frames := slices.Compact(slices.Clone(f.HostStack)) // nameless frames of one module say nothing new
 		p.stack(&out, frames[:min(len(frames), maxHostFrames)])
@@ -57,6 +60,9 @@ func (p Printer) Finding(f *finding.Finding) string {
 	}
 	if !f.OnHost() && len(f.HostStack) > 0 {
 		out.note("launched" + p.at(f.HostStack.CallSite()))
+	}
+	if verdict := Verdict(f); verdict != "" {
+		out.add("  " + p.paint(cyan, "verdict:") + " " + Escape(verdict))
 	}
 	if f.Hint != "" {
 		out.add("  " + p.paint(cyan, "hint:") + " " + Escape(f.Hint))
