@@ -61,6 +61,7 @@ func comparePlaces(a, b *ir.Pos) int {
 type site struct {
 	kind    finding.Kind
 	warning bool
+	unused  bool // see ir.Pos
 	file    string
 	line    int
 	object  uint32
@@ -128,7 +129,11 @@ func (l *Log) record(e event) {
 		return
 	}
 	if pos := t.first.pos; pos != nil {
-		t.file, t.line = pos.File, pos.Line
+		t.file, t.line, t.unused = pos.File, pos.Line, pos.Unused
+		if t.kind == finding.DataRace {
+			other := t.first.race[1].site.pos
+			t.unused = t.unused || other != nil && other.Unused
+		}
 	}
 	if total := l.add(t); e.notify != nil && !t.particular && len(e.args) > 0 {
 		l.recent[e.notify.ID%len(l.recent)] = repetition{e.notify, e.args[0], int64(e.Extent.Size), total}
@@ -213,5 +218,8 @@ func (l *Log) explain(t *tally) finding.Finding {
 		f.Severity = finding.Warning
 	}
 	rules[t.first.Topic].explain(l.Scene, t, &f)
+	if t.unused {
+		f.Severity, f.Hint = finding.Warning, "nothing uses the result of this instruction, so it does no harm"
+	}
 	return f
 }

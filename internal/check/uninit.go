@@ -72,7 +72,7 @@ func insertUninit(f *ir.Function, _ *Inserted) {
 }
 
 func tracked(f *ir.Function, o *ir.Object) bool {
-	return o.Space == ir.Private || o.Space == ir.Local || isBuffer(f, o)
+	return o.Space == ir.Private || o.Space == ir.Local || o.GDS || isBuffer(f, o)
 }
 
 // findSuspects returns the values that may be uninitialised.
@@ -115,7 +115,7 @@ func addWrittenShadows(f *ir.Function, a *access, storesSuspect bool) {
 // variableOrigin lists a variable among the objects, without bytes, so that an origin can name it.
 func (u *uninitPass) variableOrigin(o *ir.Object) *ir.Value {
 	if u.variables[o] == nil {
-		index := u.Func.Object(&ir.Object{Name: o.Name, Space: ir.Private, Align: 1, Type: o.Type, Pos: o.Pos}).Int
+		index := u.Func.Object(&ir.Object{Name: o.Name, Title: o.Title, Space: ir.Private, Align: 1, Type: o.Type, Pos: o.Pos}).Int
 		u.variables[o] = u.Const(ir.I32, index<<originBits|index)
 	}
 	return u.variables[o]

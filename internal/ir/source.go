@@ -9,6 +9,8 @@ type Pos struct {
 	Function     string
 	Caller       *Pos    // the call of Function, once it is inlined
 	Braces       *Braces // the innermost around it, if that is known
+	// Unused marks an instruction of an assembly language whose result nothing uses. Its faults are only warnings.
+	Unused bool
 }
 
 // Braces are a lexical scope. A variable can be seen in those of its declaration.
@@ -84,6 +86,7 @@ type Signature struct {
 	Pos               *Pos
 	Params            []*Param
 	RequiredGroupSize [3]uint64 // zeros without reqd_work_group_size
+	MaxGroupSize      uint64    // work-items; 0 if the kernel sets no limit of its own
 	Attributes        string    // for CL_KERNEL_ATTRIBUTES
 	// NonUniform says that the local size of a launch need not divide its global size.
 	NonUniform bool

@@ -23,6 +23,7 @@ type build struct {
 	bindings    []engine.Binding
 	described   []int // for each shadow, the index of its object
 	finds       bool  // it has an ir.Find
+	foreign     bool  // see recipe
 	interpreter func() (engine.Program, error)
 
 	// marked and probes serve a Replay.
@@ -59,6 +60,8 @@ type recipe struct {
 	check.Options
 	// shared prepares for arguments that point anywhere into shared virtual memory.
 	shared bool
+	// foreign prepares for a vendor's compiler, which has the built-in functions itself.
+	foreign bool
 }
 
 // assumeAligned makes every argument point to the start of an aligned object.
@@ -80,8 +83,12 @@ func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 		assumeAligned(f)
 	}
 	if f.Has(ir.Call) {
+		define := builtins.Define
+		if r.foreign {
+			define = builtins.DefineForeign
+		}
 		var err error
-		if f, err = transform.InlineLibrary(f, builtins.Define); err != nil {
+		if f, err = transform.InlineLibrary(f, define); err != nil {
 			return nil, nil, err
 		}
 		transform.Lift(f)
@@ -109,6 +116,7 @@ func (k *Kernel) build(r recipe) (*build, error) {
 		return nil, err
 	}
 	b := newBuild(&k.program.settings, f, inserted)
+	b.foreign = r.foreign
 	b.marked = sync.OnceValue(func() *ir.Function {
 		transform.Simplify(lowered)
 		return lowered

@@ -76,7 +76,7 @@ func (g *Group) Written(item int, object uint32) []byte {
 	if subject.View != nil {
 		return g.replay.writtenOf(subject.View)
 	}
-	if shadow := g.replay.run.table.binding(object).Fields[ir.FieldWritten]; shadow != 0 && isOwn(subject.Space) {
+	if shadow := g.replay.run.table.binding(object).Fields[ir.FieldWritten]; shadow != 0 && (isOwn(subject.Space) || subject.GDS) {
 		return g.Memory(item, uint32(shadow))
 	}
 	return nil
