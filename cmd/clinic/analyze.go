@@ -1,5 +1,58 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-func (in *invocation) analyzeCommand() *cobra.Command { return &cobra.Command{Use: "analyze"} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"clinic/internal/device"
+	"clinic/internal/launcher"
+)
+
+func (in *invocation) analyzeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "analyze [flags] FILE.cl",
+		Short: "Show build messages, a GPU's machine code, registers and occupancy, without running",
+		Example: `  clinic analyze sort.cl --device rx7900xtx
+  clinic analyze sort.cl --device hd7770 --build-options "-DBITS=4" --group-size 128 --local-bytes 1024`,
+	}
+	flags := cmd.Flags()
+	buildOptions := flags.String("build-options", "", "`OPTIONS` as for clBuildProgram")
+	groupSize := flags.Uint32("group-size", 0, "the `N` work-items of a group, unless the kernel requires a size (default 256)")
+	localBytes := flags.Uint32("local-bytes", 0, "the `N` bytes of all the __local arguments of a kernel")
+	in.withOptions(cmd, func(library string, args []string) error {
+		if len(args) != 1 {
+			return errors.New("name one file of OpenCL C: clinic analyze FILE.cl --device NAME")
+		}
+		if err := requireBackEnd(in.options.Device); err != nil {
+			return err
+		}
+		return in.run(library, launcher.Worker(library, "analyze", args[0], *buildOptions, fmt.Sprint(*groupSize), fmt.Sprint(*localBytes)))
+	})
+	in.options.Flags().VisitAll(func(common *pflag.Flag) {
+		flags.Lookup(common.Name).Hidden = !slices.Contains([]string{"device", "kernels", "timeout", "report", "format", "color"}, common.Name)
+	})
+	flags.Lookup("kernels").Usage = "show only the kernels whose names match"
+	flags.Lookup("timeout").Usage = "stop the back end after this long (default 30s)"
+	return cmd
+}
+
+// requireBackEnd refuses a device that LLVM generates no code for.
+func requireBackEnd(name string) error {
+	chosen, err := device.Load(name)
+	if err != nil || chosen.Compiler.Target != "" {
+		return err
+	}
+	able := slices.DeleteFunc(device.Presets(), func(preset string) bool {
+		d, err := device.Load(preset)
+		return err != nil || d.Compiler.Target == ""
+	})
+	if name == "" {
+		return fmt.Errorf("choose a GPU with --device: %s", strings.Join(able, ", "))
+	}
+	return fmt.Errorf("LLVM has no back end for the %s (--device %s); it has one for %s", chosen.Name, name, strings.Join(able, ", "))
+}

@@ -1,111 +1,153 @@
-// Package device describes the GPU that clinic presents, as data.
+// Package device describes the GPU that clinic presents, as data: the presets, and users' files in their format.
 package device
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Device is a set of limits and hardware parameters. Sizes of memory are in bytes.
+//
+// The tags are the format of a preset, which users keep: a key may be added, but never renamed.
+// A range gives the least and the greatest value, and oneof the words that are allowed.
 type Device struct {
-	Name   string
-	Vendor string
+	// Chosen is what --device said. It is empty if the user chose no device.
+	Chosen string `toml:"-"`
 
-	ComputeUnits  uint32
-	ClockMHz      uint32
-	WavefrontSize int
+	Name     string `toml:"name"`
+	Vendor   string `toml:"vendor"`
+	VendorID uint32 `toml:"vendor_id"`
+	OpenCL   string `toml:"opencl" oneof:"1.0,1.1,1.2,2.0,2.1,2.2,3.0"` // versions compare as strings
 
-	MaxGroupSize  uint64    // work-items in a work-group
-	MaxGroupShape [3]uint64 // and in each of its dimensions
+	ComputeUnits  uint32 `toml:"compute_units" range:"1,4096"`
+	ClockMHz      uint32 `toml:"clock_mhz" range:"1,100000"`
+	WavefrontSize int    `toml:"wavefront_size" range:"8,64,pow2"`
 
-	GlobalMemory  uint64
-	MaxAllocation uint64
-	LocalMemory   uint64
-	CacheSize     uint64
-	CacheLine     uint32
-	BaseAlignment uint64 // of buffers, and so of the origins of sub-buffers
+	MaxGroupSize uint64 `toml:"max_group_size" range:"1,1024"` // work-items in a work-group
+	// MaxGroupSizeWithLocalMemory, if not 0, holds for a kernel that has local memory and no reqd_work_group_size.
+	MaxGroupSizeWithLocalMemory uint64    `toml:"max_group_size_with_local_memory" range:"0,1024"`
+	MaxGroupShape               [3]uint64 `toml:"max_group_shape" range:"1,1024"`
+	NonUniformGroups            bool      `toml:"non_uniform_groups"`
 
-	MaxConstantBuffer uint64
-	MaxConstantArgs   uint32
-	MaxImageArgs      uint32 // of each access, and samplers
-	MaxGlobalVariable uint64
-	MaxParameterSize  uint64 // of all the arguments of a kernel
-	PrintfBuffer      uint64
+	GlobalMemory    uint64 `toml:"global_memory" range:"1024,0x100_0000_0000"`
+	MaxAllocation   uint64 `toml:"max_allocation" range:"1024,0x100_0000_0000"`
+	BaseAlignment   uint64 `toml:"base_alignment" range:"1,65536,pow2"` // of buffers, and so of the origins of sub-buffers
+	CacheSize       uint64 `toml:"cache_size" range:"0,0x1_0000_0000"`
+	CacheLine       uint32 `toml:"cache_line" range:"16,1024,pow2"`
+	LocalMemory     uint64 `toml:"local_memory" range:"1,0x100_0000"`
+	LocalMemoryKind string `toml:"local_memory_kind" oneof:"dedicated,cached,emulated"`
 
-	// The largest images, in pixels along each side.
-	MaxImage2D, MaxImage3D, MaxImageBuffer uint64
-	MaxImageLayers                         uint64
+	MaxConstantBuffer uint64 `toml:"max_constant_buffer" range:"1,0x100_0000_0000"`
+	MaxConstantArgs   uint32 `toml:"max_constant_args" range:"1,65536"`
+	MaxGlobalVariable uint64 `toml:"max_global_variable" range:"0,0x100_0000_0000"`
+	MaxParameterSize  uint64 `toml:"max_parameter_size" range:"8,0x10_0000"` // of all the arguments of a kernel
+	PrintfBuffer      uint64 `toml:"printf_buffer" range:"0,0x4000_0000"`
 
-	Extensions []string // of OpenCL C
-	Features   []string // optional features of OpenCL C 3.0
+	// Images are measured in pixels, and counted among the arguments of one kernel.
+	MaxImage2D          uint64    `toml:"max_image_2d" range:"1,0x10_0000"`
+	MaxImage3D          [3]uint64 `toml:"max_image_3d" range:"1,0x10_0000"`
+	MaxImageBuffer      uint64    `toml:"max_image_buffer" range:"1,0x4000_0000"`
+	MaxImageLayers      uint64    `toml:"max_image_layers" range:"1,0x10_0000"`
+	ImagePitchAlignment uint32    `toml:"image_pitch_alignment" range:"1,65536,pow2"` // of a 2D image in a buffer
+	MaxReadImages       uint32    `toml:"max_read_images" range:"0,65536"`
+	MaxWriteImages      uint32    `toml:"max_write_images" range:"0,65536"`
+	MaxReadWriteImages  uint32    `toml:"max_read_write_images" range:"0,65536"`
+	MaxSamplers         uint32    `toml:"max_samplers" range:"0,65536"`
+
+	Denormals        bool     `toml:"denormals"` // in single precision
+	OutOfOrderQueues bool     `toml:"out_of_order_queues"`
+	SPIRV            bool     `toml:"spirv"`
+	SVM              []string `toml:"svm" oneof:"coarse-grain,fine-grain,system,atomics"`
+	// VendorOptions are the beginnings of build options that the vendor's compiler takes, and that change no result.
+	VendorOptions []string `toml:"vendor_options"`
+	Extensions    []string `toml:"extensions"`
+	// Features has the names of OpenCL C 3.0 for what the device can do, whatever its version.
+	Features []string `toml:"features"`
+
+	Compiler Compiler `toml:"compiler"`
+	Hardware Hardware `toml:"hardware"`
 }
+
+// A Compiler names the back end of LLVM that generates a device's code. It is zero if there is none.
+type Compiler struct {
+	Target    string `toml:"target" oneof:",r600,amdgcn,nvptx"`
+	Processor string `toml:"processor"`
+}
+
+// The back ends.
+const (
+	R600   = "r600"
+	AMDGCN = "amdgcn"
+	NVPTX  = "nvptx"
+)
+
+// The kinds of local memory, apart from a part of the cache.
+const (
+	Dedicated = "dedicated"
+	// Emulated local memory is one global buffer, with a slice for every work-group of the launch.
+	Emulated = "emulated"
+)
+
+// The levels of shared virtual memory.
+const (
+	CoarseGrainSVM = "coarse-grain"
+	FineGrainSVM   = "fine-grain"
+	SystemSVM      = "system"
+	SVMAtomics     = "atomics"
+)
+
+// The extensions and features that matter outside the compiler.
+const (
+	Halves          = "cl_khr_fp16"
+	Doubles         = "cl_khr_fp64"
+	ByteStores      = "cl_khr_byte_addressable_store"
+	DepthImages     = "cl_khr_depth_images"
+	ImagesInBuffers = "cl_khr_image2d_from_buffer"
+	Images          = "__opencl_c_images"
+	SubGroups       = "__opencl_c_subgroups"
+)
+
+// Has reports whether the device has an extension, a feature or a level of shared virtual memory.
+func (d *Device) Has(name string) bool {
+	return slices.Contains(d.Extensions, name) || slices.Contains(d.Features, name) || slices.Contains(d.SVM, name)
+}
+
+// twins are features that come and go with an extension, as Clang insists. Presets list only the extension.
+var twins = []struct{ extension, feature string }{{Doubles, "__opencl_c_fp64"}, {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"}}
+
+// pairTwins gives the device the features that its extensions imply, and no others of those.
+func (d *Device) pairTwins() {
+	for _, twin := range twins {
+		d.Features = slices.DeleteFunc(slices.Clone(d.Features), func(name string) bool { return name == twin.feature })
+		if d.Has(twin.extension) {
+			d.Features = append(d.Features, twin.feature)
+		}
+	}
+}
+
+// With returns the device with another extension or feature.
+func (d Device) With(name string) Device {
+	if strings.HasPrefix(name, "cl_") {
+		d.Extensions = append(slices.Clip(d.Extensions), name)
+	} else {
+		d.Features = append(slices.Clip(d.Features), name)
+	}
+	d.pairTwins()
+	return d
+}
+
+// Language returns the latest version of OpenCL C that the device compiles.
+func (d *Device) Language() string {
+	if strings.HasPrefix(d.OpenCL, "2.") {
+		return "2.0"
+	}
+	return d.OpenCL
+}
+
+// Version returns the two numbers of a version such as "1.2".
+func Version(version string) (major, minor int) { return int(version[0] - '0'), int(version[2] - '0') }
 
 // SubGroups returns the number of sub-groups in a work-group. Each but the last is a whole wavefront.
 func (d *Device) SubGroups(groupSize uint64) uint64 {
 	return (groupSize + uint64(d.WavefrontSize) - 1) / uint64(d.WavefrontSize)
-}
-
-// Default returns the device that a program finds unless the user chooses another.
-// Its work-groups are those of a current GPU, and its memory is generous.
-func Default() Device {
-	return Device{
-		Name:   "clinic checking GPU",
-		Vendor: "clinic",
-
-		ComputeUnits:  8,
-		ClockMHz:      1000,
-		WavefrontSize: 32,
-
-		MaxGroupSize:  1024,
-		MaxGroupShape: [3]uint64{1024, 1024, 1024},
-
-		GlobalMemory:  16 << 30,
-		MaxAllocation: 4 << 30,
-		LocalMemory:   64 << 10,
-		CacheSize:     1 << 20,
-		CacheLine:     64,
-		BaseAlignment: 128,
-
-		MaxConstantBuffer: 64 << 20,
-		MaxConstantArgs:   512,
-		MaxImageArgs:      128,
-		MaxGlobalVariable: 64 << 20,
-		MaxParameterSize:  4096,
-		PrintfBuffer:      1 << 20,
-
-		MaxImage2D:     16384,
-		MaxImage3D:     2048,
-		MaxImageBuffer: 1 << 27,
-		MaxImageLayers: 2048,
-
-		Extensions: []string{
-			"cl_khr_byte_addressable_store",
-			"cl_khr_fp16",
-			"cl_khr_fp64",
-			"cl_khr_global_int32_base_atomics",
-			"cl_khr_global_int32_extended_atomics",
-			"cl_khr_local_int32_base_atomics",
-			"cl_khr_local_int32_extended_atomics",
-			"cl_khr_int64_base_atomics",
-			"cl_khr_int64_extended_atomics",
-			"cl_khr_3d_image_writes",
-			"cl_khr_depth_images",
-			"cl_khr_image2d_from_buffer",
-			"cl_khr_subgroup_extended_types",
-			"cl_khr_subgroup_non_uniform_vote",
-			"cl_khr_subgroup_ballot",
-			"cl_khr_subgroup_shuffle",
-			"cl_khr_subgroup_shuffle_relative",
-		},
-		Features: []string{
-			"__opencl_c_int64",
-			"__opencl_c_fp64",
-			"__opencl_c_generic_address_space",
-			"__opencl_c_program_scope_global_variables",
-			"__opencl_c_atomic_order_acq_rel",
-			"__opencl_c_atomic_order_seq_cst",
-			"__opencl_c_atomic_scope_device",
-			"__opencl_c_atomic_scope_all_devices",
-			"__opencl_c_work_group_collective_functions",
-			"__opencl_c_subgroups",
-			"__opencl_c_images",
-			"__opencl_c_read_write_images",
-			"__opencl_c_3d_image_writes",
-		},
-	}
 }

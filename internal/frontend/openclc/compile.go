@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"clinic/internal/device"
 	"clinic/internal/finding"
 )
 
@@ -32,6 +34,26 @@ type Input struct {
 	Extensions []string
 	// DeviceVersion is the value of __OPENCL_VERSION__, such as 300. Zero stands for 120.
 	DeviceVersion int
+	// Language is the latest version of OpenCL C that the device compiles, such as "1.2". Empty stands for the latest of all.
+	Language string
+	// VendorOptions are the beginnings of further options, which are accepted and have no effect.
+	VendorOptions []string
+}
+
+// FromFile returns the input for the text of a file, which positions then name, and beside which its headers may lie.
+func FromFile(path, text string) Input {
+	return Input{
+		Source:  fmt.Sprintf("#line 1 %q\n%s", path, text),
+		Options: `-I "` + strings.ReplaceAll(filepath.Dir(path), `"`, `\"`) + `"`,
+	}
+}
+
+// For returns the input as a device's compiler gets it.
+func (input Input) For(d *device.Device) Input {
+	major, minor := device.Version(d.OpenCL)
+	input.DeviceVersion, input.Language = 100*major+10*minor, d.Language()
+	input.Extensions, input.VendorOptions = slices.Concat(d.Extensions, d.Features), d.VendorOptions
+	return input
 }
 
 // Output is the result of a compilation. Log is set even if it fails.
@@ -48,7 +70,7 @@ var (
 
 // Compile compiles one translation unit.
 func Compile(input Input) (Output, error) {
-	options, err := parseOptions(input.Options)
+	options, err := parseOptions(input)
 	if err != nil {
 		return Output{Log: "error: " + err.Error() + "\n"}, fmt.Errorf("%w: %w", ErrOptions, err)
 	}

@@ -14,6 +14,7 @@ import (
 type buildOptions struct {
 	arguments          []string
 	includeDirectories []string // absolute
+	permissions        []string // options that only a GPU's code generator heeds
 	standard           string   // the last -cl-std option
 }
 
@@ -43,9 +44,14 @@ var switches = map[string][]string{
 	"-g":                                     nil,
 }
 
-func parseOptions(text string) (buildOptions, error) {
+var permissions = []string{
+	"-cl-denorms-are-zero", "-cl-fast-relaxed-math", "-cl-finite-math-only", "-cl-fp32-correctly-rounded-divide-sqrt",
+	"-cl-mad-enable", "-cl-no-signed-zeros", "-cl-opt-disable", "-cl-unsafe-math-optimizations",
+}
+
+func parseOptions(input Input) (buildOptions, error) {
 	var options buildOptions
-	words, err := splitWords(text)
+	words, err := splitWords(input.Options)
 	if err != nil {
 		return options, err
 	}
@@ -56,6 +62,12 @@ func parseOptions(text string) (buildOptions, error) {
 		}
 		if arguments, ok := switches[word]; ok {
 			options.arguments = append(options.arguments, arguments...)
+			if slices.Contains(permissions, word) {
+				options.permissions = append(options.permissions, word)
+			}
+			continue
+		}
+		if slices.ContainsFunc(input.VendorOptions, func(start string) bool { return strings.HasPrefix(word, start) }) {
 			continue
 		}
 		if len(word) < 2 || !slices.Contains([]string{"-D", "-U", "-I"}, word[:2]) {
@@ -79,7 +91,19 @@ func parseOptions(text string) (buildOptions, error) {
 			options.arguments = append(options.arguments, flag+value)
 		}
 	}
-	return options, nil
+	return options, options.holdTo(input.Language)
+}
+
+// holdTo refuses a version of OpenCL C beyond the device's, and makes the default no later than that.
+func (o *buildOptions) holdTo(language string) error {
+	switch latest := "-cl-std=CL" + language; {
+	case language == "":
+	case o.standard > latest:
+		return fmt.Errorf("%s is beyond the device, which has OpenCL C %s", o.standard, language)
+	case o.standard == "" && language < "1.2":
+		o.arguments = append(o.arguments, latest)
+	}
+	return nil
 }
 
 // inexactLinkOptions only permit less exact arithmetic. The specification has spelled one of them in two ways.
@@ -105,8 +129,8 @@ func ParseLinkOptions(text string) (library bool, err error) {
 }
 
 // CheckOptions checks the options of clBuildProgram for a program that has no source.
-func CheckOptions(text string) error {
-	_, err := parseOptions(text)
+func CheckOptions(input Input) error {
+	_, err := parseOptions(input)
 	return err
 }
 

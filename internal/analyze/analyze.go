@@ -1,0 +1,163 @@
+// Package analyze shows the code that LLVM's back ends generate for a GPU, and what that code needs of it.
+package analyze
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"clinic/internal/device"
+	"clinic/internal/engine"
+	"clinic/internal/finding"
+	"clinic/internal/frontend/openclc"
+	"clinic/internal/ir"
+	"clinic/internal/job"
+	"clinic/internal/kernel"
+	"clinic/internal/limit"
+	"clinic/internal/source"
+)
+
+// A Request says what to analyze, and how its kernels would be launched.
+type Request struct {
+	Path         string
+	BuildOptions string
+	GroupSize    uint64 // for kernels that require none; 0 for the usual one
+	LocalBytes   uint64 // of all the __local arguments of a kernel
+}
+
+const (
+	defaultTimeLimit = 30 * time.Second
+	usualGroupSize   = 256
+	maxSourceSize    = 64 << 20
+)
+
+// An analysis is the work on one file.
+type analysis struct {
+	Request
+	*job.Environment
+	input openclc.Input
+}
+
+// Run reports the build messages and the broken limits, and writes the figures and the code of each kernel.
+func Run(out io.Writer, request Request, env *job.Environment) error {
+	a := analysis{Request: request, Environment: env}
+	target, err := targetOf(&env.Device)
+	if err != nil {
+		return err
+	}
+	if err := a.read(); err != nil {
+		return err
+	}
+	kernels, err := a.build()
+	if err != nil {
+		return err
+	}
+	for _, k := range kernels {
+		a.checkLimits(k)
+	}
+	assembly, err := a.assemble(target)
+	if err != nil {
+		return err
+	}
+	return a.print(out, kernels, assembly)
+}
+
+func (a *analysis) read() error {
+	path, err := filepath.Abs(a.Path)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSourceSize) {
+		return fmt.Errorf("%s is not a regular file of at most %d bytes", a.Path, maxSourceSize)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	a.input = openclc.FromFile(path, source.Decode(data))
+	a.input.Options = a.BuildOptions + " " + a.input.Options
+	return nil
+}
+
+// build compiles as clinic's own platform does, for its messages and the kernels' signatures.
+func (a *analysis) build() ([]*kernel.Kernel, error) {
+	output, breach, err := limit.Compile(&a.Device, a.input)
+	var program *kernel.Program
+	if err == nil {
+		if program, err = kernel.Load(output.Bitcode, job.Settings(&a.Options, &a.Device)); err != nil {
+			output.Log += fmt.Sprintln(err)
+		}
+	}
+	a.Reporter.BuildLog(output.Log, a.input.Source)
+	if breach != nil {
+		a.Reporter.Report(breach.Finding, a.input.Source)
+	}
+	switch {
+	case err != nil && output.Log != "":
+		return nil, fmt.Errorf("%s does not build", a.Path)
+	case err != nil:
+		return nil, err
+	case len(program.Kernels) == 0:
+		return nil, fmt.Errorf("%s has no __kernel function", a.Path)
+	}
+	kernels := slices.DeleteFunc(program.Kernels, func(k *kernel.Kernel) bool { return !a.Options.ChecksKernel(k.Name) })
+	if len(kernels) == 0 {
+		return nil, fmt.Errorf("--kernels %s selects no kernel of %s", a.Options.Kernels, a.Path)
+	}
+	return kernels, nil
+}
+
+// group returns the local size that the figures assume.
+func (a *analysis) group(k *kernel.Kernel) [3]uint64 {
+	if k.RequiredGroupSize[0] != 0 {
+		return k.RequiredGroupSize
+	}
+	return [3]uint64{cmp.Or(a.GroupSize, min(usualGroupSize, limit.MaxGroupSize(&a.Device, k), a.Device.MaxGroupShape[0])), 1, 1}
+}
+
+// firstLocalParam returns the index of the parameter that stands for all the __local ones, or -1.
+func firstLocalParam(k *kernel.Kernel) int {
+	return slices.IndexFunc(k.Params, func(p *ir.Param) bool { return p.Kind == ir.LocalParam })
+}
+
+// checkLimits holds one work-group of the kernel to the device's limits.
+func (a *analysis) checkLimits(k *kernel.Kernel) {
+	launch := kernel.Launch{Grid: engine.Grid{Dimensions: 3, Global: a.group(k), Local: a.group(k)}, Args: make([]kernel.Arg, len(k.Params))}
+	if i := firstLocalParam(k); i >= 0 {
+		launch.Args[i].LocalSize = a.LocalBytes
+	}
+	if breach := limit.Launch(&a.Device, k, &launch); breach != nil {
+		if breach.OnHost() && k.Pos != nil {
+			breach.Stack = finding.Stack{{Function: k.Name, File: k.Pos.File, Line: k.Pos.Line}}
+		}
+		a.Reporter.Report(breach.Finding, a.input.Source)
+	}
+}
+
+func (a *analysis) assemble(target openclc.Target) (string, error) {
+	input := a.input.For(&a.Device)
+	if a.Device.Compiler.Target == device.R600 { // Clang's header would declare types that this target refuses
+		input.Extensions = slices.DeleteFunc(input.Extensions, func(name string) bool { return strings.HasSuffix(name, "_fp64") })
+	}
+	assembly, log, err := openclc.Assemble(input, target, cmp.Or(a.Options.Timeout, defaultTimeLimit))
+	if err == nil {
+		return assembly, nil
+	}
+	cause := err.Error()
+	if errors.Is(err, openclc.ErrBackEnd) {
+		_, cause, _ = strings.Cut(log, "error: ")
+		cause, _, _ = strings.Cut(cause, "\n")
+	} else if strings.Contains(cause, "did not finish") {
+		cause += "; --timeout gives it longer"
+	}
+	if a.Device.Compiler.Target == device.R600 {
+		cause += " (it has no doubles and no constant samplers, among other gaps)"
+	}
+	return "", fmt.Errorf("%s builds, but LLVM's %s back end cannot compile it for the %s: %s", a.Path, a.Device.Compiler.Target, a.Device.Name, cause)
+}
