@@ -8,4 +8,5 @@ type Outcome struct {
 	Failures    []string  // faults of clinic itself
 	Truncated   bool      // a process had more findings than it may keep
 	UsedOpenCL  bool
+	Refused     bool // a file or a request was, with a message
 }

@@ -18,6 +18,8 @@ import (
 	"clinic/internal/finding/suppress"
 	"clinic/internal/finding/text"
 	"clinic/internal/options"
+	"clinic/internal/profile/data"
+	"clinic/internal/report/page"
 )
 
 // StatusFailure is the exit status when clinic could not do its job, as it is for env and timeout.
@@ -28,11 +30,12 @@ type console struct {
 	options options.Options
 	printer text.Printer
 	stderr  io.Writer
+	profile *data.Profile // once the run has ended, if it recorded one
 }
 
 func newConsole(o options.Options, stderr io.Writer, base string) console {
 	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && isTerminal(stderr)
-	return console{o, text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}, stderr}
+	return console{options: o, printer: text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}, stderr: stderr}
 }
 
 // print writes a message at once, so that those of several processes do not mix.
@@ -50,6 +53,8 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 		switch {
 		case e.Truncated:
 			outcome.Truncated = true
+		case e.Refused:
+			outcome.Refused = true
 		case e.BuildError:
 			outcome.BuildErrors++
 		case e.Failure != "":
@@ -75,7 +80,9 @@ func (c *console) conclude(outcome *finding.Outcome, status int) int {
 			failed = true
 		}
 	}
-	c.print(c.printer.Summary(outcome, c.scope()))
+	if !outcome.Refused || len(outcome.Findings) > 0 { // lest a refusal end with "no errors"
+		c.print(c.printer.Summary(outcome, c.scope()))
+	}
 	switch {
 	case status&0xff != 0:
 		return status
@@ -115,9 +122,12 @@ func (c *console) writeReports(outcome *finding.Outcome) error {
 	for _, path := range c.options.Reports {
 		var content bytes.Buffer
 		var err error
-		if filepath.Ext(path) == options.SARIF {
+		switch filepath.Ext(path) {
+		case options.SARIF:
 			err = export.SARIF(&content, outcome, c.printer.Base)
-		} else {
+		case options.HTML:
+			err = page.Write(&content, page.Run{Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope()})
+		default:
 			err = export.JSONLines(&content, outcome.Findings)
 		}
 		if err == nil {

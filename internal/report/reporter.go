@@ -52,6 +52,7 @@ type entry struct {
 	Suppressed bool
 	Failure    string // in place of a finding
 	BuildError bool   // in place of a finding
+	Refused    bool   // in place of a finding
 	Truncated  bool   // in place of all further findings of a class
 }
 
@@ -192,6 +193,14 @@ func (r *Reporter) Failure(err error) {
 	if r.claim(message) {
 		r.print(r.printer.Failure(message))
 	}
+}
+
+// Refuse says why this process cannot do what it was asked.
+func (r *Reporter) Refuse(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.record(entry{Refused: true})
+	r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), err.Error()))
 }
 
 // Close takes the program's exit status, and returns the one to exit with.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
@@ -32,6 +33,9 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	r := &Run{console: newConsole(o, stderr, base)}
+	if _, err := device.Load(o.Device); err != nil {
+		return nil, err
+	}
 	if _, err := suppress.Load(o.Suppressions); err != nil {
 		return nil, err
 	}
@@ -117,5 +121,8 @@ func (r *Run) journals() []string {
 
 // Killed says that a signal ended the program, which no shell is there to say.
 func (r *Run) Killed(signal syscall.Signal) {
+	if signal == syscall.SIGPIPE { // a reader such as head has had enough, and a shell says nothing either
+		return
+	}
 	r.print(r.printer.Headline(finding.Frame{}, "note", fmt.Sprintf("the program was ended by %s (%v)", unix.SignalName(signal), signal)))
 }
