@@ -12,6 +12,7 @@ import (
 	"clinic/internal/frontend/openclc"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
+	"clinic/internal/limit"
 )
 
 // A build is the slow part of building, compiling or linking. It turns a binary's source into bitcode, and that into kernels.
@@ -63,6 +64,9 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 	}
 	if b.program != nil {
 		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained}
+		if o := &p.platform.Options; o.Capture.Dir != "" || o.Compare.Against != "" {
+			from.WholeSource() // now, as the files may be gone by the first launch
+		}
 		p.executable = &executable{Program: b.program, from: from, users: 1}
 	}
 	if done != nil {
@@ -84,7 +88,7 @@ func (p *Program) Build(options string, done func()) error {
 	b.kind = Executable
 	return p.perform(b, options, done, func() error {
 		// Bitcode that this release cannot load is made anew from the binary's source, if that is all there is to it.
-		if err := b.checkOptions(openclc.CheckOptions(options)); err != nil || !b.selfContained || b.load() == nil {
+		if err := b.checkOptions(options); err != nil || !b.selfContained || b.load() == nil {
 			return err
 		}
 		return b.compile(openclc.Input{Source: b.source})
@@ -120,7 +124,7 @@ func (p *Program) Compile(options string, headers []NamedHeader, done func()) er
 func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 	if module := p.module; module != nil {
 		return func() (err error) {
-			if err := b.checkOptions(openclc.CheckOptions(b.options)); err != nil {
+			if err := b.checkOptions(b.options); err != nil {
 				return err
 			}
 			b.bitcode, err = module.Bitcode()
@@ -175,21 +179,23 @@ func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, d
 }
 
 func (b *build) compile(input openclc.Input) error {
-	device := &b.platform.Device
-	input.Options, input.DeviceVersion, input.Extensions = b.options, 300, slices.Concat(device.Extensions, device.Features)
-	output, err := openclc.Compile(input)
+	input.Options = b.options
+	output, breach, err := limit.Compile(&b.platform.Device, input)
 	b.bitcode, b.log = output.Bitcode, output.Log
-	switch {
-	case errors.Is(err, openclc.ErrOptions):
-		return b.badOptions.Answer(err.Error())
-	case errors.Is(err, openclc.ErrSource):
-		return b.failure.Answer(err.Error())
+	code := b.failure
+	if errors.Is(err, openclc.ErrOptions) {
+		code = b.badOptions
+	} else if !errors.Is(err, openclc.ErrSource) {
+		return err
 	}
-	return err
+	if breach != nil {
+		return code.forBreach(breach)
+	}
+	return code.Answer(err.Error())
 }
 
-func (b *build) checkOptions(err error) error {
-	if b.logged(err) != nil {
+func (b *build) checkOptions(options string) error {
+	if err := openclc.CheckOptions(openclc.Input{Options: options}.For(&b.platform.Device)); b.logged(err) != nil {
 		return b.badOptions.Answer(err.Error())
 	}
 	return nil
