@@ -97,7 +97,7 @@ func (l *launch) prepare(e *Event) {
 	s := &p.launching
 	s.current = l
 	s.Grid = l.grid
-	s.Unchecked = !l.kernel.checked
+	s.Unchecked, s.Followed = !l.kernel.checked, e.leadsIntoLaunch()
 	p.selection.note(l.kernel.checked, e.created)
 	s.WantFootprints = p.checksRaces() && l.kernel.checked && (l.unordered || e.Context.allowsDisorder())
 	if s.Stop == nil || s.Stop.Requested() {

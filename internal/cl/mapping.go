@@ -144,7 +144,7 @@ func (b *Buffer) checkUnmapped(e *Event, o operand) {
 	}
 }
 
-// A remap is the work of a command that maps or unmaps. The host uses the buffer's own memory, so no byte moves.
+// A remap is the work of a command that maps or unmaps. The host uses the buffer's own memory.
 type remap struct {
 	*mapping
 	unmap bool
@@ -168,7 +168,16 @@ func (r *remap) prepare(*Event) {
 	}
 }
 
-func (*remap) run() error { return nil }
+func (r *remap) run() error {
+	use := memory.Reading
+	if r.write {
+		use = memory.Changing
+	}
+	if !r.unmap {
+		r.buffer.store.Part(r.box.extent(), use) // which a real device may hold
+	}
+	return nil
+}
 
 func (r *remap) record(e *Event) { e.platform.recordOperand(e, r.operand) }
 

@@ -21,12 +21,15 @@ func (o operand) addresses() memory.Range {
 	return o.box.shifted(o.buffer.store.Address()).extent()
 }
 
-// row returns one range of the operand's box.
+// row returns one range of the operand's box. If the operand is written, all of the range must be.
 func (o operand) row(r memory.Range) []byte {
 	if o.buffer == nil {
 		return Address(r.Start).Bytes(r.End - r.Start)
 	}
-	return o.buffer.store.Bytes()[r.Start:r.End]
+	if o.write {
+		return o.buffer.store.Part(r, memory.Replacing)
+	}
+	return o.buffer.store.Part(r, memory.Reading)
 }
 
 func (o operand) markWritten(r memory.Range) {

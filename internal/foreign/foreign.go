@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"clinic/internal/device"
@@ -168,7 +169,7 @@ func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
 	p := d.process
 	if e.makes != nil {
 		p.handles++
-		e.New, *e.makes = p.handles, Object{d, p, p.handles}
+		e.New, e.makes.driver, e.makes.process, e.makes.handle = p.handles, d, p, p.handles
 	}
 	window, err := p.window.Bytes(uint64(max(len(e.send), len(e.receive))))
 	if err != nil {
@@ -177,7 +178,7 @@ func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
 	copy(window, e.send)
 	if reply, err = p.ask(&e.Request, *cmp.Or(e.patience, new(d.patience()))); err == nil {
 		copy(e.receive, window)
-	} else if p.ended {
+	} else if p.ended.Load() {
 		d.process = nil
 	}
 	return reply, err
@@ -185,16 +186,17 @@ func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
 
 // An Object is something that the driver has made.
 type Object struct {
-	driver  *Driver
-	process *process
-	handle  wire.Handle // 0 once released
+	driver   *Driver
+	process  *process
+	handle   wire.Handle
+	released atomic.Bool
 }
 
 func (o *Object) in(p *process) (wire.Handle, error) {
 	switch {
 	case o == nil:
 		return 0, nil
-	case o.process != p || o.handle == 0:
+	case o.process != p || o.released.Load():
 		return 0, ErrLost
 	default:
 		return o.handle, nil
@@ -202,19 +204,13 @@ func (o *Object) in(p *process) (wire.Handle, error) {
 }
 
 // Lost reports whether the object's use would give ErrLost.
-func (o *Object) Lost() bool {
-	o.driver.mutex.Lock()
-	defer o.driver.mutex.Unlock()
-	_, err := o.in(o.driver.process)
-	return err != nil
-}
+func (o *Object) Lost() bool { return o.released.Load() || o.process.ended.Load() }
 
-// Release gives the object back, without waiting. It does no harm to one that is lost.
+// Release gives the object back. It never waits, not even for another call, and does no harm to one that is lost.
 func (o *Object) Release() {
-	d := o.driver
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if handle, err := o.in(d.process); err == nil {
-		d.process.released, o.handle = append(d.process.released, handle), 0
+	if p := o.process; !o.released.Swap(true) {
+		p.releasing.Lock()
+		defer p.releasing.Unlock()
+		p.released = append(p.released, o.handle)
 	}
 }

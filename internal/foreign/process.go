@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -29,10 +31,12 @@ type process struct {
 	requests    *gob.Encoder
 	replies     *gob.Decoder
 
-	handles  wire.Handle   // the last one given out
-	released []wire.Handle // the helper hears of them with the next request
-	running  bool          // launches were started since the last reply
-	ended    bool
+	handles wire.Handle // the last one given out
+	running bool        // launches were started since the last reply
+	ended   atomic.Bool
+
+	releasing sync.Mutex
+	released  []wire.Handle // the helper hears of them with the next request
 
 	patience Patience // for the request in progress
 	asked    time.Time
@@ -92,8 +96,12 @@ func (p *process) check() error {
 // ask sends a request, and waits for the reply if it has one. After a Failure the process has ended.
 func (p *process) ask(request *wire.Request, patience Patience) (reply wire.Reply, err error) {
 	p.patience, p.asked = patience, time.Now()
-	for ; len(p.released) > 0 && err == nil; p.released = p.released[1:] {
-		err = p.requests.Encode(&wire.Request{Op: wire.Release, Object: p.released[0]})
+	p.releasing.Lock()
+	released := p.released
+	p.released = nil
+	p.releasing.Unlock()
+	for ; len(released) > 0 && err == nil; released = released[1:] {
+		err = p.requests.Encode(&wire.Request{Op: wire.Release, Object: released[0]})
 	}
 	if err == nil {
 		err = p.requests.Encode(request)
@@ -161,10 +169,9 @@ func drain(file *os.File) []byte {
 
 // end kills the helper, as drivers are known to hang or crash in their exit handlers.
 func (p *process) end() {
-	if p.ended {
+	if p.ended.Swap(true) {
 		return
 	}
-	p.ended = true
 	if p.command.Process != nil {
 		_ = p.command.Process.Kill() // it may be dead
 		_ = p.command.Wait()         // fails in a host that ignores SIGCHLD

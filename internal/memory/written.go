@@ -28,7 +28,7 @@ func (a *Allocation) MarkWritten(r Range) {
 // CopyFrom copies bytes, and whether each was ever written.
 func (a *Allocation) CopyFrom(at uint64, source *Allocation, from Range) {
 	end := at + from.End - from.Start
-	copy(a.bytes[at:], source.bytes[from.Start:from.End])
+	copy(a.Part(Range{at, end}, Replacing), source.Part(from, Reading))
 	if source.IsWritten(from) {
 		a.MarkWritten(Range{at, end})
 		return

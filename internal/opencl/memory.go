@@ -43,18 +43,9 @@ func (d *Device) Read(m Memory, offset uint64, data []byte) error {
 	return check("clEnqueueReadBuffer", C.clEnqueueReadBuffer(d.queue, m.id, C.CL_TRUE, C.size_t(offset), C.size_t(len(data)), start(data), 0, nil, nil))
 }
 
-// pitches returns those of a row and a slice as the API wants them: zero where an image has none.
 func pitches(kind image.Kind, layout image.Description) (row, slice C.size_t) {
-	switch kind {
-	case image.Image1DArray:
-		return C.size_t(layout.Pitch[0]), C.size_t(layout.Pitch[0])
-	case image.Image2D:
-		return C.size_t(layout.Pitch[0]), 0
-	case image.Image2DArray, image.Image3D:
-		return C.size_t(layout.Pitch[0]), C.size_t(layout.Pitch[1])
-	default:
-		return 0, 0
-	}
+	r, s := layout.APIPitches(kind)
+	return C.size_t(r), C.size_t(s)
 }
 
 // NewImage makes an image from pixels, or for image.Image1DBuffer over a buffer.
@@ -99,11 +90,8 @@ func (s Sampler) Release() error { return check("clReleaseSampler", C.clReleaseS
 
 // NewSampler makes a sampler.
 func (d *Device) NewSampler(s image.Sampler) (Sampler, error) {
-	var filter C.cl_filter_mode = C.CL_FILTER_NEAREST
-	if s&image.FilterLinear != 0 {
-		filter = C.CL_FILTER_LINEAR
-	}
+	normalised, addressing, filter := s.APIModes()
 	var status C.cl_int
-	id := C.clCreateSampler(d.context, C.cl_bool(s&image.Normalised), C.CL_ADDRESS_NONE+C.cl_addressing_mode(s&image.AddressMask/2), filter, &status)
+	id := C.clCreateSampler(d.context, C.cl_bool(normalised), C.cl_addressing_mode(addressing), C.cl_filter_mode(filter), &status)
 	return Sampler{id}, check("clCreateSampler", status)
 }

@@ -121,6 +121,8 @@ func (d *Device) Facts() device.Facts {
 		}
 	}
 	single := ask(C.CL_DEVICE_SINGLE_FP_CONFIG).number()
+	var shape [3]uint64
+	ask(C.CL_DEVICE_MAX_WORK_ITEM_SIZES)(C.size_t(unsafe.Sizeof(shape)), unsafe.Pointer(&shape), nil)
 	return device.Facts{
 		Platform:        platform(C.CL_PLATFORM_NAME).text(),
 		PlatformVersion: platform(C.CL_PLATFORM_VERSION).text(),
@@ -137,6 +139,8 @@ func (d *Device) Facts() device.Facts {
 		AddressBits:     ask(C.CL_DEVICE_ADDRESS_BITS).number(),
 		ComputeUnits:    ask(C.CL_DEVICE_MAX_COMPUTE_UNITS).number(),
 		MaxGroupSize:    ask(C.CL_DEVICE_MAX_WORK_GROUP_SIZE).number(),
+		MaxGroupShape:   shape,
+		GlobalSize:      ask(C.CL_DEVICE_GLOBAL_MEM_SIZE).number(),
 		LocalSize:       ask(C.CL_DEVICE_LOCAL_MEM_SIZE).number(),
 		ConstantSize:    ask(C.CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE).number(),
 		MaxAllocation:   ask(C.CL_DEVICE_MAX_MEM_ALLOC_SIZE).number(),

@@ -53,6 +53,7 @@ type program struct {
 	bitcode      []byte
 	target       llvm.Target
 	mayBeEndless bool
+	runner       Runner
 }
 
 // An outcome is all that a launch leaves.
@@ -75,7 +76,7 @@ func build(t *testing.T, source string) *program {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.unmap)
-	return &program{script: s, bitcode: Compile(t, source, s.build)}
+	return &program{script: s, bitcode: Compile(t, source, s.build), runner: (*kernel.Kernel).Run}
 }
 
 // Compile returns the bitcode of a source, for the default device.
@@ -161,14 +162,14 @@ func (p *program) run(t *testing.T, settings kernel.Settings) []outcome {
 	}
 	for i, l := range p.launches {
 		defer l.free()
-		if outcomes[i], err = l.run(loaded, patience); err != nil {
+		if outcomes[i], err = l.run(loaded, p.runner, patience); err != nil {
 			t.Errorf("line %d: %s: %v", l.line, l.kernel, err)
 		}
 	}
 	return outcomes
 }
 
-func (l *launch) run(program *kernel.Program, patience time.Duration) (o outcome, err error) {
+func (l *launch) run(program *kernel.Program, runner Runner, patience time.Duration) (o outcome, err error) {
 	i := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == l.kernel })
 	if i < 0 {
 		return o, errors.New("there is no such kernel")
@@ -184,7 +185,7 @@ func (l *launch) run(program *kernel.Program, patience time.Duration) (o outcome
 	}
 	bound.Stop = &engine.Stop{}
 	defer time.AfterFunc(patience, bound.Stop.Request).Stop()
-	if o.Result, err = program.Kernels[i].Run(bound); err != nil {
+	if o.Result, err = runner(program.Kernels[i], bound); err != nil {
 		return o, err
 	}
 	o.Buffers = map[string][]string{}

@@ -1,0 +1,43 @@
+package kerneltest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"clinic/internal/device"
+	"clinic/internal/finding"
+	"clinic/internal/kernel"
+	"clinic/internal/options"
+)
+
+// A Runner runs a launch.
+type Runner func(*kernel.Kernel, *kernel.Launch) (kernel.Result, error)
+
+// CompareForeign runs the launches of a source on a vendor's device. They must leave what they do on the interpreter
+// with the same checks. Those with a bug that makes a real device's results undefined stay on the interpreter.
+func CompareForeign(t *testing.T, source string, foreign Runner) {
+	t.Helper()
+	p := build(t, source)
+	settings := kernel.Settings{Checks: options.AllChecks, Engine: options.Interp, Threads: 1, WavefrontSize: device.Default().WavefrontSize}
+	checked := p.run(t, settings)
+	settings.Checks = p.options.Checks & kernel.ForeignChecks
+	reference, next := p.run(t, settings), 0
+	p.runner = func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
+		next++
+		if findings := checked[next-1].Findings; len(disorders(findings)) > 0 || slices.ContainsFunc(findings, differsOnDevices) {
+			return k.Run(launch)
+		}
+		return foreign(k, launch)
+	}
+	for i, got := range p.run(t, settings) {
+		if difference := disagreement(reference[i], got); difference != "" {
+			t.Errorf("line %d: %s: -interpreter +device:\n%s", p.launches[i].line, p.launches[i].kernel, difference)
+		}
+	}
+}
+
+// differsOnDevices knows that local memory does not start as zeros there, and that a misaligned atomic operation is dropped.
+func differsOnDevices(f finding.Finding) bool {
+	return f.Kind == finding.Uninitialized && (f.Object == nil || f.Object.Space == "local") || strings.HasPrefix(f.Message, "misaligned atomic")
+}
