@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/job"
 	"clinic/internal/launcher"
+	"clinic/internal/limit"
 	"clinic/internal/session"
 	"clinic/internal/sim"
 )
@@ -19,9 +21,16 @@ import (
 func launch(s *session.Session, args []string) error {
 	file, err := load(s, args[0])
 	if err != nil || !play(s, &file.Job, s.Run) || file.Dump == nil {
-		return err
+		return unlessReported(err)
 	}
 	return file.Dump(os.Stdout)
+}
+
+func unlessReported(err error) error {
+	if errors.Is(err, sim.ErrReported) {
+		return nil
+	}
+	return err
 }
 
 func load(s *session.Session, path string) (*job.File, error) {
@@ -33,6 +42,11 @@ func load(s *session.Session, path string) (*job.File, error) {
 
 // play runs a job and reports on it. It returns false if the job did not run to its end.
 func play(s *session.Session, j *job.Job, run job.Runner) bool {
+	if breach := limit.Launch(&s.Device, j.Kernel, j.Launch); breach != nil {
+		if s.Reporter.Report(breach.Finding, j.Program.Source); breach.Refuses() {
+			return false
+		}
+	}
 	j.Unchecked, j.Stop = !s.Options.ChecksKernel(j.Kernel.Name), new(engine.Stop)
 	defer watch(j.Stop, s.Options.Timeout)()
 	result, err := run(j)

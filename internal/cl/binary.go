@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+
+	"clinic/internal/frontend"
+	"clinic/internal/source"
 )
 
 // A binary is a program as applications store it. docs/platform.md gives the format,
@@ -14,7 +17,7 @@ import (
 type binary struct {
 	kind            BinaryType
 	source, options string
-	bitcode         []byte
+	bitcode         []byte // or the text of AMD IL
 	// selfContained says that it is an executable which the source and the options suffice to make again.
 	selfContained bool
 }
@@ -57,7 +60,10 @@ var errDamagedBinary = errors.New("the binary is damaged or cut short")
 
 func decodeBinary(data []byte) (*binary, error) {
 	if !bytes.HasPrefix(data, []byte(binaryMagic)) {
-		return nil, errors.New("the binary was not made by clinic")
+		if !frontend.IsAssembly(data) {
+			return nil, errors.New("the binary was not made by clinic, and is not the text of AMD IL")
+		}
+		return &binary{kind: Executable, source: source.Decode(data), bitcode: bytes.Clone(data)}, nil
 	}
 	if len(data) < binaryHeaderSize {
 		return nil, errDamagedBinary

@@ -90,7 +90,9 @@ func (t *table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	case view == nil:
 		binding.Fields[ir.FieldAddress] = 0
 	case view.Allocation != nil:
-		binding.Memory = start(view.Allocation.Bytes()[view.Offset:])
+		if !t.foreign { // asking for the bytes would fetch them from the device
+			binding.Memory = start(view.Allocation.Bytes()[view.Offset:])
+		}
 		binding.Fields[ir.FieldAddress] = view.Allocation.Address() + view.Offset
 		binding.Fields[ir.FieldSize] = view.Size
 		binding.Fields[ir.FieldDenied] = uint64(check.Denied(view))

@@ -23,17 +23,17 @@ func (a *argument) check(param *ir.Param, d *device.Device) error {
 	switch buffer := param.Kind == ir.BufferParam; {
 	case param.Kind == ir.ImageParam || param.Kind == ir.SamplerParam:
 		return refuse("is an image or a sampler, which a .sim file cannot describe; a capture can")
-	case !buffer && (a.null || a.noinit || a.dump || a.readOnly || a.writeOnly):
+	case !buffer && a.isBuffer():
 		return refuse("is no __global or __constant pointer, so it takes none of null, noinit, dump, ro and wo")
-	case param.Kind == ir.LocalParam && (a.size == 0 || a.size > d.LocalMemory):
-		return refuse("has %d bytes of local memory, and the device takes from 1 to %d", a.size, d.LocalMemory)
+	case param.Kind == ir.LocalParam && a.size == 0:
+		return refuse("is a __local pointer, so its size cannot be 0")
 	case param.Kind == ir.LocalParam || a.null:
 		return nil
 	case a.element == nil:
 		return refuse("has type %s, so its header must name an element type, such as uchar", param.TypeName)
 	case a.size%a.element.typ.Size() != 0:
 		return refuse("has %d bytes, which is not a whole number of elements of type %s", a.size, a.element.name)
-	case buffer && a.size > d.MaxAllocation:
+	case a.size > device.Utmost().MaxAllocation && a.size > d.MaxAllocation:
 		return refuse("has %d bytes, and the device's largest buffer has %d", a.size, d.MaxAllocation)
 	case !buffer && a.size != param.Size && (!strings.HasSuffix(param.TypeName, "3") || 4*a.size != 3*param.Size):
 		return refuse("has type %s, which takes %d bytes, not %d", param.TypeName, param.Size, a.size)

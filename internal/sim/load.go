@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"clinic/internal/device"
-	"clinic/internal/engine"
+	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
+	"clinic/internal/limit"
+	"clinic/internal/memory"
 )
 
 const (
@@ -23,6 +25,9 @@ const (
 	maxItems = 1 << 48
 )
 
+// ErrReported says that a file was not loaded, for a reason that a finding has given.
+var ErrReported = errors.New("the launch was refused")
+
 // Load reads a launch from a file, and builds its program.
 func Load(path string, env *job.Environment) (*job.File, error) {
 	data, err := readFile(path, maxFileSize)
@@ -30,20 +35,41 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 		return nil, err
 	}
 	file, err := load(path, data, env)
+	if refused, is := errors.AsType[*refusal](err); is {
+		env.Reporter.Report(refused.at(path), "")
+		return nil, ErrReported
+	}
 	if _, inFile := errors.AsType[*mistake](err); inFile {
 		err = fmt.Errorf("%s:%w", path, err)
 	}
 	return file, err
 }
 
-func readFile(path string, limit int64) ([]byte, error) {
+// A refusal is a limit of the device that a line of the file breaks. It is a finding, as it is for a host program.
+type refusal struct {
+	*limit.Breach
+	kernel string
+	line   int
+}
+
+func (r *refusal) Error() string { return r.Message }
+
+func (r *refusal) at(path string) finding.Finding {
+	f := r.Finding
+	if f.Kernel = r.kernel; len(f.Stack) == 0 {
+		f.Stack = finding.Stack{{Function: r.kernel, File: path, Line: r.line}}
+	}
+	return f
+}
+
+func readFile(path string, most int64) ([]byte, error) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > limit:
-		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", path, info.Size(), limit)
+	case info.Size() > most:
+		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", path, info.Size(), most)
 	}
 	return os.ReadFile(path)
 }
@@ -104,14 +130,12 @@ func (d *description) checkGrid(k *kernel.Kernel, on *device.Device) error {
 		switch overflow, items = bits.Mul64(items, size); {
 		case overflow != 0 || items > maxItems:
 			return mistakeAt(d.globalLine, "the global size has more work-items than can ever run")
-		case g.Local[i] > on.MaxGroupShape[i]:
-			return mistakeAt(d.localLine, "the work-group size is %d in dimension %d, and the device's limit is %d", g.Local[i], i, on.MaxGroupShape[i])
 		case size%g.Local[i] != 0:
 			return mistakeAt(d.localLine, "the work-group size %d does not divide the global size %d", g.Local[i], size)
 		}
 	}
-	if size := engine.Volume(g.Local); size > on.MaxGroupSize {
-		return mistakeAt(d.localLine, "a work-group has %d work-items, and the device's limit is %d", size, on.MaxGroupSize)
+	if breach := limit.Group(on, k, g); breach.Refuses() {
+		return &refusal{breach, k.Name, d.localLine}
 	}
 	if want := k.RequiredGroupSize; want[0] != 0 && want != g.Local {
 		return mistakeAt(d.localLine, "kernel '%s' requires the work-group size %d %d %d", k.Name, want[0], want[1], want[2])
@@ -129,25 +153,20 @@ func (d *description) checkArguments(k *kernel.Kernel, on *device.Device) error 
 		}
 		return mistakeAt(d.arguments[len(names)].line, "this header is one too many for %s(%s)", k.Name, strings.Join(names, ", "))
 	}
-	global, local := uint64(0), k.LocalSize
-	if local > on.LocalMemory {
-		return mistakeAt(d.kernel.line, "kernel '%s' needs %d bytes of local memory, and the device has %d", k.Name, local, on.LocalMemory)
-	}
+	sizes := make([]limit.Arg, len(d.arguments))
 	for i, a := range d.arguments {
 		if err := a.check(k.Params[i], on); err != nil {
 			return err
 		}
-		if k.Params[i].Kind == ir.LocalParam {
-			local += a.size
-		} else {
-			global += a.size
+		if sizes[i].Size = a.size; k.Params[i].Kind == ir.BufferParam {
+			sizes[i].Allocation = new(memory.Allocation) // which it shares with no other
+			if breach := limit.Buffer(on, a.size); breach.Refuses() {
+				return &refusal{breach, k.Name, a.line}
+			}
 		}
-		switch {
-		case local > on.LocalMemory:
-			return mistakeAt(a.line, "this brings local memory to %d bytes, and the device has %d", local, on.LocalMemory)
-		case global > on.GlobalMemory:
-			return mistakeAt(a.line, "this brings the buffers to %d bytes, and the device has %d", global, on.GlobalMemory)
-		}
+	}
+	if breach := limit.Arguments(on, k, &d.grid, func(i int) limit.Arg { return sizes[i] }); breach.Refuses() {
+		return &refusal{breach, k.Name, d.kernel.line}
 	}
 	return nil
 }

@@ -148,6 +148,9 @@ func (a *argument) nextValue() word {
 
 func (a *argument) hasInitialiser() bool { return a.fill != "" || a.steps != "" || a.noinit }
 
+// isBuffer reports whether the header has a word that suits nothing else.
+func (a *argument) isBuffer() bool { return a.null || a.noinit || a.dump || a.readOnly || a.writeOnly }
+
 func parseHeader(header word) (*argument, error) {
 	a := &argument{line: header.line}
 	inside, closed := strings.CutSuffix(header.text[1:], ">")

@@ -1,18 +1,19 @@
 package sim
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"clinic/internal/frontend"
+	"clinic/internal/frontend/amd"
 	"clinic/internal/frontend/openclc"
 	"clinic/internal/frontend/spirv"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
+	"clinic/internal/limit"
 	"clinic/internal/source"
 )
 
@@ -31,7 +32,10 @@ func (d *description) build(launchFile string, env *job.Environment) (*job.Progr
 			log += fmt.Sprintln(err)
 		}
 	}
-	if env.Reporter.BuildLog(log, program.Source); err != nil && log != "" {
+	env.Reporter.BuildLog(log, program.Source)
+	if _, refused := errors.AsType[*refusal](err); refused {
+		return nil, nil, err
+	} else if err != nil && log != "" {
 		return nil, nil, mistakeAt(d.program.line, "%v does not build", d.program)
 	} else if err != nil {
 		return nil, nil, mistakeAt(d.program.line, "%v: %v", d.program, err)
@@ -64,7 +68,7 @@ func (d *description) readProgram(beside string) (path string, data []byte, err 
 // translate gives a program its code, and returns the compiler's messages. There is a program even if it fails.
 func (d *description) translate(path string, data []byte, env *job.Environment) (program *job.Program, log string, err error) {
 	program = &job.Program{}
-	if bytes.HasPrefix(data, []byte("BC\xc0\xde")) {
+	if frontend.IsBitcode(data) {
 		program.Code = data
 		return program, "", nil
 	}
@@ -76,12 +80,41 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 		return program, "", err
 	}
 	// The directive names the file in findings, and still does in a capture of the launch.
-	program.Source = fmt.Sprintf("#line 1 %q\n%s", path, source.Decode(data))
+	text := source.Decode(data)
+	program.Source = fmt.Sprintf("#line 1 %q\n%s", path, text)
+	if frontend.IsAssembly(data) {
+		program.Code = amd.WithLaunch(text, d.forAssembly(path, env.Device.LocalMemory))
+		return program, "", nil
+	}
+	if start := assemblyStarts[strings.ToLower(filepath.Ext(path))]; start != "" {
+		return program, "", fmt.Errorf("the file does not start with %s", start)
+	}
 	program.Options, program.SelfContained = `-I "`+strings.ReplaceAll(filepath.Dir(path), `"`, `\"`)+`"`, true
-	output, err := openclc.Compile(openclc.Input{
-		Source: program.Source, Options: program.Options,
-		DeviceVersion: 300, Extensions: slices.Concat(env.Device.Extensions, env.Device.Features),
-	})
-	program.Code = output.Bitcode
+	output, breach, err := limit.Compile(&env.Device, openclc.Input{Source: program.Source, Options: program.Options})
+	if program.Code = output.Bitcode; breach != nil {
+		err = &refusal{breach, d.kernel.text, d.program.line}
+	}
 	return program, output.Log, err
+}
+
+var assemblyStarts = map[string]string{".il": "'il_cs_2_0', as AMD IL does", ".isa": "control-flow instruction 00, as a listing does"}
+
+// forAssembly says what the headers show of the arguments, as a program in assembly may not declare them.
+func (d *description) forAssembly(path string, localMemory uint64) amd.Launch {
+	launch := amd.Launch{File: path, Kernel: d.kernel.text, LocalMemory: localMemory}
+	for _, a := range d.arguments {
+		described, values := amd.Argument{Size: a.size}, a.values
+		if a.element != nil {
+			described.Type = a.element.name
+		}
+		switch next := values.next(); {
+		case a.isBuffer():
+			described.Kind = amd.BufferArgument
+		case !a.hasInitialiser() && (next.text == "" || next.isHeader()):
+			described.Kind = amd.LocalArgument
+			launch.LocalMemory -= min(a.size, launch.LocalMemory)
+		}
+		launch.Arguments = append(launch.Arguments, described)
+	}
+	return launch
 }
