@@ -14,13 +14,15 @@ type Store struct {
 	Object       *ir.Object
 	Offset, Size uint64
 	Value        uint64 // for an atomic operation, its operand
+	Left         uint64 // what memory holds afterwards
+	Interval     uint64 // the number of barriers that the work-item has passed
 	Atomic       bool
 	// Padding marks bytes that a compiler may fill with anything: those between the members of a struct that
 	// is copied, and the fourth lane of a 3-vector, which clinic leaves alone.
 	Padding bool
 }
 
-// The notices of a trace. Their arguments are the object, the offset and the value.
+// The notices of a trace. Their arguments are the object, the offset, the value, what is left, and the interval.
 const (
 	storeTopic   = "store"
 	paddingTopic = "padding"
@@ -57,7 +59,11 @@ func (k *Kernel) Trace(launch *Launch, hear func(Store)) (err error) {
 
 func withStoreNotices(original *ir.Function) *ir.Function {
 	f := original.Clone()
+	ssa, barriers := ir.SSA{Func: f}, &ir.Variable{Type: ir.I64}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.Barrier {
+			ssa.Set(barriers, b.Block, b.OpConst(ir.Add, ssa.Get(barriers, b.Block), 1))
+		}
 		notice, stores := storeNotice(v)
 		if !stores || v.Args[0].Op == ir.Info {
 			return v
@@ -71,9 +77,14 @@ func withStoreNotices(original *ir.Function) *ir.Function {
 		} else {
 			value = v.Args[3]
 		}
-		b.EmitAux(ir.Notify, ir.Void, notice, v.Args[2], v.Args[0], offset, value)
+		left := value
+		if b.Append(v); v.Op == ir.Update {
+			left = b.EmitInt(ir.Read, v.Type, ir.Volatile, v.Args[0], offset, v.Args[2])
+		}
+		b.EmitAux(ir.Notify, ir.Void, notice, v.Args[2], v.Args[0], offset, value, left, ssa.Get(barriers, b.Block))
 		return v
 	})
+	ssa.Finish()
 	return f
 }
 
@@ -112,7 +123,7 @@ func (t *tracer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 	}
 	if object.Space != ir.Private && !object.Internal {
 		t.hear(Store{
-			Pos: notify.Pos, Item: item, Object: object, Offset: args[1], Size: notice.Extent.Size, Value: args[2],
+			Pos: notify.Pos, Item: item, Object: object, Offset: args[1], Size: notice.Extent.Size, Value: args[2], Left: args[3], Interval: args[4],
 			Atomic: notice.Extent.Mode == ir.Atomically, Padding: notice.Topic == paddingTopic,
 		})
 	}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"clinic/internal/forms"
+	"clinic/internal/job"
+	"clinic/internal/kernel"
+	"clinic/internal/session"
+)
+
+func init() { tasks["compare"] = compareForms }
+
+// compareForms runs two launch files, and reports where they part.
+func compareForms(s *session.Session, paths []string) error {
+	var pair [2]*forms.Form
+	if len(paths) != len(pair) {
+		return errors.New("name two launch files")
+	}
+	for i, path := range paths {
+		file, err := load(s, path)
+		if err != nil {
+			return unlessReported(err)
+		}
+		pair[i] = &forms.Form{Name: path, Job: &file.Job}
+	}
+	if err := forms.Pair(pair[0], pair[1]); err != nil {
+		return err
+	}
+	for _, form := range pair {
+		if !play(s, form.Job, func(*job.Job) (kernel.Result, error) { return kernel.Result{}, form.Run() }) {
+			return nil
+		}
+		if form.Stop.Requested() {
+			return fmt.Errorf("%s was stopped before it ended, so nothing was compared", form.Name)
+		}
+	}
+	if mismatch := forms.Mismatch(pair[0], pair[1]); mismatch != nil {
+		s.Reporter.Report(*mismatch, pair[0].Program.Source+"\n"+pair[1].Program.Source)
+	} else {
+		s.Reporter.Note(fmt.Sprintf("%s and %s leave the same results", paths[0], paths[1]))
+	}
+	return nil
+}

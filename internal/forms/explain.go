@@ -1,0 +1,110 @@
+package forms
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"clinic/internal/check"
+	"clinic/internal/engine"
+	"clinic/internal/finding"
+	"clinic/internal/ir"
+)
+
+// explain places the finding in the second form, which is the one under test, unless that makes no store.
+func (c *comparison) explain() *finding.Finding {
+	a, b := c.forms[0], c.forms[1]
+	f := &finding.Finding{
+		Kind: finding.Mismatch, Severity: finding.Error, Kernel: b.Kernel.Name, Count: 1,
+		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on", c.result.name, plural(c.result.count, "byte"), c.result.first),
+	}
+	var pair [2]*store
+	if !a.forgot && !b.forgot {
+		c.findPartings()
+		pair = c.firstPair()
+	}
+	if pair == [2]*store{} {
+		f.Message = fmt.Sprintf("%s and %s leave different results", a.Name, b.Name)
+		f.Stack, _ = check.Place(b.Kernel.Pos, &b.Grid, engine.Item{})
+		f.Hint = fmt.Sprintf("to find the store at which they part, use a launch with at most %d stores", maxStores)
+		return f
+	}
+	own := 1
+	if pair[own] == nil {
+		own = 0
+	}
+	s, other := pair[own], pair[1-own]
+	f.Stack, f.First = check.Place(s.Pos, &c.forms[own].Grid, s.Item)
+	f.Object = &finding.Object{Name: s.Object.Name, Space: s.Object.Space.String(), Size: max(s.Object.Size, uint64(len(s.region.final)))}
+	if s.Object.GDS {
+		f.Object.Space = "gds"
+	}
+	f.Message = c.message(pair, own)
+	if other != nil {
+		related := finding.Related{Role: "other-access", Text: "the store of " + c.forms[1-own].Name + " is"}
+		related.Stack, related.Item = check.Place(other.Pos, &c.forms[1-own].Grid, other.Item)
+		f.Related = append(f.Related, related)
+	}
+	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s", plural(s.Interval, "barrier"), f.Detail)
+	return f
+}
+
+func (c *comparison) message(pair [2]*store, own int) string {
+	a, b, x, y := c.forms[0], c.forms[1], pair[0], pair[1]
+	if s := pair[own]; pair[1-own] == nil {
+		return fmt.Sprintf("%s writes %s byte %d in %s, and none does in %s",
+			c.who(own, s), s.region.name, c.partings[own][s], c.forms[own].Name, c.forms[1-own].Name)
+	}
+	switch overlap := x.covers(y.Offset) || y.covers(x.Offset); {
+	case x.region.twin != y.region:
+		return fmt.Sprintf("%s writes %s byte %d in %s and %s byte %d in %s", c.who(0, x), x.region.name, x.Offset, a.Name, y.region.name, y.Offset, b.Name)
+	case !overlap || x.Size == y.Size && x.Offset != y.Offset && x.Item == y.Item:
+		return fmt.Sprintf("%s writes %s byte %d in %s and byte %d in %s", c.who(0, x), x.region.name, x.Offset, a.Name, y.Offset, b.Name)
+	}
+	// Where one store is wider, only the bytes that both write are shown.
+	start, end := max(x.Offset, y.Offset), min(x.Offset+x.Size, y.Offset+y.Size)
+	second := ""
+	if c.who(0, x) != c.who(1, y) {
+		second = c.who(1, y) + " writes "
+	}
+	return fmt.Sprintf("%s writes %s to %s byte %d in %s and %s%s in %s",
+		c.who(0, x), x.spell(start, end), x.region.name, start, a.Name, second, y.spell(start, end), b.Name)
+}
+
+func (c *comparison) who(form int, s *store) string {
+	grid := &c.forms[form].Grid
+	_, item := check.Place(nil, grid, s.Item)
+	if grid.Global[1]*grid.Global[2] == 1 {
+		return fmt.Sprint("work-item ", item.Global[0])
+	}
+	return "work-item (" + strings.ReplaceAll(strings.Trim(fmt.Sprint(item.Global), "[]"), " ", ", ") + ")"
+}
+
+// spell gives some bytes of a store, in the type of their element if they are just one.
+func (s *store) spell(start, end uint64) string {
+	typ := ir.IntType(uint(8 * (end - start)))
+	bits := s.Value >> (8 * (start - s.Offset)) & (1<<(8*(end-start)) - 1)
+	text := fmt.Sprintf("0x%0*x", 2*int(end-start), bits)
+	for t, within := range s.Object.Type.Enclosing(start) {
+		switch {
+		case within != 0 || t.Size != end-start:
+		case t.Kind == ir.SignedData:
+			text = fmt.Sprint(typ.Signed(bits))
+		case t.Kind == ir.FloatData && typ == ir.I32:
+			text = fmt.Sprintf("%v (%s)", math.Float32frombits(uint32(bits)), text)
+		case t.Kind == ir.FloatData && typ == ir.I64:
+			text = fmt.Sprintf("%v (%s)", math.Float64frombits(bits), text)
+		}
+	}
+	if s.Atomic {
+		return "the atomic operand " + text
+	}
+	return text
+}
+
+func plural(n uint64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
