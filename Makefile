@@ -3,6 +3,7 @@ export CGO_ENABLED := 1
 
 LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/llvm/llvm.go)
 PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev libclc-$(LLVM) ocl-icd-opencl-dev
+TEST_PACKAGES := clinfo pocl-opencl-icd chromium llvm-spirv-15
 
 # The tests build into a directory of their own.
 OUT :=
@@ -52,6 +53,7 @@ demo-mended: packages
 	bin/clinic run -- build/radixsort examples/radixsort/sort.cl --mended
 
 test: packages
+	@scripts/install-packages $(TEST_PACKAGES)
 	$(GO) test ./...
 
 # ENGINES and CONFORMANCE narrow a run: make conformance ENGINES=jit CONFORMANCE='-match ^api'

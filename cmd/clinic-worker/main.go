@@ -25,7 +25,7 @@ func main() {
 	}
 	status := 0
 	if err := tasks[os.Args[1]](s, os.Args[2:]); err != nil {
-		report.Refuse(os.Stderr, err)
+		s.Reporter.Refuse(err)
 		status = report.StatusFailure
 	}
 	os.Exit(s.Close(status))
