@@ -54,26 +54,14 @@ type Hardware struct {
 	// The cycles between two atomic operations on one address.
 	LocalAtomicCycles  float64 `toml:"local_atomic_cycles" range:"0.01,10000"`
 	GlobalAtomicCycles float64 `toml:"global_atomic_cycles" range:"0.01,10000"`
+	// CombinesIncrements says that the lanes which add 1 to one address of local memory do it together.
+	CombinesIncrements bool `toml:"combines_increments"`
 
 	// GroupCycles lie between the starts of two groups on the chip. GroupLatency is what a group
 	// holds its place for beyond its own code.
 	GroupCycles        float64 `toml:"group_cycles" range:"0,100000"`
 	GroupLatency       int     `toml:"group_latency" range:"0,100000"`
 	LaunchMicroseconds float64 `toml:"launch_microseconds" range:"0,100000"`
-}
-
-// defaultHardware is no real chip: a small GPU of today's kind.
-var defaultHardware = Hardware{
-	Units: 8, UnitWavefronts: 64, UnitGroups: 32,
-	UnitRegisters: 64 << 10, ItemRegisters: 255, RegisterStep: 8,
-	UnitLocal: 128 << 10, LocalStep: 128, Banks: 32,
-	IssueLanes: 128, FloatLanes: 128, IntegerLanes: 64, DoubleLanes: 16, SpecialLanes: 16,
-	Sector: 32, Line: 128, Burst: 64, Page: 2 << 20, L1Size: 64 << 10, L2Size: 1 << 20, TLBEntries: 16,
-	L2Bandwidth: 256, MemoryBandwidth: 128, HostBandwidth: 16,
-	ArithmeticLatency: 4, SpecialLatency: 18, BranchLatency: 10, BarrierLatency: 20,
-	LocalLatency: 30, L1Latency: 35, L2Latency: 250, MemoryLatency: 550, TLBLatency: 50,
-	LocalAtomicCycles: 2, GlobalAtomicCycles: 2,
-	GroupCycles: 2, GroupLatency: 400, LaunchMicroseconds: 5,
 }
 
 // A Limiter is what keeps more groups from fitting on a unit.

@@ -5,50 +5,50 @@ import "slices"
 // All lists the workloads, set by set.
 var All = []Workload{
 	{"saxpy", Core, func(g generator) Launch {
-		n := 1 << g.pick(17, 23)
+		n := 1 << g.pick(17, 23, 27)
 		return line(n, 256, output[float32](n), g.floats(n), g.floats(n), value[float32](2.5), integer(n))
 	}},
 	{"matmul", Core, matmul},
 	{"matmul_tiled", Core, matmul},
 	{"reduce", Core, func(g generator) Launch {
-		n := 1 << g.pick(14, 22)
+		n := 1 << g.pick(14, 22, 27)
 		return line(n, 256, output[float32](n/256), g.floats(n), local(256*4))
 	}},
 	{"scan", Core, func(g generator) Launch {
-		n := 1 << g.pick(14, 21)
+		n := 1 << g.pick(14, 21, 27)
 		return line(n/2, 128, output[uint32](n), random[uint32](g, n, 0, 100), local(256*4))
 	}},
 	{"radix_sort", Core, func(g generator) Launch {
-		n := 1 << g.pick(11, 18)
+		n := 1 << g.pick(11, 18, 25)
 		return line(n, 128, output[uint32](n), g.words(n))
 	}},
 	{"convolve", Core, func(g generator) Launch {
-		n := g.pick(64, 1024)
+		n := g.pick(64, 1024, 8192)
 		return square(n, 16, output[float32](n*n), g.floats(n*n), g.floats(25), integer(n), integer(n))
 	}},
 	{"transpose", Core, func(g generator) Launch {
-		n := g.pick(192, 2048)
+		n := g.pick(192, 2048, 12288)
 		return square(n, 16, output[float32](n*n), g.floats(n*n), integer(n))
 	}},
 	{"histogram", Core, func(g generator) Launch {
-		n := 1 << g.pick(17, 23)
+		n := 1 << g.pick(17, 23, 29)
 		return line(n/64, 256, buffer(make([]uint32, 256)), g.bytes(n), integer(n))
 	}},
 	{"nbody", Core, func(g generator) Launch {
-		n := g.pick(256, 4096)
+		n := g.pick(256, 4096, 65536)
 		return line(n, 64, output[float32](4*n), g.floats(4*n), integer(n))
 	}},
 	{"mandelbrot", Core, func(g generator) Launch {
-		n := g.pick(48, 768)
+		n := g.pick(48, 768, 6144)
 		return square(n, 16, output[int32](n*n), integer(n), value(3/float32(n)), integer(200))
 	}},
 	{"black_scholes", Core, func(g generator) Launch {
-		n := 1 << g.pick(14, 20)
+		n := 1 << g.pick(14, 20, 26)
 		spot, strike, years := random[float32](g, n, 5, 30), random[float32](g, n, 1, 100), random[float32](g, n, 0.25, 10)
 		return line(n, 128, output[float32](2*n), spot, strike, years, value[float32](0.02), value[float32](0.3))
 	}},
 	{"spmv", Core, func(g generator) Launch {
-		rows := 1 << g.pick(12, 18)
+		rows := 1 << g.pick(12, 18, 22)
 		starts := make([]int32, rows+1)
 		for row := range rows {
 			starts[row+1] = starts[row] + 4 + g.Int32N(24)
@@ -58,11 +58,11 @@ var All = []Workload{
 		return line(rows, 128, output[float32](rows), buffer(starts), columns, g.floats(entries), g.floats(rows))
 	}},
 	{"block_hash", Core, func(g generator) Launch {
-		n := 1 << g.pick(9, 17)
+		n := 1 << g.pick(9, 17, 23)
 		return line(n, 64, output[uint32](n), g.words(16*n))
 	}},
 	{"staged_copy", Core, func(g generator) Launch {
-		n := 1 << g.pick(16, 22)
+		n := 1 << g.pick(16, 22, 24)
 		return line(n, 4, output[uint8](4*n), g.bytes(4*n), local(4096))
 	}},
 	{"many_launches", Core, func(g generator) Launch {
@@ -143,6 +143,6 @@ var All = []Workload{
 }
 
 func matmul(g generator) Launch {
-	n := g.pick(64, 384)
+	n := g.pick(64, 384, 2048)
 	return square(n, 16, output[float32](n*n), g.floats(n*n), g.floats(n*n), integer(n))
 }

@@ -7,9 +7,11 @@ import (
 	"math/rand/v2"
 	"slices"
 	"unsafe"
+
+	"clinic/internal/engine"
 )
 
-//go:embed kernels
+//go:embed kernels micro pairs
 var kernels embed.FS
 
 // A Workload is the kernel of that name, and a way to launch it.
@@ -31,10 +33,11 @@ const (
 // A Size selects how much work a launch does.
 type Size string
 
-// The sizes. Small suits interpreters.
+// The sizes. Small suits interpreters, and Huge, which only the core set has, suits GPUs.
 const (
 	Small Size = "small"
 	Full  Size = "full"
+	Huge  Size = "huge"
 )
 
 // A Launch is a grid and arguments, the first of which is the buffer that holds the result.
@@ -72,8 +75,10 @@ func Named(name string) (Workload, bool) {
 }
 
 // Source returns the program.
-func (w Workload) Source() string {
-	text, err := kernels.ReadFile("kernels/" + w.Name + ".cl")
+func (w Workload) Source() string { return read("kernels/" + w.Name) }
+
+func read(name string) string {
+	text, err := kernels.ReadFile(name + ".cl")
 	if err != nil {
 		panic(err)
 	}
@@ -81,8 +86,15 @@ func (w Workload) Source() string {
 }
 
 // Launch returns the launch, whose inputs are the same every time.
-func (w Workload) Launch(size Size) Launch {
-	return w.launch(generator{rand.New(rand.NewPCG(1, 1)), size})
+func (w Workload) Launch(size Size) Launch { return w.launch(newGenerator(size)) }
+
+// Grid returns the launch's index space.
+func (l *Launch) Grid() engine.Grid {
+	grid := engine.Grid{Dimensions: len(l.Global), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
+	for d := range l.Global {
+		grid.Global[d], grid.Local[d] = uint64(l.Global[d]), uint64(l.Local[d])
+	}
+	return grid
 }
 
 type generator struct {
@@ -90,15 +102,15 @@ type generator struct {
 	size Size
 }
 
-func (g generator) pick(small, full int) int {
-	if g.size == Small {
-		return small
-	}
-	return full
+func newGenerator(size Size) generator { return generator{rand.New(rand.NewPCG(1, 1)), size} }
+
+// pick takes a number for each size. The last one serves for larger sizes too.
+func (g generator) pick(choices ...int) int {
+	return choices[min(slices.Index([]Size{Small, Full, Huge}, g.size), len(choices)-1)]
 }
 
 type number interface {
-	uint8 | int32 | uint32 | float32 | float64
+	uint8 | int32 | uint32 | uint64 | float32 | float64
 }
 
 // uniform returns n numbers from low up to high, rounded down if T is an integer type.

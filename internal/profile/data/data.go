@@ -99,6 +99,7 @@ const (
 	L2          Resource = "L2 bandwidth"
 	Memory      Resource = "memory bandwidth"
 	Atomics     Resource = "atomic operations"
+	BarrierUnit Resource = "barriers"
 	Dispatch    Resource = "starting groups"
 	Latency     Resource = "latency"
 	Launch      Resource = "launch overhead"
@@ -115,7 +116,7 @@ const (
 	Contention    Problem = "atomic-contention"
 	PrivateMemory Problem = "private-memory"
 	LowOccupancy  Problem = "low-occupancy"
-	IdleLanes     Problem = "idle-lanes"
+	SmallGroups   Problem = "small-groups"
 	Hot           Problem = "hot"
 )
 

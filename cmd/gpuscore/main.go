@@ -1,0 +1,54 @@
+// Command gpuscore compares the model's times with those that gputime has measured.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"clinic/internal/bench/workload"
+	"clinic/internal/device"
+	"clinic/internal/model/validation"
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "gpuscore:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) < 2 {
+		return errors.New("usage: gpuscore PRESET TIMES.json [TIMES.json]")
+	}
+	d, err := device.Load(args[0])
+	if err != nil {
+		return err
+	}
+	fmt.Println("| Case | Measured, µs | Model, µs | Error | Bottleneck |\n|---|--:|--:|--:|---|")
+	var score validation.Score
+	for _, path := range args[1:] {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		var times workload.Times
+		if err := json.Unmarshal(text, &times); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if err := score.Add(os.Stdout, times, &d); err != nil {
+			return err
+		}
+	}
+	if len(score.Errors) == 0 {
+		return errors.New("the files have no time of any case")
+	}
+	fmt.Printf("\n%d cases: the median error is %.1f%%, and the worst %.0f%%.\n", len(score.Errors), 100*score.Median(), 100*slices.Max(score.Errors))
+	if score.Pairs > 0 {
+		fmt.Printf("The model picks the faster variant in %d of %d pairs.\n", score.Picks, score.Pairs)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package model
+
+import (
+	"math"
+	"math/big"
+
+	"clinic/internal/engine"
+)
+
+// An Effort says how much work the model may spend on a launch. Work is counted, not timed, so that results
+// repeat; a unit of it takes about a nanosecond.
+type Effort struct {
+	// The sample grows until Least is spent and its counters are steady, or until Most is spent.
+	Least, Most float64
+	// Group is what one group may take. If it takes more it may be waiting for ever, and is cut short.
+	Group float64
+}
+
+// The efforts.
+var (
+	Sampled = Effort{Least: 1e8, Most: 2e9, Group: 1e10}
+	Exact   = Effort{Least: math.Inf(1), Most: math.Inf(1), Group: math.Inf(1)}
+)
+
+const (
+	leastSample = 32
+	// steadyError is the standard error, relative to its mean, at which a counter is steady.
+	steadyError = 0.012
+)
+
+// watched are the metrics that must be steady.
+var watched = [...]metric{runs, activeLanes, divergences, transactions, excessPasses, atomicConflicts, missed + metric(l1)}
+
+// A sampler chooses the groups that stand for a launch.
+type sampler struct {
+	Effort
+	work, groupStart float64
+	sampled          uint64
+	cutShort         bool
+
+	// The sums over the sample so far of each watched metric, and of its squares by group.
+	sums, squares [len(watched)]float64
+}
+
+// sample runs groups, and scales what they count up to the launch. The first and the last group often differ from
+// the others, and show how far the launch reaches in its buffers, so they always run and stand for themselves alone.
+func (r *run) sample() {
+	first, count, stride := uint64(0), r.groups, uint64(1)
+	ends, endClock := make([]tally, len(r.tallies)), groupTotals{}
+	if !r.code.Cooperates && r.groups > 2 {
+		r.runGroup(0)
+		r.runGroup(r.groups - 1)
+		ends, r.tallies = r.tallies, ends
+		endClock, r.clock.groupTotals = r.clock.groupTotals, endClock
+		first, count, stride = 1, r.groups-2, spreadingStride(r.groups-2)
+	}
+	n := uint64(0)
+	for at := stride / 2 % count; n < count && !r.enough(n, count) && !r.interrupted(); at = (at + stride) % count {
+		r.runGroup(first + at)
+		r.watch()
+		n++
+	}
+	scale := over(float64(count), float64(n))
+	for step := range r.tallies {
+		for m, value := range r.tallies[step] {
+			r.tallies[step][m] = value*scale + ends[step][m]
+		}
+	}
+	r.clock.cycles = r.clock.cycles*scale + endClock.cycles
+	r.clock.misses = r.clock.misses*scale + endClock.misses
+}
+
+// spreadingStride returns a step that visits each of n places once, and spreads any run of visits evenly, as
+// multiples of the golden ratio do.
+func spreadingStride(n uint64) uint64 {
+	stride := uint64(float64(n) / math.Phi)
+	for new(big.Int).GCD(nil, nil, new(big.Int).SetUint64(stride), new(big.Int).SetUint64(n)).Uint64() != 1 {
+		stride++
+	}
+	return stride
+}
+
+// watch takes note of the group that has just run.
+func (r *run) watch() {
+	for i, m := range watched {
+		sum := 0.0
+		for step := range r.tallies {
+			sum += r.tallies[step][m]
+		}
+		r.squares[i] += (sum - r.sums[i]) * (sum - r.sums[i])
+		r.sums[i] = sum
+	}
+}
+
+// enough reports whether n groups of count will do.
+func (s *sampler) enough(n, count uint64) bool {
+	if n > 0 && s.work >= s.Most {
+		return true
+	}
+	if n < leastSample || s.work < s.Least {
+		return false
+	}
+	for i, sum := range s.sums {
+		mean := sum / float64(n)
+		variance := s.squares[i]/float64(n) - mean*mean
+		if variance*(1/float64(n)-1/float64(count)) > steadyError*steadyError*mean*mean {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *run) runGroup(group uint64) {
+	r.group, r.groupStart = group, r.work
+	r.sampled++
+	r.startGroup()
+	if !r.runner.Run(group, group+1) {
+		r.cutShort, *r.Stop = true, engine.Stop{}
+	}
+	r.endGroup()
+}
+
+// spend counts work, and stops a group that has had its share.
+func (r *run) spend(work float64) {
+	if r.work += work; r.work-r.groupStart > r.Group || r.interrupted() {
+		r.Stop.Request()
+	}
+}
