@@ -1,6 +1,11 @@
 package capture
 
-import "clinic/internal/finding"
+import (
+	"path/filepath"
+	"slices"
+
+	"clinic/internal/finding"
+)
 
 // A callNumber counts the calls of a snapshot from 1. Zero stands for an unknown one.
 type callNumber uint32
@@ -36,8 +41,9 @@ func (s *Snapshot) call(number callNumber) finding.HostCall {
 
 func (s *Snapshot) resolveCalls() {
 	for _, c := range s.Calls {
-		if c.live != nil {
-			c.Name, c.Frames = c.live.Function(), c.live.Stack()
+		c.Name, c.Frames = c.live.Function(), slices.Clone(c.live.Stack())
+		for i := range c.Frames {
+			_, c.Frames[i].Module = filepath.Split(c.Frames[i].Module) // its directory means nothing elsewhere
 		}
 	}
 }

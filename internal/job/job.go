@@ -12,7 +12,7 @@ type Job struct {
 	*kernel.Launch
 	Kernel  *kernel.Kernel
 	Program *Program
-	Call    finding.HostCall // that enqueued it; nil for a launch from a file
+	Call    finding.HostCall // that enqueued it; nil if a launch file does not say
 }
 
 // A Program is what a kernel was made from. The jobs of one build share it.

@@ -87,8 +87,8 @@ func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
 	}
 	p := f.latest
 	line := p.physicalLine(frame.File, frame.Line)
-	if frame.File != finding.ProgramFile && f.readNamedFile(frame) {
-		if line > 0 {
+	if named := *frame; frame.File != finding.ProgramFile && f.readNamedFile(&named) && !p.contradicts(line, named.Source) {
+		if *frame = named; line > 0 {
 			frame.Column += columnShift(p.line(line), frame.Source)
 		}
 		return

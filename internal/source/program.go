@@ -24,12 +24,16 @@ type section struct {
 	file     string
 	presumed int // the number that the compiler gives its first line
 	physical int // the number that the line has in the text
+	copied   bool
 }
+
+// CopyMark ends a #line directive if what follows is a copy of the file that it names, which may have changed since.
+const CopyMark = " // copied"
 
 var lineDirective = regexp.MustCompile(`^(?:\x{feff})?\s*#\s*(?:line\s+)?(\d+)\s*("(?:[^"\\]|\\.)*")?`)
 
 func newProgram(text string) *program {
-	p := &program{lines: splitLines(text), sections: []section{{finding.ProgramFile, 1, 1}}}
+	p := &program{lines: splitLines(text), sections: []section{{file: finding.ProgramFile, presumed: 1, physical: 1}}}
 	p.squeezed, p.offsets = squeeze(text, true)
 	for number := 1; number <= p.count(); number++ {
 		match := lineDirective.FindStringSubmatch(p.text[p.starts[number-1]:p.end(number)])
@@ -41,6 +45,7 @@ func newProgram(text string) *program {
 		if file, err := strconv.Unquote(match[2]); err == nil {
 			next.file = file
 		}
+		next.copied = strings.HasSuffix(p.line(number), CopyMark)
 		p.sections = append(p.sections, next)
 	}
 	return p
@@ -59,6 +64,16 @@ func (p *program) physicalLine(file string, line int) int {
 		end = s.physical - 1
 	}
 	return 0
+}
+
+// contradicts reports whether a line of the text is a copy of a file's that now reads otherwise.
+func (p *program) contradicts(line int, inFile string) bool {
+	for _, s := range slices.Backward(p.sections) {
+		if s.physical <= line {
+			return s.copied && !strings.Contains(inFile, strings.TrimSpace(p.line(line)))
+		}
+	}
+	return false
 }
 
 // squeezedIndex returns the index in squeezed of the first byte at or after an offset in the text.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"clinic/internal/source"
 )
 
 // maxFlatSize is where Flatten stops expanding, as headers that include each other can multiply without end.
@@ -25,9 +27,9 @@ var (
 // Flatten returns a source with the files that it includes in place of their #include lines, and with #line directives
 // that keep every position. Conditions stay as they are, for whichever compiler gets the text. So does an
 // #include that a macro names.
-func Flatten(source, options string) string {
-	if !strings.Contains(source, "include") {
-		return source
+func Flatten(text, options string) string {
+	if !strings.Contains(text, "include") {
+		return text
 	}
 	var f flattener
 	words, _ := splitWords(options) // the build has accepted them
@@ -40,7 +42,7 @@ func Flatten(source, options string) string {
 		}
 	}
 	f.search(".")
-	f.expand(SourceName, clean(source))
+	f.expand(SourceName, clean(text))
 	return f.String()
 }
 
@@ -66,6 +68,10 @@ func (f *flattener) search(directory string) {
 func (f *flattener) expand(path, text string) {
 	f.open = append(f.open, path)
 	name, number, inComment := strconv.Quote(path), 0, false
+	mark := ""
+	if path != SourceName {
+		mark = source.CopyMark
+	}
 	for line := range strings.Lines(text) {
 		number++
 		include, rename := includeLine.FindStringSubmatch(line), renameLine.FindStringSubmatch(line)
@@ -77,7 +83,7 @@ func (f *flattener) expand(path, text string) {
 				name = rename[2]
 			}
 		case include != nil && f.include(path, include[1], include[2]):
-			fmt.Fprintf(f, "#line %d %s\n", number, name)
+			fmt.Fprintf(f, "#line %d %s%s\n", number, name, mark)
 			line = include[3] + "\n"
 		}
 		f.WriteString(line)
@@ -121,7 +127,7 @@ func (f *flattener) header(path, text string) {
 		sum := sha256.Sum256([]byte(text))
 		fmt.Fprintf(f, "#ifndef INCLUDED_%X\n#define INCLUDED_%[1]X\n", sum[:6])
 	}
-	fmt.Fprintf(f, "#line 1 %q // included\n", path)
+	fmt.Fprintf(f, "#line 1 %q%s\n", path, source.CopyMark)
 	f.expand(path, onceLine.ReplaceAllString(text, "")+"\n")
 	if once {
 		f.WriteString("#endif\n")
