@@ -76,7 +76,7 @@ func (l *Log) followCopies(e event) {
 			e.args = slices.Clone(e.args)
 			g.copies = append(g.copies, asyncCopy{event: e})
 		}
-		l.joinCopy(&g.copies[*made-1], e)
+		l.joinCopy(&g.copies[*made-1], &e)
 	case builtins.WaitTopic:
 		for i := *made - 1; i >= g.settled; i-- {
 			g.copies[i].awaited = g.copies[i].awaited || g.copies[i].args[returnedEvent] == e.args[0]
@@ -92,20 +92,23 @@ func (l *Log) followCopies(e event) {
 	}
 }
 
-func (l *Log) joinCopy(c *asyncCopy, e event) {
+func (l *Log) joinCopy(c *asyncCopy, e *event) {
 	if c.callers++; c.faulty {
 		return
 	}
-	fault := &asyncFault{hint: "the whole group makes one copy: give every work-item the same arguments", other: &event{pos: e.pos, item: e.item}}
+	report := func(message, detail string) {
+		l.reportCopy(c, &asyncFault{
+			message: message, detail: detail, other: &event{pos: e.pos, item: e.item},
+			hint: "the whole group makes one copy: give every work-item the same arguments",
+		})
+	}
 	if comparePlaces(c.pos, e.pos) != 0 {
-		fault.message, fault.detail = "work-items of one group make different asynchronous copies", "some skipped this one"
-		l.reportCopy(c, fault)
+		report("work-items of one group make different asynchronous copies", "some skipped this one")
 		return
 	}
 	for i, name := range copyArguments {
 		if c.args[i] != e.args[i] {
-			fault.message, fault.detail = "work-items of one group give an asynchronous copy different arguments", "they differ in the "+name
-			l.reportCopy(c, fault)
+			report("work-items of one group give an asynchronous copy different arguments", "they differ in the "+name)
 			return
 		}
 	}
