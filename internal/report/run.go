@@ -15,6 +15,7 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
+	"clinic/internal/profile/data"
 )
 
 // A Run is the launcher's side of reporting: it gathers what all the processes have found.
@@ -75,7 +76,12 @@ func (r *Run) Conclude(status int) int {
 	for _, pid := range r.Survivors() {
 		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
 	}
-	return r.conclude(r.outcome(), status)
+	outcome := r.outcome()
+	var err error
+	if r.profile, err = data.Read(r.Dir); err != nil && len(outcome.Failures) == 0 {
+		outcome.Failures = append(outcome.Failures, err.Error())
+	}
+	return r.conclude(outcome, status)
 }
 
 // Checkpoint brings the reports up to date, for the case that the launcher itself is killed.

@@ -60,9 +60,11 @@ func runNamed(t *testing.T, text string) Run {
 	}
 }
 
+const hostileText = "\"'></pre></title></svg><script>alert(1)</script><img src=x onerror=y>\x1b\u202e\xe9"
+
 func TestUsersTextStaysText(t *testing.T) {
 	tags := regexp.MustCompile(`<[^>]*>`)
-	hostile := render(t, runNamed(t, "\"'></pre></title></svg><script>alert(1)</script><img src=x onerror=y>\x1b\u202e\xe9"))
+	hostile := render(t, runNamed(t, hostileText))
 	harmless := render(t, runNamed(t, "plain"))
 	if got, want := tags.FindAllString(hostile, -1), tags.FindAllString(harmless, -1); strings.Join(got, "") != strings.Join(want, "") {
 		t.Errorf("text has changed the markup:\n%s", hostile)
