@@ -67,3 +67,13 @@ func (l *Log) Stuck() (lowest engine.Item, found bool) {
 	}
 	return lowest, found
 }
+
+// HasHeard reports whether the log has an event of a bug.
+func (l *Log) HasHeard(bug Bug) bool {
+	for _, t := range l.tallies {
+		if t.bug() == bug {
+			return true
+		}
+	}
+	return false
+}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"clinic/internal/check"
+	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/engine/interp"
 	"clinic/internal/finding"
@@ -40,15 +41,16 @@ const pageSize = 512
 func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer recoverAs(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
-	g.forget()
-	if g.Stepper, err = interp.NewStepper(p.steppable(), p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
+	g.Discard()
+	if g.Stepper, err = interp.NewStepper(prove.Unproved(p.build.marked()), p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
 		return nil, err
 	}
 	p.group = g
 	return g, nil
 }
 
-func (g *Group) forget() {
+// Discard forgets what the group has printed and found, but leaves what it has written.
+func (g *Group) Discard() {
 	g.listener = listener{Log: check.Log{Scene: &g.replay.run.scene}, run: g.replay.run}
 	g.undo.discard()
 	clear(g.saved)
@@ -57,7 +59,7 @@ func (g *Group) forget() {
 // Commit makes what the group has written, printed and found a part of the launch.
 func (g *Group) Commit() {
 	g.listener.finish()
-	g.forget()
+	g.Discard()
 }
 
 // Undo takes back all that the group has done, and returns false if only a restart can.
@@ -66,7 +68,7 @@ func (g *Group) Undo() bool {
 		return false
 	}
 	g.undo.restore()
-	g.forget()
+	g.Discard()
 	return true
 }
 

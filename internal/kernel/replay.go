@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"clinic/internal/check"
-	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
@@ -94,14 +93,17 @@ func (p *Replay) writtenOf(view *memory.View) []byte {
 	return view.Allocation.Shadow()[view.Offset:][:view.Size]
 }
 
-// Code returns the kernel with its marks. It is the same for all launches that have the same checks.
-func (p *Replay) Code() *ir.Function { return p.build.marked() }
+// Marked returns the kernel before the checks, with the marks that Settings.Debug gives it. It must not be changed.
+func (k *Kernel) Marked() *ir.Function { return k.source().f }
 
-// ObjectCount returns how many objects the launch has so far. The first are those of its Code.
+// ObjectCount returns how many objects the launch has so far.
 func (p *Replay) ObjectCount() uint32 { return uint32(len(p.build.f.Objects) + len(p.run.table.found)) }
 
 // Object describes one of them. Shadows of found buffers look like buffers without a view.
 func (p *Replay) Object(index uint32) check.Subject { return p.run.table.subject(index) }
+
+// FollowsPointers reports whether the kernel may reach buffers that are no arguments.
+func (p *Replay) FollowsPointers() bool { return p.build.finds }
 
 // Find binds the buffer that holds an address, and returns 0 if there is none or the kernel cannot reach one that way.
 func (p *Replay) Find(address uint64) uint32 {
@@ -135,7 +137,7 @@ const ProbeTopic = "probe"
 type Probe struct {
 	// Key tells the probes of a kernel apart.
 	Key string
-	// Insert adds the notices to a copy of the Code.
+	// Insert adds the notices to a copy of the checked kernel, which has its marks.
 	Insert func(*ir.Function)
 }
 
@@ -196,6 +198,9 @@ func (p *Replay) Verdicts() []check.Verdict {
 	return check.Verdicts(&p.run.scene, &p.run.log, &p.group.listener.Log)
 }
 
+// HasHeard reports whether the groups that have finished have had an event of a bug.
+func (p *Replay) HasHeard(bug check.Bug) bool { return p.run.log.HasHeard(bug) }
+
 // Stuck returns the lowest work-item that was in the midst of its group when a sprint was stopped.
 func (p *Replay) Stuck() (item engine.Item, found bool) { return p.run.log.Stuck() }
 
@@ -208,6 +213,3 @@ func (p *Replay) Finish(finished uint64) Result {
 	}
 	return p.run.result(p.kernel, finished)
 }
-
-// steppable returns the code that a Group runs.
-func (p *Replay) steppable() *ir.Function { return prove.Unproved(p.Code()) }

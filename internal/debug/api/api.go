@@ -4,7 +4,7 @@ package api
 
 // A Service debugs the kernels of one process. Launches wait until the first Resume.
 //
-// Configure, Breakpoints and Interrupt may be called at any time, also while a Resume is waiting. The other
+// Configure, Breakpoints, Interrupt and Abandon may be called at any time, also while a Resume is waiting. The other
 // methods need a stopped kernel, and fail with a message for the user otherwise. An error never changes anything.
 type Service interface {
 	// Configure replaces all that makes a kernel stop. Breakpoints and watchpoints keep their hits by ID.
@@ -17,6 +17,8 @@ type Service interface {
 	Resume(Motion) (Stop, error)
 	// Interrupt makes the launch in progress stop, or else the next one.
 	Interrupt() error
+	// Abandon reports what the launch in progress had found at its stops, as the process is about to be killed.
+	Abandon() error
 
 	// Focus chooses the work-item that steps. Within the group nothing runs, and the reason is Focused.
 	// For one of another group, the launch runs or is replayed up to that work-item's start.

@@ -65,6 +65,9 @@ type ItemValue struct {
 	Global, Local ID
 	Value         string
 	Problem       string
+	// When is empty for a present value. If the expression means nothing where the work-item stands,
+	// it is "earlier" or "later": the value is the one that it has when it comes to the line of the request's work-item.
+	When string
 }
 
 // A MemoryRequest asks for Size bytes at an address that a Variable gave, or near one.

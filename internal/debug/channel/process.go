@@ -99,6 +99,12 @@ func (p *Process) Interrupt() error {
 	return err
 }
 
+// Abandon implements api.Service.
+func (p *Process) Abandon() error {
+	_, err := call[struct{}](p, "Abandon", nil)
+	return err
+}
+
 // Focus implements api.Service.
 func (p *Process) Focus(item api.ID) (api.Stop, error) { return call[api.Stop](p, "Focus", item) }
 

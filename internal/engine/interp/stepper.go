@@ -99,10 +99,16 @@ func (s *Stepper) Clock() uint64 { return s.clock }
 // Pause makes Run return as soon as the work-item that the observer is hearing of has finished its instruction.
 func (s *Stepper) Pause() { s.paused = true }
 
-// Run goes on up to a time or a pause, and returns false if the group ends first. It may overshoot a time at which
-// it has not paused before. Work-items run in the order of any other run, unless one is favoured: that runs alone while it can.
+// Run goes on up to a time or a pause, and returns false if the group or the favoured work-item ends first. It may
+// overshoot a time at which it has not paused before. Work-items run in the order of any other run, unless one is
+// favoured: that runs alone while it can.
 func (s *Stepper) Run(favoured int, until uint64) bool {
 	for s.paused = false; !s.paused && s.clock < until; {
+		if favoured != Everyone {
+			if _, next, _ := s.Where(favoured); next == nil {
+				return false
+			}
+		}
 		if f, at, lanes := s.choose(favoured); f != nil {
 			s.execute(f, at, lanes, until)
 		} else if !s.cross() {

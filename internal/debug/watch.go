@@ -1,0 +1,173 @@
+package debug
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"clinic/internal/debug/api"
+	"clinic/internal/debug/expr"
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// A watchedType is the type of a region.
+type watchedType = *ir.DataType
+
+// Locate implements api.Service.
+func (s *Service) Locate(e api.Expression) (api.Region, error) {
+	return inspect(s, func(l *launch) (api.Region, error) {
+		w, err := l.worldOf(e.Frame)
+		if err != nil {
+			return api.Region{}, err
+		}
+		region, t, err := w.locate(e.Text)
+		if err == nil {
+			s.watched[region] = t
+		}
+		return region, err
+	})
+}
+
+// locate takes a pointer that is itself private for all that lies ahead of it.
+func (w *world) locate(text string) (api.Region, watchedType, error) {
+	v, err := w.query(text)
+	if err != nil {
+		return api.Region{}, nil, err
+	}
+	view, err := v.Show(w, false)
+	if err != nil {
+		return api.Region{}, nil, err
+	}
+	block, offset, size := v.Extent()
+	if (block == nil || block.Space == ir.Private) && view.Indexed > 0 && v.Type.Kind != ir.ArrayData {
+		return w.locate(fmt.Sprintf("%s[0]@%d", operand(text), view.Indexed))
+	}
+	switch {
+	case block == nil:
+		return api.Region{}, nil, errors.New("only memory can be watched, such as out[17]")
+	case block.Space == ir.Private:
+		return api.Region{}, nil, errors.New("only global and local memory can be watched; for a private variable, give a breakpoint a condition")
+	}
+	t := v.Type
+	if size != t.Size {
+		t = expr.Bytes(size)
+	}
+	l := w.launch
+	return api.Region{
+		Expression: text, Type: view.Type, Address: block.Address + offset, Size: size,
+		Local: block.Space == ir.Local, Launch: l.number, Group: engine.Coordinates(w.number, l.grid.Groups()),
+	}, t, nil
+}
+
+// aim gives a trap its region, and reports whether the launch can reach that.
+func (l *launch) aim(t *trap) (bool, error) {
+	if t.watchpoint.Region == nil {
+		return l.aimByExpression(t)
+	}
+	l.service.mutex.Lock()
+	t.region, t.typ = *t.watchpoint.Region, l.service.watched[*t.watchpoint.Region]
+	l.service.mutex.Unlock()
+	t.typ = cmp.Or(t.typ, expr.Bytes(t.region.Size))
+	if t.region.Local {
+		group := linear(t.region.Group, l.grid.Groups())
+		elsewhere := t.confined && t.group != group
+		t.confined, t.group = true, group
+		return t.region.Launch == l.number && !elsewhere, nil
+	}
+	for i := range l.replay.ObjectCount() {
+		if o := l.replay.Object(i); t.overlaps(o.Address, o.Size) {
+			return true, nil
+		}
+	}
+	return l.replay.FollowsPointers(), nil
+}
+
+func (l *launch) aimByExpression(t *trap) (bool, error) {
+	if l.group == nil {
+		if err := l.enter(min(l.next, l.total-1)); err != nil {
+			return false, err
+		}
+		defer l.drop()
+	}
+	region, typ, problem := l.group.world(0, l.program.symbols().statements[0].pos).locate(t.watchpoint.Expression)
+	if t.region, t.typ = region, typ; problem == nil {
+		t.located.Store(true)
+	}
+	return problem == nil, nil
+}
+
+func (t *trap) overlaps(address, size uint64) bool {
+	return size > 0 && address < t.region.Address+t.region.Size && t.region.Address < address+size
+}
+
+// wants reports whether a watchpoint is about that kind of Read, Write or Update.
+func (t *trap) wants(access *ir.Value) bool {
+	return t.watchpoint.Reads && access.Op != ir.Write || t.watchpoint.Writes && writes(access)
+}
+
+func writes(access *ir.Value) bool {
+	return access.Op == ir.Write || access.Op == ir.Update && access.Aux.(ir.Atomicity).Kind != ir.AtomicLoad
+}
+
+// An access is one that a watchpoint covers.
+type access struct {
+	object uint32
+	offset uint64
+	write  bool
+	old    *expr.Block // just the bytes accessed, as they were
+}
+
+// Access implements kernel.Watcher.
+func (g *group) Access(v *ir.Value, item int, object uint32, offset uint64) {
+	if !g.listening.watchpoints || len(g.launch.traps.watchpoints) == 0 {
+		return
+	}
+	var hit []*trap
+	address, size := g.launch.replay.Object(object).Address+offset, v.AccessType().Size()
+	for _, t := range g.launch.traps.watchpoints {
+		if t.overlaps(address, size) && t.wants(v) && t.covers(g.number, item) {
+			hit = append(hit, t)
+		}
+	}
+	if hit != nil {
+		old := window(g.world(item, nil).block(object), offset, size)
+		g.hear(event{item: item, at: cmp.Or(v.Pos, g.items[item].last), traps: hit, access: &access{object, offset, writes(v), old}})
+	}
+}
+
+// window copies a part of a block.
+func window(block *expr.Block, offset, size uint64) *expr.Block {
+	part := &expr.Block{Bytes: slices.Clone(block.Bytes[offset:][:size])}
+	if block.Written != nil {
+		part.Written = slices.Clone(block.Written[offset:][:size])
+	}
+	return part
+}
+
+// describeAccess shows the region, or of an array only the element that was accessed.
+func (g *group) describeAccess(t *trap, e *event) *api.Access {
+	w, a := g.world(e.item, e.at), e.access
+	block := w.block(a.object)
+	typ, start, name := t.typ, t.region.Address-block.Address, t.region.Expression
+	for typ.Kind == ir.ArrayData && typ.Element.Size > 0 {
+		typ = typ.Element
+		start += uint64(max(int64(a.offset-start), 0)) / typ.Size * typ.Size
+		name, _ = block.Path(start, typ)
+	}
+	described := &api.Access{Expression: name, Write: a.write}
+	if start > uint64(len(block.Bytes)) || typ.Size > uint64(len(block.Bytes))-start {
+		return described // it straddles the end of a sub-buffer
+	}
+	before := window(block, start, typ.Size)
+	for i, old := range a.old.Bytes {
+		if at := a.offset + uint64(i) - start; at < typ.Size {
+			if before.Bytes[at] = old; before.Written != nil {
+				before.Written[at] = a.old.Written[i]
+			}
+		}
+	}
+	described.Old, described.New = w.text(expr.Place(before, 0, typ)), w.text(expr.Place(block, start, typ))
+	return described
+}
