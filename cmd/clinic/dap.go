@@ -1,5 +1,21 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
 
-func (in *invocation) dapCommand() *cobra.Command { return &cobra.Command{Use: "dap"} }
+	"github.com/spf13/cobra"
+
+	"clinic/internal/debug/adapter"
+)
+
+func (*invocation) dapCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "dap",
+		Short: "Serve the debugger to an editor, by the Debug Adapter Protocol on standard input and output",
+		Long: `Serve the debugger to an editor, by the Debug Adapter Protocol on standard input and output.
+
+The editor starts this command. Its launch configuration names the program and the flags.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return adapter.Serve(os.Stdin, os.Stdout) },
+	}
+}

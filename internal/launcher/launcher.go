@@ -4,6 +4,7 @@ package launcher
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -39,34 +40,53 @@ func Library() (string, error) {
 func Run(o options.Options, library string, command []string) (int, error) {
 	signals := catchSignals()
 	defer signals.release()
-	run, err := report.NewRun(o, os.Stderr)
+	run, err := newRun(o, library, os.Stderr)
 	if err != nil {
 		return report.StatusFailure, err
 	}
 	defer run.Remove()
-	if err := os.WriteFile(filepath.Join(run.Dir, "clinic.icd"), []byte(library+"\n"), 0o600); err != nil {
-		return report.StatusFailure, err
-	}
 
-	cmd := exec.Command(command[0], command[1:]...)
-	if errors.Is(cmd.Err, exec.ErrDot) {
-		cmd.Err = nil // the user's PATH has the current directory, and a shell would follow it
-	}
+	cmd := newCommand(o, library, run.Dir, command)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = environment(os.Environ(), o, run.Dir)
-	if o.Checks.Has(options.Bounds) {
-		cmd.Env = append(cmd.Env, heapTracking(HeapLibrary(library), run.Dir)...)
-	}
 	status, err := signals.supervise(cmd, run.Checkpoint)
 	if err != nil {
 		return startError(command[0], err)
 	}
 	signals.awaitSurvivors(run.Survivors)
+	return conclude(run, status), nil
+}
+
+// newRun makes a run's directory, which is also where the ICD loader looks for platforms.
+func newRun(o options.Options, library string, stderr io.Writer) (*report.Run, error) {
+	run, err := report.NewRun(o, stderr)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(run.Dir, "clinic.icd"), []byte(library+"\n"), 0o600); err != nil {
+		run.Remove()
+		return nil, err
+	}
+	return run, nil
+}
+
+func newCommand(o options.Options, library, dir string, command []string) *exec.Cmd {
+	cmd := exec.Command(command[0], command[1:]...)
+	if errors.Is(cmd.Err, exec.ErrDot) {
+		cmd.Err = nil // the user's PATH has the current directory, and a shell would follow it
+	}
+	cmd.Env = environment(os.Environ(), o, dir)
+	if o.Checks.Has(options.Bounds) {
+		cmd.Env = append(cmd.Env, heapTracking(HeapLibrary(library), dir)...)
+	}
+	return cmd
+}
+
+func conclude(run *report.Run, status syscall.WaitStatus) int {
 	if status.Signaled() {
 		run.Killed(status.Signal())
-		return run.Conclude(128 + int(status.Signal())), nil
+		return run.Conclude(128 + int(status.Signal()))
 	}
-	return run.Conclude(status.ExitStatus()), nil
+	return run.Conclude(status.ExitStatus())
 }
 
 // environment makes the ICD loader see the run's directory alone, and passes the options on.

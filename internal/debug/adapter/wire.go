@@ -1,0 +1,73 @@
+package adapter
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/google/go-dap"
+)
+
+// A request keeps its arguments as they came, so that a mistake in them fails that request alone.
+type request struct {
+	dap.Request
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// readRequests returns nil when the editor has closed the stream.
+func readRequests(in io.Reader, requests chan<- request) error {
+	for stream := bufio.NewReader(in); ; {
+		r := request{Arguments: json.RawMessage("{}")}
+		content, err := dap.ReadBaseMessage(stream)
+		if err == nil {
+			err = json.Unmarshal(content, &r)
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("standard input does not follow the Debug Adapter Protocol: %w", err)
+		case r.Type == "request":
+			requests <- r
+		}
+	}
+}
+
+// A wire numbers and writes messages, for any goroutine.
+type wire struct {
+	mutex sync.Mutex
+	out   io.Writer
+	seq   int
+}
+
+func (w *wire) send(header *dap.ProtocolMessage, message dap.Message) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.seq++
+	header.Seq = w.seq
+	_ = dap.WriteProtocolMessage(w.out, message) // if the editor has gone, its requests end too
+}
+
+func (w *wire) event(name string, body any) {
+	message := &struct {
+		dap.Event
+		Body any `json:"body,omitempty"`
+	}{dap.Event{Event: name}, body}
+	message.Type = "event"
+	w.send(&message.ProtocolMessage, message)
+}
+
+func (w *wire) respond(r request, body any, err error) {
+	message := &struct {
+		dap.Response
+		Body any `json:"body,omitempty"`
+	}{dap.Response{RequestSeq: r.Seq, Command: r.Command, Success: err == nil}, body}
+	message.Type = "response"
+	if err != nil {
+		message.Message, message.Body = err.Error(), dap.ErrorResponseBody{}
+	}
+	w.send(&message.ProtocolMessage, message)
+}
