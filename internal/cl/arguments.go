@@ -36,7 +36,7 @@ func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]b
 }
 
 const hostMemoryHint = "host memory is no cl_mem: create a buffer from it with clCreateBuffer and pass the address of that, " +
-	"or pass the pointer itself with clSetKernelArgSVMPointer, which for memory from malloc needs a device with system SVM, such as this one"
+	"or pass the pointer itself with clSetKernelArgSVMPointer, which for memory from malloc needs a device with system SVM, such as clinic's default"
 
 func (k *Kernel) bufferArg(param *ir.Param, size uint64, value Address, handles Handles) (*Buffer, *Error) {
 	if handles.Lookup(uintptr(value)) != nil {

@@ -6,6 +6,7 @@ import (
 
 	"clinic/internal/cl/order"
 	"clinic/internal/finding"
+	"clinic/internal/limit"
 	"clinic/internal/memory"
 )
 
@@ -137,11 +138,11 @@ func (b *Buffer) destroy() {
 }
 
 func (c *Context) checkSize(size uint64) error {
-	switch limit := c.platform.Device.MaxAllocation; {
-	case size == 0:
+	if size == 0 {
 		return InvalidBufferSize.Because("the size is 0").Hinting("a kernel argument may be NULL in place of an empty buffer")
-	case size > limit:
-		return InvalidBufferSize.Because("the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %d", size, limit)
+	}
+	if breach := limit.Buffer(&c.platform.Device, size); breach != nil {
+		return refusalFor(breach)
 	}
 	return nil
 }
@@ -244,7 +245,7 @@ func (b *Buffer) NewSubBuffer(at finding.HostCall, flags MemFlags, origin, size 
 		return nil, err
 	}
 	if alignment := b.platform.Device.BaseAlignment; origin%alignment != 0 {
-		return nil, MisalignedSubBufferOffset.Because("the origin %d is not a multiple of %d bytes", origin, alignment).
+		return nil, b.platform.beyond(MisalignedSubBufferOffset, count(alignment, "byte"), "the origin %d is not a multiple of", origin).
 			Hinting("CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits")
 	}
 	return b.newPart(at, &Buffer{Flags: flags, Size: size}, origin), nil

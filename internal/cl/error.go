@@ -13,6 +13,7 @@ type Error struct {
 	Rule string
 
 	finding finding.Finding
+	source  string // of the program, if the finding has a place in it
 	quiet   bool
 }
 

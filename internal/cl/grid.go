@@ -1,11 +1,10 @@
 package cl
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"clinic/internal/engine"
+	"clinic/internal/limit"
 )
 
 // MaxDimensions is the number of dimensions that a launch may have.
@@ -57,21 +56,15 @@ const maxItems = 1 << 62
 func volume(box [3]uint64) uint64 { return mulAdd(mulAdd(box[0], box[1], 0), box[2], 0) }
 
 func (k *Kernel) checkGroup(g *engine.Grid) *Error {
-	device := &k.platform.Device
 	local := func() string { return tuple(g.Local[:g.Dimensions]) }
-	switch size := volume(g.Local); {
-	case size == 0:
+	if volume(g.Local) == 0 {
 		return InvalidWorkGroupSize.Because("the local size is %s, and no size may be 0", local()).
 			Hinting("pass NULL to let the device choose")
-	case size > device.MaxGroupSize:
-		return InvalidWorkGroupSize.Because("the local size %s has more work-items than CL_KERNEL_WORK_GROUP_SIZE, which is %d",
-			local(), device.MaxGroupSize)
+	}
+	if breach := limit.Group(&k.platform.Device, k.Code, g); breach != nil {
+		return refusalFor(breach)
 	}
 	for d, size := range g.Local {
-		if size > device.MaxGroupShape[d] {
-			return InvalidWorkItemSize.Because("the local size %s exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES, %s, in dimension %d",
-				local(), tuple(device.MaxGroupShape[:]), d)
-		}
 		if g.Global[d]%size != 0 && !k.allowsPartialGroups() {
 			return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), tuple(g.Global[:g.Dimensions])).
 				Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
@@ -96,7 +89,7 @@ const preferredGroupSize = 256
 // chooseGroup picks a local size that divides the global one, with whole wavefronts in a row if it can.
 func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
 	device := &k.platform.Device
-	room := min(preferredGroupSize, device.MaxGroupSize)
+	room := min(preferredGroupSize, k.MaxGroupSize())
 	for d := range local {
 		limit := min(room, device.MaxGroupShape[d])
 		if d == 0 {
@@ -117,7 +110,7 @@ func (k *Kernel) GroupWithSubGroups(n uint64) [3]uint64 {
 	if local[0] == 0 {
 		local = [3]uint64{mulAdd(n, uint64(device.WavefrontSize), 0), 1, 1}
 	}
-	if size := volume(local); n == 0 || size > device.MaxGroupSize || device.SubGroups(size) != n {
+	if size := volume(local); n == 0 || size > k.MaxGroupSize() || device.SubGroups(size) != n {
 		return [3]uint64{}
 	}
 	return local
@@ -132,11 +125,7 @@ func largestDivisor(n, limit, step uint64) uint64 {
 	return divisor
 }
 
-// tuple spells sizes as "(64, 4)".
-func tuple(sizes []uint64) string {
-	parts := make([]string, len(sizes))
-	for i, size := range sizes {
-		parts[i] = fmt.Sprint(size)
-	}
-	return "(" + strings.Join(parts, ", ") + ")"
-}
+// MaxGroupSize returns the most work-items that a group of the kernel may have.
+func (k *Kernel) MaxGroupSize() uint64 { return limit.MaxGroupSize(&k.platform.Device, k.Code) }
+
+var tuple = limit.Tuple

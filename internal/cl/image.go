@@ -3,7 +3,9 @@ package cl
 import (
 	"cmp"
 	"errors"
+	"strings"
 
+	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/image"
 )
@@ -28,8 +30,11 @@ type ImageShape struct {
 
 // NewImage creates an image.
 func (c *Context) NewImage(at finding.HostCall, flags MemFlags, format image.Format, shape ImageShape, host Address) (*Buffer, error) {
-	if err := cmp.Or(flags.Validate(), shape.checkKind(), checkFormat(format, shape.Kind), flags.checkHostPointer(host)); err != nil {
+	if err := cmp.Or(c.RequireImages(), flags.Validate(), shape.checkKind(), checkFormat(format, shape.Kind), flags.checkHostPointer(host)); err != nil {
 		return nil, err
+	}
+	if format.Order == image.Depth && !c.platform.Device.Has(device.DepthImages) {
+		return nil, c.platform.Lacks(ImageFormatNotSupported, device.DepthImages)
 	}
 	size, err := c.imageSize(shape)
 	if err != nil {
@@ -47,10 +52,15 @@ func (c *Context) NewImage(at finding.HostCall, flags MemFlags, format image.For
 		own, _ = ImageShape{Kind: shape.Kind}.layOut(format, size, false) // without gaps, which cannot fail
 	}
 	if limit := c.platform.Device.MaxAllocation; own.bytes() > limit {
-		return nil, InvalidImageSize.Because("the image needs %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %d", own.bytes(), limit)
+		return nil, c.platform.beyond(InvalidImageSize, limit, "the image needs %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is", own.bytes())
 	}
 	b := &Buffer{Context: c, Flags: flags, Size: own.bytes(), Image: own}
 	return b, b.create(at, host, given.whole(), own.whole())
+}
+
+// RequireImages refuses images and samplers on a device that has none.
+func (c *Context) RequireImages() error {
+	return c.platform.Require(device.Images, InvalidOperation, "CL_DEVICE_IMAGE_SUPPORT")
 }
 
 func (s ImageShape) checkKind() error {
@@ -78,24 +88,25 @@ func checkFormat(format image.Format, kind image.Kind) error {
 
 // imageSize returns the size along each coordinate.
 func (c *Context) imageSize(s ImageShape) ([3]uint64, error) {
-	device := &c.platform.Device
+	d := &c.platform.Device
 	given, names := [3]uint64{s.Width, s.Height, s.Depth}, [3]string{"width", "height", "depth"}
-	limit := device.MaxImage2D
-	switch s.Kind {
-	case image.Image3D:
-		limit = device.MaxImage3D
-	case image.Image1DBuffer:
-		limit = device.MaxImageBuffer
-	}
 	size := [3]uint64{1, 1, 1}
 	for i := range size {
-		if i == s.Kind.Dimensions() && s.Kind.IsArray() {
-			given[i], names[i], limit = s.Layers, "array size", device.MaxImageLayers
-		} else if i >= s.Kind.Dimensions() {
-			break
+		limit, query := d.MaxImage2D, "CL_DEVICE_IMAGE2D_MAX_"+strings.ToUpper(names[i])
+		switch {
+		case i == s.Kind.Dimensions() && s.Kind.IsArray():
+			given[i], names[i], limit, query = s.Layers, "array size", d.MaxImageLayers, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE"
+		case i >= s.Kind.Dimensions():
+			return size, nil
+		case s.Kind == image.Image3D:
+			limit, query = d.MaxImage3D[i], "CL_DEVICE_IMAGE3D_MAX_"+strings.ToUpper(names[i])
+		case s.Kind == image.Image1DBuffer:
+			limit, query = d.MaxImageBuffer, "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE"
 		}
-		if size[i] = given[i]; size[i] == 0 || size[i] > limit {
-			return size, InvalidImageSize.Because("the %s is %d, but must be from 1 to %d", names[i], size[i], limit)
+		if size[i] = given[i]; size[i] == 0 {
+			return size, InvalidImageSize.Because("the %s is 0, but must be from 1 to %d", names[i], limit)
+		} else if size[i] > limit {
+			return size, c.platform.beyond(InvalidImageSize, limit, "the %s is %d, but %s is", names[i], size[i], query)
 		}
 	}
 	return size, nil
@@ -151,7 +162,13 @@ func (b *Buffer) newImage(at finding.HostCall, c *Context, flags MemFlags, i *Im
 	if err := cmp.Or(c.owns(b, b.Context), err); err != nil {
 		return nil, err
 	}
-	switch old := b.Image; {
+	d := &c.platform.Device
+	switch old, alignment := b.Image, uint64(d.ImagePitchAlignment); {
+	case i.Kind == image.Image2D && !d.Has(device.ImagesInBuffers):
+		return nil, c.platform.Lacks(InvalidImageDescriptor, device.ImagesInBuffers)
+	case old == nil && i.Kind == image.Image2D && i.Pitch[0]/i.Format.Size()%alignment != 0:
+		return nil, c.platform.beyond(InvalidImageFormatDescriptor, alignment,
+			"the row pitch of %s is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT, which is", count(i.Pitch[0]/i.Format.Size(), "pixel"))
 	case old == nil && i.bytes() > b.Size:
 		return nil, InvalidImageSize.Because("the image needs %d bytes, but its buffer has %d", i.bytes(), b.Size).seeing(creation(b))
 	case old == nil:

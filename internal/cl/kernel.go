@@ -1,10 +1,10 @@
 package cl
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/kernel"
@@ -88,6 +88,9 @@ func (p *Program) NewKernel(at finding.HostCall, name string) (*Kernel, error) {
 
 func (p *Program) newKernel(at finding.HostCall, code *kernel.Kernel, args []argument) *Kernel {
 	k := &Kernel{Program: p, Code: code, executable: p.executable, args: args, checked: p.platform.Options.ChecksKernel(code.Name)}
+	if !p.platform.Device.Has(device.SystemSVM) {
+		k.reach = reachNothing
+	}
 	p.executable.users++
 	p.kernels++
 	adopt(p)
@@ -155,7 +158,7 @@ func (k *Kernel) LocalMemory() uint64 {
 	return total
 }
 
-// checkArgs refuses to launch with arguments that are missing or too large.
+// checkArgs refuses to launch with arguments that are missing or unusable.
 func (k *Kernel) checkArgs() *Error {
 	for i := range k.args {
 		switch arg := &k.args[i]; {
@@ -167,15 +170,5 @@ func (k *Kernel) checkArgs() *Error {
 			return InvalidOperation.Because("%s points to the host's own memory, but CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false", describe(k.Code.Params[i]))
 		}
 	}
-	need, limit := k.LocalMemory(), k.platform.Device.LocalMemory
-	if need <= limit {
-		return nil
-	}
-	refusal := OutOfResources.Because("kernel '%s' needs %d bytes of local memory, but CL_DEVICE_LOCAL_MEM_SIZE is %d", k.Code.Name, need, limit)
-	for i, arg := range k.args {
-		if arg.localSize > 0 {
-			refusal = refusal.seeing(related("sized", fmt.Sprintf("'%s' was given %s", k.Code.Params[i].Name, count(arg.localSize, "byte")), arg.at))
-		}
-	}
-	return refusal.Hinting("local memory is for one work-group, not for the whole launch")
+	return nil
 }

@@ -40,6 +40,8 @@ type Config struct {
 	// LongLaunch hears when a launch has run for long enough that a user might interrupt
 	// it, and when that launch is over. It is called under the lock.
 	LongLaunch func(running bool)
+	// Finished, unless nil, hears of each command that has run. It is called under the lock.
+	Finished func(job.Command)
 	// Progress shows a line about a launch that has run for seconds, or with an empty one takes it away. It may be nil.
 	Progress func(line string)
 }
@@ -128,12 +130,12 @@ func (p *Platform) explain(err error, at finding.HostCall) Code {
 	if !refusal.quiet {
 		f := refusal.finding
 		f.Message = fmt.Sprintf("%s: %s (%s)", functionOf(at), refusal.Rule, refusal.Code)
-		p.report(f, at)
+		p.reportIn(refusal.source, f, at)
 	}
 	return refusal.Code
 }
 
-// checkOf says which check each kind of host-side finding belongs to.
+// checkOf says which check each kind of host-side finding belongs to. Any other is always reported.
 var checkOf = map[finding.Kind]options.Checks{
 	finding.APIMisuse:       options.API,
 	finding.Leak:            options.API,
@@ -143,11 +145,13 @@ var checkOf = map[finding.Kind]options.Checks{
 }
 
 // report passes on a host-side finding, if its check is on.
-func (p *Platform) report(f finding.Finding, at finding.HostCall) {
-	if p.Options.Checks.Has(checkOf[f.Kind]) {
+func (p *Platform) report(f finding.Finding, at finding.HostCall) { p.reportIn("", f, at) }
+
+func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.HostCall) {
+	if check, optional := checkOf[f.Kind]; !optional || p.Options.Checks.Has(check) {
 		f.Count = max(f.Count, 1)
 		f.HostStack = stackOf(at)
-		p.Reporter.Report(f, "")
+		p.Reporter.Report(f, programSource)
 	}
 }
 

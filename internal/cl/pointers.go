@@ -3,6 +3,7 @@ package cl
 import (
 	"slices"
 
+	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/hostmemory"
 	"clinic/internal/ir"
@@ -18,13 +19,17 @@ const (
 	// more, so that a wild pointer is reported even if there happens to be memory behind it.
 	reachHeap reach = iota
 	reachAll
-	reachNothing // CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false
+	reachNothing // CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false, or the device has no system SVM
 )
+
+const systemSVM = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM"
 
 // SetPointer sets an argument to point into a block or into any memory of the host's.
 func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, handles Handles) error {
 	return k.setArg(at, index, func(param *ir.Param) (arg argument, refusal *Error) {
 		switch {
+		case !k.platform.Device.Has(device.CoarseGrainSVM):
+			return arg, k.platform.Lacks(InvalidOperation, "shared virtual memory")
 		case param.Kind != ir.BufferParam:
 			return arg, InvalidArgValue.Because("%s is not a pointer to __global or __constant memory", describe(param)).Hinting("use clSetKernelArg")
 		case handles.Lookup(uintptr(pointer)) != nil:
@@ -37,6 +42,9 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 		// A freed block is accepted, as only an access is an error.
 		if b := k.platform.shared.blockAt(pointer); b != nil {
 			return argument{buffer: b, offset: b.offsetOf(pointer)}, nil
+		}
+		if !k.platform.Device.Has(device.SystemSVM) {
+			return arg, k.platform.Lacks(InvalidArgValue, systemSVM).Hinting("%s must point into a block from clSVMAlloc", describe(param))
 		}
 		if _, found := new(hostmemory.Finder).Find(uint64(pointer)); !found {
 			return arg, InvalidArgValue.Because("%s is given a pointer that leads to no memory", describe(param))
@@ -53,10 +61,15 @@ func (k *Kernel) SharePointers() {
 }
 
 // AllowSystemPointers says whether the kernel may reach the host's own memory.
-func (k *Kernel) AllowSystemPointers(allowed bool) {
-	if k.reach = reachNothing; allowed {
-		k.reach = reachAll
+func (k *Kernel) AllowSystemPointers(allowed bool) error {
+	if k.reach = reachNothing; !allowed {
+		return nil
 	}
+	if err := k.platform.Require(device.SystemSVM, InvalidOperation, systemSVM); err != nil {
+		return err
+	}
+	k.reach = reachAll
+	return nil
 }
 
 // hostView shows the running launch a region of the host's memory. Pointers into one region share its allocation.

@@ -55,6 +55,9 @@ func (c *Context) NewQueue(at finding.HostCall, flags QueueFlags, properties []u
 	if flags&(onDevice|onDeviceDefault) != 0 {
 		return nil, InvalidQueueProperties.NotOffered("queues on the device")
 	}
+	if flags&OutOfOrder != 0 && !c.platform.Device.OutOfOrderQueues {
+		c.platform.Tolerate(at, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")
+	}
 	q := &Queue{Context: c, Flags: flags, Properties: properties}
 	c.queues++
 	if flags&OutOfOrder != 0 {

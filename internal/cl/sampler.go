@@ -32,6 +32,9 @@ func (s *Sampler) destroy() { endUse(s.Context) }
 
 // NewSampler creates a sampler.
 func (c *Context) NewSampler(at finding.HostCall, modes SamplerModes, properties []uint64) (*Sampler, error) {
+	if err := c.RequireImages(); err != nil {
+		return nil, err
+	}
 	bits, valid := image.NewSampler(modes.Normalised, modes.Addressing, modes.Filter)
 	if !valid {
 		return nil, InvalidValue.Because("%#x is not a cl_addressing_mode, or %#x is not a cl_filter_mode", modes.Addressing, modes.Filter)

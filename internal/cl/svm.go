@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/memory"
 )
@@ -82,7 +83,7 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 	if bits.OnesCount32(alignment) > 1 {
 		return 0, InvalidValue.Because("the alignment is %d, but must be 0 or a power of two", alignment)
 	}
-	if err := cmp.Or((flags & kernelAccess).Validate(), c.checkSize(size)); err != nil {
+	if err := cmp.Or((flags & kernelAccess).Validate(), c.platform.checkLevel(flags), c.checkSize(size)); err != nil {
 		return 0, err
 	}
 	boundary := max(uint64(alignment), memory.Alignment)
@@ -100,6 +101,23 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 	hold(c)
 	c.platform.publish(b, at)
 	return Address(start), nil
+}
+
+// RequireSVM refuses a call on a device without shared virtual memory.
+func (p *Platform) RequireSVM() error {
+	return p.Require(device.CoarseGrainSVM, InvalidOperation, "shared virtual memory")
+}
+
+// checkLevel refuses a block of a kind that the device lacks.
+func (p *Platform) checkLevel(flags MemFlags) error {
+	err := p.RequireSVM()
+	if err == nil && flags&FineGrained != 0 {
+		err = p.Require(device.FineGrainSVM, InvalidValue, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")
+	}
+	if err == nil && flags&SVMAtomics != 0 {
+		err = p.Require(device.SVMAtomics, InvalidValue, "CL_DEVICE_SVM_ATOMICS")
+	}
+	return err
 }
 
 // blockToFree returns the live block that starts at an address.

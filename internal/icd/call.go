@@ -18,6 +18,7 @@ type entry struct {
 	name      string
 	arguments int // -1 if it takes any number
 	run       func(*call) error
+	since     string // the version of OpenCL that brought it, if a device may be older
 }
 
 // takes makes an entry of a function whose struct has a field for each argument.
@@ -38,7 +39,7 @@ func numberEntries() (numbered []entry, err error) {
 		if !found || e.arguments >= 0 && e.arguments != int(declared.argument_count) {
 			return nil, fmt.Errorf("%s has no implementation with %d arguments", name, declared.argument_count)
 		}
-		e.name = name
+		e.name, e.since = name, introduction(name)
 		numbered = append(numbered, e)
 	}
 	return numbered, nil
@@ -95,6 +96,9 @@ func (c *call) Run() error {
 	}
 	store(cl.Address(c.raw.errcode_ret), cl.Success) // a wild pointer faults here, where that is caught
 	c.errcodeValid = true
+	if e.since > c.Device.OpenCL {
+		c.Tolerate(c.at, "OpenCL "+e.since)
+	}
 	return e.run(c)
 }
 

@@ -4,6 +4,7 @@ package icd
 import "C"
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -22,7 +23,7 @@ func getDeviceInfo(c *call, a *struct {
 	if c.deviceInfo == nil {
 		c.deviceInfo = c.identity()
 		maps.Copy(c.deviceInfo, limits(&c.Device))
-		maps.Copy(c.deviceInfo, arithmetic())
+		maps.Copy(c.deviceInfo, arithmetic(&c.Device))
 		maps.Copy(c.deviceInfo, imageLimits(&c.Device))
 		maps.Copy(c.deviceInfo, optionalFeatures(&c.Device))
 		maps.Copy(c.deviceInfo, absentFeatures())
@@ -32,24 +33,31 @@ func getDeviceInfo(c *call, a *struct {
 
 func (d *driver) identity() map[uint64]any {
 	// OpenCL C 2.0 needs pipes and queues on the device, so 1.2 is the last that 3.0 fully includes.
+	latest := d.Device.Language()
+	whole, features := latest, []string(nil)
+	if latest == "3.0" {
+		whole, features = "1.2", d.Device.Features
+	}
 	var languages []nameVersion
-	for _, v := range []uint32{version(1, 0), version(1, 1), version(1, 2), version(3, 0)} {
-		languages = append(languages, versioned(v, "OpenCL C")...)
+	for _, v := range []string{"1.0", "1.1", "1.2", "2.0", "3.0"} {
+		if v <= whole || v == latest {
+			languages = append(languages, versioned(numeric(v), "OpenCL C")...)
+		}
 	}
 	return map[uint64]any{
 		C.CL_DEVICE_TYPE:            uint64(C.CL_DEVICE_TYPE_GPU),
 		C.CL_DEVICE_NAME:            d.Device.Name,
 		C.CL_DEVICE_VENDOR:          d.Device.Vendor,
-		C.CL_DEVICE_VENDOR_ID:       uint32(0),
+		C.CL_DEVICE_VENDOR_ID:       d.Device.VendorID,
 		C.CL_DEVICE_PLATFORM:        d.handles.platform(),
 		C.CL_DEVICE_PROFILE:         profile,
-		C.CL_DEVICE_VERSION:         openCLVersion,
-		C.CL_DEVICE_NUMERIC_VERSION: version(3, 0),
+		C.CL_DEVICE_VERSION:         d.versionText(),
+		C.CL_DEVICE_NUMERIC_VERSION: numeric(d.Device.OpenCL),
 		C.CL_DRIVER_VERSION:         "1.0",
 
-		C.CL_DEVICE_OPENCL_C_VERSION:                  "OpenCL C 1.2 clinic",
+		C.CL_DEVICE_OPENCL_C_VERSION:                  "OpenCL C " + whole + " clinic",
 		C.CL_DEVICE_OPENCL_C_ALL_VERSIONS:             languages,
-		C.CL_DEVICE_OPENCL_C_FEATURES:                 versioned(version(3, 0), d.Device.Features...),
+		C.CL_DEVICE_OPENCL_C_FEATURES:                 versioned(version(3, 0), features...),
 		C.CL_DEVICE_EXTENSIONS:                        strings.Join(d.extensions(), " "),
 		C.CL_DEVICE_EXTENSIONS_WITH_VERSION:           versioned(version(1, 0), d.extensions()...),
 		C.CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: "v0000-01-01-00",
@@ -63,7 +71,7 @@ func (d *driver) identity() map[uint64]any {
 		C.CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: true,
 		C.CL_DEVICE_REFERENCE_COUNT:             uint32(1),
 		C.CL_DEVICE_EXECUTION_CAPABILITIES:      uint64(C.CL_EXEC_KERNEL),
-		C.CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:    cl.OutOfOrder | cl.Profiling,
+		C.CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:    when(d.Device.OutOfOrderQueues, cl.OutOfOrder) | cl.Profiling,
 		C.CL_DEVICE_PROFILING_TIMER_RESOLUTION:  uint64(1),
 	}
 }
@@ -79,10 +87,10 @@ func limits(d *device.Device) map[uint64]any {
 
 		C.CL_DEVICE_GLOBAL_MEM_SIZE:           d.GlobalMemory,
 		C.CL_DEVICE_MAX_MEM_ALLOC_SIZE:        d.MaxAllocation,
-		C.CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:     uint32(C.CL_READ_WRITE_CACHE),
+		C.CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:     when(d.CacheSize > 0, uint32(C.CL_READ_WRITE_CACHE)),
 		C.CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:     d.CacheSize,
-		C.CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: d.CacheLine,
-		C.CL_DEVICE_LOCAL_MEM_TYPE:            uint32(C.CL_LOCAL),
+		C.CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: when(d.CacheSize > 0, d.CacheLine),
+		C.CL_DEVICE_LOCAL_MEM_TYPE:            cmp.Or(when(d.LocalMemoryKind == device.Dedicated, uint32(C.CL_LOCAL)), C.CL_GLOBAL),
 		C.CL_DEVICE_LOCAL_MEM_SIZE:            d.LocalMemory,
 		C.CL_DEVICE_MEM_BASE_ADDR_ALIGN:       uint32(d.BaseAlignment * 8),
 		C.CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:  uint32(C.sizeof_cl_long16),
@@ -93,12 +101,12 @@ func limits(d *device.Device) map[uint64]any {
 	}
 }
 
-func arithmetic() map[uint64]any {
+func arithmetic(d *device.Device) map[uint64]any {
 	const ieee = C.CL_FP_DENORM | C.CL_FP_INF_NAN | C.CL_FP_ROUND_TO_NEAREST | C.CL_FP_ROUND_TO_ZERO | C.CL_FP_ROUND_TO_INF | C.CL_FP_FMA
 	info := map[uint64]any{
-		C.CL_DEVICE_SINGLE_FP_CONFIG: uint64(ieee | C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-		C.CL_DEVICE_HALF_FP_CONFIG:   uint64(C.CL_FP_DENORM | C.CL_FP_INF_NAN | C.CL_FP_ROUND_TO_NEAREST),
-		C.CL_DEVICE_DOUBLE_FP_CONFIG: uint64(ieee),
+		C.CL_DEVICE_SINGLE_FP_CONFIG: (ieee | C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) &^ when(!d.Denormals, uint64(C.CL_FP_DENORM)),
+		C.CL_DEVICE_HALF_FP_CONFIG:   when(d.Has(device.Halves), uint64(C.CL_FP_DENORM|C.CL_FP_INF_NAN|C.CL_FP_ROUND_TO_NEAREST)),
+		C.CL_DEVICE_DOUBLE_FP_CONFIG: when(d.Has(device.Doubles), uint64(ieee)),
 	}
 	// Vectors are across work-items, so scalar code is as good as any.
 	setAll(info, uint32(1),
@@ -106,33 +114,51 @@ func arithmetic() map[uint64]any {
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
-		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
-		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
-		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
+		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)
+	setAll(info, when(d.Has(device.Halves), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF)
+	setAll(info, when(d.Has(device.Doubles), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
 	return info
 }
 
 func imageLimits(d *device.Device) map[uint64]any {
-	info := map[uint64]any{
-		C.CL_DEVICE_IMAGE_SUPPORT:         true,
-		C.CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: d.MaxImageBuffer,
-		C.CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:  d.MaxImageLayers,
+	has, inBuffers := d.Has(device.Images), d.Has(device.ImagesInBuffers)
+	return map[uint64]any{
+		C.CL_DEVICE_IMAGE_SUPPORT:                has,
+		C.CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:        when(has, d.MaxImageBuffer),
+		C.CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:         when(has, d.MaxImageLayers),
+		C.CL_DEVICE_IMAGE2D_MAX_WIDTH:            when(has, d.MaxImage2D),
+		C.CL_DEVICE_IMAGE2D_MAX_HEIGHT:           when(has, d.MaxImage2D),
+		C.CL_DEVICE_IMAGE3D_MAX_WIDTH:            when(has, d.MaxImage3D[0]),
+		C.CL_DEVICE_IMAGE3D_MAX_HEIGHT:           when(has, d.MaxImage3D[1]),
+		C.CL_DEVICE_IMAGE3D_MAX_DEPTH:            when(has, d.MaxImage3D[2]),
+		C.CL_DEVICE_MAX_READ_IMAGE_ARGS:          when(has, d.MaxReadImages),
+		C.CL_DEVICE_MAX_WRITE_IMAGE_ARGS:         when(has, d.MaxWriteImages),
+		C.CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:    when(has, d.MaxReadWriteImages),
+		C.CL_DEVICE_MAX_SAMPLERS:                 when(has, d.MaxSamplers),
+		C.CL_DEVICE_IMAGE_PITCH_ALIGNMENT:        when(inBuffers, d.ImagePitchAlignment),
+		C.CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: when(inBuffers, uint32(1)),
 	}
-	setAll(info, d.MaxImage2D, C.CL_DEVICE_IMAGE2D_MAX_WIDTH, C.CL_DEVICE_IMAGE2D_MAX_HEIGHT)
-	setAll(info, d.MaxImage3D, C.CL_DEVICE_IMAGE3D_MAX_WIDTH, C.CL_DEVICE_IMAGE3D_MAX_HEIGHT, C.CL_DEVICE_IMAGE3D_MAX_DEPTH)
-	setAll(info, d.MaxImageArgs,
-		C.CL_DEVICE_MAX_READ_IMAGE_ARGS, C.CL_DEVICE_MAX_WRITE_IMAGE_ARGS, C.CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, C.CL_DEVICE_MAX_SAMPLERS)
-	setAll(info, uint32(1), C.CL_DEVICE_IMAGE_PITCH_ALIGNMENT, C.CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT)
-	return info
 }
 
-// optionalFeatures has those of OpenCL 3.0 that the device offers, apart from images.
+// bitsFor returns the bits of those things that the device has.
+func bitsFor(d *device.Device, bits map[string]uint64) (all uint64) {
+	for name, bit := range bits {
+		all |= when(d.Has(name), bit)
+	}
+	return all
+}
+
+// optionalFeatures has those of OpenCL 3.0 that a device may offer, apart from images.
 func optionalFeatures(d *device.Device) map[uint64]any {
-	const atomics = C.CL_DEVICE_ATOMIC_ORDER_RELAXED | C.CL_DEVICE_ATOMIC_ORDER_ACQ_REL | C.CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
-		C.CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | C.CL_DEVICE_ATOMIC_SCOPE_DEVICE | C.CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES
+	atomics := C.CL_DEVICE_ATOMIC_ORDER_RELAXED | C.CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | bitsFor(d, map[string]uint64{
+		"__opencl_c_atomic_order_acq_rel":     C.CL_DEVICE_ATOMIC_ORDER_ACQ_REL,
+		"__opencl_c_atomic_order_seq_cst":     C.CL_DEVICE_ATOMIC_ORDER_SEQ_CST,
+		"__opencl_c_atomic_scope_device":      C.CL_DEVICE_ATOMIC_SCOPE_DEVICE,
+		"__opencl_c_atomic_scope_all_devices": C.CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES,
+	})
 	var ilNames []string
 	var ils []nameVersion
-	if spirv.Available() {
+	if d.SPIRV && spirv.Available() {
 		for minor, name := range spirv.Versions {
 			ilNames, ils = append(ilNames, "SPIR-V_"+name), append(ils, versioned(version(1, uint32(minor)), "SPIR-V")...)
 		}
@@ -140,14 +166,20 @@ func optionalFeatures(d *device.Device) map[uint64]any {
 	info := map[uint64]any{
 		C.CL_DEVICE_IL_VERSION:                 strings.Join(ilNames, " "),
 		C.CL_DEVICE_ILS_WITH_VERSION:           ils,
-		C.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: uint64(atomics),
-		C.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:  uint64(atomics | C.CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
-		C.CL_DEVICE_MAX_NUM_SUB_GROUPS:         uint32(d.SubGroups(d.MaxGroupSize)),
-		C.CL_DEVICE_SVM_CAPABILITIES: uint64(C.CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | C.CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-			C.CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | C.CL_DEVICE_SVM_ATOMICS),
+		C.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: atomics,
+		C.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:  atomics | C.CL_DEVICE_ATOMIC_ORDER_ACQ_REL | when(d.MaxReadWriteImages > 0, uint64(C.CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)),
+		C.CL_DEVICE_MAX_NUM_SUB_GROUPS:         when(d.Has(device.SubGroups), uint32(d.SubGroups(d.MaxGroupSize))),
+		C.CL_DEVICE_SVM_CAPABILITIES: bitsFor(d, map[string]uint64{
+			device.CoarseGrainSVM: C.CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+			device.FineGrainSVM:   C.CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
+			device.SystemSVM:      C.CL_DEVICE_SVM_FINE_GRAIN_SYSTEM,
+			device.SVMAtomics:     C.CL_DEVICE_SVM_ATOMICS,
+		}),
+
+		C.CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:          d.NonUniformGroups,
+		C.CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: d.Has("__opencl_c_work_group_collective_functions"),
+		C.CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:           d.Has("__opencl_c_generic_address_space"),
 	}
-	setAll(info, true, C.CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
-		C.CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, C.CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT)
 	setAll(info, d.MaxGlobalVariable, C.CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, C.CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)
 	setAll(info, uint32(0), // which stands for the type's own size
 		C.CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, C.CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, C.CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT)
@@ -167,6 +199,14 @@ func absentFeatures() map[uint64]any {
 		C.CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, C.CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
 		C.CL_DEVICE_PARENT_DEVICE, C.CL_DEVICE_PARTITION_AFFINITY_DOMAIN)
 	return info
+}
+
+// when returns the value if the device has what it describes, and otherwise zero.
+func when[T any](has bool, value T) (zero T) {
+	if has {
+		return value
+	}
+	return zero
 }
 
 func setAll(info map[uint64]any, value any, names ...uint64) {

@@ -5,8 +5,10 @@ import "C"
 
 import (
 	"errors"
+	"slices"
 
 	"clinic/internal/cl"
+	"clinic/internal/device"
 	"clinic/internal/image"
 )
 
@@ -120,7 +122,9 @@ func getSupportedImageFormats(c *call, a *struct {
 	if err := cl.MemFlags(a.flags &^ C.CL_MEM_KERNEL_READ_AND_WRITE).Validate(); err != nil {
 		return err
 	}
-	formats := image.Formats(image.Kind(a.kind))
+	formats := slices.DeleteFunc(slices.Clone(image.Formats(image.Kind(a.kind))), func(f image.Format) bool {
+		return !c.Device.Has(device.Images) || f.Order == image.Depth && !c.Device.Has(device.DepthImages)
+	})
 	copy(optional[image.Format](a.found, min(a.room, uint64(len(formats)))), formats)
 	store(a.count, uint32(len(formats)))
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clinic/internal/cl"
+	"clinic/internal/device"
 	"clinic/internal/ir"
 )
 
@@ -147,7 +148,7 @@ func getKernelWorkGroupInfo(c *call, a *struct {
 		return err
 	}
 	return a.answer(map[uint64]any{
-		C.CL_KERNEL_WORK_GROUP_SIZE:                    c.Device.MaxGroupSize,
+		C.CL_KERNEL_WORK_GROUP_SIZE:                    k.MaxGroupSize(),
 		C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            k.Code.RequiredGroupSize,
 		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(c.Device.WavefrontSize),
 		C.CL_KERNEL_LOCAL_MEM_SIZE:                     k.LocalMemory(),
@@ -166,6 +167,9 @@ func getKernelSubGroupInfo(c *call, a *struct {
 	if err != nil {
 		return err
 	}
+	if !c.Device.Has(device.SubGroups) {
+		return cl.InvalidOperation.Answer("the device has no sub-groups")
+	}
 	q := query{a.name, a.size, a.value, a.sizeBack}
 	var input []uint64
 	if words := a.inputSize / 8; a.inputSize%8 == 0 && words <= cl.MaxDimensions {
@@ -177,7 +181,7 @@ func getKernelSubGroupInfo(c *call, a *struct {
 	}
 	switch device := &c.Device; {
 	case a.name == C.CL_KERNEL_MAX_NUM_SUB_GROUPS:
-		return q.answer(device.SubGroups(device.MaxGroupSize))
+		return q.answer(device.SubGroups(k.MaxGroupSize()))
 	case a.name == C.CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
 		return q.answer(uint64(0))
 	case len(input) == 0:

@@ -9,18 +9,27 @@ import (
 	"unsafe"
 
 	"clinic/internal/cl"
+	"clinic/internal/device"
 )
 
 const (
-	platformName  = "clinic"
-	profile       = "FULL_PROFILE"
-	openCLVersion = "OpenCL 3.0 clinic"
+	platformName = "clinic"
+	profile      = "FULL_PROFILE"
 )
 
 // version is CL_MAKE_VERSION without a patch number.
 func version(major, minor uint32) uint32 {
 	return major<<(C.CL_VERSION_MINOR_BITS+C.CL_VERSION_PATCH_BITS) | minor<<C.CL_VERSION_PATCH_BITS
 }
+
+// numeric is version for one such as "1.2".
+func numeric(text string) uint32 {
+	major, minor := device.Version(text)
+	return version(uint32(major), uint32(minor))
+}
+
+// versionText is the version of both the device and the platform, as bindings choose their calls by the platform's.
+func (d *driver) versionText() string { return "OpenCL " + d.Device.OpenCL + " clinic" }
 
 // A nameVersion is a cl_name_version.
 type nameVersion struct {
@@ -150,8 +159,8 @@ func getPlatformInfo(c *call, a *struct {
 	}
 	return a.answer(map[uint64]any{
 		C.CL_PLATFORM_PROFILE:                 profile,
-		C.CL_PLATFORM_VERSION:                 openCLVersion,
-		C.CL_PLATFORM_NUMERIC_VERSION:         version(3, 0),
+		C.CL_PLATFORM_VERSION:                 c.versionText(),
+		C.CL_PLATFORM_NUMERIC_VERSION:         numeric(c.Device.OpenCL),
 		C.CL_PLATFORM_NAME:                    platformName,
 		C.CL_PLATFORM_VENDOR:                  platformName,
 		C.CL_PLATFORM_EXTENSIONS:              strings.Join(c.extensions(), " "),

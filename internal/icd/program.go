@@ -86,6 +86,9 @@ func createProgramWithIL(c *call, a *struct {
 	if err != nil {
 		return err
 	}
+	if !c.Device.SPIRV {
+		return c.Lacks(cl.InvalidOperation, "SPIR-V")
+	}
 	if a.il == 0 || a.length == 0 || a.length > maxSource {
 		return cl.InvalidValue.Because("il is NULL, or its length of %d is not from 1 to %d", a.length, maxSource)
 	}

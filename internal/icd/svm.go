@@ -136,7 +136,7 @@ func setKernelExecInfo(c *call, a *struct {
 	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_PTRS && a.size%uint64(wordSize) == 0:
 		k.SharePointers() // with system SVM it may reach every block, listed or not
 	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && a.size == C.sizeof_cl_bool:
-		k.AllowSystemPointers(cl.Array[uint32](a.value, 1)[0] != 0)
+		return k.AllowSystemPointers(cl.Array[uint32](a.value, 1)[0] != 0)
 	default:
 		return cl.InvalidValue.Because("param_name %#x is unknown, or does not take %d bytes", a.name, a.size)
 	}

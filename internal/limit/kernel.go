@@ -19,6 +19,8 @@ func parameters(d *device.Device, k *kernel.Kernel) *Breach {
 		case param.Kind == ir.ValueParam:
 			bytes = sum(bytes, param.Size)
 			continue
+		case param.Kind == ir.ImageParam && !d.Has(device.Images):
+			return breach(d, Resources, "'%s' is an image, but CL_DEVICE_IMAGE_SUPPORT is %s", param.Name, Of(d, false))
 		case param.Kind == ir.ImageParam:
 			images[param.Access]++
 		case param.Kind == ir.SamplerParam:
