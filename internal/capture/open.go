@@ -60,7 +60,7 @@ func (r *recorder) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 		return kernel.Result{}, err
 	}
 	watched := *j
-	snapshot, launch := Take(j.Launch, max(r.numbered.bytes, r.faulty.bytes))
+	snapshot, launch := Take(j, max(r.numbered.bytes, r.faulty.bytes))
 	watched.Launch = launch
 	result, err := next(&watched)
 	switch faulty := r.launches.Findings && (r.noteSites(result.Findings) || err != nil); {

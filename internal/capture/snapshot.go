@@ -8,11 +8,12 @@ import (
 
 	"clinic/internal/engine"
 	"clinic/internal/finding"
+	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/memory"
 )
 
-// A Snapshot is the inputs of a launch, in memory of its own.
+// A Snapshot is the inputs of a launch. It is valid as long as the job is.
 type Snapshot struct {
 	Grid   engine.Grid `json:"-"`
 	Args   []Arg       `json:"arguments"`
@@ -79,10 +80,16 @@ type Found struct {
 // ErrTooLarge says that a launch has more memory than its snapshot may take.
 var ErrTooLarge = errors.New("its memory is over the limit")
 
-// Take copies the inputs of a launch, up to a limit in bytes. The launch that it returns is the one to run:
+// Take keeps the inputs of a job, up to a limit in bytes. The launch that it returns is the one to run:
 // it adds what it finds by address to the snapshot, before touching it.
-func Take(launch *kernel.Launch, limit uint64) (*Snapshot, *kernel.Launch) {
+func Take(j *job.Job, limit uint64) (*Snapshot, *kernel.Launch) {
+	launch := j.Launch
 	s := &Snapshot{Grid: launch.Grid, room: limit, blocks: map[*memory.Allocation]int{}, calls: map[finding.HostCall]callNumber{}}
+	for i, arg := range launch.Args {
+		if arg.Buffer != nil && j.Kernel.Writes(i) {
+			s.block(arg.Buffer.Allocation, true)
+		}
+	}
 	for _, arg := range launch.Args {
 		saved := Arg{Value: slices.Clone(arg.Value), Offset: arg.Offset, LocalSize: arg.LocalSize, Set: s.number(arg.Set)}
 		if arg.Buffer != nil {
@@ -108,6 +115,7 @@ func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory
 		switch {
 		case view == nil:
 		case view.Allocation != nil:
+			s.block(view.Allocation, true)
 			first := view.Allocation.Address() + view.Offset
 			s.Found = append(s.Found, &Found{s.add(view), first, first + max(view.Size, 1) - 1})
 		case released[view.Released] == nil:
@@ -123,7 +131,7 @@ func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory
 
 func (s *Snapshot) add(view *memory.View) View {
 	saved := View{
-		Block: s.block(view.Allocation), Offset: view.Offset, Size: view.Size,
+		Block: s.block(view.Allocation, false), Offset: view.Offset, Size: view.Size,
 		SubBuffer: view.SubBuffer, Shared: view.Shared, ReadOnly: view.ReadOnly, WriteOnly: view.WriteOnly,
 		Created: s.number(view.Created), Released: s.number(view.Released),
 	}
@@ -133,7 +141,8 @@ func (s *Snapshot) add(view *memory.View) View {
 	return saved
 }
 
-func (s *Snapshot) block(a *memory.Allocation) int {
+// block returns the number of an allocation. It copies only what may change, as most launches are never saved.
+func (s *Snapshot) block(a *memory.Allocation, written bool) int {
 	if a == nil {
 		return Released
 	}
@@ -146,8 +155,11 @@ func (s *Snapshot) block(a *memory.Allocation) int {
 		s.err = ErrTooLarge
 		return Released
 	}
+	if written || contents.Shadow != nil {
+		contents = contents.Clone()
+	}
 	s.room, s.blocks[a] = s.room-size, len(s.Blocks)
-	s.Blocks = append(s.Blocks, &Block{contents.Clone(), a.Address(), uint64(len(contents.Bytes)), contents.Prefix, contents.Shadow != nil})
+	s.Blocks = append(s.Blocks, &Block{contents, a.Address(), uint64(len(contents.Bytes)), contents.Prefix, contents.Shadow != nil})
 	return s.blocks[a]
 }
 

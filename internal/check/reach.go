@@ -51,6 +51,26 @@ func ReachOfOrder(f *ir.Function) Reach {
 	})
 }
 
+// ReachOfAddresses follows the addresses of local and private memory that are stored as numbers. Comparing or subtracting two is harmless.
+func ReachOfAddresses(f *ir.Function) Reach {
+	addresses := map[*ir.Value]bool{}
+	for v := range f.Values {
+		if v.Op == ir.Info && ir.Field(v.Int) == ir.FieldAddress {
+			o := f.StaticObject(v.Args[0])
+			addresses[v] = o != nil && !o.IsBuffer() && o != f.Objects[0]
+		} else if v.Op.Pure() && v.Type != ir.I1 && (v.Op != ir.Sub || !addresses[v.Args[1]]) {
+			addresses[v] = slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return addresses[arg] })
+		}
+	}
+	return reachOf(f, func(v *ir.Value) bool {
+		if v.Op != ir.Write || !addresses[v.Args[3]] {
+			return false
+		}
+		o := f.StaticObject(v.Args[0])
+		return o != nil && o.IsBuffer()
+	})
+}
+
 func reachOf(f *ir.Function, source func(*ir.Value) bool) Reach {
 	in, cfg, reach := newInfluence(f), ir.NewCFG(f), Reach{Params: map[int]bool{}}
 	in.spread(func(v *ir.Value) bool { return source(v) || (v.Op == ir.Update || v.Op == ir.Notify) && in.blocks[v.Block] })

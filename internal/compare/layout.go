@@ -44,12 +44,6 @@ func accessOf(view *capture.View) foreign.Access {
 
 // layOut decides which objects the driver needs. Arguments that share memory on clinic do so there.
 func (t *trial) layOut() error {
-	written := map[int]bool{}
-	for o := range t.job.Kernel.Function().Accessed(ir.Write, ir.Update) {
-		if o.IsBuffer() {
-			written[o.Param.Index] = true
-		}
-	}
 	for i, param := range t.job.Kernel.Params {
 		arg := &t.inputs.Args[i]
 		switch {
@@ -64,7 +58,7 @@ func (t *trial) layOut() error {
 		if err != nil {
 			return err
 		}
-		b.written = written[i]
+		b.written = t.job.Kernel.Writes(i)
 		t.bindings = append(t.bindings, b)
 	}
 	for a, b := range t.aliases {

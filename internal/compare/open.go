@@ -62,7 +62,7 @@ func (c *comparer) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 		c.leaveOut(j, t.subject.givenUp)
 		return next(j)
 	}
-	t.inputs, _ = capture.Take(j.Launch, math.MaxUint64)
+	t.inputs, _ = capture.Take(j, math.MaxUint64)
 	started := time.Now()
 	result, err := next(j)
 	if err != nil {

@@ -22,7 +22,7 @@ func (t *trial) judgeOutput(printed []byte) error {
 	}
 	var excuse ruling
 	overflow := slices.IndexFunc(t.result.Findings, isOverflow)
-	loose, err := t.looseKernel()
+	loose, err := t.roundingChangesOutput()
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (t *trial) judgeOutput(printed []byte) error {
 		excuse = bug(&t.result.Findings[overflow], "")
 	case t.order().Prints:
 		excuse = atomicsOrder
-	case loose != nil:
+	case loose:
 		excuse = rounding
 	case looseFormat.MatchString(t.subject.source):
 		excuse = mayVary("drivers spell some floating-point numbers and all addresses in their own way")

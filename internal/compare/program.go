@@ -42,6 +42,7 @@ type subject struct {
 	strikes  int
 
 	forms      map[form]*kernel.Kernel
+	latitude   latitude.Extent // of the loose form
 	reported   map[reportKey]finding.Finding
 	reproducer string
 }
@@ -127,7 +128,8 @@ func (c *comparer) load(s *subject, f form) (*kernel.Kernel, error) {
 		return nil, openclc.ErrSource
 	}
 	if f.loose {
-		if settings.Checks = 0; !latitude.Apply(module.Kernels[0], f.rules) {
+		settings.Checks = 0
+		if s.latitude = latitude.Apply(module.Kernels[0], f.rules); s.latitude == latitude.None {
 			s.forms[f] = nil
 			return nil, nil
 		}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"bytes"
 	"math"
 	"regexp"
 	"strings"
@@ -67,7 +68,9 @@ func (t *trial) takeRounding(left *differences) (taken differences, err error) {
 	if k == nil {
 		return nil, err
 	}
-	taken = left.take(meets(options.Tolerance{ULPs: lastPlaces}))
+	if t.subject.latitude == latitude.Inexact {
+		taken = left.take(meets(options.Tolerance{ULPs: lastPlaces}))
+	}
 	for run, fruitless := 0, 0; len(*left) > 0 && fruitless < fruitlessRuns; run++ {
 		fruitless++
 		result, err := t.rerun(k, withSeed(run), func(r *capture.Replay) {
@@ -84,6 +87,17 @@ func (t *trial) takeRounding(left *differences) (taken differences, err error) {
 		}
 	}
 	return taken, nil
+}
+
+// roundingChangesOutput reports whether inexact operations can change what the kernel prints.
+func (t *trial) roundingChangesOutput() (bool, error) {
+	k, err := t.looseKernel()
+	for run := 0; k != nil && run < fruitlessRuns; run++ {
+		if result, err := t.rerun(k, withSeed(run), nil); err != nil || !bytes.Equal(result.Output, t.result.Output) {
+			return true, err
+		}
+	}
+	return false, err
 }
 
 func (r *region) inReplay(replay *capture.Replay) []byte {

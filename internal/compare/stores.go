@@ -44,9 +44,10 @@ func (d difference) overlapping(start, size uint64, visit func(i int)) {
 func (t *trial) byPadding(left *differences) error {
 	padding := map[*region]map[uint64]bool{}
 	err := t.trace(*left, func(store kernel.Store, d, i int) {
-		// In a struct the type is the better guide: a trace takes all of a large one for possible padding.
-		switch r := (*left)[d]; {
-		case !store.Padding || r.typ != nil && r.typ.Kind == ir.StructData:
+		r := (*left)[d]
+		// For a struct's members the type is the better guide: a trace takes all of a large one for possible padding.
+		switch s, _ := r.scalarAt(r.offsets[i]); {
+		case !store.Padding || s.DataType != plainByte && r.typ.Kind == ir.StructData:
 			delete(padding[r.region], r.offsets[i])
 		case padding[r.region] == nil:
 			padding[r.region] = map[uint64]bool{r.offsets[i]: true}

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"clinic/internal/capture"
@@ -12,6 +14,7 @@ import (
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/memory"
+	"clinic/internal/options"
 )
 
 // A trial is the comparison of one launch, which clinic has run.
@@ -23,6 +26,7 @@ type trial struct {
 	inputs  *capture.Snapshot
 	result  kernel.Result
 	elapsed time.Duration
+	checked *kernel.Result // of another run with every check, if that was needed
 
 	objects  []*object
 	bindings []*binding
@@ -61,8 +65,27 @@ func (t *trial) run() error {
 	} else if err = t.judgeMemory(t.findDifferences()); err == nil {
 		err = t.judgeOutput(printed)
 	}
-	if undefines(t.result.Findings) != nil || undefines(t.mismatches) != nil {
-		t.driver.Close() // the launch may have damaged it, and a later one would get the blame
+	t.dropLesserMismatches()
+	return cmp.Or(err, t.cleanUp())
+}
+
+// dropLesserMismatches drops the warnings about a buffer that has an error too: some of its wrong values only happen to have an excuse.
+func (t *trial) dropLesserMismatches() {
+	wrong := map[string]bool{}
+	for _, f := range t.mismatches {
+		wrong[f.Message] = wrong[f.Message] || f.Severity == finding.Error
+	}
+	t.mismatches = slices.DeleteFunc(t.mismatches, func(f finding.Finding) bool { return f.Severity != finding.Error && wrong[f.Message] })
+}
+
+// cleanUp ends the driver's process if the launch may have damaged it, as a later one would get the blame.
+func (t *trial) cleanUp() (err error) {
+	findings := t.result.Findings
+	if !t.env.Options.Checks.Has(options.Bounds) {
+		findings, err = t.findings()
+	}
+	if undefines(findings) != nil || undefines(t.mismatches) != nil {
+		t.driver.Close()
 		if t.subject.strikes++; t.subject.strikes == maxStrikes {
 			t.subject.givenUp = skipf("%d earlier ones went wrong", maxStrikes)
 		}

@@ -10,7 +10,6 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/finding"
 	"clinic/internal/foreign"
-	"clinic/internal/frontend/openclc"
 	"clinic/internal/ir"
 	"clinic/internal/options"
 )
@@ -30,7 +29,7 @@ func bug(cause *finding.Finding, condition string) ruling {
 
 var (
 	suspect      = ruling{verdict: finding.DriverSuspect, reason: "the kernel passes every check, and nothing that OpenCL leaves open explains it"}
-	rounding     = mayVary("the error that OpenCL allows in the kernel's arithmetic can make that much difference")
+	rounding     = mayVary("what OpenCL leaves open in the kernel's arithmetic can make that much difference")
 	atomicsOrder = mayVary("it depends on the order of atomic operations")
 )
 
@@ -67,12 +66,18 @@ func (t *trial) findings() ([]finding.Finding, error) {
 	if t.env.Options.Checks&options.AllChecks == options.AllChecks && t.env.Options.On == "" {
 		return t.result.Findings, nil
 	}
-	k, err := t.load(t.subject, form{})
-	if err != nil {
-		return nil, err
+	if t.checked == nil {
+		k, err := t.load(t.subject, form{})
+		if err != nil {
+			return nil, err
+		}
+		result, err := t.rerun(k, nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		t.checked = &result
 	}
-	result, err := t.rerun(k, nil, nil)
-	return result.Findings, err
+	return t.checked.Findings, nil
 }
 
 // anyBug returns the ruling for a bug that leaves all of the launch undefined.
@@ -134,7 +139,8 @@ func (t *trial) byAddresses(left *differences) error {
 	if _, err := t.rerun(t.job.Kernel, relocate, func(r *capture.Replay) { taken = left.take(variesIn(r)) }); err != nil {
 		return err
 	}
-	return t.reportDifferences(taken, mayVary("it depends on the address of a buffer"))
+	taken.merge(left.takeRegions(t.reaches(check.ReachOfAddresses(t.job.Kernel.Function()))))
+	return t.reportDifferences(taken, mayVary("it depends on the address of something in memory"))
 }
 
 // A variant is a form that the kernel may have on the driver.
@@ -161,7 +167,7 @@ func (t *trial) variants() (variants []*variant, err error) {
 // try runs a variant, and returns its first error. Where clinic cannot run it to its end, there is no telling what it does.
 func (t *trial) try(v *variant, inspect func(*capture.Replay)) (cause *finding.Finding, unknown bool, err error) {
 	k, err := t.load(t.subject, v.form)
-	if errors.Is(err, openclc.ErrSource) || err != nil && v.macros != "" || err == nil && !slices.EqualFunc(k.Params, t.job.Kernel.Params, sameParam) {
+	if err != nil && v.macros != "" || err == nil && !slices.EqualFunc(k.Params, t.job.Kernel.Params, sameParam) {
 		return nil, true, nil
 	} else if err != nil {
 		return nil, false, err

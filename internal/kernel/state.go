@@ -71,3 +71,6 @@ func (p *Program) RestoreVariables(states []VariableState) (err error) {
 
 // Function returns the kernel in object form, before any check, for analyses. Nothing may change it.
 func (k *Kernel) Function() *ir.Function { return k.source().f }
+
+// Writes reports whether the kernel may write the memory of a parameter.
+func (k *Kernel) Writes(param int) bool { return k.source().writes[param] }

@@ -97,24 +97,11 @@ func (p *pass) result(v *ir.Value) *ir.Value {
 		return v
 	}
 	lane := p.EmitInt(ir.Extract, v.Type, v.Int, call)
-	if f.name == "mul24" || f.name == "mad24" {
-		lanes := uint64(len(call.Aux.(*ir.Function).Results))
-		x, y := call.Args[v.Int], call.Args[lanes+v.Int]
-		arbitrary := p.Op(ir.And, p.Op(ir.Or, p.isWide(f, x), p.isWide(f, y)), p.coin(x, true))
-		return p.Select(arbitrary, p.Not(lane), lane)
-	}
+	lane = p.corner(f, call, lane)
 	if lane = p.loosen(f, lane, p.slackOf(f, v.Type)); lane.Type.IsFloat() {
 		return p.abnormal(lane)
 	}
 	return lane
-}
-
-// isWide tests for an operand beyond 24 bits, whose product the implementation defines.
-func (p *pass) isWide(f function, x *ir.Value) *ir.Value {
-	if !f.unsigned {
-		x = p.OpConst(ir.Add, x, 1<<23)
-	}
-	return p.Not(p.OpConst(ir.ULt, x, 1<<24))
 }
 
 func (p *pass) slackOf(f function, t ir.Type) slack {

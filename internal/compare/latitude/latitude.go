@@ -24,9 +24,19 @@ type Rules struct {
 	NormalisedCoordinates, LinearFilter bool // of some sampler
 }
 
-// Apply changes a kernel in pointer form, whose built-in functions are still calls, and reports whether it
-// has any latitude. The kernel gets one more parameter, for the value of Seed.
-func Apply(k *ir.Kernel, rules Rules) bool {
+// An Extent says how much latitude a kernel has.
+type Extent uint8
+
+// The extents.
+const (
+	None    Extent = iota
+	Corners        // only for some unusual operands
+	Inexact
+)
+
+// Apply changes a kernel in pointer form, whose built-in functions are still calls.
+// The kernel gets one more parameter, for the value of Seed.
+func Apply(k *ir.Kernel, rules Rules) Extent {
 	param := &ir.Param{Index: len(k.Params), Name: "seed", Size: 8}
 	k.Params = append(k.Params, param)
 	p := &pass{Rules: rules, seed: &ir.Object{Name: param.Name, Space: ir.Constant, Size: param.Size, Align: 4, Param: param}}
@@ -39,7 +49,7 @@ func Apply(k *ir.Kernel, rules Rules) bool {
 			return p.visit(v)
 		})
 	}
-	return p.sites > 0
+	return p.extent
 }
 
 // The bits of a seed that choose a kind of run.
@@ -62,8 +72,9 @@ func Seed(run int) []byte {
 type pass struct {
 	Rules
 	*ir.Builder
-	seed  *ir.Object
-	sites uint64
+	seed   *ir.Object
+	sites  uint64
+	extent Extent
 }
 
 // A slack is an error bound.
@@ -133,11 +144,11 @@ func (p *pass) looseSum(op ir.Op, x, y *ir.Value) *ir.Value {
 func (p *pass) real(like *ir.Value, x float64) *ir.Value { return emit.Real(p.Builder, like.Type, x) }
 
 func (p *pass) readSeed(offset uint64, t ir.Type) *ir.Value {
+	p.extent = max(p.extent, Corners)
 	return emit.LoadLanes(p.Builder, p.Offset(p.EmitAux(ir.Addr, ir.Ptr, p.seed), offset), ir.Extent{Align: 4, Space: ir.Constant}, t, 1)[0]
 }
 
 func (p *pass) runIs(kind uint64) *ir.Value {
-	p.sites++
 	return p.OpConst(ir.Ne, p.OpConst(ir.And, p.readSeed(0, ir.I32), kind), 0)
 }
 
@@ -164,6 +175,7 @@ func (p *pass) isFinite(x *ir.Value) *ir.Value {
 
 // nudge moves a finite number by its slack, up or down.
 func (p *pass) nudge(x *ir.Value, s slack) *ir.Value {
+	p.extent = Inexact
 	limit, zero := limits[x.Type], p.real(x, 0)
 	size := p.Select(p.Op(ir.FEq, x, zero), zero, p.Op(ir.FMax, p.Op(ir.FAbs, x), p.real(x, limit.least)))
 	step := p.Op(ir.FMA, size, p.real(x, s.ulps*limit.ulp), p.real(x, s.absolute))
