@@ -3,6 +3,7 @@ package builtins
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"clinic/internal/builtins/elementary"
@@ -39,6 +40,9 @@ func define(declaration *ir.Function) (*ir.Function, error) {
 }
 
 func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
+	if exact, ok := strings.CutPrefix(p.name, approximate); ok {
+		return define(&ir.Function{Name: prototype{exact, p.params}.mangle(), Params: declaration.Params, Results: declaration.Results})
+	}
 	if v, ok := parseConversion(p.name); ok {
 		return build(declaration, func(b *ir.Builder, x scalars) scalars {
 			return scalars{v.apply(b, x[0], p.params[0].element)}

@@ -18,6 +18,9 @@ var libraryFunctions = map[string]string{
 	"rrp": "remquo",
 }
 
+// approximate starts the name of a call that a GPU would answer quickly and roughly. Here it gets the exact function.
+const approximate = "native_"
+
 func mathRules() map[string]rule {
 	table := map[string]rule{
 		"ceil": lanewise("r", operation(ir.Ceil)), "floor": lanewise("r", operation(ir.Floor)),
@@ -50,7 +53,9 @@ func mathRules() map[string]rule {
 	// The functions that may be less exact are not.
 	for _, prefix := range []string{"half_", "native_"} {
 		for name := range strings.FieldsSeq("cos exp exp2 exp10 log log2 log10 powr rsqrt sin sqrt tan") {
-			table[prefix+name] = table[name]
+			if table[prefix+name] = table[name]; name != "sqrt" {
+				table[prefix+name] = lanewise(table[name].shape, opaque(approximate+name))
+			}
 		}
 		table[prefix+"divide"], table[prefix+"recip"] = lanewise("rr", operation(ir.FDiv)), lanewise("r", reciprocal)
 	}

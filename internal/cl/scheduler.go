@@ -175,6 +175,9 @@ func (p *Platform) runNext() {
 }
 
 func (p *Platform) execute(e *Event) error {
+	if p.Finished != nil {
+		defer p.announce(e, time.Now())
+	}
 	if e.work == nil {
 		return nil
 	}

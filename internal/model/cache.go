@@ -222,8 +222,12 @@ func (r *run) judge(l level, totals map[*stream]*tally, arriving func(*stream) f
 		verdicts[s], reused[s] = verdict{granules: granules, cold: over(cold, t[missed+metric(l)])}, over(again, t[missed+metric(l)])
 		inUse += min(granules, over(f.spans, f.groups)+granules*c.window/groups) * min(1, over(again, cold))
 	}
+	fits := min(1, c.capacity/max(inUse, 1))
+	if l == l1 { // once it overflows, its lines leave before their other sectors have come
+		fits *= fits
+	}
 	for s, v := range verdicts {
-		v.evicted = reused[s] * max(0, 1-c.capacity/max(inUse, 1))
+		v.evicted = reused[s] * (1 - fits)
 		verdicts[s] = v
 	}
 	return verdicts

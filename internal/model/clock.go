@@ -230,9 +230,9 @@ func (r *run) lookUpAll(step int, sectors []uint64, arrival float32, traced bool
 		if complete = max(complete, arrival); mode == ir.Reads {
 			e.ready = arrival
 		}
-		if address/r.hardware.Line != line && !hit {
+		if address/r.hardware.Line != line {
 			line = address / r.hardware.Line
-			if t[farLines]++; !bypass {
+			if t[farLines]++; !bypass && !hit {
 				c.levels[l1].made++
 			}
 		}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"clinic/internal/ir"
 	"clinic/internal/model/code"
@@ -46,25 +47,33 @@ const overlap = 6
 
 func (l *load) cycles() float64 {
 	sum := 0.0
-	for _, cycles := range l {
+	for _, cycles := range l[loadStore:] {
 		sum += math.Pow(max(cycles, 0), overlap)
 	}
-	return math.Pow(sum, 1.0/overlap)
+	return math.Pow(sum+math.Pow(max(l[l.busiestPipeline()], 0), overlap), 1.0/overlap)
+}
+
+// busiestPipeline returns the arithmetic resource with the greatest load. These take turns in a fixed rhythm, so only that one counts.
+func (l *load) busiestPipeline() resource {
+	return resource(slices.Index(l[:loadStore], slices.Max(l[:loadStore])))
 }
 
 // shareOf returns the cycles of a whole that a part of it accounts for. The parts add up.
 func (l *load) shareOf(whole *load) (cycles float64) {
 	total := whole.cycles()
-	for i := range l {
-		cycles += l[i] * math.Pow(over(whole[i], total), overlap-1)
+	for r := range resourceCount {
+		if r >= loadStore || r == whole.busiestPipeline() {
+			cycles += l[r] * math.Pow(over(whole[r], total), overlap-1)
+		}
 	}
 	return cycles
 }
 
-// What the microbenchmarks show a sector or a burst to cost, as a multiple of one that is read in order.
+// What the microbenchmarks show some transfers to cost, as a multiple of a sector or a burst that is read in order.
 const (
-	writtenSector  = 1.4
-	scatteredBurst = 1.5
+	loneSector     = 1.85 // the only one of its line
+	writtenSector  = 1.3
+	scatteredBurst = 1.55
 )
 
 // An estimate turns what a run has counted into loads.
@@ -187,9 +196,9 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 	count(&c.UsedBytes, t[usedBytes])
 
 	misses := func(l level) float64 { return t[missed+metric(l)] * e.verdicts[l][s].missRate() }
-	sectors, weight := t[transactions], writtenSector // that reach the L2 cache
+	sectors, lines, weight := t[transactions], t[farLines], writtenSector // that reach the L2 cache
 	if mode == ir.Reads {
-		sectors, weight = misses(l1), 1
+		sectors, lines, weight = misses(l1), lines*e.verdicts[l1][s].missRate(), 1
 		count(&c.L1Misses, sectors)
 		count(&c.L1Hits, t[transactions]-sectors)
 		e.noteMissLatency(t, s)
@@ -206,7 +215,7 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 	l := &load{
 		issueSlots:   e.onLanes(t[runs], d.IssueLanes),
 		loadStore:    t[passes] * e.spread,
-		l2Cache:      max(sectors, t[atomicPasses]) * weight * float64(d.Sector) / perCycle(d.L2Bandwidth),
+		l2Cache:      max(sectors, t[atomicPasses], lines*loneSector) * weight * float64(d.Sector) / perCycle(d.L2Bandwidth),
 		deviceMemory: (ordered + scattered*scatteredBurst) / perCycle(d.MemoryBandwidth),
 	}
 	if t[atomicPasses] > 0 {

@@ -13,8 +13,6 @@ const (
 	wordSize = 4 // of a bank
 	// linesPerPass is how many lines the L1 cache looks up at once.
 	linesPerPass = 4
-	// returnedWords is how many words, for each bank, a pass can deliver to the lanes, if some get the same.
-	returnedWords = 2
 	// atomicGranule is the bytes that share an atomic unit of the L2 cache.
 	atomicGranule = 512
 )
@@ -76,9 +74,9 @@ func (r *run) bankPasses(size uint64, takeTurns bool) (needed, least int) {
 	return needed, int(ceilDiv(total, banks))
 }
 
-// setPasses allows for the width of the path to the lanes.
-func (r *run) setPasses(a *code.Access, t *tally, needed, least int) {
-	floor := int(ceilDiv(a.Size*uint64(r.device.WavefrontSize), uint64(r.hardware.Banks)*wordSize*returnedWords))
+// setPasses allows for the path to the lanes, which carries some words for each bank in a pass, even if they are all the same.
+func (r *run) setPasses(a *code.Access, t *tally, needed, least int, carried uint64) {
+	floor := int(ceilDiv(a.Size*uint64(r.device.WavefrontSize), uint64(r.hardware.Banks)*wordSize*carried))
 	r.request.passes = max(needed, floor)
 	t[excessPasses] += float64(r.request.passes - max(least, floor))
 }
@@ -94,7 +92,7 @@ func (r *run) countLocal(a *code.Access, t *tally) {
 		needed = int(float64(needed)*r.hardware.LocalAtomicCycles + 0.5)
 		least = int(float64(least)*r.hardware.LocalAtomicCycles + 0.5)
 	}
-	r.setPasses(a, t, needed, least)
+	r.setPasses(a, t, needed, least, 2)
 }
 
 // repeats returns how many lanes have the address of another.
@@ -123,7 +121,7 @@ func (r *run) countGlobal(w *wavefront, a *code.Access, t *tally) {
 	t[leastTransactions] += float64(ceilDiv(used, d.Sector))
 	t[usedBytes] += float64(used)
 	needed, least := r.bankPasses(a.Size, false)
-	r.setPasses(a, t, max(needed, int(ceilDiv(lines, linesPerPass))), least)
+	r.setPasses(a, t, max(needed, int(ceilDiv(lines, linesPerPass))), least, 1)
 	if a.Mode&ir.Atomically != 0 {
 		t[atomicConflicts] += float64(r.request.repeats())
 		r.countGlobalAtomics(a, t)

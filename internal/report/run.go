@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -80,6 +81,10 @@ func (r *Run) Conclude(status int) int {
 	var err error
 	if r.profile, err = data.Read(r.Dir); err != nil && len(outcome.Failures) == 0 {
 		outcome.Failures = append(outcome.Failures, err.Error())
+	}
+	if err := r.concludeProfile(); err != nil {
+		r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), err.Error()))
+		return cmp.Or(r.conclude(outcome, status), StatusFailure)
 	}
 	return r.conclude(outcome, status)
 }

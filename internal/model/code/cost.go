@@ -184,7 +184,7 @@ func fuses(v, arg *ir.Value) bool {
 	case ir.Add, ir.Sub:
 		return ir.Add <= arg.Op && arg.Op <= ir.Mul || ir.Shl <= arg.Op && arg.Op <= ir.RotL && arg.Args[1].Op == ir.Const
 	case ir.FAdd, ir.FSub:
-		return arg.Op == ir.FMul
+		return arg.Op == ir.FMul || arg.Op == ir.FDiv && arg.Type == ir.F32 && arg.Args[1].Op == ir.Const
 	}
 	return isLogic(v.Op) && isLogic(arg.Op)
 }

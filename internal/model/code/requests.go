@@ -30,7 +30,7 @@ func (s *selector) isOperand(v *ir.Value) bool {
 	return o != nil && (o.Shadow != nil || o.Immutable() && (o.Param != nil || v.Args[1].Op == ir.Const))
 }
 
-// gatherRequests joins again the components of vectors, and any neighbours in local memory that are known to be aligned.
+// gatherRequests joins again the components of vectors.
 func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) {
 	const horizon = 256 // values within which neighbours are sought
 	for i, first := range b.Values {
@@ -40,7 +40,7 @@ func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) 
 		r := &request{[]*ir.Value{first}, first.AccessType().Size()}
 		requests[first] = r
 		base, start := split(first.Args[1])
-		room := s.alignment(first)
+		room := min(factsOf(first).align, widestAccess)
 		for _, v := range b.Values[i+1 : min(i+horizon, len(b.Values))] {
 			if r.size >= room || v.Op.HasEffect() && v.Op != first.Op {
 				break
@@ -55,15 +55,6 @@ func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) 
 			}
 		}
 	}
-}
-
-// alignment returns how many bytes from an access on one instruction could move.
-func (s *selector) alignment(v *ir.Value) uint64 {
-	known := factsOf(v)
-	if o := s.f.StaticObject(v.Args[0]); o != nil && o.Space == ir.Local && o.Param == nil && v.Op != ir.Update && !known.volatile {
-		known.align = max(known.align, 1<<min(v.Args[1].TrailingZeros(), 8))
-	}
-	return min(known.align, widestAccess)
 }
 
 func (s *selector) access(r *request) *Access {

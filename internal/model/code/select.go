@@ -53,19 +53,29 @@ func newSelector(f *ir.Function, declared *ir.Pos) *selector {
 
 // fuse drops the cost of the values that are a part of another's instruction.
 func (s *selector) fuse() {
-	full := map[*ir.Value]bool{}
+	const maxOperands = 3
+	operands := map[*ir.Value][]*ir.Value{}
 	for v := range s.f.Values {
 		if _, constant := split(v); constant != 0 && s.isAddress(v) {
 			s.costs[v.ID] = Cost{} // accesses have a field for it
 			continue
 		}
+		operands[v] = v.Args
+		if v.Op == ir.Xor && v.Args[1].IsConst(^uint64(0)) { // an inversion
+			operands[v] = v.Args[:1]
+		}
 		for _, arg := range v.Args {
-			if fuses(v, arg) && !full[v] && !full[arg] && len(s.users[arg.ID]) == 1 && arg.Block == v.Block {
+			if !fuses(v, arg) || len(s.users[arg.ID]) > 1 || arg.Block != v.Block {
+				continue
+			}
+			joined := slices.DeleteFunc(slices.Concat(operands[v], operands[arg]), func(operand *ir.Value) bool { return operand == arg })
+			slices.SortFunc(joined, func(a, b *ir.Value) int { return a.ID - b.ID })
+			if joined = slices.Compact(joined); len(joined) <= maxOperands {
 				flops := s.costs[v.ID].Flops + s.costs[arg.ID].Flops
 				if arg.Op == ir.Mul {
 					s.costs[v.ID] = s.costs[arg.ID]
 				}
-				s.costs[v.ID].Flops, s.costs[arg.ID], full[v] = flops, Cost{}, true
+				s.costs[v.ID].Flops, s.costs[arg.ID], operands[v] = flops, Cost{}, joined
 			}
 		}
 	}

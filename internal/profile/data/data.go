@@ -20,6 +20,11 @@ type Profile struct {
 	OmittedCommands int       `json:"omitted_commands"` // beyond MaxCommands in a process
 }
 
+// Empty returns the profile of a run that has done nothing.
+func Empty() *Profile {
+	return &Profile{Version: Version, Kernels: []*Kernel{}, Advice: []Advice{}, Commands: []Command{}}
+}
+
 // A Device is the GPU that was modelled.
 type Device struct {
 	Name          string  `json:"name"`
@@ -34,7 +39,8 @@ type Kernel struct {
 	Name string `json:"name"`
 	Place
 	Launches int `json:"launches"`
-	// Groups counts the work-groups of all launches, and SampledGroups those that the model ran.
+	// Groups counts the work-groups of all launches, and SampledGroups those that the model ran, or knows
+	// to be the same as one that it ran.
 	Groups        uint64 `json:"groups"`
 	SampledGroups uint64 `json:"sampled_groups"`
 

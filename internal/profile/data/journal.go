@@ -27,6 +27,8 @@ type Entry struct {
 type Model struct {
 	Kernel Kernel
 	Advice []Advice
+	// ReadsData says that a launch with other data could count otherwise, so that a repeat is only sampled.
+	ReadsData bool
 }
 
 const journalSuffix = ".profile"
@@ -56,7 +58,7 @@ func Read(dir string) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	var m merger
+	m := merger{Profile: *Empty()}
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), journalSuffix) {
 			continue

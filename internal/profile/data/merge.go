@@ -24,7 +24,6 @@ func (m *merger) finish() *Profile {
 		problem       Problem
 	}
 	kernels, advice := map[Place]*Kernel{}, map[topic]int{}
-	m.Version, m.Kernels, m.Advice = Version, []*Kernel{}, []Advice{}
 	// The slowest launch comes first, and so gives a kernel its shape and advice its words.
 	slices.SortStableFunc(m.models, func(a, b repeated) int { return cmp.Compare(b.Kernel.Seconds, a.Kernel.Seconds) })
 	for _, model := range m.models {
@@ -33,7 +32,11 @@ func (m *merger) finish() *Profile {
 			kernels[launch.Place] = &Kernel{Name: launch.Name, Place: launch.Place, Shape: launch.Shape, Busy: map[Resource]float64{}, Notes: []string{}}
 			m.Kernels = append(m.Kernels, kernels[launch.Place])
 		}
-		kernels[launch.Place].add(launch, model.times)
+		k := kernels[launch.Place]
+		k.add(launch, model.times)
+		if k.SampledGroups += launch.SampledGroups; !model.ReadsData {
+			k.SampledGroups += launch.SampledGroups * uint64(model.times-1)
+		}
 		for _, a := range model.Advice {
 			a.Seconds *= float64(model.times)
 			key := topic{launch.Place, a.Place, a.Problem}
@@ -78,7 +81,6 @@ func (p *Profile) Seconds() (seconds float64) {
 func (k *Kernel) add(launch *Kernel, times int) {
 	k.Launches += times
 	k.Groups += launch.Groups * uint64(times)
-	k.SampledGroups += launch.SampledGroups * uint64(times)
 	k.Seconds += launch.Seconds * float64(times)
 	k.Counters.Add(&launch.Counters, uint64(times))
 	for resource, seconds := range launch.Busy {
