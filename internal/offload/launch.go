@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"clinic/internal/check"
-	"clinic/internal/engine"
 	"clinic/internal/engine/clsource"
 	"clinic/internal/finding"
 	"clinic/internal/foreign"
@@ -63,14 +62,16 @@ func (l *launch) run() (err error) {
 			return err
 		}
 	}
-	// Only the printed kernel knows of the offset, and of a last group that is not full.
-	grid := engine.Grid{Dimensions: l.Grid.Dimensions, Local: l.Grid.Local}
-	for d, groups := range l.Grid.Groups() {
-		grid.Global[d] = groups * grid.Local[d]
-	}
 	l.queued = append(l.queued, l.job.Kernel.Name)
-	if err := l.kernel.Start(grid, args, l.patience); err != nil {
-		return err
+	for _, part := range clsource.Split(&l.Grid) {
+		for i, param := range l.Params {
+			if param.Kind == clsource.GroupParam {
+				args[i] = number(part.FirstGroup[param.At])
+			}
+		}
+		if err := l.kernel.Start(part.Grid, args, l.patience); err != nil {
+			return err
+		}
 	}
 	shared := l.noteWrites()
 	// Waiting would leave the device idle for a round trip, which is longer than many kernels take.
@@ -81,19 +82,21 @@ func (l *launch) run() (err error) {
 	return l.finish()
 }
 
+func number(n uint64) foreign.Arg {
+	return foreign.Arg{Value: binary.LittleEndian.AppendUint64(nil, n)}
+}
+
+// argument returns what is the same for all parts of the launch.
 func (l *launch) argument(param clsource.Param) (foreign.Arg, error) {
-	number := func(n uint64) (foreign.Arg, error) {
-		return foreign.Arg{Value: binary.LittleEndian.AppendUint64(nil, n)}, nil
-	}
 	binding, view := &l.Objects[param.Object], l.Views[param.Object]
 	switch param.Kind {
 	case clsource.BufferParam:
 		return l.bufferArgument(param.Object)
 	case clsource.StartParam:
 		if view == nil || view.Allocation == nil {
-			return number(0)
+			return number(0), nil
 		}
-		return number(view.Offset)
+		return number(view.Offset), nil
 	case clsource.LocalParam:
 		return foreign.Arg{Local: clsource.Padded(binding.Fields[ir.FieldSize])}, nil
 	case clsource.BytesParam:
@@ -101,13 +104,15 @@ func (l *launch) argument(param clsource.Param) (foreign.Arg, error) {
 		copy(value, binding.Bytes()[param.At:])
 		return foreign.Arg{Value: value}, nil
 	case clsource.FieldParam:
-		return number(binding.Fields[param.At])
+		return number(binding.Fields[param.At]), nil
 	case clsource.OffsetParam:
-		return number(l.Grid.Offset[param.At])
+		return number(l.Grid.Offset[param.At]), nil
 	case clsource.SizeParam:
-		return number(l.Grid.Global[param.At])
-	default:
+		return number(l.Grid.Global[param.At]), nil
+	case clsource.LogParam:
 		return foreign.Arg{Object: &l.log.Object}, nil
+	default:
+		return foreign.Arg{}, nil
 	}
 }
 

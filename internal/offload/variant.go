@@ -67,7 +67,7 @@ func (v *variant) release() {
 }
 
 func (l *launch) findVariant() (v *variant, err error) {
-	t, shape := l.template(), clsource.ShapeOf(l.Grid.Local, l.Views)
+	t, shape := l.template(), clsource.ShapeOf(&l.Grid, l.Views)
 	t.key = t.AppendKey(t.key[:0], l.Visit.Launch)
 	if v = t.chosen[choice{shape, string(t.key)}]; v == nil {
 		if v, err = l.prove(t, shape); err != nil {

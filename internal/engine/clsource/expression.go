@@ -105,9 +105,9 @@ var formulas = map[ir.Op]string{
 
 	ir.Trunc: "$a", ir.ZExt: "$a", ir.SExt: "$X", ir.FConv: "$a", ir.Bitcast: "as_$T($a)",
 	ir.FToS: "convert_$S_sat($a)", ir.FToU: "convert_$T_sat($a)", ir.SToF: "$X", ir.UToF: "$x",
-	ir.HalfToFloat: "vload_half(0, (__private half *)(ushort[]){$a})",
+	ir.HalfToFloat: "half_to_float($a)", ir.FloatToHalf: "float_to_half($a)",
 
-	ir.LocalID: "get_local_id($N)", ir.GroupID: "get_group_id($N)", ir.WorkDim: "get_work_dim()",
+	ir.LocalID: "get_local_id($N)", ir.WorkDim: "get_work_dim()",
 }
 
 // exactFormulas are for operations that cannot overflow.
@@ -143,21 +143,14 @@ func expand(formula string, v *ir.Value) string {
 // expression returns what to assign to a value's variable, which does any narrowing.
 func (p *printer) expression(v *ir.Value) string {
 	switch v.Op {
-	case ir.GlobalID: // some drivers ignore the offset, and the grid may have been rounded up
-		return fmt.Sprintf("get_global_id(%d) + %s", v.Int, p.gridParam(OffsetParam, v))
-	case ir.GlobalOffset:
-		return p.gridParam(OffsetParam, v)
-	case ir.GlobalSize:
-		return p.gridParam(SizeParam, v)
+	case ir.GlobalID, ir.GroupID, ir.GlobalSize, ir.GlobalOffset:
+		return p.gridValue(v.Op, v.Int)
 	case ir.Info:
 		return p.info(v)
 	case ir.Read:
 		return p.scalarParam(v)
 	case ir.Extract:
 		return resultName(v.Args[0], int(v.Int))
-	case ir.FloatToHalf:
-		p.line("vstore_half_rte(%s, 0, (__private half *)&%s);", name(v.Args[0]), name(v))
-		return name(v)
 	case ir.Shuffle, ir.Ballot:
 		p.refuse(v, usesSubGroups)
 	}

@@ -71,6 +71,9 @@ func (p *printer) planLog() {
 		p.sites = append(p.sites, s)
 		return v
 	})
+	if len(p.sites) > 0 {
+		p.globals.WriteString(p.rankMacro())
+	}
 }
 
 func (p *printer) notify(v *ir.Value) {
@@ -79,7 +82,7 @@ func (p *printer) notify(v *ir.Value) {
 	s, log := &p.sites[i], p.param(Param{Kind: LogParam}, "volatile __global ulong *", "report")
 	if s.class == nil {
 		p.line("if (%s) { ulong at = atom_add(%s + 1, %dUL);", name(v.Args[0]), log, 2+len(s.args()))
-		p.line("if (at < %d) { log_t record = %s + %d + at; record[0] = %d; record[1] = own_rank();", printWords, log, p.printStart, i)
+		p.line("if (at < %d) { log_t record = %s + %d + at; record[0] = %d; record[1] = RANK;", printWords, log, p.printStart, i)
 		for n, arg := range s.args() {
 			p.line("record[%d] = %s;", 2+n, bits(arg))
 		}
@@ -90,10 +93,10 @@ func (p *printer) notify(v *ir.Value) {
 	if len(s.args()) > 1 {
 		offset = bits(s.args()[1])
 	}
-	p.line("if (__builtin_expect(%s, 0) && tally(%s, %s, %s)) {", name(v.Args[0]), log, slot, offset)
+	p.line("if (__builtin_expect(%s, 0) && tally(%s, %s, RANK, %s)) {", name(v.Args[0]), log, slot, offset)
 	for n, arg := range s.args() {
 		if n != 1 && arg.Op != ir.Const {
-			p.line("keep(%s + %s + %d, %s);", log, slot, slotWords+pieces*n, bits(arg))
+			p.line("keep(%s + %s + %d, RANK, %s);", log, slot, slotWords+pieces*n, bits(arg))
 		}
 	}
 	p.line("}")

@@ -27,6 +27,7 @@ const (
 	FieldParam                   // a ulong: the object's ir.Field At
 	OffsetParam                  // a ulong: the global offset in dimension At
 	SizeParam                    // a ulong: the global size in dimension At
+	GroupParam                   // a ulong: the FirstGroup of a Part in dimension At
 	LogParam                     // the log's buffer
 )
 
@@ -44,11 +45,6 @@ func (p *printer) param(param Param, typeName, name string) string {
 		fmt.Fprintf(&p.params, "\n\t\t%s %s,", typeName, name)
 	}
 	return name
-}
-
-func (p *printer) gridParam(kind ParamKind, v *ir.Value) string {
-	prefix := map[ParamKind]string{OffsetParam: "offset", SizeParam: "size"}[kind]
-	return p.param(Param{Kind: kind, At: v.Int}, "ulong", fmt.Sprint("global_", prefix, v.Int))
 }
 
 // readsParam reports whether v reads a fixed part of an argument that is passed by value.

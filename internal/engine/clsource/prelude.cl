@@ -16,6 +16,14 @@ typedef uint __attribute__((may_alias)) any_uint;
 typedef ulong __attribute__((may_alias)) any_ulong;
 typedef float __attribute__((may_alias)) any_float;
 
+float half_to_float(any_ushort bits) { return vload_half(0, (__private half *)&bits); }
+
+ushort float_to_half(float x) {
+    any_ushort bits;
+    vstore_half_rte(x, 0, (__private half *)&bits);
+    return bits;
+}
+
 #if defined(WITH_PTX)
 #define FENCE_DEVICE() asm volatile("membar.gl;" ::: "memory")
 #elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_acq_rel)
@@ -28,32 +36,25 @@ typedef float __attribute__((may_alias)) any_float;
 // log.go describes the log. It starts as zeros, and each word only grows, so no order of arrival matters.
 typedef volatile __global ulong *log_t;
 
-// The number of this work-item, complemented in 40 bits.
-ulong own_rank(void) {
-    ulong group = (get_group_id(2) * (ulong)get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
-    ulong within = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
-    return 0xffffffffffUL - (group * (get_local_size(0) * get_local_size(1) * get_local_size(2)) + within);
-}
-
 // Returns what the word was, or something between that and the value.
 ulong raise_to(log_t word, ulong value) { return *word >= value ? value : atom_max(word, value); }
 
 // Stores a value in three pieces, each below the rank. The lowest work-item wins them all, with no lock.
-__attribute__((noinline)) void keep(log_t pieces, ulong value) {
+__attribute__((noinline)) void keep(log_t pieces, ulong rank, ulong value) {
     for (int i = 0; i < 3; i++)
-        raise_to(pieces + i, own_rank() << 24 | (value >> 24 * i & 0xffffff));
+        raise_to(pieces + i, rank << 24 | (value >> 24 * i & 0xffffff));
 }
 
 // Counts an event. Returns whether it is the first of a work-item that is the lowest so far.
-__attribute__((noinline)) int tally(log_t log, uint at, ulong offset) {
+__attribute__((noinline)) int tally(log_t log, uint at, ulong rank, ulong offset) {
     log_t slot = log + at;
     if (atom_inc(slot) == 0)
         atom_inc(log);
     raise_to(slot + 1, offset ^ 1UL << 63);
     raise_to(slot + 2, ~offset ^ 1UL << 63);
-    if (raise_to(slot + 3, own_rank()) >= own_rank())
+    if (raise_to(slot + 3, rank) >= rank)
         return 0;
-    keep(slot + 7, offset);
+    keep(slot + 7, rank, offset);
     return 1;
 }
 #endif

@@ -86,8 +86,8 @@ func (t *Template) Print(facts *prove.Facts, shape Shape, views []*memory.View, 
 			fmt.Fprintf(&text, "#define WITH_%s\n", macro.name)
 		}
 	}
-	fmt.Fprintf(&text, "%s\n%s__kernel __attribute__((reqd_work_group_size(%d, %d, %d)))\nvoid %s(%s) {\n%s%s}\n", prelude, &p.globals,
-		shape.Local[0], shape.Local[1], shape.Local[2], Entry, strings.TrimSuffix(p.params.String(), ","), &p.variables, &p.body)
+	fmt.Fprintf(&text, "%s\n%s__kernel %s\nvoid %s(%s) {\n%s%s}\n",
+		prelude, &p.globals, p.groupAttribute(), Entry, strings.TrimSuffix(p.params.String(), ","), &p.variables, &p.body)
 	p.Source = text.String()
 	return &p.Kernel, nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
+	"clinic/internal/engine"
+	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
 	"clinic/internal/memory"
@@ -88,15 +90,16 @@ func findVolatile(source *ir.Function) map[*ir.Object]bool {
 
 // A Shape is all that text depends on besides facts. It is comparable.
 type Shape struct {
-	Local   [3]uint64
+	local   [3]uint64
+	ragged  bool   // the last groups are smaller
 	aliased bool   // buffers overlap
 	skewed  bool   // one starts off the alignment of the widest access
 	mapped  string // which of their bytes are forbidden, if flags alone do not say
 }
 
-// ShapeOf takes a launch's local size, and the views of its buffers by object.
-func ShapeOf(local [3]uint64, views []*memory.View) Shape {
-	s, mapped := Shape{Local: local}, check.HasMappings(views)
+// ShapeOf takes a launch's grid, and the views of its buffers by object.
+func ShapeOf(grid *engine.Grid, views []*memory.View) Shape {
+	s, mapped := Shape{local: grid.Local, ragged: isRagged(grid)}, check.HasMappings(views)
 	for i, view := range views {
 		if view == nil || view.Allocation == nil {
 			continue
@@ -125,7 +128,7 @@ func (t *Template) specialise(facts *prove.Facts, shape Shape, views []*memory.V
 			exact[v.Args[1]] = v.Args[0].IsConst(0)
 			return nil
 		case v.Op == ir.LocalSize:
-			return b.Const(ir.I64, shape.Local[v.Int])
+			return b.Const(ir.I64, shape.local[v.Int])
 		}
 		return v
 	})
@@ -133,5 +136,6 @@ func (t *Template) specialise(facts *prove.Facts, shape Shape, views []*memory.V
 		check.ExcusePermitted(f, views)
 	}
 	transform.Simplify(f)
+	simd.MakeReducible(f)
 	return f, exact
 }

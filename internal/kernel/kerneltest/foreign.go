@@ -37,7 +37,7 @@ func CompareForeign(t *testing.T, source string, foreign Runner) {
 	}
 }
 
-// differsOnDevices knows that local memory does not start as zeros there, and that a misaligned atomic operation is dropped.
+// differsOnDevices knows that unwritten memory need not be zeros there, and that a misaligned atomic operation is dropped.
 func differsOnDevices(f finding.Finding) bool {
-	return f.Kind == finding.Uninitialized && (f.Object == nil || f.Object.Space == "local") || strings.HasPrefix(f.Message, "misaligned atomic")
+	return f.Kind == finding.Uninitialized || strings.HasPrefix(f.Message, "misaligned atomic")
 }
