@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -51,7 +50,8 @@ func (r *racePass) announceOrdering(v *ir.Value) {
 	}
 	announce := func(topic string, condition, object, second *ir.Value) {
 		atomicity, _ := v.Aux.(ir.Atomicity)
-		notify(r.Builder, condition, ir.Notice{Topic: topic}, object, second, r.Const(ir.I8, uint64(atomicity.Order)),
+		needed := r.EmitAux(ir.Contested, ir.I1, ir.Extent{}, r.Func.NoObject(), r.Const(ir.I64, 0), condition)
+		notify(r.Builder, needed, ir.Notice{Topic: topic}, object, second, r.Const(ir.I8, uint64(atomicity.Order)),
 			r.Const(ir.I8, uint64(atomicity.Scope)), r.epoch(ir.FenceLocal), r.epoch(ir.FenceGlobal))
 	}
 	if v.Op == ir.Fence {
@@ -90,7 +90,7 @@ func locate(subject Subject, e *event) location {
 	return at
 }
 
-// knowledge has, for each location, how many of its releases happened before. It is never changed once shared.
+// knowledge has, for each location, how many of its releases happened before.
 type knowledge map[*releaseChain]int
 
 type releaseChain struct {
@@ -149,21 +149,25 @@ type granuleHistory []pastAccess
 
 const maxHistory = 8
 
-func (k knowledge) with(other knowledge) knowledge {
-	var joined knowledge
+func (k *knowledge) note(chain *releaseChain, length int) {
+	if *k == nil {
+		*k = knowledge{}
+	}
+	if length > (*k)[chain] {
+		(*k)[chain] = length
+	}
+}
+
+func (k *knowledge) learn(other knowledge) {
 	for chain, length := range other {
-		if length > k[chain] {
-			if joined == nil {
-				joined = make(knowledge, len(k)+1)
-				maps.Copy(joined, k)
-			}
-			joined[chain] = length
-		}
+		k.note(chain, length)
 	}
-	if joined == nil {
-		return k
-	}
-	return joined
+}
+
+// learnChain learns all that a location has published.
+func (k *knowledge) learnChain(chain *releaseChain) {
+	k.learn(chain.inherited)
+	k.note(chain, chain.length)
 }
 
 func (o *ordering) history(item engine.Item) (*groupHistory, *itemHistory) {
@@ -181,27 +185,23 @@ func (o *ordering) history(item engine.Item) (*groupHistory, *itemHistory) {
 	return group, group.items[item.Local]
 }
 
-// known returns what a work-item knows in an epoch of one space.
-func (g *groupHistory) known(item *itemHistory, space int, epoch uint64) knowledge {
-	knows := item.knows
+// known returns the parts of what a work-item knows in an epoch of one space.
+func (g *groupHistory) known(item *itemHistory, space int, epoch uint64) []knowledge {
+	parts := []knowledge{item.knows}
 	for _, a := range g.acquired {
 		if a.epochs[space] < epoch {
-			knows = knows.with(a.knows)
+			parts = append(parts, a.knows)
 		}
 	}
-	return knows
+	return parts
 }
 
-func (g *groupHistory) acquire(item *itemHistory, epochs [2]uint64, knows knowledge) {
-	if len(knows) == 0 {
-		return
+// acquiring returns what the group has acquired in its present epochs.
+func (g *groupHistory) acquiring(epochs [2]uint64) *knowledge {
+	if last := len(g.acquired) - 1; last < 0 || g.acquired[last].epochs != epochs {
+		g.acquired = append(g.acquired, acquisition{epochs: epochs})
 	}
-	item.knows = item.knows.with(knows)
-	if last := len(g.acquired) - 1; last >= 0 && g.acquired[last].epochs == epochs {
-		g.acquired[last].knows = g.acquired[last].knows.with(knows)
-	} else {
-		g.acquired = append(g.acquired, acquisition{epochs, knows})
-	}
+	return &g.acquired[len(g.acquired)-1].knows
 }
 
 // synchronise follows a fence, or one half of an atomic operation.
@@ -223,8 +223,9 @@ func (o *ordering) synchronise(s *Scene, e *event) {
 		if now.flags = e.args[1]; order&ir.Release != 0 {
 			item.fence = now
 		}
-		if order&ir.Acquire != 0 {
-			group.acquire(item, epochs, item.pending)
+		if order&ir.Acquire != 0 && len(item.pending) > 0 {
+			item.knows.learn(item.pending)
+			group.acquiring(epochs).learn(item.pending)
 		}
 		return
 	}
@@ -245,15 +246,19 @@ func (o *ordering) synchronise(s *Scene, e *event) {
 			o.locations[at] = chain
 		}
 		now.chain, now.index = chain, chain.length
-		chain.length, chain.inherited = chain.length+1, chain.inherited.with(group.known(item, 1, epochs[1]))
+		chain.length++
+		for _, part := range group.known(item, 1, epochs[1]) {
+			chain.inherited.learn(part)
+		}
 		chain.byFence = chain.byFence || order&ir.Release == 0
 		group.releases = append(group.releases, now)
 	case chain == nil:
 	// OpenCL C 1.2 has no acquiring operation, and programs that publish with a fence seldom put one on this side.
 	case order&ir.Acquire != 0 || chain.byFence:
-		group.acquire(item, epochs, chain.inherited.with(knowledge{chain: chain.length}))
+		item.knows.learnChain(chain)
+		group.acquiring(epochs).learnChain(chain)
 	default:
-		item.pending = item.pending.with(chain.inherited).with(knowledge{chain: chain.length})
+		item.pending.learnChain(chain)
 	}
 }
 
@@ -296,7 +301,7 @@ func (o *ordering) access(s *Scene, e *event) (found race, raced bool) {
 	return found, raced
 }
 
-func (o *ordering) happensBefore(s *Scene, past, now pastAccess, space int, knows knowledge) bool {
+func (o *ordering) happensBefore(s *Scene, past, now pastAccess, space int, knows []knowledge) bool {
 	if past.item.Group == now.item.Group && (past.item == now.item || past.epoch < now.epoch) ||
 		past.wavefrontEpoch < now.wavefrontEpoch && s.within(ir.WavefrontScope, past.item, now.item) {
 		return true
@@ -304,7 +309,8 @@ func (o *ordering) happensBefore(s *Scene, past, now pastAccess, space int, know
 	for i, r := range slices.Backward(o.groups[past.item.Group].releases) {
 		itself := past.site.extent.Mode&ir.Atomically != 0 && i >= past.releases
 		covers := r.epochs[space] > past.epoch || r.local == past.item.Local && (r.clock > past.clock || itself)
-		if covers && r.flags&(ir.FenceLocal<<space) != 0 && knows[r.chain] > r.index && s.within(r.scope, past.item, now.item) {
+		acquired := func(part knowledge) bool { return part[r.chain] > r.index }
+		if covers && r.flags&(ir.FenceLocal<<space) != 0 && slices.ContainsFunc(knows, acquired) && s.within(r.scope, past.item, now.item) {
 			return true
 		}
 	}

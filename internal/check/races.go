@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"clinic/internal/finding"
 	"clinic/internal/ir"
 )
 
@@ -219,4 +220,14 @@ func (r *racePass) checkAccess(a *access) {
 			}
 		}
 	}
+}
+
+// Raced reports whether the log has a race, even a harmless one.
+func (l *Log) Raced() bool {
+	for s := range l.tallies {
+		if s.kind == finding.DataRace {
+			return true
+		}
+	}
+	return false
 }

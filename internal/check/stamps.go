@@ -21,14 +21,20 @@ import (
 //
 // From its lowest bit up, a stamp has a digest of the value written, the site, the work-item's number
 // in its group, the group's number, the epoch, and one bit that marks another reader as from another group.
-// The widths of the middle three depend on the launch.
+// The widths of the middle three depend on the launch. In global memory a generation stands above all
+// that, and a stamp of an earlier one counts as empty, so that launches can hand on their stamps uncleared.
 const (
 	stampSize  = 8
 	digestBits = 12
-	foreignBit = 1 << 63
+	foreignBit = 1 << 60
+	// StampGenerations is how many launches can use one shadow.
+	StampGenerations = 8
 	// onlyLoads stands in the digest of an atomic operation that writes nothing.
 	onlyLoads = 1
 )
+
+// StampFloor returns the least stamp of a generation. A shadow has it in the top bits of its ir.FieldAddress.
+func StampFloor(generation uint64) uint64 { return generation * 2 * foreignBit }
 
 // StampTopic is that of a race which the stamps have found. It has the object, the offset, the access's own stamp, and the one that it conflicts with.
 const StampTopic = "stamps"
@@ -167,9 +173,26 @@ func (s *stamper) unordered(stamp *ir.Value) *ir.Value {
 	return all(s.Builder, nonZero(s.Builder, stamp), s.Op(ir.Or, neighbour, s.foreign(stamp)))
 }
 
-func (s *stamper) read(field ir.Field, condition *ir.Value) *ir.Value {
+func (s *stamper) floor(field ir.Field) *ir.Value {
+	return s.OpConst(ir.And, s.Info(s.Info(s.access.object(), field), ir.FieldAddress), StampFloor(StampGenerations-1))
+}
+
+// current takes the generation off a stamp as it is stored.
+func (s *stamper) current(field ir.Field, stored *ir.Value) *ir.Value {
+	if !s.global {
+		return stored
+	}
+	floor := s.floor(field)
+	return s.Op(ir.Sub, s.Op(ir.UMax, stored, floor), floor)
+}
+
+func (s *stamper) stored(field ir.Field, condition *ir.Value) *ir.Value {
 	shadow, usable := s.access.shadow(s.Builder, field, condition)
 	return s.Emit(ir.Read, ir.I64, shadow, s.at, usable)
+}
+
+func (s *stamper) read(field ir.Field, condition *ir.Value) *ir.Value {
+	return s.current(field, s.stored(field, condition))
 }
 
 func (s *stamper) write(field ir.Field, condition, stamp *ir.Value) {
@@ -179,7 +202,8 @@ func (s *stamper) write(field ir.Field, condition, stamp *ir.Value) {
 
 func (s *stamper) update(kind ir.AtomicKind, field ir.Field, condition, stamp, expected *ir.Value) *ir.Value {
 	shadow, usable := s.access.shadow(s.Builder, field, condition)
-	return s.EmitAux(ir.Update, ir.I64, ir.Atomicity{Kind: kind}, shadow, s.at, usable, stamp, expected)
+	stamp = s.Op(ir.Or, stamp, s.floor(field))
+	return s.current(field, s.EmitAux(ir.Update, ir.I64, ir.Atomicity{Kind: kind}, shadow, s.at, usable, stamp, expected))
 }
 
 // publishWrite returns the stamps of the writes that this one may race with.
@@ -195,7 +219,8 @@ func (s *stamper) publishWrite() []*ir.Value {
 // publishShared keeps the first stamp of the epoch, and in the second field one that is unordered with it.
 // Once that is from another group, it stays.
 func (s *stamper) publishShared(first, second ir.Field) {
-	kept := s.read(first, s.active)
+	stored := s.stored(first, s.active)
+	kept := s.current(first, stored)
 	current := s.Op(ir.ULt, s.difference(kept), s.bit(s.groupShift))
 	stale := all(s.Builder, s.active, s.Not(s.Op(ir.Or, current, s.foreign(kept))))
 	if !s.global {
@@ -203,7 +228,7 @@ func (s *stamper) publishShared(first, second ir.Field) {
 		s.write(second, all(s.Builder, s.active, s.unordered(s.read(first, s.active))), s.own)
 		return
 	}
-	kept = s.Select(stale, s.update(ir.AtomicCompareExchange, first, stale, s.own, kept), kept)
+	kept = s.Select(stale, s.update(ir.AtomicCompareExchange, first, stale, s.own, stored), kept)
 	marked := s.Select(s.foreign(kept), s.OpConst(ir.Or, s.own, foreignBit), s.own)
 	wanted := all(s.Builder, s.active, s.unordered(kept))
 	// Skipping the atomic operation for a stamp that is as good keeps a widely read granule cheap.

@@ -54,6 +54,7 @@ type table struct {
 	found     []*memory.View
 	byAddress []uint32             // the buffers among those that are not released, in order
 	temporary []*memory.Allocation // the shadows that end with the launch
+	stamps    []stampArray
 }
 
 func (t *table) bind(b *build, launch *Launch) {

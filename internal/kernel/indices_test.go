@@ -72,6 +72,38 @@ func (r indexer) kernel(name string) string {
 	return text.String()
 }
 
+// walker writes a kernel in which each work-item walks over a range of its own, or not quite.
+func (r indexer) walker(name string) string {
+	var text strings.Builder
+	for range 3 {
+		size := 1 << r.IntN(4)
+		fmt.Fprintf(&text, "// launch %s global %d local %d\n", name, size*(1+r.IntN(4)), size)
+		fmt.Fprintf(&text, "//   buffer: int[%s] = i %% 7\n//   n: int = %d\n//   count: int[1] = 0\n", r.pick("64", "512", "512"), 1<<r.IntN(4))
+	}
+	limit := "start + " + r.pick("n", "n", "n + 1", "n - 1", "2 * n")
+	end := r.pick(limit, "min((int)("+limit+"), 40)", "max((int)("+limit+"), 6)", limit+" > 40 ? 40 : "+limit, limit+" > 9 ? "+limit+" : 9")
+	loop := r.pick(
+		"i = start; i < end; i++", "i = start; i <= end; i += 2", "i = start; i < end && i < 50; i++", "i = start; i < end || i < 3; i++",
+		"i = start; i < end; i += 1 + (i & 1)", "i = start; i < end; i += i % 3 ? 1 : 2", "i = end; i > start; i--", "i = end + 1; i > start && i > 2; i -= 2",
+		"i = g; i < 60; i += get_global_size(0)", "i = g; i < 60; i += get_local_size(0)", "i = g; i < 60; i += get_global_size(0) + 1",
+		"i = g; i == g && (g ^ n) > g; i++", "i = g; i == g && (g ^ n) < g; i++", "i = g; i == g && (g ^ 3) > g; i++")
+	fmt.Fprintf(&text, `kernel void %s(global int *buffer, int n, global int *count) {
+    %s g = get_global_id(0), start = g * %s, end = %s, i;
+    int mirror = get_group_id(0) * get_local_size(0) + %s - get_local_id(0);
+    if (%s && buffer[mirror] == -1)
+        atomic_inc(count);
+    barrier(%s);
+    buffer[%s] = g;
+    for (%s) {
+        buffer[i] = g + 100;
+        buffer[%s] = g + 200;
+    }
+}
+`, name, r.pick("int", "int", "uint", "size_t"), r.pick("n", "n", "2 * n"), end, r.pick("get_local_size(0) - 1", "get_local_size(0)"), r.pick("0", "0", "1"),
+		r.pick("CLK_GLOBAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", "CLK_LOCAL_MEM_FENCE"), r.pick("g + 400", "g + 400", "g"), loop, r.pick("i", "i", "i ^ n", "g ^ n", "i + 1"))
+	return text.String()
+}
+
 // TestRandomIndices looks for a proof that removes a check which would have failed.
 func TestRandomIndices(t *testing.T) {
 	for seed := *mutationSeed; seed < *mutationSeed+*indexPrograms; seed++ {
@@ -79,7 +111,7 @@ func TestRandomIndices(t *testing.T) {
 			t.Parallel()
 			r, source := indexer{rand.New(rand.NewPCG(seed, 0))}, "// flags --checks bounds,races,uninit\n"
 			for i := range 4 {
-				source += r.kernel(fmt.Sprint("k", i))
+				source += r.kernel(fmt.Sprint("k", i)) + r.walker(fmt.Sprint("w", i))
 			}
 			counts := map[finding.Kind]int{}
 			for _, f := range kerneltest.Compare(t, source, target(seed)) {

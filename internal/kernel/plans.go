@@ -33,6 +33,9 @@ type plan struct {
 	duration  atomic.Int64
 	groups    uint64 // of all so far
 	rehearsed bool
+
+	precedents *precedents // nil until first needed
+	repeated   bool        // it is the plan of those that have a precedent
 }
 
 // maxPlans bounds the memory for a kernel whose arguments keep changing.
@@ -97,5 +100,5 @@ func (b *build) rehearsed(launch *engine.Launch, suspects []bool) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	p := b.plan(launch)
-	p.facts, p.variant, p.rehearsed = b.prover.AfterRehearsal(b.asProved(launch), suspects), nil, true
+	p.facts, p.variant, p.precedents, p.rehearsed = b.prover.AfterRehearsal(b.asProved(launch), suspects), nil, nil, true
 }

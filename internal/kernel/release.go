@@ -33,6 +33,7 @@ func (t *table) freeTemporary() {
 		allocation.Free()
 	}
 	t.temporary = nil
+	t.returnStamps()
 }
 
 // footprints must come before release.

@@ -35,6 +35,8 @@ func (t *table) bindShadows(used map[*ir.Object]bool) {
 
 func (t *table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding, view *memory.View) {
 	switch {
+	case shadow.Field.IsStamp():
+		t.bindStamps(binding)
 	case shadow.Field != ir.FieldWritten || shadow.Of.GDS:
 		binding.Memory = start(t.allocate(binding.Fields[ir.FieldSize]))
 	case owner.Fields[ir.FieldUnwritten] != 0:
@@ -42,10 +44,14 @@ func (t *table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *en
 	}
 }
 
-func (t *table) allocate(size uint64) []byte {
+func (t *table) reserve(size uint64) *memory.Allocation {
 	// Clearing a huge page costs about as much as thirty small ones.
 	const bytesPerItem = 256
-	allocation := memory.Reserve(size, size/bytesPerItem <= engine.Volume(t.launch.Grid.Global))
+	return memory.Reserve(size, size/bytesPerItem <= engine.Volume(t.launch.Grid.Global))
+}
+
+func (t *table) allocate(size uint64) []byte {
+	allocation := t.reserve(size)
 	t.temporary = append(t.temporary, allocation)
 	return allocation.Bytes()
 }

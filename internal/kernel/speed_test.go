@@ -26,38 +26,54 @@ type cost struct {
 // costs holds for the benchmark's small launches with all checks on. A rise makes clinic slower;
 // after a fall, record the gain here. A failure shows the plan.
 var costs = map[string]cost{
-	"saxpy":         {"", 0},
-	"matmul":        {"", 0},
-	"matmul_tiled":  {"", 0},
-	"reduce":        {"", 0},
-	"scan":          {"bounds", 8},
-	"radix_sort":    {"bounds stamps uninit", 7},
-	"convolve":      {"", 0},
-	"transpose":     {"", 1},
-	"histogram":     {"uninit", 2},
-	"nbody":         {"", 0},
-	"mandelbrot":    {"", 0},
-	"black_scholes": {"", 0},
-	"spmv":          {"bounds", 3},
-	"block_hash":    {"", 1},
-	"staged_copy":   {"", 0},
-	"many_launches": {"overflow", 0},
-	"daxpy":         {"", 0},
-	"gemv":          {"", 1},
-	"sobel":         {"", 0},
-	"grey":          {"", 0},
-	"stencil":       {"bounds", 0},
-	"search":        {"", 1},
-	"bitonic":       {"", 0},
-	"kmeans":        {"", 1},
-	"life":          {"overflow", 0},
-	"butterfly":     {"bounds", 0},
-	"monte_carlo":   {"", 0},
-	"edit_distance": {"overflow", 1},
-	"blur_tiled":    {"", 0},
-	"permute":       {"bounds stamps", 1},
-	"count_words":   {"", 0},
-	"particles":     {"overflow", 0},
+	"saxpy":          {"", 0},
+	"matmul":         {"", 0},
+	"matmul_tiled":   {"", 0},
+	"reduce":         {"", 0},
+	"scan":           {"bounds", 8},
+	"radix_sort":     {"bounds stamps uninit", 7},
+	"convolve":       {"", 0},
+	"transpose":      {"", 1},
+	"histogram":      {"uninit", 2},
+	"nbody":          {"", 0},
+	"mandelbrot":     {"", 0},
+	"black_scholes":  {"", 0},
+	"spmv":           {"bounds", 3},
+	"block_hash":     {"", 1},
+	"staged_copy":    {"", 0},
+	"many_launches":  {"overflow", 0},
+	"daxpy":          {"", 0},
+	"gemv":           {"", 1},
+	"sobel":          {"", 0},
+	"grey":           {"", 0},
+	"stencil":        {"bounds", 0},
+	"search":         {"", 1},
+	"bitonic":        {"", 0},
+	"kmeans":         {"", 1},
+	"life":           {"overflow", 0},
+	"butterfly":      {"bounds", 0},
+	"monte_carlo":    {"", 0},
+	"edit_distance":  {"overflow", 1},
+	"blur_tiled":     {"", 0},
+	"permute":        {"bounds", 1},
+	"count_words":    {"", 0},
+	"particles":      {"overflow", 0},
+	"grid_stride":    {"", 0},
+	"insertion_sort": {"", 5},
+	"merge_pass":     {"bounds overflow", 9},
+	"bitonic_step":   {"", 0},
+	"bit_reverse":    {"bounds", 2},
+	"red_black":      {"", 0},
+	"floyd":          {"overflow stamps", 0},
+	"compact":        {"bounds", 1},
+	"expand_runs":    {"bounds", 1},
+	"scale_rows":     {"bounds", 3},
+	"scatter_add":    {"bounds", 2},
+	"radix_scatter":  {"bounds overflow uninit", 7},
+	"table_lookup":   {"uninit", 6},
+	"append":         {"stamps", 1},
+	"hash_insert":    {"stamps", 1},
+	"last_block":     {"access acquire fence release", 0},
 }
 
 var noticeTopic = regexp.MustCompile(`notify\[([\w-]+)`)
@@ -71,7 +87,7 @@ func TestCostsOfTheBenchmark(t *testing.T) {
 	for _, w := range workload.All {
 		t.Run(w.Name, func(t *testing.T) {
 			t.Parallel()
-			plan := finalPlan(t, w, avx2)
+			plan := finalPlan(t, kerneltest.Compile(t, w.Source(), ""), w.Launch(workload.Small), avx2)
 			var topics []string
 			for _, match := range noticeTopic.FindAllStringSubmatch(plan, -1) {
 				topics = append(topics, match[1])
@@ -85,12 +101,21 @@ func TestCostsOfTheBenchmark(t *testing.T) {
 	}
 }
 
+func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
+	const source = `kernel void count(global atomic_uint *bins, global const uint *in) { atomic_fetch_add(&bins[in[get_global_id(0)] % 64], 1u); }`
+	buffer := workload.Arg{Kind: workload.Buffer, Size: 256}
+	launch := workload.Launch{Global: []int{64}, Local: []int{64}, Args: []workload.Arg{buffer, buffer}}
+	if plan := finalPlan(t, kerneltest.Compile(t, source, "-cl-std=CL3.0"), launch, llvm.Host()); noticeTopic.MatchString(plan) {
+		t.Errorf("the plan has notices:\n%s", plan)
+	}
+}
+
 func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scattered) }
 
-// finalPlan launches a workload twice, as a rehearsal during the first launch may prove more.
-func finalPlan(t *testing.T, w workload.Workload, target llvm.Target) (last string) {
+// finalPlan launches a workload several times, as a rehearsal or a precedent may prove more.
+func finalPlan(t *testing.T, code []byte, described workload.Launch, target llvm.Target) (last string) {
 	t.Helper()
-	program, err := kernel.Load(kerneltest.Compile(t, w.Source(), ""), kernel.Settings{
+	program, err := kernel.Load(code, kernel.Settings{
 		Checks: options.AllChecks, Engine: options.JIT, Threads: 1, WavefrontSize: device.Default().WavefrontSize,
 		Target: target, Compiled: func(_, plan string) { last = plan },
 	})
@@ -98,8 +123,8 @@ func finalPlan(t *testing.T, w workload.Workload, target llvm.Target) (last stri
 		t.Fatal(err)
 	}
 	defer program.Release()
-	launch := writtenLaunch(t, w.Launch(workload.Small))
-	for range 2 {
+	launch := writtenLaunch(t, described)
+	for range 4 {
 		if result, err := program.Kernels[0].Run(launch); err != nil || len(result.Findings) > 0 {
 			t.Fatalf("error %v, findings %v", err, result.Findings)
 		}

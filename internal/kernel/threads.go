@@ -63,6 +63,9 @@ func (j *job) share(threads int) {
 	j.work(first, end)
 	j.workers.Wait()
 	j.duration.Store(int64(j.workingTime))
+	if j.raceless != nil && j.finished == j.run.Grid.GroupCount() && !j.run.log.Raced() {
+		j.raceless(j.workingTime)
+	}
 }
 
 // take returns the next range, which is empty at the end. The launch waits for whoever joins and gets one.

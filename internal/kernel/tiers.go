@@ -32,7 +32,8 @@ type variant struct {
 type launchShape struct {
 	local     [3]uint64
 	maxGroups uint64
-	rehearsed bool
+	// Code that relies on more is kept apart, or the general code of a shape would swallow it.
+	rehearsed, repeated bool
 }
 
 // exactVariants is how many variants of one shape are made to measure. Each later one covers all
@@ -56,6 +57,8 @@ type assignment struct {
 	patience time.Duration
 	// rehearsal says to run granularity groups, and then to call rehearsed.
 	rehearsal bool
+	// raceless, unless nil, is to be called if the whole launch has run this way without a race.
+	raceless func(work time.Duration)
 }
 
 // assign chooses the engine for a launch's groups from the given one on.
@@ -72,6 +75,10 @@ func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 			p.groups += grid.GroupCount()
 		}
 		if chosen.rehearsal = b.rehearsalPays(p, chosen.granularity); !chosen.rehearsal {
+			var raceless func(time.Duration)
+			if from == 0 {
+				p, raceless = b.followPrecedent(p, launch)
+			}
 			if p.variant == nil {
 				p.variant, err = b.variant(grid, p, grid.GroupCount()-from)
 			}
@@ -79,7 +86,7 @@ func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 				return assignment{}, err
 			}
 			if p.variant != nil {
-				return assignment{Program: p.variant.Program, granularity: p.variant.Granularity(), duration: &p.duration, used: p.variant.used}, nil
+				return assignment{Program: p.variant.Program, granularity: p.variant.Granularity(), duration: &p.duration, used: p.variant.used, raceless: raceless}, nil
 			}
 			chosen.duration, chosen.patience = &p.duration, b.compileTime()-b.interpreted
 		}
@@ -106,7 +113,7 @@ func (b *build) spent(assigned assignment, work time.Duration) {
 // variant finds or compiles code for a launch. It returns nil if that would not pay yet.
 func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, error) {
 	facts := p.facts
-	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid), p.rehearsed}, facts, 0
+	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid), p.rehearsed, p.repeated}, facts, 0
 	for _, v := range b.variants {
 		if v.shape != shape {
 			continue
@@ -118,7 +125,7 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 	}
 	expected := float64(b.interpreted) + float64(interpretOperation)*facts.Work*float64(groups*grid.GroupSize())
 	// The interpreter cannot hand over a group that it has started, which is why the estimate errs upwards.
-	if b.settings.Engine == options.Auto && expected < float64(b.compileTime()) {
+	if b.settings.Engine == options.Auto && !p.repeated && expected < float64(b.compileTime()) {
 		return nil, nil
 	}
 	b.interpreted = 0

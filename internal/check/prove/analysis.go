@@ -91,14 +91,18 @@ func (a *analysis) at(v *ir.Value, in *ir.Block, depth int) interval {
 	}
 	for i := range a.relations[v.ID] {
 		if relation := &a.relations[v.ID][i]; !r.empty() && a.cfg.Dominates(relation.from, in) {
-			other := a.intervals[relation.other.ID]
-			if relation.other.Op == ir.Const {
-				other = constant(v.Type, relation.other.Int)
-			}
-			r = relation.narrow(v.Type, r, other)
+			r = relation.narrow(v.Type, r, a.intervalOf(relation.other))
 		}
 	}
 	return r
+}
+
+// intervalOf returns the interval of an integer where it is computed.
+func (a *analysis) intervalOf(v *ir.Value) interval {
+	if v.Op == ir.Const {
+		return constant(v.Type, v.Int)
+	}
+	return a.intervals[v.ID]
 }
 
 func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"math"
+	"slices"
 
 	"clinic/internal/ir"
 )
@@ -32,6 +33,8 @@ func (p *Prover) assume(condition *ir.Value, holds bool, from *ir.Block) {
 		p.assume(condition.Args[1], holds, from)
 	case op == ir.Xor && condition.Args[1].IsConst(1):
 		p.assume(condition.Args[0], !holds, from)
+	case op == ir.Phi:
+		p.assumeWay(condition, holds, from)
 	case ir.Eq <= op && op <= ir.ULe && condition.Args[0].Type != ir.I1:
 		r := relation{
 			below:    (op != ir.Eq) == holds,
@@ -44,6 +47,24 @@ func (p *Prover) assume(condition *ir.Value, holds bool, from *ir.Block) {
 			r.other = condition.Args[1-i]
 			p.relate(v, r)
 			r.below, r.above = r.above, r.below
+		}
+	}
+}
+
+// assumeWay handles && and ||: where only one way into a phi can give the outcome, all that is known on that way holds.
+func (p *Prover) assumeWay(phi *ir.Value, holds bool, from *ir.Block) {
+	possible := func(arg *ir.Value) bool { return arg.Op != ir.Const || arg.IsConst(1) == holds }
+	way := slices.IndexFunc(phi.Args, possible)
+	if way < 0 || slices.ContainsFunc(phi.Args[way+1:], possible) || p.cfg.IsBackEdge(phi.Block.Preds[way], phi.Block) {
+		return
+	}
+	if loop := p.cfg.LoopOf(phi.Block); loop != nil && loop.Irreducible {
+		return
+	}
+	p.assume(phi.Args[way], holds, from)
+	for b := phi.Block.Preds[way]; b != p.cfg.Dominator(phi.Block); b = p.cfg.Dominator(b) {
+		if before := b.Preds[0]; len(b.Preds) == 1 && len(before.Succs) == 2 {
+			p.assume(before.Terminator().Args[0], b == before.Succs[0], from)
 		}
 	}
 }

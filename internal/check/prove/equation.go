@@ -17,6 +17,8 @@ type equation struct {
 	low, high int64 // the sums that mean an overlap
 	// same has the ids that are known to be equal in both work-items.
 	same []id
+	// acrossGroups says that a barrier orders the accesses of one group.
+	acrossGroups bool
 }
 
 // maxChoices bounds the search.
@@ -27,10 +29,11 @@ func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation
 	gap := xOffset.constant - yOffset.constant
 	e := &equation{low: 1 - int64(x.extent.Size) - gap, high: int64(y.extent.Size) - 1 - gap}
 	local := a.f.StaticObject(x.Args[0]).Space == ir.Local
+	e.acrossGroups = !local && !x.together(y, ir.FenceGlobal)
 	for d := range uint64(3) {
 		for _, op := range []ir.Op{ir.GlobalID, ir.LocalID, ir.GroupID} {
-			own, theirs := a.idForm(id{op: op, dimension: d}, x.Block).terms[0], a.idForm(id{op: op, dimension: d}, y.Block).terms[0]
-			if local && op == ir.GroupID || own.lo == own.hi && own == theirs {
+			own := a.idTerm(id{op: op, dimension: d}, x.Block)
+			if local && op == ir.GroupID || own.lo == own.hi && own == a.idTerm(own.id, y.Block) {
 				e.same = append(e.same, own.id)
 			}
 		}
@@ -72,7 +75,7 @@ func (e *equation) solvable() bool {
 	choices := maxChoices
 	var search func(digits []term, low, high int64, same []id) bool
 	search = func(digits []term, low, high int64, same []id) bool {
-		if oneWorkItem(same) {
+		if e.ordered(same) {
 			return false
 		}
 		if len(digits) == 0 {
@@ -104,14 +107,15 @@ func floorDivide(n, by int64) int64 {
 	return n / by
 }
 
-func oneWorkItem(same []id) bool {
+// ordered reports whether work-items that have some ids in common cannot race.
+func (e *equation) ordered(same []id) bool {
 	for d := range uint64(3) {
 		has := func(op ir.Op) bool {
 			return slices.ContainsFunc(same, func(own id) bool {
 				return own.op == op && own.dimension == d && (own.divisor == 0 || slices.Contains(same, id{op, d, own.divisor, !own.quotient}))
 			})
 		}
-		if !has(ir.GlobalID) && (!has(ir.LocalID) || !has(ir.GroupID)) {
+		if !has(ir.GlobalID) && (!has(ir.GroupID) || !e.acrossGroups && !has(ir.LocalID)) {
 			return false
 		}
 	}

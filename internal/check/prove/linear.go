@@ -75,6 +75,12 @@ func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 			return f
 		}
 	}
+	return a.opaque(v, in)
+}
+
+// opaque returns a form that knows only v's bounds.
+func (a *analysis) opaque(v *ir.Value, in *ir.Block) form {
+	r := a.at(v, in, 0)
 	return form{terms: []term{{value: v, factor: 1 << r.zeros, lo: r.lo >> r.zeros, hi: r.hi >> r.zeros}}}
 }
 
@@ -95,6 +101,8 @@ func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 		return a.expandDivision(v, in, depth)
 	case ir.SDiv, ir.UDiv, ir.SRem, ir.URem, ir.LShr, ir.AShr:
 		return a.expandDivision(v, in, depth)
+	case ir.Xor, ir.Or:
+		return a.expandSetBit(v, in, depth)
 	case ir.Phi:
 		return a.expandCounter(v, in, depth)
 	}
@@ -138,6 +146,30 @@ func (a *analysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) (form,
 	}
 	left, right := a.linear(x, in, depth), a.linear(y, in, depth)
 	return left.plus(right, sign), left.scalable(1) && right.scalable(1)
+}
+
+// clearBit returns a bit of v that is clear behind `if ((v ^ bit) > v)`, as in a sorting network, or 0.
+func (a *analysis) clearBit(v *ir.Value, in *ir.Block) int64 {
+	for _, r := range a.relations[v.ID] {
+		if r.other.Op != ir.Xor || !slices.Contains(r.other.Args, v) || r.above || !a.cfg.Dominates(r.from, in) {
+			continue
+		}
+		if bit := a.intervalOf(otherOperand(r.other, v)); bit.lo == bit.hi && 0 < bit.lo && bit.lo < maxMagnitude && bit.lo&(bit.lo-1) == 0 {
+			return bit.lo
+		}
+	}
+	return 0
+}
+
+func otherOperand(of, operand *ir.Value) *ir.Value { return of.Args[1-slices.Index(of.Args, operand)] }
+
+func (a *analysis) expandSetBit(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+	for _, x := range v.Args {
+		if bit := a.clearBit(x, in); bit > 0 && a.intervalOf(otherOperand(v, x)) == exactly(bit) {
+			return a.linear(x, in, depth).plus(form{constant: bit}, 1), true
+		}
+	}
+	return form{}, false
 }
 
 // expandDivision handles an id that is split into a row and a column.
@@ -195,37 +227,8 @@ func splitAlike(forms ...*form) {
 	}
 }
 
-// expandCounter gives a loop's counter as its start plus some number of steps.
-func (a *analysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, bool) {
-	if len(phi.Args) != 2 {
-		return form{}, false
-	}
-	back := slices.IndexFunc(phi.Block.Preds, func(pred *ir.Block) bool { return a.cfg.Dominates(phi.Block, pred) })
-	if back < 0 || phi.Args[back].Op != ir.Add || !slices.Contains(phi.Args[back].Args, phi) {
-		return form{}, false
-	}
-	next, start := phi.Args[back], phi.Args[1-back]
-	step := a.at(next.Args[1-slices.Index(next.Args, phi)], next.Block, 0)
-	if _, fits := exactCorners(ir.Add, phi.Type, a.at(phi, next.Block, 0), step); !fits || step.lo != step.hi || step.lo <= 0 {
-		return form{}, false
-	}
-	first := a.linear(start, in, depth)
-	distance, fits := ir.Exact(ir.Sub, a.at(phi, in, 0).hi, a.at(start, in, 0).lo)
-	for _, r := range a.relations[phi.ID] { // as in `for (i = start; i < start + 4; i++)`
-		if r.above || r.unsigned && a.at(r.other, in, 0).lo < 0 || !a.cfg.Dominates(r.from, in) {
-			continue
-		}
-		if gap := a.linear(r.other, in, depth).plus(first, -1); len(gap.terms) == 0 {
-			if distance, fits = gap.constant, true; !r.same {
-				distance--
-			}
-		}
-	}
-	return first.plus(form{terms: []term{{factor: step.lo, hi: max(distance, 0) / step.lo}}}, 1), fits
-}
-
-// idForm returns an id, with the bounds that the branches before a block give it or a copy of it.
-func (a *analysis) idForm(which id, in *ir.Block) form {
+// idTerm returns an id, with the bounds that the branches before a block give it or a copy of it.
+func (a *analysis) idTerm(which id, in *ir.Block) term {
 	r := a.gridValue(which.op, which.dimension)
 	whole := r
 	for _, copied := range a.idCopies[which] {
@@ -233,7 +236,20 @@ func (a *analysis) idForm(which id, in *ir.Block) form {
 			r = r.intersect(a.at(copied, in, 0))
 		}
 	}
-	return form{terms: []term{{id: which, factor: 1, lo: r.lo, hi: r.hi}}}
+	return term{id: which, factor: 1, lo: r.lo, hi: r.hi}
+}
+
+// idForm is idTerm, split at a bit that the branches show to be clear.
+func (a *analysis) idForm(which id, in *ir.Block) form {
+	t, whole := a.idTerm(which, in), a.gridValue(which.op, which.dimension)
+	for _, copied := range a.idCopies[which] {
+		if bit := a.clearBit(copied, in); bit > 0 && whole.lo >= 0 && whole.hi <= narrowest(copied) {
+			above, below := t.parts(2 * bit)
+			above.factor, below.hi = 2*bit, min(below.hi, bit-1)
+			return form{terms: []term{above, below}}
+		}
+	}
+	return form{terms: []term{t}}
 }
 
 // narrowest returns the greatest number that passes unchanged through the conversions which lead to v.

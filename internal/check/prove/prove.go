@@ -8,6 +8,7 @@ package prove
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"clinic/internal/engine"
 	"clinic/internal/ir"
@@ -24,6 +25,9 @@ type Prover struct {
 	inputs     []int       // the value parameters' objects that relevant values read
 	relations  [][]relation
 	contenders []contender
+	orderings  []*ir.Value // the Contested that ask whether the host must hear of fences and atomic operations
+	stamped    []bool      // by object
+	patterns   func() []*pattern
 	idCopies   map[id][]*ir.Value // the values that may equal each id
 }
 
@@ -41,6 +45,7 @@ func New(kernel *ir.Function) *Prover {
 	p.findRelevant()
 	p.findRelations()
 	p.findContenders()
+	p.patterns = sync.OnceValue(p.findPatterns)
 	return p
 }
 

@@ -13,9 +13,14 @@ type contender struct {
 	extent    ir.Extent
 	targets   []int // by index
 	open      bool
-	// intervals are the barriers that fence local memory, and the kernel's start, from which
+	// intervals has, by fence flag, the barriers with that flag, and the kernel's start, from which
 	// it can be reached without passing another.
-	intervals []*ir.Value
+	intervals [ir.FenceGlobal + 1][]*ir.Value
+}
+
+// together reports whether no barrier with a flag need lie between two accesses.
+func (c *contender) together(other *contender, flag uint64) bool {
+	return slices.ContainsFunc(c.intervals[flag], func(start *ir.Value) bool { return slices.Contains(other.intervals[flag], start) })
 }
 
 // maxContenders bounds the analysis, which looks at every pair.
@@ -24,11 +29,21 @@ const maxContenders = 512
 func (p *Prover) findContenders() {
 	p.findIDCopies()
 	index := map[*ir.Value]int{}
+	p.stamped = make([]bool, len(p.f.Objects))
+	for _, o := range p.f.Objects {
+		if o.Shadow != nil && o.Shadow.Field.IsStamp() {
+			p.stamped[slices.Index(p.f.Objects, o.Shadow.Of)] = true
+		}
+	}
 	for _, v := range p.questions {
 		if v.Op != ir.Contested {
 			continue
 		}
 		c := contender{Value: v, extent: v.Aux.(ir.Extent)}
+		if c.extent.Size == 0 {
+			p.orderings = append(p.orderings, v)
+			continue
+		}
 		targets, open := p.f.Targets(v.Args[0])
 		for _, o := range targets {
 			c.targets = append(c.targets, slices.Index(p.f.Objects, o))
@@ -39,20 +54,34 @@ func (p *Prover) findContenders() {
 	if len(p.contenders) == 0 {
 		return
 	}
-	for v := range p.f.Values {
-		if v != p.f.Blocks[0].Values[0] && !fencesLocal(v) {
-			continue
-		}
-		for reached := range v.Onwards(fencesLocal) {
-			if i, contends := index[reached]; contends {
-				p.contenders[i].intervals = append(p.contenders[i].intervals, v)
+	for _, flag := range []uint64{ir.FenceLocal, ir.FenceGlobal} {
+		ends := func(v *ir.Value) bool { return fences(v, flag) }
+		for v := range p.f.Values {
+			if v != p.f.Blocks[0].Values[0] && !ends(v) {
+				continue
+			}
+			for reached := range v.Onwards(ends) {
+				if i, contends := index[reached]; contends {
+					p.contenders[i].intervals[flag] = append(p.contenders[i].intervals[flag], v)
+				}
 			}
 		}
 	}
 }
 
-func fencesLocal(v *ir.Value) bool {
-	return v.Op == ir.Barrier && v.Args[0].Op == ir.Const && v.Args[0].Int&ir.FenceLocal != 0
+func fences(v *ir.Value, flag uint64) bool {
+	return v.Op == ir.Barrier && v.Args[0].Op == ir.Const && v.Args[0].Int&flag != 0
+}
+
+func fencesLocal(v *ir.Value) bool { return fences(v, ir.FenceLocal) }
+
+// followedByHost reports whether a contested access is to one of some spaces, and has no stamps.
+func (a *analysis) followedByHost(contested map[*ir.Value]bool, spaces ...ir.Space) bool {
+	return slices.ContainsFunc(a.contenders, func(c contender) bool {
+		return contested[c.Value] && (c.open || slices.ContainsFunc(c.targets, func(i int) bool {
+			return slices.Contains(spaces, a.f.Objects[i].Space) && !a.stamped[i]
+		}))
+	})
 }
 
 // findContested returns the accesses that may race with some access of another work-item.
@@ -81,6 +110,11 @@ func (a *analysis) findContested() map[*ir.Value]bool {
 			}
 		}
 	}
+	if len(a.orderings) > 0 && a.followedByHost(contested, ir.Local, ir.Global, ir.Constant) {
+		for _, v := range a.orderings {
+			contested[v] = true
+		}
+	}
 	return contested
 }
 
@@ -90,7 +124,7 @@ func (a *analysis) mayMeet(x, y *contender) bool {
 		(x.extent.Mode|y.extent.Mode)&ir.Writes == 0 || x.extent.Mode&y.extent.Mode&ir.Atomically != 0 {
 		return false
 	}
-	together := slices.ContainsFunc(x.intervals, func(start *ir.Value) bool { return slices.Contains(y.intervals, start) })
+	together := x.together(y, ir.FenceLocal)
 	family := func(object int) uint64 {
 		return cmp.Or(a.launch.Objects[object].Fields[ir.FieldFamily], uint64(object))
 	}

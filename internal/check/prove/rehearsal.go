@@ -80,13 +80,12 @@ func (a *analysis) findRepetitive(contested map[*ir.Value]bool) (settled, ifUnsh
 	ifUnshared = make([]bool, len(a.f.Objects))
 	asked, repetitive := make([]bool, len(a.f.Objects)), slices.Repeat([]bool{true}, len(a.f.Objects))
 	open := slices.DeleteFunc(slices.Clone(a.questions), func(v *ir.Value) bool { return v.Op != ir.Doubtful && !contested[v] })
-	if len(open) == 0 {
+	if len(open) == 0 || len(a.orderings) > 0 && a.followedByHost(contested, ir.Local) {
 		return asked, ifUnshared
 	}
 	variance := a.findVariance()
 	for v := range a.f.Values {
-		ordered := v.Op == ir.Fence || v.Op == ir.Update && v.Aux.(ir.Atomicity).Order != ir.Relaxed
-		if a.reached[v.Block.ID] && (ordered || v.Op == ir.Barrier && (variance.blocks[v.Block.ID] || v.Args[0].Op != ir.Const)) {
+		if a.reached[v.Block.ID] && v.Op == ir.Barrier && (variance.blocks[v.Block.ID] || v.Args[0].Op != ir.Const) {
 			return asked, ifUnshared
 		}
 	}

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"math"
+	"slices"
 
 	"clinic/internal/ir"
 )
@@ -27,19 +28,22 @@ func (a *analysis) work() (total float64) {
 
 // rounds returns how often a loop can advance a phi, if that is a counter.
 func (a *analysis) rounds(phi *ir.Value) float64 {
+	r := a.intervals[phi.ID]
+	span := float64(r.hi) - float64(r.lo)
 	for _, next := range phi.Args {
-		r := a.intervals[phi.ID]
-		if r.empty() || len(next.Args) != 2 || next.Args[0] != phi && next.Args[1] != phi {
+		if r.empty() || next.Op == ir.Const {
 			continue
 		}
-		span := float64(r.hi) - float64(r.lo)
+		if next.Op == ir.Trunc && next.Args[0].Op != ir.Const {
+			next = next.Args[0]
+		}
+		i := slices.IndexFunc(next.Args, func(arg *ir.Value) bool { return sameNumber(arg, phi) })
+		if len(next.Args) != 2 || i < 0 {
+			continue
+		}
 		switch next.Op {
 		case ir.Add, ir.Sub:
-			step := next.Args[1]
-			if step == phi {
-				step = next.Args[0]
-			}
-			if by := a.at(step, next.Block, 0); !by.empty() && (by.lo > 0 || by.hi < 0) {
+			if by := a.at(next.Args[1-i], next.Block, 0); !by.empty() && (by.lo > 0 || by.hi < 0) {
 				return 1 + span/min(math.Abs(float64(by.lo)), math.Abs(float64(by.hi)))
 			}
 		case ir.Mul, ir.SDiv, ir.UDiv, ir.Shl, ir.LShr, ir.AShr:
