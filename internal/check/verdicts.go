@@ -68,12 +68,10 @@ func (l *Log) Stuck() (lowest engine.Item, found bool) {
 	return lowest, found
 }
 
-// HasHeard reports whether the log has an event of a bug.
-func (l *Log) HasHeard(bug Bug) bool {
+// Bugs returns those that the log has events of, echoes too.
+func (l *Log) Bugs() (bugs []Bug) {
 	for _, t := range l.tallies {
-		if t.bug() == bug {
-			return true
-		}
+		bugs = append(bugs, t.bug())
 	}
-	return false
+	return bugs
 }

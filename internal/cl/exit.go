@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -38,7 +39,11 @@ func (p *Platform) Quiesce() {
 		drained = true
 		p.changed.Broadcast()
 	}()
-	p.waitAtMost(exitPatience, func() bool { return drained })
+	patience := exitPatience
+	if p.Options.Debug.Channel != "" {
+		patience = math.MaxInt64 // a kernel may be stopped, and the user can interrupt one that spins
+	}
+	p.waitAtMost(patience, func() bool { return drained })
 	abandoned = true
 	if l := p.launching.current; l != nil {
 		p.watchdog.abandoned.Store(true)

@@ -2,6 +2,7 @@ package debug
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -47,15 +48,11 @@ func (l *launch) judge() {
 	if !l.stopsAtFindings() {
 		return
 	}
-	verdicts := l.replay.Verdicts()
-	for _, v := range verdicts {
-		l.verdicts[v.Bug] = &verdict{v, l.identify(&v)}
+	for _, bug := range l.replay.Bugs() {
+		l.verdicts[bug] = nil
 	}
-	// What is in the log, and has no verdict any more, has turned out to be an echo.
-	for bug, known := range l.verdicts {
-		if known != nil && l.replay.HasHeard(bug) && !slices.ContainsFunc(verdicts, func(v check.Verdict) bool { return v.Bug == bug }) {
-			l.verdicts[bug] = nil
-		}
+	for _, v := range l.replay.Verdicts() {
+		l.verdicts[v.Bug] = &verdict{v, l.identify(&v)}
 	}
 }
 
@@ -83,15 +80,26 @@ func (g *group) Bug(bug check.Bug, item int, at *ir.Pos, explain func() finding.
 	}
 }
 
-// examine returns the halt for an event of a bug, or nil. Whether that is an echo may show only later in the group.
+// judgeAhead runs the launch on for a while and comes back, as what a bug is an echo of may show only later.
+func (l *launch) judgeAhead() error {
+	now, own := l.now(), l.group.script
+	if l.group.play(now.clock+lookAhead, listening{}, nil); l.now().clock < now.clock+lookAhead && now.group+1 < l.total {
+		l.scripts[now.group] = own
+		l.leave()
+		if _, err := l.sprint(l.total, nil, brief); err != nil && !errors.Is(err, errStuck) {
+			return err
+		}
+	}
+	l.judge()
+	own.cut(now.clock)
+	return l.travel(now, listening{}, nil)
+}
+
+// examine returns the halt for an event of a bug, or nil.
 func (l *launch) examine(e *event) (*halt, error) {
-	now := l.now()
 	if _, judged := l.verdicts[e.bug]; !judged {
 		l.verdicts[e.bug] = nil
-		l.group.play(now.clock+lookAhead, listening{}, nil)
-		l.judge()
-		l.group.script.cut(now.clock)
-		if err := l.travel(now, listening{}, nil); err != nil {
+		if err := l.judgeAhead(); err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +107,7 @@ func (l *launch) examine(e *event) (*halt, error) {
 	if !l.wants(v) {
 		return nil, nil
 	}
-	l.stoppedAt[v.site] = now
+	l.stoppedAt[v.site] = l.now()
 	h := &halt{reason: api.AtFinding, item: e.item, at: e.at, finding: &api.Finding{
 		Kind: string(f.Kind), Severity: string(f.Severity), Message: f.Message, Detail: f.Detail, Hint: v.Hint,
 	}}

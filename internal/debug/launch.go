@@ -147,7 +147,7 @@ func (l *launch) reach(number uint64, probe *kernel.Probe) (probed []uint64, err
 		}
 		var found []uint64
 		if end > l.next {
-			found, err = l.sprint(end, probe, false)
+			found, err = l.sprint(end, probe, endless)
 		} else {
 			found, err = []uint64{end}, l.repeat(listening{}, nil)
 		}

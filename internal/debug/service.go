@@ -13,6 +13,7 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/debug/api"
 	"clinic/internal/finding"
+	"clinic/internal/ir"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/source"
@@ -33,7 +34,7 @@ type Service struct {
 	byKernel map[*kernel.Kernel]*program
 	launches int
 	seen     map[finding.Site]bool // the findings that earlier launches have stopped at
-	watched  map[api.Region]watchedType
+	watched  map[api.Region]*ir.DataType
 
 	current    *launch
 	unreported map[check.Bug]finding.Finding // of the current launch
@@ -54,7 +55,7 @@ var _ api.Service = (*Service)(nil)
 // NewService returns a service with nothing to stop at. Its kernels must be loaded with kernel.Settings.Debug.
 func NewService(env *job.Environment) *Service {
 	s := &Service{
-		env: env, byKernel: map[*kernel.Kernel]*program{}, seen: map[finding.Site]bool{}, watched: map[api.Region]watchedType{},
+		env: env, byKernel: map[*kernel.Kernel]*program{}, seen: map[finding.Site]bool{}, watched: map[api.Region]*ir.DataType{},
 		orders: make(chan order, 1), stops: make(chan api.Stop, 1), closed: make(chan struct{}),
 	}
 	s.resumed = sync.NewCond(&s.mutex)

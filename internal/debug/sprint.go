@@ -31,16 +31,25 @@ const (
 
 var errStuck = errors.New("a sprint did not end")
 
-// sprint runs groups at full speed. If it is impatient, a request of the user's may end it with errStuck.
-func (l *launch) sprint(end uint64, probe *kernel.Probe, impatient bool) (probed []uint64, err error) {
-	stop, traps := new(engine.Stop), l.service.configured.Load()
+// A patience says when a sprint is given up.
+type patience int
+
+const (
+	endless    patience = iota
+	untilAsked          // when a request of the user's has waited for stuckAfter
+	brief               // when it has run for scoutingTime
+)
+
+// sprint runs groups at full speed. If it is given up, the error is errStuck, and the launch must restart.
+func (l *launch) sprint(end uint64, probe *kernel.Probe, p patience) (probed []uint64, err error) {
+	stop, configured := new(engine.Stop), l.service.configured.Load()
 	var over atomic.Bool
 	var watch func(waited time.Duration)
 	watch = func(waited time.Duration) {
-		asked := l.service.interrupted.Load() || l.service.configured.Load() != traps
+		asked := l.service.interrupted.Load() || l.service.configured.Load() != configured
 		switch {
 		case over.Load():
-		case l.isCutShort(), impatient && waited >= stuckAfter:
+		case l.isCutShort(), p == untilAsked && waited >= stuckAfter, p == brief && stop.Running() >= scoutingTime:
 			stop.Request()
 		case asked && stop.Running() > 0:
 			time.AfterFunc(pollInterval, func() { watch(waited + pollInterval) })
@@ -148,7 +157,7 @@ func (l *launch) scout(target uint64) error {
 	}
 	l.stride = max(l.stride, leastStride)
 	started := time.Now()
-	probed, err := l.sprint(min(target, (l.next/leastStride)*leastStride+l.stride), probe, true)
+	probed, err := l.sprint(min(target, (l.next/leastStride)*leastStride+l.stride), probe, untilAsked)
 	if time.Since(started) < sprintTime {
 		l.stride = min(8*l.stride, l.total/leastStride*leastStride+leastStride)
 	}

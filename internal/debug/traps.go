@@ -8,6 +8,7 @@ import (
 	"clinic/internal/debug/api"
 	"clinic/internal/engine"
 	"clinic/internal/engine/interp"
+	"clinic/internal/ir"
 )
 
 // traps are the points of a configuration that mean something in one launch.
@@ -28,7 +29,7 @@ type trap struct {
 
 	statements []statement
 	region     api.Region
-	typ        watchedType
+	typ        *ir.DataType
 }
 
 func (t *trap) covers(group uint64, item int) bool {

@@ -12,9 +12,6 @@ import (
 	"clinic/internal/ir"
 )
 
-// A watchedType is the type of a region.
-type watchedType = *ir.DataType
-
 // Locate implements api.Service.
 func (s *Service) Locate(e api.Expression) (api.Region, error) {
 	return inspect(s, func(l *launch) (api.Region, error) {
@@ -31,7 +28,7 @@ func (s *Service) Locate(e api.Expression) (api.Region, error) {
 }
 
 // locate takes a pointer that is itself private for all that lies ahead of it.
-func (w *world) locate(text string) (api.Region, watchedType, error) {
+func (w *world) locate(text string) (api.Region, *ir.DataType, error) {
 	v, err := w.query(text)
 	if err != nil {
 		return api.Region{}, nil, err
@@ -120,7 +117,7 @@ type access struct {
 }
 
 // Access implements kernel.Watcher.
-func (g *group) Access(v *ir.Value, item int, object uint32, offset uint64) {
+func (g *group) Access(v *ir.Value, item int, object uint32, offset uint64, written []byte) {
 	if !g.listening.watchpoints || len(g.launch.traps.watchpoints) == 0 {
 		return
 	}
@@ -133,6 +130,7 @@ func (g *group) Access(v *ir.Value, item int, object uint32, offset uint64) {
 	}
 	if hit != nil {
 		old := window(g.world(item, nil).block(object), offset, size)
+		copy(old.Written, written)
 		g.hear(event{item: item, at: cmp.Or(v.Pos, g.items[item].last), traps: hit, access: &access{object, offset, writes(v), old}})
 	}
 }

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
 	"clinic/internal/engine"
@@ -9,11 +11,12 @@ import (
 	"clinic/internal/ir"
 )
 
-// A Watcher follows a Group. The first three methods are those of an interp.Observer, but it hears of no shadows.
+// A Watcher follows a Group. The first methods are those of an interp.Observer, but it hears of no shadows.
 type Watcher interface {
 	Mark(mark *ir.Value, item int, args []uint64)
 	Recall(recall *ir.Value, item int, value uint64) uint64
-	Access(access *ir.Value, item int, object uint32, offset uint64)
+	// Access also gets what Written said of the bytes before a write, or nil if it still says that.
+	Access(access *ir.Value, item int, object uint32, offset uint64, written []byte)
 	// Bug tells of an event that may lead to a finding; see check.Log.Hear. The item and the
 	// place are those of the instruction that shows it, and interp.Everyone and nil at a barrier.
 	Bug(bug check.Bug, item int, at *ir.Pos, explain func() finding.Finding)
@@ -27,6 +30,33 @@ type Group struct {
 	listener listener
 	undo     backup
 	saved    map[page]bool
+	// early lists the writes that their shadow already knows of. The initialisation check updates it first.
+	early []earlyWrite
+}
+
+// An earlyWrite is some bytes of a shadow, and what they hold at the other of two times: while the group runs, or is paused.
+type earlyWrite struct {
+	item   int
+	shadow []byte
+	other  [8]byte
+}
+
+func (w *earlyWrite) swap() {
+	for i := range w.shadow {
+		w.shadow[i], w.other[i] = w.other[i], w.shadow[i]
+	}
+}
+
+// Run is that of the stepper, but a pause shows only those bytes as initialised that have their values.
+func (g *Group) Run(favoured int, until uint64) bool {
+	for i := range g.early {
+		g.early[i].swap()
+	}
+	more := g.Stepper.Run(favoured, until)
+	for i := range slices.Backward(g.early) {
+		g.early[i].swap()
+	}
+	return more
 }
 
 // A page is a part of an object that is saved as one.
@@ -54,6 +84,7 @@ func (g *Group) Discard() {
 	g.listener = listener{Log: check.Log{Scene: &g.replay.run.scene}, run: g.replay.run}
 	g.undo.discard()
 	clear(g.saved)
+	g.early = g.early[:0]
 }
 
 // Commit makes what the group has written, printed and found a part of the launch.
@@ -122,18 +153,40 @@ func (o observer) Access(access *ir.Value, item int, object uint32, offset uint6
 	if int(object) < len(t.f.Objects) {
 		described = t.f.Objects[object]
 	}
+	size := access.AccessType().Size()
 	if access.Op != ir.Read && !isOwn(described.Space) {
-		contents := t.binding(object).Bytes()
-		for number := offset / pageSize; number*pageSize < offset+access.AccessType().Size(); number++ {
-			if key := (page{object, number}); !o.saved[key] {
-				o.saved[key] = true
-				o.undo.add(contents[number*pageSize : min((number+1)*pageSize, uint64(len(contents)))])
-			}
+		o.save(object, offset, size)
+	}
+	switch shadow := described.Shadow; {
+	case shadow == nil && (described != foundObject || t.subject(object).View != nil):
+		o.watcher.Access(access, item, object, offset, o.takeEarly(item))
+	case shadow != nil && shadow.Field == ir.FieldWritten && access.Op == ir.Write:
+		o.takeEarly(item)
+		w := earlyWrite{item: item, shadow: o.Memory(item, object)[offset:][:size]}
+		copy(w.other[:], w.shadow)
+		o.early = append(o.early, w)
+	}
+}
+
+func (g *Group) save(object uint32, offset, size uint64) {
+	contents := g.replay.run.table.binding(object).Bytes()
+	for number := offset / pageSize; number*pageSize < offset+size; number++ {
+		if key := (page{object, number}); !g.saved[key] {
+			g.saved[key] = true
+			g.undo.add(contents[number*pageSize : min((number+1)*pageSize, uint64(len(contents)))])
 		}
 	}
-	if described.Shadow == nil && (described != foundObject || t.subject(object).View != nil) {
-		o.watcher.Access(access, item, object, offset)
+}
+
+// takeEarly ends a work-item's early write, and returns what the shadow held before it.
+func (g *Group) takeEarly(item int) []byte {
+	i := slices.IndexFunc(g.early, func(w earlyWrite) bool { return w.item == item })
+	if i < 0 {
+		return nil
 	}
+	w := g.early[i]
+	g.early = slices.Delete(g.early, i, i+1)
+	return w.other[:len(w.shadow)]
 }
 
 func (o observer) Notify(notify *ir.Value, item engine.Item, args []uint64) {

@@ -198,8 +198,8 @@ func (p *Replay) Verdicts() []check.Verdict {
 	return check.Verdicts(&p.run.scene, &p.run.log, &p.group.listener.Log)
 }
 
-// HasHeard reports whether the groups that have finished have had an event of a bug.
-func (p *Replay) HasHeard(bug check.Bug) bool { return p.run.log.HasHeard(bug) }
+// Bugs returns those of the groups that have finished, with the ones that Verdicts leaves out.
+func (p *Replay) Bugs() []check.Bug { return p.run.log.Bugs() }
 
 // Stuck returns the lowest work-item that was in the midst of its group when a sprint was stopped.
 func (p *Replay) Stuck() (item engine.Item, found bool) { return p.run.log.Stuck() }

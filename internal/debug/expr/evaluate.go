@@ -168,7 +168,7 @@ func (c *evaluator) dereference(pointer Value) Value {
 		block = c.Block(address)
 	}
 	switch {
-	case block == nil && address == 0:
+	case block == nil && address == 0, block != nil && block.Address == 0:
 		fail("the pointer is null")
 	case block == nil:
 		fail("the address %#x is in no object of the kernel", address)

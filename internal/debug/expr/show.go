@@ -1,10 +1,10 @@
 package expr
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +15,9 @@ const (
 	uninitialised = "<uninitialised>"
 	// maxShown is how many scalars of a value are written out, as in GDB.
 	maxShown = 200
+	maxText  = 1 << 14
+	// minRepeats is how many equal elements are written as one.
+	minRepeats = 10
 )
 
 // A View is a value as the user sees it.
@@ -55,14 +58,10 @@ func (v Value) Show(w World, hex bool) (view View, err error) {
 		view.Named = len(v.Type.Members)
 	}
 	p.value(v)
-	if view.Text, view.Uninitialised = p.String(), p.undefined > 0; p.undefined == p.shown && p.shown > 0 && (p.shown < maxShown || isUnwritten(v)) {
+	if view.Text, view.Uninitialised = p.String(), p.undefined > 0; p.undefined == p.shown && p.shown > 0 && !p.cut {
 		view.Text = uninitialised
 	}
 	return view, nil
-}
-
-func isUnwritten(v Value) bool {
-	return v.block.holds(v.offset, v.Type.Size) && !slices.ContainsFunc(v.block.Written[v.offset:][:v.Type.Size], func(b byte) bool { return b != 0 })
 }
 
 // elementsAhead counts the elements from where a pointer points to the end of its object.
@@ -99,25 +98,29 @@ func (v Value) Part(w World, i int) (part Value, name, selector string, err erro
 type printer struct {
 	World
 	strings.Builder
-	hex              bool
+	hex, cut         bool
 	shown, undefined int // scalars
 }
 
 func (p *printer) value(v Value) {
 	switch t := v.Type; {
 	case t.Kind == ir.ArrayData:
-		p.list("{}", t.Count, func(i uint64) { p.part(Place(v.block, v.offset+i*t.Element.Size, t.Element)) })
+		p.array(v)
 	case isRecord(t):
-		p.list("{}", uint64(len(t.Members)), func(i uint64) {
+		p.list("{}", uint64(len(t.Members)), func(i uint64) uint64 {
 			m := t.Members[i]
 			if m.Name != "" {
 				p.WriteString(m.Name + " = ")
 			}
 			p.part(Place(v.block, v.offset+m.Offset, cmp.Or(m.Type, Bytes(0))))
+			return 1
 		})
 	case isVector(t):
 		lanes := load(p, v)
-		p.list("()", t.Count, func(i uint64) { p.scalar(lanes[i], t.Element) })
+		p.list("()", t.Count, func(i uint64) uint64 {
+			p.scalar(lanes[i], t.Element)
+			return 1
+		})
 	default:
 		p.scalar(load(p, v)[0], t)
 	}
@@ -133,17 +136,45 @@ func (p *printer) part(v Value) {
 	p.value(v)
 }
 
-func (p *printer) list(brackets string, count uint64, element func(i uint64)) {
+func (p *printer) array(v Value) {
+	element := v.Type.Element
+	p.list("{}", v.Type.Count, func(i uint64) uint64 {
+		first := Place(v.block, v.offset+i*element.Size, element)
+		p.part(first)
+		if alike := countAlike(first, v.Type.Count-i); alike >= minRepeats {
+			fmt.Fprintf(p, " <repeats %d times>", alike)
+			return alike
+		}
+		return 1
+	})
+}
+
+// countAlike counts the elements from one on, up to a limit, that have the same bytes, or that all lie past the end.
+func countAlike(first Value, limit uint64) (count uint64) {
+	block, size := first.block, first.Type.Size
+	if int64(first.offset) >= int64(len(block.Bytes)) {
+		return limit
+	}
+	same := func(data []byte, at uint64) bool {
+		return data == nil || bytes.Equal(data[first.offset:][:size], data[at:][:size])
+	}
+	for at := first.offset; count < limit && block.holds(at, size) && same(block.Bytes, at) && same(block.Written, at); at += size {
+		count++
+	}
+	return count
+}
+
+// list writes parts between brackets. Each call of parts says how many it has covered.
+func (p *printer) list(brackets string, count uint64, parts func(first uint64) uint64) {
 	p.WriteByte(brackets[0])
-	for i := range count {
+	for i := uint64(0); i < count; i += parts(i) {
 		if i > 0 {
 			p.WriteString(", ")
 		}
-		if p.shown >= maxShown || i >= maxShown {
+		if p.cut = p.cut || p.shown >= maxShown || p.Len() > maxText; p.cut {
 			p.WriteString("...")
 			break
 		}
-		element(i)
 	}
 	p.WriteByte(brackets[1])
 }
