@@ -71,9 +71,9 @@ func (l *load) shareOf(whole *load) (cycles float64) {
 
 // What the microbenchmarks show some transfers to cost, as a multiple of a sector or a burst that is read in order.
 const (
-	loneSector     = 1.85 // the only one of its line
-	writtenSector  = 1.3
-	scatteredBurst = 1.55
+	loneSector    = 1.85 // the only one of its line
+	writtenSector = 2.0
+	loneBurst     = 1.55 // the only one of its line, at a random place
 )
 
 // An estimate turns what a run has counted into loads.
@@ -196,9 +196,11 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 	count(&c.UsedBytes, t[usedBytes])
 
 	misses := func(l level) float64 { return t[missed+metric(l)] * e.verdicts[l][s].missRate() }
-	sectors, lines, weight := t[transactions], t[farLines], writtenSector // that reach the L2 cache
+	sectors := t[transactions] // that reach the L2 cache
+	l2Work := max(sectors, t[atomicPasses]) * writtenSector
 	if mode == ir.Reads {
-		sectors, lines, weight = misses(l1), lines*e.verdicts[l1][s].missRate(), 1
+		sectors = misses(l1)
+		l2Work = max(sectors, t[farLines]*e.verdicts[l1][s].missRate()*loneSector)
 		count(&c.L1Misses, sectors)
 		count(&c.L1Hits, t[transactions]-sectors)
 		e.noteMissLatency(t, s)
@@ -211,12 +213,13 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 	ordered, scattered := e.memoryBytes(t, s)
 	count(&c.MemoryBytes, ordered+scattered)
 
+	lone := min(1, max(0, 2-over(t[lookups+metric(l2)], t[farLines])))
 	perCycle := func(gigabytes float64) float64 { return gigabytes * 1e3 / float64(e.device.ClockMHz) }
 	l := &load{
 		issueSlots:   e.onLanes(t[runs], d.IssueLanes),
 		loadStore:    t[passes] * e.spread,
-		l2Cache:      max(sectors, t[atomicPasses], lines*loneSector) * weight * float64(d.Sector) / perCycle(d.L2Bandwidth),
-		deviceMemory: (ordered + scattered*scatteredBurst) / perCycle(d.MemoryBandwidth),
+		l2Cache:      l2Work * float64(d.Sector) / perCycle(d.L2Bandwidth),
+		deviceMemory: (ordered + scattered*(1+lone*(loneBurst-1))) / perCycle(d.MemoryBandwidth),
 	}
 	if t[atomicPasses] > 0 {
 		all := 0.0
