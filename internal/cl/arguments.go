@@ -22,6 +22,9 @@ func describe(param *ir.Param) string {
 const handleSize = 8
 
 func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
+	if param.Size == 0 { // a slot that a kernel in AMD IL never uses
+		return nil, nil
+	}
 	if value == 0 {
 		return nil, InvalidArgValue.Because("%s needs a value, but arg_value is NULL", describe(param))
 	}

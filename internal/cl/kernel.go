@@ -162,6 +162,7 @@ func (k *Kernel) LocalMemory() uint64 {
 func (k *Kernel) checkArgs() *Error {
 	for i := range k.args {
 		switch arg := &k.args[i]; {
+		case k.Code.Params[i].Kind == ir.ValueParam && k.Code.Params[i].Size == 0: // nothing to set
 		case !arg.set && arg.refused:
 			return InvalidKernelArgs.Answer("an argument was refused")
 		case !arg.set:
