@@ -92,7 +92,7 @@ func (b *build) rehearsalPays(p *plan, groups uint64) bool {
 	if b.settings.Engine == options.JIT {
 		worthwhile = 2 * groups // whoever forces it wants to see all that it can do
 	}
-	return p.facts.Rehearsable && p.facts.Work < mostWork && p.groups >= worthwhile
+	return p.facts.Rehearsable && !b.watchedByGDB() && p.facts.Work < mostWork && p.groups >= worthwhile
 }
 
 // rehearsed takes the result of a rehearsal: the objects that it could not clear.

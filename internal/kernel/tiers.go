@@ -19,6 +19,7 @@ type tiers struct {
 	size        int // of the kernel
 	variants    []*variant
 	interpreted time.Duration // since the last compilation
+	lines       *jit.Lines    // or nil
 }
 
 // A variant is machine code for the launches that have its shape, and that its facts cover.
@@ -137,7 +138,7 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 	used := f.Accessed(ir.Read, ir.Write, ir.Update)
 	program, err := jit.Compile(f, jit.Options{
 		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents,
-		Wavefront: uint64(b.settings.WavefrontSize), Target: b.settings.Target, Describe: b.settings.Compiled != nil,
+		Wavefront: uint64(b.settings.WavefrontSize), Target: b.settings.Target, Describe: b.settings.Compiled != nil, Lines: b.lines,
 	})
 	if err != nil {
 		return nil, err

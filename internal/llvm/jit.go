@@ -11,13 +11,6 @@ import (
 	"unsafe"
 )
 
-var linker = sync.OnceValues(func() (C.LLVMOrcLLJITRef, error) {
-	Host()
-	var jit C.LLVMOrcLLJITRef
-	err := takeError(C.LLVMOrcCreateLLJIT(&jit, nil))
-	return jit, err
-})
-
 // Code is an object file that is linked into the process.
 type Code struct {
 	// Entry is the address of its function.
@@ -35,8 +28,8 @@ var (
 
 // Link loads an object file that defines one function. Files that define the same symbol must be
 // the same; they share their code.
-func Link(object []byte, symbol string) (*Code, error) {
-	jit, err := linker()
+func Link(object []byte, symbol string, listener Listener) (*Code, error) {
+	jit, err := linkers[listener]()
 	if err != nil {
 		return nil, err
 	}

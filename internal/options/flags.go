@@ -31,6 +31,15 @@ const (
 	ColorNever  Color = "never"
 )
 
+// LineInfo names the program that is to see the source lines of compiled kernels.
+type LineInfo string
+
+// The choices of --line-info.
+const (
+	GDB  LineInfo = "gdb"
+	Perf LineInfo = "perf"
+)
+
 // The extensions that pick the form of a report.
 const (
 	JSONLines = ".jsonl"
@@ -103,6 +112,10 @@ func (o *Options) flags() []*flag {
 		{
 			"source-dir", "DIR", "look for the kernels' source files here first; may be repeated",
 			collect(&o.SourceDirs, parseDirectory), func() []string { return o.SourceDirs },
+		},
+		{
+			"line-info", "FOR", "give compiled kernels file and line information: for gdb or for perf",
+			store(&o.LineInfo, oneOf(GDB, Perf)), ifSet(&o.LineInfo),
 		},
 		{
 			"format", "NAME", "how messages give their place: gcc (default) or msvc",

@@ -33,6 +33,8 @@ type Options struct {
 	Device  string         // a preset's name or the path of a file; empty for the default
 	On      string         // the driver that runs the kernels; empty for the CPU
 
+	LineInfo LineInfo // empty for none
+
 	Capture Capture
 	Compare Compare
 	Debug   Debug

@@ -8,6 +8,7 @@ import (
 	"clinic/internal/device"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
+	"clinic/internal/lineinfo"
 	"clinic/internal/offload"
 	"clinic/internal/options"
 	"clinic/internal/profile"
@@ -16,7 +17,7 @@ import (
 
 // openers lists the tools, innermost first. One that the options do not ask for gives nil.
 var openers = []func(*job.Environment) (job.Tool, error){
-	offload.Open, debug.Open, profile.Open, compare.Open, capture.Open,
+	offload.Open, debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open,
 }
 
 // A Session is clinic's state in a process, apart from OpenCL's objects.

@@ -28,6 +28,7 @@ type emitter struct {
 	homes   map[*ir.Object]*home
 	result  *code
 	methods map[*ir.Value]string // of each access, for people to read
+	lines   *lineTable           // or nil
 
 	frame, scratch llvm.Value
 	invariants     map[invariant]llvm.Value
@@ -59,6 +60,10 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 	defer e.Dispose()
 	defer e.entry.Dispose()
 	e.declare(module, options.Target)
+	if options.Lines != nil {
+		e.startLines(module, options.Lines)
+		defer e.lines.Finish()
+	}
 	e.layOutScratch(options.Extents)
 
 	first, body := e.newBlock(), e.newBlock()

@@ -64,7 +64,7 @@ func (e *emitter) enter(b *ir.Block) {
 
 func (e *emitter) leave(b *ir.Block, after llvm.Block) {
 	step, end := e.region.Step(b), b.Terminator()
-	switch {
+	switch e.at(end.Pos); {
 	case end.Op == ir.Return:
 		e.Jump(after)
 	case end.Op == ir.Jump:

@@ -89,7 +89,7 @@ func (e *emitter) vector(v *ir.Value) llvm.Value {
 func (e *emitter) emitBody(values []*ir.Value) {
 	runs := findRuns(e.region.Func, values)
 	for _, v := range values {
-		switch {
+		switch e.at(v.Pos); {
 		case v.Op.IsArithmetic():
 			e.emitArithmetic(v)
 		case ir.GlobalID <= v.Op && v.Op <= ir.WorkDim:

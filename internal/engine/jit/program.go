@@ -27,6 +27,8 @@ type Options struct {
 	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that can tell gets vectors of that size.
 	Wavefront uint64
 
+	// Lines may be nil.
+	Lines *Lines
 	// Describe keeps the text for Program.String.
 	Describe bool
 	// Target is the host if it is zero.
@@ -139,7 +141,10 @@ func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) 
 	// The module says all that the code depends on, this package's own version included.
 	target := options.Target
 	key := cache.NewKey("machine code", llvm.Version, target.Triple, target.CPU, target.Features, passes, string(module.Bitcode()))
-	symbol := "kernel_" + string(key)
+	symbol, listener := "kernel_"+string(key), llvm.Nobody
+	if options.Lines != nil {
+		symbol, listener = fmt.Sprintf("%s.%.16s", options.Lines.Kernel.Function, key), options.Lines.Listener
+	}
 	object, cached := cache.Get(key)
 	if !cached {
 		function.Rename(symbol)
@@ -152,7 +157,7 @@ func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) 
 		}
 		cache.Put(key, object)
 	}
-	linked, err := llvm.Link(object, symbol)
+	linked, err := llvm.Link(object, symbol, listener)
 	if err != nil {
 		return nil, fmt.Errorf("loading the code of '%s': %w", f.Name, err)
 	}

@@ -1,0 +1,49 @@
+// Package lineinfo is the tool that shows GDB and perf the source lines of compiled kernels.
+package lineinfo
+
+import (
+	"path/filepath"
+
+	"clinic/internal/finding"
+	"clinic/internal/ir"
+	"clinic/internal/job"
+	"clinic/internal/kernel"
+	"clinic/internal/llvm"
+	"clinic/internal/options"
+	"clinic/internal/report"
+)
+
+var listeners = map[options.LineInfo]llvm.Listener{options.GDB: llvm.GDB, options.Perf: llvm.Perf}
+
+type tool struct {
+	listener llvm.Listener
+	reporter *report.Reporter
+}
+
+// Open returns the tool, or nil if the options do not ask for it.
+func Open(env *job.Environment) (job.Tool, error) {
+	listener, asked := listeners[env.Options.LineInfo]
+	if !asked {
+		return nil, nil
+	}
+	if listener == llvm.GDB {
+		env.Options.Engine = options.JIT
+	}
+	return &tool{listener, env.Reporter}, nil
+}
+
+func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
+	source := j.Program.Source
+	err := j.Kernel.ShowLines(j.Launch, t.listener, func(pos *ir.Pos) (string, int) {
+		f := finding.Finding{Stack: finding.Stack{{File: pos.File, Line: pos.Line, Column: pos.Column}}}
+		t.reporter.Locate(&f, source)
+		file, _ := filepath.Abs(f.Stack[0].File) // without a working directory, the lines still have their numbers
+		return file, f.Stack[0].Line
+	})
+	if err != nil {
+		return kernel.Result{}, err
+	}
+	return next(j)
+}
+
+func (*tool) Close() {}
