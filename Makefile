@@ -55,6 +55,7 @@ demo-mended: packages
 test: packages
 	@scripts/install-packages $(TEST_PACKAGES)
 	$(GO) test ./...
+	@$(MAKE) test-editors
 
 # ENGINES and CONFORMANCE narrow a run: make conformance ENGINES=jit CONFORMANCE='-match ^api'
 ENGINES := jit interp
@@ -74,4 +75,4 @@ lint:
 clean:
 	rm -rf bin lib build
 
-include bench.mk
+include bench.mk install.mk editors/editors.mk

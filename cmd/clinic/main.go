@@ -13,6 +13,9 @@ import (
 	"clinic/internal/report"
 )
 
+// version is read by the Makefile too.
+const version = "0.1.0"
+
 func main() {
 	in := new(invocation)
 	in.options, in.environmentErr = options.FromEnvironment()
@@ -27,6 +30,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "clinic",
 		Short:         "An OpenCL platform that tells you what is wrong",
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          cobra.ArbitraryArgs,
@@ -43,7 +47,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		in.runCommand(), in.kernelCommand(), in.debugCommand(), in.dapCommand(), in.profileCommand(),
-		in.analyzeCommand(), in.compareCommand(), in.devicesCommand(), in.doctorCommand(),
+		in.analyzeCommand(), in.compareCommand(), in.devicesCommand(), in.doctorCommand(), manCommand(),
 	)
 	return root
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 
@@ -25,9 +26,16 @@ func NewKey(parts ...string) Key {
 	return Key(hex.EncodeToString(hash.Sum(nil)))
 }
 
+// The entries are spread over shards, each kept to its share of the limit, so that no write looks at them all.
+const (
+	limit      = 512 << 20
+	shards     = 64
+	shardLimit = limit / shards
+)
+
 func (k Key) path() (string, error) {
-	root, err := os.UserCacheDir()
-	return filepath.Join(root, "clinic", "code", string(k)), err
+	root, err := Dir()
+	return filepath.Join(root, "code", fmt.Sprint(crc32.ChecksumIEEE([]byte(k))%shards), string(k)), err
 }
 
 // Get returns the entry, if it is there and whole.
@@ -44,15 +52,17 @@ func Get(key Key) ([]byte, bool) {
 	if sum := sha256.Sum256(data); !bytes.Equal(sum[:], entry[:sha256.Size]) {
 		return nil, false
 	}
+	Touch(path)
 	return data, true
 }
 
 // Put stores an entry behind its checksum.
 func Put(key Key, data []byte) {
 	path, err := key.path()
-	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+	if err != nil || len(data) > shardLimit/2 || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
 	}
 	sum := sha256.Sum256(data)
 	_ = renameio.WriteFile(path, append(sum[:], data...), 0o600) // a full disk only costs time later
+	Trim(filepath.Dir(path), shardLimit)
 }

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"clinic/internal/cache"
 	"clinic/internal/frontend/tool"
 	"clinic/internal/launcher"
 	"clinic/internal/options"
@@ -70,7 +71,7 @@ func results() []result {
 	}
 	return []result{
 		{state: present, part: "library", detail: library},
-		heap(library), llvm(library, version), clang(version), libclc(version), translator(version), loader(), settings(), cache(), registration(library),
+		heap(library), programs(library), llvm(library, version), clang(version), libclc(version), translator(version), loader(), settings(), cacheDirectory(), registration(library),
 	}
 }
 
@@ -109,6 +110,15 @@ func heap(library string) result {
 		return result{remark, "heap bounds", path + " is missing, so a kernel may overrun a block from malloc unnoticed", "make"}
 	}
 	return result{state: present, part: "heap bounds", detail: path}
+}
+
+func programs(library string) result {
+	for _, name := range []string{"clinic-worker", "clinic-vendor"} {
+		if _, err := exec.LookPath(filepath.Join(filepath.Dir(library), name)); err != nil {
+			return result{missing, "programs", err.Error(), "make"}
+		}
+	}
+	return result{state: present, part: "programs", detail: filepath.Dir(library)}
 }
 
 func llvm(library, version string) result {
@@ -165,12 +175,8 @@ func settings() result {
 	return result{state: present, part: "options", detail: cmp.Or(os.Getenv(options.Variable), "the defaults")}
 }
 
-func cache() result {
-	root, err := os.UserCacheDir()
-	dir := filepath.Join(root, "clinic")
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
+func cacheDirectory() result {
+	dir, err := cache.Dir()
 	if err == nil {
 		err = unix.Access(dir, unix.W_OK)
 	}

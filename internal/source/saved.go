@@ -8,8 +8,11 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"clinic/internal/cache"
 	"clinic/internal/finding"
 )
+
+const savedLimit = 64 << 20
 
 // savedCopies keeps programs whose files were not found. They outlive the run.
 type savedCopies struct {
@@ -38,8 +41,10 @@ func (s *savedCopies) save(text string) (string, error) {
 	sum := sha256.Sum256([]byte(text))
 	path := filepath.Join(s.dir, hex.EncodeToString(sum[:6]), "program.cl")
 	if content, _ := readFile(path); content == text {
+		cache.Touch(path)
 		return path, nil
 	}
+	cache.Trim(s.dir, savedLimit)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
