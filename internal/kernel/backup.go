@@ -9,20 +9,45 @@ import (
 	"clinic/internal/memory"
 )
 
-// A backup is what some pieces of memory held. They may overlap: the oldest counts.
+// A backup is what some regions of memory held. They may overlap: the oldest counts.
 type backup struct {
-	pieces []piece
-	rooms  []*room
+	regions []region
+	rooms   []*room
 }
 
-// A piece of memory has no copy if it held zeros, as new buffers do.
-type piece struct{ original, copy []byte }
+// A region is copied in pieces, but for those that held zeros, as new buffers do.
+type region struct {
+	original, copy []byte
+	empty          []bool
+}
 
-const pieceSize = 64 << 10
+const (
+	pieceSize = 64 << 10
+	// piecesPerThread repay waking one.
+	piecesPerThread = 64
+)
 
 var zeros [pieceSize]byte
 
-// A room holds the copies of a large buffer. Rooms are reused, as fresh pages cost more than the copying.
+// each visits the pieces, on several threads if there are many.
+func (r *region) each(visit func(number int, original, saved []byte)) {
+	pieces := len(r.empty)
+	visitRange := func(first, end int) {
+		for i := first; i < end; i++ {
+			from, to := i*pieceSize, min((i+1)*pieceSize, len(r.original))
+			visit(i, r.original[from:to], r.copy[from:to])
+		}
+	}
+	var helpers sync.WaitGroup
+	threads := max(min(runtime.GOMAXPROCS(0), pieces/piecesPerThread), 1)
+	for t := 1; t < threads; t++ {
+		helpers.Go(func() { visitRange(t*pieces/threads, (t+1)*pieces/threads) })
+	}
+	visitRange(0, pieces/threads)
+	helpers.Wait()
+}
+
+// A room holds the copy of a large region. Rooms are reused, as fresh pages cost more than the copying.
 type room struct{ *memory.Allocation }
 
 var rooms sync.Pool
@@ -41,30 +66,26 @@ func (b *backup) room(size int) []byte {
 }
 
 func (b *backup) add(contents []byte) {
-	var free []byte
-	rest := len(contents)
-	for original := range slices.Chunk(contents, pieceSize) {
-		p := piece{original: original}
-		if !bytes.Equal(original, zeros[:len(original)]) {
-			if free == nil {
-				free = b.room(rest)
-			}
-			p.copy, free = free[:copy(free, original)], free[len(original):]
+	r := region{contents, b.room(len(contents)), make([]bool, (len(contents)+pieceSize-1)/pieceSize)}
+	r.each(func(number int, original, saved []byte) {
+		if r.empty[number] = bytes.Equal(original, zeros[:len(original)]); !r.empty[number] {
+			copy(saved, original)
 		}
-		b.pieces, rest = append(b.pieces, p), rest-len(original)
-	}
+	})
+	b.regions = append(b.regions, r)
 }
 
 // restore writes only what has changed, as the rest may be memory of the host's that cannot be written.
 func (b *backup) restore() {
-	for _, p := range slices.Backward(b.pieces) {
-		old := p.copy
-		if old == nil {
-			old = zeros[:len(p.original)]
-		}
-		if !bytes.Equal(p.original, old) {
-			copy(p.original, old)
-		}
+	for _, r := range slices.Backward(b.regions) {
+		r.each(func(number int, original, saved []byte) {
+			if r.empty[number] {
+				saved = zeros[:len(original)]
+			}
+			if !bytes.Equal(original, saved) {
+				copy(original, saved)
+			}
+		})
 	}
 }
 
@@ -72,5 +93,5 @@ func (b *backup) discard() {
 	for _, r := range b.rooms {
 		rooms.Put(r)
 	}
-	b.pieces, b.rooms = b.pieces[:0], nil
+	b.regions, b.rooms = nil, nil
 }
