@@ -56,6 +56,9 @@ func play(s *session.Session, j *job.Job, run job.Runner) bool {
 	}
 	_, _ = os.Stdout.Write(result.Output) // as with printf, a closed output is not the kernel's failure
 	for _, f := range result.Findings {
+		if j.Call != nil { // a capture remembers it
+			f.HostStack = j.Call.Stack()
+		}
 		s.Reporter.Report(f, j.Program.Source)
 	}
 	return !result.Stopped

@@ -225,7 +225,19 @@ func (u *uninitPass) load(a *access, global *ir.Value) poison {
 	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, u.Func.Bool(true))
 	source, index := u.Emit(ir.Read, ir.I32, cell, u.Const(ir.I64, 0), tainted), u.ShortIndex(a.object())
 	source = u.Select(nonZero(u.Builder, source), source, index)
-	return poison{bits, u.Op(ir.Or, source, u.OpConst(ir.Shl, index, originBits))}
+	return poison{bits, u.Op(ir.Or, source, u.OpConst(ir.Shl, u.through(a, source, index), originBits))}
+}
+
+// through returns what an origin names as the place that a value was last read from. In assembly a value travels
+// far from its load, so a load from LDS or GDS is listed among the objects, without bytes or a name, to be named itself.
+func (u *uninitPass) through(a *access, source, index *ir.Value) *ir.Value {
+	const room = 1 << 10
+	o := u.Func.StaticObject(a.object())
+	if o == nil || o.Title == "" || o.Space == ir.Private || len(u.Func.Objects) >= room {
+		return index
+	}
+	load := u.Func.Object(&ir.Object{Title: o.Title, Space: ir.Private, Align: 1, Pos: a.Pos})
+	return u.Select(u.Op(ir.Eq, source, index), u.Const(ir.I32, load.Int), index)
 }
 
 // store keeps poison in private and local memory. In global memory it has been reported, and ends.
@@ -302,7 +314,9 @@ func explainUninit(s *Scene, t *tally, f *finding.Finding) {
 	default:
 		f.Detail = fmt.Sprintf("it comes from %v, which was read before it was written", subject)
 	}
-	if through != source {
+	if load := s.Subject(through); load.Title != "" && load.Name == "" {
+		f.Related = slices.Insert(f.Related, 0, finding.Related{Role: "origin", Text: "the unwritten " + load.Title + " is read", Stack: stack(load.Pos)})
+	} else if through != source {
 		f.Detail += fmt.Sprintf(", by way of %v", s.Subject(through))
 	}
 }

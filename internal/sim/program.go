@@ -79,9 +79,9 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 		}
 		return program, "", err
 	}
-	// The directive names the file in findings, and still does in a capture of the launch.
 	text := source.Decode(data)
-	program.Source = fmt.Sprintf("#line 1 %q\n%s", path, text)
+	input := openclc.FromFile(path, text)
+	program.Source = input.Source
 	if frontend.IsAssembly(data) {
 		program.Code = amd.WithLaunch(text, d.forAssembly(path, env.Device.LocalMemory))
 		return program, "", nil
@@ -89,8 +89,8 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 	if start := assemblyStarts[strings.ToLower(filepath.Ext(path))]; start != "" {
 		return program, "", fmt.Errorf("the file does not start with %s", start)
 	}
-	program.Options, program.SelfContained = `-I "`+strings.ReplaceAll(filepath.Dir(path), `"`, `\"`)+`"`, true
-	output, breach, err := limit.Compile(&env.Device, openclc.Input{Source: program.Source, Options: program.Options})
+	program.Options, program.SelfContained = input.Options, true
+	output, breach, err := limit.Compile(&env.Device, input)
 	if program.Code = output.Bitcode; breach != nil {
 		err = &refusal{breach, d.kernel.text, d.program.line}
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	kernelExtensions = strings.Fields(".cl .clh .clc .ocl .opencl")
+	kernelExtensions = strings.Fields(".cl .clh .clc .ocl .opencl .il .isa")
 	hostExtensions   = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
 	skippedDirs      = strings.Fields("node_modules __pycache__ site-packages dist-packages")
 	systemDirs       = strings.Fields("/proc /sys /dev /bin /usr/bin")

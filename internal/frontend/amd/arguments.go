@@ -74,18 +74,30 @@ func pointersInto(share Share, arguments []*argument) []*argument {
 // windowBits says how the addresses of a share are divided among its pointers. The first window belongs to none of them.
 func windowBits(pointers int) int { return 32 - bits.Len(uint(pointers)) }
 
+// guessArguments gives each slot the size of what is used of it. The host may pass anything for one of size 0, or nothing.
+func (p *Program) guessArguments(s *survey) []Argument {
+	guessed := make([]Argument, len(s.widths))
+	if declared := p.Constants[1]; declared != nil && declared.Pos != nil {
+		guessed = make([]Argument, min(declared.Size, maxSlots))
+	}
+	for slot, lanes := range s.widths {
+		if lanes > 0 {
+			guessed[slot].Size = wordSize << bits.Len(uint(lanes-1))
+		}
+	}
+	return guessed
+}
+
 func (p *Program) inferArguments(s *survey) (arguments []*argument) {
 	given := p.launch.Arguments
 	if p.launch.File == "" {
-		for _, lanes := range s.widths {
-			given = append(given, Argument{Type: "uint", Size: wordSize << bits.Len(uint(max(lanes, 1)-1))})
-		}
+		given = p.guessArguments(s)
 	}
 	if len(given) > maxSlots {
 		Refuse(nil, "the kernel has %d arguments, and the limit is %d", len(given), maxSlots)
 	}
 	for slot, header := range given {
-		a := newArgument(fmt.Sprint("arg", slot), slot, scalarType(cmp.Or(header.Type, "uint")), max(header.Size, 1))
+		a := newArgument(fmt.Sprint("arg", slot), slot, scalarType(cmp.Or(header.Type, "uint")), header.Size)
 		if header.Kind == LocalArgument {
 			a.makePointer(ir.Local)
 		} else if header.Kind == BufferArgument || header.Size > slotSize {
