@@ -26,7 +26,7 @@ type statementKind uint8
 const (
 	instruction statementKind = iota
 	label                     // also the heading of a clause
-	other                     // a declaration, a literal, or a further line of an instruction
+	other                     // a declaration or a literal
 )
 
 // A function is the code of one, with what the back end says of it.
@@ -50,11 +50,12 @@ var (
 
 	amdFunction = regexp.MustCompile(`^(\S+):\s+; @`)
 	amdFigure   = regexp.MustCompile(`^; (\w+)(?::| =) (\d+)`)
-	amdSymbol   = regexp.MustCompile(`([\w.$]+)@(?:gotpc)?rel32@lo`)
+	amdSymbol   = regexp.MustCompile(`([\w.$]+)@\w+32@lo`)
 	r600Word    = regexp.MustCompile(`^\.long\s+(\d+)$`)
 
 	ptxFunction = regexp.MustCompile(`^(?:\.visible |\.weak )?\.(?:entry|func)\s+(?:\(.*?\)\s*)?([\w$]+)\(`)
-	ptxMemory   = regexp.MustCompile(`^\.(shared|local) .*\.[a-z](\d+)\s+[\w$]+(?:\[(\d+)\])?;`)
+	ptxMemory   = regexp.MustCompile(`^\.(shared|local) .*\.[a-z](\d+)\s+([\w$]+)(?:\[(\d+)\])?;`)
+	ptxArgument = regexp.MustCompile(`^param\d+,$`)
 	ptxCallee   = regexp.MustCompile(`^([\w$]+),$`)
 )
 
@@ -67,6 +68,7 @@ const (
 // A reader goes through assembly line by line.
 type reader struct {
 	files     map[string]string // by number
+	shared    map[string]uint64 // the bytes of each kernel's local variables that PTX declares outside it
 	functions []*function
 	open      bool // the last function has not ended
 	skipping  bool // the lines of a header
@@ -77,7 +79,7 @@ type reader struct {
 
 // readAssembly returns the functions that a back end's output defines.
 func readAssembly(assembly string) []*function {
-	r := reader{files: map[string]string{}}
+	r := reader{files: map[string]string{}, shared: map[string]uint64{}}
 	for line := range strings.Lines(assembly) { // PTX names the files at its end
 		if match := fileDirective.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
 			directory, _ := strconv.Unquote(match[2]) // it may be absent
@@ -102,12 +104,18 @@ func number(digits string) uint64 {
 	return n
 }
 
+// ptxBytes takes a match of ptxMemory.
+func ptxBytes(match []string) uint64 { return number(match[2]) / 8 * max(number(match[4]), 1) }
+
 func (r *reader) between(line string) {
 	if match := amdFunction.FindStringSubmatch(line); match != nil {
 		r.begin(match[1])
 	} else if match := ptxFunction.FindStringSubmatch(line); match != nil {
 		r.begin(match[1])
 		r.skipping = true
+	} else if match := ptxMemory.FindStringSubmatch(line); match != nil && match[1] == "shared" {
+		owner, _, _ := strings.Cut(match[3], "_$_")
+		r.shared[owner] += ptxBytes(match)
 	} else if match := r600Word.FindStringSubmatch(line); match != nil {
 		r.words = append(r.words, number(match[1]))
 	} else if match := amdFigure.FindStringSubmatch(line); match != nil && len(r.functions) > 0 {
@@ -122,7 +130,7 @@ func (r *reader) between(line string) {
 }
 
 func (r *reader) begin(name string) {
-	f := &function{name: strings.Trim(name, `"`)}
+	f := &function{name: strings.Trim(name, `"`), localBytes: r.shared[name]}
 	for pair := range slices.Chunk(r.words, 2) {
 		switch {
 		case len(pair) < 2:
@@ -159,7 +167,7 @@ func (r *reader) directive(f *function, line string) {
 	if match := lineDirective.FindStringSubmatch(line); match != nil {
 		r.from = place{r.files[match[1]], int(min(number(match[2]), 1<<31-1))}
 	} else if match := ptxMemory.FindStringSubmatch(line); match != nil {
-		if bytes := number(match[2]) / 8 * max(number(match[3]), 1); match[1] == "shared" {
+		if bytes := ptxBytes(match); match[1] == "shared" {
 			f.localBytes += bytes
 		} else {
 			f.privateBytes += bytes
@@ -169,17 +177,20 @@ func (r *reader) directive(f *function, line string) {
 }
 
 func (r *reader) code(f *function, line string) {
-	s := statement{text: tidy(line), from: r.from}
-	if isLiteral := strings.ContainsAny(line[:1], "-0123456789"); isLiteral || r.midway {
-		s.from, s.kind = place{}, other
+	switch {
+	case r.midway && len(f.statements) > 0:
+		f.statements[len(f.statements)-1].text += " " + tidy(line)
+	case strings.ContainsAny(line[:1], "-0123456789"):
+		f.statements = append(f.statements, statement{text: tidy(line), kind: other})
+	default:
+		f.statements = append(f.statements, statement{text: tidy(line), from: r.from})
 	}
 	if match := amdSymbol.FindStringSubmatch(line); match != nil {
 		f.symbols = append(f.symbols, match[1])
-	} else if match := ptxCallee.FindStringSubmatch(line); match != nil && r.midway && !strings.HasPrefix(line, "param") {
+	} else if match := ptxCallee.FindStringSubmatch(line); match != nil && r.midway && !ptxArgument.MatchString(line) {
 		f.symbols = append(f.symbols, match[1])
 	}
 	r.midway = (r.midway || strings.HasPrefix(line, "call")) && !strings.HasSuffix(line, ";")
-	f.statements = append(f.statements, s)
 }
 
 var trailingComment = regexp.MustCompile(`\s+(;|//).*`)

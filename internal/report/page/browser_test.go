@@ -37,8 +37,8 @@ func TestChromiumFindsOnlyThePagesOwnElements(t *testing.T) {
 		names := regexp.MustCompile(`<[a-z0-9]+`).FindAllString(page, -1)
 		return slices.DeleteFunc(names, func(name string) bool { return name == "<tbody" }) // which a browser adds
 	}
-	document := inChromium(t, render(t, runNamed(t, hostileText)))
-	if got, want := elements(document), elements(render(t, runNamed(t, "plain"))); !slices.Equal(got, want) {
+	document := inChromium(t, pageOf(t, runNamed(t, hostileText)))
+	if got, want := elements(document), elements(pageOf(t, runNamed(t, "plain"))); !slices.Equal(got, want) {
 		t.Errorf("the browser has the elements %v, want %v", got, want)
 	}
 	expect(t, document, "&lt;script&gt;alert(1)&lt;/script&gt;")

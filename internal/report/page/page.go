@@ -15,6 +15,7 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/finding/text"
 	"clinic/internal/profile/data"
+	"clinic/internal/profile/render"
 )
 
 //go:embed *.html style.css
@@ -24,7 +25,7 @@ var files embed.FS
 // html/template then keeps it from becoming markup.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"plain": text.Escape, "seconds": seconds, "percent": percent, "number": number,
+		"plain": text.Escape, "seconds": render.Seconds, "percent": percent, "number": number,
 		"share": func(part, whole float64) float64 { return part / whole },
 		"sum":   func(a, b float64) float64 { return a + b }, "trim": strings.TrimSpace,
 		"fixed": func(x float64) string { return fmt.Sprintf("%.1f", x) },
@@ -110,8 +111,6 @@ func newModel(p *data.Profile, sources *listings) *model {
 	return m
 }
 
-func seconds(s float64) string { return withPrefix(s, "s") }
-
 // withPrefix spells a quantity with three digits and a prefix of the SI.
 func withPrefix(quantity float64, unit string) string {
 	value, prefix := humanize.ComputeSI(quantity)
@@ -129,12 +128,12 @@ func percent(fraction float64) string {
 	case fraction > 0 && fraction < 0.005:
 		return "<1%"
 	}
-	return fmt.Sprintf("%.0f%%", 100*fraction)
+	return render.Percent(fraction)
 }
 
 func number(n uint64) string {
 	if n == 0 {
 		return ""
 	}
-	return withPrefix(float64(n), "")
+	return render.Count(n)
 }

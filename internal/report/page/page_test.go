@@ -11,7 +11,7 @@ import (
 	"clinic/internal/profile/data"
 )
 
-func render(t *testing.T, run Run) string {
+func pageOf(t *testing.T, run Run) string {
 	t.Helper()
 	var page strings.Builder
 	if err := Write(&page, run); err != nil {
@@ -64,8 +64,8 @@ const hostileText = "\"'></pre></title></svg><script>alert(1)</script><img src=x
 
 func TestUsersTextStaysText(t *testing.T) {
 	tags := regexp.MustCompile(`<[^>]*>`)
-	hostile := render(t, runNamed(t, hostileText))
-	harmless := render(t, runNamed(t, "plain"))
+	hostile := pageOf(t, runNamed(t, hostileText))
+	harmless := pageOf(t, runNamed(t, "plain"))
 	if got, want := tags.FindAllString(hostile, -1), tags.FindAllString(harmless, -1); strings.Join(got, "") != strings.Join(want, "") {
 		t.Errorf("text has changed the markup:\n%s", hostile)
 	}
@@ -79,7 +79,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestFiguresStandInTheirPlaces(t *testing.T) {
-	expect(t, render(t, runNamed(t, "k")),
+	expect(t, pageOf(t, runNamed(t, "k")),
 		`href="#file0-line1"`, `id="file0-line1"`, "--heat: 1.000", "--heat: 0.250", "<b>80%</b>", "--part: 0.250", "a sample: 10 of 100", "not validated",
 		// Both axes have three decades: from 0.1 to 100 operations a byte, and from 10 GFLOP/s to 10 TFLOP/s.
 		`<circle cx="239.3" cy="290.0"`, `d="M64 290.0L414.7 106.0H590"`, `x="130.0" width="950.0"`)
@@ -88,9 +88,9 @@ func TestFiguresStandInTheirPlaces(t *testing.T) {
 func TestWithoutAModelHeatCountsFindings(t *testing.T) {
 	run := runNamed(t, "k")
 	run.Profile = nil
-	page := render(t, run)
+	page := pageOf(t, run)
 	expect(t, page, `id="file0-line1"><td class="line">1</td><td class="code" style="--heat: 1.000">k</td><td>7</td>`, "clinic profile")
-	expect(t, render(t, Run{Outcome: &finding.Outcome{}}), "never used OpenCL")
+	expect(t, pageOf(t, Run{Outcome: &finding.Outcome{}}), "never used OpenCL")
 }
 
 func TestLargeRunMakesASmallPage(t *testing.T) {
@@ -101,7 +101,7 @@ func TestLargeRunMakesASmallPage(t *testing.T) {
 	for i := range data.MaxCommands {
 		run.Profile.Commands = append(run.Profile.Commands, data.Command{Queue: 1, Name: "read buffer", Start: float64(i), Duration: 0.5})
 	}
-	if page := render(t, run); len(page) > 200<<10 || !strings.Contains(page, "more</title>") {
+	if page := pageOf(t, run); len(page) > 200<<10 || !strings.Contains(page, "more</title>") {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"clinic/internal/profile/data"
+	"clinic/internal/profile/render"
 )
 
 // The area of the bars, in the units of the picture.
@@ -54,7 +55,7 @@ func commandTimeline(p *data.Profile) *timeline {
 	var intervals []interval
 	kernels, processes := map[string]int{}, 1
 	for _, c := range p.Commands {
-		i := interval{lane: [2]int{c.Process, c.Queue}, start: c.Start, duration: c.Duration, label: c.Name, text: c.Name + ": " + seconds(c.Duration)}
+		i := interval{lane: [2]int{c.Process, c.Queue}, start: c.Start, duration: c.Duration, label: c.Name, text: c.Name + ": " + render.Seconds(c.Duration)}
 		if c.Kernel {
 			kernels[c.Name] = cmp.Or(kernels[c.Name], len(kernels)%colors+1)
 			i.color = kernels[c.Name]
@@ -83,17 +84,17 @@ func wavefrontTimeline(p *data.Profile) *timeline {
 	for _, s := range longest.Wavefronts {
 		intervals = append(intervals, interval{
 			lane: [2]int{s.Unit, s.Slot}, start: s.Start, duration: s.Duration, color: int(s.Group%colors) + 1,
-			text: fmt.Sprintf("wavefront %d of group %d: %s", s.Wavefront, s.Group, seconds(s.Duration)),
+			text: fmt.Sprintf("wavefront %d of group %d: %s", s.Wavefront, s.Group, render.Seconds(s.Duration)),
 		})
 	}
-	t := newTimeline(intervals, 5, func(lane [2]int) string {
-		if lane[1]%8 != 0 {
-			return ""
-		}
-		return fmt.Sprintf("unit %d, slot %d", lane[0], lane[1])
-	})
+	t := newTimeline(intervals, 5, func(lane [2]int) string { return fmt.Sprintf("unit %d, slot %d", lane[0], lane[1]) })
 	if t != nil {
 		t.Subject = longest.Name
+		for i := range t.Lanes {
+			if i%8 != 0 { // the lanes are too thin for a name each
+				t.Lanes[i].Name = ""
+			}
+		}
 	}
 	return t
 }
@@ -122,7 +123,7 @@ func newTimeline(intervals []interval, laneHeight float64, name func(lane [2]int
 		t.Height += laneHeight
 	}
 	for step, n := roundStep(end/8), 0.0; n*step <= end; n++ {
-		t.Ticks = append(t.Ticks, tick{barsLeft + n*step*scale, seconds(n * step)})
+		t.Ticks = append(t.Ticks, tick{barsLeft + n*step*scale, render.Seconds(n * step)})
 	}
 	return t
 }
