@@ -25,8 +25,9 @@ func ReachOfLine(f *ir.Function, place finding.Frame) Reach {
 // each result, and what is left in memory unless all the operations on it commute.
 func ReachOfOrder(f *ir.Function) Reach {
 	kinds := map[*ir.Object]ir.AtomicKind{}
+	signals := f.Has(ir.Update) || f.Has(ir.Fence) // and then a volatile read may stand for an atomic one
 	return reachOf(f, func(v *ir.Value) bool {
-		if v.Op == ir.Read && v.Int == ir.Volatile || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Op == ir.Update }) {
+		if signals && v.Op == ir.Read && v.Int == ir.Volatile || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Op == ir.Update }) {
 			return true
 		}
 		if v.Op != ir.Update {
@@ -73,7 +74,9 @@ func ReachOfAddresses(f *ir.Function) Reach {
 
 func reachOf(f *ir.Function, source func(*ir.Value) bool) Reach {
 	in, cfg, reach := newInfluence(f), ir.NewCFG(f), Reach{Params: map[int]bool{}}
-	in.spread(func(v *ir.Value) bool { return source(v) || (v.Op == ir.Update || v.Op == ir.Notify) && in.blocks[v.Block] })
+	in.spread(func(v *ir.Value) bool {
+		return source(v) || (v.Op == ir.Update || v.Op == ir.Notify) && in.blocks[v.Block]
+	})
 	for o := range in.objects {
 		if o.IsBuffer() {
 			reach.Params[o.Param.Index] = true

@@ -172,10 +172,10 @@ func alwaysAllowed(r *region, s scalar) bool {
 	if r.Kind != ir.ImageParam || !r.written {
 		return false
 	}
-	switch channel := r.object.layout.Channel(); {
-	case channel.Class == image.SignedNormalised || channel.Class == image.UnsignedNormalised:
+	switch channel := r.object.layout.Channel(); channel.Class {
+	case image.SignedNormalised, image.UnsignedNormalised:
 		return math.Abs(actual-expected) <= 1
-	case channel.Class == image.Real:
+	case image.Real:
 		denormal := math.Ilogb(expected) < precisions[s.Size].leastExponent
 		return denormal && actual == 0 || channel.Size == 2 && math.Abs(actual-expected) <= s.ulp(expected)
 	}

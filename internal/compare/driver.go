@@ -49,8 +49,8 @@ func (t *trial) fits(k *foreign.Kernel) error {
 	return nil
 }
 
-// A session is one launch's objects on the driver.
-type session struct {
+// A transfer holds one launch's objects on the driver.
+type transfer struct {
 	*trial
 	made    []*foreign.Object
 	buffers map[*object]*foreign.Buffer
@@ -59,7 +59,7 @@ type session struct {
 
 // runOnDriver leaves the driver's results in the objects, and returns what it printed.
 func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
-	s := &session{trial: t, buffers: map[*object]*foreign.Buffer{}, images: map[*object]*foreign.Image{}}
+	s := &transfer{trial: t, buffers: map[*object]*foreign.Buffer{}, images: map[*object]*foreign.Image{}}
 	defer s.release()
 	args, err := s.arguments()
 	if refusal, refused := errors.AsType[*foreign.Refusal](err); refused {
@@ -98,7 +98,7 @@ func isLimit(refusal *foreign.Refusal) bool {
 		refusal.Status == outOfResources && strings.Contains(refusal.Message, "clEnqueueNDRangeKernel")
 }
 
-func (s *session) arguments() ([]foreign.Arg, error) {
+func (s *transfer) arguments() ([]foreign.Arg, error) {
 	for _, o := range s.objects {
 		if err := s.create(o); err != nil {
 			return nil, err
@@ -132,7 +132,7 @@ func (s *session) arguments() ([]foreign.Arg, error) {
 
 func samplerOf(value []byte) image.Sampler { return image.Sampler(binary.LittleEndian.Uint64(value)) }
 
-func (s *session) create(o *object) (err error) {
+func (s *transfer) create(o *object) (err error) {
 	contents := o.of(s.inputs.Blocks[o.block].Bytes)
 	if o.kind == 0 || o.kind == image.Image1DBuffer {
 		if s.buffers[o], err = s.driver.NewBuffer(uint64(len(contents)), o.access); err != nil {
@@ -152,12 +152,12 @@ func (s *session) create(o *object) (err error) {
 	return err
 }
 
-func (s *session) keep(made *foreign.Object) *foreign.Object {
+func (s *transfer) keep(made *foreign.Object) *foreign.Object {
 	s.made = append(s.made, made)
 	return made
 }
 
-func (s *session) release() {
+func (s *transfer) release() {
 	for _, made := range slices.Backward(s.made) {
 		made.Release()
 	}

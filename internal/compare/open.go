@@ -49,7 +49,11 @@ func (s *skip) Error() string { return s.reason }
 
 func skipf(format string, args ...any) error { return &skip{fmt.Sprintf(format, args...)} }
 
-var errInterrupted = errors.New("the run was interrupted")
+// These reasons to skip a launch need no notice.
+var (
+	errInterrupted = errors.New("the run was interrupted")
+	errNotBuilt    = errors.New("a mismatch has said that the driver does not build the program")
+)
 
 // Run gives the program clinic's results, whatever the driver does.
 func (c *comparer) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
@@ -87,7 +91,7 @@ func (c *comparer) leaveOut(j *job.Job, why error) {
 	c.tally.skipped++
 	if _, expected := errors.AsType[*skip](why); expected {
 		c.env.Reporter.Note(fmt.Sprintf("a launch of '%s' is not compared: %v", j.Kernel.Name, why))
-	} else if !errors.Is(why, errInterrupted) {
+	} else if !errors.Is(why, errInterrupted) && !errors.Is(why, errNotBuilt) {
 		c.env.Reporter.Failure(fmt.Errorf("comparing a launch of '%s': %w", j.Kernel.Name, why))
 	}
 }

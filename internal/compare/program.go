@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -87,7 +86,7 @@ func (c *comparer) forget() {
 
 func unsuitable(j *job.Job) error {
 	switch {
-	case j.Program.Source == "" || !bytes.HasPrefix(j.Program.Code, []byte("BC")):
+	case j.Program.Source == "" || frontend.IsAssembly(j.Program.Code):
 		return skipf("its program is not OpenCL C")
 	case !j.Program.SelfContained:
 		return skipf("its program was compiled and linked in parts")

@@ -50,7 +50,7 @@ func (t *trial) run() error {
 	}
 	k, err := t.kernelOnDriver()
 	if err != nil {
-		t.subject.rejected = skipf("the driver did not build its program")
+		t.subject.rejected = errNotBuilt
 		return t.judgeBuild(err)
 	}
 	if err := t.fits(k); err != nil {

@@ -40,7 +40,9 @@ func (o *Capture) Launches() Launches {
 }
 
 // Limit returns how many captures a process may write for each of the two reasons, and how many bytes.
-func (o *Capture) Limit() (count int, bytes uint64) { return cmp.Or(o.limit, 50), cmp.Or(o.size, 1<<30) }
+func (o *Capture) Limit() (count int, bytes uint64) {
+	return cmp.Or(o.limit, 50), cmp.Or(o.size, 1<<30)
+}
 
 func (o *Capture) flags() []*flag {
 	return []*flag{
