@@ -1,7 +1,7 @@
 # Installation, and the Debian package.
 PREFIX ?= /usr/local
 DESTDIR ?=
-NFPM ?= $(GO) run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.1
+NFPM ?= $(GO) run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/clinic/main.go)
 
 .PHONY: install uninstall deb
