@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"errors"
 	"fmt"
 
 	"clinic/internal/debug/api"
@@ -28,6 +29,9 @@ func (s *Service) EvaluateGroup(request api.Expression) ([]api.ItemValue, error)
 		}
 		e, err := expr.ParseQuery(request.Text)
 		if err != nil {
+			return nil, err
+		}
+		if _, err := e.Evaluate(own); errors.Is(err, expr.ErrUnknown) {
 			return nil, err
 		}
 		v := &survey{launch: l, expression: e, hex: request.Hex, frame: own.at, values: map[int]*api.ItemValue{}}

@@ -125,15 +125,15 @@ func (l *launch) otherSide(f *finding.Finding, h *halt) []string {
 	if f.Kind != finding.DataRace || h.at == nil || len(f.Stack) == 0 || len(f.Related[0].Stack) == 0 {
 		return nil
 	}
-	place, item, access := f.Related[0].Stack[0], f.Related[0].Item, "the other access was"
+	place, item := f.Related[0].Stack[0], f.Related[0].Item
 	if own := l.idOf(h.item); !slices.Equal(f.First.Global, own[:l.grid.Dimensions]) {
-		place, item, access = f.Stack[0], f.First, "this is the other access; the one that the message calls 'this' was"
+		place, item = f.Stack[0], f.First
 	}
 	l.service.mutex.Lock()
 	defer l.service.mutex.Unlock()
 	at := l.program.frame(&ir.Pos{File: place.File, Line: place.Line, Column: place.Column})
 	id := strings.NewReplacer("[", "(", "]", ")", " ", ", ").Replace(fmt.Sprint(item.Global))
-	return []string{fmt.Sprintf("%s made by work-item %s at %s:%d", access, id, filepath.Base(at.File), at.Line)}
+	return []string{fmt.Sprintf("the earlier of the two accesses was made by work-item %s at %s:%d", id, filepath.Base(at.File), at.Line)}
 }
 
 // noteFindings keeps what the launch has found, in case it never ends. The caller holds the mutex.

@@ -13,6 +13,8 @@ import (
 type item struct {
 	last  *ir.Pos   // of a statement or a return
 	homes []pointer // of each variable
+	// accessed has the watched components of the access that it is in the midst of.
+	accessed []component
 
 	// The copies of lifted objects, which bits of them are initialised, and which bytes the user has set since.
 	bytes, written []byte
@@ -36,7 +38,7 @@ func newItem(s *symbols) item {
 }
 
 func (it *item) reset() {
-	it.last, it.hasEdits = nil, false
+	it.last, it.hasEdits, it.accessed = nil, false, nil
 	clear(it.homes)
 	clear(it.bytes)
 	clear(it.written)

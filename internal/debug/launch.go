@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"sync/atomic"
 
 	"clinic/internal/check"
 	"clinic/internal/debug/api"
@@ -43,6 +44,8 @@ type launch struct {
 	eager bool
 	// calm is the time before which the group does not obey an interrupt.
 	calm uint64
+	// timedOut says that --timeout has made the interrupt.
+	timedOut atomic.Bool
 
 	verdicts  map[check.Bug]*verdict // nil for the echo of another bug
 	stoppedAt map[finding.Site]moment
@@ -201,6 +204,9 @@ func (l *launch) settle(h *halt) {
 	if l.group.script.cut(now.clock) || l.edited > now.group {
 		l.forgetFuture()
 	}
+	if l.timedOut.Swap(false) {
+		h.notes = append(h.notes, "the launch has run for longer than --timeout allows")
+	}
 	l.scripts[now.group] = l.group.script
 	l.focus, l.halted, l.references, l.eager, l.calm = h.item, h, nil, true, 0
 }
@@ -209,10 +215,12 @@ func (l *launch) forgetScriptsFrom(first uint64) {
 	maps.DeleteFunc(l.scripts, func(group uint64, _ *script) bool { return group >= first })
 }
 
-// forgetFuture is called when an assignment is made or undone.
+// forgetFuture is called when an assignment is made or undone. The caller holds the mutex.
 func (l *launch) forgetFuture() {
 	l.forecast, l.edited = forecast{}, l.group.number
 	clear(l.verdicts)
+	l.service.unreported = nil
+	l.noteFindings()
 }
 
 func (l *launch) describe(h *halt) api.Stop {

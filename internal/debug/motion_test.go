@@ -168,6 +168,24 @@ func TestWatchpoints(t *testing.T) {
 	r.end()
 }
 
+func TestAVectorIsWrittenOnce(t *testing.T) {
+	const source = `
+// launch fill global 256 local 64
+//   out: float[1024]
+kernel void fill(global float4 *out) {
+    int i = get_global_id(0);
+    out[i] = (float4)(i, 1, 2, 3);
+}`
+	r := start(t, source, api.Config{Watchpoints: []api.Watchpoint{
+		{ID: 1, Expression: "out[70]", Writes: true}, {ID: 2, Expression: "out[200].y", Writes: true},
+	}})
+	r.move(api.Continue, api.AtWatchpoint, 70, "out[i]")
+	r.equal(*r.stop.Access, "{out[70] true <uninitialised> (70, 1, 2, 3)}")
+	r.move(api.Continue, api.AtWatchpoint, 200, "out[i]")
+	r.equal(*r.stop.Access, "{out[200].y true <uninitialised> 1}")
+	r.end()
+}
+
 func TestBackToTheWrite(t *testing.T) {
 	o := options.Default()
 	o.Engine = options.JIT
@@ -271,13 +289,19 @@ kernel void spin(global volatile int *flag, global int *out) {
     while (i == 700 && *flag == 0) {}
     out[i] = i;
 }`
-	r := start(t, source, api.Config{})
-	// An interrupt that comes before the loop stops elsewhere.
-	for delay := 50 * time.Millisecond; r.stop.Item.Global[0] != 700 || r.stop.Item.At.Line != lineOf(source, "while"); delay *= 2 {
-		time.AfterFunc(delay, func() { _ = r.Interrupt() })
+	o := options.Default()
+	o.Timeout, o.Engine = 100*time.Millisecond, options.JIT
+	r := startWith(t, source, api.Config{}, o)
+	if err := r.Interrupt(); err != nil {
+		t.Fatal(err)
+	}
+	r.move(api.Continue, api.Interrupted, 0, "int i")
+	// The time limit may also strike a sound part of the launch, on a busy machine.
+	for r.stop.Item.Global[0] != 700 && r.stop.Reason == api.Interrupted {
 		r.resume(api.Continue)
 	}
 	r.expectStop(api.Interrupted, 700, "while")
+	r.equal(r.stop.Notes, "[the launch has run for longer than --timeout allows]")
 	r.expect("*flag = 1", "1")
 }
 

@@ -7,6 +7,7 @@
 package debug
 
 import (
+	"errors"
 	"io"
 
 	"clinic/internal/debug/channel"
@@ -23,6 +24,9 @@ type served struct {
 func Open(env *job.Environment) (job.Tool, error) {
 	if env.Options.Debug.Channel == "" {
 		return nil, nil
+	}
+	if env.Options.On != "" {
+		return nil, errors.New("the debugger runs kernels on the CPU, and cannot be used with --on")
 	}
 	s := NewService(env)
 	closer, err := channel.Serve(env.Options.Debug.Channel, s)

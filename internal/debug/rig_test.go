@@ -40,6 +40,11 @@ func start(t *testing.T, source string, config api.Config) *rig {
 
 func startWith(t *testing.T, source string, config api.Config, o options.Options) *rig {
 	t.Helper()
+	return startPlaying(t, source, config, o, func(run kerneltest.Runner) func() { return kerneltest.Debugged(t, source, o.Engine, run) })
+}
+
+func startPlaying(t *testing.T, source string, config api.Config, o options.Options, prepare func(kerneltest.Runner) (play func())) *rig {
+	t.Helper()
 	if o.SourceDirs == nil {
 		o.SourceDirs = []string{filepath.Dir(save(t, "kernel.cl", source))}
 	}
@@ -47,9 +52,9 @@ func startWith(t *testing.T, source string, config api.Config, o options.Options
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Service: debug.NewService(&job.Environment{Device: device.Default(), Reporter: reporter}), t: t, lines: strings.Split(source, "\n")}
+	r := &rig{Service: debug.NewService(&job.Environment{Options: o, Device: device.Default(), Reporter: reporter}), t: t, lines: strings.Split(source, "\n")}
 	program := &job.Program{Source: source}
-	play := kerneltest.Debugged(t, source, o.Engine, func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
+	play := prepare(func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
 		result, err := r.Run(&job.Job{Launch: launch, Kernel: k, Program: program}, nil)
 		r.findings = append(r.findings, result.Findings...)
 		return result, err

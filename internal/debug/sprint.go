@@ -19,8 +19,8 @@ type forecast struct {
 const (
 	// Sprints grow until they take this long. An interrupt waits for the end of one, as memory is in order only then.
 	sprintTime = 25 * time.Millisecond
-	// leastStride is a multiple of the groups that can share a vector.
-	leastStride = 256
+	// A sprint starts with so many groups for each thread.
+	firstStride = 4
 	// stuckAfter is how long a request waits before the sprint is given up, and the launch replayed.
 	stuckAfter = 500 * time.Millisecond
 	// stuckClock is how far a group that was stuck is stepped, to be in the loop that held it.
@@ -46,6 +46,10 @@ func (l *launch) sprint(end uint64, probe *kernel.Probe, p patience) (probed []u
 	var over atomic.Bool
 	var watch func(waited time.Duration)
 	watch = func(waited time.Duration) {
+		if limit := l.service.env.Options.Timeout; p == untilAsked && limit > 0 && stop.Running() >= limit && !over.Load() {
+			l.timedOut.Store(true)
+			l.service.interrupted.Store(true)
+		}
 		asked := l.service.interrupted.Load() || l.service.configured.Load() != configured
 		switch {
 		case over.Load():
@@ -155,11 +159,12 @@ func (l *launch) scout(target uint64) error {
 	} else {
 		probe = l.probe()
 	}
-	l.stride = max(l.stride, leastStride)
+	unit := l.replay.Granularity()
+	l.stride = max(l.stride, unit*firstStride*uint64(max(l.service.env.Options.Threads, 1)))
 	started := time.Now()
-	probed, err := l.sprint(min(target, (l.next/leastStride)*leastStride+l.stride), probe, untilAsked)
-	if time.Since(started) < sprintTime {
-		l.stride = min(8*l.stride, l.total/leastStride*leastStride+leastStride)
+	probed, err := l.sprint(min(target, l.next/unit*unit+l.stride), probe, untilAsked)
+	if time.Since(started) < sprintTime && l.stride < l.total {
+		l.stride *= 8
 	}
 	l.forecast.end, l.forecast.probed = max(l.forecast.end, l.next), append(l.forecast.probed, probed...)
 	l.judge()

@@ -108,31 +108,64 @@ func writes(access *ir.Value) bool {
 	return access.Op == ir.Write || access.Op == ir.Update && access.Aux.(ir.Atomicity).Kind != ir.AtomicLoad
 }
 
-// An access is one that a watchpoint covers.
+// An access is the components of one in the source that a watchpoint covers.
 type access struct {
 	object uint32
-	offset uint64
 	write  bool
-	old    *expr.Block // just the bytes accessed, as they were
+	parts  []component
 }
 
-// Access implements kernel.Watcher.
+// A component is some bytes as they were before an access.
+type component struct {
+	offset uint64
+	*expr.Block
+}
+
+// Access implements kernel.Watcher. An access to a vector or a struct counts once, at its last component.
 func (g *group) Access(v *ir.Value, item int, object uint32, offset uint64, written []byte) {
-	if !g.listening.watchpoints || len(g.launch.traps.watchpoints) == 0 {
+	it, watchpoints := &g.items[item], g.launch.traps.watchpoints
+	if len(watchpoints) == 0 {
+		it.accessed = nil
 		return
 	}
-	var hit []*trap
-	address, size := g.launch.replay.Object(object).Address+offset, v.AccessType().Size()
-	for _, t := range g.launch.traps.watchpoints {
-		if t.overlaps(address, size) && t.wants(v) && t.covers(g.number, item) {
-			hit = append(hit, t)
-		}
+	base, size := g.launch.replay.Object(object).Address, v.AccessType().Size()
+	sees := func(t *trap, offset, size uint64) bool {
+		return t.overlaps(base+offset, size) && t.wants(v) && t.covers(g.number, item)
 	}
-	if hit != nil {
+	if slices.ContainsFunc(watchpoints, func(t *trap) bool { return sees(t, offset, size) }) {
 		old := window(g.world(item, nil).block(object), offset, size)
 		copy(old.Written, written)
-		g.hear(event{item: item, at: cmp.Or(v.Pos, g.items[item].last), traps: hit, access: &access{object, offset, writes(v), old}})
+		it.accessed = append(it.accessed, component{offset, old})
 	}
+	if it.accessed == nil || g.continues(v) {
+		return
+	}
+	e := event{item: item, at: cmp.Or(v.Pos, it.last), access: &access{object, writes(v), it.accessed}}
+	for _, t := range watchpoints {
+		if slices.ContainsFunc(it.accessed, func(c component) bool { return sees(t, c.offset, uint64(len(c.Bytes))) }) {
+			e.traps = append(e.traps, t)
+		}
+	}
+	if it.accessed = nil; g.listening.watchpoints {
+		g.hear(e)
+	}
+}
+
+// continues reports whether the kernel's next access is a further component of the same one in the source.
+func (g *group) continues(v *ir.Value) bool {
+	for _, next := range v.Block.Values[slices.Index(v.Block.Values, v)+1:] {
+		if next.Op == ir.Barrier || next.IsStatement() {
+			break
+		}
+		if next.Op.IsAccess() && !g.isShadow(next.Args[0]) {
+			return next.Op == v.Op && next.Pos == v.Pos && next.Args[0] == v.Args[0] && next.Args[2] == v.Args[2]
+		}
+	}
+	return false
+}
+
+func (g *group) isShadow(object *ir.Value) bool {
+	return object.Op == ir.Info || object.Op == ir.Const && g.launch.replay.Object(uint32(object.Int)).Shadow != nil
 }
 
 // window copies a part of a block.
@@ -144,14 +177,14 @@ func window(block *expr.Block, offset, size uint64) *expr.Block {
 	return part
 }
 
-// describeAccess shows the region, or of an array only the element that was accessed.
+// describeAccess shows the region, or of an array only the first element that was accessed.
 func (g *group) describeAccess(t *trap, e *event) *api.Access {
 	w, a := g.world(e.item, e.at), e.access
 	block := w.block(a.object)
 	typ, start, name := t.typ, t.region.Address-block.Address, t.region.Expression
 	for typ.Kind == ir.ArrayData && typ.Element.Size > 0 {
 		typ = typ.Element
-		start += uint64(max(int64(a.offset-start), 0)) / typ.Size * typ.Size
+		start += uint64(max(int64(a.parts[0].offset-start), 0)) / typ.Size * typ.Size
 		name, _ = block.Path(start, typ)
 	}
 	described := &api.Access{Expression: name, Write: a.write}
@@ -159,13 +192,20 @@ func (g *group) describeAccess(t *trap, e *event) *api.Access {
 		return described // it straddles the end of a sub-buffer
 	}
 	before := window(block, start, typ.Size)
-	for i, old := range a.old.Bytes {
-		if at := a.offset + uint64(i) - start; at < typ.Size {
-			if before.Bytes[at] = old; before.Written != nil {
-				before.Written[at] = a.old.Written[i]
-			}
-		}
+	for _, part := range slices.Backward(a.parts) {
+		part.overwrite(before, start)
 	}
 	described.Old, described.New = w.text(expr.Place(before, 0, typ)), w.text(expr.Place(block, start, typ))
 	return described
+}
+
+// overwrite puts the component into a window that starts at an offset, as far as it fits.
+func (c component) overwrite(to *expr.Block, start uint64) {
+	for i, old := range c.Bytes {
+		if at := c.offset + uint64(i) - start; at < uint64(len(to.Bytes)) {
+			if to.Bytes[at] = old; to.Written != nil {
+				to.Written[at] = c.Written[i]
+			}
+		}
+	}
 }

@@ -2,10 +2,12 @@ package kernel
 
 import (
 	"errors"
+	"math/bits"
 	"slices"
 
 	"clinic/internal/check"
 	"clinic/internal/engine"
+	"clinic/internal/engine/jit"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
 	"clinic/internal/memory"
@@ -148,6 +150,9 @@ type Sprint struct {
 	Probe      *Probe // may be nil
 	Stop       *engine.Stop
 }
+
+// Granularity returns what the ends of sprints should be multiples of, as narrow groups share a vector.
+func (p *Replay) Granularity() uint64 { return 1 << bits.Len64((jit.MaxLanes-1)/p.launch.Grid.Local[0]) }
 
 // Sprint returns the groups in which the probe saw something, in order, and whether no Stop cut it short.
 func (p *Replay) Sprint(s Sprint) (probed []uint64, complete bool, err error) {

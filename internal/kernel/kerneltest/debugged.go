@@ -15,11 +15,28 @@ func Debugged(t *testing.T, source string, engine options.Engine, run Runner) (p
 	p := build(t, source)
 	p.runner = run
 	return func() {
-		findings := allFindings(p.run(t, kernel.Settings{
-			Checks: p.options.Checks, Engine: engine, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Debug: true,
-		}))
+		findings := allFindings(p.run(t, p.settings(engine, true)))
 		for _, problem := range mismatches(p.wants, findings) {
 			t.Error(problem)
 		}
 	}
+}
+
+// CompareDebugged is like Debugged for a source that states nothing. Its launches must leave what they do in a plain run.
+func CompareDebugged(t *testing.T, source string, run Runner) (play func()) {
+	t.Helper()
+	p := build(t, source)
+	reference := p.run(t, p.settings(options.Interp, false))
+	p.runner = run
+	return func() {
+		for i, got := range p.run(t, p.settings(options.Interp, true)) {
+			if difference := disagreement(reference[i], got); difference != "" {
+				t.Errorf("line %d: %s: -plain +debugged:\n%s", p.launches[i].line, p.launches[i].kernel, difference)
+			}
+		}
+	}
+}
+
+func (p *program) settings(engine options.Engine, debug bool) kernel.Settings {
+	return kernel.Settings{Checks: p.options.Checks, Engine: engine, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Debug: debug}
 }
