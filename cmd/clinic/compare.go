@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"clinic/internal/foreign"
 	"clinic/internal/launcher"
@@ -42,10 +43,9 @@ func (in *invocation) compare(library string, args []string) (err error) {
 	if o.Against, err = foreign.Resolve(o.Against); err != nil {
 		return fmt.Errorf("--against: %w", err)
 	}
-	if o.Reproducers == "" { // the program may change directory
-		if o.Reproducers, err = os.Getwd(); err != nil {
-			return err
-		}
+	// The program may change directory. One that cannot be written matters only if a reproducer is due.
+	if working, err := os.Getwd(); o.Reproducers == "" && err == nil && unix.Access(working, unix.W_OK) == nil {
+		o.Reproducers = working
 	}
 	return in.run(library, launcher.Program(library, args))
 }

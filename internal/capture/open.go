@@ -3,7 +3,6 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"clinic/internal/finding"
 	"clinic/internal/job"
@@ -35,9 +34,6 @@ func Open(env *job.Environment) (job.Tool, error) {
 	o := &env.Options.Capture
 	if o.Dir == "" {
 		return nil, nil
-	}
-	if err := os.MkdirAll(o.Dir, 0o777); err != nil {
-		return nil, fmt.Errorf("--capture: %w", err)
 	}
 	r := &recorder{env: env, launches: o.Launches(), counts: map[string]uint64{}, seen: map[finding.Site]bool{}}
 	r.numbered.count, r.numbered.bytes = o.Limit()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,9 +58,6 @@ type reproducedObject struct {
 
 func (t *trial) writeReproducer(message string, expected expectation) (string, error) {
 	dir, err := filepath.Abs(t.env.Options.Compare.Reproducers)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o777)
-	}
 	if err != nil {
 		return "", err
 	}

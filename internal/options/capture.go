@@ -3,13 +3,16 @@ package options
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
 )
 
 // Capture says which launches to save, and where. Its zero value saves none.
@@ -48,7 +51,7 @@ func (o *Capture) flags() []*flag {
 	return []*flag{
 		{
 			"capture", "DIR", "save launches in this directory, for 'clinic kernel' to replay",
-			store(&o.Dir, parsePath), ifSet(&o.Dir),
+			store(&o.Dir, parseOutputDirectory), ifSet(&o.Dir),
 		},
 		{
 			"capture-kernels", "REGEX", "save only launches of the kernels whose names contain a match",
@@ -90,6 +93,21 @@ func parseLaunches(text string) (l Launches, _ error) {
 		}
 	}
 	return l, nil
+}
+
+// parseOutputDirectory accepts a directory that can be written, or made.
+func parseOutputDirectory(text string) (string, error) {
+	path, err := parsePath(text)
+	if err != nil {
+		return "", err
+	}
+	for existing := path; ; existing = filepath.Dir(existing) {
+		if err := unix.Access(existing+"/.", unix.W_OK); err == nil {
+			return path, nil
+		} else if !errors.Is(err, unix.ENOENT) {
+			return "", fmt.Errorf("cannot write in %s: %w", existing, err)
+		}
+	}
 }
 
 func parseCaptureSize(text string) (uint64, error) {

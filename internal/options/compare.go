@@ -51,7 +51,7 @@ func (o *Compare) flags() []*flag {
 		},
 		{
 			"reproducers", "DIR", "where to write a C program when the driver is suspect (default: the working directory)",
-			store(&o.Reproducers, parsePath), ifSet(&o.Reproducers),
+			store(&o.Reproducers, parseOutputDirectory), ifSet(&o.Reproducers),
 		},
 	}
 }

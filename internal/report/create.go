@@ -20,6 +20,9 @@ var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]`)
 // CreateFile writes a new file in a directory, which appears whole or not at all, and returns its path.
 // It replaces none: where the name is taken, it adds a number.
 func CreateFile(dir, name, extension string, write func(io.Writer) error) (string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
 	const longestName = 200 // bytes; file systems take 255
 	name = unsafeInName.ReplaceAllString(name[max(len(name)-longestName, 0):], "_")
 	for n := 1; ; n++ {
