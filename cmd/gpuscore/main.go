@@ -1,4 +1,5 @@
 // Command gpuscore compares the model's times with those that gputime has measured.
+// Given no times, it compares the sampled counters of the benchmark with the exact ones.
 package main
 
 import (
@@ -21,12 +22,16 @@ func main() {
 }
 
 func run(args []string) error {
-	if len(args) < 2 {
-		return errors.New("usage: gpuscore PRESET TIMES.json [TIMES.json]")
+	if len(args) == 0 {
+		return errors.New("usage: gpuscore PRESET [TIMES.json...]")
 	}
 	d, err := device.Load(args[0])
 	if err != nil {
 		return err
+	}
+	if len(args) == 1 {
+		fmt.Println("| Workload | Groups sampled | Worst counter | Time |\n|---|--:|--:|--:|")
+		return validation.Sampling(os.Stdout, &d)
 	}
 	fmt.Println("| Case | Measured, µs | Model, µs | Error | Bottleneck |\n|---|--:|--:|--:|---|")
 	var score validation.Score

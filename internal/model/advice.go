@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// leastSaving is the part of a launch's time, without its overhead, that a fix must save to be worth a word.
+	// A waste is worth a word if a fix saves this part of a launch's time without its overhead, or frees this part of a resource.
 	leastSaving = 0.01
+	leastRelief = 0.1
 	hotLines    = 3
 	// goodGroupSize is one that suits every GPU.
 	goodGroupSize = 256
@@ -26,7 +27,22 @@ var hints = map[data.Problem]string{
 	data.Contention:    "sum up in private or local memory first, and update the shared address once",
 	data.PrivateMemory: "index the array only with constants, or in loops with constant bounds, so that registers can hold it",
 	data.SmallGroups:   "launch groups of 128 to 256 work-items, or give each work-item more to do",
-	data.Hot:           "the model sees no waste here: only doing less will help",
+}
+
+// reliefs say how to need less of each resource.
+var reliefs = [resourceCount]string{
+	issueSlots:   "take work out of loops, and use native_ functions where their accuracy will do",
+	floatUnit:    "take work out of loops, and use native_ functions where their accuracy will do",
+	integerUnit:  "take index arithmetic out of loops, and avoid division and 64-bit integers",
+	doubleUnit:   "use float where it will do, and write its constants with an f",
+	specialUnit:  "avoid divisions, roots and conversions, also those between float and double",
+	loadStore:    "keep values in registers: let each work-item compute several results from what it loads",
+	barrierUnit:  "do more between barriers, with several elements for each work-item",
+	l2Cache:      "reuse data within the group, in local memory",
+	deviceMemory: "move fewer bytes: use smaller types, or join this kernel with the next",
+	atomicUnits:  hints[data.Contention],
+	dispatch:     hints[data.SmallGroups],
+	latency:      "give each work-item more independent work, such as several elements or wider loads",
 }
 
 // A waste is the load that one problem adds on one line, and the tally of the steps that have it.
@@ -67,19 +83,35 @@ func (e *estimate) advise(k *data.Kernel, places []data.Place) (advice []data.Ad
 	for _, w := range found {
 		rest := e.total
 		rest.add(&w.load, -1)
-		if saved := e.total.cycles() - rest.cycles(); saved > leastSaving*e.total.cycles() {
+		if saved := e.total.cycles() - rest.cycles(); saved > leastSaving*e.total.cycles() || e.relieves(w) {
 			why, hint := e.explain(w)
 			advice = append(advice, data.Advice{Kernel: k.Name, Place: w.place, Problem: w.problem, Why: why, Hint: hint, Seconds: e.seconds(saved)})
 		}
 	}
-	lines := slices.SortedStableFunc(slices.Values(k.Lines), func(a, b *data.Line) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	return append(advice, e.hotLines(k, places)...)
+}
+
+// relieves reports whether a fix would free much of a resource, which a larger launch may wait for.
+func (e *estimate) relieves(w *waste) bool {
+	if w.problem == data.SmallGroups || w.problem == data.LowOccupancy {
+		return false
+	}
+	return slices.ContainsFunc([]resource{issueSlots, loadStore, l2Cache, atomicUnits}, func(r resource) bool { return w.load[r] > leastRelief*e.total[r] })
+}
+
+// hotLines says of the slowest lines what each mostly waits for.
+func (e *estimate) hotLines(k *data.Kernel, places []data.Place) (advice []data.Advice) {
+	var lines wastes
+	for i := range e.sites {
+		lines.at(places[i], data.Hot).load.add(&e.sites[i].load, 1)
+	}
+	slices.SortStableFunc(lines, func(a, b *waste) int { return cmp.Compare(b.shareOf(&e.total), a.shareOf(&e.total)) })
 	for _, line := range lines[:min(len(lines), hotLines)] {
-		a := data.Advice{Kernel: k.Name, Place: line.Place, Problem: data.Hot, Hint: hints[data.Hot], Seconds: line.Seconds}
-		a.Why = fmt.Sprintf("it takes %.0f%% of the kernel's time, and the bottleneck is %s", 100*line.Seconds/k.Seconds, k.Bottleneck)
-		if line.Place == k.Place && k.Bottleneck == data.Launch {
-			a.Hint = "give each launch more to do, and make fewer"
+		parts := line.partsOf(&e.total)
+		if seconds, most := e.seconds(line.shareOf(&e.total)), resource(slices.Index(parts[:], slices.Max(parts[:]))); seconds > 0 {
+			why := fmt.Sprintf("hot line: it takes %.0f%% of the kernel's time, mostly for %s", 100*seconds/k.Seconds, resourceNames[most])
+			advice = append(advice, data.Advice{Kernel: k.Name, Place: line.place, Problem: data.Hot, Why: why, Hint: reliefs[most], Seconds: seconds})
 		}
-		advice = append(advice, a)
 	}
 	return advice
 }

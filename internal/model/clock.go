@@ -139,7 +139,7 @@ func (r *run) advance(number int, e event) {
 			w.latest = later(w.latest, start)
 		}
 		if r.tracer.follows(number) {
-			r.tracer.instruction(r, step, i, start.cycles)
+			r.tracer.instruction(r, step, i, start.cycles, w.latest.cycles)
 		}
 	}
 	w.issued += r.issue[e.step]

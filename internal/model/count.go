@@ -62,9 +62,7 @@ type fork struct {
 
 // An event is one run of a step.
 type event struct {
-	step    int32
-	passes  int16
-	sectors int16
+	step, passes, sectors int32
 }
 
 // maxEvents bounds the memory of a wavefront that runs long without a barrier.
@@ -85,8 +83,8 @@ func (r *run) Probe(n uint64, number int, lanes uint64, a, b *[interp.MaxWidth]u
 	switch step.Kind {
 	case code.Memory:
 		before := len(w.sectors)
-		e.passes = int16(r.access(w, number, int(n), lanes, a, b))
-		e.sectors = int16(len(w.sectors) - before)
+		e.passes = int32(r.access(w, number, int(n), lanes, a, b))
+		e.sectors = int32(len(w.sectors) - before)
 	case code.Branch:
 		for rest := lanes; rest != 0; rest &= rest - 1 {
 			lane := bits.TrailingZeros64(rest)

@@ -58,15 +58,23 @@ func (l *load) busiestPipeline() resource {
 	return resource(slices.Index(l[:loadStore], slices.Max(l[:loadStore])))
 }
 
-// shareOf returns the cycles of a whole that a part of it accounts for. The parts add up.
+// shareOf returns the cycles of a whole that a part of it accounts for. The shares add up.
 func (l *load) shareOf(whole *load) (cycles float64) {
+	for _, part := range l.partsOf(whole) {
+		cycles += part
+	}
+	return cycles
+}
+
+// partsOf is shareOf by resource.
+func (l *load) partsOf(whole *load) (parts load) {
 	total := whole.cycles()
 	for r := range resourceCount {
 		if r >= loadStore || r == whole.busiestPipeline() {
-			cycles += l[r] * math.Pow(over(whole[r], total), overlap-1)
+			parts[r] = l[r] * math.Pow(over(whole[r], total), overlap-1)
 		}
 	}
-	return cycles
+	return parts
 }
 
 // What the microbenchmarks show some transfers to cost, as a multiple of a sector or a burst that is read in order.

@@ -135,7 +135,8 @@ func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
 	}
 	r.layOut()
 	// A compiler spills registers sooner than make a kernel that cannot start.
-	registers := min(p.code.Registers, p.hardware.ItemRegisters, p.hardware.UnitRegisters/(len(r.wavefronts)*d.WavefrontSize))
+	room := p.hardware.UnitRegisters / (len(r.wavefronts) * d.WavefrontSize)
+	registers := min(p.code.Registers, p.hardware.ItemRegisters, room-room%p.hardware.RegisterStep)
 	r.shape = data.Shape{GroupSize: size, Registers: registers, LocalBytes: r.addresses.localSize}
 	r.shape.Occupancy = p.hardware.Occupancy(d.WavefrontSize, size, registers, r.shape.LocalBytes)
 	r.unitGroups = ceilDiv(r.groups, uint64(p.hardware.Units))

@@ -14,6 +14,15 @@ type Effort struct {
 	Least, Most float64
 	// Group is what one group may take. If it takes more it may be waiting for ever, and is cut short.
 	Group float64
+	// Turn picks one of the samples that are equally good.
+	Turn uint64
+}
+
+// Again returns the effort for the n-th launch of a kernel that is modelled, counted from 1. Later ones get
+// less, and other groups, as the errors of many samples cancel.
+func (e Effort) Again(n int) Effort {
+	less := math.Pow(float64(n), 1.5)
+	return Effort{Least: e.Least / less, Most: e.Most / less, Group: e.Group, Turn: uint64(n - 1)}
 }
 
 // The efforts.
@@ -45,7 +54,7 @@ type sampler struct {
 // sample runs groups, and scales what they count up to the launch. The first and the last group often differ from
 // the others, and show how far the launch reaches in its buffers, so they always run and stand for themselves alone.
 func (r *run) sample() {
-	first, count, stride := uint64(0), r.groups, uint64(1)
+	first, count, stride, at := uint64(0), r.groups, uint64(1), uint64(0)
 	ends, endClock := make([]tally, len(r.tallies)), groupTotals{}
 	if !r.code.Cooperates && r.groups > 2 {
 		r.runGroup(0)
@@ -53,9 +62,11 @@ func (r *run) sample() {
 		ends, r.tallies = r.tallies, ends
 		endClock, r.clock.groupTotals = r.clock.groupTotals, endClock
 		first, count, stride = 1, r.groups-2, spreadingStride(r.groups-2)
+		_, turned := math.Modf(math.Sqrt2 * float64(r.Turn+1))
+		at = uint64(turned * float64(count))
 	}
 	n := uint64(0)
-	for at := stride / 2 % count; n < count && !r.enough(n, count) && !r.interrupted(); at = (at + stride) % count {
+	for ; n < count && !r.enough(n, count) && !r.interrupted(); at = (at + stride) % count {
 		r.runGroup(first + at)
 		r.watch()
 		n++

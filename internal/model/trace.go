@@ -82,12 +82,16 @@ func (r *run) describeRequest(a *code.Access, lanes uint64) string {
 	return text.String()
 }
 
-func (t *tracer) instruction(r *run, step *code.Step, i int, cycle float64) {
+// instruction takes the cycle at which an instruction's operands are there, and the latest such of those before it.
+func (t *tracer) instruction(r *run, step *code.Step, i int, cycle, latest float64) {
 	if i == 0 {
 		t.now, t.notes = t.notes[0], t.notes[1:]
 	}
 	in, last := &step.Instructions[i], i == len(step.Instructions)-1
-	switch t.cycle = cycle; {
+	if t.cycle = cycle; in.Control > 0 {
+		t.cycle = max(cycle, latest)
+	}
+	switch {
 	case last && step.Kind == code.Memory:
 		t.print(r, in.Site, options.TraceInstructions, in.Name)
 		t.print(r, in.Site, options.TraceMemory, in.Name+" "+t.now.detail)

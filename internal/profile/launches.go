@@ -3,7 +3,6 @@ package profile
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"os"
 	"runtime/debug"
 
@@ -21,7 +20,11 @@ import (
 const (
 	maxKernels    = 256
 	maxSignatures = 256
+	maxRuns       = 1000 // of the model on a kernel, after which launches with one grid are a series
 )
+
+// thinning sets how launches that may differ are sampled: all at first, and later n/thinning apart around the n-th.
+const thinning = 16
 
 // launches decides which launches the model runs, and which an earlier one stands for.
 type launches struct {
@@ -47,9 +50,10 @@ type profiled struct {
 
 // A series is launches that look alike to the model.
 type series struct {
-	launches uint
+	launches int
+	due      int // the launch to model next, if they may differ
 	// The latest that was modelled, and the number of its model.
-	latest *model.Result
+	latest *data.Model
 	number int
 }
 
@@ -68,19 +72,10 @@ func (l *launches) model(j *job.Job) (result *model.Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	signature, readsData := k.Signature(j.Launch)
-	if k.earlier[signature] == nil {
-		if len(k.earlier) == maxSignatures {
-			clear(k.earlier)
-		}
-		k.earlier[signature] = &series{}
-	}
-	s := k.earlier[signature]
-	// Where data decides what a launch does, the first, second, fourth and so on of a series are modelled.
-	s.launches++
-	if s.latest != nil && (!readsData || !l.Options.Profile.Exact && bits.OnesCount(s.launches) > 1) {
+	s, differs := l.seriesOf(k, j)
+	if s.launches++; s.latest != nil && (!differs || !l.Options.Profile.Exact && s.launches < s.due) {
 		l.write(data.Entry{Repeat: s.number})
-		return &model.Result{Model: s.latest.Model}, nil
+		return &model.Result{Model: *s.latest}, nil
 	}
 	locate := func(pos *ir.Pos) data.Place { return l.locate(k, j, pos) }
 	if err := l.trace(k, j, locate); err != nil {
@@ -89,24 +84,37 @@ func (l *launches) model(j *job.Job) (result *model.Result, err error) {
 	k.runs++
 	if result, err = k.Run(j.Launch, l.effort(k.runs), locate); result != nil {
 		l.models++
-		result.ReadsData, s.latest, s.number = readsData, result, l.models
+		result.Varies, s.latest, s.number, s.due = differs, &result.Model, l.models, s.launches+s.launches/thinning
 		l.write(data.Entry{Model: &result.Model})
 	}
 	return result, err
 }
 
-// effort gives the n-th run of the model on a kernel less than those before, as the errors of many samples cancel.
+// effort returns that for the n-th run of the model on a kernel.
 func (l *launches) effort(n int) model.Effort {
-	effort := model.Sampled
-	effort.Least, effort.Most = effort.Least/float64(n), effort.Most/float64(n)
 	if !l.Options.Profile.Exact {
-		return effort
+		return model.Sampled.Again(n)
 	}
 	exact := model.Exact
 	if l.Options.Timeout > 0 { // the user expects kernels that never end
-		exact.Group = effort.Group
+		exact.Group = model.Sampled.Group
 	}
 	return exact
+}
+
+// seriesOf returns the series that a launch joins, and whether its launches may differ all the same.
+func (l *launches) seriesOf(k *profiled, j *job.Job) (s *series, differs bool) {
+	signature, differs := k.Signature(j.Launch)
+	if k.runs >= maxRuns && !l.Options.Profile.Exact {
+		signature, differs = fmt.Sprint(j.Grid), true
+	}
+	if k.earlier[signature] == nil {
+		if len(k.earlier) == maxSignatures {
+			clear(k.earlier)
+		}
+		k.earlier[signature] = &series{}
+	}
+	return k.earlier[signature], differs
 }
 
 func (l *launches) kernel(j *job.Job) (*profiled, error) {

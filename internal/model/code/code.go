@@ -76,5 +76,8 @@ func Compile(f *ir.Function, declared *ir.Pos, aliased bool) (*Code, error) {
 	s.selectAll()
 	c := s.code
 	c.Values, c.Registers = f.ValueCount(), s.registers()
-	return c, c.finishProbed(f, aliased)
+	c.slice(f, aliased)
+	var err error
+	c.Probed, err = runnable(f)
+	return c, err
 }

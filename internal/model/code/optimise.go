@@ -71,13 +71,28 @@ func split(offset *ir.Value) (base *ir.Value, constant uint64) {
 	return offset, 0
 }
 
-// widenIndices takes constants out of signed indices, which cannot overflow, so that neighbouring accesses share an address.
+// widenIndices takes small constants out of signed indices, so that neighbouring accesses share an address.
+// An index that overflowed in adding one would lie outside its object.
 func widenIndices(f *ir.Function) {
+	const small = 1 << 20
+	number := map[*ir.Value]bool{} // is more than a part of an offset
+	f.Sort()
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			number[arg] = number[arg] || v.Op == ir.Phi // these uses may come before the value
+		}
+	}
+	for _, v := range slices.Backward(slices.Collect(f.Values)) {
+		for i, arg := range v.Args {
+			scales := v.Op == ir.Add || v.Op == ir.Mul && v.Args[1].Op == ir.Const
+			number[arg] = number[arg] || (!v.Op.IsAccess() || i != 1) && (!scales || number[v])
+		}
+	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.SExt || v.Args[0].Type != ir.I32 {
+		if v.Op != ir.SExt || v.Args[0].Type != ir.I32 || number[v] {
 			return v
 		}
-		if base, constant := split(v.Args[0]); base != nil && constant != 0 {
+		if base, constant := split(v.Args[0]); base != nil && constant != 0 && uint32(constant+small) < 2*small {
 			return b.OpConst(ir.Add, b.Emit(ir.SExt, v.Type, base), uint64(ir.I32.Signed(constant)))
 		}
 		return v

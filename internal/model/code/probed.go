@@ -8,9 +8,8 @@ import (
 	"clinic/internal/ir/transform"
 )
 
-// finishProbed makes a function with probes ready for the interpreter.
-func (c *Code) finishProbed(f *ir.Function, aliased bool) (err error) {
-	c.slice(f, aliased)
+// runnable confines the accesses of an optimised function again, and expands its built-in functions.
+func runnable(f *ir.Function) (_ *ir.Function, err error) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op.IsAccess() {
 			v.Args[2] = b.Fits(v.Args[1], v.AccessType().Size(), b.Info(v.Args[0], ir.FieldSize))
@@ -22,14 +21,13 @@ func (c *Code) finishProbed(f *ir.Function, aliased bool) (err error) {
 	})
 	if f.Has(ir.Call) {
 		if f, err = transform.InlineLibrary(f, builtins.Define); err != nil {
-			return err
+			return nil, err
 		}
 		transform.Lift(f)
 		transform.Resolve(f)
 	}
 	transform.Simplify(f)
-	c.Probed = f
-	return nil
+	return f, nil
 }
 
 // slice removes all that no probe depends on, which is most of a kernel's arithmetic. The results come from another run.

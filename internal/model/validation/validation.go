@@ -56,6 +56,32 @@ func bind(arg workload.Arg) kernel.Arg {
 	return kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(arg.Data), Size: uint64(arg.Size)}}
 }
 
+// Deviation returns how far the sampled counters of a kernel lie from the exact ones, at worst, as a part of those.
+func Deviation(sampled, exact *data.Counters) (worst float64) {
+	for i, counter := range exact.All() {
+		worst = max(worst, math.Abs(float64(*sampled.All()[i])-float64(*counter))/float64(max(*counter, 1)))
+	}
+	return worst
+}
+
+// Sampling prints a row of a Markdown table for each workload of the benchmark, with what sampling changes at its full size.
+func Sampling(out io.Writer, d *device.Device) error {
+	for _, w := range workload.All {
+		var kernels [2]*data.Kernel
+		for i, effort := range []model.Effort{model.Sampled, model.Exact} {
+			result, err := Model(w.Source(), w.Name, w.Launch(workload.Full), d, effort)
+			if err != nil {
+				return fmt.Errorf("%s: %w", w.Name, err)
+			}
+			kernels[i] = &result.Kernel
+		}
+		sampled, exact := kernels[0], kernels[1]
+		fmt.Fprintf(out, "| %s | %d of %d | %.1f%% | %+.1f%% |\n", w.Name, sampled.SampledGroups, sampled.Groups,
+			100*Deviation(&sampled.Counters, &exact.Counters), 100*(sampled.Seconds/exact.Seconds-1))
+	}
+	return nil
+}
+
 // A Score is how well the model gives some measured times.
 type Score struct {
 	Errors       []float64 // relative to the measured times, without their signs

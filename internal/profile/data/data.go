@@ -114,7 +114,7 @@ const (
 // A Problem is a kind of waste.
 type Problem string
 
-// The problems. A hot line wastes nothing that the model knows of, but takes much of the time.
+// The problems. A hot line need not waste anything, but takes much of the time.
 const (
 	Uncoalesced   Problem = "uncoalesced"
 	BankConflicts Problem = "bank-conflicts"
@@ -123,6 +123,7 @@ const (
 	PrivateMemory Problem = "private-memory"
 	LowOccupancy  Problem = "low-occupancy"
 	SmallGroups   Problem = "small-groups"
+	ShortLaunches Problem = "short-launches"
 	Hot           Problem = "hot"
 )
 

@@ -27,8 +27,8 @@ type Entry struct {
 type Model struct {
 	Kernel Kernel
 	Advice []Advice
-	// ReadsData says that a launch with other data could count otherwise, so that a repeat is only sampled.
-	ReadsData bool
+	// Varies says that the launches which it stands for need not count the same.
+	Varies bool
 }
 
 const journalSuffix = ".profile"

@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -34,7 +35,7 @@ func (m *merger) finish() *Profile {
 		}
 		k := kernels[launch.Place]
 		k.add(launch, model.times)
-		if k.SampledGroups += launch.SampledGroups; !model.ReadsData {
+		if k.SampledGroups += launch.SampledGroups; !model.Varies {
 			k.SampledGroups += launch.SampledGroups * uint64(model.times-1)
 		}
 		for _, a := range model.Advice {
@@ -48,16 +49,40 @@ func (m *merger) finish() *Profile {
 		}
 	}
 	slices.SortStableFunc(m.Kernels, func(a, b *Kernel) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	slices.SortStableFunc(m.Advice, func(a, b Advice) int { return cmp.Compare(b.worth(), a.worth()) })
+	m.adviseOnLaunches()
+	m.rankAdvice()
 	return &m.Profile
 }
 
-// worth ranks advice. Nobody knows what a hot line could save, so it counts for a small part of its time.
-func (a *Advice) worth() float64 {
-	if a.Problem == Hot {
-		return a.Seconds / 10
+// adviseOnLaunches adds the advice that no single launch shows.
+func (m *merger) adviseOnLaunches() {
+	const many = 10
+	for _, k := range m.Kernels {
+		if k.Launches >= many && k.Bottleneck == Launch {
+			m.Advice = append(m.Advice, Advice{
+				Kernel: k.Name, Place: k.Place, Problem: ShortLaunches, Seconds: k.Busy[Launch] * (1 - 1/float64(k.Launches)),
+				Why:  fmt.Sprintf("short launches: %d of them, which take longer to start than to run", k.Launches),
+				Hint: "give each launch more to do, and make fewer",
+			})
+		}
 	}
-	return a.Seconds
+}
+
+// rankAdvice puts first what would save most. Nobody knows what a hot line could save, so it counts for a small part
+// of its time. A waste gets the same part of its kernel's, and so comes before every hot line there.
+func (m *merger) rankAdvice() {
+	const part = 0.05
+	seconds := map[string]float64{}
+	for _, k := range m.Kernels {
+		seconds[k.Name] += k.Seconds
+	}
+	worth := func(a Advice) float64 {
+		if a.Problem == Hot {
+			return part * a.Seconds
+		}
+		return a.Seconds + part*seconds[a.Kernel]
+	}
+	slices.SortStableFunc(m.Advice, func(a, b Advice) int { return cmp.Compare(worth(b), worth(a)) })
 }
 
 // Leads returns the best advice about each of the n lines that are most worth fixing.

@@ -57,11 +57,15 @@ func writeAdvice(out *strings.Builder, a *data.Advice, total float64, printer te
 	if a.Source != "" {
 		fmt.Fprintf(out, "%5d | %s\n", a.Line, excerpt(a.Source, 2*sourceWidth))
 	}
-	gain := "a fix would save about"
-	if a.Problem == data.Hot {
-		gain = "it takes"
+	gain := fmt.Sprintf("%s, %s of the time in all kernels", Seconds(a.Seconds), Percent(a.Seconds/total))
+	switch {
+	case a.Problem == data.Hot:
+	case a.Seconds < total/200:
+		gain = "a fix would save little as long as the bottleneck is elsewhere"
+	default:
+		gain = "a fix would save about " + gain
 	}
-	fmt.Fprintf(out, "  in '%s'; %s %s, %s of the time in kernels\n  hint: %s\n", text.Escape(a.Kernel), gain, Seconds(a.Seconds), Percent(a.Seconds/total), a.Hint)
+	fmt.Fprintf(out, "  in '%s': %s\n  hint: %s\n", text.Escape(a.Kernel), gain, a.Hint)
 }
 
 func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
@@ -204,7 +208,9 @@ func Count(n uint64) string {
 }
 
 // Seconds shows a time to three digits.
-func Seconds(seconds float64) string { return scaled(seconds*1e9, " ns", " µs", " ms", " s") }
+func Seconds(seconds float64) string {
+	return scaled(math.Round(seconds*1e9), " ns", " µs", " ms", " s")
+}
 
 func scaled(x float64, units ...string) string {
 	for ; x >= 999.5; x, units = x/1000, units[1:] {
