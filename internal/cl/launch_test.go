@@ -114,7 +114,7 @@ func TestLaunchesRaceOnlyOnBytesThatTheyTouch(t *testing.T) {
 
 func TestChosenLocalSize(t *testing.T) {
 	r := newRig(t)
-	k := &Kernel{Header: Header{platform: r.Platform}}
+	k := must(r.program().NewKernel(here, "put"))
 	for global, want := range map[[3]uint64][3]uint64{
 		{1 << 20, 1, 1}: {256, 1, 1},
 		{800, 600, 1}:   {160, 1, 1},
