@@ -102,7 +102,7 @@ func (g *group) run(favoured int, until uint64, to listening) (e *event, more bo
 	if turns := g.script.turns; len(turns) > 0 && turns[len(turns)-1].favoured == favoured {
 		turns[len(turns)-1].until = g.stepper.Clock()
 	} else {
-		g.script.turns = append(turns, turn{favoured, g.stepper.Clock()})
+		g.script.turns = append(g.script.turns, turn{favoured, g.stepper.Clock()})
 	}
 	return e, more
 }

@@ -29,7 +29,7 @@ func (l *launch) idOf(item int) (global api.ID) {
 // members visits the work-items of the group, which may stick out of the range.
 func (l *launch) members(yield func(int) bool) {
 	for item := range l.group.items {
-		if _, err := l.find(l.idOf(item)); err == nil && !yield(item) {
+		if l.has(l.idOf(item)) && !yield(item) {
 			return
 		}
 	}

@@ -15,6 +15,7 @@ const shapes = `
 //   nothing: null
 typedef struct { int id; float2 at; char tag[2]; } Cell;
 constant int primes[3] = {2, 3, 5};
+constant float scale = 2.5f;
 constant sampler_t sampler = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
 Cell make(int id, int *counter) {
     Cell made;
@@ -54,7 +55,7 @@ func TestValuesByTypeAndScope(t *testing.T) {
 		"id", "-9", "copy + 1", "<uninitialised>", "in[copy]", "error: uninitialised", "cell.at.y * 2", "14", "(&cell)->id", "1",
 		"&cell.tag[1]", "&cell.tag[1]", "v.wzyx.lo", "(3, 2)", "p[-1]", "1", "p - in", "3", "*p@2", "{1.5, 2}", "p + 9", "&in[12]",
 		"*nothing", "error: null", "picture[1][2]", "(20, 21, 22, 23)", "sizeof(Cell)", "24", "((Cell *)&cell)->at.y", "7",
-		"get_global_id(0) + get_num_groups(0)", "7", "*(__global int *)p", "1069547520",
+		"get_global_id(0) + get_num_groups(0)", "7", "*(__global int *)p", "1069547520", "scale * 2", "5", "scale = 1", "error: constant",
 	)
 	r.equal(listed(r.children("cell", 0, 2)), "int id = 1; float2 at = (<uninitialised>, 7)")
 	r.equal(listed(r.children("p", 3, 9)), "float [3] = 3; float [4] = 3.5")
@@ -118,4 +119,19 @@ func TestAcrossTheGroup(t *testing.T) {
 	r.move(api.Continue, api.AtBreakpoint, 128, "return")
 	r.equal(across("doubled"), "64 {[128 0 0] [0 0 0] 256  } {[191 0 0] [63 0 0] 382  later}")
 	r.expect("tile[63]", "<uninitialised>")
+}
+
+func TestRaggedGridWithAnOffset(t *testing.T) {
+	const source = `
+// build -cl-std=CL3.0
+// launch ragged global 5,3 local 4,2 offset 10,20
+//   out: int[15]
+kernel void ragged(global int *out) {
+    out[get_global_linear_id()] = get_local_size(0);
+}`
+	r := start(t, source, breakAt(source, "out[get", api.Filter{Item: &api.ID{14, 22}}))
+	r.move(api.Continue, api.AtBreakpoint, 14, "out[")
+	r.equal(fmt.Sprint(r.stop.Group, len(must(r, r.WorkItems))), "[1 1 0] 1")
+	r.move(api.StepOver, api.Stepped, 14, "}")
+	r.expect("out[get_global_linear_id()] == get_local_size(0)", "1", "out[14]", "1")
 }

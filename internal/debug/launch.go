@@ -103,6 +103,11 @@ func (l *launch) find(id api.ID) (engine.Item, error) {
 	return engine.Item{Group: linear(group, l.grid.Groups()), Local: linear(local, l.grid.Local)}, nil
 }
 
+func (l *launch) has(id api.ID) bool {
+	_, err := l.find(id)
+	return err == nil
+}
+
 // enter starts to step through a group.
 func (l *launch) enter(number uint64) (err error) {
 	if l.spare == nil {

@@ -90,9 +90,9 @@ func must[Result any](r *rig, call func() (Result, error)) Result {
 	return result
 }
 
-func (r *rig) configure(config api.Config) []api.Status {
+func (r *rig) configure(config api.Config) {
 	r.t.Helper()
-	return must(r, func() ([]api.Status, error) { return r.Configure(config) })
+	must(r, func() ([]api.Status, error) { return r.Configure(config) })
 }
 
 func (r *rig) resume(motion api.Motion) {

@@ -73,10 +73,11 @@ func (l *launch) trapFor(p *point) (*trap, error) {
 	}
 	t := &trap{point: p, local: interp.Everyone}
 	if p.item != nil {
-		item, err := l.find(*p.item)
-		if t.confine(item); err != nil {
-			return nil, nil //nolint:nilerr // other launches may have that work-item
+		if !l.has(*p.item) {
+			return nil, nil
 		}
+		item, _ := l.find(*p.item)
+		t.confine(item)
 	}
 	if p.watchpoint != nil {
 		if watches, err := l.aim(t); !watches {

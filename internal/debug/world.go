@@ -83,6 +83,11 @@ func (w *world) Variable(name string) (expr.Value, error) {
 			return w.sharedValue(object, o), nil
 		}
 	}
+	for _, o := range w.launch.job.Kernel.Constants() {
+		if o.Name == name && o.Type != nil {
+			return expr.Place(&expr.Block{Name: name, Space: o.Space, Type: o.Type, Bytes: o.Data}, 0, o.Type), nil
+		}
+	}
 	return expr.Value{}, fmt.Errorf("%w '%s' in %s", expr.ErrUnknown, name, w.at.Function)
 }
 

@@ -135,6 +135,8 @@ type Module struct {
 	Functions []*Function // all that are defined or called, the kernels' entries too
 	// GlobalSize is the bytes of the program's variables in global memory, used or not.
 	GlobalSize uint64
+	// Constants are the named numbers at program scope, which the code has as operands and not as objects.
+	Constants []*Object
 	// FromSPIRV says that the program was translated from SPIR-V.
 	FromSPIRV bool
 }

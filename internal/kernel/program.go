@@ -39,6 +39,7 @@ type Program struct {
 	GlobalSize uint64 // bytes of its variables in the global address space
 
 	settings  Settings
+	constants []*ir.Object
 	mutex     sync.Mutex
 	variables map[*ir.Object]*variable
 }
@@ -81,7 +82,7 @@ func LoadModule(module *ir.Module, settings Settings) (program *Program, err err
 			transform.Mark(f)
 		}
 	}
-	program = &Program{GlobalSize: module.GlobalSize, settings: settings, variables: map[*ir.Object]*variable{}}
+	program = &Program{GlobalSize: module.GlobalSize, settings: settings, constants: module.Constants, variables: map[*ir.Object]*variable{}}
 	for _, imported := range module.Kernels {
 		k := &Kernel{Signature: imported.Signature, program: program, builds: map[recipe]*build{}}
 		f, err := transform.Inline(imported.Entry)

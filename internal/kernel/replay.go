@@ -98,6 +98,9 @@ func (p *Replay) writtenOf(view *memory.View) []byte {
 // Marked returns the kernel before the checks, with the marks that Settings.Debug gives it. It must not be changed.
 func (k *Kernel) Marked() *ir.Function { return k.source().f }
 
+// Constants returns those of the kernel's program; see ir.Module.
+func (k *Kernel) Constants() []*ir.Object { return k.program.constants }
+
 // ObjectCount returns how many objects the launch has so far.
 func (p *Replay) ObjectCount() uint32 { return uint32(len(p.build.f.Objects) + len(p.run.table.found)) }
 
@@ -152,7 +155,9 @@ type Sprint struct {
 }
 
 // Granularity returns what the ends of sprints should be multiples of, as narrow groups share a vector.
-func (p *Replay) Granularity() uint64 { return 1 << bits.Len64((jit.MaxLanes-1)/p.launch.Grid.Local[0]) }
+func (p *Replay) Granularity() uint64 {
+	return 1 << bits.Len64((jit.MaxLanes-1)/p.launch.Grid.Local[0])
+}
 
 // Sprint returns the groups in which the probe saw something, in order, and whether no Stop cut it short.
 func (p *Replay) Sprint(s Sprint) (probed []uint64, complete bool, err error) {

@@ -238,7 +238,9 @@ func (f *front) standOf(lane int) int {
 	return slices.IndexFunc(f.stands, func(s stand) bool { return s.lanes.has(lane) })
 }
 
-func (s *Stepper) frontOf(item int) (f *front, lane int) { return s.fronts[item/s.width], item % s.width }
+func (s *Stepper) frontOf(item int) (f *front, lane int) {
+	return s.fronts[item/s.width], item % s.width
+}
 
 // Where returns the instruction that a work-item executes next, or nil if it has ended, and the one before it in its
 // block, if any. If it is waiting, the next is its barrier.

@@ -35,8 +35,21 @@ func Import(data []byte) (module *ir.Module, err error) {
 		m.exposeVariables(k.Entry)
 	}
 	return &ir.Module{
-		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
+		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), Constants: m.constants(),
+		FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
 	}, nil
+}
+
+func (m *importer) constants() (objects []*ir.Object) {
+	for v := range m.module.Variables() {
+		if v.IsDeclaration() || m.spaces[v.Type().AddressSpace()] != ir.Constant || v.Attached(m.debug).IsNil() {
+			continue
+		}
+		if kind := v.Initializer().Kind(); kind == llvm.IntegerValue || kind == llvm.RealValue {
+			objects = append(objects, m.variable(v))
+		}
+	}
+	return objects
 }
 
 // An importer translates one LLVM module.
