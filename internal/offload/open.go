@@ -6,6 +6,7 @@ package offload
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,6 +39,9 @@ func Open(env *job.Environment) (job.Tool, error) {
 	if env.Options.On == "" {
 		return nil, nil
 	}
+	if env.Options.Debug.Channel != "" {
+		return nil, errors.New("the debugger runs kernels on the CPU, so it cannot be used with --on")
+	}
 	driver, err := foreign.Open(foreign.Config{Name: env.Options.On})
 	if err != nil {
 		return nil, fmt.Errorf("--on: %w", err)
@@ -56,6 +60,7 @@ func New(env *job.Environment, driver *foreign.Driver) *Tool {
 	return &Tool{Environment: env, driver: driver, dialect: clsource.Dialect{
 		Doubles:     has("cl_khr_fp64"),
 		LongAtomics: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+		CPU:         !facts.GPU,
 		PTX:         has("cl_nv_compiler_options"),
 	}}
 }

@@ -23,6 +23,8 @@ type Dialect struct {
 	Doubles, LongAtomics bool
 	// PTX says that it takes NVIDIA's assembly. There mem_fence reaches no further than the work-group.
 	PTX bool
+	// CPU says that it makes loops of the code between barriers.
+	CPU bool
 	// ExactDivision says that the program asks for correctly rounded division and square roots.
 	ExactDivision bool
 }
@@ -53,8 +55,9 @@ type printer struct {
 	*Template
 	Dialect
 	Shape
-	f     *ir.Function
-	exact map[*ir.Value]bool
+	f         *ir.Function
+	exact     map[*ir.Value]bool
+	pinsJoins bool // see leave
 
 	declared map[string]bool // parameters and objects, by name
 	// The parts of the text, in order.
@@ -71,6 +74,9 @@ func (t *Template) Print(facts *prove.Facts, shape Shape, views []*memory.View, 
 	p.Written = p.f.Accessed(ir.Write, ir.Update)
 	p.planLog()
 	p.f.Sort()
+	if p.pinsJoins = p.CPU && p.f.Has(ir.Barrier); p.pinsJoins {
+		p.variables.WriteString("\tvolatile int joined;\n")
+	}
 	for _, b := range p.f.Blocks {
 		p.block(b)
 	}
@@ -163,6 +169,11 @@ func (p *printer) statement(v *ir.Value) {
 }
 
 func (p *printer) leave(b *ir.Block) {
+	// PoCL takes a branch for uniform if its paths first join in a block that is also reached past other barriers,
+	// and would so let all work-items follow the first through a check. A store that must stay joins them sooner.
+	if p.pinsJoins && slices.ContainsFunc(b.Values, isGuarded) {
+		p.line("joined = %d;", b.ID)
+	}
 	for _, succ := range b.Succs {
 		for _, phi := range succ.Phis() {
 			p.line("next_%s = %s;", name(phi), name(phi.Args[succ.PredIndex(b)]))
@@ -172,6 +183,10 @@ func (p *printer) leave(b *ir.Block) {
 		p.line("if (%s) goto b%d;", name(b.Terminator().Args[0]), b.Succs[0].ID)
 	}
 	p.line("goto b%d;", b.Succs[len(b.Succs)-1].ID)
+}
+
+func isGuarded(v *ir.Value) bool {
+	return v.Op == ir.Notify || v.Op.IsAccess() && !v.Args[2].IsConst(1)
 }
 
 const allFences = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"
