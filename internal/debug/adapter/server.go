@@ -36,11 +36,12 @@ type server struct {
 	done       bool
 	output     *output // nil unless the program runs
 
-	points   map[string][]*target.Point // by the list that the editor replaces them with
-	watches  []target.Watch             // by dataId
-	messages map[*target.Point]string   // of the logpoints
-	motion   api.Motion                 // the latest
-	view     view
+	points    map[string][]*target.Point // by the list that the editor replaces them with
+	watches   []target.Watch             // by dataId
+	messages  map[*target.Point]string   // of the logpoints
+	motion    api.Motion                 // the latest
+	threadIDs map[string]int             // by name
+	view      view
 }
 
 type event struct {
@@ -97,7 +98,7 @@ func decoded[Arguments any](handle func(*server, Arguments) (any, error)) handle
 func Serve(in io.Reader, out io.Writer) error {
 	s := &server{
 		wire: &wire{out: out}, target: target.New(), motion: api.Continue,
-		points: map[string][]*target.Point{}, messages: map[*target.Point]string{},
+		points: map[string][]*target.Point{}, messages: map[*target.Point]string{}, threadIDs: map[string]int{},
 	}
 	defer s.kill()
 	endings := make(chan os.Signal, 1)

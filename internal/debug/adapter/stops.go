@@ -13,8 +13,7 @@ import (
 	"clinic/internal/debug/target"
 )
 
-// A view is what the editor has been told of the present stop. A thread's, a frame's or a container's
-// number is its index here, plus 1, so a work-item's thread is its place in the group.
+// A view is what the editor has been told of the present stop. A frame's or a container's number is its index here, plus 1.
 type view struct {
 	items      []api.WorkItem
 	frames     []api.FrameID
@@ -31,8 +30,13 @@ func numbered[T any](list []T, number int, what string) (element T, err error) {
 	return list[number-1], nil
 }
 
-func (v *view) thread(item api.ID) int {
-	return 1 + slices.IndexFunc(v.items, func(other api.WorkItem) bool { return other.Global == item })
+// thread returns the ID of a work-item's thread. Some editors ask for a thread's name only once, so each name has its own.
+func (s *server) thread(stop *target.Stop, item api.ID) int {
+	name := stop.Name(item)
+	if s.threadIDs[name] == 0 {
+		s.threadIDs[name] = hostThread.Id + 1 + len(s.threadIDs)
+	}
+	return s.threadIDs[name]
 }
 
 func (s *server) digest(events []target.Event) {
@@ -71,7 +75,7 @@ func (s *server) stopped(stop *target.Stop) {
 	body := dap.StoppedEventBody{Reason: "step"}
 	switch stop.Reason {
 	case api.AtFinding:
-		body.Reason, body.Text, body.Description = "exception", stop.Finding.Message, "Paused on "+stop.Finding.Kind
+		body.Reason, body.Text, body.Description = "exception", stop.Finding.Message, stop.Finding.Kind
 	case api.Interrupted:
 		body.Reason = "pause"
 	case api.Focused:
@@ -106,7 +110,7 @@ func reason(point *target.Point) string {
 func (s *server) announce(stop *target.Stop, body dap.StoppedEventBody) {
 	items, _ := stop.Service.WorkItems() // if the process has gone, news of that follows
 	s.view = view{items: items}
-	body.ThreadId, body.AllThreadsStopped = s.view.thread(stop.Item.Global), true
+	body.ThreadId, body.AllThreadsStopped = s.thread(stop, stop.Item.Global), true
 	s.raise("stopped", body)
 }
 
@@ -129,8 +133,8 @@ func moves(motion api.Motion) handler {
 }
 
 // focus makes a thread the one that steps.
-func (s *server) focus(thread int) error {
-	stop, item, err := s.item(thread)
+func (s *server) focus(id int) error {
+	stop, item, err := s.item(id)
 	if err != nil || item.Global == stop.Item.Global {
 		return err
 	}
@@ -141,13 +145,17 @@ func (s *server) focus(thread int) error {
 	return err
 }
 
-func (s *server) item(thread int) (*target.Stop, api.WorkItem, error) {
+func (s *server) item(id int) (*target.Stop, api.WorkItem, error) {
 	stop, err := s.target.Stopped()
 	if err != nil {
 		return nil, api.WorkItem{}, err
 	}
-	item, err := numbered(s.view.items, thread, "thread")
-	return stop, item, err
+	for _, item := range s.view.items {
+		if s.thread(stop, item.Global) == id {
+			return stop, item, nil
+		}
+	}
+	return nil, api.WorkItem{}, fmt.Errorf("there is no thread %d at this stop", id)
 }
 
 // frame returns a frame that the editor was given, or for 0 the innermost one in focus.
@@ -178,10 +186,7 @@ func (s *server) threads(json.RawMessage) (any, error) {
 	}
 	threads := make([]dap.Thread, len(s.view.items))
 	for i, item := range s.view.items {
-		threads[i] = dap.Thread{Id: i + 1, Name: "work-item " + stop.Name(item.Global)}
-		if item.State != api.Paused {
-			threads[i].Name += ", " + string(item.State)
-		}
+		threads[i] = dap.Thread{Id: s.thread(stop, item.Global), Name: "work-item " + stop.Name(item.Global)}
 	}
 	return dap.ThreadsResponseBody{Threads: threads}, nil
 }

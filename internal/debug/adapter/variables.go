@@ -102,7 +102,7 @@ func (s *server) variable(stop *target.Stop, frame api.FrameID, v api.Variable) 
 	if v.Address != 0 {
 		shown.MemoryReference = fmt.Sprintf("%#x", v.Address)
 		if frame.Item != stop.Item.Global { // each work-item has its private memory at the same addresses
-			shown.MemoryReference += fmt.Sprintf("@%d", s.view.thread(frame.Item))
+			shown.MemoryReference += fmt.Sprintf("@%d", s.thread(stop, frame.Item))
 		}
 	}
 	return shown
@@ -158,8 +158,8 @@ func (s *server) set(stop *target.Stop, frame api.FrameID, variable api.Variable
 	}, nil
 }
 
-// consoleCommand matches what the protocol has no request for. No expression begins so.
-var consoleCommand = regexp.MustCompile(`^\s*(workitem|across)\s+([\w(].*)`)
+// consoleCommand matches what the protocol has no request for. A variable of such a name needs parentheses there.
+var consoleCommand = regexp.MustCompile(`^\s*(?:(workitem|across)\s+(\S.*)|info\s+workitems\s*$)`)
 
 func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
 	stop, frame, err := s.frame(arguments.FrameId)
@@ -168,10 +168,15 @@ func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
 	}
 	expression := api.Expression{Frame: frame, Text: arguments.Expression, Hex: hex(arguments.Format)}
 	if match := consoleCommand.FindStringSubmatch(expression.Text); match != nil && arguments.Context == "repl" {
-		if expression.Text = match[2]; match[1] == "workitem" {
-			return dap.EvaluateResponseBody{}, s.goTo(expression.Text)
+		var table []string
+		switch expression.Text = match[2]; match[1] {
+		case "workitem":
+			err = s.goTo(expression.Text)
+		case "across":
+			table, err = stop.Across(expression)
+		default:
+			table, err = stop.Standings()
 		}
-		table, err := stop.Across(expression)
 		return dap.EvaluateResponseBody{Result: strings.Join(table, "\n")}, err
 	}
 	value, err := stop.Service.Evaluate(expression)

@@ -2,6 +2,7 @@ package target
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,26 +74,44 @@ func (s *Stop) Across(expression api.Expression) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := make([]Row, len(values))
+	rows := make([]row, len(values))
 	for i, value := range values {
-		rows[i] = Row{value.Global, value.Value}
+		rows[i] = row{value.Global, value.Value}
 		if value.Problem != "" {
 			rows[i].Text = "<" + value.Problem + ">"
 		} else if value.When != "" {
 			rows[i].Text += " (" + value.When + ")"
 		}
 	}
-	return s.Table(rows), nil
+	return s.table(rows), nil
 }
 
-// A Row says something of one work-item.
-type Row struct {
+// Standings returns where each work-item of the group stands, as lines of a table.
+func (s *Stop) Standings() ([]string, error) {
+	items, err := s.Service.WorkItems()
+	rows := make([]row, len(items))
+	for i, item := range items {
+		rows[i] = row{item.Global, Standing(item)}
+	}
+	return s.table(rows), err
+}
+
+// Standing says what a work-item is doing, and where.
+func Standing(item api.WorkItem) string {
+	if item.State == api.Ended || item.State == api.NotStarted {
+		return string(item.State)
+	}
+	return fmt.Sprintf("%s in %s, %s:%d", item.State, item.At.Function, filepath.Base(item.At.File), item.At.Line)
+}
+
+// A row says something of one work-item.
+type row struct {
 	Item api.ID
 	Text string
 }
 
-// Table gives one line to each series of rows that say the same, and marks the work-item in focus.
-func (s *Stop) Table(rows []Row) []string {
+// table gives one line to each series of rows that say the same, and marks the work-item in focus.
+func (s *Stop) table(rows []row) []string {
 	var labels, texts []string
 	width := 0
 	for len(rows) > 0 {

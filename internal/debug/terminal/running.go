@@ -131,7 +131,6 @@ func (d *debugger) move(motion api.Motion, times int) error {
 	if err != nil {
 		return err
 	}
-	d.forgetInterrupts()
 	for ; ; times-- {
 		if err := d.target.Resume(motion); err != nil {
 			return err
@@ -153,7 +152,7 @@ func (d *debugger) workItem(arguments string) error {
 		return err
 	}
 	if arguments == "" {
-		d.say("[%s: %s]", from.Focus(), d.standing(from.Item))
+		d.say("[%s: %s]", from.Focus(), target.Standing(from.Item))
 		return nil
 	}
 	item, err := target.ParseItem(arguments)
@@ -184,20 +183,11 @@ func (d *debugger) kill(string) error {
 
 // follow waits for the program, and shows where it stops.
 func (d *debugger) follow() error {
-	d.forgetInterrupts()
 	stop, err := d.wait()
 	if stop != nil {
 		d.announce(stop, nil)
 	}
 	return err
-}
-
-// forgetInterrupts drops a Ctrl-C that came while nothing ran.
-func (d *debugger) forgetInterrupts() {
-	select {
-	case <-d.interrupts:
-	default:
-	}
 }
 
 // wait returns the next stop, or nil if the program or the debugger ends first.

@@ -61,7 +61,11 @@ func (d *debugger) backtrace(arguments string) error {
 		if arguments == "" {
 			continue
 		}
-		locals, err := variables(stop, depth, api.Locals, api.LocalMemory)
+		scopes := []string{api.Locals}
+		if depth == len(stack)-1 { // only a kernel can declare local memory
+			scopes = append(scopes, api.LocalMemory)
+		}
+		locals, err := variables(stop, depth, scopes...)
 		if err != nil {
 			return err
 		}
@@ -123,18 +127,7 @@ func (d *debugger) infoWorkItems(string) error {
 	if err != nil {
 		return err
 	}
-	items, err := stop.Service.WorkItems()
-	rows := make([]target.Row, len(items))
-	for i, item := range items {
-		rows[i] = target.Row{Item: item.Global, Text: d.standing(item)}
-	}
-	d.sayAll(stop.Table(rows))
+	table, err := stop.Standings()
+	d.sayAll(table)
 	return err
-}
-
-func (d *debugger) standing(item api.WorkItem) string {
-	if item.State == api.Ended || item.State == api.NotStarted {
-		return string(item.State)
-	}
-	return fmt.Sprintf("%s in %s, %s", item.State, item.At.Function, d.position(item.At.File, item.At.Line))
 }

@@ -110,6 +110,9 @@ func newDebugger(debuggee launcher.Debuggee) *debugger {
 func (d *debugger) obey(commands reader, file string) {
 	_, typed := commands.(*editor)
 	for number := 1; !d.quitting; number++ {
+		if typed && len(d.interrupts) > 0 {
+			<-d.interrupts // it was meant for the last command
+		}
 		line, err := d.read(commands)
 		if err != nil {
 			if !errors.Is(err, io.EOF) {
