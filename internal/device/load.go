@@ -41,8 +41,13 @@ func Load(name string) (Device, error) {
 	}
 	d, err := parse(name, text)
 	d.Chosen = name
+	if isPath(name) { // it may have been edited since it was copied
+		d.Hardware.Validated = false
+	}
 	return d, err
 }
+
+func isPath(name string) bool { return strings.Contains(name, "/") }
 
 // Presets returns the names of the presets.
 func Presets() []string {
@@ -56,7 +61,7 @@ func Presets() []string {
 
 // Text returns the file that Load reads for a name.
 func Text(name string) ([]byte, error) {
-	if !strings.Contains(name, "/") {
+	if !isPath(name) {
 		return presetText(name)
 	}
 	text, err := readFile(name)

@@ -29,7 +29,7 @@ func written(t *testing.T, text string) string {
 	return path
 }
 
-var sameButForChoice = cmpopts.IgnoreFields(Device{}, "Chosen")
+var sameButForChoice = cmpopts.IgnoreFields(Device{}, "Chosen", "Hardware.Validated")
 
 func TestACopyOfAPresetIsThePreset(t *testing.T) {
 	for _, name := range Presets() {
@@ -64,6 +64,9 @@ func TestAFileChangesOnlyWhatItNames(t *testing.T) {
 	got := mustLoad(t, written(t, "format = 1\nbase = 'h100'\nlocal_memory = 100\nextensions = ['"+ByteStores+"']\n[hardware]\nbanks = 16"))
 	if diff := cmp.Diff(want, got, sameButForChoice); diff != "" {
 		t.Error(diff)
+	}
+	if got.Hardware.Validated {
+		t.Error("the times of a user's device count as validated")
 	}
 	if original := mustLoad(t, "h100"); !slices.Contains(original.Features, "__opencl_c_fp64") {
 		t.Errorf("cl_khr_fp64 does not bring its feature: %v", original.Features)
