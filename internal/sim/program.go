@@ -82,11 +82,12 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 	text := source.Decode(data)
 	input := openclc.FromFile(path, text)
 	program.Source = input.Source
-	if frontend.IsAssembly(data) {
+	extension := strings.ToLower(filepath.Ext(path))
+	if extension != ".cl" && frontend.IsAssembly(data) {
 		program.Code = amd.WithLaunch(text, d.forAssembly(path, env.Device.LocalMemory))
 		return program, "", nil
 	}
-	if start := assemblyStarts[strings.ToLower(filepath.Ext(path))]; start != "" {
+	if start := assemblyStarts[extension]; start != "" {
 		return program, "", fmt.Errorf("the file does not start with %s", start)
 	}
 	program.Options, program.SelfContained = input.Options, true

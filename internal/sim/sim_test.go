@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"encoding/binary"
 	"regexp"
 	"strings"
 	"testing"
@@ -23,6 +24,11 @@ kernel void picture(image2d_t p) {}
 `
 
 func dump(t *testing.T, launch string) (string, error) {
+	t.Helper()
+	return dumpOf(t, program, launch)
+}
+
+func dumpOf(t *testing.T, program, launch string) (string, error) {
 	t.Helper()
 	file, err := simtest.Load(t, options.Interp, "k.cl", program, launch)
 	if err != nil {
@@ -81,6 +87,22 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		if got, err := dump(t, launch); err != nil || got != want {
 			t.Errorf("%s: %q (%v), want %q", name, got, err, want)
 		}
+	}
+}
+
+func TestSPIRV(t *testing.T) {
+	const entry, void, integer, pointer, signature, seven, p, label, bound = 1, 2, 3, 4, 5, 6, 7, 8, 9
+	words := []uint32{0x07230203, 0x10000, 0, bound, 0}
+	for _, instruction := range [][]uint32{
+		{17, 4}, {17, 6}, {14, 2, 2}, {15, 6, entry, 'k'}, {5, p, 'p'}, // the capabilities, the memory model and the names
+		{19, void}, {21, integer, 32, 0}, {32, pointer, 5, integer}, {33, signature, void, pointer}, {43, integer, seven, 7},
+		{54, void, entry, 0, signature}, {55, pointer, p}, {248, label}, {62, p, seven}, {253}, {56}, // k(global int *p) { *p = 7; }
+	} {
+		words = append(append(words, uint32(len(instruction))<<16|instruction[0]), instruction[1:]...)
+	}
+	module, _ := binary.Append(nil, binary.LittleEndian, words)
+	if got, err := dumpOf(t, string(module), launchOf("k", "<size=4 noinit dump>")); err != nil || !strings.Contains(got, "p[0] = 7") {
+		t.Errorf("got %q (%v)", got, err)
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 	wordSize = 4
 	slotSize = Lanes * wordSize
 	// maxValues bounds a kernel with its calls expanded.
-	maxValues = 4 << 20
+	maxValues = 2 << 20
 )
 
 var (
@@ -90,7 +90,7 @@ func Refuse(at *ir.Pos, format string, args ...any) {
 	panic(refusal{bitcode.Errorf(at, format, args...)})
 }
 
-// Catch, when deferred, turns a refusal into an error.
+// Catch turns a refusal into an error. It must be deferred.
 func Catch(err *error) {
 	switch problem := recover().(type) {
 	case nil:

@@ -28,7 +28,8 @@ func KernelName(symbol string) (name string, isKernel bool) {
 func (p *Program) Choose(function string) (isKernel bool) {
 	for _, k := range p.kernels {
 		if k.function == function {
-			p.chosen, p.Signature.Name, p.Signature.RequiredGroupSize = k, k.name, k.groupSize
+			p.chosen, p.Signature.Name = k, k.name
+			p.Signature.RequiredGroupSize = cmp.Or(k.groupSize, p.Signature.RequiredGroupSize)
 			return true
 		}
 	}

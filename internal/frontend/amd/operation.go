@@ -99,11 +99,13 @@ var (
 		return m.Op(ir.Shl, m.OpConst(ir.Sub, m.Op(ir.Shl, m.Word(1), x[0]), 1), x[1])
 	})
 	// BitAlign and ByteAlign shift a pair of words, the high one first, to the right.
-	BitAlign, ByteAlign = align(1), align(8)
-	ReverseBits         = Of(ir.I32, 1, reverseBits)
-	// The next three count the bits before the first that is set, or that differs from the sign. They give -1 if there is none.
-	FirstHighBit, FirstLowBit = firstBit(ir.Clz), firstBit(ir.Ctz)
-	FirstSignedBit            = Of(ir.I32, 1, func(m *Machine, x ...*ir.Value) *ir.Value {
+	BitAlign    = align(1)
+	ByteAlign   = align(8)
+	ReverseBits = Of(ir.I32, 1, reverseBits)
+	// FirstHighBit and the next two count the bits before the first that is set, or that differs from the sign. They give -1 if there is none.
+	FirstHighBit   = firstBit(ir.Clz)
+	FirstLowBit    = firstBit(ir.Ctz)
+	FirstSignedBit = Of(ir.I32, 1, func(m *Machine, x ...*ir.Value) *ir.Value {
 		return m.Op(ir.Xor, x[0], m.OpConst(ir.AShr, x[0], 31))
 	}).Then(FirstHighBit)
 

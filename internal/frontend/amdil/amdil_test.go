@@ -191,6 +191,23 @@ func TestOpcodesAgreeWithOpenCLC(t *testing.T) {
 	}
 }
 
+func TestKernelIsFound(t *testing.T) {
+	const (
+		first  = "func 1 ; __OpenCL_first_kernel\ndcl_num_thread_per_group 8\nfence_threads\nendfunc\n"
+		second = "func 2 ; __OpenCL_second_kernel\nendfunc\n"
+		about  = ";ARGSTART:__OpenCL_first_kernel\n;uniqueid:1\n;ARGEND:__OpenCL_first_kernel\n"
+	)
+	for _, text := range []string{"endmain\n" + first, "endmain\n" + first + second + about, "call 1\nendmain\n" + first + second + about} {
+		module, err := amdil.Import([]byte("il_cs_2_0\n" + text + "end"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if k := module.Kernels[0]; k.Name != "first" || k.RequiredGroupSize != [3]uint64{8, 1, 1} || strings.Count(k.Entry.String(), "barrier") != 1 {
+			t.Errorf("%q gives %+v:\n%v", text, k.Signature, k.Entry)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	in := func(body string) string { return "il_cs_2_0\n" + body + "\nend\n" }
 	amdtest.Refusals(t, amdil.Import, map[string]string{

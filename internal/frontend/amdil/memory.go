@@ -2,7 +2,7 @@ package amdil
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 
 	"clinic/internal/frontend/amd"
 	"clinic/internal/ir"
@@ -136,7 +136,7 @@ func (t *translator) typedAddress(in *instruction, operand int) amd.Address {
 		t.Refuse("'%s' needs a UAV from 'dcl_uav'", in.name)
 	case uav.options["type"] != "buffer":
 		refuseImages(t.program, in)
-	case uav.has("fmty") || !strings.Contains(" uint sint float ", " "+uav.options["fmtx"]+" "):
+	case uav.has("fmty") || !slices.Contains([]string{"uint", "sint", "float"}, uav.options["fmtx"]):
 		t.Refuse("a typed UAV is supported only with elements of one uint, sint or float")
 	}
 	return t.Address(amd.UAV, t.scalar(in.operands[operand]), word.Type.Size())

@@ -2,6 +2,7 @@
 package amdil
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"clinic/internal/ir"
 )
 
-var start = regexp.MustCompile(`^(?:[\s\pZ]|;.*\n)*(?i:il_|mdef\()`)
+var start = regexp.MustCompile(`^(?:[\s\pZ]|;.*\n)*(?i:il_[a-z]s_\d|mdef\()`)
 
 // Is reports whether a text starts as a program in IL does.
 func Is(text string) bool { return start.MatchString(text) }
@@ -115,20 +116,44 @@ func parse(text *amd.Program) *program {
 	return p
 }
 
+// findKernel names the kernel after the function that main calls. AMD's compiler may leave that call to the runtime.
 func (p *program) findKernel() {
+	calls := false
 	for _, in := range p.main.body {
-		if in.name != "call" || p.functions[in.operands[0]] == nil {
-			continue
-		}
-		if p.Choose(in.operands[0]) {
-			return
-		}
-		if name, isKernel := amd.KernelName(p.functions[in.operands[0]].name); isKernel {
-			p.Signature.Name = name
+		if calls = calls || strings.HasPrefix(in.name, "call"); in.name == "call" && p.adopt(in.operands[0]) {
 			return
 		}
 	}
-	p.entry = p.functions[p.Function()]
+	number := p.Function()
+	if calls {
+		return
+	}
+	var kernels []string
+	for candidate, r := range p.functions {
+		if name, isKernel := amd.KernelName(r.name); isKernel && name == p.Signature.Name {
+			number = cmp.Or(number, candidate)
+		} else if isKernel {
+			kernels = append(kernels, candidate)
+		}
+	}
+	if number == "" && len(kernels) > 1 {
+		amd.Refuse(p.Signature.Pos, "the program has %d kernels, and nothing says which to run", len(kernels))
+	}
+	number = cmp.Or(append([]string{number}, kernels...)...)
+	p.adopt(number)
+	p.entry = p.functions[number]
+}
+
+// adopt makes a function the kernel, if its metadata or its name say that it is one.
+func (p *program) adopt(number string) bool {
+	if p.functions[number] == nil {
+		return false
+	}
+	name, isKernel := amd.KernelName(p.functions[number].name)
+	if isKernel {
+		p.Signature.Name = name
+	}
+	return p.Choose(number) || isKernel
 }
 
 var mnemonicPart = regexp.MustCompile(`^_?([a-z0-9]+)(?:\(([^()]*)\))?`)

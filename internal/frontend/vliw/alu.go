@@ -94,8 +94,8 @@ var operations = map[string]amd.Operation{
 
 var aluOpcodes = func() map[string]*aluOpcode {
 	table := map[string]*aluOpcode{
-		"NOP":           {arity: 1, effect: func(*amd.Machine) {}},
-		"GROUP_BARRIER": {arity: 1, effect: func(m *amd.Machine) { m.Barrier(ir.FenceLocal | ir.FenceGlobal) }},
+		"NOP":           {effect: func(*amd.Machine) {}},
+		"GROUP_BARRIER": {effect: func(m *amd.Machine) { m.Barrier(ir.FenceLocal | ir.FenceGlobal) }},
 	}
 	add := func(name string, o amd.Operation) *aluOpcode {
 		table[name] = &aluOpcode{arity: 1 + len(o.Operands), Operation: o}

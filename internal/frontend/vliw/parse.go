@@ -13,7 +13,7 @@ import (
 
 var (
 	// start matches the first control-flow instruction of a listing.
-	start = regexp.MustCompile(`(?m)^[ \t]*00[ \t]+(ALU|TEX|VTX|GDS|MEM_|LOOP_|NOP|END|PUSH|WAIT_ACK)`)
+	start = regexp.MustCompile(`(?m)^[ \t]*00[ \t]+[A-Z][A-Z0-9_]+\b`)
 	// linePattern has a number, a slot, a predicate, and the rest. All but the last may be missing.
 	linePattern = regexp.MustCompile(`^(?:(\d+) )?(?:([xyzwt]): ?(?:\((!?p)\) ?)?)?(.*)$`)
 	namePattern = regexp.MustCompile(`^([A-Za-z0-9_]+)([*/][24])?:?`)
@@ -119,7 +119,7 @@ func (p *parser) parseLine() {
 		in.slot = strings.Index(slotNames, slot)
 		p.addToBundle(in, number != "", text)
 	case slot == "" && fetchOpcodes[in.name] != nil:
-		if c := p.last(); c.clause != fetchOpcodes[in.name].clause {
+		if len(p.flow) == 0 || p.last().clause != fetchOpcodes[in.name].clause {
 			p.refuse("%s cannot stand in this clause", in.name)
 		}
 		p.parseOperands(in, text, fetchOpcodes[in.name].arity)
@@ -157,8 +157,8 @@ func (p *parser) addToBundle(in *instruction, opens bool, text string) {
 		}
 	}
 	o := aluOpcodes[in.name]
-	if word, rest := cutWord(text); o.share != nil && (word == "____" || word == "QA" || word == "QAB") {
-		text = strings.TrimPrefix(rest, ",") // the opcode says where the results go
+	if word, rest := cutWord(text); o.Compute == nil && (word == "____" || word == "QA" || word == "QAB") {
+		text = strings.TrimPrefix(rest, ",") // the opcode says where any results go
 	}
 	if rest := p.parseOperands(in, text, o.arity); strings.HasPrefix(rest, ",") {
 		p.refuse("%s has more than its %d operands", in.name, o.arity)

@@ -145,7 +145,7 @@ func Compare(t *testing.T, program string, cases []Case) {
 		got := run(t, []byte(program), chosen, checks, len(cases))
 		for n, c := range cases {
 			for at := n * CaseSize; at < (n+1)*CaseSize; at += 4 {
-				if x, y := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:]); x != y && !(isPlainNaN(x) && isPlainNaN(y)) {
+				if x, y := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:]); x != y && (!isPlainNaN(x) || !isPlainNaN(y)) {
 					item := at % CaseSize / 16
 					t.Errorf("%s: %s gives %#x in lane %d, and OpenCL C %#x, from %x", chosen, c.Name, x, at/4%4, y, inputs()[48*item:][:48])
 					break
