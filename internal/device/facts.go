@@ -2,13 +2,16 @@ package device
 
 // Facts are what a vendor's device says of itself. Sizes are in bytes.
 type Facts struct {
-	Platform, PlatformVersion                      string
-	Name, Vendor, Version, DriverVersion, Language string
-	Extensions                                     string
-	GPU, Images, Denormals, ExactDivision          bool // the last two of float
-	AddressBits, ComputeUnits, MaxGroupSize        uint64
-	LocalSize, ConstantSize, MaxAllocation         uint64
-	GlobalSize                                     uint64
-	MaxGroupShape                                  [3]uint64
-	ParameterSize, Alignment                       uint64 // of all arguments; of a sub-buffer's origin
+	Platform, PlatformVersion    string
+	Name, Version, DriverVersion string
+	Extensions                   string
+
+	GPU, Images              bool
+	Denormals, ExactDivision bool // of floats
+
+	AddressBits, ComputeUnits, MaxGroupSize uint64
+	MaxGroupShape                           [3]uint64
+
+	GlobalSize, LocalSize, ConstantSize, MaxAllocation uint64
+	Alignment                                          uint64 // of a sub-buffer's origin
 }

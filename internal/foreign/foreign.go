@@ -33,7 +33,7 @@ type Config struct {
 }
 
 // A Refusal is an error that the driver returned.
-type Refusal = wire.Refusal
+type Refusal = wire.Refusal //nolint:errname // the word says that it is an error
 
 // A Cause is why a driver was given up.
 type Cause uint8
@@ -46,7 +46,7 @@ const (
 )
 
 // A Failure says that the driver's process is gone.
-type Failure struct {
+type Failure struct { //nolint:errname // the word says that it is an error
 	Cause  Cause
 	Doing  string // "building the program"
 	How    string // of a crash, "signal: segmentation fault"; empty where the host takes its children's statuses

@@ -24,7 +24,7 @@ func (t *Tool) explain(err error, k *kernel.Kernel) (f finding.Finding, explaine
 	if k != nil {
 		f.Kernel, f.Stack, subject = k.Name, check.Stack(k.Pos), fmt.Sprintf("kernel '%s'", k.Name)
 	}
-	if unsupported, ok := errors.AsType[*clsource.Unsupported](err); ok {
+	if unsupported, ok := errors.AsType[*clsource.UnsupportedError](err); ok {
 		f.Kind, f.Message = finding.DeviceLimit, fmt.Sprintf("%s cannot run on %s: %s", subject, name, unsupported.Reason)
 		f.Stack, f.Hint = check.Stack(cmp.Or(unsupported.Pos, k.Pos)), "it can be checked without --on"
 		return f, true

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"time"
 
 	"clinic/internal/check"
 	"clinic/internal/engine/clsource"
@@ -176,45 +175,6 @@ func (l *launch) finish() error {
 	return l.readLog(header[:])
 }
 
-// wait ends the queued launches, and reads the start of a buffer unless that is nil.
-func (t *Tool) wait(buffer *foreign.Buffer, start []byte) (err error) {
-	if len(t.queued) == 0 {
-		return nil
-	}
-	if stop := t.patience.Stop; stop != nil {
-		stop.SetRunning(new(time.Now()))
-		defer stop.SetRunning(nil)
-	}
-	if buffer != nil {
-		err = buffer.Await(start, t.patience)
-	} else {
-		err = t.driver.Finish(t.patience)
-	}
-	if err == nil {
-		t.queued = t.queued[:0]
-	}
-	return err
-}
-
-// settle must come before any call of the driver that waits, as those have no patience with kernels.
-func (t *Tool) settle() error { return t.wait(nil, nil) }
-
-// newBuffer makes a buffer that starts with some bytes.
-func (t *Tool) newBuffer(size uint64, start []byte) (*foreign.Buffer, error) {
-	if err := t.settle(); err != nil {
-		return nil, err
-	}
-	buffer, err := t.driver.NewBuffer(clsource.Padded(size), foreign.ReadWrite)
-	if err != nil {
-		return nil, err
-	}
-	if err := buffer.Write(0, start); err != nil {
-		buffer.Release()
-		return nil, err
-	}
-	return buffer, nil
-}
-
 func (l *launch) readLog(header []byte) error {
 	size, full := l.Used(header)
 	if size == 0 {
@@ -227,7 +187,7 @@ func (l *launch) readLog(header []byte) error {
 	if err := errors.Join(l.log.Read(0, log), l.log.Write(0, make([]byte, l.ZeroSize()))); err != nil {
 		return err
 	}
-	said, err := l.Log.Read(log, &l.Grid)
+	said, err := l.Decode(log, &l.Grid)
 	if err != nil {
 		return err
 	}
@@ -236,7 +196,7 @@ func (l *launch) readLog(header []byte) error {
 		case s.Notify.Aux.(ir.Notice).Topic != clsource.StrayTopic:
 			l.Hear(s)
 		case l.leavesArguments(s):
-			return &clsource.Unsupported{Pos: s.Notify.Pos, Reason: "it follows a pointer into memory that is not among its arguments"}
+			return &clsource.UnsupportedError{Pos: s.Notify.Pos, Reason: "it follows a pointer into memory that is not among its arguments"}
 		}
 	}
 	return nil

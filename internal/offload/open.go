@@ -6,7 +6,6 @@ package offload
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,9 +37,6 @@ type Tool struct {
 func Open(env *job.Environment) (job.Tool, error) {
 	if env.Options.On == "" {
 		return nil, nil
-	}
-	if env.Options.Debug.Channel != "" {
-		return nil, errors.New("the debugger runs kernels on the CPU, so it cannot be used with --on")
 	}
 	driver, err := foreign.Open(foreign.Config{Name: env.Options.On})
 	if err != nil {

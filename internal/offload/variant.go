@@ -45,7 +45,7 @@ func (l *launch) template() *template {
 	if known, ok := l.templates.Load(key); ok {
 		return known.(*template)
 	}
-	made, all := &template{Template: clsource.NewTemplate(l.Visit.Source, l.Checked), chosen: map[choice]*variant{}}, &l.templates
+	made, all := &template{Template: clsource.NewTemplate(l.Source, l.Checked), chosen: map[choice]*variant{}}, &l.templates
 	all.Store(key, made)
 	runtime.AddCleanup(l.Checked, func(made *template) {
 		all.Delete(key)
@@ -68,7 +68,7 @@ func (v *variant) release() {
 
 func (l *launch) findVariant() (v *variant, err error) {
 	t, shape := l.template(), clsource.ShapeOf(&l.Grid, l.Views)
-	t.key = t.AppendKey(t.key[:0], l.Visit.Launch)
+	t.key = t.AppendKey(t.key[:0], l.Launch)
 	if v = t.chosen[choice{shape, string(t.key)}]; v == nil {
 		if v, err = l.prove(t, shape); err != nil {
 			return nil, err
@@ -87,7 +87,7 @@ func (l *launch) findVariant() (v *variant, err error) {
 // prove finds or prints text for the launch. A driver builds so slowly that only the first of a shape is made to
 // measure: each later one covers all before it.
 func (l *launch) prove(t *template, shape clsource.Shape) (*variant, error) {
-	facts := t.Prove(l.Visit.Launch)
+	facts := t.Prove(l.Launch)
 	clear(facts.Extents) // the text does not depend on them
 	general := facts
 	for _, v := range t.variants {
@@ -176,5 +176,5 @@ func (l *launch) checkLimits() error {
 	default:
 		return nil
 	}
-	return &clsource.Unsupported{Reason: reason}
+	return &clsource.UnsupportedError{Reason: reason}
 }

@@ -127,10 +127,8 @@ func (d *Device) Facts() device.Facts {
 		Platform:        platform(C.CL_PLATFORM_NAME).text(),
 		PlatformVersion: platform(C.CL_PLATFORM_VERSION).text(),
 		Name:            ask(C.CL_DEVICE_NAME).text(),
-		Vendor:          ask(C.CL_DEVICE_VENDOR).text(),
 		Version:         ask(C.CL_DEVICE_VERSION).text(),
 		DriverVersion:   ask(C.CL_DRIVER_VERSION).text(),
-		Language:        ask(C.CL_DEVICE_OPENCL_C_VERSION).text(),
 		Extensions:      ask(C.CL_DEVICE_EXTENSIONS).text(),
 		GPU:             ask(C.CL_DEVICE_TYPE).number()&C.CL_DEVICE_TYPE_GPU != 0,
 		Images:          ask(C.CL_DEVICE_IMAGE_SUPPORT).number() != 0,
@@ -144,7 +142,6 @@ func (d *Device) Facts() device.Facts {
 		LocalSize:       ask(C.CL_DEVICE_LOCAL_MEM_SIZE).number(),
 		ConstantSize:    ask(C.CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE).number(),
 		MaxAllocation:   ask(C.CL_DEVICE_MAX_MEM_ALLOC_SIZE).number(),
-		ParameterSize:   ask(C.CL_DEVICE_MAX_PARAMETER_SIZE).number(),
 		Alignment:       ask(C.CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / 8,
 	}
 }

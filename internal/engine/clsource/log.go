@@ -129,8 +129,8 @@ func (l *Log) Used(header []byte) (size uint64, full bool) {
 // ErrCorrupt says that a log holds what no kernel writes.
 var ErrCorrupt = errors.New("the kernel's log came back damaged")
 
-// Read returns what the used part of a log says. A call of printf is a summary of one event.
-func (l *Log) Read(log []byte, grid *engine.Grid) (said []check.Summary, err error) {
+// Decode returns what the used part of a log says. A call of printf is a summary of one event.
+func (l *Log) Decode(log []byte, grid *engine.Grid) (said []check.Summary, err error) {
 	w := words(log)
 	add := func(s check.Summary, rank uint64) {
 		if number := MaxItems - rank; number < grid.GroupCount()*grid.GroupSize() {

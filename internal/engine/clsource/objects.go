@@ -121,8 +121,9 @@ func (p *printer) pointer(o *ir.Object) string {
 	var start string
 	switch passed := fmt.Sprint("passed", i); {
 	case space == "__constant":
-		data := strings.ReplaceAll(strings.Trim(fmt.Sprint(append(slices.Clip(o.Data), 0)[:max(len(o.Data), 1)]), "[]"), " ", ",")
-		fmt.Fprintf(&p.globals, "%s = {%s};\n", array, data)
+		data := make([]byte, max(len(o.Data), 1)) // C has no empty list
+		copy(data, o.Data)
+		fmt.Fprintf(&p.globals, "%s = %s;\n", array, strings.TrimPrefix(fmt.Sprintf("%#v", data), "[]byte"))
 		return name
 	case space == "__global":
 		typeName := "__global uchar *"

@@ -42,13 +42,13 @@ type Kernel struct {
 	Log
 }
 
-// An Unsupported says why a kernel cannot be printed.
-type Unsupported struct {
+// An UnsupportedError says why a kernel cannot be printed.
+type UnsupportedError struct {
 	Pos    *ir.Pos // may be nil
 	Reason string  // "it uses ..."
 }
 
-func (u *Unsupported) Error() string { return u.Reason }
+func (u *UnsupportedError) Error() string { return u.Reason }
 
 type printer struct {
 	Kernel
@@ -64,7 +64,7 @@ type printer struct {
 	globals, params, variables, body strings.Builder
 	constantBytes                    uint64
 	tables                           map[*ir.Object]bool // the objects among the globals
-	unsupported                      *Unsupported
+	unsupported                      *UnsupportedError
 }
 
 // Print makes text for the launches that have a shape, and that some facts cover. The views are those that gave the shape.
@@ -100,7 +100,7 @@ func (t *Template) Print(facts *prove.Facts, shape Shape, views []*memory.View, 
 
 func (p *printer) refuse(v *ir.Value, reason string) {
 	if p.unsupported == nil {
-		p.unsupported = &Unsupported{v.Pos, reason}
+		p.unsupported = &UnsupportedError{v.Pos, reason}
 	}
 }
 

@@ -1,14 +1,14 @@
 package clsource_test
 
 import (
-	"fmt"
 	"regexp"
+	"strings"
+	"sync"
 	"testing"
 
 	"clinic/internal/cache/cachetest"
 	"clinic/internal/engine"
 	"clinic/internal/engine/clsource"
-	"clinic/internal/ir"
 	"clinic/internal/kernel"
 	"clinic/internal/kernel/kerneltest"
 	"clinic/internal/memory"
@@ -17,44 +17,39 @@ import (
 
 func TestMain(m *testing.M) { cachetest.Main(m) }
 
-// printed returns the text, or the refusal, for 64 work-items and buffers of 4096 bytes.
-func printed(t *testing.T, body string, dialect clsource.Dialect) (text string) {
+var grid = engine.Grid{Dimensions: 1, Global: [3]uint64{64, 1, 1}, Local: [3]uint64{8, 1, 1}}
+
+var full = clsource.Dialect{Doubles: true, LongAtomics: true}
+
+// printed prints a kernel for the grid, and for buffers of 4096 bytes.
+func printed(t *testing.T, body string, dialect clsource.Dialect) (k *clsource.Kernel, err error) {
 	t.Helper()
 	source := "kernel void k(global float *out, global const float *in, global const int *at) { int i = get_global_id(0); " + body + " }"
 	program, err := kernel.Load(kerneltest.Compile(t, source, ""), kernel.Settings{Checks: options.AllChecks})
 	if err != nil {
 		t.Fatal(err)
 	}
-	launch := &kernel.Launch{Grid: engine.Grid{Dimensions: 1, Global: [3]uint64{64, 1, 1}, Local: [3]uint64{8, 1, 1}}}
-	for _, param := range program.Kernels[0].Params {
-		if param.Kind == ir.BufferParam {
-			launch.Args = append(launch.Args, kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(make([]byte, 4096)), Size: 4096}})
-		}
+	launch := &kernel.Launch{Grid: grid}
+	for range program.Kernels[0].Params {
+		launch.Args = append(launch.Args, kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(make([]byte, 4096)), Size: 4096}})
 	}
-	_, err = program.Kernels[0].RunForeign(launch, func(v *kernel.Visit) error {
+	_, err = program.Kernels[0].RunForeign(launch, func(v *kernel.Visit) (err error) {
 		template := clsource.NewTemplate(v.Source, v.Checked)
-		k, err := template.Print(template.Prove(v.Launch), clsource.ShapeOf(&v.Grid, v.Views), v.Views, dialect)
-		if err == nil {
-			text = k.Source[regexp.MustCompile(`__kernel`).FindStringIndex(k.Source)[0]:]
-		}
+		k, err = template.Print(template.Prove(v.Launch), clsource.ShapeOf(&v.Grid, v.Views), v.Views, dialect)
 		return err
 	})
-	if err != nil {
-		return fmt.Sprint(err)
-	}
-	return text
+	return k, err
 }
 
 // TestText guards what makes a kernel fast on a GPU, or right only there. Package offload runs the text.
 func TestText(t *testing.T) {
-	full := clsource.Dialect{Doubles: true, LongAtomics: true}
 	for _, c := range []struct {
 		body    string
 		dialect clsource.Dialect
 		counts  map[string]int
 	}{
 		{"out[i] = sin(in[i]) + rsqrt(in[i]);", full, map[string]int{`tally\(`: 0, `= sin\(`: 1, `rsqrt\(`: 1, `restrict passed`: 1}},
-		{"out[i] = 1 / sqrt(in[i]);", clsource.Dialect{ExactDivision: true}, map[string]int{`rsqrt`: 0, ` / `: 1}},
+		{"out[i] = 1 / sqrt(in[i]);", clsource.Dialect{ExactDivision: true}, map[string]int{`rsqrt`: 0, `\) / v`: 1}},
 		{"out[i] = in[at[i]];", full, map[string]int{`tally\(`: 1}},
 		{"((global float4 *)out)[i] = ((global float4 *)in)[i].xyzz;", full, map[string]int{`float4 \*\)`: 2, `any_float`: 0}},
 		{"vstore4(1, 0, out + 5 * i);", full, map[string]int{`% 16 == 0`: 1, `float4 \*\)`: 1, `any_float`: 4}},
@@ -64,11 +59,47 @@ func TestText(t *testing.T) {
 		{"out[i] = in[i] * 0.1;", clsource.Dialect{}, map[string]int{`lacks cl_khr_fp64`: 1}},
 		{"out[i] = in[at[i]];", clsource.Dialect{}, map[string]int{`lacks cl_khr_int64_base_atomics`: 1}},
 	} {
-		text := printed(t, c.body, c.dialect)
+		var text string
+		if k, err := printed(t, c.body, c.dialect); err != nil {
+			text = err.Error()
+		} else {
+			_, text, _ = strings.Cut(k.Source, "__kernel")
+		}
 		for pattern, want := range c.counts {
 			if got := len(regexp.MustCompile(pattern).FindAllString(text, -1)); got != want {
 				t.Errorf("%s: %d of %s, want %d, in\n%s", c.body, got, pattern, want, text)
 			}
 		}
 	}
+}
+
+// FuzzLog decodes what a faulty driver may return.
+func FuzzLog(f *testing.F) {
+	f.Add([]byte{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1})
+	f.Add([]byte{0, 0, 0, 0, 0, 0, 0, 0, 3})
+	var (
+		once sync.Once
+		k    *clsource.Kernel
+		err  error
+	)
+	f.Fuzz(func(t *testing.T, start []byte) {
+		if once.Do(func() { k, err = printed(t, `printf("%f", in[at[i]]);`, full) }); err != nil {
+			t.Fatal(err)
+		}
+		size, _ := k.Used(append(start, make([]byte, clsource.HeaderSize)...))
+		if size > k.Size() {
+			t.Fatalf("%d bytes of %d are used", size, k.Size())
+		}
+		if size == 0 {
+			return
+		}
+		log := make([]byte, size)
+		copy(log, start)
+		said, _ := k.Decode(log, &grid)
+		for _, s := range said {
+			if s.First.Group >= grid.GroupCount() || len(s.Args) != len(s.Notify.Args)-1 {
+				t.Errorf("decoded %+v", s)
+			}
+		}
+	})
 }

@@ -81,7 +81,7 @@ type Reply struct {
 }
 
 // A Refusal is an error that a living driver returned.
-type Refusal struct {
+type Refusal struct { //nolint:errname // the word says that it is an error
 	Message string
 	Status  int32  // OpenCL's, or 0
 	Log     string // of a build that failed
