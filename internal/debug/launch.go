@@ -232,7 +232,7 @@ func (l *launch) describe(h *halt) api.Stop {
 	return api.Stop{
 		Reason: h.reason, Group: engine.Coordinates(l.group.number, l.grid.Groups()), Item: l.workItem(l.focus),
 		Launch: api.Launch{
-			Kernel: l.program.name, Number: l.number, Dimensions: l.grid.Dimensions,
+			Kernel: l.program.kernel.Name, Number: l.number, Dimensions: l.grid.Dimensions,
 			Offset: l.grid.Offset, Global: l.grid.Global, Local: l.grid.Local,
 		},
 		IDs: h.ids, Access: h.access, Finding: h.finding, Notes: h.notes,

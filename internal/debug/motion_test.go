@@ -139,6 +139,12 @@ func TestBreakpointStatus(t *testing.T) {
 	}
 	r.equal(got, fmt.Sprintf("[true %d false false 0 false false 0 false false 0 true false 0 true]", returns))
 	r.equal(must(r, func() ([]string, error) { return r.Source(r.stop.Item.At.File) })[returns-1], "    return doubled;")
+	for condition, problem := range map[string]string{"x > INT_MIN && tile[0] + in[0]": "", "x + sum": "there is no variable 'sum' at that place"} {
+		statuses := must(r, func() ([]api.Status, error) {
+			return r.Configure(api.Config{Breakpoints: []api.Breakpoint{{ID: 1, Function: "twice", Filter: api.Filter{Condition: condition}}}})
+		})
+		r.equal(statuses[0].Problem, problem)
+	}
 }
 
 const scatter = `

@@ -2,6 +2,7 @@ package debug
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -31,11 +32,18 @@ type point struct {
 	problem   error
 }
 
+func (c *configuration) point(id int) *point {
+	if i := slices.IndexFunc(c.points, func(p *point) bool { return p.id == id }); i >= 0 {
+		return c.points[i]
+	}
+	return nil
+}
+
 func newPoint(id int, filter api.Filter, old *configuration) *point {
 	p := &point{id: id, item: filter.Item, text: filter.Condition, hits: new(atomic.Uint64)}
-	if i := slices.IndexFunc(old.points, func(other *point) bool { return other.id == id }); i >= 0 {
-		p.hits = old.points[i].hits
-		p.located.Store(old.points[i].located.Load())
+	if before := old.point(id); before != nil {
+		p.hits = before.hits
+		p.located.Store(before.located.Load())
 	}
 	if p.passes, p.problem = api.ParseHits(filter.Hits); p.problem == nil && filter.Condition != "" {
 		p.condition, p.problem = expr.ParseQuery(filter.Condition)
@@ -52,6 +60,10 @@ func (s *Service) Configure(config api.Config) ([]api.Status, error) {
 		if p.breakpoint = &b; b.Line < 0 {
 			p.problem = errors.New("lines count from 1")
 		}
+		// A condition that was accepted before its kernel was known stays, and says what is wrong when it is hit.
+		if before := old.point(b.ID); p.problem == nil && p.condition != nil && (before == nil || before.text != p.text || before.problem != nil) {
+			p.problem = s.checkNames(p)
+		}
 		c.points = append(c.points, p)
 	}
 	for _, w := range config.Watchpoints {
@@ -65,6 +77,24 @@ func (s *Service) Configure(config api.Config) ([]api.Status, error) {
 	}
 	s.configured.Store(c)
 	return s.Breakpoints()
+}
+
+// checkNames objects to a name in a condition that means nothing at any of the breakpoint's places so far.
+func (s *Service) checkNames(p *point) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, name := range p.condition.Names() {
+		bound, known := false, false
+		for _, program := range s.programs {
+			for _, at := range program.statementsOf(p.breakpoint) {
+				bound, known = true, known || program.knows(name, at.pos)
+			}
+		}
+		if bound && !known {
+			return fmt.Errorf("%w '%s' at that place", expr.ErrUnknown, name)
+		}
+	}
+	return nil
 }
 
 // Breakpoints implements api.Service.

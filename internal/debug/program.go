@@ -12,15 +12,17 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/job"
+	"clinic/internal/kernel"
 	"clinic/internal/report"
 )
 
 // A program is what the debugger knows of a kernel. The service's mutex guards its maps.
 type program struct {
-	name, source string
-	reporter     *report.Reporter
-	firstCall    finding.HostCall // whose stack leads to the host's files; may be nil
-	symbols      func() *symbols
+	kernel    *kernel.Kernel
+	source    string
+	reporter  *report.Reporter
+	firstCall finding.HostCall // whose stack leads to the host's files; may be nil
+	symbols   func() *symbols
 
 	frames map[ir.Pos]api.Frame
 	bugs   map[check.Bug]identity
@@ -30,7 +32,7 @@ type program struct {
 func newProgram(j *job.Job, reporter *report.Reporter) *program {
 	k := j.Kernel
 	return &program{
-		name: k.Name, source: j.Program.Source, reporter: reporter, firstCall: j.Call,
+		kernel: k, source: j.Program.Source, reporter: reporter, firstCall: j.Call,
 		symbols: sync.OnceValue(func() *symbols { return readSymbols(k.Marked()) }),
 		frames:  map[ir.Pos]api.Frame{}, bugs: map[check.Bug]identity{}, bound: map[api.Breakpoint][]statement{},
 	}
@@ -82,6 +84,13 @@ func (p *program) statementsOf(b *api.Breakpoint) (found []statement) {
 		found = append(found, s)
 	}
 	return found
+}
+
+// knows reports whether a name means something at a place.
+func (p *program) knows(name string, at *ir.Pos) bool {
+	shared := func(o *ir.Object) bool { return o.Name == name && o.Space != ir.Private }
+	return p.symbols().named(name, at) != nil || p.symbols().types[name] != nil ||
+		slices.ContainsFunc(p.kernel.Marked().Objects, shared) || slices.ContainsFunc(p.kernel.Constants(), shared)
 }
 
 // names reports whether a path that the user gave leads to a file, or is the end of its path.

@@ -123,6 +123,15 @@ func (s *symbols) visible(at *ir.Pos) (found []*variable) {
 	}
 }
 
+// named returns the variable that a name means at a place, or nil.
+func (s *symbols) named(name string, at *ir.Pos) *variable {
+	visible := s.visible(at)
+	if i := slices.IndexFunc(visible, func(v *variable) bool { return v.Name == name }); i >= 0 {
+		return visible[i]
+	}
+	return nil
+}
+
 func (v *variable) braces() *ir.Braces {
 	if v.formal || v.Pos == nil {
 		return nil

@@ -61,14 +61,7 @@ func (w *world) Block(address uint64) *expr.Block {
 	return nil
 }
 
-// named returns the variable that a name means here, or nil.
-func (w *world) named(name string) *variable {
-	visible := w.launch.program.symbols().visible(w.at)
-	if i := slices.IndexFunc(visible, func(v *variable) bool { return v.Name == name }); i >= 0 {
-		return visible[i]
-	}
-	return nil
-}
+func (w *world) named(name string) *variable { return w.launch.program.symbols().named(name, w.at) }
 
 // Variable falls back on the kernel's arguments and shared variables, which are thus at hand in every frame.
 func (w *world) Variable(name string) (expr.Value, error) {

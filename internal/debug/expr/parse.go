@@ -83,6 +83,17 @@ func ParseQuery(text string) (*Expression, error) {
 // Assigns reports whether the expression is an assignment.
 func (e *Expression) Assigns() bool { return e.form == assignment }
 
+// Names returns those that the program must supply.
+func (e *Expression) Names() (names []string) {
+	if _, builtIn := macros[e.text]; e.form == name && !builtIn {
+		return []string{e.text}
+	}
+	for _, operand := range e.operands {
+		names = append(names, operand.Names()...)
+	}
+	return names
+}
+
 // A failure unwinds the parser or the evaluator.
 type failure struct{ error }
 
