@@ -70,7 +70,7 @@ func (e *estimate) advise(k *data.Kernel, places []data.Place) (advice []data.Ad
 		step := &e.code.Steps[i]
 		if problem, l := e.wasteOf(i); problem != "" {
 			w := found.at(places[step.Last().Site], problem)
-			w.load.add(&l, 1)
+			w.add(&l, 1)
 			for m, value := range e.tallies[i] {
 				w.tally[m] += value
 			}
@@ -103,12 +103,12 @@ func (e *estimate) relieves(w *waste) bool {
 func (e *estimate) hotLines(k *data.Kernel, places []data.Place) (advice []data.Advice) {
 	var lines wastes
 	for i := range e.sites {
-		lines.at(places[i], data.Hot).load.add(&e.sites[i].load, 1)
+		lines.at(places[i], data.Hot).add(&e.sites[i].load, 1)
 	}
 	slices.SortStableFunc(lines, func(a, b *waste) int { return cmp.Compare(b.shareOf(&e.total), a.shareOf(&e.total)) })
 	for _, line := range lines[:min(len(lines), hotLines)] {
 		parts := line.partsOf(&e.total)
-		if seconds, most := e.seconds(line.shareOf(&e.total)), resource(slices.Index(parts[:], slices.Max(parts[:]))); seconds > 0 {
+		if seconds, most := e.seconds(line.shareOf(&e.total)), resource(slices.Index(parts[:], slices.Max(parts[:]))); seconds > e.seconds(leastSaving*e.total.cycles()) {
 			why := fmt.Sprintf("hot line: it takes %.0f%% of the kernel's time, mostly for %s", 100*seconds/k.Seconds, resourceNames[most])
 			advice = append(advice, data.Advice{Kernel: k.Name, Place: line.place, Problem: data.Hot, Why: why, Hint: reliefs[most], Seconds: seconds})
 		}

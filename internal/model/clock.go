@@ -155,10 +155,10 @@ func (r *run) advance(number int, e event) {
 			w.ready[result] = done
 		}
 	case code.Branch:
-		if step.Unrolled > 1 {
+		if step.Period > 1 {
 			w.rounds++
 		}
-		if step.Unrolled > 0 && w.rounds%step.Unrolled == 0 {
+		if step.Period > 0 && w.rounds%step.Period == 0 {
 			w.latest = later(w.latest, start)
 			r.closeRegion(w, last.Site, float64(r.hardware.BranchLatency))
 		}
@@ -198,59 +198,4 @@ func (r *run) serve(number int, e event, start moment) moment {
 		return near
 	}
 	return moment{cycles: arrival, misses: start.misses + 1}
-}
-
-// lookUpAll passes a request's sectors through the TLB and the caches. Those that the L1 cache lacks arrive at
-// the given cycle of the group. It returns that at which all are there.
-func (r *run) lookUpAll(step int, sectors []uint64, arrival float32, traced bool) (complete float32) {
-	c, s, t, mode := &r.caches, r.caches.ofStep[step], &r.tallies[step], r.code.Steps[step].Access.Mode
-	// Stores and atomic operations go to the L2 cache, and leave nothing in the L1 cache unless it is the group's own.
-	bypass := s.mode&ir.Atomically != 0 || s.mode == ir.Writes
-	page, line, burst, burstHit, near := ^uint64(0), ^uint64(0), ^uint64(0), false, 0
-	for _, sector := range sectors {
-		address := sector << c.levels[l1].granuleBits
-		if address>>c.levels[tlb].granuleBits != page {
-			page = address >> c.levels[tlb].granuleBits
-			_, hit := c.lookUp(tlb, s, page, t)
-			if !hit {
-				c.levels[tlb].made++
-			}
-			if traced {
-				r.tracer.translation(r, step, address, hit)
-			}
-		}
-		e, hit := &entry{}, false
-		if !bypass {
-			e, hit = c.lookUp(l1, s, sector, t)
-		}
-		if hit && mode == ir.Reads {
-			complete, near = max(complete, e.ready), near+1
-			continue
-		}
-		if complete = max(complete, arrival); mode == ir.Reads {
-			e.ready = arrival
-		}
-		if address/r.hardware.Line != line {
-			line = address / r.hardware.Line
-			if t[farLines]++; !bypass && !hit {
-				c.levels[l1].made++
-			}
-		}
-		if address>>c.levels[l2].granuleBits != burst {
-			burst = address >> c.levels[l2].granuleBits
-			if _, burstHit = c.lookUp(l2, s, burst, t); !burstHit {
-				c.levels[l2].made++
-			}
-		}
-		if !burstHit {
-			t[burstSectors]++
-		}
-	}
-	if near < len(sectors) {
-		t[farRequests]++
-	}
-	if traced {
-		r.tracer.sectors(r, step, len(sectors), near)
-	}
-	return complete
 }

@@ -119,7 +119,7 @@ func newEstimate(r *run) *estimate {
 		switch step.Kind {
 		case code.Memory:
 			e.accesses[i] = e.access(i, &s.Counters)
-			s.load.add(e.accesses[i], 1)
+			s.add(e.accesses[i], 1)
 		case code.Branch:
 			count(&s.Branches, t[runs])
 			count(&s.DivergentBranches, t[divergences])
@@ -175,7 +175,7 @@ func (e *estimate) addInstruction(in *code.Instruction, t *tally) {
 	count(&s.Lanes, n*in.Instructions()*float64(e.device.WavefrontSize))
 	count(&s.ActiveLanes, t[activeLanes]*in.Instructions())
 	count(&s.Flops, t[activeLanes]*in.Flops)
-	s.load.add(&load{
+	s.add(&load{
 		issueSlots: e.onLanes(in.Instructions(), d.IssueLanes), floatUnit: e.onLanes(in.Float, d.FloatLanes),
 		integerUnit: e.onLanes(in.Logic, d.IntegerLanes), doubleUnit: e.onLanes(in.Double, d.DoubleLanes),
 		specialUnit: e.onLanes(in.Special, d.SpecialLanes), loadStore: e.onLanes(in.Exchange, d.Banks),

@@ -1,7 +1,7 @@
 // Package model works out what a GPU would do with a launch, and how long it would take.
 //
 // The interpreter runs a sample of the launch's groups as wavefronts, and changes no memory. What they do is counted
-// (count.go, request.go), and replayed through caches (cache.go) on a clock that follows dependences (clock.go). That
+// (count.go, request.go), and replayed through caches (lookup.go, cache.go) on a clock that follows dependences (clock.go). That
 // gives the load on each resource of the chip (load.go), from which come the time and the advice (advice.go).
 package model
 
@@ -151,7 +151,7 @@ func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
 
 func (r *run) close() {
 	r.runner.Close()
-	r.Sandbox.Close()
+	r.Close()
 }
 
 func (r *run) interrupted() bool { return r.outer != nil && r.outer.Requested() }

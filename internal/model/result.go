@@ -32,7 +32,7 @@ func (e *estimate) result(locate Locator) *Result {
 		}
 		if path.Seconds > 0 || path.Counters != (data.Counters{}) {
 			k.AddPath(places[i], &path, 1)
-			k.Counters.Add(&s.Counters, 1)
+			k.Add(&s.Counters, 1)
 		}
 	}
 	return &Result{data.Model{Kernel: k, Advice: e.advise(&k, places)}, e.spans()}

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"iter"
 	"math"
-	"math/big"
+	"math/bits"
+	"math/rand/v2"
 
 	"clinic/internal/engine"
 )
@@ -54,22 +56,22 @@ type sampler struct {
 // sample runs groups, and scales what they count up to the launch. The first and the last group often differ from
 // the others, and show how far the launch reaches in its buffers, so they always run and stand for themselves alone.
 func (r *run) sample() {
-	first, count, stride, at := uint64(0), r.groups, uint64(1), uint64(0)
+	first, count, order := uint64(0), r.groups, inOrder(r.groups)
 	ends, endClock := make([]tally, len(r.tallies)), groupTotals{}
 	if !r.code.Cooperates && r.groups > 2 {
 		r.runGroup(0)
 		r.runGroup(r.groups - 1)
 		ends, r.tallies = r.tallies, ends
 		endClock, r.clock.groupTotals = r.clock.groupTotals, endClock
-		first, count, stride = 1, r.groups-2, spreadingStride(r.groups-2)
-		_, turned := math.Modf(math.Sqrt2 * float64(r.Turn+1))
-		at = uint64(turned * float64(count))
+		first, count, order = 1, r.groups-2, scattered(r.groups-2, r.Turn)
 	}
 	n := uint64(0)
-	for ; n < count && !r.enough(n, count) && !r.interrupted(); at = (at + stride) % count {
-		r.runGroup(first + at)
+	for group := range order {
+		r.runGroup(first + group)
 		r.watch()
-		n++
+		if n++; r.enough(n, count) || r.interrupted() {
+			break
+		}
 	}
 	scale := over(float64(count), float64(n))
 	for step := range r.tallies {
@@ -81,14 +83,30 @@ func (r *run) sample() {
 	r.clock.misses = r.clock.misses*scale + endClock.misses
 }
 
-// spreadingStride returns a step that visits each of n places once, and spreads any run of visits evenly, as
-// multiples of the golden ratio do.
-func spreadingStride(n uint64) uint64 {
-	stride := uint64(float64(n) / math.Phi)
-	for new(big.Int).GCD(nil, nil, new(big.Int).SetUint64(stride), new(big.Int).SetUint64(n)).Uint64() != 1 {
-		stride++
+func inOrder(count uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for i := uint64(0); i < count && yield(i); {
+			i++
+		}
 	}
-	return stride
+}
+
+// scattered visits each number below count once. However soon it is stopped, it has visited all parts of the range
+// alike, yet with no pattern that a grid could share (Laine and Karras, "Stratified sampling for stochastic transparency", 2011).
+func scattered(count, seed uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		width, random := bits.Len64(count-1), rand.New(rand.NewPCG(seed, 0))
+		offset, factors := random.Uint64(), [...]uint64{random.Uint64(), random.Uint64(), random.Uint64(), random.Uint64()}
+		for i := range uint64(1) << width {
+			for _, factor := range factors { // each bit is flipped or not by those below it
+				i += offset
+				i ^= i * (factor << 1)
+			}
+			if n := bits.Reverse64(i) >> (64 - width); n < count && !yield(n) {
+				return
+			}
+		}
+	}
 }
 
 // watch takes note of the group that has just run.
@@ -105,7 +123,7 @@ func (r *run) watch() {
 
 // enough reports whether n groups of count will do.
 func (s *sampler) enough(n, count uint64) bool {
-	if n > 0 && s.work >= s.Most {
+	if s.work >= s.Most {
 		return true
 	}
 	if n < leastSample || s.work < s.Least {

@@ -28,8 +28,8 @@ type Step struct {
 	Instructions []Instruction
 	Kind         Kind    // of the last
 	Access       *Access // for Memory
-	// Unrolled says, for a Branch, in how many rounds of its loop it is issued once. It is 0 if predicates replace the branch.
-	Unrolled int
+	// Period says, for a Branch, in how many runs it is issued once: more than 1 in an unrolled loop, and 0 if predicates replace it.
+	Period int
 }
 
 // Last returns the instruction that gives the step its kind.

@@ -20,8 +20,8 @@ type selector struct {
 	costs   []Cost
 	varying []bool // between the lanes of a wavefront
 
-	unrolled map[*ir.Value]bool // the branches that end counted loops
-	stores   []*ir.Value        // one for each object that is written
+	periods map[*ir.Value]int // of branches, as in Step
+	stores  []*ir.Value       // one for each object that is written
 }
 
 func newSelector(f *ir.Function, declared *ir.Pos) *selector {
@@ -29,7 +29,7 @@ func newSelector(f *ir.Function, declared *ir.Pos) *selector {
 	n := f.ValueCount()
 	s := &selector{
 		f: f, cfg: cfg, code: &Code{}, sites: map[string]int{},
-		users: make([][]*ir.Value, n), costs: make([]Cost, n), varying: make([]bool, n), unrolled: map[*ir.Value]bool{},
+		users: make([][]*ir.Value, n), costs: make([]Cost, n), varying: make([]bool, n), periods: map[*ir.Value]int{},
 	}
 	s.code.Sites, s.sites[describe(declared)] = []*ir.Pos{declared}, 0
 	for v := range f.Values {
@@ -96,7 +96,7 @@ func (s *selector) reduceStrength(l *loop) {
 	var test *ir.Value
 	if l.counted(inductions) {
 		branch := l.exit.Terminator()
-		test, s.unrolled[branch] = branch.Args[0], true
+		test, s.periods[branch] = branch.Args[0], unrollFactor
 		s.costs[branch.ID], s.costs[test.ID] = control.times(1.0/unrollFactor), logic.times(2.0/unrollFactor)
 	}
 	for v, moving := range inductions {
@@ -155,7 +155,7 @@ func (s *selector) selectAll() {
 	for _, b := range s.f.Blocks {
 		s.gatherRequests(b, requests)
 	}
-	predicated := s.findPredicated()
+	s.predicate()
 	var pending []Instruction
 	s.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		zero := b.Const(ir.I64, 0)
@@ -164,39 +164,27 @@ func (s *selector) selectAll() {
 			step.Instructions, pending, probe.Int = pending, nil, uint64(len(s.code.Steps))
 			s.code.Steps = append(s.code.Steps, step)
 		}
-		switch r := requests[v]; {
+		r := requests[v]
+		if r == nil && v.Op != ir.Jump {
+			pending = append(pending, s.instruction(v))
+		}
+		switch {
 		case r != nil && r.issuer() == v:
 			pending = append(pending, s.accessInstruction(r))
-			offset := r.members[0].Args[1]
-			finish(Step{Kind: Memory, Access: s.access(r)}, v.Args[0], offset)
-		case r != nil:
-		case v.Op == ir.Branch && predicated[v]:
-			s.costs[v.ID] = Cost{}
-			pending = append(pending, s.instruction(v))
-			finish(Step{Kind: Branch}, v.Args[0], zero)
-		case v.Op == ir.Branch && s.unrolled[v]:
-			pending = append(pending, s.instruction(v))
-			finish(Step{Kind: Branch, Unrolled: unrollFactor}, v.Args[0], zero)
+			finish(Step{Kind: Memory, Access: s.access(r)}, v.Args[0], r.members[0].Args[1])
 		case v.Op == ir.Branch:
-			pending = append(pending, s.instruction(v))
-			finish(Step{Kind: Branch, Unrolled: 1}, v.Args[0], zero)
+			finish(Step{Kind: Branch, Period: s.periods[v]}, v.Args[0], zero)
 		case v.Op == ir.Barrier:
-			pending = append(pending, s.instruction(v))
 			finish(Step{Kind: Barrier}, zero, zero)
-		case v.Op == ir.Jump && len(pending) > 0:
+		case v.Op.IsTerminator() && len(pending) > 0:
 			finish(Step{}, zero, zero)
-		case v.Op == ir.Return:
-			pending = append(pending, s.instruction(v))
-			finish(Step{}, zero, zero)
-		case v.Op != ir.Jump:
-			pending = append(pending, s.instruction(v))
 		}
 		return v
 	})
 }
 
-// findPredicated returns the branches around a few instructions without barriers, which need no jump.
-func (s *selector) findPredicated() map[*ir.Value]bool {
+// predicate drops the branches around a few instructions without barriers, which need no jump.
+func (s *selector) predicate() {
 	const maxPredicated = 7
 	small := func(b *ir.Block) bool {
 		total := 0.0
@@ -208,46 +196,14 @@ func (s *selector) findPredicated() map[*ir.Value]bool {
 		return len(b.Preds) == 1 && len(b.Succs) == 1 && total <= maxPredicated &&
 			!slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier })
 	}
-	predicated := map[*ir.Value]bool{}
 	for _, b := range s.f.Blocks {
-		if len(b.Succs) == 2 {
-			yes, no := b.Succs[0], b.Succs[1]
-			predicated[b.Terminator()] = small(yes) && yes.Succs[0] == no || small(no) && no.Succs[0] == yes ||
-				small(yes) && small(no) && yes.Succs[0] == no.Succs[0]
-		}
-	}
-	return predicated
-}
-
-// registers estimates those of a work-item, from the most values that are alive at once.
-func (s *selector) registers() int {
-	const overhead = 12 // addresses, the insides of built-in functions, and loads that are started early
-	place, end, n := map[*ir.Value]int{}, map[*ir.Block]int{}, 0
-	for v := range s.f.Values {
-		place[v], end[v.Block] = n, n
-		n++
-	}
-	change := make([]float64, n+1)
-	for v, start := range place {
-		if v.ID >= len(s.varying) || !s.varying[v.ID] {
+		if len(b.Succs) != 2 {
 			continue
 		}
-		last := start
-		for _, user := range s.users[v.ID] {
-			last = max(last, place[user])
-			for l := s.cfg.LoopOf(user.Block); l != nil && (user.Op == ir.Phi && l.Header == user.Block || !s.cfg.Contains(l, v.Block)); l = l.Parent {
-				if s.cfg.Contains(l, v.Block) || user.Op != ir.Phi {
-					last = max(last, end[l.Blocks[len(l.Blocks)-1]])
-				}
-			}
+		branch, yes, no := b.Terminator(), b.Succs[0], b.Succs[1]
+		s.periods[branch] = max(s.periods[branch], 1)
+		if small(yes) && yes.Succs[0] == no || small(no) && no.Succs[0] == yes || small(yes) && small(no) && yes.Succs[0] == no.Succs[0] {
+			s.periods[branch], s.costs[branch.ID] = 0, Cost{}
 		}
-		change[start] += words(v.Type)
-		change[last] -= words(v.Type)
 	}
-	alive, most := 0.0, 0.0
-	for _, by := range change {
-		alive += by
-		most = max(most, alive)
-	}
-	return int(most) + overhead
 }

@@ -107,7 +107,7 @@ func (k *Kernel) add(launch *Kernel, times int) {
 	k.Launches += times
 	k.Groups += launch.Groups * uint64(times)
 	k.Seconds += launch.Seconds * float64(times)
-	k.Counters.Add(&launch.Counters, uint64(times))
+	k.Add(&launch.Counters, uint64(times))
 	for resource, seconds := range launch.Busy {
 		k.Busy[resource] += seconds * float64(times)
 	}
