@@ -17,7 +17,7 @@ import (
 )
 
 // maxStores bounds the stores that are remembered of a form.
-const maxStores = 1 << 23
+const maxStores = 1 << 22
 
 // A Form is one of the two launches.
 type Form struct {
