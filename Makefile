@@ -3,7 +3,7 @@ export CGO_ENABLED := 1
 
 LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/llvm/llvm.go)
 PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev libclc-$(LLVM) ocl-icd-opencl-dev
-TEST_PACKAGES := clinfo gdb pocl-opencl-icd chromium llvm-spirv-15
+TEST_PACKAGES := clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15
 
 # The tests build into a directory of their own.
 OUT :=
@@ -73,6 +73,6 @@ lint:
 	@unformatted=$$(gofmt -l cmd internal scripts) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted >&2; exit 1; }
 
 clean:
-	rm -rf bin lib build
+	rm -rf bin lib build $(EXTENSION)/node_modules $(EXTENSION)/out
 
 include bench.mk install.mk editors/editors.mk

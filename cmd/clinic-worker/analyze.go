@@ -9,17 +9,15 @@ import (
 	"clinic/internal/session"
 )
 
-func init() { tasks["analyze"] = analyzeFile }
-
-// analyzeFile takes the path, the build options, the size of a group and the bytes of the __local arguments.
+// analyzeFile takes the path, the size of a group and the bytes of the __local arguments.
 func analyzeFile(s *session.Session, args []string) error {
-	if len(args) != 4 {
-		return errors.New("analyze takes four arguments")
+	if len(args) != 3 {
+		return errors.New("analyze takes three arguments")
 	}
-	groupSize, groupErr := strconv.ParseUint(args[2], 10, 32)
-	localBytes, localErr := strconv.ParseUint(args[3], 10, 32)
+	groupSize, groupErr := strconv.ParseUint(args[1], 10, 32)
+	localBytes, localErr := strconv.ParseUint(args[2], 10, 32)
 	if err := errors.Join(groupErr, localErr); err != nil {
 		return err
 	}
-	return analyze.Run(os.Stdout, analyze.Request{Path: args[0], BuildOptions: args[1], GroupSize: groupSize, LocalBytes: localBytes}, &s.Environment)
+	return analyze.Run(os.Stdout, analyze.Request{Path: args[0], BuildOptions: s.Options.BuildOptions, GroupSize: groupSize, LocalBytes: localBytes}, &s.Environment)
 }

@@ -10,8 +10,6 @@ import (
 	"clinic/internal/session"
 )
 
-func init() { tasks["compare"] = compareForms }
-
 // compareForms runs two launch files, and reports where they part.
 func compareForms(s *session.Session, paths []string) error {
 	var pair [2]*forms.Form

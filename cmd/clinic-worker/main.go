@@ -12,7 +12,9 @@ import (
 
 // tasks are chosen by the first argument. An error is the user's to mend.
 var tasks = map[string]func(s *session.Session, args []string) error{
-	"launch": launch,
+	"launch":  launch,
+	"analyze": analyzeFile,
+	"compare": compareForms,
 }
 
 func main() {

@@ -21,7 +21,6 @@ func (in *invocation) analyzeCommand() *cobra.Command {
   clinic analyze sort.cl --device hd7770 --build-options "-DBITS=4" --group-size 128 --local-bytes 1024`,
 	}
 	flags := cmd.Flags()
-	buildOptions := flags.String("build-options", "", "`OPTIONS` as for clBuildProgram")
 	groupSize := flags.Uint32("group-size", 0, "the `N` work-items of a group, unless the kernel requires a size (default 256)")
 	localBytes := flags.Uint32("local-bytes", 0, "the `N` bytes of all the __local arguments of a kernel")
 	in.withOptions(cmd, func(library string, args []string) error {
@@ -31,10 +30,10 @@ func (in *invocation) analyzeCommand() *cobra.Command {
 		if err := requireBackEnd(in.options.Device); err != nil {
 			return err
 		}
-		return in.run(library, launcher.Worker(library, "analyze", args[0], *buildOptions, fmt.Sprint(*groupSize), fmt.Sprint(*localBytes)))
+		return in.run(library, launcher.Worker(library, "analyze", args[0], fmt.Sprint(*groupSize), fmt.Sprint(*localBytes)))
 	})
 	in.options.Flags().VisitAll(func(common *pflag.Flag) {
-		flags.Lookup(common.Name).Hidden = !slices.Contains([]string{"device", "kernels", "timeout", "report", "format", "color"}, common.Name)
+		flags.Lookup(common.Name).Hidden = !slices.Contains([]string{"device", "build-options", "kernels", "timeout", "report", "format", "color"}, common.Name)
 	})
 	flags.Lookup("kernels").Usage = "show only the kernels whose names match"
 	flags.Lookup("timeout").Usage = "stop the back end after this long (default 30s)"

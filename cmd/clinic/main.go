@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -18,8 +19,14 @@ const version = "0.1.0"
 
 func main() {
 	in := new(invocation)
-	in.options, in.environmentErr = options.FromEnvironment()
-	if err := in.rootCommand().Execute(); err != nil {
+	var err error
+	if name := filepath.Base(os.Args[0]); name == oclgrind || name == oclgrindKernel {
+		err = in.asOclgrind(name, os.Args[1:])
+	} else {
+		in.options, in.environmentErr = options.FromEnvironment()
+		err = in.rootCommand().Execute()
+	}
+	if err != nil {
 		report.Refuse(os.Stderr, err)
 		in.status = cmp.Or(in.status, report.StatusFailure)
 	}

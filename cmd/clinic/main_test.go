@@ -35,11 +35,16 @@ func buildCHost(t *testing.T) string {
 	return buildHost(t, "host", "gcc", "-g", "cmd/clinic/testdata/hosts/host.c", "-lOpenCL")
 }
 
+func buildRadixSort(t *testing.T) string {
+	t.Helper()
+	return buildHost(t, "radixsort", "gcc", "-g", "examples/radixsort/main.c", "-lOpenCL")
+}
+
 func TestScripts(t *testing.T) {
 	bin := filepath.Dir(buildCHost(t))
 	buildHost(t, "cpphost", "g++", "-g", "cmd/clinic/testdata/hosts/host.cpp", "-lOpenCL")
 	buildHost(t, "gohost", "go", "build", "-buildvcs=false", "./cmd/clinic/testdata/hosts/gohost")
-	buildHost(t, "radixsort", "gcc", "-g", "examples/radixsort/main.c", "-lOpenCL")
+	buildRadixSort(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,

@@ -19,7 +19,8 @@ type invocation struct {
 	// options are those of CLINIC_OPTIONS, with the command line applied over them.
 	options        options.Options
 	environmentErr error
-	status         int // to exit with
+	launchFile     bool // the argument is one, whatever its name
+	status         int  // to exit with
 }
 
 // withProgram makes a command take the common flags and then a program, or a launch file in its place.
@@ -29,6 +30,9 @@ func (in *invocation) withProgram(cmd *cobra.Command, action func(library string
 	return in.withOptions(cmd, func(library string, args []string) error {
 		if len(args) == 0 {
 			return fmt.Errorf("name the program to run: clinic %s", cmd.Use)
+		}
+		if in.launchFile {
+			return action(library, launcher.Worker(library, "launch", args[0]))
 		}
 		return action(library, launcher.Program(library, args))
 	})

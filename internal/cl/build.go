@@ -80,7 +80,7 @@ func (p *Program) Build(options string, done func()) error {
 	if err := p.checkRebuild(); err != nil {
 		return err
 	}
-	b := &build{binary: binary{kind: Executable, options: options}, badOptions: InvalidBuildOptions, failure: BuildProgramFailure}
+	b := &build{binary: binary{kind: Executable, options: p.platform.Options.WithBuildOptions(options)}, badOptions: InvalidBuildOptions, failure: BuildProgramFailure}
 	if p.origin != fromBinary {
 		return p.perform(b, options, done, p.frontEnd(b, openclc.Input{}))
 	}
@@ -116,7 +116,7 @@ func (p *Program) Compile(options string, headers []NamedHeader, done func()) er
 		}
 		input.Headers = append(input.Headers, openclc.Header{Name: h.Name, Source: named(h.Program.Source)})
 	}
-	b := &build{binary: binary{kind: CompiledObject, options: options}, badOptions: InvalidCompilerOptions, failure: CompileProgramFailure}
+	b := &build{binary: binary{kind: CompiledObject, options: p.platform.Options.WithBuildOptions(options)}, badOptions: InvalidCompilerOptions, failure: CompileProgramFailure}
 	return p.perform(b, options, done, p.frontEnd(b, input))
 }
 

@@ -31,7 +31,16 @@ func Default() Device {
 }
 
 // Load returns the device that --device names: a preset, a file if the name has a slash, or the default if it is empty.
-func Load(name string) (Device, error) {
+// The overrides are those of --limit.
+func Load(name string, overrides ...string) (Device, error) {
+	d, err := load(name)
+	if err == nil {
+		err = d.override(overrides)
+	}
+	return d, err
+}
+
+func load(name string) (Device, error) {
 	if name == "" {
 		return Default(), nil
 	}

@@ -3,6 +3,7 @@ package options
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -90,12 +91,32 @@ func (o *Options) flags() []*flag {
 			store(&o.Device, parseNameOrPath), ifSet(&o.Device),
 		},
 		{
+			"limit", "KEY=N", "change the device's compute_units, global_memory, local_memory, max_constant_buffer or max_group_size; may be repeated",
+			func(text string) error { o.Limits = append(o.Limits, text); return nil }, func() []string { return o.Limits },
+		},
+		{
+			"build-options", "OPTIONS", "add these to the options of every build",
+			func(text string) error { o.BuildOptions = text; return nil }, ifSet(&o.BuildOptions),
+		},
+		{
+			"dump-all", "", "after a .sim file has run, print all its buffers",
+			store(&o.DumpAll, strconv.ParseBool), ifSet(&o.DumpAll),
+		},
+		{
 			"on", "LIBRARY", "run the kernels on this driver, with the bounds check: a library, an .icd file or a platform's name",
 			store(&o.On, parseNameOrPath), ifSet(&o.On),
 		},
 		{
 			"report", "FILE", "also write the findings to a .jsonl, .sarif or .html file; may be repeated",
 			collect(&o.Reports, parseReport), nil,
+		},
+		{
+			"log", "FILE", "write the messages to this file in place of standard error",
+			store(&o.Log, parsePath), ifSet(&o.Log),
+		},
+		{
+			"max-printed", "N", "print only the first N findings of each process; the summary and the reports have all",
+			store(&o.MaxPrinted, between(1, math.MaxInt32)), ifSet(&o.MaxPrinted),
 		},
 		{
 			"error-exitcode", "N", "exit status after an error (default: 66); 0 keeps the program's",

@@ -33,13 +33,19 @@ type Options struct {
 	Device  string         // a preset's name or the path of a file; empty for the default
 	On      string         // the driver that runs the kernels; empty for the CPU
 
-	LineInfo LineInfo // empty for none
+	Limits       []string // that override the device's, each KEY=NUMBER
+	BuildOptions string   // added to those of every build
+	DumpAll      bool     // of a launch file's buffers
+	LineInfo     LineInfo // empty for none
 
-	Capture Capture
-	Compare Compare
-	Debug   Debug
-	Profile Profile
+	Capture  Capture
+	Compare  Compare
+	Debug    Debug
+	Profile  Profile
+	Oclgrind Oclgrind
 
+	Log                  string // empty for standard error
+	MaxPrinted           int    // findings of a process; 0 for all
 	Reports              []string
 	ErrorExitCode        int
 	Suppressions         []string
@@ -72,12 +78,25 @@ func Default() Options {
 // FromEnvironment returns the defaults as changed by the environment.
 func FromEnvironment() (Options, error) {
 	o := Default()
-	o.RunDir = os.Getenv(RunVariable)
+	err := o.readEnvironment()
+	if command := o.Oclgrind.Command; command != "" {
+		o.Oclgrind.Notes = append(o.Oclgrind.Notes, fmt.Sprintf("a variable of Oclgrind's asks for what 'clinic %s' does", command))
+	}
+	return o, err
+}
+
+func (o *Options) readEnvironment() error {
+	// A launcher has turned Oclgrind's variables into flags already.
+	if o.RunDir = os.Getenv(RunVariable); o.RunDir == "" {
+		if err := o.applyOclgrindVariables(); err != nil {
+			return err
+		}
+	}
 	o.PlainTerminal = os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb"
 	if err := o.Parse(os.Getenv(Variable)); err != nil {
-		return o, fmt.Errorf("%s: %w", Variable, err)
+		return fmt.Errorf("%s: %w", Variable, err)
 	}
-	return o, nil
+	return nil
 }
 
 // Parse applies flags that are quoted as in a shell.
@@ -87,6 +106,10 @@ func (o *Options) Parse(line string) error {
 	if err != nil || parser.Position >= 0 {
 		return fmt.Errorf("cannot split %q into words: close every quote, and put quotes around ( ) | & ; < >", line)
 	}
+	return o.parseWords(words)
+}
+
+func (o *Options) parseWords(words []string) error {
 	flags := flagSet(o.allFlags())
 	flags.SetOutput(io.Discard)
 	if err := flags.Parse(words); err != nil {
@@ -119,4 +142,12 @@ func flagSet(flags []*flag) *pflag.FlagSet {
 // ChecksKernel reports whether --kernels selects the kernel.
 func (o *Options) ChecksKernel(name string) bool {
 	return o.Kernels == nil || o.Kernels.MatchString(name)
+}
+
+// WithBuildOptions adds --build-options to the options of a build.
+func (o *Options) WithBuildOptions(own string) string {
+	if o.BuildOptions == "" {
+		return own
+	}
+	return own + " " + o.BuildOptions
 }

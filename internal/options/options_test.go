@@ -14,7 +14,7 @@ import (
 )
 
 var sameSettings = cmp.Options{
-	cmp.Comparer(func(a, b *regexp.Regexp) bool { return a.String() == b.String() }),
+	cmp.Comparer(func(a, b *regexp.Regexp) bool { return a == b || a != nil && b != nil && a.String() == b.String() }),
 	cmpopts.IgnoreUnexported(Options{}),
 }
 
@@ -95,7 +95,7 @@ func TestManualListsTheFlags(t *testing.T) {
 	}
 	table := "| Flag | Meaning |\n|---|---|\n"
 	new(Options).Flags().VisitAll(func(f *pflag.Flag) {
-		table += "| `--" + f.Name + " " + f.Value.Type() + "` | " + f.Usage + " |\n"
+		table += "| `--" + strings.TrimSpace(f.Name+" "+f.Value.Type()) + "` | " + f.Usage + " |\n"
 	})
 	if !strings.Contains(string(manual), table+"\n") {
 		t.Errorf("docs/usage.md should have this table:\n%s", table)

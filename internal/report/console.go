@@ -33,9 +33,24 @@ type console struct {
 	profile *data.Profile // once the run has ended, if it recorded one
 }
 
-func newConsole(o options.Options, stderr io.Writer, base string) console {
-	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && isTerminal(stderr)
-	return console{options: o, printer: text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}, stderr: stderr}
+// newConsole starts the log anew, unless the process has joined a run that has done so.
+func newConsole(o options.Options, stderr io.Writer, base string, joined bool) (console, error) {
+	if o.Log != "" {
+		mode := os.O_WRONLY | os.O_CREATE | os.O_APPEND
+		if !joined {
+			mode |= os.O_TRUNC
+		}
+		log, err := os.OpenFile(o.Log, mode, 0o666)
+		if err != nil {
+			return console{}, fmt.Errorf("cannot write the log: %w", err)
+		}
+		stderr = log
+	}
+	c := console{options: o, printer: newPrinter(o, stderr, base), stderr: stderr}
+	for _, note := range o.Oclgrind.Notes {
+		c.print(c.printer.Headline(finding.Frame{}, "note", note))
+	}
+	return c, nil
 }
 
 // print writes a message at once, so that those of several processes do not mix.

@@ -11,5 +11,10 @@ import (
 // NewPrinter returns a printer that words messages for stderr as a run that starts here would.
 func NewPrinter(o options.Options, stderr io.Writer) text.Printer {
 	base, _ := os.Getwd() // without it, names stay absolute
-	return newConsole(o, stderr, base).printer
+	return newPrinter(o, stderr, base)
+}
+
+func newPrinter(o options.Options, stderr io.Writer, base string) text.Printer {
+	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && isTerminal(stderr)
+	return text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"clinic/internal/cache"
 	"clinic/internal/finding"
 	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
@@ -41,6 +42,7 @@ type Reporter struct {
 	shortcuts map[arrival]int  // into entries
 	kept      map[class]int
 	printed   map[string]bool
+	shown     int // findings
 	closed    bool
 	progress  string // that the terminal shows
 }
@@ -92,7 +94,9 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 			base = r.journal.base
 		}
 	}
-	r.console = newConsole(o, stderr, base)
+	if r.console, err = newConsole(o, stderr, base, o.RunDir != ""); err != nil {
+		return nil, err
+	}
 	r.finder = source.NewFinder(places(o, base))
 	if unjoined != nil {
 		r.warn(fmt.Sprintf("this process cannot reach 'clinic run', and reports by itself: %v", unjoined))
@@ -111,8 +115,8 @@ func places(o options.Options, base string) source.Places {
 	if executable, err := os.Executable(); err == nil && len(os.Args) > 0 {
 		places.Command = append([]string{executable}, os.Args[1:]...)
 	}
-	if cache, err := os.UserCacheDir(); err == nil {
-		places.SaveDir = filepath.Join(cache, "clinic", "sources")
+	if dir, err := cache.Dir(); err == nil {
+		places.SaveDir = filepath.Join(dir, "sources")
 	}
 	return places
 }
@@ -174,6 +178,14 @@ func (r *Reporter) admit(c class) bool {
 }
 
 func (r *Reporter) printFinding(f *finding.Finding) {
+	if most := r.options.MaxPrinted; most > 0 {
+		if r.shown++; r.shown == most+1 {
+			r.print(r.printer.Headline(finding.Frame{}, "note", "further findings are only in the summary and the reports"))
+		}
+		if r.shown > most {
+			return
+		}
+	}
 	message := r.printer.Finding(f)
 	if advice := suppress.Advice(f); advice != "" {
 		message += r.printer.Headline(f.Place(), "note", advice)

@@ -34,8 +34,11 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
-	r := &Run{console: newConsole(o, stderr, base)}
-	if _, err := device.Load(o.Device); err != nil {
+	r := new(Run)
+	if r.console, err = newConsole(o, stderr, base, false); err != nil {
+		return nil, err
+	}
+	if _, err := device.Load(o.Device, o.Limits...); err != nil {
 		return nil, err
 	}
 	if _, err := suppress.Load(o.Suppressions); err != nil {

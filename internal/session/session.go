@@ -36,7 +36,7 @@ func Open() (*Session, error) {
 	if s.Options, err = options.FromEnvironment(); err != nil {
 		return nil, err
 	}
-	if s.Device, err = device.Load(s.Options.Device); err != nil {
+	if s.Device, err = device.Load(s.Options.Device, s.Options.Limits...); err != nil {
 		return nil, err
 	}
 	if s.Reporter, err = report.Open(s.Options); err != nil {

@@ -90,7 +90,7 @@ func load(path string, data []byte, env *job.Environment) (*job.File, error) {
 	file.Dump = func(w io.Writer) error {
 		buffered := bufio.NewWriter(w)
 		for i, a := range d.arguments {
-			if a.dump {
+			if a.dump || env.Options.DumpAll && args[i].Buffer != nil {
 				a.print(buffered, params[i].Name, args[i].Buffer.Allocation.Bytes())
 			}
 		}

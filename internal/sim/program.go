@@ -90,6 +90,7 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 	if start := assemblyStarts[extension]; start != "" {
 		return program, "", fmt.Errorf("the file does not start with %s", start)
 	}
+	input.Options = env.Options.WithBuildOptions(input.Options)
 	program.Options, program.SelfContained = input.Options, true
 	output, breach, err := limit.Compile(&env.Device, input)
 	if program.Code = output.Bitcode; breach != nil {

@@ -1,0 +1,132 @@
+package options
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// An oclgrindFlag is one of Oclgrind's. Its variable is OCLGRIND_ and its name in capitals.
+type oclgrindFlag struct {
+	name, short string
+	argument    string // empty for a switch
+
+	// At most one of these says what it means here.
+	flag    string // clinic's own, up to the value
+	checks  Checks // that it turns on
+	command string // of clinic's that it chooses
+	lacking string // why there is no counterpart
+}
+
+var oclgrindFlags = []oclgrindFlag{
+	{name: "data-races", checks: Races},
+	{name: "uniform-writes"}, // the race check always warns of them
+	{name: "uninitialized", checks: Uninit},
+	{name: "check-api", checks: API},
+	{name: "inst-counts", command: "profile"},
+	{name: "interactive", short: "i", command: "debug"},
+	{name: "build-options", argument: "OPTIONS", flag: "--build-options="},
+	{name: "log", argument: "FILE", flag: "--log="},
+	{name: "max-errors", argument: "N", flag: "--max-printed="},
+	{name: "num-threads", argument: "N", flag: "--threads="},
+	{name: "compute-units", argument: "N", flag: "--limit=compute_units="},
+	{name: "global-mem-size", argument: "BYTES", flag: "--limit=global_memory="},
+	{name: "constant-mem-size", argument: "BYTES", flag: "--limit=max_constant_buffer="},
+	{name: "local-mem-size", argument: "BYTES", flag: "--limit=local_memory="},
+	{name: "max-wgsize", argument: "N", flag: "--limit=max_group_size="},
+	{name: "quick", short: "q", lacking: "every work-group runs"},
+	{name: "plugins", argument: "LIBRARIES", lacking: "no plug-in is loaded"},
+	{name: "dump-spir", lacking: "nothing is saved; --capture saves a launch with its program"},
+	{name: "disable-pch", lacking: "there are no precompiled headers"},
+	{name: "pch-dir", argument: "DIR", lacking: "there are no precompiled headers"},
+}
+
+// Oclgrind holds what its flags and variables ask for beyond clinic's own flags.
+type Oclgrind struct {
+	// Command is the one of clinic's that they choose, or empty.
+	Command string
+	// Notes name those that have no effect.
+	Notes []string
+
+	Help, Version bool
+}
+
+// apply takes a flag's value. The spelling is the user's, for messages.
+func (f *oclgrindFlag) apply(o *Options, spelling, value string) error {
+	switch {
+	case f.argument == "" && value != "1":
+	case f.lacking != "":
+		o.Oclgrind.Notes = append(o.Oclgrind.Notes, fmt.Sprintf("%s has no counterpart in clinic: %s", spelling, f.lacking))
+	case f.command != "" && o.Oclgrind.Command != "" && o.Oclgrind.Command != f.command:
+		return fmt.Errorf("%s: clinic cannot debug and profile in one run", spelling)
+	case f.command != "":
+		o.Oclgrind.Command = f.command
+	case f.flag != "":
+		if err := o.parseWords([]string{f.flag + value}); err != nil {
+			return fmt.Errorf("%s: %w", spelling, err)
+		}
+	default:
+		o.Checks |= f.checks
+	}
+	return nil
+}
+
+func (o *Options) applyOclgrindVariables() error {
+	for _, f := range oclgrindFlags {
+		name := "OCLGRIND_" + strings.ToUpper(strings.ReplaceAll(f.name, "-", "_"))
+		if value := os.Getenv(name); value != "" {
+			if err := f.apply(o, name, value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// AsOclgrind returns the options of a command line of oclgrind or oclgrind-kernel, and the arguments after its flags.
+// As there, only the checks of memory and barriers are on by default, and findings leave the exit status alone.
+func AsOclgrind(args []string) (Options, []string, error) {
+	o := Default()
+	o.Checks, o.ErrorExitCode = Bounds|Sync, 0
+	if err := o.readEnvironment(); err != nil {
+		return o, nil, err
+	}
+	flags := o.OclgrindFlags()
+	flags.SetOutput(io.Discard)
+	flags.SetInterspersed(false)
+	err := flags.Parse(args)
+	return o, flags.Args(), err
+}
+
+// OclgrindFlags returns Oclgrind's flags, which write to o.
+func (o *Options) OclgrindFlags() *pflag.FlagSet {
+	set := pflag.NewFlagSet("oclgrind", pflag.ContinueOnError)
+	set.SortFlags = false
+	for _, f := range oclgrindFlags {
+		value := &flag{argument: f.argument, set: func(text string) error { return f.apply(o, "--"+f.name, text) }}
+		if added := set.VarPF(value, f.name, f.short, f.meaning()); f.argument == "" {
+			added.NoOptDefVal = "1"
+		}
+	}
+	set.BoolVarP(&o.DumpAll, "global-mem", "g", o.DumpAll, "clinic's --dump-all")
+	set.BoolVarP(&o.Oclgrind.Help, "help", "h", false, "print this help")
+	set.BoolVarP(&o.Oclgrind.Version, "version", "v", false, "print clinic's version")
+	return set
+}
+
+func (f *oclgrindFlag) meaning() string {
+	switch {
+	case f.lacking != "":
+		return "no counterpart: " + f.lacking
+	case f.command != "":
+		return "clinic " + f.command
+	case f.flag != "":
+		return "clinic's " + strings.Replace(f.flag, "=", " ", 1) + f.argument
+	case f.checks != 0:
+		return "adds " + f.checks.String() + " to clinic's --checks"
+	}
+	return "needless: the race check always warns of such writes"
+}
