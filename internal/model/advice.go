@@ -139,7 +139,7 @@ func (e *estimate) wasteOf(i int) (problem data.Problem, l load) {
 	switch s := e.caches.ofStep[i]; {
 	case t[privateRequests] > 0:
 		return data.PrivateMemory, *own
-	case t[atomicConflicts] > 0 || own[atomicUnits] > own[l2Cache]:
+	case t[atomicConflicts] > 0 && t[excessPasses] > 2*t[bankConflicts] && t[localRequests] > 0, own[atomicUnits] > own[l2Cache]:
 		l[atomicUnits] = own[atomicUnits]
 		return data.Contention, l
 	case t[bankConflicts] > 0:

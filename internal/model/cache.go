@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"math/bits"
 
 	"clinic/internal/ir"
@@ -54,11 +55,24 @@ type streamKey struct {
 
 // A footprint is the granules of one size that a stream has touched.
 type footprint struct {
-	entries sparse
-	// singles counts those of the distinct granules that only one group has touched.
-	distinct, singles float64
-	all, own          extent  // of the sample, and of the running group
-	spans, groups     float64 // the sum of the groups' extents
+	entries       sparse
+	touchedBy     [many + 1]float64 // how many granules one, two and more groups have touched
+	all, own      extent            // of the sample, and of the running group
+	spans, groups float64           // the sum of the groups' extents
+}
+
+const many = 3
+
+// extrapolate estimates the distinct granules of a launch that is some times as large as the sample, from those that the
+// sample has seen only once or twice (Chao and others, "Rarefaction and extrapolation with Hill numbers", 2014).
+func (f *footprint) extrapolate(times float64) float64 {
+	once, twice := f.touchedBy[1], f.touchedBy[2]
+	seen, further := once+twice+f.touchedBy[many], once*(times-1)
+	if once == 0 || twice == 0 {
+		return seen + further
+	}
+	unseen := once * once / (2 * twice)
+	return seen - unseen*math.Expm1(-further/unseen)
 }
 
 type extent struct{ low, end uint64 }
@@ -73,10 +87,10 @@ func (e *extent) include(granule uint64) {
 func (e *extent) size() float64 { return float64(e.end - e.low) }
 
 type entry struct {
-	group  uint32  // the ordinal of the last to touch it
-	used   uint32  // cache.made at that time
-	ready  float32 // in the L1 cache: the group's cycle at which the data arrives
-	shared bool
+	group   uint32  // the ordinal of the last to touch it
+	used    uint32  // cache.made at that time
+	ready   float32 // in the L1 cache: the group's cycle at which the data arrives
+	touches uint8   // by different groups, up to many
 }
 
 // sparse is an array of entries with room only where they are used.
@@ -142,13 +156,10 @@ func (c *caches) lookUp(l level, s *stream, granule uint64, t *tally) (e *entry,
 		t[firstTouches+metric(l)]++
 		f.all.include(granule)
 		f.own.include(granule)
-		switch {
-		case e.group == 0:
-			f.distinct++
-			f.singles++
-		case !e.shared:
-			e.shared = true
-			f.singles--
+		if e.touches < many {
+			f.touchedBy[e.touches]--
+			e.touches++
+			f.touchedBy[e.touches]++
 		}
 	}
 	if e.group, e.used = c.ordinal, made; !hit {
@@ -210,13 +221,11 @@ func (r *run) judge(l level, totals map[*stream]*tally, arriving func(*stream) f
 	groups, sampled, inUse := float64(r.groups), float64(r.sampled), 0.0
 	for _, s := range r.caches.streams {
 		f, t := &s.footprints[l], totals[s]
-		// Each further group adds about as many new granules as those that only one group of the sample touched
-		// (Good, "The population frequencies of species", 1953), until the stream's extent is full.
 		reach := f.all.size()
 		if r.code.Cooperates {
 			reach *= groups / sampled
 		}
-		granules := min(reach, f.distinct+f.singles*(groups-sampled)/sampled)
+		granules := min(reach, f.extrapolate(groups/sampled))
 		cold := min(t[firstTouches+metric(l)], granules*c.copies)
 		again := max(0, t[missed+metric(l)]*arriving(s)-cold)
 		verdicts[s], reused[s] = verdict{granules: granules, cold: over(cold, t[missed+metric(l)])}, over(again, t[missed+metric(l)])

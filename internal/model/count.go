@@ -28,7 +28,8 @@ const (
 	atomicConflicts
 	atomicPasses // in the L2 cache
 
-	farRequests // with a sector that the group had not left in the L1 cache
+	nearSectors // that the group had left in the L1 cache
+	farRequests // with any other
 	farLines
 	burstSectors // in the bursts that the group had not left in the L2 cache
 

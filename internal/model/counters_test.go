@@ -199,6 +199,9 @@ func TestOccupancy(t *testing.T) {
 	expect(t, "by groups", o, device.Occupancy{Groups: 32, Wavefronts: 32, MaxWavefronts: 64, Limiter: device.ByGroups})
 	o = trial{body: "float a[100]; for (int k = 0; k < 100; k++) a[k] = in[i + k];" + barrier + "for (int k = 0; k < 100; k++) out[i + k] = a[k];"}.run(t).Kernel.Occupancy
 	expect(t, "by registers", o.Limiter, device.ByRegisters)
+	o = trial{body: "local float t[64][64]; t[n][l] = 1; float x = 0; for (int j = 0; j < n; j++) {" + barrier +
+		"for (int k = 0; k < 64; k++) x += t[k][l]; } out[i] = x;", local: 256, global: 256}.run(t).Kernel.Occupancy
+	expect(t, "addresses that differ by constants share a register", o.Limiter, device.ByWavefronts)
 }
 
 func TestLinesAddUpToTheTime(t *testing.T) {

@@ -37,7 +37,7 @@ func (r *run) lookUpAll(step int, sectors []uint64, arrival float32, traced bool
 		}
 		l.goFar(address, cached && !hit)
 	}
-	if near < len(sectors) {
+	if l.tally[nearSectors] += float64(near); near < len(sectors) {
 		l.tally[farRequests]++
 	}
 	if traced {

@@ -40,7 +40,7 @@ const (
 )
 
 // watched are the metrics that must be steady.
-var watched = [...]metric{runs, activeLanes, divergences, transactions, excessPasses, atomicConflicts, missed + metric(l1)}
+var watched = [...]metric{runs, activeLanes, divergences, transactions, excessPasses, atomicConflicts, nearSectors, missed + metric(l1)}
 
 // A sampler chooses the groups that stand for a launch.
 type sampler struct {
@@ -69,7 +69,8 @@ func (r *run) sample() {
 	for group := range order {
 		r.runGroup(first + group)
 		r.watch()
-		if n++; r.enough(n, count) || r.interrupted() {
+		// The later groups of a launch whose groups cooperate may do something else, however steady the first are.
+		if n++; r.work >= r.Most || !r.code.Cooperates && r.steady(n, count) || r.interrupted() {
 			break
 		}
 	}
@@ -121,11 +122,8 @@ func (r *run) watch() {
 	}
 }
 
-// enough reports whether n groups of count will do.
-func (s *sampler) enough(n, count uint64) bool {
-	if s.work >= s.Most {
-		return true
-	}
+// steady reports whether n groups of count will do.
+func (s *sampler) steady(n, count uint64) bool {
 	if n < leastSample || s.work < s.Least {
 		return false
 	}

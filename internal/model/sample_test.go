@@ -42,7 +42,7 @@ func TestSampledCountersAreNearTheExactOnes(t *testing.T) {
 }
 
 func TestGroupsThatWaitForEarlierOnesAreSampledInOrder(t *testing.T) {
-	k := trial{global: 1 << 16, effort: quick, body: `global int *turn = (global int *)out;
+	k := trial{global: 1 << 16, effort: model.Effort{Most: 1e6, Group: 1e7}, body: `global int *turn = (global int *)out;
 		if (l == 0) {
 			while (atomic_add(turn, 0) != get_group_id(0)) {}
 			atomic_inc(turn);

@@ -73,9 +73,9 @@ type Access struct {
 func Compile(f *ir.Function, declared *ir.Pos, aliased bool) (*Code, error) {
 	optimise(f)
 	s := newSelector(f, declared)
-	s.selectAll()
 	c := s.code
 	c.Values, c.Registers = f.ValueCount(), s.registers()
+	s.selectAll()
 	c.slice(f, aliased)
 	var err error
 	c.Probed, err = runnable(f)

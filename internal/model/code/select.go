@@ -56,8 +56,8 @@ func (s *selector) fuse() {
 	const maxOperands = 3
 	operands := map[*ir.Value][]*ir.Value{}
 	for v := range s.f.Values {
-		if _, constant := split(v); constant != 0 && s.isAddress(v) {
-			s.costs[v.ID] = Cost{} // accesses have a field for it
+		if s.isDisplacement(v) {
+			s.costs[v.ID] = Cost{}
 			continue
 		}
 		operands[v] = v.Args
@@ -79,6 +79,12 @@ func (s *selector) fuse() {
 			}
 		}
 	}
+}
+
+// isDisplacement reports whether a value only adds a constant to an address, which accesses have a field for.
+func (s *selector) isDisplacement(v *ir.Value) bool {
+	_, constant := split(v)
+	return constant != 0 && s.isAddress(v)
 }
 
 func (s *selector) isAddress(v *ir.Value) bool {
