@@ -44,6 +44,9 @@ func (l *launch) refresh() error {
 	}
 	l.traps, l.forecast = traps{configuration: c, breakpoints: map[statement][]*trap{}}, forecast{}
 	for _, p := range c.points {
+		if p.problem != nil {
+			continue
+		}
 		t, err := l.trapFor(p)
 		if err != nil {
 			return err
@@ -68,9 +71,6 @@ func (l *launch) refresh() error {
 
 // trapFor returns nil for a point that cannot be hit in this launch.
 func (l *launch) trapFor(p *point) (*trap, error) {
-	if p.problem != nil {
-		return nil, nil
-	}
 	t := &trap{point: p, local: interp.Everyone}
 	if p.item != nil {
 		if !l.has(*p.item) {
