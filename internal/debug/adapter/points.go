@@ -55,7 +55,7 @@ func (s *server) replace(list string, wishes []wish) dap.SetBreakpointsResponseB
 		}
 	}
 	s.points[list] = points
-	s.target.Replace(old, points)
+	s.digest(s.target.Replace(old, points))
 	body := dap.SetBreakpointsResponseBody{Breakpoints: make([]dap.Breakpoint, len(points))}
 	for i, point := range points {
 		body.Breakpoints[i] = s.breakpoint(point)
@@ -104,7 +104,7 @@ func (s *server) setFunctionBreakpoints(arguments dap.SetFunctionBreakpointsArgu
 func (s *server) setExceptionBreakpoints(arguments dap.SetExceptionBreakpointsArguments) (any, error) {
 	s.target.Errors = slices.Contains(arguments.Filters, errorsFilter)
 	s.target.Warnings = slices.Contains(arguments.Filters, warningsFilter)
-	s.target.Update()
+	s.digest(s.target.Update())
 	return nil, nil
 }
 

@@ -172,11 +172,7 @@ func (s *server) frame(number int) (*target.Stop, api.FrameID, error) {
 }
 
 func (s *server) pause(json.RawMessage) (any, error) {
-	if !s.target.Running() {
-		return nil, target.ErrNotRunning
-	}
-	s.target.Interrupt()
-	return nil, nil
+	return nil, s.target.Interrupt()
 }
 
 func (s *server) threads(json.RawMessage) (any, error) {

@@ -43,10 +43,15 @@ func (t *Target) GoTo(item api.ID) error {
 }
 
 // Interrupt stops a launch in progress, or else the next one.
-func (t *Target) Interrupt() {
+func (t *Target) Interrupt() error {
 	r := t.run
-	if r == nil || r.stop != nil {
-		return
+	switch {
+	case r == nil:
+		return ErrNotRunning
+	case r.detached:
+		return errors.New("the program runs without the debugger")
+	case r.stop != nil:
+		return nil
 	}
 	r.interrupting = true
 	for _, p := range r.processes {
@@ -54,6 +59,7 @@ func (t *Target) Interrupt() {
 			_ = p.Interrupt() // if it has gone, Gone tells
 		}
 	}
+	return nil
 }
 
 // Detach lets the program run to its end without another stop.

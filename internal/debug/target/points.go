@@ -59,8 +59,8 @@ func (p *Point) restart() {
 // Points returns the breakpoints and watchpoints, oldest first.
 func (t *Target) Points() []*Point { return slices.Clone(t.points) }
 
-// Replace deletes some points and adds others, in one step. It numbers the new ones.
-func (t *Target) Replace(old, added []*Point) {
+// Replace deletes some points and adds others, in one step. It numbers the new ones, and returns what Update does.
+func (t *Target) Replace(old, added []*Point) []Event {
 	t.points = slices.DeleteFunc(t.points, func(point *Point) bool { return slices.Contains(old, point) })
 	for _, point := range added {
 		if point.ID == 0 {
@@ -69,7 +69,7 @@ func (t *Target) Replace(old, added []*Point) {
 		}
 	}
 	t.points = append(t.points, added...)
-	t.Update()
+	return t.Update()
 }
 
 // checkSyntax finds the mistakes that need no process, so that no run is wasted on them.
@@ -120,23 +120,18 @@ func (t *Target) Narrow(point *Point, filter api.Filter) error {
 	return nil
 }
 
-// Update tells the processes of a change to a point, or to Errors or Warnings.
-func (t *Target) Update() {
-	if t.run == nil {
-		return
-	}
-	for _, p := range t.run.processes {
-		t.configure(p)
-	}
-}
+// Update tells the processes of a change to a point, or to Errors or Warnings. It returns what has Changed since they last said.
+func (t *Target) Update() []Event { return t.askAll(t.configure) }
 
 // Poll asks the processes what has become of the points. Every stop does that too.
-func (t *Target) Poll() (events []Event) {
+func (t *Target) Poll() []Event { return t.askAll(t.poll) }
+
+func (t *Target) askAll(ask func(*process) []Event) (events []Event) {
 	if t.run == nil {
 		return nil
 	}
 	for _, p := range t.run.processes {
-		events = append(events, t.poll(p)...)
+		events = append(events, ask(p)...)
 	}
 	return events
 }

@@ -81,11 +81,29 @@ func TestOclgrindsNames(t *testing.T) {
 	}
 }
 
+func TestArgumentsOfRun(t *testing.T) {
+	d := newDebugger(launcher.Debuggee{Command: []string{"program", "old"}})
+	for _, step := range []struct{ line, command, input string }{
+		{"", "program|old", ""},
+		{`éé "a <b" < 'in put'`, "program|éé|a <b", "in put"},
+		{"new > out", "program|éé|a <b", "in put"}, // refused
+		{"new", "program|new", "in put"},
+	} {
+		err := d.setArguments(step.line)
+		if command := strings.Join(d.debuggee.Command, "|"); command != step.command || d.input != step.input {
+			t.Errorf("after %q: %q < %q, %v", step.line, command, d.input, err)
+		}
+	}
+}
+
 // No line may crash the debugger, or its completion.
 func FuzzCommand(f *testing.F) {
 	for _, c := range commands() {
 		f.Add(c.usage())
 		f.Add(c.name + "/4xw a.cl:1 wi 2 if b->é")
+	}
+	for _, arguments := range []string{"<", "2<in", "éé 😀 < in", `"<" 2> out`, "\xff\xff<", "$(a) <"} {
+		f.Add(arguments)
 	}
 	f.Fuzz(func(_ *testing.T, line string) {
 		d := newDebugger(launcher.Debuggee{Command: []string{"program"}})

@@ -200,11 +200,10 @@ func (d *debugger) wait() (stop *target.Stop, err error) {
 			d.end(s)
 			return nil, nil
 		case <-d.interrupts:
-			if overdue != nil {
+			if overdue != nil || d.target.Interrupt() != nil {
 				d.target.Signal(syscall.SIGINT)
 				continue
 			}
-			d.target.Interrupt()
 			overdue = time.After(promptly)
 		case <-overdue:
 			d.say("No kernel has stopped yet; the next one will. Ctrl-C again goes to the program, and Ctrl-\\ quits.")

@@ -46,14 +46,17 @@ func cutFormat(arguments string) (format, rest string) {
 	return strings.TrimSuffix(arguments, rest), strings.TrimSpace(rest)
 }
 
-// equation returns "EXPRESSION = VALUE".
+// equation returns "EXPRESSION = VALUE", or for an assignment "TARGET = VALUE".
 func equation(stop *target.Stop, expression api.Expression) (string, error) {
 	value, err := stop.Service.Evaluate(expression)
 	if err != nil {
 		return "", err
 	}
-	budget := mostElements
-	return expression.Text + " = " + spell(stop, value, expression.Hex, &budget), nil
+	name, budget := expression.Text, mostElements
+	if match := assignment.FindStringSubmatch(name); match != nil {
+		name = match[1]
+	}
+	return name + " = " + spell(stop, value, expression.Hex, &budget), nil
 }
 
 // spell writes out an array or a struct whose value the service has cut short, as far as the budget of elements goes.
@@ -128,23 +131,17 @@ func (d *debugger) whatIs(arguments string) error {
 	return err
 }
 
-// assignment finds an = that is no part of a comparison.
-var assignment = regexp.MustCompile(`^(?:var(?:iable)?\s+)?(.*?[^=!<>\s])\s*(?:[-+*/%&|^]|<<|>>)?=[^=]`)
+var (
+	// assignment finds the target before an = that is no part of a comparison.
+	assignment = regexp.MustCompile(`^(.*?[^=!<>\s])\s*(?:[-+*/%&|^]|<<|>>)?=[^=]`)
+	setKeyword = regexp.MustCompile(`^var(?:iable)?\s+([\w*(])`)
+)
 
 func (d *debugger) set(arguments string) error {
-	match := assignment.FindStringSubmatchIndex(arguments)
-	if match == nil {
+	if !assignment.MatchString(arguments) {
 		return errors.New("give an assignment, such as 'set var at = 5'")
 	}
-	stop, expression, err := d.expression(arguments[match[2]:])
-	if err != nil {
-		return err
-	}
-	value, err := stop.Service.Evaluate(expression)
-	if err == nil {
-		d.say("%s = %s", arguments[match[2]:match[3]], value.Value)
-	}
-	return err
+	return d.print(setKeyword.ReplaceAllString(arguments, "$1"))
 }
 
 func shows(scopes ...string) func(*debugger, string) error {
