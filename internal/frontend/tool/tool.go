@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -46,6 +47,10 @@ func (c Command) Run() (output []byte, log string, err error) {
 	command := exec.CommandContext(limited, c.Path, c.Arguments...)
 	command.Env = []string{} // what is preloaded into the host is not for this program
 	command.Stdin, command.Stdout, command.Stderr, command.ExtraFiles = bytes.NewReader(c.Input), &stdout, &stderr, c.Files
+	// The program dies with the host, which Linux ties to the thread that starts it. Ctrl-C is for the host alone.
+	command.SysProcAttr = &unix.SysProcAttr{Pdeathsig: unix.SIGKILL, Setpgid: true}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	// The status is lost in a host that ignores SIGCHLD, so it is the output that tells success.
 	status := command.Run()
 	switch {
