@@ -19,6 +19,7 @@ type runner struct {
 	frame   frame
 	code    *code // that is running
 	scratch []byte
+	columns []column
 	args    []uint64
 }
 
@@ -82,18 +83,12 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 	switch s.kind {
 	case notifyLanes:
 		first, _ := r.code.layout.Item(group, vector, 0)
-		for lane := range lanesOf(r.countRepeats(s, first, word)) {
-			r.args = r.args[:0]
-			for i, arg := range s.value.Args[1:] {
-				r.args = append(r.args, r.argument(s, i, arg.Type, lane))
-			}
-			step := r.code.laneItems[lane]
-			r.host.Notify(s.value, engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, r.args)
-		}
+		r.notify(s, first, r.countRepeats(s, first, word))
 	case findObjects:
+		addresses := r.column(s, 0)
 		for lane := range lanesOf(word) {
-			found := r.host.Find(r.argument(s, 0, ir.I64, lane))
-			binary.LittleEndian.PutUint64(r.scratch[r.code.argumentStart(0)+8*uint64(lane):], uint64(found))
+			found := r.host.Find(addresses.at(lane))
+			binary.LittleEndian.PutUint64(addresses.bytes[8*lane:], uint64(found))
 		}
 	case chooseRegion:
 		return r.chooseRegion(group, word)
@@ -101,6 +96,24 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 		r.reportStop(s, group, vector, word)
 	}
 	return 0
+}
+
+func (r *runner) notify(s *site, first engine.Item, lanes uint64) {
+	if lanes == 0 {
+		return
+	}
+	r.columns = r.columns[:0]
+	for i := range s.uniform {
+		r.columns = append(r.columns, r.column(s, i))
+	}
+	for lane := range lanesOf(lanes) {
+		r.args = r.args[:0]
+		for i := range r.columns {
+			r.args = append(r.args, r.columns[i].at(lane))
+		}
+		step := r.code.laneItems[lane]
+		r.host.Notify(s.value, engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, r.args)
+	}
 }
 
 // countRepeats hands over the lanes whose notices the host would only count, and returns the others.
@@ -113,17 +126,16 @@ func (r *runner) countRepeats(s *site, from engine.Item, lanes uint64) uint64 {
 	if !ok {
 		return lanes
 	}
-	args, counted := s.value.Args[1:], uint64(0)
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	firsts, seconds := r.column(s, 0), column{}
+	if len(s.uniform) > 1 {
+		seconds = r.column(s, 1)
+	}
+	counted, least, greatest := uint64(0), int64(math.MaxInt64), int64(math.MinInt64)
 	for lane := range lanesOf(lanes) {
-		if r.argument(s, 0, args[0].Type, lane) != first {
-			continue
+		if firsts.at(lane) == first {
+			second := int64(seconds.at(lane))
+			counted, least, greatest = counted|1<<lane, min(least, second), max(greatest, second)
 		}
-		var second int64
-		if len(args) > 1 {
-			second = int64(r.argument(s, 1, args[1].Type, lane))
-		}
-		counted, least, greatest = counted|1<<lane, min(least, second), max(greatest, second)
 	}
 	if counted != 0 {
 		counter.Count(s.value, uint64(bits.OnesCount64(counted)), least, greatest)
@@ -139,14 +151,31 @@ func lanesOf(mask uint64) func(yield func(int) bool) {
 	}
 }
 
-func (r *runner) argument(s *site, index int, t ir.Type, lane int) uint64 {
-	t = max(t, ir.I8)
-	offset := r.code.argumentStart(index)
-	if !s.uniform[index] {
-		offset += uint64(lane) * t.Size()
+// A column is one argument of a call in the scratch memory, for all lanes. The zero column has zeros.
+type column struct {
+	bytes  []byte
+	stride int
+	mask   uint64
+}
+
+func (r *runner) column(s *site, index int) column {
+	t := ir.I64
+	if s.kind == notifyLanes {
+		t = max(s.value.Args[1+index].Type, ir.I8)
 	}
-	value, _ := t.Decode(r.scratch, offset)
-	return value
+	c := column{bytes: r.scratch[r.code.argumentStart(index):], mask: 1<<(8*t.Size()) - 1}
+	if !s.uniform[index] {
+		c.stride = int(t.Size())
+	}
+	return c
+}
+
+// at may load a whole word, as the scratch memory has one for each lane.
+func (c *column) at(lane int) uint64 {
+	if c.mask == 0 {
+		return 0
+	}
+	return binary.LittleEndian.Uint64(c.bytes[lane*c.stride:]) & c.mask
 }
 
 // forEachItem visits the work-items of the running groups, with the state last written for each.
