@@ -1,4 +1,4 @@
-# The VS Code extension, and the tests of clinic dap with Microsoft's protocol client. They need Node.js 20 or later.
+# The VS Code extension, and the tests of clinic dap with Microsoft's protocol client. Packaging needs Node.js 20 or later.
 EXTENSION := editors/vscode
 
 .PHONY: vsix test-editors compile-extension
@@ -16,6 +16,6 @@ vsix: compile-extension
 	@mkdir -p $(OUT)build
 	cd $(EXTENSION) && npx --no -- vsce package --no-dependencies --skip-license --allow-missing-repository --out $(abspath $(OUT)build/clinic.vsix)
 
-test-editors: packages vsix
+test-editors: packages compile-extension
 	@$(MAKE) all build/radixsort
 	CLINIC=$(abspath $(OUT)bin/clinic) node --test $(EXTENSION)/out/test/dap.test.js

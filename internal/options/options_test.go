@@ -15,7 +15,7 @@ import (
 
 var sameSettings = cmp.Options{
 	cmp.Comparer(func(a, b *regexp.Regexp) bool { return a == b || a != nil && b != nil && a.String() == b.String() }),
-	cmpopts.IgnoreUnexported(Options{}),
+	cmpopts.IgnoreUnexported(Options{}, Capture{}, Compare{}, Profile{}),
 }
 
 func TestEnvironmentReachesTheProcessesOfARun(t *testing.T) {
@@ -74,7 +74,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--kernels '('":        "missing closing )",
 		"--kernels a|b":        "put quotes around",
 		"--kernels 'a":         "close every quote",
-		"--report out.txt":     "must end in .jsonl or .sarif",
+		"--report out.txt":     "must end in .jsonl, .sarif or .html",
 		"--error-exitcode 256": "from 0 to 255",
 		"--source-dir missing": "no such directory",
 		"--thread 2":           "unknown flag: --thread",
