@@ -187,7 +187,7 @@ const (
 
 	// Jump goes to the only successor.
 	Jump
-	// Branch goes to the first successor if a, otherwise to the second.
+	// Branch goes to the first successor if a, otherwise to the second. Int is [Implicit] or 0.
 	Branch
 	// Return ends the function with its arguments as the results.
 	Return
@@ -210,6 +210,9 @@ const Volatile = 1
 
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
 const MaybePadding = 1
+
+// Implicit is the Int of a Branch that stands for no decision in the source.
+const Implicit = 1
 
 // The flags of Barrier and Fence, as in OpenCL C.
 const (

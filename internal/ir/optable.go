@@ -149,7 +149,7 @@ var ops = [opCount]struct {
 	Recall: {"recall", 1, special, 0},
 
 	Jump:   {"jump", 0, special, effect | terminator},
-	Branch: {"branch", 1, special, effect | terminator},
+	Branch: {"branch", 1, special, effect | terminator | hasInt},
 	Return: {"return", variadic, special, effect | terminator},
 }
 

@@ -25,7 +25,7 @@ var (
 // flagNames has the operations whose Int is 0 or 1, and the word for 1.
 var flagNames = [opCount]string{
 	Add: "signed", Sub: "signed", Mul: "signed", Store: "padding", Write: "padding",
-	SExt: "small", Read: "volatile",
+	SExt: "small", Read: "volatile", Branch: "implicit",
 }
 
 func nameOf[N ~uint8 | ~uint64](names []string, n N) string {

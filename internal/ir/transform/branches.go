@@ -52,7 +52,8 @@ func foldBranch(b *ir.Block) {
 func keepSuccessor(b, kept *ir.Block) {
 	b.Succs[1-slices.Index(b.Succs, kept)].RemovePred(b)
 	b.Succs = []*ir.Block{kept}
-	b.Terminator().Op, b.Terminator().Args = ir.Jump, nil
+	end := b.Terminator()
+	end.Op, end.Args, end.Int = ir.Jump, nil, 0
 }
 
 // bypass sends b's predecessors straight to where b would send them, if b is only a jump, or

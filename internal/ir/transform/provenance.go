@@ -117,7 +117,7 @@ func (r *resolver) loadPointer(at *pointer) *pointer {
 // on the way there the pointer may have been anywhere.
 func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 	none := r.Func.NoObject()
-	found := r.If(r.Op(ir.Eq, p.object, none), func() []*ir.Value {
+	found := r.implicitIf(r.Op(ir.Eq, p.object, none), func() []*ir.Value {
 		object := none
 		for _, o := range r.exposed {
 			if o.Space == extent.Space || extent.Space == ir.Generic {
@@ -127,7 +127,7 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 			}
 		}
 		if extent.Space != ir.Private && extent.Space != ir.Local {
-			object = r.If(r.Op(ir.And, r.Op(ir.Eq, object, none), r.OpConst(ir.Ne, p.offset, 0)), func() []*ir.Value {
+			object = r.implicitIf(r.Op(ir.And, r.Op(ir.Eq, object, none), r.OpConst(ir.Ne, p.offset, 0)), func() []*ir.Value {
 				return []*ir.Value{r.Emit(ir.Find, ir.Obj, p.offset)}
 			}, object)[0]
 		}
@@ -135,4 +135,12 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 	}, p.object, r.Const(ir.I64, 0))
 	p.object, p.offset = found[0], r.Op(ir.Sub, p.offset, found[1])
 	p.arrayStart = r.Op(ir.Sub, p.arrayStart, found[1])
+}
+
+// implicitIf is If with a branch that the checks ignore: to load a pointer that nobody wrote is no error yet.
+func (r *resolver) implicitIf(condition *ir.Value, then func() []*ir.Value, otherwise ...*ir.Value) []*ir.Value {
+	from := r.Block
+	results := r.If(condition, then, otherwise...)
+	from.Terminator().Int = ir.Implicit
+	return results
 }
