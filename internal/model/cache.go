@@ -63,16 +63,19 @@ type footprint struct {
 
 const many = 3
 
-// extrapolate estimates the distinct granules of a launch that is some times as large as the sample, from those that the
-// sample has seen only once or twice (Chao and others, "Rarefaction and extrapolation with Hill numbers", 2014).
-func (f *footprint) extrapolate(times float64) float64 {
+// extrapolate estimates the distinct granules of a launch that is some times as large as the sample,
+// and whose groups make a number of first touches within a reach.
+func (f *footprint) extrapolate(times, touches, reach float64) float64 {
 	once, twice := f.touchedBy[1], f.touchedBy[2]
 	seen, further := once+twice+f.touchedBy[many], once*(times-1)
+	most := min(reach, seen+further) // if new granules kept coming at the sample's last rate
 	if once == 0 || twice == 0 {
-		return seen + further
+		return most
 	}
+	// They come ever more slowly: as the repeats in the sample suggest (Chao and others, "Rarefaction and extrapolation
+	// with Hill numbers", 2014), or as random touches would fill the reach. Either alone can be far too low.
 	unseen := once * once / (2 * twice)
-	return seen - unseen*math.Expm1(-further/unseen)
+	return min(most, max(seen-unseen*math.Expm1(-further/unseen), -reach*math.Expm1(-touches/reach)))
 }
 
 type extent struct{ low, end uint64 }
@@ -225,7 +228,7 @@ func (r *run) judge(l level, totals map[*stream]*tally, arriving func(*stream) f
 		if r.code.Cooperates {
 			reach *= groups / sampled
 		}
-		granules := min(reach, f.extrapolate(groups/sampled))
+		granules := f.extrapolate(groups/sampled, t[firstTouches+metric(l)], reach)
 		cold := min(t[firstTouches+metric(l)], granules*c.copies)
 		again := max(0, t[missed+metric(l)]*arriving(s)-cold)
 		verdicts[s], reused[s] = verdict{granules: granules, cold: over(cold, t[missed+metric(l)])}, over(again, t[missed+metric(l)])

@@ -39,6 +39,9 @@ func (e *estimate) result(locate Locator) *Result {
 }
 
 func (e *estimate) notes() (notes []string) {
+	if 2*e.groups < uint64(e.hardware.Units*e.shape.Occupancy.Groups) {
+		notes = append(notes, "a launch has too few groups to fill half of the places that this occupancy gives on the chip")
+	}
 	if e.cutShort {
 		notes = append(notes, "a group ran so long that it was cut short, so the figures are too low; --exact runs it to its end")
 	}

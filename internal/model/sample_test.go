@@ -25,6 +25,7 @@ func TestSampledCountersAreNearTheExactOnes(t *testing.T) {
 	for name, body := range map[string]string{
 		"a last group that is cut short": "if (i < (1 << 17) - 5) out[i] = in[i];",
 		"work that grows along the grid": "float x = 0; for (int k = 0; k < i >> 13; k++) x += in[k + l]; out[i] = x;",
+		"blocks that many groups share":  "out[i] = in[get_group_id(0) % 24 * 64 + l];",
 		"a gather":                       "out[i] = in[as_uint(in[i]) % 4096];",
 	} {
 		t.Run(name, func(t *testing.T) {

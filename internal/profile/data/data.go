@@ -52,7 +52,7 @@ type Kernel struct {
 	Shape // of the slowest launch
 	Counters
 	Lines []*Line  `json:"lines"` // by file and line
-	Notes []string `json:"notes"` // where the figures are less certain than usual
+	Notes []string `json:"notes"` // what to know when reading the figures
 }
 
 // Sampled reports whether the kernel's counters were scaled up from a part of its groups.
