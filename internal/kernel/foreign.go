@@ -62,7 +62,7 @@ func (p *Program) views(t *table) []*memory.View {
 // Hear takes what the kernel has said on the device.
 func (v *Visit) Hear(s check.Summary) {
 	if s.Notify.Aux.(ir.Notice).Topic == builtins.PrintfTopic {
-		v.run.output = append(v.run.output, printed{s.First, builtins.Format(s.Notify, s.Args)})
+		v.run.output = v.run.printing.add(v.run.output, s.Notify, s.First, s.Args)
 	} else {
 		v.run.log.Add(s)
 	}

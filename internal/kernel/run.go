@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
 	"clinic/internal/builtins"
@@ -22,6 +21,7 @@ type run struct {
 
 	suspects     []bool // by object, during a rehearsal
 	shadowsBound bool
+	printing     printing
 
 	mutex  sync.Mutex // for what the threads leave when they finish
 	log    check.Log
@@ -57,6 +57,7 @@ func (r *run) begin(k *Kernel, b *build, launch *Launch) {
 	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
 	r.Stop.Finished.Store(0)
 	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
+	r.printing = printing{}
 	r.log, r.output, r.suspects, r.shadowsBound = check.Log{Scene: &r.scene}, nil, nil, false
 }
 
@@ -71,6 +72,9 @@ func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 
 func (r *run) result(k *Kernel, finished uint64) Result {
 	result := Result{Findings: r.log.Findings(), Output: r.joinOutput(), Stopped: finished < r.Grid.GroupCount()}
+	if first := r.printing.firstLost.Load(); first != nil {
+		result.Findings = append(result.Findings, r.log.LostOutput(first.Pos, maxOutput))
+	}
 	if result.Stopped {
 		result.Findings = append(result.Findings, r.log.Hang(k.Pos, finished))
 	}
@@ -123,21 +127,6 @@ func (k *Kernel) recipeFor(launch *Launch) recipe {
 	return chosen
 }
 
-// printed is the text of one call of printf.
-type printed struct {
-	item engine.Item
-	text []byte
-}
-
-// joinOutput puts each work-item's text together, which makes it the same on every engine.
-func (r *run) joinOutput() (text []byte) {
-	slices.SortStableFunc(r.output, func(a, b printed) int { return a.item.Compare(b.item) })
-	for _, p := range r.output {
-		text = append(text, p.text...)
-	}
-	return text
-}
-
 // A listener is the engine.Host of one thread.
 type listener struct {
 	check.Log
@@ -164,7 +153,7 @@ func (l *listener) deliver(notify *ir.Value, item engine.Item, args []uint64) {
 			l.probed = append(l.probed, item.Group)
 		}
 	case builtins.PrintfTopic:
-		l.output = append(l.output, printed{item, builtins.Format(notify, args)})
+		l.output = l.run.printing.add(l.output, notify, item, args)
 	default:
 		l.Log.Notify(notify, item, args)
 	}

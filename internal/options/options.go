@@ -13,6 +13,7 @@ import (
 
 	"github.com/mattn/go-shellwords"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/charmap"
 )
 
 // The environment variables that clinic defines.
@@ -102,9 +103,14 @@ func (o *Options) readEnvironment() error {
 // Parse applies flags that are quoted as in a shell.
 func (o *Options) Parse(line string) error {
 	parser := shellwords.NewParser()
-	words, err := parser.Parse(line)
+	// The parser would spoil a path that is not UTF-8, so it gets each byte as a character. Neither way can fail.
+	characters, _ := charmap.ISO8859_1.NewDecoder().String(line)
+	words, err := parser.Parse(characters)
 	if err != nil || parser.Position >= 0 {
 		return fmt.Errorf("cannot split %q into words: close every quote, and put quotes around ( ) | & ; < >", line)
+	}
+	for i, word := range words {
+		words[i], _ = charmap.ISO8859_1.NewEncoder().String(word)
 	}
 	return o.parseWords(words)
 }

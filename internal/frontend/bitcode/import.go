@@ -73,6 +73,7 @@ type importer struct {
 	positions map[ir.Pos]*ir.Pos
 	braces    map[llvm.Node]*ir.Braces
 	dataTypes
+	variableBytes uint64 // of initial contents so far
 
 	at *ir.Pos // what is being translated
 }

@@ -8,7 +8,7 @@ import (
 	"clinic/internal/llvm"
 )
 
-// maxVariableSize bounds a variable with initial contents, which the IR holds byte by byte.
+// maxVariableSize bounds the variables with initial contents, each and together, as the IR holds them byte by byte.
 const maxVariableSize = 1 << 30
 
 // variable returns the object of a variable at program scope, or of a __local one.
@@ -34,6 +34,9 @@ func (m *importer) variable(source llvm.Value) *ir.Object {
 	if o.Space != ir.Local {
 		if o.Size > maxVariableSize {
 			m.refuse("the variable '%s' has %d bytes, and the limit is %d", o.Name, o.Size, maxVariableSize)
+		}
+		if m.variableBytes += o.Size; m.variableBytes > maxVariableSize {
+			m.refuse("with '%s', the program's variables have %d bytes, and the limit is %d", o.Name, m.variableBytes, maxVariableSize)
 		}
 		o.Data = make([]byte, o.Size)
 		m.initialise(o, 0, source.Initializer())

@@ -39,7 +39,9 @@ func Assemble(input Input, target Target, limit time.Duration) (assembly, log st
 	for _, directory := range append(options.includeDirectories, ".") {
 		arguments = append(arguments, "-I", directory)
 	}
-	output, log, err := tool.Command{Path: compiler.path, Arguments: arguments, Input: []byte(target.Prelude + clean(input.Source)), Limit: limit}.Run()
+	output, log, err := tool.Command{
+		Path: compiler.path, Arguments: arguments, Input: []byte(target.Prelude + clean(input.Source)), Limit: limit, Unhurried: true,
+	}.Run()
 	if errorMessage.MatchString(log) { // there may be a part of the assembly
 		return "", log, ErrBackEnd
 	}

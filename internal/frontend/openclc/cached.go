@@ -24,12 +24,22 @@ type entry struct {
 // A digest is the hash of a file's contents, or zeros if it cannot be read.
 type digest [sha256.Size]byte
 
-func readDigest(path string) (digest, []byte) {
+// readDigest also reports whether a compilation that saw the file can be repeated.
+func readDigest(path string) (sum digest, repeatable bool) {
+	if isSpecial(path) {
+		return digest{}, false
+	}
 	contents, err := os.ReadFile(path)
 	if err != nil {
-		return digest{}, nil
+		return digest{}, true
 	}
-	return sha256.Sum256(contents), contents
+	return sha256.Sum256(contents), !unrepeatable(contents)
+}
+
+// isSpecial reports whether a path names a device or a pipe, whose reading may never end.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 func cacheKey(compiler clang, arguments []string, source string, embedded []Header) cache.Key {
@@ -50,7 +60,7 @@ func lookUp(key cache.Key, directories []string) (Output, bool) {
 		return Output{}, false
 	}
 	for path, then := range stored.Files {
-		if now, _ := readDigest(path); now != then {
+		if now, repeatable := readDigest(path); now != then || !repeatable {
 			return Output{}, false
 		}
 	}
@@ -63,8 +73,8 @@ func remember(key cache.Key, source string, directories, headers []string, outpu
 	}
 	stored := entry{Output: output, Files: map[string]digest{}, Directories: directories}
 	for _, path := range candidates(directories, headers) {
-		sum, contents := readDigest(path)
-		if unrepeatable(contents) {
+		sum, repeatable := readDigest(path)
+		if !repeatable {
 			return
 		}
 		stored.Files[path] = sum

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"clinic/internal/frontend/tool"
 	"clinic/internal/llvm"
@@ -71,7 +72,15 @@ func (c clang) run(arguments []string, source string, embedded []Header) (Output
 	}
 	bitcode, log, err := command.Run()
 	output := Output{Bitcode: bitcode, Log: log}
-	if errors.Is(err, tool.ErrRejected) && strings.Contains(log, "error: ") {
+	switch breach, passed := errors.AsType[tool.LimitError](err); {
+	case err == nil:
+	case passed:
+		return refuse(ErrSource, "Clang %s; look for macros or initialisers that expand without bound, or an #include of a pipe", string(breach))
+	case errors.Is(err, syscall.E2BIG):
+		return refuse(ErrOptions, "the build options are too long for a command line; put long definitions in the source")
+	case strings.Contains(log, "\nStack dump:\n"):
+		return refuse(ErrSource, "Clang crashed on this source, as it does on an expression with tens of thousands of operators")
+	case errors.Is(err, tool.ErrRejected) && strings.Contains(log, "error: "):
 		err = ErrSource
 	}
 	if err != nil {
@@ -80,6 +89,11 @@ func (c clang) run(arguments []string, source string, embedded []Header) (Output
 	list, err := io.ReadAll(command.Files[0])
 	list = []byte(strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(string(list)))
 	return output, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' }), err
+}
+
+// refuse gives the outcome of a run whose own log would not help.
+func refuse(cause error, format string, args ...any) (Output, []string, error) {
+	return Output{Log: "error: " + fmt.Sprintf(format, args...) + "\n"}, nil, cause
 }
 
 // sourceArguments give names to the files that run passes. Of two headers with one name, the first counts.

@@ -20,6 +20,9 @@ const SourceName = finding.ProgramFile
 // HeaderDirectory is where embedded headers seem to be, in messages and positions.
 const HeaderDirectory = "<headers>"
 
+// maxSourceSize bounds the text that a host passes. What it includes is bounded by Clang's memory.
+const maxSourceSize = 64 << 20
+
 // A Header is a file that the host passes to clCompileProgram.
 type Header struct{ Name, Source string }
 
@@ -43,7 +46,7 @@ type Input struct {
 // FromFile returns the input for the text of a file, which positions then name, and beside which its headers may lie.
 func FromFile(path, text string) Input {
 	return Input{
-		Source:  fmt.Sprintf("#line 1 %q\n%s", path, text),
+		Source:  "#line 1 " + quote(path) + "\n" + text,
 		Options: `-I "` + strings.ReplaceAll(filepath.Dir(path), `"`, `\"`) + `"`,
 	}
 }
@@ -73,6 +76,9 @@ func Compile(input Input) (Output, error) {
 	options, err := parseOptions(input)
 	if err != nil {
 		return Output{Log: "error: " + err.Error() + "\n"}, fmt.Errorf("%w: %w", ErrOptions, err)
+	}
+	if len(input.Source) > maxSourceSize {
+		return Output{Log: fmt.Sprintf("error: the source has %d bytes, and the limit is %d\n", len(input.Source), maxSourceSize)}, ErrSource
 	}
 	compiler, err := findClang()
 	if err != nil {
@@ -104,4 +110,22 @@ func Compile(input Input) (Output, error) {
 }
 
 // clean drops a byte-order mark, which Clang would count as three columns, and a terminator that the length included.
-func clean(text string) string { return strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00") }
+// A mark where a host has joined files becomes as many blanks, and a lone CR a line feed, so nothing moves.
+func clean(text string) string {
+	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
+	text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	return strings.ReplaceAll(text, "\n\uFEFF", "\n   ")
+}
+
+// quote returns a file's name as a literal that C and Go read alike. C's hexadecimal escapes have no fixed length.
+func quote(path string) string {
+	var literal strings.Builder
+	for _, c := range []byte(path) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			fmt.Fprintf(&literal, `\%03o`, c)
+		} else {
+			literal.WriteByte(c)
+		}
+	}
+	return `"` + literal.String() + `"`
+}

@@ -67,7 +67,7 @@ func (f *flattener) search(directory string) {
 
 func (f *flattener) expand(path, text string) {
 	f.open = append(f.open, path)
-	name, number, inComment := strconv.Quote(path), 0, false
+	name, number, inComment := quote(path), 0, false
 	mark := ""
 	if path != SourceName {
 		mark = source.CopyMark
@@ -127,7 +127,7 @@ func (f *flattener) header(path, text string) {
 		sum := sha256.Sum256([]byte(text))
 		fmt.Fprintf(f, "#ifndef INCLUDED_%X\n#define INCLUDED_%[1]X\n", sum[:6])
 	}
-	fmt.Fprintf(f, "#line 1 %q%s\n", path, source.CopyMark)
+	fmt.Fprintf(f, "#line 1 %s%s\n", quote(path), source.CopyMark)
 	f.expand(path, onceLine.ReplaceAllString(text, "")+"\n")
 	if once {
 		f.WriteString("#endif\n")

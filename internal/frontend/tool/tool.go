@@ -24,7 +24,7 @@ func Find(name string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// TimeLimit is far more than any real program takes to translate. Macros can take for ever.
+// TimeLimit is far more than any real program takes to translate, even on a busy machine.
 const TimeLimit = 5 * time.Minute
 
 // A Command is one run of a program that turns its standard input into its standard output.
@@ -34,6 +34,8 @@ type Command struct {
 	Input     []byte
 	Files     []*os.File // the descriptors from 3 on
 	Limit     time.Duration
+	// Unhurried lets it compute for all of Limit, which is then the user's choice.
+	Unhurried bool
 }
 
 // ErrRejected means that the program ended by itself without output. Its log says why.
@@ -41,9 +43,11 @@ var ErrRejected = errors.New("no output")
 
 // Run returns what the program wrote to its standard output and its standard error.
 func (c Command) Run() (output []byte, log string, err error) {
-	limited, cancel := context.WithTimeout(context.Background(), c.Limit)
-	defer cancel()
-	var stdout, stderr bytes.Buffer
+	limited, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	defer time.AfterFunc(c.Limit, func() { cancel(LimitError(fmt.Sprintf("did not finish within %v", c.Limit))) }).Stop()
+	var stdout bytes.Buffer
+	var stderr boundedLog
 	command := exec.CommandContext(limited, c.Path, c.Arguments...)
 	command.Env = []string{} // what is preloaded into the host is not for this program
 	command.Stdin, command.Stdout, command.Stderr, command.ExtraFiles = bytes.NewReader(c.Input), &stdout, &stderr, c.Files
@@ -52,14 +56,22 @@ func (c Command) Run() (output []byte, log string, err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	// The status is lost in a host that ignores SIGCHLD, so it is the output that tells success.
-	status := command.Run()
+	if err := command.Start(); err != nil {
+		return nil, "", fmt.Errorf("running %s: %w", c.Path, err)
+	}
+	granted := c.confine(command.Process.Pid)
+	go watch(limited, command.Process.Pid, cancel)
+	status := command.Wait()
+	ended := command.ProcessState
+	killed, breach := ended != nil && !ended.Exited(), granted.breach(ended, stderr.String())
 	switch {
 	case limited.Err() != nil:
-		status = fmt.Errorf("it did not finish within %v", c.Limit)
-	case command.Process == nil || command.ProcessState != nil && !command.ProcessState.Exited():
-	case stdout.Len() > 0:
+		status = context.Cause(limited)
+	case !killed && stdout.Len() > 0:
 		return stdout.Bytes(), stderr.String(), nil
-	default:
+	case breach != nil:
+		status = breach
+	case !killed:
 		status = ErrRejected
 	}
 	return nil, stderr.String(), fmt.Errorf("running %s: %w", c.Path, status)

@@ -36,3 +36,10 @@ func TestFailuresAreToldApart(t *testing.T) {
 		t.Errorf("hang: got %v", err)
 	}
 }
+
+func TestLogIsLimited(t *testing.T) {
+	_, log, _ := shell("exec >&2; echo first; /usr/bin/head -c 20000000 /dev/zero; echo last", tool.TimeLimit)
+	if len(log) > 5<<20 || !strings.HasPrefix(log, "first\n") || !strings.HasSuffix(log, "last\n") || !strings.Contains(log, "middle is left out") {
+		t.Errorf("the log has %d bytes: %q", len(log), strings.ReplaceAll(log, "\x00", ""))
+	}
+}

@@ -15,7 +15,37 @@ const maxInlinedSize = 8 << 20
 // Inline returns a copy of f in which each call of a defined function is replaced by its body.
 // Positions record the calls.
 func Inline(f *ir.Function) (*ir.Function, error) {
+	if err := measureInlined(f, map[*ir.Function]int{}); err != nil {
+		return nil, err
+	}
 	return inlineAll(f, &inliner{define: func(callee *ir.Function) (*ir.Function, error) { return callee, nil }})
+}
+
+// measureInlined notes the sizes that f and its callees will have, so that a refusal need not wait for the work.
+func measureInlined(f *ir.Function, sizes map[*ir.Function]int) error {
+	sizes[f] = f.Size() // the expansion refuses recursion
+	for v := range f.Values {
+		if v.Op != ir.Call {
+			continue
+		}
+		callee := v.Aux.(*ir.Function)
+		if _, known := sizes[callee]; !known {
+			if err := measureInlined(callee, sizes); err != nil {
+				return err
+			}
+		}
+		if callee != f {
+			sizes[f] += sizes[callee]
+		}
+		if sizes[f] > maxInlinedSize {
+			return tooLarge(v.Pos)
+		}
+	}
+	return nil
+}
+
+func tooLarge(call *ir.Pos) error {
+	return fmt.Errorf("%serror: the kernel has more than %d operations once its calls are inlined", place(call), maxInlinedSize)
 }
 
 // InlineLibrary is Inline for built-in functions, whose bodies come from define.
@@ -67,7 +97,7 @@ func (in *inliner) expand(f *ir.Function, args []*ir.Value, call *ir.Pos) ([]*ir
 		return nil, fmt.Errorf("%serror: '%s' calls itself, and OpenCL C has no recursion", place(call), f.Name)
 	}
 	if in.Func.ValueCount() > maxInlinedSize {
-		return nil, fmt.Errorf("%serror: the kernel has more than %d operations once its calls are inlined", place(call), maxInlinedSize)
+		return nil, tooLarge(call)
 	}
 	in.active = append(in.active, f)
 	defer func() { in.active = in.active[:len(in.active)-1] }()
