@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"clinic/internal/bench/workload"
-	"clinic/internal/engine"
 	"clinic/internal/opencl"
 )
 
@@ -83,10 +82,7 @@ func (h *Host) setArg(index int, arg workload.Arg) error {
 
 // Run enqueues the launch as often as it says, and waits for the end.
 func (h *Host) Run() (err error) {
-	grid := engine.Grid{Dimensions: len(h.launch.Global)}
-	for d := range h.launch.Global {
-		grid.Global[d], grid.Local[d] = uint64(h.launch.Global[d]), uint64(h.launch.Local[d])
-	}
+	grid := h.launch.Grid()
 	for i := 0; i < h.launch.Times && err == nil; i++ {
 		err = h.device.Enqueue(h.kernel, &grid)
 	}
