@@ -145,7 +145,7 @@ func explainAsync(s *Scene, t *tally, f *finding.Finding) {
 	f.Message, f.Detail, f.Hint = fault.message, fault.detail, fault.hint
 	if fault.other != nil {
 		f.Related = append(f.Related, finding.Related{
-			Role: "other-copy", Text: "a different call is", Stack: stack(fault.other.pos), Item: s.workItem(fault.other.item),
+			Role: "other-copy", Text: "a different call is", Stack: Stack(fault.other.pos), Item: s.workItem(fault.other.item),
 		})
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"clinic/internal/engine"
-	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
 )
@@ -76,6 +75,3 @@ func ExcusePermitted(f *ir.Function, views []*memory.View) {
 		return v
 	})
 }
-
-// Stack returns the frames of a place.
-func Stack(pos *ir.Pos) finding.Stack { return stack(pos) }

@@ -34,7 +34,7 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 		parties[0], parties[i] = parties[i], parties[0]
 	}
 	f := finding.Finding{
-		Kind: finding.Hang, Severity: finding.Error, Kernel: s.Kernel, Count: 1, Stack: stack(pos),
+		Kind: finding.Hang, Severity: finding.Error, Kernel: s.Kernel, Count: 1, Stack: Stack(pos),
 		Message: fmt.Sprintf("kernel '%s' was stopped before its end", s.Kernel),
 		Detail:  "the launch has " + count(s.Grid.GroupCount(), "work-group"),
 	}
@@ -44,11 +44,11 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 	if len(parties) == 0 {
 		return f
 	}
-	f.Stack, f.First = stack(parties[0].pos), s.workItem(parties[0].lowest)
+	f.Stack, f.First = Stack(parties[0].pos), s.workItem(parties[0].lowest)
 	f.Detail = count(parties[0].count, "work-item") + " stood here; " + f.Detail
 	for _, p := range parties[1:] {
 		f.Related = append(f.Related, finding.Related{
-			Role: "stopped", Text: count(p.count, "work-item") + " stood", Stack: stack(p.pos), Item: s.workItem(p.lowest),
+			Role: "stopped", Text: count(p.count, "work-item") + " stood", Stack: Stack(p.pos), Item: s.workItem(p.lowest),
 		})
 	}
 	return f

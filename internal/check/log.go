@@ -49,7 +49,7 @@ func comparePlaces(a, b *ir.Pos) int {
 	if a == b {
 		return 0
 	}
-	x, y := stack(a), stack(b)
+	x, y := Stack(a), Stack(b)
 	slices.Reverse(x)
 	slices.Reverse(y)
 	return slices.CompareFunc(x, y, func(p, q finding.Frame) int {
@@ -212,7 +212,7 @@ func (l *Log) judge() []*tally {
 func (l *Log) explain(t *tally) finding.Finding {
 	f := finding.Finding{
 		Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
-		Stack: stack(t.first.pos), First: l.Scene.workItem(t.first.item),
+		Stack: Stack(t.first.pos), First: l.Scene.workItem(t.first.item),
 	}
 	if t.warning {
 		f.Severity = finding.Warning

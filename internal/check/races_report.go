@@ -79,7 +79,7 @@ func explainRace(s *Scene, t *tally, f *finding.Finding) {
 		f.Detail += fmt.Sprintf("; '%s' shares its memory with %s", subject.Name, names)
 	}
 	f.Related = append(f.Related, finding.Related{
-		Role: "other-access", Text: "the other " + otherVerb + " is", Stack: stack(other.site.pos), Item: s.workItem(other.item),
+		Role: "other-access", Text: "the other " + otherVerb + " is", Stack: Stack(other.site.pos), Item: s.workItem(other.item),
 	})
 	f.Hint = raceHint(s, t, subject, f)
 	subject.describe(f)
@@ -107,7 +107,7 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	case s.Aliases(t.object) != "":
 		return "pass separate buffers, or let each work-item touch only its own elements"
 	case wrong != nil && t.marks&acrossGroups == 0:
-		f.Related = append(f.Related, finding.Related{Role: "barrier", Text: "a barrier without " + flagName + " is", Stack: stack(wrong.pos)})
+		f.Related = append(f.Related, finding.Related{Role: "barrier", Text: "a barrier without " + flagName + " is", Stack: Stack(wrong.pos)})
 		fault := "fences the wrong address space"
 		if wrong.flags == 0 {
 			fault = "fences no memory"

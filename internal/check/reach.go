@@ -91,5 +91,5 @@ func reachOf(f *ir.Function, source func(*ir.Value) bool) Reach {
 
 // Place returns the frames and the work-item that a finding gives for an event in a launch.
 func Place(pos *ir.Pos, grid *engine.Grid, item engine.Item) (finding.Stack, *finding.WorkItem) {
-	return stack(pos), (&Scene{Grid: grid}).workItem(item)
+	return Stack(pos), (&Scene{Grid: grid}).workItem(item)
 }

@@ -98,7 +98,7 @@ func (s Subject) describe(f *finding.Finding) {
 	case s.Param != nil:
 		relateCall(f, "set", fmt.Sprintf("'%s' was set", s.Name), s.Set)
 	case s.Pos != nil && s.Name != "":
-		f.Related = append(f.Related, finding.Related{Role: "declared", Text: fmt.Sprintf("'%s' is declared", s.Name), Stack: stack(s.Pos)})
+		f.Related = append(f.Related, finding.Related{Role: "declared", Text: fmt.Sprintf("'%s' is declared", s.Name), Stack: Stack(s.Pos)})
 	}
 }
 
@@ -108,7 +108,8 @@ func relateCall(f *finding.Finding, role, text string, call finding.HostCall) {
 	}
 }
 
-func stack(pos *ir.Pos) (frames finding.Stack) {
+// Stack returns the frames of a place.
+func Stack(pos *ir.Pos) (frames finding.Stack) {
 	for ; pos != nil; pos = pos.Caller {
 		frames = append(frames, finding.Frame{Function: pos.Function, File: pos.File, Line: pos.Line, Column: pos.Column})
 	}

@@ -315,7 +315,7 @@ func explainUninit(s *Scene, t *tally, f *finding.Finding) {
 		f.Detail = fmt.Sprintf("it comes from %v, which was read before it was written", subject)
 	}
 	if load := s.Subject(through); load.Title != "" && load.Name == "" {
-		f.Related = slices.Insert(f.Related, 0, finding.Related{Role: "origin", Text: "the unwritten " + load.Title + " is read", Stack: stack(load.Pos)})
+		f.Related = slices.Insert(f.Related, 0, finding.Related{Role: "origin", Text: "the unwritten " + load.Title + " is read", Stack: Stack(load.Pos)})
 	} else if through != source {
 		f.Detail += fmt.Sprintf(", by way of %v", s.Subject(through))
 	}

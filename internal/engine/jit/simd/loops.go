@@ -7,18 +7,22 @@ import (
 	"clinic/internal/ir/transform"
 )
 
+// MakeReducible leaves no loop with several ways in, for any compiler that runs work-items as lanes.
+func MakeReducible(f *ir.Function) *ir.CFG {
+	for {
+		cfg := f.Sort()
+		i := slices.IndexFunc(cfg.Loops, func(l *ir.Loop) bool { return l.Irreducible })
+		if i < 0 {
+			return cfg
+		}
+		addHeader(f, cfg, cfg.Loops[i])
+	}
+}
+
 // normalizeLoops gives each loop one way in and one back edge, both from blocks that only jump, and
 // sends each value that leaves a loop through a phi, where the lanes that leave early keep theirs.
 func normalizeLoops(f *ir.Function) *ir.CFG {
-	cfg := f.Sort()
-	for {
-		i := slices.IndexFunc(cfg.Loops, func(l *ir.Loop) bool { return l.Irreducible })
-		if i < 0 {
-			break
-		}
-		makeReducible(f, cfg, cfg.Loops[i])
-		cfg = f.Sort()
-	}
+	cfg := MakeReducible(f)
 	var funnels [][]edge
 	for _, loop := range cfg.Loops {
 		var entries, backEdges []edge
@@ -49,8 +53,8 @@ func edgesInto(b *ir.Block) (edges []edge) {
 	return edges
 }
 
-// makeReducible gives a loop a new header, which passes control to the old entries.
-func makeReducible(f *ir.Function, cfg *ir.CFG, loop *ir.Loop) {
+// addHeader gives a loop a new header, which passes control to the old entries.
+func addHeader(f *ir.Function, cfg *ir.CFG, loop *ir.Loop) {
 	var edges []edge
 	for _, b := range loop.Blocks {
 		if slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return !cfg.Contains(loop, pred) }) {
