@@ -12,10 +12,11 @@ type analysis struct {
 	intervals []interval // by value ID
 	reached   []bool     // by block ID
 	settled   []bool     // by index: the objects whose Doubtful and Contested are taken for false
+	effort    int        // spent on the form in hand; see maxEffort
 }
 
 func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
-	a := &analysis{p, launch, make([]interval, p.f.ValueCount()), make([]bool, p.f.BlockCount()), settled}
+	a := &analysis{Prover: p, launch: launch, intervals: make([]interval, p.f.ValueCount()), reached: make([]bool, p.f.BlockCount()), settled: settled}
 	for i := range a.intervals {
 		a.intervals[i] = never
 	}

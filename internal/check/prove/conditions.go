@@ -20,51 +20,66 @@ func (p *Prover) findRelations() {
 	p.relations = make([][]relation, p.f.ValueCount())
 	for _, b := range p.f.Blocks {
 		if branch := b.Terminator(); branch.Op == ir.Branch {
-			p.assume(branch.Args[0], true, b.Succs[0])
-			p.assume(branch.Args[0], false, b.Succs[1])
+			for i, succ := range b.Succs {
+				(&edge{Prover: p, to: succ}).assume(branch.Args[0], i == 0)
+			}
 		}
 	}
 }
 
-func (p *Prover) assume(condition *ir.Value, holds bool, from *ir.Block) {
+// An edge gathers what holds on one side of a branch.
+type edge struct {
+	*Prover
+	to      *ir.Block
+	assumed []*ir.Value
+}
+
+// maxAssumed bounds the work for a condition that is built from very many others.
+const maxAssumed = 128
+
+func (e *edge) assume(condition *ir.Value, holds bool) {
+	if len(e.assumed) == maxAssumed || slices.Contains(e.assumed, condition) {
+		return
+	}
+	e.assumed = append(e.assumed, condition)
 	switch op := condition.Op; {
 	case op == ir.And && holds, op == ir.Or && !holds:
-		p.assume(condition.Args[0], holds, from)
-		p.assume(condition.Args[1], holds, from)
+		e.assume(condition.Args[0], holds)
+		e.assume(condition.Args[1], holds)
 	case op == ir.Xor && condition.Args[1].IsConst(1):
-		p.assume(condition.Args[0], !holds, from)
+		e.assume(condition.Args[0], !holds)
 	case op == ir.Phi:
-		p.assumeWay(condition, holds, from)
+		e.assumeWay(condition, holds)
 	case ir.Eq <= op && op <= ir.ULe && condition.Args[0].Type != ir.I1:
 		r := relation{
 			below:    (op != ir.Eq) == holds,
 			same:     (op == ir.Eq || op == ir.SLe || op == ir.ULe) == holds,
 			above:    (op == ir.Ne) == holds,
 			unsigned: op == ir.ULt || op == ir.ULe,
-			from:     from,
+			from:     e.to,
 		}
 		for i, v := range condition.Args {
 			r.other = condition.Args[1-i]
-			p.relate(v, r)
+			e.relate(v, r)
 			r.below, r.above = r.above, r.below
 		}
 	}
 }
 
 // assumeWay handles && and ||: where only one way into a phi can give the outcome, all that is known on that way holds.
-func (p *Prover) assumeWay(phi *ir.Value, holds bool, from *ir.Block) {
+func (e *edge) assumeWay(phi *ir.Value, holds bool) {
 	possible := func(arg *ir.Value) bool { return arg.Op != ir.Const || arg.IsConst(1) == holds }
 	way := slices.IndexFunc(phi.Args, possible)
-	if way < 0 || slices.ContainsFunc(phi.Args[way+1:], possible) || p.cfg.IsBackEdge(phi.Block.Preds[way], phi.Block) {
+	if way < 0 || slices.ContainsFunc(phi.Args[way+1:], possible) || e.cfg.IsBackEdge(phi.Block.Preds[way], phi.Block) {
 		return
 	}
-	if loop := p.cfg.LoopOf(phi.Block); loop != nil && loop.Irreducible {
+	if loop := e.cfg.LoopOf(phi.Block); loop != nil && loop.Irreducible {
 		return
 	}
-	p.assume(phi.Args[way], holds, from)
-	for b := phi.Block.Preds[way]; b != p.cfg.Dominator(phi.Block); b = p.cfg.Dominator(b) {
+	e.assume(phi.Args[way], holds)
+	for b := phi.Block.Preds[way]; b != e.cfg.Dominator(phi.Block); b = e.cfg.Dominator(b) {
 		if before := b.Preds[0]; len(b.Preds) == 1 && len(before.Succs) == 2 {
-			p.assume(before.Terminator().Args[0], b == before.Succs[0], from)
+			e.assume(before.Terminator().Args[0], b == before.Succs[0])
 		}
 	}
 }

@@ -97,7 +97,7 @@ func (a *analysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block
 	if own.scalable(1) {
 		distance = form{}.plus(own.plus(start, -1), direction).greatest()
 	}
-	if steps == maxSteps || v.Op == ir.Const || depth >= maxFormDepth {
+	if steps == maxSteps || v.Op == ir.Const || !a.goesOn(depth) {
 		return distance
 	}
 	further := func(limit *ir.Value, in *ir.Block) int64 {

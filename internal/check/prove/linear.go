@@ -38,7 +38,20 @@ type term struct {
 // maxMagnitude keeps sums of terms far from overflow.
 const maxMagnitude = 1 << 48
 
-const maxFormDepth = 24
+// maxFormDepth and maxEffort bound the search for one form, which may come upon a value by very many ways.
+const (
+	maxFormDepth = 24
+	maxEffort    = 1000
+)
+
+// goesOn reports whether the search may take another step, and counts it. A search starts at depth 0.
+func (a *analysis) goesOn(depth int) bool {
+	if depth == 0 {
+		a.effort = 0
+	}
+	a.effort++
+	return depth < maxFormDepth && a.effort < maxEffort
+}
 
 func (f form) plus(other form, factor int64) form {
 	sum := form{f.constant + factor*other.constant, slices.Clone(f.terms)}
@@ -70,7 +83,7 @@ func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 	if r.lo >= r.hi {
 		return form{constant: r.lo}
 	}
-	if depth < maxFormDepth {
+	if a.goesOn(depth) {
 		if f, ok := a.expand(v, in, depth+1); ok && f.scalable(1) {
 			return f
 		}
@@ -80,8 +93,9 @@ func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 
 // opaque returns a form that knows only v's bounds.
 func (a *analysis) opaque(v *ir.Value, in *ir.Block) form {
-	r := a.at(v, in, 0)
-	return form{terms: []term{{value: v, factor: 1 << r.zeros, lo: r.lo >> r.zeros, hi: r.hi >> r.zeros}}}
+	// Terms of one value cancel, so they must count in the same unit, whatever more a block knows of its alignment.
+	r, zeros := a.at(v, in, 0), a.intervalOf(v).zeros
+	return form{terms: []term{{value: v, factor: 1 << zeros, lo: r.lo >> zeros, hi: r.hi >> zeros}}}
 }
 
 func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {

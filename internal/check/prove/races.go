@@ -78,7 +78,7 @@ func fencesLocal(v *ir.Value) bool { return fences(v, ir.FenceLocal) }
 // followedByHost reports whether a contested access is to one of some spaces, and has no stamps.
 func (a *analysis) followedByHost(contested map[*ir.Value]bool, spaces ...ir.Space) bool {
 	return slices.ContainsFunc(a.contenders, func(c contender) bool {
-		return contested[c.Value] && (c.open || slices.ContainsFunc(c.targets, func(i int) bool {
+		return contested[c.Value] && (c.open && slices.Contains(spaces, ir.Global) || slices.ContainsFunc(c.targets, func(i int) bool {
 			return slices.Contains(spaces, a.f.Objects[i].Space) && !a.stamped[i]
 		}))
 	})

@@ -80,7 +80,7 @@ func (a *analysis) findRepetitive(contested map[*ir.Value]bool) (settled, ifUnsh
 	ifUnshared = make([]bool, len(a.f.Objects))
 	asked, repetitive := make([]bool, len(a.f.Objects)), slices.Repeat([]bool{true}, len(a.f.Objects))
 	open := slices.DeleteFunc(slices.Clone(a.questions), func(v *ir.Value) bool { return v.Op != ir.Doubtful && !contested[v] })
-	if len(open) == 0 || len(a.orderings) > 0 && a.followedByHost(contested, ir.Local) {
+	if len(open) == 0 || a.followedByHost(contested, ir.Local) {
 		return asked, ifUnshared
 	}
 	variance := a.findVariance()

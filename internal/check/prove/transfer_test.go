@@ -63,7 +63,7 @@ func TestBranchesKeepTheNumbersThatTakeThem(t *testing.T) {
 			y, b := drawMember(t, typ)
 			p := &Prover{relations: make([][]relation, 2)}
 			test := &ir.Value{Op: op, Args: []*ir.Value{{ID: 0, Op: ir.Phi, Type: typ}, {ID: 1, Op: ir.Phi, Type: typ}}}
-			p.assume(test, ir.Evaluator(op, ir.I1, typ)(a, b, 0) == 1, nil)
+			(&edge{Prover: p}).assume(test, ir.Evaluator(op, ir.I1, typ)(a, b, 0) == 1)
 			if !p.relations[0][0].narrow(typ, x, y).has(typ, a) || !p.relations[1][0].narrow(typ, y, x).has(typ, b) {
 				t.Fatalf("lost %d in %v or %d in %v", a, x, b, y)
 			}
