@@ -93,6 +93,11 @@ func TestArguments(t *testing.T) {
 		{"left over", "mov r1.x, cb1[3].x" + store, "", "0 0 0 0 0 0 0 0"},
 		{"small buffer", "iadd r1.x, cb1[1].x, cb1[2].x\nuav_raw_load_id(11) r1.x, r1.x" + store, "<size=8> 1 2 <size=4> 4", "2 2 2 2 2 2 2 2"},
 		{"offset before buffer", "iadd r1.x, cb1[1].x, cb1[2].x\nuav_raw_load_id(11) r1.x, r1.x" + store, "<size=4> 4 <size=8 ro> 1 2", "2 2 2 2 2 2 2 2"},
+		{"moved", "mov r2._y__, cb1[1].x\nmov r3, r2.y\nmov r4, l0.y\niadd r1.x, r3.x, r4.x\nuav_raw_load_id(11) r1.x, r1.x" + store, "<size=8> 1 2", "2 2 2 2 2 2 2 2"},
+		{
+			"through memory", "dcl_indexed_temp_array x1[4]\nmov x1[vTidInGrp.x].x, r0.z\nmov r0.z, x1[vTidInGrp.x].x\nmov r1.x, l0.w" + store,
+			"<size=8 ro> 1 2", "1 1 1 1 1 1 1 1",
+		},
 		{"null", "ieq r1.xy, cb1[1].x, l0.x\ncmov_logical r1.x, cb1[0].x, r1.x, l0.w" + store, "<null>", "-1 -1 -1 -1 -1 -1 -1 -1"},
 		{"local", throughLDS, "<size=16>", "0 4 8 12 16 20 24 28"},
 		{"no cb1", "uav_raw_store_id(0) mem.x, r0.y, r0.x", "", "0 4 8 12 0 4 8 12"},

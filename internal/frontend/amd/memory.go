@@ -68,7 +68,7 @@ func (m *Machine) dispatch(use *access, address *ir.Value) (pointer *ir.Value) {
 		pointer = m.within(m.lds(len(pointers) > 0), 0, address)
 	case len(pointers) == 1 && !use.based: // a program that ignores cb1 has its one buffer at address 0
 		pointer = m.within(pointers[0].Object, 0, address)
-	case !slices.ContainsFunc(m.survey.accesses, func(a *access) bool { return a.share == UAV && a.based }):
+	case !slices.ContainsFunc(pointers, m.survey.reads): // one that is read may get here in ways that the survey does not follow
 		m.Refuse("no address in a UAV comes from an argument in cb1, so the kernel must have just one buffer, and it has %d", len(pointers))
 	default:
 		pointer = m.Emit(ir.PtrAdd, ir.Ptr, m.Const(ir.Ptr, 0), m.Emit(ir.SExt, ir.I64, address))

@@ -109,7 +109,7 @@ func liveValues(f *ir.Function) []bool {
 // carriers returns the arguments through which a pointer may pass into v. A listing shifts one right to make an index of it.
 func carriers(v *ir.Value) []*ir.Value {
 	switch v.Op {
-	case ir.Add, ir.Sub, ir.Or, ir.And, ir.Phi:
+	case ir.Add, ir.Sub, ir.Or, ir.And, ir.Phi, ir.Bitcast: // a move in IL is one of floats
 		return v.Args
 	case ir.LShr:
 		return v.Args[:1]
@@ -118,6 +118,17 @@ func carriers(v *ir.Value) []*ir.Value {
 	}
 	return nil
 }
+
+func isAlignmentMask(v *ir.Value) bool {
+	const largestAlignment = 1 << 12
+	for v.Op == ir.Bitcast {
+		v = v.Args[0]
+	}
+	return v.Op == ir.Const && ^uint32(v.Int) < largestAlignment
+}
+
+// reads reports whether anything depends on an argument.
+func (s *survey) reads(a *argument) bool { return a.slot < len(s.widths) && s.widths[a.slot] > 0 }
 
 // trace finds the argument that each address comes from.
 func (s *survey) trace(f *ir.Function, arguments []*argument) {
@@ -143,9 +154,8 @@ func (s *survey) trace(f *ir.Function, arguments []*argument) {
 		case v.Op == ir.Sub:
 			based[v.ID] = isBased(args[0]) && len(pointers(args[1])) == 0
 		case v.Op == ir.And: // only a mask that aligns a pointer leaves it one
-			const largestAlignment = 1 << 12
 			based[v.ID] = slices.ContainsFunc(args, isBased) &&
-				slices.ContainsFunc(args, func(arg *ir.Value) bool { return arg.Op == ir.Const && ^uint32(arg.Int) < largestAlignment })
+				slices.ContainsFunc(args, isAlignmentMask)
 		default:
 			based[v.ID] = slices.ContainsFunc(args, isBased)
 		}

@@ -169,9 +169,10 @@ func (t *translator) accessGDS(in *instruction, o *shareOpcode) {
 	}
 }
 
-// The fetch resources. Lower ones are constant buffers.
+// The fetch resources.
 const (
-	firstUAVView = 144
+	firstConstantView = 128
+	firstUAVView      = firstConstantView + amd.MaxConstantBuffer + 1
 	// The views from this one on count whole elements, and the others words.
 	firstElementView = 173
 )
@@ -180,13 +181,17 @@ var formatPattern = regexp.MustCompile(`^(8|16|32(?:_32){0,3})(?:_FLOAT)?$`)
 
 func (t *translator) fetch(in *instruction) {
 	view := amd.Number(t.Pos, strings.TrimPrefix(in.operands[2], "fc"), 255)
-	if view < firstUAVView {
-		t.Refuse("fc%d is no view of a UAV, and only those are supported", view)
+	if view < firstConstantView {
+		t.Refuse("fc%d is no view of a UAV or of a constant buffer, and only those are supported", view)
 	}
 	if in.has("FETCH_TYPE") && in.flags["FETCH_TYPE"] != "NO_INDEX_OFFSET" {
 		t.Refuse("only FETCH_TYPE(NO_INDEX_OFFSET) is supported")
 	}
 	to, index := t.vector(in.operands[0]), t.component(t.vector(in.operands[1]), 0)
+	if view < firstUAVView {
+		t.fetchConstants(in, int(view-firstConstantView), to, index)
+		return
+	}
 	address := func(stride int) amd.Address {
 		return t.Advance(t.Address(amd.UAV, index, uint64(stride)), uint64(in.count("OFFSET")))
 	}
@@ -211,6 +216,20 @@ func (t *translator) fetch(in *instruction) {
 	}
 	words := t.Load(address(stride), wanted)
 	t.scatter(to, words[:count])
+}
+
+// fetchConstants reads a slot whose number is not known until the kernel runs.
+func (t *translator) fetchConstants(in *instruction, buffer int, to vector, slot *ir.Value) {
+	if in.count("OFFSET") != 0 || in.has("FORMAT") && !strings.HasPrefix(in.flags["FORMAT"], "32_32_32_32") {
+		t.Refuse("from a constant buffer, only a whole slot can be fetched")
+	}
+	words := make([]*ir.Value, amd.Lanes)
+	for lane := range words {
+		if strings.IndexByte(to.selectors, amd.LaneNames[lane]) >= 0 {
+			words[lane] = t.Constant(buffer, slot, lane)
+		}
+	}
+	t.scatter(to, words)
 }
 
 var targetPattern = regexp.MustCompile(`^RAT\(\d+\)\[([RT]\d+)\](?:\.([x_][y_]?[z_]?[w_]?))?$`)

@@ -17,6 +17,8 @@ var (
 	// linePattern has a number, a slot, a predicate, and the rest. All but the last may be missing.
 	linePattern = regexp.MustCompile(`^(?:(\d+) )?(?:([xyzwt]): ?(?:\((!?p)\) ?)?)?(.*)$`)
 	namePattern = regexp.MustCompile(`^([A-Za-z0-9_]+)([*/][24])?:?`)
+	// remark is a comment in the manner of another language, as people add them.
+	remark      = regexp.MustCompile(`(?://|#).*`)
 	flagPattern = regexp.MustCompile(`^(?:([A-Z][A-Z0-9_]*|[*/][24]|i\d+)?(?:\((.*)\))?)$`)
 )
 
@@ -78,8 +80,9 @@ type parser struct {
 func parse(program *amd.Program) []*control {
 	p := &parser{line: &amd.Line{Pos: *program.Signature.Pos}}
 	for _, line := range program.Lines {
-		line.Function, line.Text = program.Signature.Name, strings.Join(strings.Fields(line.Text), " ")
+		line.Function, line.Text = program.Signature.Name, strings.Join(strings.Fields(remark.ReplaceAllString(line.Text, "")), " ")
 		switch p.line = &line; {
+		case line.Text == "":
 		case strings.HasPrefix(line.Text, "END_OF_PROGRAM"): // statistics follow
 			return p.flow
 		case len(p.flow) > 0 || Is(line.Text): // and the state of the compiler comes before

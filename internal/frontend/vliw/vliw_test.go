@@ -94,6 +94,9 @@ const (
 )
 
 var transfers = map[string]string{
+	"ALU\n1 x: AND_INT R7.x, R1.x, 1\nTEX\n2 VFETCH R0.yx__, R7.x, fc128 // in cb0\n// a remark": "r.xy = (uint2)(1, i.x & 1 ? get_local_size(0) : get_global_size(0));",
+	"ALU\n1 x: MOV R0.x, R1.y// a remark\ny: MOV R0.y, R1.x# another":                            "r.xy = i.yx;",
+
 	fillCell + "MEM_RAT_STORE_RAW: RAT(11)[R3]._y_w, R2\nVTX\n1 VFETCH R0.wz1_, R3.x, fc156 FORMAT(32_32_32_32) MEGA(16)": "r.xyz = (uint3)(as_uint(f.w), i.z, as_uint(1.0f));",
 	fillCell + "TEX\n1 VFETCH R0._x__, R3.x, fc173\n2 VFETCH R0.x___, R3.z, fc173 FORMAT(8) FORMAT_COMP(SIGNED)":          "r.xy = (uint2)((char)i.x, i.x);",
 	fillCell + "TEX\n1 VFETCH R0.x___, R3.y, fc173 FORMAT(16) NUM_FORMAT(INT)":                                            "r.x = (ushort)i.x;",
