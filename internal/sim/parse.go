@@ -100,14 +100,9 @@ func parse(data []byte) (*description, error) {
 	if d.kernel.text == "" || d.kernel.isHeader() || d.program.isHeader() {
 		return nil, mistakeAt(d.kernel.line, "a launch file starts with the name of a program and that of a kernel")
 	}
-	if err := parseSizes(s, "global size", &d.grid.Global); err != nil {
+	if err := d.parseGrid(s); err != nil {
 		return nil, err
 	}
-	d.globalLine = s.line
-	if err := parseSizes(s, "work-group size", &d.grid.Local); err != nil {
-		return nil, err
-	}
-	d.localLine = s.line
 	for w := s.next(); w.text != ""; w = s.next() {
 		switch {
 		case w.isHeader():
@@ -124,16 +119,25 @@ func parse(data []byte) (*description, error) {
 	return d, nil
 }
 
-func parseSizes(s *scanner, what string, sizes *[3]uint64) (err error) {
-	for i := range sizes {
-		w := s.next()
-		if w.text == "" {
-			return mistakeAt(w.line, "the file ends before the %s has its three numbers", what)
-		}
-		if sizes[i], err = strconv.ParseUint(w.text, 10, 64); err != nil || sizes[i] == 0 {
-			return mistakeAt(w.line, "the %s needs three whole numbers from 1 up, and has %v", what, w)
+func (d *description) parseGrid(s *scanner) (err error) {
+	const count = len(d.grid.Global)
+	names, lines := [...]string{"global size", "work-group size"}, make([]int, 0, 2*count)
+	for i, sizes := range []*[count]uint64{&d.grid.Global, &d.grid.Local} {
+		for n := range sizes {
+			w := s.next()
+			if w.text == "" || w.isHeader() {
+				if i == 1 && lines[0] != lines[count-1] { // the numbers are missing where a line is short
+					i = 0
+				}
+				return mistakeAt(append(lines, w.line)[i*count], "the %s has fewer than its three numbers", names[i])
+			}
+			if sizes[n], err = strconv.ParseUint(w.text, 10, 64); err != nil || sizes[n] == 0 {
+				return mistakeAt(w.line, "the %s needs three whole numbers from 1 up, and has %v", names[i], w)
+			}
+			lines = append(lines, w.line)
 		}
 	}
+	d.globalLine, d.localLine = lines[count-1], s.line
 	return nil
 }
 

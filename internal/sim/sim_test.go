@@ -108,11 +108,13 @@ func TestSPIRV(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for launch, want := range map[string]string{
-		"":                        ":1: a launch file starts with",
-		"k.cl\none\n1 1\n":        ":3: the file ends before the global size",
-		"k.cl\none\n1 1 1\n1 0 1": `:4: the work-group size needs three whole numbers from 1 up, and has "0"`,
-		"k.cl\none\n6 1 1\n4 1 1": ":4: the work-group size 4 does not divide the global size 6",
-		"gone.cl one 1 1 1 1 1 1": `:1: there is no program "gone.cl"`,
+		"":                                           ":1: a launch file starts with",
+		"k.cl\none\n1 1\n":                           ":3: the global size has fewer than its three numbers",
+		"k.cl\none\n1 1\n1 1 1\n<size=4>":            ":3: the global size has fewer",
+		"k.cl\none\n1 1 1\n1\n\n<size=4>":            ":4: the work-group size has fewer",
+		"k.cl\none\n1 1 1\n1 0 1":                    `:4: the work-group size needs three whole numbers from 1 up, and has "0"`,
+		"k.cl\none\n6 1 1\n4 1 1":                    ":4: the work-group size 4 does not divide the global size 6",
+		"gone.cl one 1 1 1 1 1 1":                    `:1: there is no program "gone.cl"`,
 		"k.cl one\n1 99999999999 99999999999\n1 1 1": ":2: the global size has more work-items than can ever run",
 
 		launchOf("two", ""):                                `:2: the program has no kernel "two"; it has: one, pair`,
