@@ -131,7 +131,9 @@ func (u *uninitPass) checkUse(v *ir.Value) {
 	always, none := u.Func.Bool(true), u.Func.NoObject()
 	switch v.Op {
 	case ir.Branch:
-		u.report(branchUse, always, v.Args, none)
+		if v.Int != ir.Implicit {
+			u.report(branchUse, always, v.Args, none)
+		}
 	case ir.Touch:
 		u.report(addressUse, always, v.Args[:2], v.Args[0])
 		u.markFourthLane(v)

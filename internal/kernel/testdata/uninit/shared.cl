@@ -185,3 +185,19 @@ kernel void copied_out_asynchronously(global int *out) {
     event_t e = async_work_group_copy(out, tile, 16, 0); // want "uninitialized: 'tile'"
     wait_group_events(1, &e);
 }
+
+// launch unset_link global 4 local 4
+//   links: ulong[4]
+//   out: int[4]
+//   follow: int = 0
+// launch followed_link global 4 local 4
+//   links: ulong[4]
+kernel void unset_link(global ulong *links, global int *out, int follow) {
+    global int *next = ((global int *global *)links)[get_global_id(0)];
+    out[get_global_id(0)] = follow ? *next : 1;
+}
+
+kernel void followed_link(global ulong *links) {
+    global int *next = ((global int *global *)links)[get_global_id(0)];
+    *next = 1; // want "uninitialized: the address"
+}
