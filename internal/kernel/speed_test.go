@@ -74,6 +74,18 @@ var costs = map[string]cost{
 	"append":         {"stamps", 1},
 	"hash_insert":    {"stamps", 1},
 	"last_block":     {"access acquire fence release", 0},
+	"chunks":         {"", 2},
+	"upsample":       {"", 0},
+	"rotate_image":   {"", 1},
+	"dct":            {"", 1},
+	"argmin":         {"stamps uninit", 0},
+	"base64":         {"", 4},
+	"rank_sort":      {"bounds overflow", 1},
+	"lbm":            {"bounds overflow", 1},
+	"thomas":         {"", 0},
+	"tree_walk":      {"bounds overflow", 6},
+	"local_merge":    {"bounds stamps uninit", 11},
+	"haar":           {"", 0},
 }
 
 var noticeTopic = regexp.MustCompile(`notify\[([\w-]+)`)

@@ -5,8 +5,6 @@ import "slices"
 // Irregular is the set whose kernels write in place, or at indices that are hard or impossible to prove apart.
 const Irregular Set = "irregular"
 
-func init() { All = append(All, irregular...) }
-
 var irregular = []Workload{
 	{"grid_stride", Irregular, func(g generator) Launch {
 		n := 1 << g.pick(16, 22)

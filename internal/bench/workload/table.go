@@ -3,7 +3,9 @@ package workload
 import "slices"
 
 // All lists the workloads, set by set.
-var All = []Workload{
+var All = slices.Concat(regular, irregular, untuned)
+
+var regular = []Workload{
 	{"saxpy", Core, func(g generator) Launch {
 		n := 1 << g.pick(17, 23, 27)
 		return line(n, 256, output[float32](n), g.floats(n), g.floats(n), value[float32](2.5), integer(n))
@@ -49,10 +51,7 @@ var All = []Workload{
 	}},
 	{"spmv", Core, func(g generator) Launch {
 		rows := 1 << g.pick(12, 18, 22)
-		starts := make([]int32, rows+1)
-		for row := range rows {
-			starts[row+1] = starts[row] + 4 + g.Int32N(24)
-		}
+		starts := g.segments(rows)
 		entries := int(starts[rows])
 		columns := random[int32](g, entries, 0, float64(rows))
 		return line(rows, 128, output[float32](rows), buffer(starts), columns, g.floats(entries), g.floats(rows))
@@ -125,12 +124,7 @@ var All = []Workload{
 	}},
 	{"permute", Further, func(g generator) Launch {
 		n := 1 << g.pick(14, 20)
-		to := make([]int32, n)
-		for i := range to {
-			j := g.IntN(i + 1)
-			to[i], to[j] = to[j], int32(i)
-		}
-		return line(n, 256, output[float32](n), g.floats(n), buffer(to))
+		return line(n, 256, output[float32](n), g.floats(n), g.permutation(n))
 	}},
 	{"count_words", Further, func(g generator) Launch {
 		n := 1 << g.pick(15, 22)
