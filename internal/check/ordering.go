@@ -131,6 +131,7 @@ type itemHistory struct {
 	clock           int
 	wavefrontEpochs [2]int // the barriers of its wavefront that have fenced each space
 	knows           knowledge
+	releases        []int // its own among the group's
 	// fence is the last one that released, which later atomic writes publish.
 	fence release
 	// pending is what relaxed reads have seen, which a later fence acquires.
@@ -251,7 +252,7 @@ func (o *ordering) synchronise(s *Scene, e *event) {
 			chain.inherited.learn(part)
 		}
 		chain.byFence = chain.byFence || order&ir.Release == 0
-		group.releases = append(group.releases, now)
+		item.releases, group.releases = append(item.releases, len(group.releases)), append(group.releases, now)
 	case chain == nil:
 	// OpenCL C 1.2 has no acquiring operation, and programs that publish with a fence seldom put one on this side.
 	case order&ir.Acquire != 0 || chain.byFence:
@@ -306,11 +307,21 @@ func (o *ordering) happensBefore(s *Scene, past, now pastAccess, space int, know
 		past.wavefrontEpoch < now.wavefrontEpoch && s.within(ir.WavefrontScope, past.item, now.item) {
 		return true
 	}
-	for i, r := range slices.Backward(o.groups[past.item.Group].releases) {
-		itself := past.site.extent.Mode&ir.Atomically != 0 && i >= past.releases
-		covers := r.epochs[space] > past.epoch || r.local == past.item.Local && (r.clock > past.clock || itself)
+	published := func(r *release) bool {
 		acquired := func(part knowledge) bool { return part[r.chain] > r.index }
-		if covers && r.flags&(ir.FenceLocal<<space) != 0 && slices.ContainsFunc(knows, acquired) && s.within(r.scope, past.item, now.item) {
+		return r.flags&(ir.FenceLocal<<space) != 0 && s.within(r.scope, past.item, now.item) && slices.ContainsFunc(knows, acquired)
+	}
+	// Only later releases can cover it: its own work-item's, and anybody's after a barrier.
+	group := o.groups[past.item.Group]
+	own := group.items[past.item.Local].releases
+	later, _ := slices.BinarySearch(own, past.releases)
+	for _, i := range own[later:] {
+		if r := &group.releases[i]; (r.clock > past.clock || past.site.extent.Mode&ir.Atomically != 0) && published(r) {
+			return true
+		}
+	}
+	for i := len(group.releases) - 1; i >= past.releases && group.releases[i].epochs[space] > past.epoch; i-- {
+		if published(&group.releases[i]) {
 			return true
 		}
 	}
