@@ -81,7 +81,7 @@ type store struct {
 }
 
 func newStore(size uint64) (*store, error) {
-	allocation, err := memory.Allocate(size)
+	allocation, err := memory.AllocateExposed(size)
 	if err != nil {
 		return nil, MemObjectAllocationFailure.Because("%v", err)
 	}
@@ -179,6 +179,7 @@ func (b *Buffer) create(at finding.HostCall, host Address, from, to box) (err er
 	case block != nil:
 		err = b.useBlock(block, block.offsetOf(host))
 	default:
+		host.probe(b.Size)
 		b.store = &store{Allocation: memory.Adopt(host.Bytes(b.Size))}
 	}
 	if err != nil {
@@ -338,6 +339,9 @@ func (b *Buffer) viewFor(e *Event) memory.View {
 	if freed := b.usedBy(e); freed != nil {
 		v.Released = freed.released
 		return v
+	}
+	if b.Flags&UseHostPtr != 0 {
+		b.HostPointer().probe(b.Size) // a fault in machine code would end the process
 	}
 	v.Allocation, v.Released = b.store.Allocation, nil
 	for _, m := range b.store.mappings {

@@ -128,6 +128,8 @@ func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*I
 	case refusal != nil:
 		refusal.Code = InvalidImageDescriptor
 		return nil, refusal
+	case pixels.extent().End >= highestAddress:
+		return nil, InvalidImageDescriptor.Because("a pitch is larger than any memory").Hinting("a negative number may have been converted to size_t")
 	case pixels.rowPitch%format.Size() != 0 || pixels.slicePitch%format.Size() != 0:
 		return nil, InvalidImageDescriptor.Because("a pitch is not a multiple of the %s of a pixel", count(format.Size(), "byte"))
 	}

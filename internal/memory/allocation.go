@@ -18,14 +18,27 @@ const mapThreshold = 64 << 10
 // An Allocation is a block of bytes at an address that never changes.
 type Allocation struct {
 	bytes   []byte
-	mapped  bool
-	posing  uint64 // the address that kernels see, if it is not the real one
+	free    func([]byte) // nil if the bytes are the collector's or the host's
+	posing  uint64       // the address that kernels see, if it is not the real one
 	replica Replica
 	written
 }
 
 // Allocate returns size bytes of zeros that nobody has written yet.
 func Allocate(size uint64) (*Allocation, error) { return allocate(size, 0, true) }
+
+// AllocateExposed is Allocate for memory whose address the host may get, and then overrun or use too late.
+// It is never in Go's heap, and so must be freed.
+func AllocateExposed(size uint64) (*Allocation, error) {
+	if size >= mapThreshold {
+		return Allocate(size)
+	}
+	slot, err := takeSlot(size)
+	if err != nil {
+		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
+	}
+	return &Allocation{bytes: slot, free: returnSlot}, nil
+}
 
 // Reserve is Allocate for memory of which perhaps little is touched, and which may be larger than the
 // machine's. Dense says that most of it will be. It panics if even the addresses have run out.
@@ -44,15 +57,19 @@ func allocate(size uint64, flags int, dense bool) (*Allocation, error) {
 		skip := -uintptr(unsafe.Pointer(&padded[0])) % Alignment
 		return &Allocation{bytes: padded[skip:][:size]}, nil
 	}
-	// With a spare byte, a pointer past the end is never also one to the start of a neighbour.
-	bytes, err := unix.Mmap(-1, 0, int(size+1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|flags)
+	// With a margin, a pointer past the end is never also one to the start of a neighbour.
+	bytes, err := unix.Mmap(-1, 0, int(size+Alignment), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|flags)
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
 	if dense {
 		_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE) // only a hint
 	}
-	return &Allocation{bytes: bytes[:size], mapped: true}, nil
+	return &Allocation{bytes: bytes[:size], free: unmap}, nil
+}
+
+func unmap(bytes []byte) {
+	_ = unix.Munmap(bytes[:cap(bytes)]) // fails only for a range that Mmap did not return
 }
 
 // Adopt wraps memory that the host owns. It counts as written.
@@ -85,8 +102,8 @@ func (a *Allocation) Free() {
 	if a.shadow != nil {
 		a.shadow.Free()
 	}
-	if a.mapped {
-		_ = unix.Munmap(a.bytes[:cap(a.bytes)]) // fails only for a range that Mmap did not return
+	if a.free != nil {
+		a.free(a.bytes)
 	}
 	*a = Allocation{}
 }
