@@ -17,18 +17,16 @@ const exitPatience = time.Second
 // Quiesce ends the work in the background as the process begins to exit. Commands that nobody waited
 // for still run, for their findings, unless they need host memory, which may be gone; their callbacks
 // do not. All goes on as before if the host flushes, polls or waits again. It is called outside Do.
-func (p *Platform) Quiesce() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (p *Platform) Quiesce() { p.locked("beginning to exit", p.quiesce) }
+
+func (p *Platform) quiesce() {
 	s := &p.scheduler
 	p.exiting, s.paused = true, true
 	if s.pending == 0 {
 		return
 	}
 	drained, abandoned := false, false
-	go func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
+	go p.locked(runningCommands, func() {
 		for s.running != nil && !abandoned {
 			s.running.awaited = true
 			p.changed.Wait()
@@ -38,7 +36,7 @@ func (p *Platform) Quiesce() {
 		}
 		drained = true
 		p.changed.Broadcast()
-	}()
+	})
 	patience := exitPatience
 	if p.Options.Debug.Channel != "" {
 		patience = math.MaxInt64 // a kernel may be stopped, and the user can interrupt one that spins
@@ -63,11 +61,12 @@ func (p *Platform) reportUnfinished(e *Event) {
 // ReportLeftovers reports the commands that never ran and the objects that the host never released.
 // It is called outside Do, when the host has had its last chance. A host that has failed is not expected to tidy up.
 func (p *Platform) ReportLeftovers(hostSucceeded bool) {
-	if !hostSucceeded {
-		return
+	if hostSucceeded {
+		p.locked("looking for leaks", p.reportLeftovers)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
+}
+
+func (p *Platform) reportLeftovers() {
 	if s := &p.scheduler; len(s.ready) > 0 {
 		p.reportUnfinished(s.ready[0])
 	}

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -104,22 +103,6 @@ func (p *Platform) unlocked(slow func() error) error {
 	return guarded(slow)
 }
 
-// guarded turns a bad host pointer, and a bug of clinic's, into an error.
-func guarded(work func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = InvalidValue.Because("a pointer that the host passed leads to memory that cannot be accessed").
-				Hinting("the memory may have been freed, or be smaller than the size given for it")
-		default:
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return work()
-}
-
 // explain tells the user why a call or its command failed, and returns the status for the host.
 func (p *Platform) explain(err error, at finding.HostCall) Code {
 	refusal, ok := errors.AsType[*Error](err)
@@ -150,8 +133,10 @@ func (p *Platform) report(f finding.Finding, at finding.HostCall) { p.reportIn("
 func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.HostCall) {
 	if check, optional := checkOf[f.Kind]; !optional || p.Options.Checks.Has(check) {
 		f.Count = max(f.Count, 1)
-		f.HostStack = stackOf(at)
-		p.Reporter.Report(f, programSource)
+		p.survive("reporting a finding", func() {
+			f.HostStack = stackOf(at)
+			p.Reporter.Report(f, programSource)
+		})
 	}
 }
 

@@ -76,11 +76,7 @@ func (p *Platform) startWorker() {
 	s := &p.scheduler
 	if s.paused = false; s.needsWorker() {
 		s.worker = true
-		go func() {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			p.work()
-		}()
+		go p.locked(runningCommands, p.work)
 	}
 }
 
@@ -95,23 +91,27 @@ func (p *Platform) startWorkerSoon() {
 		return
 	}
 	s.timer = time.AfterFunc(workerDelay, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if s.timed = false; s.needsWorker() {
-			p.work()
-		}
+		p.locked(runningCommands, func() {
+			if s.timed = false; s.needsWorker() {
+				p.work()
+			}
+		})
 	})
 }
+
+const runningCommands = "running commands"
 
 // work is the worker. If a waiter is running a command, that waiter will see to the rest.
 func (p *Platform) work() {
 	s := &p.scheduler
 	s.worker = true
+	defer func() {
+		s.worker = false
+		p.changed.Broadcast()
+	}()
 	for s.canRun() && !s.paused {
 		p.runNext()
 	}
-	s.worker = false
-	p.changed.Broadcast()
 }
 
 func (s *scheduler) canRun() bool { return s.running == nil && len(s.ready) > 0 }
@@ -152,29 +152,36 @@ func (p *Platform) runNext() {
 	s := &p.scheduler
 	e := heap.Pop(&s.ready).(*Event)
 	s.running = e
-	e.stamp = p.races.timeline.Stamp(&e.clock)
-
-	status := Status(ExecStatusErrorForEventsInWaitList)
-	if !e.doomed {
-		status = Complete
-		e.advance(Running)
-		if err := guarded(func() error { return p.execute(e) }); err != nil {
-			status = Status(p.explain(err, e.created))
-		}
+	status := Complete
+	if err := guarded(func() error { return p.execute(e) }); err != nil {
+		status = Status(p.explain(err, e.created))
 	}
 	s.running = nil
 	s.pending--
-	if e.work != nil {
-		p.resumeLoans()
-		e.work.release(e)
-		e.work = nil
+	// Whatever goes wrong, the event ends, and nobody waits for ever.
+	if err := guarded(func() error { p.tidyAfter(e); return nil }); err != nil {
+		status = Status(p.explain(err, e.created))
 	}
-	e.Queue.remove(e)
 	e.end(status)
 	p.sendCallbacks()
 }
 
+func (p *Platform) tidyAfter(e *Event) {
+	defer e.Queue.remove(e)
+	if w := e.work; w != nil {
+		e.work = nil
+		p.resumeLoans()
+		w.release(e)
+	}
+}
+
+var errDoomed = ExecStatusErrorForEventsInWaitList.Answer("an event in the wait list has failed")
+
 func (p *Platform) execute(e *Event) error {
+	if e.stamp = p.races.timeline.Stamp(&e.clock); e.doomed {
+		return errDoomed
+	}
+	e.advance(Running)
 	if p.Finished != nil {
 		defer p.announce(e, time.Now())
 	}

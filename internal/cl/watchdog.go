@@ -38,7 +38,7 @@ func (p *Platform) watch() {
 	}
 	w.ticking = true
 	if w.timer == nil {
-		w.timer = time.AfterFunc(watchInterval, p.tick)
+		w.timer = time.AfterFunc(watchInterval, func() { p.locked("watching a launch", p.tick) })
 	} else {
 		w.timer.Reset(watchInterval)
 	}
@@ -58,12 +58,11 @@ func (p *Platform) unwatch() {
 }
 
 func (p *Platform) tick() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	w, current := &p.watchdog, p.launching.current
 	if w.ticking = current != nil; !w.ticking {
 		return
 	}
+	w.timer.Reset(watchInterval)
 	if w.seen != current {
 		w.seen, w.since = current, time.Now()
 	}
@@ -79,7 +78,6 @@ func (p *Platform) tick() {
 		p.showProgress(fmt.Sprintf("kernel '%s' has run for %d s, and finished %d%% of its work-groups",
 			current.kernel.Code.Name, s.Stop.Running()/time.Second, 100*s.Stop.Finished.Load()/s.Grid.GroupCount()))
 	}
-	w.timer.Reset(watchInterval)
 }
 
 func (p *Platform) showProgress(line string) {

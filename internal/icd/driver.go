@@ -19,6 +19,7 @@ import (
 	"unsafe"
 
 	"clinic/internal/cl"
+	"clinic/internal/fault"
 	"clinic/internal/hoststack"
 	"clinic/internal/session"
 )
@@ -39,8 +40,8 @@ type driver struct {
 
 // process returns the driver, or nil if it cannot start.
 var process = sync.OnceValue(func() *driver {
-	d, err := start()
-	if err != nil {
+	var d *driver
+	if err := fault.Catch(func() (err error) { d, err = start(); return err }); err != nil {
 		fmt.Fprintln(os.Stderr, "clinic: error:", err)
 	}
 	return d
@@ -52,10 +53,11 @@ func start() (*driver, error) {
 		return nil, err
 	}
 	d := &driver{session: s}
-	if d.entries, err = numberEntries(); err != nil {
-		return nil, err
+	if d.entries, err = numberEntries(); err == nil {
+		d.handles, err = newHandles(uintptr(unsafe.Pointer(&C.clinic_dispatch)))
 	}
-	if d.handles, err = newHandles(uintptr(unsafe.Pointer(&C.clinic_dispatch))); err != nil {
+	if err != nil {
+		s.Reporter.Failure(err) // lest the run pass, as a program may go on without OpenCL
 		return nil, err
 	}
 	d.Platform = cl.NewPlatform(cl.Config{

@@ -2,10 +2,12 @@ package kernel
 
 import (
 	"bytes"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
 
+	"clinic/internal/fault"
 	"clinic/internal/memory"
 )
 
@@ -40,11 +42,17 @@ func (r *region) each(visit func(number int, original, saved []byte)) {
 	}
 	var helpers sync.WaitGroup
 	threads := max(min(runtime.GOMAXPROCS(0), pieces/piecesPerThread), 1)
+	failures := make([]error, threads)
 	for t := 1; t < threads; t++ {
-		helpers.Go(func() { visitRange(t*pieces/threads, (t+1)*pieces/threads) })
+		helpers.Go(func() {
+			failures[t] = fault.Catch(func() error { visitRange(t*pieces/threads, (t+1)*pieces/threads); return nil })
+		})
 	}
 	visitRange(0, pieces/threads)
 	helpers.Wait()
+	if err := errors.Join(failures...); err != nil {
+		panic(err) // on the launch's own goroutine, where it fails the launch
+	}
 }
 
 // A room holds the copy of a large region. Rooms are reused, as fresh pages cost more than the copying.

@@ -4,11 +4,10 @@ package kernel
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
-	"runtime/debug"
 	"sync"
 
 	"clinic/internal/builtins"
+	"clinic/internal/fault"
 	"clinic/internal/frontend"
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
@@ -126,7 +125,7 @@ func recoverAs(err *error) {
 	case limitError:
 		*err = problem.error
 	default:
-		*err = fmt.Errorf("internal error: %v\n%s", problem, debug.Stack())
+		*err = fault.Of(problem)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -23,6 +24,8 @@ const (
 	// Beside it, it overwrites the count of each repeated entry, so that repeats take no space.
 	// It removes that file to say that its journal is incomplete, which works on a full disk too.
 	countsSuffix = ".counts"
+	// Go's runtime writes its last words to a third, after a fault that nothing could catch.
+	crashSuffix = ".crash"
 	// Whoever creates the file named after a message prints the message.
 	claimSuffix = ".claim"
 
@@ -49,6 +52,10 @@ func openJournal(dir string) (*journal, error) {
 	if j.entries, err = os.Create(strings.TrimSuffix(j.counts.Name(), countsSuffix) + entriesSuffix); err != nil {
 		_ = j.counts.Close()
 		return nil, err
+	}
+	if crash, err := os.Create(strings.TrimSuffix(j.counts.Name(), countsSuffix) + crashSuffix); err == nil {
+		_ = debug.SetCrashOutput(crash, debug.CrashOptions{}) // without it the process's own status still tells
+		_ = crash.Close()
 	}
 	// Without the lock the launcher does not wait for this process once the program has ended.
 	_ = unix.FcntlFlock(j.entries.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
@@ -97,6 +104,9 @@ func readJournal(path string) []entry {
 	}
 	if err != nil || openErr != nil {
 		entries = append(entries, entry{Failure: "a process could not pass on all its findings: is the temporary directory full?"})
+	}
+	if crash, _ := os.ReadFile(strings.TrimSuffix(path, entriesSuffix) + crashSuffix); len(crash) > 0 {
+		entries = append(entries, entry{Failure: "a process crashed in clinic's code; please report it, with the message that it printed\n" + string(crash)})
 	}
 	return entries
 }

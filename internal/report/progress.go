@@ -2,13 +2,12 @@ package report
 
 import (
 	"io"
-	"os"
 
 	"golang.org/x/term"
 )
 
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := w.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 

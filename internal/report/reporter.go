@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -76,7 +77,7 @@ type arrival struct {
 }
 
 // Open starts the reporting of this process.
-func Open(o options.Options) (*Reporter, error) { return open(o, os.Stderr) }
+func Open(o options.Options) (*Reporter, error) { return open(o, hostStderr{}) }
 
 func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 	rules, err := suppress.Load(o.Suppressions)
@@ -198,11 +199,12 @@ func (r *Reporter) Failure(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	message := err.Error()
-	if r.printed[message] {
+	headline, _, _ := strings.Cut(message, "\n") // the stack below it differs each time
+	if r.printed[headline] {
 		return
 	}
 	r.record(entry{Failure: message})
-	if r.claim(message) {
+	if r.claim(headline) {
 		r.print(r.printer.Failure(message))
 	}
 }

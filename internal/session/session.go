@@ -6,6 +6,7 @@ import (
 	"clinic/internal/compare"
 	"clinic/internal/debug"
 	"clinic/internal/device"
+	"clinic/internal/fault"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/lineinfo"
@@ -43,8 +44,8 @@ func Open() (*Session, error) {
 		return nil, err
 	}
 	for _, open := range openers {
-		tool, err := open(&s.Environment)
-		if err != nil {
+		var tool job.Tool
+		if err := fault.Catch(func() (err error) { tool, err = open(&s.Environment); return err }); err != nil {
 			s.Reporter.Failure(err) // lest the run pass, as a program may go on without OpenCL
 			return nil, err
 		}
@@ -64,7 +65,9 @@ func (s *Session) add(tool job.Tool) {
 // Close takes the program's exit status, and returns the one to exit with.
 func (s *Session) Close(status int) int {
 	for _, tool := range s.tools {
-		tool.Close()
+		if err := fault.Catch(func() error { tool.Close(); return nil }); err != nil {
+			s.Reporter.Failure(err)
+		}
 	}
 	s.tools = nil
 	return s.Reporter.Close(status)

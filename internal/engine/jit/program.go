@@ -4,13 +4,13 @@ package jit
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"sync"
 
 	"clinic/internal/cache"
 	"clinic/internal/engine"
 	"clinic/internal/engine/jit/simd"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
@@ -121,12 +121,10 @@ func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		defer func() {
-			if problem := recover(); problem != nil {
-				err = fmt.Errorf("internal error: generating code for '%s': %v\n%s", f.Name, problem, debug.Stack())
-			}
-		}()
-		result, err = p.generate(f, layout, options)
+		err = fault.Catch(func() (err error) {
+			result, err = p.generate(f, layout, options)
+			return err
+		})
 	}()
 	<-done
 	return result, err

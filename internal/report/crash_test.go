@@ -1,0 +1,28 @@
+package report
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+
+	"clinic/internal/options"
+)
+
+func TestCrashOfGoFailsTheRun(t *testing.T) {
+	if dir := os.Getenv(options.RunVariable); dir != "" {
+		must(Open(options.Options{RunDir: dir}))
+		go panic("planted")
+		select {}
+	}
+	program := must(os.Executable())
+	s := newScene(t, "")
+	run := s.launch()
+	t.Setenv(options.RunVariable, run.Dir)
+	if exec.Command(program, "-test.run", t.Name()).Run() == nil {
+		t.Fatal("the process did not crash")
+	}
+	if status := run.Conclude(0); status != StatusFailure {
+		t.Errorf("the status is %d", status)
+	}
+	s.expect(t, "a process crashed in clinic's code; please report it", 1)
+}
