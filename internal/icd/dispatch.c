@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
-typedef void(CL_CALLBACK *context_destructor)(cl_context, void *);
-typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
-typedef void(CL_CALLBACK *mem_callback)(cl_mem, void *);
-typedef void(CL_CALLBACK *native_kernel)(void *);
-typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
-typedef void(CL_CALLBACK *svm_callback)(cl_command_queue, cl_uint, void **, void *);
-
 // EACH(F, a, b) is F(a, 2), F(b, 1): each type, with its number from the end.
 #define COUNT(...) PICK(__VA_ARGS__, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, count, ...) count
@@ -132,15 +124,3 @@ uintptr_t clinic_extension_function(const char *name) {
 
 // The loader finds everything else through this one symbol.
 void *clGetExtensionFunctionAddress(const char *name) { return (void *)clinic_extension_function(name); }
-
-void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data) {
-    ((void(CL_CALLBACK *)(void *, void *))callback)((void *)handle, (void *)user_data);
-}
-
-void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data) {
-    ((event_callback)callback)((cl_event)event, status, (void *)user_data);
-}
-
-void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data) {
-    ((svm_callback)callback)((cl_command_queue)queue, count, pointers, (void *)user_data);
-}

@@ -27,6 +27,7 @@ type host struct {
 	name     string
 	cflags   []string
 	args     []string
+	env      []string
 	settings string
 	launched bool // by clinic run
 }
@@ -55,8 +56,9 @@ func (h host) run(t *testing.T) (o outcome) {
 	if h.launched {
 		cmd = exec.CommandContext(patience, testbuild.Command(t), slices.Concat([]string{"run", "--"}, cmd.Args)...)
 	}
-	cmd.Env = append(testbuild.Environ(), "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=", "ASAN_OPTIONS=detect_leaks=0",
+	cmd.Env = append(testbuild.Environ(), "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=",
 		fmt.Sprintf("CLINIC_OPTIONS=--report %q %s", report, h.settings))
+	cmd.Env = append(cmd.Env, h.env...)
 	cmd.Stderr = &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
@@ -85,17 +87,19 @@ func TestHostsRaiseTheirMarkedFindings(t *testing.T) {
 		host
 		status int
 	}{
-		"transfers":    {host{name: "transfers"}, 0},
-		"programs":     {host{name: "programs"}, 0},
-		"process":      {host{name: "process"}, 0},
-		"misuse":       {host{name: "misuse"}, 66},
-		"svm":          {host{name: "svm"}, 66},
-		"svm, JIT":     {host{name: "svm", settings: "--engine jit"}, 66},
-		"images":       {host{name: "images"}, 66},
-		"linking":      {host{name: "linking"}, 66},
-		"groups":       {host{name: "groups"}, 66},
-		"malloc":       {host{name: "malloc", launched: true}, 66},
-		"malloc, ASan": {host{name: "malloc", launched: true, cflags: []string{"-fsanitize=address"}}, 66},
+		"transfers":     {host{name: "transfers"}, 0},
+		"programs":      {host{name: "programs"}, 0},
+		"process":       {host{name: "process"}, 0},
+		"misuse":        {host{name: "misuse"}, 66},
+		"svm":           {host{name: "svm"}, 66},
+		"svm, JIT":      {host{name: "svm", settings: "--engine jit"}, 66},
+		"images":        {host{name: "images"}, 66},
+		"linking":       {host{name: "linking"}, 66},
+		"groups":        {host{name: "groups"}, 66},
+		"threads":       {host{name: "threads", settings: "--engine jit"}, 66},
+		"threads, ASan": {host{name: "threads", settings: "--engine jit", cflags: []string{"-fsanitize=address"}}, 66},
+		"malloc":        {host{name: "malloc", launched: true}, 66},
+		"malloc, ASan":  {host{name: "malloc", launched: true, cflags: []string{"-fsanitize=address"}}, 66},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := c.run(t)

@@ -8,6 +8,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
+typedef void(CL_CALLBACK *context_destructor)(cl_context, void *);
+typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
+typedef void(CL_CALLBACK *mem_callback)(cl_mem, void *);
+typedef void(CL_CALLBACK *native_kernel)(void *);
+typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
+typedef void(CL_CALLBACK *svm_callback)(cl_command_queue, cl_uint, void **, void *);
+
 enum { CLINIC_MAX_ARGUMENTS = 14, CLINIC_MAX_FRAMES = 32 };
 
 // A frame has the layout of hoststack.Return.
@@ -37,14 +45,21 @@ struct clinic_entry {
 extern const cl_icd_dispatch clinic_dispatch;
 const struct clinic_entry *clinic_entry(int index); // NULL past the last
 uintptr_t clinic_extension_function(const char *name);
-void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
-void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
-void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
 
 // process.c
 void clinic_enter(struct clinic_call *call);
+void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
+void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
+void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
+bool clinic_in_callback(void);
 void clinic_watch_exit(void);
 void clinic_print(const void *text, size_t size);
+
+// signals.c
+void clinic_save_signals(void);  // before Go starts
+void clinic_share_signals(void); // after that
+void clinic_move_handlers(void);
+void clinic_end_preemption(void);
 void clinic_catch_interrupt(bool catching);
 void clinic_await_interrupt(void);
 void clinic_pass_interrupt(void);

@@ -5,9 +5,9 @@
 
 #include "_cgo_export.h"
 
+#include <fcntl.h>
 #include <fenv.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 // A host built with -ffast-math flushes denormals to zero, and another may round upwards or trap.
-// Go, and kernels that run on the host's thread, need the default mode.
+// Go and kernels need the default mode. Every way into Go sets it, and Go's own threads inherit it.
 #ifdef __x86_64__
 #include <xmmintrin.h>
 typedef unsigned float_mode;
@@ -41,6 +41,29 @@ static float_mode enter_default_float_mode(void) {
 static void restore_float_mode(float_mode host) { fesetenv(&host); }
 #endif
 
+// Whose code a thread is running. Go's own threads count as elsewhere, but for callbacks.
+enum place { ELSEWHERE, IN_GO, IN_CALLBACK };
+static _Thread_local enum place place __attribute__((tls_model("initial-exec"))); // safe in a signal handler
+
+bool clinic_in_callback(void) { return place == IN_CALLBACK; }
+
+// A crossing has what a thread gets back when it returns from Go, or from a callback.
+struct crossing {
+    enum place place;
+    float_mode mode;
+};
+
+static struct crossing cross(enum place to) {
+    struct crossing from = {place, enter_default_float_mode()};
+    place = to;
+    return from;
+}
+
+static void cross_back(struct crossing from) {
+    place = from.place;
+    restore_float_mode(from.mode);
+}
+
 // A forked child has none of Go's threads, and would hang on the first call that needs one.
 static bool forked;
 
@@ -49,62 +72,86 @@ static void note_fork(void) {
     clinic_catch_interrupt(false);
 }
 
-static cl_int refuse_in_child(void) {
+// obstacle says why this thread cannot enter Go, or returns NULL.
+static const char *obstacle(void) {
+    if (forked)
+        return "in a process that was forked after its parent used OpenCL; fork before the first call, or exec";
+    if (place == IN_GO)
+        return "by a signal handler that has interrupted another call of OpenCL";
+    return NULL;
+}
+
+static void refuse(struct clinic_call *call, const char *reason) {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&told))
-        fputs("clinic: error: OpenCL cannot be used in a process that was forked after its parent used OpenCL; "
-              "fork before the first call, or exec\n", stderr);
-    return CL_OUT_OF_RESOURCES;
+        fprintf(stderr, "clinic: error: OpenCL cannot be used %s\n", reason);
+    call->status = CL_OUT_OF_RESOURCES;
+    if (call->errcode_ret)
+        *(cl_int *)call->errcode_ret = call->status;
+}
+
+// A file of ours must never get the number of a standard stream that the host has closed, as the host
+// and clinic would print into it. What holds the number fails reads and writes just as a closed one does.
+static void reserve_standard_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) >= 0)
+            continue;
+        int holder = open("/dev/null", O_PATH | O_CLOEXEC);
+        if (holder > STDERR_FILENO) // another thread was quicker
+            close(holder);
+    }
 }
 
 void clinic_enter(struct clinic_call *call) {
     call->result = 0;
-    if (forked) {
-        call->status = refuse_in_child();
-        if (call->errcode_ret)
-            *(cl_int *)call->errcode_ret = call->status;
+    const char *reason = obstacle();
+    if (reason) {
+        refuse(call, reason);
         return;
     }
-    float_mode host = enter_default_float_mode();
+    struct crossing from = cross(IN_GO);
     call->frame_count = -1;
     if (!clinicCall(call)) { // Go does not recognise the stack
+        // That is rare, and the host may have changed its ways since it was last in new code.
+        reserve_standard_streams();
+        clinic_move_handlers();
         clinic_unwind(call);
         clinicCall(call);
     }
-    restore_float_mode(host);
+    cross_back(from);
 }
 
-// Go preempts with SIGURG, and takes that signal over from a host that is itself written in Go.
-static struct sigaction host_preemption, own_preemption;
+void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data) {
+    struct crossing from = cross(IN_CALLBACK);
+    ((void(CL_CALLBACK *)(void *, void *))callback)((void *)handle, (void *)user_data);
+    cross_back(from);
+}
 
-static void preempt_both(int number, siginfo_t *info, void *context) {
-    own_preemption.sa_sigaction(number, info, context);
-    if (host_preemption.sa_flags & SA_SIGINFO)
-        host_preemption.sa_sigaction(number, info, context);
-    else
-        host_preemption.sa_handler(number);
+void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data) {
+    struct crossing from = cross(IN_CALLBACK);
+    ((event_callback)callback)((cl_event)event, status, (void *)user_data);
+    cross_back(from);
+}
+
+void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data) {
+    struct crossing from = cross(IN_CALLBACK);
+    ((svm_callback)callback)((cl_command_queue)queue, count, pointers, (void *)user_data);
+    cross_back(from);
 }
 
 static float_mode loader_float_mode;
-static sem_t interrupted;
 
-// Go's own constructor runs between these two. It starts the thread whose mode all of Go's threads inherit.
+// Go's own constructor runs between these two. It starts the thread that all of Go's threads take after.
 __attribute__((constructor(101))) static void before_go_starts(void) {
-    sigaction(SIGURG, NULL, &host_preemption);
+    reserve_standard_streams();
+    clinic_save_signals();
     loader_float_mode = enter_default_float_mode();
-    sem_init(&interrupted, 0, 0);
     pthread_atfork(NULL, NULL, note_fork);
 }
 
 __attribute__((constructor)) static void after_go_starts(void) {
     restore_float_mode(loader_float_mode);
-    sigaction(SIGURG, NULL, &own_preemption);
-    void (*host)(int) = host_preemption.sa_handler;
-    if (host != SIG_DFL && host != SIG_IGN && host != own_preemption.sa_handler) {
-        struct sigaction both = own_preemption;
-        both.sa_sigaction = preempt_both;
-        sigaction(SIGURG, &both, NULL);
-    }
+    clinic_share_signals();
 }
 
 // Exit has two steps. Background work must end early, before LLVM's destructors run. Leaks and the
@@ -112,13 +159,19 @@ __attribute__((constructor)) static void after_go_starts(void) {
 static bool watching_exit;
 
 static void begin_exit(void) {
-    if (!forked)
-        clinicBeginExit();
+    if (obstacle())
+        return;
+    clinic_end_preemption();
+    struct crossing from = cross(IN_GO);
+    clinicBeginExit();
+    cross_back(from);
 }
 
 static void end_exit(int status, void *unused) {
     (void)unused;
+    struct crossing from = cross(IN_GO);
     int wanted = clinicEndExit(status);
+    cross_back(from);
     if (wanted != status)
         exit(wanted); // glibc goes on with the remaining handlers, and flushes the streams
 }
@@ -130,7 +183,7 @@ void clinic_watch_exit(void) {
 
 // A handler that is registered while libraries are finalised runs after all of them.
 __attribute__((destructor)) static void finalise(void) {
-    if (watching_exit && !forked)
+    if (watching_exit && !obstacle())
         on_exit(end_exit, NULL);
 }
 
@@ -138,41 +191,4 @@ __attribute__((destructor)) static void finalise(void) {
 void clinic_print(const void *text, size_t size) {
     fwrite(text, 1, size, stdout);
     fflush(stdout);
-}
-
-// SIGINT is ours only during a long launch, and goes on to the host once that launch has been described.
-static struct sigaction host_interrupt;
-static atomic_bool interrupt_pending;
-
-static void on_interrupt(int number) {
-    (void)number;
-    if (!atomic_exchange(&interrupt_pending, true))
-        sem_post(&interrupted);
-}
-
-static bool interrupt_is_ours(void) {
-    struct sigaction now;
-    return sigaction(SIGINT, NULL, &now) == 0 && now.sa_handler == on_interrupt;
-}
-
-void clinic_catch_interrupt(bool catching) {
-    if (catching == interrupt_is_ours())
-        return;
-    if (!catching) {
-        sigaction(SIGINT, &host_interrupt, NULL);
-    } else if (sigaction(SIGINT, NULL, &host_interrupt) == 0 && host_interrupt.sa_handler != SIG_IGN) {
-        struct sigaction own = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART | SA_ONSTACK};
-        sigaction(SIGINT, &own, NULL);
-    }
-}
-
-void clinic_await_interrupt(void) {
-    while (sem_wait(&interrupted) != 0) {
-    }
-}
-
-void clinic_pass_interrupt(void) {
-    clinic_catch_interrupt(false);
-    atomic_store(&interrupt_pending, false);
-    kill(getpid(), SIGINT);
 }

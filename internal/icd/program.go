@@ -61,9 +61,12 @@ func createProgramWithBinary(c *call, a *struct {
 	}
 	// The list can only repeat the one device, so the first binary serves.
 	length, binary := cl.Array[uint64](a.lengths, 1)[0], cl.Array[cl.Address](a.binaries, 1)[0]
-	if length == 0 || binary == 0 {
+	switch {
+	case length == 0 || binary == 0:
 		err = cl.InvalidValue.Because("the binary is NULL or its length is 0")
-	} else {
+	case length > maxSource:
+		err = cl.InvalidBinary.Because("lengths[0] is %d, and clinic takes at most %d bytes", length, maxSource)
+	default:
 		err = c.give(context.NewProgramFromBinary(c.at, binary.Bytes(length)))
 	}
 	status := cl.Success

@@ -47,6 +47,9 @@ func enqueueSVMFree(c *call, a *struct {
 		if err != nil {
 			return nil, err
 		}
+		if len(pointers) > maxHandles { // copying them could take all memory
+			return nil, cl.InvalidValue.Because("num_svm_pointers is %d, and clinic takes at most %d", len(pointers), maxHandles)
+		}
 		if a.function == 0 {
 			return r.FreeSVM(pointers, nil)
 		}

@@ -40,6 +40,7 @@ func Link(object []byte, symbol string, listener Listener) (*Code, error) {
 		return code, nil
 	}
 	code := &Code{symbol: symbol, users: 1, tracker: C.LLVMOrcJITDylibCreateResourceTracker(C.LLVMOrcLLJITGetMainJITDylib(jit))}
+	heldByGo(unsafe.Pointer(code.tracker))
 	buffer := C.LLVMCreateMemoryBufferWithMemoryRangeCopy((*C.char)(unsafe.Pointer(&object[0])), C.size_t(len(object)), noName)
 	var entry C.LLVMOrcExecutorAddress
 	if err = takeError(C.LLVMOrcLLJITAddObjectFileWithRT(jit, code.tracker, buffer)); err == nil {

@@ -22,6 +22,7 @@ import "C"
 import (
 	"errors"
 	"sync"
+	"unsafe"
 )
 
 // A Listener is a program that is told of the code that is linked.
@@ -49,6 +50,8 @@ func listeningLinker(listener C.LLVMJITEventListenerRef) (C.LLVMOrcLLJITRef, err
 
 func newLinker(builder C.LLVMOrcLLJITBuilderRef) (jit C.LLVMOrcLLJITRef, err error) {
 	Host()
-	err = takeError(C.LLVMOrcCreateLLJIT(&jit, builder))
+	if err = takeError(C.LLVMOrcCreateLLJIT(&jit, builder)); err == nil {
+		heldByGo(unsafe.Pointer(jit))
+	}
 	return jit, err
 }

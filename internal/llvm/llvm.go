@@ -38,7 +38,11 @@ type Value struct{ c C.LLVMValueRef }
 type Block struct{ c C.LLVMBasicBlockRef }
 
 // NewContext returns an empty context.
-func NewContext() Context { return Context{C.LLVMContextCreate()} }
+func NewContext() Context {
+	c := C.LLVMContextCreate()
+	heldByGo(unsafe.Pointer(c))
+	return Context{c}
+}
 
 // Dispose frees the context and its modules.
 func (c Context) Dispose() { C.LLVMContextDispose(c.c) }

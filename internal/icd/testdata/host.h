@@ -16,11 +16,15 @@ static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
 
-static inline void open_device(void) {
-    OK(clGetPlatformIDs(1, &platform, NULL));
-    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL));
+static inline void open_device_of(cl_platform_id chosen) {
+    OK(clGetDeviceIDs(platform = chosen, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     CHECK(context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL));
     CHECK(queue = clCreateCommandQueue(context, device, 0, NULL));
+}
+
+static inline void open_device(void) {
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    open_device_of(platform);
 }
 
 static inline void close_device(void) {

@@ -35,4 +35,5 @@ int main(void) {
 
     OK(clReleaseKernel(mark) | clReleaseKernel(follow));
     close_device();
+    free(blocks[0]), free(blocks[1]), free(blocks[2]), free(blocks[4]);
 }

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"clinic/internal/testbuild"
+)
+
+// processes returns the names of those that live in the terminal's session.
+func (s *session) processes() (names []string) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat") // the pattern is well formed
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path) // it may just have ended
+		_, rest, _ := strings.Cut(string(stat), "(")
+		name, rest, _ := strings.Cut(rest, ") ")
+		var state string
+		var parent, group, leader int
+		if _, err := fmt.Sscan(rest, &state, &parent, &group, &leader); err == nil && leader == s.cmd.Process.Pid && state != "Z" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (s *session) awaitProcesses(wanted func(names []string) bool) {
+	s.Helper()
+	for deadline := time.Now().Add(time.Minute); !wanted(s.processes()); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.Fatalf("the processes are %q, after\n%s", s.processes(), s.screen)
+		}
+	}
+}
+
+func TestSignalsLeaveNoProcessBehind(t *testing.T) {
+	dir := t.TempDir()
+	file := func(name, text string) string {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Join(dir, name)
+	}
+	// Clang takes for ever to expand this, in little memory.
+	macros := "#define M0 +1\n"
+	for i := range 40 {
+		macros += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
+	}
+	endless := file("endless.cl", macros+"#if M40\n#endif\n")
+	spin := file("spin.cl", "kernel void k(volatile global int *a) { while (a[0] == 0) {} }\n")
+	for helper, args := range map[string][]string{
+		"clang":         {buildCHost(t), "build", endless},
+		"clinic-vendor": {"--on", testbuild.RealDriver, buildCHost(t), "build", spin, "launch"},
+		"clinic-worker": {file("spin.sim", "spin.cl k 1 1 1 1 1 1 <size=4 fill=0>\n")},
+	} {
+		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+			t.Run(helper+" "+signal.String(), func(t *testing.T) {
+				s := start(t, true, "POCL_CACHE_DIR="+dir, args...)
+				s.awaitProcesses(func(names []string) bool { return slices.Contains(names, helper) })
+				if signal == syscall.SIGINT {
+					s.pressCtrlC()
+				} else {
+					s.check(s.cmd.Process.Signal(signal))
+				}
+				s.awaitProcesses(func(names []string) bool { return len(names) == 0 })
+				if s.cmd.Wait() == nil {
+					t.Error("the run passed")
+				}
+			})
+		}
+	}
+}
