@@ -16,6 +16,8 @@ const (
 	leastSaving = 0.01
 	leastRelief = 0.1
 	hotLines    = 3
+	// unbalanced is how many times the mean a group must take to be blamed for it.
+	unbalanced = 2
 	// goodGroupSize is one that suits every GPU.
 	goodGroupSize = 256
 )
@@ -26,6 +28,7 @@ var hints = map[data.Problem]string{
 	data.Divergence:    "deal out the work so that neighbouring work-items take the same path",
 	data.Contention:    "sum up in private or local memory first, and update the shared address once",
 	data.PrivateMemory: "index the array only with constants, or in loops with constant bounds, so that registers can hold it",
+	data.Unbalanced:    "spread the long work over more groups",
 	data.SmallGroups:   "launch groups of 128 to 256 work-items, or give each work-item more to do",
 }
 
@@ -75,6 +78,9 @@ func (e *estimate) advise(k *data.Kernel, places []data.Place) (advice []data.Ad
 				w.tally[m] += value
 			}
 		}
+	}
+	if stalls := e.clock.longestStalls; e.imbalance >= unbalanced {
+		found.at(places[slices.Index(stalls, slices.Max(stalls))], data.Unbalanced).load[latency] = e.tail
 	}
 	found.at(k.Place, data.SmallGroups).load = e.smallGroups()
 	if slots := float64(e.hardware.Units * e.hardware.UnitWavefronts); e.inFlight() <= slots/2 {
@@ -130,7 +136,7 @@ func (e *estimate) wasteOf(i int) (problem data.Problem, l load) {
 		}
 		return data.Divergence, l
 	}
-	if step.Kind != code.Memory {
+	if step.Kind != code.Memory || isImage(step.Access.Object) {
 		return "", l
 	}
 	own := e.accesses[i]
@@ -158,6 +164,9 @@ func (e *estimate) wasteOf(i int) (problem data.Problem, l load) {
 	}
 	return "", l
 }
+
+// isImage tells apart the objects that a real GPU would not lay out in rows.
+func isImage(o *ir.Object) bool { return o != nil && o.Param != nil && o.Param.Kind == ir.ImageParam }
 
 // smallGroups returns what groups of a good size would save: on starting them, and on lanes that have no work-item.
 func (e *estimate) smallGroups() (l load) {
@@ -189,6 +198,8 @@ func (e *estimate) explain(w *waste) (why, hint string) {
 		}
 	case data.PrivateMemory:
 		why = fmt.Sprintf("private memory: %d bytes a work-item lie outside registers, at %.1f transactions a request", e.addresses.privateSize, each(transactions))
+	case data.Unbalanced:
+		why = fmt.Sprintf("unbalanced groups: one takes %.0f times the mean, mostly here, while the rest of the chip waits", e.imbalance)
 	case data.SmallGroups:
 		why = fmt.Sprintf("small groups: %d groups of %d work-items, in wavefronts of %d", e.groups, e.shape.GroupSize, e.device.WavefrontSize)
 	case data.LowOccupancy:

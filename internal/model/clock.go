@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"clinic/internal/ir"
 	"clinic/internal/model/code"
@@ -16,7 +17,9 @@ type moment struct {
 	// misses counts the loads in the chain that missed the L1 cache. The clock charges each the latency of the L2
 	// cache, as only the whole launch shows where their data is.
 	misses int32
-	cause  int32 // the site of the chain's last access since the last branch, or 0
+	// The site of the chain's last access, and when its result came.
+	access  int32
+	arrival float64
 }
 
 func later(a, b moment) moment {
@@ -35,6 +38,7 @@ type wavefrontClock struct {
 	ready []moment // by value
 	// Since the last branch: its end, the start of the latest instruction, and how many have been issued.
 	floor, latest moment
+	latestSite    int
 	issued        float64
 	rounds        int // of an unrolled loop
 
@@ -50,7 +54,10 @@ type groupClock struct {
 	start float64 // of the running group
 	groupTotals
 	longest moment
-	phases  []phase
+	// The cycles that wavefronts have spent on each site: in the running group, in all, and in the longest.
+	stalls, allStalls, longestStalls []float64
+
+	phases []phase
 }
 
 // groupTotals are sums over groups.
@@ -85,7 +92,13 @@ func (r *run) endGroup() {
 	took := moment{cycles: end.cycles - r.clock.start, misses: end.misses}
 	r.clock.cycles += took.cycles
 	r.clock.misses += float64(took.misses)
-	r.clock.longest, r.clock.start = later(r.clock.longest, took), end.cycles+float64(r.hardware.MemoryLatency)
+	if r.clock.start = end.cycles + float64(r.hardware.MemoryLatency); took.cycles > r.clock.longest.cycles {
+		r.clock.longest, r.clock.longestStalls = took, slices.Clone(r.clock.stalls)
+	}
+	for site, cycles := range r.clock.stalls {
+		r.clock.allStalls[site] += cycles
+	}
+	clear(r.clock.stalls)
 	r.caches.endGroup()
 }
 
@@ -136,7 +149,7 @@ func (r *run) advance(number int, e event) {
 		}
 		w.ready[in.Results[0]] = start.after(latencies[i])
 		if latencies[i] > 0 {
-			w.latest = later(w.latest, start)
+			w.note(start, in.Site)
 		}
 		if r.tracer.follows(number) {
 			r.tracer.instruction(r, step, i, start.cycles, w.latest.cycles)
@@ -148,9 +161,9 @@ func (r *run) advance(number int, e event) {
 		if step.Access.Ordered {
 			start = later(start, w.stored)
 		}
-		w.latest = later(w.latest, start)
+		w.note(start, last.Site)
 		done := r.serve(number, e, start)
-		done.cause = int32(last.Site)
+		done.access, done.arrival = int32(last.Site), done.cycles
 		for _, result := range last.Results {
 			w.ready[result] = done
 		}
@@ -167,13 +180,22 @@ func (r *run) advance(number int, e event) {
 	}
 }
 
+// note takes the start of an instruction.
+func (c *wavefrontClock) note(start moment, site int) {
+	if start.cycles >= c.latest.cycles {
+		c.latest, c.latestSite = later(c.latest, start), site
+	}
+}
+
 // closeRegion waits until every instruction so far has started, and then some cycles more, for a site.
 func (r *run) closeRegion(w *wavefront, site int, cycles float64) {
 	end := later(w.latest, w.floor.after(w.issued))
-	r.stalls[cmp.Or(int(end.cause), site)] += end.cycles - w.floor.cycles
-	r.stalls[site] += cycles
+	waited := max(0, end.arrival-w.floor.cycles)
+	r.clock.stalls[end.access] += waited
+	r.clock.stalls[cmp.Or(w.latestSite, site)] += end.cycles - w.floor.cycles - waited
+	r.clock.stalls[site] += cycles
 	w.floor = moment{cycles: end.cycles + cycles, misses: end.misses}
-	w.latest, w.issued = w.floor, 0
+	w.latest, w.latestSite, w.issued = w.floor, 0, 0
 }
 
 // serve takes an access through the caches, and returns when its result is there.

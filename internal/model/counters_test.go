@@ -213,6 +213,11 @@ func TestLinesAddUpToTheTime(t *testing.T) {
 	expect(t, "the lines' sum is the kernel's", math.Abs(sum/k.Seconds-1) < 1e-9, true)
 }
 
+func TestALongGroupIsBlamedOnItsOwnLines(t *testing.T) {
+	result := trial{global: 1 << 18, body: "float x = in[i];\nif (get_group_id(0) == 0) for (int k = 0; k < 99 * n; k++) x = sin(x);\nout[i] = x;"}.run(t)
+	expect(t, "the loop has most of the time", line(t, result, 2).Seconds > 0.8*result.Kernel.Seconds, true)
+}
+
 func TestAdviceNamesTheProblemAndItsLine(t *testing.T) {
 	for problem, c := range map[data.Problem]trial{
 		data.Uncoalesced:   {body: "\nfloat x = in[i * 32];\nout[i] = x;", bytes: 128 << 20},
@@ -220,6 +225,7 @@ func TestAdviceNamesTheProblemAndItsLine(t *testing.T) {
 		data.Divergence:    {body: "float x = i;\nif (l % 8 == 0)\nfor (int k = 0; k < n; k++) x = sin(x);\nout[i] = x;"},
 		data.Contention:    {body: "\natomic_add((global int *)out + l % 2, i);"},
 		data.PrivateMemory: {body: "float a[64] = {0};\nfor (int k = 0; k < n; k++) a[(k + l) % 64] += k;\nout[i] = a[n];"},
+		data.Unbalanced:    {body: "float x = in[i];\nif (get_group_id(0) == 0) for (int k = 0; k < 99 * n; k++) x = sin(x);\nout[i] = x;"},
 		data.SmallGroups:   {body: "out[i] = 1;", local: 8},
 		data.LowOccupancy:  {body: "local float t[12000]; t[l] = in[i];" + barrier + "out[i] = t[n];"},
 	} {

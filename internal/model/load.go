@@ -96,6 +96,8 @@ type estimate struct {
 	accesses map[int]*load // by step
 	// missCycles and missWeight give the mean latency beyond the L2 cache's of a load that misses the L1 cache.
 	missCycles, missWeight float64
+	// tail is the cycles by which the longest group outlasts all others, and imbalance its length over the mean.
+	tail, imbalance float64
 }
 
 // A site is a line and the calls that lead to it.
@@ -275,13 +277,18 @@ func (e *estimate) addLatency() {
 	extra := over(e.missCycles, e.missWeight)
 	mean := (e.clock.cycles + e.clock.misses*extra) / float64(e.groups)
 	longest := e.clock.longest.cycles + float64(e.clock.longest.misses)*extra
-	cycles, stalled := max(mean*float64(e.rounds()), longest), 0.0
-	for _, stall := range e.stalls {
-		stalled += stall
+	deal := func(cycles float64, stalls []float64) {
+		stalled := 0.0
+		for _, stall := range stalls {
+			stalled += stall
+		}
+		for i, stall := range stalls {
+			e.sites[i].load[latency] += cycles * over(stall, stalled)
+		}
 	}
-	for i, stall := range e.stalls {
-		e.sites[i].load[latency] += cycles * over(stall, stalled)
-	}
+	e.tail, e.imbalance = max(0, longest-mean*float64(e.rounds())), over(longest, mean)
+	deal(mean*float64(e.rounds()), e.clock.allStalls)
+	deal(e.tail, e.clock.longestStalls)
 	// The first round's start is a part of the launch's overhead.
 	e.sites[0].load[latency] += float64(e.rounds()-1) * float64(e.hardware.GroupLatency)
 }

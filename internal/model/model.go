@@ -108,9 +108,8 @@ type run struct {
 	sampler
 	addresses addressSpace
 	caches    caches
-	tallies   []tally   // by step
-	stalls    []float64 // the cycles that wavefronts spent on each site
-	request   request   // the latest
+	tallies   []tally // by step
+	request   request // the latest
 
 	group      uint64
 	wavefronts []wavefront
@@ -127,7 +126,8 @@ func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
 	d, size := p.device, launch.Grid.GroupSize()
 	r := &run{
 		Program: p, Sandbox: sandbox, outer: launch.Stop, groups: launch.Grid.GroupCount(), sampler: sampler{Effort: effort},
-		tallies: make([]tally, len(p.code.Steps)), stalls: make([]float64, len(p.code.Sites)),
+		tallies:    make([]tally, len(p.code.Steps)),
+		clock:      groupClock{stalls: make([]float64, len(p.code.Sites)), allStalls: make([]float64, len(p.code.Sites))},
 		wavefronts: make([]wavefront, d.SubGroups(size)),
 	}
 	for i := range r.wavefronts {

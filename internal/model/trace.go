@@ -2,6 +2,7 @@ package model
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"math/bits"
@@ -31,6 +32,9 @@ type note struct {
 	detail string
 }
 
+// ErrNoWavefront says that a launch is too small for what Trace was asked.
+var ErrNoWavefront = errors.New("there is no such wavefront to trace")
+
 // Trace writes what the wavefront that the options name does in a launch, with its group alone on the chip.
 func (p *Program) Trace(out io.Writer, launch *kernel.Launch, o *options.Profile, effort Effort, locate Locator) error {
 	r, err := p.start(launch, effort)
@@ -42,11 +46,10 @@ func (p *Program) Trace(out io.Writer, launch *kernel.Launch, o *options.Profile
 	for _, pos := range p.code.Sites {
 		t.places = append(t.places, locate(pos))
 	}
-	fmt.Fprintf(t.out, "# %s on %s: wavefront %d of group %d\n", p.kernel.Name, p.device.Name, o.Traced.Number, o.Traced.Group)
 	if o.Traced.Group >= r.groups || o.Traced.Number >= uint64(len(r.wavefronts)) {
-		fmt.Fprintf(t.out, "# there is none: the launch has %d groups of %d wavefronts\n", r.groups, len(r.wavefronts))
-		return t.out.Flush()
+		return fmt.Errorf("%w: the last of '%s' is %d:%d", ErrNoWavefront, p.kernel.Name, r.groups-1, len(r.wavefronts)-1)
 	}
+	fmt.Fprintf(t.out, "# %s on %s: wavefront %d of group %d\n", p.kernel.Name, p.device.Name, o.Traced.Number, o.Traced.Group)
 	fmt.Fprintln(t.out, "# cycle\tplace\tlanes\tevent\twhat")
 	r.tracer = t
 	if r.runGroup(o.Traced.Group); r.cutShort {

@@ -78,7 +78,9 @@ func (l *launches) model(j *job.Job) (result *model.Result, err error) {
 		return &model.Result{Model: *s.latest}, nil
 	}
 	locate := func(pos *ir.Pos) data.Place { return l.locate(k, j, pos) }
-	if err := l.trace(k, j, locate); err != nil {
+	if err := l.trace(k, j, locate); errors.Is(err, model.ErrNoWavefront) {
+		l.Reporter.Note(err.Error())
+	} else if err != nil {
 		return nil, err
 	}
 	k.runs++

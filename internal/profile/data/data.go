@@ -123,6 +123,7 @@ const (
 	PrivateMemory Problem = "private-memory"
 	LowOccupancy  Problem = "low-occupancy"
 	SmallGroups   Problem = "small-groups"
+	Unbalanced    Problem = "unbalanced-groups"
 	ShortLaunches Problem = "short-launches"
 	Hot           Problem = "hot"
 )

@@ -92,7 +92,7 @@ func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
 	row("instructions", "%s: %s", Count(i.Total()), strings.Join(classes, ", "))
 	row("lanes", "%s in use; %s of %s branches diverge; %s barriers", Percent(k.LaneUse()), Count(k.DivergentBranches), Count(k.Branches), Count(k.Barriers))
 	if k.Transactions > 0 {
-		row("global", "%s requests, %s transactions, %s coalesced; %sB to and from memory", Count(k.GlobalRequests), Count(k.Transactions), Percent(k.Coalescing()), Count(k.MemoryBytes))
+		row("global", "%s requests, %s transactions, %s coalesced; %s to and from memory", Count(k.GlobalRequests), Count(k.Transactions), Percent(k.Coalescing()), scaled(float64(k.MemoryBytes), " bytes", " kB", " MB", " GB", " TB"))
 		row("hits", "L1 %s, L2 %s, TLB %s", Percent(k.L1HitRate()), Percent(k.L2HitRate()), Percent(k.TLBHitRate()))
 	}
 	if k.LocalRequests > 0 {
