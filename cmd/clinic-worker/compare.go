@@ -3,7 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
+	"clinic/internal/finding"
 	"clinic/internal/forms"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
@@ -38,6 +41,31 @@ func compareForms(s *session.Session, paths []string) error {
 		s.Reporter.Report(*mismatch, pair[0].Program.Source+"\n"+pair[1].Program.Source)
 	} else {
 		s.Reporter.Note(fmt.Sprintf("%s and %s leave the same results", paths[0], paths[1]))
+	}
+	return errors.Join(noteErrors(s, paths[0]), noteErrors(s, paths[1]))
+}
+
+// noteErrors runs a form afresh with the checks, as a bug in it may be why the forms agree or differ.
+func noteErrors(s *session.Session, path string) error {
+	if s.Options.Checks == 0 {
+		return nil
+	}
+	file, err := load(s, path)
+	if err != nil {
+		return err
+	}
+	var kinds []string
+	play(s, &file.Job, func(j *job.Job) (kernel.Result, error) {
+		result, err := job.Plain(j)
+		for _, f := range result.Findings {
+			if f.Severity == finding.Error && !slices.Contains(kinds, string(f.Kind)) {
+				kinds = append(kinds, string(f.Kind))
+			}
+		}
+		return kernel.Result{}, err
+	})
+	if len(kinds) > 0 {
+		s.Reporter.Note(fmt.Sprintf("%s has errors of its own (%s), which 'clinic kernel' shows", path, strings.Join(kinds, ", ")))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package forms
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"clinic/internal/check"
@@ -16,7 +17,7 @@ func (c *comparison) explain() *finding.Finding {
 	a, b := c.forms[0], c.forms[1]
 	f := &finding.Finding{
 		Kind: finding.Mismatch, Severity: finding.Error, Kernel: b.Kernel.Name, Count: 1,
-		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on", c.result.name, plural(c.result.count, "byte"), c.result.first),
+		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on", c.result.name, plural(c.result.count, "byte"), int64(c.result.first)),
 	}
 	var pair [2]*store
 	if !a.forgot && !b.forgot {
@@ -52,14 +53,17 @@ func (c *comparison) explain() *finding.Finding {
 func (c *comparison) message(pair [2]*store, own int) string {
 	a, b, x, y := c.forms[0], c.forms[1], pair[0], pair[1]
 	if s := pair[own]; pair[1-own] == nil {
-		return fmt.Sprintf("%s writes %s byte %d in %s, and none does in %s",
-			c.who(own, s), s.region.name, c.partings[own][s], c.forms[own].Name, c.forms[1-own].Name)
+		at := c.partings[own][s]
+		if !slices.ContainsFunc(c.cells[s.cell(own, s.Offset)][1-own], func(t *store) bool { return t.covers(s.Offset) }) {
+			at = s.Offset // though it leaves its first bytes as they were
+		}
+		return fmt.Sprintf("%s writes %s %s in %s, and none does in %s", c.who(own, s), s.region.name, s.byteAt(at), c.forms[own].Name, c.forms[1-own].Name)
 	}
 	switch overlap := x.covers(y.Offset) || y.covers(x.Offset); {
 	case x.region.twin != y.region:
-		return fmt.Sprintf("%s writes %s byte %d in %s and %s byte %d in %s", c.who(0, x), x.region.name, x.Offset, a.Name, y.region.name, y.Offset, b.Name)
+		return fmt.Sprintf("%s writes %s %s in %s and %s %s in %s", c.who(0, x), x.region.name, x.byteAt(x.Offset), a.Name, y.region.name, y.byteAt(y.Offset), b.Name)
 	case !overlap || x.Size == y.Size && x.Offset != y.Offset && x.Item == y.Item:
-		return fmt.Sprintf("%s writes %s byte %d in %s and byte %d in %s", c.who(0, x), x.region.name, x.Offset, a.Name, y.Offset, b.Name)
+		return fmt.Sprintf("%s writes %s %s in %s and %s in %s", c.who(0, x), x.region.name, x.byteAt(x.Offset), a.Name, y.byteAt(y.Offset), b.Name)
 	}
 	// Where one store is wider, only the bytes that both write are shown.
 	start, end := max(x.Offset, y.Offset), min(x.Offset+x.Size, y.Offset+y.Size)
@@ -67,8 +71,8 @@ func (c *comparison) message(pair [2]*store, own int) string {
 	if c.who(0, x) != c.who(1, y) {
 		second = c.who(1, y) + " writes "
 	}
-	return fmt.Sprintf("%s writes %s to %s byte %d in %s and %s%s in %s",
-		c.who(0, x), x.spell(start, end), x.region.name, start, a.Name, second, y.spell(start, end), b.Name)
+	return fmt.Sprintf("%s writes %s to %s %s in %s and %s%s in %s",
+		c.who(0, x), x.spell(start, end), x.region.name, x.byteAt(start), a.Name, second, y.spell(start, end), b.Name)
 }
 
 func (c *comparison) who(form int, s *store) string {
@@ -78,6 +82,13 @@ func (c *comparison) who(form int, s *store) string {
 		return fmt.Sprint("work-item ", item.Global[0])
 	}
 	return "work-item (" + strings.ReplaceAll(strings.Trim(fmt.Sprint(item.Global), "[]"), " ", ", ") + ")"
+}
+
+func (s *store) byteAt(offset uint64) string {
+	if s.Stray {
+		return fmt.Sprintf("byte %d (out of bounds)", int64(offset))
+	}
+	return fmt.Sprint("byte ", offset)
 }
 
 // spell gives some bytes of a store, in the type of their element if they are just one.

@@ -1,12 +1,14 @@
 // Package forms compares two forms of one kernel, and finds the store at which they part.
 //
-// The forms agree if they leave the same bytes in the buffers and in GDS, however they go about it. Only when they
-// do not are their stores compared, byte by byte, so that it does not matter how a form splits or orders them.
+// The forms agree if they leave the same bytes in the buffers and in GDS, however they go about it. A store beyond
+// one of those counts as if it had been made. Only when they do not agree are their stores compared, byte by byte,
+// so that it does not matter how a form splits or orders them.
 package forms
 
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 
 	"clinic/internal/finding"
@@ -41,6 +43,7 @@ type region struct {
 	// final and written are of a buffer or GDS.
 	final   []byte
 	written []bool
+	strays  map[uint64]byte // what was meant for bytes outside it
 }
 
 type store struct {
@@ -93,9 +96,15 @@ func (f *Form) hear(s kernel.Store) {
 	if r == nil {
 		return
 	}
-	for i := s.Offset; i < min(s.Offset+s.Size, uint64(len(r.written))); i++ {
-		if r.written[i] = true; s.Object.GDS {
-			r.final[i] = byteOf(&s, i)
+	for i := s.Offset; i != s.Offset+s.Size; i++ {
+		switch {
+		case s.Object.Space == ir.Local:
+		case i >= uint64(len(r.final)) && !s.Padding && len(r.strays) < maxStores:
+			r.strays[i] = byteOf(&s, i)
+		case !s.Stray && r.written != nil:
+			if r.written[i] = true; s.Object.GDS {
+				r.final[i] = byteOf(&s, i)
+			}
 		}
 	}
 	f.intervals = max(f.intervals, s.Interval)
@@ -125,7 +134,7 @@ func (f *Form) regionOf(o *ir.Object) (r *region) {
 		f.others[fmt.Sprint(r.name, size)] = r
 	}
 	if r != nil {
-		r.object = o
+		r.object, r.strays = o, map[uint64]byte{}
 	}
 	return r
 }
@@ -177,7 +186,7 @@ func firstDifference(f *Form) *difference {
 			continue
 		}
 		d := difference{region: r}
-		for offset := range uint64(max(len(r.final), len(r.twin.final))) {
+		for offset := range r.offsets {
 			if !r.differs(offset) {
 				continue
 			}
@@ -192,11 +201,34 @@ func firstDifference(f *Form) *difference {
 	return nil
 }
 
+// offsets visits the bytes that either form has, and then those beyond them that either tried to write.
+func (r *region) offsets(yield func(uint64) bool) {
+	size := uint64(max(len(r.final), len(r.twin.final)))
+	for offset := range size {
+		if !yield(offset) {
+			return
+		}
+	}
+	strays := slices.AppendSeq(slices.Collect(maps.Keys(r.strays)), maps.Keys(r.twin.strays))
+	slices.Sort(strays)
+	for _, offset := range slices.Compact(strays) {
+		if offset >= size && !yield(offset) {
+			return
+		}
+	}
+}
+
 // unwritten is the state of a byte that nobody has written. The other states are its values.
 const unwritten = -1
 
 func (r *region) state(offset uint64) int {
-	if offset >= uint64(len(r.final)) || r.written != nil && !r.written[offset] && r.final[offset] == 0 {
+	if offset >= uint64(len(r.final)) {
+		if value, meant := r.strays[offset]; meant {
+			return int(value)
+		}
+		return unwritten
+	}
+	if r.written != nil && !r.written[offset] && r.final[offset] == 0 {
 		return unwritten
 	}
 	return int(r.final[offset])

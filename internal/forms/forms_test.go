@@ -45,6 +45,10 @@ func TestMismatch(t *testing.T) {
 		{name: "address", a: "out[i] = i;", b: "out[i + i / 3] = i;", want: "4 and 4: work-item 3 writes 'out' byte 12 in A and byte 16 in B"},
 		{name: "swap", a: "out[i] = i;", b: "out[i ^ i / 2] = i;", want: "4 and 4: work-item 2 writes 'out' byte 8 in A and byte 12 in B"},
 		{name: "missing", a: "out[i] = i;", b: "if (i < 3) out[i] = i;", want: "4: work-item 3 writes 'out' byte 12 in A, and none does in B"},
+		{name: "missing but for a byte", a: "if (i == 1) out[i] = 255;", b: "", want: "4: work-item 1 writes 'out' byte 4 in A, and none does in B"},
+		{name: "same overrun", a: "out[6 + i] = i;", b: "out[9 - i] = 3 - i;"},
+		{name: "astray", a: "out[i] = i;", b: "out[i ? i : -1] = i;", want: "4 and 4: work-item 0 writes 'out' byte 0 in A and byte -4 (out of bounds) in B"},
+		{name: "overrun", a: "if (i < 2) out[6 + i] = i;", b: "out[6 + i] = i;", want: "4: work-item 2 writes 'out' byte 32 (out of bounds) in B, and none does in A"},
 		{name: "unwritten", header: "noinit", a: "", b: "if (i == 1) out[i] = 0;", want: "4: work-item 1 writes 'out' byte 4 in B, and none does in A"},
 		{
 			name: "split and wrong", a: "vstore2((int2)(i, 7), i, out);", b: "out[2 * i + 1] = 7;\nout[2 * i] = i & 1;",

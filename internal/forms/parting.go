@@ -53,7 +53,7 @@ func (c *comparison) findPartings() {
 			if s.region.twin == nil || s.Object.Space == ir.Local && !c.aligned {
 				continue
 			}
-			for at := s.cell(form, s.Offset); at.start < s.Offset+s.Size; at.start += cellSize {
+			for at := s.cell(form, s.Offset); s.covers(at.start) || s.Offset-at.start < cellSize; at.start += cellSize {
 				if c.cells[at] == nil {
 					c.cells[at] = &history{}
 				}
@@ -63,7 +63,7 @@ func (c *comparison) findPartings() {
 	}
 	var lasting history
 	for at, h := range c.cells {
-		for offset := at.start; offset < at.start+cellSize; offset++ {
+		for offset := at.start; offset != at.start+cellSize; offset++ {
 			for form := range lasting {
 				lasting[form] = appendLasting(lasting[form][:0], h[form], offset)
 			}
@@ -96,7 +96,7 @@ func (c *comparison) compareByte(r *region, offset uint64, h *history) {
 	found := false
 	for form, own := range h {
 		other := summarise(h[1-form], offset)
-		if r.initial != nil && len(h[1-form]) == 0 {
+		if offset < uint64(len(r.initial)) && len(h[1-form]) == 0 {
 			other.values[r.initial[offset]] = true
 		}
 		operands := summarise(own, offset).operands

@@ -17,12 +17,13 @@ type Store struct {
 	Left         uint64 // what memory holds afterwards
 	Interval     uint64 // the number of barriers that the work-item has passed
 	Atomic       bool
+	Stray        bool // it lies outside the object, and so changed nothing
 	// Padding marks bytes that a compiler may fill with anything: those between the members of a struct that
 	// is copied, and the fourth lane of a 3-vector, which clinic leaves alone.
 	Padding bool
 }
 
-// The notices of a trace. Their arguments are the object, the offset, the value, what is left, and the interval.
+// The notices of a trace. Their arguments are the object, the offset, the value, what is left, the interval, and whether it lies inside.
 const (
 	storeTopic   = "store"
 	paddingTopic = "padding"
@@ -81,7 +82,7 @@ func withStoreNotices(original *ir.Function) *ir.Function {
 		if b.Append(v); v.Op == ir.Update {
 			left = b.EmitInt(ir.Read, v.Type, ir.Volatile, v.Args[0], offset, v.Args[2])
 		}
-		b.EmitAux(ir.Notify, ir.Void, notice, v.Args[2], v.Args[0], offset, value, left, ssa.Get(barriers, b.Block))
+		b.EmitAux(ir.Notify, ir.Void, notice, f.Bool(true), v.Args[0], offset, value, left, ssa.Get(barriers, b.Block), v.Args[2])
 		return v
 	})
 	ssa.Finish()
@@ -124,7 +125,7 @@ func (t *tracer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 	if object.Space != ir.Private && !object.Internal {
 		t.hear(Store{
 			Pos: notify.Pos, Item: item, Object: object, Offset: args[1], Size: notice.Extent.Size, Value: args[2], Left: args[3], Interval: args[4],
-			Atomic: notice.Extent.Mode == ir.Atomically, Padding: notice.Topic == paddingTopic,
+			Atomic: notice.Extent.Mode == ir.Atomically, Stray: args[5] == 0, Padding: notice.Topic == paddingTopic,
 		})
 	}
 }
