@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -34,6 +36,9 @@ func unlessReported(err error) error {
 }
 
 func load(s *session.Session, path string) (*job.File, error) {
+	if inside, _ := fs.Glob(os.DirFS(path), "*"+launcher.CaptureExtension); len(inside) > 0 {
+		return nil, fmt.Errorf("%s is a directory; name one of its captures, such as %s", path, filepath.Join(path, inside[0]))
+	}
 	if filepath.Ext(path) == launcher.CaptureExtension {
 		return capture.Load(path, &s.Environment)
 	}

@@ -13,6 +13,7 @@ import (
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/memory"
+	"clinic/internal/source"
 )
 
 // format is the version that this release writes. It reads every one up to that.
@@ -32,13 +33,14 @@ const maxManifest = 32 << 20
 
 // A record is all that a capture holds. Its JSON is the manifest.
 type record struct {
-	Format        int    `json:"format"`
-	Kernel        string `json:"kernel"`
-	Launch        uint64 `json:"launch"`
-	Device        string `json:"device"`
-	WavefrontSize int    `json:"wavefront_size"`
-	Options       string `json:"options"`
-	SelfContained bool   `json:"self_contained"`
+	Format        int            `json:"format"`
+	Kernel        string         `json:"kernel"`
+	Launch        uint64         `json:"launch"`
+	Device        string         `json:"device"`
+	WavefrontSize int            `json:"wavefront_size"`
+	Options       string         `json:"options"`
+	SelfContained bool           `json:"self_contained"`
+	Recipe        *source.Recipe `json:"recipe,omitempty"`
 
 	GlobalOffset []uint64 `json:"global_offset"`
 	GlobalSize   []uint64 `json:"global_size"`
@@ -64,9 +66,9 @@ func newRecord(j *job.Job, s *Snapshot, states []kernel.VariableState, env *job.
 	s.resolveCalls()
 	r := &record{
 		Format: format, Kernel: j.Kernel.Name, Device: env.Device.Name, WavefrontSize: env.Device.WavefrontSize,
-		Options: j.Program.Options, SelfContained: j.Program.SelfContained,
+		Options: j.Program.Options, SelfContained: j.Program.SelfContained, Recipe: j.Program.Recipe,
 		GlobalOffset: grid.Offset[:grid.Dimensions], GlobalSize: grid.Global[:grid.Dimensions], LocalSize: grid.Local[:grid.Dimensions],
-		Call: enqueued, Snapshot: *s, source: j.Program.WholeSource(), code: j.Program.Code, states: states,
+		Call: enqueued, Snapshot: *s, source: j.Program.WholeSource(&env.Device), code: j.Program.Code, states: states,
 	}
 	for _, state := range states {
 		r.Variables = append(r.Variables, variable{state.Name, state.Address, uint64(len(state.Bytes))})
@@ -195,6 +197,9 @@ func parseManifest(manifest []byte) (*record, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("its member %s is damaged: %w", manifestName, err)
+	}
+	if r.Recipe != nil && (len(r.Recipe.Units) == 0 || len(r.Recipe.Units) > 1 && !r.Recipe.Linked) {
+		return nil, fmt.Errorf("its recipe has %d units", len(r.Recipe.Units))
 	}
 	r.Grid = engine.Grid{Dimensions: len(r.GlobalSize), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
 	copy(r.Grid.Offset[:], r.GlobalOffset)

@@ -57,6 +57,6 @@ func (r *record) load(env *job.Environment) (*job.File, error) {
 	for _, block := range r.Blocks {
 		block.Bytes, block.Shadow = nil, nil // the replay has its own copy, and keeps the record alive
 	}
-	from := &job.Program{Source: r.source, Options: r.Options, Code: r.code, SelfContained: r.SelfContained}
+	from := &job.Program{Source: r.source, Options: r.Options, Code: r.code, SelfContained: r.SelfContained, Recipe: r.Recipe}
 	return &job.File{Job: job.Job{Launch: &replay.Launch, Kernel: k, Program: from, Call: r.call(r.Call)}}, nil
 }

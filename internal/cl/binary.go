@@ -20,6 +20,8 @@ type binary struct {
 	bitcode         []byte // or the text of AMD IL
 	// selfContained says that it is an executable which the source and the options suffice to make again.
 	selfContained bool
+	// recipe is as in a job.Program. It is not stored.
+	recipe *source.Recipe
 }
 
 // BinaryType is cl_program_binary_type.

@@ -13,6 +13,7 @@ import (
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/limit"
+	"clinic/internal/source"
 )
 
 // A build is the slow part of building, compiling or linking. It turns a binary's source into bitcode, and that into kernels.
@@ -63,9 +64,9 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		p.Status, p.binary = BuildSuccess, &b.binary
 	}
 	if b.program != nil {
-		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained}
-		if o := &p.platform.Options; o.Capture.Dir != "" || o.Compare.Against != "" {
-			from.WholeSource() // now, as the files may be gone by the first launch
+		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe}
+		if p.platform.exportsPrograms() {
+			from.WholeSource(&p.platform.Device) // now, as the files may be gone by the first launch
 		}
 		p.executable = &executable{Program: b.program, from: from, users: 1}
 	}
@@ -73,6 +74,11 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		p.platform.callbacks.add(done)
 	}
 	return err
+}
+
+// exportsPrograms reports whether a tool takes programs to where their files are not.
+func (p *Platform) exportsPrograms() bool {
+	return p.Options.Capture.Dir != "" || p.Options.Compare.Against != ""
 }
 
 // Build makes the program's kernels ready, and then calls done, which may be nil.
@@ -127,6 +133,9 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 			if err := b.checkOptions(b.options); err != nil {
 				return err
 			}
+			if b.platform.exportsPrograms() {
+				b.recipe = source.Whole(source.Unit{SPIRV: module.Bytes(), Options: openclc.PortableOptions(b.options)})
+			}
 			b.bitcode, err = module.Bitcode()
 			return b.logged(err)
 		}
@@ -139,7 +148,14 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 			b.source += h.Source
 		}
 	}
-	return func() error { return b.compile(input) }
+	return func() error {
+		err := b.compile(input)
+		if err == nil && !b.selfContained && b.platform.exportsPrograms() {
+			input.Options = b.options
+			b.recipe = source.Whole(openclc.Portable(openclc.Flatten(input.For(&b.platform.Device)), b.options))
+		}
+		return err
+	}
 }
 
 // nameOf returns what positions call a unit or a header. It tells texts apart once they are linked, even from binaries.
@@ -171,11 +187,24 @@ func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, d
 		b.source += input.binary.source
 		b.options += " " + input.binary.options
 	}
+	b.recipe = linkedRecipe(inputs, options)
 	p := c.newProgram(at, fromLinker)
 	return p, p.perform(b, options, done(p), func() (err error) {
 		b.bitcode, err = bitcode.Link(modules...)
 		return b.logged(err)
 	})
+}
+
+// linkedRecipe puts the units of libraries in their place. It returns nil unless all inputs have a recipe.
+func linkedRecipe(inputs []*Program, options string) *source.Recipe {
+	linked := &source.Recipe{Linked: true, LinkOptions: options}
+	for _, input := range inputs {
+		if input.binary.recipe == nil {
+			return nil
+		}
+		linked.Units = append(linked.Units, input.binary.recipe.Units...)
+	}
+	return linked
 }
 
 func (b *build) compile(input openclc.Input) error {

@@ -17,7 +17,7 @@ import (
 func (t *trial) kernelOnDriver() (k *foreign.Kernel, err error) {
 	s := t.subject
 	if s.built == nil || s.built.Lost() {
-		if s.built, err = t.driver.Build(s.source, s.options); err != nil {
+		if s.built, err = t.driver.Follow(s.recipe); err != nil {
 			return nil, err
 		}
 	}

@@ -30,6 +30,7 @@ type binding struct {
 	access       foreign.Access
 	written      bool // by the kernel, perhaps
 	sub          bool
+	omitted      uint64 // the bytes of shared virtual memory that lie before the pointer
 }
 
 func accessOf(view *capture.View) foreign.Access {
@@ -51,8 +52,8 @@ func (t *trial) layOut() error {
 			continue
 		case arg.View.Block == capture.Released:
 			return skipf("its argument '%s' has been released", param.Name)
-		case arg.Offset != 0:
-			return skipf("its argument '%s' points into the middle of shared virtual memory", param.Name)
+		case arg.Offset != 0 && arg.Offset >= arg.View.Size:
+			return skipf("its argument '%s' points outside its shared virtual memory", param.Name)
 		}
 		b, err := t.bind(param, arg)
 		if err != nil {
@@ -63,10 +64,31 @@ func (t *trial) layOut() error {
 	}
 	for a, b := range t.aliases {
 		if a.object != b.object {
-			return skipf("'%s' and '%s' share memory, and one is an image", a.Name, b.Name)
+			return skipf("'%s' and '%s' share memory, and one is an image or points into the middle of it", a.Name, b.Name)
 		}
 	}
-	return nil
+	return t.refuseLookingBack()
+}
+
+// refuseLookingBack finds out whether a launch needs the memory before a pointer, which the driver does not get.
+func (t *trial) refuseLookingBack() error {
+	if !slices.ContainsFunc(t.bindings, func(b *binding) bool { return b.omitted > 0 }) || undefines(t.result.Findings) != nil {
+		return nil
+	}
+	k, err := t.load(t.subject, form{})
+	if err != nil {
+		return err
+	}
+	result, err := t.rerun(k, func(r *capture.Replay) {
+		for _, b := range t.bindings {
+			arg := &r.Args[b.Index]
+			arg.Buffer.Offset, arg.Buffer.Size, arg.Offset = arg.Buffer.Offset+b.omitted, arg.Buffer.Size-b.omitted, 0
+		}
+	}, nil)
+	if err == nil && undefines(result.Findings) != nil {
+		return skipf("it reaches the shared virtual memory before one of its arguments")
+	}
+	return err
 }
 
 func (t *trial) bind(param *ir.Param, arg *capture.Arg) (b *binding, err error) {
@@ -74,6 +96,9 @@ func (t *trial) bind(param *ir.Param, arg *capture.Arg) (b *binding, err error) 
 	seen := memory.Range{Start: view.Offset, End: view.Offset + view.Size}
 	o := &object{block: view.Block, Range: memory.Range{End: t.inputs.Blocks[view.Block].Size}, access: accessOf(view)}
 	b = &binding{Param: param, Range: seen, access: o.access, sub: seen != o.Range}
+	if b.omitted = arg.Offset; b.omitted > 0 { // a sub-buffer could start at few places
+		o.Range, b.Range, b.sub = memory.Range{Start: seen.Start + b.omitted, End: seen.End}, memory.Range{End: view.Size - b.omitted}, false
+	}
 	if param.Kind == ir.ImageParam {
 		o.Range, b.Range, b.sub = seen, memory.Range{End: view.Size}, false
 		o.kind, _ = image.ParseKind(param.ImageType)

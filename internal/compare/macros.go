@@ -117,7 +117,7 @@ func (t *trial) macroVariant() (*variant, error) {
 	p := t.subject.program
 	if names := testedMacros(p.source); !p.probed && len(names) > 0 {
 		var err error
-		p.differing, p.directives, err = t.probe(names, p.options)
+		p.differing, p.directives, err = t.probe(names, p.recipe.Units[0].Options)
 		// A driver that cannot even run the probe has no excuse from it.
 		if _, _, other := failureOf(err); other != nil {
 			return nil, other
@@ -133,12 +133,16 @@ func (t *trial) macroVariant() (*variant, error) {
 // whyRejected returns what entitles the driver to reject the program, or nothing.
 func (t *trial) whyRejected() (string, error) {
 	p := t.subject.program
-	lacking, _, err := t.probe(t.env.Device.Features, p.options)
+	if p.recipe.HasSPIRV() {
+		return "SPIR-V may need a version or a capability that the driver does not claim", nil
+	}
+	options := p.recipe.Units[0].Options
+	lacking, _, err := t.probe(t.env.Device.Features, options)
 	if _, _, other := failureOf(err); other != nil {
 		return "", other
 	} else if err != nil {
 		if _, _, plainErr := t.probe(nil, ""); plainErr == nil {
-			return "the driver does not take the options " + p.options, nil
+			return "the driver does not take the options " + options, nil
 		}
 		return "", nil
 	}
@@ -151,7 +155,7 @@ func (t *trial) whyRejected() (string, error) {
 		lacking = append(lacking, "__opencl_c_images")
 	}
 	common := slices.DeleteFunc(t.offered(), func(name string) bool { return slices.Contains(lacking, name) })
-	if _, err = t.compile(p.source, p.options, common); errors.Is(err, openclc.ErrSource) {
+	if _, err = t.rebuild(p, "", "", common); errors.Is(err, openclc.ErrSource) {
 		return "the source needs an extension or a feature that the driver does not claim", nil
 	}
 	if v, err := t.macroVariant(); err != nil {
@@ -159,7 +163,7 @@ func (t *trial) whyRejected() (string, error) {
 	} else if v != nil {
 		return v.reason, nil
 	}
-	if _, err = t.compile(p.source, p.options+" -Werror", common); errors.Is(err, openclc.ErrSource) {
+	if _, err = t.rebuild(p, "", " -Werror", common); errors.Is(err, openclc.ErrSource) {
 		return "Clang warns about the source, and another compiler may be stricter", nil
 	}
 	return "", err

@@ -36,7 +36,7 @@ func (t *trial) judgeOutput(printed []byte) error {
 		excuse = atomicsOrder
 	case loose:
 		excuse = rounding
-	case looseFormat.MatchString(t.subject.source):
+	case looseFormat.MatchString(t.subject.source) || t.subject.recipe.HasSPIRV():
 		excuse = mayVary("drivers spell some floating-point numbers and all addresses in their own way")
 	case len(expected) > portableOutput:
 		excuse = mayVary("a driver may drop output when its buffer is full")

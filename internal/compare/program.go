@@ -2,7 +2,7 @@ package compare
 
 import (
 	"cmp"
-	"regexp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,16 +10,19 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/foreign"
 	"clinic/internal/frontend"
+	"clinic/internal/frontend/bitcode"
 	"clinic/internal/frontend/openclc"
 	"clinic/internal/ir"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/options"
+	"clinic/internal/source"
 )
 
 // A program is what the comparison keeps of one build.
 type program struct {
-	source, options string // which need no other file
+	recipe          *source.Recipe // nil if no driver can build it
+	source, options string         // of all the units together
 	code            []byte
 	built           *foreign.Program
 	rejected        error // by the driver
@@ -55,24 +58,31 @@ func (c *comparer) subjectOf(j *job.Job) *subject {
 		if len(c.programs) == maxPrograms {
 			c.forget()
 		}
-		p = &program{
-			source: j.Program.WholeSource(), options: j.Program.Options, code: j.Program.Code, subjects: map[string]*subject{},
-		}
-		if !includes.MatchString(p.source) {
-			p.options = openclc.PortableOptions(p.options)
-		}
+		p = c.newProgram(j.Program)
 		c.programs[j.Program] = p
 	}
 	s := p.subjects[j.Kernel.Name]
 	if s == nil {
-		s = &subject{program: p, name: j.Kernel.Name, givenUp: unsuitable(j), forms: map[form]*kernel.Kernel{}, reported: map[reportKey]finding.Finding{}}
+		s = &subject{program: p, name: j.Kernel.Name, givenUp: c.unsuitable(p, j.Kernel), forms: map[form]*kernel.Kernel{}, reported: map[reportKey]finding.Finding{}}
 		p.subjects[s.name] = s
 	}
 	s.givenUp = cmp.Or(s.givenUp, p.rejected)
 	return s
 }
 
-var includes = regexp.MustCompile(`(?m)^\s*#\s*include\b`)
+func (c *comparer) newProgram(from *job.Program) *program {
+	p := &program{recipe: from.Recipe, code: from.Code, subjects: map[string]*subject{}}
+	if from.SelfContained {
+		p.recipe = source.Whole(openclc.Portable(from.WholeSource(&c.env.Device), from.Options))
+	}
+	if p.recipe != nil {
+		p.options = p.recipe.LinkOptions
+		for _, unit := range p.recipe.Units {
+			p.source, p.options = p.source+unit.Source+"\n", p.options+" "+unit.Options
+		}
+	}
+	return p
+}
 
 func (c *comparer) forget() {
 	c.driver.Close()
@@ -84,13 +94,13 @@ func (c *comparer) forget() {
 	clear(c.programs)
 }
 
-func unsuitable(j *job.Job) error {
+func (c *comparer) unsuitable(p *program, k *kernel.Kernel) error {
 	switch {
-	case j.Program.Source == "" || frontend.IsAssembly(j.Program.Code):
-		return skipf("its program is not OpenCL C")
-	case !j.Program.SelfContained:
-		return skipf("its program was compiled and linked in parts")
-	case slices.ContainsFunc(j.Kernel.ProgramVariables(), func(o *ir.Object) bool { return o.Space == ir.Global }):
+	case p.recipe == nil:
+		return skipf("its program is assembly or bitcode, or a binary that was not built from one source")
+	case p.recipe.HasSPIRV() && !c.driver.Facts.SPIRV:
+		return skipf("the driver takes no SPIR-V")
+	case slices.ContainsFunc(k.ProgramVariables(), func(o *ir.Object) bool { return o.Space == ir.Global }):
 		return skipf("it uses a variable at program scope, which no call can set on the driver")
 	}
 	return nil
@@ -112,11 +122,10 @@ func (c *comparer) load(s *subject, f form) (*kernel.Kernel, error) {
 	code, settings := s.code, job.Settings(&c.env.Options, &c.env.Device)
 	settings.Checks, settings.WavefrontSize = options.AllChecks, cmp.Or(f.wavefrontSize, settings.WavefrontSize)
 	if f.macros != "" {
-		output, err := c.compile(f.macros+"#line 1\n"+s.source, s.options, c.offered())
-		if err != nil {
+		var err error
+		if code, err = c.rebuild(s.program, f.macros+"#line 1\n", "", c.offered()); err != nil {
 			return nil, err
 		}
-		code = output.Bitcode
 	}
 	module, err := frontend.Import(code)
 	if err != nil {
@@ -146,10 +155,30 @@ func (c *comparer) offered() []string {
 	return slices.Concat(c.env.Device.Extensions, c.env.Device.Features)
 }
 
-func (c *comparer) compile(source, options string, extensions []string) (openclc.Output, error) {
-	input := openclc.Input{Source: source, Options: options}.For(&c.env.Device)
+// rebuild follows a program's recipe on clinic, with more text before each source and more options after.
+func (c *comparer) rebuild(p *program, text, options string, extensions []string) (code []byte, err error) {
+	modules := make([][]byte, len(p.recipe.Units))
+	for i, unit := range p.recipe.Units {
+		if len(unit.SPIRV) > 0 {
+			return nil, errors.ErrUnsupported
+		}
+		output, err := c.compile(text+unit.Source, unit.Options+options, extensions)
+		if modules[i] = output.Bitcode; err != nil || !p.recipe.Linked {
+			return output.Bitcode, err
+		}
+	}
+	return bitcode.Link(modules...)
+}
+
+func (c *comparer) compile(text, options string, extensions []string) (openclc.Output, error) {
+	input := openclc.Input{Source: text, Options: options}.For(&c.env.Device)
 	input.Extensions = extensions
 	return openclc.Compile(input)
+}
+
+// mayMention is true of SPIR-V, which has no text to search.
+func (p *program) mayMention(word string) bool {
+	return p.recipe.HasSPIRV() || strings.Contains(p.source, word)
 }
 
 func (p *program) builtWith(anyOf ...string) bool {

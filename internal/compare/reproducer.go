@@ -17,6 +17,7 @@ import (
 	"clinic/internal/image"
 	"clinic/internal/ir"
 	"clinic/internal/report"
+	"clinic/internal/source"
 )
 
 // An expectation is what a reproducer checks, besides that the launch ends.
@@ -37,16 +38,17 @@ var reproducerText string
 
 // A reproducer is the template's data. Its statements are in C.
 type reproducer struct {
-	Message, Kernel, Options, Source string
-	Facts                            device.Facts
-	Seconds                          int
-	Objects                          []reproducedObject
-	Arguments                        []string
-	Dimensions                       int
-	Offset, Global, Local            string
-	Checks                           []string
-	Output                           string
-	DataFile                         string
+	Message, Kernel string
+	*source.Recipe
+	Facts                 device.Facts
+	Seconds               int
+	Objects               []reproducedObject
+	Arguments             []string
+	Dimensions            int
+	Offset, Global, Local string
+	Checks                []string
+	Output                string
+	DataFile              string
 }
 
 type reproducedObject struct {
@@ -63,7 +65,7 @@ func (t *trial) writeReproducer(message string, expected expectation) (string, e
 	}
 	grid, name := &t.inputs.Grid, "reproduce_"+t.subject.name
 	r := &reproducer{
-		Message: message, Kernel: t.subject.name, Options: t.subject.options, Source: t.subject.source, Facts: t.driver.Facts,
+		Message: message, Kernel: t.subject.name, Recipe: t.subject.recipe, Facts: t.driver.Facts,
 		Seconds: int(math.Ceil(t.patience().Limit.Seconds())), Arguments: t.argumentsInC(), Checks: t.checksInC(expected.values), Output: string(expected.output),
 		Dimensions: grid.Dimensions, Offset: listInC(grid.Offset[:]), Global: listInC(grid.Global[:]), Local: listInC(grid.Local[:]),
 	}
@@ -77,7 +79,7 @@ func (t *trial) writeReproducer(message string, expected expectation) (string, e
 		}
 		r.DataFile = filepath.Base(path)
 	}
-	text := template.Must(template.New("").Funcs(template.FuncMap{"quote": textInC, "comment": commentInC}).Parse(reproducerText))
+	text := template.Must(template.New("").Funcs(template.FuncMap{"quote": textInC, "bytes": bytesInC, "comment": commentInC}).Parse(reproducerText))
 	return report.CreateFile(dir, name, ".c", func(w io.Writer) error { return text.Execute(w, r) })
 }
 

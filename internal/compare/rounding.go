@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"regexp"
-	"strings"
 
 	"clinic/internal/capture"
 	"clinic/internal/compare/latitude"
@@ -34,8 +33,8 @@ func (t *trial) rules() latitude.Rules {
 		Reassociate:           relaxed,
 		FiniteOnly:            p.builtWith("-cl-fast-relaxed-math", "-cl-finite-math-only"),
 		Flush:                 relaxed || !t.driver.Facts.Denormals || p.builtWith("-cl-denorms-are-zero"),
-		NormalisedCoordinates: strings.Contains(p.source, "CLK_NORMALIZED_COORDS_TRUE"),
-		LinearFilter:          strings.Contains(p.source, "CLK_FILTER_LINEAR"),
+		NormalisedCoordinates: p.mayMention("CLK_NORMALIZED_COORDS_TRUE"),
+		LinearFilter:          p.mayMention("CLK_FILTER_LINEAR"),
 	}
 	for i, param := range t.job.Kernel.Params {
 		if param.Kind == ir.SamplerParam {

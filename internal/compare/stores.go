@@ -16,13 +16,13 @@ func (t *trial) trace(all differences, hear func(store kernel.Store, d, i int)) 
 	}
 	return t.replay(func(r *capture.Replay) error {
 		return t.job.Kernel.Trace(&r.Launch, func(store kernel.Store) {
-			if !store.Object.IsBuffer() || bindings[store.Object.Param.Index] == nil {
+			if store.Stray || !store.Object.IsBuffer() || bindings[store.Object.Param.Index] == nil {
 				return
 			}
 			b := bindings[store.Object.Param.Index]
 			for d, differing := range all {
-				if differing.object == b.object {
-					differing.overlapping(b.Start+store.Offset, store.Size, func(i int) { hear(store, d, i) })
+				if differing.object == b.object && store.Offset >= b.omitted {
+					differing.overlapping(b.Start+store.Offset-b.omitted, store.Size, func(i int) { hear(store, d, i) })
 				}
 			}
 		})

@@ -6,7 +6,7 @@ type Facts struct {
 	Name, Version, DriverVersion string
 	Extensions                   string
 
-	GPU, Images              bool
+	GPU, Images, SPIRV       bool
 	Denormals, ExactDivision bool // of floats
 
 	AddressBits, ComputeUnits, MaxGroupSize uint64

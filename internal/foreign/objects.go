@@ -7,6 +7,7 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/foreign/wire"
 	"clinic/internal/image"
+	"clinic/internal/source"
 )
 
 // A Program is source that the driver has built.
@@ -16,9 +17,14 @@ type Program struct {
 }
 
 // Build builds source. If the driver rejects it, the Refusal has the log.
-func (d *Driver) Build(source, options string) (*Program, error) {
+func (d *Driver) Build(text, options string) (*Program, error) {
+	return d.Follow(source.Whole(source.Unit{Source: text, Options: options}))
+}
+
+// Follow is Build for any recipe. One with SPIR-V needs Facts.SPIRV.
+func (d *Driver) Follow(recipe *source.Recipe) (*Program, error) {
 	p := &Program{}
-	reply, err := d.do(exchange{Request: wire.Request{Op: wire.Build, Text: source, Options: options}, makes: &p.Object})
+	reply, err := d.do(exchange{Request: wire.Request{Op: wire.Build, Recipe: recipe}, makes: &p.Object})
 	p.Log = reply.Log
 	return made(p, err)
 }
@@ -155,14 +161,13 @@ type Patience struct {
 
 // A Result is what a launch leaves besides the contents of memory.
 type Result struct {
-	Time   time.Duration // by the device's clock, with Config.Timed
-	Output []byte        // what the driver has written to standard output since the last Result
+	Output []byte // what the driver has written to standard output since the last Result
 }
 
 // Run runs a launch to its end. A local size of zero leaves the choice to the driver.
 func (k *Kernel) Run(grid engine.Grid, args []Arg, patience Patience) (Result, error) {
 	reply, err := k.driver.do(exchange{Request: wire.Request{Op: wire.Run, Grid: &grid}, about: &k.Object, args: args, patience: &patience})
-	return Result{Time: reply.Time, Output: reply.Output}, err
+	return Result{Output: reply.Output}, err
 }
 
 // Start queues a launch, and waits only if the queue is full. A refusal comes as the error of the next call that waits,

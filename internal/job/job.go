@@ -2,9 +2,11 @@
 package job
 
 import (
+	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/frontend/openclc"
 	"clinic/internal/kernel"
+	"clinic/internal/source"
 )
 
 // A Job is one launch. The jobs of a process run one at a time, and none is valid after its Run.
@@ -24,14 +26,16 @@ type Program struct {
 	Code []byte
 	// SelfContained says that Source was given whole to one build, and not compiled and linked in parts.
 	SelfContained bool
+	// Recipe is for a program in SPIR-V or in parts, if a tool may need it. Otherwise it is nil.
+	Recipe *source.Recipe
 
 	whole string
 }
 
 // WholeSource returns Source with the files that it includes in their places, as they were at the first call.
-func (p *Program) WholeSource() string {
+func (p *Program) WholeSource(d *device.Device) string {
 	if p.whole == "" {
-		p.whole = openclc.Flatten(p.Source, p.Options)
+		p.whole = openclc.Flatten(openclc.Input{Source: p.Source, Options: p.Options}.For(d))
 	}
 	return p.whole
 }

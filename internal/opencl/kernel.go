@@ -12,33 +12,6 @@ import (
 	"clinic/internal/engine"
 )
 
-// A Program is source that has been built.
-type Program struct{ id C.cl_program }
-
-// Release releases the program.
-func (p Program) Release() error { return check("clReleaseProgram", C.clReleaseProgram(p.id)) }
-
-// Build builds source. The log comes with an error too.
-func (d *Device) Build(source, options string) (p Program, log string, err error) {
-	text, flags := C.CString(source), C.CString(options)
-	defer C.free(unsafe.Pointer(text))
-	defer C.free(unsafe.Pointer(flags))
-	var status C.cl_int
-	p.id = C.clCreateProgramWithSource(d.context, 1, &text, nil, &status)
-	if err := check("clCreateProgramWithSource", status); err != nil {
-		return Program{}, "", err
-	}
-	err = check("clBuildProgram", C.clBuildProgram(p.id, 0, nil, flags, nil, nil))
-	log = getter(func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.cl_int {
-		return C.clGetProgramBuildInfo(p.id, d.id, C.CL_PROGRAM_BUILD_LOG, size, value, needed)
-	}).text()
-	if err != nil {
-		C.clReleaseProgram(p.id)
-		return Program{}, log, err
-	}
-	return p, log, nil
-}
-
 // A Kernel is an entry point of a program, with its arguments.
 type Kernel struct{ id C.cl_kernel }
 

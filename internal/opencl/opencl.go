@@ -2,7 +2,7 @@
 package opencl
 
 /*
-#cgo CFLAGS: -DCL_TARGET_OPENCL_VERSION=120
+#cgo CFLAGS: -DCL_TARGET_OPENCL_VERSION=210 -DCL_USE_DEPRECATED_OPENCL_1_2_APIS
 #cgo LDFLAGS: -lOpenCL
 #include <CL/cl.h>
 */
@@ -11,6 +11,7 @@ import "C"
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -132,6 +133,7 @@ func (d *Device) Facts() device.Facts {
 		Extensions:      ask(C.CL_DEVICE_EXTENSIONS).text(),
 		GPU:             ask(C.CL_DEVICE_TYPE).number()&C.CL_DEVICE_TYPE_GPU != 0,
 		Images:          ask(C.CL_DEVICE_IMAGE_SUPPORT).number() != 0,
+		SPIRV:           strings.Contains(ask(C.CL_DEVICE_IL_VERSION).text(), "SPIR-V"),
 		Denormals:       single&C.CL_FP_DENORM != 0,
 		ExactDivision:   single&C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
 		AddressBits:     ask(C.CL_DEVICE_ADDRESS_BITS).number(),

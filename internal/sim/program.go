@@ -76,6 +76,7 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 		module, err := spirv.Parse(data)
 		if err == nil {
 			program.Code, err = module.Bitcode()
+			program.Recipe = source.Whole(source.Unit{SPIRV: module.Bytes()})
 		}
 		return program, "", err
 	}

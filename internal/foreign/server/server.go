@@ -79,7 +79,7 @@ func (s *server) serve(r *wire.Request, reply *wire.Reply) (err error) {
 	case wire.Open:
 		return s.open(r, reply)
 	case wire.Build:
-		made, reply.Log, err = s.device.Build(r.Text, r.Options)
+		made, reply.Log, err = s.device.Follow(r.Recipe)
 	case wire.NewKernel:
 		var k opencl.Kernel
 		if k, err = s.objects[r.Object].(opencl.Program).Kernel(r.Text); err == nil {
@@ -94,7 +94,7 @@ func (s *server) serve(r *wire.Request, reply *wire.Reply) (err error) {
 	case wire.NewImage, wire.Write, wire.Read, wire.ReadImage:
 		made, err = s.transfer(r, memory)
 	case wire.Start, wire.Run:
-		return s.launch(r, reply)
+		return s.launch(r)
 	case wire.Finish:
 		return s.device.Finish()
 	case wire.Release:
@@ -111,7 +111,7 @@ func (s *server) open(r *wire.Request, reply *wire.Reply) (err error) {
 	if err := load(r.Text); err != nil {
 		return err
 	}
-	if s.device, err = opencl.Open(r.Flags != 0); err != nil {
+	if s.device, err = opencl.Open(false); err != nil {
 		return err
 	}
 	reply.Facts = new(s.device.Facts())
@@ -136,7 +136,7 @@ func (s *server) transfer(r *wire.Request, m opencl.Memory) (opencl.Object, erro
 	}
 }
 
-func (s *server) launch(r *wire.Request, reply *wire.Reply) (err error) {
+func (s *server) launch(r *wire.Request) (err error) {
 	k := s.objects[r.Object].(opencl.Kernel)
 	for i, arg := range r.Args {
 		if err := s.set(k, i, arg); err != nil {
@@ -148,7 +148,7 @@ func (s *server) launch(r *wire.Request, reply *wire.Reply) (err error) {
 		return s.device.Enqueue(k, r.Grid)
 	}
 	defer flushOutput()
-	reply.Time, err = s.device.Run(k, r.Grid)
+	_, err = s.device.Run(k, r.Grid)
 	return err
 }
 

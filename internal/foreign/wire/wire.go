@@ -3,11 +3,11 @@ package wire
 
 import (
 	"fmt"
-	"time"
 
 	"clinic/internal/device"
 	"clinic/internal/engine"
 	"clinic/internal/image"
+	"clinic/internal/source"
 )
 
 // The descriptors that the helper starts with.
@@ -49,9 +49,9 @@ type Request struct {
 	Op           Op
 	Object, New  Handle
 	Offset, Size uint64
-	Flags        uint64 // cl_mem_flags, or an image.Sampler; for Open, 1 asks for times
-	Text         string // a library, source, or a kernel's name
-	Options      string
+	Flags        uint64 // cl_mem_flags, or an image.Sampler
+	Text         string // a library, or a kernel's name
+	Recipe       *source.Recipe
 	Image        *Image
 	Grid         *engine.Grid
 	Args         []Arg
@@ -76,7 +76,6 @@ type Reply struct {
 	Facts        *device.Facts
 	Log          string
 	MaxGroupSize uint64
-	Time         time.Duration
 	Output       []byte // the client fills it in
 }
 

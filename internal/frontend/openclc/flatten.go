@@ -25,14 +25,16 @@ var (
 )
 
 // Flatten returns a source with the files that it includes in place of their #include lines, and with #line directives
-// that keep every position. Conditions stay as they are, for whichever compiler gets the text. So does an
-// #include that a macro names.
-func Flatten(text, options string) string {
-	if !strings.Contains(text, "include") {
-		return text
+// that keep every position. Conditions stay as they are, for whichever compiler gets the text.
+func Flatten(input Input) string {
+	if !strings.Contains(input.Source, "include") {
+		return input.Source
 	}
-	var f flattener
-	words, _ := splitWords(options) // the build has accepted them
+	f := flattener{embedded: input.Headers, named: map[string]string{}}
+	if len(f.embedded) > 0 {
+		f.directories = []string{HeaderDirectory}
+	}
+	words, _ := splitWords(input.Options) // the build has accepted them
 	for i, word := range words {
 		if directory, ok := strings.CutPrefix(word, "-I"); ok {
 			if directory == "" && i+1 < len(words) {
@@ -42,7 +44,14 @@ func Flatten(text, options string) string {
 		}
 	}
 	f.search(".")
-	f.expand(SourceName, clean(text))
+	for f.askClang(input) {
+	}
+	return f.flatten(input.Source)
+}
+
+func (f *flattener) flatten(text string) string {
+	f.Reset()
+	f.expand(SourceName, "", clean(text))
 	return f.String()
 }
 
@@ -57,6 +66,10 @@ type flattener struct {
 	strings.Builder
 	directories []string
 	open        []string // the files that are being expanded, as Clang names them
+	embedded    []Header
+	// named has what the macros of #include lines stand for, by the way to each line.
+	named         map[string]string
+	asking, asked bool // see askClang
 }
 
 func (f *flattener) search(directory string) {
@@ -65,15 +78,20 @@ func (f *flattener) search(directory string) {
 	}
 }
 
-func (f *flattener) expand(path, text string) {
+// expand takes the way to a file: the places of the lines that include it.
+func (f *flattener) expand(path, way, text string) {
 	f.open = append(f.open, path)
 	name, number, inComment := quote(path), 0, false
 	mark := ""
 	if path != SourceName {
 		mark = source.CopyMark
 	}
-	for line := range strings.Lines(text) {
+	for i, line := range slices.Collect(strings.Lines(text)) {
 		number++
+		way := way + "/" + strconv.Itoa(i)
+		if !inComment {
+			line = f.spellOut(line, way)
+		}
 		include, rename := includeLine.FindStringSubmatch(line), renameLine.FindStringSubmatch(line)
 		switch {
 		case inComment:
@@ -82,7 +100,7 @@ func (f *flattener) expand(path, text string) {
 			if number = next - 1; rename[2] != "" {
 				name = rename[2]
 			}
-		case include != nil && f.include(path, include[1], include[2]):
+		case include != nil && f.include(path, way, include[1], include[2]):
 			fmt.Fprintf(f, "#line %d %s%s\n", number, name, mark)
 			line = include[3] + "\n"
 		}
@@ -93,7 +111,7 @@ func (f *flattener) expand(path, text string) {
 }
 
 // include expands the file that is named in quotes or in angle brackets, and reports whether it could.
-func (f *flattener) include(includer, quoted, angled string) bool {
+func (f *flattener) include(includer, way, quoted, angled string) bool {
 	candidates := []string{quoted + angled}
 	if !filepath.IsAbs(candidates[0]) {
 		candidates = nil
@@ -105,30 +123,40 @@ func (f *flattener) include(includer, quoted, angled string) bool {
 		}
 	}
 	for _, path := range candidates {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || int64(f.Len())+info.Size() > maxFlatSize {
-			continue
-		}
-		contents, err := os.ReadFile(path)
-		if err != nil {
+		contents, found := f.read(path)
+		if !found {
 			continue
 		}
 		// A file that includes itself has a guard, or Clang would have refused it.
 		if !slices.ContainsFunc(f.open, func(open string) bool { return filepath.Clean(open) == filepath.Clean(path) }) {
-			f.header(path, clean(string(contents)))
+			f.header(path, way, clean(contents))
 		}
 		return true
 	}
 	return false
 }
 
-func (f *flattener) header(path, text string) {
+func (f *flattener) read(path string) (contents string, found bool) {
+	for _, header := range f.embedded {
+		if filepath.Clean(path) == filepath.Join(HeaderDirectory, header.Name) {
+			return header.Source, f.Len()+len(header.Source) <= maxFlatSize
+		}
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || int64(f.Len())+info.Size() > maxFlatSize {
+		return "", false
+	}
+	data, err := os.ReadFile(path)
+	return string(data), err == nil
+}
+
+func (f *flattener) header(path, way, text string) {
 	once := onceLine.MatchString(text)
 	if once {
 		sum := sha256.Sum256([]byte(text))
 		fmt.Fprintf(f, "#ifndef INCLUDED_%X\n#define INCLUDED_%[1]X\n", sum[:6])
 	}
 	fmt.Fprintf(f, "#line 1 %s%s\n", quote(path), source.CopyMark)
-	f.expand(path, onceLine.ReplaceAllString(text, "")+"\n")
+	f.expand(path, way, onceLine.ReplaceAllString(text, "")+"\n")
 	if once {
 		f.WriteString("#endif\n")
 	}

@@ -26,7 +26,7 @@ func TestFlattenNeedsNoFileAndKeepsPositions(t *testing.T) {
 	source := "#include <once.h> /* a comment\n#include <comment.h>\nends */\n#line 40 \"mine.cl\"\n  # include \"sub/a.h\"\n#warning in mine\n" +
 		"kernel void k(global int *p) { *p = once() + X; }"
 	options := `-I "` + dir + `" -DX=1`
-	flat := Flatten(source, options)
+	flat := Flatten(Input{Source: source, Options: options})
 	if err := os.RemoveAll(dir); err != nil {
 		t.Fatal(err)
 	}
@@ -39,11 +39,29 @@ func TestFlattenNeedsNoFileAndKeepsPositions(t *testing.T) {
 	}
 }
 
+func TestFlattenFindsWhatMacrosName(t *testing.T) {
+	flat := Flatten(Input{
+		Source: "#define QUOTE(x) #x\n#define NAME(x) QUOTE(x.h)\n#include FIRST // from an option\n" +
+			"#define PART one\n#include \"sub/pick.h\"\n#undef PART\n#define PART two\n#include SECOND\r\n" +
+			"#if 0\n#include NOTHING\n#endif\n#warning last\nkernel void k(global int *p) { *p = one + two; }",
+		Options: "-DFIRST=<first.h>",
+		Headers: []Header{
+			{"first.h", `#define SECOND "sub/pick.h"`},
+			{"sub/pick.h", "#include NAME(PART) /* beside\nthis file */"},
+			{"sub/one.h", "constant int one = 1;"},
+			{"sub/two.h", "constant int two = 2;"},
+		},
+	})
+	if output, err := Compile(Input{Source: flat}); err != nil || !strings.Contains(output.Log, ":12:2: warning: last") {
+		t.Errorf("%v\n%s\n%s", err, output.Log, flat)
+	}
+}
+
 func FuzzFlatten(f *testing.F) {
 	f.Add("#include \"none.h\" /* '\"' \n#line 7 \"x\\\"\"\n*/ // /*", "-I 'a b' -I")
 	f.Fuzz(func(t *testing.T, source, options string) {
 		PortableOptions(options)
-		if flat := Flatten(source, options); !strings.Contains(flat, "#line") && clean(flat) != clean(source) && clean(flat) != clean(clean(source)) {
+		if flat := Flatten(Input{Source: source, Options: options}); !strings.Contains(flat, "#line") && clean(flat) != clean(source) && clean(flat) != clean(clean(source)) {
 			t.Errorf("with nothing included, %q became %q", source, flat)
 		}
 	})

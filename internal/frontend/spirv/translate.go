@@ -33,17 +33,19 @@ func Available() bool {
 	return err == nil
 }
 
+// Bytes returns the module with its constants as they have been set.
+func (m *Module) Bytes() []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, m.words) // words have a fixed size
+	return data
+}
+
 // Bitcode translates the module. The error belongs in the build log.
 func (m *Module) Bitcode() ([]byte, error) {
 	path, err := Translator()
 	if err != nil {
 		return nil, err
 	}
-	input, err := binary.Append(nil, binary.LittleEndian, m.words)
-	if err != nil {
-		return nil, err
-	}
-	file, err := tool.MemoryFile(string(input)) // it opens its input twice, so a pipe will not do
+	file, err := tool.MemoryFile(string(m.Bytes())) // it opens its input twice, so a pipe will not do
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 // A host that launches what its command line describes: launches FILE WORD...
 //
 //   options=TEXT         for the build, which the first kernel= starts
+//   part=FILE            compile FILE by itself, with embedded.txt as the header part.h, and link it in
 //   remove=FILE          delete a file
 //   kernel=NAME          start on the arguments of a kernel
 //   global=N, local=N, offset=N
@@ -16,6 +17,7 @@
 //   image=N, blank=N     N by N pixels of four normalised bytes, to read or to write
 //   sampler=FILTER       0 for the nearest pixel and 1 for linear
 //   list=N, heap=N       a linked list of 1 to N, each node from clSVMAlloc or from malloc
+//   inside=N             a pointer to word N of 256 from clSVMAlloc
 //   broken=N             as list, with the last node freed
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -77,12 +79,32 @@ static void pass_list(int n, int from_heap, int broken) {
     check(clSetKernelArgSVMPointer(kernel, count++, head));
 }
 
-static cl_program build(const char *path, const char *options) {
+static cl_program load(const char *path) {
     static char text[1 << 16];
-    fread(text, 1, sizeof text - 1, fopen(path, "r"));
-    cl_program program = clCreateProgramWithSource(context, 1, &(const char *){text}, NULL, NULL);
-    check(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    size_t length = fread(text, 1, sizeof text, fopen(path, "r"));
+    if (strstr(path, ".spv"))
+        return clCreateProgramWithIL(context, text, length, NULL);
+    return clCreateProgramWithSource(context, 1, &(const char *){text}, &length, NULL);
+}
+
+static cl_program build(const char *path, const char *part, const char *options) {
+    cl_program program = load(path);
+    if (!part) {
+        check(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+        return program;
+    }
+    cl_program units[] = {program, load(part)}, header = load("embedded.txt");
+    for (int i = 0; i < 2; i++)
+        check(clCompileProgram(units[i], 0, NULL, options, 1, &header, &(const char *){"part.h"}, NULL, NULL));
+    program = clLinkProgram(context, 0, NULL, "", 2, units, NULL, NULL, &status);
+    check(status);
     return program;
+}
+
+static void pass_inside(int n) {
+    int *block = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 1024, 0);
+    memcpy(block, words(256, 0), 1024);
+    check(clSetKernelArgSVMPointer(kernel, count++, block + n));
 }
 
 int main(int argc, char **argv) {
@@ -93,13 +115,15 @@ int main(int argc, char **argv) {
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
     cl_program program = NULL;
-    const char *options = "";
+    const char *options = "", *part = NULL;
     size_t global = 64, local = 16, offset = 0;
     for (int i = 2; i < argc; i++) {
         char *word = strtok(argv[i], "="), *text = strtok(NULL, "");
         int n = atoi(text);
 #define IS(name) (strcmp(word, name) == 0)
         if (IS("options")) options = text;
+        else if (IS("part")) part = text;
+        else if (IS("inside")) pass_inside(n);
         else if (IS("remove")) remove(text);
         else if (IS("global")) global = n;
         else if (IS("local")) local = n;
@@ -117,7 +141,7 @@ int main(int argc, char **argv) {
             cl_sampler_properties properties[] = {CL_SAMPLER_NORMALIZED_COORDS, CL_FALSE, CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST + n, 0};
             pass(sizeof(cl_sampler), &(cl_sampler){clCreateSamplerWithProperties(context, properties, NULL)});
         } else if (IS("kernel")) {
-            program = program ? program : build(argv[1], options);
+            program = program ? program : build(argv[1], part, options);
             kernel = clCreateKernel(program, text, &status);
             check(status);
             count = 0;

@@ -1,0 +1,18 @@
+package openclc
+
+import (
+	"regexp"
+
+	"clinic/internal/source"
+)
+
+var anyInclude = regexp.MustCompile(`(?m)^\s*#\s*include\b`)
+
+// Portable returns a source that Flatten gave as a unit for another compiler. It keeps the directories
+// among the options only if some #include is left, under a condition that the other compiler may see otherwise.
+func Portable(flat, options string) source.Unit {
+	if !anyInclude.MatchString(flat) {
+		options = PortableOptions(options)
+	}
+	return source.Unit{Source: flat, Options: options}
+}
