@@ -46,6 +46,14 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 		if in.environmentErr != nil {
 			return in.environmentErr
 		}
+		// A launch file has no arguments of its own, so flags may follow it.
+		if flags := cmd.Flags(); len(args) > 1 && launcher.IsLaunchFile(args[0]) && cmd.ArgsLenAtDash() < 0 {
+			flags.SetInterspersed(true)
+			if err := flags.Parse(args); err != nil {
+				return cmd.FlagErrorFunc()(cmd, err)
+			}
+			args = flags.Args()
+		}
 		library, err := launcher.Library()
 		if err == nil {
 			err = in.complete()

@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -64,7 +65,7 @@ func (m *importer) attached(function llvm.Value, name string) llvm.Node {
 func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Value) *ir.Object {
 	param := &ir.Param{
 		Index:      i,
-		Name:       m.attached(kernel, "kernel_arg_name").Operand(i).Text(),
+		Name:       cmp.Or(m.attached(kernel, "kernel_arg_name").Operand(i).Text(), fmt.Sprint("arg", i)), // bitcode and SPIR-V need have none
 		TypeName:   m.attached(kernel, "kernel_arg_type").Operand(i).Text(),
 		Qualifiers: m.attached(kernel, "kernel_arg_type_qual").Operand(i).Text(),
 	}
@@ -102,6 +103,8 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 	}
 	if o.Type != nil {
 		o.Type = o.Type.Element
+	} else {
+		o.Type = pointee(param.TypeName)
 	}
 	return o
 }
