@@ -51,7 +51,7 @@ func (d *driver) identity() map[uint64]any {
 		C.CL_DEVICE_VENDOR_ID:       d.Device.VendorID,
 		C.CL_DEVICE_PLATFORM:        d.handles.platform(),
 		C.CL_DEVICE_PROFILE:         profile,
-		C.CL_DEVICE_VERSION:         d.versionText(),
+		C.CL_DEVICE_VERSION:         versionText(d.Device.OpenCL),
 		C.CL_DEVICE_NUMERIC_VERSION: numeric(d.Device.OpenCL),
 		C.CL_DRIVER_VERSION:         "1.0",
 

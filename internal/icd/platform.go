@@ -28,8 +28,10 @@ func numeric(text string) uint32 {
 	return version(uint32(major), uint32(minor))
 }
 
-// versionText is the version of both the device and the platform, as bindings choose their calls by the platform's.
-func (d *driver) versionText() string { return "OpenCL " + d.Device.OpenCL + " clinic" }
+func versionText(number string) string { return "OpenCL " + number + " clinic" }
+
+// platformVersion follows the device's, as bindings choose their calls by it. Older devices had drivers of 1.2 too.
+func (d *driver) platformVersion() string { return max(d.Device.OpenCL, "1.2") }
 
 // A nameVersion is a cl_name_version.
 type nameVersion struct {
@@ -159,8 +161,8 @@ func getPlatformInfo(c *call, a *struct {
 	}
 	return a.answer(map[uint64]any{
 		C.CL_PLATFORM_PROFILE:                 profile,
-		C.CL_PLATFORM_VERSION:                 c.versionText(),
-		C.CL_PLATFORM_NUMERIC_VERSION:         numeric(c.Device.OpenCL),
+		C.CL_PLATFORM_VERSION:                 versionText(c.platformVersion()),
+		C.CL_PLATFORM_NUMERIC_VERSION:         numeric(c.platformVersion()),
 		C.CL_PLATFORM_NAME:                    platformName,
 		C.CL_PLATFORM_VENDOR:                  platformName,
 		C.CL_PLATFORM_EXTENSIONS:              strings.Join(c.extensions(), " "),
