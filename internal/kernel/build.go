@@ -26,9 +26,10 @@ type build struct {
 	foreign     bool  // see recipe
 	interpreter func() (engine.Program, error)
 
-	// marked and probes serve a Replay.
-	marked func() *ir.Function
-	probes map[string]*build
+	// These serve a Replay.
+	surveyor *prove.Surveyor // nil until needed
+	marked   func() *ir.Function
+	probes   map[string]*build
 
 	mutex sync.Mutex
 	tiers

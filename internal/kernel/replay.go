@@ -4,8 +4,10 @@ import (
 	"errors"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"clinic/internal/check"
+	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/engine/jit"
 	"clinic/internal/ir"
@@ -51,12 +53,45 @@ func (k *Kernel) Replay(launch *Launch) (p *Replay, err error) {
 		}
 	}
 	p.bind()
+	p.saveWritten()
+	return p, nil
+}
+
+// writable visits the objects that outlive the launch, and that the kernel may write.
+func (p *Replay) writable(yield func(uint32) bool) {
 	for i, o := range p.build.f.Objects {
-		if o.IsBuffer() && k.source().writes[o.Param.Index] || o.Param == nil && o.Shadow == nil && o.Space == ir.Global {
-			p.saveObject(uint32(i))
+		lasting := o.IsBuffer() && p.kernel.source().writes[o.Param.Index] || o.Param == nil && o.Shadow == nil && o.Space == ir.Global
+		if lasting && !yield(uint32(i)) {
+			return
 		}
 	}
-	return p, nil
+}
+
+// saveWritten leaves out the parts of large buffers that the launch is proved not to write.
+func (p *Replay) saveWritten() {
+	const worthAProof = 1 << 20 // bytes
+	written := sync.OnceValue(func() []memory.Range {
+		if p.build.surveyor == nil {
+			p.build.surveyor = prove.NewSurveyor(p.build.f)
+		}
+		return p.build.surveyor.Written(&p.run.Launch)
+	})
+	for object := range p.writable {
+		if view := p.Object(object).View; view != nil && view.Size >= worthAProof {
+			part, r := *view, written()[object]
+			part.Offset, part.Size = view.Offset+r.Start, r.End-r.Start
+			p.saveBuffer(&part)
+		} else {
+			p.saveObject(object)
+		}
+	}
+}
+
+// ForgoProofs must be called before the kernel computes what its code does not say, as after an assignment of the user's.
+func (p *Replay) ForgoProofs() {
+	for object := range p.writable {
+		p.saveObject(object)
+	}
 }
 
 func (p *Replay) bind() {

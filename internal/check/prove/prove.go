@@ -32,7 +32,10 @@ type Prover struct {
 }
 
 // New prepares the analysis of a kernel in object form.
-func New(kernel *ir.Function) *Prover {
+func New(kernel *ir.Function) *Prover { return prepare(kernel, func(*ir.Value) bool { return false }) }
+
+// prepare also follows the offsets of some accesses that no question depends on.
+func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p := &Prover{f: kernel.Clone()}
 	for _, b := range p.f.Blocks {
 		for _, succ := range b.Succs {
@@ -42,7 +45,7 @@ func New(kernel *ir.Function) *Prover {
 		}
 	}
 	p.cfg = p.f.Sort()
-	p.findRelevant()
+	p.findRelevant(located)
 	p.findRelations()
 	p.findContenders()
 	p.patterns = sync.OnceValue(p.findPatterns)
@@ -56,7 +59,7 @@ func isQuestion(v *ir.Value) bool {
 	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.Contested || v.Op == ir.Doubtful
 }
 
-func (p *Prover) findRelevant() {
+func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 	needed := make([]bool, p.f.ValueCount())
 	var need func(v *ir.Value)
 	need = func(v *ir.Value) {
@@ -82,6 +85,9 @@ func (p *Prover) findRelevant() {
 		case v.Op == ir.Clear:
 			p.markings = append(p.markings, v)
 		case v.Op.IsAccess():
+			if located(v) {
+				need(v.Args[1])
+			}
 			if v.Op == ir.Write && mayMarkWritten(p.f, v) {
 				p.markings = append(p.markings, v)
 				for _, arg := range v.Args {
