@@ -146,11 +146,15 @@ func (g *group) Mark(mark *ir.Value, number int, args []uint64) {
 	case ir.Declare:
 		it.homes[g.symbols.variables[marker.Object].number] = g.pointer(marker, args)
 	case ir.Assign:
-		g.assign(it, marker, mark.Args[0].Type.Size(), args)
+		g.assign(it, marker, max(mark.Args[0].Type.Size(), 1), args) // a function returns a bool as one bit
 	case ir.Forget:
 		it.forget(g.symbols.lifted[marker.Object])
 	case ir.Statement, ir.Returned:
-		it.last = mark.Pos
+		if it.last = mark.Pos; marker.Pointer {
+			it.result = g.pointer(marker, args)
+		} else {
+			it.result = pointer{lifted: g.symbols.lifted[marker.Object]}
+		}
 		e := event{item: number, at: mark.Pos, mark: true, back: marker.Kind == ir.Returned}
 		if g.listening.breakpoints && !e.back && (!g.listening.marks || g.listening.item == number || g.listening.item == interp.Everyone) {
 			for _, t := range g.launch.traps.breakpoints[statementOf(mark)] {

@@ -121,6 +121,9 @@ func (w *world) references() map[string][]reference {
 	add := func(scope, name, expression string, value expr.Value) {
 		scopes[scope] = append(scopes[scope], reference{w, value, name, expression})
 	}
+	if result, err := w.result(); err == nil {
+		add(api.Locals, api.Result, api.Result, result)
+	}
 	for _, v := range w.symbols.visible(w.at) {
 		scope, expression := api.Locals, v.Name
 		if v.formal {

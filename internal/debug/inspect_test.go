@@ -56,6 +56,7 @@ func TestValuesByTypeAndScope(t *testing.T) {
 		"&cell.tag[1]", "&cell.tag[1]", "v.wzyx.lo", "(3, 2)", "p[-1]", "1", "p - in", "3", "*p@2", "{1.5, 2}", "p + 9", "&in[12]",
 		"*nothing", "error: null", "picture[1][2]", "(20, 21, 22, 23)", "sizeof(Cell)", "24", "((Cell *)&cell)->at.y", "7",
 		"get_global_id(0) + get_num_groups(0)", "7", "*(__global int *)p", "1069547520", "scale * 2", "5", "scale = 1", "error: constant",
+		"get_image_width(picture)", "3", "get_image_height(picture)", "2", "get_image_depth(picture)", "error: no such size",
 	)
 	r.equal(listed(r.children("cell", 0, 2)), "int id = 1; float2 at = (<uninitialised>, 7)")
 	r.equal(listed(r.children("p", 3, 9)), "float [3] = 3; float [4] = 3.5")
@@ -134,4 +135,67 @@ kernel void ragged(global int *out) {
 	r.equal(fmt.Sprint(r.stop.Group, len(must(r, r.WorkItems))), "[1 1 0] 1")
 	r.move(api.StepOver, api.Stepped, 14, "}")
 	r.expect("out[get_global_linear_id()] == get_local_size(0)", "1", "out[14]", "1")
+}
+
+func TestEnumerators(t *testing.T) {
+	const source = `
+// launch paint global 4096 local 64
+//   out: int[4096]
+typedef enum { RED, GREEN = 5, BLUE } Colour;
+enum { BELOW = -3, LAST = 4095 };
+enum Wide { HIGH = 0x80000000u };
+int other(void) { enum { TWICE = 1 }; return TWICE; }
+kernel void paint(global int *out) {
+    enum { TWICE = 2 };
+    int i = get_global_id(0);
+    Colour c = i == LAST ? GREEN : RED, odd = 3;
+    enum Wide w = HIGH;
+    out[i] = c + odd + BELOW + (w > 0) + TWICE + other();
+}`
+	r := start(t, source, breakAt(source, "out[i] =", api.Filter{Condition: "c == GREEN"}))
+	r.move(api.Continue, api.AtBreakpoint, 4095, "out[i] =")
+	r.expect(
+		"c", "GREEN", "odd", "3", "c + 1", "6", "BLUE", "6", "BELOW * 2", "-6", "RED - 1", "-1", "w", "HIGH", "HIGH", "2147483648",
+		"(Colour)6", "BLUE", "c = BLUE", "BLUE", "RED = 1", "error: constant", "TWICE", "error: several",
+	)
+}
+
+func TestResultsOfCalls(t *testing.T) {
+	const source = `
+// launch calls global 4 local 4
+//   out: int[4]
+typedef struct { int id; float2 at; } Cell;
+Cell make(int id) { Cell c; c.id = id; return c; }
+int3 triple(int i) { int3 t; t.xy = (int2)(i, -i); return t; }
+global int *at(global int *out, int i) { return out + i; }
+int *same(int *p) { return p; }
+bool isOdd(int i) { if (i & 1) return true; return false; }
+void nothing(void) {}
+kernel void calls(global int *out) {
+    int i = get_global_id(0);
+    Cell cell = make(i);
+    int3 t = triple(i);
+    global int *p = at(out, i);
+    int *q = same(&i);
+    bool odd = isOdd(*q);
+    nothing();
+    *p = cell.id + t.y + odd;
+}`
+	r := start(t, source, breakAt(source, "Cell cell", only(3)))
+	r.move(api.Continue, api.AtBreakpoint, 3, "Cell cell")
+	r.configure(api.Config{})
+	for _, call := range []struct{ callee, line, result string }{
+		{"Cell make", "Cell cell", "{id = 3, at = (<uninitialised>, <uninitialised>)}"},
+		{"int3 triple", "int3 t = ", "(3, -3, <uninitialised>)"},
+		{"int *at", "int *p = at", "&out[3]"},
+		{"int *same", "int *q", "&i"},
+		{"bool isOdd", "bool odd", "true"},
+		{"void nothing", "nothing();", "error: no function"},
+	} {
+		r.expect(api.Result, "error: no function")
+		r.move(api.StepInto, api.Stepped, 3, call.callee)
+		r.move(api.StepOut, api.Stepped, 3, call.line)
+		r.expect(api.Result, call.result)
+		r.resume(api.StepOver)
+	}
 }

@@ -13,6 +13,8 @@ import (
 type item struct {
 	last  *ir.Pos   // of a statement or a return
 	homes []pointer // of each variable
+	// result is where the last call has left its own.
+	result pointer
 	// accessed has the watched components of the access that it is in the midst of.
 	accessed []component
 
@@ -164,6 +166,7 @@ func (w *world) Store(to *expr.Block, writes []expr.Write) error {
 			return err
 		}
 	}
+	w.launch.replay.ForgoProofs()
 	for _, write := range writes {
 		w.script.edits = append(w.script.edits, edit{w.stepper.Clock(), w.item, to.Address + write.Offset, write.Bytes})
 		w.apply(w.script.edits[w.applied])

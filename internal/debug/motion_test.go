@@ -330,3 +330,31 @@ kernel void sum(global int *out) {
 	r.move(api.ReverseStepOver, api.Stepped, 5, "int total")
 	r.move(api.StepOver, api.Stepped, 5, "out[")
 }
+
+func TestGoingBackInALargeBuffer(t *testing.T) {
+	const source = `
+// launch rows global 256 local 64
+//   out: int[300000] = i
+//   fresh: int[300000]
+//   row: int = 100
+//   expect out[25600:25602] = 25601, 25602
+//   expect out[7:8] = 7
+kernel void rows(global int *out, global int *fresh, int row) {
+    int at = row * 256 + get_global_id(0);
+    out[at] += 1;
+    fresh[at] = 1;
+}`
+	r := start(t, source, breakAt(source, "out[at] +=", only(200)))
+	r.move(api.Continue, api.AtBreakpoint, 200, "out[at] +=")
+	r.expect("out[25600]", "25601", "fresh[25600]", "1")
+	r.focus(0, "int at")
+	r.expect("out[25600]", "25600", "out[25791]", "25791", "fresh[25600]", "<uninitialised>")
+
+	// An assignment takes the kernel where no launch could.
+	r.move(api.Continue, api.AtBreakpoint, 200, "out[at] +=")
+	r.expect("at = 7", "7")
+	r.move(api.StepOver, api.Stepped, 200, "fresh[at]")
+	r.expect("out[7]", "8")
+	r.focus(0, "int at")
+	r.expect("out[7]", "7")
+}

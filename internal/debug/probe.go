@@ -116,6 +116,9 @@ type compiledWorld struct {
 
 func (w *compiledWorld) Variable(name string) (expr.Value, error) {
 	v := w.named(name)
+	if v == nil && !slices.ContainsFunc(w.b.Func.Objects, func(o *ir.Object) bool { return o.Name == name }) {
+		return w.constant(name)
+	}
 	if v == nil || w.values.of[v.Object] == nil {
 		return expr.Value{}, errors.New("it is not a plain number")
 	}

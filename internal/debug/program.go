@@ -66,7 +66,7 @@ func (p *program) statementsOf(b *api.Breakpoint) (found []statement) {
 	symbols, line := p.symbols(), 0
 	for _, s := range symbols.statements {
 		if b.Line == 0 {
-			if s.header != nil && (s.pos.Function == b.Function || b.Function == "" && s.pos.Caller == nil) && (b.File == "" || names(b.File, p.frame(s.pos).File)) {
+			if s.header != nil && (s.pos.Function == b.Function || b.Function == "" && (b.File != "" || s.pos.Caller == nil)) && (b.File == "" || names(b.File, p.frame(s.pos).File)) {
 				found = append(found, s)
 			}
 			continue

@@ -58,7 +58,7 @@ func readSymbols(f *ir.Function) *symbols {
 		}
 		s.addLifted(marker.Target)
 		switch {
-		case v.Op == ir.Recall, marker.Kind == ir.Assign, marker.Kind == ir.Forget:
+		case v.Op == ir.Recall, marker.Kind == ir.Assign, marker.Kind == ir.Forget, marker.Kind == ir.Returned && !marker.Pointer:
 			s.addLifted(marker.Object)
 		case marker.Kind == ir.Declare:
 			s.addVariable(marker, v.Pos)

@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -68,6 +69,9 @@ func (w *world) Variable(name string) (expr.Value, error) {
 	if v := w.named(name); v != nil {
 		return w.valueOf(v), nil
 	}
+	if name == api.Result {
+		return w.result()
+	}
 	if slices.ContainsFunc(w.symbols.locals[w.at.Function], func(v *variable) bool { return v.Name == name }) {
 		return expr.Value{}, fmt.Errorf("'%s' is not in scope at this point of %s", name, w.at.Function)
 	}
@@ -76,12 +80,40 @@ func (w *world) Variable(name string) (expr.Value, error) {
 			return w.sharedValue(object, o), nil
 		}
 	}
+	return w.constant(name)
+}
+
+// constant returns a number at program scope, or an enumerator. The scopes of those are not known.
+func (w *world) constant(name string) (expr.Value, error) {
+	var found *ir.Object
 	for _, o := range w.launch.job.Kernel.Constants() {
-		if o.Name == name && o.Type != nil {
-			return expr.Place(&expr.Block{Name: name, Space: o.Space, Type: o.Type, Bytes: o.Data}, 0, o.Type), nil
+		if o.Name != name || o.Type == nil {
+			continue
+		}
+		if found != nil && !bytes.Equal(found.Data, o.Data) {
+			return expr.Value{}, fmt.Errorf("the program has several constants called '%s'", name)
+		}
+		found = o
+	}
+	if found == nil {
+		return expr.Value{}, fmt.Errorf("%w '%s' in %s", expr.ErrUnknown, name, w.at.Function)
+	}
+	return expr.Place(&expr.Block{Name: name, Space: found.Space, Type: found.Type, Bytes: found.Data}, 0, found.Type), nil
+}
+
+// result returns api.Result, which cannot be set.
+func (w *world) result() (expr.Value, error) {
+	if previous, _, _ := w.stepper.Where(w.item); previous != nil && previous.Op == ir.Mark && previous.Pos == w.at {
+		home := w.items[w.item].result
+		if marker, block := previous.Aux.(ir.Marker), w.blockOf(home); marker.Kind == ir.Returned && marker.Object != nil && block != nil {
+			if block.Name == "" {
+				block.Name = api.Result
+			}
+			block.Space = ir.Constant
+			return expr.Place(block, home.offset, marker.Object.Type), nil
 		}
 	}
-	return expr.Value{}, fmt.Errorf("%w '%s' in %s", expr.ErrUnknown, name, w.at.Function)
+	return expr.Value{}, errors.New("no function has just returned a value")
 }
 
 func (w *world) valueOf(v *variable) expr.Value {

@@ -13,6 +13,10 @@ type Function struct {
 
 	// Returned describes a variable that the function builds in its caller's memory, where its first argument points.
 	Returned *Object
+	// Result describes what the source says that it returns, if that is known, and ResultOffsets has the place of each of
+	// the Results in that. A function without Results builds it in its caller's memory.
+	Result        *Object
+	ResultOffsets []uint64
 
 	valueCount, blockCount int
 	constants              map[constant]*Value

@@ -7,7 +7,7 @@ type MarkKind uint8
 const (
 	// Statement stands where a line of the source starts.
 	Statement MarkKind = iota
-	// Returned stands after a call.
+	// Returned stands after a call. Object, if any, is the callee's Result: where a points to, or without a, lifted.
 	Returned
 	// Declare says where a points to: the place of Object, a variable of the source, in the current call.
 	Declare

@@ -41,6 +41,8 @@ type DataType struct {
 	Element *DataType // of a pointer, vector or array; nil for a pointer to void
 	Count   uint64    // of a vector or array; 3 for a 3-vector, whose Size is that of 4
 	Members []Member  // of a struct or union, by offset, without padding
+	// Enumerators name some values of an integer, by their bits.
+	Enumerators map[uint64]string
 }
 
 // Enclosing visits the types that hold a byte, from t inwards, each with the byte's offset

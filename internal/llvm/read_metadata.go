@@ -6,7 +6,11 @@ package llvm
 */
 import "C"
 
-import "unsafe"
+import (
+	"regexp"
+	"strconv"
+	"unsafe"
+)
 
 // A Node is metadata. The zero value is null, and has no operands and no text.
 type Node struct{ c C.LLVMValueRef }
@@ -95,6 +99,19 @@ func (n Node) Offset() uint64 { return uint64(C.LLVMDITypeGetOffsetInBits(n.meta
 
 // IsVector reports whether an array type in debug information is a vector.
 func (n Node) IsVector() bool { return C.LLVMDITypeGetFlags(n.metadata())&C.LLVMDIFlagVector != 0 }
+
+var enumeratorValue = regexp.MustCompile(`, value: (-?)(\d+)`)
+
+// Enumerator returns the value of one, as 64 bits. The C API gives it only in the node's text.
+func (n Node) Enumerator() (bits uint64) {
+	if match := enumeratorValue.FindStringSubmatch(n.AsValue().String()); match != nil {
+		bits, _ = strconv.ParseUint(match[2], 10, 64)
+		if match[1] != "" {
+			bits = -bits
+		}
+	}
+	return bits
+}
 
 // A Place is a position in the source. Line 0 stands for none.
 type Place struct {

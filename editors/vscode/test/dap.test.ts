@@ -172,6 +172,11 @@ test("pause stops a kernel that spins", async (t) => {
   const { threads } = (await editor.threadsRequest()).body;
   await editor.stops("pause", () => editor.pauseRequest({ threadId: threads[0].id }));
   assert.deepEqual(editor.places(), ["spin:2"]);
+  for (let round = 0; round < 10; round++) {
+    // The pause may overtake the motion on its way to the kernel.
+    const thread = { threadId: editor.thread };
+    await editor.stops("pause", () => Promise.all([editor.continueRequest(thread), editor.pauseRequest(thread)]));
+  }
   await editor.evaluate("*flag = 1", "repl");
   assert.equal(await editor.exits(() => editor.continueRequest({ threadId: editor.thread })), 0);
 });

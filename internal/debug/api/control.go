@@ -20,7 +20,7 @@ type Filter struct {
 }
 
 // A Breakpoint stops before a line, or else at the first statement of a function or kernel.
-// With neither a line nor a function, it stops at the start of every launch.
+// With neither a line nor a function, it stops at the start of every launch; a File then binds it to each function there.
 type Breakpoint struct {
 	ID int
 	// File is a path, or the last elements of one. If it is empty, Line is in any file.

@@ -26,6 +26,9 @@ const (
 	IDs         = "Work-item"
 )
 
+// Result is the variable that holds what a function has returned, for as long as the work-item stands just after the call.
+const Result = "$result"
+
 // A Variable is a value as the user sees it.
 type Variable struct {
 	Name string // "at", "[3]", "x"

@@ -170,6 +170,7 @@ var functions = map[string]function{
 		return c.linear(func(c *evaluator, d uint64) Value { return c.infix("-", c.id(ir.GlobalID, d), globalOffset(c, d)) }, globalSize)
 	}),
 	"get_sub_group_id": inSubGroup(ir.UDiv), "get_sub_group_local_id": inSubGroup(ir.URem),
+	"get_image_width": extent(0), "get_image_height": extent(1), "get_image_depth": extent(2),
 
 	"min": minimum, "fmin": minimum, "max": maximum, "fmax": maximum, "fabs": absolute, "sqrt": root,
 	"clamp": {3, func(c *evaluator, args []Value) Value { return minimum.of(c, maximum.of(c, args[0], args[1]), args[2]) }},

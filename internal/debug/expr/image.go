@@ -41,6 +41,20 @@ func (i *Image) Pixels() *ir.DataType {
 	return t
 }
 
+// extent is a function that gives one of an image's sizes.
+func extent(dimension int) function {
+	return function{1, func(c *evaluator, args []Value) Value {
+		pixels, isImage := pixelsOf(c, args[0])
+		if !isImage {
+			fail("an image is needed, not %s", spell(args[0].Type))
+		}
+		if kind, _ := image.ParseKind(pixels.block.Image.TypeName); dimension >= kind.Dimensions() {
+			fail("an %s has no such size", pixels.block.Image.TypeName)
+		}
+		return number(intType, pixels.block.Image.Size[dimension])
+	}}
+}
+
 // pixelsOf follows the value of an image, which points to a pointer to its pixels.
 func pixelsOf(w World, v Value) (pixels Value, isImage bool) {
 	if v.Type.Kind != ir.OpaqueData || v.Type.Size != pointerSize {

@@ -200,6 +200,8 @@ func (p *printer) format(x scalar, t *ir.DataType) string {
 		return realText(float64(math.Float32frombits(uint32((&evaluator{}).convertLane(x, t, floatType).bits))), 32)
 	case p.hex:
 		return fmt.Sprintf("%#x", x.bits)
+	case t.Enumerators[x.bits] != "":
+		return t.Enumerators[x.bits]
 	case t.Kind == ir.BoolData && x.bits <= 1:
 		return strconv.FormatBool(x.bits == 1)
 	case t.Kind == ir.SignedData:

@@ -129,6 +129,8 @@ func machineType(t *ir.DataType) ir.Type {
 // promoted applies C's promotions to a scalar. The device has no arithmetic on halves.
 func promoted(t *ir.DataType) *ir.DataType {
 	switch {
+	case t.Size >= 4 && t.Enumerators != nil:
+		return scalarType(t.Kind, t.Size)
 	case t.Size >= 4:
 		return t
 	case t.Kind == ir.FloatData:

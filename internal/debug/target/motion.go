@@ -53,12 +53,25 @@ func (t *Target) Interrupt() error {
 	case r.stop != nil:
 		return nil
 	}
-	r.interrupting = true
+	if !r.interrupting {
+		r.interrupting = true
+		r.insist()
+	}
+	return nil
+}
+
+// insist repeats an interrupt until there is a stop. A process ignores one that overtakes the motion which it is meant for.
+func (r *run) insist() []Event {
+	const interval = 100 * time.Millisecond
+	if !r.interrupting || r.detached {
+		return nil
+	}
 	for _, p := range r.processes {
 		if r.current == nil || r.current == p {
 			_ = p.Interrupt() // if it has gone, Gone tells
 		}
 	}
+	time.AfterFunc(interval, func() { r.post(r.insist) })
 	return nil
 }
 
@@ -87,7 +100,7 @@ func (t *Target) move(p *process, from *Stop, motion func() (api.Stop, error)) {
 			case errors.Is(err, channel.ErrGone) || !slices.Contains(r.processes, p):
 				return nil // Gone tells
 			case err != nil && from != nil:
-				r.stop = from
+				r.stop, r.interrupting = from, false
 				return []Event{Refusal{err}}
 			case err != nil:
 				return append([]Event{Refusal{err}}, t.dismiss(p)...)

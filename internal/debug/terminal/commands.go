@@ -37,7 +37,7 @@ func sections() []section {
 			{"continue", "c cont", "[N]", "Run to the next stop, or the Nth", moves(api.Continue), nil, true},
 			{"step", "s", "[N]", "Go to the work-item's next line, into calls", moves(api.StepInto), nil, true},
 			{"next", "n", "[N]", "Go to the work-item's next line, over calls", moves(api.StepOver), nil, true},
-			{"finish", "fin", "", "Run until the selected frame returns", leaves(api.StepOut), nil, true},
+			{"finish", "fin", "", "Run until the selected frame returns, and show its result", leaves(api.StepOut), nil, true},
 			{"advance", "until u", "LOCATION", "Run until this work-item comes to the location", (*debugger).advance, locationWords, false},
 			{"detach", "", "", "Let the program run to its end with no more stops", (*debugger).detach, nil, false},
 			{"kill", "k", "", "End the program", (*debugger).kill, nil, false},

@@ -71,13 +71,13 @@ func (d *debugger) toList(arguments string) (listing, error) {
 		return listing{}, err
 	}
 	// The service knows a file by its whole name, and a function's place, once a breakpoint is bound there.
-	probe := &target.Point{Location: at}
+	probe := &target.Point{Location: target.Location{File: at.File, Function: at.Function}}
 	if at.Function != "" || !filepath.IsAbs(at.File) {
 		if err := d.withPoint(probe, func() error { return nil }); err != nil {
 			return listing{}, err
 		}
 		if !probe.Status.Verified {
-			return listing{}, fmt.Errorf("no kernel so far has code at %s", from)
+			return listing{}, fmt.Errorf("no kernel so far has code in %s", cmp.Or(at.Function, at.File))
 		}
 		at.File, at.Line = probe.Status.File, cmp.Or(at.Line, probe.Status.Line)
 	}

@@ -107,7 +107,17 @@ func moves(motion api.Motion) func(*debugger, string) error {
 
 // leaves steps out of the selected frame, and so out of all those within it.
 func leaves(motion api.Motion) func(*debugger, string) error {
-	return func(d *debugger, _ string) error { return d.move(motion, d.depth+1) }
+	return func(d *debugger, _ string) error {
+		if err := d.move(motion, d.depth+1); err != nil {
+			return err
+		}
+		if stop, result, err := d.expression(api.Result); err == nil {
+			if line, err := equation(stop, result); err == nil {
+				d.say("%s", line)
+			}
+		}
+		return nil
+	}
 }
 
 func count(text string) (int, error) {

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"debug/dwarf"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,10 @@ const (
 	typeBase       = 3
 	typeElements   = 4
 	subprogramName = 2
+	subprogramType = 4
+	signatureTypes = 3
+	enumeratorName = 0
+	unitEnums      = 4
 	unitCastTypes  = 5
 )
 
@@ -28,6 +33,8 @@ type dataTypes struct {
 	records   []*ir.DataType // every struct and union so far, under each of its names
 	inferred  map[llvm.Type]*ir.DataType
 	pointers  []pendingPointer
+	// enumerators are those of all types so far, as constants.
+	enumerators []*ir.Object
 }
 
 // A pendingPointer is a pointer type that has no Element yet.
@@ -40,10 +47,10 @@ func newDataTypes(layout llvm.Layout) dataTypes {
 	return dataTypes{sizes: layout, described: map[llvm.Node]*ir.DataType{}, inferred: map[llvm.Type]*ir.DataType{}}
 }
 
-// readCastTypes learns the structs that only casts mention.
+// readCastTypes learns the structs that only casts mention, and the enumerations.
 func (m *importer) readCastTypes() {
 	for _, unit := range m.module.NamedNodes("llvm.dbg.cu") {
-		for _, node := range unit.Operand(unitCastTypes).Operands() {
+		for _, node := range slices.Concat(unit.Operand(unitCastTypes).Operands(), unit.Operand(unitEnums).Operands()) {
 			m.describe(node)
 		}
 	}
@@ -76,7 +83,7 @@ func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 	case dwarf.TagBaseType:
 		t.Kind = baseKind(t.Name)
 	case dwarf.TagEnumerationType:
-		t.Kind = ir.SignedData
+		d.describeEnumeration(t, node)
 	case dwarf.TagPointerType:
 		// Clang describes an event as a pointer.
 		if target := node.Operand(typeBase); !strings.HasPrefix(target.Operand(typeName).Text(), "opencl_") {
@@ -105,6 +112,26 @@ func baseKind(name string) ir.DataKind {
 		return ir.UnsignedData
 	default:
 		return ir.SignedData
+	}
+}
+
+func (d *dataTypes) describeEnumeration(t *ir.DataType, node llvm.Node) {
+	t.Kind, t.Enumerators = ir.SignedData, map[uint64]string{}
+	base := d.layOut(node.Operand(typeBase))
+	if base == nil {
+		return
+	}
+	t.Kind = base.Kind
+	for _, enumerator := range node.Operand(typeElements).Operands() {
+		name, bits, typ := enumerator.Operand(enumeratorName).Text(), enumerator.Enumerator(), base
+		if key := bits & ir.IntType(uint(8*t.Size)).Mask(); t.Enumerators[key] == "" {
+			t.Enumerators[key] = name
+		}
+		if bits == uint64(int32(bits)) && (base.Kind == ir.SignedData || int64(bits) >= 0) {
+			typ = &ir.DataType{Kind: ir.SignedData, Name: "int", Size: 4}
+		}
+		data := binary.LittleEndian.AppendUint64(nil, bits)
+		d.enumerators = append(d.enumerators, &ir.Object{Name: name, Space: ir.Constant, Size: typ.Size, Type: typ, Data: data})
 	}
 }
 

@@ -37,6 +37,7 @@ func (m *importer) translate(source llvm.Value, f *ir.Function) {
 	}
 	t.moveTo(source)
 	t.declareVariables(source)
+	t.describeResult(source)
 	order := t.reversePostorder(source.EntryBlock())
 	for _, block := range order {
 		t.openBlock(block)
@@ -109,6 +110,23 @@ func (t *translator) nameVariable(declaration, function llvm.Value) {
 	o.Name, o.Type, o.Pos = variable.Operand(variableName).Text(), typ, t.position(declaration, t.name)
 	if byName := t.declared[function]; byName != nil && byName[o.Name] == nil {
 		byName[o.Name] = o
+	}
+}
+
+// describeResult leaves out a result that the code does not have as the debug information says.
+func (t *translator) describeResult(source llvm.Value) {
+	f := t.b.Func
+	typ := t.describe(source.Attached(t.debug).Operand(subprogramType).Operand(signatureTypes).Operand(0))
+	if typ == nil || typ.Size == 0 {
+		return
+	}
+	result := source.ContentType().ResultType()
+	if inMemory := len(f.Results) == 0; inMemory && (len(f.Params) == 0 || f.Params[0] != ir.Ptr) || !inMemory && t.layout.Size(result) != typ.Size {
+		return
+	}
+	f.Result = &ir.Object{Space: ir.Private, Size: typ.Size, Type: typ}
+	for _, c := range t.shape(result) {
+		f.ResultOffsets = append(f.ResultOffsets, c.offset)
 	}
 }
 

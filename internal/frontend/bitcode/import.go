@@ -35,7 +35,7 @@ func Import(data []byte) (module *ir.Module, err error) {
 		m.exposeVariables(k.Entry)
 	}
 	return &ir.Module{
-		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), Constants: m.constants(),
+		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), Constants: append(m.constants(), m.enumerators...),
 		FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
 	}, nil
 }

@@ -31,10 +31,24 @@ func Mark(f *ir.Function) {
 		}
 		if callee, ok := v.Aux.(*ir.Function); ok && len(callee.Blocks) > 0 && v.Pos != nil {
 			b.Append(v)
-			b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Returned})
+			markReturned(b, v, callee)
+		}
+		if v.Op == ir.Return && f.Result != nil {
+			for i, part := range v.Args {
+				b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Assign, Object: f.Result, Offset: f.ResultOffsets[i], Pointer: part.Type == ir.Ptr}, part)
+			}
 		}
 		return v
 	})
+}
+
+func markReturned(b *ir.Builder, call *ir.Value, callee *ir.Function) {
+	marker := ir.Marker{Kind: ir.Returned, Object: callee.Result, Pointer: callee.Result != nil && len(callee.Results) == 0}
+	if marker.Pointer {
+		b.EmitAux(ir.Mark, ir.Void, marker, call.Args[0])
+	} else {
+		b.EmitAux(ir.Mark, ir.Void, marker)
+	}
 }
 
 func declare(b *ir.Builder, variables []*ir.Object, formals map[*ir.Object]bool) {
