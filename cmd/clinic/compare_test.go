@@ -12,8 +12,9 @@ import (
 	"clinic/internal/testbuild"
 )
 
-// TestCompareAndCapture runs scripts that have the host "launches", a real driver in $REAL, and in $FAULTY one that wraps it.
-func TestCompareAndCapture(t *testing.T) {
+// TestWithDrivers runs the scripts of compare, --capture and --on. They have the host "launches", a real driver in $REAL,
+// and in $FAULTY one that wraps it.
+func TestWithDrivers(t *testing.T) {
 	library, err := os.ReadFile(testbuild.RealDriver)
 	if err != nil {
 		t.Fatalf("the tests need Debian's pocl-opencl-icd: %v", err)
@@ -22,8 +23,9 @@ func TestCompareAndCapture(t *testing.T) {
 	faulty := buildHost(t, "libfaulty.so", "gcc", "-shared", "-fPIC", "cmd/clinic/testdata/drivers/faulty.c",
 		"-DREAL_LIBRARY="+strconv.Quote(strings.TrimSpace(string(library))))
 	driverCache := t.TempDir()
+	scripts, _ := filepath.Glob("testdata/compare/*.txtar") // the pattern is sound
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/compare",
+		Files:               append(scripts, "testdata/drivers/on.txtar"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+":"+env.Getenv("PATH"))

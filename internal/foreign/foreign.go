@@ -28,8 +28,6 @@ type Config struct {
 	Helper string
 	// Limit is how long anything but a kernel may take. The default is generous.
 	Limit time.Duration
-	// Timed asks for Result.Time.
-	Timed bool
 }
 
 // A Refusal is an error that the driver returned.
@@ -112,11 +110,7 @@ func (d *Driver) start() (*device.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := wire.Request{Op: wire.Open, Text: d.Library}
-	if d.config.Timed {
-		request.Flags = 1
-	}
-	reply, err := p.ask(&request, d.patience())
+	reply, err := p.ask(&wire.Request{Op: wire.Open, Text: d.Library}, d.patience())
 	if err != nil {
 		p.end()
 		return nil, err

@@ -62,9 +62,7 @@ func line(offset, size uint64) engine.Grid {
 
 func open(t *testing.T) *foreign.Driver {
 	t.Helper()
-	config := foreign.Config{Name: testbuild.RealDriver, Helper: testbuild.VendorHelper(t)}
-	config.Timed = true
-	d := must(foreign.Open(config))
+	d := must(foreign.Open(foreign.Config{Name: testbuild.RealDriver, Helper: testbuild.VendorHelper(t)}))
 	t.Cleanup(d.Close)
 	return d
 }
@@ -86,7 +84,7 @@ func TestBuffers(t *testing.T) {
 	add := kernel(d, "add")
 	check(t, add.Start(line(1, 2), args(1), foreign.Patience{}))
 	result := must(add.Run(line(2, 1), args(7), foreign.Patience{}))
-	if string(result.Output) != "seven\n" || result.Time <= 0 {
+	if string(result.Output) != "seven\n" {
 		t.Errorf("the result is %+v", result)
 	}
 	got := make([]byte, len(data))

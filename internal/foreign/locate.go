@@ -97,7 +97,7 @@ func openPlatform(config Config) (*Driver, error) {
 	if len(seen) == 0 {
 		return nil, fmt.Errorf("no platform is called '%s', as none is installed: name a driver's library or its .icd file", config.Name)
 	}
-	return nil, fmt.Errorf("no platform is called '%s'. Installed are:\n  %s", config.Name, strings.Join(seen, "\n  "))
+	return nil, fmt.Errorf("no platform is called '%s'. Installed are: %s", config.Name, strings.Join(seen, "; "))
 }
 
 // findHelper looks in the lib directory of the installation that this code was loaded from, be it a command or the ICD.
