@@ -92,6 +92,9 @@ func (w *wavefront) clear(in *instruction, lanes mask) {
 	}
 }
 
+// load and store are hidden from Go's race detector: groups may race, as on a device, and marks in shadows do so by design.
+//
+//go:norace
 func load(bytes []byte) uint64 {
 	switch len(bytes) {
 	case 1:
@@ -104,6 +107,7 @@ func load(bytes []byte) uint64 {
 	return binary.LittleEndian.Uint64(bytes)
 }
 
+//go:norace
 func store(bytes []byte, bits uint64) {
 	switch len(bytes) {
 	case 1:

@@ -83,7 +83,7 @@ static void closes_streams(void) {
         close(stream);
     begin();
     for (int stream = 0; stream < 3; stream++)
-        CHECK(write(stream, "12345678", 8) < 0 && errno == EBADF);
+        CHECK(write(stream, "12345678", 8) < 0 && errno == EBADF && read(stream, (char[8]){0}, 8) < 0 && errno == EBADF);
 }
 
 static void loses_its_reader(void) {
