@@ -136,16 +136,16 @@ func (e *emitter) all(mask llvm.Value) llvm.Value {
 	return e.Compare(llvm.TestEQ, e.packed(mask), e.packed(llvm.Value{}))
 }
 
-// forEachLane emits a loop over the lanes of a mask, from the lowest.
+// forEachLane emits a loop over the lanes of a mask, from the lowest. Its test is at the end,
+// as LLVM takes quadratic time to put it there in a kernel with many such loops.
 func (e *emitter) forEachLane(mask llvm.Value, body func(lane llvm.Value)) {
-	left, header, loop, after := e.newVariable(e.maskBits(mask)), e.newBlock(), e.newBlock(), e.newBlock()
-	e.Jump(header)
-	e.MoveTo(header)
-	bits := e.get(left)
-	e.Branch(e.Compare(llvm.TestNE, bits, e.i64(0)), loop, after)
+	left, loop, after := e.newVariable(e.maskBits(mask)), e.newBlock(), e.newBlock()
+	goOn := func() { e.Branch(e.Compare(llvm.TestNE, e.get(left), e.i64(0)), loop, after) }
+	goOn()
 	e.MoveTo(loop)
+	bits := e.get(left)
 	e.set(left, e.Binary(llvm.OpAnd, bits, e.add(bits, e.i64(^uint64(0)))))
 	e.scoped(func() { body(e.Intrinsic("llvm.cttz", []llvm.Type{bits.Type()}, bits, e.constant(ir.I1, 1))) })
-	e.Jump(header)
+	goOn()
 	e.MoveTo(after)
 }
