@@ -31,7 +31,11 @@ func (g *generator) affine(s scope) string {
 		case n < 50:
 			text = fmt.Sprintf("(%s %s %d)", text, pick(g, "<<", ">>", ">>"), pick(g, 1, 2, 4, 5, 28))
 		default:
-			text = fmt.Sprintf("(%s %s %s)", text, pick(g, "+", "+", "-", "-", "*", "*", "/", "%", "&", "|", "^"), operand)
+			operator := pick(g, "+", "+", "-", "-", "*", "*", "/", "%", "&", "|", "^")
+			if g.portable && (operator == "/" || operator == "%") {
+				operand = fmt.Sprint(1 + g.IntN(33))
+			}
+			text = fmt.Sprintf("(%s %s %s)", text, operator, operand)
 		}
 	}
 	return text

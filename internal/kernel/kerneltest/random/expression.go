@@ -45,6 +45,8 @@ func (g *generator) expression(s scope, t numeric, depth int) string {
 
 func (g *generator) operation(t numeric) string {
 	switch {
+	case g.portable:
+		return g.portableOperation(t)
 	case !t.float:
 		return pick(g, integerOperations...)
 	case t == floatType && g.chance(10): // these are long, and branch
@@ -89,7 +91,11 @@ func (g *generator) literal(t numeric) string {
 
 // convert changes the number of components by a swizzle or a splat, and then their type.
 func (g *generator) convert(text string, from, to numeric) string {
+	mustSaturate := g.portable && from.float && !to.float
 	if from.lanes == 1 {
+		if mustSaturate {
+			text = fmt.Sprintf("convert_%s_sat(%s)", to.scalar, text)
+		}
 		return fmt.Sprintf("(%v)((%s)(%s))", to, to.scalar, text)
 	}
 	if from.lanes != to.lanes || g.chance(20) {
@@ -98,7 +104,7 @@ func (g *generator) convert(text string, from, to numeric) string {
 			text += fmt.Sprintf("%x", g.IntN(from.lanes))
 		}
 	}
-	if !to.float && g.chance(20) {
+	if mustSaturate || !to.float && g.chance(20) {
 		return fmt.Sprintf("convert_%v_sat(%s)", to, text)
 	}
 	return fmt.Sprintf("convert_%v(%s)", to, text)

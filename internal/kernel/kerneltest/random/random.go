@@ -20,11 +20,19 @@ ulong bits(double x) { return isnan(x) ? 1 : as_ulong(x); }
 `
 
 // Source returns kernels with their launches, in the form that package kerneltest reads.
-func Source(seed uint64, kernels int) string {
+func Source(seed uint64, kernels int) string { return source(seed, kernels, false) }
+
+// Portable is like Source, for kernels whose results OpenCL itself fixes, so that other implementations must agree too.
+// They are shorter. A few still overflow, which the checks tell.
+func Portable(seed uint64, kernels int) string {
+	return "#pragma OPENCL FP_CONTRACT OFF\n" + source(seed, kernels, true)
+}
+
+func source(seed uint64, kernels int, portable bool) string {
 	var text strings.Builder
 	text.WriteString(prelude)
 	for n := range kernels {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(n))), text: &text, number: n}
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(n))), text: &text, number: n, portable: portable}
 		g.kernel()
 	}
 	return text.String()
@@ -38,6 +46,7 @@ type generator struct {
 	number int
 	names  int
 
+	portable      bool
 	sloppy        bool
 	irreducible   bool
 	strayBarriers bool // which only some work-items may reach
@@ -81,7 +90,7 @@ func (g *generator) line(format string, args ...any) {
 func (g *generator) inputLength() int { return max(3*g.items+40, 256+pointerSlack) }
 
 func (g *generator) kernel() {
-	g.sloppy, g.irreducible = g.chance(50), g.chance(15)
+	g.sloppy, g.irreducible = g.chance(50) && !g.portable, g.chance(15)
 	g.input, g.output = g.scalar(), g.scalar()
 	grid := g.grid()
 	g.slots, g.adjacent = pick(g, 1, 2, 3, 4, 8), g.chance(50)
@@ -89,7 +98,11 @@ func (g *generator) kernel() {
 	if g.slot = fmt.Sprintf("%s + %d * %%s", owner, g.items); g.adjacent {
 		g.slot = fmt.Sprintf("%d * %s + %%s", g.slots, owner)
 	}
-	for range g.IntN(3) {
+	helpers, launches, statements := g.IntN(3), 1+g.IntN(2), 8+g.IntN(18)
+	if g.portable { // a driver compiles slowly
+		helpers, launches, statements = helpers/2, 1, statements/3
+	}
+	for range helpers {
 		g.helper()
 	}
 
@@ -98,16 +111,23 @@ func (g *generator) kernel() {
 		name = fmt.Sprint(SloppyPrefix, g.number)
 	}
 	g.line("")
-	for range 1 + g.IntN(2) { // a second launch may reuse code that was specialised for the first
+	for range launches { // a second launch may reuse code that was specialised for the first
 		g.line("// launch %s %s", name, grid)
 		g.arguments()
 	}
 	g.line("kernel void %s(global const %[2]v *a, global const %[2]v *b, global %v *out, global ulong *hash,", name, g.input, g.output)
 	g.line("        global uint *counters, local %v *tile, int n, float scale) {", g.input)
 	s := g.kernelScope()
-	g.budget = 8 + g.IntN(18)
+	g.budget = statements
 	for range 3 {
 		s = g.declare(s)
+	}
+	if g.portable { // short kernels would seldom have these
+		if s.together {
+			g.exchange(s)
+		} else {
+			g.compound(s)
+		}
 	}
 	for g.budget > 0 {
 		s = g.statement(s)
