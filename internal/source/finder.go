@@ -82,15 +82,17 @@ func (f *Finder) locateHost(frame *finding.Frame) {
 
 // LocateFrame fills in a frame of the program with the given text.
 func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
+	text = strings.TrimPrefix(text, byteOrderMark) // the compiler did not get it
 	if f.latest == nil || f.latest.text != text {
 		f.latest = newProgram(text)
 	}
 	p := f.latest
 	line := p.physicalLine(frame.File, frame.Line)
 	if named := *frame; frame.File != finding.ProgramFile && f.readNamedFile(&named) && !p.contradicts(line, named.Source) {
-		if *frame = named; line > 0 {
-			frame.Column += columnShift(p.line(line), frame.Source)
+		if line > 0 { // the compiler read the program, not the file
+			named.Column = frame.Column + columnShift(p.line(line), named.Source)
 		}
+		*frame = named
 		return
 	}
 	switch {
@@ -201,7 +203,7 @@ func setSource(frame *finding.Frame, line string) {
 func columnShift(inProgram, inFile string) int {
 	code := strings.TrimSpace(strings.TrimPrefix(inProgram, byteOrderMark))
 	if at := strings.Index(inFile, code); at >= 0 {
-		return at - strings.Index(strings.TrimPrefix(inProgram, byteOrderMark), code)
+		return at - strings.Index(inProgram, code)
 	}
 	return 0
 }

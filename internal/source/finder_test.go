@@ -162,7 +162,9 @@ func TestByteOrderMarkIsNoColumn(t *testing.T) {
 	const line = "void f(int *a) { a[1] @= 2; }"
 	finder, _ := setUp(t, files{"work/k.cl": byteOrderMark + line})
 	for _, program := range []string{line, byteOrderMark + line} {
-		got := locate(finder, program)
+		text, got := mark(line, finding.ProgramFile) // the compiler never counts the mark
+		got.Source = ""
+		finder.LocateFrame(&got, strings.TrimSuffix(program, line)+text)
 		if _, want := mark(line, got.File); got != want || filepath.Base(got.File) != "k.cl" {
 			t.Errorf("got %+v, want %+v", got, want)
 		}

@@ -65,7 +65,7 @@ func writeAdvice(out *strings.Builder, a *data.Advice, total float64, printer te
 	default:
 		gain = "a fix would save about " + gain
 	}
-	fmt.Fprintf(out, "  in '%s': %s\n  hint: %s\n", text.Escape(a.Kernel), gain, a.Hint)
+	fmt.Fprintf(out, "  in '%s': %s\n  hint: %s\n", text.Escape(a.Kernel), gain, text.Escape(a.Hint))
 }
 
 func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
@@ -73,7 +73,8 @@ func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
 	if k.Launches > 1 {
 		launches = fmt.Sprint(k.Launches, " launches")
 	}
-	fmt.Fprintf(out, "\n'%s' (%s): %s in %s; bottleneck: %s\n", text.Escape(k.Name), printer.Position(frame(k.Place), 0), Seconds(k.Seconds), launches, k.Bottleneck)
+	place := text.Escape(printer.Position(frame(k.Place), 0))
+	fmt.Fprintf(out, "\n'%s' (%s): %s in %s; bottleneck: %s\n", text.Escape(k.Name), place, Seconds(k.Seconds), launches, k.Bottleneck)
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(out, "  %-13s "+format+"\n", append([]any{label}, args...)...)
 	}
@@ -102,7 +103,7 @@ func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
 		row("atomics", "%s requests, %s lanes wait for their address", Count(k.AtomicRequests), Count(k.AtomicConflicts))
 	}
 	for _, note := range k.Notes {
-		row("note", "%s", note)
+		row("note", "%s", text.Escape(note))
 	}
 }
 
