@@ -1,7 +1,10 @@
 package cl
 
 import (
+	"bytes"
 	"encoding/hex"
+	"hash/crc32"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -44,4 +47,32 @@ func TestDamagedBinaryIsRefused(t *testing.T) {
 	if _, err := decodeBinary(stored); err == nil || !strings.Contains(err.Error(), "format 9") {
 		t.Errorf("a later format gives %v", err)
 	}
+}
+
+// The first release made these, the second by linking two units. They must never be made anew.
+func TestStoredProgramsRun(t *testing.T) {
+	for _, name := range []string{"format1", "format2"} {
+		r := newRig(t)
+		p := must(r.context.NewProgramFromBinary(here, must(os.ReadFile("testdata/"+name+".binary"))))
+		r.ok(p.Build("", nil))
+		out := r.buffer(2, 0)
+		must(blocking(r.queue).Task(r.kernel(p, "stored", out)))
+		if got := r.read(out); !bytes.Equal(got, []byte{7, 8}) {
+			t.Errorf("%s leaves %v", name, got)
+		}
+	}
+}
+
+func FuzzBinary(f *testing.F) {
+	f.Add(must(hex.DecodeString(binaryOfFormat1)))
+	f.Add(must(hex.DecodeString(binaryOfFormat2)))
+	f.Add([]byte("il_cs_2_0\nend\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if data = bytes.Clone(data); len(data) >= binaryHeaderSize && bytes.HasPrefix(data, []byte(binaryMagic)) {
+			littleEndian.PutUint32(data[binaryHeaderSize-4:], crc32.ChecksumIEEE(data[binaryHeaderSize:])) // to get past that test
+		}
+		if b, err := decodeBinary(data); err == nil && !reflect.DeepEqual(must(decodeBinary(b.encode())), b) {
+			t.Errorf("%+v changes when it is stored again", b)
+		}
+	})
 }

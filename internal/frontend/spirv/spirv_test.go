@@ -174,3 +174,20 @@ func TestTranslatorsFailureIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add(assemble(binary.LittleEndian, sample), uint32(7), []byte{1, 0, 0, 0})
+	f.Add(assemble(binary.BigEndian, sample), uint32(8), []byte{0})
+	f.Fuzz(func(t *testing.T, data []byte, id uint32, value []byte) {
+		module, err := spirv.Parse(data)
+		if err != nil {
+			return
+		}
+		if !spirv.Is(data) {
+			t.Error("a module is not recognised")
+		}
+		if err := module.Specialise(id, value); err != nil && !errors.Is(err, spirv.ErrUnknownConstant) && !errors.Is(err, spirv.ErrConstantSize) {
+			t.Error(err)
+		}
+	})
+}

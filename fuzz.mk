@@ -1,0 +1,21 @@
+# Runs that look for new faults, and so are too long for 'make test'. docs/limits.md describes them.
+.PHONY: fuzz random-kernels
+
+# FUZZ narrows a run to some packages: make fuzz FUZZ=./internal/sim FUZZTIME=10m
+FUZZ := ./...
+FUZZTIME := 20s
+fuzz:
+	@set -e; for dir in $$($(GO) list -f '{{.Dir}}' $(FUZZ)); do \
+		for target in $$(sed -sn 's/^func \(Fuzz[A-Za-z]*\)(.*/\1/p' $$dir/*_test.go 2>/dev/null); do \
+			echo "$$target in $${dir#$(CURDIR)/}"; \
+			$(GO) test $$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
+		done; \
+	done
+
+# A program has 25 kernels, and is named by its seed. To go on with a run, give the seed at which it stopped.
+SEED := 0
+SEEDS := 480
+DRIVER := /etc/OpenCL/vendors/pocl.icd
+random-kernels:
+	$(GO) test ./internal/kernel/kerneltest/random -v -timeout 0 -run TestAgainstDriver \
+		-random.kernels 25 -random.seed $(SEED) -random.programs $(SEEDS) -random.driver $(DRIVER)
