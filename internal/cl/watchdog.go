@@ -92,12 +92,11 @@ func (w *watchdog) hides(f finding.Finding) bool { return f.Kind == finding.Hang
 // Interrupt stops the launch that is running, if any. When that has said where its work-items
 // stand, and before the host can go on, it calls then. It is called outside Do.
 func (p *Platform) Interrupt(then func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	w := &p.watchdog
-	w.afterLaunch = then
-	p.stopLaunch()
-	w.launchOver()
+	p.locked("interrupting a launch", func() {
+		p.watchdog.afterLaunch = then
+		defer p.watchdog.launchOver()
+		p.stopLaunch()
+	})
 }
 
 func (w *watchdog) launchOver() {

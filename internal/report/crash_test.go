@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"testing"
@@ -25,4 +26,13 @@ func TestCrashOfGoFailsTheRun(t *testing.T) {
 		t.Errorf("the status is %d", status)
 	}
 	s.expect(t, "a process crashed in clinic's code; please report it", 1)
+}
+
+func TestFailureAsksForAReportOnceWhateverItsStack(t *testing.T) {
+	s := newScene(t, "")
+	r := s.process()
+	r.Failure(errors.New("panic: boom\ngoroutine 1"))
+	r.Failure(errors.New("panic: boom\ngoroutine 2"))
+	s.expect(t, "internal error: panic: boom", 1)
+	s.expect(t, "Please report it", 1)
 }

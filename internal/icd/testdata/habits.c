@@ -60,6 +60,7 @@ static void on_completion(void (*callback)(cl_event, cl_int, void *)) {
 
 static void every(int microseconds, void (*handler)(int)) {
     signal(SIGALRM, handler);
+    OK(clFlush(queue)); // a call from a new place, which finds the handler
     setitimer(ITIMER_REAL, &(struct itimerval){{0, microseconds}, {0, microseconds}}, NULL);
 }
 
@@ -188,6 +189,7 @@ static void leaves_commands(void) {
 }
 
 static void quit(int number) {
+    signal(number, SIG_IGN);
     clFinish(queue);
     exit(3);
 }
@@ -195,8 +197,7 @@ static void quit(int number) {
 static void exits_in_a_handler(void) {
     begin(), make_mistake();
     start(5, true, NULL);
-    signal(SIGALRM, quit);
-    alarm(1);
+    every(900000, quit);
     clFinish(queue);
 }
 
