@@ -75,4 +75,4 @@ lint:
 clean:
 	rm -rf bin lib build $(EXTENSION)/node_modules $(EXTENSION)/out
 
-include bench.mk race.mk install.mk editors/editors.mk
+include bench.mk fuzz.mk race.mk install.mk editors/editors.mk
