@@ -14,11 +14,11 @@ type Lines struct {
 	context Context
 }
 
-// A Scope is a function of the source, and a Location a place in one. Both may be null.
-type (
-	Scope    struct{ c C.LLVMMetadataRef }
-	Location struct{ c C.LLVMMetadataRef }
-)
+// A Scope is a function of the source.
+type Scope struct{ c C.LLVMMetadataRef }
+
+// A Location is a place in a Scope, or null.
+type Location struct{ c C.LLVMMetadataRef }
 
 // NewLines starts the line information of a module, whose main file is given.
 func (c Context) NewLines(m Module, file string) Lines {
