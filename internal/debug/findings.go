@@ -116,8 +116,17 @@ func (l *launch) examine(e *event) (*halt, error) {
 		copy(local[:], f.First.Local)
 		h.item = int(linear(local, l.grid.Local))
 	}
+	if len(f.Stack) > 0 {
+		h.finding.At = l.inUserFile(f.Stack[0])
+	}
 	h.notes = l.otherSide(f, h)
 	return h, nil
+}
+
+func (l *launch) inUserFile(place finding.Frame) api.Frame {
+	l.service.mutex.Lock()
+	defer l.service.mutex.Unlock()
+	return l.program.frame(&ir.Pos{Function: place.Function, File: place.File, Line: place.Line, Column: place.Column})
 }
 
 // otherSide says where the earlier access of a race was.
@@ -129,9 +138,7 @@ func (l *launch) otherSide(f *finding.Finding, h *halt) []string {
 	if own := l.idOf(h.item); !slices.Equal(f.First.Global, own[:l.grid.Dimensions]) {
 		place, item = f.Stack[0], f.First
 	}
-	l.service.mutex.Lock()
-	defer l.service.mutex.Unlock()
-	at := l.program.frame(&ir.Pos{File: place.File, Line: place.Line, Column: place.Column})
+	at := l.inUserFile(place)
 	id := strings.NewReplacer("[", "(", "]", ")", " ", ", ").Replace(fmt.Sprint(item.Global))
 	return []string{fmt.Sprintf("the earlier of the two accesses was made by work-item %s at %s:%d", id, filepath.Base(at.File), at.Line)}
 }

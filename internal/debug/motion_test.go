@@ -265,6 +265,7 @@ kernel void race(global int *out) {
 	o.Engine = options.JIT
 	r := startWith(t, source, api.Config{Errors: true}, o)
 	r.move(api.Continue, api.AtFinding, 3000, "// rival")
+	r.equal(r.stop.Finding.At.Line, fmt.Sprint(lineOf(source, "// want")))
 	if len(r.stop.Notes) != 1 || !strings.Contains(r.stop.Notes[0], "work-item (3) at") {
 		t.Errorf("notes: %q", r.stop.Notes)
 	}

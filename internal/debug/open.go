@@ -7,9 +7,9 @@
 package debug
 
 import (
-	"errors"
 	"io"
 
+	"clinic/internal/debug/api"
 	"clinic/internal/debug/channel"
 	"clinic/internal/job"
 )
@@ -26,7 +26,7 @@ func Open(env *job.Environment) (job.Tool, error) {
 		return nil, nil
 	}
 	if env.Options.On != "" {
-		return nil, errors.New("the debugger runs kernels on the CPU, and cannot be used with --on")
+		return nil, api.ErrOnDevice
 	}
 	s := NewService(env)
 	closer, err := channel.Serve(env.Options.Debug.Channel, s)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func (s *server) stopped(stop *target.Stop) {
 	body := dap.StoppedEventBody{Reason: "step"}
 	switch stop.Reason {
 	case api.AtFinding:
-		body.Reason, body.Text, body.Description = "exception", stop.Finding.Message, stop.Finding.Kind
+		body.Reason, body.Text, body.Description = "exception", findingMessage(stop), stop.Finding.Kind
 	case api.Interrupted:
 		body.Reason = "pause"
 	case api.Focused:
@@ -223,6 +224,15 @@ func (s *server) exceptionInfo(json.RawMessage) (any, error) {
 	if f == nil {
 		return nil, errors.New("the kernel has not stopped at a finding")
 	}
-	lines := slices.DeleteFunc([]string{f.Message, f.Detail, f.Hint}, func(line string) bool { return line == "" })
+	lines := slices.DeleteFunc([]string{findingMessage(stop), f.Detail, f.Hint}, func(line string) bool { return line == "" })
 	return dap.ExceptionInfoResponseBody{ExceptionId: f.Kind, Description: strings.Join(lines, "\n"), BreakMode: "always"}, nil
+}
+
+// findingMessage names the finding's place if that is not the line beside which the editor shows it.
+func findingMessage(stop *target.Stop) string {
+	f := stop.Finding
+	if f.At.Line == 0 || f.At.File == stop.Item.At.File && f.At.Line == stop.Item.At.Line {
+		return f.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", filepath.Base(f.At.File), f.At.Line, f.Message)
 }

@@ -2,6 +2,11 @@
 // All its types are plain data, so that they can cross a channel as JSON or gob.
 package api
 
+import "errors"
+
+// ErrOnDevice refuses a program whose kernels would not run where the debugger can see them.
+var ErrOnDevice = errors.New("the debugger runs kernels on the CPU, and cannot be used with --on")
+
 // A Service debugs the kernels of one process. Launches wait until the first Resume.
 //
 // Configure, Breakpoints, Interrupt and Abandon may be called at any time, also while a Resume is waiting. The other

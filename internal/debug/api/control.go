@@ -123,4 +123,6 @@ type Access struct {
 type Finding struct {
 	Kind, Severity        string
 	Message, Detail, Hint string
+	// At is the operation that the message speaks of. The work-item may stand at another, such as the second access of a race.
+	At Frame
 }

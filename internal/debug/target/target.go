@@ -7,8 +7,10 @@ import (
 	"slices"
 	"syscall"
 
+	"clinic/internal/debug/api"
 	"clinic/internal/debug/channel"
 	"clinic/internal/launcher"
+	"clinic/internal/report"
 )
 
 // A Target belongs to one goroutine, the front end's. Other goroutines only wait, for a process to connect, to
@@ -73,6 +75,10 @@ func New() *Target { return &Target{Errors: true} }
 
 // Start ends the program if it runs, and starts it anew. It returns the process's ID.
 func (t *Target) Start(debuggee launcher.Debuggee) (pid int, err error) {
+	if debuggee.Options.On != "" {
+		t.status = report.StatusFailure
+		return 0, api.ErrOnDevice
+	}
 	t.Kill()
 	r := &run{news: make(chan News), over: make(chan struct{})}
 	r.job, t.status, err = debuggee.Start(func(dir string) (err error) {

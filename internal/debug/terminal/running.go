@@ -254,7 +254,7 @@ func (d *debugger) announce(stop, from *target.Stop) {
 		}
 	}
 	if f := stop.Finding; f != nil {
-		d.headline(stop.Item.At, f.Severity, f.Message)
+		d.headline(f.At, f.Severity, f.Message)
 		if f.Detail != "" {
 			d.say("  %s", f.Detail)
 		}
