@@ -55,6 +55,7 @@ func TestLimits(t *testing.T) {
 	clinic := testbuild.Command(t)
 	for name, c := range map[string]struct {
 		before, body, want string
+		buffer             string
 		seconds, status    int
 	}{
 		"include depth":  {before: `#include "k.cl"`, want: `k.cl:1:10: error: #include nested too deeply`},
@@ -76,6 +77,8 @@ func TestLimits(t *testing.T) {
 			before: "constant char a[9] = {1}, b[1 << 30] = {1};", body: "*out = a[*out] + b[*out];",
 			want: `with 'b', the program's variables have 1073741833 bytes, and the limit is 1073741824`,
 		},
+		"buffer": {buffer: "<size=8589934592 noinit>", want: `8589934592 bytes, and the device's largest buffer has 4294967296`},
+		"shadow": {buffer: "<size=600000000 noinit>", body: "out[*out] = 1;", want: `clinic: error: the checks need more memory than the process may have`},
 		"printf": {
 			body: `for (int i = 0; i < 100000; i++) printf("%999999d", i); out[1] = 0;`, status: 66,
 			want: `k.cl:3:34: warning: kernel 'k' prints more than 64 MiB in one launch, and the rest is left out`,
@@ -85,7 +88,7 @@ func TestLimits(t *testing.T) {
 			t.Parallel()
 			dir := writeFiles(t, map[string]string{
 				"k.cl":  c.before + "\nkernel void k(global int *out) {\n" + c.body + "\n}\n",
-				"k.sim": "k.cl k 1 1 1 1 1 1 <size=4 fill=0>",
+				"k.sim": "k.cl k 1 1 1 1 1 1 " + cmp.Or(c.buffer, "<size=4 fill=0>"),
 			})
 			if err := unix.Mkfifo(filepath.Join(dir, "pipe"), 0o600); err != nil {
 				t.Fatal(err)

@@ -8,15 +8,13 @@ import (
 	"unsafe"
 
 	"clinic/internal/engine"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
 )
 
 // maxBindings bounds the objects of a launch with the blocks that it reaches by address alone, and their shadows.
 const maxBindings = 1 << 22
-
-// A limitError says that a launch needs more than clinic offers.
-type limitError struct{ error }
 
 // reserveBindings gives the table room that never moves, as running code holds its address. The collector does not
 // look there, which does no harm: the launch and the table hold all that a binding points to.
@@ -99,7 +97,7 @@ func (t *table) bindFound(view *memory.View) uint32 {
 func (t *table) addBinding(view *memory.View) (uint32, *engine.Binding) {
 	index := uint32(len(t.f.Objects) + len(t.found))
 	if index == maxBindings {
-		panic(limitError{fmt.Errorf("'%s' follows pointers into more separate blocks than clinic can track in one launch", t.f.Name)})
+		panic(fault.Limit(fmt.Sprintf("'%s' follows pointers into more separate blocks than clinic can track in one launch", t.f.Name)))
 	}
 	t.found, *t.binding(index) = append(t.found, view), engine.Binding{}
 	return index, t.binding(index)

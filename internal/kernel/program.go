@@ -120,11 +120,7 @@ func (k *Kernel) measure(f *ir.Function) {
 
 // recoverAs turns a fault of clinic's own into an error, as the host must survive it.
 func recoverAs(err *error) {
-	switch problem := recover().(type) {
-	case nil:
-	case limitError:
-		*err = problem.error
-	default:
+	if problem := recover(); problem != nil {
 		*err = fault.Of(problem)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"clinic/internal/fault"
 )
 
 // Alignment is the alignment of every allocation: that of long16, OpenCL C's largest type.
@@ -45,7 +47,7 @@ func AllocateExposed(size uint64) (*Allocation, error) {
 func Reserve(size uint64, dense bool) *Allocation {
 	a, err := allocate(size, unix.MAP_NORESERVE, dense)
 	if err != nil {
-		panic(err)
+		panic(fault.Limit("the checks need more memory than the process may have: " + err.Error()))
 	}
 	return a
 }

@@ -6,6 +6,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"clinic/internal/cache"
+	"clinic/internal/fault"
 	"clinic/internal/finding"
 	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
@@ -194,7 +196,7 @@ func (r *Reporter) printFinding(f *finding.Finding) {
 	r.print(message)
 }
 
-// Failure reports a fault of clinic itself. The run then ends with a status other than 0.
+// Failure reports a fault of clinic itself, or a limit that it has met. The run then ends with a status other than 0.
 func (r *Reporter) Failure(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -204,7 +206,12 @@ func (r *Reporter) Failure(err error) {
 		return
 	}
 	r.record(entry{Failure: message})
-	if r.claim(headline) {
+	if !r.claim(headline) {
+		return
+	}
+	if _, isLimit := errors.AsType[fault.Limit](err); isLimit {
+		r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), message))
+	} else {
 		r.print(r.printer.Failure(message))
 	}
 }
