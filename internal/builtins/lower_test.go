@@ -158,7 +158,7 @@ func TestOnlyLibraryFunctionsStayCalls(t *testing.T) {
 			declared = append(declared, fmt.Sprintf("%s%v %v", f.Name, f.Params, f.Results))
 		}
 	}
-	want := []string{"_Z3expf[f32] [f32]", "_Z5frexpfPi[f32] [f32 i32]", "_Z15convert_int_satf[f32] [i32]"}
+	want := []string{"_Z3expf[f32] [f32]", "_Z10native_expf[f32] [f32]", "_Z5frexpfPi[f32] [f32 i32]", "_Z15convert_int_satf[f32] [i32]"}
 	if !slices.Equal(declared, want) {
 		t.Errorf("got %q, want %q", declared, want)
 	}
