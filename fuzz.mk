@@ -8,7 +8,7 @@ fuzz:
 	@set -e; for dir in $$($(GO) list -f '{{.Dir}}' $(FUZZ)); do \
 		for target in $$(sed -sn 's/^func \(Fuzz[A-Za-z]*\)(.*/\1/p' $$dir/*_test.go 2>/dev/null); do \
 			echo "$$target in $${dir#$(CURDIR)/}"; \
-			$(GO) test $$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
+			$(GO) test $$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x; \
 		done; \
 	done
 

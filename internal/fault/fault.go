@@ -18,7 +18,7 @@ func Catch(work func() error) (err error) {
 
 // Of describes a panic, with its stack. It is called by the deferred function that has recovered.
 func Of(cause any) error {
-	if limit, ok := cause.(Limit); ok {
+	if limit, ok := cause.(LimitError); ok {
 		return limit
 	}
 	return fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -97,7 +97,7 @@ func (t *table) bindFound(view *memory.View) uint32 {
 func (t *table) addBinding(view *memory.View) (uint32, *engine.Binding) {
 	index := uint32(len(t.f.Objects) + len(t.found))
 	if index == maxBindings {
-		panic(fault.Limit(fmt.Sprintf("'%s' follows pointers into more separate blocks than clinic can track in one launch", t.f.Name)))
+		panic(fault.LimitError(fmt.Sprintf("'%s' follows pointers into more separate blocks than clinic can track in one launch", t.f.Name)))
 	}
 	t.found, *t.binding(index) = append(t.found, view), engine.Binding{}
 	return index, t.binding(index)

@@ -47,7 +47,7 @@ func AllocateExposed(size uint64) (*Allocation, error) {
 func Reserve(size uint64, dense bool) *Allocation {
 	a, err := allocate(size, unix.MAP_NORESERVE, dense)
 	if err != nil {
-		panic(fault.Limit("the checks need more memory than the process may have: " + err.Error()))
+		panic(fault.LimitError("the checks need more memory than the process may have: " + err.Error()))
 	}
 	return a
 }

@@ -209,7 +209,7 @@ func (r *Reporter) Failure(err error) {
 	if !r.claim(headline) {
 		return
 	}
-	if _, isLimit := errors.AsType[fault.Limit](err); isLimit {
+	if _, isLimit := errors.AsType[fault.LimitError](err); isLimit {
 		r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), message))
 	} else {
 		r.print(r.printer.Failure(message))
