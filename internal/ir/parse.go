@@ -105,7 +105,7 @@ func (l *line) field() Field { return Field(l.oneOf("a field", fieldNames)) }
 func (p *parser) objectFacts(l *line, o *Object) {
 	o.Space, o.Size, o.Align = l.space(), l.uintAfter("size", 0), l.uintAfter("align", 1)
 	if l.accept("param") {
-		o.Param = &Param{Index: int(l.uint()), Name: o.Name, Kind: ParamKind(l.oneOf("a kind of parameter", paramNames))}
+		o.Param = &Param{Index: l.int(), Name: o.Name, Kind: ParamKind(l.oneOf("a kind of parameter", paramNames))}
 		if o.Param.Kind == ValueParam {
 			o.Param.Size = o.Size
 		} else {

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,6 +130,15 @@ func (l *line) uint() uint64 {
 	return n
 }
 
+// int reads an index, a line or a column.
+func (l *line) int() int {
+	n := l.uint()
+	if n > math.MaxUint32 {
+		l.failf("%d is too large", n)
+	}
+	return int(n)
+}
+
 // uintAfter reads the number after a keyword, if that comes next.
 func (l *line) uintAfter(keyword string, otherwise uint64) uint64 {
 	if l.accept(keyword) {
@@ -188,9 +198,9 @@ func (l *line) position() *Pos {
 	}
 	pos := &Pos{File: l.name("a file")}
 	l.expect(":")
-	pos.Line = int(l.uint())
+	pos.Line = l.int()
 	l.expect(":")
-	pos.Column = int(l.uint())
+	pos.Column = l.int()
 	if l.accept("in") {
 		pos.Function = l.name("a function")
 	}
