@@ -63,7 +63,7 @@ func (t *trial) writeReproducer(message string, expected expectation) (string, e
 	if err != nil {
 		return "", err
 	}
-	grid, name := &t.inputs.Grid, "reproduce_"+t.subject.name
+	grid, name := &t.inputs.Grid, source.ReproducerPrefix+t.subject.name
 	r := &reproducer{
 		Message: message, Kernel: t.subject.name, Recipe: t.subject.recipe, Facts: t.driver.Facts,
 		Seconds: int(math.Ceil(t.patience().Limit.Seconds())), Arguments: t.argumentsInC(), Checks: t.checksInC(expected.values), Output: string(expected.output),

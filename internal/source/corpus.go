@@ -25,6 +25,13 @@ var (
 	systemDirs       = strings.Fields("/proc /sys /dev /bin /usr/bin")
 )
 
+// ReproducerPrefix starts the name of a C file that clinic has written. It has a copy of a program, which is not the user's own.
+const ReproducerPrefix = "reproduce_"
+
+func isReproducer(name string) bool {
+	return strings.HasPrefix(name, ReproducerPrefix) && filepath.Ext(name) == ".c"
+}
+
 // rank is 1 for a file of kernels, 2 for a file of a host, and 0 for any other.
 func rank(path string) int {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
@@ -96,7 +103,7 @@ func (c *corpus) list(root string) []string {
 				switch name := entry.Name(); {
 				case entry.IsDir() && name[0] != '.' && !slices.Contains(skippedDirs, name):
 					below = append(below, filepath.Join(dir, name))
-				case rank(name) > 0:
+				case rank(name) > 0 && !isReproducer(name):
 					paths = append(paths, filepath.Join(dir, name))
 				}
 			}
