@@ -12,6 +12,8 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/peterh/liner"
 	"golang.org/x/sys/unix"
+
+	"clinic/internal/cache"
 )
 
 // A reader gives commands, and io.EOF after the last.
@@ -58,8 +60,8 @@ func (d *debugger) newEditor() (*editor, error) {
 	if e.editing, err = liner.TerminalMode(); err != nil {
 		return nil, err
 	}
-	if cache, err := os.UserCacheDir(); err == nil {
-		e.history = filepath.Join(cache, "clinic", "debug-history")
+	if dir, err := cache.Dir(); err == nil {
+		e.history = filepath.Join(dir, "debug-history")
 		saved, _ := os.ReadFile(e.history) // there is none at first
 		_, _ = e.line.ReadHistory(bytes.NewReader(saved))
 	}
