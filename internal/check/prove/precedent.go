@@ -111,6 +111,10 @@ type Precedent struct {
 
 // Precedent returns nil if it would prove no more than the facts of the launch do.
 func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
+	// Most launches have no stamps left, and finding the patterns takes time.
+	if !facts.leavesContested(p.questions) {
+		return nil
+	}
 	aliased := func(object int) bool { return launch.Objects[object].Fields[ir.FieldFamily] != 0 }
 	var precedent *Precedent
 	for _, pattern := range p.patterns() {
@@ -132,6 +136,15 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 		precedent.inputs = slices.Compact(precedent.inputs)
 	}
 	return precedent
+}
+
+func (f *Facts) leavesContested(questions []*ir.Value) bool {
+	for i, v := range questions {
+		if v.Op == ir.Contested && f.outcomes[i]&givesTrue != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Size returns how many bytes Digest reads.
