@@ -38,7 +38,7 @@ func (r *Results) Table() string {
 	for _, row := range r.rows {
 		line(row.Name, row.text)
 	}
-	for _, set := range []workload.Set{workload.Core, workload.Further, workload.Irregular, workload.Untuned} {
+	for _, set := range []workload.Set{workload.Core, workload.Further, workload.Irregular, workload.Strided, workload.Untuned} {
 		members := slices.DeleteFunc(slices.Clone(r.rows), func(r row) bool { return r.Set != set })
 		summary(fmt.Sprintf("**geometric mean, %s**", set), members, geometricMean)
 	}

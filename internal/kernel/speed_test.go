@@ -86,6 +86,18 @@ var costs = map[string]cost{
 	"tree_walk":      {"bounds overflow", 6},
 	"local_merge":    {"bounds stamps uninit", 11},
 	"haar":           {"", 0},
+	"median":         {"bounds overflow", 0},
+	"resize":         {"bounds conversion overflow", 4},
+	"yuv":            {"", 2},
+	"max_pool":       {"", 1},
+	"fir":            {"", 0},
+	"runge_kutta":    {"", 0},
+	"pagerank":       {"bounds", 4},
+	"bfs_level":      {"bounds", 2},
+	"crc":            {"", 2},
+	"find_text":      {"", 0},
+	"softmax":        {"", 0},
+	"unpack_bits":    {"", 2},
 }
 
 var noticeTopic = regexp.MustCompile(`notify\[([\w-]+)`)

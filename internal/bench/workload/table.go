@@ -3,7 +3,7 @@ package workload
 import "slices"
 
 // All lists the workloads, set by set.
-var All = slices.Concat(regular, irregular, untuned)
+var All = slices.Concat(regular, irregular, strided, untuned)
 
 var regular = []Workload{
 	{"saxpy", Core, func(g generator) Launch {

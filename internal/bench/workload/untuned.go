@@ -1,68 +1,70 @@
 package workload
 
-import "math"
-
 // Untuned is the set that was written last, to show how the compiler does on kernels that it was not tuned for.
 const Untuned Set = "untuned"
 
 var untuned = []Workload{
-	{"chunks", Untuned, func(g generator) Launch {
-		items := 1 << g.pick(8, 14)
-		n := 128*items - 77
-		return line(items, 64, output[float32](n), g.floats(n), integer(n))
+	{"median", Untuned, func(g generator) Launch {
+		n := g.pick(48, 1024)
+		return square(n, 16, output[uint8](n*n), g.bytes(n*n), integer(n), integer(n))
 	}},
-	{"upsample", Untuned, func(g generator) Launch {
-		n := g.pick(64, 1024)
-		return square(n, 16, output[uint32](4*n*n), g.words(n*n), integer(n))
+	{"resize", Untuned, func(g generator) Launch {
+		to, from := g.pick(48, 768), g.pick(64, 1024)
+		return square(to, 16, output[float32](to*to), g.floats(from*from), integer(from), integer(from))
 	}},
-	{"rotate_image", Untuned, func(g generator) Launch {
-		w, h := g.pick(150, 1500), g.pick(100, 1000)
-		grid := []int{(w + 15) / 16 * 16, (h + 15) / 16 * 16}
-		return Launch{grid, []int{16, 16}, []Arg{output[float32](w * h), g.floats(w * h), integer(w), integer(h)}, 1}
+	{"yuv", Untuned, func(g generator) Launch {
+		n := g.pick(64, 1536)
+		return square(n, 16, output[uint8](3*n*n), g.bytes(n*n*3/2), integer(n), integer(n))
 	}},
-	{"dct", Untuned, func(g generator) Launch {
-		n := g.pick(64, 1024)
-		return square(n, 8, output[float32](n*n), g.floats(n*n), g.floats(64), integer(n))
+	{"max_pool", Untuned, func(g generator) Launch {
+		n, channels := g.pick(16, 112), g.pick(4, 64)
+		args := []Arg{output[float32](channels * n * n), g.floats(channels * 4 * n * n), integer(2 * n), integer(3), integer(2)}
+		return Launch{[]int{n, n, channels}, []int{16, 4, 1}, args, 1}
 	}},
-	{"argmin", Untuned, func(g generator) Launch {
-		n := 1 << g.pick(15, 22)
-		return line(n/32, 256, output[int32](n/32/256), g.floats(n), local(1024), local(1024), integer(n))
+	{"fir", Untuned, func(g generator) Launch {
+		const taps = 33
+		n := 1 << g.pick(10, 18)
+		return line(n, 128, output[float32](2*n), g.floats(2*(n+taps)), g.floats(2*taps), integer(taps))
 	}},
-	{"base64", Untuned, func(g generator) Launch {
-		n := 1 << g.pick(14, 21)
-		return line(n, 256, output[uint8](4*n), g.bytes(3*n), g.bytes(64))
+	{"runge_kutta", Untuned, func(g generator) Launch {
+		n := 1 << g.pick(7, 13)
+		return line(n, 64, output[float64](3*n), g.doubles(3*n), value(0.005), integer(g.pick(20, 200)))
 	}},
-	{"rank_sort", Untuned, func(g generator) Launch {
-		n := g.pick(256, 4096)
-		return line(n, 64, output[uint32](n), g.words(n), integer(n))
+	{"pagerank", Untuned, func(g generator) Launch {
+		n := 1 << g.pick(9, 16)
+		starts, edges := g.graph(n)
+		return line(n, 128, output[float32](n), starts, edges, g.floats(n), random[int32](g, n, 1, 30), integer(n))
 	}},
-	{"lbm", Untuned, func(g generator) Launch {
-		n := g.pick(64, 512)
-		return square(n, 16, output[float32](9*n*n), g.floats(9*n*n), integer(n))
+	{"bfs_level", Untuned, func(g generator) Launch {
+		n := 1 << g.pick(9, 17)
+		starts, edges := g.graph(n)
+		return line(n, 128, output[int32](n), starts, edges, random[int32](g, n, 0, 12), integer(5))
 	}},
-	{"thomas", Untuned, func(g generator) Launch {
-		systems := 1 << g.pick(8, 15)
-		return line(systems, 64, output[float64](32*systems), g.doubles(32*systems), integer(32))
+	{"crc", Untuned, func(g generator) Launch {
+		const length = 200
+		n := 1 << g.pick(7, 14)
+		return line(n, 64, output[uint32](n), g.bytes(n*length), g.words(256), integer(length))
 	}},
-	{"tree_walk", Untuned, func(g generator) Launch {
-		const nodes = 4095
-		var tree []uint32
-		for i := range uint32(nodes) {
-			left := 2*i + 1
-			if left >= nodes {
-				left = math.MaxUint32
-			}
-			tree = append(tree, math.Float32bits(g.Float32()), g.Uint32N(8), left, 2*i+2)
-		}
-		n := 1 << g.pick(11, 17)
-		return line(n, 128, output[int32](n), buffer(tree), g.floats(8*n))
+	{"find_text", Untuned, func(g generator) Launch {
+		const length = 8
+		n := 1 << g.pick(12, 21)
+		text, pattern := random[uint8](g, n, 'a', 'e'), random[uint8](g, length, 'a', 'e')
+		return line(n, 256, output[uint8](n), text, pattern, integer(n), integer(length))
 	}},
-	{"local_merge", Untuned, func(g generator) Launch {
-		n := 1 << g.pick(10, 17)
-		return line(n, 128, output[uint32](n), g.words(n))
+	{"softmax", Untuned, func(g generator) Launch {
+		const columns = 1000
+		rows := g.pick(4, 1024)
+		return line(64*rows, 64, output[float32](rows*columns), g.floats(rows*columns), integer(columns))
 	}},
-	{"haar", Untuned, func(g generator) Launch {
-		n := 1 << g.pick(14, 21)
-		return line(n, 256, output[float32](2*n), g.floats(2*n), integer(n))
+	{"unpack_bits", Untuned, func(g generator) Launch {
+		const bits = 11
+		n := 1 << g.pick(12, 21)
+		return line(n, 256, output[uint32](n), g.words(n*bits/32+1), integer(bits), integer(1000))
 	}},
+}
+
+// graph returns where each node's edges start, and the nodes at their other ends.
+func (g generator) graph(nodes int) (starts, edges Arg) {
+	segments := g.segments(nodes)
+	return buffer(segments), random[int32](g, int(segments[nodes]), 0, float64(nodes))
 }
