@@ -13,8 +13,8 @@ import (
 	"clinic/internal/capture"
 	"clinic/internal/engine"
 	"clinic/internal/job"
-	"clinic/internal/launcher"
 	"clinic/internal/limit"
+	"clinic/internal/options"
 	"clinic/internal/session"
 	"clinic/internal/sim"
 )
@@ -36,10 +36,10 @@ func unlessReported(err error) error {
 }
 
 func load(s *session.Session, path string) (*job.File, error) {
-	if inside, _ := fs.Glob(os.DirFS(path), "*"+launcher.CaptureExtension); len(inside) > 0 {
+	if inside, _ := fs.Glob(os.DirFS(path), "*"+options.CaptureExtension); len(inside) > 0 {
 		return nil, fmt.Errorf("%s is a directory; name one of its captures, such as %s", path, filepath.Join(path, inside[0]))
 	}
-	if filepath.Ext(path) == launcher.CaptureExtension {
+	if filepath.Ext(path) == options.CaptureExtension {
 		return capture.Load(path, &s.Environment)
 	}
 	return sim.Load(path, &s.Environment)

@@ -7,7 +7,6 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
-	"clinic/internal/launcher"
 	"clinic/internal/options"
 	"clinic/internal/report"
 )
@@ -84,15 +83,15 @@ func (r *recorder) save(saved *record, left *allowance) {
 		size += uint64(len(block.Bytes) + len(block.Shadow))
 	}
 	var path string
-	err := saved.Err()
+	var err error
 	switch {
 	case left.count == 0:
 		err = errors.New("there are as many captures as --capture-limit allows")
-	case err != nil || size > left.bytes:
+	case saved.tooLarge || size > left.bytes:
 		err = errors.New("its memory is more than --capture-size has left")
 	default:
 		name := fmt.Sprintf("%s-%d", saved.Kernel, saved.Launch)
-		path, err = report.CreateFile(r.env.Options.Capture.Dir, name, launcher.CaptureExtension, saved.write)
+		path, err = report.CreateFile(r.env.Options.Capture.Dir, name, options.CaptureExtension, saved.write)
 	}
 	if err == nil {
 		r.saved, left.count, left.bytes = r.saved+1, left.count-1, left.bytes-size

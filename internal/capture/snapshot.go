@@ -3,7 +3,6 @@ package capture
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"clinic/internal/engine"
@@ -22,10 +21,10 @@ type Snapshot struct {
 	Found []*Found `json:"found,omitempty"`
 	Calls []*call  `json:"calls,omitempty"`
 
-	room   uint64 // bytes that it may still take
-	err    error
-	blocks map[*memory.Allocation]int
-	calls  map[finding.HostCall]callNumber
+	room     uint64 // bytes that it may still take
+	tooLarge bool   // it has left some memory out
+	blocks   map[*memory.Allocation]int
+	calls    map[finding.HostCall]callNumber
 }
 
 // An Arg is a kernel.Arg.
@@ -77,9 +76,6 @@ type Found struct {
 	Last  uint64 `json:"last"`
 }
 
-// ErrTooLarge says that a launch has more memory than its snapshot may take.
-var ErrTooLarge = errors.New("its memory is over the limit")
-
 // Take keeps the inputs of a job, up to a limit in bytes. The launch that it returns is the one to run:
 // it adds what it finds by address to the snapshot, before touching it.
 func Take(j *job.Job, limit uint64) (*Snapshot, *kernel.Launch) {
@@ -103,9 +99,6 @@ func Take(j *job.Job, limit uint64) (*Snapshot, *kernel.Launch) {
 	}
 	return s, &watched
 }
-
-// Err returns ErrTooLarge if the snapshot is not whole, and otherwise nil.
-func (s *Snapshot) Err() error { return s.err }
 
 // recorder wraps a kernel.Launch.Find, which a launch never calls from two threads at once.
 func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory.View {
@@ -152,7 +145,7 @@ func (s *Snapshot) block(a *memory.Allocation, written bool) int {
 	contents := a.Contents()
 	size := uint64(len(contents.Bytes) + len(contents.Shadow))
 	if size > s.room {
-		s.err = ErrTooLarge
+		s.tooLarge = true
 		return Released
 	}
 	if written || contents.Shadow != nil {

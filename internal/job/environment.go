@@ -1,6 +1,8 @@
 package job
 
 import (
+	"time"
+
 	"clinic/internal/device"
 	"clinic/internal/kernel"
 	"clinic/internal/options"
@@ -19,4 +21,16 @@ type Environment struct {
 // Settings returns how kernels run under some options on a device.
 func Settings(o *options.Options, d *device.Device) kernel.Settings {
 	return kernel.Settings{Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: d.WavefrontSize, Debug: o.Debug.Channel != ""}
+}
+
+// A Command is one that a queue has finished. If it is a launch, its job is the one that ran last.
+type Command struct {
+	Queue  uint64 // tells the queues of a process apart
+	Name   string // of the kernel, or such as "read buffer"
+	Kernel bool
+	// Bytes is how much it moved, and Host says that one side was the host's memory.
+	Bytes uint64
+	Host  bool
+
+	Start, End time.Time
 }

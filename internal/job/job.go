@@ -2,6 +2,8 @@
 package job
 
 import (
+	"io"
+
 	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/frontend/openclc"
@@ -52,4 +54,11 @@ type Tool interface {
 	Run(j *Job, next Runner) (kernel.Result, error)
 	// Close is called as the process ends, if it ends in order.
 	Close()
+}
+
+// A File is a launch that was read from a file, ready to run.
+type File struct {
+	Job
+	// Dump prints what the file asks to see afterwards. It may be nil.
+	Dump func(io.Writer) error
 }

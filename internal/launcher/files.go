@@ -1,16 +1,14 @@
 package launcher
 
-import "path/filepath"
+import (
+	"path/filepath"
 
-// The extensions of launch files, which may stand in place of a program.
-const (
-	SimExtension     = ".sim"
-	CaptureExtension = ".capture"
+	"clinic/internal/options"
 )
 
-// IsLaunchFile reports whether a name is that of a launch file.
+// IsLaunchFile reports whether a name is that of a launch file, which may stand in place of a program.
 func IsLaunchFile(name string) bool {
-	return filepath.Ext(name) == SimExtension || filepath.Ext(name) == CaptureExtension
+	return filepath.Ext(name) == ".sim" || filepath.Ext(name) == options.CaptureExtension
 }
 
 // Worker returns the command for a task of the worker, given the path of the ICD.

@@ -3,17 +3,17 @@ package options
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sys/unix"
 )
+
+// CaptureExtension ends the name of a saved launch.
+const CaptureExtension = ".capture"
 
 // Capture says which launches to save, and where. Its zero value saves none.
 type Capture struct {
@@ -55,11 +55,11 @@ func (o *Capture) flags() []*flag {
 		},
 		{
 			"capture-kernels", "REGEX", "save only launches of the kernels whose names contain a match",
-			store(&o.Kernels, regexp.Compile), o.kernelPatterns,
+			store(&o.Kernels, regexp.Compile), ifSet(&o.Kernels),
 		},
 		{
 			"capture-launches", "LIST", "which launches of each kernel to save: numbers, ranges such as 5-8, findings, all (default: 1,findings)",
-			store(&o.launches, func(text string) (string, error) { _, err := parseLaunches(text); return text, err }), ifSet(&o.launches),
+			store(&o.launches, checked(parseLaunches)), ifSet(&o.launches),
 		},
 		{
 			"capture-limit", "N", "save at most so many launches by number, and as many for findings (default: 50)",
@@ -95,32 +95,10 @@ func parseLaunches(text string) (l Launches, _ error) {
 	return l, nil
 }
 
-// parseOutputDirectory accepts a directory that can be written, or made.
-func parseOutputDirectory(text string) (string, error) {
-	path, err := parsePath(text)
-	if err != nil {
-		return "", err
-	}
-	for existing := path; ; existing = filepath.Dir(existing) {
-		if err := unix.Access(existing+"/.", unix.W_OK); err == nil {
-			return path, nil
-		} else if !errors.Is(err, unix.ENOENT) {
-			return "", fmt.Errorf("cannot write in %s: %w", existing, err)
-		}
-	}
-}
-
 func parseCaptureSize(text string) (uint64, error) {
 	size, err := humanize.ParseBytes(text)
 	if err != nil || size == 0 {
 		return 0, errors.New("give a size, such as 500MB or 4GiB")
 	}
 	return size, nil
-}
-
-func (o *Capture) kernelPatterns() []string {
-	if o.Kernels == nil {
-		return nil
-	}
-	return []string{o.Kernels.String()}
 }

@@ -60,13 +60,3 @@ func parseChecks(list string) (Checks, error) {
 	}
 	return checks, nil
 }
-
-// Engine selects how kernels run.
-type Engine string
-
-// The engines that --engine names.
-const (
-	Auto   Engine = "auto"
-	JIT    Engine = "jit"
-	Interp Engine = "interp"
-)

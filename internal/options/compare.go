@@ -43,7 +43,7 @@ func (o *Compare) flags() []*flag {
 		},
 		{
 			"tolerance", "LIST", "how far floating-point results may differ: some of auto (default), ulp=N, rel=X, abs=X",
-			store(&o.tolerance, func(text string) (string, error) { _, err := parseTolerance(text); return text, err }), ifSet(&o.tolerance),
+			store(&o.tolerance, checked(parseTolerance)), ifSet(&o.tolerance),
 		},
 		{
 			"driver-timeout", "DURATION", "how long a launch may take on the driver (default: 30s more than 20 times clinic's time)",

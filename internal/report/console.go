@@ -1,17 +1,12 @@
 package report
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"clinic/internal/finding"
 	"clinic/internal/finding/export"
@@ -48,7 +43,7 @@ func newConsole(o options.Options, stderr io.Writer, base string, joined bool) (
 	}
 	c := console{options: o, printer: newPrinter(o, stderr, base), stderr: stderr}
 	for _, note := range o.Oclgrind.Notes {
-		c.print(c.printer.Headline(finding.Frame{}, "note", note))
+		c.note(note)
 	}
 	return c, nil
 }
@@ -57,41 +52,23 @@ func newConsole(o options.Options, stderr io.Writer, base string, joined bool) (
 // With standard error closed, the reports and the exit status still tell.
 func (c *console) print(message string) { _, _ = io.WriteString(c.stderr, message) }
 
-func (c *console) warn(message string) {
-	c.print(c.printer.Headline(finding.Frame{}, string(finding.Warning), message))
+// say prints a message that has no place in a source.
+func (c *console) say(label, message string) {
+	c.print(c.printer.Headline(finding.Frame{}, label, message))
 }
 
-func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
-	outcome := &finding.Outcome{UsedOpenCL: usedOpenCL}
-	var suppressed []finding.Finding
-	for _, e := range entries {
-		switch {
-		case e.Truncated:
-			outcome.Truncated = true
-		case e.Refused:
-			outcome.Refused = true
-		case e.BuildError:
-			outcome.BuildErrors++
-		case e.Failure != "":
-			if !slices.Contains(outcome.Failures, e.Failure) {
-				outcome.Failures = append(outcome.Failures, e.Failure)
-			}
-		case e.Suppressed:
-			suppressed = append(suppressed, e.Finding)
-		default:
-			outcome.Findings = append(outcome.Findings, e.Finding)
-		}
-	}
-	outcome.Findings, outcome.Suppressed = finding.Merge(outcome.Findings), len(finding.Merge(suppressed))
-	return outcome
-}
+func (c *console) note(message string) { c.say("note", message) }
+
+func (c *console) warn(message string) { c.say(string(finding.Warning), message) }
+
+func (c *console) complain(err error) { c.say(string(finding.Error), err.Error()) }
 
 // conclude ends a run whose program had the given status, and returns the run's.
 func (c *console) conclude(outcome *finding.Outcome, status int) int {
 	failed := len(outcome.Failures) > 0
 	for _, err := range []error{c.writeReports(outcome), c.writeSuppressions(outcome.Findings)} {
 		if err != nil {
-			c.print(c.printer.Headline(finding.Frame{}, string(finding.Error), err.Error()))
+			c.complain(err)
 			failed = true
 		}
 	}
@@ -132,25 +109,19 @@ func (c *console) prepareFiles() error {
 	return c.writeReports(&finding.Outcome{})
 }
 
-func (c *console) writeReports(outcome *finding.Outcome) error {
-	var failures []error
+func (c *console) writeReports(outcome *finding.Outcome) (failures error) {
 	for _, path := range c.options.Reports {
-		var content bytes.Buffer
-		var err error
-		switch filepath.Ext(path) {
-		case options.SARIF:
-			err = export.SARIF(&content, outcome, c.printer.Base)
-		case options.HTML:
-			err = page.Write(&content, page.Run{Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope()})
-		default:
-			err = export.JSONLines(&content, outcome.Findings)
-		}
-		if err == nil {
-			err = replaceFile(path, content.Bytes())
-		}
-		failures = append(failures, err)
+		failures = errors.Join(failures, replaceWith(path, func(w io.Writer) error {
+			switch filepath.Ext(path) {
+			case options.SARIF:
+				return export.SARIF(w, outcome, c.printer.Base)
+			case options.HTML:
+				return page.Write(w, page.Run{Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope()})
+			}
+			return export.JSONLines(w, outcome.Findings)
+		}))
 	}
-	return errors.Join(failures...)
+	return failures
 }
 
 func (c *console) writeSuppressions(findings []finding.Finding) error {
@@ -163,23 +134,4 @@ func (c *console) writeSuppressions(findings []finding.Finding) error {
 		return err
 	}
 	return replaceFile(path, content)
-}
-
-// replaceFile writes a file so that a reader sees either its old content or the new.
-func replaceFile(path string, content []byte) error {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		target = path
-	}
-	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", path)
-	}
-	err = renameio.WriteFile(target, content, 0o666, renameio.WithTempDir(filepath.Dir(target)))
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err // its path is that of a temporary file
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
 }

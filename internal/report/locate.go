@@ -1,6 +1,14 @@
 package report
 
-import "clinic/internal/finding"
+import (
+	"os"
+	"path/filepath"
+
+	"clinic/internal/cache"
+	"clinic/internal/finding"
+	"clinic/internal/options"
+	"clinic/internal/source"
+)
 
 // Locate gives a finding's frames the files that Report would, and says whether it is suppressed. It reports nothing.
 func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed bool) {
@@ -8,4 +16,25 @@ func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed 
 	defer r.mu.Unlock()
 	r.finder.Locate(f, programSource)
 	return r.rules.Covers(f)
+}
+
+// LocateFrame gives a frame of a kernel the file that a user can open. programSource is as for Report.
+func (r *Reporter) LocateFrame(frame *finding.Frame, programSource string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.finder.LocateFrame(frame, programSource)
+}
+
+// Path returns the name that messages give a file.
+func (r *Reporter) Path(path string) string { return r.printer.Position(finding.Frame{File: path}, 0) }
+
+func places(o options.Options, base string) source.Places {
+	places := source.Places{SourceDirs: o.SourceDirs, WorkingDir: base}
+	if executable, err := os.Executable(); err == nil && len(os.Args) > 0 {
+		places.Command = append([]string{executable}, os.Args[1:]...)
+	}
+	if dir, err := cache.Dir(); err == nil {
+		places.SaveDir = filepath.Join(dir, "sources")
+	}
+	return places
 }

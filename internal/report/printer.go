@@ -4,6 +4,9 @@ import (
 	"io"
 	"os"
 
+	"golang.org/x/term"
+
+	"clinic/internal/finding"
 	"clinic/internal/finding/text"
 	"clinic/internal/options"
 )
@@ -17,4 +20,14 @@ func NewPrinter(o options.Options, stderr io.Writer) text.Printer {
 func newPrinter(o options.Options, stderr io.Writer, base string) text.Printer {
 	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && isTerminal(stderr)
 	return text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(interface{ Fd() uintptr })
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Refuse prints why clinic cannot do what it was asked.
+func Refuse(stderr io.Writer, err error) {
+	_, _ = io.WriteString(stderr, text.Printer{}.Headline(finding.Frame{}, string(finding.Error), err.Error()))
 }

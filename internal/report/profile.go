@@ -1,23 +1,14 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
 
-	"clinic/internal/finding"
 	"clinic/internal/options"
 	"clinic/internal/profile/data"
 	"clinic/internal/profile/render"
 )
-
-// LocateFrame gives a frame of a kernel the file that a user can open. programSource is as for Report.
-func (r *Reporter) LocateFrame(frame *finding.Frame, programSource string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.finder.LocateFrame(frame, programSource)
-}
 
 // PrepareProfile proves that the files of a profile can be written, and leaves none of an earlier run.
 func PrepareProfile(o *options.Profile) error {
@@ -44,15 +35,9 @@ func writeProfile(o *options.Profile, profile *data.Profile) (failures error) {
 		path  string
 		write func(io.Writer, *data.Profile) error
 	}{{o.JSON, render.JSON}, {o.Pprof, render.Pprof}, {o.Timeline, render.Timeline}} {
-		if file.path == "" {
-			continue
+		if file.path != "" {
+			failures = errors.Join(failures, replaceWith(file.path, func(w io.Writer) error { return file.write(w, profile) }))
 		}
-		var content bytes.Buffer
-		err := file.write(&content, profile)
-		if err == nil {
-			err = replaceFile(file.path, content.Bytes())
-		}
-		failures = errors.Join(failures, err)
 	}
 	return failures
 }

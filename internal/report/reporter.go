@@ -6,18 +6,13 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
-	"clinic/internal/cache"
-	"clinic/internal/fault"
 	"clinic/internal/finding"
 	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
@@ -48,17 +43,6 @@ type Reporter struct {
 	shown     int // findings
 	closed    bool
 	progress  string // that the terminal shows
-}
-
-// An entry is one thing that a process had to say.
-type entry struct {
-	Time       time.Time
-	Finding    finding.Finding
-	Suppressed bool
-	Failure    string // in place of a finding
-	BuildError bool   // in place of a finding
-	Refused    bool   // in place of a finding
-	Truncated  bool   // in place of all further findings of a class
 }
 
 type identity struct {
@@ -111,17 +95,6 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-func places(o options.Options, base string) source.Places {
-	places := source.Places{SourceDirs: o.SourceDirs, WorkingDir: base}
-	if executable, err := os.Executable(); err == nil && len(os.Args) > 0 {
-		places.Command = append([]string{executable}, os.Args[1:]...)
-	}
-	if dir, err := cache.Dir(); err == nil {
-		places.SaveDir = filepath.Join(dir, "sources")
-	}
-	return places
 }
 
 // Report takes a finding. programSource is the text that finding.ProgramFile stands for.
@@ -183,7 +156,7 @@ func (r *Reporter) admit(c class) bool {
 func (r *Reporter) printFinding(f *finding.Finding) {
 	if most := r.options.MaxPrinted; most > 0 {
 		if r.shown++; r.shown == most+1 {
-			r.print(r.printer.Headline(finding.Frame{}, "note", "further findings are only in the summary and the reports"))
+			r.note("further findings are only in the summary and the reports")
 		}
 		if r.shown > most {
 			return
@@ -194,34 +167,6 @@ func (r *Reporter) printFinding(f *finding.Finding) {
 		message += r.printer.Headline(f.Place(), "note", advice)
 	}
 	r.print(message)
-}
-
-// Failure reports a fault of clinic itself, or a limit that it has met. The run then ends with a status other than 0.
-func (r *Reporter) Failure(err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	message := err.Error()
-	headline, _, _ := strings.Cut(message, "\n") // the stack below it differs each time
-	if r.printed[headline] {
-		return
-	}
-	r.record(entry{Failure: message})
-	if !r.claim(headline) {
-		return
-	}
-	if _, isLimit := errors.AsType[fault.LimitError](err); isLimit {
-		r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), message))
-	} else {
-		r.print(r.printer.Failure(message))
-	}
-}
-
-// Refuse says why this process cannot do what it was asked.
-func (r *Reporter) Refuse(err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.record(entry{Refused: true})
-	r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), err.Error()))
 }
 
 // Close takes the program's exit status, and returns the one to exit with.

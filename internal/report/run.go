@@ -86,7 +86,7 @@ func (r *Run) Conclude(status int) int {
 		outcome.Failures = append(outcome.Failures, err.Error())
 	}
 	if err := r.concludeProfile(); err != nil {
-		r.print(r.printer.Headline(finding.Frame{}, string(finding.Error), err.Error()))
+		r.complain(err)
 		return cmp.Or(r.conclude(outcome, status), StatusFailure)
 	}
 	return r.conclude(outcome, status)
@@ -138,5 +138,5 @@ func (r *Run) Killed(signal syscall.Signal) {
 	if signal == syscall.SIGPIPE { // a reader such as head has had enough, and a shell says nothing either
 		return
 	}
-	r.print(r.printer.Headline(finding.Frame{}, "note", fmt.Sprintf("the program was ended by %s (%v)", unix.SignalName(signal), signal)))
+	r.note(fmt.Sprintf("the program was ended by %s (%v)", unix.SignalName(signal), signal))
 }

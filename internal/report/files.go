@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"clinic/internal/finding"
+	"github.com/google/renameio/v2"
 )
 
 // unsafeInName matches what a kernel's name, which may come from any file, must not bring into a path.
@@ -57,5 +58,30 @@ func createFile(path string, write func(io.Writer) error) error {
 	return err
 }
 
-// Path returns the name that messages give a file.
-func (r *Reporter) Path(path string) string { return r.printer.Position(finding.Frame{File: path}, 0) }
+// replaceFile writes a file so that a reader sees either its old content or the new.
+func replaceFile(path string, content []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path
+	}
+	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("cannot write %s: it is not a regular file", path)
+	}
+	err = renameio.WriteFile(target, content, 0o666, renameio.WithTempDir(filepath.Dir(target)))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // its path is that of a temporary file
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// replaceWith is replaceFile for what a function writes.
+func replaceWith(path string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	return replaceFile(path, content.Bytes())
+}

@@ -1,0 +1,131 @@
+package options
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func printed[T any](field *T) func() []string {
+	return func() []string { return []string{fmt.Sprint(*field)} }
+}
+
+// ifSet is printed for a flag whose zero value cannot be given.
+func ifSet[T comparable](field *T) func() []string {
+	return func() []string {
+		if *field == *new(T) {
+			return nil
+		}
+		return printed(field)()
+	}
+}
+
+func store[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+func collect(list *[]string, parse func(string) (string, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil && !slices.Contains(*list, value) {
+			*list = append(*list, value)
+		}
+		return err
+	}
+}
+
+func oneOf[T ~string](choices ...T) func(string) (T, error) {
+	return func(text string) (T, error) {
+		if slices.Contains(choices, T(text)) {
+			return T(text), nil
+		}
+		names := make([]string, len(choices))
+		for i, choice := range choices {
+			names[i] = string(choice)
+		}
+		return "", fmt.Errorf("choose one of %s", strings.Join(names, ", "))
+	}
+}
+
+func between(low, high int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < low || n > high {
+			return 0, fmt.Errorf("give a whole number from %d to %d", low, high)
+		}
+		return n, nil
+	}
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, errors.New("give a time with its unit, such as 500ms, 30s or 2m")
+	}
+	return duration, nil
+}
+
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("the name is empty")
+	}
+	return filepath.Abs(text)
+}
+
+// parseNameOrPath takes a text for a path if it has a slash, or an extension and is a file's name. Any other is a name.
+func parseNameOrPath(text string) (string, error) {
+	if _, err := os.Stat(text); text == "" || strings.Contains(text, "/") || err == nil && filepath.Ext(text) != "" {
+		return parsePath(text)
+	}
+	return text, nil
+}
+
+func parseReport(text string) (string, error) {
+	if !slices.Contains([]string{JSONLines, SARIF, HTML}, filepath.Ext(text)) {
+		return "", fmt.Errorf("the name must end in %s, %s or %s, which picks the form", JSONLines, SARIF, HTML)
+	}
+	return parsePath(text)
+}
+
+func parseDirectory(text string) (string, error) {
+	if info, err := os.Stat(text); err != nil || !info.IsDir() {
+		return "", errors.New("there is no such directory")
+	}
+	return parsePath(text)
+}
+
+// parseOutputDirectory accepts a directory that can be written, or made.
+func parseOutputDirectory(text string) (string, error) {
+	path, err := parsePath(text)
+	if err != nil {
+		return "", err
+	}
+	for existing := path; ; existing = filepath.Dir(existing) {
+		if err := unix.Access(existing+"/.", unix.W_OK); err == nil {
+			return path, nil
+		} else if !errors.Is(err, unix.ENOENT) {
+			return "", fmt.Errorf("cannot write in %s: %w", existing, err)
+		}
+	}
+}
+
+// checked keeps a text as it is, if it parses.
+func checked[T any](parse func(string) (T, error)) func(string) (string, error) {
+	return func(text string) (string, error) {
+		_, err := parse(text)
+		return text, err
+	}
+}

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"clinic/internal/finding"
+)
+
+// An entry is one thing that a process had to say.
+type entry struct {
+	Time       time.Time
+	Finding    finding.Finding
+	Suppressed bool
+	Failure    string // in place of a finding
+	BuildError bool   // in place of a finding
+	Refused    bool   // in place of a finding
+	Truncated  bool   // in place of all further findings of a class
+}
+
+func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
+	outcome := &finding.Outcome{UsedOpenCL: usedOpenCL}
+	var suppressed []finding.Finding
+	for _, e := range entries {
+		switch {
+		case e.Truncated:
+			outcome.Truncated = true
+		case e.Refused:
+			outcome.Refused = true
+		case e.BuildError:
+			outcome.BuildErrors++
+		case e.Failure != "":
+			if !slices.Contains(outcome.Failures, e.Failure) {
+				outcome.Failures = append(outcome.Failures, e.Failure)
+			}
+		case e.Suppressed:
+			suppressed = append(suppressed, e.Finding)
+		default:
+			outcome.Findings = append(outcome.Findings, e.Finding)
+		}
+	}
+	outcome.Findings, outcome.Suppressed = finding.Merge(outcome.Findings), len(finding.Merge(suppressed))
+	return outcome
+}
