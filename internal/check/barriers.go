@@ -94,7 +94,7 @@ func explainDivergence(s *Scene, t *tally, f *finding.Finding) {
 	for _, p := range d.parties[1:] {
 		f.Detail += fmt.Sprintf("; %d at another barrier", p.count)
 		f.Related = append(f.Related, finding.Related{
-			Role: "other-barrier", Text: "another barrier holds " + count(p.count, "work-item"), Stack: Stack(p.pos), Item: s.workItem(p.lowest),
+			Role: "other-barrier", Text: "another barrier holds " + finding.Plural(p.count, "work-item"), Stack: Stack(p.pos), Item: s.workItem(p.lowest),
 		})
 	}
 	f.Hint = "all work-items of a group must reach the same barrier; move it out of the branch or loop that divides them"

@@ -97,11 +97,11 @@ func overrun(offset int64, bytes, size, element uint64) string {
 	var where string
 	switch {
 	case offset < 0:
-		where = fmt.Sprintf("%s before the start of %d", count(uint64(-offset), "byte"), size)
+		where = fmt.Sprintf("%s before the start of %d", finding.Plural(uint64(-offset), "byte"), size)
 	case uint64(offset) < size:
-		where = fmt.Sprintf("it ends %s past the end of %d", count(uint64(offset)+bytes-size, "byte"), size)
+		where = fmt.Sprintf("it ends %s past the end of %d", finding.Plural(uint64(offset)+bytes-size, "byte"), size)
 	default:
-		where = fmt.Sprintf("%s past the end of %d", count(uint64(offset)-size, "byte"), size)
+		where = fmt.Sprintf("%s past the end of %d", finding.Plural(uint64(offset)-size, "byte"), size)
 	}
 	if element == 0 {
 		return where

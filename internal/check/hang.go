@@ -36,7 +36,7 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 	f := finding.Finding{
 		Kind: finding.Hang, Severity: finding.Error, Kernel: s.Kernel, Count: 1, Stack: Stack(pos),
 		Message: fmt.Sprintf("kernel '%s' was stopped before its end", s.Kernel),
-		Detail:  "the launch has " + count(s.Grid.GroupCount(), "work-group"),
+		Detail:  "the launch has " + finding.Plural(s.Grid.GroupCount(), "work-group"),
 	}
 	if finishedGroups > 0 {
 		f.Detail += fmt.Sprintf(", of which at least %d had finished", finishedGroups)
@@ -45,10 +45,10 @@ func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
 		return f
 	}
 	f.Stack, f.First = Stack(parties[0].pos), s.workItem(parties[0].lowest)
-	f.Detail = count(parties[0].count, "work-item") + " stood here; " + f.Detail
+	f.Detail = finding.Plural(parties[0].count, "work-item") + " stood here; " + f.Detail
 	for _, p := range parties[1:] {
 		f.Related = append(f.Related, finding.Related{
-			Role: "stopped", Text: count(p.count, "work-item") + " stood", Stack: Stack(p.pos), Item: s.workItem(p.lowest),
+			Role: "stopped", Text: finding.Plural(p.count, "work-item") + " stood", Stack: Stack(p.pos), Item: s.workItem(p.lowest),
 		})
 	}
 	return f

@@ -147,14 +147,6 @@ func (s *Scene) groupSize(number uint64) uint64 {
 	return size
 }
 
-// count returns "1 byte" or "4 bytes".
-func count(n uint64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // verb names an access.
 func verb(mode ir.Mode) string {
 	switch {
@@ -174,5 +166,5 @@ func accessTo(extent ir.Extent, target any) string {
 	if extent.Mode&ir.Writes != 0 {
 		preposition = "to"
 	}
-	return fmt.Sprintf("%s of %s %s %v", verb(extent.Mode), count(extent.Size, "byte"), preposition, target)
+	return fmt.Sprintf("%s of %s %s %v", verb(extent.Mode), finding.Plural(extent.Size, "byte"), preposition, target)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"clinic/internal/finding"
 	"clinic/internal/image"
 	"clinic/internal/ir"
 )
@@ -31,7 +32,7 @@ func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]b
 	if size == param.Size {
 		return slices.Clone(value.Bytes(size)), nil
 	}
-	refusal := InvalidArgSize.Because("%s takes %s, but arg_size is %d", describe(param), count(param.Size, "byte"), size)
+	refusal := InvalidArgSize.Because("%s takes %s, but arg_size is %d", describe(param), finding.Plural(param.Size, "byte"), size)
 	if size == handleSize && handles.Lookup(Array[uintptr](value, 1)[0]) != nil {
 		return nil, refusal.Hinting("the value is an OpenCL object; the arguments may be in the wrong order")
 	}

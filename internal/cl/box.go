@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"clinic/internal/cl/order"
+	"clinic/internal/finding"
 	"clinic/internal/memory"
 )
 
@@ -28,7 +29,7 @@ type Rect struct {
 func (r Rect) box(side string, region [3]uint64) (box, error) {
 	b := box{width: region[0], rows: region[1], slices: region[2], rowPitch: r.RowPitch, slicePitch: r.SlicePitch}
 	if b.width == 0 || b.rows == 0 || b.slices == 0 {
-		return b, InvalidValue.Because("the region is %s, and no size may be 0", tuple(region[:])).
+		return b, InvalidValue.Because("the region is %s, and no size may be 0", finding.Tuple(region[:])).
 			Hinting("a two-dimensional region has a depth of 1")
 	}
 	if b.rowPitch == 0 {

@@ -208,7 +208,7 @@ func (b *Buffer) useBlock(block *Buffer, offset uint64) error {
 	case block.retired():
 		return usedAfterFree("host_ptr", block)
 	case b.Size > block.Size-offset:
-		return InvalidBufferSize.Because("the size is %d, but host_ptr is %s before the end of its SVM block", b.Size, count(block.Size-offset, "byte")).
+		return InvalidBufferSize.Because("the size is %d, but host_ptr is %s before the end of its SVM block", b.Size, finding.Plural(block.Size-offset, "byte")).
 			seeing(creation(block))
 	}
 	b.block, b.store, b.offset = block, block.store, block.offset+offset
@@ -246,7 +246,7 @@ func (b *Buffer) NewSubBuffer(at finding.HostCall, flags MemFlags, origin, size 
 		return nil, err
 	}
 	if alignment := b.platform.Device.BaseAlignment; origin%alignment != 0 {
-		return nil, b.platform.beyond(MisalignedSubBufferOffset, count(alignment, "byte"), "the origin %d is not a multiple of", origin).
+		return nil, b.platform.beyond(MisalignedSubBufferOffset, finding.Plural(alignment, "byte"), "the origin %d is not a multiple of", origin).
 			Hinting("CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits")
 	}
 	return b.newPart(at, &Buffer{Flags: flags, Size: size}, origin), nil
@@ -290,7 +290,7 @@ func (b *Buffer) contains(what string, region box) error {
 		return InvalidValue.Because("%s has an offset or a size so large that its end overflows", what).
 			Hinting("a negative number may have been converted to size_t")
 	}
-	return InvalidValue.Because("%s spans bytes %d to %d, but the %s has %s", what, extent.Start, extent.End-1, b.Kind().Noun, count(b.Size, "byte")).
+	return InvalidValue.Because("%s spans bytes %d to %d, but the %s has %s", what, extent.Start, extent.End-1, b.Kind().Noun, finding.Plural(b.Size, "byte")).
 		seeing(creation(b))
 }
 

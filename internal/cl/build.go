@@ -34,7 +34,7 @@ func (p *Program) checkRebuild() error {
 	case p.Status == BuildInProgress:
 		return errStillBuilding
 	case p.kernels > 0:
-		return InvalidOperation.Because("the program cannot be built again while it has %s", count(p.kernels, "kernel object")).
+		return InvalidOperation.Because("the program cannot be built again while it has %s", finding.Plural(p.kernels, "kernel object")).
 			Hinting("release its kernels first")
 	case p.origin == fromLinker:
 		return InvalidOperation.Because("a program from clLinkProgram cannot be built again")

@@ -58,11 +58,3 @@ func (e *Error) in(k *Kernel) *Error {
 	e.finding.Kernel = k.Code.Name
 	return e
 }
-
-// count spells a number of things: "1 byte", "2 bytes".
-func count[N int | uint32 | uint64](n N, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

@@ -102,7 +102,7 @@ func leak(objects []Object) finding.Finding {
 		}
 	}
 	if bytes > 0 {
-		f.Detail = count(bytes, "byte") + " in all"
+		f.Detail = finding.Plural(bytes, "byte") + " in all"
 	}
 	return f
 }

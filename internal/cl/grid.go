@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"clinic/internal/engine"
+	"clinic/internal/finding"
 	"clinic/internal/limit"
 )
 
@@ -30,12 +31,12 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 		return engine.Grid{}, nil
 	}
 	if items > maxItems {
-		return g, InvalidGlobalWorkSize.Because("the global size %s has more work-items than can ever run", tuple(r.Global)).
+		return g, InvalidGlobalWorkSize.Because("the global size %s has more work-items than can ever run", finding.Tuple(r.Global)).
 			Hinting("the sizes must be an array of size_t, and none may be negative")
 	}
 	for d := range r.Offset {
 		if g.Offset[d]+g.Global[d] < g.Offset[d] {
-			return g, InvalidGlobalOffset.Because("the offset %s plus the global size %s overflows size_t", tuple(r.Offset), tuple(r.Global))
+			return g, InvalidGlobalOffset.Because("the offset %s plus the global size %s overflows size_t", finding.Tuple(r.Offset), finding.Tuple(r.Global))
 		}
 	}
 	switch required := k.Code.RequiredGroupSize; {
@@ -43,7 +44,7 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 		g.Local = required
 	case required[0] != 0 && g.Local != required:
 		return g, InvalidWorkGroupSize.Because("the local size is %s, but kernel '%s' has reqd_work_group_size%s",
-			tuple(r.Local), k.Code.Name, tuple(required[:]))
+			finding.Tuple(r.Local), k.Code.Name, finding.Tuple(required[:]))
 	case r.Local == nil:
 		g.Local = k.chooseGroup(g.Global)
 	}
@@ -56,7 +57,7 @@ const maxItems = 1 << 62
 func volume(box [3]uint64) uint64 { return mulAdd(mulAdd(box[0], box[1], 0), box[2], 0) }
 
 func (k *Kernel) checkGroup(g *engine.Grid) *Error {
-	local := func() string { return tuple(g.Local[:g.Dimensions]) }
+	local := func() string { return finding.Tuple(g.Local[:g.Dimensions]) }
 	if volume(g.Local) == 0 {
 		return InvalidWorkGroupSize.Because("the local size is %s, and no size may be 0", local()).
 			Hinting("pass NULL to let the device choose")
@@ -66,7 +67,7 @@ func (k *Kernel) checkGroup(g *engine.Grid) *Error {
 	}
 	for d, size := range g.Local {
 		if g.Global[d]%size != 0 && !k.allowsPartialGroups() {
-			return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), tuple(g.Global[:g.Dimensions])).
+			return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), finding.Tuple(g.Global[:g.Dimensions])).
 				Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
 					(g.Global[d]/size+1)*size, d)
 		}
@@ -127,5 +128,3 @@ func largestDivisor(n, limit, step uint64) uint64 {
 
 // MaxGroupSize returns the most work-items that a group of the kernel may have.
 func (k *Kernel) MaxGroupSize() uint64 { return limit.MaxGroupSize(&k.platform.Device, k.Code) }
-
-var tuple = limit.Tuple

@@ -131,7 +131,7 @@ func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*I
 	case pixels.extent().End >= highestAddress:
 		return nil, InvalidImageDescriptor.Because("a pitch is larger than any memory").Hinting("a negative number may have been converted to size_t")
 	case pixels.rowPitch%format.Size() != 0 || pixels.slicePitch%format.Size() != 0:
-		return nil, InvalidImageDescriptor.Because("a pitch is not a multiple of the %s of a pixel", count(format.Size(), "byte"))
+		return nil, InvalidImageDescriptor.Because("a pitch is not a multiple of the %s of a pixel", finding.Plural(format.Size(), "byte"))
 	}
 	i := &Image{Kind: s.Kind, Description: image.Description{Format: format, Size: size, Pitch: [2]uint64{pixels.rowPitch, pixels.slicePitch}}}
 	i.encoded = i.Encode()
@@ -143,14 +143,14 @@ func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*I
 func pixelBox(kind image.Kind, pixel uint64, region [3]uint64, rowPitch, slicePitch uint64) (box, *Error) {
 	b := box{width: region[0] * pixel, rows: region[1], slices: region[2]}
 	if b.rowPitch = cmp.Or(rowPitch, b.width); b.rowPitch < b.width {
-		return b, InvalidValue.Because("the row pitch is %d, less than a row of %s", rowPitch, count(b.width, "byte")).Hinting("pitches are in bytes")
+		return b, InvalidValue.Because("the row pitch is %d, less than a row of %s", rowPitch, finding.Plural(b.width, "byte")).Hinting("pitches are in bytes")
 	}
 	slice := mulAdd(b.rowPitch, b.rows, 0)
 	if kind == image.Image1DArray {
 		slice = b.rowPitch
 	}
 	if b.slicePitch = cmp.Or(slicePitch, slice); b.slicePitch < slice {
-		return b, InvalidValue.Because("the slice pitch is %d, less than a slice of %s", slicePitch, count(slice, "byte")).Hinting("pitches are in bytes")
+		return b, InvalidValue.Because("the slice pitch is %d, less than a slice of %s", slicePitch, finding.Plural(slice, "byte")).Hinting("pitches are in bytes")
 	}
 	if kind == image.Image1DArray {
 		b.rowPitch, b.slicePitch = b.slicePitch, mulAdd(b.slicePitch, b.rows, 0)
@@ -170,7 +170,7 @@ func (b *Buffer) newImage(at finding.HostCall, c *Context, flags MemFlags, i *Im
 		return nil, c.platform.Lacks(InvalidImageDescriptor, device.ImagesInBuffers)
 	case old == nil && i.Kind == image.Image2D && i.Pitch[0]/i.Format.Size()%alignment != 0:
 		return nil, c.platform.beyond(InvalidImageFormatDescriptor, alignment,
-			"the row pitch of %s is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT, which is", count(i.Pitch[0]/i.Format.Size(), "pixel"))
+			"the row pitch of %s is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT, which is", finding.Plural(i.Pitch[0]/i.Format.Size(), "pixel"))
 	case old == nil && i.bytes() > b.Size:
 		return nil, InvalidImageSize.Because("the image needs %d bytes, but its buffer has %d", i.bytes(), b.Size).seeing(creation(b))
 	case old == nil:

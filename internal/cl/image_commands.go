@@ -3,6 +3,8 @@ package cl
 import (
 	"cmp"
 	"slices"
+
+	"clinic/internal/finding"
 )
 
 // Pixels is a rectangular part of an image.
@@ -21,13 +23,13 @@ func (r *Request) pixels(what string, p Pixels, write bool) (operand, error) {
 		return operand{}, InvalidMemObject.Because("%s is a buffer, not an image", what).seeing(creation(b))
 	}
 	if slices.Contains(p.Region[:], 0) {
-		return operand{}, InvalidValue.Because("the region is %s, and no size may be 0", tuple(p.Region[:])).
+		return operand{}, InvalidValue.Because("the region is %s, and no size may be 0", finding.Tuple(p.Region[:])).
 			Hinting("the dimensions that an image does not have are 1")
 	}
 	for i, size := range b.Image.Size {
 		if add(p.Origin[i], p.Region[i]) > size {
 			return operand{}, InvalidValue.Because("the region %s at %s does not fit in %s, whose size is %s",
-				tuple(p.Region[:]), tuple(p.Origin[:]), what, tuple(b.Image.Size[:])).Hinting("both are in pixels").seeing(creation(b))
+				finding.Tuple(p.Region[:]), finding.Tuple(p.Origin[:]), what, finding.Tuple(b.Image.Size[:])).Hinting("both are in pixels").seeing(creation(b))
 		}
 	}
 	return operand{b, b.Image.box(p.Origin, p.Region).shifted(b.offset), write}, nil

@@ -133,7 +133,7 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 
 func (k *Kernel) setArg(at finding.HostCall, index uint32, convert func(*ir.Param) (argument, *Error)) error {
 	if uint64(index) >= uint64(len(k.args)) {
-		return InvalidArgIndex.Because("there is no argument %d, as kernel '%s' has %s", index, k.Code.Name, count(len(k.args), "parameter")).
+		return InvalidArgIndex.Because("there is no argument %d, as kernel '%s' has %s", index, k.Code.Name, finding.Plural(len(k.args), "parameter")).
 			Hinting("indices start at 0").in(k)
 	}
 	if k.argsShared {

@@ -72,7 +72,7 @@ func (k *Kernel) checkLimits(at finding.HostCall, g *engine.Grid) *Error {
 	breach.Kernel = k.Code.Name
 	for i, arg := range k.args {
 		if arg.localSize > 0 && breach.Kind == limit.LocalMemory {
-			given := fmt.Sprintf("'%s' was given %s", k.Code.Params[i].Name, count(arg.localSize, "byte"))
+			given := fmt.Sprintf("'%s' was given %s", k.Code.Params[i].Name, finding.Plural(arg.localSize, "byte"))
 			breach.Related = append(breach.Related, related("sized", given, arg.at))
 		}
 	}

@@ -82,7 +82,7 @@ func (p *Platform) checkLoan(l *loan) {
 	p.report(finding.Finding{
 		Kind: finding.CommandRace, Severity: finding.Error,
 		Message: fmt.Sprintf("the host changed or freed the %s of a non-blocking %s before waiting for it", role, functionOf(l.event.created)),
-		Detail:  fmt.Sprintf("the command owns those %s until the host has seen it complete", count(l.box.width*l.box.rows*l.box.slices, "byte")),
+		Detail:  fmt.Sprintf("the command owns those %s until the host has seen it complete", finding.Plural(l.box.width*l.box.rows*l.box.slices, "byte")),
 		Hint:    "wait for the command's event before reusing the memory, or make the call blocking",
 	}, l.event.created)
 }

@@ -128,7 +128,7 @@ func (c *Context) blockToFree(address Address) (*Buffer, error) {
 	case b.retired():
 		return nil, usedAfterFree("the pointer", b)
 	case b.offsetOf(address) != 0:
-		return nil, InvalidValue.Because("the pointer is %s past the start of its block", count(b.offsetOf(address), "byte")).seeing(creation(b))
+		return nil, InvalidValue.Because("the pointer is %s past the start of its block", finding.Plural(b.offsetOf(address), "byte")).seeing(creation(b))
 	default:
 		return b, c.owns(b, b.Context)
 	}

@@ -3,6 +3,7 @@ package cl
 import (
 	"slices"
 
+	"clinic/internal/finding"
 	"clinic/internal/hostmemory"
 	"clinic/internal/memory"
 )
@@ -25,7 +26,7 @@ func (r *Request) sharedOperand(name string, pointer Address, size uint64, write
 	}
 	if block, found := hostmemory.Block(uint64(pointer)); found && uint64(pointer) < block.End && o.addresses().End > block.End {
 		return o, InvalidValue.Because("the size is %d, but %s is %s before the end of its block from malloc",
-			size, name, count(block.End-uint64(pointer), "byte"))
+			size, name, finding.Plural(block.End-uint64(pointer), "byte"))
 	}
 	return o, nil
 }

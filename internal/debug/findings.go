@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"clinic/internal/check"
 	"clinic/internal/debug/api"
@@ -139,8 +138,7 @@ func (l *launch) otherSide(f *finding.Finding, h *halt) []string {
 		place, item = f.Stack[0], f.First
 	}
 	at := l.inUserFile(place)
-	id := strings.NewReplacer("[", "(", "]", ")", " ", ", ").Replace(fmt.Sprint(item.Global))
-	return []string{fmt.Sprintf("the earlier of the two accesses was made by work-item %s at %s:%d", id, filepath.Base(at.File), at.Line)}
+	return []string{fmt.Sprintf("the earlier of the two accesses was made by work-item %s at %s:%d", finding.Tuple(item.Global), filepath.Base(at.File), at.Line)}
 }
 
 // noteFindings keeps what the launch has found, in case it never ends. The caller holds the mutex.

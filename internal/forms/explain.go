@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"clinic/internal/check"
 	"clinic/internal/engine"
@@ -17,7 +16,7 @@ func (c *comparison) explain() *finding.Finding {
 	a, b := c.forms[0], c.forms[1]
 	f := &finding.Finding{
 		Kind: finding.Mismatch, Severity: finding.Error, Kernel: b.Kernel.Name, Count: 1,
-		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on", c.result.name, plural(c.result.count, "byte"), int64(c.result.first)),
+		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on", c.result.name, finding.Plural(c.result.count, "byte"), int64(c.result.first)),
 	}
 	var pair [2]*store
 	if !a.forgot && !b.forgot {
@@ -46,7 +45,7 @@ func (c *comparison) explain() *finding.Finding {
 		related.Stack, related.Item = check.Place(other.Pos, &c.forms[1-own].Grid, other.Item)
 		f.Related = append(f.Related, related)
 	}
-	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s", plural(s.Interval, "barrier"), f.Detail)
+	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s", finding.Plural(s.Interval, "barrier"), f.Detail)
 	return f
 }
 
@@ -81,7 +80,7 @@ func (c *comparison) who(form int, s *store) string {
 	if grid.Global[1]*grid.Global[2] == 1 {
 		return fmt.Sprint("work-item ", item.Global[0])
 	}
-	return "work-item (" + strings.ReplaceAll(strings.Trim(fmt.Sprint(item.Global), "[]"), " ", ", ") + ")"
+	return "work-item " + finding.Tuple(item.Global)
 }
 
 func (s *store) byteAt(offset uint64) string {
@@ -111,11 +110,4 @@ func (s *store) spell(start, end uint64) string {
 		return "the atomic operand " + text
 	}
 	return text
-}
-
-func plural(n uint64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -47,7 +47,7 @@ func MaxGroupSize(d *device.Device, k *kernel.Kernel) uint64 {
 
 // Group checks a grid whose local sizes are not 0.
 func Group(d *device.Device, k *kernel.Kernel, g *engine.Grid) *Breach {
-	local := func() string { return Tuple(g.Local[:g.Dimensions]) }
+	local := func() string { return finding.Tuple(g.Local[:g.Dimensions]) }
 	if size, most := product(product(g.Local[0], g.Local[1]), g.Local[2]), MaxGroupSize(d, k); size > most {
 		b := breach(d, GroupSize, "the local size %s has more work-items than CL_KERNEL_WORK_GROUP_SIZE, which is %s", local(), Of(d, most))
 		if size <= d.MaxGroupSize && k.MaxGroupSize == 0 {
@@ -59,10 +59,10 @@ func Group(d *device.Device, k *kernel.Kernel, g *engine.Grid) *Breach {
 		switch {
 		case size > d.MaxGroupShape[i]:
 			return breach(d, GroupShape, "the local size %s exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES, %s, in dimension %d",
-				local(), Of(d, Tuple(d.MaxGroupShape[:])), i)
+				local(), Of(d, finding.Tuple(d.MaxGroupShape[:])), i)
 		case !d.NonUniformGroups && k.NonUniform && g.Global[i]%size != 0:
 			return breach(d, GroupSize, "the local size %s does not divide the global size %s, and CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT is %s",
-				local(), Tuple(g.Global[:g.Dimensions]), Of(d, false))
+				local(), finding.Tuple(g.Global[:g.Dimensions]), Of(d, false))
 		case d.OpenCL == "1.0" && g.Offset[i] != 0:
 			return breach(d, GlobalOffset, "a global offset needs OpenCL 1.1, but the version is %s", Of(d, d.OpenCL))
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"strings"
 
 	"clinic/internal/device"
 	"clinic/internal/finding"
@@ -75,11 +74,6 @@ func Buffer(d *device.Device, size uint64) *Breach {
 		return nil
 	}
 	return breach(d, Allocation, "the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %s", size, Of(d, d.MaxAllocation))
-}
-
-// Tuple spells sizes as "(64, 4)".
-func Tuple(sizes []uint64) string {
-	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", ", ") + ")"
 }
 
 // sum and product saturate, as sizes are the user's.

@@ -35,7 +35,7 @@ func Open(env *job.Environment) (job.Tool, error) {
 func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 	source := j.Program.Source
 	err := j.Kernel.ShowLines(j.Launch, t.listener, func(pos *ir.Pos) (string, int) {
-		frame := finding.Frame{File: pos.File, Line: pos.Line}
+		frame := finding.Frame{File: pos.File, Line: pos.Line, Column: pos.Column}
 		t.reporter.LocateFrame(&frame, source)
 		file, _ := filepath.Abs(frame.File) // without a working directory, the lines still have their numbers
 		return file, frame.Line

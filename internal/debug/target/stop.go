@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"clinic/internal/debug/api"
+	"clinic/internal/finding"
 )
 
 // A Stop is a stopped kernel, with the service that inspects it.
@@ -33,14 +32,8 @@ func (s *Stop) Variables(frame api.FrameID, scopeNames ...string) (all []api.Var
 	return all, err
 }
 
-// Name writes an ID as findings do, with a number for each dimension of the launch: "(5, 2)".
-func (s *Stop) Name(id api.ID) string {
-	numbers := make([]string, s.Launch.Dimensions)
-	for i := range numbers {
-		numbers[i] = strconv.FormatUint(id[i], 10)
-	}
-	return "(" + strings.Join(numbers, ", ") + ")"
-}
+// Name writes an ID as findings do, with a number for each dimension of the launch.
+func (s *Stop) Name(id api.ID) string { return finding.Tuple(id[:s.Launch.Dimensions]) }
 
 // Focus says which work-item has the focus.
 func (s *Stop) Focus() string {

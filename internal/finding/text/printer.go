@@ -120,15 +120,11 @@ func Occurrences(f *finding.Finding) string {
 
 // WorkItem names a work-item.
 func WorkItem(item *finding.WorkItem) string {
-	name := fmt.Sprintf("work-item %s of group %s", tuple(item.Local), tuple(item.Group))
-	if global := tuple(item.Global); len(item.Global) > 0 && global != tuple(item.Local) {
+	name := fmt.Sprintf("work-item %s of group %s", finding.Tuple(item.Local), finding.Tuple(item.Group))
+	if global := finding.Tuple(item.Global); len(item.Global) > 0 && global != finding.Tuple(item.Local) {
 		name += ", global id " + global
 	}
 	return name
-}
-
-func tuple(numbers []uint64) string {
-	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ") + ")"
 }
 
 func (p Printer) related(out *lines, r *finding.Related) {

@@ -24,7 +24,7 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		for i := range outcome.Findings {
 			if f := &outcome.Findings[i]; f.Severity == severity && rows < maxSummaryRows {
-				_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Severity, f.Kind, plural(f.Count, "time"), Escape(p.describe(f)))
+				_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Severity, f.Kind, finding.Plural(f.Count, "time"), Escape(p.describe(f)))
 				rows++
 			}
 		}
@@ -46,17 +46,17 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 func (p Printer) totals(outcome *finding.Outcome) string {
 	parts := []string{p.paint(green, "no errors")}
 	if n := finding.Count(outcome.Findings, finding.Error); n > 0 {
-		parts[0] = p.paint(red, plural(n, "error"))
+		parts[0] = p.paint(red, finding.Plural(n, "error"))
 	} else if len(outcome.Failures) > 0 {
 		parts[0] = p.paint(red, "not fully checked")
 	} else if outcome.BuildErrors > 0 {
 		parts[0] = "no run-time errors"
 	}
 	if outcome.BuildErrors > 0 {
-		parts = append(parts, p.paint(red, plural(outcome.BuildErrors, "build error")))
+		parts = append(parts, p.paint(red, finding.Plural(outcome.BuildErrors, "build error")))
 	}
 	if n := finding.Count(outcome.Findings, finding.Warning); n > 0 {
-		parts = append(parts, p.paint(magenta, plural(n, "warning")))
+		parts = append(parts, p.paint(magenta, finding.Plural(n, "warning")))
 	}
 	if outcome.Suppressed > 0 {
 		parts = append(parts, fmt.Sprintf("%d suppressed", outcome.Suppressed))
@@ -77,11 +77,4 @@ func (p Printer) describe(f *finding.Finding) string {
 		description += p.at(place)
 	}
 	return strings.TrimSpace(description)
-}
-
-func plural[N int | uint64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
