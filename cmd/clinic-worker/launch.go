@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"clinic/internal/capture"
 	"clinic/internal/engine"
 	"clinic/internal/job"
+	"clinic/internal/kernel"
 	"clinic/internal/limit"
 	"clinic/internal/options"
 	"clinic/internal/session"
@@ -21,8 +23,16 @@ import (
 
 // launch runs a launch file.
 func launch(s *session.Session, args []string) error {
+	run := func(j *job.Job) (kernel.Result, error) {
+		start := time.Now()
+		result, err := s.Run(j)
+		if s.Finished != nil { // in place of a host's queue
+			s.Finished(job.Command{Name: j.Kernel.Name, Kernel: true, Start: start, End: time.Now()})
+		}
+		return result, err
+	}
 	file, err := load(s, args[0])
-	if err != nil || !play(s, &file.Job, s.Run) || file.Dump == nil {
+	if err != nil || !play(s, &file.Job, run) || file.Dump == nil {
 		return unlessReported(err)
 	}
 	return file.Dump(os.Stdout)
@@ -71,22 +81,11 @@ func play(s *session.Session, j *job.Job, run job.Runner) bool {
 
 // watch stops a launch at the first interrupt, or when it has run for the limit, until the function that it returns is called.
 func watch(stop *engine.Stop, limit time.Duration) (end func()) {
-	const period = 10 * time.Millisecond
-	signals, ended := make(chan os.Signal, 1), make(chan struct{})
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		defer signal.Stop(signals)
-		for ticks := time.Tick(period); limit == 0 || stop.Running() < limit; {
-			select {
-			case <-ended:
-				return
-			case <-signals:
-				stop.Request()
-				return
-			case <-ticks:
-			}
-		}
-		stop.Request()
-	}()
-	return func() { close(ended) }
+	interrupt, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(interrupt, release) // the next one ends the process
+	endTests := stop.RequestWhen(func() bool { return interrupt.Err() != nil || limit > 0 && stop.Running() >= limit })
+	return func() {
+		endTests()
+		release()
+	}
 }

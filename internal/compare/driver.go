@@ -88,7 +88,7 @@ func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
 }
 
 func (t *trial) patience() foreign.Patience {
-	return foreign.Patience{Limit: cmp.Or(t.env.Options.Compare.DriverTimeout, 30*time.Second+20*t.elapsed), Stop: t.stop}
+	return foreign.Patience{Limit: cmp.Or(t.env.Options.Compare.DriverTimeout, 30*time.Second+20*t.elapsed), Stop: t.job.Stop}
 }
 
 // isLimit tells a launch that the driver would not start from one that failed on the device.

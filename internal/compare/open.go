@@ -61,7 +61,7 @@ func (c *comparer) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 		c.tally.skipped++
 		return next(j)
 	}
-	t := &trial{comparer: c, job: j, stop: j.Stop, subject: c.subjectOf(j)}
+	t := &trial{comparer: c, job: j, subject: c.subjectOf(j)}
 	if t.subject.givenUp != nil {
 		c.leaveOut(j, t.subject.givenUp)
 		return next(j)

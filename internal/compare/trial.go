@@ -22,7 +22,6 @@ type trial struct {
 	*comparer
 	subject *subject
 	job     *job.Job
-	stop    *engine.Stop // the job's, which may be read after the job has ended
 	inputs  *capture.Snapshot
 	result  kernel.Result
 	elapsed time.Duration
@@ -145,25 +144,12 @@ func (t *trial) replay(run func(*capture.Replay) error) error {
 	}
 	defer r.Free()
 	r.Stop = new(engine.Stop)
-	ended := make(chan struct{})
-	defer close(ended)
-	go func() {
-		for ticks := time.Tick(20 * time.Millisecond); !t.interrupted() && r.Stop.Running() < 10*time.Second+50*t.elapsed; {
-			select {
-			case <-ended:
-				return
-			case <-ticks:
-			}
-		}
-		r.Stop.Request()
-	}()
-	if err := run(r); err != nil || !t.interrupted() {
+	defer r.Stop.RequestWhen(func() bool { return t.job.Stop.Requested() || r.Stop.Running() >= 10*time.Second+50*t.elapsed })()
+	if err := run(r); err != nil || !t.job.Stop.Requested() {
 		return err
 	}
 	return errInterrupted
 }
-
-func (t *trial) interrupted() bool { return t.stop != nil && t.stop.Requested() }
 
 // failureOf says what the driver did, and gives what it wrote. It returns an error that is not the driver's doing.
 func failureOf(err error) (failure *foreign.Failure, log string, other error) {

@@ -82,7 +82,7 @@ func newLaunch(s *Service, j *job.Job, replay *kernel.Replay, p *program, number
 }
 
 func (l *launch) isCutShort() bool {
-	return l.job.Stop != nil && l.job.Stop.Requested() || l.service.isClosed()
+	return l.job.Stop.Requested() || l.service.isClosed()
 }
 
 func (l *launch) hostStack() finding.Stack { return stackOf(l.job.Call) }

@@ -3,15 +3,13 @@ package debug
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"clinic/internal/check"
 	"clinic/internal/debug/api"
+	"clinic/internal/fault"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/job"
@@ -75,7 +73,7 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 	l := s.start(j, replay)
 	defer func() {
 		if problem := recover(); problem != nil {
-			err = fmt.Errorf("internal error in the debugger: %v\n%s", problem, debug.Stack())
+			err = fault.Of(problem)
 		}
 		result = replay.Finish(l.next)
 		s.end(l)
@@ -124,7 +122,7 @@ func (s *Service) isClosed() bool {
 	}
 }
 
-// pollInterval is how soon a launch that waits, or is in a sprint, notices a request.
+// pollInterval is how soon a launch that waits notices that its host has stopped it.
 const pollInterval = 50 * time.Millisecond
 
 // pause announces a stop, and returns the order that ends it.
@@ -263,11 +261,10 @@ func (s *Service) Abandon() error {
 
 // Source implements api.Service.
 func (*Service) Source(file string) ([]string, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
+	if lines := source.ReadLines(file); lines != nil {
+		return lines, nil
 	}
-	return strings.Split(strings.TrimSuffix(source.Decode(data), "\n"), "\n"), nil
+	return nil, fmt.Errorf("cannot read %s", file)
 }
 
 // Close implements job.Tool.

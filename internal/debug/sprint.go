@@ -3,7 +3,6 @@ package debug
 import (
 	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"clinic/internal/engine"
@@ -43,26 +42,18 @@ const (
 // sprint runs groups at full speed. If it is given up, the error is errStuck, and the launch must restart.
 func (l *launch) sprint(end uint64, probe *kernel.Probe, p patience) (probed []uint64, err error) {
 	stop, configured := new(engine.Stop), l.service.configured.Load()
-	var over atomic.Bool
-	var watch func(waited time.Duration)
-	watch = func(waited time.Duration) {
-		if limit := l.service.env.Options.Timeout; p == untilAsked && limit > 0 && stop.Running() >= limit && !over.Load() {
+	var unasked time.Duration // of the sprint's time, before a request of the user's
+	defer stop.RequestWhen(func() bool {
+		running := stop.Running()
+		if limit := l.service.env.Options.Timeout; p == untilAsked && limit > 0 && running >= limit {
 			l.timedOut.Store(true)
 			l.service.interrupted.Store(true)
 		}
-		asked := l.service.interrupted.Load() || l.service.configured.Load() != configured
-		switch {
-		case over.Load():
-		case l.isCutShort(), p == untilAsked && waited >= stuckAfter, p == brief && stop.Running() >= scoutingTime:
-			stop.Request()
-		case asked && stop.Running() > 0:
-			time.AfterFunc(pollInterval, func() { watch(waited + pollInterval) })
-		default:
-			time.AfterFunc(pollInterval, func() { watch(0) })
+		if asked := l.service.interrupted.Load() || l.service.configured.Load() != configured; !asked || running < unasked {
+			unasked = running
 		}
-	}
-	defer over.Store(true)
-	defer time.AfterFunc(pollInterval, func() { watch(0) }).Stop()
+		return l.isCutShort() || p == untilAsked && running-unasked >= stuckAfter || p == brief && running >= scoutingTime
+	})()
 	probed, complete, err := l.replay.Sprint(kernel.Sprint{First: l.next, End: end, Serial: l.serial, Probe: probe, Stop: stop})
 	switch {
 	case err != nil:

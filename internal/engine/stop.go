@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -28,5 +29,35 @@ func (s *Stop) Running() time.Duration {
 // Request asks for the stop. Any goroutine may call it.
 func (s *Stop) Request() { s.requested.Store(1) }
 
-// Requested reports whether Request was called.
-func (s *Stop) Requested() bool { return s.requested.Load() != 0 }
+// Requested reports whether Request was called. A nil Stop never was.
+func (s *Stop) Requested() bool { return s != nil && s.requested.Load() != 0 }
+
+// RequestWhen asks for the stop once a test passes, which it makes now and then on other goroutines.
+// No test is in progress or to come when end returns.
+func (s *Stop) RequestWhen(due func() bool) (end func()) {
+	const period = 10 * time.Millisecond
+	var (
+		mutex sync.Mutex
+		timer *time.Timer
+		ended bool
+	)
+	mutex.Lock()
+	defer mutex.Unlock()
+	timer = time.AfterFunc(period, func() {
+		mutex.Lock()
+		defer mutex.Unlock()
+		switch {
+		case ended:
+		case due():
+			s.Request()
+		default:
+			timer.Reset(period)
+		}
+	})
+	return func() {
+		mutex.Lock()
+		defer mutex.Unlock()
+		ended = true
+		timer.Stop()
+	}
+}

@@ -84,7 +84,7 @@ func environment() []string {
 
 func (p *process) check() error {
 	switch {
-	case p.patience.Stop != nil && p.patience.Stop.Requested():
+	case p.patience.Stop.Requested():
 		return &Failure{Cause: Stopped}
 	case p.patience.Limit > 0 && time.Since(p.asked) > p.patience.Limit:
 		return &Failure{Cause: Hung}

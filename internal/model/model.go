@@ -88,7 +88,7 @@ func (p *Program) Run(launch *kernel.Launch, effort Effort, locate Locator) (*Re
 		return nil, err
 	}
 	defer r.close()
-	if r.sample(); r.interrupted() {
+	if r.sample(); r.outer.Requested() {
 		return nil, nil
 	}
 	return newEstimate(r).result(locate), nil
@@ -153,8 +153,6 @@ func (r *run) close() {
 	r.runner.Close()
 	r.Close()
 }
-
-func (r *run) interrupted() bool { return r.outer != nil && r.outer.Requested() }
 
 // Notify implements engine.Host. Like Diverged and Stopped it does nothing: the real run finds the kernel's bugs.
 func (*run) Notify(*ir.Value, engine.Item, []uint64) {}

@@ -70,7 +70,7 @@ func (r *run) sample() {
 		r.runGroup(first + group)
 		r.watch()
 		// The later groups of a launch whose groups cooperate may do something else, however steady the first are.
-		if n++; r.work >= r.Most || !r.code.Cooperates && r.steady(n, count) || r.interrupted() {
+		if n++; r.work >= r.Most || !r.code.Cooperates && r.steady(n, count) || r.outer.Requested() {
 			break
 		}
 	}
@@ -149,7 +149,7 @@ func (r *run) runGroup(group uint64) {
 
 // spend counts work, and stops a group that has had its share.
 func (r *run) spend(work float64) {
-	if r.work += work; r.work-r.groupStart > r.Group || r.interrupted() {
+	if r.work += work; r.work-r.groupStart > r.Group || r.outer.Requested() {
 		r.Stop.Request()
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"golang.org/x/sys/unix"
 
@@ -63,11 +62,6 @@ func newLaunches(env *job.Environment, write func(data.Entry)) *launches {
 
 // model records a launch that has not run yet. It returns nil if the user has interrupted it.
 func (l *launches) model(j *job.Job) (result *model.Result, err error) {
-	defer func() { // the host must survive a fault of the model's
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("internal error: %v\n%s", problem, debug.Stack())
-		}
-	}()
 	k, err := l.kernel(j)
 	if err != nil {
 		return nil, err

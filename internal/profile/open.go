@@ -5,8 +5,8 @@ package profile
 import (
 	"errors"
 	"fmt"
-	"time"
 
+	"clinic/internal/fault"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/options"
@@ -57,15 +57,13 @@ func (t *tool) write(e data.Entry) {
 // Run implements job.Tool. The model comes first, as it must see the launch's inputs.
 func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 	if t.launches != nil && t.Options.ChecksKernel(j.Kernel.Name) {
-		var err error
-		if t.timeline.launch, err = t.launches.model(j); err != nil {
+		err := fault.Catch(func() (err error) { // the launch itself can still run
+			t.timeline.launch, err = t.launches.model(j)
+			return err
+		})
+		if err != nil {
 			t.Reporter.Failure(fmt.Errorf("cannot profile '%s': %w", j.Kernel.Name, err))
 		}
-	}
-	if j.Call == nil { // a launch from a file has no queue to tell of it
-		defer func(start time.Time) {
-			t.finished(job.Command{Name: j.Kernel.Name, Kernel: true, Start: start, End: time.Now()})
-		}(time.Now())
 	}
 	return next(j)
 }
