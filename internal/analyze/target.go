@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"clinic/internal/builtins"
 	"clinic/internal/device"
 	"clinic/internal/frontend/openclc"
+	"clinic/internal/frontend/tool"
 )
 
 //go:embed nvptx.cl
@@ -29,7 +29,7 @@ func targetOf(d *device.Device) (openclc.Target, error) {
 		t.Arguments, t.Library = []string{"--target=nvptx64--nvidiacl", "-march=" + processor}, "nvptx64--nvidiacl.bc"
 		t.Prelude = nvptxPrelude
 	}
-	t.Library = filepath.Join(filepath.Dir(builtins.LibclcPath), t.Library)
+	t.Library = filepath.Join(filepath.Dir(tool.LibclcPath), t.Library)
 	if _, err := os.Stat(t.Library); err != nil {
 		return t, fmt.Errorf("libclc has no built-in functions for the processor %q: %s is missing", d.Compiler.Processor, t.Library)
 	}

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/x448/float16"
-
 	"clinic/internal/ir"
 )
 
@@ -89,13 +87,7 @@ func (d directive) format(t ir.Type, bits uint64, text string) string {
 	case 'd', 'i', 'o', 'u', 'x', 'X':
 		return d.formatInteger(t, bits)
 	}
-	x := math.Float64frombits(bits)
-	switch t {
-	case ir.F32:
-		x = float64(math.Float32frombits(uint32(bits)))
-	case ir.I16:
-		x = float64(float16.Frombits(uint16(bits)).Float32())
-	}
+	x := t.Float(bits)
 	if d.conversion < 'a' {
 		return strings.ToUpper(d.formatReal(x))
 	}

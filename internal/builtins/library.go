@@ -7,11 +7,9 @@ import (
 
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/frontend/openclc"
+	"clinic/internal/frontend/tool"
 	"clinic/internal/ir"
 )
-
-// LibclcPath is libclc's build for NVPTX, which is plain LLVM IR without a target's intrinsics.
-const LibclcPath = "/usr/lib/clc/nvptx64--.bc"
 
 // The overlay replaces functions that libclc lacks or gets wrong.
 //
@@ -44,8 +42,8 @@ func openLibrary(family string) (library *bitcode.Library, err error) {
 	}
 	if family != "" {
 		library, err = compileOverlay(family)
-	} else if library, err = bitcode.OpenLibrary(LibclcPath); err != nil {
-		err = fmt.Errorf("cannot read libclc at %s: %w", LibclcPath, err)
+	} else if library, err = bitcode.OpenLibrary(tool.LibclcPath); err != nil {
+		err = fmt.Errorf("cannot read libclc at %s: %w", tool.LibclcPath, err)
 	}
 	libraries[family] = library
 	return library, err

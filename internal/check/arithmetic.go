@@ -110,10 +110,8 @@ func sourceName(symbol string) string {
 // operand spells an argument of an event as a number.
 func (e *event) operand(i int) string {
 	switch t, bits := e.notify.Args[i+1].Type, e.args[i]; t {
-	case ir.F32:
-		return strconv.FormatFloat(float64(math.Float32frombits(uint32(bits))), 'g', -1, 32)
-	case ir.F64:
-		return strconv.FormatFloat(math.Float64frombits(bits), 'g', -1, 64)
+	case ir.F32, ir.F64:
+		return t.FormatFloat(bits)
 	default:
 		return strconv.FormatInt(t.Signed(bits), 10)
 	}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/x448/float16"
-
 	"clinic/internal/image"
 	"clinic/internal/ir"
 	"clinic/internal/options"
@@ -95,19 +93,15 @@ func (s scalar) number(memory []byte) float64 {
 		return float64(s.integer().Signed(bits))
 	case s.Kind != ir.FloatData:
 		return float64(bits)
-	case s.Size == 2:
-		return float64(float16.Frombits(uint16(bits)).Float32())
-	case s.Size == 4:
-		return float64(math.Float32frombits(uint32(bits)))
 	default:
-		return math.Float64frombits(bits)
+		return s.integer().Float(bits)
 	}
 }
 
 func (s scalar) text(memory []byte) string {
 	switch s.Kind {
 	case ir.FloatData:
-		return strconv.FormatFloat(s.number(memory), 'g', -1, max(8*int(s.Size), 32))
+		return s.integer().FormatFloat(s.bits(memory))
 	case ir.SignedData:
 		return strconv.FormatInt(s.integer().Signed(s.bits(memory)), 10)
 	default:

@@ -17,14 +17,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"clinic/internal/cache"
+	"clinic/internal/foreign"
 	"clinic/internal/frontend/tool"
 	"clinic/internal/launcher"
 	"clinic/internal/options"
-)
-
-const (
-	vendorsDir = "/etc/OpenCL/vendors"
-	libclcFile = "/usr/lib/clc/nvptx64--.bc"
 )
 
 // A result is the state of one part.
@@ -70,7 +66,7 @@ func results() []result {
 		return []result{{missing, "library", fmt.Sprintf("%s is damaged: %v", library, err), "make"}}
 	}
 	return []result{
-		{state: present, part: "library", detail: library},
+		found("library", library),
 		heap(library), programs(library), llvm(library, version), clang(version), libclc(version), translator(version), loader(), settings(), cacheDirectory(), registration(library),
 	}
 }
@@ -93,10 +89,12 @@ func llvmVersion(library string) (string, error) {
 	return match[1], nil
 }
 
+func found(part, detail string) result { return result{state: present, part: part, detail: detail} }
+
 func install(pkg string) string { return "sudo apt-get install " + pkg }
 
-// find runs a program, and returns what the pattern's group matches in its output.
-func find(pattern, program string, args ...string) string {
+// matchOutput runs a program, and returns what the pattern's group matches in its output.
+func matchOutput(pattern, program string, args ...string) string {
 	output, _ := exec.Command(program, args...).Output() // a failure matches nothing
 	if match := regexp.MustCompile(pattern).FindSubmatch(output); match != nil {
 		return string(match[1])
@@ -109,7 +107,7 @@ func heap(library string) result {
 	if _, err := os.Stat(path); err != nil {
 		return result{remark, "heap bounds", path + " is missing, so a kernel may overrun a block from malloc unnoticed", "make"}
 	}
-	return result{state: present, part: "heap bounds", detail: path}
+	return found("heap bounds", path)
 }
 
 func programs(library string) result {
@@ -118,52 +116,44 @@ func programs(library string) result {
 			return result{missing, "programs", err.Error(), "make"}
 		}
 	}
-	return result{state: present, part: "programs", detail: filepath.Dir(library)}
+	return found("programs", filepath.Dir(library))
 }
 
 func llvm(library, version string) result {
-	if path := find(`libLLVM\S* => (/\S+)`, "/usr/bin/ldd", library); path != "" {
-		return result{state: present, part: "LLVM", detail: path}
+	if path := matchOutput(`libLLVM\S* => (/\S+)`, "/usr/bin/ldd", library); path != "" {
+		return found("LLVM", path)
 	}
 	return result{missing, "LLVM", "without LLVM " + version + " the library cannot be loaded", install("libllvm" + version)}
 }
 
 func clang(version string) result {
 	name := "clang-" + version
-	for _, program := range []string{name, "/usr/bin/" + name} {
-		if release := find(`(.*clang version \S+)`, program, "--version"); release != "" {
-			return result{state: present, part: "Clang", detail: release}
-		}
+	path, _ := tool.Find(name) // without it nothing runs, and so nothing matches
+	if release := matchOutput(`(.*clang version \S+)`, path, "--version"); release != "" {
+		return found("Clang", release)
 	}
 	return result{missing, "Clang", name + " compiles the kernels", install(name)}
 }
 
 func libclc(version string) result {
-	if _, err := os.Stat(libclcFile); err != nil {
+	if _, err := os.Stat(tool.LibclcPath); err != nil {
 		return result{missing, "libclc", "it has the built-in functions", install("libclc-" + version)}
 	}
-	return result{state: present, part: "libclc", detail: libclcFile}
+	return found("libclc", tool.LibclcPath)
 }
 
-// oldestTranslator repeats what package spirv knows, as importing that would link this command with LLVM.
-const oldestTranslator = 15
-
 func translator(version string) result {
-	newest, _ := strconv.Atoi(version) // it is digits
-	for release := newest; release >= oldestTranslator; release-- {
-		if path, err := tool.Find(fmt.Sprint("llvm-spirv-", release)); err == nil {
-			return result{state: present, part: "SPIR-V", detail: path}
-		}
+	release, _ := strconv.Atoi(version) // it is digits
+	path, err := tool.Translator(release)
+	if err != nil {
+		return result{remark, "SPIR-V", err.Error(), install(fmt.Sprint("llvm-spirv-", tool.OldestTranslator))}
 	}
-	return result{
-		remark, "SPIR-V", fmt.Sprintf("not offered: it needs one of llvm-spirv-%d to llvm-spirv-%d", oldestTranslator, newest),
-		install(fmt.Sprint("llvm-spirv-", oldestTranslator)),
-	}
+	return found("SPIR-V", path)
 }
 
 func loader() result {
-	if path := find(`libOpenCL\.so\.1 .*=> (\S+)`, "/sbin/ldconfig", "-p"); path != "" {
-		return result{state: present, part: "ICD loader", detail: path}
+	if path := matchOutput(`libOpenCL\.so\.1 .*=> (\S+)`, "/sbin/ldconfig", "-p"); path != "" {
+		return found("ICD loader", path)
 	}
 	return result{missing, "ICD loader", "programs reach clinic through libOpenCL.so.1", install("ocl-icd-libopencl1")}
 }
@@ -172,7 +162,7 @@ func settings() result {
 	if _, err := options.FromEnvironment(); err != nil {
 		return result{missing, "options", err.Error(), "unset " + options.Variable}
 	}
-	return result{state: present, part: "options", detail: cmp.Or(os.Getenv(options.Variable), "the defaults")}
+	return found("options", cmp.Or(os.Getenv(options.Variable), "the defaults"))
 }
 
 func cacheDirectory() result {
@@ -183,18 +173,18 @@ func cacheDirectory() result {
 	if err != nil {
 		return result{remark, "cache", fmt.Sprintf("kernels are compiled anew in each run: %v", err), "export XDG_CACHE_HOME=$(mktemp -d)"}
 	}
-	return result{state: present, part: "cache", detail: dir}
+	return found("cache", dir)
 }
 
 func registration(library string) result {
-	files, _ := filepath.Glob(filepath.Join(vendorsDir, "*.icd")) // the pattern is well formed
+	files, _ := filepath.Glob(filepath.Join(foreign.SystemVendors, "*.icd")) // the pattern is well formed
 	for _, file := range files {
 		if content, err := os.ReadFile(file); err == nil && strings.TrimSpace(string(content)) == library {
-			return result{state: present, part: "registered", detail: file}
+			return found("registered", file)
 		}
 	}
 	return result{
 		remark, "registered", "no, which 'clinic run' does not need; to offer the platform to every program:",
-		fmt.Sprintf("sudo mkdir -p %s && echo '%s' | sudo tee %[1]s/clinic.icd", vendorsDir, library),
+		fmt.Sprintf("sudo mkdir -p %s && echo '%s' | sudo tee %[1]s/clinic.icd", foreign.SystemVendors, library),
 	}
 }

@@ -5,15 +5,11 @@ import (
 	"strconv"
 	"testing"
 
-	"clinic/internal/builtins"
 	llvmbinding "clinic/internal/llvm"
 )
 
-// The command cannot import these packages, which would link it with LLVM. This test does, and so is linked like the library.
-func TestDoctorLooksForWhatTheLibraryUses(t *testing.T) {
-	if libclcFile != builtins.LibclcPath {
-		t.Errorf("libclc is at %s, not %s", builtins.LibclcPath, libclcFile)
-	}
+// This test is linked with LLVM, as the library is.
+func TestDoctorReadsTheVersionOfLLVM(t *testing.T) {
 	if version, err := llvmVersion(os.Args[0]); version != strconv.Itoa(llvmbinding.MajorVersion) {
 		t.Errorf("got LLVM %q, %v", version, err)
 	}

@@ -31,7 +31,7 @@ func libraryOf(name string) (string, error) {
 	case name == "":
 		return "", fmt.Errorf("a driver is named by %s", namings)
 	case strings.HasSuffix(name, ".icd") && !isFile && !strings.Contains(name, "/"):
-		return readICD(filepath.Join(systemVendors, name))
+		return readICD(filepath.Join(SystemVendors, name))
 	case strings.HasSuffix(name, ".icd"):
 		return readICD(name)
 	case err == nil && !isFile && strings.Contains(name, "/"):
@@ -45,10 +45,10 @@ func libraryOf(name string) (string, error) {
 	}
 }
 
-const (
-	systemVendors = "/etc/OpenCL/vendors"
-	namings       = "its library, its .icd file or its platform's name"
-)
+// SystemVendors is where drivers are registered.
+const SystemVendors = "/etc/OpenCL/vendors"
+
+const namings = "its library, its .icd file or its platform's name"
 
 func readICD(path string) (string, error) {
 	text, err := os.ReadFile(path)
@@ -66,7 +66,7 @@ func readICD(path string) (string, error) {
 // installed lists the libraries that the ICD loader would try, and the system's too, as a launcher hides those.
 func installed() (libraries []string) {
 	libraries = filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES"))
-	for _, directory := range []string{cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH")), systemVendors} {
+	for _, directory := range []string{cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH")), SystemVendors} {
 		files, _ := os.ReadDir(directory) // there need be none
 		for _, file := range files {
 			library, err := readICD(filepath.Join(directory, file.Name()))

@@ -2,7 +2,6 @@ package forms
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"clinic/internal/check"
@@ -100,10 +99,8 @@ func (s *store) spell(start, end uint64) string {
 		case within != 0 || t.Size != end-start:
 		case t.Kind == ir.SignedData:
 			text = fmt.Sprint(typ.Signed(bits))
-		case t.Kind == ir.FloatData && typ == ir.I32:
-			text = fmt.Sprintf("%v (%s)", math.Float32frombits(uint32(bits)), text)
-		case t.Kind == ir.FloatData && typ == ir.I64:
-			text = fmt.Sprintf("%v (%s)", math.Float64frombits(bits), text)
+		case t.Kind == ir.FloatData:
+			text = fmt.Sprintf("%s (%s)", typ.FormatFloat(bits), text)
 		}
 	}
 	if s.Atomic {

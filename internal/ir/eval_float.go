@@ -2,20 +2,29 @@ package ir
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/x448/float16"
 )
 
-// toFloat returns the number that the bits of an F32 or F64 stand for.
-func toFloat(t Type, bits uint64) float64 {
-	if t == F32 {
+// Float returns the number that the bits of a value stand for. An integer type holds a floating-point number of its own width.
+func (t Type) Float(bits uint64) float64 {
+	switch t {
+	case F32, I32:
 		return float64(math.Float32frombits(uint32(bits)))
+	case I16:
+		return float64(float16.Frombits(uint16(bits)).Float32())
 	}
 	return math.Float64frombits(bits)
 }
 
-// fromFloat rounds a number to an F32 or F64.
-func fromFloat(t Type, x float64) uint64 {
+// FormatFloat spells what Float returns, with the fewest digits that read back as the same float or double.
+func (t Type) FormatFloat(bits uint64) string {
+	return strconv.FormatFloat(t.Float(bits), 'g', -1, max(int(t.Bits()), 32))
+}
+
+// FromFloat rounds a number to an F32 or F64.
+func (t Type) FromFloat(x float64) uint64 {
 	if t == F32 {
 		return uint64(math.Float32bits(float32(x)))
 	}
@@ -29,19 +38,19 @@ func floatEvaluator(op Op, t Type) evaluator {
 	sign := uint64(1) << (t.Bits() - 1)
 	switch op {
 	case FAdd:
-		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)+toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return t.FromFloat(t.Float(a) + t.Float(b)) }
 	case FSub:
-		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)-toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return t.FromFloat(t.Float(a) - t.Float(b)) }
 	case FMul:
-		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)*toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return t.FromFloat(t.Float(a) * t.Float(b)) }
 	case FDiv:
-		return func(a, b, _ uint64) uint64 { return fromFloat(t, toFloat(t, a)/toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return t.FromFloat(t.Float(a) / t.Float(b)) }
 	case FMA:
 		if t == F32 {
 			return fma32
 		}
 		return func(a, b, c uint64) uint64 {
-			return fromFloat(F64, math.FMA(toFloat(F64, a), toFloat(F64, b), toFloat(F64, c)))
+			return F64.FromFloat(math.FMA(F64.Float(a), F64.Float(b), F64.Float(c)))
 		}
 	case FNeg:
 		return func(a, _, _ uint64) uint64 { return a ^ sign }
@@ -59,41 +68,41 @@ func floatEvaluator(op Op, t Type) evaluator {
 		return floatFunction(t, math.RoundToEven)
 	case FMin:
 		return func(a, b, _ uint64) uint64 {
-			return choose(toFloat(t, b) < toFloat(t, a) || math.IsNaN(toFloat(t, a)), b, a)
+			return choose(t.Float(b) < t.Float(a) || math.IsNaN(t.Float(a)), b, a)
 		}
 	case FMax:
 		return func(a, b, _ uint64) uint64 {
-			return choose(toFloat(t, b) > toFloat(t, a) || math.IsNaN(toFloat(t, a)), b, a)
+			return choose(t.Float(b) > t.Float(a) || math.IsNaN(t.Float(a)), b, a)
 		}
 	case FEq:
-		return func(a, b, _ uint64) uint64 { return truth(toFloat(t, a) == toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return truth(t.Float(a) == t.Float(b)) }
 	case FLt:
-		return func(a, b, _ uint64) uint64 { return truth(toFloat(t, a) < toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return truth(t.Float(a) < t.Float(b)) }
 	case FLe:
-		return func(a, b, _ uint64) uint64 { return truth(toFloat(t, a) <= toFloat(t, b)) }
+		return func(a, b, _ uint64) uint64 { return truth(t.Float(a) <= t.Float(b)) }
 	case FUnordered:
-		return func(a, b, _ uint64) uint64 { return truth(math.IsNaN(toFloat(t, a)) || math.IsNaN(toFloat(t, b))) }
+		return func(a, b, _ uint64) uint64 { return truth(math.IsNaN(t.Float(a)) || math.IsNaN(t.Float(b))) }
 	default:
 		panic(noEvaluator(op))
 	}
 }
 
 func floatFunction(t Type, f func(float64) float64) evaluator {
-	return func(a, _, _ uint64) uint64 { return fromFloat(t, f(toFloat(t, a))) }
+	return func(a, _, _ uint64) uint64 { return t.FromFloat(f(t.Float(a))) }
 }
 
 // fma32 rounds the sum to odd in double precision, which keeps the final rounding right
 // (Boldo and Melquiond, "Emulation of FMA and correctly rounded sums", 2008).
 // The product is exact, so it does not matter whether Go fuses it with a sum.
 func fma32(a, b, c uint64) uint64 {
-	product, addend := toFloat(F32, a)*toFloat(F32, b), toFloat(F32, c)
+	product, addend := F32.Float(a)*F32.Float(b), F32.Float(c)
 	sum := product + addend
 	part := sum - product
 	lost := (product - (sum - part)) + (addend - part) // Knuth's two-sum; NaN unless the sum is finite
 	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(sum)&1 == 0 {
 		sum = math.Nextafter(sum, math.Copysign(math.MaxFloat64, lost))
 	}
-	return fromFloat(F32, sum)
+	return F32.FromFloat(sum)
 }
 
 func conversion(op Op, to, from Type) evaluator {
@@ -104,15 +113,15 @@ func conversion(op Op, to, from Type) evaluator {
 	case SExt:
 		return func(a, _, _ uint64) uint64 { return uint64(from.Signed(a)) & mask }
 	case FToS:
-		return func(a, _, _ uint64) uint64 { return saturateSigned(to, toFloat(from, a)) }
+		return func(a, _, _ uint64) uint64 { return saturateSigned(to, from.Float(a)) }
 	case FToU:
-		return func(a, _, _ uint64) uint64 { return saturateUnsigned(to, toFloat(from, a)) }
+		return func(a, _, _ uint64) uint64 { return saturateUnsigned(to, from.Float(a)) }
 	case SToF:
 		return func(a, _, _ uint64) uint64 { return roundInteger(to, from.Signed(a)) }
 	case UToF:
 		return func(a, _, _ uint64) uint64 { return roundInteger(to, a) }
 	case FConv:
-		return func(a, _, _ uint64) uint64 { return fromFloat(to, toFloat(from, a)) }
+		return func(a, _, _ uint64) uint64 { return to.FromFloat(from.Float(a)) }
 	case HalfToFloat:
 		return func(a, _, _ uint64) uint64 { return uint64(math.Float32bits(float16.Frombits(uint16(a)).Float32())) }
 	case FloatToHalf:

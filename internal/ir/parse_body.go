@@ -173,7 +173,7 @@ func (b *body) operand(l *line, word string) *Value {
 func (b *body) number(l *line, text string, t Type) *Value {
 	if t.IsFloat() && !strings.HasPrefix(text, "0x") {
 		if x, err := strconv.ParseFloat(text, int(t.Bits())); err == nil {
-			return b.f.Const(t, fromFloat(t, x))
+			return b.f.Const(t, t.FromFloat(x))
 		}
 	} else if bits, err := strconv.ParseUint(text, 0, int(t.Bits())); err == nil {
 		return b.f.Const(t, bits)

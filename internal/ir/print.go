@@ -217,7 +217,7 @@ func (p *printer) constant(v *Value, implied Type) string {
 func number(t Type, bits uint64) string {
 	const readable = 1 << 24
 	if t.IsFloat() {
-		if x := toFloat(t, bits); !math.IsNaN(x) {
+		if x := t.Float(bits); !math.IsNaN(x) {
 			return strconv.FormatFloat(x, 'g', -1, int(t.Bits()))
 		}
 	} else if n := t.Signed(bits); -readable < n && n < readable {

@@ -39,20 +39,6 @@ func elementOf(typeName string) *element {
 	return nil
 }
 
-func (e *element) fromReal(x float64) uint64 {
-	if e.typ == ir.F32 {
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return math.Float64bits(x)
-}
-
-func (e *element) toReal(bits uint64) float64 {
-	if e.typ == ir.F32 {
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	return math.Float64frombits(bits)
-}
-
 // parse reads a value. An unsigned type takes the negative numbers of its signed kin, and in hexadecimal the reverse holds too.
 func (e *element) parse(w word, hex bool) (uint64, error) {
 	width := int(e.typ.Bits())
@@ -61,7 +47,7 @@ func (e *element) parse(w word, hex bool) (uint64, error) {
 		if err != nil {
 			return 0, mistakeAt(w.line, "%v is not a value of type %s", w, e.name)
 		}
-		return e.fromReal(x), nil
+		return e.typ.FromFloat(x), nil
 	}
 	digits, negative := strings.CutPrefix(w.text, "-")
 	if !negative {
@@ -91,7 +77,7 @@ func (e *element) parse(w word, hex bool) (uint64, error) {
 // add returns a sum in the type's own arithmetic.
 func (e *element) add(x, y uint64) uint64 {
 	if e.typ.IsFloat() {
-		return e.fromReal(e.toReal(x) + e.toReal(y))
+		return e.typ.FromFloat(e.typ.Float(x) + e.typ.Float(y))
 	}
 	return (x + y) & e.typ.Mask()
 }
@@ -100,7 +86,7 @@ func (e *element) add(x, y uint64) uint64 {
 func (e *element) steps(from, step, to uint64) (uint64, bool) {
 	if e.typ.IsFloat() {
 		const slack = 1e-3 // of a step, for ends that the type cannot hold exactly
-		count := (e.toReal(to) - e.toReal(from)) / e.toReal(step)
+		count := (e.typ.Float(to) - e.typ.Float(from)) / e.typ.Float(step)
 		return uint64(math.Round(count)), count >= 0 && math.Abs(count-math.Round(count)) <= max(slack, count*1e-6)
 	}
 	if e.signed && e.typ.Signed(to) < e.typ.Signed(from) || !e.signed && to < from {
@@ -118,7 +104,7 @@ func (e *element) format(bits uint64, hex bool) string {
 	var text string
 	switch {
 	case e.typ.IsFloat():
-		text = strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(e.toReal(bits), 'g', 6, 64)), "+")
+		text = strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(e.typ.Float(bits), 'g', 6, 64)), "+")
 		if text == "nan" && e.typ.Signed(bits) < 0 {
 			text = "-nan"
 		}

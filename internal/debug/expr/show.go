@@ -194,10 +194,8 @@ func (p *printer) format(x scalar, t *ir.DataType) string {
 		return pointerText(x, t.Element)
 	case t.Name == "sampler_t" && !p.hex:
 		return samplerText(x.bits)
-	case t.Kind == ir.FloatData && t.Size == 8:
-		return realText(math.Float64frombits(x.bits), 64)
 	case t.Kind == ir.FloatData:
-		return realText(float64(math.Float32frombits(uint32((&evaluator{}).convertLane(x, t, floatType).bits))), 32)
+		return realText(machineType(t).Float(x.bits), max(8*int(t.Size), 32))
 	case p.hex:
 		return fmt.Sprintf("%#x", x.bits)
 	case t.Enumerators[x.bits] != "":

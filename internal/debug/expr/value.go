@@ -2,7 +2,6 @@ package expr
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"clinic/internal/engine"
@@ -87,12 +86,7 @@ func number(t *ir.DataType, bits uint64) Value {
 	return Value{Type: t, lanes: []scalar{{bits: bits & machineType(t).Mask()}}}
 }
 
-func realNumber(t *ir.DataType, x float64) Value {
-	if t.Size == 4 {
-		return number(t, uint64(math.Float32bits(float32(x))))
-	}
-	return number(t, math.Float64bits(x))
-}
+func realNumber(t *ir.DataType, x float64) Value { return number(t, machineType(t).FromFloat(x)) }
 
 // Extent returns the memory of a value, whose block is nil if it has none.
 func (v Value) Extent() (block *Block, offset, size uint64) {

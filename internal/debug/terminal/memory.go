@@ -2,19 +2,16 @@ package terminal
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/x448/float16"
-
 	"clinic/internal/debug/api"
 	"clinic/internal/debug/target"
+	"clinic/internal/ir"
 )
 
 const (
@@ -94,22 +91,17 @@ func (d *debugger) dump(stop *target.Stop, address uint64, size int, shown unit)
 }
 
 func (u unit) text(bytes []byte) string {
-	var padded [8]byte
-	copy(padded[:], bytes)
-	bits, spare := binary.LittleEndian.Uint64(padded[:]), 64-8*u.size
-	switch {
-	case u.format == 'x':
+	t := ir.IntType(8 * uint(u.size))
+	switch bits, _ := t.Decode(bytes, 0); u.format {
+	case 'x':
 		return fmt.Sprintf("%0*x", 2*u.size, bits)
-	case u.format == 'd':
-		return fmt.Sprint(int64(bits<<spare) >> spare)
-	case u.format == 'u':
+	case 'd':
+		return fmt.Sprint(t.Signed(bits))
+	case 'u':
 		return fmt.Sprint(bits)
-	case u.size == 2:
-		return fmt.Sprint(float16.Frombits(uint16(bits)).Float32())
-	case u.size == 4:
-		return fmt.Sprint(math.Float32frombits(uint32(bits)))
+	default:
+		return t.FormatFloat(bits)
 	}
-	return fmt.Sprint(math.Float64frombits(bits))
 }
 
 // dumps makes the commands that show an address space.

@@ -14,18 +14,8 @@ import (
 // Versions lists the versions of SPIR-V that every usable translator reads in full. Most later modules work too.
 var Versions = []string{"1.0", "1.1", "1.2"}
 
-// oldestTranslator is the release that Debian 12 packages. LLVM reads the bitcode of earlier releases, but not of later ones.
-const oldestTranslator = 15
-
 // Translator returns the path of llvm-spirv.
-func Translator() (string, error) {
-	for version := llvm.MajorVersion; version >= oldestTranslator; version-- {
-		if path, err := tool.Find(fmt.Sprint("llvm-spirv-", version)); err == nil {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed", oldestTranslator, llvm.MajorVersion)
-}
+func Translator() (string, error) { return tool.Translator(llvm.MajorVersion) }
 
 // Available reports whether modules can be translated.
 func Available() bool {
