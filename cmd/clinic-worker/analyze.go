@@ -19,5 +19,5 @@ func analyzeFile(s *session.Session, args []string) error {
 	if err := errors.Join(groupErr, localErr); err != nil {
 		return err
 	}
-	return analyze.Run(os.Stdout, analyze.Request{Path: args[0], BuildOptions: s.Options.BuildOptions, GroupSize: groupSize, LocalBytes: localBytes}, &s.Environment)
+	return analyze.Run(os.Stdout, analyze.Request{Path: args[0], GroupSize: groupSize, LocalBytes: localBytes}, &s.Environment)
 }

@@ -24,20 +24,9 @@ import (
 var updateTranscripts = flag.Bool("update-transcripts", false, "rewrite the debugger's transcripts")
 
 func TestDebugTranscripts(t *testing.T) {
-	bin := filepath.Dir(buildCHost(t))
-	buildHost(t, "radixsort", "gcc", "-g", "examples/radixsort/main.c", "-lOpenCL")
-	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/debug",
-		RequireExplicitExec: true,
-		UpdateScripts:       *updateTranscripts,
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("PATH", bin+":"+env.Getenv("PATH"))
-			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
-			env.Setenv("ROOT", testbuild.Root(t))
-			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus, "type": typeTranscript},
-	})
+	buildCHost(t)
+	buildRadixSort(t)
+	runScripts(t, testscript.Params{Dir: "testdata/debug", UpdateScripts: *updateTranscripts})
 }
 
 var (
@@ -132,12 +121,9 @@ func alive(pid int) bool {
 
 func withSpinningKernel(t *testing.T) (dir string) {
 	t.Helper()
-	dir = t.TempDir()
-	const kernel = "kernel void k(volatile global int *array) {\n  struct { int member; } box = {7};\n  while (array[0] == 0) {}\n}\n"
-	if err := os.WriteFile(filepath.Join(dir, "spin.cl"), []byte(kernel), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return dir
+	return writeFiles(t, map[string]string{
+		"spin.cl": "kernel void k(volatile global int *array) {\n  struct { int member; } box = {7};\n  while (array[0] == 0) {}\n}\n",
+	})
 }
 
 func TestDebugOnATerminal(t *testing.T) {

@@ -40,24 +40,28 @@ func buildRadixSort(t *testing.T) string {
 	return buildHost(t, "radixsort", "gcc", "-g", "examples/radixsort/main.c", "-lOpenCL")
 }
 
+// runScripts runs scripts with the command and the hosts in their PATH, and with further variables.
+func runScripts(t *testing.T, scripts testscript.Params, variables ...string) {
+	t.Helper()
+	bin := filepath.Dir(testbuild.Command(t))
+	variables = append(variables, "BIN="+bin, "LIBRARY="+testbuild.Library(t), "ROOT="+testbuild.Root(t))
+	scripts.RequireExplicitExec = true
+	scripts.Cmds = map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus, "type": typeTranscript}
+	scripts.Setup = func(env *testscript.Env) error {
+		env.Setenv("PATH", bin+":"+env.Getenv("PATH"))
+		env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
+		env.Vars = append(env.Vars, variables...)
+		return nil
+	}
+	testscript.Run(t, scripts)
+}
+
 func TestScripts(t *testing.T) {
-	bin := filepath.Dir(buildCHost(t))
+	buildCHost(t)
 	buildHost(t, "cpphost", "g++", "-g", "cmd/clinic/testdata/hosts/host.cpp", "-lOpenCL")
 	buildHost(t, "gohost", "go", "build", "-buildvcs=false", "./cmd/clinic/testdata/hosts/gohost")
 	buildRadixSort(t)
-	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
-		RequireExplicitExec: true,
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("PATH", bin+":"+env.Getenv("PATH"))
-			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
-			env.Setenv("BIN", bin)
-			env.Setenv("LIBRARY", testbuild.Library(t))
-			env.Setenv("ROOT", testbuild.Root(t))
-			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus},
-	})
+	runScripts(t, testscript.Params{Dir: "testdata/script"})
 }
 
 // execWithStatus is the command "status N PROGRAM ARGS", which is exec for a program that must exit with N.

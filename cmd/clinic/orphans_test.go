@@ -39,24 +39,16 @@ func (s *session) awaitProcesses(wanted func(names []string) bool) {
 }
 
 func TestSignalsLeaveNoProcessBehind(t *testing.T) {
-	dir := t.TempDir()
-	file := func(name, text string) string {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return filepath.Join(dir, name)
-	}
-	// Clang takes for ever to expand this, in little memory.
-	macros := "#define M0 +1\n"
-	for i := range 40 {
-		macros += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
-	}
-	endless := file("endless.cl", macros+"#if M40\n#endif\n")
-	spin := file("spin.cl", "kernel void k(volatile global int *a) { while (a[0] == 0) {} }\n")
+	dir := writeFiles(t, map[string]string{
+		// Clang takes for ever to expand this, in little memory.
+		"endless.cl": "#define M0 +1\n" + doubling("#define M%d M%d M%[2]d") + "#if M40\n#endif\n",
+		"spin.cl":    "kernel void k(volatile global int *a) { while (a[0] == 0) {} }\n",
+		"spin.sim":   "spin.cl k 1 1 1 1 1 1 <size=4 fill=0>\n",
+	})
 	for helper, args := range map[string][]string{
-		"clang":         {buildCHost(t), "build", endless},
-		"clinic-vendor": {"--on", testbuild.RealDriver, buildCHost(t), "build", spin, "launch"},
-		"clinic-worker": {file("spin.sim", "spin.cl k 1 1 1 1 1 1 <size=4 fill=0>\n")},
+		"clang":         {buildCHost(t), "build", dir + "/endless.cl"},
+		"clinic-vendor": {"--on", testbuild.RealDriver, buildCHost(t), "build", dir + "/spin.cl", "launch"},
+		"clinic-worker": {dir + "/spin.sim"},
 	} {
 		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 			t.Run(helper+" "+signal.String(), func(t *testing.T) {

@@ -138,10 +138,7 @@ func TestCtrlCIsNotDoubled(t *testing.T) {
 }
 
 func TestCtrlCSaysWhereTheKernelStands(t *testing.T) {
-	kernel := filepath.Join(t.TempDir(), "spin.cl")
-	if err := os.WriteFile(kernel, []byte("kernel void k(volatile global int *a) {\n  while (a[0] == 0) {}\n}\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	kernel := filepath.Join(withSpinningKernel(t), "spin.cl")
 	s := start(t, true, "NO_COLOR=1", "--engine=interp", "sh", "-c", buildCHost(t)+" build "+kernel+" pid launch; true")
 	s.await("pid ")
 	// The library catches SIGINT only while a long launch is running.
@@ -149,7 +146,7 @@ func TestCtrlCSaysWhereTheKernelStands(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	s.pressCtrlC()
-	s.await("spin.cl:2")
+	s.await("spin.cl:3")
 	s.await("clinic: 1 error")
 	s.end(128 + int(syscall.SIGINT))
 }

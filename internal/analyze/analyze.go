@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,16 +24,14 @@ import (
 
 // A Request says what to analyze, and how its kernels would be launched.
 type Request struct {
-	Path         string
-	BuildOptions string
-	GroupSize    uint64 // for kernels that require none; 0 for the usual one
-	LocalBytes   uint64 // of all the __local arguments of a kernel
+	Path       string
+	GroupSize  uint64 // for kernels that require none; 0 for the usual one
+	LocalBytes uint64 // of all the __local arguments of a kernel
 }
 
 const (
 	defaultTimeLimit = 30 * time.Second
 	usualGroupSize   = 256
-	maxSourceSize    = 64 << 20
 )
 
 // An analysis is the work on one file.
@@ -73,15 +70,12 @@ func (a *analysis) read() error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSourceSize) {
-		return fmt.Errorf("%s is not a regular file of at most %d bytes", a.Path, maxSourceSize)
-	}
-	data, err := os.ReadFile(path)
+	data, err := source.ReadRegular(a.Path, source.MaxProgramSize)
 	if err != nil {
 		return err
 	}
 	a.input = openclc.FromFile(path, source.Decode(data))
-	a.input.Options = a.BuildOptions + " " + a.input.Options
+	a.input.Options = a.Options.BuildOptions + " " + a.input.Options
 	return nil
 }
 

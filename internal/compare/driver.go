@@ -67,7 +67,7 @@ func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	result, err := k.Run(t.inputs.Grid, args, t.patience())
+	printed, err := k.Run(t.inputs.Grid, args, t.patience())
 	if refusal, refused := errors.AsType[*foreign.Refusal](err); refused && isLimit(refusal) {
 		return nil, skipf("it is beyond the driver's limits: %v", refusal)
 	} else if err != nil {
@@ -84,7 +84,7 @@ func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return result.Output, nil
+	return printed, nil
 }
 
 func (t *trial) patience() foreign.Patience {

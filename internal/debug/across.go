@@ -6,7 +6,6 @@ import (
 
 	"clinic/internal/debug/api"
 	"clinic/internal/debug/expr"
-	"clinic/internal/engine"
 	"clinic/internal/engine/interp"
 	"clinic/internal/ir"
 )
@@ -61,7 +60,7 @@ func (v *survey) evaluate(item int, at *ir.Pos) *api.ItemValue {
 	if at == nil {
 		w = outsider{l.group.world(item, v.frame)}
 	}
-	result := &api.ItemValue{Global: l.idOf(item), Local: engine.Coordinates(uint64(item), l.grid.Local)}
+	result := &api.ItemValue{Global: l.idOf(item)}
 	value, err := v.expression.Evaluate(w)
 	var view expr.View
 	if err == nil {

@@ -156,14 +156,15 @@ func (g *group) Mark(mark *ir.Value, number int, args []uint64) {
 			it.result = pointer{lifted: g.symbols.lifted[marker.Object]}
 		}
 		e := event{item: number, at: mark.Pos, mark: true, back: marker.Kind == ir.Returned}
-		if g.listening.breakpoints && !e.back && (!g.listening.marks || g.listening.item == number || g.listening.item == interp.Everyone) {
+		followed := g.listening.item == number || g.listening.item == interp.Everyone
+		if g.listening.breakpoints && !e.back && (!g.listening.marks || followed) {
 			for _, t := range g.launch.traps.breakpoints[statementOf(mark)] {
 				if t.covers(g.number, number) {
 					e.traps = append(e.traps, t)
 				}
 			}
 		}
-		if e.traps != nil || g.listening.marks && (g.listening.item == number || g.listening.item == interp.Everyone) {
+		if e.traps != nil || g.listening.marks && followed {
 			g.hear(e)
 		}
 	}

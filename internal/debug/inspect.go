@@ -76,7 +76,7 @@ func (l *launch) show(r reference, hex bool) (api.Variable, error) {
 	}
 	l.references = append(l.references, r)
 	return api.Variable{
-		Name: r.name, Type: view.Type, Value: view.Text, Uninitialised: view.Uninitialised, Expression: r.expression,
+		Name: r.name, Type: view.Type, Value: view.Text, Expression: r.expression,
 		Ref: api.Ref(len(l.references)), Named: view.Named, Indexed: view.Indexed, Address: view.Address,
 	}, nil
 }

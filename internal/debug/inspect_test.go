@@ -114,11 +114,11 @@ func TestAcrossTheGroup(t *testing.T) {
 		values := must(r, func() ([]api.ItemValue, error) { return r.EvaluateGroup(r.expression(text)) })
 		return fmt.Sprint(len(values), values[0], values[63])
 	}
-	r.equal(across("sum"), "64 {[64 0 0] [0 0 0] 257  } {[127 0 0] [63 0 0] 129  }")
-	r.equal(across("k"), "64 {[64 0 0] [0 0 0] 2  earlier} {[127 0 0] [63 0 0] 2  }")
+	r.equal(across("sum"), "64 {[64 0 0] 257  } {[127 0 0] 129  }")
+	r.equal(across("k"), "64 {[64 0 0] 2  earlier} {[127 0 0] 2  }")
 	r.configure(breakAt(mirror, "return doubled", only(128)))
 	r.move(api.Continue, api.AtBreakpoint, 128, "return")
-	r.equal(across("doubled"), "64 {[128 0 0] [0 0 0] 256  } {[191 0 0] [63 0 0] 382  later}")
+	r.equal(across("doubled"), "64 {[128 0 0] 256  } {[191 0 0] 382  later}")
 	r.expect("tile[63]", "<uninitialised>")
 }
 

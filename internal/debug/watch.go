@@ -53,7 +53,7 @@ func (w *world) locate(text string) (api.Region, *ir.DataType, error) {
 	}
 	l := w.launch
 	return api.Region{
-		Expression: text, Type: view.Type, Address: block.Address + offset, Size: size,
+		Expression: text, Address: block.Address + offset, Size: size,
 		Local: block.Space == ir.Local, Launch: l.number, Group: engine.Coordinates(w.number, l.grid.Groups()),
 	}, t, nil
 }

@@ -168,7 +168,7 @@ func (w *world) block(object uint32) *expr.Block {
 	if o.Param != nil && o.Param.Kind == ir.ImageParam && o.IsBuffer() {
 		kind, _ := image.ParseKind(o.Param.ImageType)
 		if description, err := image.DecodeDescription(w.launch.job.Args[o.Param.Index].Value, kind, o.Size); err == nil {
-			block.Image = &expr.Image{TypeName: o.Param.ImageType, Description: description}
+			block.Image = &expr.Image{TypeName: o.Param.ImageType, Kind: kind, Description: description}
 			block.Type = block.Image.Pixels()
 			return block
 		}

@@ -26,8 +26,6 @@ type Config struct {
 	Name string
 	// Helper is the path of clinic-vendor. By default it is found beside the code that is running.
 	Helper string
-	// Limit is how long anything but a kernel may take. The default is generous.
-	Limit time.Duration
 }
 
 // A Refusal is an error that the driver returned.
@@ -72,14 +70,13 @@ type Driver struct {
 	Library string // as the dynamic loader takes it
 	Facts   device.Facts
 
-	config  Config
+	helper  string
 	mutex   sync.Mutex
 	process *process // nil after a Failure
 }
 
 // Open starts the helper and loads the driver.
 func Open(config Config) (d *Driver, err error) {
-	config.Limit = cmp.Or(config.Limit, tool.TimeLimit)
 	if config.Helper == "" {
 		if config.Helper, err = findHelper(); err != nil {
 			return nil, err
@@ -96,7 +93,7 @@ func Open(config Config) (d *Driver, err error) {
 }
 
 func openLibrary(config Config, library string) (*Driver, error) {
-	d := &Driver{Library: library, config: config}
+	d := &Driver{Library: library, helper: config.Helper}
 	facts, err := d.start()
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", library, err)
@@ -106,11 +103,11 @@ func openLibrary(config Config, library string) (*Driver, error) {
 }
 
 func (d *Driver) start() (*device.Facts, error) {
-	p, err := spawn(d.config.Helper)
+	p, err := spawn(d.helper)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := p.ask(&wire.Request{Op: wire.Open, Text: d.Library}, d.patience())
+	reply, err := p.ask(&wire.Request{Op: wire.Open, Text: d.Library}, usualPatience)
 	if err != nil {
 		p.end()
 		return nil, err
@@ -119,7 +116,8 @@ func (d *Driver) start() (*device.Facts, error) {
 	return reply.Facts, nil
 }
 
-func (d *Driver) patience() Patience { return Patience{Limit: d.config.Limit} }
+// usualPatience is for anything but a kernel.
+var usualPatience = Patience{Limit: tool.TimeLimit}
 
 // Close ends the helper, and with it all objects. As after a Failure, the driver can be used again.
 func (d *Driver) Close() {
@@ -139,7 +137,7 @@ type exchange struct {
 	makes    *Object // receives the new object
 	send     []byte
 	receive  []byte
-	patience *Patience // nil for Config.Limit
+	patience *Patience // nil for the usual
 }
 
 func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
@@ -170,7 +168,7 @@ func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
 		return reply, fmt.Errorf("sharing memory with the driver: %w", err)
 	}
 	copy(window, e.send)
-	if reply, err = p.ask(&e.Request, *cmp.Or(e.patience, new(d.patience()))); err == nil {
+	if reply, err = p.ask(&e.Request, *cmp.Or(e.patience, &usualPatience)); err == nil {
 		copy(e.receive, window)
 	} else if p.ended.Load() {
 		d.process = nil

@@ -83,9 +83,8 @@ func TestBuffers(t *testing.T) {
 	}
 	add := kernel(d, "add")
 	check(t, add.Start(line(1, 2), args(1), foreign.Patience{}))
-	result := must(add.Run(line(2, 1), args(7), foreign.Patience{}))
-	if string(result.Output) != "seven\n" {
-		t.Errorf("the result is %+v", result)
+	if printed := must(add.Run(line(2, 1), args(7), foreign.Patience{})); string(printed) != "seven\n" {
+		t.Errorf("it printed %q", printed)
 	}
 	got := make([]byte, len(data))
 	check(t, whole.Read(0, got))

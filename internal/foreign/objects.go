@@ -11,10 +11,7 @@ import (
 )
 
 // A Program is source that the driver has built.
-type Program struct {
-	Object
-	Log string
-}
+type Program struct{ Object }
 
 // Build builds source. If the driver rejects it, the Refusal has the log.
 func (d *Driver) Build(text, options string) (*Program, error) {
@@ -24,8 +21,7 @@ func (d *Driver) Build(text, options string) (*Program, error) {
 // Follow is Build for any recipe. One with SPIR-V needs Facts.SPIRV.
 func (d *Driver) Follow(recipe *source.Recipe) (*Program, error) {
 	p := &Program{}
-	reply, err := d.do(exchange{Request: wire.Request{Op: wire.Build, Recipe: recipe}, makes: &p.Object})
-	p.Log = reply.Log
+	_, err := d.do(exchange{Request: wire.Request{Op: wire.Build, Recipe: recipe}, makes: &p.Object})
 	return made(p, err)
 }
 
@@ -159,15 +155,11 @@ type Patience struct {
 	Stop  *engine.Stop
 }
 
-// A Result is what a launch leaves besides the contents of memory.
-type Result struct {
-	Output []byte // what the driver has written to standard output since the last Result
-}
-
 // Run runs a launch to its end. A local size of zero leaves the choice to the driver.
-func (k *Kernel) Run(grid engine.Grid, args []Arg, patience Patience) (Result, error) {
+// It returns what the driver has written to standard output since the last Run.
+func (k *Kernel) Run(grid engine.Grid, args []Arg, patience Patience) (output []byte, _ error) {
 	reply, err := k.driver.do(exchange{Request: wire.Request{Op: wire.Run, Grid: &grid}, about: &k.Object, args: args, patience: &patience})
-	return Result{Output: reply.Output}, err
+	return reply.Output, err
 }
 
 // Start queues a launch, and waits only if the queue is full. A refusal comes as the error of the next call that waits,

@@ -18,6 +18,7 @@ import (
 
 	"clinic/internal/foreign/wire"
 	"clinic/internal/frontend/tool"
+	"clinic/internal/options"
 )
 
 // A process is one life of the helper.
@@ -75,7 +76,7 @@ func spawn(helper string) (p *process, err error) {
 // environment keeps the user's settings for the driver, but not what points the host at clinic or is preloaded into it.
 func environment() []string {
 	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"OCL_ICD_", "OPENCL_VENDOR_PATH=", "OPENCL_LAYERS=", "CLINIC_OPTIONS=", "CLINIC_RUN=", "LD_PRELOAD="},
+		return slices.ContainsFunc([]string{"OCL_ICD_", "OPENCL_VENDOR_PATH=", "OPENCL_LAYERS=", options.Variable + "=", options.RunVariable + "=", "LD_PRELOAD="},
 			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	// Go preempts with a signal, whose handler a driver may replace, and which interrupts its system calls.

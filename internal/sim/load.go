@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
-	"os"
 	"strings"
 
 	"clinic/internal/device"
@@ -16,6 +15,7 @@ import (
 	"clinic/internal/kernel"
 	"clinic/internal/limit"
 	"clinic/internal/memory"
+	"clinic/internal/source"
 )
 
 const (
@@ -30,7 +30,7 @@ var ErrReported = errors.New("the launch was refused")
 
 // Load reads a launch from a file, and builds its program.
 func Load(path string, env *job.Environment) (*job.File, error) {
-	data, err := readFile(path, maxFileSize)
+	data, err := source.ReadRegular(path, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -60,18 +60,6 @@ func (r *refusal) at(path string) finding.Finding {
 		f.Stack = finding.Stack{{Function: r.kernel, File: path, Line: r.line}}
 	}
 	return f
-}
-
-func readFile(path string, most int64) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > most:
-		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", path, info.Size(), most)
-	}
-	return os.ReadFile(path)
 }
 
 func load(path string, data []byte, env *job.Environment) (*job.File, error) {

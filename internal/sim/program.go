@@ -17,8 +17,6 @@ import (
 	"clinic/internal/source"
 )
 
-const maxProgramSize = 64 << 20
-
 // build finds the program, makes it ready, and picks the kernel.
 func (d *description) build(launchFile string, env *job.Environment) (*job.Program, *kernel.Kernel, error) {
 	path, data, err := d.readProgram(filepath.Dir(launchFile))
@@ -52,9 +50,9 @@ func (d *description) build(launchFile string, env *job.Environment) (*job.Progr
 // readProgram looks in the working directory, as Oclgrind does, and then beside the launch file.
 func (d *description) readProgram(beside string) (path string, data []byte, err error) {
 	path = d.program.text
-	if data, err = readFile(path, maxProgramSize); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(path) {
+	if data, err = source.ReadRegular(path, source.MaxProgramSize); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(path) {
 		path = filepath.Join(beside, path)
-		data, err = readFile(path, maxProgramSize)
+		data, err = source.ReadRegular(path, source.MaxProgramSize)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil, mistakeAt(d.program.line, "there is no program %v in the working directory or beside this file", d.program)

@@ -44,7 +44,6 @@ type Watchpoint struct {
 // A Region is some bytes of global or local memory. A local one lasts as long as its group.
 type Region struct {
 	Expression    string
-	Type          string
 	Address, Size uint64
 	Local         bool
 	Launch        int // the number of the one in which it was located
@@ -78,6 +77,9 @@ const (
 	ReverseStepOver Motion = "reverse-next"
 	ReverseStepOut  Motion = "reverse-finish"
 )
+
+// Continues reports whether a motion goes on until something stops it, in either direction.
+func (m Motion) Continues() bool { return m == Continue || m == ReverseContinue }
 
 // A Reason says why a kernel stopped.
 type Reason string

@@ -35,8 +35,6 @@ type Variable struct {
 	Type string
 	// Value is one line, cut short if need be: "128", "(1, 2, <uninitialised>, 4)", "{x = 1, y = 2}", "&sums[0]".
 	Value string
-	// Uninitialised says that some of it was never written, or comes from something that was not.
-	Uninitialised bool
 	// Expression gives the same value in the same frame. It is empty if there is none.
 	Expression string
 
@@ -65,9 +63,9 @@ type Assignment struct {
 
 // An ItemValue is the value of an expression in one work-item, or the reason why it has none there.
 type ItemValue struct {
-	Global, Local ID
-	Value         string
-	Problem       string
+	Global  ID
+	Value   string
+	Problem string
 	// When is empty for a present value. If the expression means nothing where the work-item stands,
 	// it is "earlier" or "later": the value is the one that it has when it comes to the line of the request's work-item.
 	When string

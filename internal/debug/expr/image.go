@@ -11,12 +11,15 @@ import (
 // An Image is an argument of that kind.
 type Image struct {
 	TypeName string
+	Kind     image.Kind
 	image.Description
 }
 
 func (i *Image) coordinates() int {
-	kind, _ := image.ParseKind(i.TypeName)
-	return kind.Dimensions() + int(truth(kind.IsArray()))
+	if i.Kind.IsArray() {
+		return i.Kind.Dimensions() + 1
+	}
+	return i.Kind.Dimensions()
 }
 
 func (i *Image) String() string {
@@ -48,7 +51,7 @@ func extent(dimension int) function {
 		if !isImage {
 			fail("an image is needed, not %s", spell(args[0].Type))
 		}
-		if kind, _ := image.ParseKind(pixels.block.Image.TypeName); dimension >= kind.Dimensions() {
+		if dimension >= pixels.block.Image.Kind.Dimensions() {
 			fail("an %s has no such size", pixels.block.Image.TypeName)
 		}
 		return number(intType, pixels.block.Image.Size[dimension])

@@ -22,8 +22,7 @@ const (
 
 // A View is a value as the user sees it.
 type View struct {
-	Type, Text    string
-	Uninitialised bool
+	Type, Text string
 	// Named and Indexed count its parts.
 	Named, Indexed int
 	// Address is where a pointer points, or else where the value is.
@@ -58,7 +57,7 @@ func (v Value) Show(w World, hex bool) (view View, err error) {
 		view.Named = len(v.Type.Members)
 	}
 	p.value(v)
-	if view.Text, view.Uninitialised = p.String(), p.undefined > 0; p.undefined == p.shown && p.shown > 0 && !p.cut {
+	if view.Text = p.String(); p.undefined == p.shown && p.shown > 0 && !p.cut {
 		view.Text = uninitialised
 	}
 	return view, nil

@@ -116,13 +116,6 @@ func (b *Block) require(offset, size uint64) {
 	}
 }
 
-func truth(condition bool) uint64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 // load returns the lanes of a value, from memory if need be.
 func load(w World, v Value) []scalar {
 	if v.block == nil {

@@ -67,7 +67,7 @@ type Exit struct{ Status int }
 // The errors of a request that does not suit the program's state.
 var (
 	ErrNotRunning = errors.New("the program is not running")
-	ErrNotStopped = errors.New("no kernel is stopped")
+	errNotStopped = errors.New("no kernel is stopped")
 )
 
 // New returns a Target that stops at errors.
@@ -123,7 +123,7 @@ func (t *Target) Stopped() (*Stop, error) {
 	case t.run == nil:
 		return nil, ErrNotRunning
 	case t.run.stop == nil:
-		return nil, ErrNotStopped
+		return nil, errNotStopped
 	}
 	return t.run.stop, nil
 }

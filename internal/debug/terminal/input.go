@@ -86,7 +86,7 @@ func (e *editor) readLine() (string, error) {
 func (e *editor) close() {
 	_ = e.line.Close()
 	var history bytes.Buffer
-	if _, err := e.line.WriteHistory(&history); err == nil && e.history != "" && os.MkdirAll(filepath.Dir(e.history), 0o700) == nil {
+	if _, err := e.line.WriteHistory(&history); err == nil && e.history != "" {
 		_ = renameio.WriteFile(e.history, history.Bytes(), 0o600)
 	}
 }

@@ -34,10 +34,7 @@ type Model struct {
 const journalSuffix = ".profile"
 
 // A Journal is where a process leaves its entries. Each is written at once, as the process may not end in order.
-type Journal struct {
-	file    *os.File
-	encoder *gob.Encoder
-}
+type Journal struct{ encoder *gob.Encoder }
 
 // NewJournal starts a journal in the directory of a run.
 func NewJournal(dir string) (*Journal, error) {
@@ -46,7 +43,7 @@ func NewJournal(dir string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{file, gob.NewEncoder(file)}, nil
+	return &Journal{gob.NewEncoder(file)}, nil
 }
 
 // Write appends an entry.
