@@ -5,16 +5,10 @@ import (
 	"clinic/internal/ir"
 )
 
-// The made-up addresses of local and private objects tell their space by their highest bits.
-const (
-	spaceShift  = 60
-	localBits   = 1
-	privateBits = 2
-)
-
 func pointsInto(b *ir.Builder, pointer *ir.Value, space ir.Space) *ir.Value {
-	bits := b.OpConst(ir.LShr, emit.Bits(b, pointer), spaceShift)
-	local, private := b.OpConst(ir.Eq, bits, localBits), b.OpConst(ir.Eq, bits, privateBits)
+	bits := b.OpConst(ir.LShr, emit.Bits(b, pointer), ir.SpaceShift)
+	shows := func(s ir.Space) *ir.Value { return b.OpConst(ir.Eq, bits, s.MadeUpAddress(0)>>ir.SpaceShift) }
+	local, private := shows(ir.Local), shows(ir.Private)
 	switch space {
 	case ir.Local:
 		return local

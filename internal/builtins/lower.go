@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
 )
 
@@ -38,7 +37,7 @@ func Lower(module *ir.Module, wavefrontSize int) error {
 	for _, f := range module.Functions {
 		for _, call := range l.lower(f) {
 			p, _ := parsePrototype(call.Aux.(*ir.Function).Name)
-			problems = append(problems, bitcode.Errorf(call.Pos, "the function '%s' is not defined", p.name))
+			problems = append(problems, ir.Errorf(call.Pos, "the function '%s' is not defined", p.name))
 		}
 	}
 	module.Functions = append(module.Functions, l.declarations...)

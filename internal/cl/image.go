@@ -30,7 +30,7 @@ type ImageShape struct {
 
 // NewImage creates an image.
 func (c *Context) NewImage(at finding.HostCall, flags MemFlags, format image.Format, shape ImageShape, host Address) (*Buffer, error) {
-	if err := cmp.Or(c.RequireImages(), flags.Validate(), shape.checkKind(), checkFormat(format, shape.Kind), flags.checkHostPointer(host)); err != nil {
+	if err := cmp.Or(c.requireImages(), flags.Validate(), shape.checkKind(), checkFormat(format, shape.Kind), flags.checkHostPointer(host)); err != nil {
 		return nil, err
 	}
 	if format.Order == image.Depth && !c.platform.Device.Has(device.DepthImages) {
@@ -58,14 +58,14 @@ func (c *Context) NewImage(at finding.HostCall, flags MemFlags, format image.For
 	return b, b.create(at, host, given.whole(), own.whole())
 }
 
-// RequireImages refuses images and samplers on a device that has none.
-func (c *Context) RequireImages() error {
-	return c.platform.Require(device.Images, InvalidOperation, "CL_DEVICE_IMAGE_SUPPORT")
+// requireImages refuses images and samplers on a device that has none.
+func (c *Context) requireImages() error {
+	return c.platform.require(device.Images, InvalidOperation, "CL_DEVICE_IMAGE_SUPPORT")
 }
 
 func (s ImageShape) checkKind() error {
 	switch {
-	case s.Kind < image.Image2D || s.Kind > image.Image1DBuffer:
+	case !s.Kind.Valid():
 		return InvalidImageDescriptor.Because("image_type %#x is not a type of image", uint32(s.Kind))
 	case s.Kind == image.Image1DBuffer && s.Parent == nil:
 		return InvalidImageDescriptor.Because("a CL_MEM_OBJECT_IMAGE1D_BUFFER needs a buffer")

@@ -44,8 +44,8 @@ func (p *Platform) absence(feature string) string {
 	return fmt.Sprintf("this needs %s, which the %s lacks", feature, p.Device.Name)
 }
 
-// Require refuses a call unless the device has an extension, a feature or a level of shared virtual memory.
-func (p *Platform) Require(name string, code Code, feature string) error {
+// require refuses a call unless the device has an extension, a feature or a level of shared virtual memory.
+func (p *Platform) require(name string, code Code, feature string) error {
 	if p.Device.Has(name) {
 		return nil
 	}

@@ -22,14 +22,18 @@ const (
 	reachNothing // CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false, or the device has no system SVM
 )
 
-const systemSVM = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM"
+// What refusals call the features that a device may lack.
+const (
+	anySVM    = "shared virtual memory"
+	systemSVM = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM"
+)
 
 // SetPointer sets an argument to point into a block or into any memory of the host's.
 func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, handles Handles) error {
 	return k.setArg(at, index, func(param *ir.Param) (arg argument, refusal *Error) {
 		switch {
 		case !k.platform.Device.Has(device.CoarseGrainSVM):
-			return arg, k.platform.Lacks(InvalidOperation, "shared virtual memory")
+			return arg, k.platform.Lacks(InvalidOperation, anySVM)
 		case param.Kind != ir.BufferParam:
 			return arg, InvalidArgValue.Because("%s is not a pointer to __global or __constant memory", describe(param)).Hinting("use clSetKernelArg")
 		case handles.Lookup(uintptr(pointer)) != nil:
@@ -65,7 +69,7 @@ func (k *Kernel) AllowSystemPointers(allowed bool) error {
 	if k.reach = reachNothing; !allowed {
 		return nil
 	}
-	if err := k.platform.Require(device.SystemSVM, InvalidOperation, systemSVM); err != nil {
+	if err := k.platform.require(device.SystemSVM, InvalidOperation, systemSVM); err != nil {
 		return err
 	}
 	k.reach = reachAll

@@ -32,7 +32,7 @@ func (s *Sampler) destroy() { endUse(s.Context) }
 
 // NewSampler creates a sampler.
 func (c *Context) NewSampler(at finding.HostCall, modes SamplerModes, properties []uint64) (*Sampler, error) {
-	if err := c.RequireImages(); err != nil {
+	if err := c.requireImages(); err != nil {
 		return nil, err
 	}
 	bits, valid := image.NewSampler(modes.Normalised, modes.Addressing, modes.Filter)

@@ -10,12 +10,6 @@ import (
 	"clinic/internal/memory"
 )
 
-// The flags that only a block of shared virtual memory has.
-const (
-	FineGrained MemFlags = 1 << 10
-	SVMAtomics  MemFlags = 1 << 11
-)
-
 // A block of shared virtual memory is a Buffer that the host knows by its address. No command keeps it from being freed.
 var blockKind = &Kind{Noun: "SVM block", Release: "clSVMFree"}
 
@@ -103,19 +97,19 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 	return Address(start), nil
 }
 
-// RequireSVM refuses a call on a device without shared virtual memory.
-func (p *Platform) RequireSVM() error {
-	return p.Require(device.CoarseGrainSVM, InvalidOperation, "shared virtual memory")
+// requireSVM refuses a call on a device without shared virtual memory.
+func (p *Platform) requireSVM() error {
+	return p.require(device.CoarseGrainSVM, InvalidOperation, anySVM)
 }
 
 // checkLevel refuses a block of a kind that the device lacks.
 func (p *Platform) checkLevel(flags MemFlags) error {
-	err := p.RequireSVM()
+	err := p.requireSVM()
 	if err == nil && flags&FineGrained != 0 {
-		err = p.Require(device.FineGrainSVM, InvalidValue, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")
+		err = p.require(device.FineGrainSVM, InvalidValue, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")
 	}
 	if err == nil && flags&SVMAtomics != 0 {
-		err = p.Require(device.SVMAtomics, InvalidValue, "CL_DEVICE_SVM_ATOMICS")
+		err = p.require(device.SVMAtomics, InvalidValue, "CL_DEVICE_SVM_ATOMICS")
 	}
 	return err
 }

@@ -26,7 +26,7 @@ struct clinic_frame {
 // A call is one call of an entry point. Everything in it is a number, as the host may pass
 // anything for a pointer, and Go must never hold a wild one.
 struct clinic_call {
-    uint32_t entry; // index in clinic_entries
+    uint32_t entry; // the index for clinic_entry()
     cl_int status;
     uintptr_t result;
     uintptr_t errcode_ret; // where the host wants the status too, or 0

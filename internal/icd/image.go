@@ -114,7 +114,7 @@ func getSupportedImageFormats(c *call, a *struct {
 		return err
 	}
 	switch {
-	case a.kind < C.CL_MEM_OBJECT_IMAGE2D || a.kind > C.CL_MEM_OBJECT_IMAGE1D_BUFFER:
+	case !image.Kind(a.kind).Valid():
 		return cl.InvalidValue.Because("image_type %#x is not a type of image", a.kind)
 	case a.room == 0 && a.found != 0:
 		return errNoRoom
@@ -122,7 +122,7 @@ func getSupportedImageFormats(c *call, a *struct {
 	if err := cl.MemFlags(a.flags &^ C.CL_MEM_KERNEL_READ_AND_WRITE).Validate(); err != nil {
 		return err
 	}
-	formats := slices.DeleteFunc(slices.Clone(image.Formats(image.Kind(a.kind))), func(f image.Format) bool {
+	formats := slices.DeleteFunc(image.Formats(image.Kind(a.kind)), func(f image.Format) bool {
 		return !c.Device.Has(device.Images) || f.Order == image.Depth && !c.Device.Has(device.DepthImages)
 	})
 	copy(optional[image.Format](a.found, min(a.room, uint64(len(formats)))), formats)

@@ -72,22 +72,13 @@ func setKernelArg(c *call, a *struct {
 	return k.SetArg(c.at, uint32(a.index), a.size, a.value, c.handles)
 }
 
-func (c *call) requestFor(queue, kernel handle, w waitList) (*cl.Request, *cl.Kernel, error) {
-	r, err := c.request(queue, 0, w)
-	if err != nil {
-		return nil, nil, err
-	}
-	k, err := resolve[*cl.Kernel](c, kernel)
-	return r, k, err
-}
-
 func enqueueNDRangeKernel(c *call, a *struct {
 	queue, kernel         handle
 	dimensions            uint64
 	offset, global, local cl.Address
 	waitList
 }) error {
-	r, k, err := c.requestFor(a.queue, a.kernel, a.waitList)
+	r, k, err := requestOn[*cl.Kernel](c, a.queue, a.kernel, 0, a.waitList)
 	if err != nil {
 		return err
 	}
@@ -103,7 +94,7 @@ func enqueueTask(c *call, a *struct {
 	queue, kernel handle
 	waitList
 }) error {
-	r, k, err := c.requestFor(a.queue, a.kernel, a.waitList)
+	r, k, err := requestOn[*cl.Kernel](c, a.queue, a.kernel, 0, a.waitList)
 	if err != nil {
 		return err
 	}

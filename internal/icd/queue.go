@@ -98,6 +98,14 @@ func (c *call) request(queue handle, blocking uint64, w waitList) (r *cl.Request
 	return r, err
 }
 
+// requestOn is request for a command on one buffer or kernel.
+func requestOn[T cl.Object](c *call, queue, object handle, blocking uint64, w waitList) (r *cl.Request, o T, err error) {
+	if r, err = c.request(queue, blocking, w); err == nil {
+		o, err = resolve[T](c, object)
+	}
+	return r, o, err
+}
+
 // enqueued gives the host the event of the call's request, if it asked for it.
 func (c *call) enqueued(e *cl.Event, err error) error {
 	if e != nil {
@@ -121,19 +129,11 @@ type syncArguments struct {
 }
 
 func enqueueMarkerWithWaitList(c *call, a *syncArguments) error {
-	r, err := c.request(a.queue, 0, a.waitList)
-	if err != nil {
-		return err
-	}
-	return c.enqueued(r.Marker())
+	return c.enqueue(a.queue, 0, a.waitList, (*cl.Request).Marker)
 }
 
 func enqueueBarrierWithWaitList(c *call, a *syncArguments) error {
-	r, err := c.request(a.queue, 0, a.waitList)
-	if err != nil {
-		return err
-	}
-	return c.enqueued(r.Barrier())
+	return c.enqueue(a.queue, 0, a.waitList, (*cl.Request).Barrier)
 }
 
 func enqueueMarker(c *call, a *struct {

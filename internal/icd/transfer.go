@@ -5,16 +5,6 @@ import "C"
 
 import "clinic/internal/cl"
 
-// requestOn converts the arguments that all commands on one buffer have.
-func (c *call) requestOn(queue, buffer handle, blocking uint64, w waitList) (*cl.Request, *cl.Buffer, error) {
-	r, err := c.request(queue, blocking, w)
-	if err != nil {
-		return nil, nil, err
-	}
-	b, err := resolve[*cl.Buffer](c, buffer)
-	return r, b, err
-}
-
 func transfers(direction cl.Direction) entry {
 	return takes(func(c *call, a *struct {
 		queue, buffer          handle
@@ -22,7 +12,7 @@ func transfers(direction cl.Direction) entry {
 		host                   cl.Address
 		waitList
 	}) error {
-		r, b, err := c.requestOn(a.queue, a.buffer, a.blocking, a.waitList)
+		r, b, err := requestOn[*cl.Buffer](c, a.queue, a.buffer, a.blocking, a.waitList)
 		if err != nil {
 			return err
 		}
@@ -57,7 +47,7 @@ func transfersRect(direction cl.Direction) entry {
 		host cl.Address
 		waitList
 	}) error {
-		r, b, err := c.requestOn(a.queue, a.buffer, a.blocking, a.waitList)
+		r, b, err := requestOn[*cl.Buffer](c, a.queue, a.buffer, a.blocking, a.waitList)
 		if err != nil {
 			return err
 		}
@@ -117,7 +107,7 @@ func enqueueFillBuffer(c *call, a *struct {
 	patternSize, offset, size uint64
 	waitList
 }) error {
-	r, b, err := c.requestOn(a.queue, a.buffer, 0, a.waitList)
+	r, b, err := requestOn[*cl.Buffer](c, a.queue, a.buffer, 0, a.waitList)
 	if err != nil {
 		return err
 	}
@@ -131,7 +121,7 @@ func enqueueMapBuffer(c *call, a *struct {
 	offset, size  uint64
 	waitList
 }) error {
-	r, b, err := c.requestOn(a.queue, a.buffer, a.blocking, a.waitList)
+	r, b, err := requestOn[*cl.Buffer](c, a.queue, a.buffer, a.blocking, a.waitList)
 	if err != nil {
 		return err
 	}
@@ -145,7 +135,7 @@ func enqueueUnmapMemObject(c *call, a *struct {
 	pointer       cl.Address
 	waitList
 }) error {
-	r, b, err := c.requestOn(a.queue, a.buffer, 0, a.waitList)
+	r, b, err := requestOn[*cl.Buffer](c, a.queue, a.buffer, 0, a.waitList)
 	if err != nil {
 		return err
 	}

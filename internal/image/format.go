@@ -201,3 +201,9 @@ func (f Format) Size() uint64 {
 	layout, channel := f.parts()
 	return uint64(layout.Count()) * channel.Size
 }
+
+// Channel returns what each channel of a supported format is.
+func (f Format) Channel() Channel {
+	_, channel := f.parts()
+	return channel
+}

@@ -16,6 +16,21 @@ var spaceNames = []string{"private", "global", "constant", "local", "generic"}
 
 func (s Space) String() string { return spaceNames[s] }
 
+// SpaceShift is the lowest of the bits in which the address of a local or private object shows its space.
+const SpaceShift = 60
+
+// MadeUpAddress returns an address for the n-th object that is no buffer. No real memory can have it.
+func (s Space) MadeUpAddress(n int) uint64 {
+	switch offset := uint64(n) << 32; s {
+	case Private:
+		return 2<<SpaceShift + offset
+	case Local:
+		return 1<<SpaceShift + offset
+	default:
+		return 1<<(SpaceShift-1) + offset
+	}
+}
+
 // An Object is a piece of memory. Each work-item has its own copy of a private one,
 // and each group of a local one. Both start as zeros.
 type Object struct {
@@ -123,4 +138,20 @@ func (f Field) Type() Type {
 		return Obj
 	}
 	return I64
+}
+
+// SizeFor returns the size of the shadow when the object that it describes has the given size.
+func (s *Shadow) SizeFor(size uint64) uint64 { return (size + s.Granule - 1) / s.Granule * s.Width }
+
+// MayAlias reports whether two objects may share bytes in some launch, as buffers and their shadows may.
+func (o *Object) MayAlias(other *Object) bool {
+	if o.Shadow != nil && other.Shadow != nil {
+		return o.Shadow.Field == other.Shadow.Field && o.Shadow.Of.MayAlias(other.Shadow.Of)
+	}
+	return o == other || o.IsBuffer() && other.IsBuffer()
+}
+
+// IsBuffer reports whether the object is a buffer, or the pixels of an image, that the host passes.
+func (o *Object) IsBuffer() bool {
+	return o.Param != nil && (o.Param.Kind == BufferParam || o.Param.Kind == ImageParam && o.Space == Global)
 }

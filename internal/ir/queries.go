@@ -69,3 +69,23 @@ func (f *Function) SeesWavefronts() bool {
 func (v *Value) IsWavefrontBarrier() bool {
 	return v.Op == Fence && v.Aux.(Atomicity).Scope == WavefrontScope
 }
+
+// AccessType returns the type that a Read, Write or Update moves.
+func (v *Value) AccessType() Type {
+	if v.Op == Write {
+		return v.Args[3].Type
+	}
+	return v.Type
+}
+
+// SplitOffset takes the constant off the offset of a Read, Write or Update. The rest is nil if there is none.
+func (v *Value) SplitOffset() (rest *Value, constant uint64) {
+	switch offset := v.Args[1]; {
+	case offset.Op == Const:
+		return nil, offset.Int
+	case offset.Op == Add && offset.Args[1].Op == Const:
+		return offset.Args[0], offset.Args[1].Int
+	default:
+		return offset, 0
+	}
+}

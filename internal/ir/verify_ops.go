@@ -85,7 +85,7 @@ func (c *verifier) expectedTypes(v *Value) (result Type, args []Type, err error)
 		return t, all(v.Args[0].Type), require(converts(v.Op, v.Args[0].Type, t), "cannot convert between these types")
 	case special:
 	}
-	if ops[v.Op].traits&(pointerForm|objectForm) != 0 && v.Op != Argument {
+	if ops[v.Op].traits&(pointerForm|objectForm) != 0 {
 		return memoryTypes(v)
 	}
 	return c.otherTypes(v)

@@ -17,19 +17,8 @@ type bundle struct {
 	start  uint64
 }
 
-func splitOffset(access *ir.Value) (base *ir.Value, constant uint64) {
-	switch offset := access.Args[1]; {
-	case offset.Op == ir.Const:
-		return nil, offset.Int
-	case offset.Op == ir.Add && offset.Args[1].Op == ir.Const:
-		return offset.Args[0], offset.Args[1].Int
-	default:
-		return offset, 0
-	}
-}
-
 func constantOf(access *ir.Value) uint64 {
-	_, constant := splitOffset(access)
+	_, constant := access.SplitOffset()
 	return constant
 }
 
@@ -58,8 +47,8 @@ func (p *printer) continues(run []*ir.Value, v *ir.Value) bool {
 	if v.Op != first.Op || v.Args[0] != first.Args[0] || v.Args[2] != first.Args[2] || v.AccessType() != first.AccessType() {
 		return false
 	}
-	firstBase, firstConstant := splitOffset(first)
-	base, constant := splitOffset(v)
+	firstBase, firstConstant := first.SplitOffset()
+	base, constant := v.SplitOffset()
 	targets, _ := p.f.Targets(v.Args[0])
 	return base == firstBase && (constant-firstConstant)%v.AccessType().Size() == 0 &&
 		!slices.ContainsFunc(run, func(other *ir.Value) bool { return constantOf(other) == constant }) &&
@@ -87,7 +76,7 @@ func (p *printer) splitRun(run []*ir.Value, bundles map[*ir.Value]*bundle) {
 func (p *printer) widest(run []*ir.Value) (found *bundle, taken int) {
 	first := run[0]
 	size := first.AccessType().Size()
-	base, constant := splitOffset(first)
+	base, constant := first.SplitOffset()
 	for width := uint64(Padding); width > size; width /= 2 {
 		found = &bundle{lanes: make([]*ir.Value, width/size), base: base, start: constant}
 		aligned := p.isAligned(base, constant%size, width)

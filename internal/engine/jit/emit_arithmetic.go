@@ -131,12 +131,7 @@ func (e *emitter) divide(op ir.Op, t ir.Type, x, y llvm.Value, byConstant bool) 
 
 // saturate spells out what llvm.fptosi.sat does, as LLVM would do that one lane at a time.
 func (e *emitter) saturate(op ir.Op, t, from ir.Type, x llvm.Value) llvm.Value {
-	number := func(n float64) llvm.Value {
-		if from == ir.F32 {
-			return e.constantLike(x, from, uint64(math.Float32bits(float32(n))))
-		}
-		return e.constantLike(x, from, math.Float64bits(n))
-	}
+	number := func(n float64) llvm.Value { return e.constantLike(x, from, from.FromFloat(n)) }
 	low, high, most := 0.0, math.Ldexp(1, int(t.Bits())), t.Mask()
 	if op == ir.FToS {
 		low, high, most = -high/2, high/2, most>>1

@@ -48,27 +48,16 @@ func findRuns(f *ir.Function, values []*ir.Value) map[*ir.Value]*run {
 	return runs
 }
 
-// splitOffset takes the constant off an offset. The rest is nil if there is none.
-func splitOffset(offset *ir.Value) (rest *ir.Value, constant int64) {
-	switch {
-	case offset.Op == ir.Const:
-		return nil, int64(offset.Int)
-	case offset.Op == ir.Add && offset.Args[1].Op == ir.Const:
-		return offset.Args[0], int64(offset.Args[1].Int)
-	}
-	return offset, 0
-}
-
 func (r *run) distanceTo(v *ir.Value) int64 {
-	_, from := splitOffset(r.members[0].Args[1])
-	_, to := splitOffset(v.Args[1])
-	return to - from
+	_, from := r.members[0].SplitOffset()
+	_, to := v.SplitOffset()
+	return int64(to - from)
 }
 
 func (r *run) admits(v *ir.Value) bool {
 	first := r.members[0]
-	own, _ := splitOffset(first.Args[1])
-	theirs, _ := splitOffset(v.Args[1])
+	own, _ := first.SplitOffset()
+	theirs, _ := v.SplitOffset()
 	distance, size := r.distanceTo(v), int64(v.AccessType().Size())
 	return v.Op == first.Op && v.Args[0] == first.Args[0] && v.Args[2] == first.Args[2] && own == theirs &&
 		v.AccessType().Size() == first.AccessType().Size() && distance%size == 0 && max(distance, -distance) < maxRun*size &&

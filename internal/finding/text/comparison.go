@@ -6,8 +6,8 @@ import (
 	"clinic/internal/finding"
 )
 
-// Comparison returns the lines that show how the two sides of a mismatch differ. Other findings have none.
-func Comparison(f *finding.Finding) (lines []string) {
+// differences returns the lines that show how the two sides of a mismatch differ. Other findings have none.
+func differences(f *finding.Finding) (lines []string) {
 	c := f.Comparison
 	if c == nil {
 		return nil
@@ -31,8 +31,8 @@ var verdicts = map[finding.Verdict]string{
 	finding.DriverSuspect: "the driver is suspect",
 }
 
-// Verdict returns a mismatch's verdict with its reason, or nothing.
-func Verdict(f *finding.Finding) string {
+// verdictOf returns a mismatch's verdict with its reason, or nothing.
+func verdictOf(f *finding.Finding) string {
 	if f.Comparison == nil || f.Comparison.Verdict == "" {
 		return ""
 	}

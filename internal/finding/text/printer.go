@@ -45,7 +45,7 @@ func (p Printer) Finding(f *finding.Finding) string {
 	out.WriteString(p.Headline(place, string(f.Severity), f.Message))
 	p.snippet(&out, place)
 	out.note(f.Detail)
-	for _, line := range Comparison(f) {
+	for _, line := range differences(f) {
 		out.note(line)
 	}
 	if f.OnHost() {
@@ -61,7 +61,7 @@ func (p Printer) Finding(f *finding.Finding) string {
 	if !f.OnHost() && len(f.HostStack) > 0 {
 		out.note("launched" + p.at(f.HostStack.CallSite()))
 	}
-	if verdict := Verdict(f); verdict != "" {
+	if verdict := verdictOf(f); verdict != "" {
 		out.add("  " + p.paint(cyan, "verdict:") + " " + Escape(verdict))
 	}
 	if f.Hint != "" {

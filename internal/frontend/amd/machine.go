@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"math"
 
-	"clinic/internal/frontend/bitcode"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 )
 
@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	wordType = &ir.DataType{Kind: ir.UnsignedData, Name: "uint", Size: wordSize}
+	wordType = ir.NumberType("uint")
 	slotType = &ir.DataType{Kind: ir.VectorData, Name: "uint4", Size: slotSize, Element: wordType, Count: Lanes}
 )
 
@@ -50,7 +50,7 @@ type Machine struct {
 
 // Translate returns the module of the kernel that body emits. It calls body twice.
 func Translate(p *Program, body func(*Machine)) (module *ir.Module, err error) {
-	defer Catch(&err)
+	defer fault.Refused(&err)
 	s := &survey{slots: map[*ir.Value]place{}}
 	first := &Machine{program: p, survey: s}
 	first.translate(body)
@@ -82,23 +82,9 @@ func (m *Machine) translate(body func(*Machine)) {
 	f.Sort()
 }
 
-// A refusal unwinds the translation of a faulty program.
-type refusal struct{ error }
-
 // Refuse ends the parsing or the translation of a program, with a message for the build log.
 func Refuse(at *ir.Pos, format string, args ...any) {
-	panic(refusal{bitcode.Errorf(at, format, args...)})
-}
-
-// Catch turns a refusal into an error. It must be deferred.
-func Catch(err *error) {
-	switch problem := recover().(type) {
-	case nil:
-	case refusal:
-		*err = problem.error
-	default:
-		panic(problem)
-	}
+	fault.Refuse(ir.Errorf(at, format, args...))
 }
 
 // Quote spells a piece of a program in a message.

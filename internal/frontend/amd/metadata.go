@@ -134,15 +134,5 @@ func describedArgument(line *Line, name string, offset uint64, typeName string, 
 
 // scalarType takes any name that it does not know for that of some bytes.
 func scalarType(name string) *ir.DataType {
-	t := &ir.DataType{Name: name, Kind: ir.SignedData}
-	plain, unsigned := strings.CutPrefix(name, "u")
-	switch t.Size = map[string]uint64{"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}[plain]; {
-	case t.Size == 0:
-		t.Kind, t.Size = ir.OpaqueData, 1
-	case name == "float" || name == "double":
-		t.Kind = ir.FloatData
-	case unsigned:
-		t.Kind = ir.UnsignedData
-	}
-	return t
+	return cmp.Or(ir.NumberType(name), &ir.DataType{Kind: ir.OpaqueData, Name: name, Size: 1})
 }

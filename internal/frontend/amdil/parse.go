@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinic/internal/fault"
 	"clinic/internal/frontend/amd"
 	"clinic/internal/ir"
 )
@@ -19,7 +20,7 @@ func Is(text string) bool { return start.MatchString(text) }
 
 // Import translates a program. The error belongs in the build log.
 func Import(code []byte) (module *ir.Module, err error) {
-	defer amd.Catch(&err)
+	defer fault.Refused(&err)
 	p := parse(amd.Read(code))
 	return amd.Translate(p.Program, func(m *amd.Machine) { (&translator{Machine: m, program: p}).kernel() })
 }

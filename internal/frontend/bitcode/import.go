@@ -7,9 +7,9 @@ package bitcode
 
 import (
 	"debug/dwarf"
-	"fmt"
 	"strings"
 
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
@@ -23,7 +23,7 @@ func Import(data []byte) (module *ir.Module, err error) {
 		return nil, err
 	}
 	m := newImporter(context, source)
-	defer m.catchRefusal(&err)
+	defer fault.Refused(&err)
 	m.readCastTypes()
 	var kernels []*ir.Kernel
 	for function := range source.Functions() {
@@ -98,31 +98,11 @@ func newImporter(context llvm.Context, module llvm.Module) *importer {
 	return m
 }
 
-// A refusal unwinds the translation of something that the IR cannot express.
-type refusal struct{ error }
-
 const noFunctionPointers = "this device has no blocks or pointers to functions"
 
+// refuse ends the translation of something that the IR cannot express.
 func (m *importer) refuse(format string, args ...any) {
-	panic(refusal{Errorf(m.at, format, args...)})
-}
-
-func (m *importer) catchRefusal(err *error) {
-	switch problem := recover().(type) {
-	case nil:
-	case refusal:
-		*err = problem.error
-	default:
-		panic(problem)
-	}
-}
-
-// Errorf returns an error for the build log, in the form of Clang's own. The position may be nil.
-func Errorf(at *ir.Pos, format string, args ...any) error {
-	if at == nil {
-		return fmt.Errorf("error: "+format, args...)
-	}
-	return fmt.Errorf("%s:%d:%d: error: %w", at.File, at.Line, max(at.Column, 1), fmt.Errorf(format, args...))
+	fault.Refuse(ir.Errorf(m.at, format, args...))
 }
 
 // position returns the shared position of a value, or nil if it has none.
@@ -196,3 +176,6 @@ func (m *importer) translatePending() {
 		m.translate(source, m.functions[source])
 	}
 }
+
+// Errorf is ir.Errorf.
+func Errorf(at *ir.Pos, format string, args ...any) error { return ir.Errorf(at, format, args...) }

@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
@@ -41,7 +42,7 @@ func (l *Library) Function(name string) (f *ir.Function, err error) {
 	if source.IsNil() || source.IsDeclaration() {
 		return nil, nil
 	}
-	defer m.catchRefusal(&err)
+	defer fault.Refused(&err)
 	body := m.declare(source, source.Parameters())
 	m.translate(source, body)
 	m.translatePending()

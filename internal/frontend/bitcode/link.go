@@ -50,12 +50,12 @@ func join(linked, module llvm.Module) error {
 			if place.Line > 0 {
 				at = &ir.Pos{File: place.File, Line: place.Line}
 			}
-			return Errorf(at, "the function '%s' is defined in two of the programs", function.Name())
+			return ir.Errorf(at, "the function '%s' is defined in two of the programs", function.Name())
 		}
 		function.MakeWeak()
 	}
 	if err := linked.Link(module); err != nil {
-		return Errorf(nil, "%w", err)
+		return ir.Errorf(nil, "%w", err)
 	}
 	return nil
 }

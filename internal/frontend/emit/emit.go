@@ -18,10 +18,7 @@ func IsNegative(b *ir.Builder, x *ir.Value) *ir.Value { return b.OpConst(ir.SLt,
 
 // Real returns the constant of the floating-point type t that is nearest to x.
 func Real(b *ir.Builder, t ir.Type, x float64) *ir.Value {
-	if t == ir.F32 {
-		return b.Const(t, uint64(math.Float32bits(float32(x))))
-	}
-	return b.Const(t, math.Float64bits(x))
+	return b.Const(t, t.FromFloat(x))
 }
 
 // CopySign returns the magnitude of x with the sign of y.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"clinic/internal/fault"
 	"clinic/internal/frontend/amd"
 	"clinic/internal/ir"
 )
@@ -27,7 +28,7 @@ func Is(text string) bool { return start.MatchString(text) }
 
 // Import translates a listing. The error belongs in the build log.
 func Import(code []byte) (module *ir.Module, err error) {
-	defer amd.Catch(&err)
+	defer fault.Refused(&err)
 	p := amd.Read(code)
 	p.Function() // picks the kernel, if metadata was pasted in
 	p.LDS, p.GDS = &amd.Declaration{Size: p.DeviceLDS()}, &amd.Declaration{Size: amd.GDSSize}

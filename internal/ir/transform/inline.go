@@ -2,7 +2,6 @@
 package transform
 
 import (
-	"fmt"
 	"slices"
 
 	"clinic/internal/ir"
@@ -45,7 +44,7 @@ func measureInlined(f *ir.Function, sizes map[*ir.Function]int) error {
 }
 
 func tooLarge(call *ir.Pos) error {
-	return fmt.Errorf("%serror: the kernel has more than %d operations once its calls are inlined", place(call), maxInlinedSize)
+	return ir.Errorf(call, "the kernel has more than %d operations once its calls are inlined", maxInlinedSize)
 }
 
 // InlineLibrary is Inline for built-in functions, whose bodies come from define.
@@ -94,7 +93,7 @@ type expansion struct {
 // where f returns to, and gives the results.
 func (in *inliner) expand(f *ir.Function, args []*ir.Value, call *ir.Pos) ([]*ir.Value, error) {
 	if slices.Contains(in.active, f) {
-		return nil, fmt.Errorf("%serror: '%s' calls itself, and OpenCL C has no recursion", place(call), f.Name)
+		return nil, ir.Errorf(call, "'%s' calls itself, and OpenCL C has no recursion", f.Name)
 	}
 	if in.Func.ValueCount() > maxInlinedSize {
 		return nil, tooLarge(call)
@@ -179,7 +178,7 @@ func (e *expansion) copyValue(v *ir.Value) error {
 	case ir.Call:
 		callee, err := e.define(v.Aux.(*ir.Function))
 		if err != nil {
-			return fmt.Errorf("%serror: %w", place(e.Pos), err)
+			return ir.Errorf(e.Pos, "%w", err)
 		}
 		if len(callee.Blocks) > 0 {
 			e.results[v], err = e.expand(callee, e.arguments(v), e.Pos)
@@ -238,12 +237,4 @@ func (e *expansion) position(pos *ir.Pos) *ir.Pos {
 		e.positions[pos] = &inlined
 	}
 	return e.positions[pos]
-}
-
-// place starts a message in the form of Clang's.
-func place(pos *ir.Pos) string {
-	if pos == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d:%d: ", pos.File, pos.Line, pos.Column)
 }

@@ -52,9 +52,6 @@ func (f *Function) ShadowOf(o *Object, field Field) *Object {
 	return nil
 }
 
-// SizeFor returns the size of the shadow when the object that it describes has the given size.
-func (s *Shadow) SizeFor(size uint64) uint64 { return (size + s.Granule - 1) / s.Granule * s.Width }
-
 // Targets returns the objects that a value of type Obj may name, without object 0.
 // If it is open, the value may also name objects that Find binds.
 func (f *Function) Targets(v *Value) (objects []*Object, open bool) {
@@ -98,27 +95,6 @@ func (f *Function) Repeatable(v *Value) bool {
 		return o != nil && o.Immutable()
 	}
 	return v.Op.Pure() && v.Aux == nil
-}
-
-// AccessType returns the type that a Read, Write or Update moves.
-func (v *Value) AccessType() Type {
-	if v.Op == Write {
-		return v.Args[3].Type
-	}
-	return v.Type
-}
-
-// MayAlias reports whether two objects may share bytes in some launch, as buffers and their shadows may.
-func (o *Object) MayAlias(other *Object) bool {
-	if o.Shadow != nil && other.Shadow != nil {
-		return o.Shadow.Field == other.Shadow.Field && o.Shadow.Of.MayAlias(other.Shadow.Of)
-	}
-	return o == other || o.IsBuffer() && other.IsBuffer()
-}
-
-// IsBuffer reports whether the object is a buffer, or the pixels of an image, that the host passes.
-func (o *Object) IsBuffer() bool {
-	return o.Param != nil && (o.Param.Kind == BufferParam || o.Param.Kind == ImageParam && o.Space == Global)
 }
 
 // Accessed returns the objects that any of some kinds of access may reach.

@@ -6,6 +6,36 @@ import (
 	"math/bits"
 )
 
+// A Description tells a kernel how the pixels of an image lie in memory.
+type Description struct {
+	Format
+	// Size has the pixels along each coordinate. The coordinate after an array's
+	// dimensions counts its layers, as in the region of clEnqueueReadImage. Unused ones are 1.
+	Size [3]uint64
+	// Pitch has the bytes of a step in the second and the third coordinate.
+	// So the first is the slice pitch in an array of 1D images, and otherwise the row pitch.
+	Pitch [2]uint64
+}
+
+// Where the fields of an encoded Description start. Pitches have 64 bits, and the others 32.
+const (
+	OrderOffset     = 0
+	TypeOffset      = 4
+	PixelSizeOffset = 8
+	SizeOffset      = 12
+	PitchOffset     = 24
+	DescriptionSize = 40
+)
+
+// Encode returns the value of an image argument.
+func (d Description) Encode() []byte {
+	data := make([]byte, 0, DescriptionSize)
+	for _, n := range []uint64{uint64(d.Order), uint64(d.Type), d.Format.Size(), d.Size[0], d.Size[1], d.Size[2]} {
+		data = binary.LittleEndian.AppendUint32(data, uint32(n))
+	}
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, d.Pitch[0]), d.Pitch[1])
+}
+
 // DecodeDescription undoes Description.Encode, for an image of a kind whose pixels must lie within a number of bytes.
 func DecodeDescription(data []byte, kind Kind, bytes uint64) (Description, error) {
 	if len(data) != DescriptionSize {
@@ -32,12 +62,6 @@ func DecodeDescription(data []byte, kind Kind, bytes uint64) (Description, error
 	return d, nil
 }
 
-// Channel returns what each channel of a supported format is.
-func (f Format) Channel() Channel {
-	_, channel := f.parts()
-	return channel
-}
-
 // APIPitches returns those of a row and a slice as OpenCL's calls want them: zero where an image has none.
 func (d Description) APIPitches(kind Kind) (row, slice uint64) {
 	switch kind {
@@ -50,10 +74,4 @@ func (d Description) APIPitches(kind Kind) (row, slice uint64) {
 	default:
 		return 0, 0
 	}
-}
-
-// APIModes undoes NewSampler.
-func (s Sampler) APIModes() (normalised, addressing, filter uint32) {
-	const clAddressNone, clFilterNearest = 0x1130, 0x1140
-	return uint32(s & Normalised), clAddressNone + uint32(s&AddressMask/2), clFilterNearest + uint32(s&FilterLinear/FilterLinear)
 }

@@ -1,0 +1,87 @@
+package ir
+
+import "iter"
+
+// A DataKind classifies a DataType.
+type DataKind uint8
+
+// The kinds of data.
+const (
+	OpaqueData DataKind = iota // void, images, samplers, events
+	BoolData
+	SignedData
+	UnsignedData
+	FloatData // half, float or double, by size
+	PointerData
+	VectorData
+	ArrayData
+	StructData
+	UnionData
+)
+
+// A DataType is a type of the source language. It may be cyclic through pointers.
+type DataType struct {
+	Kind    DataKind
+	Name    string // as the source spells it: "uint", "float4", "Cell"; empty for arrays and pointers
+	Size    uint64
+	Element *DataType // of a pointer, vector or array; nil for a pointer to void
+	Count   uint64    // of a vector or array; 3 for a 3-vector, whose Size is that of 4
+	Members []Member  // of a struct or union, by offset, without padding
+	// Enumerators name some values of an integer, by their bits.
+	Enumerators map[uint64]string
+}
+
+var numberTypes = map[string]DataType{
+	"char": {Kind: SignedData, Size: 1}, "uchar": {Kind: UnsignedData, Size: 1},
+	"short": {Kind: SignedData, Size: 2}, "ushort": {Kind: UnsignedData, Size: 2},
+	"int": {Kind: SignedData, Size: 4}, "uint": {Kind: UnsignedData, Size: 4},
+	"long": {Kind: SignedData, Size: 8}, "ulong": {Kind: UnsignedData, Size: 8},
+	"half": {Kind: FloatData, Size: 2}, "float": {Kind: FloatData, Size: 4}, "double": {Kind: FloatData, Size: 8},
+}
+
+// NumberType returns the scalar type that OpenCL C has under a name such as "uint", or nil.
+func NumberType(name string) *DataType {
+	t, known := numberTypes[name]
+	if !known {
+		return nil
+	}
+	t.Name = name
+	return &t
+}
+
+// Enclosing visits the types that hold a byte, from t inwards, each with the byte's offset
+// in it. It takes the memory for an array of t, and visits nothing if t is nil.
+func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
+	return func(yield func(*DataType, uint64) bool) {
+		for t, offset := t, offset; t != nil && t.Size > 0; {
+			offset %= t.Size
+			if !yield(t, offset) {
+				return
+			}
+			if member := t.MemberAt(offset); member != nil {
+				t, offset = member.Type, offset-member.Offset
+			} else if t.Kind == ArrayData || t.Kind == VectorData {
+				t = t.Element
+			} else {
+				return
+			}
+		}
+	}
+}
+
+// MemberAt returns the first member that holds a byte, or nil.
+func (t *DataType) MemberAt(offset uint64) *Member {
+	for i, member := range t.Members {
+		if member.Type != nil && offset-member.Offset < member.Type.Size {
+			return &t.Members[i]
+		}
+	}
+	return nil
+}
+
+// A Member is a part of a struct or union.
+type Member struct {
+	Name   string
+	Offset uint64
+	Type   *DataType
+}

@@ -1,0 +1,62 @@
+package ir
+
+// A Signature is what the host knows about a kernel.
+type Signature struct {
+	Name              string
+	Pos               *Pos
+	Params            []*Param
+	RequiredGroupSize [3]uint64 // zeros without reqd_work_group_size
+	MaxGroupSize      uint64    // work-items; 0 if the kernel sets no limit of its own
+	Attributes        string    // for CL_KERNEL_ATTRIBUTES
+	// NonUniform says that the local size of a launch need not divide its global size.
+	NonUniform bool
+	// SubGroups says that the kernel uses them. As a sub-group has no gaps, a group may then be
+	// cut short only in the last dimension in which the local size is above 1.
+	SubGroups bool
+}
+
+// A ParamKind says what the host passes for a parameter.
+type ParamKind uint8
+
+// The kinds of parameter.
+const (
+	ValueParam  ParamKind = iota // bytes: a scalar, vector or struct
+	BufferParam                  // a pointer to global or constant memory
+	LocalParam                   // a size
+	// ImageParam has two objects: a global one for its pixels, and a constant one for its description.
+	ImageParam
+	SamplerParam // bytes, which the runtime makes of a cl_sampler
+)
+
+// A Param is a parameter of a kernel.
+type Param struct {
+	Index      int
+	Name       string
+	Kind       ParamKind
+	Space      Space  // of the pointer; Private for a value
+	Size       uint64 // of a value
+	TypeName   string // for CL_KERNEL_ARG_TYPE_NAME: "float4*"
+	Qualifiers string // some of "const restrict volatile"
+
+	ImageType string // of an image, without typedefs: "image2d_t"
+	Access    Mode   // of an image: Reads, Writes or both
+}
+
+// A Kernel is an entry point. Its function has no parameters and no results: each parameter
+// has an object, and that of a value is a constant one that holds its bytes.
+type Kernel struct {
+	Signature
+	Entry *Function
+}
+
+// A Module is a program in pointer form.
+type Module struct {
+	Kernels   []*Kernel
+	Functions []*Function // all that are defined or called, the kernels' entries too
+	// GlobalSize is the bytes of the program's variables in global memory, used or not.
+	GlobalSize uint64
+	// Constants are the named numbers at program scope, which the code has as operands and not as objects.
+	Constants []*Object
+	// FromSPIRV says that the program was translated from SPIR-V.
+	FromSPIRV bool
+}

@@ -1,0 +1,25 @@
+package ir
+
+import "fmt"
+
+// A Pos is a place in the source, with the calls that led there. It is immutable.
+type Pos struct {
+	File         string
+	Line, Column int
+	Function     string
+	Caller       *Pos    // the call of Function, once it is inlined
+	Braces       *Braces // the innermost around it, if that is known
+	// Unused marks an instruction of an assembly language whose result nothing uses. Its faults are only warnings.
+	Unused bool
+}
+
+// Braces are a lexical scope. A variable can be seen in those of its declaration.
+type Braces struct{ Outer *Braces }
+
+// Errorf returns an error for the build log, in the form of Clang's own. The position may be nil.
+func Errorf(at *Pos, format string, args ...any) error {
+	if at == nil {
+		return fmt.Errorf("error: "+format, args...)
+	}
+	return fmt.Errorf("%s:%d:%d: error: %w", at.File, at.Line, max(at.Column, 1), fmt.Errorf(format, args...))
+}
