@@ -71,10 +71,38 @@ func TestSARIF(t *testing.T) {
 	want := []any{
 		"file:///my%20src/", "a%20b/%C3%A9.cl",
 		3, 9, 17,
-		"race on {{0}}\n7 times in all", "error", 7, "data-race", 3,
+		"race on {{0}}\n7 times in all\nthe other access is at [é.cl:3](0)\nthe other access is at [é.cl:3](1)", "error", 7, "data-race", 2,
 		"file:///usr/a.c", 2, false,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// A host without debug information, such as Python, has no source to point at.
+func TestSARIFHasWhatGitHubRequires(t *testing.T) {
+	stripped := finding.Stack{{Function: "main", Module: "/my src/build/host"}}
+	run := validRun(t, &finding.Outcome{Findings: []finding.Finding{
+		{Kind: finding.Leak, Severity: finding.Warning, Message: "no place", Count: 1},
+		{Kind: finding.APIMisuse, Severity: finding.Error, Message: "misuse", Count: 1, HostStack: stripped, Related: []finding.Related{
+			{Text: "it was created", Host: true, Stack: stripped},
+			{Text: "it was released", Stack: finding.Stack{{File: "/my src/a[1].c", Line: 2}}},
+		}},
+	}})
+	var got []string
+	for _, result := range run.Results {
+		got = append(got, *result.Message.Text)
+		for _, location := range append(result.Locations, result.RelatedLocations...) {
+			got = append(got, *location.PhysicalLocation.ArtifactLocation.URI)
+		}
+	}
+	want := []string{"no place", ".", "misuse\nit was released at [a\\[1\\].c:2](1)", "build/host", "a%5B1%5D.c"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	for _, rule := range run.Tool.Driver.Rules {
+		if rule.ShortDescription == nil || rule.FullDescription == nil || rule.Help == nil {
+			t.Errorf("%s lacks a description or its help", *rule.ID)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
@@ -43,19 +45,14 @@ type sarifRun struct {
 	root string
 }
 
+// add gives each of a result's locations a file, as GitHub refuses a whole log for one that has none.
 func (run sarifRun) add(f *finding.Finding) {
-	run.AddRule(string(f.Kind)).WithDescription(finding.Kinds[f.Kind])
-	sentences := []string{f.Message, f.Detail, text.Occurrences(f)}
-	if f.Hint != "" {
-		sentences = append(sentences, "hint: "+f.Hint)
-	}
-	result := run.CreateResultForRule(string(f.Kind)).
-		WithLevel(string(f.Severity)).
-		WithMessage(message(strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), "\n"))).
-		WithOccurrenceCount(int(f.Count))
-	if place := f.Place(); place != (finding.Frame{}) {
-		result.AddLocation(run.location(place))
-	}
+	run.addRule(f.Kind)
+	result := run.CreateResultForRule(string(f.Kind)).WithLevel(string(f.Severity)).WithOccurrenceCount(int(f.Count))
+	place := f.Place()
+	place.File = cmp.Or(place.File, place.Module, run.root)
+	result.AddLocation(run.location(place))
+	lines := []string{escape(f.Message), escape(f.Detail), escape(text.Occurrences(f))}
 	run.addStack(result, "kernel "+f.Kernel, f.Stack)
 	run.addStack(result, "host", f.HostStack)
 	for i, related := range f.Related {
@@ -63,9 +60,26 @@ func (run sarifRun) add(f *finding.Finding) {
 		if related.Item != nil {
 			description += ", in " + text.WorkItem(related.Item)
 		}
-		result.AddRelatedLocation(run.location(related.Place()).WithID(i).WithMessage(message(description)))
 		run.addStack(result, description, related.Stack)
+		if place := related.Place(); place.File != "" {
+			result.AddRelatedLocation(run.location(place).WithID(i).WithMessage(message(description)))
+			lines = append(lines, link(related.Text, place, i)) // GitHub shows only those that the message links to
+		}
 	}
+	if f.Hint != "" {
+		lines = append(lines, "hint: "+escape(f.Hint))
+	}
+	result.WithMessage(sarif.NewTextMessage(strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")))
+}
+
+// addRule fills in the three texts that GitHub requires.
+func (run sarifRun) addRule(kind finding.Kind) {
+	meaning := finding.Kinds[kind]
+	help := fmt.Sprintf("%s clinic's manual has an example and its fix, under %q in the pages on findings.", meaning, kind)
+	run.AddRule(string(kind)).
+		WithDescription(meaning).
+		WithFullDescription(sarif.NewMultiformatMessageString().WithText(meaning)).
+		WithHelp(sarif.NewMultiformatMessageString().WithText(help))
 }
 
 func (run sarifRun) addStack(result *sarif.Result, title string, frames finding.Stack) {
@@ -121,7 +135,15 @@ func region(frame finding.Frame) *sarif.Region {
 		WithSnippet(sarif.NewArtifactContent().WithText(frame.Source[from:to]))
 }
 
-// In a message, braces mark placeholders and "[text](target)" is a link.
-var messageEscaper = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
+// In a message, braces mark placeholders and "[text](target)" is a link, in whose text brackets need a backslash.
+var (
+	escape     = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (").Replace
+	escapeLink = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace
+)
 
-func message(plain string) *sarif.Message { return sarif.NewTextMessage(messageEscaper.Replace(plain)) }
+func message(plain string) *sarif.Message { return sarif.NewTextMessage(escape(plain)) }
+
+// link ends a sentence with a link to the related location that has this ID.
+func link(sentence string, place finding.Frame, id int) string {
+	return fmt.Sprintf("%s at [%s:%d](%d)", escape(sentence), escapeLink(escape(filepath.Base(place.File))), place.Line, id)
+}
