@@ -84,6 +84,22 @@ func (j *journal) claim(key string) bool {
 	return !errors.Is(err, fs.ErrExist)
 }
 
+// passOn gives a run's entries to the run that it is a part of, as when each test of "clinic run -- ctest" has a clinic run of its own.
+func passOn(outer string, entries []entry) {
+	j, err := openJournal(outer)
+	if err != nil {
+		return // that run is over
+	}
+	defer j.counts.Close()
+	defer j.entries.Close()
+	for i := range entries {
+		if j.append(&entries[i]) != nil {
+			j.markBroken()
+			return
+		}
+	}
+}
+
 // readJournal returns a process's entries. One that was cut short by the death of the process is left out.
 func readJournal(path string) []entry {
 	counts, err := os.ReadFile(strings.TrimSuffix(path, entriesSuffix) + countsSuffix)

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"clinic/internal/device"
-	"clinic/internal/finding"
 	"clinic/internal/finding/suppress"
 	"clinic/internal/options"
 	"clinic/internal/profile/data"
@@ -80,7 +79,11 @@ func (r *Run) Conclude(status int) int {
 	for _, pid := range r.Survivors() {
 		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
 	}
-	outcome := r.outcome()
+	entries, usedOpenCL := r.entries()
+	outcome := outcomeOf(entries, usedOpenCL)
+	if outer := r.options.RunDir; outer != "" && usedOpenCL {
+		passOn(outer, entries)
+	}
 	var err error
 	if r.profile, err = data.Read(r.Dir); err != nil && len(outcome.Failures) == 0 {
 		outcome.Failures = append(outcome.Failures, err.Error())
@@ -105,25 +108,24 @@ func (r *Run) Checkpoint() {
 	}
 	if size != r.checkpointed {
 		r.checkpointed = size
-		_ = r.writeReports(r.outcome()) // Conclude tries again, and tells
+		_ = r.writeReports(outcomeOf(r.entries())) // Conclude tries again, and tells
 	}
 }
 
-func (r *Run) outcome() *finding.Outcome {
+func (r *Run) entries() (entries []entry, usedOpenCL bool) {
 	if _, err := os.Lstat(filepath.Join(r.Dir, baseLink)); err != nil {
-		return outcomeOf([]entry{{Failure: "the findings were lost, as " + r.Dir + " was removed"}}, true)
+		return []entry{{Failure: "the findings were lost, as " + r.Dir + " was removed"}}, true
 	}
-	var entries []entry
 	journals := r.journals()
 	for _, path := range journals {
 		entries = append(entries, readJournal(path)...)
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
-	return outcomeOf(entries, len(journals) > 0)
+	return entries, len(journals) > 0
 }
 
 func (r *Run) journals() []string {
-	files, _ := os.ReadDir(r.Dir) // outcome notices a lost directory
+	files, _ := os.ReadDir(r.Dir) // entries notices a lost directory
 	var paths []string
 	for _, file := range files {
 		if strings.HasSuffix(file.Name(), entriesSuffix) {
