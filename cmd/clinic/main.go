@@ -35,8 +35,12 @@ func main() {
 
 func (in *invocation) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "clinic",
-		Short:         "An OpenCL platform that tells you what is wrong",
+		Use:   "clinic",
+		Short: "An OpenCL platform that tells you what is wrong",
+		Long: `clinic is an OpenCL platform that tells you what is wrong. It runs an unmodified program, and names
+the line of each bad memory access, race, uninitialised value and misused call.`,
+		Example: `  clinic run -- ./my_program
+  clinic debug -- ./my_program`,
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -56,6 +60,9 @@ func (in *invocation) rootCommand() *cobra.Command {
 		in.runCommand(), in.kernelCommand(), in.debugCommand(), in.dapCommand(), in.profileCommand(),
 		in.analyzeCommand(), in.compareCommand(), in.devicesCommand(), in.doctorCommand(), manCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		completeFlags(cmd)
+	}
 	return root
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -54,6 +55,9 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 			}
 			args = flags.Args()
 		}
+		if len(args) > 0 && cmd.Name() != "analyze" && isKernelSource(args[0]) {
+			return fmt.Errorf("%s is only the kernels: name a program that launches them, or a .sim file that gives one its sizes and arguments", args[0])
+		}
 		library, err := launcher.Library()
 		if err == nil {
 			err = in.complete()
@@ -64,6 +68,11 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 		return action(library, args)
 	}
 	return cmd
+}
+
+func isKernelSource(name string) bool {
+	_, err := exec.LookPath(name)
+	return filepath.Ext(name) == ".cl" && err != nil
 }
 
 // complete fills in the options that follow from others.
@@ -100,8 +109,17 @@ The exit status is the program's own if that is not 0, and otherwise 66 if an er
 
 func (in *invocation) kernelCommand() *cobra.Command {
 	return in.withOptions(&cobra.Command{
-		Use:     "kernel [flags] FILE",
-		Short:   "Run one launch with no host program: a .sim file or a capture",
+		Use:   "kernel [flags] FILE",
+		Short: "Run one launch with no host program: a .sim file or a capture",
+		Long: `Run one launch with no host program. 'clinic run --capture DIR' saves captures. A .sim file is text:
+
+    vecadd.cl                     # the program
+    vecadd                        # the kernel
+    1024 1 1                      # the global size
+    64 1 1                        # the work-group size
+    <size=4096 range=0:1:1023>    # then each argument, with its bytes and its values
+    <size=4096 fill=1>
+    <size=4096 noinit dump>`,
 		Example: "  clinic kernel vecadd.sim",
 	}, func(library string, args []string) error {
 		if len(args) != 1 {

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -54,6 +55,19 @@ const (
 
 const maxThreads = 1024
 
+var (
+	engines   = []Engine{Auto, JIT, Interp}
+	formats   = []Format{GCC, MSVC}
+	colors    = []Color{ColorAuto, ColorAlways, ColorNever}
+	lineInfos = []LineInfo{GDB, Perf}
+)
+
+// Choices has the words that a flag takes, for a shell to complete.
+var Choices = map[string][]string{
+	"checks": append([]string{"all", "none"}, checkNames...),
+	"engine": names(engines), "format": names(formats), "color": names(colors), "line-info": names(lineInfos),
+}
+
 // A flag is a pflag.Value. Its usage names its default, which may depend on the machine.
 type flag struct {
 	name, argument, usage string // a switch has no argument, and is set to "true"
@@ -65,7 +79,7 @@ type flag struct {
 }
 
 func (f *flag) Set(value string) error { return f.set(value) }
-func (f *flag) Type() string           { return f.argument }
+func (f *flag) Type() string           { return cmp.Or(f.argument, "bool") }
 func (f *flag) String() string         { return "" }
 
 func (o *Options) flags() []*flag {
@@ -76,7 +90,7 @@ func (o *Options) flags() []*flag {
 		},
 		{
 			"engine", "NAME", "how kernels run: auto (default), jit or interp",
-			store(&o.Engine, oneOf(Auto, JIT, Interp)), printed(&o.Engine),
+			store(&o.Engine, oneOf(engines...)), printed(&o.Engine),
 		},
 		{
 			"threads", "N", "threads that run kernels (default: all cores)",
@@ -140,15 +154,15 @@ func (o *Options) flags() []*flag {
 		},
 		{
 			"line-info", "FOR", "give compiled kernels file and line information: for gdb or for perf",
-			store(&o.LineInfo, oneOf(GDB, Perf)), ifSet(&o.LineInfo),
+			store(&o.LineInfo, oneOf(lineInfos...)), ifSet(&o.LineInfo),
 		},
 		{
 			"format", "NAME", "how messages give their place: gcc (default) or msvc",
-			store(&o.Format, oneOf(GCC, MSVC)), printed(&o.Format),
+			store(&o.Format, oneOf(formats...)), printed(&o.Format),
 		},
 		{
 			"color", "WHEN", "colour the messages: auto (default), always or never",
-			store(&o.Color, oneOf(ColorAuto, ColorAlways, ColorNever)), printed(&o.Color),
+			store(&o.Color, oneOf(colors...)), printed(&o.Color),
 		},
 	}
 }

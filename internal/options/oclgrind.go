@@ -57,7 +57,7 @@ type Oclgrind struct {
 // apply takes a flag's value. The spelling is the user's, for messages.
 func (f *oclgrindFlag) apply(o *Options, spelling, value string) error {
 	switch {
-	case f.argument == "" && value != "1":
+	case f.argument == "" && value != "1" && value != "true": // a variable has the first, and a bare flag the second
 	case f.lacking != "":
 		o.Oclgrind.Notes = append(o.Oclgrind.Notes, fmt.Sprintf("%s has no counterpart in clinic: %s", spelling, f.lacking))
 	case f.command != "" && o.Oclgrind.Command != "" && o.Oclgrind.Command != f.command:
@@ -108,7 +108,7 @@ func (o *Options) OclgrindFlags() *pflag.FlagSet {
 	for _, f := range oclgrindFlags {
 		value := &flag{argument: f.argument, set: func(text string) error { return f.apply(o, "--"+f.name, text) }}
 		if added := set.VarPF(value, f.name, f.short, f.meaning()); f.argument == "" {
-			added.NoOptDefVal = "1"
+			added.NoOptDefVal = "true"
 		}
 	}
 	set.BoolVarP(&o.DumpAll, "global-mem", "g", o.DumpAll, "clinic's --dump-all")

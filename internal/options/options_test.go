@@ -95,7 +95,8 @@ func TestManualListsTheFlags(t *testing.T) {
 	}
 	table := "| Flag | Meaning |\n|---|---|\n"
 	new(Options).Flags().VisitAll(func(f *pflag.Flag) {
-		table += "| `--" + strings.TrimSpace(f.Name+" "+f.Value.Type()) + "` | " + f.Usage + " |\n"
+		argument, _ := pflag.UnquoteUsage(f)
+		table += "| `--" + strings.TrimSpace(f.Name+" "+argument) + "` | " + f.Usage + " |\n"
 	})
 	if !strings.Contains(string(manual), table+"\n") {
 		t.Errorf("docs/usage.md should have this table:\n%s", table)

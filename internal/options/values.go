@@ -52,12 +52,16 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 		if slices.Contains(choices, T(text)) {
 			return T(text), nil
 		}
-		names := make([]string, len(choices))
-		for i, choice := range choices {
-			names[i] = string(choice)
-		}
-		return "", fmt.Errorf("choose one of %s", strings.Join(names, ", "))
+		return "", fmt.Errorf("choose one of %s", strings.Join(names(choices), ", "))
 	}
+}
+
+func names[T ~string](choices []T) []string {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = string(choice)
+	}
+	return words
 }
 
 func between(low, high int) func(string) (int, error) {
