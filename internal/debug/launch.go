@@ -22,8 +22,9 @@ type launch struct {
 	job     *job.Job
 	replay  *kernel.Replay
 	program *program
-	number  int
 	grid    *engine.Grid
+	// The launch is counted among those of the process, and for the user among those of its kernel.
+	number, ordinal int
 
 	// The groups before next have run. If there is a group, it is that one.
 	next, total uint64
@@ -74,9 +75,10 @@ type halt struct {
 // never is a time that no group reaches.
 const never = math.MaxUint64
 
-func newLaunch(s *Service, j *job.Job, replay *kernel.Replay, p *program, number int) *launch {
+func newLaunch(s *Service, j *job.Job, replay *kernel.Replay, p *program) *launch {
 	return &launch{
-		service: s, job: j, replay: replay, program: p, number: number, grid: &j.Grid, total: j.Grid.GroupCount(), eager: true,
+		service: s, job: j, replay: replay, program: p, number: s.launches, ordinal: s.counts[j.Kernel.Name],
+		grid: &j.Grid, total: j.Grid.GroupCount(), eager: true,
 		scripts: map[uint64]*script{}, verdicts: map[check.Bug]*verdict{}, stoppedAt: map[finding.Site]moment{},
 	}
 }
@@ -232,7 +234,7 @@ func (l *launch) describe(h *halt) api.Stop {
 	return api.Stop{
 		Reason: h.reason, Group: engine.Coordinates(l.group.number, l.grid.Groups()), Item: l.workItem(l.focus),
 		Launch: api.Launch{
-			Kernel: l.program.kernel.Name, Number: l.number, Dimensions: l.grid.Dimensions,
+			Kernel: l.program.kernel.Name, Number: l.ordinal, Dimensions: l.grid.Dimensions,
 			Offset: l.grid.Offset, Global: l.grid.Global, Local: l.grid.Local,
 		},
 		IDs: h.ids, Access: h.access, Finding: h.finding, Notes: h.notes,

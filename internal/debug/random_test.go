@@ -24,15 +24,15 @@ func TestRandomWalks(t *testing.T) {
 			r := startPlaying(t, source, api.Config{Breakpoints: []api.Breakpoint{{ID: 1}}}, options.Default(), func(run kerneltest.Runner) func() {
 				return kerneltest.CompareDebugged(t, source, run)
 			})
-			walked := 0
+			walked := map[api.Launch]bool{}
 			for r.resume(api.Continue); r.stop.Reason != api.Closed; r.resume(api.Continue) {
-				if r.stop.Launch.Number > walked {
-					walked = r.stop.Launch.Number
+				if !walked[r.stop.Launch] {
+					walked[r.stop.Launch] = true
 					r.walk(dice)
 				}
 			}
-			if walked < kernels {
-				t.Errorf("stopped in only %d launches", walked)
+			if len(walked) < kernels {
+				t.Errorf("stopped in only %d launches", len(walked))
 			}
 		})
 	}

@@ -31,6 +31,7 @@ type Service struct {
 	programs []*program
 	byKernel map[*kernel.Kernel]*program
 	launches int
+	counts   map[string]int        // of launches, by kernel
 	seen     map[finding.Site]bool // the findings that earlier launches have stopped at
 	watched  map[api.Region]*ir.DataType
 
@@ -53,7 +54,7 @@ var _ api.Service = (*Service)(nil)
 // NewService returns a service with nothing to stop at. Its kernels must be loaded with kernel.Settings.Debug.
 func NewService(env *job.Environment) *Service {
 	s := &Service{
-		env: env, byKernel: map[*kernel.Kernel]*program{}, seen: map[finding.Site]bool{}, watched: map[api.Region]*ir.DataType{},
+		env: env, counts: map[string]int{}, byKernel: map[*kernel.Kernel]*program{}, seen: map[finding.Site]bool{}, watched: map[api.Region]*ir.DataType{},
 		orders: make(chan order, 1), stops: make(chan api.Stop, 1), closed: make(chan struct{}),
 	}
 	s.resumed = sync.NewCond(&s.mutex)
@@ -100,7 +101,8 @@ func (s *Service) start(j *job.Job, replay *kernel.Replay) *launch {
 		s.byKernel[j.Kernel], s.programs = p, append(s.programs, p)
 	}
 	s.launches++
-	s.current = newLaunch(s, j, replay, p, s.launches)
+	s.counts[j.Kernel.Name]++
+	s.current = newLaunch(s, j, replay, p)
 	return s.current
 }
 

@@ -88,7 +88,7 @@ type WorkItem struct {
 // A Launch describes the launch of a stop.
 type Launch struct {
 	Kernel                string
-	Number                int // among those of the process, from 1
+	Number                int // among the kernel's in the process, from 1, as --capture-launches counts
 	Dimensions            int
 	Offset, Global, Local ID
 }

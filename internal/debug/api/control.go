@@ -46,7 +46,7 @@ type Region struct {
 	Expression    string
 	Address, Size uint64
 	Local         bool
-	Launch        int // the number of the one in which it was located
+	Launch        int // tells the service in which one it was located
 	Group         ID
 }
 

@@ -117,7 +117,7 @@ func (d *debugger) infoLaunch(string) error {
 		return err
 	}
 	launch := stop.Launch
-	d.say("Launch %d, of %s: global size %s, offset %s, local size %s",
+	d.say("Launch %d of %s: global size %s, offset %s, local size %s",
 		launch.Number, launch.Kernel, stop.Name(launch.Global), stop.Name(launch.Offset), stop.Name(launch.Local))
 	return d.workItem("")
 }
