@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -36,13 +35,9 @@ func run(args []string) error {
 	fmt.Println("| Case | Measured, µs | Model, µs | Error | Bottleneck |\n|---|--:|--:|--:|---|")
 	var score validation.Score
 	for _, path := range args[1:] {
-		text, err := os.ReadFile(path)
+		times, err := workload.ReadTimes(path)
 		if err != nil {
 			return err
-		}
-		var times workload.Times
-		if err := json.Unmarshal(text, &times); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
 		}
 		if err := score.Add(os.Stdout, times, &d); err != nil {
 			return err

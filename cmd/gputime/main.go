@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	host "clinic/internal/bench/opencl"
+	"clinic/internal/bench/host"
 	"clinic/internal/bench/workload"
 	"clinic/internal/opencl"
 )

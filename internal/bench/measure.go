@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"clinic/internal/bench/opencl"
+	"clinic/internal/bench/host"
 	"clinic/internal/bench/workload"
 )
 
@@ -46,39 +46,39 @@ func Work(path string) error {
 	if err := load(path, &j); err != nil {
 		return err
 	}
-	var host opencl.Host
-	m, err := j.measure(&host)
-	if err := errors.Join(err, host.Close()); err != nil {
+	var h host.Host
+	m, err := j.measure(&h)
+	if err := errors.Join(err, h.Close()); err != nil {
 		return err
 	}
 	return save(path, m)
 }
 
-func (j job) measure(host *opencl.Host) (m measurement, err error) {
+func (j job) measure(h *host.Host) (m measurement, err error) {
 	w, ok := workload.Named(j.Workload)
 	if !ok {
 		return m, fmt.Errorf("there is no workload %q", j.Workload)
 	}
 	launch := w.Launch(j.Size)
-	if err := host.Open(); err != nil {
+	if err := h.Open(); err != nil {
 		return m, err
 	}
-	m.Device, m.Output.Float = host.Device, launch.Args[0].Float
+	m.Device, m.Output.Float = h.Device, launch.Args[0].Float
 
 	start := time.Now()
-	if err := host.Prepare(fmt.Sprintf("%s\n__kernel void nonce_%s(void) {}\n", w.Source(), j.Nonce), w.Name, launch); err != nil {
+	if err := h.Prepare(fmt.Sprintf("%s\n__kernel void nonce_%s(void) {}\n", w.Source(), j.Nonce), w.Name, launch); err != nil {
 		return m, err
 	}
-	if m.Run, err = timed(host.Run); err != nil {
+	if m.Run, err = timed(h.Run); err != nil {
 		return m, err
 	}
 	m.Start = time.Since(start)
-	if m.Output.Bytes, err = host.Output(); err != nil {
+	if m.Output.Bytes, err = h.Output(); err != nil {
 		return m, err
 	}
 	start = time.Now()
 	for runs := 0; j.Repeat && runs < maxRuns && time.Since(start) < maxTime; runs++ {
-		duration, err := timed(host.Run)
+		duration, err := timed(h.Run)
 		if err != nil {
 			return m, err
 		}

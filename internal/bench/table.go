@@ -38,9 +38,9 @@ func (r *Results) Table() string {
 	for _, row := range r.rows {
 		line(row.Name, row.text)
 	}
-	for _, set := range []workload.Set{workload.Core, workload.Further, workload.Irregular, workload.Strided, workload.Untuned} {
-		members := slices.DeleteFunc(slices.Clone(r.rows), func(r row) bool { return r.Set != set })
-		summary(fmt.Sprintf("**geometric mean, %s**", set), members, geometricMean)
+	for _, first := range slices.CompactFunc(slices.Clone(workload.All), func(a, b workload.Workload) bool { return a.Set == b.Set }) {
+		members := slices.DeleteFunc(slices.Clone(r.rows), func(r row) bool { return r.Set != first.Set })
+		summary(fmt.Sprintf("**geometric mean, %s**", first.Set), members, geometricMean)
 	}
 	summary("**worst ratio**", r.rows, worstRatio)
 	summary("median cold start, ms", r.rows, median(func(c cell) time.Duration { return c.cold }))

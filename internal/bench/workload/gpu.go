@@ -1,5 +1,11 @@
 package workload
 
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+)
+
 // A Case is a launch that is timed on a real GPU, to calibrate the model of one or to score it.
 type Case struct {
 	Name, Source, Kernel string
@@ -100,4 +106,16 @@ type Times struct {
 	Device  string             `json:"device"`
 	Set     string             `json:"set"`
 	Seconds map[string]float64 `json:"seconds"` // of one launch, by case
+}
+
+// ReadTimes reads what gputime has written.
+func ReadTimes(path string) (times Times, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return times, err
+	}
+	if err := json.Unmarshal(text, &times); err != nil {
+		return times, fmt.Errorf("%s: %w", path, err)
+	}
+	return times, nil
 }

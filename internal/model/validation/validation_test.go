@@ -1,10 +1,8 @@
 package validation
 
 import (
-	"encoding/json"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -13,12 +11,9 @@ import (
 	"clinic/internal/device"
 )
 
-func readTimes(t *testing.T, path string) (times workload.Times) {
+func readTimes(t *testing.T, path string) workload.Times {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, &times)
-	}
+	times, err := workload.ReadTimes(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,5 @@
-// Package opencl runs a workload's launch on the platform that the ICD loader offers.
-package opencl
+// Package host runs a workload's launch on the platform that the ICD loader offers.
+package host
 
 import (
 	"cmp"
