@@ -68,7 +68,11 @@ func isBuffer(f *ir.Function, o *ir.Object) bool { return o.IsBuffer() || o == f
 
 // shadow returns the shadow of an access's object, and the condition for using it.
 func (a *access) shadow(b *ir.Builder, field ir.Field, condition *ir.Value) (shadow, usable *ir.Value) {
-	shadow = b.Info(a.object(), field)
+	return shadowOf(b, a.object(), field, condition)
+}
+
+func shadowOf(b *ir.Builder, object *ir.Value, field ir.Field, condition *ir.Value) (shadow, usable *ir.Value) {
+	shadow = b.Info(object, field)
 	return shadow, all(b, condition, b.Op(ir.Ne, shadow, b.Func.NoObject()))
 }
 

@@ -193,8 +193,8 @@ func (r *racePass) checkAccess(a *access) {
 		extent.Mode &^= ir.Atomically // for some work-items
 	}
 	contested := r.EmitAux(ir.Contested, ir.I1, extent, a.object(), a.offset(), a.inside())
-	for _, flag := range []uint64{ir.FenceLocal, ir.FenceGlobal} {
-		active, reaches := contested, false
+	for _, space := range []ir.Space{ir.Local, ir.Global} {
+		flag, active, reaches := fenceFlag(space), contested, false
 		for _, o := range a.targets {
 			if r.granules[o] != 0 && fenceFlag(o.Space) == flag {
 				reaches = true
@@ -206,6 +206,10 @@ func (r *racePass) checkAccess(a *access) {
 		if o := r.Func.StaticObject(a.object()); o != nil && o.Param != nil && o.Param.Kind == ir.ImageParam {
 			step = a.size() // in one launch all its accesses are alike
 		}
+		notice := ir.Notice{Topic: accessTopic}
+		if r.ordered&flag == 0 {
+			notice = ir.Notice{Topic: unstampedTopic, Extent: ir.Extent{Size: step, Align: granule, Mode: r.plan.sites[site].extent.Mode, Space: space}}
+		}
 		for at := uint64(0); reaches && at < a.size(); at += step {
 			offset := r.OpConst(ir.Add, r.OpConst(ir.And, a.offset(), -granule), at)
 			value := r.Const(ir.I64, 0)
@@ -213,11 +217,7 @@ func (r *racePass) checkAccess(a *access) {
 				whole := r.Resize(r.Reinterpret(a.Args[3], bitsType(a.AccessType())), ir.I64, ir.ZExt)
 				value = r.OpConst(ir.And, r.OpConst(ir.LShr, whole, 8*at), ir.IntType(uint(8*step)).Mask())
 			}
-			if r.ordered&flag != 0 {
-				notify(r.Builder, active, ir.Notice{Topic: accessTopic}, a.object(), offset, r.Const(ir.I64, site), r.epoch(flag), value)
-			} else {
-				r.stamp(a, flag, active, offset, granule, r.digest(value, step))
-			}
+			notify(r.Builder, active, notice, a.object(), offset, r.Const(ir.I64, site), r.epoch(flag), value)
 		}
 	}
 }

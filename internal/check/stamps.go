@@ -5,6 +5,7 @@ import (
 
 	"clinic/internal/engine"
 	"clinic/internal/ir"
+	"clinic/internal/ir/transform"
 )
 
 // Each granule of an object has up to five stamps, each of which remembers one access:
@@ -49,27 +50,72 @@ func stampFields(mode ir.Mode) []ir.Field {
 	return []ir.Field{ir.FieldWriter}
 }
 
+// unstampedTopic is that of a notice which stands for the stamps of one granule until ExpandStamps. Most are proved
+// away before that. It has the arguments of an accessTopic, and the granule as the alignment of its extent.
+const unstampedTopic = "unstamped"
+
+// ExpandStamps puts the stamps into a kernel that is about to run, and simplifies it.
+func (i *Inserted) ExpandStamps(f *ir.Function) {
+	transform.Simplify(f)
+	expanded := false
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if !notifies(unstampedTopic)(v) {
+			return v
+		}
+		extent := v.Aux.(ir.Notice).Extent
+		s := &stamper{
+			Builder: b, plan: &i.stamps, extent: extent, global: extent.Space != ir.Local,
+			active: v.Args[0], object: v.Args[1], offset: v.Args[2], site: v.Args[3], epoch: v.Args[4], value: v.Args[5],
+		}
+		s.at, expanded = b.OpConst(ir.Mul, s.offset, stampSize/extent.Align), true
+		if s.global && extent.Mode == ir.Reads {
+			b.If(all(b, s.active, b.Not(s.isWidelyRead())), func() []*ir.Value {
+				s.active = f.Bool(true)
+				s.stamp()
+				return nil
+			})
+		} else {
+			s.stamp()
+		}
+		return nil
+	})
+	if expanded {
+		transform.Simplify(f)
+	}
+}
+
 // A stamper emits the check of one access to one granule.
 type stamper struct {
 	*ir.Builder
-	access *access
+	plan   *stampPlan
+	extent ir.Extent
 	global bool
-	active *ir.Value
-	at     *ir.Value // the offset of the granule's stamps
-	own    *ir.Value
+
+	active, object, offset, site, epoch, value *ir.Value
+
+	at  *ir.Value // the offset of the granule's stamps
+	own *ir.Value
 
 	itemShift, groupShift, epochShift *ir.Value
 }
 
-func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granule uint64, digest *ir.Value) {
-	site := r.sites[a.Value]
-	mode := r.plan.sites[site].extent.Mode
-	s := &stamper{Builder: r.Builder, access: a, global: flag == ir.FenceGlobal, active: active, at: r.OpConst(ir.Mul, offset, stampSize/granule)}
-	low := s.OpConst(ir.Or, digest, site<<digestBits)
+// isWidelyRead tests that two groups have read a granule, and that nobody has written it. A further read
+// then has nothing to find, and nothing to add: any write will meet one of those two.
+func (s *stamper) isWidelyRead() *ir.Value {
+	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(ir.FieldOtherReader), foreignBit), s.stored(ir.FieldOtherReader, s.active))
+	for _, field := range []ir.Field{ir.FieldWriter, ir.FieldUpdater} {
+		widely = all(s.Builder, widely, s.Op(ir.ULe, s.stored(field, s.active), s.floor(field)))
+	}
+	return widely
+}
+
+func (s *stamper) stamp() {
+	mode, active := s.extent.Mode, s.active
+	low := s.Op(ir.Or, s.digest(), s.OpConst(ir.Shl, s.site, digestBits))
 	if mode == ir.Reads|ir.Atomically {
 		low = s.OpConst(ir.Or, low, onlyLoads)
 	}
-	s.own = s.Op(ir.Or, s.identity(digestBits+r.plan.siteBits, r.epoch(flag)), low)
+	s.own = s.Op(ir.Or, s.identity(), low)
 
 	// The later of two rivals wins, so the one that may be a mere warning comes first.
 	var rivals []*ir.Value
@@ -96,21 +142,22 @@ func (r *racePass) stamp(a *access, flag uint64, active, offset *ir.Value, granu
 		unordered := s.unordered(rival)
 		raced, other = s.Op(ir.Or, raced, unordered), s.Select(unordered, rival, other)
 	}
-	notify(s.Builder, all(s.Builder, active, raced), ir.Notice{Topic: StampTopic}, a.object(), offset, s.own, other)
+	notify(s.Builder, all(s.Builder, active, raced), ir.Notice{Topic: StampTopic}, s.object, s.offset, s.own, other)
 }
 
-// digest folds a value so that any two which differ only within digestBits neighbouring bits stay different.
-func (r *racePass) digest(value *ir.Value, size uint64) *ir.Value {
+// digest folds the value so that any two which differ only within digestBits neighbouring bits stay different.
+func (s *stamper) digest() *ir.Value {
+	value := s.value
 	for span := uint64(4 * digestBits); span >= digestBits; span /= 2 {
-		if span < 8*size {
-			value = r.Op(ir.Xor, value, r.OpConst(ir.LShr, value, span))
+		if span < 8*s.extent.Size {
+			value = s.Op(ir.Xor, value, s.OpConst(ir.LShr, value, span))
 		}
 	}
-	return r.OpConst(ir.And, value, 1<<digestBits-1)
+	return s.OpConst(ir.And, value, 1<<digestBits-1)
 }
 
 // identity returns the upper part of a stamp. Epochs count from 1, so that none is that of an empty stamp.
-func (s *stamper) identity(itemShift uint64, epoch *ir.Value) *ir.Value {
+func (s *stamper) identity() *ir.Value {
 	item, items := s.Const(ir.I64, 0), s.Const(ir.I64, 1)
 	group, groups := item, items
 	for d := range uint64(3) {
@@ -122,7 +169,7 @@ func (s *stamper) identity(itemShift uint64, epoch *ir.Value) *ir.Value {
 	above := func(shift, count *ir.Value) *ir.Value {
 		return s.Op(ir.Sub, s.OpConst(ir.Add, shift, 64), s.Op(ir.Clz, s.OpConst(ir.Sub, count, 1)))
 	}
-	s.itemShift = s.Const(ir.I64, itemShift)
+	s.itemShift = s.Const(ir.I64, digestBits+s.plan.siteBits)
 	s.groupShift = above(s.itemShift, items)
 	s.epochShift = s.groupShift
 	identity := s.Op(ir.Shl, item, s.itemShift)
@@ -130,7 +177,7 @@ func (s *stamper) identity(itemShift uint64, epoch *ir.Value) *ir.Value {
 		s.epochShift = above(s.groupShift, groups)
 		identity = s.Op(ir.Add, identity, s.Op(ir.Shl, group, s.groupShift))
 	}
-	return s.Op(ir.Add, identity, s.OpConst(ir.And, s.Op(ir.Shl, s.OpConst(ir.Add, epoch, 1), s.epochShift), foreignBit-1))
+	return s.Op(ir.Add, identity, s.OpConst(ir.And, s.Op(ir.Shl, s.OpConst(ir.Add, s.epoch, 1), s.epochShift), foreignBit-1))
 }
 
 // decode returns the access that a stamp remembers. Those of local memory lack the group.
@@ -174,7 +221,7 @@ func (s *stamper) unordered(stamp *ir.Value) *ir.Value {
 }
 
 func (s *stamper) floor(field ir.Field) *ir.Value {
-	return s.OpConst(ir.And, s.Info(s.Info(s.access.object(), field), ir.FieldAddress), StampFloor(StampGenerations-1))
+	return s.OpConst(ir.And, s.Info(s.Info(s.object, field), ir.FieldAddress), StampFloor(StampGenerations-1))
 }
 
 // current takes the generation off a stamp as it is stored.
@@ -187,7 +234,7 @@ func (s *stamper) current(field ir.Field, stored *ir.Value) *ir.Value {
 }
 
 func (s *stamper) stored(field ir.Field, condition *ir.Value) *ir.Value {
-	shadow, usable := s.access.shadow(s.Builder, field, condition)
+	shadow, usable := shadowOf(s.Builder, s.object, field, condition)
 	return s.Emit(ir.Read, ir.I64, shadow, s.at, usable)
 }
 
@@ -196,12 +243,12 @@ func (s *stamper) read(field ir.Field, condition *ir.Value) *ir.Value {
 }
 
 func (s *stamper) write(field ir.Field, condition, stamp *ir.Value) {
-	shadow, usable := s.access.shadow(s.Builder, field, condition)
+	shadow, usable := shadowOf(s.Builder, s.object, field, condition)
 	s.Emit(ir.Write, ir.Void, shadow, s.at, usable, stamp)
 }
 
 func (s *stamper) update(kind ir.AtomicKind, field ir.Field, condition, stamp, expected *ir.Value) *ir.Value {
-	shadow, usable := s.access.shadow(s.Builder, field, condition)
+	shadow, usable := shadowOf(s.Builder, s.object, field, condition)
 	stamp = s.Op(ir.Or, stamp, s.floor(field))
 	return s.current(field, s.EmitAux(ir.Update, ir.I64, ir.Atomicity{Kind: kind}, shadow, s.at, usable, stamp, expected))
 }

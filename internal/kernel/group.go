@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"clinic/internal/check"
-	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/engine/interp"
 	"clinic/internal/finding"
@@ -72,7 +71,7 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer recoverAs(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
 	g.Discard()
-	if g.Stepper, err = interp.NewStepper(prove.Unproved(p.build.marked()), p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
+	if g.Stepper, err = interp.NewStepper(p.build.unproved(p.build.marked()), p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
 		return nil, err
 	}
 	p.group = g

@@ -9,7 +9,6 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/engine/jit"
 	"clinic/internal/ir"
-	"clinic/internal/ir/transform"
 	"clinic/internal/options"
 )
 
@@ -134,7 +133,7 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 		facts = general
 	}
 	f := b.prover.Specialise(facts)
-	transform.Simplify(f)
+	b.inserted.ExpandStamps(f)
 	used := f.Accessed(ir.Read, ir.Write, ir.Update)
 	program, err := jit.Compile(f, jit.Options{
 		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents,

@@ -60,8 +60,14 @@ func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
 		}
 	}
 	for _, v := range p.accesses {
-		if a.reached[v.Block.ID] {
-			a.extend(facts.Extents, v)
+		a.extend(facts.Extents, v, v.AccessType().Size())
+	}
+	for _, c := range p.contenders { // it has stamps even if nothing reads what it writes
+		a.extend(facts.Extents, c.Value, c.extent.Size)
+	}
+	for i, o := range p.f.Objects {
+		if o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field.IsStamp() { // their accesses are yet to come
+			facts.Extents[i] = o.Shadow.SizeFor(facts.Extents[slices.Index(p.f.Objects, o.Shadow.Of)])
 		}
 	}
 	return facts
@@ -85,12 +91,15 @@ func (a *analysis) outcomes(v *ir.Value, depth int) (possible outcomes) {
 	return extendsSmall
 }
 
-func (a *analysis) extend(extents []uint64, access *ir.Value) {
+func (a *analysis) extend(extents []uint64, access *ir.Value, size uint64) {
+	if !a.reached[access.Block.ID] {
+		return
+	}
 	offset := a.at(access.Args[1], access.Block, 0)
 	if offset.empty() || offset.hi < 0 {
 		return
 	}
-	end := uint64(offset.hi) + access.AccessType().Size()
+	end := uint64(offset.hi) + size
 	targets, _ := a.f.Targets(access.Args[0])
 	for _, o := range targets {
 		if i := slices.Index(a.f.Objects, o); o.Space == ir.Local {

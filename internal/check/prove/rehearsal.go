@@ -15,9 +15,8 @@ import (
 // work-item's read. Its argument is the shadow that shows it.
 const DoubtTopic = "doubt"
 
-// Unproved returns a copy of a kernel that relies on no facts, and can rehearse.
-func Unproved(kernel *ir.Function) *ir.Function {
-	f := kernel.Clone()
+// Waive makes a kernel rely on no facts, and able to rehearse. It must have its stamps.
+func Waive(f *ir.Function) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
 		case ir.Doubtful:
@@ -34,7 +33,6 @@ func Unproved(kernel *ir.Function) *ir.Function {
 		}
 		return v
 	})
-	return f
 }
 
 // AfterRehearsal is Prove for a launch of which one group has run unproved. The suspects, by index,

@@ -23,6 +23,12 @@ func (a *analysis) work() (total float64) {
 			total += float64(len(b.Values)) * repeats[a.cfg.LoopOf(b)]
 		}
 	}
+	const stampOperations = 60
+	for _, c := range a.contenders {
+		if a.reached[c.Block.ID] {
+			total += stampOperations * repeats[a.cfg.LoopOf(c.Block)]
+		}
+	}
 	return total
 }
 
