@@ -36,7 +36,7 @@ func Assemble(input Input, target Target, limit time.Duration) (assembly, log st
 		"-Xclang", "-mlink-builtin-bitcode", "-Xclang", target.Library,
 		"-w", "-fno-caret-diagnostics", "-fno-crash-diagnostics", "-o", "-", "-",
 	}, deviceArguments(input, options), options.arguments, options.permissions)
-	for _, directory := range append(options.includeDirectories, ".") {
+	for _, directory := range options.searchPath() {
 		arguments = append(arguments, "-I", directory)
 	}
 	output, log, err := tool.Command{

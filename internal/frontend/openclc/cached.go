@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"clinic/internal/cache"
 )
@@ -33,7 +34,7 @@ func readDigest(path string) (sum digest, repeatable bool) {
 	if err != nil {
 		return digest{}, true
 	}
-	return sha256.Sum256(contents), !unrepeatable(contents)
+	return sha256.Sum256(contents), !unrepeatable(string(contents))
 }
 
 // isSpecial reports whether a path names a device or a pipe, whose reading may never end.
@@ -67,14 +68,12 @@ func lookUp(key cache.Key, directories []string) (Output, bool) {
 	return stored.Output, true
 }
 
-func remember(key cache.Key, source string, directories, headers []string, output Output) {
-	if unrepeatable([]byte(source)) {
-		return
-	}
+// remember stores a compilation, unless a file has changed since it started: Clang may have read the old text.
+func remember(key cache.Key, started time.Time, directories, headers []string, output Output) {
 	stored := entry{Output: output, Files: map[string]digest{}, Directories: directories}
 	for _, path := range candidates(directories, headers) {
 		sum, repeatable := readDigest(path)
-		if !repeatable {
+		if info, err := os.Stat(path); !repeatable || err == nil && info.ModTime().After(started) {
 			return
 		}
 		stored.Files[path] = sum
@@ -86,10 +85,8 @@ func remember(key cache.Key, source string, directories, headers []string, outpu
 }
 
 // unrepeatable reports whether the text may depend on more than the files that it includes.
-func unrepeatable(text []byte) bool {
-	return slices.ContainsFunc([]string{"__has_include", "__DATE__", "__TIME"}, func(name string) bool {
-		return bytes.Contains(text, []byte(name))
-	})
+func unrepeatable(text string) bool {
+	return slices.ContainsFunc([]string{"__has_include", "__DATE__", "__TIME"}, func(name string) bool { return strings.Contains(text, name) })
 }
 
 // candidates returns the headers, and the other paths at which a search for them could have ended.

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"clinic/internal/device"
 	"clinic/internal/finding"
@@ -90,10 +90,7 @@ func Compile(input Input) (Output, error) {
 	}
 	arguments := slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded),
 		deviceArguments(input, options), options.arguments)
-	directories := options.includeDirectories
-	if working, err := os.Getwd(); err == nil {
-		directories = append(directories, working)
-	}
+	directories := options.searchPath()
 
 	key := cacheKey(compiler, arguments, source, embedded)
 	if output, ok := lookUp(key, directories); ok {
@@ -102,9 +99,10 @@ func Compile(input Input) (Output, error) {
 	for _, directory := range directories {
 		arguments = append(arguments, "-I", directory)
 	}
+	started := time.Now()
 	output, headers, err := compiler.run(arguments, source, embedded)
-	if err == nil && !slices.ContainsFunc(embedded, func(h Header) bool { return unrepeatable([]byte(h.Source)) }) {
-		remember(key, source, directories, headers, output)
+	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, func(h Header) bool { return unrepeatable(h.Source) }) {
+		remember(key, started, directories, headers, output)
 	}
 	return output, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"clinic/internal/frontend/openclc"
 )
@@ -131,12 +132,30 @@ func TestCacheFollowsHeaders(t *testing.T) {
 	check("4")
 }
 
+func cacheEntries() []string {
+	entries, _ := filepath.Glob(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "clinic", "code", "*", "*"))
+	return entries
+}
+
+// Its new text would otherwise stand for the code of the old one.
+func TestHeaderThatIsEditedDuringABuildIsNotCached(t *testing.T) {
+	isolate(t)
+	write(t, "edited.h", "")
+	if err := os.Chtimes("edited.h", time.Time{}, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	mustCompile(t, openclc.Input{Source: `#include "edited.h"`})
+	if entries := cacheEntries(); len(entries) > 0 {
+		t.Errorf("the cache has %q", entries)
+	}
+}
+
 func TestSecondBuildDoesNotRunClang(t *testing.T) {
 	isolate(t)
 	write(t, "empty.h", "")
 	input := openclc.Input{Source: "#include \"empty.h\"\n#warning mind\n"}
 	first := mustCompile(t, input)
-	entries, _ := filepath.Glob(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "clinic", "*", "*"))
+	entries := cacheEntries()
 	if len(entries) != 1 {
 		t.Fatalf("the cache has %q", entries)
 	}

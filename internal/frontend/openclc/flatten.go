@@ -34,16 +34,8 @@ func Flatten(input Input) string {
 	if len(f.embedded) > 0 {
 		f.directories = []string{HeaderDirectory}
 	}
-	words, _ := splitWords(input.Options) // the build has accepted them
-	for i, word := range words {
-		if directory, ok := strings.CutPrefix(word, "-I"); ok {
-			if directory == "" && i+1 < len(words) {
-				directory = words[i+1]
-			}
-			f.search(directory)
-		}
-	}
-	f.search(".")
+	options, _ := parseOptions(input) // the build has accepted them
+	f.directories = append(f.directories, options.searchPath()...)
 	for f.askClang(input) {
 	}
 	return f.flatten(input.Source)
@@ -55,13 +47,6 @@ func (f *flattener) flatten(text string) string {
 	return f.String()
 }
 
-// PortableOptions returns build options without those that name this machine's directories, for a source that Flatten gave.
-func PortableOptions(options string) string {
-	return strings.TrimSpace(includeOption.ReplaceAllString(options, ""))
-}
-
-var includeOption = regexp.MustCompile(`(?:^|\s)-I\s*(?:"[^"]*"|'[^']*'|\\ |\S)+`)
-
 type flattener struct {
 	strings.Builder
 	directories []string
@@ -70,12 +55,6 @@ type flattener struct {
 	// named has what the macros of #include lines stand for, by the way to each line.
 	named         map[string]string
 	asking, asked bool // see askClang
-}
-
-func (f *flattener) search(directory string) {
-	if absolute, err := filepath.Abs(directory); err == nil {
-		f.directories = append(f.directories, absolute)
-	}
 }
 
 // expand takes the way to a file: the places of the lines that include it.

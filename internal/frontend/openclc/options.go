@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -92,6 +93,15 @@ func parseOptions(input Input) (buildOptions, error) {
 		}
 	}
 	return options, options.holdTo(input.Language)
+}
+
+// searchPath returns the directories in which headers are looked for. The working directory comes last.
+func (o *buildOptions) searchPath() []string {
+	working, err := os.Getwd()
+	if err != nil {
+		return o.includeDirectories
+	}
+	return append(o.includeDirectories, working)
 }
 
 // holdTo refuses a version of OpenCL C beyond the device's, and makes the default no later than that.

@@ -2,6 +2,7 @@ package openclc
 
 import (
 	"regexp"
+	"strings"
 
 	"clinic/internal/source"
 )
@@ -15,4 +16,11 @@ func Portable(flat, options string) source.Unit {
 		options = PortableOptions(options)
 	}
 	return source.Unit{Source: flat, Options: options}
+}
+
+var includeOption = regexp.MustCompile(`(?:^|\s)-I\s*(?:"[^"]*"|'[^']*'|\\ |\S)+`)
+
+// PortableOptions returns build options without those that name this machine's directories, for a source that Flatten gave.
+func PortableOptions(options string) string {
+	return strings.TrimSpace(includeOption.ReplaceAllString(options, ""))
 }
