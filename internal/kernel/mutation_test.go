@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"clinic/internal/finding"
+	"clinic/internal/frontend/openclc"
 	"clinic/internal/kernel/kerneltest"
 )
 
@@ -116,7 +117,7 @@ func (m mutator) mutants(t *testing.T, paths []string) (mutants []mutant) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		source := string(text)
+		source := openclc.Flatten(openclc.Input{Source: string(text)}) // some files include a kernel of the benchmark
 		// The correct launch comes first, and leaves code that the JIT must not use for a faulty one.
 		correct := launchLines.FindString(source)
 		for i, e := range m.edits(source) {

@@ -175,18 +175,11 @@ func atomicCases() (cases []amdtest.Case) {
 }
 
 func TestOpcodesAgreeWithOpenCLC(t *testing.T) {
-	var all []amdtest.Case
-	for name, cases := range map[string][]amdtest.Case{
+	all := amdtest.Compare(t, program, map[string][]amdtest.Case{
 		"arithmetic": arithmeticCases(), "control": amdtest.Table(control),
 		"memory": slices.Concat(amdtest.Table(transfers), narrowCases()), "atomics": atomicCases(),
-	} {
-		all = append(all, cases...)
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			amdtest.Compare(t, program(cases), cases)
-		})
-	}
-	if unused := amdil.Unused(program(all)); !slices.Equal(unused, []string{"sample"}) {
+	})
+	if unused := amdil.Unused(all); !slices.Equal(unused, []string{"sample"}) {
 		t.Errorf("these opcodes have no case, and only sample is refused: %v", unused)
 	}
 }

@@ -162,18 +162,11 @@ func atomicCases() (cases []amdtest.Case) {
 }
 
 func TestOpcodesAgreeWithOpenCLC(t *testing.T) {
-	var all []amdtest.Case
-	for name, cases := range map[string][]amdtest.Case{
+	all := amdtest.Compare(t, listing, map[string][]amdtest.Case{
 		"arithmetic": arithmeticCases(), "control": amdtest.Table(control),
 		"memory": slices.Concat(amdtest.Table(transfers), narrowCases()), "atomics": atomicCases(),
-	} {
-		all = append(all, cases...)
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			amdtest.Compare(t, listing(cases), cases)
-		})
-	}
-	if unused := vliw.Unused(listing(all)); len(unused) > 0 {
+	})
+	if unused := vliw.Unused(all); len(unused) > 0 {
 		t.Errorf("these opcodes have no case: %v", unused)
 	}
 }

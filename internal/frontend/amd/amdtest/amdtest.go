@@ -136,8 +136,22 @@ func run(t *testing.T, code []byte, chosen options.Engine, checks options.Checks
 	return out
 }
 
-// Compare runs a program that has all the cases on both engines. It must give the bits that OpenCL C gives.
-func Compare(t *testing.T, program string, cases []Case) {
+// Compare runs each family of cases as one program, and returns the program that has them all.
+func Compare(t *testing.T, program func([]Case) string, families map[string][]Case) string {
+	t.Helper()
+	var all []Case
+	for name, cases := range families {
+		all = append(all, cases...)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			compare(t, program(cases), cases)
+		})
+	}
+	return program(all)
+}
+
+// compare runs a program on both engines. It must give the bits that OpenCL C gives.
+func compare(t *testing.T, program string, cases []Case) {
 	t.Helper()
 	want := run(t, kerneltest.Compile(t, source(cases), ""), options.Interp, 0, len(cases))
 	// Hundreds of checked accesses would take the JIT long to compile.

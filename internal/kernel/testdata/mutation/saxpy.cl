@@ -4,8 +4,4 @@
 //   y: float[90] = 1
 //   a: float = 2
 //   n: int = 90
-kernel void saxpy(global float *out, global const float *x, global const float *y, float a, int n) {
-    int i = get_global_id(0);
-    if (i < n)
-        out[i] = a * x[i] + y[i];
-}
+#include "../bench/workload/kernels/saxpy.cl"
