@@ -15,7 +15,7 @@ import (
 )
 
 // explain turns an error of the device's, as opposed to one of clinic's own, into a finding. The kernel may be nil.
-func (t *Tool) explain(err error, k *kernel.Kernel) (f finding.Finding, explained bool) {
+func (t *tool) explain(err error, k *kernel.Kernel) (f finding.Finding, explained bool) {
 	if err == nil {
 		return f, false
 	}
@@ -59,7 +59,7 @@ func (t *Tool) explain(err error, k *kernel.Kernel) (f finding.Finding, explaine
 }
 
 // report tells of an error, if any, that no launch can return.
-func (t *Tool) report(err error) {
+func (t *tool) report(err error) {
 	if f, explained := t.explain(err, nil); explained {
 		t.Reporter.Report(f, "")
 	} else if err != nil {

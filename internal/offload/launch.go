@@ -16,7 +16,7 @@ import (
 )
 
 // Run implements job.Tool.
-func (t *Tool) Run(j *job.Job, _ job.Runner) (kernel.Result, error) {
+func (t *tool) Run(j *job.Job, _ job.Runner) (kernel.Result, error) {
 	t.announced.Do(t.announce)
 	if j.WantFootprints {
 		t.Reporter.Note("with several queues, or one out of order, each launch brings back from the device which bytes it touched; " +
@@ -24,7 +24,7 @@ func (t *Tool) Run(j *job.Job, _ job.Runner) (kernel.Result, error) {
 	}
 	t.patience = foreign.Patience{Stop: j.Stop}
 	result, err := j.Kernel.RunForeign(j.Launch, func(visit *kernel.Visit) error {
-		return (&launch{Tool: t, job: j, Visit: visit}).run()
+		return (&launch{tool: t, job: j, Visit: visit}).run()
 	})
 	if f, explained := t.explain(err, j.Kernel); explained {
 		return kernel.Result{Findings: []finding.Finding{f}, Stopped: true}, nil
@@ -34,7 +34,7 @@ func (t *Tool) Run(j *job.Job, _ job.Runner) (kernel.Result, error) {
 
 // A launch is a job on its way to the device and back.
 type launch struct {
-	*Tool
+	*tool
 	*kernel.Visit
 	job *job.Job
 	*variant

@@ -28,7 +28,7 @@ var (
 
 func TestMain(m *testing.M) { testbuild.Main(m) }
 
-func newTool(t *testing.T) *Tool {
+func openTool(t *testing.T) *tool {
 	t.Helper()
 	config := foreign.Config{Name: *driverName, Helper: *helper}
 	if config.Helper == "" {
@@ -42,12 +42,12 @@ func newTool(t *testing.T) *Tool {
 	if env.Reporter, err = report.Open(env.Options); err != nil {
 		t.Fatal(err)
 	}
-	tool := New(env, driver)
+	tool := newTool(env, driver)
 	t.Cleanup(tool.Close)
 	return tool
 }
 
-func (t *Tool) run(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
+func (t *tool) run(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
 	return t.Run(&job.Job{Launch: launch, Kernel: k, Program: &job.Program{}}, nil)
 }
 
@@ -60,7 +60,7 @@ func TestLikeTheCPU(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no files (%v)", err)
 	}
-	tool := newTool(t)
+	tool := openTool(t)
 	for _, path := range paths {
 		t.Run(filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), ".cl"), func(t *testing.T) {
 			source, err := os.ReadFile(path)

@@ -19,8 +19,8 @@ import (
 	"clinic/internal/options"
 )
 
-// A Tool runs each job on the device, and none on the CPU.
-type Tool struct {
+// A tool runs each job on the device, and none on the CPU.
+type tool struct {
 	*job.Environment
 	driver  *foreign.Driver
 	dialect clsource.Dialect
@@ -42,18 +42,18 @@ func Open(env *job.Environment) (job.Tool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--on: %w", err)
 	}
-	return New(env, driver), nil
+	return newTool(env, driver), nil
 }
 
-// New returns the tool for a driver, which it closes in the end. Unless the user chose a device, the
+// newTool returns the tool for a driver, which it closes in the end. Unless the user chose a device, the
 // host is shown the real one's limits.
-func New(env *job.Environment, driver *foreign.Driver) *Tool {
+func newTool(env *job.Environment, driver *foreign.Driver) *tool {
 	facts := &driver.Facts
 	if env.Device.Chosen == "" {
 		adoptLimits(&env.Device, facts)
 	}
 	has := func(extension string) bool { return slices.Contains(strings.Fields(facts.Extensions), extension) }
-	return &Tool{Environment: env, driver: driver, dialect: clsource.Dialect{
+	return &tool{Environment: env, driver: driver, dialect: clsource.Dialect{
 		Doubles:     has("cl_khr_fp64"),
 		LongAtomics: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
 		CPU:         !facts.GPU,
@@ -71,7 +71,7 @@ func adoptLimits(d *device.Device, facts *device.Facts) {
 }
 
 // announce says where kernels run, and which checks they lack there.
-func (t *Tool) announce() {
+func (t *tool) announce() {
 	message := "kernels run on " + t.driver.Facts.Name
 	if off := t.Options.Checks &^ (kernel.ForeignChecks | options.API); off != 0 {
 		message += ", where these checks are off inside them: " + strings.ReplaceAll(off.String(), ",", ", ")
@@ -80,4 +80,4 @@ func (t *Tool) announce() {
 }
 
 // Close implements job.Tool.
-func (t *Tool) Close() { t.driver.Close() }
+func (t *tool) Close() { t.driver.Close() }

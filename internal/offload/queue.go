@@ -8,7 +8,7 @@ import (
 )
 
 // wait ends the queued launches, and reads the start of a buffer unless that is nil.
-func (t *Tool) wait(buffer *foreign.Buffer, start []byte) (err error) {
+func (t *tool) wait(buffer *foreign.Buffer, start []byte) (err error) {
 	if len(t.queued) == 0 {
 		return nil
 	}
@@ -28,10 +28,10 @@ func (t *Tool) wait(buffer *foreign.Buffer, start []byte) (err error) {
 }
 
 // settle must come before any call of the driver that waits, as those have no patience with kernels.
-func (t *Tool) settle() error { return t.wait(nil, nil) }
+func (t *tool) settle() error { return t.wait(nil, nil) }
 
 // newBuffer makes a buffer that starts with some bytes.
-func (t *Tool) newBuffer(size uint64, start []byte) (*foreign.Buffer, error) {
+func (t *tool) newBuffer(size uint64, start []byte) (*foreign.Buffer, error) {
 	if err := t.settle(); err != nil {
 		return nil, err
 	}

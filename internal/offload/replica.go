@@ -10,14 +10,14 @@ import (
 
 // A replica is an allocation's copy on the device. Bytes move only when the other side needs them.
 type replica struct {
-	tool   *Tool
+	tool   *tool
 	host   []byte
 	buffer *foreign.Buffer // nil until a launch needs it
 	// onHost and onDevice are the bytes of which only that side has the newest value.
 	onHost, onDevice ranges
 }
 
-func (t *Tool) replicaOf(a *memory.Allocation) *replica {
+func (t *tool) replicaOf(a *memory.Allocation) *replica {
 	return a.Replica(func(host []byte) memory.Replica { return &replica{tool: t, host: host} }).(*replica)
 }
 

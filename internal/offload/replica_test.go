@@ -48,7 +48,7 @@ func TestRanges(t *testing.T) {
 }
 
 func TestBuffersStayOnTheDevice(t *testing.T) {
-	tool := newTool(t)
+	tool := openTool(t)
 	program, err := kernel.Load(kerneltest.Compile(t, "kernel void count(global uchar *data) { data[get_global_id(0)]++; }", ""), kernel.Settings{})
 	if err != nil {
 		t.Fatal(err)
