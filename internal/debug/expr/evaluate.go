@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 )
 
@@ -19,13 +20,13 @@ type evaluator struct {
 
 // Evaluate computes the expression. The result may be a place that cannot be read, such as one past an array's end.
 func (e *Expression) Evaluate(w World) (v Value, err error) {
-	defer catch(&err)
+	defer fault.Refused(&err)
 	return (&evaluator{World: w}).evaluate(e), nil
 }
 
 // Holds tests a condition. One that depends on an uninitialised value does not hold.
 func (e *Expression) Holds(w World) (holds bool, err error) {
-	defer catch(&err)
+	defer fault.Refused(&err)
 	c := &evaluator{World: w}
 	result := c.condition(c.evaluate(e))
 	return result.bits != 0 && !result.undefined, nil
@@ -39,7 +40,7 @@ func (e *Expression) Compile(w World, b *ir.Builder) *ir.Value {
 	}
 	test, c := b.Func.Bool(true), &evaluator{w, b}
 	func() {
-		defer catch(new(error))
+		defer fault.Refused(new(error))
 		test = c.code(c.condition(c.evaluate(e)), ir.I1)
 	}()
 	return test
@@ -47,7 +48,7 @@ func (e *Expression) Compile(w World, b *ir.Builder) *ir.Value {
 
 // Assign gives a place the value of the expression.
 func (e *Expression) Assign(w World, place Value) (err error) {
-	defer catch(&err)
+	defer fault.Refused(&err)
 	c := &evaluator{World: w}
 	c.assign(place, c.evaluate(e))
 	return nil

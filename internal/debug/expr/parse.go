@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"clinic/internal/fault"
 )
 
 // An Expression is a parsed one. Besides C's operators it has GDB's: a@n is the n elements that start with a.
@@ -55,7 +57,7 @@ func Parse(text string) (e *Expression, err error) {
 	if len(p.tokens) == 0 {
 		return nil, errors.New("the expression is empty")
 	}
-	defer catch(&err)
+	defer fault.Refused(&err)
 	e = p.conditional()
 	if operator, assigns := strings.CutSuffix(p.peek(0), "="); assigns {
 		p.next()
@@ -94,24 +96,12 @@ func (e *Expression) Names() (names []string) {
 	return names
 }
 
-// A failure unwinds the parser or the evaluator.
-type failure struct{ error }
-
-func fail(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
+// fail and check unwind the parser or the evaluator.
+func fail(format string, args ...any) { fault.Refuse(fmt.Errorf(format, args...)) }
 
 func check(err error) {
 	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func catch(err *error) {
-	switch problem := recover().(type) {
-	case nil:
-	case failure:
-		*err = problem.error
-	default:
-		panic(problem)
+		fault.Refuse(err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 )
 
@@ -31,7 +32,7 @@ type View struct {
 
 // Show describes a value, and fails if not even its first scalar can be read.
 func (v Value) Show(w World, hex bool) (view View, err error) {
-	defer catch(&err)
+	defer fault.Refused(&err)
 	p := &printer{World: w, hex: hex}
 	view.Type = spell(v.Type)
 	if v.block != nil {
@@ -74,7 +75,7 @@ func elementsAhead(t *ir.DataType, pointer scalar) int {
 
 // Part returns one of the parts that Show counts, its name, and what selects it in an expression.
 func (v Value) Part(w World, i int) (part Value, name, selector string, err error) {
-	defer catch(&err)
+	defer fault.Refused(&err)
 	c := &evaluator{World: w}
 	switch {
 	case isVector(v.Type) && v.Type.Count <= 4:
