@@ -30,7 +30,7 @@ type SpelledParam struct {
 	Lanes int
 }
 
-// Spell takes a declaration that DefineForeign has left.
+// Spell takes a declaration that Lower has left.
 func Spell(declaration *ir.Function) Spelling {
 	p, _ := parsePrototype(declaration.Name)
 	s := Spelling{Name: p.name}

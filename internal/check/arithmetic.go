@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"clinic/internal/builtins"
 	"clinic/internal/finding"
+	"clinic/internal/frontend/emit"
 	"clinic/internal/ir"
 )
 
@@ -46,13 +48,6 @@ func insertArithmetic(f *ir.Function, _ *Inserted) {
 	})
 }
 
-func floatConstant(b *ir.Builder, t ir.Type, x float64) *ir.Value {
-	if t == ir.F32 {
-		return b.Const(t, uint64(math.Float32bits(float32(x))))
-	}
-	return b.Const(t, math.Float64bits(x))
-}
-
 func checkConversion(b *ir.Builder, v *ir.Value) {
 	x, name := v.Args[0], integerNames[v.Type]
 	least, limit := 0.0, math.Ldexp(1, int(v.Type.Bits()))
@@ -61,7 +56,7 @@ func checkConversion(b *ir.Builder, v *ir.Value) {
 	} else {
 		name = "u" + name
 	}
-	fits := all(b, b.Op(ir.FLe, floatConstant(b, x.Type, least), b.Op(ir.FTrunc, x)), b.Op(ir.FLt, x, floatConstant(b, x.Type, limit)))
+	fits := all(b, b.Op(ir.FLe, emit.Real(b, x.Type, least), b.Op(ir.FTrunc, x)), b.Op(ir.FLt, x, emit.Real(b, x.Type, limit)))
 	notify(b, b.Not(fits), ir.Notice{Topic: conversionTopic, Text: name}, x)
 }
 
@@ -73,7 +68,7 @@ func insertNaN(f *ir.Function, _ *Inserted) {
 		case !v.Type.IsFloat():
 			return v
 		case v.Op == ir.Extract:
-			name, operands = sourceName(v.Args[0].Aux.(*ir.Function).Name), v.Args[0].Args
+			name, operands = builtins.Spell(v.Args[0].Aux.(*ir.Function)).Name, v.Args[0].Args
 		case v.Op == ir.FMA || v.Op == ir.Sqrt:
 			name = v.Op.String()
 		case v.Op == ir.FConv:
@@ -82,7 +77,7 @@ func insertNaN(f *ir.Function, _ *Inserted) {
 			return v
 		}
 		finite := func(x *ir.Value) *ir.Value {
-			return b.Op(ir.FLt, b.Op(ir.FAbs, x), floatConstant(b, x.Type, math.Inf(1)))
+			return b.Op(ir.FLt, b.Op(ir.FAbs, x), emit.Real(b, x.Type, math.Inf(1)))
 		}
 		made, fromFloats := b.Not(finite(b.Append(v))), false
 		for _, operand := range operands {
@@ -95,16 +90,6 @@ func insertNaN(f *ir.Function, _ *Inserted) {
 		}
 		return v
 	})
-}
-
-// sourceName returns the name of a built-in function without the types that its symbol encodes.
-func sourceName(symbol string) string {
-	var length int
-	var rest string
-	if n, _ := fmt.Sscanf(symbol, "_Z%d%s", &length, &rest); n == 2 && length <= len(rest) {
-		return rest[:length]
-	}
-	return symbol
 }
 
 // operand spells an argument of an event as a number.

@@ -99,19 +99,11 @@ func explainDivergence(s *Scene, t *tally, f *finding.Finding) {
 	}
 	f.Hint = "all work-items of a group must reach the same barrier; move it out of the branch or loop that divides them"
 	if d.ended.count > 0 {
-		f.Detail += fmt.Sprintf("; %d left the kernel without it, the first with local id %v", d.ended.count, coordinates(s.workItem(d.ended.lowest).Local))
+		f.Detail += fmt.Sprintf("; %d left the kernel without it, the first with local id %v", d.ended.count, finding.Tuple(s.workItem(d.ended.lowest).Local))
 		f.Hint = "all work-items of a group must reach each barrier; let those with nothing to do skip the work but not the barrier"
 	}
 	if t.kind == finding.AsyncCopy {
 		f.Message = "only some work-items of the group wait for an asynchronous copy"
 		f.Hint = "the whole group must call wait_group_events; move the call out of the branch"
 	}
-}
-
-func coordinates(id []uint64) string {
-	text := fmt.Sprint(id[0])
-	for _, n := range id[1:] {
-		text += fmt.Sprint(", ", n)
-	}
-	return "(" + text + ")"
 }

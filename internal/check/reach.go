@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"clinic/internal/builtins"
-	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 )
@@ -87,9 +86,4 @@ func reachOf(f *ir.Function, source func(*ir.Value) bool) Reach {
 		reach.Prints = reach.Prints || notifies(builtins.PrintfTopic)(v)
 	}
 	return reach
-}
-
-// Place returns the frames and the work-item that a finding gives for an event in a launch.
-func Place(pos *ir.Pos, grid *engine.Grid, item engine.Item) (finding.Stack, *finding.WorkItem) {
-	return Stack(pos), (&Scene{Grid: grid}).workItem(item)
 }

@@ -116,8 +116,10 @@ func Stack(pos *ir.Pos) (frames finding.Stack) {
 	return frames
 }
 
-func (s *Scene) workItem(item engine.Item) *finding.WorkItem {
-	grid := s.Grid
+func (s *Scene) workItem(item engine.Item) *finding.WorkItem { return WorkItem(s.Grid, item) }
+
+// WorkItem returns the ids of a work-item in a grid.
+func WorkItem(grid *engine.Grid, item engine.Item) *finding.WorkItem {
 	group, local := engine.Coordinates(item.Group, grid.Groups()), engine.Coordinates(item.Local, grid.Local)
 	var global [3]uint64
 	for d := range global {

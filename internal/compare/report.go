@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"clinic/internal/check"
-	"clinic/internal/engine"
 	"clinic/internal/finding"
 )
 
@@ -28,7 +27,7 @@ func (t *trial) newMismatch(message string, r ruling) finding.Finding {
 		Kind: finding.Mismatch, Severity: finding.Error, Message: message, Kernel: t.subject.name, Count: 1,
 		Comparison: &finding.Comparison{Against: t.against, Verdict: r.verdict, Reason: r.reason},
 	}
-	f.Stack, _ = check.Place(t.job.Kernel.Pos, &t.inputs.Grid, engine.Item{})
+	f.Stack = check.Stack(t.job.Kernel.Pos)
 	if r.verdict == finding.MayVary {
 		f.Severity = finding.Warning
 	}
@@ -84,8 +83,8 @@ func (t *trial) describe(d difference, r ruling) (finding.Finding, error) {
 		return f, err
 	}
 	f.Detail += " is written here"
-	if stack, item := check.Place(writer.Pos, &t.inputs.Grid, writer.Item); len(stack) > 0 {
-		f.Stack, f.First = stack, item
+	if writer.Pos != nil {
+		f.Stack, f.First = check.Stack(writer.Pos), check.WorkItem(&t.inputs.Grid, writer.Item)
 	}
 	return f, err
 }

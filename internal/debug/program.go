@@ -33,7 +33,7 @@ func newProgram(j *job.Job, reporter *report.Reporter) *program {
 	k := j.Kernel
 	return &program{
 		kernel: k, source: j.Program.Source, reporter: reporter, firstCall: j.Call,
-		symbols: sync.OnceValue(func() *symbols { return readSymbols(k.Marked()) }),
+		symbols: sync.OnceValue(func() *symbols { return readSymbols(k.Function()) }),
 		frames:  map[ir.Pos]api.Frame{}, bugs: map[check.Bug]identity{}, bound: map[api.Breakpoint][]statement{},
 	}
 }
@@ -90,7 +90,7 @@ func (p *program) statementsOf(b *api.Breakpoint) (found []statement) {
 func (p *program) knows(name string, at *ir.Pos) bool {
 	shared := func(o *ir.Object) bool { return o.Name == name && o.Space != ir.Private }
 	return p.symbols().named(name, at) != nil || p.symbols().types[name] != nil ||
-		slices.ContainsFunc(p.kernel.Marked().Objects, shared) || slices.ContainsFunc(p.kernel.Constants(), shared)
+		slices.ContainsFunc(p.kernel.Function().Objects, shared) || slices.ContainsFunc(p.kernel.Constants(), shared)
 }
 
 // names reports whether a path that the user gave leads to a file, or is the end of its path.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"clinic/internal/check"
-	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 )
@@ -24,7 +23,7 @@ func (c *comparison) explain() *finding.Finding {
 	}
 	if pair == [2]*store{} {
 		f.Message = fmt.Sprintf("%s and %s leave different results", a.Name, b.Name)
-		f.Stack, _ = check.Place(b.Kernel.Pos, &b.Grid, engine.Item{})
+		f.Stack = check.Stack(b.Kernel.Pos)
 		f.Hint = fmt.Sprintf("to find the store at which they part, use a launch with at most %d stores", maxStores)
 		return f
 	}
@@ -33,7 +32,7 @@ func (c *comparison) explain() *finding.Finding {
 		own = 0
 	}
 	s, other := pair[own], pair[1-own]
-	f.Stack, f.First = check.Place(s.Pos, &c.forms[own].Grid, s.Item)
+	f.Stack, f.First = check.Stack(s.Pos), check.WorkItem(&c.forms[own].Grid, s.Item)
 	f.Object = &finding.Object{Name: s.Object.Name, Space: s.Object.Space.String(), Size: max(s.Object.Size, uint64(len(s.region.final)))}
 	if s.Object.GDS {
 		f.Object.Space = "gds"
@@ -41,7 +40,7 @@ func (c *comparison) explain() *finding.Finding {
 	f.Message = c.message(pair, own)
 	if other != nil {
 		related := finding.Related{Role: "other-access", Text: "the store of " + c.forms[1-own].Name + " is"}
-		related.Stack, related.Item = check.Place(other.Pos, &c.forms[1-own].Grid, other.Item)
+		related.Stack, related.Item = check.Stack(other.Pos), check.WorkItem(&c.forms[1-own].Grid, other.Item)
 		f.Related = append(f.Related, related)
 	}
 	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s", finding.Plural(s.Interval, "barrier"), f.Detail)
@@ -75,7 +74,7 @@ func (c *comparison) message(pair [2]*store, own int) string {
 
 func (c *comparison) who(form int, s *store) string {
 	grid := &c.forms[form].Grid
-	_, item := check.Place(nil, grid, s.Item)
+	item := check.WorkItem(grid, s.Item)
 	if grid.Global[1]*grid.Global[2] == 1 {
 		return fmt.Sprint("work-item ", item.Global[0])
 	}

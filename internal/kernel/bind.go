@@ -22,7 +22,7 @@ func (p *Program) bindFixed(b *build) error {
 	b.bindings, b.described = bindings, make([]int, len(bindings))
 	for i, o := range f.Objects[1:] {
 		binding := &bindings[i+1]
-		binding.Fields[ir.FieldAddress], binding.Fields[ir.FieldSize] = madeUpAddress(o.Space, i), o.Size
+		binding.Fields[ir.FieldAddress], binding.Fields[ir.FieldSize] = o.Space.MadeUpAddress(i), o.Size
 		switch {
 		case o.Shadow != nil:
 			b.described[i+1] = slices.Index(f.Objects, o.Shadow.Of)

@@ -4,6 +4,7 @@ import (
 	"clinic/internal/builtins"
 	"clinic/internal/check"
 	"clinic/internal/engine"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
 	"clinic/internal/options"
@@ -26,7 +27,7 @@ type Visit struct {
 
 // RunForeign is Run with a function in place of the engines.
 func (k *Kernel) RunForeign(launch *Launch, device func(*Visit) error) (result Result, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	chosen := k.recipeFor(launch)
 	chosen.foreign, chosen.Checks, chosen.Aliased = true, chosen.Checks&ForeignChecks, false
 	b, err := k.build(chosen)

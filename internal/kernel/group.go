@@ -6,6 +6,7 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/engine"
 	"clinic/internal/engine/interp"
+	"clinic/internal/fault"
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 )
@@ -68,7 +69,7 @@ const pageSize = 512
 
 // Stepper returns what steps through the groups. It lasts until the replay restarts.
 func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
 	g.Discard()
 	if g.Stepper, err = interp.NewStepper(p.build.unproved(p.build.marked()), p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {

@@ -2,13 +2,14 @@ package kernel
 
 import (
 	"clinic/internal/engine/jit"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
 
 // ShowLines gives line information to the machine code that a launch will compile.
 func (k *Kernel) ShowLines(launch *Launch, listener llvm.Listener, locate func(*ir.Pos) (file string, line int)) (err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	b, err := k.build(k.recipeFor(launch))
 	if err != nil {
 		return err

@@ -3,17 +3,14 @@ package kernel
 
 import (
 	"cmp"
-	"encoding/binary"
 	"sync"
 
 	"clinic/internal/builtins"
 	"clinic/internal/fault"
 	"clinic/internal/frontend"
-	"clinic/internal/frontend/bitcode"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
 	"clinic/internal/llvm"
-	"clinic/internal/memory"
 	"clinic/internal/options"
 )
 
@@ -62,7 +59,7 @@ const maxPrivateSize = 1 << 20
 
 // Load prepares the kernels of code that a front end takes. Its error belongs in the build log.
 func Load(code []byte, settings Settings) (program *Program, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	module, err := frontend.Import(code)
 	if err != nil {
 		return nil, err
@@ -72,7 +69,7 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 
 // LoadModule is Load for what a front end has made of the code. It changes the module.
 func LoadModule(module *ir.Module, settings Settings) (program *Program, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	if err := builtins.Lower(module, settings.WavefrontSize); err != nil {
 		return nil, err
 	}
@@ -96,7 +93,7 @@ func LoadModule(module *ir.Module, settings Settings) (program *Program, err err
 		k.measure(f)
 		k.source = sync.OnceValue(func() *source { return resolve(f, len(k.Params)) })
 		if k.PrivateSize > maxPrivateSize {
-			return nil, bitcode.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d", k.Name, k.PrivateSize, maxPrivateSize)
+			return nil, ir.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d", k.Name, k.PrivateSize, maxPrivateSize)
 		}
 		program.Kernels = append(program.Kernels, k)
 	}
@@ -138,46 +135,4 @@ func (p *Program) Release() {
 		v.Free()
 	}
 	clear(p.variables)
-}
-
-// A variable is the memory of an object at program scope.
-type variable struct {
-	*memory.Allocation
-	address uint64
-}
-
-// madeUpAddress returns an address for the n-th object that is no buffer. No real memory can have it,
-// and it shows the object's space, as to_local and its kin need.
-func madeUpAddress(space ir.Space, n int) uint64 {
-	switch offset := uint64(n) << 32; space {
-	case ir.Private:
-		return 1<<61 + offset
-	case ir.Local:
-		return 1<<60 + offset
-	default:
-		return 1<<59 + offset
-	}
-}
-
-// variable returns the memory of an object at program scope. The caller holds the mutex.
-func (p *Program) variable(o *ir.Object) (*variable, error) {
-	if v := p.variables[o]; v != nil {
-		return v, nil
-	}
-	allocation, err := memory.Allocate(o.Size)
-	if err != nil {
-		return nil, err
-	}
-	v := &variable{allocation, madeUpAddress(o.Space, maxObjects+len(p.variables))}
-	p.variables[o] = v
-	copy(v.Bytes(), o.Data)
-	v.MarkWritten(memory.Range{End: o.Size})
-	for _, link := range o.Links {
-		target, err := p.variable(link.Target)
-		if err != nil {
-			return nil, err
-		}
-		binary.LittleEndian.PutUint64(v.Bytes()[link.At:], target.address+link.Offset)
-	}
-	return v, nil
 }

@@ -10,6 +10,7 @@ import (
 	"clinic/internal/check/prove"
 	"clinic/internal/engine"
 	"clinic/internal/engine/jit"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
 	"clinic/internal/memory"
@@ -37,7 +38,7 @@ type span struct {
 
 // Replay binds a launch of a kernel whose program was loaded with Settings.Debug. The caller must call Finish.
 func (k *Kernel) Replay(launch *Launch) (p *Replay, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	if !k.program.settings.Debug {
 		return nil, errors.New("the program was not loaded for debugging")
 	}
@@ -130,12 +131,6 @@ func (p *Replay) writtenOf(view *memory.View) []byte {
 	return view.Allocation.Shadow()[view.Offset:][:view.Size]
 }
 
-// Marked returns the kernel before the checks, with the marks that Settings.Debug gives it. It must not be changed.
-func (k *Kernel) Marked() *ir.Function { return k.source().f }
-
-// Constants returns those of the kernel's program; see ir.Module.
-func (k *Kernel) Constants() []*ir.Object { return k.program.constants }
-
 // ObjectCount returns how many objects the launch has so far.
 func (p *Replay) ObjectCount() uint32 { return uint32(len(p.build.f.Objects) + len(p.run.table.found)) }
 
@@ -196,7 +191,7 @@ func (p *Replay) Granularity() uint64 {
 
 // Sprint returns the groups in which the probe saw something, in order, and whether no Stop cut it short.
 func (p *Replay) Sprint(s Sprint) (probed []uint64, complete bool, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	r, threads := p.run, p.build.settings.Threads
 	if s.Serial {
 		threads = 1

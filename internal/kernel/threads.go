@@ -3,6 +3,8 @@ package kernel
 import (
 	"sync"
 	"time"
+
+	"clinic/internal/fault"
 )
 
 // worthAThread is the least work that repays waking another thread, and worthAChunk the least that
@@ -101,7 +103,7 @@ func (j *job) work(first, end uint64) {
 }
 
 func (j *job) runRanges(first, end uint64) (finished uint64, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	host := &listener{run: j.run}
 	host.Scene = &j.run.scene
 	runner, err := j.Start(&j.run.Launch, host)

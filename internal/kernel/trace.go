@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"clinic/internal/engine"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 )
 
@@ -31,7 +32,7 @@ const (
 
 // Trace runs a launch on one thread, with no checks, and tells of each store in the order in which they happen.
 func (k *Kernel) Trace(launch *Launch, hear func(Store)) (err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	own := k.source()
 	traced := &source{f: withStoreNotices(own.f), writes: own.writes}
 	twin := &Kernel{Signature: k.Signature, program: k.program, builds: map[recipe]*build{}, source: func() *source { return traced }}

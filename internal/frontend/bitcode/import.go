@@ -176,6 +176,3 @@ func (m *importer) translatePending() {
 		m.translate(source, m.functions[source])
 	}
 }
-
-// Errorf is ir.Errorf.
-func Errorf(at *ir.Pos, format string, args ...any) error { return ir.Errorf(at, format, args...) }

@@ -1,12 +1,43 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
 )
+
+// A variable is the memory of an object at program scope.
+type variable struct {
+	*memory.Allocation
+	address uint64
+}
+
+// variable returns the memory of an object at program scope. The caller holds the mutex.
+func (p *Program) variable(o *ir.Object) (*variable, error) {
+	if v := p.variables[o]; v != nil {
+		return v, nil
+	}
+	allocation, err := memory.Allocate(o.Size)
+	if err != nil {
+		return nil, err
+	}
+	v := &variable{allocation, o.Space.MadeUpAddress(maxObjects + len(p.variables))}
+	p.variables[o] = v
+	copy(v.Bytes(), o.Data)
+	v.MarkWritten(memory.Range{End: o.Size})
+	for _, link := range o.Links {
+		target, err := p.variable(link.Target)
+		if err != nil {
+			return nil, err
+		}
+		binary.LittleEndian.PutUint64(v.Bytes()[link.At:], target.address+link.Offset)
+	}
+	return v, nil
+}
 
 // A VariableState is what a variable at program scope holds between launches.
 type VariableState struct {
@@ -15,8 +46,8 @@ type VariableState struct {
 	Bytes   []byte
 }
 
-// programVariables returns the variables at program scope that the program's kernels can reach, in an order that its code fixes.
-func (p *Program) programVariables() (objects []*ir.Object) {
+// reachableVariables returns the variables at program scope that the program's kernels can reach, in an order that its code fixes.
+func (p *Program) reachableVariables() (objects []*ir.Object) {
 	var add func(*ir.Object)
 	add = func(o *ir.Object) {
 		if o.Param == nil && o.Shadow == nil && (o.Space == ir.Global || o.Space == ir.Constant) && !slices.Contains(objects, o) {
@@ -36,14 +67,14 @@ func (p *Program) programVariables() (objects []*ir.Object) {
 
 // Variables returns a copy of the variables of the kernel's program, or nil if none of them can change.
 func (k *Kernel) Variables() (states []VariableState, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	p := k.program
 	if p.GlobalSize == 0 {
 		return nil, nil
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, o := range p.programVariables() {
+	for _, o := range p.reachableVariables() {
 		v, err := p.variable(o)
 		if err != nil {
 			return nil, err
@@ -55,11 +86,11 @@ func (k *Kernel) Variables() (states []VariableState, err error) {
 
 // RestoreVariables gives a program that has not run yet what Variables returned for the same code.
 func (p *Program) RestoreVariables(states []VariableState) (err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	if len(states) == 0 {
 		return nil
 	}
-	objects := p.programVariables()
+	objects := p.reachableVariables()
 	if !slices.EqualFunc(objects, states, func(o *ir.Object, s VariableState) bool { return o.Name == s.Name && o.Size == uint64(len(s.Bytes)) }) {
 		return errors.New("the program has other variables at program scope")
 	}
@@ -68,9 +99,3 @@ func (p *Program) RestoreVariables(states []VariableState) (err error) {
 	}
 	return nil
 }
-
-// Function returns the kernel in object form, before any check, for analyses. Nothing may change it.
-func (k *Kernel) Function() *ir.Function { return k.source().f }
-
-// Writes reports whether the kernel may write the memory of a parameter.
-func (k *Kernel) Writes(param int) bool { return k.source().writes[param] }
