@@ -11,6 +11,7 @@ description: |
 depends:
   - libc6 (>= ${GLIBC})
   - libllvm${LLVM}
+  - llvm-${LLVM}
   - clang-${LLVM}
   - libclc-${LLVM}
   - ocl-icd-libopencl1 | libopencl1

@@ -67,7 +67,7 @@ func results() []result {
 	}
 	return []result{
 		found("library", library),
-		heap(library), programs(library), llvm(library, version), clang(version), libclc(version), translator(version), loader(), settings(), cacheDirectory(), registration(library),
+		heap(library), programs(library), llvm(library, version), clang(version), codeGenerator(version), libclc(version), translator(version), loader(), settings(), cacheDirectory(), registration(library),
 	}
 }
 
@@ -133,6 +133,15 @@ func clang(version string) result {
 		return found("Clang", release)
 	}
 	return result{missing, "Clang", name + " compiles the kernels", install(name)}
+}
+
+func codeGenerator(version string) result {
+	_, optErr := tool.Find("opt-" + version)
+	path, err := tool.Find("llc-" + version)
+	if cmp.Or(optErr, err) != nil {
+		return result{missing, "opt and llc", "they make the machine code of large kernels", install("llvm-" + version)}
+	}
+	return found("opt and llc", filepath.Dir(path))
 }
 
 func libclc(version string) result {

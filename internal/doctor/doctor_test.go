@@ -18,6 +18,7 @@ func TestDoctorReadsTheVersionOfLLVM(t *testing.T) {
 func TestMissingPartsComeWithTheirCommand(t *testing.T) {
 	for command, got := range map[string]result{
 		"sudo apt-get install clang-0":  clang("0"),
+		"sudo apt-get install llvm-0":   codeGenerator("0"),
 		"sudo apt-get install libllvm0": llvm("/bin/sh", "0"),
 	} {
 		if got.state != missing || got.mend != command {

@@ -42,6 +42,8 @@ type Result struct {
 	Findings []finding.Finding
 	// Output is what the kernel printed.
 	Output []byte
+	// Notes tell the user why the launch was slower than it should be.
+	Notes []string
 	// Stopped says that Launch.Stop ended the launch.
 	Stopped bool
 	// Footprints has an entry for each argument, if the launch wanted them.

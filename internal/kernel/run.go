@@ -67,7 +67,9 @@ func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return r.result(k, finished), nil
+	result := r.result(k, finished)
+	result.Notes = b.takeNotes()
+	return result, nil
 }
 
 func (r *run) result(k *Kernel, finished uint64) Result {

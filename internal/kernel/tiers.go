@@ -15,6 +15,7 @@ import (
 // tiers chooses the engine for each launch of a build, and keeps its machine code.
 type tiers struct {
 	planner
+	shortfall
 	size        int // of the kernel
 	variants    []*variant
 	interpreted time.Duration // since the last compilation
@@ -79,16 +80,16 @@ func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 			if from == 0 {
 				p, raceless = b.followPrecedent(p, launch)
 			}
-			if p.variant == nil {
-				p.variant, err = b.variant(grid, p, grid.GroupCount()-from)
-			}
+			v, err := b.machineCode(grid, p, from)
 			if err != nil {
 				return assignment{}, err
 			}
-			if p.variant != nil {
-				return assignment{Program: p.variant.Program, granularity: p.variant.Granularity(), duration: &p.duration, used: p.variant.used, raceless: raceless}, nil
+			if v != nil {
+				return assignment{Program: v.Program, granularity: v.Granularity(), duration: &p.duration, used: v.used, raceless: raceless}, nil
 			}
-			chosen.duration, chosen.patience = &p.duration, b.compileTime()-b.interpreted
+			if chosen.duration = &p.duration; b.refusal == nil {
+				chosen.patience = b.compileTime() - b.interpreted
+			}
 		}
 	}
 	chosen.Program, err = b.interpreter()
@@ -123,6 +124,9 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 		}
 		general, alike = general.Join(v.facts), alike+1
 	}
+	if b.refusal != nil {
+		return nil, b.refusal
+	}
 	expected := float64(b.interpreted) + float64(interpretOperation)*facts.Work*float64(groups*grid.GroupSize())
 	// The interpreter cannot hand over a group that it has started, which is why the estimate errs upwards.
 	if b.settings.Engine == options.Auto && !p.repeated && expected < float64(b.compileTime()) {
@@ -138,6 +142,7 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 	program, err := jit.Compile(f, jit.Options{
 		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents,
 		Wavefront: uint64(b.settings.WavefrontSize), Target: b.settings.Target, Describe: b.settings.Compiled != nil, Lines: b.lines,
+		Unoptimised: b.unoptimised,
 	})
 	if err != nil {
 		return nil, err

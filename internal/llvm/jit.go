@@ -7,6 +7,9 @@ package llvm
 import "C"
 
 import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
 	"sync"
 	"unsafe"
 )
@@ -15,6 +18,8 @@ import (
 type Code struct {
 	// Entry is the address of its function.
 	Entry uintptr
+	// Stack is the size of its frame, if the file says so, and otherwise 0.
+	Stack uint64
 
 	symbol  string
 	tracker C.LLVMOrcResourceTrackerRef
@@ -39,7 +44,7 @@ func Link(object []byte, symbol string, listener Listener) (*Code, error) {
 		code.users++
 		return code, nil
 	}
-	code := &Code{symbol: symbol, users: 1, tracker: C.LLVMOrcJITDylibCreateResourceTracker(C.LLVMOrcLLJITGetMainJITDylib(jit))}
+	code := &Code{Stack: frameSize(object), symbol: symbol, users: 1, tracker: C.LLVMOrcJITDylibCreateResourceTracker(C.LLVMOrcLLJITGetMainJITDylib(jit))}
 	heldByGo(unsafe.Pointer(code.tracker))
 	buffer := C.LLVMCreateMemoryBufferWithMemoryRangeCopy((*C.char)(unsafe.Pointer(&object[0])), C.size_t(len(object)), noName)
 	var entry C.LLVMOrcExecutorAddress
@@ -52,6 +57,17 @@ func Link(object []byte, symbol string, listener Listener) (*Code, error) {
 	}
 	code.Entry, linked[symbol] = uintptr(entry), code
 	return code, nil
+}
+
+// frameSize reads the section that llc writes for -stack-size-section: an address, and a size in LEB128.
+func frameSize(object []byte) (size uint64) {
+	const address = 8
+	if file, err := elf.NewFile(bytes.NewReader(object)); err == nil {
+		if section := file.Section(".stack_sizes"); section != nil && section.Size > address {
+			size, _ = binary.Uvarint(object[section.Offset+address:])
+		}
+	}
+	return size
 }
 
 // Release gives up one use of the code, which must not be running for that user.

@@ -32,7 +32,8 @@ type Session struct {
 
 // Open starts the session that the process's environment describes.
 func Open() (*Session, error) {
-	s := &Session{Run: job.Plain}
+	s := new(Session)
+	s.Run = s.runPlain
 	var err error
 	if s.Options, err = options.FromEnvironment(); err != nil {
 		return nil, err
@@ -54,6 +55,14 @@ func Open() (*Session, error) {
 		}
 	}
 	return s, nil
+}
+
+func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
+	result, err := job.Plain(j)
+	for _, note := range result.Notes {
+		s.Reporter.Note(note)
+	}
+	return result, err
 }
 
 func (s *Session) add(tool job.Tool) {

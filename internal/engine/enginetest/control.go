@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -15,6 +16,7 @@ var controlTests = []test{
 	{"StopInLoopWithBarrier", testStopInLoopWithBarrier},
 	{"DivergentBarriers", testDivergentBarriers},
 	{"BarrierInDivergentLoop", testBarrierInDivergentLoop},
+	{"RowOfConditionalBarriers", testRowOfConditionalBarriers},
 }
 
 const countRuns = `
@@ -145,4 +147,40 @@ done:
   write @out, own, true, next
   return`, line(3, 3), func(id uint64) uint64 { return id + 1 })
 	t.equal(l.divergences, []divergence{{0, []int{0, 5, 5}}, {0, []int{0, 0, 5}}})
+}
+
+// The bits of a number say at which of ten barriers a work-item waits. In the last group, one misses the ninth.
+func testRowOfConditionalBarriers(t *suite) {
+	const size, count = 70, 10
+	ways := func(id uint64) uint64 {
+		if id == 3*size-1 {
+			return 0x0aa
+		}
+		return []uint64{0x3ff, 0x201, 0x1aa}[id/size]
+	}
+	body := `
+  group:i64 = groupid[0]
+  first:i1 = eq group, 0
+  second:i1 = eq group, 1
+  odd:i1 = eq id, 209
+  late:i64 = select odd, 170, 426
+  later:i64 = select second, 513, late
+  ways:i64 = select first, 1023, later
+  sum0:i64 = add id, 0
+  jump on0
+on0:`
+	for i := range count {
+		body += fmt.Sprintf(`
+  bit%[1]d:i64 = and ways, %[3]d
+  waits%[1]d:i1 = ne bit%[1]d, 0
+  branch waits%[1]d, wait%[1]d, on%[2]d
+wait%[1]d:
+  barrier 1 at k.cl:%[2]d:1
+  more%[1]d:i64 = add sum%[1]d, %[3]d
+  jump on%[2]d
+on%[2]d:
+  sum%[2]d:i64 = phi on%[1]d: sum%[1]d, wait%[1]d: more%[1]d`, i, i+1, 1<<i)
+	}
+	l := t.compute(body+"\nwrite @out, own, true, sum10\nreturn", line(3*size, size), func(id uint64) uint64 { return id + ways(id) })
+	t.equal(l.divergences, []divergence{{2, append(slices.Repeat([]int{9}, size-1), 0)}})
 }

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"runtime/cgo"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -30,6 +31,12 @@ type frame struct {
 var misalignedLock atomic.Uint64
 
 var callback = C.clinic_jit_callback
+
+// modestStack is what code may take of a thread of the host's.
+const modestStack = 32 << 10
+
+// maxStack is what it may take of one of Go's.
+var maxStack = sync.OnceValue(func() uint64 { return uint64(C.clinic_jit_thread_stack()) / 4 * 3 })
 
 // call runs generated code, and reports whether it ran to its end. The frame and the scratch
 // memory are on the heap, which never moves, and the code keeps no pointer to them.

@@ -58,6 +58,7 @@ func (e *emitter) zero(pointer llvm.Value, size uint64) {
 //
 // A work-item's state is 0 once it has ended, and otherwise its next region, with oddRound set in every other
 // round. When all go to the same region, as they should, the code goes there itself. Otherwise it asks the host.
+// A work-item that comes to a junction stays in its round.
 type round struct {
 	running llvm.Value // the state of the work-items that the current region is for
 	// The bits that are set in any, and in all, of the states written in this region.
@@ -159,7 +160,11 @@ func (e *emitter) suspend(v *ir.Value) {
 	state := e.constant(ir.I16, 0)
 	if v.Int > 0 {
 		parity := e.Binary(llvm.OpAnd, e.round.running, e.constant(ir.I16, oddRound))
-		state = e.Binary(llvm.OpXor, parity, e.constant(ir.I16, oddRound|v.Int))
+		next := oddRound | v.Int
+		if e.plan.Regions[v.Int].Junction {
+			next = v.Int
+		}
+		state = e.Binary(llvm.OpXor, parity, e.constant(ir.I16, next))
 	}
 	e.set(e.round.anyBits, e.Binary(llvm.OpOr, e.get(e.round.anyBits), state))
 	e.set(e.round.allBits, e.Binary(llvm.OpAnd, e.get(e.round.allBits), state))

@@ -4,7 +4,6 @@ package jit
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 
 	"clinic/internal/cache"
@@ -27,6 +26,8 @@ type Options struct {
 	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that can tell gets vectors of that size.
 	Wavefront uint64
 
+	// Unoptimised, unless empty, is why LLVM is not even to try to optimise the code.
+	Unoptimised string
 	// Lines may be nil.
 	Lines *Lines
 	// Describe keeps the text for Program.String.
@@ -65,8 +66,10 @@ type Program struct {
 
 // code is one compiled function, and what its callers must know about it.
 type code struct {
-	entry  uintptr
-	layout simd.Layout
+	entry       uintptr
+	stack       uint64 // see llvm.Code
+	unoptimised string // see object
+	layout      simd.Layout
 	// laneItems has each lane's work-item, counted from the first lane's.
 	laneItems []engine.Item
 	scratch   scratchLayout
@@ -78,6 +81,7 @@ type code struct {
 }
 
 // Compile makes a kernel in object form ready to run, best one that is simplified. It spoils the function.
+// The error holds a fault.LimitError if the kernel is too much for the JIT.
 func Compile(f *ir.Function, options Options) (*Program, error) {
 	if options.Target == (llvm.Target{}) {
 		options.Target = llvm.Host()
@@ -87,7 +91,10 @@ func Compile(f *ir.Function, options Options) (*Program, error) {
 	if layout.Groups > 1 {
 		spare, alone := f.Clone(), options
 		alone.MaxGroups = 1
-		p.single = sync.OnceValues(func() (*code, error) { return p.compile(spare, chooseLayout(spare, alone), alone) })
+		p.single = sync.OnceValues(func() (*code, error) {
+			alone.Unoptimised = p.main.unoptimised
+			return p.compile(spare, chooseLayout(spare, alone), alone)
+		})
 	}
 	var err error
 	p.main, err = p.compile(f, layout, options)
@@ -108,25 +115,29 @@ func (p *Program) Release() {
 // String returns the plan that the code follows, and how it makes each access, if the options asked for that.
 func (p *Program) String() string { return p.main.description }
 
-// passes is short because the emitter has already done what matters most, and compile time is felt.
-var passes = "function(" + strings.Join([]string{
-	"sroa<modify-cfg>", "early-cse", "instcombine<no-verify-fixpoint>", "simplifycfg",
-	"loop-mssa(loop-rotate,licm)", "instcombine<no-verify-fixpoint>", "loop(indvars,loop-deletion,loop-unroll-full)",
-	"sroa<modify-cfg>", "early-cse<memssa>", "instcombine<no-verify-fixpoint>", "jump-threading", "simplifycfg",
-	"dse", "loop-mssa(licm)", "sink",
-}, ",") + ")"
+// Unoptimised returns why the code is, or "".
+func (p *Program) Unoptimised() string { return p.main.unoptimised }
 
-// compile leaves the calling thread, which may be one of the host's with too small a stack for LLVM.
+// Prepare compiles what else the groups of a grid need, from the given one on, so that no runner has to.
+func (p *Program) Prepare(grid *engine.Grid, from uint64) (err error) {
+	if step := p.Granularity(); grid.Groups()[0]%step != 0 || from%step != 0 {
+		_, err = p.single()
+	}
+	return err
+}
+
+// onLargeStack leaves the calling thread, which may be one of the host's with a small stack.
+func onLargeStack(work func() error) error {
+	done := make(chan error)
+	go func() { done <- fault.Catch(work) }()
+	return <-done
+}
+
 func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (result *code, err error) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		err = fault.Catch(func() (err error) {
-			result, err = p.generate(f, layout, options)
-			return err
-		})
-	}()
-	<-done
+	err = onLargeStack(func() (err error) {
+		result, err = p.generate(f, layout, options)
+		return err
+	})
 	return result, err
 }
 
@@ -137,30 +148,28 @@ func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) 
 	function, result := emit(context, module, simd.NewPlan(f, layout), options)
 
 	// The module says all that the code depends on, this package's own version included.
-	target := options.Target
-	key := cache.NewKey("machine code", llvm.Version, target.Triple, target.CPU, target.Features, passes, string(module.Bitcode()))
+	target, bitcode := options.Target, module.Bitcode()
+	key := cache.NewKey("measured machine code", llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
 	symbol, listener := "kernel_"+string(key), llvm.Nobody
 	if options.Lines != nil {
 		symbol, listener = fmt.Sprintf("%s.%.16s", options.Lines.Kernel.Function, key), options.Lines.Listener
 	}
-	object, cached := cache.Get(key)
-	if !cached {
-		function.Rename(symbol)
-		err := module.Verify()
-		if err == nil {
-			object, err = target.Compile(module, passes)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("generating code for '%s': %w", f.Name, err)
-		}
-		cache.Put(key, object)
+	function.Rename(symbol)
+	made, err := machineCode(module, key, len(bitcode), &options)
+	if err != nil {
+		return nil, fmt.Errorf("generating code for '%s': %w", f.Name, err)
 	}
-	linked, err := llvm.Link(object, symbol, listener)
+	linked, err := llvm.Link(made.file, symbol, listener)
 	if err != nil {
 		return nil, fmt.Errorf("loading the code of '%s': %w", f.Name, err)
 	}
+	if linked.Stack > maxStack() {
+		linked.Release()
+		return nil, fault.LimitError(fmt.Sprintf("its code needs more than %d KiB of stack", maxStack()>>10))
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.linked, result.entry = append(p.linked, linked), linked.Entry
+	p.linked = append(p.linked, linked)
+	result.entry, result.stack, result.unoptimised = linked.Entry, linked.Stack, made.unoptimised
 	return result, nil
 }

@@ -58,7 +58,7 @@ func (r *runner) Run(first, end uint64) bool {
 		} else {
 			var err error
 			if code, err = r.program.single(); err != nil {
-				panic(err) // the same kernel has compiled before
+				panic(err) // Prepare has seen to all but a debugger's ranges
 			}
 		}
 		if !r.run(code, first, next) {
@@ -75,7 +75,14 @@ func (r *runner) run(c *code, first, end uint64) bool {
 		r.scratch = padded[-uintptr(unsafe.Pointer(&padded[0]))%cacheLine:]
 	}
 	r.code, r.frame.first, r.frame.end, r.frame.firstID = c, first, end, engine.Coordinates(first, r.frame.groups)
-	return call(c.entry, &r.frame, r.scratch)
+	if c.stack <= modestStack {
+		return call(c.entry, &r.frame, r.scratch)
+	}
+	ended := false
+	if err := onLargeStack(func() error { ended = call(c.entry, &r.frame, r.scratch); return nil }); err != nil {
+		panic(err)
+	}
+	return ended
 }
 
 // serve answers a call from generated code.

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -24,29 +25,34 @@ type LimitError string
 
 func (e LimitError) Error() string { return "it " + string(e) }
 
-// An allowance is what a program may use, which is less than the limits if the host has lower ones.
-type allowance struct{ seconds, bytes uint64 }
+// An Allowance is what a program may use, which is less than the limits if the host has lower ones.
+type Allowance struct{ seconds, bytes uint64 }
 
-// confine limits a program that has just started.
-func (c Command) confine(pid int) allowance {
+// Allowance returns that of the command.
+func (c Command) Allowance() Allowance {
 	lower := func(resource int, most uint64) uint64 {
 		var inherited unix.Rlimit
 		if unix.Getrlimit(resource, &inherited) == nil {
 			most = min(most, inherited.Cur)
 		}
-		_ = unix.Prlimit(pid, resource, &unix.Rlimit{Cur: most, Max: most}, nil) // it may have ended already
 		return most
 	}
-	seconds := uint64(maxProcessorSeconds)
+	seconds := cmp.Or(c.Seconds, maxProcessorSeconds)
 	if c.Unhurried {
 		seconds = unix.RLIM_INFINITY
 	}
-	lower(unix.RLIMIT_CORE, 0)
-	return allowance{lower(unix.RLIMIT_CPU, seconds), lower(unix.RLIMIT_DATA, maxMemory)}
+	return Allowance{lower(unix.RLIMIT_CPU, seconds), lower(unix.RLIMIT_DATA, maxMemory)}
+}
+
+// confine limits a program that has just started.
+func (a Allowance) confine(pid int) {
+	for resource, most := range map[int]uint64{unix.RLIMIT_CORE: 0, unix.RLIMIT_CPU: a.seconds, unix.RLIMIT_DATA: a.bytes} {
+		_ = unix.Prlimit(pid, resource, &unix.Rlimit{Cur: most, Max: most}, nil) // it may have ended already
+	}
 }
 
 // breach returns the limit that a failed program ran into, or nil. Its state may be nil.
-func (a allowance) breach(ended *os.ProcessState, log string) error {
+func (a Allowance) breach(ended *os.ProcessState, log string) error {
 	switch {
 	case strings.Contains(log, "LLVM ERROR: out of memory") || strings.Contains(log, "std::bad_alloc"):
 		return LimitError(fmt.Sprintf("needs more than %d MiB of memory", a.bytes>>20))

@@ -34,6 +34,8 @@ type Command struct {
 	Input     []byte
 	Files     []*os.File // the descriptors from 3 on
 	Limit     time.Duration
+	// Seconds of the processor may stand in place of the usual limit.
+	Seconds uint64
 	// Unhurried lets it compute for all of Limit, which is then the user's choice.
 	Unhurried bool
 }
@@ -59,7 +61,8 @@ func (c Command) Run() (output []byte, log string, err error) {
 	if err := command.Start(); err != nil {
 		return nil, "", fmt.Errorf("running %s: %w", c.Path, err)
 	}
-	granted := c.confine(command.Process.Pid)
+	granted := c.Allowance()
+	granted.confine(command.Process.Pid)
 	go watch(limited, command.Process.Pid, cancel)
 	status := command.Wait()
 	ended := command.ProcessState

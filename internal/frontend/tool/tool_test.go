@@ -43,3 +43,10 @@ func TestLogIsLimited(t *testing.T) {
 		t.Errorf("the log has %d bytes: %q", len(log), strings.ReplaceAll(log, "\x00", ""))
 	}
 }
+
+func TestProcessorTimeIsLimited(t *testing.T) {
+	_, _, err := tool.Command{Path: "/bin/sh", Arguments: []string{"-c", "while :; do :; done"}, Limit: tool.TimeLimit, Seconds: 1}.Run()
+	if breach, _ := errors.AsType[tool.LimitError](err); breach != "needs more than 1 s of processor time" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"clinic/internal/ir"
@@ -30,11 +31,52 @@ type expression struct {
 func numberValues(f *ir.Function) {
 	cfg := f.Sort()
 	f.RemoveTrivialPhis()
-	folder := &folder{cfg: cfg, known: map[expression]*ir.Value{}}
+	folder := &folder{cfg: cfg, known: make(map[expression]*ir.Value, f.Size())}
+	ways := ways{cfg, make([]bool, f.BlockCount())}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch {
+		case v.Op == ir.Phi:
+			return ways.settle(v, b.Block)
+		case v.Op.IsTerminator():
+			ways.leave(b.Block)
+		}
 		folder.Builder = b
 		return folder.place(v)
 	})
+}
+
+// ways knows which edges are left, as blocks are folded in order. Without that, a chain of
+// branches that each decide the next would take a pass over the function for every link.
+type ways struct {
+	cfg     *ir.CFG
+	reached []bool // by block ID
+}
+
+func (w ways) leave(b *ir.Block) {
+	w.reached[b.ID] = len(b.Preds) == 0 || slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return w.open(pred, b) })
+}
+
+func (w ways) open(from, to *ir.Block) bool {
+	if w.cfg.Rank(from) >= w.cfg.Rank(to) {
+		return true // it is not folded yet
+	}
+	end := from.Terminator()
+	return w.reached[from.ID] && (end.Op != ir.Branch || end.Args[0].Op != ir.Const || from.Succs[1-end.Args[0].Int] == to)
+}
+
+// settle returns the one value that a phi of block b can still have, or else the phi.
+func (w ways) settle(phi *ir.Value, b *ir.Block) *ir.Value {
+	var only *ir.Value
+	for i, pred := range b.Preds {
+		switch {
+		case !w.open(pred, b):
+		case w.cfg.Rank(pred) >= w.cfg.Rank(b) || only != nil && only != phi.Args[i]:
+			return phi
+		default:
+			only = phi.Args[i]
+		}
+	}
+	return cmp.Or(only, phi)
 }
 
 // place returns what stands for v, which is in no block: v, now appended, a simpler value, or nil.

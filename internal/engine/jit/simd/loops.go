@@ -179,13 +179,17 @@ func leavesLoopAround(cfg *ir.CFG, from, to, inside *ir.Block) bool {
 func forEachUse(f *ir.Function, replace func(v *ir.Value, at *ir.Block) *ir.Value) {
 	for user := range f.Values {
 		for i, arg := range user.Args {
-			at := user.Block
-			if user.Op == ir.Phi {
-				at = at.Preds[i]
-			}
-			if arg.Op != ir.Const && arg.Block != at {
+			if at := placeOfUse(user, i); arg.Op != ir.Const && arg.Block != at {
 				user.Args[i] = replace(arg, at)
 			}
 		}
 	}
+}
+
+// placeOfUse returns the block that needs an argument: for a phi, the one that it comes from.
+func placeOfUse(user *ir.Value, argument int) *ir.Block {
+	if user.Op == ir.Phi {
+		return user.Block.Preds[argument]
+	}
+	return user.Block
 }

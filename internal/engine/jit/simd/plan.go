@@ -22,9 +22,11 @@ type Plan struct {
 // A group runs it for each of its vectors before it goes on to another.
 type Region struct {
 	Barrier *ir.Value // nil for the first
-	Func    *ir.Function
-	CFG     *ir.CFG
-	Params  []Param
+	// Junction says that the barrier is not the kernel's, and that nobody waits at it.
+	Junction bool
+	Func     *ir.Function
+	CFG      *ir.CFG
+	Params   []Param
 
 	shapes []Shape // by value ID
 	steps  []Step  // by block ID

@@ -1,38 +1,54 @@
 package simd
 
 import (
+	"fmt"
 	"slices"
 
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 )
 
 // A cutter cuts a kernel at its barriers.
 type cutter struct {
 	f        *ir.Function
-	barriers []*ir.Value         // each alone before its block's jump; region i+1 starts after barriers[i]
+	barriers []*ir.Value         // each last before its block's jump; region i+1 starts after barriers[i]
+	ends     map[*ir.Block]int   // for each of those blocks, that region
 	live     [][]*ir.Value       // by region: the values that it takes from earlier ones
 	cost     map[*ir.Value]int   // of computing a value anew
 	slots    map[*ir.Value]*Slot // where the others wait
 }
 
+// Past these, planning panics with a fault.LimitError.
+const (
+	maxRegions = 1<<15 - 1
+	maxSize    = 1 << 20 // of all regions together
+)
+
 // cut returns the regions of f, the kernel's start first. It spoils f.
 func cut(f *ir.Function) (regions []*Region, slots []*Slot) {
-	c := &cutter{f: f, cost: map[*ir.Value]int{}, slots: map[*ir.Value]*Slot{}}
+	c := &cutter{f: f, ends: map[*ir.Block]int{}, cost: map[*ir.Value]int{}, slots: map[*ir.Value]*Slot{}}
+	junctions := addJunctions(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.Barrier {
 			c.barriers = append(c.barriers, b.Append(v))
+			c.ends[b.Block] = len(c.barriers)
 			after := f.NewBlock()
 			b.Jump(after)
 			b.Block = after
 		}
 		return v
 	})
+	if len(c.barriers) >= maxRegions {
+		panic(fault.LimitError(fmt.Sprintf("it has more than %d barriers", maxRegions-1)))
+	}
 	f.Sort()
 	c.findLive()
+	size := 0
 	for index := range c.live {
 		region := &Region{}
 		if index > 0 {
 			region.Barrier = c.barriers[index-1]
+			region.Junction = junctions[region.Barrier]
 		}
 		for _, v := range c.saved(index) {
 			if c.slots[v] == nil {
@@ -42,6 +58,9 @@ func cut(f *ir.Function) (regions []*Region, slots []*Slot) {
 			region.Params = append(region.Params, Param{Slot: c.slots[v]})
 		}
 		region.Func = c.extract(index)
+		if size += region.Func.Size(); size > maxSize {
+			panic(fault.LimitError(fmt.Sprintf("it has more than %d operations with its checks", maxSize)))
+		}
 		regions = append(regions, region)
 	}
 	return regions, slots
@@ -101,21 +120,27 @@ func (c *cutter) saved(region int) []*ir.Value {
 	return slices.DeleteFunc(slices.Clone(c.live[region]), c.recomputed)
 }
 
-// extract returns the code from a region's start to the next barriers and the kernel's end.
-func (c *cutter) extract(region int) *ir.Function {
-	f := c.f.Clone()
-	twins := make([]*ir.Value, f.ValueCount())
-	for v := range f.Values {
-		twins[v.ID] = v
-	}
-	start := f.Blocks[0]
+// blocksOf returns the blocks from a region's start to the next barriers and the kernel's end.
+func (c *cutter) blocksOf(region int) []*ir.Block {
+	start := c.f.Blocks[0]
 	if region > 0 {
-		start = twins[c.barriers[region-1].ID].Block.Succs[0]
+		start = c.barriers[region-1].Block.Succs[0]
 	}
-	c.suspend(f, twins)
+	blocks, seen := []*ir.Block{start}, map[*ir.Block]bool{start: true}
+	for i := 0; i < len(blocks); i++ {
+		for _, succ := range blocks[i].Succs {
+			if c.ends[blocks[i]] == 0 && !seen[succ] {
+				blocks, seen[succ] = append(blocks, succ), true
+			}
+		}
+	}
+	return blocks
+}
 
+// extract copies a region into a function of its own, in a time that does not depend on the rest of the kernel.
+func (c *cutter) extract(region int) *ir.Function {
+	f := &ir.Function{Name: c.f.Name, Objects: c.f.Objects}
 	b := &ir.Builder{Func: f, Block: f.NewBlock()}
-	f.Blocks = slices.Insert(f.Blocks[:len(f.Blocks)-1], 0, b.Block)
 	incoming := map[*ir.Value]*ir.Value{}
 	for i, v := range c.saved(region) {
 		f.Params = append(f.Params, v.Type)
@@ -124,54 +149,72 @@ func (c *cutter) extract(region int) *ir.Function {
 	for _, v := range c.live[region] {
 		recompute(b, v, incoming)
 	}
+	start, twins := c.copyBlocks(f, c.blocksOf(region))
 	b.Jump(start)
-	cfg := f.Sort()
 
 	// In a loop, a value may come from before the barrier on one path and from this region on another.
 	ssa, variables := &ir.SSA{Func: f}, map[*ir.Value]*ir.Variable{}
 	for _, v := range c.live[region] {
-		twin := twins[v.ID]
-		variables[twin] = &ir.Variable{Type: v.Type}
-		ssa.Set(variables[twin], b.Block, incoming[v])
-		if cfg.Rank(twin.Block) >= 0 && !c.recomputed(v) {
-			ssa.Set(variables[twin], twin.Block, twin)
+		variables[v] = &ir.Variable{Type: v.Type}
+		ssa.Set(variables[v], b.Block, incoming[v])
+		if twin := twins[v]; twin != nil && !c.recomputed(v) {
+			ssa.Set(variables[v], twin.Block, twin)
 		}
 	}
-	forEachUse(f, func(v *ir.Value, at *ir.Block) *ir.Value {
-		if variables[v] != nil {
-			return ssa.Get(variables[v], at)
+	for _, block := range f.Blocks[1:] {
+		for _, user := range block.Values {
+			for i, arg := range user.Args {
+				switch at, twin := placeOfUse(user, i), twins[arg]; {
+				case arg.Op == ir.Const:
+					user.Args[i] = f.Const(arg.Type, arg.Int)
+				case variables[arg] == nil || twin != nil && twin.Block == at:
+					user.Args[i] = twin
+				default:
+					user.Args[i] = ssa.Get(variables[arg], at)
+				}
+			}
 		}
-		return v
-	})
+	}
+	f.Sort()
 	ssa.Finish()
 	return f
 }
 
-// suspend ends every barrier and return of f in a Suspend, and a jump to one last block.
-func (c *cutter) suspend(f *ir.Function, twins []*ir.Value) {
-	blocks := f.Blocks
+// copyBlocks adds blocks to f, where each barrier and return becomes a Suspend and a jump to one last block.
+// The copies still have the originals as their arguments.
+func (c *cutter) copyBlocks(f *ir.Function, blocks []*ir.Block) (first *ir.Block, twins map[*ir.Value]*ir.Value) {
+	copies, twins := map[*ir.Block]*ir.Block{}, map[*ir.Value]*ir.Value{}
+	for _, block := range blocks {
+		copies[block] = f.NewBlock()
+	}
 	last := f.NewBlock()
-	leave := func(block *ir.Block, instead *ir.Value, region int) {
-		block.Values = block.Values[:slices.Index(block.Values, instead)]
-		b := &ir.Builder{Func: f, Block: block, Pos: instead.Pos}
-		suspend := b.EmitInt(ir.Suspend, ir.Void, uint64(region))
-		for _, v := range c.saved(region) {
-			suspend.Args = append(suspend.Args, twins[v.ID])
+	(&ir.Builder{Func: f, Block: last}).Emit(ir.Return, ir.Void)
+	for _, block := range blocks {
+		b := &ir.Builder{Func: f, Block: copies[block]}
+		for _, v := range block.Values {
+			if b.Pos = v.Pos; v.Op == ir.Barrier || v.Op == ir.Return {
+				b.EmitInt(ir.Suspend, ir.Void, uint64(c.ends[block]), c.saved(c.ends[block])...)
+				b.Jump(last)
+				break
+			}
+			twins[v] = b.EmitInt(v.Op, v.Type, v.Int, slices.Clone(v.Args)...)
+			if twins[v].Aux = v.Aux; v.Op == ir.Phi {
+				twins[v].Args = nil
+			}
 		}
-		b.Jump(last)
 	}
 	for _, block := range blocks {
-		if end := block.Terminator(); end.Op == ir.Return {
-			leave(block, end, 0)
+		if c.ends[block] > 0 {
+			continue
+		}
+		for _, succ := range block.Succs {
+			copies[block].AddEdge(copies[succ])
+			for _, phi := range succ.Phis() {
+				twins[phi].Args = append(twins[phi].Args, phi.Args[succ.PredIndex(block)])
+			}
 		}
 	}
-	for i, barrier := range c.barriers {
-		block := twins[barrier.ID].Block
-		block.Succs[0].RemovePred(block)
-		block.Succs = nil
-		leave(block, twins[barrier.ID], i+1)
-	}
-	(&ir.Builder{Func: f, Block: last}).Emit(ir.Return, ir.Void)
+	return copies[blocks[0]], twins
 }
 
 func recompute(b *ir.Builder, v *ir.Value, done map[*ir.Value]*ir.Value) *ir.Value {

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"clinic/internal/llvm"
+	"clinic/internal/testbuild"
+)
+
+// TestLargeKernelsGetCheaperCode has LLVM's programs fail, on a kernel that is too large to be compiled without them.
+func TestLargeKernelsGetCheaperCode(t *testing.T) {
+	clinic, llc := testbuild.Command(t), fmt.Sprint("llc-", llvm.MajorVersion)
+	installed, err := exec.LookPath(llc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const (
+		exhausted = "echo 'LLVM ERROR: out of memory' >&2; exit 1"
+		confess   = `cat >/dev/null; while [ "$(ulimit -t)" = unlimited ]; do sleep 0.01; done; echo "given $(ulimit -t) s" >&2; exit 1`
+		// The groups are few and long, so that --engine auto wants code before the first.
+		sums = `total\[0\] = 3840\n`
+	)
+	source := "kernel void k(global int *total, global int *at) {\nint s = 0;\nfor (int n = 0; n < at[64]; n++) {\n" +
+		strings.Repeat("s += atomic_inc(total + at[s & 63]) < 0; if (s == -7) s += total[at[s]];\n", 30) + "}\nat[65 + s] = get_global_id(0);\n}\n"
+	for name, c := range map[string]struct {
+		engine, script string
+		status         int
+		want           string
+	}{
+		"optimised":   {"jit", "", 66, `\A[^\n]*k.cl:35:\d+: error: data race`},
+		"unoptimised": {"jit", `case "$*" in *-O2*) ` + exhausted + ";; esac", 66, `note: kernel 'k' runs as slower code, .*: LLVM needs more than 4096 MiB`},
+		"interpreted": {"auto", exhausted, 66, `note: kernel 'k' is interpreted, .*: LLVM needs more than 4096 MiB`},
+		"refused":     {"jit", confess, 125, `error: kernel 'k' cannot be compiled for --engine jit: .* given 30 s`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := writeFiles(t, map[string]string{
+				"k.cl":  source,
+				"k.sim": "k.cl k 64 1 1 64 1 1 <size=4 int fill=0 dump> <size=264 int> " + strings.Repeat("0 ", 64) + "2 0",
+			})
+			if err := os.WriteFile(filepath.Join(dir, llc), fmt.Appendf(nil, "#!/bin/sh\n%s\nexec %s \"$@\"\n", c.script, installed), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			status, stdout, stderr := runIn(t, dir, "", "env", "PATH="+dir, "XDG_CACHE_HOME="+dir, clinic, "run", "--engine", c.engine, "k.sim")
+			if status != c.status || !regexp.MustCompile(c.want).MatchString(stderr) || status != 125 && !regexp.MustCompile(sums).MatchString(stdout) {
+				t.Errorf("status %d, want %d and %s in:\n%s%s", status, c.status, c.want, stdout, stderr)
+			}
+		})
+	}
+}
