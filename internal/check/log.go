@@ -91,12 +91,13 @@ func (t *tally) add(other *tally) {
 
 // A Log collects what the checks say on one thread. It is most of an engine.Host.
 type Log struct {
-	Scene   *Scene
-	tallies map[site]*tally
-	scratch tally
-	recent  [8]repetition
-	copies  map[uint64]*groupCopies // by group
-	stopped []party
+	Scene    *Scene
+	tallies  map[site]*tally
+	scratch  tally
+	recent   [8]repetition
+	copies   map[uint64]*groupCopies // by group
+	stopped  []party
+	follower *follower // nil until needed
 
 	diverged      bool
 	divergedGroup uint64 // the last that did
@@ -104,21 +105,21 @@ type Log struct {
 
 // Notify records a notice of one of the checks.
 func (l *Log) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	e := &l.scratch.first
-	*e = event{Notice: notify.Aux.(ir.Notice), pos: notify.Pos, item: item, args: args, notify: notify}
-	switch e.Topic {
+	notice := notify.Aux.(ir.Notice)
+	heard := func() event { return event{Notice: notice, pos: notify.Pos, item: item, args: args, notify: notify} }
+	switch notice.Topic {
 	case builtins.CopyTopic, builtins.WaitTopic, endTopic:
-		l.followCopies(*e)
+		l.followCopies(heard())
 	case fenceTopic, releaseTopic, acquireTopic:
-		l.Scene.ordering.synchronise(l.Scene, e)
+		l.following().synchronise(notice.Topic, item, args)
 	case accessTopic:
-		var raced bool
-		if e.race, raced = l.Scene.ordering.access(l.Scene, e); raced {
-			e.Topic = raceTopic
-			l.record(*e)
+		if found, raced := l.following().access(item, args); raced {
+			e := heard()
+			e.Topic, e.race = raceTopic, found
+			l.record(e)
 		}
 	default:
-		l.record(*e)
+		l.record(heard())
 	}
 }
 
@@ -138,24 +139,6 @@ func (l *Log) record(e event) {
 	if total := l.add(t); e.notify != nil && !t.particular && len(e.args) > 0 {
 		l.recent[e.notify.ID%len(l.recent)] = repetition{e.notify, e.args[0], int64(e.Extent.Size), total}
 	}
-}
-
-// A repetition is a notice whose like have been classified before. A bug in every work-item gives millions.
-type repetition struct {
-	notify *ir.Value
-	first  uint64 // argument
-	size   int64
-	tally  *tally
-}
-
-// Repeats counts a notice, and returns true, if that is all that Notify would do.
-func (l *Log) Repeats(notify *ir.Value, item engine.Item, args []uint64) bool {
-	if first, ok := l.Repeating(notify, item); !ok || first != args[0] {
-		return false
-	}
-	e := event{args: args}
-	l.Count(notify, 1, e.offset(), e.offset())
-	return true
 }
 
 func (l *Log) add(t *tally) (total *tally) {

@@ -25,7 +25,8 @@ type Scene struct {
 
 // Reset readies the scene for a launch of a kernel.
 func (s *Scene) Reset(kernel string, inserted *Inserted, wavefront uint64) {
-	s.Kernel, s.Inserted, s.Wavefront, s.ordering = kernel, inserted, wavefront, ordering{}
+	s.Kernel, s.Inserted, s.Wavefront = kernel, inserted, wavefront
+	s.ordering.reset()
 }
 
 // A Subject is an object in one launch.

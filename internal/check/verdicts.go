@@ -56,7 +56,7 @@ func (l *Log) Hear(deliver func()) (bug Bug, explain func() finding.Finding) {
 }
 
 // Remembers reports whether the host follows the order of the launch's accesses. What it has heard of them cannot be undone.
-func (s *Scene) Remembers() bool { return s.ordering.groups != nil }
+func (s *Scene) Remembers() bool { return len(s.ordering.followers) > 0 }
 
 // Stuck returns the lowest work-item that a runner has said to be stopped somewhere.
 func (l *Log) Stuck() (lowest engine.Item, found bool) {

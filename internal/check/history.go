@@ -1,0 +1,141 @@
+package check
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"clinic/internal/engine"
+	"clinic/internal/ir"
+)
+
+// A granule has the accesses that no later one has superseded.
+type granule struct {
+	history []pastAccess
+	first   [2]pastAccess
+}
+
+func (f *follower) newGranule() *granule {
+	g := f.granuleSlab.take()
+	g.history = g.first[:0]
+	return g
+}
+
+type pastAccess struct {
+	site                   *raceSite
+	by                     *itemHistory
+	value, epoch           uint64
+	number, wavefrontEpoch int
+}
+
+func (a *pastAccess) side() raceAccess { return raceAccess{a.site, a.by.Item, a.value} }
+
+const (
+	// maxHistory is how many accesses a granule keeps.
+	maxHistory = 8
+	// glance is how many releases are looked at where no race is at stake.
+	glance = 4
+	// maxClosures is enough for the work-items of a vector, and their groups.
+	maxClosures = 256
+)
+
+// access records an access, and returns an earlier one that it races with.
+func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool) {
+	s, o, item := f.Scene, &f.ordering, f.follow(by)
+	at, space := f.locate(args)
+	own := pastAccess{&s.Inserted.stamps.sites[args[2]], item, args[4], args[3], item.accesses, item.wavefrontEpochs[space]}
+	item.accesses++
+	q := question{s, &own, space, item.group.sharedIn(space, own.epoch)}
+	mode := own.site.extent.Mode
+
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	g := entry(&at.in.granules, at.address, f.newGranule)
+	history := slices.DeleteFunc(g.history, func(past pastAccess) bool {
+		theirs := past.site.extent.Mode
+		superseded := mode == ir.Writes || mode == theirs // if ordered, whatever races with that one races with this
+		atomic := mode&theirs&ir.Atomically != 0 && s.within(max(own.site.scope, past.site.scope), item.Item, past.by.Item)
+		if (mode|theirs)&ir.Writes == 0 || atomic {
+			return superseded && q.followsDirectly(&past, glance)
+		}
+		if q.followsDirectly(&past, math.MaxInt) || f.followsAtSecondHand(&q, &past) {
+			return superseded
+		}
+		if !raced || mode != theirs || own.value != past.value {
+			found, raced = race{own.side(), past.side()}, true
+		}
+		return false
+	})
+	if len(history) == maxHistory { // keep the oldest, and all kinds
+		i := maxHistory - 1
+		for i > 1 && history[i].site.extent.Mode != mode {
+			i--
+		}
+		history = slices.Delete(history, i, i+1)
+	}
+	g.history = append(history, own)
+	return found, raced
+}
+
+// A question asks what happens before an access.
+type question struct {
+	*Scene
+	now    *pastAccess
+	space  int
+	shared *knowledge
+}
+
+func (q *question) followsDirectly(past *pastAccess, most int) bool {
+	now := q.now
+	if past.by == now.by || past.by.group == now.by.group && past.epoch < now.epoch ||
+		past.wavefrontEpoch < now.wavefrontEpoch && q.within(ir.WavefrontScope, past.by.Item, now.by.Item) {
+		return true
+	}
+	return q.isPublished(past, most, func(c *channel) int64 { return max(now.by.knows.of(c), q.shared.of(c)) })
+}
+
+func (f *follower) followsAtSecondHand(q *question, past *pastAccess) bool {
+	if !q.isPublished(past, math.MaxInt, func(*channel) int64 { return math.MaxInt64 }) {
+		return false
+	}
+	own, shared := f.closureOf(&q.now.by.knows), f.closureOf(q.shared)
+	return q.isPublished(past, math.MaxInt, func(c *channel) int64 { return max(own[c], shared[c]) })
+}
+
+func (f *follower) closureOf(k *knowledge) closure {
+	if len(k.recent) == 0 {
+		return nil
+	}
+	if f.closures[k] == nil {
+		if f.closures == nil || len(f.closures) == maxClosures {
+			f.closures = map[*knowledge]closure{}
+		}
+		f.closures[k] = closure{}
+	}
+	f.closures[k].learn(k)
+	return f.closures[k]
+}
+
+// isPublished looks among the first releases that may cover an access for one that is known:
+// its own work-item's, and anybody's after a barrier.
+func (q *question) isPublished(past *pastAccess, most int, known func(*channel) int64) bool {
+	among := func(releases []release, later, covers func(*release) bool) bool {
+		releases = releases[sort.Search(len(releases), func(i int) bool { return later(&releases[i]) }):]
+		for i := range min(len(releases), most) {
+			r := &releases[i]
+			if covers(r) && r.flags&(ir.FenceLocal<<q.space) != 0 && q.within(r.scope, past.by.Item, q.now.by.Item) && known(r.channel) > r.index {
+				return true
+			}
+		}
+		return false
+	}
+	afterBarrier := func(r *release) bool { return r.epochs[q.space] > past.epoch }
+	afterAccess := func(r *release) bool { return r.atomic > past.number }
+	fenced := func(r *release) bool { return r.plain > past.number || past.site.extent.Mode&ir.Atomically != 0 }
+	return among(past.by.releases, afterAccess, fenced) || among(past.by.group.releases, afterBarrier, afterBarrier)
+}
+
+// within reports whether two work-items lie in one instance of a scope.
+func (s *Scene) within(scope ir.Scope, a, b engine.Item) bool {
+	return scope == ir.DeviceScope || a.Group == b.Group && (scope == ir.GroupScope || a.Local/s.Wavefront == b.Local/s.Wavefront)
+}
