@@ -15,7 +15,6 @@ type ValueKind int
 
 // The kinds of value that a reader tells apart.
 const (
-	ArgumentValue    ValueKind = C.LLVMArgumentValueKind
 	InstructionValue ValueKind = C.LLVMInstructionValueKind
 	FunctionValue    ValueKind = C.LLVMFunctionValueKind
 	VariableValue    ValueKind = C.LLVMGlobalVariableValueKind

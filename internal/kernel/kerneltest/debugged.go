@@ -3,7 +3,6 @@ package kerneltest
 import (
 	"testing"
 
-	"clinic/internal/device"
 	"clinic/internal/kernel"
 	"clinic/internal/options"
 )
@@ -15,7 +14,7 @@ func Debugged(t *testing.T, source string, engine options.Engine, run Runner) (p
 	p := build(t, source)
 	p.runner = run
 	return func() {
-		findings := allFindings(p.run(t, p.settings(engine, true)))
+		findings := allFindings(p.run(t, p.debugging(engine)))
 		for _, problem := range mismatches(p.wants, findings) {
 			t.Error(problem)
 		}
@@ -26,10 +25,10 @@ func Debugged(t *testing.T, source string, engine options.Engine, run Runner) (p
 func CompareDebugged(t *testing.T, source string, run Runner) (play func()) {
 	t.Helper()
 	p := build(t, source)
-	reference := p.run(t, p.settings(options.Interp, false))
+	reference := p.run(t, p.settings(options.Interp, p.options.Checks))
 	p.runner = run
 	return func() {
-		for i, got := range p.run(t, p.settings(options.Interp, true)) {
+		for i, got := range p.run(t, p.debugging(options.Interp)) {
 			if difference := disagreement(reference[i], got); difference != "" {
 				t.Errorf("line %d: %s: -plain +debugged:\n%s", p.launches[i].line, p.launches[i].kernel, difference)
 			}
@@ -37,6 +36,8 @@ func CompareDebugged(t *testing.T, source string, run Runner) (play func()) {
 	}
 }
 
-func (p *program) settings(engine options.Engine, debug bool) kernel.Settings {
-	return kernel.Settings{Checks: p.options.Checks, Engine: engine, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Debug: debug}
+func (p *program) debugging(engine options.Engine) kernel.Settings {
+	settings := p.settings(engine, p.options.Checks)
+	settings.Debug = true
+	return settings
 }

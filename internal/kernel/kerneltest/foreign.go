@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/kernel"
 	"clinic/internal/options"
@@ -19,7 +18,8 @@ type Runner func(*kernel.Kernel, *kernel.Launch) (kernel.Result, error)
 func CompareForeign(t *testing.T, source string, foreign Runner) {
 	t.Helper()
 	p := build(t, source)
-	settings := kernel.Settings{Checks: options.AllChecks, Engine: options.Interp, Threads: 1, WavefrontSize: device.Default().WavefrontSize}
+	settings := p.settings(options.Interp, options.AllChecks)
+	settings.Threads = 1
 	checked := p.run(t, settings)
 	settings.Checks = p.options.Checks & kernel.ForeignChecks
 	reference, next := p.run(t, settings), 0

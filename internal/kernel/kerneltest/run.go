@@ -83,11 +83,15 @@ func build(t *testing.T, source string) *program {
 func Compile(t *testing.T, source, buildOptions string) []byte {
 	t.Helper()
 	gpu := device.Default()
-	output, err := openclc.Compile(openclc.Input{Source: source, Options: buildOptions, Extensions: slices.Concat(gpu.Extensions, gpu.Features)})
+	output, err := openclc.Compile(openclc.Input{Source: source, Options: buildOptions}.For(&gpu))
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output.Log)
 	}
 	return output.Bitcode
+}
+
+func (p *program) settings(engine options.Engine, checks options.Checks) kernel.Settings {
+	return kernel.Settings{Checks: checks, Engine: engine, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Target: p.target}
 }
 
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {
@@ -97,9 +101,7 @@ func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants
 			if slices.ContainsFunc(reference, func(o outcome) bool { return o.Stopped }) {
 				return
 			}
-			outcomes := p.run(t, kernel.Settings{
-				Checks: checks, Engine: chosen, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Target: p.target,
-			})
+			outcomes := p.run(t, p.settings(chosen, checks))
 			if matchWants {
 				findings := allFindings(outcomes)
 				for _, problem := range append(mismatches(p.wants, findings), strayRivals(p.rivals, findings)...) {

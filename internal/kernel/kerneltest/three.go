@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/kernel"
 	"clinic/internal/llvm"
@@ -17,10 +16,9 @@ import (
 func CompareThree(t *testing.T, source string, target llvm.Target, other Runner) []finding.Finding {
 	t.Helper()
 	p := build(t, source)
-	settings := kernel.Settings{Checks: options.AllChecks, Engine: options.Interp, Threads: 2, WavefrontSize: device.Default().WavefrontSize}
-	reference := p.run(t, settings)
-	settings.Checks, settings.Engine, settings.Target = p.options.Checks, options.JIT, target
-	loaded, err := kernel.Load(p.bitcode, settings)
+	p.target = target
+	reference := p.run(t, p.settings(options.Interp, options.AllChecks))
+	loaded, err := kernel.Load(p.bitcode, p.settings(options.JIT, p.options.Checks))
 	if err != nil {
 		t.Fatal(err)
 	}

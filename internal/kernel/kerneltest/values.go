@@ -29,9 +29,7 @@ var elements = map[string]element{
 func (e element) format(bytes []byte) []string {
 	var texts []string
 	for ; len(bytes) > 0; bytes = bytes[e.Size():] {
-		var word [8]byte
-		copy(word[:], bytes[:e.Size()])
-		bits := binary.LittleEndian.Uint64(word[:])
+		bits, _ := e.Decode(bytes, 0)
 		var number any = e.Signed(bits)
 		switch {
 		case e.Type == ir.F32:
