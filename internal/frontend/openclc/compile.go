@@ -101,6 +101,9 @@ func Compile(input Input) (Output, error) {
 	}
 	started := time.Now()
 	output, headers, err := compiler.run(arguments, source, embedded)
+	if errors.Is(err, ErrSource) {
+		output.Log += adviseOnLanguage(input, options, output.Log)
+	}
 	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, func(h Header) bool { return unrepeatable(h.Source) }) {
 		remember(key, started, directories, headers, output)
 	}
