@@ -1,4 +1,4 @@
-# Runs that look for new faults, and so are too long for 'make test'. docs/limits.md describes them.
+# Runs that look for new faults, and so are too long for 'make test'. docs/testing.md describes them.
 .PHONY: fuzz random-kernels
 
 # FUZZ narrows a run to some packages: make fuzz FUZZ=./internal/sim FUZZTIME=10m

@@ -10,6 +10,9 @@ VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/clinic/main.go)
 root = $(DESTDIR)$(PREFIX)
 home = $(root)/lib/clinic
 
+# What the manual links to.
+LINKED := $(wildcard examples/*/* editors/neovim/* editors/visualstudio/*) scripts/conformance/known.txt
+
 # As root it installs what a user has built, since root may have no Go.
 install: $(if $(and $(SUDO_USER),$(wildcard $(OUT)bin/clinic)),,packages all)
 	install -d "$(root)/bin" "$(home)/bin" "$(home)/lib" "$(home)/oclgrind" "$(root)/share/man/man1" "$(root)/share/doc/clinic/docs" \
@@ -19,6 +22,7 @@ install: $(if $(and $(SUDO_USER),$(wildcard $(OUT)bin/clinic)),,packages all)
 	install -m 644 $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so "$(home)/lib"
 	install -m 644 README.md "$(root)/share/doc/clinic"
 	install -m 644 docs/* "$(root)/share/doc/clinic/docs"
+	for file in $(LINKED); do install -D -m 644 $$file "$(root)/share/doc/clinic/$$file" || exit; done
 	ln -sf ../lib/clinic/bin/clinic "$(root)/bin/clinic"
 	ln -sf ../bin/clinic "$(home)/oclgrind/oclgrind"
 	ln -sf ../bin/clinic "$(home)/oclgrind/oclgrind-kernel"

@@ -47,6 +47,7 @@ func TestInstallationStandsAlone(t *testing.T) {
 			t.Errorf("%s lacks %q: %v", path, want, err)
 		}
 	}
+	checkLinks(t, filepath.Join(prefix, "share/doc/clinic"))
 	// This also shows that nothing lay outside the prefix, as a registration would.
 	runMake("uninstall")
 	err := filepath.WalkDir(stage, func(path string, entry fs.DirEntry, err error) error {
