@@ -57,6 +57,10 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 		item, _ := plan.Layout.Item(0, 0, lane)
 		e.result.laneItems = append(e.result.laneItems, item)
 	}
+	for vector := range plan.Layout.Vectors() {
+		first, _ := plan.Layout.Item(0, vector, 0)
+		e.result.vectorItems = append(e.result.vectorItems, first.Local)
+	}
 	defer e.Dispose()
 	defer e.entry.Dispose()
 	e.declare(module, options.Target)

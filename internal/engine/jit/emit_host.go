@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"clinic/internal/ir"
@@ -9,11 +10,21 @@ import (
 
 // A site is a place where generated code calls its runner.
 type site struct {
-	kind  siteKind
-	value *ir.Value
-	// uniform says, for each argument in the scratch memory, that only the first lane is there.
-	uniform []bool
+	kind    siteKind
+	value   *ir.Value
+	columns []column
 	region  int
+}
+
+// A column is one argument of a call in the scratch memory, for all lanes. The zero column has zeros.
+type column struct {
+	start, stride int
+	mask          uint64
+}
+
+// at may load a whole word, as the scratch memory has one for each lane.
+func (c *column) at(scratch []byte, lane int) uint64 {
+	return binary.LittleEndian.Uint64(scratch[c.start+lane*c.stride:]) & c.mask
 }
 
 type siteKind uint8
@@ -36,35 +47,38 @@ func (e *emitter) callHost(s site, vector, word llvm.Value) llvm.Value {
 		e.frameWord(unsafe.Offsetof(frame{}.runner), 0), e.i64(uint64(len(e.result.sites)-1)), e.group, vector, word, e.scratch)
 }
 
-func (c *code) argumentStart(index int) uint64 {
-	return c.scratch.arguments + 8*uint64(index*c.layout.Lanes())
+func (e *emitter) newColumn(index int, t ir.Type) column {
+	size := max(t, ir.I8).Size()
+	return column{int(e.result.scratch.arguments) + 8*index*e.lanes, int(size), 1<<(8*size) - 1}
 }
 
-func (e *emitter) argumentPointer(index int) llvm.Value {
-	return e.advance(e.scratch, e.i64(e.result.argumentStart(index)))
+func (e *emitter) columnPointer(c column) llvm.Value {
+	return e.advance(e.scratch, e.i64(uint64(c.start)))
 }
 
 // passArguments stores values for the host, each lane in its own type's size, and an I1 in a byte.
-func (e *emitter) passArguments(args []*ir.Value) (uniform []bool) {
+func (e *emitter) passArguments(args []*ir.Value) (columns []column) {
 	for i, arg := range args {
-		uniform = append(uniform, e.shape(arg).Uniform())
-		value := e.base(arg)
-		if !uniform[i] {
+		c, value := e.newColumn(i, arg.Type), e.base(arg)
+		if e.shape(arg).Uniform() {
+			c.stride = 0
+		} else {
 			value = e.vector(arg)
 		}
 		if arg.Type == ir.I1 {
 			value = e.Resize(value, typeLike(value, e.scalarType(ir.I8)))
 		}
-		e.Store(e.argumentPointer(i), value)
+		e.Store(e.columnPointer(c), value)
+		columns = append(columns, c)
 	}
-	return uniform
+	return columns
 }
 
 func (e *emitter) notify(v *ir.Value) {
 	test := func() {
 		lanes := e.enabled(v.Args[0])
 		e.unless(e.Not(e.any(lanes)), func() {
-			e.callHost(site{kind: notifyLanes, value: v, uniform: e.passArguments(v.Args[1:])}, e.vectorIndex, e.maskBits(lanes))
+			e.callHost(site{kind: notifyLanes, value: v, columns: e.passArguments(v.Args[1:])}, e.vectorIndex, e.maskBits(lanes))
 		})
 	}
 	if quiet, decided := e.surely(v.Args[0], false); decided {
@@ -75,9 +89,10 @@ func (e *emitter) notify(v *ir.Value) {
 }
 
 func (e *emitter) find(v *ir.Value) {
-	e.Store(e.argumentPointer(0), e.vector(v.Args[0]))
-	e.callHost(site{kind: findObjects, value: v, uniform: []bool{false}}, e.vectorIndex, e.maskBits(e.mask))
-	e.define(v, e.Resize(e.Load(e.vectorType(ir.I64), e.argumentPointer(0)), e.vectorType(ir.Obj)))
+	addresses := e.newColumn(0, ir.I64)
+	e.Store(e.columnPointer(addresses), e.vector(v.Args[0]))
+	e.callHost(site{kind: findObjects, value: v, columns: []column{addresses}}, e.vectorIndex, e.maskBits(e.mask))
+	e.define(v, e.Resize(e.Load(e.vectorType(ir.I64), e.columnPointer(addresses)), e.vectorType(ir.Obj)))
 }
 
 // mayContinue tests that nobody has asked for a stop.

@@ -72,8 +72,10 @@ type code struct {
 	layout      simd.Layout
 	// laneItems has each lane's work-item, counted from the first lane's.
 	laneItems []engine.Item
-	scratch   scratchLayout
-	sites     []site
+	// vectorItems has the number in its group of each vector's first work-item.
+	vectorItems []uint64
+	scratch     scratchLayout
+	sites       []site
 	// barriers has the barrier that starts each region but the first.
 	barriers    []*ir.Value
 	scattered   bool

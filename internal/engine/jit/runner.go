@@ -19,7 +19,6 @@ type runner struct {
 	frame   frame
 	code    *code // that is running
 	scratch []byte
-	columns []column
 	args    []uint64
 }
 
@@ -89,13 +88,13 @@ func (r *runner) run(c *code, first, end uint64) bool {
 func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 	switch s.kind {
 	case notifyLanes:
-		first, _ := r.code.layout.Item(group, vector, 0)
+		first := engine.Item{Group: group, Local: r.code.vectorItems[vector]}
 		r.notify(s, first, r.countRepeats(s, first, word))
 	case findObjects:
-		addresses := r.column(s, 0)
+		addresses := &s.columns[0]
 		for lane := range lanesOf(word) {
-			found := r.host.Find(addresses.at(lane))
-			binary.LittleEndian.PutUint64(addresses.bytes[8*lane:], uint64(found))
+			found := r.host.Find(addresses.at(r.scratch, lane))
+			binary.LittleEndian.PutUint64(r.scratch[addresses.start+8*lane:], uint64(found))
 		}
 	case chooseRegion:
 		return r.chooseRegion(group, word)
@@ -106,17 +105,10 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 }
 
 func (r *runner) notify(s *site, first engine.Item, lanes uint64) {
-	if lanes == 0 {
-		return
-	}
-	r.columns = r.columns[:0]
-	for i := range s.uniform {
-		r.columns = append(r.columns, r.column(s, i))
-	}
 	for lane := range lanesOf(lanes) {
 		r.args = r.args[:0]
-		for i := range r.columns {
-			r.args = append(r.args, r.columns[i].at(lane))
+		for i := range s.columns {
+			r.args = append(r.args, s.columns[i].at(r.scratch, lane))
 		}
 		step := r.code.laneItems[lane]
 		r.host.Notify(s.value, engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, r.args)
@@ -133,14 +125,14 @@ func (r *runner) countRepeats(s *site, from engine.Item, lanes uint64) uint64 {
 	if !ok {
 		return lanes
 	}
-	firsts, seconds := r.column(s, 0), column{}
-	if len(s.uniform) > 1 {
-		seconds = r.column(s, 1)
+	firsts, seconds := &s.columns[0], &column{}
+	if len(s.columns) > 1 {
+		seconds = &s.columns[1]
 	}
 	counted, least, greatest := uint64(0), int64(math.MaxInt64), int64(math.MinInt64)
 	for lane := range lanesOf(lanes) {
-		if firsts.at(lane) == first {
-			second := int64(seconds.at(lane))
+		if firsts.at(r.scratch, lane) == first {
+			second := int64(seconds.at(r.scratch, lane))
 			counted, least, greatest = counted|1<<lane, min(least, second), max(greatest, second)
 		}
 	}
@@ -156,33 +148,6 @@ func lanesOf(mask uint64) func(yield func(int) bool) {
 			mask &= mask - 1
 		}
 	}
-}
-
-// A column is one argument of a call in the scratch memory, for all lanes. The zero column has zeros.
-type column struct {
-	bytes  []byte
-	stride int
-	mask   uint64
-}
-
-func (r *runner) column(s *site, index int) column {
-	t := ir.I64
-	if s.kind == notifyLanes {
-		t = max(s.value.Args[1+index].Type, ir.I8)
-	}
-	c := column{bytes: r.scratch[r.code.argumentStart(index):], mask: 1<<(8*t.Size()) - 1}
-	if !s.uniform[index] {
-		c.stride = int(t.Size())
-	}
-	return c
-}
-
-// at may load a whole word, as the scratch memory has one for each lane.
-func (c *column) at(lane int) uint64 {
-	if c.mask == 0 {
-		return 0
-	}
-	return binary.LittleEndian.Uint64(c.bytes[lane*c.stride:]) & c.mask
 }
 
 // forEachItem visits the work-items of the running groups, with the state last written for each.
