@@ -51,7 +51,7 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	g := entry(&at.in.granules, at.address, f.newGranule)
-	history := slices.DeleteFunc(g.history, func(past pastAccess) bool {
+	g.history = slices.DeleteFunc(g.history, func(past pastAccess) bool {
 		theirs := past.site.extent.Mode
 		superseded := mode == ir.Writes || mode == theirs // if ordered, whatever races with that one races with this
 		atomic := mode&theirs&ir.Atomically != 0 && s.within(max(own.site.scope, past.site.scope), item.Item, past.by.Item)
@@ -66,14 +66,14 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 		}
 		return false
 	})
-	if len(history) == maxHistory { // keep the oldest, and all kinds
+	if history := g.history; len(history) == maxHistory { // keep the oldest, and all kinds
 		i := maxHistory - 1
 		for i > 1 && history[i].site.extent.Mode != mode {
 			i--
 		}
-		history = slices.Delete(history, i, i+1)
+		g.history = slices.Delete(history, i, i+1)
 	}
-	g.history = append(history, own)
+	g.history = append(g.history, own)
 	return found, raced
 }
 
