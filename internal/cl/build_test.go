@@ -25,7 +25,7 @@ func idleKernel() []byte {
 
 func TestProgramFromSPIRVRunsAndSurvivesABinary(t *testing.T) {
 	if !spirv.Available() {
-		t.Skip("llvm-spirv is not installed")
+		t.Fatal("llvm-spirv is not installed")
 	}
 	r := newRig(t)
 	r.refused(errorOf(r.context.NewProgramFromIL(here, []byte(kernels))), InvalidValue, "SPIR-V")

@@ -119,8 +119,4 @@ func (s *Sandbox) Place(object uint32) Placement {
 }
 
 // Close frees the copies.
-func (s *Sandbox) Close() {
-	for _, allocation := range s.table.temporary {
-		allocation.Free()
-	}
-}
+func (s *Sandbox) Close() { s.table.freeTemporary() }
