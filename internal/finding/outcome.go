@@ -6,6 +6,7 @@ type Outcome struct {
 	Suppressed  int       // how many merged findings were left out on request
 	BuildErrors int       // how many errors the compiler gave; they are not findings
 	Failures    []string  // faults of clinic itself
+	Signal      string    // the name of the one that ended the program, if any did
 	Truncated   bool      // a process had more findings than it may keep
 	UsedOpenCL  bool
 	Refused     bool // a file or a request was, with a message

@@ -13,6 +13,7 @@ type entry struct {
 	Finding    finding.Finding
 	Suppressed bool
 	Failure    string // in place of a finding
+	Signal     string // in place of a finding
 	BuildError bool   // in place of a finding
 	Refused    bool   // in place of a finding
 	Truncated  bool   // in place of all further findings of a class
@@ -25,6 +26,8 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 		switch {
 		case e.Truncated:
 			outcome.Truncated = true
+		case e.Signal != "":
+			outcome.Signal = e.Signal
 		case e.Refused:
 			outcome.Refused = true
 		case e.BuildError:

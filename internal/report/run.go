@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -24,7 +25,8 @@ type Run struct {
 	// Dir is private to the run. Its processes get it as options.RunVariable.
 	Dir string
 
-	checkpointed int64 // the size of the journals that the reports hold
+	checkpointed int64   // the size of the journals that the reports hold
+	killed       []entry // has one, if a signal has ended the program
 }
 
 // NewRun refuses, before the program starts, whatever would spoil the end of the run.
@@ -80,6 +82,7 @@ func (r *Run) Conclude(status int) int {
 		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
 	}
 	entries, usedOpenCL := r.entries()
+	entries = append(entries, r.killed...)
 	outcome := outcomeOf(entries, usedOpenCL)
 	if outer := r.options.RunDir; outer != "" && usedOpenCL {
 		passOn(outer, entries)
@@ -137,6 +140,7 @@ func (r *Run) journals() []string {
 
 // Killed says that a signal ended the program, which no shell is there to say.
 func (r *Run) Killed(signal syscall.Signal) {
+	r.killed = []entry{{Time: time.Now(), Signal: cmp.Or(unix.SignalName(signal), signal.String())}}
 	if signal == syscall.SIGPIPE { // a reader such as head has had enough, and a shell says nothing either
 		return
 	}

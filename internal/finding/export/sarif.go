@@ -28,7 +28,10 @@ func SARIF(w io.Writer, outcome *finding.Outcome, root string) error {
 	rootURL := url.URL{Scheme: "file", Path: strings.TrimSuffix(root, "/") + "/"}
 	run.OriginalUriBaseIds = map[string]sarif.ArtifactLocation{sourceRoot: *sarif.NewSimpleArtifactLocation(rootURL.String())}
 
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(len(outcome.Failures) == 0)
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(len(outcome.Failures) == 0 && outcome.Signal == "")
+	if outcome.Signal != "" {
+		invocation.WithExitSignalName(outcome.Signal)
+	}
 	for _, failure := range outcome.Failures {
 		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(sarif.LevelError).WithMessage(message(failure)))
 	}

@@ -49,6 +49,8 @@ func (p Printer) totals(outcome *finding.Outcome) string {
 		parts[0] = p.paint(red, finding.Plural(n, "error"))
 	} else if len(outcome.Failures) > 0 {
 		parts[0] = p.paint(red, "not fully checked")
+	} else if outcome.Signal != "" {
+		parts[0] = p.paint(red, "not fully checked, as "+outcome.Signal+" ended the program")
 	} else if outcome.BuildErrors > 0 {
 		parts[0] = "no run-time errors"
 	}
