@@ -15,6 +15,7 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/frontend/openclc"
+	"clinic/internal/frontend/tool"
 	"clinic/internal/ir"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
@@ -38,7 +39,8 @@ const (
 type analysis struct {
 	Request
 	*job.Environment
-	input openclc.Input
+	input       openclc.Input
+	kernelCount int // of the file
 }
 
 // Run reports the build messages and the broken limits, and writes the figures and the code of each kernel.
@@ -58,11 +60,50 @@ func Run(out io.Writer, request Request, env *job.Environment) error {
 	for _, k := range kernels {
 		a.checkLimits(k)
 	}
-	assembly, err := a.assemble(target)
-	if err != nil {
-		return err
+	compiled, failure := a.compile(kernels, target)
+	if len(compiled) == 0 {
+		return failure
 	}
-	return a.print(out, kernels, assembly)
+	return errors.Join(a.print(out, compiled), failure)
+}
+
+// A compiledKernel has its function first, and then those that it calls.
+type compiledKernel struct {
+	*kernel.Kernel
+	functions []*function
+	missing   []string // the functions that it calls and nobody defines
+}
+
+// compile takes the kernels one by one if the file as a whole defeats the back end, and returns those that do not.
+func (a *analysis) compile(kernels []*kernel.Kernel, target openclc.Target) (compiled []compiledKernel, err error) {
+	assembly, whole := a.assemble(target, "")
+	functions := readAssembly(assembly)
+	var failed []string
+	for _, k := range kernels {
+		cause := whole
+		if whole != nil && a.kernelCount > 1 {
+			assembly, cause = a.assemble(target, k.Name)
+			functions = readAssembly(assembly)
+		}
+		i := slices.IndexFunc(functions, func(f *function) bool { return f.name == k.Name })
+		if cause == nil && i < 0 {
+			cause = errors.New("it gave no code")
+		}
+		if cause != nil {
+			failed, err = append(failed, "'"+k.Name+"'"), cmp.Or(err, cause)
+			continue
+		}
+		needed, missing := functions[i].reach(functions, func(name string) bool { return strings.Contains(assembly, name+",@object") })
+		compiled = append(compiled, compiledKernel{k, needed, missing})
+	}
+	if err == nil {
+		return compiled, nil
+	}
+	what := "it"
+	if len(failed) < a.kernelCount {
+		what = strings.Join(failed, ", ")
+	}
+	return compiled, fmt.Errorf("%s builds, but LLVM's %s back end cannot compile %s for the %s: %w", a.Path, a.Device.Compiler.Target, what, a.Device.Name, err)
 }
 
 func (a *analysis) read() error {
@@ -100,6 +141,7 @@ func (a *analysis) build() ([]*kernel.Kernel, error) {
 	case len(program.Kernels) == 0:
 		return nil, fmt.Errorf("%s has no __kernel function", a.Path)
 	}
+	a.kernelCount = len(program.Kernels)
 	kernels := slices.DeleteFunc(program.Kernels, func(k *kernel.Kernel) bool { return !a.Options.ChecksKernel(k.Name) })
 	if len(kernels) == 0 {
 		return nil, fmt.Errorf("--kernels %s selects no kernel of %s", a.Options.Kernels, a.Path)
@@ -134,12 +176,12 @@ func (a *analysis) checkLimits(k *kernel.Kernel) {
 	}
 }
 
-func (a *analysis) assemble(target openclc.Target) (string, error) {
+func (a *analysis) assemble(target openclc.Target, only string) (string, error) {
 	input := a.input.For(&a.Device)
 	if a.Device.Compiler.Target == device.R600 { // Clang's header would declare types that this target refuses
 		input.Extensions = slices.DeleteFunc(input.Extensions, func(name string) bool { return strings.HasSuffix(name, "_fp64") })
 	}
-	assembly, log, err := openclc.Assemble(input, target, cmp.Or(a.Options.Timeout, defaultTimeLimit))
+	assembly, log, err := openclc.Assemble(input, target, only, cmp.Or(a.Options.Timeout, defaultTimeLimit))
 	if err == nil {
 		return assembly, nil
 	}
@@ -147,11 +189,11 @@ func (a *analysis) assemble(target openclc.Target) (string, error) {
 	if errors.Is(err, openclc.ErrBackEnd) {
 		_, cause, _ = strings.Cut(log, "error: ")
 		cause, _, _ = strings.Cut(cause, "\n")
-	} else if strings.Contains(cause, "did not finish") {
+	} else if _, late := errors.AsType[tool.TimeoutError](err); late {
 		cause += "; --timeout gives it longer"
 	}
 	if a.Device.Compiler.Target == device.R600 {
 		cause += " (it has no doubles and no constant samplers, among other gaps)"
 	}
-	return "", fmt.Errorf("%s builds, but LLVM's %s back end cannot compile it for the %s: %s", a.Path, a.Device.Compiler.Target, a.Device.Name, cause)
+	return "", errors.New(cause)
 }

@@ -34,21 +34,15 @@ func (l *listing) line(format string, args ...any) {
 }
 
 // print writes the figures of all kernels first, as the code is long.
-func (a *analysis) print(out io.Writer, kernels []*kernel.Kernel, assembly string) error {
+func (a *analysis) print(out io.Writer, kernels []compiledKernel) error {
 	l := listing{a, bufio.NewWriter(out), map[string][]string{}}
 	l.line("%s on the %s (%s)", a.Path, a.Device.Name, a.Device.Compiler.Processor)
 	l.line("%s", caveats[a.Device.Compiler.Target])
-	functions := readAssembly(assembly)
 	var shown []*function
 	for _, k := range kernels {
-		i := slices.IndexFunc(functions, func(f *function) bool { return f.name == k.Name })
-		if i < 0 {
-			return fmt.Errorf("the back end gave no code for kernel '%s'", k.Name)
-		}
-		needed, missing := functions[i].reach(functions, func(name string) bool { return strings.Contains(assembly, name+",@object") })
-		l.figures(k, needed, missing)
-		for _, f := range needed {
-			if !slices.Contains(shown, f) {
+		l.figures(k.Kernel, k.functions, k.missing)
+		for _, f := range k.functions {
+			if !slices.ContainsFunc(shown, func(other *function) bool { return other.name == f.name }) {
 				shown = append(shown, f)
 			}
 		}

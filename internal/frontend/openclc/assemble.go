@@ -2,11 +2,13 @@ package openclc
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"time"
 
 	"clinic/internal/frontend/tool"
+	"clinic/internal/llvm"
 )
 
 // A Target is a GPU that LLVM generates code for.
@@ -22,7 +24,8 @@ var ErrBackEnd = errors.New("the back end failed")
 var errorMessage = regexp.MustCompile(`(?m)(^|: )(fatal )?error: `)
 
 // Assemble returns optimised assembly for a GPU, with line directives. It gives no warnings, as Compile has those.
-func Assemble(input Input, target Target, limit time.Duration) (assembly, log string, err error) {
+// Unless only is empty, it names the one kernel that the back end gets to see.
+func Assemble(input Input, target Target, only string, limit time.Duration) (assembly, log string, err error) {
 	options, err := parseOptions(input)
 	if err != nil {
 		return "", "", err
@@ -31,19 +34,34 @@ func Assemble(input Input, target Target, limit time.Duration) (assembly, log st
 	if err != nil {
 		return "", "", err
 	}
-	arguments := slices.Concat(target.Arguments, []string{
-		"-x", "cl", "-cl-std=CL1.2", "-O2", "-S", "-gline-tables-only", "-fgnu89-inline", "-nogpulib",
-		"-Xclang", "-mlink-builtin-bitcode", "-Xclang", target.Library,
-		"-w", "-fno-caret-diagnostics", "-fno-crash-diagnostics", "-o", "-", "-",
+	quietly := []string{"-O2", "-nogpulib", "-w", "-fno-caret-diagnostics", "-fno-crash-diagnostics", "-o", "-"}
+	arguments := slices.Concat(target.Arguments, quietly, []string{
+		"-x", "cl", "-cl-std=CL1.2", "-gline-tables-only", "-fgnu89-inline",
+		"-Xclang", "-mlink-builtin-bitcode", "-Xclang", target.Library, "-",
 	}, deviceArguments(input, options), options.arguments, options.permissions)
 	for _, directory := range options.searchPath() {
 		arguments = append(arguments, "-I", directory)
 	}
-	output, log, err := tool.Command{
-		Path: compiler.path, Arguments: arguments, Input: []byte(target.Prelude + clean(input.Source)), Limit: limit, Unhurried: true,
-	}.Run()
-	if errorMessage.MatchString(log) { // there may be a part of the assembly
-		return "", log, ErrBackEnd
+	steps := []tool.Command{{Path: compiler.path, Arguments: append(arguments, "-S")}}
+	if only != "" {
+		opt, err := tool.Find(fmt.Sprint("opt-", llvm.MajorVersion))
+		if err != nil {
+			return "", "", err
+		}
+		steps = []tool.Command{
+			{Path: compiler.path, Arguments: append(arguments, "-c", "-emit-llvm")},
+			{Path: opt, Arguments: []string{"-passes=internalize,globaldce", "-internalize-public-api-list=" + only}},
+			{Path: compiler.path, Arguments: slices.Concat(target.Arguments, quietly, []string{"-S", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-"})},
+		}
 	}
-	return string(output), log, err
+	code := []byte(target.Prelude + clean(input.Source))
+	for _, step := range steps {
+		step.Input, step.Limit, step.Unhurried = code, limit, true
+		if code, log, err = step.Run(); errorMessage.MatchString(log) { // there may be a part of the assembly
+			return "", log, ErrBackEnd
+		} else if err != nil {
+			return "", log, err
+		}
+	}
+	return string(code), log, nil
 }
