@@ -49,7 +49,7 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 		pointer = t.narrow(pointer, member)
 	}
 	var pending uint64 // constant steps add up
-	for s := range t.steps(gep) {
+	for s, sized := range t.sizedSteps(gep) {
 		pending += s.offset
 		if index := t.scalar(s.index); index.Op == ir.Const {
 			pending += s.stride * uint64(index.Type.Signed(index.Int))
@@ -61,17 +61,54 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 		}
 		members, size := t.infer(s.record).Members, t.layout.Size(s.result)
 		i := slices.IndexFunc(members, func(m ir.Member) bool { return m.Offset == s.offset && m.Type.Size == size })
-		if i >= 0 && confines(members, i) {
+		if i >= 0 && confines(members, i, sized) {
 			pointer, pending = t.narrow(t.b.Offset(pointer, pending), members[i]), 0
 		}
 	}
 	return t.b.Offset(pointer, pending)
 }
 
-// confines reports whether accesses through member i must stay inside it.
-// An array at the end may be a tail of any length, and one of no elements is a marker.
-func confines(members []ir.Member, i int) bool {
-	return members[i].Type.Kind == ir.ArrayData && members[i].Type.Size > 0 && i < len(members)-1
+// sizedSteps also says of each step whether what it selects is known to end where its type does. That holds for
+// a variable, for an element of an array and for a member that another follows; not for all that a pointer may lead to.
+func (m *importer) sizedSteps(gep llvm.Value) iter.Seq2[step, bool] {
+	return func(yield func(step, bool) bool) {
+		first, sized := true, false
+		for s := range m.steps(gep) {
+			switch {
+			case first:
+				first, sized = false, !s.index.IsZero() || m.isSized(gep.Operand(0), s.result)
+			case s.record.IsNil():
+				sized = true
+			default:
+				sized = sized || slices.ContainsFunc(m.infer(s.record).Members, func(later ir.Member) bool { return later.Offset > s.offset })
+			}
+			if !yield(s, sized) {
+				return
+			}
+		}
+	}
+}
+
+func (m *importer) isSized(pointer llvm.Value, t llvm.Type) (sized bool) {
+	switch {
+	case t.Kind() != llvm.StructKind:
+	case pointer.Kind() == llvm.VariableValue:
+		return pointer.ContentType() == t
+	case pointer.Operation() == llvm.OpAlloca:
+		return pointer.AllocatedType() == t
+	case pointer.Operation() == llvm.OpGetElementPtr:
+		for s, known := range m.sizedSteps(pointer) {
+			sized = known && s.result == t
+		}
+	}
+	return sized
+}
+
+// confines reports whether accesses through member i must stay inside it. An array of no elements is a marker.
+// One at the end may be a tail of any length, unless it is known to be sized and has not the single element of that idiom.
+func confines(members []ir.Member, i int, sized bool) bool {
+	t := members[i].Type
+	return t.Kind == ir.ArrayData && t.Size > 0 && (i < len(members)-1 || sized && t.Count > 1)
 }
 
 func (t *translator) narrow(pointer *ir.Value, member ir.Member) *ir.Value {
@@ -107,7 +144,7 @@ func (t *translator) foldedMember(gep llvm.Value) (member ir.Member, found bool)
 				return member, false
 			}
 			member, offset = inner.Members[i], offset-inner.Members[i].Offset
-			found, inner = offset == 0 && confines(inner.Members, i), member.Type
+			found, inner = offset == 0 && confines(inner.Members, i, true), member.Type
 		default:
 			return member, false
 		}

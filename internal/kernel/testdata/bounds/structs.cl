@@ -1,4 +1,4 @@
-// An array inside a struct has bounds of its own, unless it is the last member.
+// An array inside a struct has bounds of its own, unless it is the last member and may be a tail of any length.
 
 typedef struct { int used; int slot[4]; int owner; } Cell;
 typedef struct { int id; Cell cells[2]; int end; } Shelf;
@@ -118,4 +118,34 @@ kernel void long_copy(global const Page *in, global Page *out) {
 typedef struct { int length; int data[1]; } List;
 kernel void last_member(global List *list) {
     list->data[get_global_id(0)] = 1; // want `out-of-bounds: 'list'.*; 2 times from \(10\)`
+}
+
+typedef struct { int length; char text[5]; } Word;
+
+// launch tail_of_any_length global 12 local 12
+//   word: int[4] = 0
+//   list: int[13] = 0
+kernel void tail_of_any_length(global Word *word, global List *list) {
+    int i = get_global_id(0);
+    word->text[i] = 1;
+    word[0].text[i] = 2;
+    list[word->length].data[i] = 3;
+    struct { List head; int room[11]; } own;
+    own.head.data[i] = 4;
+    int raw[4];
+    ((Word *)raw)->text[i] = 5;
+}
+
+// launch tail_into_padding global 6 local 6
+//   words: int[9] = 0
+kernel void tail_into_padding(global Word *words) {
+    int i = get_global_id(0);
+    Word own;
+    local Word shared, row[2];
+    struct { Word first; int end; } outer;
+    own.text[i] = 1;         // want `out-of-bounds: 'text'.*element 5 of 5.*; 1 times from \(5\)`
+    shared.text[i] = 1;      // want `out-of-bounds: 'text'.*element 5 of 5`
+    row[1].text[i] = 1;      // want `out-of-bounds: 'text'.*element 5 of 5`
+    outer.first.text[i] = 1; // want `out-of-bounds: 'text'.*element 5 of 5`
+    words[i / 3].text[i] = 1; // want `out-of-bounds: 'text'.*element 5 of 5`
 }
