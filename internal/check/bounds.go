@@ -171,7 +171,7 @@ func explainMisaligned(s *Scene, t *tally, f *finding.Finding) {
 
 // Denied returns the ir.FieldDenied of a buffer: the accesses that need a closer look.
 func Denied(view *memory.View) (modes ir.Mode) {
-	if view.ReadOnly || len(view.Mappings) > 0 {
+	if view.ReadOnly || view.Protected || len(view.Mappings) > 0 {
 		modes |= ir.Writes
 	}
 	if view.WriteOnly || slices.ContainsFunc(view.Mappings, func(m memory.Mapping) bool { return m.Writable }) {
@@ -180,10 +180,14 @@ func Denied(view *memory.View) (modes ir.Mode) {
 	return modes
 }
 
+const protected = "in memory that the host cannot write either"
+
 // violation returns the flag or else the mapping that forbids an access, if there is one.
 func violation(view *memory.View, e *event) (flag string, mapping *memory.Mapping) {
 	writes := e.Extent.Mode&ir.Writes != 0
 	switch {
+	case writes && view.Protected:
+		return protected, nil
 	case writes && view.ReadOnly:
 		return "CL_MEM_READ_ONLY", nil
 	case e.Extent.Mode&ir.Reads != 0 && view.WriteOnly:
@@ -211,7 +215,9 @@ func explainPermission(s *Scene, t *tally, f *finding.Finding) {
 	flag, mapping := violation(subject.View, &t.first)
 	if mapping == nil {
 		f.Message += ", whose buffer is " + flag
-		f.Hint = "create the buffer with CL_MEM_READ_WRITE; the flags say what kernels may do"
+		if f.Hint = "create the buffer with CL_MEM_READ_WRITE; the flags say what kernels may do"; flag == protected {
+			f.Hint = "const data, a string literal and a mapping without PROT_WRITE are read-only; the write was dropped"
+		}
 		return
 	}
 	f.Message += " while the host has it mapped"

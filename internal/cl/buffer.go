@@ -33,6 +33,7 @@ type store struct {
 	*memory.Allocation
 	mappings []*mapping
 	history  order.History[actor]
+	maps     uint64 // how many mappings have begun
 }
 
 func newStore(size uint64) (*store, error) {

@@ -39,7 +39,7 @@ func (p *Platform) runCallbacks() {
 		c.sent = nil
 		p.mu.Unlock()
 		for _, callback := range batch {
-			callback()
+			p.survive("calling the host back", callback)
 		}
 		p.mu.Lock()
 	}

@@ -30,7 +30,8 @@ type launchState struct {
 	views      []memory.View
 	found      []*Buffer // that the kernel reached through an address
 	hostMemory hostmemory.Finder
-	adopted    []*memory.Allocation // the regions of the host's own memory that it uses
+	adopted    []*memory.Allocation                      // the regions of the host's own memory that it uses
+	copies     map[*memory.Allocation]*memory.Allocation // of those among them, and of buffers, that are read-only
 	result     kernel.Result
 }
 
@@ -119,6 +120,9 @@ func (l *launch) prepare(e *Event) {
 			s.views = append(s.views, arg.buffer.viewFor(e))
 		}
 		s.Args[i].Buffer = &s.views[len(s.views)-1]
+		if (arg.host != 0 || arg.buffer.Flags&UseHostPtr != 0) && l.kernel.Code.Writes(i) {
+			s.shield(s.Args[i].Buffer)
+		}
 	}
 	p.watch()
 }
@@ -185,6 +189,7 @@ func (l *launch) release(e *Event) {
 		for _, b := range s.found {
 			endUse(b)
 		}
+		s.dropCopies()
 		s.current, s.found, s.adopted, s.result = nil, nil, nil, kernel.Result{}
 		s.hostMemory, s.job = hostmemory.Finder{}, job.Job{}
 		p.unwatch()

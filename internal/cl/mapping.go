@@ -22,7 +22,8 @@ const (
 // A mapping is a part of a buffer that the host works on in place.
 type mapping struct {
 	operand
-	at finding.HostCall
+	at     finding.HostCall
+	beyond beyond
 
 	active    bool // its map command has run, and its unmap command has not
 	unmapping bool // its unmap command has been enqueued
@@ -159,7 +160,12 @@ func (r *remap) acquire(*Event) {
 	}
 }
 
-func (r *remap) prepare(*Event) {
+func (r *remap) prepare(e *Event) {
+	if e.platform.scheduler.remaps++; r.unmap {
+		r.checkBeyond(e)
+	} else {
+		r.watchBeyond(e.platform)
+	}
 	r.active = !r.unmap
 	if r.active && r.write {
 		for _, row := range r.box.eachRow() {

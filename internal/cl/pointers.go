@@ -92,7 +92,7 @@ func (p *Platform) hostView(region hostmemory.Region) memory.View {
 			Hint:    "bounds are exact for memory from clSVMAlloc, and under 'clinic run' for blocks from malloc",
 		}, s.current.event.created)
 	}
-	return memory.View{Allocation: s.adopted[i], Size: size, Shared: true, ReadOnly: region.ReadOnly}
+	return memory.View{Allocation: s.adopted[i], Size: size, Shared: true, Protected: region.ReadOnly}
 }
 
 // pointerView shows the running launch the host memory that an argument points into, and says how far.
@@ -114,7 +114,7 @@ func (p *Platform) findMemory(address uint64) *memory.View {
 			use(b)
 			s.found = append(s.found, b)
 		}
-		return new(b.viewFor(&s.current.event))
+		return s.shieldFound(b.viewFor(&s.current.event))
 	}
 	find := hostmemory.Block
 	switch s.current.reach {
@@ -124,7 +124,7 @@ func (p *Platform) findMemory(address uint64) *memory.View {
 		return nil
 	}
 	if region, found := find(address); found && !region.Freed && address < region.End {
-		return new(p.hostView(region))
+		return s.shieldFound(p.hostView(region))
 	}
 	return nil
 }

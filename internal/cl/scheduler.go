@@ -34,6 +34,8 @@ type scheduler struct {
 	ready   readyCommands
 	pending int    // commands that have not ended
 	running *Event // nil if none
+	// started counts the commands that have, and that do any work; remaps those of them that map or unmap.
+	started, remaps uint64
 
 	worker bool        // a worker exists
 	timer  *time.Timer // starts one
@@ -188,6 +190,7 @@ func (p *Platform) execute(e *Event) error {
 	if e.work == nil {
 		return nil
 	}
+	p.scheduler.started++
 	p.suspendLoans(e.work)
 	e.work.prepare(e)
 	if err := p.unlocked(func() error { return e.work.run() }); err != nil {

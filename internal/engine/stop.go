@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"clinic/internal/fault"
 )
 
 // Stop asks runners to give up. They look at it between groups and on the back edges of loops.
@@ -33,24 +35,27 @@ func (s *Stop) Request() { s.requested.Store(1) }
 func (s *Stop) Requested() bool { return s != nil && s.requested.Load() != 0 }
 
 // RequestWhen asks for the stop once a test passes, which it makes now and then on other goroutines.
-// No test is in progress or to come when end returns.
+// No test is in progress or to come when end returns. A test that panics stops the launch, and end panics in its place.
 func (s *Stop) RequestWhen(due func() bool) (end func()) {
 	const period = 10 * time.Millisecond
 	var (
-		mutex sync.Mutex
-		timer *time.Timer
-		ended bool
+		mutex   sync.Mutex
+		timer   *time.Timer
+		ended   bool
+		failure error
 	)
 	mutex.Lock()
 	defer mutex.Unlock()
 	timer = time.AfterFunc(period, func() {
 		mutex.Lock()
 		defer mutex.Unlock()
-		switch {
-		case ended:
-		case due():
+		if ended {
+			return
+		}
+		wanted := true
+		if failure = fault.Catch(func() error { wanted = due(); return nil }); wanted {
 			s.Request()
-		default:
+		} else {
 			timer.Reset(period)
 		}
 	})
@@ -58,6 +63,8 @@ func (s *Stop) RequestWhen(due func() bool) (end func()) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		ended = true
-		timer.Stop()
+		if timer.Stop(); failure != nil {
+			panic(failure)
+		}
 	}
 }

@@ -75,6 +75,9 @@ func clinicBeginExit() { process().Quiesce() }
 func clinicEndExit(status C.int) C.int {
 	d := process()
 	d.ReportLeftovers(status == 0)
+	if C.clinic_child_was_refused() {
+		d.Reporter.Failure(fault.LimitError("a forked process could not use OpenCL, so its work was not checked"))
+	}
 	return C.int(d.session.Close(int(status)))
 }
 

@@ -31,7 +31,7 @@ func TestHabitsOfHosts(t *testing.T) {
 		"closes_streams": {status: 66}, "loses_its_reader": {status: 66},
 		"forks_first": {status: 66}, "forks_in_a_launch": {status: 66},
 		"has_a_timer": {status: 66}, "waits_for_signals": {status: 66},
-		"overruns_mappings":   {status: 66},
+		"overruns_mappings":   {status: 66, also: "past the end of a mapping"},
 		"has_fast_math":       {host: host{cflags: []string{"-ffast-math"}, settings: "--engine interp"}, status: 66},
 		"has_fast_math, JIT":  {host: host{cflags: []string{"-ffast-math"}, settings: "--engine jit"}, status: 66},
 		"frees_lent_memory":   {host: host{settings: "--engine jit"}, status: 66, also: "cannot be accessed"},
@@ -103,4 +103,13 @@ func TestEveryEntryPointRefusesBadArguments(t *testing.T) {
 
 func TestMemoryStaysFlat(t *testing.T) {
 	host{name: "churn", args: []string{"160000"}, settings: "--engine jit"}.run(t).exited(t, 0)
+}
+
+func TestWorkRefusedToAForkedChildIsNoPass(t *testing.T) {
+	for habit, status := range map[string]int{"works_in_a_child": 125, "tidies_in_a_child": 66} {
+		o := host{name: "habits", args: []string{habit}, launched: true}.run(t)
+		if o.exited(t, status); !strings.Contains(o.stderr, "OpenCL cannot be used in a process that was forked") {
+			t.Errorf("the host that %s said:\n%s", habit, o.stderr)
+		}
+	}
 }

@@ -93,6 +93,8 @@ func TestHostsRaiseTheirMarkedFindings(t *testing.T) {
 		"misuse":        {host{name: "misuse"}, 66},
 		"svm":           {host{name: "svm"}, 66},
 		"svm, JIT":      {host{name: "svm", settings: "--engine jit"}, 66},
+		"lenders":       {host{name: "lenders", launched: true}, 66},
+		"lenders, JIT":  {host{name: "lenders", settings: "--engine jit", launched: true}, 66},
 		"images":        {host{name: "images"}, 66},
 		"linking":       {host{name: "linking"}, 66},
 		"groups":        {host{name: "groups"}, 66},

@@ -53,6 +53,7 @@ void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uin
 void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
 bool clinic_in_callback(void);
 void clinic_watch_exit(void);
+bool clinic_child_was_refused(void);
 void clinic_print(const void *text, size_t size);
 
 // signals.c

@@ -12,6 +12,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // A host built with -ffast-math flushes denormals to zero, and another may round upwards or trap.
@@ -67,6 +69,11 @@ static void cross_back(struct crossing from) {
 // A forked child has none of Go's threads, and would hang on the first call that needs one.
 static bool forked;
 
+// A child that is refused work says so in memory that it shares with its parent, whose run would otherwise pass.
+static atomic_bool *child_refused;
+
+bool clinic_child_was_refused(void) { return child_refused && *child_refused; }
+
 static void note_fork(void) {
     forked = true;
     clinic_catch_interrupt(false);
@@ -85,6 +92,10 @@ static void refuse(struct clinic_call *call, const char *reason) {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&told))
         fprintf(stderr, "clinic: error: OpenCL cannot be used %s\n", reason);
+    // A child that only tidies up what it has inherited loses nothing.
+    const char *name = clinic_entry(call->entry)->name;
+    if (forked && child_refused && !strstr(name, "Release") && !strstr(name, "Free") && strcmp(name, "clFinish") != 0)
+        *child_refused = true;
     call->status = CL_OUT_OF_RESOURCES;
     if (call->errcode_ret)
         *(cl_int *)call->errcode_ret = call->status;
@@ -177,6 +188,8 @@ static void end_exit(int status, void *unused) {
 }
 
 void clinic_watch_exit(void) {
+    void *shared = mmap(NULL, sizeof *child_refused, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    child_refused = shared == MAP_FAILED ? NULL : shared;
     watching_exit = true;
     atexit(begin_exit);
 }

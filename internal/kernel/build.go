@@ -43,11 +43,14 @@ type source struct {
 	f *ir.Function
 	// writes says, by parameter, whether the kernel may write its memory.
 	writes []bool
+	// writesFound says that it may write memory which it reaches by address alone.
+	writesFound bool
 }
 
 func resolve(f *ir.Function, params int) *source {
 	transform.Resolve(f)
-	s, written := &source{f, make([]bool, params)}, check.Written(f)
+	written := check.Written(f)
+	s := &source{f, make([]bool, params), written[0]}
 	for i, o := range f.Objects {
 		if o.IsBuffer() {
 			s.writes[o.Param.Index] = written[i] || written[0]

@@ -115,13 +115,6 @@ func (k *Kernel) measure(f *ir.Function) {
 	}
 }
 
-// recoverAs turns a fault of clinic's own into an error, as the host must survive it.
-func recoverAs(err *error) {
-	if problem := recover(); problem != nil {
-		*err = fault.Of(problem)
-	}
-}
-
 // Release frees the program's code and variables. No launch may be running.
 func (p *Program) Release() {
 	for _, k := range p.Kernels {

@@ -8,6 +8,9 @@ func (k *Kernel) Function() *ir.Function { return k.source().f }
 // Writes reports whether the kernel may write the memory of a parameter.
 func (k *Kernel) Writes(param int) bool { return k.source().writes[param] }
 
+// WritesFound reports whether the kernel may write what Launch.Find returns.
+func (k *Kernel) WritesFound() bool { return k.source().writesFound }
+
 // Constants returns those of the kernel's program; see ir.Module.
 func (k *Kernel) Constants() []*ir.Object { return k.program.constants }
 

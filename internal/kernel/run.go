@@ -8,6 +8,7 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
 	"clinic/internal/engine"
+	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/options"
 )
@@ -39,7 +40,7 @@ func newRun() *run {
 
 // Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
 func (k *Kernel) Run(launch *Launch) (result Result, err error) {
-	defer recoverAs(&err)
+	defer fault.Recover(&err)
 	b, err := k.build(k.recipeFor(launch))
 	if err != nil {
 		return Result{}, err

@@ -82,9 +82,15 @@ func Adopt(bytes []byte) *Allocation {
 // Bytes returns the contents, for any use.
 func (a *Allocation) Bytes() []byte {
 	if a.replica != nil {
-		a.replica.Yield(Range{End: a.size()}, Changing)
+		a.replica.Yield(Range{End: a.Size()}, Changing)
 	}
 	return a.bytes
+}
+
+// Margin returns some of the unused bytes after the contents. The host's memory has none.
+func (a *Allocation) Margin() []byte {
+	after := a.bytes[len(a.bytes):cap(a.bytes)]
+	return after[:min(len(after), Alignment)]
 }
 
 // PoseAt makes kernels see the allocation at the address that its contents once had, so that pointers to it stay valid.

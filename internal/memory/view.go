@@ -16,7 +16,9 @@ type View struct {
 	Shared       bool // virtual memory, whose addresses the host knows
 
 	ReadOnly, WriteOnly bool // CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY
-	Mappings            []Mapping
+	// Protected says that the host's memory is read-only. If the kernel may write, the allocation is a copy of it.
+	Protected bool
+	Mappings  []Mapping
 
 	Created  finding.HostCall // nil if unknown
 	Released finding.HostCall

@@ -17,7 +17,7 @@ func (a *Allocation) MarkWritten(r Range) {
 	switch {
 	case r.End <= a.prefix || r.Start >= r.End:
 		return
-	case r.Start <= a.prefix && (a.shadow == nil || r.End == a.size()):
+	case r.Start <= a.prefix && (a.shadow == nil || r.End == a.Size()):
 		a.prefix = r.End
 	default:
 		fill(a.Shadow()[r.Start:r.End])
@@ -45,7 +45,7 @@ func (a *Allocation) IsWritten(r Range) bool { return r.End <= a.prefix }
 // A kernel may set more; Settle takes note of that.
 func (a *Allocation) Shadow() []byte {
 	if a.shadow == nil {
-		a.shadow = Reserve(a.size(), true)
+		a.shadow = Reserve(a.Size(), true)
 		fill(a.shadow.bytes[:a.prefix])
 	}
 	return a.shadow.bytes
@@ -66,13 +66,14 @@ func (a *Allocation) Settle() {
 	for len(rest) > 0 && rest[0] == 0xff {
 		rest = rest[1:]
 	}
-	if a.prefix = a.size() - uint64(len(rest)); len(rest) == 0 {
+	if a.prefix = a.Size() - uint64(len(rest)); len(rest) == 0 {
 		a.shadow.Free()
 		a.shadow = nil
 	}
 }
 
-func (a *Allocation) size() uint64 { return uint64(len(a.bytes)) }
+// Size returns the number of bytes.
+func (a *Allocation) Size() uint64 { return uint64(len(a.bytes)) }
 
 var ones = bytes.Repeat([]byte{0xff}, 4096)
 

@@ -134,6 +134,18 @@ static void forks_in_a_launch(void) {
     }
 }
 
+static void in_a_child(cl_int (*call)(cl_command_queue)) {
+    int status;
+    begin();
+    if (fork() == 0)
+        _exit(call(queue) != CL_OUT_OF_RESOURCES);
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
+static void works_in_a_child(void) { in_a_child(clEnqueueBarrier); }
+
+static void tidies_in_a_child(void) { in_a_child(clReleaseCommandQueue); }
+
 static volatile sig_atomic_t ticks;
 
 static void tick(int number) {
@@ -234,6 +246,7 @@ int main(int argc, char **argv) {
     (HABIT(ignores_children) HABIT(reaps_children) HABIT(closes_streams) HABIT(loses_its_reader) HABIT(has_fast_math)
      HABIT(forks_first) HABIT(forks_in_a_launch) HABIT(has_a_timer) HABIT(waits_for_signals) HABIT(overruns_mappings)
      HABIT(frees_lent_memory) HABIT(leaves_commands) HABIT(exits_in_a_handler) HABIT(exits_in_a_callback)
+     HABIT(works_in_a_child) HABIT(tidies_in_a_child)
      HABIT(crashes) HABIT(crashes_in_a_callback) HABIT(is_killed) abort)();
     compute(), make_mistake(), end();
 }

@@ -1,0 +1,55 @@
+package cl
+
+import (
+	"runtime/debug"
+	"sync/atomic"
+
+	"clinic/internal/memory"
+)
+
+// shield gives a kernel that may write a view a copy of it, if the memory is read-only, as a fault in machine code would end the process.
+func (s *launchState) shield(view *memory.View) {
+	original := view.Allocation
+	if original == nil || view.Size == 0 {
+		return
+	}
+	start := Address(original.Address() + view.Offset)
+	if view.Protected = view.Protected || !start.isWritable() || !(start + Address(view.Size) - 1).isWritable(); !view.Protected {
+		return
+	}
+	if s.copies[original] == nil {
+		if s.copies == nil {
+			s.copies = map[*memory.Allocation]*memory.Allocation{}
+		}
+		contents := original.Part(memory.Range{End: original.Size()}, memory.Reading)
+		spare := memory.Reserve(original.Size(), true)
+		s.copies[original] = spare
+		copy(spare.Bytes(), contents)
+		spare.MarkWritten(memory.Range{End: original.Size()})
+		spare.PoseAt(original.Address())
+	}
+	view.Allocation = s.copies[original]
+}
+
+// shieldFound is shield for a view that the running kernel has reached by address alone.
+func (s *launchState) shieldFound(view memory.View) *memory.View {
+	if s.current.kernel.Code.WritesFound() {
+		s.shield(&view)
+	}
+	return &view
+}
+
+func (s *launchState) dropCopies() {
+	for _, spare := range s.copies {
+		spare.Free()
+	}
+	s.copies = nil
+}
+
+// isWritable tries, in a way that changes nothing even while another thread writes.
+func (a Address) isWritable() (writable bool) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { writable = recover() == nil }()
+	atomic.AddUint32(&Array[uint32](a&^3, 1)[0], 0)
+	return
+}
