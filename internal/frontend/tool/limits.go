@@ -25,6 +25,11 @@ type LimitError string
 
 func (e LimitError) Error() string { return "it " + string(e) }
 
+// A TimeoutError is the LimitError of a program that has passed its command's Limit.
+type TimeoutError struct{ LimitError }
+
+func (e TimeoutError) Unwrap() error { return e.LimitError }
+
 // An Allowance is what a program may use, which is less than the limits if the host has lower ones.
 type Allowance struct{ seconds, bytes uint64 }
 

@@ -47,7 +47,7 @@ var ErrRejected = errors.New("no output")
 func (c Command) Run() (output []byte, log string, err error) {
 	limited, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	defer time.AfterFunc(c.Limit, func() { cancel(LimitError(fmt.Sprintf("did not finish within %v", c.Limit))) }).Stop()
+	defer time.AfterFunc(c.Limit, func() { cancel(TimeoutError{LimitError(fmt.Sprintf("did not finish within %v", c.Limit))}) }).Stop()
 	var stdout bytes.Buffer
 	var stderr boundedLog
 	command := exec.CommandContext(limited, c.Path, c.Arguments...)
