@@ -101,7 +101,7 @@ func (t *trial) regionsOf(o *object, expected []byte) (regions differences) {
 	for _, written := range []bool{true, false} {
 		for _, b := range t.bindings {
 			if b.object == o && b.written == written {
-				add(&region{binding: b, typ: t.elementType(b)})
+				add(&region{binding: b, typ: b.elementType()})
 			}
 		}
 	}
@@ -109,16 +109,11 @@ func (t *trial) regionsOf(o *object, expected []byte) (regions differences) {
 	return regions
 }
 
-func (t *trial) elementType(b *binding) *ir.DataType {
+func (b *binding) elementType() *ir.DataType {
 	if b.Kind == ir.ImageParam {
 		return channelType(b.object.layout.Channel())
 	}
-	for _, o := range t.job.Kernel.Function().Objects {
-		if o.Param == b.Param {
-			return o.Type
-		}
-	}
-	return nil
+	return b.Type
 }
 
 // take removes the scalars that pass a test, and returns them.

@@ -37,6 +37,8 @@ type Param struct {
 	Size       uint64 // of a value
 	TypeName   string // for CL_KERNEL_ARG_TYPE_NAME: "float4*"
 	Qualifiers string // some of "const restrict volatile"
+	// Type is that of a value, or of what a pointer points to. It is nil for void, and if the code does not say.
+	Type *DataType
 
 	ImageType string // of an image, without typedefs: "image2d_t"
 	Access    Mode   // of an image: Reads, Writes or both

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -14,8 +15,8 @@ import (
 
 // check completes the header from the parameter, and refuses what does not suit that.
 func (a *argument) check(param *ir.Param, d *device.Device) error {
-	if a.element == nil {
-		a.element = elementOf(param.TypeName)
+	if a.element = cmp.Or(a.element, elementOf(param.Type)); a.element == nil && param.TypeName == "void*" {
+		a.element = elementNamed("uchar")
 	}
 	refuse := func(format string, args ...any) error {
 		return mistakeAt(a.line, "argument '%s' %s", param.Name, fmt.Sprintf(format, args...))
@@ -35,11 +36,13 @@ func (a *argument) check(param *ir.Param, d *device.Device) error {
 		return refuse("has %d bytes, which is not a whole number of elements of type %s", a.size, a.element.name)
 	case a.size > device.Utmost().MaxAllocation && a.size > d.MaxAllocation:
 		return refuse("has %d bytes, and the device's largest buffer has %d", a.size, d.MaxAllocation)
-	case !buffer && a.size != param.Size && (!strings.HasSuffix(param.TypeName, "3") || 4*a.size != 3*param.Size):
+	case !buffer && a.size != param.Size && (!isTriple(param.Type) || 4*a.size != 3*param.Size):
 		return refuse("has type %s, which takes %d bytes, not %d", param.TypeName, param.Size, a.size)
 	}
 	return nil
 }
+
+func isTriple(t *ir.DataType) bool { return t != nil && t.Kind == ir.VectorData && t.Count == 3 }
 
 // bind gives a checked argument its memory and contents.
 func (a *argument) bind(param *ir.Param) (arg kernel.Arg, err error) {

@@ -30,13 +30,30 @@ func elementNamed(name string) *element {
 	return nil
 }
 
-// elementOf returns the element that the name of a parameter's type starts with, or nil.
-func elementOf(typeName string) *element {
-	typeName = strings.NewReplacer("void", "uchar", "unsigned ", "u").Replace(typeName)
-	if i := slices.IndexFunc(elements, func(e *element) bool { return strings.HasPrefix(typeName, e.name) }); i >= 0 {
-		return elements[i]
+// elementOf returns the one element that all of a type is made of, or nil.
+func elementOf(t *ir.DataType) (found *element) {
+	if t == nil {
+		return nil
 	}
-	return nil
+	switch t.Kind {
+	case ir.VectorData, ir.ArrayData:
+		return elementOf(t.Element)
+	case ir.StructData, ir.UnionData:
+		for i, member := range t.Members {
+			if e := elementOf(member.Type); i == 0 {
+				found = e
+			} else if e != found {
+				return nil
+			}
+		}
+	default:
+		for _, e := range elements {
+			if number := ir.NumberType(e.name); number.Kind == t.Kind && number.Size == t.Size {
+				return e
+			}
+		}
+	}
+	return found
 }
 
 // parse reads a value. An unsigned type takes the negative numbers of its signed kin, and in hexadecimal the reverse holds too.

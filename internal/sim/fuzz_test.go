@@ -18,7 +18,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		param := &ir.Param{Kind: ir.BufferParam, TypeName: "int*"}
+		param := &ir.Param{Kind: ir.BufferParam, Type: ir.NumberType("int")}
 		for _, a := range d.arguments {
 			if a.null || a.size > 1<<10 || a.check(param, &gpu) != nil {
 				continue

@@ -24,16 +24,10 @@ func (d *description) build(launchFile string, env *job.Environment) (*job.Progr
 		return nil, nil, err
 	}
 	program, log, err := d.translate(path, data, env)
-	var loaded *kernel.Program
-	if err == nil {
-		if loaded, err = kernel.Load(program.Code, job.Settings(&env.Options, &env.Device)); err != nil {
-			log += fmt.Sprintln(err)
-		}
-	}
-	env.Reporter.BuildLog(log, program.Source)
+	loaded, err := env.FinishBuild(program, log, err)
 	if _, refused := errors.AsType[*refusal](err); refused {
 		return nil, nil, err
-	} else if err != nil && log != "" {
+	} else if errors.Is(err, job.ErrNotBuilt) {
 		return nil, nil, mistakeAt(d.program.line, "%v does not build", d.program)
 	} else if err != nil {
 		return nil, nil, mistakeAt(d.program.line, "%v: %v", d.program, err)

@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,7 +17,7 @@ import (
 func TestMain(m *testing.M) { cachetest.Main(m) }
 
 const program = `
-typedef struct { int a; } Pair;
+typedef struct { short a; char b; } Pair;
 kernel void one(global int *p) {}
 kernel void pair(global Pair *p) {}
 kernel void three(global float *p, float3 v) { *p = v.z; }
@@ -71,6 +72,34 @@ func TestValues(t *testing.T) {
 		}
 		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("%q gives %v (%v), want %s", arguments, got, err, want)
+		}
+	}
+}
+
+func TestElementsFollowTheRealType(t *testing.T) {
+	for _, c := range []struct{ declaration, header, want string }{
+		{"typedef float interval;", "fill=1.5", "p[3] = 1.5"},
+		{"typedef uchar2 interval;", "fill=200", "p[15] = 200"},
+		{"typedef size_t interval;", "fill=-1", "p[1] = 18446744073709551615"},
+		{"typedef struct { double low, high[1]; } interval;", "fill=0.5", "p[1] = 0.5"},
+		{"typedef struct { int count; float low; } interval;", "fill=0", "has type interval*, so its header must name"},
+		{"#define interval void", "fill=255", "p[15] = 255"},
+	} {
+		got, err := dumpOf(t, c.declaration+"\nkernel void k(global interval *p) {}", launchOf("k", "<size=16 dump "+c.header+">"))
+		if !strings.Contains(fmt.Sprint(got, err), c.want) {
+			t.Errorf("%s gives %q (%v), want %s", c.declaration, got, err, c.want)
+		}
+	}
+}
+
+func TestOnlyAVectorOfThreeMayLackItsFourthLane(t *testing.T) {
+	for declaration, want := range map[string]string{
+		"typedef float3 place;\n#define point3 place": "p[0] = 3",
+		"typedef float4 point3;":                      "which takes 16 bytes, not 12",
+	} {
+		got, err := dumpOf(t, declaration+"\nkernel void k(global float *p, point3 v) { *p = v.z; }", launchOf("k", "<size=4 noinit dump>\n<size=12> 1 2 3"))
+		if !strings.Contains(fmt.Sprint(got, err), want) {
+			t.Errorf("%s gives %q (%v), want %s", declaration, got, err, want)
 		}
 	}
 }

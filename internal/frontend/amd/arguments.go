@@ -55,6 +55,7 @@ func (p *Program) chooseArguments(s *survey) (arguments []*argument) {
 		if a.Param.Index, a.Size = i, a.Param.Size; a.Param.Kind == ir.ValueParam && a.Size != a.Type.Size {
 			a.Type = arrayOf(a.Type, a.Size)
 		}
+		a.Param.Type = a.Type
 	}
 	for _, share := range []Share{UAV, LDS} {
 		pointers := pointersInto(share, arguments)

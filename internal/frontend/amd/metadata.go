@@ -125,6 +125,7 @@ func describedArgument(line *Line, name string, offset uint64, typeName string, 
 		if count == 3 {
 			a.Param.Size += element.Size
 		}
+		a.Type = &ir.DataType{Kind: ir.VectorData, Name: a.Param.TypeName, Size: a.Param.Size, Element: element, Count: count}
 	}
 	if a.Pos = &line.Pos; offset%slotSize != 0 || count == 0 || offset+a.Param.Size > maxSlots*slotSize {
 		Refuse(a.Pos, "an argument must start on a slot of cb1 and end within its first %d bytes", maxSlots*slotSize)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"clinic/internal/cache/cachetest"
 	"clinic/internal/frontend/bitcode"
@@ -119,7 +120,7 @@ kernel void k(global Record *r, global Padded *p, global Both *b, global void *r
     r->tail[i] = 1;
     p->last[i] = 1;
     b->words[i] = 1;
-    anonymous.a[i] = anonymous.b[i]; // a 2
+    anonymous.a[i] = anonymous.b[i]; // b 2, a 2
     shared.inner.first[i] = 1;     // first 16
     shared.inner.first[7] = 1;     // first 16
     shared.inner.grid[0][i] = 1;   // grid 16
@@ -203,7 +204,7 @@ kernel void l() { k(0, 0, 0, 0, (Pair){0}); }`).Kernels
 			{Index: 4, Name: "pair", Size: 16, TypeName: "Pair"},
 		},
 	}
-	if difference := cmp.Diff(want, kernels[0].Signature); difference != "" || len(kernels) != 2 {
+	if difference := cmp.Diff(want, kernels[0].Signature, cmpopts.IgnoreFields(ir.Param{}, "Type")); difference != "" || len(kernels) != 2 {
 		t.Errorf("%d kernels; -want +got:\n%s", len(kernels), difference)
 	}
 	var types []string

@@ -73,7 +73,8 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 	if variable := m.declared[kernel][param.Name]; variable != nil {
 		o.Type, o.Pos = variable.Type, variable.Pos
 	}
-	switch base := m.attached(kernel, "kernel_arg_base_type").Operand(i).Text(); {
+	base := m.attached(kernel, "kernel_arg_base_type").Operand(i).Text()
+	switch {
 	case base == "sampler_t":
 		param.Kind, param.Size = ir.SamplerParam, image.SamplerSize
 		o.Space, o.Size, o.Align = ir.Constant, param.Size, param.Size
@@ -91,6 +92,12 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 	if byValue := kernel.ByValueType(i); !byValue.IsNil() {
 		typ = byValue
 	}
+	if o.Type == nil {
+		o.Type = numbersNamed(cmp.Or(base, param.TypeName))
+	} else if typ.Kind() == llvm.PointerKind {
+		o.Type = o.Type.Element
+	}
+	param.Type = o.Type
 	if typ.Kind() != llvm.PointerKind {
 		param.Kind, param.Size = ir.ValueParam, m.layout.Size(typ)
 		o.Space, o.Size, o.Align = ir.Constant, param.Size, max(m.layout.Align(typ), kernel.ParameterAlignment(i))
@@ -100,11 +107,6 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 	o.Space, o.Align = param.Space, 1 // only the launch knows how a buffer is aligned
 	if o.Space == ir.Local {
 		param.Kind, o.Align = ir.LocalParam, widestAlignment
-	}
-	if o.Type != nil {
-		o.Type = o.Type.Element
-	} else {
-		o.Type = pointee(param.TypeName)
 	}
 	return o
 }

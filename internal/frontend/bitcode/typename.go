@@ -3,19 +3,22 @@ package bitcode
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"clinic/internal/ir"
 )
 
-var pointerToNumbers = regexp.MustCompile(`^(u?char|u?short|u?int|u?long|half|float|double)(2|3|4|8|16)?\*$`)
+// Clang spells a vector with the attribute where it has removed the typedefs.
+var numbersName = regexp.MustCompile(`^(u?char|u?short|u?int|u?long|half|float|double)(?:(2|3|4|8|16)| __attribute__\(\(ext_vector_type\((\d+)\)\)\))?\*?$`)
 
-// pointee returns what a type such as "float4*" points to, for code with no debug information. It returns nil for any other.
-func pointee(typeName string) *ir.DataType {
-	match := pointerToNumbers.FindStringSubmatch(typeName)
+// numbersNamed returns the scalar or vector that a name such as "float4*" is or points to, for code with no debug information.
+// It returns nil for any other.
+func numbersNamed(typeName string) *ir.DataType {
+	match := numbersName.FindStringSubmatch(strings.Replace(typeName, "unsigned ", "u", 1))
 	if match == nil {
 		return nil
 	}
-	t, lanes := ir.NumberType(match[1]), match[2]
+	t, lanes := ir.NumberType(match[1]), match[2]+match[3]
 	count, err := strconv.ParseUint(lanes, 10, 8)
 	if err != nil {
 		return t
