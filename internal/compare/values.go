@@ -21,22 +21,17 @@ var plainByte = &ir.DataType{Kind: ir.UnsignedData, Name: "uchar", Size: 1}
 // scalarIn returns the scalar that holds a byte in an array of t. There is none in padding, nor in a pointer, as addresses differ anyway.
 func scalarIn(t *ir.DataType, offset uint64) (s scalar, exists bool) {
 	s = scalar{plainByte, offset}
+	if t.IsPadding(offset) {
+		return s, false
+	}
 	for part, within := range t.Enclosing(offset) {
 		switch part.Kind {
 		case ir.BoolData, ir.SignedData, ir.UnsignedData, ir.FloatData:
 			return scalar{part, offset - within}, true
 		case ir.UnionData: // nothing says which member it holds
-			return s, part.MemberAt(within) != nil
+			return s, true
 		case ir.PointerData:
 			return s, false
-		case ir.StructData:
-			if part.MemberAt(within) == nil {
-				return s, false
-			}
-		case ir.VectorData:
-			if within >= part.Count*part.Element.Size {
-				return s, false
-			}
 		}
 	}
 	return s, true

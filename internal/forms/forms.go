@@ -239,15 +239,6 @@ func (r *region) differs(offset uint64) bool {
 	return r.state(offset) != r.twin.state(offset) && !r.isPadding(offset) && !r.twin.isPadding(offset)
 }
 
-// isPadding reports whether a byte belongs to no member of a struct and to no lane of a vector.
 func (r *region) isPadding(offset uint64) bool {
-	if r.object == nil {
-		return false
-	}
-	for t, within := range r.object.Type.Enclosing(offset) {
-		if t.Kind == ir.StructData && t.MemberAt(within) == nil || t.Kind == ir.VectorData && within >= t.Count*t.Element.Size {
-			return true
-		}
-	}
-	return false
+	return r.object != nil && r.object.Type.IsPadding(offset)
 }

@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { cachetest.Main(m) }
 
-const prelude = `typedef struct { char c; int n; } Cell;
+const prelude = `typedef struct { char c; int n; } Cell; typedef union { Cell cell; short halves[4]; } Both;
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 kernel void k(global TYPE *out) { int i = get_global_id(0); local int t[8];
 `
@@ -42,6 +42,7 @@ func TestMismatch(t *testing.T) {
 		{name: "padding", typ: "Cell", a: "Cell c = {1, i}; out[i] = c;", b: "out[i].n = i; out[i].c = 1;"},
 
 		{name: "value", a: "out[i] = 0;\nout[i] = i;", b: "out[i] = min(i, 1);", want: "4 and 5: work-item 2 writes 2 to 'out' byte 8 in A and 1 in B"},
+		{name: "no padding in a union", typ: "Both", a: "if (i == 0) out->halves[1] = 1;", b: "", want: "4: work-item 0 writes 'out' byte 2 in A, and none does in B"},
 		{name: "address", a: "out[i] = i;", b: "out[i + i / 3] = i;", want: "4 and 4: work-item 3 writes 'out' byte 12 in A and byte 16 in B"},
 		{name: "swap", a: "out[i] = i;", b: "out[i ^ i / 2] = i;", want: "4 and 4: work-item 2 writes 'out' byte 8 in A and byte 12 in B"},
 		{name: "missing", a: "out[i] = i;", b: "if (i < 3) out[i] = i;", want: "4: work-item 3 writes 'out' byte 12 in A, and none does in B"},

@@ -69,6 +69,19 @@ func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
 	}
 }
 
+// IsPadding reports whether a byte in an array of t belongs to no member of a struct or union, or to no lane of a vector.
+func (t *DataType) IsPadding(offset uint64) bool {
+	for part, within := range t.Enclosing(offset) {
+		switch {
+		case part.Kind == UnionData: // nothing says which member it holds
+			return part.MemberAt(within) == nil
+		case part.Kind == StructData && part.MemberAt(within) == nil, part.Kind == VectorData && within >= part.Count*part.Element.Size:
+			return true
+		}
+	}
+	return false
+}
+
 // MemberAt returns the first member that holds a byte, or nil.
 func (t *DataType) MemberAt(offset uint64) *Member {
 	for i, member := range t.Members {
