@@ -63,7 +63,7 @@ func (c *comparer) subjectOf(j *job.Job) *subject {
 	}
 	s := p.subjects[j.Kernel.Name]
 	if s == nil {
-		s = &subject{program: p, name: j.Kernel.Name, givenUp: c.unsuitable(p, j.Kernel), forms: map[form]*kernel.Kernel{}, reported: map[reportKey]finding.Finding{}}
+		s = &subject{program: p, name: j.Kernel.Name, givenUp: c.unsuitable(p), forms: map[form]*kernel.Kernel{}, reported: map[reportKey]finding.Finding{}}
 		p.subjects[s.name] = s
 	}
 	s.givenUp = cmp.Or(s.givenUp, p.rejected)
@@ -94,14 +94,12 @@ func (c *comparer) forget() {
 	clear(c.programs)
 }
 
-func (c *comparer) unsuitable(p *program, k *kernel.Kernel) error {
+func (c *comparer) unsuitable(p *program) error {
 	switch {
 	case p.recipe == nil:
 		return skipf("its program is assembly or bitcode, or a binary that was not built from one source")
 	case p.recipe.HasSPIRV() && !c.driver.Facts.SPIRV:
 		return skipf("the driver takes no SPIR-V")
-	case slices.ContainsFunc(k.ProgramVariables(), func(o *ir.Object) bool { return o.Space == ir.Global }):
-		return skipf("it uses a variable at program scope, which no call can set on the driver")
 	}
 	return nil
 }

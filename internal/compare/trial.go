@@ -41,6 +41,9 @@ func (t *trial) run() error {
 	if t.result.Stopped {
 		return skipf("it was stopped")
 	}
+	if !t.job.Kernel.ActsAsOnFreshVariables() {
+		return skipf("it uses a variable at program scope that changes or holds a pointer, and no call can set one on the driver")
+	}
 	if err := t.refusePointers(); err != nil {
 		return err
 	}

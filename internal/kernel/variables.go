@@ -1,10 +1,12 @@
 package kernel
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"slices"
 
+	"clinic/internal/check"
 	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
@@ -82,6 +84,32 @@ func (k *Kernel) Variables() (states []VariableState, err error) {
 		states = append(states, VariableState{o.Name, v.address, slices.Clone(v.Bytes())})
 	}
 	return states, nil
+}
+
+// ActsAsOnFreshVariables reports whether the kernel would do the same in a new build of its program, and leave that as new:
+// it writes no variable at program scope, and those that it reads hold their initial values, with no pointer among them.
+func (k *Kernel) ActsAsOnFreshVariables() bool {
+	used := k.ProgramVariables()
+	if !slices.ContainsFunc(used, func(o *ir.Object) bool { return o.Space == ir.Global }) {
+		return true
+	}
+	f := k.Function()
+	written := check.Written(f)
+	k.program.mutex.Lock()
+	defer k.program.mutex.Unlock()
+	return !written[0] && !slices.ContainsFunc(used, func(o *ir.Object) bool {
+		return written[slices.Index(f.Objects, o)] || len(o.Links) > 0 || k.program.hasChanged(o)
+	})
+}
+
+// hasChanged reports whether a variable without links has lost its initial contents. The caller holds the mutex.
+func (p *Program) hasChanged(o *ir.Object) bool {
+	v := p.variables[o]
+	if v == nil {
+		return false
+	}
+	rest, same := bytes.CutPrefix(v.Bytes(), o.Data)
+	return !same || len(bytes.TrimLeft(rest, "\x00")) > 0
 }
 
 // RestoreVariables gives a program that has not run yet what Variables returned for the same code.
