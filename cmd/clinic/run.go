@@ -1,16 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"clinic/internal/foreign"
 	"clinic/internal/launcher"
 	"clinic/internal/options"
 )
@@ -55,12 +50,14 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 			}
 			args = flags.Args()
 		}
-		if len(args) > 0 && cmd.Name() != "analyze" && isKernelSource(args[0]) {
-			return fmt.Errorf("%s is only the kernels: name a program that launches them, or a .sim file that gives one its sizes and arguments", args[0])
+		if len(args) > 0 && cmd.Name() != "analyze" {
+			if err := launcher.RefuseKernelSource(args[0]); err != nil {
+				return err
+			}
 		}
 		library, err := launcher.Library()
 		if err == nil {
-			err = in.complete()
+			err = launcher.Complete(&in.options)
 		}
 		if err != nil {
 			return err
@@ -68,26 +65,6 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 		return action(library, args)
 	}
 	return cmd
-}
-
-func isKernelSource(name string) bool {
-	_, err := exec.LookPath(name)
-	return filepath.Ext(name) == ".cl" && err != nil
-}
-
-// complete fills in the options that follow from others.
-func (in *invocation) complete() (err error) {
-	o := &in.options
-	if slices.ContainsFunc(o.Reports, func(path string) bool { return filepath.Ext(path) == options.HTML }) {
-		o.Profile.Record = cmp.Or(o.Profile.Record, options.RecordCommands) // for the page's timeline
-	}
-	if o.On != "" && o.LineInfo != "" {
-		return errors.New("--line-info describes clinic's own machine code, and with --on there is none")
-	}
-	if o.On != "" {
-		o.On, err = foreign.Resolve(o.On) // which the program could not, as it sees no platform but clinic
-	}
-	return err
 }
 
 func (in *invocation) run(library string, command []string) (err error) {

@@ -68,14 +68,14 @@ test("a finding is an exception, and terminate leaves no process", async (t) => 
   assert.equal(body.exceptionId, "out-of-bounds");
   assert.match(body.description ?? "", /write of 4 bytes to __local argument 'sums'/);
   assert.equal(await editor.exits(() => editor.terminateRequest()), 66);
-  assert.equal(fs.existsSync(`/proc/${editor.pid}`), false);
+  assert.equal(editor.programLives(), false);
 });
 
 test("an editor that goes away leaves no process", async (t) => {
   const editor = await Editor.open(t, files);
   await editor.stops("entry", () => editor.run({ program: "spin.sim", stopOnEntry: true }));
   await editor.hangUp();
-  assert.equal(fs.existsSync(`/proc/${editor.pid}`), false);
+  assert.equal(editor.programLives(), false);
   assert.deepEqual(fs.readdirSync(editor.directory).filter((name) => name.startsWith("clinic-run-")), []);
 });
 
@@ -87,6 +87,12 @@ test("findings do not stop a run without the filter, or without debugging", asyn
 
   const plain = await Editor.open(t);
   assert.equal(await plain.exits(() => plain.run({ ...radixsort, noDebug: true, flags: ["--error-exitcode", "9"] })), 9);
+});
+
+test("a page has its timeline", async (t) => {
+  const editor = await Editor.open(t, files);
+  assert.equal(await editor.exits(() => editor.run({ ...launchFile, flags: ["--report", "run.html"] })), 0);
+  assert.ok(fs.readFileSync(path.join(editor.directory, "run.html"), "utf8").includes('<section id="timeline">'));
 });
 
 test("function breakpoints, hit counts, and steps of another thread", async (t) => {
@@ -200,6 +206,7 @@ test("mistakes are refused, and lose nothing", async (t) => {
   const editor = await Editor.open(t, files);
   await assert.rejects(editor.launchRequest({}), /needs a "program"/);
   await assert.rejects(editor.run({ program: "./missing" }), /missing does not exist/);
+  await assert.rejects(editor.run({ program: "k.cl" }), /k.cl is only the kernels/);
   await assert.rejects(editor.run({ ...launchFile, flags: ["--checks", "bonds"] }), /bonds/);
   await assert.rejects(editor.run({ ...launchFile, args: "one" }), /arguments are wrong/);
   await assert.rejects(editor.customRequest("disassemble"), /does not support/);

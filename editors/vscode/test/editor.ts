@@ -16,7 +16,7 @@ export class Editor extends DebugClient {
   /** The thread of the latest stop, and its calls. */
   thread = 0;
   frames: DebugProtocol.StackFrame[] = [];
-  pid = 0;
+  private pid?: number;
 
   private constructor(readonly directory: string) {
     const env = { ...process.env, CLINIC_OPTIONS: "", XDG_CACHE_HOME: path.join(directory, "cache"), TMPDIR: directory };
@@ -26,7 +26,7 @@ export class Editor extends DebugClient {
       const category = body.category ?? "console";
       this.output[category] = (this.output[category] ?? "") + body.output;
     });
-    this.on("process", ({ body }: DebugProtocol.ProcessEvent) => (this.pid = body.systemProcessId ?? 0));
+    this.on("process", ({ body }: DebugProtocol.ProcessEvent) => (this.pid = body.systemProcessId));
   }
 
   /** Starts an adapter in a new directory that holds the files. */
@@ -83,6 +83,10 @@ export class Editor extends DebugClient {
   async exits(request: () => Promise<unknown>): Promise<number> {
     const [{ body }] = await Promise.all([this.waitForEvent("exited"), this.waitForEvent("terminated"), request()]);
     return body.exitCode;
+  }
+
+  programLives(): boolean {
+    return fs.existsSync(`/proc/${this.pid ?? assert.fail("no event has named the process")}`);
   }
 
   places(): string[] {

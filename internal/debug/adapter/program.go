@@ -90,7 +90,8 @@ func (a launchArguments) adopt() (options.Options, error) {
 	if flags.NArg() > 0 {
 		return o, fmt.Errorf(`"flags": %q is not a flag`, flags.Arg(0))
 	}
-	return o, nil
+	err = launcher.Complete(&o)
+	return o, err
 }
 
 func (s *server) launch(arguments launchArguments) (any, error) {
@@ -102,6 +103,9 @@ func (s *server) launch(arguments launchArguments) (any, error) {
 	}
 	o, err := arguments.adopt()
 	if err != nil {
+		return nil, err
+	}
+	if err := launcher.RefuseKernelSource(arguments.Program); err != nil {
 		return nil, err
 	}
 	library, err := launcher.Library()
