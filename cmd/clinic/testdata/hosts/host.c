@@ -84,6 +84,8 @@ int main(int argc, char **argv) {
             raise(SIGKILL);
         else if (strcmp(step, "sleep") == 0)
             sleep(600);
+        else
+            return 2;
     }
     if (program)
         clReleaseProgram(program);

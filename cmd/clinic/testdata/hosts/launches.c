@@ -12,7 +12,7 @@
 //   ints=N, floats=N     a buffer of 0, 1, 2..., or of numbers from 0.1 to 1.1
 //   constants=N          as ints, but CL_MEM_READ_ONLY
 //   unset=N, partly=N    a buffer of N words, none of them written or every other one
-//   same=I, sub=I        argument I again, or its 32 words from word 32 on
+//   sub=I                the 32 words of argument I from word 32 on
 //   int=N, scratch=BYTES
 //   image=N, blank=N     N by N pixels of four normalised bytes, to read or to write
 //   sampler=FILTER       0 for the nearest pixel and 1 for linear
@@ -131,7 +131,6 @@ int main(int argc, char **argv) {
         else if (IS("ints") || IS("floats")) pass_buffer(CL_MEM_READ_WRITE, n, words(n, IS("floats")));
         else if (IS("constants")) pass_buffer(CL_MEM_READ_ONLY, n, words(n, 0));
         else if (IS("unset") || IS("partly")) pass_buffer(CL_MEM_READ_WRITE, n, NULL);
-        else if (IS("same")) pass_memory(buffers[n]);
         else if (IS("sub")) pass_memory(clCreateSubBuffer(buffers[n], 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 128}, &status));
         else if (IS("int")) pass(sizeof n, &n);
         else if (IS("scratch")) pass(n, NULL);
