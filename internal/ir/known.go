@@ -61,3 +61,45 @@ func Exact(op Op, a, b int64) (result int64, fits bool) {
 	high, low := bits.Mul64(uint64(a), uint64(b))
 	return int64(low), int64(high)-(a>>63)&b-(b>>63)&a == int64(low)>>63
 }
+
+// UpperBound returns a number that v, taken as unsigned, cannot exceed, as its last few operations show.
+func (v *Value) UpperBound() uint64 { return v.upperBound(knownDepth) }
+
+func (v *Value) upperBound(depth int) uint64 {
+	of := func(i int) uint64 { return v.Args[i].upperBound(depth - 1) }
+	all := v.Type.Mask()
+	switch {
+	case v.Op == Const:
+		return v.Int
+	case depth == 0:
+	case v.Op == And || v.Op == UMin:
+		return min(of(0), of(1))
+	case v.Op == Or || v.Op == Xor:
+		return 1<<bits.Len64(of(0)|of(1)) - 1
+	case v.Op == Add:
+		if sum, carry := bits.Add64(of(0), of(1), 0); carry == 0 {
+			return min(sum, all)
+		}
+	case v.Op == Mul:
+		if high, low := bits.Mul64(of(0), of(1)); high == 0 {
+			return min(low, all)
+		}
+	case v.Op == Shl && v.Args[1].Op == Const:
+		if x, shift := of(0), v.Args[1].Int%uint64(v.Type.Bits()); x <= all>>shift {
+			return x << shift
+		}
+	case (v.Op == LShr || v.Op == AShr) && v.Args[1].Op == Const:
+		if x := of(0); v.Op == LShr || x <= all/2 {
+			return x >> (v.Args[1].Int % uint64(v.Type.Bits()))
+		}
+	case v.Op == URem:
+		return max(of(1), 1) - 1
+	case v.Op == ZExt || v.Op == Trunc:
+		return min(of(0), all)
+	case v.Op == SExt:
+		if x := of(0); x <= v.Args[0].Type.Mask()/2 {
+			return x
+		}
+	}
+	return all
+}

@@ -18,9 +18,10 @@ type shortfall struct {
 }
 
 // machineCode returns the code for a launch's groups from the given one on, or nil if the interpreter is to run them.
-func (b *build) machineCode(grid *engine.Grid, p *plan, from uint64) (_ *variant, err error) {
+func (b *build) machineCode(launch *engine.Launch, p *plan, from uint64) (_ *variant, err error) {
+	grid := &launch.Grid
 	if p.variant == nil {
-		p.variant, err = b.variant(grid, p, grid.GroupCount()-from)
+		p.variant, err = b.variant(launch, p, grid.GroupCount()-from)
 	}
 	if p.variant != nil {
 		err = p.variant.Prepare(grid, from)

@@ -38,69 +38,72 @@ var costs = map[string]cost{
 	"nbody":          {"", 0},
 	"mandelbrot":     {"", 0},
 	"black_scholes":  {"", 0},
-	"spmv":           {"bounds", 3},
-	"block_hash":     {"", 1},
+	"spmv":           {"bounds", 1},
+	"block_hash":     {"", 0},
 	"staged_copy":    {"", 0},
 	"many_launches":  {"overflow", 0},
 	"daxpy":          {"", 0},
-	"gemv":           {"", 1},
+	"gemv":           {"", 0},
 	"sobel":          {"", 0},
 	"grey":           {"", 0},
 	"stencil":        {"bounds", 0},
 	"search":         {"", 1},
 	"bitonic":        {"", 0},
-	"kmeans":         {"", 1},
+	"kmeans":         {"", 0},
 	"life":           {"overflow", 0},
 	"butterfly":      {"bounds", 0},
 	"monte_carlo":    {"", 0},
-	"edit_distance":  {"overflow", 1},
+	"edit_distance":  {"overflow", 0},
 	"blur_tiled":     {"", 0},
 	"permute":        {"bounds", 1},
 	"count_words":    {"", 0},
 	"particles":      {"overflow", 0},
 	"grid_stride":    {"", 0},
-	"insertion_sort": {"", 5},
-	"merge_pass":     {"bounds overflow", 9},
+	"insertion_sort": {"", 3},
+	"merge_pass":     {"bounds overflow", 3},
 	"bitonic_step":   {"", 0},
 	"bit_reverse":    {"bounds", 2},
 	"red_black":      {"", 0},
 	"floyd":          {"overflow stamps", 0},
 	"compact":        {"bounds", 1},
-	"expand_runs":    {"bounds", 1},
-	"scale_rows":     {"bounds", 3},
+	"expand_runs":    {"bounds", 0},
+	"scale_rows":     {"bounds", 0},
 	"scatter_add":    {"bounds", 2},
-	"radix_scatter":  {"bounds overflow uninit", 7},
+	"radix_scatter":  {"bounds overflow uninit", 5},
 	"table_lookup":   {"uninit", 6},
 	"append":         {"stamps", 1},
 	"hash_insert":    {"stamps", 1},
 	"last_block":     {"access acquire fence release", 0},
-	"chunks":         {"", 2},
+	"chunks":         {"", 0},
 	"upsample":       {"", 0},
 	"rotate_image":   {"", 1},
-	"dct":            {"", 1},
+	"dct":            {"", 0},
 	"argmin":         {"stamps uninit", 0},
 	"base64":         {"", 4},
 	"rank_sort":      {"bounds overflow", 1},
-	"lbm":            {"bounds overflow", 1},
+	"lbm":            {"bounds overflow", 0},
 	"thomas":         {"", 0},
-	"tree_walk":      {"bounds overflow", 6},
+	"tree_walk":      {"bounds overflow", 5},
 	"local_merge":    {"bounds stamps uninit", 11},
 	"haar":           {"", 0},
 	"median":         {"bounds overflow", 0},
 	"resize":         {"bounds conversion overflow", 4},
 	"yuv":            {"", 2},
-	"max_pool":       {"", 1},
+	"max_pool":       {"", 0},
 	"fir":            {"", 0},
 	"runge_kutta":    {"", 0},
-	"pagerank":       {"bounds", 4},
-	"bfs_level":      {"bounds", 2},
-	"crc":            {"", 2},
+	"pagerank":       {"bounds", 2},
+	"bfs_level":      {"bounds", 1},
+	"crc":            {"", 1},
 	"find_text":      {"", 0},
 	"softmax":        {"", 0},
 	"unpack_bits":    {"", 2},
 }
 
-var noticeTopic = regexp.MustCompile(`notify\[([\w-]+)`)
+var (
+	noticeTopic  = regexp.MustCompile(`notify\[([\w-]+)`)
+	accessMethod = regexp.MustCompile(`// (consecutive|streamed|scattered)`)
+)
 
 func TestCostsOfTheBenchmark(t *testing.T) {
 	// The width of a vector decides which accesses are consecutive.
@@ -122,6 +125,22 @@ func TestCostsOfTheBenchmark(t *testing.T) {
 				t.Errorf("got %s, want %s\n%s", got, want, plan)
 			}
 		})
+	}
+}
+
+func TestAccessesThatNeedNoGather(t *testing.T) {
+	if !llvm.Host().Has("avx512bw") {
+		t.Skip("the ways are those of AVX-512")
+	}
+	for _, c := range []struct {
+		workload, way string
+		count         int
+	}{{"base64", "in registers", 4}, {"chunks", "streamed", 2}, {"scale_rows", "streamed", 3}} {
+		w, _ := workload.Named(c.workload)
+		plan := finalPlan(t, kerneltest.Compile(t, w.Source(), ""), w.Launch(workload.Small), llvm.Host())
+		if strings.Count(plan, "// "+c.way) != c.count {
+			t.Errorf("%s: want %d accesses %s\n%s", c.workload, c.count, c.way, plan)
+		}
 	}
 }
 
@@ -153,7 +172,7 @@ func finalPlan(t *testing.T, code []byte, described workload.Launch, target llvm
 			t.Fatalf("error %v, findings %v", err, result.Findings)
 		}
 	}
-	if !strings.Contains(last, "// consecutive") && !strings.Contains(last, "// scattered") {
+	if !accessMethod.MatchString(last) {
 		t.Fatalf("the plan does not say how it accesses memory:\n%s", last)
 	}
 	return last

@@ -31,8 +31,9 @@ type variant struct {
 }
 
 type launchShape struct {
-	local     [3]uint64
-	maxGroups uint64
+	local        [3]uint64
+	maxGroups    uint64
+	smallBuffers bool
 	// Code that relies on more is kept apart, or the general code of a shape would swallow it.
 	rehearsed, repeated bool
 }
@@ -80,7 +81,7 @@ func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 			if from == 0 {
 				p, raceless = b.followPrecedent(p, launch)
 			}
-			v, err := b.machineCode(grid, p, from)
+			v, err := b.machineCode(launch, p, from)
 			if err != nil {
 				return assignment{}, err
 			}
@@ -112,9 +113,9 @@ func (b *build) spent(assigned assignment, work time.Duration) {
 }
 
 // variant finds or compiles code for a launch. It returns nil if that would not pay yet.
-func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, error) {
-	facts := p.facts
-	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid), p.rehearsed, p.repeated}, facts, 0
+func (b *build) variant(launch *engine.Launch, p *plan, groups uint64) (*variant, error) {
+	grid, facts := &launch.Grid, p.facts
+	shape, general, alike := launchShape{grid.Local, jit.GroupsToMerge(grid), jit.HasSmallBuffers(b.f, launch), p.rehearsed, p.repeated}, facts, 0
 	for _, v := range b.variants {
 		if v.shape != shape {
 			continue
@@ -140,7 +141,7 @@ func (b *build) variant(grid *engine.Grid, p *plan, groups uint64) (*variant, er
 	b.inserted.ExpandStamps(f)
 	used := f.Accessed(ir.Read, ir.Write, ir.Update)
 	program, err := jit.Compile(f, jit.Options{
-		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents,
+		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents, SmallBuffers: shape.smallBuffers,
 		Wavefront: uint64(b.settings.WavefrontSize), Target: b.settings.Target, Describe: b.settings.Compiled != nil, Lines: b.lines,
 		Unoptimised: b.unoptimised,
 	})

@@ -183,8 +183,12 @@ func (b Builder) Call(t Type, function Value, args ...Value) Value {
 // Intrinsic calls one of LLVM's own functions, such as "llvm.fma", overloaded on some types.
 func (b Builder) Intrinsic(name string, overloads []Type, args ...Value) Value {
 	id := C.LLVMLookupIntrinsicID(cString(name), C.size_t(len(name)))
-	function := C.LLVMGetIntrinsicDeclaration(b.module.c, id, typeList(overloads), C.size_t(len(overloads)))
-	return b.Call(Type{C.LLVMGlobalGetValueType(function)}, Value{function}, args...)
+	return b.CallFunction(Value{C.LLVMGetIntrinsicDeclaration(b.module.c, id, typeList(overloads), C.size_t(len(overloads)))}, args...)
+}
+
+// CallFunction calls a function of the module.
+func (b Builder) CallFunction(function Value, args ...Value) Value {
+	return b.Call(Type{C.LLVMGlobalGetValueType(function.c)}, function, args...)
 }
 
 // Phi merges a value from each of some blocks.
@@ -226,5 +230,5 @@ func (b Builder) Switch(x Value, targets []Block) {
 	}
 }
 
-// Return ends a block and the function.
+// Return ends a block and the function, with a null x if that has no result.
 func (b Builder) Return(x Value) { C.LLVMBuildRet(b.c, x.c) }

@@ -79,6 +79,23 @@ func (m Module) AddFunction(name string, t Type) Value {
 	return Value{C.LLVMAddFunction(m.c, cString(name), t.c)}
 }
 
+// AddRoutine adds a function without a body, which only this module can call, and which returns nothing.
+func (c Context) AddRoutine(m Module, name string, params ...Type) Value {
+	function := m.AddFunction(name, Type{C.LLVMVoidTypeInContext(c.c)}.Function(params...))
+	C.LLVMSetLinkage(function.c, C.LLVMInternalLinkage)
+	return function
+}
+
+// AddConstant adds read-only bytes, and returns their address.
+func (c Context) AddConstant(m Module, bytes []byte, align uint64) Value {
+	contents := C.LLVMConstStringInContext2(c.c, (*C.char)(unsafe.Pointer(unsafe.SliceData(bytes))), C.size_t(len(bytes)), 1)
+	global := C.LLVMAddGlobal(m.c, C.LLVMTypeOf(contents), cString(""))
+	C.LLVMSetInitializer(global, contents)
+	C.LLVMSetGlobalConstant(global, 1)
+	C.LLVMSetLinkage(global, C.LLVMPrivateLinkage)
+	return aligned(global, align)
+}
+
 // Rename changes the name of a function.
 func (v Value) Rename(name string) { C.LLVMSetValueName2(v.c, cString(name), C.size_t(len(name))) }
 

@@ -21,7 +21,7 @@ type Compiler func(f *ir.Function) (engine.Program, error)
 // Run tests an engine against the contracts of packages ir and engine.
 func Run(t *testing.T, compile Compiler) {
 	t.Helper()
-	for _, test := range slices.Concat(valueTests, flowTests, memoryTests, controlTests) {
+	for _, test := range slices.Concat(valueTests, flowTests, memoryTests, apartTests, controlTests) {
 		t.Run(test.name, func(t *testing.T) { test.run(&suite{t, compile}) })
 	}
 }

@@ -13,6 +13,11 @@ func isBrief(cfg *ir.CFG, loop *ir.Loop) bool {
 	if slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return cfg.LoopOf(b) != loop }) {
 		rounds = 16
 	}
+	return endsWithin(cfg, loop, rounds)
+}
+
+// endsWithin reports whether a loop surely ends before it has finished some number of rounds.
+func endsWithin(cfg *ir.CFG, loop *ir.Loop, rounds int) bool {
 	latch := loop.Blocks[len(loop.Blocks)-1]
 	for _, b := range loop.Blocks {
 		if len(b.Succs) < 2 || !cfg.Dominates(b, latch) {

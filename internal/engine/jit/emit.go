@@ -16,23 +16,30 @@ import (
 type emitter struct {
 	llvm.Builder
 	context  llvm.Context
+	module   llvm.Module
 	function llvm.Value
 	// entry appends to the function's first block, for variables and what never changes in a launch.
-	entry llvm.Builder
+	entry  llvm.Builder
+	target llvm.Target
+	// smallBuffers is that of the options.
+	smallBuffers bool
 	// nativeMasks says that the target has masked loads and stores of every size, at no extra cost.
 	nativeMasks bool
 
-	plan    *simd.Plan
-	lanes   int
-	objects []*ir.Object
-	homes   map[*ir.Object]*home
-	result  *code
-	methods map[*ir.Value]string // of each access, for people to read
-	lines   *lineTable           // or nil
+	plan                  *simd.Plan
+	lanes                 int
+	objects               []*ir.Object
+	homes                 map[*ir.Object]*home
+	result                *code
+	methods               map[*ir.Value]string // of each access, for people to read
+	tileCount, prefetches int                  // so far
+	lines                 *lineTable           // or nil
 
 	frame, scratch llvm.Value
 	invariants     map[invariant]llvm.Value
 	stacked        map[*ir.Object]llvm.Value
+	routines       map[movement]llvm.Value
+	embedded       map[*ir.Object]llvm.Value
 	slots          []uint64 // where each slot starts in the scratch memory
 	slotStrides    []uint64
 
@@ -47,11 +54,13 @@ type emitter struct {
 
 func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Options) (llvm.Value, *code) {
 	e := &emitter{
-		Builder: context.NewBuilder(module), entry: context.NewBuilder(module), context: context,
+		Builder: context.NewBuilder(module), entry: context.NewBuilder(module), context: context, module: module,
+		target: options.Target, smallBuffers: options.SmallBuffers,
 		nativeMasks: options.Target.Has("avx512bw"),
 		plan:        plan, lanes: plan.Layout.Lanes(), objects: plan.Regions[0].Func.Objects,
 		result:     &code{layout: plan.Layout, scattered: plan.Scattered},
-		invariants: map[invariant]llvm.Value{}, stacked: map[*ir.Object]llvm.Value{}, methods: map[*ir.Value]string{},
+		invariants: map[invariant]llvm.Value{}, stacked: map[*ir.Object]llvm.Value{}, embedded: map[*ir.Object]llvm.Value{},
+		routines: map[movement]llvm.Value{}, methods: map[*ir.Value]string{},
 	}
 	for lane := range e.lanes {
 		item, _ := plan.Layout.Item(0, 0, lane)
@@ -63,7 +72,7 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 	}
 	defer e.Dispose()
 	defer e.entry.Dispose()
-	e.declare(module, options.Target)
+	e.declare()
 	if options.Lines != nil {
 		e.startLines(module, options.Lines)
 		defer e.lines.Finish()
@@ -82,22 +91,43 @@ func emit(context llvm.Context, module llvm.Module, plan *simd.Plan, options Opt
 	return e.function, e.result
 }
 
-func (e *emitter) declare(module llvm.Module, target llvm.Target) {
+func (e *emitter) declare() {
 	pointer := e.context.Pointer()
-	e.function = module.AddFunction("kernel", e.scalarType(ir.I64).Function(pointer, pointer))
+	e.function = e.module.AddFunction("kernel", e.scalarType(ir.I64).Function(pointer, pointer))
 	params := e.function.Parameters()
 	e.frame, e.scratch = params[0], params[1]
-	e.context.AddFlag(e.function, -1, "nounwind")
 	e.context.AddFlag(e.function, 2, "noalias")
+	e.tune()
+	if e.target.Has("avx512f") && e.lanes > registerWords && !e.movesSmallElements() {
+		// With the instructions for bytes come masks of 64 bits, which LLVM would join and split at every use.
+		e.context.AddSetting(e.function, "target-features", e.target.Features+",-avx512bw")
+	}
+}
+
+// tune sets what every function needs.
+func (e *emitter) tune() {
+	e.context.AddFlag(e.function, -1, "nounwind")
 	switch {
-	case target.Has("avx512f"):
+	case e.target.Has("avx512f"):
 		e.context.AddSetting(e.function, "prefer-vector-width", "512")
 		e.context.AddSetting(e.function, "min-legal-vector-width", "512")
 		e.context.AddSetting(e.function, "tune-cpu", "icelake-server")
-	case target.Has("avx2"):
+	case e.target.Has("avx2"):
 		// Tuned for others, LLVM spells gathers out, which runs no faster and compiles four times slower.
 		e.context.AddSetting(e.function, "tune-cpu", "skylake")
 	}
+}
+
+// movesSmallElements reports whether the kernel reads or writes vectors of less than words.
+func (e *emitter) movesSmallElements() bool {
+	for _, region := range e.plan.Regions {
+		for v := range region.Func.Values {
+			if (v.Op == ir.Write || v.Op == ir.Read && !region.Shape(v).Uniform()) && v.AccessType().Size() < wordSize {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (e *emitter) layOutScratch(extents []uint64) {
@@ -155,6 +185,8 @@ func (e *emitter) constant(t ir.Type, bits uint64) llvm.Value {
 }
 
 func (e *emitter) i64(n uint64) llvm.Value { return e.constant(ir.I64, n) }
+
+func (e *emitter) i32(n int64) llvm.Value { return e.constant(ir.I32, uint64(n)) }
 
 // constantLike returns a constant that is a vector if x is one.
 func (e *emitter) constantLike(x llvm.Value, t ir.Type, bits uint64) llvm.Value {

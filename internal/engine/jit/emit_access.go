@@ -19,11 +19,13 @@ type place struct {
 	own bool
 	// margin says that some of that lies on both sides of the object.
 	margin bool
+	// small says that the offset of an enabled lane fits in 31 bits.
+	small bool
 }
 
 func (e *emitter) homePlace(o *ir.Object) place {
 	h := e.homes[o]
-	p := place{scale: h.scale, lanes: h.lanes, own: true, margin: !h.onStack}
+	p := place{scale: h.scale, lanes: h.lanes, own: true, margin: !h.onStack, small: true}
 	switch {
 	case !h.onStack:
 		p.start = e.perVector(h.start, h.stride)
@@ -37,8 +39,15 @@ func (e *emitter) homePlace(o *ir.Object) place {
 }
 
 func (e *emitter) placeOf(object *ir.Value) place {
-	if o := e.region.Func.StaticObject(object); e.homes[o] != nil {
-		return e.homePlace(o)
+	static := e.region.Func.StaticObject(object)
+	switch {
+	case e.homes[static] != nil:
+		return e.homePlace(static)
+	case isEmbedded(static):
+		if e.embedded[static].IsNil() {
+			e.embedded[static] = e.context.AddConstant(e.module, slices.Concat(static.Data, make([]byte, wordSize)), cacheLine)
+		}
+		return place{start: e.embedded[static], scale: 1, own: true, small: true}
 	}
 	start := e.bindingWord(object, unsafe.Offsetof(engine.Binding{}.Memory), e.context.Pointer())
 	targets, _ := e.region.Func.Targets(object)
@@ -57,7 +66,7 @@ func (e *emitter) placeOf(object *ir.Value) place {
 		named := e.Compare(llvm.TestEQ, e.vector(object), e.constantLike(start, ir.Obj, index.Int))
 		start = e.Select(named, e.advance(own.start, e.constantVector(ir.I64, own.lanes)), start)
 	}
-	return place{start: start, scale: 1}
+	return place{start: start, scale: 1, small: static != nil && (e.smallBuffers && static.IsBuffer() || 0 < static.Size && static.Size <= maxSmall)}
 }
 
 // An access is a run at its place.
@@ -67,6 +76,7 @@ type access struct {
 	element llvm.Type
 }
 
+func (a *access) object() *ir.Value    { return a.members[0].Args[0] }
 func (a *access) offset() *ir.Value    { return a.members[0].Args[1] }
 func (a *access) condition() *ir.Value { return a.members[0].Args[2] }
 func (a *access) writes() bool         { return a.members[0].Op == ir.Write }
@@ -113,20 +123,12 @@ func (e *emitter) readUniform(a *access, v *ir.Value, distance uint64) llvm.Valu
 // It returns what a read gives.
 func (e *emitter) accessLanes(a *access) []llvm.Value {
 	general := func() []llvm.Value { return e.accessScattered(a, true) }
-	e.noteMethod(a, "scattered")
-	shape := e.shape(a.offset())
-	if shape.Kind == simd.Varying || a.start.Type().Lanes() > 0 {
-		return e.accessScattered(a, false)
-	}
-	offsets := a.lanes.Plus(shape.Offsets, a.scale, ir.I64)
-	distances := slices.Clone(a.distances)
-	for i := range distances {
-		distances[i] *= a.scale
-	}
-	c := cover(e.lanes, offsets, distances, a.size())
+	c := e.coveringOf(a)
 	if c == nil {
-		return e.accessScattered(a, false)
+		return e.accessApart(a)
 	}
+	shape := e.shape(a.offset())
+	offsets := a.lanes.Plus(shape.Offsets, a.scale, ir.I64)
 	e.noteMethod(a, "consecutive")
 	inside, decided := e.surely(a.condition(), true)
 	mask := e.mask
@@ -146,6 +148,7 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 	// With one lane inside its object, the others' elements are not far from it.
 	nearby := a.own && decided && (shape.Offsets == nil || a.margin && c.span()*uint64(a.size()) <= scratchMargin)
 	return e.either(usual, func() []llvm.Value {
+		e.prefetch(a, c, start())
 		if mask.IsNil() || nearby || e.nativeMasks || !a.writes() && a.size() >= 4 {
 			return e.accessWindows(a, c, start(), mask, nearby)
 		}
@@ -153,6 +156,36 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 			func() []llvm.Value { return e.accessWindows(a, c, start(), llvm.Value{}, false) },
 			func() []llvm.Value { return e.accessWindows(a, c, start(), mask, false) })
 	}, general)
+}
+
+// coveringOf returns nil unless the lanes' elements lie close together.
+func (e *emitter) coveringOf(a *access) *covering {
+	shape := e.shape(a.offset())
+	if shape.Kind == simd.Varying || a.start.Type().Lanes() > 0 {
+		return nil
+	}
+	distances := slices.Clone(a.distances)
+	for i := range distances {
+		distances[i] *= a.scale
+	}
+	return cover(e.lanes, a.lanes.Plus(shape.Offsets, a.scale, ir.I64), distances, a.size())
+}
+
+// accessApart makes an access that has no covering.
+func (e *emitter) accessApart(a *access) []llvm.Value {
+	if bytes := e.lookupSize(a); bytes > 0 {
+		e.noteMethod(a, "in registers")
+		return []llvm.Value{e.lookUp(a, bytes)}
+	}
+	if t := e.newTile(a); t != nil {
+		e.noteMethod(a, "streamed")
+		if a.writes() {
+			return e.writeStream(t)
+		}
+		return e.readStream(t)
+	}
+	e.noteMethod(a, "scattered")
+	return e.accessScattered(a, false)
 }
 
 // enabled returns the mask of the active lanes for which a condition holds.
@@ -200,5 +233,23 @@ func (e *emitter) clear(o *ir.Object) {
 	default:
 		size := h.size / uint64(e.lanes)
 		e.forEachLane(e.mask, func(lane llvm.Value) { e.zero(e.advance(p.start, e.mul(lane, e.i64(size))), size) })
+	}
+}
+
+// prefetch asks for what later vectors will access in the same row of the grid. Processors guess
+// neither past the end of a page, nor along the many short rows of a group.
+func (e *emitter) prefetch(a *access, c *covering, start llvm.Value) {
+	const maxPrefetches, inLine, inRows, keep, data = 32, 4096, 512, 3, 1
+	// In a loop, the next round is of more interest than the next vector.
+	if a.own || e.shape(a.offset()).Offsets.At(1) <= 0 || e.region.CFG.LoopOf(a.members[0].Block) != nil {
+		return
+	}
+	ahead := uint64(inLine)
+	if e.plan.Layout.Local[1] > 1 {
+		ahead = inRows
+	}
+	for at := uint64(0); at < c.span()*uint64(a.size()) && at < inRows && e.prefetches < maxPrefetches; at += cacheLine {
+		e.Intrinsic("llvm.prefetch", []llvm.Type{start.Type()}, e.advance(start, e.i64(ahead+at)), e.i32(0), e.i32(keep), e.i32(data))
+		e.prefetches++
 	}
 }

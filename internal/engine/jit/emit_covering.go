@@ -26,8 +26,7 @@ func (e *emitter) accessWindows(a *access, c *covering, start, mask llvm.Value, 
 		case mask.IsNil() || nearby:
 			contents[i] = e.Load(t, at)
 		default:
-			contents[i] = e.Intrinsic("llvm.masked.load", []llvm.Type{t, at.Type()},
-				at, e.constant(ir.I32, 1), e.windowMask(mask, owners), llvm.ConstZero(t))
+			contents[i] = e.loadMasked(t, at, e.windowMask(mask, owners))
 		}
 	}
 	if a.writes() {
@@ -71,12 +70,12 @@ func (e *emitter) toMembers(c *covering, windows []llvm.Value) []llvm.Value {
 
 // interleave turns n columns into rows with n log n shuffles. Each round rotates the bits of every element's index by one.
 func (e *emitter) interleave(vectors []llvm.Value) []llvm.Value {
-	half := len(vectors) / 2
+	half, lanes := len(vectors)/2, vectors[0].Type().Lanes()
 	for n := half; n > 0; n /= 2 {
 		var next []llvm.Value
 		for i, x := range vectors[:half] {
-			for _, first := range []int{0, e.lanes / 2} {
-				next = append(next, e.permute(x, vectors[half+i], func(lane int) int { return first + lane/2 + lane%2*e.lanes }))
+			for _, first := range []int{0, lanes / 2} {
+				next = append(next, e.permute(x, vectors[half+i], func(lane int) int { return first + lane/2 + lane%2*lanes }))
 			}
 		}
 		vectors = next
@@ -99,11 +98,29 @@ func (e *emitter) deinterleave(vectors []llvm.Value) []llvm.Value {
 }
 
 func (e *emitter) permute(x, y llvm.Value, pick func(lane int) int) llvm.Value {
-	picks := make([]int, e.lanes)
+	return e.Shuffle(x, y, picksOf(x.Type().Lanes(), pick))
+}
+
+func picksOf(lanes int, pick func(lane int) int) []int {
+	picks := make([]int, lanes)
 	for lane := range picks {
 		picks[lane] = pick(lane)
 	}
-	return e.Shuffle(x, y, picks)
+	return picks
+}
+
+// slice returns some consecutive lanes of x.
+func (e *emitter) slice(x llvm.Value, first, lanes int) llvm.Value {
+	return e.Shuffle(x, llvm.ConstPoison(x.Type()), picksOf(lanes, func(lane int) int { return first + lane }))
+}
+
+// concatenate joins vectors of one length, whose number is a power of two.
+func (e *emitter) concatenate(parts []llvm.Value) llvm.Value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	x, y := e.concatenate(parts[:len(parts)/2]), e.concatenate(parts[len(parts)/2:])
+	return e.Shuffle(x, y, picksOf(2*x.Type().Lanes(), func(lane int) int { return lane }))
 }
 
 // merge returns into with some lanes replaced by the picked ones of from. A null into has no lanes yet.
@@ -157,7 +174,14 @@ func (e *emitter) writeWindow(at, contents llvm.Value, owners []int, mask llvm.V
 			}
 		}
 	default:
-		e.Intrinsic("llvm.masked.store", []llvm.Type{contents.Type(), at.Type()},
-			contents, at, e.constant(ir.I32, 1), e.windowMask(mask, owners))
+		e.storeMasked(at, contents, e.windowMask(mask, owners))
 	}
+}
+
+func (e *emitter) loadMasked(t llvm.Type, at, mask llvm.Value) llvm.Value {
+	return e.Intrinsic("llvm.masked.load", []llvm.Type{t, at.Type()}, at, e.i32(1), mask, llvm.ConstZero(t))
+}
+
+func (e *emitter) storeMasked(at, contents, mask llvm.Value) {
+	e.Intrinsic("llvm.masked.store", []llvm.Type{contents.Type(), at.Type()}, contents, at, e.i32(1), mask)
 }

@@ -23,6 +23,7 @@ type regionEmitter struct {
 	values []value // by value ID
 	// widened has the vectors made of scalars, or computed on demand, on the way to the current place.
 	widened []widening
+	tiles   []*tile
 }
 
 // emitRegion follows a region's schedule, and ends by jumping to after.
@@ -49,6 +50,7 @@ func (e *emitter) emitRegion(index int, mask llvm.Value, after llvm.Block) {
 func (e *emitter) enter(b *ir.Block) {
 	step := e.region.Step(b)
 	e.mergeParked(b)
+	e.closeTiles(b)
 	for _, phi := range b.Phis() {
 		e.define(phi, e.parked.take(cargo{b, phi}))
 	}
@@ -120,6 +122,11 @@ func (e *emitter) orAll(mask llvm.Value) llvm.Value {
 
 func (e *emitter) packed(mask llvm.Value) llvm.Value {
 	return e.Cast(llvm.OpBitCast, e.orAll(mask), e.context.Int(uint(e.lanes)))
+}
+
+// unpacked returns the mask that the low bits of a number describe.
+func (e *emitter) unpacked(bits llvm.Value, lanes int) llvm.Value {
+	return e.Cast(llvm.OpBitCast, e.Resize(bits, e.context.Int(uint(lanes))), e.scalarType(ir.I1).Vector(lanes))
 }
 
 // maskBits returns an I64 with a bit for each lane.

@@ -3,35 +3,65 @@ package jit
 import (
 	"slices"
 
+	"clinic/internal/engine"
+	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
 )
 
+// maxSmall is the size of the largest object whose offsets, and those just outside it, fit in 31 bits.
+const maxSmall = 1<<31 - 1<<20
+
+// HasSmallBuffers reports whether no buffer of a launch needs offsets of more than 32 bits.
+func HasSmallBuffers(f *ir.Function, launch *engine.Launch) bool {
+	for i, o := range f.Objects {
+		if o.IsBuffer() && launch.Objects[i].Fields[ir.FieldSize] > maxSmall {
+			return false
+		}
+	}
+	return true
+}
+
+// shortOffsets returns how far each lane's element is from the start of a small place, in 32 bits.
+func (e *emitter) shortOffsets(p place, offset *ir.Value) llvm.Value {
+	bytes := e.narrowVector(offset, 0)
+	bytes = e.mul(bytes, e.constantLike(bytes, ir.I32, uint64(p.scale)))
+	return e.add(bytes, e.constantVector(ir.I32, p.lanes))
+}
+
+// narrowVector returns the low 32 bits of v. Left to LLVM, that often ends as work on 64 bits.
+func (e *emitter) narrowVector(v *ir.Value, depth int) llvm.Value {
+	const maxDepth = 4
+	switch {
+	case v.Op == ir.SExt && v.Args[0].Type == ir.I32:
+		return e.vector(v.Args[0])
+	case (v.Op == ir.Add || v.Op == ir.Sub || v.Op == ir.Mul) && e.shape(v).Kind != simd.Affine && depth < maxDepth:
+		return e.Binary(instructions[v.Op], e.narrowVector(v.Args[0], depth+1), e.narrowVector(v.Args[1], depth+1))
+	}
+	return e.Resize(e.vector(v), e.vectorType(ir.I32))
+}
+
 // lanePointers returns each lane's pointer to an offset. It keeps an index of 32 bits visible,
 // with which a gather takes half the instructions.
 func (e *emitter) lanePointers(p place, offset *ir.Value) llvm.Value {
-	start := p.start
-	if p.own {
-		// The runner's objects are far smaller than 2 GiB, so the offset of an enabled lane fits.
-		bytes := e.Resize(e.vector(offset), e.vectorType(ir.I32))
-		bytes = e.mul(bytes, e.constantLike(bytes, ir.I32, uint64(p.scale)))
-		return e.advance(start, e.add(bytes, e.constantVector(ir.I32, p.lanes)))
-	}
-	for offset.Op == ir.Add && start.Type().Lanes() == 0 {
-		i := slices.IndexFunc(offset.Args, func(arg *ir.Value) bool { return e.shape(arg).Uniform() })
+	start, index, unit := p.start, offset, uint64(1)
+	for index.Op == ir.Add && start.Type().Lanes() == 0 {
+		i := slices.IndexFunc(index.Args, func(arg *ir.Value) bool { return e.shape(arg).Uniform() })
 		if i < 0 {
 			break
 		}
-		start, offset = e.advance(start, e.base(offset.Args[i])), offset.Args[1-i]
+		start, index = e.advance(start, e.base(index.Args[i])), index.Args[1-i]
 	}
-	unit := uint64(1)
-	if offset.Op == ir.Mul && offset.Args[1].Op == ir.Const && offset.Args[1].Int < 1<<20 {
-		offset, unit = offset.Args[0], offset.Args[1].Int
+	if index.Op == ir.Mul && index.Args[1].Op == ir.Const && index.Args[1].Int < 1<<20 {
+		index, unit = index.Args[0], index.Args[1].Int
 	}
-	if offset.Op == ir.SExt && offset.Args[0].Type == ir.I32 {
-		offset = offset.Args[0]
+	if index.Op == ir.SExt && index.Args[0].Type == ir.I32 {
+		index = index.Args[0]
 	}
-	return e.Index(e.scalarType(ir.I8).Array(unit), start, e.vector(offset))
+	if scaledFreely := index.Type == ir.I32 && 8%max(unit, 1) == 0; p.own || p.small && !scaledFreely {
+		return e.advance(p.start, e.shortOffsets(p, offset))
+	}
+	return e.Index(e.scalarType(ir.I8).Array(unit), start, e.vector(index))
 }
 
 // longRun is the number of members from which the size of a run's code is felt.
@@ -52,7 +82,7 @@ func (e *emitter) accessScattered(a *access, rare bool) (results []llvm.Value) {
 		return nil
 	}
 	for i := range a.members {
-		results = append(results, e.gatherElements(a, member(i), mask))
+		results = append(results, e.gatherElements(a, i, member(i), mask))
 	}
 	return results
 }
@@ -97,7 +127,7 @@ func (e *emitter) gather(element llvm.Type, pointers, mask llvm.Value) llvm.Valu
 const wordSize = 4
 
 // gatherElements takes a small element from the word around it, which lies in the same page.
-func (e *emitter) gatherElements(a *access, pointers, mask llvm.Value) llvm.Value {
+func (e *emitter) gatherElements(a *access, member int, pointers, mask llvm.Value) llvm.Value {
 	word, result := e.scalarType(ir.I32), a.element.Vector(e.lanes)
 	switch {
 	case a.size() >= wordSize:
@@ -105,16 +135,14 @@ func (e *emitter) gatherElements(a *access, pointers, mask llvm.Value) llvm.Valu
 	case a.own:
 		return e.Resize(e.gather(word, pointers, mask), result)
 	}
-	skew := e.Resize(e.Cast(llvm.OpPtrToInt, pointers, e.vectorType(ir.I64)), e.vectorType(ir.I32))
-	skew = e.Binary(llvm.OpAnd, skew, e.constantLike(skew, ir.I32, wordSize-1))
+	words, addresses := e.wordsAround(a, member, pointers)
+	skew := e.Binary(llvm.OpAnd, addresses, e.constantLike(addresses, ir.I32, wordSize-1))
 	var whole llvm.Value
 	if a.size() > 1 {
 		whole = e.Not(e.any(e.and(mask, e.Compare(llvm.TestUGT, skew, e.constantLike(skew, ir.I32, uint64(wordSize-a.size()))))))
 	}
 	return e.either(whole, func() []llvm.Value {
-		aligned := e.Intrinsic("llvm.ptrmask", []llvm.Type{pointers.Type(), e.vectorType(ir.I64)}, pointers, e.constantLike(skew, ir.I64, ^uint64(wordSize-1)))
-		bits := e.mul(skew, e.constantLike(skew, ir.I32, 8))
-		return []llvm.Value{e.Resize(e.Binary(llvm.OpLShr, e.gather(word, aligned, mask), bits), result)}
+		return []llvm.Value{e.fromCells(a, e.gather(word, words, mask), addresses)}
 	}, func() []llvm.Value {
 		results := e.spill(llvm.ConstZero(result))
 		each := e.spill(pointers)
@@ -123,4 +151,33 @@ func (e *emitter) gatherElements(a *access, pointers, mask llvm.Value) llvm.Valu
 		})
 		return []llvm.Value{e.Load(result, results)}
 	})[0]
+}
+
+// wordsAround returns the pointers to the aligned words in which a member's elements start, and numbers
+// of 32 bits that end in the same two bits as the elements' addresses.
+func (e *emitter) wordsAround(a *access, member int, pointers llvm.Value) (words, addresses llvm.Value) {
+	lowBits := func(p llvm.Value) llvm.Value {
+		return e.Resize(e.Cast(llvm.OpPtrToInt, p, typeLike(p, e.scalarType(ir.I64))), typeLike(p, e.scalarType(ir.I32)))
+	}
+	roundDown := func(p llvm.Value) llvm.Value {
+		mask := e.constantLike(p, ir.I64, ^uint64(wordSize-1))
+		return e.Intrinsic("llvm.ptrmask", []llvm.Type{p.Type(), mask.Type()}, p, mask)
+	}
+	if !a.small {
+		return roundDown(pointers), lowBits(pointers)
+	}
+	start := e.advance(a.start, e.i64(uint64(a.distances[member])))
+	skew := e.Binary(llvm.OpAnd, lowBits(start), e.constant(ir.I32, wordSize-1))
+	addresses = e.add(e.shortOffsets(a.place, a.offset()), e.Splat(skew, e.lanes))
+	index := e.Binary(llvm.OpAShr, addresses, e.constantLike(addresses, ir.I32, 2))
+	return e.Index(e.scalarType(ir.I32), roundDown(start), index), addresses
+}
+
+// fromCells takes elements out of the aligned words around their addresses, unless they fill those.
+func (e *emitter) fromCells(a *access, words, addresses llvm.Value) llvm.Value {
+	if a.size() >= wordSize {
+		return e.Cast(llvm.OpBitCast, words, a.element.Vector(e.lanes))
+	}
+	skew := e.Binary(llvm.OpAnd, addresses, e.constantLike(addresses, ir.I32, wordSize-1))
+	return e.Resize(e.Binary(llvm.OpLShr, words, e.mul(skew, e.constantLike(skew, ir.I32, 8))), a.element.Vector(e.lanes))
 }

@@ -14,7 +14,7 @@ func hoistReads(f *ir.Function) {
 		if loop.Irreducible || slices.ContainsFunc(loop.Header.Preds, func(b *ir.Block) bool { return b != before && !cfg.Contains(loop, b) }) {
 			continue
 		}
-		h := &hoister{f: f, cfg: cfg, loop: loop, moved: map[*ir.Value]*ir.Value{}}
+		h := &hoister{f: f, loopView: loopView{cfg, loop}, moved: map[*ir.Value]*ir.Value{}}
 		for _, read := range h.steadyReads(replaced) {
 			f.Before(before.Terminator(), func(b *ir.Builder) {
 				// The loop may not run at all, and then nothing is proved about the offset.
@@ -28,11 +28,19 @@ func hoistReads(f *ir.Function) {
 }
 
 type hoister struct {
+	loopView
 	f     *ir.Function
-	cfg   *ir.CFG
-	loop  *ir.Loop
 	moved map[*ir.Value]*ir.Value
 }
+
+// A loopView says how values change from one round of a loop to the next.
+type loopView struct {
+	cfg  *ir.CFG
+	loop *ir.Loop
+}
+
+// maxLoopDepth is how many operations back it looks.
+const maxLoopDepth = 10
 
 // steadyReads returns the reads that every round makes, with the same result.
 func (h *hoister) steadyReads(done ir.Replacements) (reads []*ir.Value) {
@@ -60,13 +68,12 @@ func (h *hoister) steadyReads(done ir.Replacements) (reads []*ir.Value) {
 	})
 }
 
-func (h *hoister) outside(v *ir.Value) bool {
-	return v.Op == ir.Const || !h.cfg.Contains(h.loop, v.Block)
+func (l loopView) outside(v *ir.Value) bool {
+	return v.Op == ir.Const || !l.cfg.Contains(l.loop, v.Block)
 }
 
-func (h *hoister) steady(v *ir.Value, depth int) bool {
-	const maxDepth = 10
-	return h.outside(v) || depth < maxDepth && v.Op.Pure() && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !h.steady(arg, depth+1) })
+func (l loopView) steady(v *ir.Value, depth int) bool {
+	return l.outside(v) || depth < maxLoopDepth && v.Op.Pure() && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !l.steady(arg, depth+1) })
 }
 
 // move computes a steady value before the loop.

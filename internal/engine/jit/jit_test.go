@@ -38,12 +38,13 @@ func (p lateProgram) Start(launch *engine.Launch, host engine.Host) (engine.Runn
 
 func TestEngineContract(t *testing.T) {
 	host := llvm.Host()
-	variants := []Options{{Target: host}, {Target: host, Lanes: 32}}
+	variants := []Options{{Target: host, SmallBuffers: true}, {Target: host, Lanes: 32}, {Target: host, Lanes: 8, SmallBuffers: true}}
 	if host.Has("avx512f") {
-		variants = append(variants, Options{Target: llvm.Target{Triple: host.Triple, CPU: "x86-64-v3", Features: "+avx2"}})
+		variants = append(variants, Options{Target: llvm.Target{Triple: host.Triple, CPU: "x86-64-v3", Features: "+avx2"}, SmallBuffers: true})
 	}
 	for _, options := range variants {
 		t.Run(fmt.Sprint(options.Target.CPU, "/", options.Lanes), func(t *testing.T) {
+			t.Parallel()
 			enginetest.Run(t, func(f *ir.Function) (engine.Program, error) { return lateProgram{f, options}, nil })
 		})
 	}

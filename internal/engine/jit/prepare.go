@@ -13,6 +13,8 @@ func prepare(f *ir.Function, options *Options) {
 	f.NoObject()
 	hoistReads(f)
 	transform.Simplify(f)
+	reuseReads(f)
+	shareTables(f)
 	local := options.Local
 	// A wavefront runs on from one row into the next, which a tile cannot. The group then becomes one long row.
 	flatten := f.SeesWavefronts() && local[0]%options.Wavefront != 0 && engine.Volume(local) > local[0]
@@ -42,14 +44,17 @@ func prepare(f *ir.Function, options *Options) {
 // narrowBoundsTest compares an index of 32 bits with a number of elements, where v compares its offset
 // with a number of bytes. A vector of offsets takes twice the registers.
 func narrowBoundsTest(b *ir.Builder, v *ir.Value) *ir.Value {
-	index, limit, size := v.Args[0], v.Args[1], uint64(1)
+	index, limit, size, member := v.Args[0], v.Args[1], uint64(1), uint64(0)
+	if index.Op == ir.Add && index.Args[1].Op == ir.Const {
+		index, member = index.Args[0], index.Args[1].Int
+	}
 	if index.Op == ir.Mul && index.Args[1].Op == ir.Const {
 		index, size = index.Args[0], index.Args[1].Int
 	}
-	if index.Op != ir.SExt && index.Op != ir.ZExt || index.Args[0].Type != ir.I32 || size == 0 || size >= 1<<20 || !isObjectSize(limit) {
+	if index.Op != ir.SExt && index.Op != ir.ZExt || index.Args[0].Type != ir.I32 || member >= size || size >= 1<<20 || !isObjectSize(limit) {
 		return v
 	}
-	elements := b.OpConst(ir.UDiv, b.OpConst(ir.Add, limit, size-1), size)
+	elements := b.OpConst(ir.UDiv, b.OpConst(ir.Add, limit, size-1-member), size)
 	most := uint64(1 << 31)
 	if index.Op == ir.ZExt {
 		most = ir.I32.Mask()

@@ -23,6 +23,9 @@ type Options struct {
 	// Extents says, by object, how many bytes of a local one they may access.
 	Extents []uint64
 
+	// SmallBuffers says that [HasSmallBuffers] holds for them.
+	SmallBuffers bool
+
 	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that can tell gets vectors of that size.
 	Wavefront uint64
 
