@@ -101,7 +101,7 @@ func parseMappings(maps string) (all []mapping) {
 	for line := range strings.Lines(maps) {
 		var m mapping
 		var rights string
-		if _, err := fmt.Sscanf(line, "%x-%x %s", &m.Start, &m.End, &rights); err != nil {
+		if _, err := fmt.Sscanf(line, "%x-%x %s", &m.Start, &m.End, &rights); err != nil || len(rights) < 2 {
 			continue
 		}
 		m.readable, m.ReadOnly, m.heap = rights[0] == 'r', rights[1] != 'w', strings.HasSuffix(line, " [heap]\n")

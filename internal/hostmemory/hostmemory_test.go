@@ -2,6 +2,7 @@ package hostmemory
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -49,4 +50,13 @@ func TestFindGivesTheReadablePagesAroundAnAddress(t *testing.T) {
 			t.Errorf("%#x is in %+v", address, got)
 		}
 	}
+}
+
+func FuzzMappings(f *testing.F) {
+	f.Add("1000-2000 r--p 00000000 08:01 7 /bin/host\n2000-3000 r--p 00000000 00:00 0 [heap]\n3000-4000 r")
+	f.Fuzz(func(t *testing.T, maps string) {
+		if got := parseMappings(maps); len(got) > strings.Count(maps, "-") {
+			t.Errorf("%q has the mappings %+v", maps, got)
+		}
+	})
 }

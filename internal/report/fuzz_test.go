@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"clinic/internal/options"
+	"clinic/internal/source"
 )
 
 func FuzzJournal(f *testing.F) {
@@ -33,13 +36,18 @@ func FuzzJournal(f *testing.F) {
 
 // FuzzBuildLog also reads the program's #line directives, and searches for its text.
 func FuzzBuildLog(f *testing.F) {
-	f.Add("In file included from <program>:1:\n<program>:2:5: error: no \x1b[2J\n    2 |     a[9] = 1;\n      |     ^\n1 error generated.\n", program)
-	f.Add("k.cl:3:1: warning: odd\r\nnote: here\n", "\ufeff#line 3 \"k.cl\"\r{ a[9] = 1; }\n# 7\n")
-	f.Fuzz(func(t *testing.T, log, source string) {
-		s := newScene(t, "")
-		s.process().BuildLog(log, source)
-		if strings.ContainsFunc(s.stderr.String(), func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
-			t.Errorf("the terminal gets %q", &s.stderr)
+	f.Add("In file included from <program>:1:\n<program>:2:5: error: no \x1b[2J\n    2 |     a[9] = 1;\n      |     ^\n1 error generated.\n")
+	f.Add("k.cl:3:1: warning: odd\r\nnote: here\n")
+	var stderr bytes.Buffer
+	r := must(open(options.Default(), &stderr))
+	r.finder = source.NewFinder(source.Places{WorkingDir: f.TempDir(), SaveDir: f.TempDir()})
+	f.Fuzz(func(t *testing.T, log string) {
+		stderr.Reset()
+		clear(r.printed)
+		r.entries = nil
+		r.BuildLog(log, "\ufeff#line 3 \"k.cl\"\r"+program)
+		if strings.ContainsFunc(stderr.String(), func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
+			t.Errorf("the terminal gets %q", &stderr)
 		}
 	})
 }
