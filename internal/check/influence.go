@@ -72,12 +72,12 @@ func (in *influence) spread(spoilt func(*ir.Value) bool) {
 				continue
 			}
 			in.values[v], changed = true, true
-			switch v.Op {
-			case ir.Branch:
+			switch {
+			case v.Op == ir.Branch && !in.blocks[v.Block]: // or an outer one has marked all that it controls
 				for _, b := range cfg.Controlled(v.Block) {
 					in.blocks[b] = true
 				}
-			case ir.Write, ir.Update:
+			case v.Op == ir.Write || v.Op == ir.Update:
 				targets, _ := f.Targets(v.Args[0])
 				for _, o := range targets {
 					in.objects[o] = true

@@ -35,3 +35,74 @@ func (c *CFG) Controlled(branch *Block) (controlled []*Block) {
 		}
 	}
 }
+
+// Deciders returns, by block ID, the blocks whose branches directly decide whether, or how often, it runs. Their own deciders
+// do so indirectly. This is the control dependence of Ferrante et al., which unlike Controlled has about the function's size.
+func (c *CFG) Deciders() [][]*Block {
+	after, deciders := c.postDominators(), make([][]*Block, len(c.nodes))
+	for _, branch := range c.Order {
+		for _, b := range branch.Succs {
+			for ; b != nil && b != after[branch.ID]; b = after[b.ID] {
+				deciders[b.ID] = append(deciders[b.ID], branch)
+			}
+		}
+	}
+	return deciders
+}
+
+// postDominators returns, by block ID, the first block on every way to the end, or nil.
+// It is findDominators backwards. A loop that never ends counts as ending at its last block.
+func (c *CFG) postDominators() []*Block {
+	var order []*Block
+	rank, ends := make([]int, len(c.nodes)), make([]bool, len(c.nodes)) // a rank counts from 1, towards the end
+	var visit func(b *Block)
+	visit = func(b *Block) {
+		if rank[b.ID] == 0 && c.Rank(b) >= 0 {
+			rank[b.ID] = -1
+			for _, pred := range b.Preds {
+				visit(pred)
+			}
+			order = append(order, b)
+			rank[b.ID] = len(order)
+		}
+	}
+	for _, endless := range []bool{false, true} {
+		for _, b := range slices.Backward(c.Order) {
+			if rank[b.ID] == 0 && (endless || len(b.Succs) == 0) {
+				ends[b.ID] = true
+				visit(b)
+			}
+		}
+	}
+	after, known := make([]*Block, len(c.nodes)), slices.Clone(ends)
+	meet := func(a, b *Block) *Block {
+		for a != b {
+			if a == nil || b == nil {
+				return nil
+			}
+			if rank[a.ID] < rank[b.ID] {
+				a = after[a.ID]
+			} else {
+				b = after[b.ID]
+			}
+		}
+		return a
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, b := range slices.Backward(order) {
+			if ends[b.ID] {
+				continue
+			}
+			common := b.Succs[slices.IndexFunc(b.Succs, func(succ *Block) bool { return known[succ.ID] })]
+			for _, succ := range b.Succs {
+				if known[succ.ID] {
+					common = meet(common, succ)
+				}
+			}
+			changed = changed || !known[b.ID] || common != after[b.ID]
+			after[b.ID], known[b.ID] = common, true
+		}
+	}
+	return after
+}

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Rewrite replaces values in one pass over f, in the order of f.Blocks.
 //
 // It calls visit for each value with a builder that stands just before it, and that may add blocks.
@@ -60,4 +62,42 @@ func (r Replacements) Apply(f *Function) {
 	for v := range f.Values {
 		r.ApplyTo(v)
 	}
+}
+
+// RemoveTrivialPhis replaces each phi that can only be one value by that value.
+func (f *Function) RemoveTrivialPhis() {
+	replaced := Replacements{}
+	for changed := true; changed; {
+		changed = false
+		for _, b := range f.Blocks {
+			for _, phi := range b.Phis() {
+				if replaced[phi] != nil {
+					continue
+				}
+				replaced.ApplyTo(phi)
+				if only := onlyArgument(phi); only != nil {
+					replaced[phi], changed = only, true
+				}
+			}
+		}
+	}
+	if len(replaced) == 0 {
+		return
+	}
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Phi && replaced[v] != nil })
+	}
+	replaced.Apply(f)
+}
+
+func onlyArgument(phi *Value) (only *Value) {
+	for _, arg := range phi.Args {
+		if arg != phi && arg != only {
+			if only != nil {
+				return nil
+			}
+			only = arg
+		}
+	}
+	return only
 }

@@ -21,16 +21,12 @@ type pattern struct {
 
 // findPatterns returns those that neither timing nor the kernel's own results can change.
 func (p *Prover) findPatterns() (patterns []*pattern) {
-	s := &slicer{Prover: p, deciders: make([][]*ir.Value, p.f.BlockCount()), writes: map[*ir.Object][]*ir.Value{}}
+	s := &slicer{Prover: p, deciders: p.cfg.Deciders(), writes: map[*ir.Object][]*ir.Value{}}
 	var barriers []*ir.Value
 	for v := range p.f.Values {
 		switch v.Op {
 		case ir.Barrier:
 			barriers = append(barriers, v)
-		case ir.Branch:
-			for _, b := range p.cfg.Controlled(v.Block) {
-				s.deciders[b.ID] = append(s.deciders[b.ID], v)
-			}
 		case ir.Write, ir.Update, ir.Clear:
 			targets, open := p.f.Targets(v.Args[0])
 			if open {
@@ -61,7 +57,7 @@ func (p *Prover) findPatterns() (patterns []*pattern) {
 // A slicer follows what values depend on, through data, control and memory (Weiser, "Program slicing", 1981).
 type slicer struct {
 	*Prover
-	deciders [][]*ir.Value // by block ID: the branches that decide whether and how often it runs
+	deciders [][]*ir.Block // see ir.CFG.Deciders
 	writes   map[*ir.Object][]*ir.Value
 }
 
@@ -96,7 +92,9 @@ func (s *slicer) inputsOf(work []*ir.Value) (inputs []int, ok bool) {
 				read[o] = true
 			}
 		case !v.Op.IsArithmetic():
-			work = append(work, s.deciders[v.Block.ID]...)
+			for _, decider := range s.deciders[v.Block.ID] {
+				work = append(work, decider.Terminator())
+			}
 		}
 	}
 	return inputs, true

@@ -59,6 +59,9 @@ func (r *variance) varies(v *ir.Value) bool {
 
 // fork marks what a branch that varies decides.
 func (r *variance) fork(branch *ir.Block) {
+	if r.blocks[branch.ID] { // an outer one has marked all that
+		return
+	}
 	controlled := r.cfg.Controlled(branch)
 	for _, b := range controlled {
 		r.blocks[b.ID] = true
