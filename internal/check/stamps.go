@@ -55,7 +55,13 @@ func stampFields(mode ir.Mode) []ir.Field {
 const unstampedTopic = "unstamped"
 
 // ExpandStamps puts the stamps into a kernel that is about to run, and simplifies it.
-func (i *Inserted) ExpandStamps(f *ir.Function) {
+func (i *Inserted) ExpandStamps(f *ir.Function) { i.expandStamps(f, true) }
+
+// ExpandStampsEvenly is ExpandStamps without short cuts, so that what other groups have left in the stamps
+// does not change how many instructions a work-item executes. Those are a debugger's time.
+func (i *Inserted) ExpandStampsEvenly(f *ir.Function) { i.expandStamps(f, false) }
+
+func (i *Inserted) expandStamps(f *ir.Function, shortCuts bool) {
 	transform.Simplify(f)
 	expanded := false
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -68,7 +74,7 @@ func (i *Inserted) ExpandStamps(f *ir.Function) {
 			active: v.Args[0], object: v.Args[1], offset: v.Args[2], site: v.Args[3], epoch: v.Args[4], value: v.Args[5],
 		}
 		s.at, expanded = b.OpConst(ir.Mul, s.offset, stampSize/extent.Align), true
-		if s.global && extent.Mode == ir.Reads {
+		if shortCuts && s.global && extent.Mode == ir.Reads {
 			b.If(all(b, s.active, b.Not(s.isWidelyRead())), func() []*ir.Value {
 				s.active = f.Bool(true)
 				s.stamp()

@@ -134,7 +134,9 @@ func (k *Kernel) build(r recipe) (*build, error) {
 
 func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *build {
 	b := &build{settings: settings, f: f, inserted: inserted, finds: f.Has(ir.Find)}
-	b.interpreter = sync.OnceValues(func() (engine.Program, error) { return interp.Compile(b.unproved(f), settings.WavefrontSize) })
+	b.interpreter = sync.OnceValues(func() (engine.Program, error) {
+		return interp.Compile(unproved(f, inserted.ExpandStamps), settings.WavefrontSize)
+	})
 	if settings.Engine != options.Interp {
 		b.prover, b.size = prove.New(f), f.Size()
 	}
@@ -142,9 +144,9 @@ func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *bui
 }
 
 // unproved returns the interpreter's copy of a form of the kernel.
-func (b *build) unproved(kernel *ir.Function) *ir.Function {
+func unproved(kernel *ir.Function, expandStamps func(*ir.Function)) *ir.Function {
 	f := kernel.Clone()
-	b.inserted.ExpandStamps(f)
+	expandStamps(f)
 	prove.Waive(f)
 	return f
 }

@@ -72,7 +72,8 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer fault.Recover(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
 	g.Discard()
-	if g.Stepper, err = interp.NewStepper(p.build.unproved(p.build.marked()), p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
+	f := unproved(p.build.marked(), p.build.inserted.ExpandStampsEvenly)
+	if g.Stepper, err = interp.NewStepper(f, p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
 		return nil, err
 	}
 	p.group = g
