@@ -23,8 +23,7 @@ func (o *ordering) reset() {
 		*o = ordering{}
 		return
 	}
-	clear(o.global.channels)
-	clear(o.global.granules)
+	o.global = locations{o.global.channels.emptied(), o.global.granules.emptied()}
 	o.followers, o.spare = nil, o.followers
 }
 
@@ -39,9 +38,8 @@ func (l *Log) following() *follower {
 	if len(o.spare) > 0 {
 		old, o.spare = o.spare[0], o.spare[1:]
 	}
-	clear(old.groups)
 	l.follower = &follower{
-		Scene: l.Scene, groups: old.groups,
+		Scene: l.Scene, groups: old.groups.emptied(),
 		groupSlab: old.groupSlab.emptied(), itemSlab: old.itemSlab.emptied(), granuleSlab: old.granuleSlab.emptied(),
 	}
 	o.followers = append(o.followers, l.follower)
@@ -50,8 +48,8 @@ func (l *Log) following() *follower {
 
 // locations are those of global memory, or of one group's local memory, by address.
 type locations struct {
-	channels map[uint64]*channel
-	granules map[uint64]*granule
+	channels table[channel]
+	granules table[granule]
 }
 
 // The indices of the address spaces, in the order of their fence flags.
@@ -126,7 +124,8 @@ type itemHistory struct {
 	engine.Item
 	group           *groupHistory
 	accesses        int
-	wavefrontEpochs [2]int // the barriers of its wavefront that have fenced each space
+	lastAtomic      *granule // that of the last access, if that was atomic
+	wavefrontEpochs [2]int   // the barriers of its wavefront that have fenced each space
 	knows           knowledge
 	releases        []release
 	// fence is the last one that released, which later atomic writes publish.
@@ -142,7 +141,7 @@ type itemHistory struct {
 // A follower adds one thread's events to the ordering. A group stays on its thread, so most need no lock.
 type follower struct {
 	*Scene
-	groups   map[uint64]*groupHistory
+	groups   table[groupHistory]
 	closures map[*knowledge]closure
 
 	// These are the last that it heard of.
@@ -160,7 +159,7 @@ func (f *follower) follow(item engine.Item) *itemHistory {
 	if f.item != nil && f.item.Item == item {
 		return f.item
 	}
-	g := entry(&f.groups, item.Group, func() *groupHistory {
+	g := f.groups.entry(item.Group, func() *groupHistory {
 		g := f.groupSlab.take()
 		g.items, g.releases, g.acquired = g.first.item[:0], g.first.release[:0], g.first.acquired[:0]
 		return g
@@ -177,24 +176,11 @@ func (f *follower) follow(item engine.Item) *itemHistory {
 	return f.item
 }
 
-// entry returns what a map has for a key, which it makes if need be.
-func entry[T any](m *map[uint64]*T, key uint64, create func() *T) *T {
-	value := (*m)[key]
-	if value == nil {
-		if *m == nil {
-			*m = map[uint64]*T{}
-		}
-		value = create()
-		(*m)[key] = value
-	}
-	return value
-}
-
 func (f *follower) channelAt(at location) *channel {
 	if o := &f.ordering; f.at != at {
 		o.mutex.Lock()
 		defer o.mutex.Unlock()
-		f.channel, f.at = entry(&at.in.channels, at.address, func() *channel { return &channel{} }), at
+		f.channel, f.at = at.in.channels.entry(at.address, func() *channel { return &channel{} }), at
 	}
 	return f.channel
 }

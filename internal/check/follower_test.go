@@ -13,6 +13,7 @@ const (
 	modelGroups, modelGroupSize = 3, 2
 	modelChannels               = 3 * maxRecent
 	readSite, writeSite         = 0, 1
+	atomicSite                  = 2
 )
 
 type vectorClock [modelGroups * modelGroupSize]int
@@ -24,7 +25,10 @@ func (c *vectorClock) join(other vectorClock) {
 }
 
 func newModelLog() *Log {
-	sites := []raceSite{readSite: {extent: ir.Extent{Mode: ir.Reads}}, writeSite: {extent: ir.Extent{Mode: ir.Writes}}}
+	sites := []raceSite{
+		readSite: {extent: ir.Extent{Mode: ir.Reads}}, writeSite: {extent: ir.Extent{Mode: ir.Writes}},
+		atomicSite: {extent: ir.Extent{Mode: ir.Reads | ir.Writes | ir.Atomically}},
+	}
 	return &Log{Scene: &Scene{
 		Wavefront: 1, Inserted: &Inserted{stamps: stampPlan{sites: sites}},
 		Subject: func(uint32) Subject { return Subject{Object: &ir.Object{Space: ir.Global}} },
@@ -86,11 +90,29 @@ func TestSpinningTakesNoMemory(t *testing.T) {
 	}
 	for range 1000 {
 		for _, item := range spinners {
+			f.access(item, []uint64{1, 0, atomicSite, 1, 0}) // as when the flag lies among the data
 			f.atomic(releaseTopic, item, 0, ir.Release, 1)
 			f.atomic(acquireTopic, item, 0, ir.Acquire, 1)
 		}
 	}
 	if i := f.item; len(i.releases) != 1 || len(i.group.releases) != 1 || len(i.group.acquired) != 1 {
 		t.Errorf("it keeps %d and %d releases, and %d acquisitions", len(i.releases), len(i.group.releases), len(i.group.acquired))
+	}
+}
+
+func TestASmallLaunchGivesUpALargeOnesTable(t *testing.T) {
+	scene := newModelLog().Scene
+	launch := func(granules uint64) (kept bool) {
+		f := (&Log{Scene: scene}).following()
+		for address := range granules {
+			if _, raced := f.access(engine.Item{Group: granules}, []uint64{1, address, writeSite, 0, 0}); raced {
+				t.Fatal("it races with an earlier launch")
+			}
+		}
+		scene.ordering.reset()
+		return scene.ordering.global.granules.entries != nil
+	}
+	if large, similar, small := launch(1000), launch(900), launch(10); !large || !similar || small {
+		t.Errorf("the table is kept: %v after a large launch, %v after a similar one, %v after a small one", large, similar, small)
 	}
 }

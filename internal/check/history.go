@@ -43,14 +43,14 @@ const (
 func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool) {
 	s, o, item := f.Scene, &f.ordering, f.follow(by)
 	at, space := f.locate(args)
-	own := pastAccess{&s.Inserted.stamps.sites[args[2]], item, args[4], args[3], item.accesses, item.wavefrontEpochs[space]}
-	item.accesses++
+	own := pastAccess{site: &s.Inserted.stamps.sites[args[2]], by: item, value: args[4], epoch: args[3], wavefrontEpoch: item.wavefrontEpochs[space]}
 	q := question{s, &own, space, item.group.sharedIn(space, own.epoch)}
 	mode := own.site.extent.Mode
 
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	g := entry(&at.in.granules, at.address, f.newGranule)
+	g := at.in.granules.entry(at.address, f.newGranule)
+	own.number = item.count(g, mode)
 	g.history = slices.DeleteFunc(g.history, func(past pastAccess) bool {
 		theirs := past.site.extent.Mode
 		superseded := mode == ir.Writes || mode == theirs // if ordered, whatever races with that one races with this
@@ -75,6 +75,18 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 	}
 	g.history = append(g.history, own)
 	return found, raced
+}
+
+// count returns the number of a new access. The rounds of a spin share one, and so need no release each.
+func (i *itemHistory) count(g *granule, mode ir.Mode) int {
+	if mode&ir.Atomically == 0 {
+		g = nil
+	}
+	if g == nil || g != i.lastAtomic {
+		i.accesses++
+	}
+	i.lastAtomic = g
+	return i.accesses - 1
 }
 
 // A question asks what happens before an access.

@@ -27,3 +27,32 @@ func (s *slab[T]) emptied() slab[T] {
 	}
 	return slab[T]{chunks: used}
 }
+
+// A table is a map whose memory can serve the next launch.
+type table[T any] struct {
+	entries map[uint64]*T
+	most    int // entries that it has had
+}
+
+// entry returns the value for a key, which it makes if need be.
+func (t *table[T]) entry(key uint64, create func() *T) *T {
+	value := t.entries[key]
+	if value == nil {
+		if t.entries == nil {
+			t.entries = map[uint64]*T{}
+		}
+		value = create()
+		t.entries[key] = value
+	}
+	return value
+}
+
+// emptied gives up a map that was mostly unused, or each small launch after a large one would have to clear all of it.
+func (t *table[T]) emptied() table[T] {
+	most := max(t.most, len(t.entries))
+	if len(t.entries) < most/4 {
+		return table[T]{}
+	}
+	clear(t.entries)
+	return table[T]{t.entries, most}
+}
