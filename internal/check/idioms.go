@@ -8,7 +8,7 @@ import (
 
 // inPlaceOfAtomics returns the plain accesses that count as atomic. OpenCL C 1.2 has no atomic load or store, so programs
 // start a compare-exchange from an ordinary read, spin on a volatile one, and signal by a volatile write after a fence.
-func inPlaceOfAtomics(f *ir.Function, accesses []*access) map[*ir.Value]bool {
+func inPlaceOfAtomics(f *ir.Function, accesses []*access, awaited map[*ir.Value]bool) map[*ir.Value]bool {
 	cfg, lenient, seen := ir.NewCFG(f), map[*ir.Value]bool{}, map[*ir.Value]bool{}
 	var expected func(v *ir.Value)
 	expected = func(v *ir.Value) {
@@ -24,17 +24,83 @@ func inPlaceOfAtomics(f *ir.Function, accesses []*access) map[*ir.Value]bool {
 			expected(a.Args[4])
 		}
 	}
+	signalled, signals := map[*ir.Value]bool{}, map[*ir.Value]bool{} // objects, and writes
+	for _, a := range accesses {
+		signals[a.Value] = a.Op == ir.Write && a.extent.Volatile && followsFence(cfg, a.Value, awaited[a.object()])
+		signalled[a.object()] = signalled[a.object()] || signals[a.Value] || a.Op == ir.Update
+	}
 	watched := map[*ir.Value]bool{} // objects
 	for _, a := range accesses {
-		lenient[a.Value] = lenient[a.Value] || a.Op == ir.Read && a.extent.Volatile && endsLoop(cfg, a.Value)
+		if a.Op == ir.Read && a.extent.Volatile && (endsLoop(cfg, a.Value) || signalled[a.object()] && polls(cfg, a)) {
+			lenient[a.Value] = true
+		}
 		watched[a.object()] = watched[a.object()] || lenient[a.Value] || a.Op == ir.Update
 	}
 	for _, a := range accesses {
-		if a.Op == ir.Write && a.extent.Volatile && watched[a.object()] {
-			lenient[a.Value] = followsFence(cfg, a.Value)
-		}
+		lenient[a.Value] = lenient[a.Value] || signals[a.Value] && watched[a.object()]
 	}
 	return lenient
+}
+
+// awaitedObjects returns the global objects on which a work-item spins, trying the same thing until another acts.
+// Such a kernel synchronises its groups, and may have nothing but its barriers for fences.
+func awaitedObjects(f *ir.Function, accesses []*access) map[*ir.Value]bool {
+	cfg, awaited := ir.NewCFG(f), map[*ir.Value]bool{}
+	for _, a := range accesses {
+		if loop := cfg.LoopOf(a.Block); loop != nil && isRepeatable(a) && hasSteadyOperands(loop, a.Value) && polls(cfg, a) {
+			awaited[a.object()] = true
+		}
+	}
+	return awaited
+}
+
+func hasSteadyOperands(loop *ir.Loop, of *ir.Value) bool {
+	changing := map[*ir.Value]bool{}
+	followsChange := func(v *ir.Value) bool {
+		return slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return changing[arg.Unmarked()] })
+	}
+	for _, b := range loop.Blocks {
+		for _, v := range b.Values {
+			changing[v] = v.Op == ir.Phi || v.Op.IsAccess() || followsChange(v)
+		}
+	}
+	return !followsChange(of)
+}
+
+// isRepeatable reports whether an access sees what others write, and changes nothing when it is made again.
+func isRepeatable(a *access) bool {
+	if a.Op != ir.Update {
+		return a.Op == ir.Read && a.extent.Volatile
+	}
+	kind := a.Aux.(ir.Atomicity).Kind
+	return kind != ir.AtomicAdd && kind != ir.AtomicSub && kind != ir.AtomicXor || a.Args[3].IsConst(0)
+}
+
+// polls reports whether an access to global memory steers a loop, in which it may come again with nothing done in between.
+func polls(cfg *ir.CFG, a *access) bool {
+	loop := cfg.LoopOf(a.Block)
+	if loop == nil || a.extent.Space == ir.Local || !slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return dependsOn(b.Terminator(), a.Value, 6) }) {
+		return false
+	}
+	visits := 0
+	for v := range a.Onwards(func(v *ir.Value) bool { return isBarrier(v) || v.Op == ir.Fence || isOwnWrite(v) }) {
+		if v == a.Value {
+			visits++
+		}
+	}
+	return visits > 1
+}
+
+// isOwnWrite leaves out the writes to shadows, which earlier checks have added.
+func isOwnWrite(v *ir.Value) bool { return v.Op == ir.Write && v.Args[0].Op != ir.Info }
+
+// isGlobalBarrier reports whether v is a barrier that may fence global memory.
+func isGlobalBarrier(v *ir.Value) bool {
+	if !isBarrier(v) {
+		return false
+	}
+	flags, known := v.Args[0].Constant(nil, 0)
+	return !known || flags&ir.FenceGlobal != 0
 }
 
 func endsLoop(cfg *ir.CFG, read *ir.Value) bool {
@@ -50,12 +116,12 @@ func dependsOn(v, source *ir.Value, depth int) bool {
 }
 
 // followsFence reports whether every path to a write has a fence, and no other write since.
-func followsFence(cfg *ir.CFG, write *ir.Value) bool {
+func followsFence(cfg *ir.CFG, write *ir.Value, barrierWillDo bool) bool {
 	before := write.Block.Values[:slices.Index(write.Block.Values, write)]
 	for b := write.Block; ; before = b.Values {
 		for _, v := range slices.Backward(before) {
-			if v.Op == ir.Fence || v.Op == ir.Write {
-				return v.Op == ir.Fence
+			if fences := v.Op == ir.Fence || barrierWillDo && isGlobalBarrier(v); fences || isOwnWrite(v) {
+				return fences
 			}
 		}
 		if b = cfg.Dominator(b); b == nil {

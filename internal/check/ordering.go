@@ -11,8 +11,8 @@ const (
 	acquireTopic = "acquire" // likewise after an atomic read
 )
 
-// orderedSpaces returns the fence flags of the spaces that more than barriers may order.
-func orderedSpaces(f *ir.Function, accesses []*access, lenient map[*ir.Value]bool) (flags uint64) {
+// orderedSpaces returns the fence flags of the spaces that more than barriers may order. See awaitedObjects for a kernel that waits.
+func orderedSpaces(f *ir.Function, accesses []*access, lenient map[*ir.Value]bool, waits bool) (flags uint64) {
 	const both = ir.FenceLocal | ir.FenceGlobal
 	atomics := false
 	for _, a := range accesses {
@@ -28,6 +28,9 @@ func orderedSpaces(f *ir.Function, accesses []*access, lenient map[*ir.Value]boo
 		}
 	}
 	for v := range f.Values {
+		if waits && isGlobalBarrier(v) {
+			flags |= ir.FenceGlobal
+		}
 		if v.Op == ir.Fence && atomics || v.IsWavefrontBarrier() {
 			fenced, known := v.Args[0].Constant(nil, 0)
 			if flags |= fenced; !known {

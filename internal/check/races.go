@@ -13,6 +13,7 @@ type stampPlan struct {
 	// sites are the accesses that stamps name. Site 0 stands for an empty stamp.
 	sites    []raceSite
 	siteBits uint64
+	waits    bool // see awaitedObjects
 }
 
 // A raceSite is an access that may race.
@@ -58,11 +59,13 @@ func fenceFlag(space ir.Space) uint64 {
 
 func insertRaces(f *ir.Function, inserted *Inserted) {
 	list, accesses := findAccesses(f)
-	lenient := inPlaceOfAtomics(f, list)
+	awaited := awaitedObjects(f, list)
+	lenient := inPlaceOfAtomics(f, list, awaited)
+	inserted.stamps.waits = len(awaited) > 0
 	r := &racePass{
 		lenient: lenient,
 		plan:    &inserted.stamps, granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]uint64{},
-		ordered: orderedSpaces(f, list, lenient), ssa: ir.SSA{Func: f},
+		ordered: orderedSpaces(f, list, lenient, inserted.stamps.waits), ssa: ir.SSA{Func: f},
 		epochs: map[uint64]*ir.Variable{ir.FenceLocal: {Type: ir.I64}, ir.FenceGlobal: {Type: ir.I64}},
 	}
 	r.planSites(f, list, inserted.Aliased)

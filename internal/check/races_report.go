@@ -107,14 +107,15 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	case s.Aliases(t.object) != "":
 		return "pass separate buffers, or let each work-item touch only its own elements"
 	case wrong != nil && t.marks&acrossGroups == 0:
-		f.Related = append(f.Related, finding.Related{Role: "barrier", Text: "a barrier without " + flagName + " is", Stack: Stack(wrong.pos)})
+		wrong.relate(f, flagName)
 		fault := "fences the wrong address space"
 		if wrong.flags == 0 {
 			fault = "fences no memory"
 		}
 		return fmt.Sprintf("the barrier between them %s; add %s to its flags", fault, flagName)
-	case t.marks&acrossGroups != 0 && s.Inserted.source.Has(ir.Update) && own.extent.Mode == ir.Writes && other.extent.Mode == ir.Reads && !updates(s, own, other):
-		return "to publish data to other groups through an atomic operation, write it, call mem_fence(CLK_GLOBAL_MEM_FENCE), and then signal"
+	case t.marks&acrossGroups != 0 && own.extent.Mode == ir.Writes && other.extent.Mode == ir.Reads &&
+		(s.Inserted.stamps.waits || s.Inserted.source.Has(ir.Update) && !updates(s, own, other)):
+		return publishingHint(s, own, other, f)
 	case wrong != nil || t.marks&acrossGroups != 0 && !slices.Equal(own.barriers, other.barriers):
 		return "they are in different work-groups, which no barrier orders; split the kernel into two launches"
 	case t.marks&acrossGroups == 0 && own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode,
@@ -128,11 +129,44 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	return fmt.Sprintf("put barrier(%s) between them, or use an atomic function", flagName)
 }
 
+// publishingHint is for a write and another group's read, in a kernel that seems to order its groups itself.
+func publishingHint(s *Scene, write, read *raceSite, f *finding.Finding) string {
+	source, wrong := s.Inserted.source, unfencedBarrier(read, write, ir.Global)
+	switch {
+	case hasMemoryOrders(source):
+		return "to publish data to other groups, signal with memory_order_release after the write, and read the signal with memory_order_acquire, both at memory_scope_device"
+	case updates(s, write, read):
+		return "if a lock guards this, it must be the same for both; call mem_fence(CLK_GLOBAL_MEM_FENCE) after taking it and before releasing it"
+	case wrong != nil && source.Has(ir.Fence):
+		wrong.relate(f, "CLK_GLOBAL_MEM_FENCE")
+		return "a signal from another group orders only the work-item that reads it; to pass that on to the rest of the group, add CLK_GLOBAL_MEM_FENCE to the barrier"
+	}
+	return "to publish data to other groups through an atomic operation, write it, call mem_fence(CLK_GLOBAL_MEM_FENCE), and then signal"
+}
+
+// hasMemoryOrders reports whether a kernel has an atomic operation that OpenCL C 1.2 lacks.
+func hasMemoryOrders(f *ir.Function) bool {
+	for v := range f.Values {
+		if a, _ := v.Aux.(ir.Atomicity); v.Op == ir.Update && (a.Kind == ir.AtomicLoad || a.Kind == ir.AtomicStore || a.Order != ir.Relaxed) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *barrier) relate(f *finding.Finding, missingFlag string) {
+	f.Related = append(f.Related, finding.Related{Role: "barrier", Text: "a barrier without " + missingFlag + " is", Stack: Stack(b.pos)})
+}
+
 // updates reports whether a write stores back to where a read came from, as += does.
 func updates(s *Scene, write, read *raceSite) bool {
+	cfg := ir.NewCFG(s.Inserted.source)
+	precedes := func(a, b *ir.Value) bool {
+		return cfg.Dominates(a.Block, b.Block) && slices.Index(b.Block.Values, a) < slices.Index(b.Block.Values, b)
+	}
 	return s.Inserted.has(write.pos, func(w *ir.Value) bool {
 		return w.Op == ir.Write && s.Inserted.has(read.pos, func(r *ir.Value) bool {
-			return r.Op == ir.Read && r.Args[0] == w.Args[0] && sameExpression(r.Args[1], w.Args[1], 8)
+			return r.Op == ir.Read && r.Args[0] == w.Args[0] && sameExpression(r.Args[1], w.Args[1], 8) && precedes(r, w)
 		})
 	})
 }

@@ -249,3 +249,12 @@ kernel void row_overruns_into_the_next(global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[4 * y + x] = tile[y][x];
 }
+
+// launch broadcast_without_a_barrier global 16 local 16
+//   out: int[16]
+kernel void broadcast_without_a_barrier(global int *out) {
+    local int base;
+    if (get_local_id(0) == 0)
+        base = 3;                // want "data-race: 'base'.*put barrier"
+    out[get_local_id(0)] = base; // rival
+}

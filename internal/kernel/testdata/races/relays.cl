@@ -94,3 +94,16 @@ kernel void neighbour_posts_unaware(global atomic_int *ready, global int *data) 
     if (w == 2 && l == 1)
         data[1] = data[0]; // rival
 }
+
+// launch posted_relaxed global 2 local 1
+//   ready: int[1] = 0
+//   data: int[2]
+kernel void posted_relaxed(global atomic_int *ready, global int *data) {
+    if (get_group_id(0) == 0) {
+        data[0] = 5; // want "data-race: 'data'.*signal with memory_order_release"
+        atomic_store_explicit(ready, 1, memory_order_relaxed, memory_scope_device);
+    } else {
+        await(ready);
+        data[1] = data[0]; // rival
+    }
+}
