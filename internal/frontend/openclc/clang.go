@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +80,7 @@ func (c clang) run(arguments []string, source string, embedded []Header) (Output
 	case errors.Is(err, syscall.E2BIG):
 		return refuse(ErrOptions, "the build options are too long for a command line; put long definitions in the source")
 	case strings.Contains(log, "\nStack dump:\n"):
-		return refuse(ErrSource, "Clang crashed on this source, as it does on an expression with tens of thousands of operators")
+		return refuse(ErrSource, "Clang crashed on this source%s", crashCause(log))
 	case errors.Is(err, tool.ErrRejected) && strings.Contains(log, "error: "):
 		err = ErrSource
 	}
@@ -106,4 +107,14 @@ func sourceArguments(name string, embedded []Header) []string {
 		arguments = append(arguments, "-I", HeaderDirectory)
 	}
 	return arguments
+}
+
+// crashPlace finds the innermost place in a stack dump of Clang's.
+var crashPlace = regexp.MustCompile(`(?m)^\d+\.\t(.+?:\d+:\d+)(?: <Spelling=.*?>)?: `)
+
+func crashCause(log string) string {
+	if place := crashPlace.FindStringSubmatch(log); place != nil {
+		return " at " + place[1] + "; write that in another way, with more brackets or in smaller expressions"
+	}
+	return ", as it does on an expression with tens of thousands of operators"
 }
