@@ -144,6 +144,15 @@ func TestAccessesThatNeedNoGather(t *testing.T) {
 	}
 }
 
+func TestLanesFollowTheIDThatWalksThroughMemory(t *testing.T) {
+	const source = `kernel void twice(global float *m, int n) { m[get_global_id(0) * n + get_global_id(1)] *= 2; }`
+	args := []workload.Arg{{Kind: workload.Buffer, Size: 4 * 64 * 64}, {Kind: workload.Value, Data: []byte{64, 0, 0, 0}}}
+	launch := workload.Launch{Global: []int{64, 64}, Local: []int{16, 16}, Args: args}
+	if plan := finalPlan(t, kerneltest.Compile(t, source, ""), launch, llvm.Host()); strings.Count(plan, "// consecutive") != 2 {
+		t.Errorf("want two consecutive accesses:\n%s", plan)
+	}
+}
+
 func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
 	const source = `kernel void count(global atomic_uint *bins, global const uint *in) { atomic_fetch_add(&bins[in[get_global_id(0)] % 64], 1u); }`
 	buffer := workload.Arg{Kind: workload.Buffer, Size: 256}

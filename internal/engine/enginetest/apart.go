@@ -19,6 +19,7 @@ var apartTests = []test{
 	{"Walks", testWalks},
 	{"WalkWraps", testWalkWraps},
 	{"Lookups", testLookups},
+	{"RowsByFirstID", testRowsByFirstID},
 	{"ReadsAgain", testReadsAgain},
 	{"PrivateTables", testPrivateTables},
 }
@@ -219,6 +220,41 @@ func testLookups(t *suite) {
 			l.runOn(out, in)
 			t.equal(string(out), string(want))
 		}
+	}
+}
+
+// The first id picks the row of a matrix, and each work-item takes the number of the one after it in its group.
+func testRowsByFirstID(t *suite) {
+	for _, local := range [][3]uint64{{3, 21, 1}, {16, 8, 1}} {
+		rows, width, size := 2*local[0], 3*local[1], engine.Volume(local)
+		out := make([]uint64, rows*width)
+		l := t.prepare(prologue+fmt.Sprintf(`
+  object @shared local size %[1]d align 8
+  column:i64 = globalid[1]
+  width:i64 = globalsize[1]
+  start:i64 = mul id, width
+  index:i64 = add start, column
+  at:i64 = mul index, 8
+  y:i64 = localid[1]
+  before:i64 = mul lid, %[2]d
+  number:i64 = add before, y
+  slot:i64 = mul number, 8
+  write @shared, slot, true, index
+  barrier 1
+  after:i64 = add slot, 8
+  next:i64 = urem after, %[1]d
+  x:i64 = read @shared, next, true
+  write @out, at, true, x
+  chosen:i1 = eq index, %[3]d
+  notify[chosen] chosen
+  return`, 8*size, local[1], 2*width+5), engine.Grid{Dimensions: 2, Global: [3]uint64{rows, width, 1}, Local: local}, out)
+		l.run()
+		t.equal(out, table(len(out), func(i uint64) uint64 {
+			x, y := i/width%local[0], i%width%local[1]
+			next := (x*local[1] + y + 1) % size
+			return i - x*width - y + next/local[1]*width + next%local[1]
+		}))
+		t.equal(l.notices, []notice{{Topic: "chosen", Item: engine.Item{Local: 5*local[0] + 2}}})
 	}
 }
 

@@ -14,6 +14,7 @@ var valueTests = []test{
 	{"Arithmetic", testArithmetic},
 	{"WorkItemFunctions", testWorkItemFunctions},
 	{"Notify", testNotify},
+	{"LongDivision", testLongDivision},
 }
 
 var numberTypes = []ir.Type{ir.I1, ir.I8, ir.I16, ir.I32, ir.I64, ir.F32, ir.F64}
@@ -180,4 +181,23 @@ done:
 		{"types", engine.Item{Local: 19}, []uint64{1, 19 * 8, 0, math.MaxUint32, one32, one64, 1}},
 		{"types", engine.Item{Group: 1, Local: 19}, []uint64{1, 39 * 8 % 256, 0, math.MaxUint32, one32, one64, 1}},
 	})
+}
+
+// The dividends lie on both sides of 31 bits. In the first groups, only idle work-items have large ones.
+func testLongDivision(t *suite) {
+	const first = 1<<31 - 200
+	for _, op := range []ir.Op{ir.SDiv, ir.UDiv, ir.SRem, ir.URem} {
+		t.compute(fmt.Sprintf(`
+  odd:i1 = trunc id
+  near:i64 = add id, %d
+  x:i64 = select odd, near, -1
+  y:i64 = urem id, 7
+  branch odd, divide, done
+divide:
+  result:i64 = %v x, y
+  write @out, own, true, result
+  jump done
+done:
+  return`, first, op), line(320, 64), func(id uint64) uint64 { return id % 2 * ir.Evaluator(op, ir.I64, ir.I64)(first+id, id%7, 0) })
+	}
 }

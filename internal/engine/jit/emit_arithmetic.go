@@ -114,19 +114,44 @@ func (e *emitter) divide(op ir.Op, t ir.Type, x, y llvm.Value, byConstant bool) 
 		}
 	}
 	y = e.Select(special, e.constantLike(y, t, 1), y)
-	if byConstant || t == ir.I64 || x.Type().Lanes() == 0 {
+	switch {
+	case byConstant || x.Type().Lanes() == 0:
 		return e.Select(special, instead, e.Binary(partial[op], x, y))
+	case t == ir.I64:
+		return e.Select(special, instead, e.divideLong(op, remainder, x, y))
 	}
-	// No processor divides vectors of integers, but a double holds their quotient exactly enough.
+	return e.Select(special, instead, e.divideAsDoubles(signed, remainder, x, y))
+}
+
+// divideLong expects numbers of 64 bits to be sizes and indices, which are far smaller than they could be.
+func (e *emitter) divideLong(op ir.Op, remainder bool, x, y llvm.Value) llvm.Value {
+	large := e.Compare(llvm.TestUGT, e.Binary(llvm.OpOr, x, y), e.constantLike(x, ir.I64, math.MaxInt32))
+	return e.either(e.Not(e.any(e.and(e.mask, large))), func() []llvm.Value {
+		short := func(x llvm.Value) llvm.Value {
+			return e.Resize(e.Select(large, e.constantLike(x, ir.I64, 1), x), e.vectorType(ir.I32))
+		}
+		return []llvm.Value{e.Resize(e.divideAsDoubles(true, remainder, short(x), short(y)), x.Type())}
+	}, func() []llvm.Value {
+		long, results, divisors := e.scalarType(ir.I64), e.spill(x), e.spill(y)
+		e.forEachLane(e.mask, func(lane llvm.Value) {
+			at := e.Index(long, results, lane)
+			e.Store(at, e.Binary(partial[op], e.Load(long, at), e.Load(long, e.Index(long, divisors, lane))))
+		})
+		return []llvm.Value{e.Load(x.Type(), results)}
+	})[0]
+}
+
+// divideAsDoubles is for up to 32 bits. No processor divides vectors of integers, but a double holds their quotient exactly enough.
+func (e *emitter) divideAsDoubles(signed, remainder bool, x, y llvm.Value) llvm.Value {
 	toReal, toInteger, double := llvm.OpUIToFP, llvm.OpFPToUI, typeLike(x, e.context.Double())
 	if signed {
 		toReal, toInteger = llvm.OpSIToFP, llvm.OpFPToSI
 	}
 	result := e.Cast(toInteger, e.Binary(llvm.OpFDiv, e.Cast(toReal, x, double), e.Cast(toReal, y, double)), x.Type())
 	if remainder {
-		result = e.Binary(llvm.OpSub, x, e.mul(result, y))
+		return e.Binary(llvm.OpSub, x, e.mul(result, y))
 	}
-	return e.Select(special, instead, result)
+	return result
 }
 
 // saturate spells out what llvm.fptosi.sat does, as LLVM would do that one lane at a time.

@@ -34,7 +34,7 @@ func chooseLayout(f *ir.Function, options Options) simd.Layout {
 		groups = 1
 	}
 	if options.Lanes != 0 {
-		return simd.NewLayout(options.Local, options.Lanes, groups)
+		return bestDirection(f, simd.NewLayout(options.Local, options.Lanes, groups), max(options.Lanes, 2))
 	}
 	// Further lanes pay only if they continue the row. Those from other rows have distant addresses.
 	lanes := nativeLanes(options.Target)
@@ -42,7 +42,7 @@ func chooseLayout(f *ir.Function, options Options) simd.Layout {
 	if options.Local[0]%row.Tile[0] == 0 {
 		lanes = max(lanes, uint64(row.Lanes()))
 	}
-	return simd.NewLayout(options.Local, lanes, groups)
+	return bestDirection(f, simd.NewLayout(options.Local, lanes, groups), lanes)
 }
 
 // registersInFlight returns how many registers a value should span. Independent ones hide the latency

@@ -35,6 +35,11 @@ func NewLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
 	return l
 }
 
+// NewColumnLayout fills a vector of at most the given number of lanes from one column of a group, which must have several rows.
+func NewColumnLayout(local [3]uint64, lanes uint64) Layout {
+	return Layout{Local: local, Tile: [3]uint64{1, min(lanes, roundUp(local[1])), 1}, Groups: 1}
+}
+
 func roundUp(n uint64) uint64 { return 1 << bits.Len64(n-1) }
 
 // Lanes returns the width of a vector.

@@ -1,0 +1,61 @@
+package jit
+
+import (
+	"clinic/internal/engine/jit/simd"
+	"clinic/internal/ir"
+)
+
+// bestDirection returns a layout whose lanes run down a column of the group, if that gathers far less than
+// one along its rows. It does in the many kernels that take get_global_id(0) for a matrix's row.
+func bestDirection(f *ir.Function, rows simd.Layout, lanes uint64) simd.Layout {
+	const shortest, largest = 4, 2000 // planning twice more is felt in a large kernel
+	if rows.Local[0] == 1 && rows.Groups == 1 || rows.Local[1] < shortest || f.Size() > largest || orderShows(f) {
+		return rows
+	}
+	cost := gatherCost(f, rows)
+	if columns := simd.NewColumnLayout(rows.Local, lanes); cost > 0 && 2*gatherCost(f, columns) < cost {
+		return columns
+	}
+	return rows
+}
+
+// orderShows reports whether results or findings may tell in which order a group's work-items run.
+func orderShows(f *ir.Function) bool {
+	for o := range f.Accessed(ir.Read, ir.Write) {
+		if o.Shadow != nil && o.Shadow.Field.IsStamp() {
+			return true
+		}
+	}
+	for v := range f.Values {
+		if v.Op == ir.Update || v.Op == ir.Fence || isVolatile(v) {
+			return true
+		}
+	}
+	return false
+}
+
+// gatherCost counts the accesses outside private memory whose lanes lie far apart, each loop as some rounds.
+func gatherCost(f *ir.Function, layout simd.Layout) (cost float64) {
+	const rounds = 8
+	for _, region := range simd.NewPlan(f.Clone(), layout).Regions {
+		for _, b := range region.Func.Blocks {
+			weight := 1.0
+			for loop := region.CFG.LoopOf(b); loop != nil; loop = loop.Parent {
+				weight *= rounds
+			}
+			runs := findRuns(region.Func, b.Values)
+			for _, v := range b.Values {
+				r := runs[v]
+				if r == nil {
+					continue
+				}
+				o, shape := region.Func.StaticObject(v.Args[0]), region.Shape(v.Args[1])
+				if (o == nil || o.Space != ir.Private) &&
+					(shape.Kind == simd.Varying || cover(layout.Lanes(), shape.Offsets, r.distances, int64(v.AccessType().Size())) == nil) {
+					cost += weight * float64(len(r.members))
+				}
+			}
+		}
+	}
+	return cost
+}
