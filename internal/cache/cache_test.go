@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func emptyCache(t *testing.T) string {
@@ -110,5 +112,18 @@ func TestEntriesUsedLeastLatelyGoFirst(t *testing.T) {
 		if _, found := Get(keys[i]); found != want {
 			t.Errorf("entry %d: found is %v", i, found)
 		}
+	}
+}
+
+func TestFullDiskLeavesNoPartOfAnEntry(t *testing.T) {
+	dir := emptyCache(t)
+	var usual unix.Rlimit
+	must(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &usual))
+	must(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1 << 20, Max: usual.Max})) // a write fails halfway, as on a full disk
+	Put(NewKey("a"), make([]byte, 2<<20))
+	must(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &usual))
+	files, _ := filepath.Glob(filepath.Join(dir, "code", "*", "*"))
+	if _, found := Get(NewKey("a")); found || len(files) > 0 {
+		t.Errorf("the cache has %q", files)
 	}
 }

@@ -1,11 +1,13 @@
 package simd_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"clinic/internal/engine/jit/simd"
+	"clinic/internal/fault"
 	"clinic/internal/ir/irtest"
 )
 
@@ -24,5 +26,13 @@ func TestRegionsGrowNoFasterThanConditionalBarriers(t *testing.T) {
 	}
 	if few, many := values(40), values(160); many > 5*few {
 		t.Errorf("40 barriers take %d values, and 160 take %d", few, many)
+	}
+}
+
+func TestMoreBarriersThanAStateCanNameAreRefused(t *testing.T) {
+	f := irtest.Parse(t, "func f() {\nentry:\n"+strings.Repeat("barrier 1\n", 1<<15)+"return\n}")[0]
+	err := fault.Catch(func() error { simd.NewPlan(f, simd.NewLayout([3]uint64{64, 1, 1}, 8, 1)); return nil })
+	if limit, _ := errors.AsType[fault.LimitError](err); limit != "it has more than 32766 barriers" {
+		t.Errorf("got %v", err)
 	}
 }
