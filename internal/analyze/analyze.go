@@ -116,26 +116,20 @@ func (a *analysis) read() error {
 		return err
 	}
 	a.input = openclc.FromFile(path, source.Decode(data))
-	a.input.Options = a.Options.BuildOptions + " " + a.input.Options
+	a.input.Options = a.Options.WithBuildOptions(a.input.Options)
 	return nil
 }
 
 // build compiles as clinic's own platform does, for its messages and the kernels' signatures.
 func (a *analysis) build() ([]*kernel.Kernel, error) {
 	output, breach, err := limit.Compile(&a.Device, a.input)
-	var program *kernel.Program
-	if err == nil {
-		if program, err = kernel.Load(output.Bitcode, job.Settings(&a.Options, &a.Device)); err != nil {
-			output.Log += fmt.Sprintln(err)
-		}
-	}
-	a.Reporter.BuildLog(output.Log, a.input.Source)
+	program, err := a.FinishBuild(&job.Program{Source: a.input.Source, Code: output.Bitcode}, output.Log, err)
 	if breach != nil {
 		a.Reporter.Report(breach.Finding, a.input.Source)
 	}
 	switch {
-	case err != nil && output.Log != "":
-		return nil, fmt.Errorf("%s does not build", a.Path)
+	case errors.Is(err, job.ErrNotBuilt):
+		return nil, fmt.Errorf("%s %w", a.Path, job.ErrNotBuilt)
 	case err != nil:
 		return nil, err
 	case len(program.Kernels) == 0:

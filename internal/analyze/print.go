@@ -75,7 +75,7 @@ func (l *listing) figures(k *kernel.Kernel, functions []*function, missing []str
 	local := l.localMemory(k, f)
 	switch target {
 	case device.AMDGCN:
-		l.figure("private memory", "%d bytes a work-item, with spills", f.privateBytes)
+		l.figure("private memory", "%d bytes a work-item, including any spills", f.privateBytes)
 	case device.NVPTX:
 		l.figure("private memory", "%d bytes a work-item, before any spills", f.privateBytes)
 	}
