@@ -58,6 +58,9 @@ func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
 	if formula := elementary.Find(p.name, first); formula != nil {
 		return build(declaration, formula), nil
 	}
+	if p.name == "length" && first == ir.F32 {
+		return build(declaration, lengthOfFloats), nil
+	}
 	if slices.Contains(computedAsDoubles, p.name) && first == ir.F32 {
 		body := throughDoubles(declaration, p)
 		return body, defineCallees(body)

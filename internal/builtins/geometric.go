@@ -80,12 +80,12 @@ func fastNormalize(c *call, x []scalars) scalars {
 	return each(x[0], func(lane *ir.Value) *ir.Value { return c.b.Op(ir.FMul, lane, scale) })
 }
 
-// length squares floats as doubles, where they can neither overflow nor vanish. Doubles need scaling.
-func length(c *call, x []scalars) scalars {
-	if x[0][0].Type == ir.F64 {
-		return c.callOnVector("length", x[0], 1)
-	}
-	return fastLength(c, []scalars{each(x[0], func(lane *ir.Value) *ir.Value { return emit.Widen(c.b, lane, ir.F64) })})
+func length(c *call, x []scalars) scalars { return c.callOnVector("length", x[0], 1) }
+
+// lengthOfFloats squares them as doubles, where they can neither overflow nor vanish. A GPU has another way.
+func lengthOfFloats(b *ir.Builder, x scalars) scalars {
+	wide := each(x, func(lane *ir.Value) *ir.Value { return emit.Widen(b, lane, ir.F64) })
+	return scalars{emit.ConvertReal(b, b.Op(ir.Sqrt, dot(b, wide, wide)), ir.F32)}
 }
 
 func normalize(c *call, x []scalars) scalars { return c.callOnVector("normalize", x[0], len(x[0])) }

@@ -13,6 +13,7 @@ import (
 type Variant struct {
 	Shared  bool // arguments may point anywhere into shared virtual memory
 	Aliased bool // some buffers overlap
+	Ragged  bool // the last groups stick out of the range
 }
 
 // Variant returns the variant that the launch needs.
@@ -20,6 +21,9 @@ func (l *Launch) Variant() (v Variant) {
 	for i, arg := range l.Args {
 		v.Shared = v.Shared || arg.Buffer != nil && arg.Buffer.Shared
 		v.Aliased = v.Aliased || slices.ContainsFunc(l.Args[:i], func(other Arg) bool { return overlap(arg.Buffer, other.Buffer) })
+	}
+	for d, size := range l.Grid.Local {
+		v.Ragged = v.Ragged || l.Grid.Global[d]%size != 0
 	}
 	return v
 }
@@ -29,6 +33,14 @@ func (k *Kernel) Opaque(v Variant) *ir.Function {
 	f, _ := check.Insert(k.source().f, check.Options{})
 	if !v.Shared {
 		assumeAligned(f)
+	}
+	if !v.Ragged {
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if v.Op == ir.URem && v.DividesRange() {
+				return b.Const(ir.I64, 0)
+			}
+			return v
+		})
 	}
 	return f
 }

@@ -88,6 +88,14 @@ func TestTransactions(t *testing.T) {
 	}
 }
 
+func TestBuiltInsCostWhatAGPUPays(t *testing.T) {
+	instructions := func(value string) data.Instructions {
+		return line(t, trial{body: "out[i] = " + value + ";"}.run(t), 1).Instructions
+	}
+	expect(t, "the number of groups", instructions("get_num_groups(0)"), instructions("get_global_size(0)"))
+	expect(t, "doubles in a distance of floats", instructions("distance(vload3(i, in), (float3)n)").Double, 0)
+}
+
 func TestWideWavefronts(t *testing.T) {
 	d, err := device.Load("hd7770")
 	if err != nil {

@@ -88,7 +88,7 @@ func cost(v *ir.Value, invariant bool) Cost {
 		return Cost{Exchange: words(v.Type), Depth: 6}
 	case op == ir.Barrier || op == ir.Fence || op == ir.Branch || op == ir.Return:
 		return control
-	case !op.IsArithmetic():
+	case !op.IsArithmetic(), v.DividesRange(): // a driver passes the number of groups
 		return Cost{}
 	case op >= ir.Trunc:
 		return conversionCost(v)
