@@ -37,6 +37,20 @@ kernel void shapes(global const float *in, local int *scratch, read_only image2d
     }
 }`
 
+func TestArgumentsKeepTheirOrder(t *testing.T) {
+	const source = `
+// launch k global 1 local 1
+//   out: int[1]
+typedef struct { int n; } Box;
+int add(int first, Box second, int third) {
+    return first + second.n + third;
+}
+kernel void k(global int *out) { *out = add(1, (Box){2}, 3); }`
+	r := start(t, source, breakAt(source, "return first", only(0)))
+	r.move(api.Continue, api.AtBreakpoint, 0, "return first")
+	r.equal(listed(r.scope(0, api.Arguments)), "int first = 1; Box second = {n = 2}; int third = 3")
+}
+
 func TestValuesByTypeAndScope(t *testing.T) {
 	r := start(t, shapes, breakAt(shapes, "return made", only(5)))
 	r.move(api.Continue, api.AtBreakpoint, 5, "return made")

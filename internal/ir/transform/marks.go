@@ -2,6 +2,7 @@ package transform
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"clinic/internal/ir"
@@ -51,9 +52,18 @@ func markReturned(b *ir.Builder, call *ir.Value, callee *ir.Function) {
 	}
 }
 
-func declare(b *ir.Builder, variables []*ir.Object, formals map[*ir.Object]bool) {
+func declare(b *ir.Builder, variables []*ir.Object, formals map[*ir.Object]uint64) {
+	// Parameters come in their own order, though the code copies those that are structs first.
+	rank := func(o *ir.Object) uint64 {
+		if argument, formal := formals[o]; formal {
+			return argument
+		}
+		return math.MaxUint64
+	}
+	slices.SortStableFunc(variables, func(a, b *ir.Object) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, o := range variables {
-		b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Declare, Object: o, Formal: formals[o], Pointer: true}, b.EmitAux(ir.Addr, ir.Ptr, o))
+		_, formal := formals[o]
+		b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Declare, Object: o, Formal: formal, Pointer: true}, b.EmitAux(ir.Addr, ir.Ptr, o))
 	}
 	if o := b.Func.Returned; o != nil {
 		b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Declare, Object: o, Pointer: true}, b.EmitInt(ir.Argument, ir.Ptr, 0))
@@ -69,8 +79,8 @@ func namedVariables(f *ir.Function) (variables []*ir.Object) {
 	return variables
 }
 
-// prologue returns the first value after those that put a function's arguments into variables, and the variables.
-func prologue(f *ir.Function) (body *ir.Value, formals map[*ir.Object]bool) {
+// prologue returns the first value after those that put a function's arguments into variables, and the variables, each with the number of an argument that it gets.
+func prologue(f *ir.Function) (body *ir.Value, formals map[*ir.Object]uint64) {
 	// root leads from a pointer to its object, and from a converted or addressed argument to that.
 	root := func(v *ir.Value) *ir.Value {
 		for v.Op == ir.Access || v.Op == ir.PtrAdd || len(v.Args) == 1 && v.Op.IsArithmetic() {
@@ -79,10 +89,10 @@ func prologue(f *ir.Function) (body *ir.Value, formals map[*ir.Object]bool) {
 		return v
 	}
 	entry, start := f.Blocks[0].Values, 0
-	formals = map[*ir.Object]bool{}
+	formals = map[*ir.Object]uint64{}
 	for i, v := range entry {
 		if (v.Op == ir.Store || v.Op == ir.Copy) && root(v.Args[0]).Op == ir.Addr && root(v.Args[1]).Op == ir.Argument {
-			formals[root(v.Args[0]).Aux.(*ir.Object)], start = true, i+1
+			formals[root(v.Args[0]).Aux.(*ir.Object)], start = root(v.Args[1]).Int, i+1
 		}
 	}
 	for !isCode(entry[start]) {
