@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"clinic/internal/check"
 	"clinic/internal/fault"
 	"clinic/internal/ir"
 	"clinic/internal/memory"
@@ -89,17 +88,24 @@ func (k *Kernel) Variables() (states []VariableState, err error) {
 // ActsAsOnFreshVariables reports whether the kernel would do the same in a new build of its program, and leave that as new:
 // it writes no variable at program scope, and those that it reads hold their initial values, with no pointer among them.
 func (k *Kernel) ActsAsOnFreshVariables() bool {
-	used := k.ProgramVariables()
-	if !slices.ContainsFunc(used, func(o *ir.Object) bool { return o.Space == ir.Global }) {
+	f, variables := k.Function(), k.ProgramVariables()
+	if !slices.ContainsFunc(variables, func(o *ir.Object) bool { return o.Space == ir.Global }) {
 		return true
 	}
-	f := k.Function()
-	written := check.Written(f)
 	k.program.mutex.Lock()
 	defer k.program.mutex.Unlock()
-	return !written[0] && !slices.ContainsFunc(used, func(o *ir.Object) bool {
-		return written[slices.Index(f.Objects, o)] || len(o.Links) > 0 || k.program.hasChanged(o)
-	})
+	for v := range f.Values {
+		if !v.Op.IsAccess() {
+			continue
+		}
+		targets, _ := f.Targets(v.Args[0])
+		for _, o := range targets {
+			if o.Space == ir.Global && slices.Contains(variables, o) && (v.Op != ir.Read || len(o.Links) > 0 || k.program.hasChanged(o)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // hasChanged reports whether a variable without links has lost its initial contents. The caller holds the mutex.
