@@ -136,6 +136,10 @@ func (t *trial) whyRejected() (string, error) {
 	if p.recipe.HasSPIRV() {
 		return "SPIR-V may need a version or a capability that the driver does not claim", nil
 	}
+	// Some take the option all the same, and then lack parts of the language.
+	if p.builtWith("-cl-std=CL2.0") && strings.HasPrefix(t.driver.Facts.Language, "OpenCL C 1.") {
+		return "the driver does not claim OpenCL C 2.0", nil
+	}
 	options := p.recipe.Units[0].Options
 	lacking, _, err := t.probe(t.env.Device.Features, options)
 	if _, _, other := failureOf(err); other != nil {

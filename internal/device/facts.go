@@ -5,6 +5,7 @@ type Facts struct {
 	Platform, PlatformVersion    string
 	Name, Version, DriverVersion string
 	Extensions                   string
+	Language                     string // "OpenCL C 1.2": the latest that it has in full
 
 	GPU, Images, SPIRV       bool
 	Denormals, ExactDivision bool // of floats

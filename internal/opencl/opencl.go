@@ -131,6 +131,7 @@ func (d *Device) Facts() device.Facts {
 		Version:         ask(C.CL_DEVICE_VERSION).text(),
 		DriverVersion:   ask(C.CL_DRIVER_VERSION).text(),
 		Extensions:      ask(C.CL_DEVICE_EXTENSIONS).text(),
+		Language:        ask(C.CL_DEVICE_OPENCL_C_VERSION).text(),
 		GPU:             ask(C.CL_DEVICE_TYPE).number()&C.CL_DEVICE_TYPE_GPU != 0,
 		Images:          ask(C.CL_DEVICE_IMAGE_SUPPORT).number() != 0,
 		SPIRV:           strings.Contains(ask(C.CL_DEVICE_IL_VERSION).text(), "SPIR-V"),
