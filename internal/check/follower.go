@@ -39,7 +39,7 @@ func (l *Log) following() *follower {
 		old, o.spare = o.spare[0], o.spare[1:]
 	}
 	l.follower = &follower{
-		Scene: l.Scene, groups: old.groups.emptied(),
+		Scene: l.Scene, groups: old.groups.emptied(), proofs: map[raceKind]int{},
 		groupSlab: old.groupSlab.emptied(), itemSlab: old.itemSlab.emptied(), granuleSlab: old.granuleSlab.emptied(),
 	}
 	o.followers = append(o.followers, l.follower)
@@ -143,6 +143,7 @@ type follower struct {
 	*Scene
 	groups   table[groupHistory]
 	closures map[*knowledge]closure
+	proofs   map[raceKind]int
 
 	// These are the last that it heard of.
 	item    *itemHistory

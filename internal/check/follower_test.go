@@ -116,3 +116,23 @@ func TestASmallLaunchGivesUpALargeOnesTable(t *testing.T) {
 		t.Errorf("the table is kept: %v after a large launch, %v after a similar one, %v after a small one", large, similar, small)
 	}
 }
+
+func TestOnlyAKnownRaceIsSparedTheSearch(t *testing.T) {
+	f, races := newModelLog().following(), 0
+	write := func(group, value uint64) (raced bool) {
+		_, raced = f.access(engine.Item{Group: group}, []uint64{1, 0, writeSite, 0, value})
+		f.atomic(releaseTopic, engine.Item{Group: group}, 8, ir.Release, 0)
+		return raced
+	}
+	for group := range uint64(maxProofs) {
+		if write(group, 0) {
+			races++
+		}
+	}
+	if races == 0 || races > maxProofs/2 {
+		t.Errorf("it proved %d races", races)
+	}
+	if !write(maxProofs, 1) {
+		t.Error("the race of different values is lost among those of the same")
+	}
+}

@@ -37,7 +37,16 @@ const (
 	glance = 4
 	// maxClosures is enough for the work-items of a vector, and their groups.
 	maxClosures = 256
+	// maxProofs is how often a thread proves one kind of race by a search, which may take all releases of the launch.
+	maxProofs = 100
 )
+
+// A raceKind is all that decides which finding a race belongs to.
+type raceKind struct {
+	later, earlier *raceSite
+	object         uint64
+	sameValue      bool
+}
 
 // access records an access, and returns an earlier one that it races with.
 func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool) {
@@ -58,9 +67,14 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 		if (mode|theirs)&ir.Writes == 0 || atomic {
 			return superseded && q.followsDirectly(&past, glance)
 		}
+		kind := raceKind{own.site, past.site, args[0], mode == theirs && own.value == past.value}
+		if f.proofs[kind] == maxProofs && q.isPublished(&past, glance, everything) {
+			return false
+		}
 		if q.followsDirectly(&past, math.MaxInt) || f.followsAtSecondHand(&q, &past) {
 			return superseded
 		}
+		f.proofs[kind] = min(f.proofs[kind]+1, maxProofs)
 		if !raced || mode != theirs || own.value != past.value {
 			found, raced = race{own.side(), past.side()}, true
 		}
@@ -106,8 +120,11 @@ func (q *question) followsDirectly(past *pastAccess, most int) bool {
 	return q.isPublished(past, most, func(c *channel) int64 { return max(now.by.knows.of(c), q.shared.of(c)) })
 }
 
+// everything is what somebody knows who has acquired all releases.
+func everything(*channel) int64 { return math.MaxInt64 }
+
 func (f *follower) followsAtSecondHand(q *question, past *pastAccess) bool {
-	if !q.isPublished(past, math.MaxInt, func(*channel) int64 { return math.MaxInt64 }) {
+	if !q.isPublished(past, math.MaxInt, everything) {
 		return false
 	}
 	own, shared := f.closureOf(&q.now.by.knows), f.closureOf(q.shared)
