@@ -6,13 +6,16 @@ import (
 	"clinic/internal/ir"
 )
 
+// packing is what carries the bits of a read to a compare-exchange, as when that takes the two halves of a float2.
+var packing = []ir.Op{ir.Phi, ir.Bitcast, ir.Recall, ir.ZExt, ir.Trunc, ir.Shl, ir.LShr, ir.And, ir.Or}
+
 // inPlaceOfAtomics returns the plain accesses that count as atomic. OpenCL C 1.2 has no atomic load or store, so programs
 // start a compare-exchange from an ordinary read, spin on a volatile one, and signal by a volatile write after a fence.
 func inPlaceOfAtomics(f *ir.Function, accesses []*access, awaited map[*ir.Value]bool) map[*ir.Value]bool {
 	cfg, lenient, seen := ir.NewCFG(f), map[*ir.Value]bool{}, map[*ir.Value]bool{}
 	var expected func(v *ir.Value)
 	expected = func(v *ir.Value) {
-		if lenient[v] = v.Op == ir.Read; (v.Op == ir.Phi || v.Op == ir.Bitcast || v.Op == ir.Recall) && !seen[v] {
+		if lenient[v] = v.Op == ir.Read; slices.Contains(packing, v.Op) && !seen[v] {
 			seen[v] = true
 			for _, arg := range v.Args {
 				expected(arg)
@@ -24,20 +27,26 @@ func inPlaceOfAtomics(f *ir.Function, accesses []*access, awaited map[*ir.Value]
 			expected(a.Args[4])
 		}
 	}
-	signalled, signals := map[*ir.Value]bool{}, map[*ir.Value]bool{} // objects, and writes
+	var signals []*access
+	signalled := map[*ir.Value]bool{} // objects
 	for _, a := range accesses {
-		signals[a.Value] = a.Op == ir.Write && a.extent.Volatile && followsFence(cfg, a.Value, awaited[a.object()])
-		signalled[a.object()] = signalled[a.object()] || signals[a.Value] || a.Op == ir.Update
+		if a.Op == ir.Write && a.extent.Volatile && followsFence(cfg, a.Value, awaited[a.object()]) {
+			signals = append(signals, a)
+		} else if a.Op != ir.Update {
+			continue
+		}
+		signalled[a.object()] = true
 	}
-	watched := map[*ir.Value]bool{} // objects
+	watched := map[*ir.Value]bool{} // objects that somebody may wait on, unlike a counter
 	for _, a := range accesses {
 		if a.Op == ir.Read && a.extent.Volatile && (endsLoop(cfg, a.Value) || signalled[a.object()] && polls(cfg, a)) {
 			lenient[a.Value] = true
 		}
-		watched[a.object()] = watched[a.object()] || lenient[a.Value] || a.Op == ir.Update
+		watched[a.object()] = watched[a.object()] || lenient[a.Value] ||
+			len(signals) > 0 && a.Op == ir.Update && isRepeatable(a) && steers(a.Value, f.Blocks)
 	}
-	for _, a := range accesses {
-		lenient[a.Value] = lenient[a.Value] || signals[a.Value] && watched[a.object()]
+	for _, a := range signals {
+		lenient[a.Value] = watched[a.object()]
 	}
 	return lenient
 }
@@ -79,7 +88,7 @@ func isRepeatable(a *access) bool {
 // polls reports whether an access to global memory steers a loop, in which it may come again with nothing done in between.
 func polls(cfg *ir.CFG, a *access) bool {
 	loop := cfg.LoopOf(a.Block)
-	if loop == nil || a.extent.Space == ir.Local || !slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return dependsOn(b.Terminator(), a.Value, 6) }) {
+	if loop == nil || a.extent.Space == ir.Local || !steers(a.Value, loop.Blocks) {
 		return false
 	}
 	visits := 0
@@ -107,8 +116,13 @@ func endsLoop(cfg *ir.CFG, read *ir.Value) bool {
 	loop := cfg.LoopOf(read.Block)
 	return loop != nil && slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool {
 		leaves := slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return !cfg.Contains(loop, succ) })
-		return leaves && dependsOn(b.Terminator(), read, 6)
+		return leaves && steers(read, []*ir.Block{b})
 	})
+}
+
+// steers reports whether a value helps to decide the branch of one of some blocks.
+func steers(v *ir.Value, blocks []*ir.Block) bool {
+	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return dependsOn(b.Terminator(), v, 6) })
 }
 
 func dependsOn(v, source *ir.Value, depth int) bool {

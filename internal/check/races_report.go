@@ -113,14 +113,15 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 			fault = "fences no memory"
 		}
 		return fmt.Sprintf("the barrier between them %s; add %s to its flags", fault, flagName)
-	case t.marks&acrossGroups != 0 && own.extent.Mode == ir.Writes && other.extent.Mode == ir.Reads &&
-		(s.Inserted.stamps.waits || s.Inserted.source.Has(ir.Update) && !updates(s, own, other)):
+	case t.marks&acrossGroups != 0 && own.extent.Mode == ir.Writes && seemsPublished(s, own, other):
 		return publishingHint(s, own, other, f)
 	case wrong != nil || t.marks&acrossGroups != 0 && !slices.Equal(own.barriers, other.barriers):
 		return "they are in different work-groups, which no barrier orders; split the kernel into two launches"
 	case t.marks&acrossGroups == 0 && own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode,
 		t.marks&acrossWarps == 0 && s.Grid.GroupSize() > warpSize && other.extent.Mode == ir.Reads && accumulates(s, own):
 		return fmt.Sprintf("this trusts the work-items of a warp to run in lockstep, which neither OpenCL nor volatile promises; put barrier(%s) between the steps", flagName)
+	case t.marks&acrossGroups != 0 && own.extent.Mode&ir.Atomically != 0 && other.extent.Mode == ir.Reads:
+		return "read it with an atomic function too, such as atomic_or(p, 0), or use the value that the update returns"
 	case t.marks&acrossGroups != 0 || updates(s, own, other):
 		return "use an atomic function, or give each work-item its own element"
 	case samePlace(own.pos, other.pos) && other.extent.Mode == ir.Reads:
@@ -129,7 +130,14 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 	return fmt.Sprintf("put barrier(%s) between them, or use an atomic function", flagName)
 }
 
-// publishingHint is for a write and another group's read, in a kernel that seems to order its groups itself.
+// seemsPublished reports whether the kernel seems meant to order a write with another group's access.
+func seemsPublished(s *Scene, write, other *raceSite) bool {
+	if updates(s, write, other) {
+		return s.Inserted.stamps.waits
+	}
+	return other.extent.Mode == ir.Reads && (s.Inserted.stamps.waits || s.Inserted.source.Has(ir.Update))
+}
+
 func publishingHint(s *Scene, write, read *raceSite, f *finding.Finding) string {
 	source, wrong := s.Inserted.source, unfencedBarrier(read, write, ir.Global)
 	switch {

@@ -178,7 +178,7 @@ kernel void queue_of_work(global int *next, global int *out) {
 kernel void tested_before_the_atomic(global int *best) {
     int g = get_global_id(0);
     if (g > *best)           // rival
-        atomic_max(best, g); // want "data-race: this atomic update and another work-item's read"
+        atomic_max(best, g); // want "data-race: this atomic update and another work-item's read.*read it with an atomic function too"
 }
 
 // launch float_maximum global 32 local 8
@@ -202,6 +202,17 @@ kernel void double_add(global double *total) {
     do {
         old.value = *total;
         sum.value = old.value + 1;
+    } while (atom_cmpxchg((volatile global ulong *)total, old.bits, sum.bits) != old.bits);
+}
+
+// launch complex_add global 32 local 8
+//   total: float[2] = 0
+//   expect total = 32, 64
+kernel void complex_add(global float2 *total) {
+    union { float2 value; ulong bits; } old, sum;
+    do {
+        old.value = *total;
+        sum.value = old.value + (float2)(1, 2);
     } while (atom_cmpxchg((volatile global ulong *)total, old.bits, sum.bits) != old.bits);
 }
 

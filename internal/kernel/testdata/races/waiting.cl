@@ -115,3 +115,29 @@ kernel void news_passes_a_local_barrier(global int *parts, global int *ticket, g
     if (last && l < 4)
         out[l] = parts[l]; // rival
 }
+
+// launch plain_unlock global 4 local 1
+//   lock: int[1] = 0
+//   total: int[1] = 0
+//   expect total = 4
+kernel void plain_unlock(volatile global int *lock, global int *total) {
+    while (atomic_xchg(lock, 1))
+        ;
+    *total += 1;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    *lock = 0;
+}
+
+// Nobody waits on a histogram, so clearing it is no signal.
+// launch fence_in_place_of_a_barrier global 16 local 16
+//   out: int[16]
+kernel void fence_in_place_of_a_barrier(global int *out) {
+    volatile local int bins[16];
+    int l = get_local_id(0);
+    mem_fence(CLK_LOCAL_MEM_FENCE);
+    bins[l] = 0; // want "data-race: 'bins'"
+    mem_fence(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bins[15 - l]); // rival
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[l] = bins[l];
+}
