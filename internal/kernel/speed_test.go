@@ -145,11 +145,13 @@ func TestAccessesThatNeedNoGather(t *testing.T) {
 }
 
 func TestLanesFollowTheIDThatWalksThroughMemory(t *testing.T) {
-	const source = `kernel void twice(global float *m, int n) { m[get_global_id(0) * n + get_global_id(1)] *= 2; }`
-	args := []workload.Arg{{Kind: workload.Buffer, Size: 4 * 64 * 64}, {Kind: workload.Value, Data: []byte{64, 0, 0, 0}}}
-	launch := workload.Launch{Global: []int{64, 64}, Local: []int{16, 16}, Args: args}
-	if plan := finalPlan(t, kerneltest.Compile(t, source, ""), launch, llvm.Host()); strings.Count(plan, "// consecutive") != 2 {
-		t.Errorf("want two consecutive accesses:\n%s", plan)
+	for _, index := range []string{"(z * n + x) * n + y", "(x * n + y) * n + z"} {
+		source := "kernel void twice(global float *m, int n) { int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2); m[" + index + "] *= 2; }"
+		args := []workload.Arg{{Kind: workload.Buffer, Size: 4 * 16 * 16 * 16}, {Kind: workload.Value, Data: []byte{16, 0, 0, 0}}}
+		launch := workload.Launch{Global: []int{16, 16, 16}, Local: []int{4, 8, 8}, Args: args}
+		if plan := finalPlan(t, kerneltest.Compile(t, source, ""), launch, llvm.Host()); strings.Count(plan, "// consecutive") != 2 {
+			t.Errorf("%s: want two consecutive accesses:\n%s", index, plan)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ var valueTests = []test{
 	{"Arithmetic", testArithmetic},
 	{"WorkItemFunctions", testWorkItemFunctions},
 	{"Notify", testNotify},
+	{"DivisionByOneNumber", testDivisionByOneNumber},
 	{"LongDivision", testLongDivision},
 }
 
@@ -199,5 +200,30 @@ divide:
   jump done
 done:
   return`, first, op), line(320, 64), func(id uint64) uint64 { return id % 2 * ir.Evaluator(op, ir.I64, ir.I64)(first+id, id%7, 0) })
+	}
+}
+
+// All work-items of a group have the same divisor. Their dividends lie at and beside its multiples, up to the largest.
+func testDivisionByOneNumber(t *suite) {
+	const size = 48
+	divisors := []uint64{0, 1, 3, 49, 641, 65537, 1<<31 - 1, 1 << 31, 1<<31 + 1, 1<<32 - 49, 1<<32 - 1}
+	dividends := table(size*len(divisors), func(id uint64) uint64 {
+		y, near := max(divisors[id/size], 1), []uint64{0, 1000, 1 << 31, 1 << 32}[id%4]
+		multiple := near / y * y
+		return ([]uint64{multiple, -multiple, multiple - y, near}[id/4%4] + id/16%3 - 1) & ir.I32.Mask()
+	})
+	for _, op := range []ir.Op{ir.SDiv, ir.UDiv, ir.SRem, ir.URem} {
+		out := slices.Clone(dividends)
+		t.prepare(prologue+fmt.Sprintf(`
+  object @divisors global align 8 param 1 buffer
+  barrier 1
+  group:i64 = groupid[0]
+  at:i64 = mul group, 8
+  x:i32 = read @out, own, true
+  y:i32 = read @divisors, at, true
+  result:i32 = %v x, y
+  write @out, own, true, result
+  return`, op), line(uint64(len(out)), size), out, divisors).run()
+		t.equal(out, table(len(out), func(id uint64) uint64 { return ir.Evaluator(op, ir.I32, ir.I32)(dividends[id], divisors[id/size], 0) }))
 	}
 }

@@ -5,18 +5,24 @@ import (
 	"clinic/internal/ir"
 )
 
-// bestDirection returns a layout whose lanes run down a column of the group, if that gathers far less than
-// one along its rows. It does in the many kernels that take get_global_id(0) for a matrix's row.
+// bestDirection returns a layout whose lanes run along the group's second or third dimension, if that gathers far less
+// than one along its rows. It does in the many kernels that take get_global_id(0) for a matrix's row.
 func bestDirection(f *ir.Function, rows simd.Layout, lanes uint64) simd.Layout {
-	const shortest, largest = 4, 2000 // planning twice more is felt in a large kernel
-	if rows.Local[0] == 1 && rows.Groups == 1 || rows.Local[1] < shortest || f.Size() > largest || orderShows(f) {
+	const shortest, largest = 4, 1000 // planning again is felt in a large kernel
+	if max(rows.Local[1], rows.Local[2]) < shortest || f.Size() > largest || orderShows(f) {
 		return rows
 	}
-	cost := gatherCost(f, rows)
-	if columns := simd.NewColumnLayout(rows.Local, lanes); cost > 0 && 2*gatherCost(f, columns) < cost {
-		return columns
+	best, limit := rows, gatherCost(f, rows)/2
+	for dimension := 1; dimension < len(rows.Local) && limit > 0; dimension++ {
+		if rows.Local[dimension] < shortest {
+			continue
+		}
+		columns := simd.NewColumnLayout(rows.Local, dimension, lanes)
+		if cost := gatherCost(f, columns); cost < limit {
+			best, limit = columns, cost
+		}
 	}
-	return rows
+	return best
 }
 
 // orderShows reports whether results or findings may tell in which order a group's work-items run.

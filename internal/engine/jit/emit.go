@@ -8,7 +8,7 @@ import (
 	"clinic/internal/llvm"
 )
 
-// An emitter writes the one function of a module:
+// An emitter writes the one function that a module exports:
 //
 //	i64 kernel(frame *launch, byte *scratch)
 //
@@ -26,14 +26,17 @@ type emitter struct {
 	// nativeMasks says that the target has masked loads and stores of every size, at no extra cost.
 	nativeMasks bool
 
-	plan                  *simd.Plan
-	lanes                 int
-	objects               []*ir.Object
-	homes                 map[*ir.Object]*home
-	result                *code
-	methods               map[*ir.Value]string // of each access, for people to read
-	tileCount, prefetches int                  // so far
-	lines                 *lineTable           // or nil
+	plan    *simd.Plan
+	lanes   int
+	objects []*ir.Object
+	homes   map[*ir.Object]*home
+	result  *code
+	methods map[*ir.Value]string // of each access, for people to read
+	lines   *lineTable           // or nil
+
+	// How much there is so far of what is slow to compile.
+	tileCount, prefetches int
+	lookedUp              uint64
 
 	frame, scratch llvm.Value
 	invariants     map[invariant]llvm.Value

@@ -241,7 +241,7 @@ func (e *emitter) clear(o *ir.Object) {
 func (e *emitter) prefetch(a *access, c *covering, start llvm.Value) {
 	const maxPrefetches, inLine, inRows, keep, data = 32, 4096, 512, 3, 1
 	// In a loop the next round matters more than the next vector, and lanes down a column reach the next row of groups late.
-	if a.own || e.shape(a.offset()).Offsets.At(1) <= 0 || e.region.CFG.LoopOf(a.members[0].Block) != nil || e.plan.Layout.LocalOffsets(1).At(1) != 0 {
+	if a.own || e.shape(a.offset()).Offsets.At(1) <= 0 || e.region.CFG.LoopOf(a.members[0].Block) != nil || !e.plan.Layout.RunsAlongRows() {
 		return
 	}
 	ahead := uint64(inLine)

@@ -175,5 +175,5 @@ func (e *emitter) surelyFits(v *ir.Value) (llvm.Value, bool) {
 	xFirst, xLast := e.ends(x)
 	yFirst, yLast := e.ends(y)
 	return e.and(e.valid(x), e.valid(y), e.Compare(llvm.TestSLE, xFirst, xLast), e.Compare(llvm.TestSLE, yFirst, yLast),
-		e.Not(e.operate(v.Op, ir.I1, x.Type, false, xFirst, yFirst)), e.Not(e.operate(v.Op, ir.I1, x.Type, false, xLast, yLast))), true
+		e.Not(e.operate(v.Op, ir.I1, x.Type, xFirst, yFirst)), e.Not(e.operate(v.Op, ir.I1, x.Type, xLast, yLast))), true
 }

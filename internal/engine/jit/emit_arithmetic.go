@@ -46,11 +46,14 @@ func (e *emitter) apply(v *ir.Value, operand func(*ir.Value) llvm.Value) llvm.Va
 	for i, arg := range v.Args {
 		args[i] = operand(arg)
 	}
-	return e.operate(v.Op, v.Type, v.Args[0].Type, v.Args[len(args)-1].Op == ir.Const, args...)
+	if ir.SDiv <= v.Op && v.Op <= ir.URem {
+		return e.divide(v, args[0], args[1])
+	}
+	return e.operate(v.Op, v.Type, v.Args[0].Type, args...)
 }
 
 // operate emits an operation whose result has type t, and whose first argument has type from.
-func (e *emitter) operate(op ir.Op, t, from ir.Type, lastIsConstant bool, args ...llvm.Value) llvm.Value {
+func (e *emitter) operate(op ir.Op, t, from ir.Type, args ...llvm.Value) llvm.Value {
 	x, y := args[0], args[len(args)-1]
 	result := typeLike(y, e.scalarType(t))
 	if instruction, ok := instructions[op]; ok {
@@ -68,8 +71,6 @@ func (e *emitter) operate(op ir.Op, t, from ir.Type, lastIsConstant bool, args .
 	switch op {
 	case ir.Select:
 		return e.Select(x, args[1], y)
-	case ir.SDiv, ir.UDiv, ir.SRem, ir.URem:
-		return e.divide(op, t, x, y, lastIsConstant)
 	case ir.Shl, ir.LShr, ir.AShr:
 		return e.Binary(partial[op], x, e.Binary(llvm.OpAnd, y, e.constantLike(y, t, uint64(t.Bits()-1))))
 	case ir.AddOverflows, ir.SubOverflows, ir.MulOverflows:
@@ -99,59 +100,6 @@ func (e *emitter) operate(op ir.Op, t, from ir.Type, lastIsConstant bool, args .
 		return e.Cast(llvm.OpBitCast, e.Cast(llvm.OpFPTrunc, x, half), result)
 	}
 	panic("no code for " + op.String())
-}
-
-// divide makes division total: idle lanes hold anything, and must not trap either.
-func (e *emitter) divide(op ir.Op, t ir.Type, x, y llvm.Value, byConstant bool) llvm.Value {
-	signed, remainder := op == ir.SDiv || op == ir.SRem, op == ir.SRem || op == ir.URem
-	zero := llvm.ConstZero(x.Type())
-	byZero := e.Compare(llvm.TestEQ, y, zero)
-	special, instead := byZero, zero
-	if signed {
-		special = e.Binary(llvm.OpOr, byZero, e.Compare(llvm.TestEQ, y, e.Not(zero)))
-		if !remainder {
-			instead = e.Select(byZero, zero, e.Binary(llvm.OpSub, zero, x))
-		}
-	}
-	y = e.Select(special, e.constantLike(y, t, 1), y)
-	switch {
-	case byConstant || x.Type().Lanes() == 0:
-		return e.Select(special, instead, e.Binary(partial[op], x, y))
-	case t == ir.I64:
-		return e.Select(special, instead, e.divideLong(op, remainder, x, y))
-	}
-	return e.Select(special, instead, e.divideAsDoubles(signed, remainder, x, y))
-}
-
-// divideLong expects numbers of 64 bits to be sizes and indices, which are far smaller than they could be.
-func (e *emitter) divideLong(op ir.Op, remainder bool, x, y llvm.Value) llvm.Value {
-	large := e.Compare(llvm.TestUGT, e.Binary(llvm.OpOr, x, y), e.constantLike(x, ir.I64, math.MaxInt32))
-	return e.either(e.Not(e.any(e.and(e.mask, large))), func() []llvm.Value {
-		short := func(x llvm.Value) llvm.Value {
-			return e.Resize(e.Select(large, e.constantLike(x, ir.I64, 1), x), e.vectorType(ir.I32))
-		}
-		return []llvm.Value{e.Resize(e.divideAsDoubles(true, remainder, short(x), short(y)), x.Type())}
-	}, func() []llvm.Value {
-		long, results, divisors := e.scalarType(ir.I64), e.spill(x), e.spill(y)
-		e.forEachLane(e.mask, func(lane llvm.Value) {
-			at := e.Index(long, results, lane)
-			e.Store(at, e.Binary(partial[op], e.Load(long, at), e.Load(long, e.Index(long, divisors, lane))))
-		})
-		return []llvm.Value{e.Load(x.Type(), results)}
-	})[0]
-}
-
-// divideAsDoubles is for up to 32 bits. No processor divides vectors of integers, but a double holds their quotient exactly enough.
-func (e *emitter) divideAsDoubles(signed, remainder bool, x, y llvm.Value) llvm.Value {
-	toReal, toInteger, double := llvm.OpUIToFP, llvm.OpFPToUI, typeLike(x, e.context.Double())
-	if signed {
-		toReal, toInteger = llvm.OpSIToFP, llvm.OpFPToSI
-	}
-	result := e.Cast(toInteger, e.Binary(llvm.OpFDiv, e.Cast(toReal, x, double), e.Cast(toReal, y, double)), x.Type())
-	if remainder {
-		return e.Binary(llvm.OpSub, x, e.mul(result, y))
-	}
-	return result
 }
 
 // saturate spells out what llvm.fptosi.sat does, as LLVM would do that one lane at a time.

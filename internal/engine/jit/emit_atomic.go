@@ -124,7 +124,7 @@ func (e *emitter) updateOwn(kind ir.AtomicKind, t ir.Type, at, operand, expected
 	case ir.AtomicCompareExchange:
 		e.Store(at, e.Select(e.Compare(llvm.TestEQ, old, expected), operand, old))
 	default:
-		e.Store(at, e.operate(atomics[kind].op, t, t, false, old, operand))
+		e.Store(at, e.operate(atomics[kind].op, t, t, old, operand))
 	}
 	return old
 }

@@ -15,6 +15,8 @@ const (
 	pairSize      = 2 * registerWords * wordSize
 	// maxLookup is the most bytes among which picking beats a gather.
 	maxLookup = 4 * pairSize
+	// maxLookedUp bounds the bytes of all a kernel's lookups of words, which take longer to compile than gathers.
+	maxLookedUp = 16 * maxLookup
 )
 
 // lookupSize returns how many bytes at the start of its object a read can reach, if it should pick from
@@ -31,7 +33,7 @@ func (e *emitter) lookupSize(a *access) uint64 {
 	} else if o.Size > 0 {
 		reach = min(reach, o.Size)
 	}
-	if reach > maxLookup {
+	if reach > maxLookup || size == wordSize && e.lookedUp >= maxLookedUp {
 		return 0
 	}
 	return max(uint64(1)<<bits.Len64(reach-1), pairSize)
@@ -41,6 +43,7 @@ func (e *emitter) lookupSize(a *access) uint64 {
 func (e *emitter) lookUp(a *access, bytes uint64) llvm.Value {
 	word, offsets := e.scalarType(ir.I32), e.narrowVector(a.offset(), 0)
 	registers := e.loadTable(a, bytes)
+	e.lookedUp += bytes
 	var parts []llvm.Value
 	for first := 0; first < e.lanes; first += registerWords {
 		own := e.slice(offsets, first, registerWords)

@@ -35,9 +35,16 @@ func NewLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
 	return l
 }
 
-// NewColumnLayout fills a vector of at most the given number of lanes from one column of a group, which must have several rows.
-func NewColumnLayout(local [3]uint64, lanes uint64) Layout {
-	return Layout{Local: local, Tile: [3]uint64{1, min(lanes, roundUp(local[1])), 1}, Groups: 1}
+// NewColumnLayout fills a vector of at most the given number of lanes along one dimension of a group, which must be above 1.
+func NewColumnLayout(local [3]uint64, dimension int, lanes uint64) Layout {
+	l := Layout{Local: local, Tile: [3]uint64{1, 1, 1}, Groups: 1}
+	l.Tile[dimension] = min(lanes, roundUp(local[dimension]))
+	return l
+}
+
+// RunsAlongRows reports whether the second lane follows the first in dimension 0.
+func (l Layout) RunsAlongRows() bool {
+	return l.LocalOffsets(1).At(1) == 0 && l.LocalOffsets(2).At(1) == 0
 }
 
 func roundUp(n uint64) uint64 { return 1 << bits.Len64(n-1) }
