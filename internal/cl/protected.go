@@ -13,8 +13,10 @@ func (s *launchState) shield(view *memory.View) {
 	if original == nil || view.Size == 0 {
 		return
 	}
-	start := Address(original.Address() + view.Offset)
-	if view.Protected = view.Protected || !start.isWritable() || !(start + Address(view.Size) - 1).isWritable(); !view.Protected {
+	if start := Address(original.Address() + view.Offset); !view.Shared { // of shared memory it is known
+		view.Protected = !start.isWritable() || !(start + Address(view.Size) - 1).isWritable()
+	}
+	if !view.Protected {
 		return
 	}
 	if s.copies[original] == nil {

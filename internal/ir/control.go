@@ -50,11 +50,10 @@ func (c *CFG) Deciders() [][]*Block {
 	return deciders
 }
 
-// postDominators returns, by block ID, the first block on every way to the end, or nil.
-// It is findDominators backwards. A loop that never ends counts as ending at its last block.
-func (c *CFG) postDominators() []*Block {
-	var order []*Block
-	rank, ends := make([]int, len(c.nodes)), make([]bool, len(c.nodes)) // a rank counts from 1, towards the end
+// orderTowardsEnds also gives, by block ID, each one's place in that order from 1 on, and whether it is an end.
+// A loop that never ends counts as ending at its last block.
+func (c *CFG) orderTowardsEnds() (order []*Block, rank []int, ends []bool) {
+	rank, ends = make([]int, len(c.nodes)), make([]bool, len(c.nodes))
 	var visit func(b *Block)
 	visit = func(b *Block) {
 		if rank[b.ID] == 0 && c.Rank(b) >= 0 {
@@ -74,6 +73,12 @@ func (c *CFG) postDominators() []*Block {
 			}
 		}
 	}
+	return order, rank, ends
+}
+
+// postDominators returns, by block ID, the first block on every way to the end, or nil. It is findDominators backwards.
+func (c *CFG) postDominators() []*Block {
+	order, rank, ends := c.orderTowardsEnds()
 	after, known := make([]*Block, len(c.nodes)), slices.Clone(ends)
 	meet := func(a, b *Block) *Block {
 		for a != b {

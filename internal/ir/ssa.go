@@ -158,18 +158,18 @@ func (s *sourceFinder) enclosing(sources []source, i int, b *Block) int {
 }
 
 func (s *sourceFinder) findSources(variable *Variable) {
-	var blocks []*Block
+	var blocks, work []*Block
 	add := func(b *Block) {
 		if s.Rank(b) >= 0 && s.listed[b.ID] != variable {
-			blocks, s.listed[b.ID] = append(blocks, b), variable
+			blocks, work, s.listed[b.ID] = append(blocks, b), append(work, b), variable
 		}
 	}
 	add(s.Order[0])
 	for _, b := range variable.assigned {
 		add(b)
 	}
-	for i := 0; i < len(blocks); i++ {
-		for _, join := range s.frontiers[blocks[i].ID] {
+	for ; len(work) > 0; work = work[1:] {
+		for _, join := range s.frontiers[work[0].ID] {
 			add(join)
 			s.merging[join.ID] = variable
 		}

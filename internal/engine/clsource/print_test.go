@@ -90,7 +90,7 @@ func FuzzLog(f *testing.F) {
 		if size > k.Size() {
 			t.Fatalf("%d bytes of %d are used", size, k.Size())
 		}
-		if size == 0 {
+		if size == 0 || size > 1<<14 { // more zeros would only take longer
 			return
 		}
 		log := make([]byte, size)

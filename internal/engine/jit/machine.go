@@ -96,7 +96,7 @@ func runLLVM(name string, target llvm.Target, input []byte, arguments ...string)
 		return nil, fault.LimitError(name + " is not installed")
 	}
 	command.Input = input
-	command.Arguments = append(arguments, "-mtriple="+target.Triple, "-mcpu="+target.CPU, "-mattr="+target.Features, "-disable-verify")
+	command.Arguments = append([]string{"-mtriple=" + target.Triple, "-mcpu=" + target.CPU, "-mattr=" + target.Features, "-disable-verify"}, arguments...)
 	output, log, err := command.Run()
 	if breach, passed := errors.AsType[tool.LimitError](err); passed {
 		return nil, fault.LimitError("LLVM " + string(breach))
