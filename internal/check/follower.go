@@ -124,8 +124,8 @@ type itemHistory struct {
 	engine.Item
 	group           *groupHistory
 	accesses        int
-	lastAtomic      *granule // that of the last access, if that was atomic
-	wavefrontEpochs [2]int   // the barriers of its wavefront that have fenced each space
+	spin            spin
+	wavefrontEpochs [2]int // the barriers of its wavefront that have fenced each space
 	knows           knowledge
 	releases        []release
 	// fence is the last one that released, which later atomic writes publish.
@@ -253,6 +253,19 @@ func (i *itemHistory) passFence(fence coverage, order ir.Order) {
 	}
 }
 
+// forgetSpinning drops the last release if all that it adds to the one before is accesses that a spin has superseded.
+func (i *itemHistory) forgetSpinning() {
+	n := len(i.releases)
+	if n < 2 {
+		return
+	}
+	before, last := &i.releases[n-2], &i.releases[n-1]
+	if before.channel == last.channel && before.flags == last.flags && before.scope == last.scope && last.atomic < i.accesses &&
+		before.atomic >= i.spin.first && before.plain >= min(last.plain, i.spin.first) {
+		i.releases = i.releases[:n-1]
+	}
+}
+
 // release records nothing that repeats the last, so that spinning takes no memory.
 func (o *ordering) release(item *itemHistory, c *channel, covered coverage, byFence bool) {
 	shared := item.group.sharedIn(globalSpace, covered.epochs[globalSpace])
@@ -265,8 +278,9 @@ func (o *ordering) release(item *itemHistory, c *channel, covered coverage, byFe
 			*list, news = append(*list, release{c, c.length.Load(), covered}), true
 		}
 	}
-	if covered.atomic > 0 {
-		record(&item.releases, coverage{plain: covered.plain, atomic: covered.atomic, flags: covered.flags, scope: covered.scope})
+	if own := (coverage{plain: covered.plain, atomic: covered.atomic, flags: covered.flags, scope: covered.scope}); own.atomic > 0 {
+		item.forgetSpinning()
+		record(&item.releases, own)
 	}
 	if covered.epochs != [2]uint64{} {
 		record(&item.group.releases, coverage{epochs: covered.epochs, flags: covered.flags, scope: covered.scope})

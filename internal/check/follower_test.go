@@ -95,8 +95,32 @@ func TestSpinningTakesNoMemory(t *testing.T) {
 			f.atomic(acquireTopic, item, 0, ir.Acquire, 1)
 		}
 	}
-	if i := f.item; len(i.releases) != 1 || len(i.group.releases) != 1 || len(i.group.acquired) != 1 {
+	if i := f.item; len(i.releases) > 2 || len(i.group.releases) != 1 || len(i.group.acquired) != 1 {
 		t.Errorf("it keeps %d and %d releases, and %d acquisitions", len(i.releases), len(i.group.releases), len(i.group.acquired))
+	}
+}
+
+func TestLaterRoundsOfASpinStillRace(t *testing.T) {
+	f, spinner, reader := newModelLog().following(), engine.Item{Group: 0}, engine.Item{Group: 1}
+	round := func() {
+		f.access(spinner, []uint64{1, 0, atomicSite, 0, 0})
+		f.atomic(releaseTopic, spinner, 0, ir.Release, 0)
+	}
+	read := func(address uint64) (raced bool) {
+		_, raced = f.access(reader, []uint64{1, address, readSite, 0, 0})
+		return raced
+	}
+	f.access(spinner, []uint64{1, 8, writeSite, 0, 0})
+	round()
+	f.atomic(acquireTopic, reader, 0, ir.Acquire, 0)
+	for range 5 {
+		round()
+	}
+	if data, flag := read(8), read(0); data || !flag {
+		t.Errorf("after the first round, the data races: %v, the flag: %v", data, flag)
+	}
+	if f.atomic(acquireTopic, reader, 0, ir.Acquire, 0); read(0) {
+		t.Error("the flag races after the last round")
 	}
 }
 

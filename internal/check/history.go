@@ -91,15 +91,19 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 	return found, raced
 }
 
-// count returns the number of a new access. The rounds of a spin share one, and so need no release each.
+// A spin is a work-item's latest accesses, as far back as they are all alike. Each has superseded the one before.
+type spin struct {
+	granule *granule
+	mode    ir.Mode
+	first   int
+}
+
+// count returns the number of a new access.
 func (i *itemHistory) count(g *granule, mode ir.Mode) int {
-	if mode&ir.Atomically == 0 {
-		g = nil
+	if i.spin.granule != g || i.spin.mode != mode {
+		i.spin = spin{g, mode, i.accesses}
 	}
-	if g == nil || g != i.lastAtomic {
-		i.accesses++
-	}
-	i.lastAtomic = g
+	i.accesses++
 	return i.accesses - 1
 }
 
