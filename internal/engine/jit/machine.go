@@ -26,6 +26,9 @@ var passes = "function(" + strings.Join([]string{
 const (
 	// maxInProcess is in bytes of bitcode. That many take about a second, beside which starting the programs is cheap.
 	maxInProcess = 96 << 10
+	// Past maxHoisting bytes, constants stay where they are used, and live ranges are split with less care.
+	// Thousands of values that live through all of the code take the register allocator quadratic time, and are spilled in any case.
+	maxHoisting = 256 << 10
 	// stepSeconds is the processor time for each of up to three runs of a program.
 	stepSeconds = 30
 )
@@ -67,8 +70,12 @@ func machineCode(module llvm.Module, key cache.Key, size int, options *Options) 
 }
 
 func compileApart(bitcode []byte, options *Options) (made object, err error) {
+	arguments := []string{"-filetype=obj", "-relocation-model=pic", "-stack-size-section"}
+	if len(bitcode) > maxHoisting {
+		arguments = append(arguments, "-disable-machine-licm", "-grow-region-complexity-budget=500")
+	}
 	generate := func(level string) ([]byte, error) {
-		return runLLVM("llc", options.Target, bitcode, level, "-filetype=obj", "-relocation-model=pic", "-stack-size-section")
+		return runLLVM("llc", options.Target, bitcode, append(arguments, level)...)
 	}
 	if made.unoptimised = options.Unoptimised; made.unoptimised == "" {
 		optimised, err := runLLVM("opt", options.Target, bitcode, "-passes="+passes)
