@@ -47,7 +47,6 @@ var ErrRejected = errors.New("no output")
 func (c Command) Run() (output []byte, log string, err error) {
 	limited, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	defer time.AfterFunc(c.Limit, func() { cancel(TimeoutError{LimitError(fmt.Sprintf("did not finish within %v", c.Limit))}) }).Stop()
 	var stdout bytes.Buffer
 	var stderr boundedLog
 	command := exec.CommandContext(limited, c.Path, c.Arguments...)
@@ -61,6 +60,7 @@ func (c Command) Run() (output []byte, log string, err error) {
 	if err := command.Start(); err != nil {
 		return nil, "", fmt.Errorf("running %s: %w", c.Path, err)
 	}
+	defer time.AfterFunc(c.Limit, func() { cancel(TimeoutError{LimitError(fmt.Sprintf("did not finish within %v", c.Limit))}) }).Stop()
 	granted := c.Allowance()
 	granted.confine(command.Process.Pid)
 	go watch(limited, command.Process.Pid, cancel)

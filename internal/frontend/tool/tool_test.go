@@ -32,7 +32,7 @@ func TestFailuresAreToldApart(t *testing.T) {
 	if output, _, err := shell("printf half; kill -KILL $$", tool.TimeLimit); output != nil || err == nil || errors.Is(err, tool.ErrRejected) {
 		t.Errorf("crash: got %q, %v", output, err)
 	}
-	if _, _, err := shell("exec /bin/sleep 1000", time.Millisecond); err == nil || !strings.Contains(err.Error(), "did not finish within 1ms") {
+	if _, _, err := shell("exec /bin/sleep 1000", time.Nanosecond); err == nil || !strings.Contains(err.Error(), "did not finish within 1ns") {
 		t.Errorf("hang: got %v", err)
 	}
 }
