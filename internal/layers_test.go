@@ -13,7 +13,7 @@ import (
 // layers lists the packages from the bottom up. A name also stands for the packages below it that are not listed.
 // Those may import each other, and otherwise a package imports only from lower layers.
 var layers = []string{
-	"ir llvm finding device options cache fault",
+	"ir llvm finding device options cache fault procmaps saturate",
 	"engine memory image source hoststack profile/data frontend/tool",
 	"frontend hostmemory opencl profile/render",
 	"builtins report foreign bench",

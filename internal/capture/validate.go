@@ -3,13 +3,13 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"clinic/internal/device"
 	"clinic/internal/image"
 	"clinic/internal/ir"
 	"clinic/internal/kernel"
+	"clinic/internal/saturate"
 )
 
 // validate makes sure that nothing in a record leads outside it.
@@ -53,14 +53,8 @@ func (r *record) validate() error {
 
 // countable reports whether a box has points, and few enough to count without overflow.
 func countable(box []uint64) bool {
-	volume := uint64(1)
-	for _, side := range box {
-		var high uint64
-		if high, volume = bits.Mul64(volume, side); high != 0 || volume == 0 || volume > 1<<62 {
-			return false
-		}
-	}
-	return true
+	volume := saturate.Product(box...)
+	return volume > 0 && volume <= 1<<62
 }
 
 func (r *record) holds(view *View) bool {

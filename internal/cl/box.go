@@ -2,12 +2,11 @@ package cl
 
 import (
 	"iter"
-	"math"
-	"math/bits"
 
 	"clinic/internal/cl/order"
 	"clinic/internal/finding"
 	"clinic/internal/memory"
+	"clinic/internal/saturate"
 )
 
 // A box is the bytes that a transfer touches on one side: slices of rows of consecutive bytes.
@@ -35,7 +34,7 @@ func (r Rect) box(side string, region [3]uint64) (box, error) {
 	if b.rowPitch == 0 {
 		b.rowPitch = b.width
 	}
-	slice := mulAdd(b.rows, b.rowPitch, 0)
+	slice := saturate.Product(b.rows, b.rowPitch)
 	if b.slicePitch == 0 {
 		b.slicePitch = slice
 	}
@@ -52,28 +51,16 @@ func (r Rect) box(side string, region [3]uint64) (box, error) {
 	return b, nil
 }
 
-// tooLarge stands for any result that overflows.
-const tooLarge = math.MaxUint64
-
-func mulAdd(a, b, c uint64) uint64 {
-	high, low := bits.Mul64(a, b)
-	sum, carry := bits.Add64(low, c, 0)
-	if high|carry != 0 {
-		return tooLarge
-	}
-	return sum
-}
-
-func add(a, b uint64) uint64 { return mulAdd(a, 1, b) }
+func mulAdd(a, b, c uint64) uint64 { return saturate.Sum(saturate.Product(a, b), c) }
 
 // extent returns the range from the first byte to the last, gaps included.
 func (b box) extent() memory.Range {
 	lastRow := mulAdd(b.slices-1, b.slicePitch, mulAdd(b.rows-1, b.rowPitch, b.start))
-	return memory.Range{Start: b.start, End: add(lastRow, b.width)}
+	return memory.Range{Start: b.start, End: saturate.Sum(lastRow, b.width)}
 }
 
 func (b box) shifted(by uint64) box {
-	b.start = add(b.start, by)
+	b.start = saturate.Sum(b.start, by)
 	return b
 }
 

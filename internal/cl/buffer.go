@@ -7,6 +7,7 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/limit"
 	"clinic/internal/memory"
+	"clinic/internal/saturate"
 )
 
 // A Buffer is a buffer, a sub-buffer, an image, or a block of shared virtual memory.
@@ -231,7 +232,7 @@ func (b *Buffer) contains(what string, region box) error {
 	if extent.End <= b.Size {
 		return nil
 	}
-	if extent.End == tooLarge {
+	if extent.End == saturate.Overflow {
 		return InvalidValue.Because("%s has an offset or a size so large that its end overflows", what).
 			Hinting("a negative number may have been converted to size_t")
 	}

@@ -6,6 +6,7 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/finding"
 	"clinic/internal/limit"
+	"clinic/internal/saturate"
 )
 
 // MaxDimensions is the number of dimensions that a launch may have.
@@ -54,7 +55,7 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 // maxItems leaves room to count work-items and groups without overflow.
 const maxItems = 1 << 62
 
-func volume(box [3]uint64) uint64 { return mulAdd(mulAdd(box[0], box[1], 0), box[2], 0) }
+func volume(box [3]uint64) uint64 { return saturate.Product(box[:]...) }
 
 func (k *Kernel) checkGroup(g *engine.Grid) *Error {
 	local := func() string { return finding.Tuple(g.Local[:g.Dimensions]) }
@@ -109,7 +110,7 @@ func (k *Kernel) GroupWithSubGroups(n uint64) [3]uint64 {
 	device := &k.platform.Device
 	local := k.Code.RequiredGroupSize
 	if local[0] == 0 {
-		local = [3]uint64{mulAdd(n, uint64(device.WavefrontSize), 0), 1, 1}
+		local = [3]uint64{saturate.Product(n, uint64(device.WavefrontSize)), 1, 1}
 	}
 	if size := volume(local); n == 0 || size > k.MaxGroupSize() || device.SubGroups(size) != n {
 		return [3]uint64{}

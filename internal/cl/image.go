@@ -8,6 +8,7 @@ import (
 	"clinic/internal/device"
 	"clinic/internal/finding"
 	"clinic/internal/image"
+	"clinic/internal/saturate"
 )
 
 // An Image says how the bytes of a Buffer are pixels.
@@ -145,7 +146,7 @@ func pixelBox(kind image.Kind, pixel uint64, region [3]uint64, rowPitch, slicePi
 	if b.rowPitch = cmp.Or(rowPitch, b.width); b.rowPitch < b.width {
 		return b, InvalidValue.Because("the row pitch is %d, less than a row of %s", rowPitch, finding.Plural(b.width, "byte")).Hinting("pitches are in bytes")
 	}
-	slice := mulAdd(b.rowPitch, b.rows, 0)
+	slice := saturate.Product(b.rowPitch, b.rows)
 	if kind == image.Image1DArray {
 		slice = b.rowPitch
 	}
@@ -153,7 +154,7 @@ func pixelBox(kind image.Kind, pixel uint64, region [3]uint64, rowPitch, slicePi
 		return b, InvalidValue.Because("the slice pitch is %d, less than a slice of %s", slicePitch, finding.Plural(slice, "byte")).Hinting("pitches are in bytes")
 	}
 	if kind == image.Image1DArray {
-		b.rowPitch, b.slicePitch = b.slicePitch, mulAdd(b.slicePitch, b.rows, 0)
+		b.rowPitch, b.slicePitch = b.slicePitch, saturate.Product(b.slicePitch, b.rows)
 	}
 	return b, nil
 }
@@ -182,7 +183,7 @@ func (b *Buffer) newImage(at finding.HostCall, c *Context, flags MemFlags, i *Im
 	return b.newPart(at, &Buffer{Flags: flags, Size: i.bytes(), Image: i}, 0), nil
 }
 
-func (i *Image) bytes() uint64 { return mulAdd(i.Pitch[1], i.Size[2], 0) }
+func (i *Image) bytes() uint64 { return saturate.Product(i.Pitch[1], i.Size[2]) }
 
 func (i *Image) whole() box { return i.box([3]uint64{}, i.Size) }
 

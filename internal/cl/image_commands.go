@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"clinic/internal/finding"
+	"clinic/internal/saturate"
 )
 
 // Pixels is a rectangular part of an image.
@@ -27,7 +28,7 @@ func (r *Request) pixels(what string, p Pixels, write bool) (operand, error) {
 			Hinting("the dimensions that an image does not have are 1")
 	}
 	for i, size := range b.Image.Size {
-		if add(p.Origin[i], p.Region[i]) > size {
+		if saturate.Sum(p.Origin[i], p.Region[i]) > size {
 			return operand{}, InvalidValue.Because("the region %s at %s does not fit in %s, whose size is %s",
 				finding.Tuple(p.Region[:]), finding.Tuple(p.Origin[:]), what, finding.Tuple(b.Image.Size[:])).Hinting("both are in pixels").seeing(creation(b))
 		}

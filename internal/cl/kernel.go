@@ -8,6 +8,7 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/ir"
 	"clinic/internal/kernel"
+	"clinic/internal/saturate"
 )
 
 // A Kernel is a kernel with the arguments that the host has set so far.
@@ -153,7 +154,7 @@ func (k *Kernel) setArg(at finding.HostCall, index uint32, convert func(*ir.Para
 func (k *Kernel) LocalMemory() uint64 {
 	total := k.Code.LocalSize
 	for i := range k.args {
-		total = add(total, k.args[i].localSize)
+		total = saturate.Sum(total, k.args[i].localSize)
 	}
 	return total
 }

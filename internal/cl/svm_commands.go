@@ -6,6 +6,7 @@ import (
 	"clinic/internal/finding"
 	"clinic/internal/hostmemory"
 	"clinic/internal/memory"
+	"clinic/internal/saturate"
 )
 
 // sharedOperand returns the bytes at a pointer, which may lead to a block or to any memory of the host's.
@@ -21,7 +22,7 @@ func (r *Request) sharedOperand(name string, pointer Address, size uint64, write
 		return operand{b, region.shifted(b.offset), write}, b.contains("the region at "+name, region)
 	}
 	o := operand{box: linear(uint64(pointer), size), write: write}
-	if o.addresses().End == tooLarge {
+	if o.addresses().End == saturate.Overflow {
 		return o, InvalidValue.Because("the size is so large that the end of the region at %s overflows", name)
 	}
 	if block, found := hostmemory.Block(uint64(pointer)); found && uint64(pointer) < block.End && o.addresses().End > block.End {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"clinic/internal/memory"
+	"clinic/internal/saturate"
 )
 
 // An operand is the memory that a transfer reads or writes.
@@ -158,7 +159,7 @@ func (r *Request) exchange(command CommandType, device operand, host Address, ho
 		return nil, err
 	}
 	from, to := device, operand{box: hostBox.shifted(uint64(host)), write: !device.write}
-	if to.addresses().End == tooLarge {
+	if to.addresses().End == saturate.Overflow {
 		return nil, InvalidValue.Because("the region of host memory has an origin or a pitch so large that its end overflows")
 	}
 	if device.write {

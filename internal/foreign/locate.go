@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"clinic/internal/procmaps"
 )
 
 // Resolve checks that a driver works, and returns a name for it that holds in any directory and under any ICD variables.
@@ -102,18 +104,12 @@ func openPlatform(config Config) (*Driver, error) {
 
 // findHelper looks in the lib directory of the installation that this code was loaded from, be it a command or the ICD.
 func findHelper() (string, error) {
-	maps, err := os.ReadFile("/proc/self/maps")
+	mappings, err := procmaps.Read()
 	if err != nil {
 		return "", err
 	}
-	here, directory := uint64(reflect.ValueOf(Resolve).Pointer()), ""
-	for line := range strings.Lines(string(maps)) {
-		var start, end uint64
-		if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err == nil && start <= here && here < end {
-			_, path, _ := strings.Cut(line, "/")
-			directory = filepath.Dir("/" + path)
-		}
-	}
+	here, _ := mappings.At(uint64(reflect.ValueOf(Resolve).Pointer()))
+	directory := filepath.Dir(here.Name)
 	helper := filepath.Join(directory, "clinic-vendor")
 	if _, err = os.Stat(helper); err != nil {
 		helper = filepath.Join(directory, "..", "lib", "clinic-vendor")

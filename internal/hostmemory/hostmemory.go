@@ -32,13 +32,10 @@ static struct block block_before(uintptr_t address) {
 import "C"
 
 import (
-	"fmt"
-	"os"
-	"strings"
-
 	"golang.org/x/sys/unix"
 
 	"clinic/internal/memory"
+	"clinic/internal/procmaps"
 )
 
 // A Region is the memory around an address.
@@ -58,54 +55,36 @@ func Block(address uint64) (Region, bool) {
 
 // A Finder remembers the process's mappings, so that a kernel with a million wild pointers
 // does not read them a million times. It may not outlive the memory that it has found.
-type Finder struct{ mappings []mapping }
-
-type mapping struct {
-	Region
-	readable, heap bool
-}
+type Finder struct{ mappings procmaps.Mappings }
 
 // Find returns the narrowest region that is known around an address, if that can be read at all.
 func (f *Finder) Find(address uint64) (Region, bool) {
 	if r, found := Block(address); found {
 		return r, true
 	}
-	m, found := f.mappingAt(address)
+	m, found := f.mappings.At(address)
 	if !found && isMapped(address) {
-		maps, _ := os.ReadFile("/proc/self/maps") // without it nothing is found
-		f.mappings = parseMappings(string(maps))
-		m, _ = f.mappingAt(address)
+		all, _ := procmaps.Read() // without /proc nothing is found
+		f.mappings = joined(all)
+		m, _ = f.mappings.At(address)
 	}
-	if m.heap && C.heap_is_tracked() != 0 {
+	if isHeap(m) && C.heap_is_tracked() != 0 {
 		return Region{Exact: true, Freed: true}, true
 	}
-	return m.Region, m.readable
+	return Region{Range: memory.Range{Start: m.Start, End: m.End}, ReadOnly: !m.Writable}, m.Readable
 }
 
-func (f *Finder) mappingAt(address uint64) (mapping, bool) {
-	for _, m := range f.mappings {
-		if m.Start <= address && address < m.End {
-			return m, true
-		}
-	}
-	return mapping{}, false
-}
+func isHeap(m procmaps.Mapping) bool { return m.Name == "[heap]" }
 
 func isMapped(address uint64) bool {
 	_, _, errno := unix.RawSyscall(unix.SYS_MSYNC, uintptr(address)&-uintptr(unix.Getpagesize()), 1, unix.MS_ASYNC)
 	return errno != unix.ENOMEM
 }
 
-// parseMappings joins neighbours of equal rights, as a static array may begin in a file's pages and end beyond them.
-func parseMappings(maps string) (all []mapping) {
-	for line := range strings.Lines(maps) {
-		var m mapping
-		var rights string
-		if _, err := fmt.Sscanf(line, "%x-%x %s", &m.Start, &m.End, &rights); err != nil || len(rights) < 2 {
-			continue
-		}
-		m.readable, m.ReadOnly, m.heap = rights[0] == 'r', rights[1] != 'w', strings.HasSuffix(line, " [heap]\n")
-		if n := len(all) - 1; n >= 0 && all[n].End == m.Start && all[n].readable == m.readable && all[n].ReadOnly == m.ReadOnly && all[n].heap == m.heap {
+// joined joins neighbours of equal rights, as a static array may begin in a file's pages and end beyond them.
+func joined(apart procmaps.Mappings) (all procmaps.Mappings) {
+	for _, m := range apart {
+		if n := len(all) - 1; n >= 0 && all[n].End == m.Start && all[n].Readable == m.Readable && all[n].Writable == m.Writable && isHeap(all[n]) == isHeap(m) {
 			all[n].End = m.End
 		} else {
 			all = append(all, m)

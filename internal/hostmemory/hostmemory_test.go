@@ -2,30 +2,31 @@ package hostmemory
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"clinic/internal/memory"
+	"clinic/internal/procmaps"
 )
 
 func pages(start, end uint64) memory.Range { return memory.Range{Start: start, End: end} }
 
 func TestNeighboursOfEqualRightsAreJoined(t *testing.T) {
-	got := parseMappings(`1000-2000 r--p 00000000 08:01 7 /bin/host
-2000-3000 rw-p 00001000 08:01 7 /bin/host
-3000-5000 rw-p 00000000 00:00 0
-5000-6000 rw-p 00000000 00:00 0 [heap]
-6000-7000 ---p 00000000 00:00 0
-`)
-	if want := []mapping{
-		{Region: Region{Range: pages(0x1000, 0x2000), ReadOnly: true}, readable: true},
-		{Region: Region{Range: pages(0x2000, 0x5000)}, readable: true},
-		{Region: Region{Range: pages(0x5000, 0x6000)}, readable: true, heap: true},
-		{Region: Region{Range: pages(0x6000, 0x7000), ReadOnly: true}},
-	}; !slices.Equal(got, want) {
+	got := joined(procmaps.Mappings{
+		{Start: 1, End: 2, Readable: true, Name: "/bin/host"},
+		{Start: 2, End: 3, Readable: true, Writable: true, Name: "/bin/host"},
+		{Start: 3, End: 5, Readable: true, Writable: true},
+		{Start: 5, End: 6, Readable: true, Writable: true, Name: "[heap]"},
+		{Start: 6, End: 7},
+		{Start: 8, End: 9},
+	})
+	var starts []uint64
+	for _, m := range got {
+		starts = append(starts, m.Start)
+	}
+	if !slices.Equal(starts, []uint64{1, 2, 5, 6, 8}) || got[1].End != 5 {
 		t.Errorf("the mappings are %+v", got)
 	}
 }
@@ -50,13 +51,4 @@ func TestFindGivesTheReadablePagesAroundAnAddress(t *testing.T) {
 			t.Errorf("%#x is in %+v", address, got)
 		}
 	}
-}
-
-func FuzzMappings(f *testing.F) {
-	f.Add("1000-2000 r--p 00000000 08:01 7 /bin/host\n2000-3000 r--p 00000000 00:00 0 [heap]\n3000-4000 r")
-	f.Fuzz(func(t *testing.T, maps string) {
-		if got := parseMappings(maps); len(got) > strings.Count(maps, "-") {
-			t.Errorf("%q has the mappings %+v", maps, got)
-		}
-	})
 }

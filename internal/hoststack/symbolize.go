@@ -1,14 +1,13 @@
 package hoststack
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"sync"
 
 	"clinic/internal/finding"
+	"clinic/internal/procmaps"
 )
 
 // modules holds the executables and libraries that have been read, by path.
@@ -21,20 +20,20 @@ func symbolize(returns []uintptr) finding.Stack {
 	modules.Lock()
 	defer modules.Unlock()
 
-	code := mappedCode()
-	own := code.find(reflect.ValueOf(mappedCode).Pointer())
+	code, _ := procmaps.Read() // without /proc, findings have no host stack
+	own, _ := code.At(uint64(reflect.ValueOf(isLoader).Pointer()))
 	var stack finding.Stack
 	for _, address := range returns {
 		address-- // from the instruction after the call into the call
-		in := code.find(address)
-		if in == nil || own != nil && in.path == own.path || isLoader(in.path) {
+		in, _ := code.At(uint64(address))
+		if !in.Executable || !filepath.IsAbs(in.Name) || in.Name == own.Name || isLoader(in.Name) {
 			continue
 		}
-		if modules.byPath[in.path] == nil {
-			modules.byPath[in.path] = openModule(in.path)
+		if modules.byPath[in.Name] == nil {
+			modules.byPath[in.Name] = openModule(in.Name)
 		}
-		for _, frame := range modules.byPath[in.path].frames(uint64(address-in.start) + in.offset) {
-			frame.Module = in.path
+		for _, frame := range modules.byPath[in.Name].frames(uint64(address) - in.Start + in.Offset) {
+			frame.Module = in.Name
 			stack = append(stack, frame)
 		}
 	}
@@ -58,36 +57,3 @@ func withoutStartUp(stack finding.Stack) finding.Stack {
 }
 
 func isLoader(path string) bool { return strings.HasPrefix(filepath.Base(path), "libOpenCL.so") }
-
-// A mapping is a part of a file that this process can execute.
-type mapping struct {
-	start, end uintptr
-	offset     uint64
-	path       string
-}
-
-type mappings []mapping
-
-// mappedCode lists the mappings. Without /proc there are none, and findings have no host stack.
-func mappedCode() (code mappings) {
-	maps, _ := os.ReadFile("/proc/self/maps")
-	for line := range strings.Lines(string(maps)) {
-		var m mapping
-		var permissions string
-		_, err := fmt.Sscanf(line, "%x-%x %s %x", &m.start, &m.end, &permissions, &m.offset)
-		if slash := strings.IndexByte(line, '/'); err == nil && slash >= 0 && strings.Contains(permissions, "x") {
-			m.path = strings.TrimSuffix(line[slash:], "\n")
-			code = append(code, m)
-		}
-	}
-	return code
-}
-
-func (code mappings) find(address uintptr) *mapping {
-	for i, m := range code {
-		if m.start <= address && address < m.end {
-			return &code[i]
-		}
-	}
-	return nil
-}

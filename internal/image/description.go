@@ -3,7 +3,8 @@ package image
 import (
 	"encoding/binary"
 	"errors"
-	"math/bits"
+
+	"clinic/internal/saturate"
 )
 
 // A Description tells a kernel how the pixels of an image lie in memory.
@@ -54,8 +55,7 @@ func DecodeDescription(data []byte, kind Kind, bytes uint64) (Description, error
 	}
 	end := d.Format.Size()
 	for i, step := range []uint64{d.Format.Size(), d.Pitch[0], d.Pitch[1]} {
-		high, span := bits.Mul64(d.Size[i]-1, step)
-		if end += span; d.Size[i] == 0 || high != 0 || span > bytes || end > bytes {
+		if end = saturate.Sum(end, saturate.Product(d.Size[i]-1, step)); d.Size[i] == 0 || end > bytes {
 			return d, errors.New("an image has more pixels than its memory holds")
 		}
 	}

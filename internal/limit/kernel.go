@@ -4,6 +4,7 @@ import (
 	"clinic/internal/device"
 	"clinic/internal/ir"
 	"clinic/internal/kernel"
+	"clinic/internal/saturate"
 )
 
 // pointerSize is what each argument but a value takes of CL_DEVICE_MAX_PARAMETER_SIZE.
@@ -17,7 +18,7 @@ func parameters(d *device.Device, k *kernel.Kernel) *Breach {
 	for _, param := range k.Params {
 		switch {
 		case param.Kind == ir.ValueParam:
-			bytes = sum(bytes, param.Size)
+			bytes = saturate.Sum(bytes, param.Size)
 			continue
 		case param.Kind == ir.ImageParam && !d.Has(device.Images):
 			return breach(d, Resources, "'%s' is an image, but CL_DEVICE_IMAGE_SUPPORT is %s", param.Name, Of(d, false))

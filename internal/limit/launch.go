@@ -10,6 +10,7 @@ import (
 	"clinic/internal/ir"
 	"clinic/internal/kernel"
 	"clinic/internal/memory"
+	"clinic/internal/saturate"
 )
 
 // An Arg is the memory that an argument brings.
@@ -48,7 +49,7 @@ func MaxGroupSize(d *device.Device, k *kernel.Kernel) uint64 {
 // Group checks a grid whose local sizes are not 0.
 func Group(d *device.Device, k *kernel.Kernel, g *engine.Grid) *Breach {
 	local := func() string { return finding.Tuple(g.Local[:g.Dimensions]) }
-	if size, most := product(product(g.Local[0], g.Local[1]), g.Local[2]), MaxGroupSize(d, k); size > most {
+	if size, most := saturate.Product(g.Local[:]...), MaxGroupSize(d, k); size > most {
 		b := breach(d, GroupSize, "the local size %s has more work-items than CL_KERNEL_WORK_GROUP_SIZE, which is %s", local(), Of(d, most))
 		if size <= d.MaxGroupSize && k.MaxGroupSize == 0 {
 			return b.hinting("give the kernel a reqd_work_group_size: with local memory, it is otherwise compiled for %d work-items", most)
@@ -79,12 +80,12 @@ func Arguments(d *device.Device, k *kernel.Kernel, g *engine.Grid, arg func(i in
 	for i, param := range k.Params {
 		switch size := arg(i).Size; {
 		case param.Kind == ir.LocalParam:
-			local = sum(local, size)
+			local = saturate.Sum(local, size)
 		case param.Kind == ir.BufferParam && param.Space == ir.Constant && size > d.MaxConstantBuffer:
 			return breach(d, Resources, "the __constant argument '%s' has %d bytes, but CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is %s",
 				param.Name, size, Of(d, d.MaxConstantBuffer)).hinting("declare it as __global const")
 		default:
-			global = sum(global, size)
+			global = saturate.Sum(global, size)
 		}
 	}
 	if local > d.LocalMemory {
@@ -123,7 +124,7 @@ func emulation(d *device.Device, k *kernel.Kernel, g *engine.Grid, local uint64)
 		return nil
 	}
 	groups := g.GroupCount()
-	need := product(groups, local)
+	need := saturate.Product(groups, local)
 	if need <= d.MaxAllocation {
 		return nil
 	}

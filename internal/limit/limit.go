@@ -3,8 +3,6 @@ package limit
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
 
 	"clinic/internal/device"
 	"clinic/internal/finding"
@@ -74,14 +72,4 @@ func Buffer(d *device.Device, size uint64) *Breach {
 		return nil
 	}
 	return breach(d, Allocation, "the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %s", size, Of(d, d.MaxAllocation))
-}
-
-// sum and product saturate, as sizes are the user's.
-func sum(a, b uint64) uint64 { return min(a, math.MaxUint64-b) + b }
-
-func product(a, b uint64) uint64 {
-	if high, low := bits.Mul64(a, b); high == 0 {
-		return low
-	}
-	return math.MaxUint64
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/bits"
 	"strings"
 
 	"clinic/internal/device"
@@ -15,6 +14,7 @@ import (
 	"clinic/internal/kernel"
 	"clinic/internal/limit"
 	"clinic/internal/memory"
+	"clinic/internal/saturate"
 	"clinic/internal/source"
 )
 
@@ -114,9 +114,8 @@ func (d *description) bind(k *kernel.Kernel, on *device.Device) (*kernel.Launch,
 func (d *description) checkGrid(k *kernel.Kernel, on *device.Device) error {
 	g, items := &d.grid, uint64(1)
 	for i, size := range g.Global {
-		var overflow uint64
-		switch overflow, items = bits.Mul64(items, size); {
-		case overflow != 0 || items > maxItems:
+		switch items = saturate.Product(items, size); {
+		case items > maxItems:
 			return mistakeAt(d.globalLine, "the global size has more work-items than can ever run")
 		case size%g.Local[i] != 0:
 			return mistakeAt(d.localLine, "the work-group size %d does not divide the global size %d", g.Local[i], size)

@@ -32,17 +32,26 @@ const CopyMark = " // copied"
 
 var lineDirective = regexp.MustCompile(`^(?:\x{feff})?\s*#\s*(?:line\s+)?(\d+)\s*("(?:[^"\\]|\\.)*")?`)
 
+// LineDirective reads a line that is a #line directive. The file is as written, in quotes, or else empty.
+func LineDirective(line string) (number int, file string, found bool) {
+	match := lineDirective.FindStringSubmatch(line)
+	if match == nil {
+		return 0, "", false
+	}
+	number, _ = strconv.Atoi(match[1]) // too large a number matches no line
+	return number, match[2], true
+}
+
 func newProgram(text string) *program {
 	p := &program{lines: splitLines(text), sections: []section{{file: finding.ProgramFile, presumed: 1, physical: 1}}}
 	p.squeezed, p.offsets = squeeze(text, true)
 	for number := 1; number <= p.count(); number++ {
-		match := lineDirective.FindStringSubmatch(p.text[p.starts[number-1]:p.end(number)])
-		if match == nil {
+		presumed, quoted, found := LineDirective(p.text[p.starts[number-1]:p.end(number)])
+		if !found {
 			continue
 		}
-		next := section{file: p.sections[len(p.sections)-1].file, physical: number + 1}
-		next.presumed, _ = strconv.Atoi(match[1]) // too large a number matches no line
-		if file, err := strconv.Unquote(match[2]); err == nil {
+		next := section{file: p.sections[len(p.sections)-1].file, presumed: presumed, physical: number + 1}
+		if file, err := strconv.Unquote(quoted); err == nil {
 			next.file = file
 		}
 		next.copied = strings.HasSuffix(p.line(number), CopyMark)

@@ -1,6 +1,7 @@
 package openclc
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -18,7 +19,6 @@ const maxFlatSize = 32 << 20
 
 var (
 	includeLine = regexp.MustCompile(`^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>)(.*)`)
-	renameLine  = regexp.MustCompile(`^\s*#\s*(?:line\s+)?(\d+)\s*("(?:[^"\\]|\\.)*")?`)
 	onceLine    = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
 	// commentStart also matches what may hide the start of a comment.
 	commentStart = regexp.MustCompile(`/\*|//.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
@@ -71,14 +71,11 @@ func (f *flattener) expand(path, way, text string) {
 		if !inComment {
 			line = f.spellOut(line, way)
 		}
-		include, rename := includeLine.FindStringSubmatch(line), renameLine.FindStringSubmatch(line)
-		switch {
+		include := includeLine.FindStringSubmatch(line)
+		switch next, file, renames := source.LineDirective(line); {
 		case inComment:
-		case rename != nil:
-			next, _ := strconv.Atoi(rename[1]) // Clang has accepted it, unless a condition hides it
-			if number = next - 1; rename[2] != "" {
-				name = rename[2]
-			}
+		case renames:
+			number, name = next-1, cmp.Or(file, name)
 		case include != nil && f.include(path, way, include[1], include[2]):
 			fmt.Fprintf(f, "#line %d %s%s\n", number, name, mark)
 			line = include[3] + "\n"
