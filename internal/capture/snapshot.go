@@ -54,6 +54,7 @@ type View struct {
 	Shared    bool       `json:"shared,omitempty"`
 	ReadOnly  bool       `json:"read_only,omitempty"`
 	WriteOnly bool       `json:"write_only,omitempty"`
+	Protected bool       `json:"protected,omitempty"`
 	Mappings  []mapping  `json:"mappings,omitempty"`
 	Created   callNumber `json:"created,omitempty"`
 	Released  callNumber `json:"released,omitempty"`
@@ -125,7 +126,7 @@ func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory
 func (s *Snapshot) add(view *memory.View) View {
 	saved := View{
 		Block: s.block(view.Allocation, false), Offset: view.Offset, Size: view.Size,
-		SubBuffer: view.SubBuffer, Shared: view.Shared, ReadOnly: view.ReadOnly, WriteOnly: view.WriteOnly,
+		SubBuffer: view.SubBuffer, Shared: view.Shared, ReadOnly: view.ReadOnly, WriteOnly: view.WriteOnly, Protected: view.Protected,
 		Created: s.number(view.Created), Released: s.number(view.Released),
 	}
 	for _, m := range view.Mappings {
@@ -216,7 +217,7 @@ func (s *Snapshot) view(r *Replay, saved *View) *memory.View {
 	}
 	view := &memory.View{
 		Offset: saved.Offset, Size: saved.Size,
-		SubBuffer: saved.SubBuffer, Shared: saved.Shared, ReadOnly: saved.ReadOnly, WriteOnly: saved.WriteOnly,
+		SubBuffer: saved.SubBuffer, Shared: saved.Shared, ReadOnly: saved.ReadOnly, WriteOnly: saved.WriteOnly, Protected: saved.Protected,
 		Created: s.call(saved.Created), Released: s.call(saved.Released),
 	}
 	if saved.Block != Released {

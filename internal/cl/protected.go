@@ -1,9 +1,7 @@
 package cl
 
 import (
-	"runtime/debug"
-	"sync/atomic"
-
+	"clinic/internal/hostmemory"
 	"clinic/internal/memory"
 )
 
@@ -13,8 +11,8 @@ func (s *launchState) shield(view *memory.View) {
 	if original == nil || view.Size == 0 {
 		return
 	}
-	if start := Address(original.Address() + view.Offset); !view.Shared { // of shared memory it is known
-		view.Protected = !start.isWritable() || !(start + Address(view.Size) - 1).isWritable()
+	if start := original.Address() + view.Offset; !view.Shared { // of shared memory it is known
+		view.Protected = !hostmemory.Writable(start) || !hostmemory.Writable(start+view.Size-1)
 	}
 	if !view.Protected {
 		return
@@ -30,7 +28,7 @@ func (s *launchState) shield(view *memory.View) {
 		spare.MarkWritten(memory.Range{End: original.Size()})
 		spare.PoseAt(original.Address())
 	}
-	view.Allocation = s.copies[original]
+	view.Allocation, view.ReadOnly = s.copies[original], true
 }
 
 // shieldFound is shield for a view that the running kernel has reached by address alone.
@@ -46,12 +44,4 @@ func (s *launchState) dropCopies() {
 		spare.Free()
 	}
 	s.copies = nil
-}
-
-// isWritable tries, in a way that changes nothing even while another thread writes.
-func (a Address) isWritable() (writable bool) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { writable = recover() == nil }()
-	atomic.AddUint32(&Array[uint32](a&^3, 1)[0], 0)
-	return
 }

@@ -16,7 +16,7 @@ type View struct {
 	Shared       bool // virtual memory, whose addresses the host knows
 
 	ReadOnly, WriteOnly bool // CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY
-	// Protected says that the host's memory is read-only. If the kernel may write, the allocation is a copy of it.
+	// Protected says that the host's memory is read-only. If the kernel may write, the allocation is a copy of it, and ReadOnly is set.
 	Protected bool
 	Mappings  []Mapping
 

@@ -1,6 +1,9 @@
 // A host that gives kernels memory which is read-only, and writes beyond what it maps.
 #include "host.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 static const int constants[1024] = {1, 2, 3, 4};
 
 static void lends_constants(void) {
@@ -62,6 +65,7 @@ static void writes_neighbours(void) {
 
 int main(void) {
     open_device();
+    signal(SIGSEGV, _exit); // as a crash reporter would, which must see no fault of clinic's
     lends_constants(), shares_constants(), writes_neighbours();
     CHECK(*(volatile const int *)constants == 1);
     overruns(100, 100, 0), overruns(1 << 20, 1 << 20, 0), overruns(100, 40, 9);

@@ -3,6 +3,7 @@
 //   options=TEXT         for the build, which the first kernel= starts
 //   part=FILE            compile FILE by itself, with embedded.txt as the header part.h, and link it in
 //   remove=FILE          delete a file
+//   map=I                map word 32 of argument I for reading
 //   kernel=NAME          start on the arguments of a kernel
 //   global=N, local=N, offset=N
 //   run=N                launch N times, and print the first four words of argument 0 if it is a buffer
@@ -11,6 +12,7 @@
 //
 //   ints=N, floats=N     a buffer of 0, 1, 2..., or of numbers from 0.1 to 1.1
 //   constants=N          as ints, but CL_MEM_READ_ONLY
+//   literal=N            N words of const data, by CL_MEM_USE_HOST_PTR
 //   unset=N, partly=N    a buffer of N words, none of them written or every other one
 //   sub=I                the 32 words of argument I from word 32 on
 //   int=N, scratch=BYTES
@@ -31,6 +33,7 @@ static cl_kernel kernel;
 static cl_mem buffers[16];
 static cl_uint count;
 static cl_int status;
+static const int literal[64] = {1};
 
 static void check(cl_int result) {
     if (result != CL_SUCCESS) {
@@ -130,6 +133,8 @@ int main(int argc, char **argv) {
         else if (IS("offset")) offset = n;
         else if (IS("ints") || IS("floats")) pass_buffer(CL_MEM_READ_WRITE, n, words(n, IS("floats")));
         else if (IS("constants")) pass_buffer(CL_MEM_READ_ONLY, n, words(n, 0));
+        else if (IS("literal")) pass_memory(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 4 * n, (void *)literal, &status));
+        else if (IS("map")) clEnqueueMapBuffer(queue, buffers[n], CL_TRUE, CL_MAP_READ, 128, 4, 0, NULL, NULL, NULL);
         else if (IS("unset") || IS("partly")) pass_buffer(CL_MEM_READ_WRITE, n, NULL);
         else if (IS("sub")) pass_memory(clCreateSubBuffer(buffers[n], 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 128}, &status));
         else if (IS("int")) pass(sizeof n, &n);
