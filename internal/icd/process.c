@@ -88,13 +88,20 @@ static const char *obstacle(void) {
     return NULL;
 }
 
+// A child loses no work by the calls that the destructors of inherited objects make.
+static bool only_tidies(const char *function) {
+    static const char *const verbs[] = {"Retain", "Release", "Free", "Unmap", "Unload", "Flush", "Finish", "WaitForEvents"};
+    for (size_t i = 0; i < sizeof verbs / sizeof *verbs; i++)
+        if (strstr(function, verbs[i]))
+            return true;
+    return false;
+}
+
 static void refuse(struct clinic_call *call, const char *reason) {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&told))
         fprintf(stderr, "clinic: error: OpenCL cannot be used %s\n", reason);
-    // A child that only tidies up what it has inherited loses nothing.
-    const char *name = clinic_entry(call->entry)->name;
-    if (forked && child_refused && !strstr(name, "Release") && !strstr(name, "Free") && strcmp(name, "clFinish") != 0)
+    if (forked && child_refused && !only_tidies(clinic_entry(call->entry)->name))
         *child_refused = true;
     call->status = CL_OUT_OF_RESOURCES;
     if (call->errcode_ret)

@@ -144,7 +144,12 @@ static void in_a_child(cl_int (*call)(cl_command_queue)) {
 
 static void works_in_a_child(void) { in_a_child(clEnqueueBarrier); }
 
-static void tidies_in_a_child(void) { in_a_child(clReleaseCommandQueue); }
+static cl_int tidy(cl_command_queue inherited) {
+    clRetainCommandQueue(inherited), clFlush(inherited), clFinish(inherited);
+    return clReleaseCommandQueue(inherited);
+}
+
+static void tidies_in_a_child(void) { in_a_child(tidy); }
 
 static volatile sig_atomic_t ticks;
 
