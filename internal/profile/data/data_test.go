@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -37,7 +38,7 @@ func TestJournalsAddUpAndMayBeCutShort(t *testing.T) {
 			t.Fatal(err)
 		}
 		model := &Model{Kernel: launch, Varies: varies, Advice: []Advice{{Kernel: "k", Place: place, Problem: Uncoalesced, Seconds: 0.5}}}
-		for _, e := range []Entry{{Model: model}, {Repeat: 1}, {Command: &Command{Name: "k"}}, {Repeat: 1}} {
+		for _, e := range []Entry{{Device: &Device{Name: "d"}}, {Model: model}, {Repeat: 1}, {Command: &Command{Name: "k"}}, {Repeat: 1}} {
 			if err := journal.Write(e); err != nil {
 				t.Fatal(err)
 			}
@@ -59,5 +60,24 @@ func TestJournalsAddUpAndMayBeCutShort(t *testing.T) {
 	got := []any{len(p.Kernels), k.Launches, k.Groups, k.SampledGroups, k.Lines[0].Barriers, p.Advice[0].Seconds, p.Commands[1].Process}
 	if difference := cmp.Diff([]any{1, 5, uint64(50), uint64(3*4 + 4), uint64(25), 2.5, 2}, got); difference != "" {
 		t.Error(difference)
+	}
+}
+
+func TestIllFormedJournalsAreRefused(t *testing.T) {
+	for lack, entries := range map[string][]Entry{
+		"times":  {{Device: &Device{Name: "d"}}, {Model: &Model{Kernel: Kernel{Name: "k"}}}},
+		"device": {{Model: &Model{Kernel: Kernel{Name: "k", Busy: map[Resource]float64{Memory: 1}}}}},
+	} {
+		dir := t.TempDir()
+		journal, err := NewJournal(dir)
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = journal.Write(entries[i])
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Read(dir); err == nil || !strings.Contains(err.Error(), "'k' lacks") {
+			t.Errorf("a launch with no %s gives %v", lack, err)
+		}
 	}
 }

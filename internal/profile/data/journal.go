@@ -87,6 +87,8 @@ func (m *merger) read(path string) error {
 			return err
 		case e.Device != nil:
 			m.Device = e.Device
+		case e.Model != nil && (m.Device == nil || len(e.Model.Kernel.Busy) == 0):
+			return fmt.Errorf("a launch of '%s' lacks its device or its times", e.Model.Kernel.Name)
 		case e.Model != nil:
 			m.models = append(m.models, repeated{e.Model, 1})
 		case e.Repeat > 0 && first+e.Repeat <= len(m.models):
