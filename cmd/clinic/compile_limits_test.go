@@ -22,6 +22,7 @@ func TestLargeKernelsGetCheaperCode(t *testing.T) {
 	}
 	const (
 		exhausted = "echo 'LLVM ERROR: out of memory' >&2; exit 1"
+		onlyPlain = `case "$*" in *-O2*) ` + exhausted + ";; esac"
 		confess   = `cat >/dev/null; while [ "$(ulimit -t)" = unlimited ]; do sleep 0.01; done; echo "given $(ulimit -t) s" >&2; exit 1`
 		// The groups are few and long, so that --engine auto wants code before the first.
 		sums = `total\[0\] = 3840\n`
@@ -30,13 +31,14 @@ func TestLargeKernelsGetCheaperCode(t *testing.T) {
 		strings.Repeat("s += atomic_inc(total + at[s & 63]) < 0; if (s == -7) s += total[at[s]];\n", 30) + "}\nat[65 + s] = get_global_id(0);\n}\n"
 	for name, c := range map[string]struct {
 		engine, script string
-		status         int
+		stack, status  int // the first in KiB
 		want           string
 	}{
-		"optimised":   {"jit", "", 66, `\A[^\n]*k.cl:35:\d+: error: data race`},
-		"unoptimised": {"jit", `case "$*" in *-O2*) ` + exhausted + ";; esac", 66, `note: kernel 'k' runs as slower code, .*: LLVM needs more than 4096 MiB`},
-		"interpreted": {"auto", exhausted, 66, `note: kernel 'k' is interpreted, .*: LLVM needs more than 4096 MiB`},
-		"refused":     {"jit", confess, 125, `error: kernel 'k' cannot be compiled for --engine jit: .* given 30 s`},
+		"optimised":   {"jit", "", 8192, 66, `\A[^\n]*k.cl:35:\d+: error: data race`},
+		"unoptimised": {"jit", onlyPlain, 8192, 66, `note: kernel 'k' runs as slower code, .*: LLVM needs more than 4096 MiB`},
+		"interpreted": {"auto", exhausted, 8192, 66, `note: kernel 'k' is interpreted, .*: LLVM needs more than 4096 MiB`},
+		"large frame": {"auto", onlyPlain, 64, 66, `note: kernel 'k' is interpreted, .*: its code needs more than 48 KiB of stack`},
+		"refused":     {"jit", confess, 8192, 125, `error: kernel 'k' cannot be compiled for --engine jit: .* given 30 s`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -47,10 +49,23 @@ func TestLargeKernelsGetCheaperCode(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(dir, llc), fmt.Appendf(nil, "#!/bin/sh\n%s\nexec %s \"$@\"\n", c.script, installed), 0o700); err != nil {
 				t.Fatal(err)
 			}
-			status, stdout, stderr := runIn(t, dir, "", "env", "PATH="+dir, "XDG_CACHE_HOME="+dir, clinic, "run", "--engine", c.engine, "k.sim")
+			status, stdout, stderr := runIn(t, dir, "", "prlimit", fmt.Sprintf("--stack=%d:", c.stack<<10),
+				"env", "PATH="+dir, "XDG_CACHE_HOME="+dir, clinic, "run", "--engine", c.engine, "k.sim")
 			if status != c.status || !regexp.MustCompile(c.want).MatchString(stderr) || status != 125 && !regexp.MustCompile(sums).MatchString(stdout) {
 				t.Errorf("status %d, want %d and %s in:\n%s%s", status, c.status, c.want, stdout, stderr)
 			}
 		})
+	}
+}
+
+func TestTooManyOperationsForTheJIT(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		"k.cl": "uint f0(uint x) { return " + strings.Repeat("(", 16) + "x" + strings.Repeat(" * x + 1)", 16) + "; }\n" +
+			doubling("uint f%d(uint x) { return f%d(f%[2]d(x)); }") + "kernel void k(global uint *x) { *x = f15(*x); }",
+		"k.sim": "k.cl k 1 1 1 1 1 1 <size=4 fill=0>",
+	})
+	status, _, stderr := runIn(t, dir, "", testbuild.Command(t), "kernel", "--engine", "jit", "--checks", "none", "k.sim")
+	if status != 125 || !strings.Contains(stderr, "cannot be compiled for --engine jit: it has more than 1048576 operations") {
+		t.Errorf("status %d:\n%s", status, stderr)
 	}
 }
