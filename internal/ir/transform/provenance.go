@@ -12,6 +12,8 @@ type exposure struct {
 	loose map[*ir.Value]bool
 	// exposed lists the objects whose address may be there.
 	exposed []*ir.Object
+	// written lists the objects that the pointers of writes are visibly derived from.
+	written []*ir.Object
 }
 
 // findExposure also gives an origins shadow to each private or local object that may hold a pointer.
@@ -27,7 +29,7 @@ func findExposure(f *ir.Function) exposure {
 		}
 	}
 
-	var escaping, holding []*ir.Value
+	var escaping, holding, writing []*ir.Value
 	for v := range f.Values {
 		switch {
 		case v.Op == ir.PtrToInt:
@@ -36,8 +38,11 @@ func findExposure(f *ir.Function) exposure {
 			escaping, holding = append(escaping, v.Args[1]), append(holding, v.Args[0])
 		case v.Op == ir.Addr:
 			e.exposeLinks(v.Aux.(*ir.Object))
+		case v.Op == ir.Access && v.Aux.(ir.Extent).Mode&ir.Writes != 0:
+			writing = append(writing, v)
 		}
 	}
+	e.written = roots(writing)
 	for _, o := range roots(escaping) {
 		e.expose(o)
 	}
@@ -135,6 +140,17 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 	}, p.object, r.Const(ir.I64, 0))
 	p.object, p.offset = found[0], r.Op(ir.Sub, p.offset, found[1])
 	p.arrayStart = r.Op(ir.Sub, p.arrayStart, found[1])
+}
+
+// spareConstants takes the pointer of a write off any immutable object among some, which a union can make it point to.
+// Later passes fold the reads of those, and the JIT keeps them in read-only memory.
+func (r *resolver) spareConstants(p *pointer, objects []*ir.Object) {
+	for _, o := range objects {
+		if o.Immutable() {
+			reached := r.Op(ir.Eq, p.object, r.Func.Object(o))
+			p.object, p.offset = r.Select(reached, r.Func.NoObject(), p.object), r.Select(reached, r.address(p), p.offset)
+		}
+	}
 }
 
 // implicitIf is If with a branch that the checks ignore: to load a pointer that nobody wrote is no error yet.

@@ -164,6 +164,11 @@ func (r *resolver) access(v *ir.Value) *pointer {
 	if r.loose[v] {
 		r.lookUp(&p, extent)
 	}
+	if extent.Mode&ir.Writes != 0 {
+		if r.spareConstants(&p, r.written); r.loose[v] {
+			r.spareConstants(&p, r.exposed)
+		}
+	}
 	p.inside, p.extent = r.Fits(p.offset, extent.Size, r.Info(p.object, ir.FieldSize)), extent
 	r.EmitAux(ir.Touch, ir.Void, extent, p.object, p.offset, p.inside, p.arrayStart, p.arraySize)
 	return &p
