@@ -45,13 +45,14 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 
 func (p Printer) totals(outcome *finding.Outcome) string {
 	parts := []string{p.paint(green, "no errors")}
-	if n := finding.Count(outcome.Findings, finding.Error); n > 0 {
+	switch n := finding.Count(outcome.Findings, finding.Error); {
+	case n > 0:
 		parts[0] = p.paint(red, finding.Plural(n, "error"))
-	} else if len(outcome.Failures) > 0 {
+	case len(outcome.Failures) > 0:
 		parts[0] = p.paint(red, "not fully checked")
-	} else if outcome.Signal != "" {
+	case outcome.Signal != "":
 		parts[0] = p.paint(red, "not fully checked, as "+outcome.Signal+" ended the program")
-	} else if outcome.BuildErrors > 0 {
+	case outcome.BuildErrors > 0:
 		parts[0] = "no run-time errors"
 	}
 	if outcome.BuildErrors > 0 {
