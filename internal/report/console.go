@@ -28,7 +28,7 @@ type console struct {
 	profile *data.Profile // once the run has ended, if it recorded one
 }
 
-// newConsole starts the log anew, unless the process has joined a run that has done so.
+// newConsole starts the log anew, unless the process is part of a run that has done so.
 func newConsole(o options.Options, stderr io.Writer, base string, joined bool) (console, error) {
 	if o.Log != "" {
 		mode := os.O_WRONLY | os.O_CREATE | os.O_APPEND

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -85,15 +86,20 @@ func (j *journal) claim(key string) bool {
 }
 
 // passOn gives a run's entries to the run that it is a part of, as when each test of "clinic run -- ctest" has a clinic run of its own.
+// A refusal is not passed on, as it would silence the summary of the other tests.
 func passOn(outer string, entries []entry) {
+	kept := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Refused })
+	if len(kept) == 0 && len(entries) > 0 {
+		return
+	}
 	j, err := openJournal(outer)
 	if err != nil {
 		return // that run is over
 	}
 	defer j.counts.Close()
 	defer j.entries.Close()
-	for i := range entries {
-		if j.append(&entries[i]) != nil {
+	for i := range kept {
+		if j.append(&kept[i]) != nil {
 			j.markBroken()
 			return
 		}

@@ -36,7 +36,8 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	r := new(Run)
-	if r.console, err = newConsole(o, stderr, base, false); err != nil {
+	outer, _ := options.FromEnvironment() // o began as these, so any mistake in them has been refused
+	if r.console, err = newConsole(o, stderr, base, o.RunDir != "" && o.Log == outer.Log); err != nil {
 		return nil, err
 	}
 	if _, err := device.Load(o.Device, o.Limits...); err != nil {
