@@ -39,6 +39,7 @@ type emitter struct {
 	lookedUp              uint64
 
 	frame, scratch llvm.Value
+	sink           llvm.Value // takes what idle lanes scatter
 	invariants     map[invariant]llvm.Value
 	stacked        map[*ir.Object]llvm.Value
 	routines       map[movement]llvm.Value

@@ -76,9 +76,7 @@ func (e *emitter) accessScattered(a *access, rare bool) (results []llvm.Value) {
 	}
 	member := func(i int) llvm.Value { return e.advance(pointers, e.i64(uint64(a.distances[i]*a.scale))) }
 	if a.writes() {
-		for i, values := range e.allWritten(a) {
-			e.Intrinsic("llvm.masked.scatter", []llvm.Type{values.Type(), pointers.Type()}, values, member(i), e.constant(ir.I32, 1), e.orAll(mask))
-		}
+		e.scatter(e.allWritten(a), member, mask)
 		return nil
 	}
 	for i := range a.members {
@@ -121,6 +119,29 @@ func (e *emitter) gather(element llvm.Type, pointers, mask llvm.Value) llvm.Valu
 	t := element.Vector(e.lanes)
 	return e.Intrinsic("llvm.masked.gather", []llvm.Type{t, pointers.Type()},
 		pointers, e.constant(ir.I32, 1), e.orAll(mask), llvm.ConstZero(t))
+}
+
+// scatter writes each member's values. If the processor cannot scatter, idle lanes write to the stack:
+// LLVM would branch for each lane, and those branches are hard to predict where data decides the mask.
+func (e *emitter) scatter(members []llvm.Value, pointers func(member int) llvm.Value, mask llvm.Value) {
+	write := func(values, pointers, mask llvm.Value) {
+		e.Intrinsic("llvm.masked.scatter", []llvm.Type{values.Type(), pointers.Type()}, values, pointers, e.constant(ir.I32, 1), e.orAll(mask))
+	}
+	if mask.IsNil() || e.target.Has("avx512f") {
+		for i, values := range members {
+			write(values, pointers(i), mask)
+		}
+		return
+	}
+	if e.sink.IsNil() {
+		e.sink = e.entry.Alloca(e.scalarType(ir.I64), 8)
+	}
+	e.either(e.any(mask), func() []llvm.Value {
+		for i, values := range members {
+			write(values, e.Select(mask, pointers(i), e.Splat(e.sink, e.lanes)), llvm.Value{})
+		}
+		return nil
+	}, func() []llvm.Value { return nil })
 }
 
 // wordSize is the least that processors gather.
