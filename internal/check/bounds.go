@@ -216,7 +216,7 @@ func explainPermission(s *Scene, t *tally, f *finding.Finding) {
 	if mapping == nil {
 		f.Message += ", whose buffer is " + flag
 		if f.Hint = "create the buffer with CL_MEM_READ_WRITE; the flags say what kernels may do"; flag == protected {
-			f.Hint = "const data, a string literal and a mapping without PROT_WRITE are read-only; the write was dropped"
+			f.Hint = "const data, a string literal and a mapping without PROT_WRITE are read-only; the write is lost when the launch ends"
 		}
 		return
 	}
