@@ -137,19 +137,19 @@ func (e *emitter) accessLanes(a *access) []llvm.Value {
 	}
 	start := func() llvm.Value { return e.advance(a.start, e.mul(e.base(a.offset()), e.i64(uint64(a.scale)))) }
 	usual := e.and(inside, e.valid(a.offset()))
+	// With one lane inside its object, the others' elements are not far from it.
+	nearby := a.own && decided && (shape.Offsets == nil || a.margin && c.span()*uint64(a.size()) <= scratchMargin)
 	switch {
 	case mask.IsNil() || offsets == nil && decided && !a.writes():
 		mask = llvm.Value{}
 	case offsets == nil && decided:
 		return e.either(usual, func() []llvm.Value { return e.writeLastLane(a, start(), mask) }, general)
-	case c.shared:
+	case c.shared || a.size() < wordSize && !e.nativeMasks && !nearby: // LLVM would branch for each small element
 		usual, mask = e.and(usual, e.all(mask)), llvm.Value{}
 	}
-	// With one lane inside its object, the others' elements are not far from it.
-	nearby := a.own && decided && (shape.Offsets == nil || a.margin && c.span()*uint64(a.size()) <= scratchMargin)
 	return e.either(usual, func() []llvm.Value {
 		e.prefetch(a, c, start())
-		if mask.IsNil() || nearby || e.nativeMasks || !a.writes() && a.size() >= 4 {
+		if mask.IsNil() || nearby || e.nativeMasks || !a.writes() {
 			return e.accessWindows(a, c, start(), mask, nearby)
 		}
 		return e.either(e.all(mask),

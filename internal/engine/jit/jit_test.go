@@ -42,6 +42,11 @@ func TestEngineContract(t *testing.T) {
 	if host.Has("avx512f") {
 		variants = append(variants, Options{Target: llvm.Target{Triple: host.Triple, CPU: "x86-64-v3", Features: "+avx2"}, SmallBuffers: true})
 	}
+	if host.Has("avx2") {
+		variants = append(variants, Options{Target: llvm.Target{Triple: host.Triple, CPU: "x86-64", Features: "+sse2"}, SmallBuffers: true})
+	}
+	// What follows a breach of LLVM's limits.
+	variants = append(variants, Options{Target: host, Lanes: 16, SmallBuffers: true, Unoptimised: "asked"})
 	for _, options := range variants {
 		t.Run(fmt.Sprint(options.Target.CPU, "/", options.Lanes), func(t *testing.T) {
 			t.Parallel()
