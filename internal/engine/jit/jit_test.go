@@ -21,12 +21,10 @@ type lateProgram struct {
 
 func (p lateProgram) Start(launch *engine.Launch, host engine.Host) (engine.Runner, error) {
 	p.options.Local, p.options.MaxGroups = launch.Grid.Local, MaxLanes
-	for _, binding := range launch.Objects {
-		p.options.Extents = append(p.options.Extents, min(binding.Fields[ir.FieldSize], 1024))
-	}
+	p.options.Extents = make([]uint64, len(p.f.Objects))
 	for i, o := range p.f.Objects {
-		if o.Space != ir.Local {
-			p.options.Extents[i] = 0
+		if o.Space == ir.Local {
+			p.options.Extents[i] = launch.Objects[i].Fields[ir.FieldSize]
 		}
 	}
 	program, err := Compile(p.f.Clone(), p.options)
