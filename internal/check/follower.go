@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"sync"
 
 	"clinic/internal/engine"
 	"clinic/internal/ir"
@@ -11,7 +10,7 @@ import (
 // An ordering is what the threads of a launch share of its happens-before relation.
 type ordering struct {
 	// mutex also guards the channels' sources, and the lists of releases.
-	mutex  sync.Mutex
+	mutex  briefMutex
 	global locations
 	// followers has one for each thread that has needed it, and spare those of the last launch.
 	followers, spare []*follower

@@ -52,8 +52,9 @@ type raceKind struct {
 func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool) {
 	s, o, item := f.Scene, &f.ordering, f.follow(by)
 	at, space := f.locate(args)
-	own := pastAccess{site: &s.Inserted.stamps.sites[args[2]], by: item, value: args[4], epoch: args[3], wavefrontEpoch: item.wavefrontEpochs[space]}
-	q := question{s, &own, space, item.group.sharedIn(space, own.epoch)}
+	q := question{Scene: s, space: space, shared: item.group.sharedIn(space, args[3])}
+	q.now = pastAccess{site: &s.Inserted.stamps.sites[args[2]], by: item, value: args[4], epoch: args[3], wavefrontEpoch: item.wavefrontEpochs[space]}
+	own := &q.now
 	mode := own.site.extent.Mode
 
 	o.mutex.Lock()
@@ -87,7 +88,7 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 		}
 		g.history = slices.Delete(history, i, i+1)
 	}
-	g.history = append(g.history, own)
+	g.history = append(g.history, *own)
 	return found, raced
 }
 
@@ -110,16 +111,19 @@ func (i *itemHistory) count(g *granule, mode ir.Mode) int {
 // A question asks what happens before an access.
 type question struct {
 	*Scene
-	now    *pastAccess
+	now    pastAccess
 	space  int
 	shared *knowledge
 }
 
 func (q *question) followsDirectly(past *pastAccess, most int) bool {
-	now := q.now
+	now := &q.now
 	if past.by == now.by || past.by.group == now.by.group && past.epoch < now.epoch ||
 		past.wavefrontEpoch < now.wavefrontEpoch && q.within(ir.WavefrontScope, past.by.Item, now.by.Item) {
 		return true
+	}
+	if len(now.by.knows.recent)+len(q.shared.recent) == 0 { // it has acquired nothing
+		return false
 	}
 	return q.isPublished(past, most, func(c *channel) int64 { return max(now.by.knows.of(c), q.shared.of(c)) })
 }
