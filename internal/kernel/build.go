@@ -138,7 +138,7 @@ func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *bui
 		return interp.Compile(unproved(f, inserted.ExpandStamps), settings.WavefrontSize)
 	})
 	if settings.Engine != options.Interp {
-		b.prover, b.size = prove.New(f), f.Size()
+		b.prover, b.size, b.hasBarrier = prove.New(f), f.Size(), f.Has(ir.Barrier)
 	}
 	return b
 }

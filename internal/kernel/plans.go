@@ -85,12 +85,15 @@ func (p *planner) weighProofs(work, compilation time.Duration) {
 }
 
 // rehearsalPays reports whether to interpret some groups so that the others can skip checks.
-// That costs about as much as the checks of some hundred times as many.
-func (b *build) rehearsalPays(p *plan, groups uint64) bool {
+// That costs about as much as the stamps of some hundred times as many, or the shadows of some thousand times.
+func (b *build) rehearsalPays(p *plan, groups, groupSize uint64) bool {
 	const mostWork = 1e8
 	worthwhile := 256 * groups
-	if b.settings.Engine == options.JIT {
+	switch {
+	case b.settings.Engine == options.JIT:
 		worthwhile = 2 * groups // whoever forces it wants to see all that it can do
+	case !p.facts.RehearsesRaces && interpretTime(p.facts, groups*groupSize) > float64(b.compileTime()):
+		worthwhile = 4096 * groups // a short one is not put off, as that would mean compiling twice
 	}
 	return p.facts.Rehearsable && !b.watchedByGDB() && p.facts.Work < mostWork && p.groups >= worthwhile
 }

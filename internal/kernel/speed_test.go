@@ -164,6 +164,28 @@ func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
 	}
 }
 
+// Interpreting one group of this kernel takes longer than a whole launch with the shadows that it would remove.
+func TestLongRehearsalWaitsUntilItPays(t *testing.T) {
+	w, _ := workload.Named("matmul_tiled")
+	last := ""
+	program, err := kernel.Load(kerneltest.Compile(t, w.Source(), ""), kernel.Settings{
+		Checks: options.AllChecks, Threads: 1, WavefrontSize: device.Default().WavefrontSize, Compiled: func(_, plan string) { last = plan },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer program.Release()
+	launch := writtenLaunch(t, w.Launch(workload.Full))
+	for groups := launch.Grid.GroupCount(); groups < 5000; groups += launch.Grid.GroupCount() {
+		if _, err := program.Kernels[0].Run(launch); err != nil {
+			t.Fatal(err)
+		}
+		if checked := noticeTopic.MatchString(last); checked != (groups < 4096) {
+			t.Fatalf("after %d groups, the plan is:\n%s", groups, last)
+		}
+	}
+}
+
 func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scattered) }
 
 // finalPlan launches a workload several times, as a rehearsal or a precedent may prove more.

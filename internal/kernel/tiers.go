@@ -16,7 +16,8 @@ import (
 type tiers struct {
 	planner
 	shortfall
-	size        int // of the kernel
+	size        int  // of the kernel
+	hasBarrier  bool // so groups do not share a vector
 	variants    []*variant
 	interpreted time.Duration // since the last compilation
 	lines       *jit.Lines    // or nil
@@ -71,12 +72,13 @@ func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 	chosen, grid := assignment{granularity: 1, duration: new(atomic.Int64)}, &launch.Grid
 	if b.prover != nil {
 		p := b.plan(launch)
-		// As many groups as may share a vector, so that the rest still fill theirs.
-		chosen.granularity = max(uint64(jit.MaxLanes)>>bits.Len64(grid.Local[0]-1), 1)
+		if !b.hasBarrier { // as many groups as may share a vector, so that the rest still fill theirs
+			chosen.granularity = max(uint64(jit.MaxLanes)>>bits.Len64(grid.Local[0]-1), 1)
+		}
 		if from == 0 {
 			p.groups += grid.GroupCount()
 		}
-		if chosen.rehearsal = b.rehearsalPays(p, chosen.granularity); !chosen.rehearsal {
+		if chosen.rehearsal = b.rehearsalPays(p, chosen.granularity, grid.GroupSize()); !chosen.rehearsal {
 			var raceless func(time.Duration)
 			if from == 0 {
 				p, raceless = b.followPrecedent(p, launch)
@@ -95,6 +97,11 @@ func (b *build) assign(launch *engine.Launch, from uint64) (assignment, error) {
 	}
 	chosen.Program, err = b.interpreter()
 	return chosen, err
+}
+
+// interpretTime estimates the nanoseconds for some work-items, which may be more than a Duration holds.
+func interpretTime(facts *prove.Facts, items uint64) float64 {
+	return float64(interpretOperation) * facts.Work * float64(items)
 }
 
 func (b *build) compileTime() time.Duration {
@@ -128,7 +135,7 @@ func (b *build) variant(launch *engine.Launch, p *plan, groups uint64) (*variant
 	if b.refusal != nil {
 		return nil, b.refusal
 	}
-	expected := float64(b.interpreted) + float64(interpretOperation)*facts.Work*float64(groups*grid.GroupSize())
+	expected := float64(b.interpreted) + interpretTime(facts, groups*grid.GroupSize())
 	// The interpreter cannot hand over a group that it has started, which is why the estimate errs upwards.
 	if b.settings.Engine == options.Auto && !p.repeated && expected < float64(b.compileTime()) {
 		return nil, nil

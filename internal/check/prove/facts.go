@@ -15,8 +15,8 @@ type Facts struct {
 	Extents []uint64
 	// Work is a rough estimate of the operations that one work-item executes. It is no part of the proof.
 	Work float64
-	// Rehearsable says that Prover.AfterRehearsal may prove more.
-	Rehearsable bool
+	// Rehearsable says that Prover.AfterRehearsal may prove more, and RehearsesRaces that it may remove stamps and not only shadows.
+	Rehearsable, RehearsesRaces bool
 }
 
 // outcomes is a set of things that a comparison or an extension may do.
@@ -39,7 +39,11 @@ func (p *Prover) Prove(launch *engine.Launch) *Facts {
 	contested := a.findContested()
 	facts := a.facts(contested)
 	repetitive, _ := a.findRepetitive(contested)
-	facts.Rehearsable = slices.Contains(repetitive, true)
+	for i, o := range p.f.Objects {
+		if repetitive[i] {
+			facts.Rehearsable, facts.RehearsesRaces = true, facts.RehearsesRaces || o.Shadow == nil
+		}
+	}
 	return facts
 }
 
