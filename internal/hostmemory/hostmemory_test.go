@@ -22,11 +22,13 @@ func TestNeighboursOfEqualRightsAreJoined(t *testing.T) {
 		{Start: 6, End: 7},
 		{Start: 8, End: 9},
 	})
-	var starts []uint64
-	for _, m := range got {
-		starts = append(starts, m.Start)
-	}
-	if !slices.Equal(starts, []uint64{1, 2, 5, 6, 8}) || got[1].End != 5 {
+	if want := (procmaps.Mappings{
+		{Start: 1, End: 2, Readable: true, Name: "/bin/host"},
+		{Start: 2, End: 5, Readable: true, Writable: true, Name: "/bin/host"},
+		{Start: 5, End: 6, Readable: true, Writable: true, Name: "[heap]"},
+		{Start: 6, End: 7},
+		{Start: 8, End: 9},
+	}); !slices.Equal(got, want) {
 		t.Errorf("the mappings are %+v", got)
 	}
 }
