@@ -168,16 +168,10 @@ func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
 func TestLongRehearsalWaitsUntilItPays(t *testing.T) {
 	w, _ := workload.Named("matmul_tiled")
 	last := ""
-	program, err := kernel.Load(kerneltest.Compile(t, w.Source(), ""), kernel.Settings{
-		Checks: options.AllChecks, Threads: 1, WavefrontSize: device.Default().WavefrontSize, Compiled: func(_, plan string) { last = plan },
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer program.Release()
+	k := loadShowingPlans(t, kerneltest.Compile(t, w.Source(), ""), options.Auto, llvm.Host(), &last)
 	launch := writtenLaunch(t, w.Launch(workload.Full))
 	for groups := launch.Grid.GroupCount(); groups < 5000; groups += launch.Grid.GroupCount() {
-		if _, err := program.Kernels[0].Run(launch); err != nil {
+		if _, err := k.Run(launch); err != nil {
 			t.Fatal(err)
 		}
 		if checked := noticeTopic.MatchString(last); checked != (groups < 4096) {
@@ -188,20 +182,27 @@ func TestLongRehearsalWaitsUntilItPays(t *testing.T) {
 
 func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scattered) }
 
-// finalPlan launches a workload several times, as a rehearsal or a precedent may prove more.
-func finalPlan(t *testing.T, code []byte, described workload.Launch, target llvm.Target) (last string) {
+// loadShowingPlans loads a kernel with every check on, and keeps the plan of its latest machine code in last.
+func loadShowingPlans(t *testing.T, code []byte, chosen options.Engine, target llvm.Target, last *string) *kernel.Kernel {
 	t.Helper()
 	program, err := kernel.Load(code, kernel.Settings{
-		Checks: options.AllChecks, Engine: options.JIT, Threads: 1, WavefrontSize: device.Default().WavefrontSize,
-		Target: target, Compiled: func(_, plan string) { last = plan },
+		Checks: options.AllChecks, Engine: chosen, Threads: 1, WavefrontSize: device.Default().WavefrontSize,
+		Target: target, Compiled: func(_, plan string) { *last = plan },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer program.Release()
+	t.Cleanup(program.Release)
+	return program.Kernels[0]
+}
+
+// finalPlan launches a workload several times, as a rehearsal or a precedent may prove more.
+func finalPlan(t *testing.T, code []byte, described workload.Launch, target llvm.Target) (last string) {
+	t.Helper()
+	k := loadShowingPlans(t, code, options.JIT, target, &last)
 	launch := writtenLaunch(t, described)
 	for range 4 {
-		if result, err := program.Kernels[0].Run(launch); err != nil || len(result.Findings) > 0 {
+		if result, err := k.Run(launch); err != nil || len(result.Findings) > 0 {
 			t.Fatalf("error %v, findings %v", err, result.Findings)
 		}
 	}
