@@ -76,3 +76,4 @@ clean:
 	rm -rf bin lib build $(EXTENSION)/node_modules $(EXTENSION)/out
 
 include bench.mk fuzz.mk race.mk install.mk editors/editors.mk
+-include loader.mk

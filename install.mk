@@ -18,8 +18,9 @@ install: $(if $(and $(SUDO_USER),$(wildcard $(OUT)bin/clinic)),,packages all)
 	install -d "$(root)/bin" "$(home)/bin" "$(home)/lib" "$(home)/oclgrind" "$(root)/share/man/man1" "$(root)/share/doc/clinic/docs" \
 		"$(root)/share/bash-completion/completions" "$(root)/share/zsh/vendor-completions" "$(root)/share/fish/vendor_completions.d"
 	install $(OUT)bin/clinic "$(home)/bin"
-	install $(PROGRAMS) "$(home)/lib"
-	install -m 644 $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so "$(home)/lib"
+	cp --recursive --no-dereference --remove-destination $(OUT)lib/. "$(home)/lib"
+	chmod --recursive u=rwX,go=rX "$(home)/lib"
+	find "$(home)/lib" -type f -name '*.so*' -exec chmod 644 {} +
 	install -m 644 README.md "$(root)/share/doc/clinic"
 	install -m 644 docs/* "$(root)/share/doc/clinic/docs"
 	for file in $(LINKED); do install -D -m 644 $$file "$(root)/share/doc/clinic/$$file" || exit; done
