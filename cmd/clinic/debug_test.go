@@ -177,6 +177,9 @@ func TestDebuggerLeavesNoProcess(t *testing.T) {
 			}
 			c.awaitPrompt()
 			end(c) // which waits until all have left the terminal
+			if name != "SIGKILL" && !strings.Contains(c.screen, "not fully checked, as the debugger ended the program") {
+				t.Errorf("the summary does not say that the run was cut short:\n%s", c.screen)
+			}
 			for _, pid := range pids {
 				for deadline := time.Now().Add(10 * time.Second); alive(pid); time.Sleep(time.Millisecond) {
 					if time.Now().After(deadline) {

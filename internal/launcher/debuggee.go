@@ -83,7 +83,8 @@ func (d Debuggee) Start(listen func(dir string) error) (_ *Job, status int, _ er
 // Status returns the status to exit with, once the job has ended.
 func (j *Job) Status() int { return j.status }
 
-// Signal sends a signal to all of the job's processes. SIGKILL ends the run as if the program had succeeded.
+// Signal sends a signal to all of the job's processes. SIGKILL ends the run: its status is then that of
+// the findings so far, and its summary says that it was cut short.
 func (j *Job) Signal(signal syscall.Signal) {
 	select {
 	case j.signals <- signal:
@@ -123,6 +124,7 @@ func (j *Job) await() (killed bool) {
 			j.run.Checkpoint()
 		case signal := <-j.signals:
 			if signal == unix.SIGKILL {
+				j.run.CutShort("the debugger ended the program")
 				return exited != nil
 			}
 			j.signalAll(signal)

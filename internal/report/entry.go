@@ -13,7 +13,9 @@ type entry struct {
 	Finding    finding.Finding
 	Suppressed bool
 	Failure    string // in place of a finding
+	Unchecked  bool   // the Failure says why a process used OpenCL without being checked
 	Signal     string // in place of a finding
+	CutShort   string // in place of a finding
 	BuildError bool   // in place of a finding
 	Refused    bool   // in place of a finding
 	Truncated  bool   // in place of all further findings of a class
@@ -28,6 +30,8 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 			outcome.Truncated = true
 		case e.Signal != "":
 			outcome.Signal = e.Signal
+		case e.CutShort != "":
+			outcome.CutShort = e.CutShort
 		case e.Refused:
 			outcome.Refused = true
 		case e.BuildError:
@@ -35,6 +39,9 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 		case e.Failure != "":
 			if !slices.Contains(outcome.Failures, e.Failure) {
 				outcome.Failures = append(outcome.Failures, e.Failure)
+				if e.Unchecked {
+					outcome.Unchecked = append(outcome.Unchecked, e.Failure)
+				}
 			}
 		case e.Suppressed:
 			suppressed = append(suppressed, e.Finding)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -18,8 +19,9 @@ import (
 
 // The directory of a run holds these. Only one release ever reads them, so they have no version.
 const (
-	// baseLink points to the launcher's working directory.
-	baseLink = "base"
+	// baseFile holds the path of the launcher's working directory. It is not a link, because some
+	// ICD loaders search the run's directory through links, and would find other drivers there.
+	baseFile = "base"
 	// A process appends its entries to one file, and holds a lock on it while it lives.
 	entriesSuffix = ".entries"
 	// Beside it, it overwrites the count of each repeated entry, so that repeats take no space.
@@ -41,13 +43,16 @@ type journal struct {
 	broken          bool
 }
 
+// journalPrefix is how the names of a process's files begin.
+func journalPrefix(pid int) string { return strconv.Itoa(pid) + "-" }
+
 func openJournal(dir string) (*journal, error) {
-	j := &journal{dir: dir}
-	var err error
-	if j.base, err = os.Readlink(filepath.Join(dir, baseLink)); err != nil {
+	base, err := os.ReadFile(filepath.Join(dir, baseFile))
+	if err != nil {
 		return nil, err
 	}
-	if j.counts, err = os.CreateTemp(dir, "*"+countsSuffix); err != nil {
+	j := &journal{dir: dir, base: string(base)}
+	if j.counts, err = os.CreateTemp(dir, journalPrefix(os.Getpid())+"*"+countsSuffix); err != nil {
 		return nil, err
 	}
 	if j.entries, err = os.Create(strings.TrimSuffix(j.counts.Name(), countsSuffix) + entriesSuffix); err != nil {

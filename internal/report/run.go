@@ -26,7 +26,7 @@ type Run struct {
 	Dir string
 
 	checkpointed int64   // the size of the journals that the reports hold
-	killed       []entry // has one, if a signal has ended the program
+	ending       []entry // what the launcher knows of how the program ended
 }
 
 // NewRun refuses, before the program starts, whatever would spoil the end of the run.
@@ -54,7 +54,7 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 		r.Dir, err = os.MkdirTemp(temporary, "clinic-run-")
 	}
 	if err == nil {
-		err = os.Symlink(base, filepath.Join(r.Dir, baseLink))
+		err = os.WriteFile(filepath.Join(r.Dir, baseFile), []byte(base), 0o600)
 	}
 	if err != nil {
 		r.Remove()
@@ -77,14 +77,25 @@ func (r *Run) Survivors() []int {
 	return pids
 }
 
+// Joined reports whether a process, alive or not, has used clinic as part of this run.
+func (r *Run) Joined(pid int) bool {
+	return slices.ContainsFunc(r.journals(), func(path string) bool {
+		return strings.HasPrefix(filepath.Base(path), journalPrefix(pid))
+	})
+}
+
 // Conclude takes the program's exit status, writes the summary and the reports, and returns the status to exit with.
 func (r *Run) Conclude(status int) int {
 	for _, pid := range r.Survivors() {
 		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
+		r.CutShort("a process was still using OpenCL")
 	}
 	entries, usedOpenCL := r.entries()
-	entries = append(entries, r.killed...)
+	entries = append(entries, r.ending...)
 	outcome := outcomeOf(entries, usedOpenCL)
+	if len(outcome.Unchecked) > 0 {
+		status = StatusFailure // the program's own status may only say that it found no platform
+	}
 	if outer := r.options.RunDir; outer != "" && usedOpenCL {
 		passOn(outer, entries)
 	}
@@ -117,7 +128,7 @@ func (r *Run) Checkpoint() {
 }
 
 func (r *Run) entries() (entries []entry, usedOpenCL bool) {
-	if _, err := os.Lstat(filepath.Join(r.Dir, baseLink)); err != nil {
+	if _, err := os.Lstat(filepath.Join(r.Dir, baseFile)); err != nil {
 		return []entry{{Failure: "the findings were lost, as " + r.Dir + " was removed"}}, true
 	}
 	journals := r.journals()
@@ -125,7 +136,8 @@ func (r *Run) entries() (entries []entry, usedOpenCL bool) {
 		entries = append(entries, readJournal(path)...)
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
-	return entries, len(journals) > 0
+	unchecked := readUnchecked(r.Dir)
+	return append(entries, unchecked...), len(journals) > 0 || len(unchecked) > 0
 }
 
 func (r *Run) journals() []string {
@@ -141,9 +153,14 @@ func (r *Run) journals() []string {
 
 // Killed says that a signal ended the program, which no shell is there to say.
 func (r *Run) Killed(signal syscall.Signal) {
-	r.killed = []entry{{Time: time.Now(), Signal: cmp.Or(unix.SignalName(signal), signal.String())}}
+	r.ending = append(r.ending, entry{Time: time.Now(), Signal: cmp.Or(unix.SignalName(signal), signal.String())})
 	if signal == syscall.SIGPIPE { // a reader such as head has had enough, and a shell says nothing either
 		return
 	}
 	r.note(fmt.Sprintf("the program was ended by %s (%v)", unix.SignalName(signal), signal))
+}
+
+// CutShort says why the run ends before the program has done its work, so that the summary does not call it clean.
+func (r *Run) CutShort(reason string) {
+	r.ending = append(r.ending, entry{Time: time.Now(), CutShort: reason})
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -38,7 +39,11 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 	}
 	for _, failure := range outcome.Failures {
 		first, _, _ := strings.Cut(failure, "\n")
-		out.note("clinic itself failed: " + first)
+		if slices.Contains(outcome.Unchecked, failure) {
+			out.note("a process was not checked: " + first)
+		} else {
+			out.note("clinic itself failed: " + first)
+		}
 	}
 	return out.String()
 }
@@ -52,6 +57,8 @@ func (p Printer) totals(outcome *finding.Outcome) string {
 		parts[0] = p.paint(red, "not fully checked")
 	case outcome.Signal != "":
 		parts[0] = p.paint(red, "not fully checked, as "+outcome.Signal+" ended the program")
+	case outcome.CutShort != "":
+		parts[0] = p.paint(red, "not fully checked, as "+outcome.CutShort)
 	case outcome.BuildErrors > 0:
 		parts[0] = "no run-time errors"
 	}
