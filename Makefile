@@ -2,14 +2,17 @@ GO ?= go
 export CGO_ENABLED := 1
 
 LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/llvm/llvm.go)
-PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM) llvm-$(LLVM)-dev libclc-$(LLVM) ocl-icd-opencl-dev
-TEST_PACKAGES := clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15
+PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM) llvm-$(LLVM)-dev ocl-icd-opencl-dev
+TEST_PACKAGES := clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15 ccache
 
 # The tests build into a directory of their own.
 OUT :=
 
 # The programs that clinic starts, and users do not.
 PROGRAMS := $(patsubst cmd/%/main.go,$(OUT)lib/%,$(wildcard cmd/clinic-*/main.go))
+
+# clinic keeps a copy of libclc, since installing the package could remove Mesa's driver. This is the copy's last file.
+LIBCLC := lib/libclc/libclc-$(LLVM).copyright
 
 # The go command knows what is out of date, so its targets always run.
 .PHONY: all $(OUT)bin/clinic $(OUT)lib/libclinic.so $(PROGRAMS) packages demo demo-mended test conformance conformance-sample lint clean
@@ -20,10 +23,18 @@ all: $(OUT)bin/clinic $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so $(PROGR
 $(OUT)bin/clinic:
 	$(GO) build -buildvcs=false -o $@ ./cmd/clinic
 
-$(OUT)lib/libclinic.so:
+$(OUT)lib/libclinic.so: $(OUT)$(LIBCLC)
 	@test -d /usr/lib/llvm-$(LLVM)/include/llvm-c || { echo "LLVM $(LLVM) is missing: 'make packages' installs what clinic needs." >&2; exit 1; }
 	$(GO) build -buildvcs=false -buildmode=c-shared -o $@ ./cmd/libclinic
 	@rm -f $(@:.so=.h)
+
+# A build into another directory takes the checkout's copy if there is one, and so downloads nothing.
+$(OUT)$(LIBCLC):
+	@if test -n "$(OUT)" && test -f $(LIBCLC); then \
+		mkdir -p $(@D) && cp --recursive --no-dereference $(dir $(LIBCLC)). $(@D); \
+	else \
+		scripts/copy-libclc libclc-$(LLVM) $(@D); \
+	fi
 
 $(PROGRAMS):
 	$(GO) build -buildvcs=false -o $@ ./cmd/$(@F)
@@ -52,7 +63,7 @@ demo-mended: packages
 	@$(MAKE) all build/radixsort
 	bin/clinic run -- build/radixsort examples/radixsort/sort.cl --mended
 
-test: packages
+test: packages $(OUT)$(LIBCLC)
 	@scripts/install-packages $(TEST_PACKAGES)
 	$(GO) test ./...
 	@$(MAKE) test-editors
@@ -74,6 +85,9 @@ lint:
 
 clean:
 	rm -rf bin lib build $(EXTENSION)/node_modules $(EXTENSION)/out
+
+# These run the tests of packages, which read the checkout's libclc.
+test-race fuzz random-kernels: $(OUT)$(LIBCLC)
 
 include bench.mk fuzz.mk race.mk install.mk editors/editors.mk
 -include loader.mk

@@ -13,7 +13,6 @@ depends:
   - libllvm${LLVM}
   - llvm-${LLVM}
   - clang-${LLVM}
-  - libclc-${LLVM}
   - ocl-icd-libopencl1 | libopencl1
 recommends:
   - llvm-spirv-${LLVM} | llvm-spirv-15

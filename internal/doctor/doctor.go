@@ -43,7 +43,7 @@ func Examine(w io.Writer) bool {
 	healthy := true
 	var out strings.Builder
 	for _, r := range results() {
-		fmt.Fprintf(&out, "%-8s %-12s %s\n", r.state, r.part, r.detail)
+		fmt.Fprintf(&out, "%-8s %-12s %s\n", r.state, r.part, indented(r.detail))
 		if r.mend != "" {
 			fmt.Fprintf(&out, "%22s$ %s\n", "", r.mend)
 		}
@@ -54,6 +54,11 @@ func Examine(w io.Writer) bool {
 	}
 	_, err := io.WriteString(w, out.String())
 	return healthy && err == nil
+}
+
+// indented keeps the further lines of a detail in its column.
+func indented(detail string) string {
+	return strings.ReplaceAll(strings.TrimSpace(detail), "\n", fmt.Sprintf("\n%22s", ""))
 }
 
 func results() []result {
@@ -67,7 +72,9 @@ func results() []result {
 	}
 	return []result{
 		found("library", library),
-		heap(library), programs(library), llvm(library, version), clang(version), codeGenerator(version), libclc(version), translator(version), loader(), settings(), cacheDirectory(), registration(library),
+		heap(library), programs(library),
+		llvm(library, version), clang(version), codeGenerator(version), libclc(), translator(version), loader(),
+		settings(), cacheDirectory(), kernel(library), registration(library),
 	}
 }
 
@@ -75,23 +82,27 @@ var llvmLibrary = regexp.MustCompile(`libLLVM(?:-|\.so\.)(\d+)`)
 
 // llvmVersion reads the version that the library was linked with. This command is
 // not linked with LLVM itself, so that it still starts when LLVM is what is missing.
-func llvmVersion(library string) (string, error) {
+func llvmVersion(library string) (int, error) {
 	file, err := elf.Open(library)
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	defer file.Close()
 	needed, err := file.ImportedLibraries()
 	match := llvmLibrary.FindStringSubmatch(strings.Join(needed, " "))
 	if match == nil {
-		return "", cmp.Or(err, errors.New("it is not linked with LLVM"))
+		return 0, cmp.Or(err, errors.New("it is not linked with LLVM"))
 	}
-	return match[1], nil
+	return strconv.Atoi(match[1])
 }
 
 func found(part, detail string) result { return result{state: present, part: part, detail: detail} }
 
-func install(pkg string) string { return "sudo apt-get install " + pkg }
+// install returns the command that installs a package of a release of LLVM.
+func install(prefix string, version int) string { return fmt.Sprint(aptInstall, prefix, version) }
+
+// aptInstall gives up if a package conflicts with one that the user has, and does not remove that one.
+const aptInstall = "sudo apt-get install --no-remove "
 
 // matchOutput runs a program, and returns what the pattern's group matches in its output.
 func matchOutput(pattern, program string, args ...string) string {
@@ -111,7 +122,7 @@ func heap(library string) result {
 }
 
 func programs(library string) result {
-	for _, name := range []string{"clinic-worker", "clinic-vendor"} {
+	for _, name := range []string{"clinic-worker", "clinic-vendor", selfTestProgram} {
 		if _, err := exec.LookPath(filepath.Join(filepath.Dir(library), name)); err != nil {
 			return result{missing, "programs", err.Error(), "make"}
 		}
@@ -119,43 +130,57 @@ func programs(library string) result {
 	return found("programs", filepath.Dir(library))
 }
 
-func llvm(library, version string) result {
+func llvm(library string, version int) result {
 	if path := matchOutput(`libLLVM\S* => (/\S+)`, "/usr/bin/ldd", library); path != "" {
 		return found("LLVM", path)
 	}
-	return result{missing, "LLVM", "without LLVM " + version + " the library cannot be loaded", install("libllvm" + version)}
+	detail := fmt.Sprintf("without LLVM %d the library cannot be loaded", version)
+	return result{missing, "LLVM", detail, install("libllvm", version)}
 }
 
-func clang(version string) result {
-	name := "clang-" + version
-	path, _ := tool.Find(name) // without it nothing runs, and so nothing matches
-	if release := matchOutput(`(.*clang version \S+)`, path, "--version"); release != "" {
-		return found("Clang", release)
+func clang(version int) result {
+	path, _, err := tool.Clang(version)
+	if err != nil {
+		return result{missing, "Clang", fmt.Sprint("it compiles the kernels, and ", err), install("clang-", version)}
 	}
-	return result{missing, "Clang", name + " compiles the kernels", install(name)}
-}
-
-func codeGenerator(version string) result {
-	_, optErr := tool.Find("opt-" + version)
-	path, err := tool.Find("llc-" + version)
-	if cmp.Or(optErr, err) != nil {
-		return result{missing, "opt and llc", "they make the machine code of large kernels", install("llvm-" + version)}
+	answer, err := tool.Ask(path, "--version")
+	if err != nil {
+		return result{missing, "Clang", err.Error(), ""}
 	}
-	return found("opt and llc", filepath.Dir(path))
+	release, _, _ := strings.Cut(answer, "\n")
+	return found("Clang", fmt.Sprintf("%s, at %s", release, path))
 }
 
-func libclc(version string) result {
+func codeGenerator(version int) result {
+	const part = "opt and llc"
+	var paths []string
+	for _, name := range []string{"opt-", "llc-"} {
+		path, err := tool.Find(fmt.Sprint(name, version))
+		if err != nil {
+			return result{missing, part, "they make the machine code of large kernels", install("llvm-", version)}
+		}
+		if _, err := tool.Ask(path, "--version"); err != nil {
+			return result{missing, part, err.Error(), ""}
+		}
+		paths = append(paths, path)
+	}
+	return found(part, strings.Join(paths, ", "))
+}
+
+func libclc() result {
 	if _, err := os.Stat(tool.LibclcPath); err != nil {
-		return result{missing, "libclc", "it has the built-in functions", install("libclc-" + version)}
+		return result{missing, "libclc", "it has the built-in functions, and belongs in lib/libclc", "make"}
 	}
 	return found("libclc", tool.LibclcPath)
 }
 
-func translator(version string) result {
-	release, _ := strconv.Atoi(version) // it is digits
-	path, err := tool.Translator(release)
+func translator(version int) result {
+	path, err := tool.Translator(version)
 	if err != nil {
-		return result{remark, "SPIR-V", err.Error(), install(fmt.Sprint("llvm-spirv-", tool.OldestTranslator))}
+		return result{remark, "SPIR-V", err.Error(), install("llvm-spirv-", tool.OldestTranslator)}
+	}
+	if _, err := tool.Ask(path, "--version"); err != nil {
+		return result{remark, "SPIR-V", err.Error(), ""}
 	}
 	return found("SPIR-V", path)
 }
@@ -164,7 +189,8 @@ func loader() result {
 	if path := matchOutput(`libOpenCL\.so\.1 .*=> (\S+)`, "/sbin/ldconfig", "-p"); path != "" {
 		return found("ICD loader", path)
 	}
-	return result{missing, "ICD loader", "programs reach clinic through libOpenCL.so.1", install("ocl-icd-libopencl1")}
+	const detail = "programs reach clinic through libOpenCL.so.1"
+	return result{missing, "ICD loader", detail, aptInstall + "ocl-icd-libopencl1"}
 }
 
 func settings() result {

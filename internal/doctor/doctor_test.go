@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"os"
-	"strconv"
 	"testing"
 
 	llvmbinding "clinic/internal/llvm"
@@ -10,16 +9,16 @@ import (
 
 // This test is linked with LLVM, as the library is.
 func TestDoctorReadsTheVersionOfLLVM(t *testing.T) {
-	if version, err := llvmVersion(os.Args[0]); version != strconv.Itoa(llvmbinding.MajorVersion) {
-		t.Errorf("got LLVM %q, %v", version, err)
+	if version, err := llvmVersion(os.Args[0]); version != llvmbinding.MajorVersion {
+		t.Errorf("got LLVM %d, %v", version, err)
 	}
 }
 
 func TestMissingPartsComeWithTheirCommand(t *testing.T) {
 	for command, got := range map[string]result{
-		"sudo apt-get install clang-0":  clang("0"),
-		"sudo apt-get install llvm-0":   codeGenerator("0"),
-		"sudo apt-get install libllvm0": llvm("/bin/sh", "0"),
+		"sudo apt-get install --no-remove clang-0":  clang(0),
+		"sudo apt-get install --no-remove llvm-0":   codeGenerator(0),
+		"sudo apt-get install --no-remove libllvm0": llvm("/bin/sh", 0),
 	} {
 		if got.state != missing || got.mend != command {
 			t.Errorf("got %+v, want %s", got, command)

@@ -1,6 +1,7 @@
 package openclc
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,9 +13,17 @@ import (
 
 func TestUpgradeOfClangMissesTheCache(t *testing.T) {
 	dir := t.TempDir()
-	t.Setenv("PATH", dir)
+	bin := filepath.Join(dir, "bin")
+	headers := filepath.Join(dir, "lib/clang", fmt.Sprint(llvm.MajorVersion), "include")
+	err := errors.Join(os.Mkdir(bin, 0o700), os.MkdirAll(headers, 0o700),
+		os.WriteFile(filepath.Join(headers, "opencl-c-base.h"), nil, 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin)
 	keyWith := func(program string) cache.Key {
-		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint("clang-", llvm.MajorVersion)), []byte(program), 0o700); err != nil {
+		path := filepath.Join(bin, fmt.Sprint("clang-", llvm.MajorVersion))
+		if err := os.WriteFile(path, []byte(program), 0o700); err != nil {
 			t.Fatal(err)
 		}
 		compiler, err := findClang()

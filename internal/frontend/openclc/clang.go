@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -19,28 +17,27 @@ import (
 // A clang is an installed compiler.
 type clang struct {
 	path     string
+	headers  string // the directory of its own headers
 	identity string // changes with an upgrade
 }
 
 func findClang() (clang, error) {
-	name := fmt.Sprintf("clang-%d", llvm.MajorVersion)
-	path, err := tool.Find(name)
+	path, headers, err := tool.Clang(llvm.MajorVersion)
 	if err != nil {
-		return clang{}, fmt.Errorf("%s is not installed, and kernels cannot be built without it", name)
+		return clang{}, fmt.Errorf("kernels cannot be built: %w", err)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return clang{}, err
 	}
-	return clang{path, fmt.Sprint(info.Size(), info.ModTime().UnixNano())}, nil
+	return clang{path, headers, fmt.Sprint(info.Size(), info.ModTime().UnixNano())}, nil
 }
 
 // arguments ask for code that does all that the source says, with its names and positions.
 func (c clang) arguments() []string {
-	headers := filepath.Join(c.path, "../../lib/clang", strconv.Itoa(llvm.MajorVersion), "include")
 	return []string{
 		"-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2",
-		"-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", headers,
+		"-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", c.headers,
 		"-O0", "-disable-llvm-passes", "-disable-llvm-verifier", "-disable-O0-optnone", "-disable-free",
 		"-debug-info-kind=standalone", "-fdebug-compilation-dir=.", "-cl-kernel-arg-info",
 		"-ferror-limit", "50",

@@ -8,21 +8,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// Find returns where an installed program really is.
-func Find(name string) (string, error) {
-	path, err := exec.LookPath(name)
-	if err != nil { // a host may run with a bare environment
-		path = filepath.Join("/usr/bin", name)
-	}
-	return filepath.EvalSymlinks(path)
-}
 
 // TimeLimit is far more than any real program takes to translate, even on a busy machine.
 const TimeLimit = 5 * time.Minute
@@ -43,14 +33,14 @@ type Command struct {
 // ErrRejected means that the program ended by itself without output. Its log says why.
 var ErrRejected = errors.New("no output")
 
-// Run returns what the program wrote to its standard output and its standard error.
-func (c Command) Run() (output []byte, log string, err error) {
+// runWith runs the program once, with the given variables alone.
+func (c Command) runWith(environment []string) (output []byte, log string, err error) {
 	limited, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	var stdout bytes.Buffer
 	var stderr boundedLog
 	command := exec.CommandContext(limited, c.Path, c.Arguments...)
-	command.Env = []string{} // what is preloaded into the host is not for this program
+	command.Env = environment
 	command.Stdin, command.Stdout, command.Stderr, command.ExtraFiles = bytes.NewReader(c.Input), &stdout, &stderr, c.Files
 	// The program dies with the host, which Linux ties to the thread that starts it. Ctrl-C is for the host alone.
 	command.SysProcAttr = &unix.SysProcAttr{Pdeathsig: unix.SIGKILL, Setpgid: true}
