@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"fmt"
 
 	"clinic/internal/cl/order"
@@ -87,6 +88,8 @@ func commandRace(later, earlier access, b *Buffer, common memory.Range) finding.
 	what := "host memory"
 	if b != nil {
 		what = b.Kind().withArticle()
+		name := cmp.Or(later.Who.parameter, earlier.Who.parameter)
+		f.Object = &finding.Object{Name: name, Space: "global", Size: b.Size}
 		f.Detail = "both touch " + describeBytes(common)
 		if b.Parent != nil {
 			for b.Parent != nil {

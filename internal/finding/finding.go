@@ -79,6 +79,10 @@ type Finding struct {
 	Hint   string    `json:"hint,omitempty"`
 
 	Comparison *Comparison `json:"comparison,omitempty"` // of a mismatch
+
+	// Merged has the other findings of the site that Merge has counted into this one. They may need
+	// suppressions of their own.
+	Merged []Finding `json:"-"`
 }
 
 // A Stack lists frames, innermost first.
@@ -92,6 +96,8 @@ type Frame struct {
 	Column   int    `json:"column"`
 	Source   string `json:"source"`           // the whole line
 	Module   string `json:"module,omitempty"` // the host's executable or library
+	// Offset is that of the call in the module's file. It tells calls apart where there is no debug information.
+	Offset uint64 `json:"-"`
 }
 
 // Related is another place that explains a finding.

@@ -52,6 +52,16 @@ func (f *Finding) Place() Frame {
 	return f.Stack[0]
 }
 
+// OtherCall returns the host's stack at the other command of a race between commands, and otherwise nil.
+func (f *Finding) OtherCall() Stack {
+	for _, related := range f.Related {
+		if related.Host && related.Role == "other-access" {
+			return related.Stack
+		}
+	}
+	return nil
+}
+
 // Place returns the frame that the text leads up to, or the zero frame if none is known.
 func (r *Related) Place() Frame {
 	if r.Host || len(r.Stack) == 0 {
@@ -106,6 +116,7 @@ func Merge(findings []Finding) []Finding {
 		site := f.Site()
 		if i, seen := index[site]; seen {
 			merged[i].Count += f.Count
+			merged[i].Merged = append(merged[i].Merged, f)
 			continue
 		}
 		index[site] = len(merged)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinic/internal/finding"
@@ -129,9 +130,18 @@ func (c *console) writeSuppressions(findings []finding.Finding) error {
 	if path == "" {
 		return nil
 	}
-	content, err := suppress.Extend(path, findings)
+	content, err := suppress.Extend(path, findings, isAmong(path, c.options.Suppressions))
 	if err != nil {
 		return err
 	}
 	return replaceFile(path, content)
+}
+
+// isAmong reports whether any of some paths leads to the same file as one path.
+func isAmong(path string, paths []string) bool {
+	file, _ := os.Stat(path) // a file that is missing is the same as no other
+	return slices.ContainsFunc(paths, func(other string) bool {
+		candidate, _ := os.Stat(other)
+		return os.SameFile(file, candidate)
+	})
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -30,9 +29,9 @@ const (
 // A Reporter receives what one process has to say. It is safe for concurrent use.
 type Reporter struct {
 	console
-	rules suppress.Rules
 
 	mu        sync.Mutex
+	rules     *suppress.Filter
 	finder    *source.Finder
 	journal   *journal // nil without a launcher
 	entries   []entry
@@ -45,21 +44,16 @@ type Reporter struct {
 	progress  string // that the terminal shows
 }
 
+// An identity is that of an entry. Findings of one site have separate entries if they need separate suppressions.
 type identity struct {
 	finding.Site
+	key        suppress.Key
 	suppressed bool
 }
 
 type class struct {
 	severity   finding.Severity
 	suppressed bool
-}
-
-// An arrival is all that decides which entry a finding counts towards, before any file is read.
-type arrival struct {
-	site    finding.Site
-	frames  string
-	program string
 }
 
 // Open starts the reporting of this process.
@@ -71,7 +65,7 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		return nil, err
 	}
 	r := &Reporter{
-		rules: rules,
+		rules: suppress.NewFilter(rules),
 		index: map[identity]int{}, shortcuts: map[arrival]int{}, kept: map[class]int{}, printed: map[string]bool{},
 	}
 	base, _ := os.Getwd() // without one, names stay absolute
@@ -100,7 +94,7 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 // Report takes a finding. programSource is the text that finding.ProgramFile stands for.
 func (r *Reporter) Report(f finding.Finding, programSource string) {
 	f.Count = max(f.Count, 1)
-	key := arrival{f.Site(), describeFrames(f.OwnStack()), programSource}
+	key := arrivalOf(&f, programSource)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -110,7 +104,7 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 	}
 	f = f.Clone()
 	r.finder.Locate(&f, programSource)
-	id := identity{f.Site(), r.rules.Covers(&f)}
+	id := identity{f.Site(), suppress.KeyOf(&f), r.rules.Covers(&f)}
 	i, seen := r.index[id]
 	switch {
 	case seen:
@@ -129,18 +123,6 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 		clear(r.shortcuts)
 	}
 	r.shortcuts[key] = i
-}
-
-func describeFrames(stack finding.Stack) string {
-	var description []byte
-	for _, frame := range stack {
-		description = strconv.AppendInt(description, int64(frame.Line), 10)
-		for _, name := range []string{frame.File, frame.Function, frame.Module} {
-			description = append(append(description, 0), name...)
-		}
-		description = append(description, 0)
-	}
-	return string(description)
 }
 
 // admit reports whether there is room for another finding, and says so when it first runs out.

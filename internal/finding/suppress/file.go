@@ -32,12 +32,35 @@ var (
 )
 
 type field struct {
-	name    string
-	pattern *string
+	name  string
+	value *string
+	// form says what the value must be, and valid tests that.
+	form  string
+	valid func(string) bool
 }
 
 func (r *Rule) fields() []field {
-	return []field{{"kind", &r.Kind}, {"kernel", &r.Kernel}, {"function", &r.Function}, {"file", &r.File}}
+	pattern := func(name string, value *string) field {
+		return field{name, value, "pattern", doublestar.ValidatePattern}
+	}
+	code := func(name string, value *string) field {
+		return field{name, value, "text", func(text string) bool { return strings.TrimSpace(text) != "" }}
+	}
+	return []field{
+		pattern("kind", &r.Kind), {"severity", &r.Severity, "value (error or warning)", isSeverity},
+		pattern("kernel", &r.Kernel), pattern("function", &r.Function), pattern("file", &r.File),
+		pattern("object", &r.Object), pattern("size", &r.Size), pattern("message", &r.Message),
+		code("source", &r.Source), code("other", &r.Other), {"places", &r.Places, "count", isCount},
+	}
+}
+
+func isSeverity(text string) bool {
+	return text == string(finding.Error) || text == string(finding.Warning)
+}
+
+func isCount(text string) bool {
+	n, err := strconv.Atoi(text)
+	return err == nil && n > 0
 }
 
 // Load reads the rules of some files.
@@ -53,8 +76,9 @@ func Load(paths []string) (Rules, error) {
 	return all, nil
 }
 
-// Extend returns the content of the file, which need not exist, with a rule added for each finding that it does not cover.
-func Extend(path string, findings []finding.Finding) ([]byte, error) {
+// Extend returns the content of the file, which need not exist, with a rule added for each finding that it does
+// not cover. applied says that the findings are those which the file's rules have already let through.
+func Extend(path string, findings []finding.Finding, applied bool) ([]byte, error) {
 	content, rules, err := read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -65,11 +89,18 @@ func Extend(path string, findings []finding.Finding) ([]byte, error) {
 	if !slices.ContainsFunc(lineBreak.Split(content, -1), isStatement) {
 		content += preface
 	}
-	for i := range findings {
-		if f := &findings[i]; !rules.Covers(f) {
-			rule := ruleFor(f)
-			rules = append(rules, rule)
-			content += "\n# " + strings.Join(strings.Fields(f.Message), " ") + "\n" + rule.String() + "\n"
+	if applied {
+		rules = nil
+	}
+	filter := NewFilter(rules)
+	for _, first := range findings {
+		for _, f := range append([]finding.Finding{first}, first.Merged...) {
+			if filter.Covers(&f) {
+				continue
+			}
+			rule := ruleFor(&f)
+			filter.add(rule).take(placeOf(&f))
+			content += "\n# " + singleSpaced(f.Message) + "\n" + rule.String() + "\n"
 		}
 	}
 	return []byte(content), nil
@@ -79,7 +110,7 @@ func Extend(path string, findings []finding.Finding) ([]byte, error) {
 func (r Rule) String() string {
 	var words []string
 	for _, field := range r.fields() {
-		pattern := *field.pattern
+		pattern := *field.value
 		if quoted := strconv.Quote(pattern); strings.ContainsAny(quoted, ` #=\`) {
 			pattern = quoted
 		}
@@ -163,18 +194,22 @@ func (r *Rule) set(name, written string) error {
 	fields := r.fields()
 	i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
 	if i < 0 {
-		return fmt.Errorf("there is no field %q: the fields are kind, kernel, function and file", name)
+		var names []string
+		for _, f := range fields {
+			names = append(names, f.name)
+		}
+		return fmt.Errorf("there is no field %q: the fields are %s", name, strings.Join(names, ", "))
 	}
-	if *fields[i].pattern != "" {
+	if *fields[i].value != "" {
 		return fmt.Errorf("%s is given twice: write one rule a line", name)
 	}
 	pattern := written
 	if written[0] == '"' {
 		pattern, _ = strconv.Unquote(written) // empty, and so refused, after a bad escape
 	}
-	if pattern == "" || !doublestar.ValidatePattern(pattern) {
-		return fmt.Errorf("%s is not a valid pattern for %s", written, name)
+	if pattern == "" || !fields[i].valid(pattern) {
+		return fmt.Errorf("%s is not a valid %s for %s", written, fields[i].form, name)
 	}
-	*fields[i].pattern = pattern
+	*fields[i].value = pattern
 	return nil
 }

@@ -22,6 +22,6 @@ func FuzzParse(f *testing.F) {
 		if again, err := parse("known.supp", written); !slices.Equal(again, rules) {
 			t.Errorf("%q is read as %v: %v", written, again, err)
 		}
-		rules.Covers(&finding.Finding{Kind: finding.DataRace, Kernel: "k", Stack: finding.Stack{{Function: "mark", File: "/my dir/a.cl", Source: content}}})
+		NewFilter(rules).Covers(&finding.Finding{Kind: finding.DataRace, Kernel: "k", Stack: finding.Stack{{Function: "mark", File: "/my dir/a.cl", Source: content}}})
 	})
 }

@@ -3,10 +3,10 @@
 package suppress
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -14,29 +14,42 @@ import (
 	"clinic/internal/finding"
 )
 
-// A Rule describes findings by patterns. An empty pattern matches everything.
+// A Rule describes findings. A field that is empty matches everything.
 type Rule struct {
-	Kind, Kernel, Function, File string
+	// These are patterns.
+	Kind, Severity, Kernel, Function, File, Object, Size, Message string
+	// Source is the text of the finding's line, and Other that of the other call in a race between commands.
+	// They are not patterns, as code is full of brackets and stars.
+	Source, Other string
+	// Places is how many lines of one file, or calls of one module, the rule may cover. It is a decimal number.
+	Places string
 }
 
 // Rules is the content of any number of files.
 type Rules []Rule
 
-// Covers reports whether a rule or a comment suppresses the finding, whose frames have been located.
-func (rules Rules) Covers(f *finding.Finding) bool {
-	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.matches(f) }) ||
-		slices.ContainsFunc(f.OwnStack(), func(frame finding.Frame) bool {
-			return slices.Contains(commentedKinds(frame.Source), f.Kind)
-		})
+func (r Rule) matches(f *finding.Finding) bool {
+	var object, size string
+	if f.Object != nil {
+		object = f.Object.Name
+		size = strconv.FormatUint(f.Object.Size, 10)
+	}
+	return matchesName(r.Kind, string(f.Kind)) && matchesName(r.Severity, string(f.Severity)) &&
+		matchesName(r.Kernel, f.Kernel) && matchesName(r.Object, object) && matchesName(r.Size, size) &&
+		matchesName(r.Message, f.Message) && r.matchesStack(f.OwnStack()) &&
+		matchesCode(r.Source, f.Place().Source) && matchesCode(r.Other, f.OtherCall().CallSite().Source)
 }
 
-func (r Rule) matches(f *finding.Finding) bool {
-	if !matchesName(r.Kind, string(f.Kind)) || !matchesName(r.Kernel, f.Kernel) {
-		return false
-	}
-	return r.Function == "" && r.File == "" || slices.ContainsFunc(f.OwnStack(), func(frame finding.Frame) bool {
-		return matchesName(r.Function, frame.Function) && (matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
+func (r Rule) matchesStack(stack finding.Stack) bool {
+	return r.Function == "" && r.File == "" || slices.ContainsFunc(stack, func(frame finding.Frame) bool {
+		return matchesName(r.Function, frame.Function) &&
+			(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
 	})
+}
+
+// matchesCode ignores white space, so that a rule survives a change of indentation or a formatter.
+func matchesCode(wanted, line string) bool {
+	return wanted == "" || strings.Join(strings.Fields(wanted), "") == strings.Join(strings.Fields(line), "")
 }
 
 // matchesName lets * cross a slash, which in the name of a Go function is no separator.
@@ -54,18 +67,6 @@ func matchesPath(pattern, path string) bool {
 		pattern = "**/" + filepath.Clean(pattern)
 	}
 	return matches(pattern, path)
-}
-
-var patternEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
-
-// ruleFor returns the narrowest rule that covers the finding and survives edits and moves of its file.
-func ruleFor(f *finding.Finding) Rule {
-	place := f.Place()
-	rule := Rule{Kind: string(f.Kind), Kernel: patternEscaper.Replace(f.Kernel), Function: patternEscaper.Replace(place.Function)}
-	if file := cmp.Or(place.File, place.Module); file != "" {
-		rule.File = patternEscaper.Replace(filepath.Base(file))
-	}
-	return rule
 }
 
 var commentPattern = regexp.MustCompile(`(?://|/\*|#).*?\bclinic:\s*ignore\b\s*((?:[\w-]+(?:\s*,\s*)?)*)`)

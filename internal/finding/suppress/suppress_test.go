@@ -28,7 +28,10 @@ func TestStoredFileOpensAsPeopleSaveIt(t *testing.T) {
 	}
 	stored := string(data)
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(stored)
-	want := Rules{{"data-race", "find_any", "mark", "search.cl"}, {Kind: "leak", File: "vendor/big library/**"}, {Kernel: "legacy_*"}}
+	want := Rules{
+		{Kind: "data-race", Kernel: "find_any", Function: "mark", File: "search.cl"},
+		{Kind: "leak", File: "vendor/big library/**"}, {Kernel: "legacy_*"},
+	}
 	for _, content := range []string{
 		stored, "\ufeff" + strings.ReplaceAll(stored, "\n", "\r\n"), wide, strings.TrimSpace(stored),
 		"# caf\xe9\n" + strings.ReplaceAll(stored, "=", " = "), stored + "version 1\n",
@@ -49,6 +52,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"version 1\nfile=my file.cl":     `:2: expected FIELD=PATTERN, with double quotes around a pattern that has spaces, at "file.cl"`,
 		"version 1\nkernel= kind=leak":   ":2: expected FIELD=PATTERN",
 		"version 1\nkernel=\"\"":         `:2: "" is not a valid pattern for kernel`,
+		"version 1\nplaces=0":            ":2: 0 is not a valid count for places",
+		"version 1\nseverity=note":       ":2: note is not a valid value (error or warning) for severity",
 		"version 1\nfile=[a":             ":2: [a is not a valid pattern for file",
 	} {
 		if _, err := Load([]string{write(t, content)}); err == nil || !strings.Contains(err.Error(), "known.supp"+want) {
@@ -72,7 +77,7 @@ func TestRules(t *testing.T) {
 		{File: "util.h"}: true, {File: "./lib/*.h"}: true, {File: "/src/**"}: true, {File: "til.h"}: false, {File: "/util.h"}: false,
 		{Function: "mark", File: "util.h"}: true, {Function: "mark", File: "search.cl"}: false,
 	} {
-		if got := (Rules{rule}).Covers(race("")); got != want {
+		if got := NewFilter(Rules{rule}).Covers(race("")); got != want {
 			t.Errorf("%v gives %v", rule, got)
 		}
 	}
@@ -89,8 +94,8 @@ func TestComments(t *testing.T) {
 		"*f = 1; // clinic: ignore data-races":                        {advises: true},
 		`printf("clinic: ignore data-race");`:                         {},
 	} {
-		if f := race(source); Rules(nil).Covers(f) != want.covers || (Advice(f) != "") != want.advises {
-			t.Errorf("%s: covered %v, advice %q", source, Rules(nil).Covers(f), Advice(f))
+		if f := race(source); NewFilter(nil).Covers(f) != want.covers || (Advice(f) != "") != want.advises {
+			t.Errorf("%s: covered %v, advice %q", source, NewFilter(nil).Covers(f), Advice(f))
 		}
 	}
 }
@@ -101,18 +106,18 @@ func TestGeneratedRulesCoverTheirFindings(t *testing.T) {
 		{Kind: finding.Leak, HostStack: finding.Stack{{Module: "/usr/lib/libfoo.so.1"}}},
 	}
 	const own = "version 1\nkind=hang # mine"
-	content, err := Extend(write(t, own), findings)
-	if want := own + "\n\n# race on 'flag'\nkind=data-race kernel=find_any function=mark file=util.h\n"; err != nil || !strings.HasPrefix(string(content), want) {
+	content, err := Extend(write(t, own), findings, false)
+	if want := own + "\n\n# race on 'flag'\nkind=data-race kernel=find_any function=mark file=util.h message=\"race\\non 'flag'\" places=1\n"; err != nil || !strings.HasPrefix(string(content), want) {
 		t.Fatalf("got %s, %v", content, err)
 	}
 	path := write(t, string(content))
 	if rules, err := Load([]string{path}); err != nil || len(rules) != 4 {
 		t.Fatalf("%s gives %v, %v", content, rules, err)
 	}
-	if again, err := Extend(path, findings); err != nil || string(again) != string(content) {
+	if again, err := Extend(path, findings, false); err != nil || string(again) != string(content) {
 		t.Errorf("a second run gives %s, %v", again, err)
 	}
-	if _, err := Extend(write(t, "int main() {}"), findings); err == nil {
+	if _, err := Extend(write(t, "int main() {}"), findings, false); err == nil {
 		t.Error("a file of another kind would be changed")
 	}
 }
