@@ -25,6 +25,13 @@ func (r *Reporter) LocateFrame(frame *finding.Frame, programSource string) {
 	r.finder.LocateFrame(frame, programSource)
 }
 
+// Lines returns the text of a file that frames have been placed in, as it was then.
+func (r *Reporter) Lines(path string) []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.finder.Lines(path)
+}
+
 // Path returns the name that messages give a file.
 func (r *Reporter) Path(path string) string { return r.printer.Position(finding.Frame{File: path}, 0) }
 

@@ -43,6 +43,9 @@ func rank(path string) int {
 	return 0
 }
 
+// holdsKernels reports whether a file's name says that it is all kernel code, with none of a host.
+func holdsKernels(path string) bool { return rank(path) == 1 }
+
 // A corpus holds the files that may have a program's text, best first.
 type corpus struct {
 	files []corpusFile
@@ -54,6 +57,7 @@ type corpusFile struct {
 	size     int64
 	modified time.Time
 	squeezed string
+	whole    *program // nil until a search has matched the file
 }
 
 // refresh gathers the files at or under some paths. It reads only those that are new or have changed.
@@ -82,6 +86,7 @@ func (c *corpus) refresh(roots []string) {
 				file = corpusFile{path: path, size: info.Size(), modified: info.ModTime()}
 				file.squeezed, _ = squeeze(content, false)
 			}
+			file.whole = nil
 			c.files = append(c.files, file)
 		}
 	}
@@ -131,22 +136,38 @@ func (c *corpus) entries(path string, limit int) []os.DirEntry {
 
 // A match is a file, and the index of a target's anchor in its squeezed text.
 type match struct {
-	path  string
+	*corpusFile
 	index int
 }
 
-// bestMatches returns the first few of the files that agree most with the target.
+// bestMatches returns the first few of the files that hold the target, and agree most with the program around it.
 func (c *corpus) bestMatches(t target) []match {
 	var matches []match
 	best := 1
-	for _, file := range c.files {
+	for i := range c.files {
+		file := &c.files[i]
 		index, score := t.find(file.squeezed)
+		if score < best || score == best && len(matches) == maxTies {
+			continue
+		}
+		if content := file.content(); content == nil || !t.ranAs(content, index, holdsKernels(file.path)) {
+			continue
+		}
 		if score > best {
 			matches, best = nil, score
 		}
-		if score == best && len(matches) < maxTies {
-			matches = append(matches, match{file.path, index})
-		}
+		matches = append(matches, match{file, index})
 	}
 	return matches
+}
+
+// content returns the file's whole text, or nil if that has changed since the corpus read it.
+func (f *corpusFile) content() *program {
+	if f.whole == nil {
+		text, _ := readFile(f.path)
+		if whole := newProgram(text); whole.squeezed == f.squeezed {
+			f.whole = whole
+		}
+	}
+	return f.whole
 }

@@ -23,6 +23,7 @@ type Finder struct {
 	corpus corpus
 	latest *program
 	saved  savedCopies
+	texts  map[string][]string // by path; see Lines
 }
 
 // Places says where to search.
@@ -39,7 +40,7 @@ type Places struct {
 
 // NewFinder returns a finder for the current process.
 func NewFinder(places Places) *Finder {
-	f := &Finder{preferred: places.SourceDirs, others: []string{places.WorkingDir}}
+	f := &Finder{preferred: places.SourceDirs, others: []string{places.WorkingDir}, texts: map[string][]string{}}
 	f.saved.dir, f.corpus.skip = places.SaveDir, places.SaveDir
 	for i, word := range places.Command {
 		switch path, err := filepath.Abs(word); {
@@ -80,29 +81,57 @@ func (f *Finder) locateHost(frame *finding.Frame) {
 	}
 }
 
-// LocateFrame fills in a frame of the program with the given text.
+// LocateFrame fills in a frame of the program with the given text. A frame that has its line already stays as it is.
 func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
+	if frame.Source != "" {
+		return
+	}
 	text = strings.TrimPrefix(text, byteOrderMark) // the compiler did not get it
 	if f.latest == nil || f.latest.text != text {
 		f.latest = newProgram(text)
 	}
 	p := f.latest
 	line := p.physicalLine(frame.File, frame.Line)
-	if named := *frame; frame.File != finding.ProgramFile && f.readNamedFile(&named) && !p.contradicts(line, named.Source) {
-		if line > 0 { // the compiler read the program, not the file
-			named.Column = frame.Column + columnShift(p.line(line), named.Source)
-		}
-		*frame = named
-		return
-	}
+	named := *frame
+	exists := frame.File != finding.ProgramFile && f.readNamedFile(&named)
+	verbatim := line > 0 && (p.sections[p.section(line)].copied || holdsKernels(named.File))
+	// A #line directive that names a file in another language says what the program was generated from.
+	generated := !verbatim && rank(named.File) == 0
 	switch {
+	case exists && line == 0: // the compiler read the file itself
+		*frame = named
+	case exists && (generated || spells(named.Source, p.line(line), verbatim)):
+		named.Column = frame.Column + columnShift(p.line(line), named.Source)
+		*frame = named
 	case line > 0 && f.search(frame, p, line):
+	case exists && !verbatim: // the line of a host that generates the program
+		frame.File = named.File
+		setSource(frame, p.line(line))
 	case line > 0 || frame.File == finding.ProgramFile && text != "":
 		frame.File, frame.Line = f.saved.path(text), line
 		setSource(frame, p.line(line))
 	case frame.File == finding.ProgramFile:
 		frame.File = ""
 	}
+	f.remember(frame.File)
+}
+
+// remember keeps the text of a file that a frame has just been placed in.
+func (f *Finder) remember(path string) {
+	if f.latest.files[path] {
+		return
+	}
+	f.latest.files[path] = true
+	f.texts[path] = ReadLines(path)
+}
+
+// Lines returns the lines of a file as they were when a program was last placed in it, or else as they are.
+// An edit of the file while its kernel runs then does not change what is shown of that kernel.
+func (f *Finder) Lines(path string) []string {
+	if lines := f.texts[path]; lines != nil {
+		return lines
+	}
+	return ReadLines(path)
 }
 
 // readNamedFile looks for the file that the frame names, and takes the frame's line from it.
@@ -162,10 +191,10 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 	}
 	original, found := *frame, false
 	for _, m := range f.corpus.bestMatches(target) {
-		candidate, ok := m.place(original, offset-int(p.offsets[target.anchor]))
+		candidate := m.place(original, offset-int(p.offsets[target.anchor]))
 		// Among files that differ only in layout, the one that has the line to the letter is likeliest.
-		exact := ok && strings.Contains(candidate.Source, strings.TrimPrefix(p.line(line), byteOrderMark))
-		if exact || ok && !found {
+		exact := strings.Contains(candidate.Source, strings.TrimPrefix(p.line(line), byteOrderMark))
+		if exact || !found {
 			*frame, found = candidate, true
 		}
 		if exact {
@@ -175,20 +204,16 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 	return found
 }
 
-// place moves a frame to some bytes past the match's anchor. It fails if the file has changed since it was searched.
-func (m match) place(frame finding.Frame, past int) (finding.Frame, bool) {
-	content, _ := readFile(m.path)
-	_, offsets := squeeze(content, true)
-	if m.index >= len(offsets) {
-		return frame, false
-	}
-	lines, anchor := splitLines(content), int(offsets[m.index])
-	frame.File, frame.Line = m.path, lines.lineAt(anchor)
+// place moves a frame to some bytes past the match's anchor.
+func (m match) place(frame finding.Frame, past int) finding.Frame {
+	file := m.whole
+	anchor := int(file.offsets[m.index])
+	frame.File, frame.Line = m.path, file.lineAt(anchor)
 	if frame.Column > 0 {
-		frame.Column = max(anchor+past-lines.starts[frame.Line-1], 0) + 1
+		frame.Column = max(anchor+past-file.starts[frame.Line-1], 0) + 1
 	}
-	setSource(&frame, lines.line(frame.Line))
-	return frame, true
+	setSource(&frame, file.line(frame.Line))
+	return frame
 }
 
 // setSource stores a line, without the byte-order mark that no editor shows or counts.

@@ -117,6 +117,11 @@ func TestSearchByContent(t *testing.T) {
 
 func TestUnknownTextIsSaved(t *testing.T) {
 	const pragma = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+	filler := strings.Repeat("in[i] * ", 20)
+	long := strings.Replace(kernel, "1];", "1] * "+filler+"7777;\n    i = "+filler+"9999;", 1)
+	edit := func(marked, old, replacement string) string {
+		return strings.Replace(strings.Replace(marked, "@", "", 1), old, replacement, 1)
+	}
 	for name, test := range map[string]struct {
 		program string
 		tree    files
@@ -125,6 +130,10 @@ func TestUnknownTextIsSaved(t *testing.T) {
 		"the line alone":      {kernel, files{"work/a.cl": strings.Replace(unmarked, "get_global_id(0)", "7", 1)}},
 		"a template":          {kernel, files{"work/a.py": strings.Replace(unmarked, "i + 1", "i + %d", 1)}},
 		"a commonplace line":  {"@" + pragma + unmarked, files{"work/a.cl": pragma + "void other() {}"}},
+		"the line's far end":  {long, files{"work/a.cl": edit(long, "7777", "8888"), "work/a.py": edit(long, "7777", "8888")}},
+		"far in the function": {long, files{"work/a.cl": edit(long, "9999", "8888")}},
+		"a plus sign":         {kernel, files{"work/a.cl": edit(kernel, "= in", "+= in"), "work/a.c": edit(kernel, "[i]", "[i++]")}},
+		"more on the line":    {kernel, files{"work/a.cl": edit(kernel, "}", "in[0] = 1; }") + edit(kernel, "// the", "i--; // the")}},
 		"hidden, or too deep": {kernel, files{"work/.git/k.cl": unmarked, "work/1/2/3/4/5/6/7/8/k.cl": unmarked}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -177,12 +186,14 @@ func TestLineDirectives(t *testing.T) {
 		line            int
 		tree            files
 	}{
-		"a file":              {`#line 1 "sub/k.cl"`, "sub/k.cl", 3, files{"work/sub/k.cl": kernel, "work/a.cl": unmarked}},
-		"a host's literal":    {`# 2 "a.c"`, "a.c", 4, files{"bin/a.c": "\n" + literals(`  "`, `\n"`)}},
-		"built elsewhere":     {`#line 1 "/gone/sub/k.cl"`, "/gone/sub/k.cl", 3, files{"named/sub/k.cl": kernel}},
-		"a file that is gone": {`#line 50 "gone.cl"`, "gone.cl", 52, files{"work/a.cl": kernel}},
-		"a pipe":              {`#line 1 "pipe"`, "pipe", 3, files{"work/a.cl": kernel}},
-		"a number alone":      {"#line 1", finding.ProgramFile, 3, files{"work/a.cl": kernel}},
+		"a file":                  {`#line 1 "sub/k.cl"`, "sub/k.cl", 3, files{"work/sub/k.cl": kernel, "work/a.cl": unmarked}},
+		"a host's literal":        {`# 2 "a.c"`, "a.c", 4, files{"bin/a.c": "\n" + literals(`  "`, `\n"`)}},
+		"built elsewhere":         {`#line 1 "/gone/sub/k.cl"`, "/gone/sub/k.cl", 3, files{"named/sub/k.cl": kernel}},
+		"a file that is gone":     {`#line 50 "gone.cl"`, "gone.cl", 52, files{"work/a.cl": kernel}},
+		"a pipe":                  {`#line 1 "pipe"`, "pipe", 3, files{"work/a.cl": kernel}},
+		"a file with new lines":   {`#line 1 "k.cl"`, "k.cl", 3, files{"work/k.cl": "// one\n// two\n" + kernel}},
+		"a header with new lines": {`#line 1 "k.h"` + CopyMark, "k.h", 3, files{"work/k.h": "// one\n" + kernel}},
+		"a number alone":          {"#line 1", finding.ProgramFile, 3, files{"work/a.cl": kernel}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			finder, want := setUp(t, test.tree)
@@ -226,4 +237,32 @@ func TestEveryPlaceIsALineOfAFile(t *testing.T) {
 			t.Fatalf("%+v is not in %q", got, content)
 		}
 	})
+}
+
+func TestNamedFileThatReadsOtherwiseIsNotQuoted(t *testing.T) {
+	_, ran := mark(kernel, "")
+	commented := strings.Replace(unmarked, "out[i]", "// out[i]", 1)
+	for directive, wantFile := range map[string]string{
+		`#line 1 "k.cl"`:           "program.cl",
+		`#line 1 "k.h"` + CopyMark: "program.cl",
+		`#line 1 "k.py"`:           "k.py",
+	} {
+		finder, _ := setUp(t, files{"work/k.cl": commented, "work/k.h": commented, "work/k.py": "a\nb\nc\n"})
+		got := finding.Frame{File: strings.Split(directive, `"`)[1], Line: ran.Line, Column: ran.Column}
+		finder.LocateFrame(&got, directive+"\n"+unmarked)
+		if got.Source != ran.Source || filepath.Base(got.File) != wantFile {
+			t.Errorf("%s gives %+v", directive, got)
+		}
+	}
+}
+
+func TestLinesAreThoseThatRan(t *testing.T) {
+	finder, _ := setUp(t, files{"work/k.cl": kernel})
+	frame := locate(finder, kernel)
+	if err := os.WriteFile("k.cl", []byte("// new\n"+unmarked), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := finder.Lines(frame.File)[frame.Line-1]; got != frame.Source {
+		t.Errorf("line %d is %q, and was %q", frame.Line, got, frame.Source)
+	}
 }

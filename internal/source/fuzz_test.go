@@ -17,7 +17,6 @@ func FuzzProgram(f *testing.F) {
 		if line == 0 {
 			return
 		}
-		p.contradicts(line, host)
 		place, found := p.target(line, p.starts[line-1])
 		if !found {
 			return
@@ -25,9 +24,16 @@ func FuzzProgram(f *testing.F) {
 		if _, score := place.find(p.squeezed); score == 0 {
 			t.Errorf("line %d is not found in the program itself", line)
 		}
-		squeezed, _ := squeeze(host, false)
-		if index, score := place.find(squeezed); score > 0 && squeezed[index] != p.squeezed[place.anchor] {
-			t.Errorf("line %d is found at %q", line, squeezed[index:])
+		if !place.ranAs(p, place.anchor, true) {
+			t.Errorf("line %d is not accepted in the program itself", line)
+		}
+		other := newProgram(host)
+		index, score := place.find(other.squeezed)
+		if score > 0 && other.squeezed[index] != p.squeezed[place.anchor] {
+			t.Errorf("line %d is found at %q", line, other.squeezed[index:])
+		}
+		if score > 0 && place.ranAs(other, index, true) && !place.ranAs(other, index, false) {
+			t.Errorf("line %d is accepted in a file of kernels, but not in a host's", line)
 		}
 	})
 }

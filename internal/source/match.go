@@ -58,28 +58,43 @@ func commentLength(text string) int {
 	return 0
 }
 
+// A span is a range of indexes into a squeezed text.
+type span struct{ from, to int }
+
 // A target is a place in a program to look for. Its numbers are indexes into the squeezed text.
 type target struct {
 	*program
 	anchor   int
-	from, to int // what a file must hold
+	from, to int // what any file must hold
+	// ownLine is the place's line, and body that of its function, which a file of kernels must hold too.
+	ownLine, body span
 	// minimum is how long a match must be, unless it is the whole of the program or of the file.
 	minimum int
 }
 
 // target describes the place at an offset in a line. It fails if there is nothing on the line.
 func (p *program) target(line, offset int) (target, bool) {
-	t := target{program: p, from: p.squeezedIndex(p.starts[line-1]), to: p.squeezedIndex(p.end(line))}
-	if t.from == t.to {
+	// What lies beyond a #line directive came from another file, or from none.
+	first, last := p.sectionSpan(line)
+	within := func(from, to int) span {
+		return span{p.squeezedIndex(max(from, first)), p.squeezedIndex(min(to, last))}
+	}
+	t := target{program: p, ownLine: within(p.starts[line-1], p.end(line))}
+	if t.ownLine.from == t.ownLine.to {
 		return t, false
 	}
-	t.anchor = min(p.squeezedIndex(offset), t.to-1)
-	if from, to, found := p.enclosingLines(line); found {
-		t.from, t.to = p.squeezedIndex(from), p.squeezedIndex(to)
-	} else {
+	t.anchor = min(p.squeezedIndex(offset), t.ownLine.to-1)
+	t.body = span{t.anchor, t.anchor + 1}
+	around := t.ownLine
+	opening, closing, inFunction := p.enclosingBraces(line)
+	if inFunction {
+		t.body = within(opening, closing+1)
+		around = within(p.starts[p.lineAt(opening)-1], p.end(p.lineAt(closing)))
+	}
+	if !inFunction || opening < first || closing >= last {
 		t.minimum = context // a line outside functions, such as a #pragma, may be in any file
 	}
-	t.from, t.to = max(t.from, t.anchor-context), min(t.to, t.anchor+context)
+	t.from, t.to = max(around.from, t.anchor-context), min(around.to, t.anchor+context)
 	return t, true
 }
 
@@ -93,18 +108,26 @@ func (t *target) find(file string) (index, score int) {
 			break
 		}
 		at += next
-		shift, from, to := at-t.from, t.from, t.to
-		for from > 0 && from+shift > 0 && t.squeezed[from-1] == file[from-1+shift] {
-			from--
-		}
-		for to < len(t.squeezed) && to+shift < len(file) && t.squeezed[to] == file[to+shift] {
-			to++
-		}
+		shift := at - t.from
+		from, to := t.agreement(file, shift)
 		if s := t.score(from, to); s > score && to-from >= min(t.minimum, len(t.squeezed), len(file)) {
 			index, score = t.anchor+shift, s
 		}
 	}
 	return index, score
+}
+
+// agreement returns the range around the anchor in which the program equals a squeezed file, whose indexes are
+// greater by shift.
+func (t *target) agreement(file string, shift int) (from, to int) {
+	from, to = t.anchor, t.anchor
+	for from > 0 && from+shift > 0 && t.squeezed[from-1] == file[from-1+shift] {
+		from--
+	}
+	for to < len(t.squeezed) && to+shift < len(file) && t.squeezed[to] == file[to+shift] {
+		to++
+	}
+	return from, to
 }
 
 // score measures a match without the broken lines at its ends, which agree by chance.

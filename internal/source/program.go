@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -15,8 +16,9 @@ type program struct {
 	lines
 	sections []section
 	squeezed string
-	offsets  []int32 // in the text, of each byte of squeezed
-	searched bool    // the corpus has been brought up to date for it
+	offsets  []int32         // in the text, of each byte of squeezed
+	files    map[string]bool // that its frames have been placed in
+	searched bool            // the corpus has been brought up to date for it
 }
 
 // A section is a run of lines that a #line directive has renamed or renumbered.
@@ -44,6 +46,7 @@ func LineDirective(line string) (number int, file string, found bool) {
 
 func newProgram(text string) *program {
 	p := &program{lines: splitLines(text), sections: []section{{file: finding.ProgramFile, presumed: 1, physical: 1}}}
+	p.files = map[string]bool{}
 	p.squeezed, p.offsets = squeeze(text, true)
 	for number := 1; number <= p.count(); number++ {
 		presumed, quoted, found := LineDirective(p.text[p.starts[number-1]:p.end(number)])
@@ -75,14 +78,19 @@ func (p *program) physicalLine(file string, line int) int {
 	return 0
 }
 
-// contradicts reports whether a line of the text is a copy of a file's that now reads otherwise.
-func (p *program) contradicts(line int, inFile string) bool {
-	for _, s := range slices.Backward(p.sections) {
-		if s.physical <= line {
-			return s.copied && !strings.Contains(inFile, strings.TrimSpace(p.line(line)))
-		}
+// section returns the index of the section that holds a line.
+func (p *program) section(line int) int {
+	return sort.Search(len(p.sections), func(i int) bool { return p.sections[i].physical > line }) - 1
+}
+
+// sectionSpan returns the offsets of the lines around one line that no #line directive interrupts.
+func (p *program) sectionSpan(line int) (from, to int) {
+	i := p.section(line)
+	to = len(p.text)
+	if i+1 < len(p.sections) {
+		to = p.starts[p.sections[i+1].physical-2]
 	}
-	return false
+	return p.starts[p.sections[i].physical-1], max(to, p.end(line))
 }
 
 // squeezedIndex returns the index in squeezed of the first byte at or after an offset in the text.
@@ -91,18 +99,20 @@ func (p *program) squeezedIndex(offset int) int {
 	return index
 }
 
-// enclosingLines returns the offsets of the lines that hold the outermost braces around a line.
-func (p *program) enclosingLines(line int) (from, to int, found bool) {
-	depth, opened := 0, 0
+// enclosingBraces returns the offsets of the outermost braces around a line.
+func (p *program) enclosingBraces(line int) (opening, closing int, found bool) {
+	depth := 0
 	for i := range len(p.text) {
 		switch {
 		case p.text[i] == '{':
-			if depth++; depth == 1 {
-				opened = p.lineAt(i)
+			if depth == 0 {
+				opening = i
 			}
+			depth++
 		case p.text[i] == '}' && depth > 0:
-			if depth--; depth == 0 && i >= p.starts[line-1] {
-				return p.starts[opened-1], p.end(p.lineAt(i)), opened <= line
+			depth--
+			if depth == 0 && i >= p.starts[line-1] {
+				return opening, i, opening < p.end(line)
 			}
 		}
 	}
