@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinic/internal/compare"
 	"clinic/internal/finding"
 	"clinic/internal/forms"
 	"clinic/internal/job"
@@ -37,12 +38,33 @@ func compareForms(s *session.Session, paths []string) error {
 			return fmt.Errorf("%s was stopped before it ended, so nothing was compared", form.Name)
 		}
 	}
-	if mismatch := forms.Mismatch(pair[0], pair[1]); mismatch != nil {
-		s.Reporter.Report(*mismatch, pair[0].Program.Source+"\n"+pair[1].Program.Source)
-	} else {
-		s.Reporter.Note(fmt.Sprintf("%s and %s leave the same results", paths[0], paths[1]))
-	}
+	reportOutcome(s, pair[0], pair[1])
 	return errors.Join(noteErrors(s, paths[0]), noteErrors(s, paths[1]))
+}
+
+// reportOutcome says whether two forms that have run agree.
+func reportOutcome(s *session.Session, a, b *forms.Form) {
+	near := compare.Nearness(s.Options.Compare.Tolerance())
+	mismatch, own := forms.Mismatch(a, b, near)
+	if mismatch == nil {
+		note := fmt.Sprintf("%s and %s leave the same results", a.Name, b.Name)
+		if near != nil {
+			note += ", within the tolerance"
+		}
+		s.Reporter.Note(note)
+		return
+	}
+	other := a
+	if own == a {
+		other = b
+	}
+	// Each form's places are lines of its own text, even if both came from one file.
+	for _, related := range mismatch.Related {
+		for i := range related.Stack {
+			s.Reporter.LocateFrame(&related.Stack[i], other.Program.Source)
+		}
+	}
+	s.Reporter.Report(*mismatch, own.Program.Source)
 }
 
 // noteErrors runs a form afresh with the checks, as a bug in it may be why the forms agree or differ.

@@ -119,3 +119,16 @@ func isFinite(x float64) bool { return math.Abs(x) < math.Inf(1) }
 func (s scalar) within(expected, actual float64, t options.Tolerance) bool {
 	return isFinite(expected) && math.Abs(actual-expected) <= max(t.ULPs*s.ulp(expected), t.Relative*math.Abs(expected), t.Absolute)
 }
+
+// Nearness returns a test of whether two floating-point numbers, given by their size and bits, meet a tolerance.
+// As with a driver, the bits of a NaN do not count. It returns nil for a tolerance that states no bounds.
+func Nearness(t options.Tolerance) func(size, expected, actual uint64) bool {
+	if t == (options.Tolerance{Auto: true}) {
+		return nil
+	}
+	return func(size, expected, actual uint64) bool {
+		s := scalar{DataType: &ir.DataType{Kind: ir.FloatData, Size: size}}
+		x, y := s.integer().Float(expected), s.integer().Float(actual)
+		return math.IsNaN(x) && math.IsNaN(y) || s.within(x, y, t)
+	}
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // explain places the finding in the second form, which is the one under test, unless that makes no store.
-func (c *comparison) explain() *finding.Finding {
+func (c *comparison) explain() (*finding.Finding, *Form) {
 	a, b := c.forms[0], c.forms[1]
 	f := &finding.Finding{
 		Kind: finding.Mismatch, Severity: finding.Error, Kernel: b.Kernel.Name, Count: 1,
@@ -25,7 +25,7 @@ func (c *comparison) explain() *finding.Finding {
 		f.Message = fmt.Sprintf("%s and %s leave different results", a.Name, b.Name)
 		f.Stack = check.Stack(b.Kernel.Pos)
 		f.Hint = fmt.Sprintf("to find the store at which they part, use a launch with at most %d stores", maxStores)
-		return f
+		return f, b
 	}
 	own := 1
 	if pair[own] == nil {
@@ -44,7 +44,7 @@ func (c *comparison) explain() *finding.Finding {
 		f.Related = append(f.Related, related)
 	}
 	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s", finding.Plural(s.Interval, "barrier"), f.Detail)
-	return f
+	return f, c.forms[own]
 }
 
 func (c *comparison) message(pair [2]*store, own int) string {

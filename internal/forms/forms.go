@@ -44,6 +44,8 @@ type region struct {
 	final   []byte
 	written []bool
 	strays  map[uint64]byte // what was meant for bytes outside it
+
+	channelSize uint64 // of an image of floating-point numbers; otherwise 0
 }
 
 type store struct {
@@ -74,6 +76,7 @@ func (f *Form) findBuffers() (list []*region) {
 			continue
 		}
 		r := &region{name: "'" + param.Name + "'", final: view.Allocation.Bytes()[view.Offset:][:view.Size]}
+		r.channelSize = channelSize(param, f.Args[i].Value, view.Size)
 		if view.Allocation.IsWritten(view.Range()) {
 			r.initial = slices.Clone(r.final)
 		} else {
@@ -139,15 +142,16 @@ func (f *Form) regionOf(o *ir.Object) (r *region) {
 	return r
 }
 
-// Mismatch returns where two forms that have run part, or nil if they agree.
-func Mismatch(a, b *Form) *finding.Finding {
+// Mismatch returns where two forms that have run part, or nil if they agree. near may be nil.
+// The finding's stack is in the form that is returned with it, and its related places are in the other.
+func Mismatch(a, b *Form, near Near) (*finding.Finding, *Form) {
 	a.pairShares(b)
 	b.pairShares(a)
-	result := firstDifference(a)
+	result := firstDifference(a, near)
 	if result == nil {
-		return nil
+		return nil, nil
 	}
-	c := comparison{forms: [2]*Form{a, b}, result: result}
+	c := comparison{forms: [2]*Form{a, b}, result: result, near: near}
 	c.sameGrid = a.Grid.Global == b.Grid.Global && a.Grid.Local == b.Grid.Local
 	c.aligned = c.sameGrid && a.intervals == b.intervals
 	return c.explain()
@@ -173,7 +177,7 @@ type difference struct {
 }
 
 // firstDifference looks at the buffers in order, and then at GDS.
-func firstDifference(f *Form) *difference {
+func firstDifference(f *Form, near Near) *difference {
 	var results []*region
 	for i := range f.Args {
 		results = append(results, f.buffers[i])
@@ -187,7 +191,7 @@ func firstDifference(f *Form) *difference {
 		}
 		d := difference{region: r}
 		for offset := range r.offsets {
-			if !r.differs(offset) {
+			if !r.differs(offset, near) {
 				continue
 			}
 			if d.count++; d.count == 1 {
@@ -234,9 +238,10 @@ func (r *region) state(offset uint64) int {
 	return int(r.final[offset])
 }
 
-// differs reports whether the forms leave a byte unequal.
-func (r *region) differs(offset uint64) bool {
-	return r.state(offset) != r.twin.state(offset) && !r.isPadding(offset) && !r.twin.isPadding(offset)
+// differs reports whether the forms leave a byte unequal, in a way that matters. The region is of the first form.
+func (r *region) differs(offset uint64, near Near) bool {
+	return r.state(offset) != r.twin.state(offset) && !r.isPadding(offset) && !r.twin.isPadding(offset) &&
+		!near.endsNear(r, offset)
 }
 
 func (r *region) isPadding(offset uint64) bool {

@@ -31,6 +31,8 @@ func form(t *testing.T, name, typ, body, header string) *forms.Form {
 }
 
 func TestMismatch(t *testing.T) {
+	// Floats may differ in their last two bits.
+	near := func(_, first, second uint64) bool { return first>>2 == second>>2 }
 	const staged = "t[i] = i;\nBARRIER;\nout[i] = t[3 - i];"
 	for _, c := range []struct{ name, typ, header, a, b, want string }{
 		{name: "split", a: "vstore2((int2)(i, 7), i, out);", b: "out[2 * i + 1] = 7; ((global short *)out)[4 * i + 1] = 0; ((global short *)out)[4 * i] = i;"},
@@ -40,7 +42,13 @@ func TestMismatch(t *testing.T) {
 		{name: "needless store", a: "out[i] = out[i];", b: ""},
 		{name: "atomics", a: "atomic_add(out, i);", b: "if (i == 0) *out += 6;"},
 		{name: "padding", typ: "Cell", a: "Cell c = {1, i}; out[i] = c;", b: "out[i].n = i; out[i].c = 1;"},
+		{name: "near", typ: "float", a: "out[i] = 3;", b: "out[i] = 3.0000003f;"},
 
+		{
+			name: "near, and then far", typ: "float",
+			a: "out[i] = 3;\nBARRIER;\nout[i] = 1;", b: "out[i] = 3.0000003f;\nBARRIER;\nout[i] = i < 3 ? 1 : 2;",
+			want: "6 and 6: work-item 3 writes 1 (0x3f800000) to 'out' byte 12 in A and 2 (0x40000000) in B",
+		},
 		{name: "value", a: "out[i] = 0;\nout[i] = i;", b: "out[i] = min(i, 1);", want: "4 and 5: work-item 2 writes 2 to 'out' byte 8 in A and 1 in B"},
 		{name: "no padding in a union", typ: "Both", a: "if (i == 0) out->halves[1] = 1;", b: "", want: "4: work-item 0 writes 'out' byte 2 in A, and none does in B"},
 		{name: "address", a: "out[i] = i;", b: "out[i + i / 3] = i;", want: "4 and 4: work-item 3 writes 'out' byte 12 in A and byte 16 in B"},
@@ -70,7 +78,7 @@ func TestMismatch(t *testing.T) {
 				t.Fatal(err)
 			}
 			var got string
-			if f := forms.Mismatch(a, b); f != nil {
+			if f, _ := forms.Mismatch(a, b, near); f != nil {
 				got = fmt.Sprint(f.Place().Line)
 				for _, related := range f.Related {
 					got += fmt.Sprint(" and ", related.Place().Line)

@@ -12,6 +12,7 @@ import (
 type comparison struct {
 	forms  [2]*Form
 	result *difference
+	near   Near
 	// aligned says that the forms have the same grid and the same barriers, so that what they hold in between can be compared.
 	sameGrid, aligned bool
 
@@ -89,7 +90,7 @@ func appendLasting(list, stores []*store, offset uint64) []*store {
 }
 
 func (c *comparison) compareByte(r *region, offset uint64, h *history) {
-	differs, isBuffer := r.differs(offset), r.object == nil || r.object.IsBuffer()
+	differs, isBuffer := r.differs(offset, c.near), r.object == nil || r.object.IsBuffer()
 	if !differs && (!c.aligned || isBuffer && len(h[0])+len(h[1]) <= 2) {
 		return
 	}
@@ -105,7 +106,7 @@ func (c *comparison) compareByte(r *region, offset uint64, h *history) {
 			switch {
 			case s.Atomic: // what it leaves depends on the order of the work-items, which is anyone's
 				parts = differs && c.sameGrid && operands[s.Item] != other.operands[s.Item]
-			case other.values[byteOf(&s.Store, offset)]:
+			case other.values[byteOf(&s.Store, offset)], c.near.storesNear(form, s, h[1-form]):
 			case c.aligned && (!isBuffer || slices.Contains(other.intervals, s.Interval)):
 				parts = true
 			default:
