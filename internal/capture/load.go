@@ -44,7 +44,10 @@ func (r *record) load(env *job.Environment) (*job.File, error) {
 		return nil, fmt.Errorf("its code has no kernel '%s'", r.Kernel)
 	}
 	k := program.Kernels[index]
-	if err := r.suits(k, &env.Device); err != nil {
+	from := &job.Program{
+		Source: r.source, Options: r.Options, Code: r.code, SelfContained: r.SelfContained, Recipe: r.Recipe,
+	}
+	if err := r.suits(from, k, &env.Device); err != nil {
 		return nil, err
 	}
 	if err := program.RestoreVariables(r.states); err != nil {
@@ -57,6 +60,5 @@ func (r *record) load(env *job.Environment) (*job.File, error) {
 	for _, block := range r.Blocks {
 		block.Bytes, block.Shadow = nil, nil // the replay has its own copy, and keeps the record alive
 	}
-	from := &job.Program{Source: r.source, Options: r.Options, Code: r.code, SelfContained: r.SelfContained, Recipe: r.Recipe}
 	return &job.File{Job: job.Job{Launch: &replay.Launch, Kernel: k, Program: from, Call: r.call(r.Call)}}, nil
 }

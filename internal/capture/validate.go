@@ -8,6 +8,7 @@ import (
 	"clinic/internal/device"
 	"clinic/internal/image"
 	"clinic/internal/ir"
+	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/saturate"
 )
@@ -66,7 +67,7 @@ func (r *record) holds(view *View) bool {
 }
 
 // suits makes sure that the launch is one which the kernel and the device take.
-func (r *record) suits(k *kernel.Kernel, d *device.Device) error {
+func (r *record) suits(program *job.Program, k *kernel.Kernel, d *device.Device) error {
 	if len(r.Args) != len(k.Params) {
 		return fmt.Errorf("it has %d arguments, and '%s' takes %d", len(r.Args), k.Name, len(k.Params))
 	}
@@ -77,14 +78,12 @@ func (r *record) suits(k *kernel.Kernel, d *device.Device) error {
 		}
 		local += min(r.Args[i].LocalSize, d.LocalMemory+1)
 	}
-	for i, size := range r.Grid.Local {
-		if r.Grid.Global[i]%size != 0 && !k.NonUniform {
-			return fmt.Errorf("its local size %v does not divide its global size %v", r.LocalSize, r.GlobalSize)
-		}
+	if program.ForbiddenPartialGroup(k, &r.Grid) != nil {
+		return fmt.Errorf("its local size %v does not divide its global size %v", r.LocalSize, r.GlobalSize)
 	}
 	if r.Grid.GroupSize() > d.MaxGroupSize || local > d.LocalMemory {
 		return fmt.Errorf("it was made on the device %q, and needs more than this one's %d work-items and %d bytes of local memory a group; "+
-			"choose another with --device", r.Device, d.MaxGroupSize, d.LocalMemory)
+			"choose another with --device or --limit", r.Device, d.MaxGroupSize, d.LocalMemory)
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func (k *Kernel) bufferArg(param *ir.Param, size uint64, value Address, handles 
 			return nil, InvalidMemObject.Because("%s is given an image, not a buffer", describe(param)).seeing(creation(b))
 		}
 		if b.Context != k.Program.Context {
-			return nil, InvalidMemObject.Because("%s is a buffer of another context", describe(param)).seeing(creation(b))
+			return nil, ofAnotherContext("the buffer for "+describe(param), b)
 		}
 		return b, nil
 	}
@@ -102,16 +102,19 @@ func objectArg[T Object](param *ir.Param, size uint64, value Address, handles Ha
 	case size != handleSize:
 		return none, InvalidArgSize.Because("%s takes a %s of %d bytes, but arg_size is %d", describe(param), kind.Type, handleSize, size)
 	case value == 0:
-		return none, InvalidArgValue.Because("%s needs a %s, but arg_value is NULL", describe(param), kind.Type)
+		return none, kind.Invalid.Because("%s needs a %s, but arg_value is NULL", describe(param), kind.Type)
 	}
 	handle := Array[uintptr](value, 1)[0]
 	return Resolve[T](describe(param), handle, handles.Lookup(handle))
 }
 
-func samplerArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
+func (k *Kernel) samplerArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
 	s, refusal := objectArg[*Sampler](param, size, value, handles)
 	if refusal != nil {
 		return nil, refusal
+	}
+	if s.Context != k.Program.Context {
+		return nil, ofAnotherContext("the sampler for "+describe(param), s)
 	}
 	return s.encoded, nil
 }
@@ -125,9 +128,9 @@ func (k *Kernel) imageArg(param *ir.Param, size uint64, value Address, handles H
 	case b.Image == nil:
 		refusal = InvalidMemObject.Because("%s is given a buffer, not an image", describe(param))
 	case b.Context != k.Program.Context:
-		refusal = InvalidMemObject.Because("%s is an image of another context", describe(param))
+		return argument{}, ofAnotherContext("the image for "+describe(param), b)
 	case b.Image.Kind != kind || depth != (b.Image.Order == image.Depth):
-		refusal = InvalidArgValue.Because("%s is given another type of image", describe(param))
+		refusal = InvalidMemObject.Because("%s is given another type of image", describe(param))
 	case param.Access == ir.Reads && b.Flags&WriteOnly != 0:
 		refusal = InvalidArgValue.Because("%s is read_only, but the image is CL_MEM_WRITE_ONLY", describe(param))
 	case param.Access == ir.Writes && b.Flags&ReadOnly != 0:

@@ -14,9 +14,9 @@ import (
 type Buffer struct {
 	Header
 	Context *Context
-	Flags   MemFlags
-	Parent  *Buffer // of a sub-buffer, or of an image in the memory of another object
-	Image   *Image  // nil unless it is one
+	Flags   MemFlags // as the host gave them, with those that it inherits from its parent
+	Parent  *Buffer  // of a sub-buffer, or of an image in the memory of another object
+	Image   *Image   // nil unless it is one
 	Size    uint64
 	// Properties is the list that the host gave, with its terminator.
 	Properties []uint64
@@ -116,9 +116,6 @@ func (c *Context) NewBuffer(at finding.HostCall, flags MemFlags, size uint64, ho
 // create gives a new buffer its memory, and the host its first reference. With CL_MEM_COPY_HOST_PTR one box is copied to the other.
 func (b *Buffer) create(at finding.HostCall, host Address, from, to box) (err error) {
 	c := b.Context
-	if b.Flags&kernelAccess == 0 {
-		b.Flags |= ReadWrite
-	}
 	switch block := c.platform.shared.blockHolding(host); {
 	case b.Flags&UseHostPtr == 0:
 		err = b.allocate(operand{box: from.shifted(uint64(host))}, to)
@@ -133,6 +130,9 @@ func (b *Buffer) create(at finding.HostCall, host Address, from, to box) (err er
 	}
 	if b.block == nil {
 		c.buffers[b] = struct{}{}
+	}
+	if b.Flags&hostAccess != 0 {
+		c.platform.expectVersion(at, "1.2", accessNames[b.Flags&hostAccess])
 	}
 	adopt(c)
 	c.platform.publish(b, at)

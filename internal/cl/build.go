@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"strings"
 
 	"clinic/internal/finding"
@@ -116,6 +115,9 @@ func (p *Program) Compile(options string, headers []NamedHeader, done func()) er
 	}
 	input := openclc.Input{Name: nameOf(p.Source)}
 	for _, h := range headers {
+		if h.Program.Context != p.Context {
+			return ofAnotherContext(fmt.Sprintf("the header %q", h.Name), h.Program)
+		}
 		if h.Program.origin != fromSource {
 			return InvalidOperation.Because("the header %q is not a program made from source", h.Name).seeing(creation(h.Program))
 		}
@@ -200,9 +202,4 @@ func (b *build) logged(err error) error {
 func (b *build) load() (err error) {
 	b.program, err = kernel.Load(b.bitcode, job.Settings(&b.platform.Options, &b.platform.Device))
 	return err
-}
-
-// builtWith reports whether a program that has a binary, or any of its units, was given an option.
-func (p *Program) builtWith(option string) bool {
-	return slices.Contains(strings.Fields(p.binary.options), option)
 }

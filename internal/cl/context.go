@@ -35,5 +35,10 @@ func (c *Context) owns(o Object, owner *Context) error {
 	if owner == c {
 		return nil
 	}
-	return InvalidContext.Because("the %s belongs to another context", o.Kind().Noun).seeing(creation(o))
+	return ofAnotherContext("the "+o.Kind().Noun, o)
+}
+
+// ofAnotherContext returns the refusal of an object that a call may not use, as it is of another context.
+func ofAnotherContext(name string, o Object) *Error {
+	return InvalidContext.Because("%s belongs to another context", name).seeing(creation(o))
 }

@@ -1,10 +1,9 @@
 package cl
 
 import (
-	"slices"
-
 	"clinic/internal/engine"
 	"clinic/internal/finding"
+	"clinic/internal/job"
 	"clinic/internal/limit"
 	"clinic/internal/saturate"
 )
@@ -28,7 +27,14 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 	copy(g.Global[:], r.Global)
 	copy(g.Local[:], r.Local)
 	items := volume(g.Global)
-	if r.Global == nil || items == 0 {
+	empty := r.Global == nil || items == 0
+	switch version := k.platform.Device.OpenCL; {
+	case r.Offset != nil && version < "1.1":
+		return g, k.platform.needsVersion(InvalidGlobalOffset, "1.1", "a global offset").Hinting("pass NULL")
+	case empty && version < "2.1":
+		return g, k.platform.needsVersion(InvalidGlobalWorkSize, "2.1", "a global size that is 0 or NULL").
+			Hinting("skip the launch when there is no work")
+	case empty:
 		return engine.Grid{}, nil
 	}
 	if items > maxItems {
@@ -66,23 +72,19 @@ func (k *Kernel) checkGroup(g *engine.Grid) *Error {
 	if breach := limit.Group(&k.platform.Device, k.Code, g); breach != nil {
 		return refusalFor(breach)
 	}
-	for d, size := range g.Local {
-		if g.Global[d]%size != 0 && !k.allowsPartialGroups() {
-			return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), finding.Tuple(g.Global[:g.Dimensions])).
-				Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
-					(g.Global[d]/size+1)*size, d)
-		}
-		if k.Code.SubGroups && g.Global[d]%size != 0 && slices.ContainsFunc(g.Local[d+1:], func(later uint64) bool { return later > 1 }) {
-			return InvalidWorkGroupSize.NotOffered("sub-group functions in work-groups that are cut short in any dimension but their last").
-				Hinting("make the global size a multiple of %d in dimension %d", size, d)
-		}
+	partial := k.executable.from.ForbiddenPartialGroup(k.Code, g)
+	if partial == nil {
+		return nil
 	}
-	return nil
-}
-
-// allowsPartialGroups looks at the option too, as SPIR-V does not record it.
-func (k *Kernel) allowsPartialGroups() bool {
-	return k.Code.NonUniform && !k.Program.builtWith("-cl-uniform-work-group-size")
+	d := partial.Dimension
+	if partial.BreaksSubGroups {
+		return InvalidWorkGroupSize.NotOffered(job.BrokenSubGroups).
+			Hinting("make the global size a multiple of %d in dimension %d", g.Local[d], d)
+	}
+	global := finding.Tuple(g.Global[:g.Dimensions])
+	return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), global).
+		Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
+			(g.Global[d]/g.Local[d]+1)*g.Local[d], d)
 }
 
 // preferredGroupSize is large enough to fill vectors, and small enough to leave groups for every thread.

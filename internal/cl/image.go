@@ -134,6 +134,10 @@ func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*I
 	case pixels.rowPitch%format.Size() != 0 || pixels.slicePitch%format.Size() != 0:
 		return nil, InvalidImageDescriptor.Because("a pitch is not a multiple of the %s of a pixel", finding.Plural(format.Size(), "byte"))
 	}
+	if rowPitch := cmp.Or(s.RowPitch, pixels.width); s.SlicePitch%rowPitch != 0 {
+		return nil, InvalidImageDescriptor.Because("the slice pitch %d is not a multiple of the row pitch %d",
+			s.SlicePitch, rowPitch)
+	}
 	i := &Image{Kind: s.Kind, Description: image.Description{Format: format, Size: size, Pitch: [2]uint64{pixels.rowPitch, pixels.slicePitch}}}
 	i.encoded = i.Encode()
 	return i, nil
@@ -177,8 +181,10 @@ func (b *Buffer) newImage(at finding.HostCall, c *Context, flags MemFlags, i *Im
 	case old == nil:
 	case old.Kind != image.Image2D || i.Kind != old.Kind || i.Size != old.Size || i.Pitch != old.Pitch:
 		return nil, InvalidImageDescriptor.Because("an image made from an image must be 2D, and have the same size and pitch").seeing(creation(b))
-	case i.Type != old.Type || i.Format.Size() != old.Format.Size():
-		return nil, InvalidImageFormatDescriptor.Because("an image made from an image may differ only in the order of its channels").seeing(creation(b))
+	case !i.Format.CanView(old.Format):
+		return nil, InvalidImageFormatDescriptor.Because("the format is not one that a view of this image may have").
+			Hinting("a view keeps the channel type, and either adds or removes sRGB, or shows CL_R as CL_DEPTH").
+			seeing(creation(b))
 	}
 	return b.newPart(at, &Buffer{Flags: flags, Size: i.bytes(), Image: i}, 0), nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"clinic/internal/finding"
+	"clinic/internal/image"
 	"clinic/internal/saturate"
 )
 
@@ -43,8 +44,8 @@ func (r *Request) TransferImage(direction Direction, p Pixels, rowPitch, slicePi
 		return nil, err
 	}
 	i := p.Image.Image
-	if i.Shape().SlicePitch == 0 {
-		slicePitch = 0
+	if i.Shape().SlicePitch == 0 && slicePitch != 0 {
+		return nil, InvalidValue.Because("the slice pitch is %d, but must be 0 for a 1D or 2D image", slicePitch)
 	}
 	hostBox, refusal := pixelBox(i.Kind, i.Format.Size(), p.Region, rowPitch, slicePitch)
 	if refusal != nil {
@@ -78,6 +79,9 @@ func (r *Request) CopyPixels(direction Direction, p Pixels, b *Buffer, offset ui
 	switch {
 	case err != nil:
 		return nil, err
+	case p.Image.Image.Kind == image.Image1DBuffer && p.Image.Parent == b:
+		return nil, InvalidMemObject.Because("the image is a 1D image buffer that was made from this same buffer").
+			seeing(creation(p.Image))
 	case direction == Read:
 		return r.copyApart(commandImageToBuffer, pixels, bytes)
 	}

@@ -124,7 +124,7 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 		case ir.ImageParam:
 			return k.imageArg(param, size, value, handles)
 		case ir.SamplerParam:
-			arg.value, refusal = samplerArg(param, size, value, handles)
+			arg.value, refusal = k.samplerArg(param, size, value, handles)
 		case ir.LocalParam:
 			arg.localSize, refusal = size, localArg(param, size, value)
 		}

@@ -40,6 +40,18 @@ func (p *Platform) Tolerate(at finding.HostCall, feature string) {
 	p.warn(finding.Finding{Kind: finding.DeviceLimit, Severity: finding.Warning, Message: p.absence(feature)}, at)
 }
 
+// expectVersion warns of a flag that came with a later version of OpenCL than the device's.
+func (p *Platform) expectVersion(at finding.HostCall, version, flag string) {
+	if p.Device.OpenCL < version {
+		p.Tolerate(at, fmt.Sprintf("%s of OpenCL %s", flag, version))
+	}
+}
+
+// needsVersion returns the refusal of an argument that only a later version of OpenCL than the device's allows.
+func (p *Platform) needsVersion(code Code, version, argument string) *Error {
+	return p.beyond(code, p.Device.OpenCL, "%s needs OpenCL %s, but the version is", argument, version)
+}
+
 func (p *Platform) absence(feature string) string {
 	return fmt.Sprintf("this needs %s, which the %s lacks", feature, p.Device.Name)
 }

@@ -99,7 +99,7 @@ func TestLaunchesAtAndPastEachLimit(t *testing.T) {
 			OutOfResources, "cl_khr_byte_addressable_store",
 		},
 		{"hd4850", attempt{empty, 0, one}, attempt{"kernel void k(global int *o) { atomic_inc(o); }", 4, one}, OutOfResources, "global_int32_base_atomics"},
-		{"hd4850", attempt{empty, 0, items(0, 1)}, attempt{empty, 0, items(1, 1)}, InvalidGlobalOffset, "OpenCL 1.1"},
+		{"hd4850", attempt{empty, 0, one}, attempt{empty, 0, items(1, 1)}, InvalidGlobalOffset, "OpenCL 1.1"},
 	} {
 		t.Run(c.preset+" "+c.rule, func(t *testing.T) {
 			r := newRigOn(t, c.preset)

@@ -1,6 +1,8 @@
 package cl
 
 import (
+	"fmt"
+
 	"clinic/internal/finding"
 	"clinic/internal/frontend/bitcode"
 	"clinic/internal/frontend/openclc"
@@ -20,6 +22,9 @@ func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, d
 	}
 	var modules [][]byte
 	for i, input := range inputs {
+		if input.Context != c {
+			return nil, ofAnotherContext(fmt.Sprintf("input_programs[%d]", i), input)
+		}
 		if kind := input.BinaryType(); kind != CompiledObject && kind != Library {
 			return nil, InvalidOperation.Because("input_programs[%d] is neither a compiled object nor a library", i).
 				Hinting("its clCompileProgram must have succeeded; clBuildProgram makes an executable").seeing(creation(input))

@@ -48,6 +48,9 @@ func (r *Request) mapBuffer(command CommandType, flags MapFlags, part operand) (
 	if err := cmp.Or(flags.validate(part), part.buffer.allowsMapping(flags, part)); err != nil {
 		return 0, nil, err
 	}
+	if flags == MapInvalidate {
+		r.Queue.platform.expectVersion(r.At, "1.2", "CL_MAP_WRITE_INVALIDATE_REGION")
+	}
 	return r.beginMapping(command, part)
 }
 

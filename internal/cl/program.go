@@ -153,7 +153,7 @@ func (p *Program) BinaryType() BinaryType {
 }
 
 // HasArgInfo reports whether the host may ask about the parameters of a built program's kernels.
-func (p *Program) HasArgInfo() bool { return p.builtWith("-cl-kernel-arg-info") }
+func (p *Program) HasArgInfo() bool { return p.executable.from.BuiltWith("-cl-kernel-arg-info") }
 
 // GlobalSize returns the bytes of the variables that the kernels of a built program share.
 func (p *Program) GlobalSize() uint64 {

@@ -18,6 +18,9 @@ func (r *Request) sharedOperand(name string, pointer Address, size uint64, write
 		if b.retired() {
 			return operand{}, usedAfterFree(name, b)
 		}
+		if b.Context != r.Queue.Context {
+			return operand{}, ofAnotherContext("the SVM block at "+name, b)
+		}
 		region := linear(b.offsetOf(pointer), size)
 		return operand{b, region.shifted(b.offset), write}, b.contains("the region at "+name, region)
 	}

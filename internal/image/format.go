@@ -185,6 +185,21 @@ func (f Format) Check(kind Kind) error {
 	return fmt.Errorf("%w: channel order %#x with type %#x", problem, uint32(f.Order), uint32(f.Type))
 }
 
+// viewable gives, for the order of an image that is made from another, the order that the other must have.
+// It is the specification's table of compatible image channel orders.
+var viewable = map[Order]Order{
+	SBGRA: BGRA, BGRA: SBGRA,
+	SRGBA: RGBA, RGBA: SRGBA,
+	SRGB: RGB, RGB: SRGB,
+	SRGBx: RGBx, RGBx: SRGBx,
+	Depth: R,
+}
+
+// CanView reports whether an image of the format may be made from an image of another.
+func (f Format) CanView(parent Format) bool {
+	return f.Type == parent.Type && viewable[f.Order] == parent.Order
+}
+
 // parts gives zeros for what is not supported.
 func (f Format) parts() (layout Layout, channel Channel) {
 	if i := slices.IndexFunc(Layouts, func(l Layout) bool { return l.Order == f.Order }); i >= 0 {

@@ -3,6 +3,8 @@ package job
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"clinic/internal/device"
 	"clinic/internal/finding"
@@ -40,6 +42,11 @@ func (p *Program) WholeSource(d *device.Device) string {
 		p.whole = openclc.Flatten(openclc.Input{Source: p.Source, Options: p.Options}.For(d))
 	}
 	return p.whole
+}
+
+// BuiltWith reports whether the program, or any of its units, was given an option.
+func (p *Program) BuiltWith(option string) bool {
+	return slices.Contains(strings.Fields(p.Options), option)
 }
 
 // A Runner runs a job to its end. Its caller reports the findings and prints the output.

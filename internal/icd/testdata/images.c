@@ -58,7 +58,7 @@ static void kernels(void) {
     cl_mem blank = image_of(0, line, NULL), flat = image_of(0, (cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 4, 1}, NULL);
     const cl_sampler_properties edge[] = {CL_SAMPLER_NORMALIZED_COORDS, CL_FALSE, CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP_TO_EDGE, 0};
     cl_sampler sampler = clCreateSamplerWithProperties(context, edge, NULL);
-    CHECK(clSetKernelArg(shift, 0, sizeof flat, &flat) == CL_INVALID_ARG_VALUE); // finding: api-misuse another type of image
+    CHECK(clSetKernelArg(shift, 0, sizeof flat, &flat) == CL_INVALID_MEM_OBJECT); // finding: api-misuse another type of image
     CHECK(clSetKernelArg(shift, 1, sizeof from, &from) == CL_INVALID_SAMPLER); // finding: api-misuse not a cl_sampler
     CHECK(clSetKernelArg(shift, 2, sizeof from, &from) == CL_INVALID_ARG_VALUE); // finding: api-misuse CL_MEM_READ_ONLY
     OK(clSetKernelArg(shift, 0, sizeof from, &from) | clSetKernelArg(shift, 1, sizeof sampler, &sampler) | clSetKernelArg(shift, 2, sizeof to, &to));
