@@ -115,6 +115,9 @@ func (a *analysis) read() error {
 	if err != nil {
 		return err
 	}
+	if !source.IsText(data) {
+		return fmt.Errorf("%s is not a text file: name a file of OpenCL C", a.Path)
+	}
 	a.input = openclc.FromFile(path, source.Decode(data))
 	a.input.Options = a.Options.WithBuildOptions(a.input.Options)
 	return nil

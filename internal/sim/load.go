@@ -14,6 +14,7 @@ import (
 	"clinic/internal/kernel"
 	"clinic/internal/limit"
 	"clinic/internal/memory"
+	"clinic/internal/options"
 	"clinic/internal/saturate"
 	"clinic/internal/source"
 )
@@ -33,6 +34,10 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 	data, err := source.ReadRegular(path, maxFileSize)
 	if err != nil {
 		return nil, err
+	}
+	if !source.IsText(data) {
+		return nil, fmt.Errorf("%s is not a text file, as a .sim file is, and its name does not end in %s",
+			path, options.CaptureExtension)
 	}
 	file, err := load(path, data, env)
 	if refused, is := errors.AsType[*refusal](err); is {
@@ -71,7 +76,7 @@ func load(path string, data []byte, env *job.Environment) (*job.File, error) {
 	if file.Program, file.Kernel, err = d.build(path, env); err != nil {
 		return nil, err
 	}
-	if file.Launch, err = d.bind(file.Kernel, &env.Device); err != nil {
+	if file.Launch, err = d.bind(file.Program, file.Kernel, &env.Device); err != nil {
 		return nil, err
 	}
 	params, args := file.Kernel.Params, file.Args
@@ -88,8 +93,8 @@ func load(path string, data []byte, env *job.Environment) (*job.File, error) {
 }
 
 // bind checks all sizes before it allocates anything.
-func (d *description) bind(k *kernel.Kernel, on *device.Device) (*kernel.Launch, error) {
-	if err := d.checkGrid(k, on); err != nil {
+func (d *description) bind(program *job.Program, k *kernel.Kernel, on *device.Device) (*kernel.Launch, error) {
+	if err := d.checkGrid(program, k, on); err != nil {
 		return nil, err
 	}
 	if err := d.checkArguments(k, on); err != nil {
@@ -111,15 +116,10 @@ func (d *description) bind(k *kernel.Kernel, on *device.Device) (*kernel.Launch,
 	return launch, nil
 }
 
-func (d *description) checkGrid(k *kernel.Kernel, on *device.Device) error {
-	g, items := &d.grid, uint64(1)
-	for i, size := range g.Global {
-		switch items = saturate.Product(items, size); {
-		case items > maxItems:
-			return mistakeAt(d.globalLine, "the global size has more work-items than can ever run")
-		case size%g.Local[i] != 0:
-			return mistakeAt(d.localLine, "the work-group size %d does not divide the global size %d", g.Local[i], size)
-		}
+func (d *description) checkGrid(program *job.Program, k *kernel.Kernel, on *device.Device) error {
+	g := &d.grid
+	if saturate.Product(g.Global[:]...) > maxItems {
+		return mistakeAt(d.globalLine, "the global size has more work-items than can ever run")
 	}
 	if breach := limit.Group(on, k, g); breach.Refuses() {
 		return &refusal{breach, k.Name, d.localLine}
@@ -127,7 +127,16 @@ func (d *description) checkGrid(k *kernel.Kernel, on *device.Device) error {
 	if want := k.RequiredGroupSize; want[0] != 0 && want != g.Local {
 		return mistakeAt(d.localLine, "kernel '%s' requires the work-group size %d %d %d", k.Name, want[0], want[1], want[2])
 	}
-	return nil
+	switch partial := program.ForbiddenPartialGroup(k, g); {
+	case partial == nil:
+		return nil
+	case partial.BreaksSubGroups:
+		return mistakeAt(d.localLine, "clinic does not offer %s", job.BrokenSubGroups)
+	default:
+		return mistakeAt(d.localLine, "the work-group size %d does not divide the global size %d; "+
+			"a partial group needs OpenCL C 2.0 or later, without -cl-uniform-work-group-size",
+			g.Local[partial.Dimension], g.Global[partial.Dimension])
+	}
 }
 
 func (d *description) checkArguments(k *kernel.Kernel, on *device.Device) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinic/internal/frontend"
@@ -57,30 +58,74 @@ func (d *description) readProgram(beside string) (path string, data []byte, err 
 	return path, data, err
 }
 
+// A language is what the file of a program holds.
+type language int
+
+const (
+	openCLC language = iota
+	bitcode
+	spirV
+	assembly
+	unknownBinary
+)
+
+func languageOf(path string, data []byte) language {
+	switch {
+	case frontend.IsBitcode(data):
+		return bitcode
+	case spirv.Is(data):
+		return spirV
+	case !source.IsText(data):
+		return unknownBinary
+	case !strings.EqualFold(filepath.Ext(path), ".cl") && frontend.IsAssembly(data):
+		return assembly
+	}
+	return openCLC
+}
+
+// IsCompiled reports whether a launch file names a program in SPIR-V, bitcode or assembly, which is not built from
+// source. It returns false if either file cannot be read, and Load then says why.
+func IsCompiled(launchFile string) bool {
+	text, err := source.ReadRegular(launchFile, maxFileSize)
+	if err != nil {
+		return false
+	}
+	d, err := parse(text)
+	if err != nil {
+		return false
+	}
+	path, data, err := d.readProgram(filepath.Dir(launchFile))
+	return err == nil && slices.Contains([]language{bitcode, spirV, assembly}, languageOf(path, data))
+}
+
 // translate gives a program its code, and returns the compiler's messages. There is a program even if it fails.
 func (d *description) translate(path string, data []byte, env *job.Environment) (program *job.Program, log string, err error) {
 	program = &job.Program{}
-	if frontend.IsBitcode(data) {
+	language := languageOf(path, data)
+	switch language {
+	case bitcode:
 		program.Code = data
 		return program, "", nil
-	}
-	if spirv.Is(data) {
+	case spirV:
 		module, err := spirv.Parse(data)
 		if err == nil {
+			program.Options = env.Options.BuildOptions
 			program.Code, err = module.Bitcode()
-			program.Recipe = source.Whole(source.Unit{SPIRV: module.Bytes()})
+			unit := source.Unit{SPIRV: module.Bytes(), Options: openclc.PortableOptions(program.Options)}
+			program.Recipe = source.Whole(unit)
 		}
 		return program, "", err
+	case unknownBinary:
+		return program, "", errors.New("the file is neither text, nor SPIR-V, nor LLVM bitcode")
 	}
 	text := source.Decode(data)
 	input := openclc.FromFile(path, text)
 	program.Source = input.Source
-	extension := strings.ToLower(filepath.Ext(path))
-	if extension != ".cl" && frontend.IsAssembly(data) {
+	if language == assembly {
 		program.Code = amd.WithLaunch(text, d.forAssembly(path, env.Device.LocalMemory))
 		return program, "", nil
 	}
-	if start := assemblyStarts[extension]; start != "" {
+	if start := assemblyStarts[strings.ToLower(filepath.Ext(path))]; start != "" {
 		return program, "", fmt.Errorf("the file does not start with %s", start)
 	}
 	input.Options = env.Options.WithBuildOptions(input.Options)
