@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -45,11 +46,22 @@ func unlessReported(err error) error {
 	return err
 }
 
+// requireSource refuses launch files if --build-options would reach none of their programs.
+func requireSource(paths []string) error {
+	for _, path := range paths {
+		if !options.IsCapture(path) && !sim.IsCompiled(path) {
+			return nil
+		}
+	}
+	return fmt.Errorf("--build-options has no effect on %s, as only a program in OpenCL C is built from source",
+		strings.Join(paths, " or "))
+}
+
 func load(s *session.Session, path string) (*job.File, error) {
 	if inside, _ := fs.Glob(os.DirFS(path), "*"+options.CaptureExtension); len(inside) > 0 {
 		return nil, fmt.Errorf("%s is a directory; name one of its captures, such as %s", path, filepath.Join(path, inside[0]))
 	}
-	if filepath.Ext(path) == options.CaptureExtension {
+	if options.IsCapture(path) {
 		return capture.Load(path, &s.Environment)
 	}
 	return sim.Load(path, &s.Environment)

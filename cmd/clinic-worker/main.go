@@ -26,11 +26,20 @@ func main() {
 		refuse(err)
 	}
 	status := 0
-	if err := tasks[os.Args[1]](s, os.Args[2:]); err != nil {
+	if err := perform(s, os.Args[1], os.Args[2:]); err != nil {
 		s.Reporter.Refuse(err)
 		status = report.StatusFailure
 	}
 	os.Exit(s.Close(status))
+}
+
+func perform(s *session.Session, task string, args []string) error {
+	if s.Options.NeedsSource {
+		if err := requireSource(args); err != nil {
+			return err
+		}
+	}
+	return tasks[task](s, args)
 }
 
 func refuse(err error) {

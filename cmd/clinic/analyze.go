@@ -11,6 +11,7 @@ import (
 
 	"clinic/internal/device"
 	"clinic/internal/launcher"
+	"clinic/internal/options"
 )
 
 func (in *invocation) analyzeCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func (in *invocation) analyzeCommand() *cobra.Command {
 	groupSize := flags.Uint32("group-size", 0, "the `N` work-items of a group, unless the kernel requires a size (default 256)")
 	localBytes := flags.Uint32("local-bytes", 0, "the `N` bytes of all the __local arguments of a kernel")
 	in.withOptions(cmd, func(library string, args []string) error {
-		if len(args) != 1 {
+		if len(args) != 1 || launcher.IsLaunchFile(args[0]) {
 			return errors.New("name one file of OpenCL C: clinic analyze FILE.cl --device NAME")
 		}
 		if err := requireBackEnd(in.options.Device); err != nil {
@@ -32,8 +33,8 @@ func (in *invocation) analyzeCommand() *cobra.Command {
 		}
 		return in.run(library, launcher.Worker(library, "analyze", args[0], fmt.Sprint(*groupSize), fmt.Sprint(*localBytes)))
 	})
-	in.options.Flags().VisitAll(func(common *pflag.Flag) {
-		flags.Lookup(common.Name).Hidden = !slices.Contains([]string{"device", "build-options", "kernels", "timeout", "report", "format", "color"}, common.Name)
+	flags.VisitAll(func(f *pflag.Flag) {
+		f.Hidden = in.options.CheckFlag(f.Name, options.Use{Command: cmd.Name()}) != nil
 	})
 	flags.Lookup("kernels").Usage = "show only the kernels whose names match"
 	flags.Lookup("timeout").Usage = "stop the back end after this long (default 30s)"

@@ -30,9 +30,13 @@ Given two launch files and no --against, compare two forms of one kernel.`,
 	return in.withOptions(cmd, in.compare)
 }
 
+func areTwoLaunchFiles(args []string) bool {
+	return len(args) == 2 && launcher.IsLaunchFile(args[0]) && launcher.IsLaunchFile(args[1])
+}
+
 func (in *invocation) compare(library string, args []string) (err error) {
 	o := &in.options.Compare
-	switch twoFiles := len(args) == 2 && launcher.IsLaunchFile(args[0]) && launcher.IsLaunchFile(args[1]); {
+	switch twoFiles := areTwoLaunchFiles(args); {
 	case twoFiles && o.Against == "":
 		return in.run(library, launcher.Worker(library, "compare", args...))
 	case twoFiles:

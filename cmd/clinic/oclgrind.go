@@ -15,7 +15,7 @@ const (
 
 // asOclgrind does what a command line of Oclgrind's asks for.
 func (in *invocation) asOclgrind(name string, args []string) (err error) {
-	if in.options, args, err = options.AsOclgrind(args); err != nil {
+	if in.options, args, err = options.AsOclgrind(args, name == oclgrindKernel); err != nil {
 		return fmt.Errorf("%w (see '%s --help')", err, name)
 	}
 	usage := name + " [flags] PROGRAM [ARGUMENT...]"

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"clinic/internal/options"
@@ -22,9 +20,6 @@ each line, an estimated time, the bottleneck, and the lines most worth fixing.
   clinic profile --trace wavefront.txt --trace-only memory vecadd.sim`,
 	}, func(library string, command []string) error {
 		o := &in.options.Profile
-		if o.Trace == "" && (o.Traced != options.Wavefront{} || o.TraceOnly != "" || o.TraceLines != options.Lines{}) {
-			return errors.New("--trace-wavefront, --trace-only and --trace-lines need --trace FILE")
-		}
 		o.Record = options.RecordProfile
 		if err := report.PrepareProfile(o); err != nil {
 			return err

@@ -55,6 +55,9 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 				return err
 			}
 		}
+		if err := in.options.CheckCommandLine(cmd.Flags(), in.use(cmd.Name(), args)); err != nil {
+			return err
+		}
 		library, err := launcher.Library()
 		if err == nil {
 			err = launcher.Complete(&in.options)
@@ -65,6 +68,19 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 		return action(library, args)
 	}
 	return cmd
+}
+
+// use says what a command is asked to do with its arguments.
+func (in *invocation) use(command string, args []string) options.Use {
+	use := options.Use{Command: command}
+	switch {
+	case command == "analyze":
+	case len(args) == 1 && (command == "kernel" || in.launchFile || launcher.IsLaunchFile(args[0])):
+		use.LaunchFiles = args
+	case command == "compare" && areTwoLaunchFiles(args):
+		use.LaunchFiles = args
+	}
+	return use
 }
 
 func (in *invocation) run(library string, command []string) (err error) {

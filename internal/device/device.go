@@ -29,8 +29,8 @@ type Device struct {
 	MaxGroupShape               [3]uint64 `toml:"max_group_shape" range:"1,1024"`
 	NonUniformGroups            bool      `toml:"non_uniform_groups"`
 
-	GlobalMemory    uint64 `toml:"global_memory" range:"1024,0x100_0000_0000"`
-	MaxAllocation   uint64 `toml:"max_allocation" range:"1024,0x100_0000_0000"`
+	GlobalMemory    uint64 `toml:"global_memory" range:"1,0x100_0000_0000"`
+	MaxAllocation   uint64 `toml:"max_allocation" range:"1,0x100_0000_0000"`
 	BaseAlignment   uint64 `toml:"base_alignment" range:"1,65536,pow2"` // of buffers, and so of the origins of sub-buffers
 	CacheSize       uint64 `toml:"cache_size" range:"0,0x1_0000_0000"`
 	CacheLine       uint32 `toml:"cache_line" range:"16,1024,pow2"`

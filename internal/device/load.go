@@ -35,7 +35,7 @@ func Default() Device {
 func Load(name string, overrides ...string) (Device, error) {
 	d, err := load(name)
 	if err == nil {
-		err = d.override(overrides)
+		err = d.Override(overrides)
 	}
 	return d, err
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// override changes limits of the device. Each setting is KEY=NUMBER, with the key of a preset's file.
-func (d *Device) override(settings []string) error {
+// Override changes limits of the device. Each setting is KEY=NUMBER, with the key of a preset's file.
+func (d *Device) Override(settings []string) error {
 	for _, setting := range settings {
 		key, text, _ := strings.Cut(setting, "=")
 		n, err := strconv.ParseUint(text, 10, 64)

@@ -3,7 +3,9 @@ package options
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -19,6 +21,9 @@ type oclgrindFlag struct {
 	checks  Checks // that it turns on
 	command string // of clinic's that it chooses
 	lacking string // why there is no counterpart
+
+	// most is the greatest number that clinic's flag takes, if Oclgrind takes greater ones.
+	most uint64
 }
 
 var oclgrindFlags = []oclgrindFlag{
@@ -30,13 +35,13 @@ var oclgrindFlags = []oclgrindFlag{
 	{name: "interactive", short: "i", command: "debug"},
 	{name: "build-options", argument: "OPTIONS", flag: "--build-options="},
 	{name: "log", argument: "FILE", flag: "--log="},
-	{name: "max-errors", argument: "N", flag: "--max-printed="},
-	{name: "num-threads", argument: "N", flag: "--threads="},
-	{name: "compute-units", argument: "N", flag: "--limit=compute_units="},
+	{name: "max-errors", argument: "N", flag: "--max-printed=", most: math.MaxInt32},
+	{name: "num-threads", argument: "N", flag: "--threads=", most: maxThreads},
+	{name: "compute-units", argument: "N", flag: "--limit=compute_units=", most: 4096},
 	{name: "global-mem-size", argument: "BYTES", flag: "--limit=global_memory="},
 	{name: "constant-mem-size", argument: "BYTES", flag: "--limit=max_constant_buffer="},
-	{name: "local-mem-size", argument: "BYTES", flag: "--limit=local_memory="},
-	{name: "max-wgsize", argument: "N", flag: "--limit=max_group_size="},
+	{name: "local-mem-size", argument: "BYTES", flag: "--limit=local_memory=", most: 16 << 20},
+	{name: "max-wgsize", argument: "N", flag: "--limit=max_group_size=", most: 1024},
 	{name: "quick", short: "q", lacking: "every work-group runs"},
 	{name: "plugins", argument: "LIBRARIES", lacking: "no plug-in is loaded"},
 	{name: "dump-spir", lacking: "nothing is saved; --capture saves a launch with its program"},
@@ -48,23 +53,28 @@ var oclgrindFlags = []oclgrindFlag{
 type Oclgrind struct {
 	// Command is the one of clinic's that they choose, or empty.
 	Command string
-	// Notes name those that have no effect.
+	// Notes name those that have no effect, or not the whole of it.
 	Notes []string
 
 	Help, Version bool
 }
 
-// apply takes a flag's value. The spelling is the user's, for messages.
+// apply takes a flag's value, which for a switch is a Boolean. The spelling is the user's, for messages.
 func (f *oclgrindFlag) apply(o *Options, spelling, value string) error {
 	switch {
-	case f.argument == "" && value != "1" && value != "true": // a variable has the first, and a bare flag the second
+	case f.argument == "" && value != "1" && value != "true":
 	case f.lacking != "":
-		o.Oclgrind.Notes = append(o.Oclgrind.Notes, fmt.Sprintf("%s has no counterpart in clinic: %s", spelling, f.lacking))
+		o.Oclgrind.note("%s has no counterpart in clinic: %s", spelling, f.lacking)
 	case f.command != "" && o.Oclgrind.Command != "" && o.Oclgrind.Command != f.command:
-		return fmt.Errorf("%s: clinic cannot debug and profile in one run", spelling)
+		o.Oclgrind.Command = "debug"
+		o.Oclgrind.note("instructions are not counted, as clinic cannot debug and profile in one run")
 	case f.command != "":
 		o.Oclgrind.Command = f.command
 	case f.flag != "":
+		if n, err := strconv.ParseUint(value, 10, 64); err == nil && f.most != 0 && n > f.most {
+			o.Oclgrind.note("%s is %d; clinic uses %d, which is the most that it takes", spelling, n, f.most)
+			value = strconv.FormatUint(f.most, 10)
+		}
 		if err := o.parseWords([]string{f.flag + value}); err != nil {
 			return fmt.Errorf("%s: %w", spelling, err)
 		}
@@ -74,13 +84,19 @@ func (f *oclgrindFlag) apply(o *Options, spelling, value string) error {
 	return nil
 }
 
+func (o *Oclgrind) note(format string, args ...any) {
+	o.Notes = append(o.Notes, fmt.Sprintf(format, args...))
+}
+
 func (o *Options) applyOclgrindVariables() error {
 	for _, f := range oclgrindFlags {
 		name := "OCLGRIND_" + strings.ToUpper(strings.ReplaceAll(f.name, "-", "_"))
-		if value := os.Getenv(name); value != "" {
-			if err := f.apply(o, name, value); err != nil {
-				return err
-			}
+		value := os.Getenv(name)
+		if value == "" || f.argument == "" && value != "1" { // no other value turns a switch on
+			continue
+		}
+		if err := f.apply(o, name, value); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -88,7 +104,8 @@ func (o *Options) applyOclgrindVariables() error {
 
 // AsOclgrind returns the options of a command line of oclgrind or oclgrind-kernel, and the arguments after its flags.
 // As there, only the checks of memory and barriers are on by default, and findings leave the exit status alone.
-func AsOclgrind(args []string) (Options, []string, error) {
+// Flags may follow a launch file, whereas what follows a program is the program's.
+func AsOclgrind(args []string, takesLaunchFile bool) (Options, []string, error) {
 	o := Default()
 	o.Checks, o.ErrorExitCode = Bounds|Sync, 0
 	if err := o.readEnvironment(); err != nil {
@@ -96,7 +113,7 @@ func AsOclgrind(args []string) (Options, []string, error) {
 	}
 	flags := o.OclgrindFlags()
 	flags.SetOutput(io.Discard)
-	flags.SetInterspersed(false)
+	flags.SetInterspersed(takesLaunchFile)
 	err := flags.Parse(args)
 	return o, flags.Args(), err
 }

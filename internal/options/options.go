@@ -36,6 +36,7 @@ type Options struct {
 
 	Limits       []string // that override the device's, each KEY=NUMBER
 	BuildOptions string   // added to those of every build
+	NeedsSource  bool     // the command line has --build-options, so a launch file must name OpenCL C
 	DumpAll      bool     // of a launch file's buffers
 	LineInfo     LineInfo // empty for none
 
@@ -81,7 +82,7 @@ func FromEnvironment() (Options, error) {
 	o := Default()
 	err := o.readEnvironment()
 	if command := o.Oclgrind.Command; command != "" {
-		o.Oclgrind.Notes = append(o.Oclgrind.Notes, fmt.Sprintf("a variable of Oclgrind's asks for what 'clinic %s' does", command))
+		o.Oclgrind.note("a variable of Oclgrind's asks for what 'clinic %s' does", command)
 	}
 	return o, err
 }
@@ -131,7 +132,8 @@ func (o *Options) parseWords(words []string) error {
 func (o *Options) Flags() *pflag.FlagSet { return flagSet(slices.Concat(o.flags(), o.Capture.flags())) }
 
 func (o *Options) allFlags() []*flag {
-	return slices.Concat(o.flags(), o.Capture.flags(), o.Compare.flags(), o.Debug.flags(), o.Profile.flags())
+	return slices.Concat(o.flags(), o.Capture.flags(), o.Compare.flags(), o.Debug.flags(), o.Profile.flags(),
+		o.workerFlags())
 }
 
 func flagSet(flags []*flag) *pflag.FlagSet {

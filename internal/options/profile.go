@@ -3,6 +3,7 @@ package options
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,9 +78,8 @@ func (o *Profile) flags() []*flag {
 
 // Flags returns the flags that only this tool's command has.
 func (o *Profile) Flags() *pflag.FlagSet {
-	set := flagSet(o.flags())
-	set.Lookup("record").Hidden = true // the commands set it
-	return set
+	setByClinic := func(f *flag) bool { return f.name == "record" }
+	return flagSet(slices.DeleteFunc(o.flags(), setByClinic))
 }
 
 func parseWavefront(text string) (w Wavefront, err error) {

@@ -54,6 +54,11 @@ func Open() (*Session, error) {
 			s.add(tool)
 		}
 	}
+	// With --on, the device has taken the driver's limits, and --limit comes after those too.
+	if err := s.Device.Override(s.Options.Limits); err != nil {
+		s.Reporter.Failure(err)
+		return nil, err
+	}
 	return s, nil
 }
 

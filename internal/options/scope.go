@@ -1,0 +1,128 @@
+package options
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/pflag"
+)
+
+// A Use is what a command line asks clinic to do, apart from its flags.
+type Use struct {
+	// Command is the name of one of clinic's, such as "run". An editor's launch configuration counts as "debug".
+	Command string
+	// LaunchFiles are the .sim files and captures that it runs: none, one, or two that are compared with each other.
+	LaunchFiles []string
+}
+
+// hasSimFile reports whether any of the launch files is not a capture.
+func (u Use) hasSimFile() bool {
+	return slices.ContainsFunc(u.LaunchFiles, func(path string) bool { return !IsCapture(path) })
+}
+
+// IsCapture reports whether a launch file is a capture. One with any other name is read as a .sim file.
+func IsCapture(path string) bool { return filepath.Ext(path) == CaptureExtension }
+
+// An exception is a case in which a flag would have no effect.
+type exception struct {
+	where   string // completes the sentence "--flag has no effect"
+	applies func(Use, *Options) bool
+}
+
+var (
+	inAnalyze = exception{
+		"with 'clinic analyze', which runs no kernel",
+		func(u Use, _ *Options) bool { return u.Command == "analyze" },
+	}
+	betweenTwoFiles = exception{
+		"when two launch files are compared with each other",
+		func(u Use, _ *Options) bool { return len(u.LaunchFiles) == 2 },
+	}
+	withCapturesOnly = exception{
+		"on a capture, which holds its program as it was compiled",
+		func(u Use, _ *Options) bool { return len(u.LaunchFiles) > 0 && !u.hasSimFile() },
+	}
+	withoutSimFile = exception{
+		"without a .sim file",
+		func(u Use, _ *Options) bool { return !u.hasSimFile() },
+	}
+	onDriver = exception{
+		"with --on, as the driver runs the kernels",
+		// To explain a mismatch, 'clinic compare' runs the launch on the CPU as well.
+		func(u Use, o *Options) bool { return o.On != "" && u.Command != "compare" },
+	}
+	withoutMachineCode = exception{
+		"with --engine interp, which makes no machine code",
+		// For GDB, kernels are compiled whatever the engine.
+		func(_ Use, o *Options) bool { return o.Engine == Interp && o.LineInfo != GDB },
+	}
+	withoutChecks = exception{
+		"with --checks none",
+		// The other commands also take --kernels to choose what they show, profile or compare.
+		func(u Use, o *Options) bool {
+			return o.Checks == 0 && (u.Command == "run" || u.Command == "kernel" || len(u.LaunchFiles) == 2)
+		},
+	}
+	withoutCapture = exception{
+		"without --capture DIR",
+		func(_ Use, o *Options) bool { return o.Capture.Dir == "" },
+	}
+	withoutTrace = exception{
+		"without --trace FILE",
+		func(_ Use, o *Options) bool { return o.Profile.Trace == "" },
+	}
+)
+
+// exceptions says where each flag has no effect. A flag that is not listed has one in every command that takes it.
+var exceptions = map[string][]exception{
+	"checks":           {inAnalyze},
+	"engine":           {inAnalyze, onDriver},
+	"threads":          {inAnalyze, onDriver},
+	"kernels":          {withoutChecks},
+	"build-options":    {withCapturesOnly},
+	"dump-all":         {inAnalyze, betweenTwoFiles, withoutSimFile},
+	"on":               {inAnalyze, betweenTwoFiles},
+	"line-info":        {inAnalyze, betweenTwoFiles, withoutMachineCode},
+	"capture":          {inAnalyze, betweenTwoFiles},
+	"capture-kernels":  {inAnalyze, betweenTwoFiles, withoutCapture},
+	"capture-launches": {inAnalyze, betweenTwoFiles, withoutCapture},
+	"capture-limit":    {inAnalyze, betweenTwoFiles, withoutCapture},
+	"capture-size":     {inAnalyze, betweenTwoFiles, withoutCapture},
+	"driver-timeout":   {betweenTwoFiles},
+	"reproducers":      {betweenTwoFiles},
+	"trace-wavefront":  {withoutTrace},
+	"trace-only":       {withoutTrace},
+	"trace-lines":      {withoutTrace},
+}
+
+// CheckFlag returns an error if a flag would have no effect in a use, given the other options.
+func (o *Options) CheckFlag(name string, use Use) error {
+	for _, e := range exceptions[name] {
+		if e.applies(use, o) {
+			return fmt.Errorf("--%s has no effect %s", name, e.where)
+		}
+	}
+	return nil
+}
+
+// CheckCommandLine refuses the first flag of a parsed command line that would have no effect. Flags from the
+// environment are not refused, as one setting of it serves many commands.
+func (o *Options) CheckCommandLine(flags *pflag.FlagSet, use Use) (err error) {
+	o.NeedsSource = flags.Changed("build-options") && len(use.LaunchFiles) > 0
+	flags.Visit(func(f *pflag.Flag) {
+		if err == nil {
+			err = o.CheckFlag(f.Name, use)
+		}
+	})
+	return err
+}
+
+// workerFlags are for clinic-worker, which alone can tell what kind of program a .sim file names.
+func (o *Options) workerFlags() []*flag {
+	return []*flag{{
+		"needs-source", "", "refuse launch files that name no OpenCL C; set by clinic itself",
+		store(&o.NeedsSource, strconv.ParseBool), ifSet(&o.NeedsSource),
+	}}
+}
