@@ -132,7 +132,10 @@ func FuzzRead(f *testing.F) {
 			data = pack(t, parts, zip.Store)
 		}
 		r, err := read(bytes.NewReader(data), int64(len(data)))
-		if err != nil || r.suits(new(job.Program), loaded.Kernel, new(device.Default())) != nil || r.Grid.GroupCount()*r.Grid.GroupSize() > 16 {
+		if err != nil || r.suits(new(job.Program), loaded.Kernel, new(device.Default())) != nil {
+			return
+		}
+		if r.Grid.GroupCount()*r.Grid.GroupSize() > 16 {
 			return
 		}
 		replay, restoreErr := r.Restore()

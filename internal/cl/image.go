@@ -181,7 +181,7 @@ func (b *Buffer) newImage(at finding.HostCall, c *Context, flags MemFlags, i *Im
 	case old == nil:
 	case old.Kind != image.Image2D || i.Kind != old.Kind || i.Size != old.Size || i.Pitch != old.Pitch:
 		return nil, InvalidImageDescriptor.Because("an image made from an image must be 2D, and have the same size and pitch").seeing(creation(b))
-	case !i.Format.CanView(old.Format):
+	case !i.CanView(old.Format):
 		return nil, InvalidImageFormatDescriptor.Because("the format is not one that a view of this image may have").
 			Hinting("a view keeps the channel type, and either adds or removes sRGB, or shows CL_R as CL_DEPTH").
 			seeing(creation(b))

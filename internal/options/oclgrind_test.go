@@ -57,7 +57,8 @@ func TestOnlyOneTurnsOnAVariableOfOclgrind(t *testing.T) {
 func TestOclgrindsDebuggerComesBeforeItsCounts(t *testing.T) {
 	for _, args := range [][]string{{"-i", "--inst-counts"}, {"--inst-counts", "-i"}} {
 		o, err := accepted(args...)
-		if err != nil || o.Oclgrind.Command != "debug" || !strings.Contains(fmt.Sprint(o.Oclgrind.Notes), "not counted") {
+		noted := strings.Contains(fmt.Sprint(o.Oclgrind.Notes), "not counted")
+		if err != nil || o.Oclgrind.Command != "debug" || !noted {
 			t.Errorf("%v gives %+v (%v)", args, o.Oclgrind, err)
 		}
 	}
