@@ -65,10 +65,15 @@ func readICD(path string) (string, error) {
 	return string(bytes.TrimSpace(line)), nil
 }
 
-// installed lists the libraries that the ICD loader would try, and the system's too, as a launcher hides those.
-func installed() (libraries []string) {
+// VendorDirectories lists where the ICD loader would look for drivers, and the system's place too, as a launcher hides that.
+func VendorDirectories() []string {
+	return []string{cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), SystemVendors), SystemVendors}
+}
+
+// Installed lists the libraries of the drivers that are registered, apart from clinic's own.
+func Installed() (libraries []string) {
 	libraries = filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES"))
-	for _, directory := range []string{cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH")), SystemVendors} {
+	for _, directory := range VendorDirectories() {
 		files, _ := os.ReadDir(directory) // there need be none
 		for _, file := range files {
 			library, err := readICD(filepath.Join(directory, file.Name()))
@@ -77,13 +82,15 @@ func installed() (libraries []string) {
 			}
 		}
 	}
-	return slices.DeleteFunc(libraries, func(library string) bool { return filepath.Base(library) == "libclinic.so" })
+	return slices.DeleteFunc(libraries, func(library string) bool {
+		return filepath.Base(library) == "libclinic.so" || isLoader(library)
+	})
 }
 
 // openPlatform opens the first installed driver that has a name in its platform's, its device's or its library's.
 func openPlatform(config Config) (*Driver, error) {
 	var seen []string
-	for _, library := range installed() {
+	for _, library := range Installed() {
 		d, err := openLibrary(config, library)
 		if err != nil {
 			seen = append(seen, err.Error())

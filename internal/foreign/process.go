@@ -75,7 +75,7 @@ func spawn(helper string) (p *process, err error) {
 
 // environment keeps the user's settings for the driver, but not what points the host at clinic or is preloaded into it.
 func environment() []string {
-	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	kept := slices.DeleteFunc(WithoutLoader(os.Environ()), func(entry string) bool {
 		return slices.ContainsFunc([]string{"OCL_ICD_", "OPENCL_VENDOR_PATH=", "OPENCL_LAYERS=", options.Variable + "=", options.RunVariable + "=", "LD_PRELOAD="},
 			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})

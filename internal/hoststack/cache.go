@@ -1,11 +1,9 @@
 package hoststack
 
-import "unsafe"
-
 // A Return is a return address that an unwinder found, and the word of the stack that holds it.
 type Return struct {
 	Address uintptr
-	Slot    uintptr // 0 if unknown
+	Slot    uintptr
 }
 
 // A Cache recognises a stack that it has seen before, without unwinding it again.
@@ -17,15 +15,27 @@ type Return struct {
 //
 // The zero value is ready for use. A Cache is not safe for concurrent use.
 type Cache struct {
-	roots map[Origin]*node
+	roots map[root]*node
 	nodes int
 }
 
 // An Origin is the innermost end of a stack.
 type Origin struct {
-	Function     int // any number that tells OpenCL's functions apart
-	StackPointer uintptr
+	Function int // any number that tells OpenCL's functions apart
+
+	// These are the registers of that function, as they will be when the call that it is making returns.
+	PC, StackPointer, FramePointer uintptr
+	// StackEnd says how far memory is sure to be readable from StackPointer upwards. It is 0 if that is not known.
+	StackEnd uintptr
 }
+
+// A root is the part of an Origin that selects a trie.
+type root struct {
+	function     int
+	stackPointer uintptr
+}
+
+func (o Origin) root() root { return root{o.Function, o.StackPointer} }
 
 type node struct {
 	address uintptr // the return address that leads here
@@ -37,12 +47,20 @@ type node struct {
 // maxNodes bounds the cache, which starts afresh when it is full.
 const maxNodes = 1 << 16
 
+// maxCallers bounds the search at one node. A wrong unwind table may take a word that always changes for an address.
+const maxCallers = 1 << 10
+
 // Find returns the call that the current thread's stack stands for, or nil.
 // The frames above the origin must still be live.
 func (c *Cache) Find(origin Origin) *Call {
-	at := c.roots[origin]
+	memory := memoryOf(origin)
+	at := c.roots[origin.root()]
 	for at != nil && at.slot != 0 {
-		at = at.follow(**(**uintptr)(unsafe.Pointer(&at.slot)))
+		address, ok := memory.word(at.slot) // the slot may have been on a stack that has since been freed
+		if !ok {
+			return nil
+		}
+		at = at.follow(address)
 	}
 	if at == nil {
 		return nil
@@ -59,17 +77,13 @@ func (n *node) follow(address uintptr) *node {
 	return nil
 }
 
-// Add returns the call for a stack that was unwound, innermost frame first, and remembers it if it can.
+// Add returns the call for a stack that was unwound, innermost frame first, and remembers it.
 func (c *Cache) Add(origin Origin, function string, stack []Return) *Call {
 	call := &Call{function: function, returns: make([]uintptr, len(stack))}
-	recognisable := true
 	for i, frame := range stack {
-		call.returns[i] = frame.Address
-		recognisable = recognisable && frame.Slot != 0
+		call.returns[i] = frame.Address & addressMask
 	}
-	if recognisable {
-		*c.leaf(origin, stack) = node{address: lastAddress(stack), call: call}
-	}
+	*c.leaf(origin.root(), stack) = node{address: lastAddress(stack), call: call}
 	return call
 }
 
@@ -80,9 +94,9 @@ func lastAddress(stack []Return) uintptr {
 	return stack[len(stack)-1].Address
 }
 
-func (c *Cache) leaf(origin Origin, stack []Return) *node {
+func (c *Cache) leaf(origin root, stack []Return) *node {
 	if c.roots == nil || c.nodes > maxNodes {
-		*c = Cache{roots: map[Origin]*node{}}
+		*c = Cache{roots: map[root]*node{}}
 	}
 	at := c.roots[origin]
 	if at == nil {
@@ -96,6 +110,9 @@ func (c *Cache) leaf(origin Origin, stack []Return) *node {
 		}
 		next := at.follow(frame.Address)
 		if next == nil {
+			if len(at.next) == maxCallers {
+				at.next = nil
+			}
 			next = &node{address: frame.Address}
 			at.next = append(at.next, next)
 			c.nodes++

@@ -3,6 +3,8 @@ package hoststack
 import (
 	"testing"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // words stands for a thread's stack. It is a variable, as Go's own stacks move.
@@ -41,13 +43,21 @@ func TestCacheTellsCallersOfOneHelperApart(t *testing.T) {
 	}
 }
 
-func TestCacheForgetsStackWithUnknownSlot(t *testing.T) {
+func TestCacheDoesNotReadAStackThatIsGone(t *testing.T) {
+	page, err := unix.Mmap(-1, 0, unix.Getpagesize(), unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var cache Cache
-	stack := unwind(10, 20)
-	stack[1].Slot = 0
-	cache.Add(Origin{}, "clFinish", stack)
+	stack := append(unwind(10), Return{Slot: uintptr(unsafe.Pointer(&page[0]))})
+	if call := cache.Add(Origin{}, "clFinish", stack); cache.Find(Origin{}) != call {
+		t.Fatal("a stack in two parts is not recognised")
+	}
+	if err := unix.Mprotect(page, unix.PROT_NONE); err != nil {
+		t.Fatal(err)
+	}
 	if got := cache.Find(Origin{}); got != nil {
-		t.Errorf("a stack that cannot be verified gives %v", got)
+		t.Errorf("a stack that cannot be read gives %v", got)
 	}
 }
 

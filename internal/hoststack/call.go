@@ -23,6 +23,12 @@ func (c *Call) Function() string { return c.function }
 
 // Stack returns the host's frames, innermost first, without those of clinic and of the ICD loader.
 func (c *Call) Stack() finding.Stack {
-	c.once.Do(func() { c.stack = symbolize(c.returns) })
+	c.once.Do(func() {
+		c.stack = symbolize(c.returns)
+		// A loader that is linked statically has its frame in the host's own file.
+		if len(c.stack) > 1 && c.stack[0].Function == c.function {
+			c.stack = c.stack[1:]
+		}
+	})
 	return slices.Clone(c.stack)
 }

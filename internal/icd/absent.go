@@ -41,6 +41,7 @@ var absentFunctions = []absence{
 	{checkDevice, cl.InvalidValue.NotOffered("sub-devices"), []string{"clCreateSubDevices", "clCreateSubDevicesEXT"}},
 	{is[*cl.Context], lacks("pipes"), []string{"clCreatePipe"}},
 	{is[*cl.Context], lacks(deviceQueues), []string{"clSetDefaultDeviceCommandQueue"}},
+	{is[*cl.Queue], lacks("OpenCL 3.1"), []string{"clGetKernelSuggestedLocalWorkSize"}},
 	{is[*cl.Queue], lacks("native kernels"), []string{"clEnqueueNativeKernel"}},
 	{is[*cl.Queue], lacks("changing the properties of a queue"), []string{"clSetCommandQueueProperty"}},
 

@@ -4,6 +4,7 @@ package icd
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -19,6 +20,10 @@ type entry struct {
 	arguments int // -1 if it takes any number
 	run       func(*call) error
 	since     string // the version of OpenCL that brought it, if a device may be older
+
+	// quietAboutNull says that a call without its first object fails with no finding. An ICD loader refuses such a
+	// call before any driver sees it, and the verdict on a program must not depend on the loader that it runs with.
+	quietAboutNull bool
 }
 
 // takes makes an entry of a function whose struct has a field for each argument.
@@ -40,6 +45,7 @@ func numberEntries() (numbered []entry, err error) {
 			return nil, fmt.Errorf("%s has no implementation with %d arguments", name, declared.argument_count)
 		}
 		e.name, e.since = name, introduction(name)
+		e.quietAboutNull = bool(declared.takes_object) || name == "clWaitForEvents"
 		numbered = append(numbered, e)
 	}
 	return numbered, nil
@@ -49,7 +55,7 @@ func numberEntries() (numbered []entry, err error) {
 type call struct {
 	*driver
 	raw *C.struct_clinic_call
-	at  finding.HostCall // nil if the stack must be unwound first
+	at  finding.HostCall
 
 	errcodeValid bool // errcode_ret is NULL or valid
 
@@ -59,25 +65,21 @@ type call struct {
 
 var calls = sync.Pool{New: func() any { return new(call) }}
 
-// clinicCall runs a call. It returns false, and does nothing, if it needs the call's frames.
-//
 //export clinicCall
-func clinicCall(raw *C.struct_clinic_call) C.bool {
+func clinicCall(raw *C.struct_clinic_call) {
 	d := process()
 	if d == nil {
 		raw.status = C.CL_PLATFORM_NOT_FOUND_KHR
-		return true
+		return
 	}
 	c := calls.Get().(*call)
 	*c = call{driver: d, raw: raw}
 	raw.status = C.cl_int(d.Do(c))
-	done := c.at != nil
-	if done && c.errcodeValid {
+	if c.errcodeValid {
 		store(cl.Address(raw.errcode_ret), raw.status)
 	}
 	*c = call{}
 	calls.Put(c)
-	return C.bool(done)
 }
 
 // Site implements cl.Call.
@@ -86,20 +88,35 @@ func (c *call) Site() finding.HostCall { return c.at }
 // Run implements cl.Call.
 func (c *call) Run() error {
 	e := &c.entries[c.raw.entry]
-	origin := hoststack.Origin{Function: int(c.raw.entry), StackPointer: uintptr(unsafe.Pointer(c.raw))}
-	if c.raw.frame_count >= 0 {
-		c.at = c.stacks.Add(origin, e.name, unsafe.Slice((*hoststack.Return)(unsafe.Pointer(&c.raw.frames)), c.raw.frame_count))
-	} else if known := c.stacks.Find(origin); known != nil {
-		c.at = known
-	} else {
-		return nil
-	}
+	c.at = c.findSite(e.name)
 	store(cl.Address(c.raw.errcode_ret), cl.Success) // a wild pointer faults here, where that is caught
 	c.errcodeValid = true
 	if e.since > c.Device.OpenCL {
 		c.Tolerate(c.at, "OpenCL "+e.since)
 	}
-	return e.run(c)
+	err := e.run(c)
+	if err != nil && e.quietAboutNull && c.raw.arguments[0] == 0 {
+		if refusal, ok := errors.AsType[*cl.Error](err); ok {
+			return refusal.Code.Answer(refusal.Rule)
+		}
+	}
+	return err
+}
+
+// findSite returns the place in the host that has made the call.
+func (c *call) findSite(function string) *hoststack.Call {
+	origin := hoststack.Origin{
+		Function:     int(c.raw.entry),
+		PC:           uintptr(c.raw.pc),
+		StackPointer: uintptr(c.raw.stack_pointer),
+		FramePointer: uintptr(c.raw.frame_pointer),
+		StackEnd:     uintptr(c.raw.stack_end),
+	}
+	if known := c.stacks.Find(origin); known != nil {
+		return known
+	}
+	C.clinic_adapt_to_host()
+	return c.stacks.Add(origin, function, hoststack.Unwind(origin))
 }
 
 // give makes a new object the result of the call, unless there is an error.

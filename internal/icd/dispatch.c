@@ -1,53 +1,23 @@
 // The dispatch table. Each entry point only packs its arguments and hands them to Go.
 
+#include "each.h"
 #include "icd.h"
 
+#include <stddef.h>
 #include <string.h>
 
-// EACH(F, a, b) is F(a, 2), F(b, 1): each type, with its number from the end.
-#define COUNT(...) PICK(__VA_ARGS__, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, count, ...) count
-#define PASTE(a, b) PASTE_EXPANDED(a, b)
-#define PASTE_EXPANDED(a, b) a##b
-#define EACH(F, ...) PASTE(EACH_, COUNT(__VA_ARGS__))(F, __VA_ARGS__)
-#define EACH_1(F, type) F(type, 1)
-#define EACH_2(F, type, ...) F(type, 2), EACH_1(F, __VA_ARGS__)
-#define EACH_3(F, type, ...) F(type, 3), EACH_2(F, __VA_ARGS__)
-#define EACH_4(F, type, ...) F(type, 4), EACH_3(F, __VA_ARGS__)
-#define EACH_5(F, type, ...) F(type, 5), EACH_4(F, __VA_ARGS__)
-#define EACH_6(F, type, ...) F(type, 6), EACH_5(F, __VA_ARGS__)
-#define EACH_7(F, type, ...) F(type, 7), EACH_6(F, __VA_ARGS__)
-#define EACH_8(F, type, ...) F(type, 8), EACH_7(F, __VA_ARGS__)
-#define EACH_9(F, type, ...) F(type, 9), EACH_8(F, __VA_ARGS__)
-#define EACH_10(F, type, ...) F(type, 10), EACH_9(F, __VA_ARGS__)
-#define EACH_11(F, type, ...) F(type, 11), EACH_10(F, __VA_ARGS__)
-#define EACH_12(F, type, ...) F(type, 12), EACH_11(F, __VA_ARGS__)
-#define EACH_13(F, type, ...) F(type, 13), EACH_12(F, __VA_ARGS__)
-#define EACH_14(F, type, ...) F(type, 14), EACH_13(F, __VA_ARGS__)
+#define VERSION(name)
 
-// First a number for each entry point that Go implements.
-#define STATUS(name, ...) NUMBER(name, COUNT(__VA_ARGS__))
-#define OBJECT(name, type, ...) STATUS(name, __VA_ARGS__)
+// First a number for each entry point.
+#define STATUS(name, ...) number_##name,
+#define OBJECT STATUS
 #define POINTER STATUS
 #define NOTHING STATUS
-#define NO_ARGUMENTS(name) NUMBER(name, 0)
-#define WINDOWS_ONLY(name)
-
-#define NUMBER(name, count) number_##name,
+#define NO_ARGUMENTS STATUS
 enum {
 #include "entries.h"
     entry_count
 };
-#undef NUMBER
-
-// Then their names.
-#define NUMBER(name, count) {#name, count},
-static const struct clinic_entry entries[] = {
-#include "entries.h"
-};
-#undef NUMBER
-
-const struct clinic_entry *clinic_entry(int index) { return index < entry_count ? &entries[index] : NULL; }
 
 // Then the functions.
 #undef STATUS
@@ -56,7 +26,6 @@ const struct clinic_entry *clinic_entry(int index) { return index < entry_count 
 #undef NOTHING
 #undef NO_ARGUMENTS
 
-#define PARAMETER(type, n) type a##n
 #define WORD(type, n) (uint64_t) a##n
 #define CALL(name, status_ret, ...)                                                                                    \
     struct clinic_call call;                                                                                           \
@@ -90,27 +59,58 @@ const struct clinic_entry *clinic_entry(int index) { return index < entry_count 
     }
 #include "entries.h"
 
-// No loader on Linux leads to the slots for Direct3D.
-static cl_int entry_windows_only(void) { return CL_INVALID_OPERATION; }
-
-// And last the table.
+// Then their descriptions.
 #undef STATUS
 #undef OBJECT
 #undef POINTER
 #undef NOTHING
 #undef NO_ARGUMENTS
-#undef WINDOWS_ONLY
 
-#define STATUS(name, ...) .name = entry_##name,
-#define OBJECT STATUS
+#define FIRST(first, ...) first
+#define IS_OBJECT(type)                                                                                                \
+    _Generic((type)0, cl_device_id: true, cl_context: true, cl_command_queue: true, cl_mem: true, cl_sampler: true,    \
+             cl_program: true, cl_kernel: true, cl_event: true, default: false)
+
+#define STATUS(name, ...) {#name, entry_##name, COUNT(__VA_ARGS__), IS_OBJECT(FIRST(__VA_ARGS__, none))},
+#define OBJECT(name, type, ...) STATUS(name, __VA_ARGS__)
 #define POINTER STATUS
 #define NOTHING STATUS
-#define NO_ARGUMENTS STATUS
-#define WINDOWS_ONLY(name) .name = (void *)entry_windows_only,
-
-const cl_icd_dispatch clinic_dispatch = {
+#define NO_ARGUMENTS(name) {#name, entry_##name, 0, false},
+static const struct clinic_entry entries[] = {
 #include "entries.h"
 };
+
+const struct clinic_entry *clinic_entry(int index) { return index < entry_count ? &entries[index] : NULL; }
+
+// And last the table.
+#undef STATUS
+#undef NO_ARGUMENTS
+
+#define STATUS(name, ...) .name = entry_##name,
+#define NO_ARGUMENTS STATUS
+#define ONLY_NAMED_SLOTS
+union clinic_table clinic_dispatch = {.named = {
+#include "entries.h"
+}};
+
+static cl_int entry_unknown(void) { return CL_INVALID_OPERATION; }
+
+// A loader calls through a slot without asking whether the platform is new enough to have it. So no slot stays
+// empty: neither those for Direct3D, nor those that later versions of OpenCL will add.
+__attribute__((constructor)) static void complete_table(void) {
+    enum { FIRST_OF_3_1 = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1 };
+    clinic_dispatch.slots[FIRST_OF_3_1] = entry_clGetKernelSuggestedLocalWorkSize;
+    for (int slot = 0; slot < CLINIC_SLOTS; slot++)
+        if (!clinic_dispatch.slots[slot])
+            clinic_dispatch.slots[slot] = entry_unknown;
+}
+
+void *clinic_function(const char *name) {
+    for (int i = 0; i < entry_count; i++)
+        if (strcmp(name, entries[i].name) == 0)
+            return entries[i].function;
+    return NULL;
+}
 
 uintptr_t clinic_extension_function(const char *name) {
     if (!name)
@@ -119,8 +119,10 @@ uintptr_t clinic_extension_function(const char *name) {
         return (uintptr_t)entry_clGetPlatformIDs;
     if (strcmp(name, "clGetPlatformInfo") == 0) // ocl-icd asks for it in this way
         return (uintptr_t)entry_clGetPlatformInfo;
+    if (strstr(name, "KHR") || strstr(name, "EXT"))
+        return (uintptr_t)clinic_function(name);
     return 0;
 }
 
-// The loader finds everything else through this one symbol.
+// An ICD loader finds everything else through this one symbol.
 void *clGetExtensionFunctionAddress(const char *name) { return (void *)clinic_extension_function(name); }

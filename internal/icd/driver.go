@@ -21,6 +21,8 @@ import (
 	"clinic/internal/cl"
 	"clinic/internal/fault"
 	"clinic/internal/hoststack"
+	"clinic/internal/options"
+	"clinic/internal/report"
 	"clinic/internal/session"
 )
 
@@ -43,6 +45,9 @@ var process = sync.OnceValue(func() *driver {
 	var d *driver
 	if err := fault.Catch(func() (err error) { d, err = start(); return err }); err != nil {
 		fmt.Fprintln(os.Stderr, "clinic: error:", err)
+		if run := os.Getenv(options.RunVariable); run != "" {
+			report.RecordUnchecked(run, err.Error()) // lest the run pass, as a program may go on without OpenCL
+		}
 	}
 	return d
 })

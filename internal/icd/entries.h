@@ -1,9 +1,11 @@
-// Every slot of the dispatch table, with the types of its parameters, which the compiler checks
-// against CL/cl_icd.h. dispatch.c defines the macros, and includes this list once for each use.
+// OpenCL's functions, with the types of their parameters, which the compiler checks against Khronos's headers.
+// Whoever includes this list first defines the macros: dispatch.c for the driver, and the folder loader for
+// clinic's own libOpenCL.
 //
 // STATUS returns a cl_int. OBJECT returns its first type, and has a further parameter, errcode_ret.
-// POINTER returns a void *.
+// POINTER returns a void *. VERSION names the symbol version that ICD loaders give the functions after it.
 
+VERSION(OPENCL_1.0)
 STATUS(clGetPlatformIDs, cl_uint, cl_platform_id *, cl_uint *)
 STATUS(clGetPlatformInfo, cl_platform_id, cl_platform_info, size_t, void *, size_t *)
 STATUS(clGetDeviceIDs, cl_platform_id, cl_device_type, cl_uint, cl_device_id *, cl_uint *)
@@ -96,12 +98,15 @@ STATUS(clGetGLTextureInfo, cl_mem, cl_gl_texture_info, size_t, void *, size_t *)
 STATUS(clEnqueueAcquireGLObjects, cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *)
 STATUS(clEnqueueReleaseGLObjects, cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *)
 STATUS(clGetGLContextInfoKHR, const cl_context_properties *, cl_gl_context_info, size_t, void *, size_t *)
-WINDOWS_ONLY(clGetDeviceIDsFromD3D10KHR)
-WINDOWS_ONLY(clCreateFromD3D10BufferKHR)
-WINDOWS_ONLY(clCreateFromD3D10Texture2DKHR)
-WINDOWS_ONLY(clCreateFromD3D10Texture3DKHR)
-WINDOWS_ONLY(clEnqueueAcquireD3D10ObjectsKHR)
-WINDOWS_ONLY(clEnqueueReleaseD3D10ObjectsKHR)
+OBJECT(clCreateFromEGLImageKHR, cl_mem, cl_context, CLeglDisplayKHR, CLeglImageKHR, cl_mem_flags,
+       const cl_egl_image_properties_khr *)
+STATUS(clEnqueueAcquireEGLObjectsKHR, cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
+       cl_event *)
+STATUS(clEnqueueReleaseEGLObjectsKHR, cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
+       cl_event *)
+OBJECT(clCreateEventFromEGLSyncKHR, cl_event, cl_context, CLeglSyncKHR, CLeglDisplayKHR)
+
+VERSION(OPENCL_1.1)
 STATUS(clSetEventCallback, cl_event, cl_int, event_callback, void *)
 OBJECT(clCreateSubBuffer, cl_mem, cl_mem, cl_mem_flags, cl_buffer_create_type, const void *)
 STATUS(clSetMemObjectDestructorCallback, cl_mem, mem_callback, void *)
@@ -118,6 +123,8 @@ STATUS(clCreateSubDevicesEXT, cl_device_id, const cl_device_partition_property_e
 STATUS(clRetainDeviceEXT, cl_device_id)
 STATUS(clReleaseDeviceEXT, cl_device_id)
 OBJECT(clCreateEventFromGLsyncKHR, cl_event, cl_context, cl_GLsync)
+
+VERSION(OPENCL_1.2)
 STATUS(clCreateSubDevices, cl_device_id, const cl_device_partition_property *, cl_uint, cl_device_id *, cl_uint *)
 STATUS(clRetainDevice, cl_device_id)
 STATUS(clReleaseDevice, cl_device_id)
@@ -139,23 +146,8 @@ STATUS(clEnqueueMarkerWithWaitList, cl_command_queue, cl_uint, const cl_event *,
 STATUS(clEnqueueBarrierWithWaitList, cl_command_queue, cl_uint, const cl_event *, cl_event *)
 POINTER(clGetExtensionFunctionAddressForPlatform, cl_platform_id, const char *)
 OBJECT(clCreateFromGLTexture, cl_mem, cl_context, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint)
-WINDOWS_ONLY(clGetDeviceIDsFromD3D11KHR)
-WINDOWS_ONLY(clCreateFromD3D11BufferKHR)
-WINDOWS_ONLY(clCreateFromD3D11Texture2DKHR)
-WINDOWS_ONLY(clCreateFromD3D11Texture3DKHR)
-WINDOWS_ONLY(clCreateFromDX9MediaSurfaceKHR)
-WINDOWS_ONLY(clEnqueueAcquireD3D11ObjectsKHR)
-WINDOWS_ONLY(clEnqueueReleaseD3D11ObjectsKHR)
-WINDOWS_ONLY(clGetDeviceIDsFromDX9MediaAdapterKHR)
-WINDOWS_ONLY(clEnqueueAcquireDX9MediaSurfacesKHR)
-WINDOWS_ONLY(clEnqueueReleaseDX9MediaSurfacesKHR)
-OBJECT(clCreateFromEGLImageKHR, cl_mem, cl_context, CLeglDisplayKHR, CLeglImageKHR, cl_mem_flags,
-       const cl_egl_image_properties_khr *)
-STATUS(clEnqueueAcquireEGLObjectsKHR, cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
-       cl_event *)
-STATUS(clEnqueueReleaseEGLObjectsKHR, cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
-       cl_event *)
-OBJECT(clCreateEventFromEGLSyncKHR, cl_event, cl_context, CLeglSyncKHR, CLeglDisplayKHR)
+
+VERSION(OPENCL_2.0)
 OBJECT(clCreateCommandQueueWithProperties, cl_command_queue, cl_context, cl_device_id, const cl_queue_properties *)
 OBJECT(clCreatePipe, cl_mem, cl_context, cl_mem_flags, cl_uint, cl_uint, const cl_pipe_properties *)
 STATUS(clGetPipeInfo, cl_mem, cl_pipe_info, size_t, void *, size_t *)
@@ -175,6 +167,8 @@ STATUS(clSetKernelArgSVMPointer, cl_kernel, cl_uint, const void *)
 STATUS(clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *)
 STATUS(clGetKernelSubGroupInfoKHR, cl_kernel, cl_device_id, cl_kernel_sub_group_info, size_t, const void *, size_t,
        void *, size_t *)
+
+VERSION(OPENCL_2.1)
 OBJECT(clCloneKernel, cl_kernel, cl_kernel)
 OBJECT(clCreateProgramWithIL, cl_program, cl_context, const void *, size_t)
 STATUS(clEnqueueSVMMigrateMem, cl_command_queue, cl_uint, const void **, const size_t *, cl_mem_migration_flags,
@@ -184,9 +178,20 @@ STATUS(clGetHostTimer, cl_device_id, cl_ulong *)
 STATUS(clGetKernelSubGroupInfo, cl_kernel, cl_device_id, cl_kernel_sub_group_info, size_t, const void *, size_t,
        void *, size_t *)
 STATUS(clSetDefaultDeviceCommandQueue, cl_context, cl_device_id, cl_command_queue)
+
+VERSION(OPENCL_2.2)
 STATUS(clSetProgramReleaseCallback, cl_program, program_callback, void *)
 STATUS(clSetProgramSpecializationConstant, cl_program, cl_uint, size_t, const void *)
+
+VERSION(OPENCL_3.0)
 OBJECT(clCreateBufferWithProperties, cl_mem, cl_context, const cl_mem_properties *, cl_mem_flags, size_t, void *)
 OBJECT(clCreateImageWithProperties, cl_mem, cl_context, const cl_mem_properties *, cl_mem_flags,
        const cl_image_format *, const cl_image_desc *, void *)
 STATUS(clSetContextDestructorCallback, cl_context, context_destructor, void *)
+
+// The installed headers may be too old to have a name for these slots of the dispatch table.
+#ifndef ONLY_NAMED_SLOTS
+VERSION(OPENCL_3.1)
+STATUS(clGetKernelSuggestedLocalWorkSize, cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
+       size_t *)
+#endif

@@ -98,7 +98,9 @@ func TestAnotherDriverInTheProcess(t *testing.T) {
 }
 
 func TestEveryEntryPointRefusesBadArguments(t *testing.T) {
-	host{name: "refusals", settings: "--checks none"}.run(t).exited(t, 0)
+	for _, launched := range []bool{false, true} { // through the system's loader, and through clinic's own
+		host{name: "refusals", settings: "--checks none", launched: launched}.run(t).exited(t, 0)
+	}
 }
 
 func TestMemoryStaysFlat(t *testing.T) {

@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -169,6 +172,39 @@ func TestHostStacks(t *testing.T) {
 	})
 	if diff := cmp.Diff(map[string]uint64{"callers:helper callers:main": 5}, got); diff != "" {
 		t.Errorf("without debug information:\n%s", diff)
+	}
+}
+
+func TestOddStacksDoNotCrashTheHost(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the host has assembly for x86-64")
+	}
+	h := host{name: "odd_stacks"}
+	o := h.run(t)
+	o.exited(t, 66)
+	stacks := slices.Collect(maps.Keys(o.stacks(func(f finding.Frame) string { return f.Function })))
+	for _, whole := range []string{"realigned main", "in_handler .* main"} {
+		if !slices.ContainsFunc(stacks, regexp.MustCompile("^"+whole+"$").MatchString) {
+			t.Errorf("no stack is %q among %q", whole, stacks)
+		}
+	}
+	h.checkMarks(t, o.findings)
+}
+
+func TestNoSlotOfTheDispatchTableIsEmpty(t *testing.T) {
+	h := host{name: "slots"}
+	o := h.run(t)
+	o.exited(t, 0)
+	h.checkMarks(t, o.findings)
+}
+
+// A program must get the same answers and findings from clinic's own libOpenCL as from the system's.
+func TestLoadersAgree(t *testing.T) {
+	for _, launched := range []bool{false, true} {
+		h := host{name: "loaded", launched: launched}
+		o := h.run(t)
+		o.exited(t, 0)
+		h.checkMarks(t, o.findings)
 	}
 }
 

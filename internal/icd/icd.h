@@ -16,11 +16,12 @@ typedef void(CL_CALLBACK *native_kernel)(void *);
 typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
 typedef void(CL_CALLBACK *svm_callback)(cl_command_queue, cl_uint, void **, void *);
 
-enum { CLINIC_MAX_ARGUMENTS = 14, CLINIC_MAX_FRAMES = 32 };
+enum { CLINIC_MAX_ARGUMENTS = 14, CLINIC_SLOTS = 512 };
 
-// A frame has the layout of hoststack.Return.
-struct clinic_frame {
-    uintptr_t address, slot;
+// The dispatch table has room for the functions of later versions of OpenCL.
+union clinic_table {
+    cl_icd_dispatch named;
+    void *slots[CLINIC_SLOTS];
 };
 
 // A call is one call of an entry point. Everything in it is a number, as the host may pass
@@ -32,22 +33,26 @@ struct clinic_call {
     uintptr_t errcode_ret; // where the host wants the status too, or 0
     uint64_t arguments[CLINIC_MAX_ARGUMENTS];
 
-    int frame_count; // -1 until the stack has been unwound
-    struct clinic_frame frames[CLINIC_MAX_FRAMES];
+    // The registers of the entry point, from which the host's stack is unwound. See hoststack.Origin.
+    uintptr_t pc, stack_pointer, frame_pointer, stack_end;
 };
 
 struct clinic_entry {
     const char *name;
+    void *function;
     int argument_count; // without errcode_ret
+    bool takes_object;  // as its first argument, and one other than a platform
 };
 
 // dispatch.c
-extern const cl_icd_dispatch clinic_dispatch;
+extern union clinic_table clinic_dispatch;
 const struct clinic_entry *clinic_entry(int index); // NULL past the last
+void *clinic_function(const char *name);            // for clinic's own libOpenCL
 uintptr_t clinic_extension_function(const char *name);
 
 // process.c
 void clinic_enter(struct clinic_call *call);
+void clinic_adapt_to_host(void);
 void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
 void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
@@ -64,8 +69,5 @@ void clinic_end_preemption(void);
 void clinic_catch_interrupt(bool catching);
 void clinic_await_interrupt(void);
 void clinic_pass_interrupt(void);
-
-// unwind.c
-void clinic_unwind(struct clinic_call *call);
 
 #endif

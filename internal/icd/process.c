@@ -120,7 +120,29 @@ static void reserve_standard_streams(void) {
     }
 }
 
-void clinic_enter(struct clinic_call *call) {
+// The host may have changed its ways since it last called from a new place.
+void clinic_adapt_to_host(void) {
+    reserve_standard_streams();
+    clinic_move_handlers();
+}
+
+// end_of_own_stack returns 0 if the thread is running on a stack other than its own, such as a coroutine's.
+static uintptr_t end_of_own_stack(uintptr_t stack_pointer) {
+    static _Thread_local struct {
+        bool asked;
+        void *start;
+        size_t size;
+    } own;
+    pthread_attr_t attributes;
+    if (!own.asked && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &own.start, &own.size);
+        pthread_attr_destroy(&attributes);
+    }
+    own.asked = true;
+    return stack_pointer - (uintptr_t)own.start < own.size ? (uintptr_t)own.start + own.size : 0;
+}
+
+__attribute__((noinline)) void clinic_enter(struct clinic_call *call) {
     call->result = 0;
     const char *reason = obstacle();
     if (reason) {
@@ -128,14 +150,11 @@ void clinic_enter(struct clinic_call *call) {
         return;
     }
     struct crossing from = cross(IN_GO);
-    call->frame_count = -1;
-    if (!clinicCall(call)) { // Go does not recognise the stack
-        // That is rare, and the host may have changed its ways since it was last in new code.
-        reserve_standard_streams();
-        clinic_move_handlers();
-        clinic_unwind(call);
-        clinicCall(call);
-    }
+    call->pc = (uintptr_t)__builtin_return_address(0);
+    call->stack_pointer = (uintptr_t)__builtin_dwarf_cfa();
+    call->frame_pointer = *(uintptr_t *)__builtin_frame_address(0);
+    call->stack_end = end_of_own_stack(call->stack_pointer);
+    clinicCall(call);
     cross_back(from);
 }
 

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -34,7 +33,7 @@ type Job struct {
 	// Ended is closed once no process is left and the summary has been written.
 	Ended <-chan struct{}
 
-	run     *report.Run
+	run     *run
 	signals chan syscall.Signal
 	status  int
 }
@@ -136,10 +135,8 @@ func (j *Job) await() (killed bool) {
 // signalAll signals the session's processes, and those that have left it but use OpenCL. It reports whether there were any.
 func (j *Job) signalAll(signal syscall.Signal) bool {
 	pids := j.run.Survivors()
-	entries, _ := os.ReadDir("/proc") // the channel has needed it already
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err == nil && !slices.Contains(pids, pid) && livesInSession(pid, j.PID) {
+	for _, pid := range allProcesses() {
+		if !slices.Contains(pids, pid) && livesInSession(pid, j.PID) {
 			pids = append(pids, pid)
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"clinic/internal/options"
@@ -56,17 +54,43 @@ func Run(o options.Options, library string, command []string) (int, error) {
 	return conclude(run, status), nil
 }
 
-// newRun makes a run's directory, which is also where the ICD loader looks for platforms.
-func newRun(o options.Options, library string, stderr io.Writer) (*report.Run, error) {
-	run, err := report.NewRun(o, stderr)
+// A run is a report.Run whose directory is also where ICD loaders look for platforms.
+type run struct {
+	*report.Run
+	drivers *driverWatch
+}
+
+func newRun(o options.Options, library string, stderr io.Writer) (*run, error) {
+	loader := loaderLibrary(library)
+	if _, err := os.Stat(loader); err != nil {
+		return nil, fmt.Errorf("%s is missing: build it with 'make'", loader)
+	}
+	r, err := report.NewRun(o, stderr)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(run.Dir, "clinic.icd"), []byte(library+"\n"), 0o600); err != nil {
-		run.Remove()
+	// Another loader is led to clinic's own, and not to the ICD, because only clinic's says why the ICD fails to load.
+	if err := os.WriteFile(filepath.Join(r.Dir, "clinic.icd"), []byte(loader+"\n"), 0o600); err != nil {
+		r.Remove()
 		return nil, err
 	}
-	return run, nil
+	return &run{r, watchDrivers()}, nil
+}
+
+// Conclude is that of report.Run, which first learns of the processes that other drivers have served.
+func (r *run) Conclude(status int) int {
+	for pid, cause := range r.drivers.stop() {
+		if !r.Joined(pid) {
+			report.RecordUnchecked(r.Dir, cause)
+		}
+	}
+	return r.Run.Conclude(status)
+}
+
+// Remove frees all that the run holds.
+func (r *run) Remove() {
+	r.drivers.stop()
+	r.Run.Remove()
 }
 
 func newCommand(o options.Options, library, dir string, command []string) *exec.Cmd {
@@ -74,53 +98,16 @@ func newCommand(o options.Options, library, dir string, command []string) *exec.
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // the user's PATH has the current directory, and a shell would follow it
 	}
-	cmd.Env = environment(os.Environ(), o, dir)
-	if o.Checks.Has(options.Bounds) {
-		cmd.Env = append(cmd.Env, heapTracking(HeapLibrary(library), dir)...)
-	}
+	cmd.Env = environment(o, library, dir)
 	return cmd
 }
 
-func conclude(run *report.Run, status syscall.WaitStatus) int {
+func conclude(run *run, status syscall.WaitStatus) int {
 	if status.Signaled() {
 		run.Killed(status.Signal())
 		return run.Conclude(128 + int(status.Signal()))
 	}
 	return run.Conclude(status.ExitStatus())
-}
-
-// environment makes the ICD loader see the run's directory alone, and passes the options on.
-func environment(inherited []string, o options.Options, dir string) []string {
-	// Khronos's loader adds the libraries that this variable names to those of the directory.
-	kept := slices.DeleteFunc(inherited, func(entry string) bool { return strings.HasPrefix(entry, "OCL_ICD_FILENAMES=") })
-	return append(kept,
-		"OCL_ICD_VENDORS="+dir+"/", // its older releases put no slash before the file's name
-		options.RunVariable+"="+dir,
-		options.Variable+"="+o.Inherited(),
-	)
-}
-
-// HeapLibrary returns the path of the library that notes the bounds of blocks from malloc, given that of the ICD.
-func HeapLibrary(library string) string {
-	return filepath.Join(filepath.Dir(library), "libclinic-heap.so")
-}
-
-// heapTracking returns the variables that preload the heap library. If there are none, a launch that needs it says so.
-func heapTracking(library, dir string) []string {
-	if _, err := os.Stat(library); err != nil {
-		return nil
-	}
-	const separators = " :" // of LD_PRELOAD, which has no way to quote them
-	if strings.ContainsAny(library, separators) {
-		link := filepath.Join(dir, filepath.Base(library))
-		if strings.ContainsAny(link, separators) || os.Symlink(library, link) != nil {
-			return nil
-		}
-		library = link
-	}
-	prepend := func(name, value string) string { return strings.TrimSuffix(name+"="+value+":"+os.Getenv(name), ":") }
-	// AddressSanitizer insists on coming first lest its malloc be replaced, but the library passes every call on.
-	return []string{prepend("LD_PRELOAD", library), prepend("ASAN_OPTIONS", "verify_asan_link_order=0")}
 }
 
 func startError(program string, err error) (int, error) {

@@ -24,7 +24,8 @@ static struct entry {
 #define POINTER(name, ...) ENTRY(GIVES_POINTER, name, __VA_ARGS__)
 #define NOTHING(name, ...) ENTRY(GIVES_NOTHING, name, __VA_ARGS__)
 #define NO_ARGUMENTS(name) ENTRY(GIVES_STATUS, name, )
-#define WINDOWS_ONLY(name)
+#define VERSION(name)
+#define ONLY_NAMED_SLOTS
 #include "../entries.h"
     {NULL},
 };
