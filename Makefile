@@ -89,5 +89,4 @@ clean:
 # These run the tests of packages, which read the checkout's libclc.
 test-race fuzz random-kernels: $(OUT)$(LIBCLC)
 
-include bench.mk fuzz.mk race.mk install.mk editors/editors.mk
--include loader.mk
+include loader.mk bench.mk fuzz.mk race.mk install.mk editors/editors.mk
