@@ -38,6 +38,7 @@ func TestLargeKernelsGetCheaperCode(t *testing.T) {
 		"unoptimised": {"jit", onlyPlain, 8192, 66, `note: kernel 'k' runs as slower code, .*: LLVM needs more than 4096 MiB`},
 		"interpreted": {"auto", exhausted, 8192, 66, `note: kernel 'k' is interpreted, .*: LLVM needs more than 4096 MiB`},
 		"large frame": {"auto", onlyPlain, 64, 66, `note: kernel 'k' is interpreted, .*: its code needs more than 48 KiB of stack`},
+		"not loaded":  {"auto", "cat >/dev/null; echo no object file; exit", 8192, 66, `note: kernel 'k' is interpreted, .*: its code cannot be loaded`},
 		"refused":     {"jit", confess, 8192, 125, `error: kernel 'k' cannot be compiled for --engine jit: .* given 30 s`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"clinic/internal/options"
 )
 
-// A shortfall remembers that a build was too much for the JIT, so that no other variant waits to find that out.
+// A shortfall remembers that a build was too much for the JIT, or that its code could not be loaded, so that no other variant waits to find that out.
 type shortfall struct {
 	unoptimised string // see jit.Options
 	refusal     error  // or nil
@@ -18,31 +18,37 @@ type shortfall struct {
 }
 
 // machineCode returns the code for a launch's groups from the given one on, or nil if the interpreter is to run them.
-func (b *build) machineCode(launch *engine.Launch, p *plan, from uint64) (_ *variant, err error) {
+// Unless the user has insisted on the JIT, the interpreter stands in whatever has kept code from being made or loaded.
+func (b *build) machineCode(launch *engine.Launch, p *plan, from uint64) (*variant, error) {
 	grid := &launch.Grid
-	if p.variant == nil {
-		p.variant, err = b.variant(launch, p, grid.GroupCount()-from)
-	}
-	if p.variant != nil {
-		err = p.variant.Prepare(grid, from)
-	}
-	name := strings.TrimSuffix(b.f.Name, ".entry")
-	limit, refused := errors.AsType[fault.LimitError](err)
-	switch {
-	case refused && b.settings.Engine == options.JIT:
-		b.refusal = limit
-		return nil, fault.LimitError(fmt.Sprintf("kernel '%s' cannot be compiled for --engine jit: %v", name, limit))
-	case refused:
-		if b.refusal == nil {
-			b.notes = append(b.notes, fmt.Sprintf("kernel '%s' is interpreted, which is far slower, as it cannot be compiled: %v", name, limit))
+	err := fault.Catch(func() (err error) {
+		if p.variant == nil {
+			p.variant, err = b.variant(launch, p, grid.GroupCount()-from)
 		}
-		b.refusal = limit
+		if p.variant != nil {
+			err = p.variant.Prepare(grid, from)
+		}
+		return err
+	})
+	name := strings.TrimSuffix(b.f.Name, ".entry")
+	switch {
+	case err != nil && b.settings.Engine == options.JIT:
+		b.refusal = err
+		if limit, ok := errors.AsType[fault.LimitError](err); ok {
+			err = fault.LimitError(fmt.Sprintf("kernel '%s' cannot be compiled for --engine jit: %v", name, limit))
+		}
+		return nil, err
+	case err != nil:
+		if b.refusal == nil {
+			b.notes = append(b.notes, fmt.Sprintf("kernel '%s' is interpreted, which is far slower, as it cannot be compiled: %v", name, err))
+		}
+		b.refusal = err
 		return nil, nil
 	case p.variant != nil && p.variant.Unoptimised() != "" && b.unoptimised == "":
 		b.unoptimised = p.variant.Unoptimised()
 		b.notes = append(b.notes, fmt.Sprintf("kernel '%s' runs as slower code, as it cannot be optimised: %s", name, b.unoptimised))
 	}
-	return p.variant, err
+	return p.variant, nil
 }
 
 func (b *build) takeNotes() (notes []string) {

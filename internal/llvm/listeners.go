@@ -50,8 +50,9 @@ func listeningLinker(listener C.LLVMJITEventListenerRef) (C.LLVMOrcLLJITRef, err
 
 func newLinker(builder C.LLVMOrcLLJITBuilderRef) (jit C.LLVMOrcLLJITRef, err error) {
 	Host()
-	if err = takeError(C.LLVMOrcCreateLLJIT(&jit, builder)); err == nil {
-		heldByGo(unsafe.Pointer(jit))
+	if err = takeError(C.LLVMOrcCreateLLJIT(&jit, builder)); err != nil {
+		return nil, err
 	}
-	return jit, err
+	heldByGo(unsafe.Pointer(jit))
+	return jit, defineMathFunctions(jit)
 }

@@ -36,6 +36,11 @@ func (t Target) Has(feature string) bool {
 	return slices.Contains(strings.Split(t.Features, ","), "+"+feature)
 }
 
+// Lacks reports whether the processor is an x86 one without a feature of that family.
+func (t Target) Lacks(feature string) bool {
+	return strings.HasPrefix(t.Triple, "x86_64") && !t.Has(feature)
+}
+
 // Compile runs a pipeline of passes, in the syntax of opt, over a module, and returns it as an object file.
 func (t Target) Compile(m Module, passes string) ([]byte, error) {
 	var target C.LLVMTargetRef
