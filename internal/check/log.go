@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"clinic/internal/builtins"
 	"clinic/internal/engine"
@@ -91,7 +92,9 @@ func (t *tally) add(other *tally) {
 
 // A Log collects what the checks say on one thread. It is most of an engine.Host.
 type Log struct {
-	Scene    *Scene
+	Scene *Scene
+	// mutex lets FindingsSoFar read the tallies while their thread changes them.
+	mutex    sync.Mutex
 	tallies  map[site]*tally
 	scratch  tally
 	recent   [8]repetition
@@ -136,7 +139,14 @@ func (l *Log) record(e event) {
 			t.unused = t.unused || other != nil && other.Unused
 		}
 	}
-	if total := l.add(t); e.notify != nil && !t.particular && len(e.args) > 0 {
+	l.mutex.Lock()
+	sites := len(l.tallies)
+	total := l.add(t)
+	l.mutex.Unlock()
+	if len(l.tallies) > sites && l.Scene.Found != nil {
+		l.Scene.Found(l, sites == 0)
+	}
+	if e.notify != nil && !t.particular && len(e.args) > 0 {
 		l.recent[e.notify.ID%len(l.recent)] = repetition{e.notify, e.args[0], int64(e.Extent.Size), total}
 	}
 }
@@ -167,6 +177,24 @@ func (l *Log) Merge(other *Log) {
 func (l *Log) Findings() (findings []finding.Finding) {
 	for _, t := range l.judge() {
 		findings = append(findings, l.explain(t))
+	}
+	return findings
+}
+
+// FindingsSoFar explains what some threads of a launch have collected, while they go on.
+// It does not say how large an overrun object would have to be, as further accesses may need more.
+func FindingsSoFar(scene *Scene, logs []*Log) (findings []finding.Finding) {
+	sum := &Log{Scene: scene}
+	for _, log := range logs {
+		log.mutex.Lock()
+		for _, t := range log.tallies {
+			sum.add(t)
+		}
+		log.mutex.Unlock()
+	}
+	for _, t := range sum.judge() {
+		t.needed = 0
+		findings = append(findings, sum.explain(t))
 	}
 	return findings
 }

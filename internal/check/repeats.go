@@ -32,6 +32,8 @@ func (l *Log) Repeating(notify *ir.Value, from engine.Item) (first uint64, ok bo
 // Count implements engine.Counter.
 func (l *Log) Count(notify *ir.Value, n uint64, least, greatest int64) {
 	r := &l.recent[notify.ID%len(l.recent)]
+	l.mutex.Lock()
 	r.tally.count += n
 	r.tally.lowest, r.tally.highest = min(r.tally.lowest, least), max(r.tally.highest, greatest+r.size-1)
+	l.mutex.Unlock()
 }

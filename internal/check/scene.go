@@ -18,6 +18,9 @@ type Scene struct {
 	Subject func(object uint32) Subject
 	// Aliases names the other arguments that share an object's memory, or is empty.
 	Aliases func(object uint32) string
+	// Found hears, on a thread of the launch, that its log has a finding at a new site, and whether that is the log's first.
+	// It may be nil.
+	Found func(log *Log, first bool)
 
 	Inserted *Inserted
 	ordering ordering

@@ -17,6 +17,11 @@ type Launch struct {
 	// memory or made from an integer, or nil. It may be nil.
 	Find func(address uint64) *memory.View
 
+	// Interim gets all findings so far of a launch that has run for a second, and again whenever it has new ones.
+	// It is called on another goroutine, but not after Run has returned. The result may lack some of those findings,
+	// if they turn out to be consequences of a later one. It may be nil.
+	Interim func([]finding.Finding)
+
 	// Unchecked turns the checks off for this launch.
 	Unchecked bool
 	// WantFootprints asks for Result.Footprints, which takes time.

@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 	"sync"
+	"time"
 
 	"clinic/internal/builtins"
 	"clinic/internal/check"
@@ -10,7 +11,6 @@ import (
 	"clinic/internal/engine"
 	"clinic/internal/fault"
 	"clinic/internal/ir"
-	"clinic/internal/options"
 )
 
 // A run is a launch in progress. Runs are reused, so that a short launch allocates next to nothing.
@@ -23,6 +23,7 @@ type run struct {
 	suspects     []bool // by object, during a rehearsal
 	shadowsBound bool
 	printing     printing
+	interim      interim
 
 	mutex  sync.Mutex // for what the threads leave when they finish
 	log    check.Log
@@ -35,6 +36,7 @@ var runs = sync.Pool{New: func() any { return newRun() }}
 func newRun() *run {
 	r := &run{table: &table{}}
 	r.scene.Grid, r.scene.Subject, r.scene.Aliases = &r.Grid, r.table.subject, r.table.aliases
+	r.scene.Found = r.noteFinding
 	return r
 }
 
@@ -59,13 +61,14 @@ func (r *run) begin(k *Kernel, b *build, launch *Launch) {
 	r.Stop.Finished.Store(0)
 	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
 	r.printing = printing{}
+	r.interim.started = time.Now()
 	r.log, r.output, r.suspects, r.shadowsBound = check.Log{Scene: &r.scene}, nil, nil, false
 }
 
 func (k *Kernel) runBound(r *run, b *build) (Result, error) {
 	defer r.table.release(k.source().writes)
 	finished, err := r.runGroups(b, 0, r.Grid.GroupCount(), b.settings.Threads)
-	if err != nil {
+	if err := cmp.Or(err, r.interim.end()); err != nil {
 		return Result{}, err
 	}
 	result := r.result(k, finished)
@@ -124,7 +127,7 @@ func (k *Kernel) recipeFor(launch *Launch) recipe {
 		view := launch.Args[i].Buffer
 		chosen.shared = chosen.shared || view != nil && view.Shared
 		for j, other := range launch.Args {
-			chosen.Aliased = chosen.Aliased || writes && i != j && chosen.Checks.Has(options.Races) && overlap(view, other.Buffer)
+			chosen.Aliased = chosen.Aliased || writes && i != j && overlap(view, other.Buffer)
 		}
 	}
 	return chosen

@@ -19,6 +19,10 @@ type entry struct {
 	BuildError bool   // in place of a finding
 	Refused    bool   // in place of a finding
 	Truncated  bool   // in place of all further findings of a class
+
+	// ReplacesInterim says that the entry only holds the findings so far of a launch, in place of any earlier such.
+	ReplacesInterim bool
+	Interim         []entry
 }
 
 func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {

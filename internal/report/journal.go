@@ -129,6 +129,7 @@ func readJournal(path string) []entry {
 			entries = append(entries, e)
 		}
 	}
+	entries = resolveInterim(entries)
 	if err != nil || openErr != nil {
 		entries = append(entries, entry{Failure: "a process could not pass on all its findings: is the temporary directory full?"})
 	}

@@ -30,18 +30,19 @@ const (
 type Reporter struct {
 	console
 
-	mu        sync.Mutex
-	rules     *suppress.Filter
-	finder    *source.Finder
-	journal   *journal // nil without a launcher
-	entries   []entry
-	index     map[identity]int // into entries
-	shortcuts map[arrival]int  // into entries
-	kept      map[class]int
-	printed   map[string]bool
-	shown     int // findings
-	closed    bool
-	progress  string // that the terminal shows
+	mu         sync.Mutex
+	rules      *suppress.Filter
+	finder     *source.Finder
+	journal    *journal // nil without a launcher
+	entries    []entry
+	index      map[identity]int // into entries
+	shortcuts  map[arrival]int  // into entries
+	kept       map[class]int
+	printed    map[string]bool
+	shown      int // findings
+	closed     bool
+	hasInterim bool   // see ReportInterim
+	progress   string // that the terminal shows
 }
 
 // An identity is that of an entry. Findings of one site have separate entries if they need separate suppressions.
@@ -102,9 +103,7 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 		r.count(i, f.Count)
 		return
 	}
-	f = f.Clone()
-	r.finder.Locate(&f, programSource)
-	id := identity{f.Site(), suppress.KeyOf(&f), r.rules.Covers(&f)}
+	f, id := r.identify(f, programSource)
 	i, seen := r.index[id]
 	switch {
 	case seen:
@@ -113,7 +112,7 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 		i = len(r.entries)
 		r.index[id] = i
 		r.record(entry{Finding: f, Suppressed: id.suppressed})
-		if !id.suppressed && r.claim(fmt.Sprintf("%#v", id.Site)) {
+		if !id.suppressed && r.claimSite(id.Site) {
 			r.printFinding(&f)
 		}
 	default:
@@ -124,6 +123,16 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 	}
 	r.shortcuts[key] = i
 }
+
+// identify returns a copy of a finding with its files located, and the identity of its entry.
+func (r *Reporter) identify(f finding.Finding, programSource string) (finding.Finding, identity) {
+	f = f.Clone()
+	r.finder.Locate(&f, programSource)
+	return f, identity{f.Site(), suppress.KeyOf(&f), r.rules.Covers(&f)}
+}
+
+// claimSite reports whether it falls to this call to print the finding of a site.
+func (r *Reporter) claimSite(site finding.Site) bool { return r.claim(fmt.Sprintf("%#v", site)) }
 
 // admit reports whether there is room for another finding, and says so when it first runs out.
 func (r *Reporter) admit(c class) bool {
@@ -160,7 +169,7 @@ func (r *Reporter) Close(status int) int {
 		return status
 	}
 	r.closed = true
-	return r.conclude(outcomeOf(r.entries, true), status)
+	return r.conclude(outcomeOf(resolveInterim(r.entries), true), status)
 }
 
 // record stores an entry where it survives the process.
@@ -171,7 +180,7 @@ func (r *Reporter) record(e entry) {
 		r.checkJournal(r.journal.append(&e))
 	} else if !e.Suppressed && !e.BuildError {
 		// A host that crashes, or is written in Go, never reaches Close. Close tells of a failure to write.
-		_ = r.writeReports(outcomeOf(r.entries, true))
+		_ = r.writeReports(outcomeOf(resolveInterim(r.entries), true))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"clinic/internal/debug"
 	"clinic/internal/device"
 	"clinic/internal/fault"
+	"clinic/internal/finding"
 	"clinic/internal/job"
 	"clinic/internal/kernel"
 	"clinic/internal/lineinfo"
@@ -28,12 +29,16 @@ type Session struct {
 	Run job.Runner
 
 	tools []job.Tool
+	// running is the job that runs on the CPU, or ran last. interim is reportInterim, made once for all jobs.
+	running *job.Job
+	interim func([]finding.Finding)
 }
 
 // Open starts the session that the process's environment describes.
 func Open() (*Session, error) {
 	s := new(Session)
 	s.Run = s.runPlain
+	s.interim = s.reportInterim
 	var err error
 	if s.Options, err = options.FromEnvironment(); err != nil {
 		return nil, err
@@ -59,15 +64,34 @@ func Open() (*Session, error) {
 		s.Reporter.Failure(err)
 		return nil, err
 	}
+	throughTools := s.Run
+	s.Run = func(j *job.Job) (kernel.Result, error) {
+		defer s.Reporter.WithdrawInterim() // the caller reports the final findings
+		return throughTools(j)
+	}
 	return s, nil
 }
 
 func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
+	s.running = j
+	j.Interim = s.interim
 	result, err := job.Plain(j)
+	j.Interim = nil
 	for _, note := range result.Notes {
 		s.Reporter.Note(note)
 	}
 	return result, err
+}
+
+// reportInterim takes the findings so far of the job that is running.
+func (s *Session) reportInterim(findings []finding.Finding) {
+	j := s.running
+	if j.Call != nil {
+		for i := range findings {
+			findings[i].HostStack = j.Call.Stack()
+		}
+	}
+	s.Reporter.ReportInterim(j.Kernel.Name, findings, j.Program.Source)
 }
 
 func (s *Session) add(tool job.Tool) {
