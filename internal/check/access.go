@@ -20,21 +20,7 @@ func (a *access) offset() *ir.Value { return a.Args[1] }
 func (a *access) inside() *ir.Value { return a.Args[2] }
 func (a *access) size() uint64      { return a.AccessType().Size() }
 
-func (a *access) mode() ir.Mode {
-	switch a.Op {
-	case ir.Read:
-		return ir.Reads
-	case ir.Write:
-		return ir.Writes
-	}
-	switch a.Aux.(ir.Atomicity).Kind {
-	case ir.AtomicLoad:
-		return ir.Reads | ir.Atomically
-	case ir.AtomicStore:
-		return ir.Writes | ir.Atomically
-	}
-	return ir.Reads | ir.Writes | ir.Atomically
-}
+func (a *access) mode() ir.Mode { return a.AccessMode() }
 
 // findAccesses returns the kernel's accesses, in order and by value. Each has its condition from its Touch.
 func findAccesses(f *ir.Function) ([]*access, map[*ir.Value]*access) {

@@ -22,7 +22,10 @@
 //
 // # Lockstep
 //
-// An engine runs neighbouring work-items as the lanes of a wavefront: all lanes that execute an
-// instruction together finish it before any starts the next. Where lanes write to one place
-// at once, the highest lane wins.
+// A group's work-items form wavefronts of the device's size, in the order of their numbers. All lanes of a
+// wavefront that execute an instruction finish it before any starts the next. Where lanes write to one place
+// at once, the highest lane wins. Lanes that a branch has parted run in the order of the [CFG], and go on together
+// from the first block that they have in common. Each wavefront runs up to the next barrier before the next one does.
+//
+// An engine may run work-items in another way only where no result can tell; see [InOrder] and [InLockstep].
 package ir

@@ -208,11 +208,26 @@ const WholeObject = ^uint64(0)
 // Volatile is the Int of a Read that must see what other groups write meanwhile.
 const Volatile = 1
 
+// These bits of the Int of a Read, Write or Update say what the results owe to the order of work-items.
+// The prover sets them for a launch, so that an engine may take liberties with all other accesses.
+const (
+	// InOrder says that several work-items of a group may make the access at one place, once each.
+	// They must make it in the order of their numbers.
+	InOrder = 2
+	// InLockstep says that the access may meet another that a lane of the same wavefront makes at another time.
+	// It must be made where it stands, by exactly the lanes of a wavefront of the device together.
+	InLockstep = 4
+)
+
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
 const MaybePadding = 1
 
 // Implicit is the Int of a Branch that stands for no decision in the source.
 const Implicit = 1
+
+// Pinned is a bit of the Int of a Branch that must keep both its edges, in their order, even if its condition is known.
+// Without an edge, the blocks of the two sides might run in another order, or outside their loop.
+const Pinned = 2
 
 // The flags of Barrier and Fence, as in OpenCL C.
 const (

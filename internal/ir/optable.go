@@ -135,7 +135,7 @@ var ops = [opCount]struct {
 	Touch:     {"touch", variadic, special, effect | objectForm},
 	Read:      {"read", 3, special, hasInt | objectForm},
 	Write:     {"write", 4, special, effect | hasInt | objectForm},
-	Update:    {"update", 5, special, effect | objectForm},
+	Update:    {"update", 5, special, effect | hasInt | objectForm},
 	Contested: {"contested", 3, special, objectForm},
 	Doubtful:  {"doubtful", 3, special, objectForm},
 	Clear:     {"clear", 1, special, effect | objectForm},

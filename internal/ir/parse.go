@@ -138,9 +138,12 @@ func (p *parser) details(l *line, v *Value) {
 	}
 	switch {
 	case ops[v.Op].traits&hasInt == 0:
-	case flagNames[v.Op] != "":
-		l.expect(flagNames[v.Op])
-		v.Int = 1
+	case flagNames[v.Op] != nil:
+		for bit, name := range flagNames[v.Op] {
+			if name != "" && l.accept(name) {
+				v.Int |= 1 << bit
+			}
+		}
 	case v.Op == Info:
 		v.Int = uint64(l.field())
 	default:

@@ -22,10 +22,13 @@ var (
 	}
 )
 
-// flagNames has the operations whose Int is 0 or 1, and the word for 1.
-var flagNames = [opCount]string{
-	Add: "signed", Sub: "signed", Mul: "signed", Store: "padding", Write: "padding",
-	SExt: "small", Read: "volatile", Branch: "implicit",
+// flagNames has the operations whose Int is a set of flags, and the word for each bit. An empty word is an unused bit.
+var flagNames = [opCount][]string{
+	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
+	Branch: {"implicit", "pinned"},
+	Read:   {"volatile", "inorder", "lockstep"},
+	Write:  {"padding", "inorder", "lockstep"},
+	Update: {"", "inorder", "lockstep"},
 }
 
 func nameOf[N ~uint8 | ~uint64](names []string, n N) string {
@@ -40,9 +43,11 @@ func (p *printer) details(v *Value) []string {
 	var words []string
 	switch {
 	case ops[v.Op].traits&hasInt == 0:
-	case flagNames[v.Op] != "":
-		if v.Int != 0 {
-			words = append(words, flagNames[v.Op])
+	case flagNames[v.Op] != nil:
+		for bit, name := range flagNames[v.Op] {
+			if v.Int>>bit&1 != 0 {
+				words = append(words, name)
+			}
 		}
 	case v.Op == Info:
 		words = append(words, nameOf(fieldNames, v.Int))

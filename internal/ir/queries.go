@@ -65,6 +65,22 @@ func (f *Function) SeesWavefronts() bool {
 	return false
 }
 
+// NeedsLockstep reports whether f must run in whole wavefronts: it sees them, or an access is marked [InLockstep].
+func (f *Function) NeedsLockstep() bool {
+	for v := range f.Values {
+		if v.NeedsLockstep() {
+			return true
+		}
+	}
+	return f.SeesWavefronts()
+}
+
+// NeedsLockstep reports whether v is an access that is marked [InLockstep].
+func (v *Value) NeedsLockstep() bool { return v.Op.IsAccess() && v.Int&InLockstep != 0 }
+
+// IsPinned reports whether v is a Branch that is [Pinned].
+func (v *Value) IsPinned() bool { return v.Op == Branch && v.Int&Pinned != 0 }
+
 // IsWavefrontBarrier reports whether v is a Fence with WavefrontScope.
 func (v *Value) IsWavefrontBarrier() bool {
 	return v.Op == Fence && v.Aux.(Atomicity).Scope == WavefrontScope
@@ -76,6 +92,23 @@ func (v *Value) AccessType() Type {
 		return v.Args[3].Type
 	}
 	return v.Type
+}
+
+// AccessMode returns what a Read, Write or Update does to memory.
+func (v *Value) AccessMode() Mode {
+	switch v.Op {
+	case Read:
+		return Reads
+	case Write:
+		return Writes
+	}
+	switch v.Aux.(Atomicity).Kind {
+	case AtomicLoad:
+		return Reads | Atomically
+	case AtomicStore:
+		return Writes | Atomically
+	}
+	return Reads | Writes | Atomically
 }
 
 // SplitOffset takes the constant off the offset of a Read, Write or Update. The rest is nil if there is none.

@@ -43,7 +43,7 @@ func (c *verifier) checkOperation(v *Value) error {
 func checkDetails(v *Value) error {
 	example := auxExamples[v.Op]
 	switch {
-	case v.Int != 0 && ops[v.Op].traits&hasInt == 0, v.Int > 1 && flagNames[v.Op] != "":
+	case v.Int != 0 && ops[v.Op].traits&hasInt == 0, flagNames[v.Op] != nil && v.Int>>len(flagNames[v.Op]) != 0:
 		return fmt.Errorf("has a stray Int of %d", v.Int)
 	case v.Op == Undef && (v.Aux == nil || v.Aux == example):
 	case reflect.TypeOf(v.Aux) != reflect.TypeOf(example):

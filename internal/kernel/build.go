@@ -148,5 +148,6 @@ func unproved(kernel *ir.Function, expandStamps func(*ir.Function)) *ir.Function
 	f := kernel.Clone()
 	expandStamps(f)
 	prove.Waive(f)
+	transform.SimplifyLoops(f)
 	return f
 }

@@ -19,7 +19,7 @@ import (
 
 // A cost is what is left of the slow things in a kernel's plan.
 type cost struct {
-	topics    string // of the tests that no proof has removed
+	topics    string // of the tests that no proof has removed, and "lockstep" if it needs that
 	scattered int    // accesses that go lane by lane, those of the checks included
 }
 
@@ -31,7 +31,7 @@ var costs = map[string]cost{
 	"matmul_tiled":   {"", 0},
 	"reduce":         {"", 0},
 	"scan":           {"bounds", 8},
-	"radix_sort":     {"bounds stamps uninit", 7},
+	"radix_sort":     {"bounds lockstep stamps uninit", 7},
 	"convolve":       {"", 0},
 	"transpose":      {"", 1},
 	"histogram":      {"uninit", 2},
@@ -64,7 +64,7 @@ var costs = map[string]cost{
 	"bitonic_step":   {"", 0},
 	"bit_reverse":    {"bounds", 2},
 	"red_black":      {"", 0},
-	"floyd":          {"overflow stamps", 0},
+	"floyd":          {"lockstep overflow stamps", 10},
 	"compact":        {"bounds", 1},
 	"expand_runs":    {"bounds", 0},
 	"scale_rows":     {"bounds", 0},
@@ -72,19 +72,19 @@ var costs = map[string]cost{
 	"radix_scatter":  {"bounds overflow uninit", 5},
 	"table_lookup":   {"uninit", 6},
 	"append":         {"stamps", 1},
-	"hash_insert":    {"stamps", 1},
+	"hash_insert":    {"lockstep stamps", 1},
 	"last_block":     {"access acquire fence release", 0},
 	"chunks":         {"", 0},
 	"upsample":       {"", 0},
 	"rotate_image":   {"", 1},
 	"dct":            {"", 0},
-	"argmin":         {"stamps uninit", 0},
+	"argmin":         {"lockstep stamps uninit", 0},
 	"base64":         {"", 4},
 	"rank_sort":      {"bounds overflow", 1},
 	"lbm":            {"bounds overflow", 0},
 	"thomas":         {"", 0},
 	"tree_walk":      {"bounds overflow", 5},
-	"local_merge":    {"bounds stamps uninit", 11},
+	"local_merge":    {"bounds lockstep stamps uninit", 11},
 	"haar":           {"", 0},
 	"median":         {"bounds overflow", 0},
 	"resize":         {"bounds conversion overflow", 4},
@@ -118,6 +118,9 @@ func TestCostsOfTheBenchmark(t *testing.T) {
 			var topics []string
 			for _, match := range noticeTopic.FindAllStringSubmatch(plan, -1) {
 				topics = append(topics, match[1])
+			}
+			if strings.Contains(plan, " lockstep") {
+				topics = append(topics, "lockstep")
 			}
 			slices.Sort(topics)
 			got := cost{strings.Join(slices.Compact(topics), " "), strings.Count(plan, "// scattered")}

@@ -9,14 +9,16 @@ import (
 type analysis struct {
 	*Prover
 	launch    *engine.Launch
-	intervals []interval // by value ID
-	reached   []bool     // by block ID
-	settled   []bool     // by index: the objects whose Doubtful and Contested are taken for false
-	effort    int        // spent on the form in hand; see maxEffort
+	intervals []interval         // by value ID
+	reached   []bool             // by block ID
+	settled   []bool             // by index: the objects whose Doubtful and Contested are taken for false
+	offsets   map[*ir.Value]form // see offsetOf
+	effort    int                // spent on the form in hand; see maxEffort
 }
 
 func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
 	a := &analysis{Prover: p, launch: launch, intervals: make([]interval, p.f.ValueCount()), reached: make([]bool, p.f.BlockCount()), settled: settled}
+	a.offsets = map[*ir.Value]form{}
 	for i := range a.intervals {
 		a.intervals[i] = never
 	}

@@ -28,7 +28,7 @@ func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation
 	splitAlike(&xOffset, &yOffset)
 	gap := xOffset.constant - yOffset.constant
 	e := &equation{low: 1 - int64(x.extent.Size) - gap, high: int64(y.extent.Size) - 1 - gap}
-	local := a.f.StaticObject(x.Args[0]).Space == ir.Local
+	local := x.withinGroup || a.f.StaticObject(x.Args[0]).Space == ir.Local
 	e.acrossGroups = !local && !x.together(y, ir.FenceGlobal)
 	for d := range uint64(3) {
 		for _, op := range []ir.Op{ir.GlobalID, ir.LocalID, ir.GroupID} {

@@ -11,6 +11,7 @@ import (
 // Facts say what may happen in some launches of a kernel, and so what code for them can leave out.
 type Facts struct {
 	outcomes []outcomes // by question
+	orders   []uint64   // by shared access: the flags ir.InOrder and ir.InLockstep that it needs
 	// Extents says, by object, how many bytes at the start of a local one may be accessed.
 	Extents []uint64
 	// Work is a rough estimate of the operations that one work-item executes. It is no part of the proof.
@@ -63,6 +64,7 @@ func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
 			}
 		}
 	}
+	facts.orders = a.findOrders(facts)
 	for _, v := range p.accesses {
 		a.extend(facts.Extents, v, v.AccessType().Size())
 	}
@@ -121,12 +123,16 @@ func roundExtent(size uint64) uint64 {
 // Covers reports whether code for f is right for the launches of other too.
 func (f *Facts) Covers(other *Facts) bool {
 	return slices.EqualFunc(f.outcomes, other.outcomes, func(own, theirs outcomes) bool { return theirs&^own == 0 }) &&
+		slices.EqualFunc(f.orders, other.orders, func(own, theirs uint64) bool { return theirs&^own == 0 }) &&
 		slices.EqualFunc(f.Extents, other.Extents, func(own, theirs uint64) bool { return theirs <= own })
 }
 
 // Join returns facts that cover both f and other.
 func (f *Facts) Join(other *Facts) *Facts {
-	joined := &Facts{outcomes: slices.Clone(f.outcomes), Extents: slices.Clone(f.Extents)}
+	joined := &Facts{outcomes: slices.Clone(f.outcomes), orders: slices.Clone(f.orders), Extents: slices.Clone(f.Extents)}
+	for i, order := range other.orders {
+		joined.orders[i] |= order
+	}
 	for i, possible := range other.outcomes {
 		joined.outcomes[i] |= possible
 	}
@@ -142,8 +148,10 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 	for i, v := range p.questions {
 		possible[v.ID] = facts.outcomes[i]
 	}
+	orders := p.ordersByID(facts)
 	f := p.f.Clone()
 	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
+		v.Int |= orders[v.ID]
 		switch possible[v.ID] {
 		case givesFalse, givesTrue:
 			return f.Bool(possible[v.ID] == givesTrue)
@@ -155,5 +163,6 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 		}
 		return v
 	})
+	pinBranches(f)
 	return f
 }

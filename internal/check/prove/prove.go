@@ -25,6 +25,7 @@ type Prover struct {
 	inputs     []int       // the value parameters' objects that relevant values read
 	relations  [][]relation
 	contenders []contender
+	shared     []*sharedAccess
 	orderings  []*ir.Value // the Contested that ask whether the host must hear of fences and atomic operations
 	stamped    []bool      // by object
 	patterns   func() []*pattern
@@ -45,6 +46,7 @@ func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 		}
 	}
 	p.cfg = p.f.Sort()
+	p.findSharedAccesses()
 	p.findRelevant(located)
 	p.findRelations()
 	p.findContenders()
@@ -99,6 +101,9 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 				need(v.Args[1])
 			}
 		}
+	}
+	for _, access := range p.shared {
+		need(access.Args[1])
 	}
 	p.relevant = make([][]*ir.Value, p.f.BlockCount())
 	for v := range p.f.Values {

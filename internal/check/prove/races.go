@@ -9,13 +9,15 @@ import (
 
 // A contender is an access that the race check would stamp.
 type contender struct {
-	*ir.Value // the ir.Contested
+	*ir.Value // the ir.Contested; or the access itself, in a sharedAccess
 	extent    ir.Extent
 	targets   []int // by index
 	open      bool
 	// intervals has, by fence flag, the barriers with that flag, and the kernel's start, from which
-	// it can be reached without passing another.
+	// it can be reached without passing another. The flag anyBarrier counts all barriers.
 	intervals [ir.FenceGlobal + 1][]*ir.Value
+	// withinGroup says that only the work-items of one group are of interest, even in global memory.
+	withinGroup bool
 }
 
 // together reports whether no barrier with a flag need lie between two accesses.
@@ -28,7 +30,6 @@ const maxContenders = 512
 
 func (p *Prover) findContenders() {
 	p.findIDCopies()
-	index := map[*ir.Value]int{}
 	p.stamped = make([]bool, len(p.f.Objects))
 	for _, o := range p.f.Objects {
 		if o.Shadow != nil && o.Shadow.Field.IsStamp() {
@@ -48,29 +49,40 @@ func (p *Prover) findContenders() {
 		for _, o := range targets {
 			c.targets = append(c.targets, slices.Index(p.f.Objects, o))
 		}
-		c.open, index[v] = open, len(p.contenders)
+		c.open = open
 		p.contenders = append(p.contenders, c)
 	}
-	if len(p.contenders) == 0 {
+	contenders := map[*ir.Value]*contender{}
+	for i := range p.contenders {
+		contenders[p.contenders[i].Value] = &p.contenders[i]
+	}
+	p.findIntervals(contenders, ir.FenceLocal)
+	p.findIntervals(contenders, ir.FenceGlobal)
+}
+
+// findIntervals fills in the contenders' intervals for one flag.
+func (p *Prover) findIntervals(contenders map[*ir.Value]*contender, flag uint64) {
+	if len(contenders) == 0 {
 		return
 	}
-	for _, flag := range []uint64{ir.FenceLocal, ir.FenceGlobal} {
-		ends := func(v *ir.Value) bool { return fences(v, flag) }
-		for v := range p.f.Values {
-			if v != p.f.Blocks[0].Values[0] && !ends(v) {
-				continue
-			}
-			for reached := range v.Onwards(ends) {
-				if i, contends := index[reached]; contends {
-					p.contenders[i].intervals[flag] = append(p.contenders[i].intervals[flag], v)
-				}
+	ends := func(v *ir.Value) bool { return fences(v, flag) }
+	for v := range p.f.Values {
+		if v != p.f.Blocks[0].Values[0] && !ends(v) {
+			continue
+		}
+		for reached := range v.Onwards(ends) {
+			if c := contenders[reached]; c != nil {
+				c.intervals[flag] = append(c.intervals[flag], v)
 			}
 		}
 	}
 }
 
+// anyBarrier stands for a fence flag that every barrier has.
+const anyBarrier = 0
+
 func fences(v *ir.Value, flag uint64) bool {
-	return v.Op == ir.Barrier && v.Args[0].Op == ir.Const && v.Args[0].Int&flag != 0
+	return v.Op == ir.Barrier && (flag == anyBarrier || v.Args[0].Op == ir.Const && v.Args[0].Int&flag != 0)
 }
 
 func fencesLocal(v *ir.Value) bool { return fences(v, ir.FenceLocal) }
@@ -86,14 +98,7 @@ func (a *analysis) followedByHost(contested map[*ir.Value]bool, spaces ...ir.Spa
 
 // findContested returns the accesses that may race with some access of another work-item.
 func (a *analysis) findContested() map[*ir.Value]bool {
-	contested, offsets := map[*ir.Value]bool{}, map[*ir.Value]form{}
-	offset := func(c *contender) form {
-		if _, known := offsets[c.Value]; !known {
-			start := a.launch.Objects[c.Args[0].Int].Fields[ir.FieldStart]
-			offsets[c.Value] = a.linear(c.Args[1], c.Block, 0).plus(form{constant: int64(start)}, 1)
-		}
-		return offsets[c.Value]
-	}
+	contested := map[*ir.Value]bool{}
 	for i := range a.contenders {
 		x := &a.contenders[i]
 		if len(a.contenders) > maxContenders {
@@ -105,7 +110,7 @@ func (a *analysis) findContested() map[*ir.Value]bool {
 			if contested[x.Value] && contested[y.Value] || !a.mayMeet(x, y) {
 				continue
 			}
-			if x.Args[0].Op != ir.Const || y.Args[0].Op != ir.Const || a.mayOverlap(x, y, offset(x), offset(y)) {
+			if a.mayOverlap(x, y) {
 				contested[x.Value], contested[y.Value] = true, true
 			}
 		}
@@ -124,23 +129,42 @@ func (a *analysis) mayMeet(x, y *contender) bool {
 		(x.extent.Mode|y.extent.Mode)&ir.Writes == 0 || x.extent.Mode&y.extent.Mode&ir.Atomically != 0 {
 		return false
 	}
-	together := x.together(y, ir.FenceLocal)
+	return a.mayShareObject(x, y, x.together(y, ir.FenceLocal))
+}
+
+// mayShareObject reports whether two accesses may be to the same memory. Local memory counts only if asked for.
+func (a *analysis) mayShareObject(x, y *contender, local bool) bool {
 	family := func(object int) uint64 {
 		return cmp.Or(a.launch.Objects[object].Fields[ir.FieldFamily], uint64(object))
 	}
 	return x.open && y.open || slices.ContainsFunc(x.targets, func(i int) bool {
-		return (together || a.f.Objects[i].Space != ir.Local) && slices.ContainsFunc(y.targets, func(j int) bool { return family(i) == family(j) })
+		return (local || a.f.Objects[i].Space != ir.Local) && slices.ContainsFunc(y.targets, func(j int) bool { return family(i) == family(j) })
 	})
 }
 
 // mayOverlap reports whether two different work-items may touch a common byte.
-func (a *analysis) mayOverlap(x, y *contender, xOffset, yOffset form) bool {
+func (a *analysis) mayOverlap(x, y *contender) bool {
+	if x.Args[0].Op != ir.Const || y.Args[0].Op != ir.Const {
+		return true
+	}
+	xOffset, yOffset := a.offsetOf(x), a.offsetOf(y)
 	if !xOffset.scalable(1) || !yOffset.scalable(1) {
 		return true
 	}
 	// A global id tells work-items apart in one step, but hides what the group has in common.
 	return a.newEquation(x, y, xOffset, yOffset).solvable() &&
 		a.newEquation(x, y, a.inGroups(xOffset, x.Block), a.inGroups(yOffset, y.Block)).solvable()
+}
+
+// offsetOf returns the offset of an access to a known object, counted from the start of the memory that its family shares.
+func (a *analysis) offsetOf(c *contender) form {
+	offset, known := a.offsets[c.Value]
+	if !known {
+		start := a.launch.Objects[c.Args[0].Int].Fields[ir.FieldStart]
+		offset = a.linear(c.Args[1], c.Block, 0).plus(form{constant: int64(start)}, 1)
+		a.offsets[c.Value] = offset
+	}
+	return offset
 }
 
 // inGroups replaces global ids by group and local ids.

@@ -12,7 +12,6 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
 	"clinic/internal/engine"
-	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
 	"clinic/internal/memory"
@@ -136,6 +135,6 @@ func (t *Template) specialise(facts *prove.Facts, shape Shape, views []*memory.V
 		check.ExcusePermitted(f, views)
 	}
 	transform.Simplify(f)
-	simd.MakeReducible(f)
+	transform.MakeReducible(f)
 	return f, exact
 }

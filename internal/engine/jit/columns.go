@@ -33,7 +33,7 @@ func orderShows(f *ir.Function) bool {
 		}
 	}
 	for v := range f.Values {
-		if v.Op == ir.Update || v.Op == ir.Fence || isVolatile(v) {
+		if v.Op == ir.Update || v.Op == ir.Fence || isVolatile(v) || v.Op.IsAccess() && v.Int&ir.InOrder != 0 {
 			return true
 		}
 	}

@@ -54,7 +54,7 @@ func (h *hoister) steadyReads(done ir.Replacements) (reads []*ir.Value) {
 			case ir.Write:
 				writes = append(writes, v)
 			case ir.Read:
-				if o := h.f.StaticObject(v.Args[0]); always && o != nil && o.IsBuffer() && done[v] == nil && h.steady(v.Args[1], 0) && h.steady(v.Args[2], 0) {
+				if o := h.f.StaticObject(v.Args[0]); always && o != nil && o.IsBuffer() && !v.NeedsLockstep() && done[v] == nil && h.steady(v.Args[1], 0) && h.steady(v.Args[2], 0) {
 					reads = append(reads, v)
 				}
 				if isVolatile(v) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"clinic/internal/engine"
+	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/ir/transform"
 )
@@ -16,8 +17,9 @@ func prepare(f *ir.Function, options *Options) {
 	reuseReads(f)
 	shareTables(f)
 	local := options.Local
-	// A wavefront runs on from one row into the next, which a tile cannot. The group then becomes one long row.
-	flatten := f.SeesWavefronts() && local[0]%options.Wavefront != 0 && engine.Volume(local) > local[0]
+	// Where wavefronts run on from one row into the next in a way that tiles cannot, the group becomes one long row.
+	_, tiled := simd.NewWavefrontLayout(local, options.Wavefront)
+	flatten := f.NeedsLockstep() && !tiled
 	if flatten {
 		options.Local = [3]uint64{engine.Volume(local), 1, 1}
 	}
@@ -38,6 +40,7 @@ func prepare(f *ir.Function, options *Options) {
 		return v
 	})
 	transform.Simplify(f)
+	expandMissingOperations(f, options.Target)
 	clearPrivateObjects(f)
 }
 

@@ -26,7 +26,7 @@ type Options struct {
 	// SmallBuffers says that [HasSmallBuffers] holds for them.
 	SmallBuffers bool
 
-	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that can tell gets vectors of that size.
+	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that needs lockstep gets vectors of that size.
 	Wavefront uint64
 
 	// Unoptimised, unless empty, is why LLVM is not even to try to optimise the code.
@@ -166,7 +166,7 @@ func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) 
 	}
 	linked, err := llvm.Link(made.file, symbol, listener)
 	if err != nil {
-		return nil, fmt.Errorf("loading the code of '%s': %w", f.Name, err)
+		return nil, fault.LimitError(fmt.Sprintf("its code cannot be loaded: %v", err))
 	}
 	if linked.Stack > maxStack() {
 		linked.Release()

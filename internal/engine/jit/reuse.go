@@ -21,7 +21,7 @@ func reuseReads(f *ir.Function) {
 				known = nil
 			case v.Op == ir.Write:
 				known = slices.DeleteFunc(known, func(read *ir.Value) bool { return conflict(f, read, v) })
-			case v.Op == ir.Read:
+			case v.Op == ir.Read && !v.NeedsLockstep():
 				same := func(read *ir.Value) bool { return read.Type == v.Type && slices.Equal(read.Args, v.Args) }
 				if i := slices.IndexFunc(known, same); i >= 0 {
 					replaced[v] = known[i]

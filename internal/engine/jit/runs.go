@@ -61,10 +61,24 @@ func (r *run) admits(v *ir.Value) bool {
 	distance, size := r.distanceTo(v), int64(v.AccessType().Size())
 	return v.Op == first.Op && v.Args[0] == first.Args[0] && v.Args[2] == first.Args[2] && own == theirs &&
 		v.AccessType().Size() == first.AccessType().Size() && distance%size == 0 && max(distance, -distance) < maxRun*size &&
-		!slices.Contains(r.distances, distance) && len(r.members) < maxRun && !isVolatile(v) && !isVolatile(first)
+		!slices.Contains(r.distances, distance) && len(r.members) < maxRun && !isVolatile(v) && !isVolatile(first) &&
+		!r.needsOwnTurn(v)
 }
 
-func isVolatile(v *ir.Value) bool { return v.Op == ir.Read && v.Int == ir.Volatile }
+// needsOwnTurn reports whether a write in lockstep may overwrite what another lane writes for an earlier member,
+// as with "t[id] = a; t[id + 1] = b". A run gives no order to its members. The components of aligned vectors never meet.
+func (r *run) needsOwnTurn(v *ir.Value) bool {
+	base, _ := v.SplitOffset()
+	if v.Op != ir.Write || !v.NeedsLockstep() || base == nil {
+		return false
+	}
+	const widest = 16
+	stride := int64(1) << min(base.TrailingZeros(), widest)
+	return stride < int64(v.AccessType().Size()) ||
+		slices.ContainsFunc(r.distances, func(earlier int64) bool { return (r.distanceTo(v)-earlier)%stride == 0 })
+}
+
+func isVolatile(v *ir.Value) bool { return v.Op == ir.Read && v.Int&ir.Volatile != 0 }
 
 // conflict reports whether two accesses must stay in order.
 func conflict(f *ir.Function, a, b *ir.Value) bool {

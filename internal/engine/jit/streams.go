@@ -10,7 +10,7 @@ import (
 // Its elements pass through a tile, which has a row for each lane. Whole rows move to or from memory, and
 // the tile is kept transposed, so that a round takes a vector from it where it would gather or scatter.
 //
-// Reads thus come early and writes late. Only a race can tell, or a launch that is stopped.
+// Reads thus come early and writes late. Only a race between wavefronts can tell, or a launch that is stopped.
 type stream struct {
 	loop *ir.Loop
 	step int64
@@ -30,7 +30,7 @@ const (
 func findStream(f *ir.Function, cfg *ir.CFG, r *run) *stream {
 	v := r.members[0]
 	loop, size := cfg.LoopOf(v.Block), int64(v.AccessType().Size())
-	if o := f.StaticObject(v.Args[0]); loop == nil || o == nil || !o.IsBuffer() {
+	if o := f.StaticObject(v.Args[0]); loop == nil || o == nil || !o.IsBuffer() || slices.ContainsFunc(r.members, (*ir.Value).NeedsLockstep) {
 		return nil
 	}
 	latch := loop.Blocks[len(loop.Blocks)-1]

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"clinic/internal/engine"
 	"clinic/internal/engine/jit/simd"
 	"clinic/internal/ir"
 	"clinic/internal/llvm"
@@ -22,16 +23,9 @@ func nativeLanes(target llvm.Target) uint64 {
 
 // chooseLayout decides which work-items share a vector.
 func chooseLayout(f *ir.Function, options Options) simd.Layout {
-	if f.SeesWavefronts() {
-		return simd.Layout{Local: options.Local, Tile: [3]uint64{options.Wavefront, 1, 1}, Groups: 1}
-	}
-	groups := max(options.MaxGroups, 1)
-	var local uint64
-	for _, extent := range options.Extents {
-		local += extent
-	}
-	if local > maxMergedLocal || mayWait(f) {
-		groups = 1
+	groups := groupsInVector(f, options)
+	if f.NeedsLockstep() {
+		return lockstepLayout(f, options, groups)
 	}
 	if options.Lanes != 0 {
 		return bestDirection(f, simd.NewLayout(options.Local, options.Lanes, groups), max(options.Lanes, 2))
@@ -43,6 +37,28 @@ func chooseLayout(f *ir.Function, options Options) simd.Layout {
 		lanes = max(lanes, uint64(row.Lanes()))
 	}
 	return bestDirection(f, simd.NewLayout(options.Local, lanes, groups), lanes)
+}
+
+// groupsInVector returns how many groups may share a vector.
+func groupsInVector(f *ir.Function, options Options) uint64 {
+	var local uint64
+	for _, extent := range options.Extents {
+		local += extent
+	}
+	if local > maxMergedLocal || mayWait(f) {
+		return 1
+	}
+	return max(options.MaxGroups, 1)
+}
+
+// lockstepLayout keeps each wavefront of the device in one vector, whatever the processor's registers hold.
+// A group that is smaller than a wavefront needs no idle lanes, unless sub-group functions count on them.
+func lockstepLayout(f *ir.Function, options Options, groups uint64) simd.Layout {
+	if engine.Volume(options.Local) < options.Wavefront && !f.SeesWavefronts() {
+		return simd.NewWholeGroupLayout(options.Local, nativeLanes(options.Target)*registersInFlight(f), groups)
+	}
+	layout, _ := simd.NewWavefrontLayout(options.Local, options.Wavefront) // prepare has flattened a group that has none
+	return layout
 }
 
 // registersInFlight returns how many registers a value should span. Independent ones hide the latency

@@ -36,7 +36,7 @@ func simplifyBranches(f *ir.Function) {
 
 func foldBranch(b *ir.Block) {
 	branch := b.Terminator()
-	if branch.Op != ir.Branch {
+	if branch.Op != ir.Branch || branch.IsPinned() {
 		return
 	}
 	switch condition := branch.Args[0]; {
@@ -60,7 +60,7 @@ func keepSuccessor(b, kept *ir.Block) {
 // only a branch on its own phi, as && and || leave behind.
 func bypass(b *ir.Block, uses []int) {
 	end := b.Terminator()
-	onPhi := len(b.Values) == 2 && end.Op == ir.Branch && end.Args[0] == b.Values[0] &&
+	onPhi := len(b.Values) == 2 && end.Op == ir.Branch && !end.IsPinned() && end.Args[0] == b.Values[0] &&
 		b.Values[0].Op == ir.Phi && uses[b.Values[0].ID] == 1
 	if !onPhi && (len(b.Values) > 1 || end.Op != ir.Jump) {
 		return
@@ -76,7 +76,7 @@ func bypass(b *ir.Block, uses []int) {
 		}
 		from := target.PredIndex(b)
 		if other := target.PredIndex(pred); other >= 0 {
-			if !slices.ContainsFunc(target.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[other] }) {
+			if !pred.Terminator().IsPinned() && !slices.ContainsFunc(target.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[other] }) {
 				keepSuccessor(pred, target)
 			}
 			continue

@@ -61,7 +61,8 @@ func (w ways) open(from, to *ir.Block) bool {
 		return true // it is not folded yet
 	}
 	end := from.Terminator()
-	return w.reached[from.ID] && (end.Op != ir.Branch || end.Args[0].Op != ir.Const || from.Succs[1-end.Args[0].Int] == to)
+	decided := end.Op == ir.Branch && !end.IsPinned() && end.Args[0].Op == ir.Const
+	return w.reached[from.ID] && (!decided || from.Succs[1-end.Args[0].Int] == to)
 }
 
 // settle returns the one value that a phi of block b can still have, or else the phi.

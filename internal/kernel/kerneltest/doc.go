@@ -35,6 +35,7 @@
 // The other access of a race must be on a line that wants a race too, or that ends in "// rival".
 //
 // Every check is on, unless a line such as "// flags --checks bounds" says otherwise.
+// With "--device" that line chooses the size of a wavefront.
 // A line such as "// build -cl-std=CL3.0" gives build options, and an indented "output" line in a launch
 // a quoted string that it prints.
 package kerneltest

@@ -51,6 +51,7 @@ func CompareUnlessEndless(t *testing.T, source string, target llvm.Target) []fin
 type program struct {
 	*script
 	bitcode      []byte
+	wavefront    int
 	target       llvm.Target
 	mayBeEndless bool
 	runner       Runner
@@ -76,7 +77,11 @@ func build(t *testing.T, source string) *program {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.unmap)
-	return &program{script: s, bitcode: Compile(t, source, s.build), runner: (*kernel.Kernel).Run}
+	gpu, err := device.Load(s.options.Device)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &program{script: s, wavefront: gpu.WavefrontSize, bitcode: Compile(t, source, s.build), runner: (*kernel.Kernel).Run}
 }
 
 // Compile returns the bitcode of a source, for the default device.
@@ -91,7 +96,7 @@ func Compile(t *testing.T, source, buildOptions string) []byte {
 }
 
 func (p *program) settings(engine options.Engine, checks options.Checks) kernel.Settings {
-	return kernel.Settings{Checks: checks, Engine: engine, Threads: 2, WavefrontSize: device.Default().WavefrontSize, Target: p.target}
+	return kernel.Settings{Checks: checks, Engine: engine, Threads: 2, WavefrontSize: p.wavefront, Target: p.target}
 }
 
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {

@@ -12,8 +12,8 @@ const maxCopies = 4
 // addJunctions adds barriers that only end a region, and returns them. Each region has a copy of all that it can reach,
 // so without them a row of conditional barriers would give code that grows with the square of their number.
 func addJunctions(f *ir.Function) map[*ir.Value]bool {
-	// Lanes that a junction parts meet only at the next barrier, which is too late for a wavefront's operations.
-	if !f.Has(ir.Barrier) || f.SeesWavefronts() {
+	// Lanes that a junction parts meet only at the next barrier, which is too late for a wavefront in lockstep.
+	if !f.Has(ir.Barrier) || f.NeedsLockstep() {
 		return nil
 	}
 	cfg, junctions := f.Sort(), map[*ir.Value]bool{}

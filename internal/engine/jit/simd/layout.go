@@ -29,8 +29,41 @@ func NewLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
 	l.Groups = min(room(), roundUp(maxGroups))
 	l.Tile[1] = min(room(), roundUp(local[1]))
 	l.Tile[2] = min(room(), roundUp(local[2]))
+	return l.atLeastTwoLanes()
+}
+
+// NewWavefrontLayout returns the layout whose vectors are the wavefronts of a group: runs of work-items with
+// consecutive numbers. It returns false if those are no tiles, as when a wavefront ends in the middle of the next row.
+func NewWavefrontLayout(local [3]uint64, wavefront uint64) (Layout, bool) {
+	l := Layout{Local: local, Tile: [3]uint64{1, 1, 1}, Groups: 1}
+	room, rows := wavefront, engine.Volume(local)
+	for d, size := range local {
+		rows /= size
+		if rows == 1 || size%room == 0 {
+			l.Tile[d] = room
+			break
+		}
+		if room%size != 0 {
+			return Layout{}, false
+		}
+		l.Tile[d] = size
+		room /= size
+	}
+	return l, true
+}
+
+// NewWholeGroupLayout returns a layout in which a vector holds all of a group, whose size must not be above
+// the widest vector's. Up to maxGroups groups share the vector, as far as they fit in the given number of lanes.
+func NewWholeGroupLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
+	l := Layout{Local: local, Tile: [3]uint64{roundUp(local[0]), roundUp(local[1]), roundUp(local[2])}}
+	l.Groups = min(max(lanes/engine.Volume(l.Tile), 1), roundUp(maxGroups))
+	return l.atLeastTwoLanes()
+}
+
+// atLeastTwoLanes adds an idle lane to a vector of one, as LLVM mishandles vectors of one pointer.
+func (l Layout) atLeastTwoLanes() Layout {
 	if l.Lanes() == 1 {
-		l.Tile[0] = 2 // LLVM mishandles vectors of one pointer
+		l.Tile[0] = 2
 	}
 	return l
 }

@@ -1,0 +1,176 @@
+package prove
+
+import (
+	"slices"
+
+	"clinic/internal/ir"
+)
+
+// A GPU runs the work-items of a wavefront in lockstep, and many kernels count on that, although OpenCL calls it a race:
+//
+//	if (lane < 16) t[lane] += t[lane + 16];
+//	if (lane < 8)  t[lane] += t[lane + 8];   // reads what other lanes have just written
+//
+// Such a kernel must compute what the GPU would, whether or not the race is checked. Lockstep costs time where the
+// wavefront is not the width that suits the processor, so this file finds the accesses that could tell: those that may
+// meet an access by another work-item of the group, with no barrier between them.
+
+// A sharedAccess is a Read, Write or Update of the kernel's own to local or global memory.
+type sharedAccess struct {
+	contender
+	// raceQuestion is the index among the questions of the ir.Contested that the race check has for the access,
+	// or noQuestion. Where that is proved false, the access meets no other, and needs no second proof.
+	raceQuestion int
+	// accumulates says that it is an atomic operation such as an addition, whose result nobody uses.
+	accumulates bool
+}
+
+const noQuestion = -1
+
+// maxOverlapTests bounds the time of findOrders. Pairs beyond that many are taken to overlap.
+const maxOverlapTests = maxContenders * maxContenders / 2
+
+func (p *Prover) findSharedAccesses() {
+	used := make([]bool, p.f.ValueCount())
+	for v := range p.f.Values {
+		for _, arg := range v.Args {
+			used[arg.ID] = true
+		}
+	}
+	type place struct {
+		block                     *ir.Block
+		object, offset, condition *ir.Value
+		size                      uint64
+		mode                      ir.Mode
+	}
+	raceQuestions := map[place]int{}
+	contenders := map[*ir.Value]*contender{}
+	questions := 0
+	for v := range p.f.Values {
+		if v.Op == ir.Contested {
+			extent := v.Aux.(ir.Extent)
+			raceQuestions[place{v.Block, v.Args[0], v.Args[1], v.Args[2], extent.Size, extent.Mode}] = questions
+		}
+		if isQuestion(v) {
+			questions++
+		}
+		access := p.newSharedAccess(v)
+		if access == nil {
+			continue
+		}
+		// The race check lets atomic operations meet, so its proofs say nothing about them.
+		question, asked := raceQuestions[place{v.Block, v.Args[0], v.Args[1], v.Args[2], access.extent.Size, access.extent.Mode}]
+		if asked && v.Op != ir.Update {
+			access.raceQuestion = question
+		}
+		access.accumulates = v.Op == ir.Update && !used[v.ID] && v.Aux.(ir.Atomicity).Kind >= ir.AtomicAdd
+		p.shared = append(p.shared, access)
+		contenders[v] = &access.contender
+	}
+	p.findIntervals(contenders, anyBarrier)
+}
+
+// newSharedAccess returns nil unless v accesses memory of the user's that work-items share, and that may change.
+func (p *Prover) newSharedAccess(v *ir.Value) *sharedAccess {
+	if !v.Op.IsAccess() || v.Args[0].Op == ir.Info {
+		return nil
+	}
+	c := contender{Value: v, extent: ir.Extent{Size: v.AccessType().Size(), Mode: v.AccessMode()}, withinGroup: true}
+	targets, open := p.f.Targets(v.Args[0])
+	c.open = open
+	for _, o := range targets {
+		if o.Space != ir.Private && o.Shadow == nil && !o.Internal && !o.Immutable() {
+			c.targets = append(c.targets, slices.Index(p.f.Objects, o))
+		}
+	}
+	if len(c.targets) == 0 && !open {
+		return nil
+	}
+	return &sharedAccess{contender: c, raceQuestion: noQuestion}
+}
+
+// isRaceFree reports whether the facts prove that the access takes part in no race.
+func (s *sharedAccess) isRaceFree(facts *Facts) bool {
+	return s.raceQuestion != noQuestion && facts.outcomes[s.raceQuestion]&givesTrue == 0
+}
+
+// commutes reports whether two accesses leave the same results in either order, even at one place.
+func (s *sharedAccess) commutes(other *sharedAccess) bool {
+	if s.accumulates && other.accumulates {
+		return s.Type == other.Type && s.Aux.(ir.Atomicity).Kind == other.Aux.(ir.Atomicity).Kind
+	}
+	return (s.extent.Mode|other.extent.Mode)&ir.Writes == 0
+}
+
+// findOrders returns the flags that each shared access needs. The facts must have their outcomes.
+func (a *analysis) findOrders(facts *Facts) []uint64 {
+	var candidates []int
+	for i, access := range a.shared {
+		if a.reached[access.Block.ID] && !access.isRaceFree(facts) {
+			candidates = append(candidates, i)
+		}
+	}
+	orders := make([]uint64, len(a.shared))
+	overlapTests := 0
+	for _, i := range candidates {
+		x := a.shared[i]
+		if x.extent.Mode&ir.Writes == 0 {
+			continue
+		}
+		for _, j := range candidates {
+			y := a.shared[j]
+			needed := uint64(ir.InOrder | ir.InLockstep)
+			if x == y && a.cfg.LoopOf(x.Block) == nil {
+				needed = ir.InOrder
+			}
+			if orders[i]&orders[j]&needed == needed || !a.mayMeetInGroup(x, y) {
+				continue
+			}
+			overlapTests++
+			if overlapTests > maxOverlapTests || a.mayOverlap(&x.contender, &y.contender) {
+				orders[i] |= needed
+				orders[j] |= needed
+			}
+		}
+	}
+	return orders
+}
+
+// mayMeetInGroup reports whether the order of two accesses would show if two work-items of a group made them at one address.
+func (a *analysis) mayMeetInGroup(x, y *sharedAccess) bool {
+	return !x.commutes(y) && a.mayShareObject(&x.contender, &y.contender, true) && x.together(&y.contender, anyBarrier)
+}
+
+// ordersByID returns the flags of each value. It asks the facts about races anew, as a precedent may have proved more.
+func (p *Prover) ordersByID(facts *Facts) []uint64 {
+	orders := make([]uint64, p.f.ValueCount())
+	for i, access := range p.shared {
+		if !access.isRaceFree(facts) {
+			orders[access.ID] = facts.orders[i]
+		}
+	}
+	return orders
+}
+
+// pinBranches pins the branches on which an access in lockstep depends, directly or not. The access then runs at the
+// same time, relative to those of other lanes, as in the interpreter, which folds no branch for a launch.
+func pinBranches(f *ir.Function) {
+	var work []*ir.Block
+	for _, b := range f.Blocks {
+		if slices.ContainsFunc(b.Values, (*ir.Value).NeedsLockstep) {
+			work = append(work, b)
+		}
+	}
+	if len(work) == 0 {
+		return
+	}
+	deciders := f.Sort().Deciders()
+	for ; len(work) > 0; work = work[1:] {
+		for _, decider := range deciders[work[0].ID] {
+			if branch := decider.Terminator(); !branch.IsPinned() {
+				branch.Int |= ir.Pinned
+				work = append(work, decider)
+			}
+		}
+	}
+}
