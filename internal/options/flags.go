@@ -134,7 +134,7 @@ func (o *Options) flags() []*flag {
 		},
 		{
 			"max-printed", "N", "print only the first N findings of each process; the summary and the reports have all",
-			store(&o.MaxPrinted, between(1, math.MaxInt32)), ifSet(&o.MaxPrinted),
+			store(&o.MaxPrinted, between(0, math.MaxInt32)), printed(&o.MaxPrinted),
 		},
 		{
 			"error-exitcode", "N", "exit status after an error (default: 66); 0 keeps the program's",

@@ -5,6 +5,7 @@ package options
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -47,7 +48,7 @@ type Options struct {
 	Oclgrind Oclgrind
 
 	Log                  string // empty for standard error
-	MaxPrinted           int    // findings of a process; 0 for all
+	MaxPrinted           int    // findings of a process
 	Reports              []string
 	ErrorExitCode        int
 	Suppressions         []string
@@ -71,6 +72,7 @@ func Default() Options {
 		Checks:        AllChecks,
 		Engine:        Auto,
 		Threads:       runtime.GOMAXPROCS(0),
+		MaxPrinted:    math.MaxInt32,
 		ErrorExitCode: 66,
 		Format:        GCC,
 		Color:         ColorAuto,

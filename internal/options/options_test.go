@@ -32,7 +32,7 @@ func TestEnvironmentReachesTheProcessesOfARun(t *testing.T) {
 	want := Options{
 		Checks: AllChecks | NaN, Engine: JIT, Threads: 3, Timeout: 90 * time.Second, Kernels: regexp.MustCompile(`^(a|b)\d`),
 		SourceDirs: []string{dir}, Suppressions: []string{dir + "/a b"}, Format: MSVC, Color: ColorNever,
-		Reports: []string{dir + "/r.jsonl"}, PlainTerminal: true,
+		Reports: []string{dir + "/r.jsonl"}, PlainTerminal: true, MaxPrinted: Default().MaxPrinted,
 	}
 	if diff := cmp.Diff(want, got, sameSettings); err != nil || diff != "" {
 		t.Fatal(err, diff)

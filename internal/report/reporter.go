@@ -145,13 +145,12 @@ func (r *Reporter) admit(c class) bool {
 }
 
 func (r *Reporter) printFinding(f *finding.Finding) {
-	if most := r.options.MaxPrinted; most > 0 {
-		if r.shown++; r.shown == most+1 {
-			r.note("further findings are only in the summary and the reports")
-		}
-		if r.shown > most {
-			return
-		}
+	r.shown++
+	if r.shown == r.options.MaxPrinted+1 {
+		r.note("further findings are only in the summary and the reports")
+	}
+	if r.shown > r.options.MaxPrinted {
+		return
 	}
 	message := r.printer.Finding(f)
 	if advice := suppress.Advice(f); advice != "" {
