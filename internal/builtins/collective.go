@@ -80,9 +80,6 @@ func workGroupRules() map[string]rule {
 	return table
 }
 
-// MaxGroupSize is the most work-items that the work-group functions have room for.
-const MaxGroupSize = 1024
-
 // The work-items of a group meet in local memory, in which each has a slot.
 const slotSize = 8
 
@@ -90,7 +87,7 @@ var slotExtent = ir.Extent{Align: slotSize, Space: ir.Local}
 
 func (c *call) slot(index *ir.Value) *ir.Value {
 	if c.slots == nil {
-		c.slots = &ir.Object{Space: ir.Local, Size: MaxGroupSize * slotSize, Align: slotSize, Internal: true}
+		c.slots = &ir.Object{Space: ir.Local, Size: c.maxGroupSize * slotSize, Align: slotSize, Internal: true}
 	}
 	return emit.Element(c.b, c.b.EmitAux(ir.Addr, ir.Ptr, c.slots), index, slotSize)
 }

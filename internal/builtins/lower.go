@@ -18,11 +18,13 @@ type scalars = []*ir.Value
 
 // Lower replaces the calls of built-in functions in a module. Afterwards its only
 // declarations are those that [Define] takes. The error belongs in the build log.
-func Lower(module *ir.Module, wavefrontSize int) error {
+// The work-group functions get room for maxGroupSize work-items.
+func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
 	copies := slices.ContainsFunc(module.Functions, func(f *ir.Function) bool { return strings.Contains(f.Name, "async_work_group") })
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
 	l.strings, l.wavefrontSize, l.fromSPIRV = collectStrings(module), uint64(wavefrontSize), module.FromSPIRV
+	l.maxGroupSize = maxGroupSize
 	if copies {
 		l.counters = addCopyCounters(module)
 	}
@@ -54,6 +56,7 @@ type lowering struct {
 	slots        *ir.Object                 // where the work-group functions meet
 
 	wavefrontSize uint64
+	maxGroupSize  uint64
 	fromSPIRV     bool
 	nonUniform    bool // some kernel may have groups of different sizes
 }

@@ -20,7 +20,7 @@ func lower(t *testing.T, source string, options ...string) (*ir.Module, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return module, builtins.Lower(module, 32)
+	return module, builtins.Lower(module, 32, 1024)
 }
 
 var (

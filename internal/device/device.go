@@ -23,10 +23,10 @@ type Device struct {
 	ClockMHz      uint32 `toml:"clock_mhz" range:"1,100000"`
 	WavefrontSize int    `toml:"wavefront_size" range:"8,64,pow2"`
 
-	MaxGroupSize uint64 `toml:"max_group_size" range:"1,1024"` // work-items in a work-group
+	MaxGroupSize uint64 `toml:"max_group_size" range:"1,65536"` // work-items in a work-group
 	// MaxGroupSizeWithLocalMemory, if not 0, holds for a kernel that has local memory and no reqd_work_group_size.
-	MaxGroupSizeWithLocalMemory uint64    `toml:"max_group_size_with_local_memory" range:"0,1024"`
-	MaxGroupShape               [3]uint64 `toml:"max_group_shape" range:"1,1024"`
+	MaxGroupSizeWithLocalMemory uint64    `toml:"max_group_size_with_local_memory" range:"0,65536"`
+	MaxGroupShape               [3]uint64 `toml:"max_group_shape" range:"1,65536"`
 	NonUniformGroups            bool      `toml:"non_uniform_groups"`
 
 	GlobalMemory    uint64 `toml:"global_memory" range:"1,0x100_0000_0000"`

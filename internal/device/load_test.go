@@ -98,7 +98,7 @@ var badFiles = map[string]string{
 	"format = 1\ncompute_units = 99999999999":          ":2: ",
 	"format = 1\nopencl = '4.0'":                       `:2: opencl cannot be "4.0"`,
 	"format = 1\n\n\nwavefront_size = 48":              ":4: wavefront_size is 48, but must be a power of two from 8 to 64",
-	"format = 1\nMAX_GROUP_SIZE = 0":                   ":2: max_group_size is 0, but must be from 1 to 1024",
+	"format = 1\nMAX_GROUP_SIZE = 0":                   ":2: max_group_size is 0, but must be from 1 to 65536",
 	"format = 1\nmax_group_shape = [8, 8]":             ":2: max_group_shape must have 3 numbers",
 	"format = 1\nmax_group_shape = [8, 8, 8, 8]":       ":2: max_group_shape must have 3 numbers",
 	"format = 1\n[hardware]\nmemory_bandwidth = nan":   ":3: hardware.memory_bandwidth is NaN",

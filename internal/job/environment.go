@@ -20,7 +20,10 @@ type Environment struct {
 
 // Settings returns how kernels run under some options on a device.
 func Settings(o *options.Options, d *device.Device) kernel.Settings {
-	return kernel.Settings{Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, WavefrontSize: d.WavefrontSize, Debug: o.Debug.Channel != ""}
+	return kernel.Settings{
+		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, Debug: o.Debug.Channel != "",
+		WavefrontSize: d.WavefrontSize, MaxGroupSize: d.MaxGroupSize,
+	}
 }
 
 // A Command is one that a queue has finished. If it is a launch, its job is the one that ran last.

@@ -20,6 +20,8 @@ type Settings struct {
 	Engine        options.Engine
 	Threads       int
 	WavefrontSize int // the device's
+	// MaxGroupSize is the device's. If it is zero, a group may have usualMaxGroupSize work-items.
+	MaxGroupSize uint64
 	// Debug keeps what Kernel.Replay needs.
 	Debug bool
 
@@ -28,6 +30,8 @@ type Settings struct {
 	// Compiled, if set, gets the plan of each kernel that the JIT compiles.
 	Compiled func(kernel, plan string)
 }
+
+const usualMaxGroupSize = 1024
 
 // A Program is a set of kernels and the variables that they share. It is safe for concurrent use.
 type Program struct {
@@ -70,7 +74,8 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 // LoadModule is Load for what a front end has made of the code. It changes the module.
 func LoadModule(module *ir.Module, settings Settings) (program *Program, err error) {
 	defer fault.Recover(&err)
-	if err := builtins.Lower(module, settings.WavefrontSize); err != nil {
+	maxGroupSize := cmp.Or(settings.MaxGroupSize, usualMaxGroupSize)
+	if err := builtins.Lower(module, settings.WavefrontSize, maxGroupSize); err != nil {
 		return nil, err
 	}
 	if settings.Debug {

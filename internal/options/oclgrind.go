@@ -41,7 +41,7 @@ var oclgrindFlags = []oclgrindFlag{
 	{name: "global-mem-size", argument: "BYTES", flag: "--limit=global_memory="},
 	{name: "constant-mem-size", argument: "BYTES", flag: "--limit=max_constant_buffer="},
 	{name: "local-mem-size", argument: "BYTES", flag: "--limit=local_memory=", most: 16 << 20},
-	{name: "max-wgsize", argument: "N", flag: "--limit=max_group_size=", most: 1024},
+	{name: "max-wgsize", argument: "N", flag: "--limit=max_group_size=", most: 65536},
 	{name: "quick", short: "q", lacking: "every work-group runs"},
 	{name: "plugins", argument: "LIBRARIES", lacking: "no plug-in is loaded"},
 	{name: "dump-spir", lacking: "nothing is saved; --capture saves a launch with its program"},
