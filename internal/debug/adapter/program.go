@@ -90,6 +90,13 @@ func (a launchArguments) adopt() (options.Options, error) {
 	if flags.NArg() > 0 {
 		return o, fmt.Errorf(`"flags": %q is not a flag`, flags.Arg(0))
 	}
+	use := options.Use{Command: "debug"}
+	if len(a.Args) == 0 && launcher.IsLaunchFile(a.Program) {
+		use.LaunchFiles = []string{a.Program}
+	}
+	if err := o.CheckCommandLine(flags, use); err != nil {
+		return o, fmt.Errorf(`"flags": %w`, err)
+	}
 	err = launcher.Complete(&o)
 	return o, err
 }
