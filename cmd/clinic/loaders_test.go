@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -31,4 +34,35 @@ func TestKilledDebuggerSaysThatTheRunIsIncomplete(t *testing.T) {
 	c.check(c.cmd.Process.Signal(syscall.SIGTERM))
 	c.await("not fully checked, as the debugger ended the program")
 	c.end(128 + int(syscall.SIGTERM))
+}
+
+func TestKilledAdapterSaysThatTheRunIsIncomplete(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), testbuild.Command(t), "dap")
+	cmd.Dir = withSpinningKernel(t)
+	cmd.Env = testbuild.Environ()
+	s := &session{T: t, cmd: cmd}
+	requests, err := cmd.StdinPipe()
+	s.check(err)
+	events, err := cmd.StdoutPipe()
+	s.check(err)
+	s.lines = bufio.NewScanner(events)
+	s.check(cmd.Start())
+
+	launch := fmt.Sprintf(`{"program": %q, "args": ["build", "spin.cl", "pid", "launch"], "noDebug": true}`, buildCHost(t))
+	for i, request := range [][2]string{{"initialize", "{}"}, {"launch", launch}} {
+		body := fmt.Sprintf(`{"seq": %d, "type": "request", "command": %q, "arguments": %s}`, i+1, request[0], request[1])
+		_, err := fmt.Fprintf(requests, "Content-Length: %d\r\n\r\n%s", len(body), body)
+		s.check(err)
+	}
+	// No newline follows a message, but the body of an event ends with two braces.
+	s.lines.Split(func(data []byte, _ bool) (int, []byte, error) {
+		if end := bytes.Index(data, []byte("}}")); end >= 0 {
+			return end + 2, data[:end], nil
+		}
+		return 0, nil, nil
+	})
+	s.await(`"output":"pid `)
+	s.check(cmd.Process.Signal(syscall.SIGTERM))
+	s.await("not fully checked, as the debugger ended the program")
+	s.end(0)
 }

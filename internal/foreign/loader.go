@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// LoaderFolder, beside the ICD, holds clinic's own libOpenCL, which hides every other driver from a process.
+// LoaderFolder lies beside the ICD. It holds clinic's own libOpenCL, which hides every other driver from a process.
 const LoaderFolder = "clinic-loader"
 
 // isLoader reports whether a path is that of a LoaderFolder or of a file in one.

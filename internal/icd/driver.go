@@ -67,7 +67,7 @@ func start() (*driver, error) {
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
 		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Run: s.Run, Finished: s.Finished, Output: standardOutput{},
-		Retired: d.handles.retire, LongLaunch: d.catchInterrupt, Progress: s.Reporter.Progress,
+		Retired: d.handles.retire, LongLaunch: d.longLaunch, Progress: s.Reporter.Progress,
 	})
 	C.clinic_watch_exit()
 	return d, nil
@@ -84,6 +84,13 @@ func clinicEndExit(status C.int) C.int {
 		d.Reporter.Failure(fault.LimitError("a forked process could not use OpenCL, so its work was not checked"))
 	}
 	return C.int(d.session.Close(int(status)))
+}
+
+func (d *driver) longLaunch(running bool) {
+	if run := d.Options.RunDir; run != "" {
+		report.MarkLongLaunch(run, running)
+	}
+	d.catchInterrupt(running)
 }
 
 func (d *driver) catchInterrupt(catching bool) {

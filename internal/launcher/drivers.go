@@ -2,12 +2,15 @@ package launcher
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,73 +21,79 @@ import (
 // A driverWatch notices processes of the run that load another vendor's driver. That happens to a process that was
 // started without the run's variables, as by "env -i" or tox. None of clinic's code is in such a process to tell.
 //
-// An ICD loader opens a driver's .icd file just before it loads the driver. So the watch sleeps until Linux says that
-// somebody has opened such a file, and then looks for a while at what the launcher's descendants have mapped.
+// An ICD loader reads a driver's .icd file just before it loads the driver. So the watch sleeps until Linux says that
+// somebody has read such a file, and then looks for a while at what the launcher's descendants have mapped.
+// It uses F_NOTIFY, because closing an inotify descriptor would add about ten milliseconds to every run.
 type driverWatch struct {
-	drivers []string // the names of their libraries, up to ".so"
-	opened  *os.File // has inotify's events
-	done    chan struct{}
-	causes  map[int]string // by process; the watch's goroutine owns it until done is closed
+	drivers     []string   // the names of their libraries, up to ".so"
+	directories []*os.File // of the .icd files
+	read        chan os.Signal
+	causes      map[int]string // by process
+
+	cancel   context.CancelFunc
+	watching sync.WaitGroup
 }
 
-// After an .icd file was opened, the pause between two looks grows from the first of these to the second.
+// After an .icd file was read, the pause between two looks grows from the first of these to the second.
 const (
-	shortestPause = time.Millisecond
+	shortestPause = 2 * time.Millisecond
 	longestPause  = 500 * time.Millisecond
 )
 
-// watchDrivers returns nil if there is nothing to watch, or no means to.
+// The flags of F_NOTIFY for every read of a file in a directory.
+const dnAccess, dnMultishot = 0x1, 0x80000000
+
 func watchDrivers() *driverWatch {
-	w := &driverWatch{done: make(chan struct{}), causes: map[int]string{}}
+	w := &driverWatch{read: make(chan os.Signal, 1), causes: map[int]string{}}
 	for _, library := range foreign.Installed() {
 		name, _, _ := strings.Cut(filepath.Base(library), ".so")
 		w.drivers = append(w.drivers, name+".so")
 	}
-	if len(w.drivers) == 0 {
-		return nil
+	signal.Notify(w.read, unix.SIGIO)
+	for _, path := range foreign.VendorDirectories() {
+		if directory, err := os.Open(path); err == nil {
+			_, _ = unix.FcntlInt(directory.Fd(), unix.F_NOTIFY, dnAccess|dnMultishot) // a sandbox may refuse it
+			w.directories = append(w.directories, directory)
+		}
 	}
-	events, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
-	if err != nil {
-		return nil
-	}
-	for _, directory := range foreign.VendorDirectories() {
-		_, _ = unix.InotifyAddWatch(events, directory, unix.IN_OPEN) // it need not exist
-	}
-	w.opened = os.NewFile(uintptr(events), "inotify")
-	go w.watch()
+	var running context.Context
+	running, w.cancel = context.WithCancel(context.Background())
+	w.watching.Go(func() { w.watch(running) })
 	return w
 }
 
 // stop ends the watch, and returns what it has to say of each process that had another driver and not clinic.
+// It may be called again.
 func (w *driverWatch) stop() map[int]string {
-	if w == nil {
-		return nil
+	for _, directory := range w.directories {
+		_ = directory.Close()
 	}
-	// Closing waits for the kernel to retire the watches, which would add milliseconds to every run.
-	go w.opened.Close()
-	<-w.done
+	signal.Stop(w.read)
+	w.cancel()
+	w.watching.Wait()
 	return w.causes
 }
 
-func (w *driverWatch) watch() {
-	defer close(w.done)
-	events := make([]byte, 4096)
-	for pause := longestPause; ; {
-		var deadline time.Time // none
-		if pause < longestPause {
-			deadline = time.Now().Add(pause)
-		}
-		_ = w.opened.SetReadDeadline(deadline) // if the file is closed, Read says so
-		switch _, err := w.opened.Read(events); {
-		case err == nil:
-			pause = shortestPause
-		case os.IsTimeout(err):
-			pause += pause / 2
-		default:
+func (w *driverWatch) watch(running context.Context) {
+	var look <-chan time.Time
+	pause := longestPause
+	for {
+		select {
+		case <-running.Done():
 			return
-		}
-		for _, pid := range descendants() {
-			w.inspect(pid)
+		case <-w.read:
+			if pause > shortestPause {
+				pause = shortestPause
+				look = time.After(pause)
+			}
+		case <-look:
+			for _, pid := range descendants() {
+				w.inspect(pid)
+			}
+			pause += pause / 2
+			if pause < longestPause {
+				look = time.After(pause)
+			}
 		}
 	}
 }

@@ -91,7 +91,10 @@ func (r *Run) Conclude(status int) int {
 		r.CutShort("a process was still using OpenCL")
 	}
 	entries, usedOpenCL := r.entries()
-	entries = append(entries, r.ending...)
+	if hasUnfinishedLaunch(r.Dir) {
+		entries = append(entries, entry{CutShort: "a process ended in the middle of a launch"})
+	}
+	entries = append(entries, r.ending...) // the last reason for a run that was cut short is the one to be shown
 	outcome := outcomeOf(entries, usedOpenCL)
 	if len(outcome.Unchecked) > 0 {
 		status = StatusFailure // the program's own status may only say that it found no platform

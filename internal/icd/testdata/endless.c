@@ -1,4 +1,5 @@
-// A kernel that never ends. With an argument the host interrupts itself, and otherwise it exits.
+// A kernel that never ends. With the argument "interrupt" or "kill" the host does that to itself.
+// Otherwise it exits.
 #include "host.h"
 
 #include <signal.h>
@@ -18,7 +19,7 @@ int main(int argc, char **argv) {
             usleep(10000);
             sigaction(SIGINT, NULL, &action);
         }
-        raise(SIGINT);
+        raise(strcmp(argv[1], "kill") == 0 ? SIGKILL : SIGINT);
         clFinish(queue);
     }
     OK(clReleaseKernel(kernel) | clReleaseMemObject(buffer));
