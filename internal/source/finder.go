@@ -94,14 +94,18 @@ func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
 	line := p.physicalLine(frame.File, frame.Line)
 	named := *frame
 	exists := frame.File != finding.ProgramFile && f.readNamedFile(&named)
-	verbatim := line > 0 && (p.sections[p.section(line)].copied || holdsKernels(named.File))
+	copied := line > 0 && p.sections[p.section(line)].copied
+	verbatim := copied || holdsKernels(named.File)
 	// A #line directive that names a file in another language says what the program was generated from.
 	generated := !verbatim && rank(named.File) == 0
 	switch {
 	case exists && line == 0: // the compiler read the file itself
 		*frame = named
 	case exists && (generated || spells(named.Source, p.line(line), verbatim)):
-		named.Column = frame.Column + columnShift(p.line(line), named.Source)
+		if !copied { // the compiler read the program, which has no byte-order mark of that file
+			named.Column = frame.Column
+		}
+		named.Column += columnShift(p.line(line), named.Source)
 		*frame = named
 	case line > 0 && f.search(frame, p, line):
 	case exists && !verbatim: // the line of a host that generates the program
