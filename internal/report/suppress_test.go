@@ -72,11 +72,17 @@ func TestGeneratedRuleCoversItsOwnFindingAlone(t *testing.T) {
 	warning.Severity = finding.Warning
 	race := onHost(func(*finding.Finding) {})
 	moved := onHost(func(f *finding.Finding) { f.HostStack[0].Offset = 200 })
+	hang := func(kernel string, line int) reporting {
+		f := bug(finding.Hang, finding.Error, line)
+		f.Kernel = kernel
+		return reporting{f, longer}
+	}
 	// The rule is made for known. It must cover same, which is that bug in a later run, and not fresh.
 	for name, test := range map[string]struct{ known, same, fresh reporting }{
 		"another line":     {known, inKernel(longer, 2, "a"), inKernel(longer, 3, "a")},
 		"an equal line":    {known, inKernel(longer, 2, "a"), inKernel(longer, 4, "a")},
 		"another object":   {known, inKernel(edited, 4, "a"), inKernel(edited, 4, "b")},
+		"another kernel":   {hang("k", 2), hang("k", 3), hang("other", 2)},
 		"now an error":     {warning, warning, known},
 		"another message":  {race, moved, onHost(func(f *finding.Finding) { f.Message = "a write races" })},
 		"another buffer":   {race, race, onHost(func(f *finding.Finding) { f.Object.Size = 512 })},
@@ -92,7 +98,8 @@ func TestGeneratedRuleCoversItsOwnFindingAlone(t *testing.T) {
 			if status := runWith(t, "--suppressions one", test.same, test.same); status != 0 {
 				t.Errorf("the known bug gives %d with\n%s", status, must(os.ReadFile("one")))
 			}
-			if status := runWith(t, "--suppressions one --generate-suppressions one", test.same, test.fresh); status != 66 {
+			const extending = "--suppressions one --generate-suppressions one"
+			if status := runWith(t, extending, test.same, test.fresh); status != 66 {
 				t.Errorf("the new bug gives %d", status)
 			}
 			runWith(t, "--generate-suppressions both", test.same, test.fresh)

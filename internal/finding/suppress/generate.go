@@ -16,6 +16,9 @@ var patternEscaper = strings.NewReplacer(
 // ruleFor returns the narrowest rule that covers the finding, and that survives moves of its file and edits of
 // other lines.
 func ruleFor(f *finding.Finding) Rule {
+	if f.Kind == finding.Hang && f.Kernel != "" { // its line is wherever the launch happened to be when it was stopped
+		return Rule{Kind: string(f.Kind), Kernel: patternEscaper.Replace(f.Kernel)}
+	}
 	place := f.Place()
 	rule := Rule{
 		Kind:     string(f.Kind),
