@@ -29,7 +29,8 @@ func TestLoaders(t *testing.T) {
 }
 
 func TestKilledDebuggerSaysThatTheRunIsIncomplete(t *testing.T) {
-	c := startDebugger(t, withSpinningKernel(t), "--batch", "--ex", "run", buildCHost(t), "build", "spin.cl", "pid", "launch")
+	host := buildCHost(t)
+	c := startDebugger(t, withSpinningKernel(t), "--batch", "--ex", "run", host, "build", "spin.cl", "pid", "launch")
 	c.awaitPID()
 	c.check(c.cmd.Process.Signal(syscall.SIGTERM))
 	c.await("not fully checked, as the debugger ended the program")
@@ -48,9 +49,11 @@ func TestKilledAdapterSaysThatTheRunIsIncomplete(t *testing.T) {
 	s.lines = bufio.NewScanner(events)
 	s.check(cmd.Start())
 
-	launch := fmt.Sprintf(`{"program": %q, "args": ["build", "spin.cl", "pid", "launch"], "noDebug": true}`, buildCHost(t))
+	const message = `{"seq": %d, "type": "request", "command": %q, "arguments": %s}`
+	const arguments = `{"program": %q, "args": ["build", "spin.cl", "pid", "launch"], "noDebug": true}`
+	launch := fmt.Sprintf(arguments, buildCHost(t))
 	for i, request := range [][2]string{{"initialize", "{}"}, {"launch", launch}} {
-		body := fmt.Sprintf(`{"seq": %d, "type": "request", "command": %q, "arguments": %s}`, i+1, request[0], request[1])
+		body := fmt.Sprintf(message, i+1, request[0], request[1])
 		_, err := fmt.Fprintf(requests, "Content-Length: %d\r\n\r\n%s", len(body), body)
 		s.check(err)
 	}

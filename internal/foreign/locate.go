@@ -65,7 +65,8 @@ func readICD(path string) (string, error) {
 	return string(bytes.TrimSpace(line)), nil
 }
 
-// VendorDirectories lists where the ICD loader would look for drivers, and the system's place too, as a launcher hides that.
+// VendorDirectories lists where the ICD loader would look for drivers, and the system's place too,
+// as a launcher hides that.
 func VendorDirectories() []string {
 	return []string{cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), SystemVendors), SystemVendors}
 }

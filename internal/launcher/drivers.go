@@ -108,8 +108,8 @@ func (w *driverWatch) inspect(pid int) {
 	}
 	if i := slices.IndexFunc(w.drivers, has); i >= 0 && w.causes[pid] == "" {
 		name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid))
-		w.causes[pid] = fmt.Sprintf("%s used the driver %s, because it was started without the variables that clinic sets",
-			bytes.TrimSpace(name), w.drivers[i])
+		const cause = "%s used the driver %s, because it was started without the variables that clinic sets"
+		w.causes[pid] = fmt.Sprintf(cause, bytes.TrimSpace(name), w.drivers[i])
 	}
 }
 

@@ -23,5 +23,7 @@ func MarkLongLaunch(dir string, running bool) {
 
 func hasUnfinishedLaunch(dir string) bool {
 	files, _ := os.ReadDir(dir) // Run.entries notices a lost directory
-	return slices.ContainsFunc(files, func(file os.DirEntry) bool { return strings.HasSuffix(file.Name(), launchingSuffix) })
+	return slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		return strings.HasSuffix(file.Name(), launchingSuffix)
+	})
 }

@@ -20,7 +20,9 @@ static lookup *real_dlsym(void) {
 }
 
 // It calls nothing, because a sanitizer uses dlsym before the functions that it intercepts can work.
-static bool may_be_opencl(const char *name) { return name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z'; }
+static bool may_be_opencl(const char *name) {
+    return name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
+}
 
 void *dlsym(void *handle, const char *name) {
     lookup *real = real_dlsym();
