@@ -233,6 +233,9 @@ func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 			"clear @ownWritten" + sometimes + "bad:i1 = DOUBTS @ownWritten, l, true at asked; jump end; end:",
 		"a life that may start anew": "a:i1 = ult x, 4" + sometimes + "clear @ownWritten; jump end; end:; " +
 			"bad:i1 = DOUBTS @ownWritten, l, true at asked",
+		"memory that the groups share": "to:i64 = mul l, 4; bad:i1 = WRITES @out, to, true at asked",
+		"a plain write after an atomic one": "a:i1 = contested[read write atomic local size 4] @tile, 0, true" +
+			sometimes + "bad:i1 = WRITES @tile, 0, true at asked; jump end; end:",
 		"an offset from a branch": "to:i64 = mul l, 4" + sometimes +
 			"jump end; end:; chosen:i64 = phi entry: to, on: 0; bad:i1 = WRITES @tile, chosen, true at asked",
 		"an argument whose value the key leaves out": "n:i64 = read @argument, 0, true; to:i64 = mul l, n; " +
