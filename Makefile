@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED := 1
 
-LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/llvm/llvm.go)
+LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/compiler/llvm/llvm.go)
 PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM) llvm-$(LLVM)-dev ocl-icd-opencl-dev
 TEST_PACKAGES := qemu-user clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15 ccache
 
@@ -40,7 +40,7 @@ $(PROGRAMS):
 	$(GO) build -buildvcs=false -o $@ ./cmd/$(@F)
 
 # Frame pointers let AddressSanitizer see who called malloc.
-$(OUT)lib/libclinic-heap.so: internal/hostmemory/preload/heap.c
+$(OUT)lib/libclinic-heap.so: internal/opencl/hostmemory/preload/heap.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -Wall -fno-omit-frame-pointer -fno-strict-aliasing -shared -fPIC -o $@ $< -ldl
 

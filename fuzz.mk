@@ -1,7 +1,7 @@
 # Runs that look for new faults, and so are too long for 'make test'. docs/testing.md describes them.
 .PHONY: fuzz random-kernels
 
-# FUZZ narrows a run to some packages: make fuzz FUZZ=./internal/sim FUZZTIME=10m
+# FUZZ narrows a run to some packages: make fuzz FUZZ=./internal/tool/sim FUZZTIME=10m
 FUZZ := ./...
 FUZZTIME := 20s
 fuzz:
@@ -17,5 +17,5 @@ SEED := 0
 SEEDS := 480
 DRIVER := /etc/OpenCL/vendors/pocl.icd
 random-kernels:
-	$(GO) test ./internal/kernel/kerneltest/random -v -timeout 0 -run TestAgainstDriver \
+	$(GO) test ./internal/exec/kernel/kerneltest/random -v -timeout 0 -run TestAgainstDriver \
 		-random.kernels 25 -random.seed $(SEED) -random.programs $(SEEDS) -random.driver $(DRIVER)

@@ -3,38 +3,22 @@ package internal_test
 import (
 	"go/build"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers lists the packages from the bottom up. A name also stands for the packages below it that are not listed.
-// Those may import each other, and otherwise a package imports only from lower layers.
-var layers = []string{
-	"ir llvm finding device options cache fault procmaps saturate",
-	"engine memory image source hoststack profile/data frontend/tool",
-	"frontend hostmemory opencl profile/render",
-	"builtins report foreign bench",
-	"check launcher",
-	"engine/interp engine/jit",
-	"engine/clsource kernel",
-	"job limit model",
-	"cl sim analyze forms capture debug lineinfo offload profile doctor",
-	"compare",
-	"session",
-	"icd",
+// layers lists the folders from the bottom up. A package imports only from its own folder and from lower layers.
+// The two ways in, icd and cli, share a layer and know nothing of each other.
+var layers = [][]string{
+	{"sys"}, {"core"}, {"compiler"}, {"report"}, {"check"}, {"exec"}, {"opencl"}, {"tool"}, {"icd", "cli"}, {"dev"},
 }
 
-// place returns the name that stands for a package, and its layer, or -1.
-func place(pkg string) (name string, layer int) {
-	for name = pkg; name != "."; name = path.Dir(name) {
-		if layer = slices.IndexFunc(layers, func(names string) bool { return slices.Contains(strings.Fields(names), name) }); layer >= 0 {
-			return name, layer
-		}
-	}
-	return pkg, -1
+// place returns the folder of a package, and its layer, or -1.
+func place(pkg string) (folder string, layer int) {
+	folder, _, _ = strings.Cut(pkg, "/")
+	return folder, slices.IndexFunc(layers, func(folders []string) bool { return slices.Contains(folders, folder) })
 }
 
 func servesTests(pkg string) bool { return strings.Contains(pkg, "test") }
@@ -84,7 +68,7 @@ func TestProgramsThatLinkNoLLVM(t *testing.T) {
 				seen[work[0]], work = true, append(work, imports(t, work[0])...)
 			}
 		}
-		if len(seen) == 0 || seen["llvm"] {
+		if len(seen) == 0 || seen["compiler/llvm"] {
 			t.Errorf("%s links %v", program, seen)
 		}
 	}

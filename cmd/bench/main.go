@@ -10,8 +10,8 @@ import (
 	"github.com/mattn/go-shellwords"
 	"github.com/spf13/cobra"
 
-	"clinic/internal/bench"
-	"clinic/internal/bench/workload"
+	"clinic/internal/dev/bench"
+	"clinic/internal/dev/bench/workload"
 )
 
 // workerFlag makes the command the host that it runs under each launcher.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/bench/workload"
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/bench/workload"
+	"clinic/internal/dev/testbuild"
 )
 
 func TestMain(m *testing.M) {

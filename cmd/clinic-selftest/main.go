@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"os"
 
-	"clinic/internal/engine"
-	"clinic/internal/opencl"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/opencl/binding"
 )
 
 // The kernel calls lgamma, which comes from libclc. It gives the logarithm of a factorial.
@@ -29,7 +29,7 @@ func main() {
 }
 
 func run() error {
-	device, err := opencl.Open(false)
+	device, err := binding.Open(false)
 	if err != nil {
 		return err
 	}

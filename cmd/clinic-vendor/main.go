@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"clinic/internal/foreign/server"
+	"clinic/internal/opencl/foreign/server"
 )
 
 func main() {

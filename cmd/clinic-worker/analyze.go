@@ -5,8 +5,8 @@ import (
 	"os"
 	"strconv"
 
-	"clinic/internal/analyze"
-	"clinic/internal/session"
+	"clinic/internal/tool/analyze"
+	"clinic/internal/tool/session"
 )
 
 // analyzeFile takes the path, the size of a group and the bytes of the __local arguments.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"clinic/internal/compare"
-	"clinic/internal/finding"
-	"clinic/internal/forms"
-	"clinic/internal/job"
-	"clinic/internal/kernel"
-	"clinic/internal/session"
+	"clinic/internal/core/finding"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/tool/compare"
+	"clinic/internal/tool/compare/forms"
+	"clinic/internal/tool/session"
 )
 
 // compareForms runs two launch files, and reports where they part.

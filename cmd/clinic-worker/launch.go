@@ -12,14 +12,14 @@ import (
 	"syscall"
 	"time"
 
-	"clinic/internal/capture"
-	"clinic/internal/engine"
-	"clinic/internal/job"
-	"clinic/internal/kernel"
-	"clinic/internal/limit"
-	"clinic/internal/options"
-	"clinic/internal/session"
-	"clinic/internal/sim"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/core/options"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/limit"
+	"clinic/internal/tool/capture"
+	"clinic/internal/tool/session"
+	"clinic/internal/tool/sim"
 )
 
 // launch runs a launch file.

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"clinic/internal/report"
-	"clinic/internal/session"
+	"clinic/internal/tool/session"
 )
 
 // tasks are chosen by the first argument. An error is the user's to mend.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"clinic/internal/device"
-	"clinic/internal/launcher"
-	"clinic/internal/options"
+	"clinic/internal/cli/launcher"
+	"clinic/internal/core/device"
+	"clinic/internal/core/options"
 )
 
 func (in *invocation) analyzeCommand() *cobra.Command {

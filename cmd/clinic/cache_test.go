@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 func TestProcessesShareOneCache(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
-	"clinic/internal/foreign"
-	"clinic/internal/launcher"
+	"clinic/internal/cli/launcher"
+	"clinic/internal/opencl/foreign"
 )
 
 func (in *invocation) compareCommand() *cobra.Command {

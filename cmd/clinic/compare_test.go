@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // TestWithDrivers runs the scripts of compare, --capture and --on. They have the host "launches", a real driver in $REAL,

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/llvm"
-	"clinic/internal/testbuild"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/dev/testbuild"
 )
 
 // TestLargeKernelsGetCheaperCode has LLVM's programs fail, on a kernel that is too large to be compiled without them.

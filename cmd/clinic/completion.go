@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"clinic/internal/device"
-	"clinic/internal/options"
+	"clinic/internal/core/device"
+	"clinic/internal/core/options"
 )
 
 // completeFlags tells a shell what may follow each of a command's flags.

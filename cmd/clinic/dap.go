@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clinic/internal/debug/adapter"
+	"clinic/internal/cli/adapter"
 )
 
 func (*invocation) dapCommand() *cobra.Command {

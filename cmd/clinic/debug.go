@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clinic/internal/debug/terminal"
-	"clinic/internal/launcher"
+	"clinic/internal/cli/launcher"
+	"clinic/internal/cli/terminal"
 )
 
 func (in *invocation) debugCommand() *cobra.Command {

@@ -18,7 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/unix"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 var updateTranscripts = flag.Bool("update-transcripts", false, "rewrite the debugger's transcripts")

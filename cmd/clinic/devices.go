@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"clinic/internal/device"
+	"clinic/internal/core/device"
 )
 
 func (in *invocation) devicesCommand() *cobra.Command {

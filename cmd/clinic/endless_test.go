@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // The stray read gives 0, so the loop never ends.

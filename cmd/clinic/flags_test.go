@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // The flags that have an effect in one use and not in another, in groups.

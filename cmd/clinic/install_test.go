@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 func TestInstallationStandsAlone(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // writeFiles makes files, and their directories, under a new directory.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clinic/internal/doctor"
-	"clinic/internal/options"
+	"clinic/internal/cli/doctor"
+	"clinic/internal/core/options"
 	"clinic/internal/report"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"clinic/internal/options"
+	"clinic/internal/core/options"
 )
 
 // The names under which the command takes Oclgrind's flags.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // processes returns the names of those that live in the terminal's session.

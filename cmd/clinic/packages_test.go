@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/llvm"
-	"clinic/internal/testbuild"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/dev/testbuild"
 )
 
 // mockApt acts like apt-get on a system with Mesa's driver and stale lists of packages. Installing libclc, or the

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"testing"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // QEMU's "qemu64" processor has no FMA, F16C or SSE4.1, and the host links no mathematical library.

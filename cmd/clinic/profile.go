@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"clinic/internal/options"
+	"clinic/internal/core/options"
 	"clinic/internal/report"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clinic/internal/launcher"
-	"clinic/internal/options"
+	"clinic/internal/cli/launcher"
+	"clinic/internal/core/options"
 )
 
 // An invocation is what the commands share.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // A session is a run of the command on a terminal of its own.

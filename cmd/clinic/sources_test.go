@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // A saving is a way in which people save a file, and name its directory.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/llvm"
-	"clinic/internal/testbuild"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/dev/testbuild"
 )
 
 // writePrograms is writeFiles for files that can be run.

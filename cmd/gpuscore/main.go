@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"clinic/internal/bench/workload"
-	"clinic/internal/device"
-	"clinic/internal/model/validation"
+	"clinic/internal/core/device"
+	"clinic/internal/dev/bench/workload"
+	"clinic/internal/dev/validation"
 )
 
 func main() {

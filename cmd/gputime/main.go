@@ -9,9 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"clinic/internal/bench/host"
-	"clinic/internal/bench/workload"
-	"clinic/internal/opencl"
+	"clinic/internal/dev/bench/host"
+	"clinic/internal/dev/bench/workload"
+	"clinic/internal/opencl/binding"
 )
 
 func main() {
@@ -25,7 +25,7 @@ func run(args []string) (failures error) {
 	if len(args) == 0 || len(args) > 2 || workload.Cases[args[0]] == nil {
 		return errors.New("usage: gputime micro|core|pairs [PREFIX] > TIMES.json")
 	}
-	device, err := opencl.Open(true)
+	device, err := binding.Open(true)
 	if err != nil {
 		return err
 	}

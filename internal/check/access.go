@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // An access is a Read, Write or Update of the kernel's own, not of a shadow.

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"clinic/internal/builtins"
-	"clinic/internal/finding"
-	"clinic/internal/frontend/emit"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // The topics of the arithmetic checks. Each notice has the operands that matter, and names the operation or the type.

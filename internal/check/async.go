@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"clinic/internal/builtins"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 const (

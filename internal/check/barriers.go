@@ -5,10 +5,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"clinic/internal/builtins"
-	"clinic/internal/engine"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 const divergenceTopic = "divergence"

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"clinic/internal/finding"
-	"clinic/internal/ir"
-	"clinic/internal/memory"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
 )
 
 // The topics of the bounds check. Each notice has the object and the offset.

@@ -5,10 +5,10 @@ package check
 import (
 	"sync"
 
-	"clinic/internal/builtins"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
-	"clinic/internal/options"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
 )
 
 // Options say what to add to a kernel.

@@ -3,9 +3,9 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/finding"
-	"clinic/internal/ir"
-	"clinic/internal/options"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
 )
 
 // withoutEchoes drops the tallies that may be mere consequences of another's bug, or that repeat it on the

@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // An ordering is what the threads of a launch share of its happens-before relation.

@@ -5,8 +5,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"clinic/internal/ir"
-	"clinic/internal/memory"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/memory"
 )
 
 // pageSize is the granule of a coarse map, which spares a scan of all that a launch left alone.

@@ -3,9 +3,9 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
-	"clinic/internal/memory"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/memory"
 )
 
 // A real device cannot call the host for each event, so it sums them up itself. That is exact

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // Stopped implements engine.Host.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // A granule has the accesses that no later one has superseded.

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // packing is what carries the bits of a read to a compare-exchange, as when that takes the two halves of a float2.

@@ -3,9 +3,9 @@ package check
 import (
 	"fmt"
 
-	"clinic/internal/builtins"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // insertImages names the image by its object, where the built-in functions could only give its address.

@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // An influence is all that a bug's wrong values can reach in the kernel, through operands, branches and memory.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"clinic/internal/builtins"
-	"clinic/internal/engine"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // An event is one work-item's failure of one test.

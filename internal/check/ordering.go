@@ -1,6 +1,6 @@
 package check
 
-import "clinic/internal/ir"
+import "clinic/internal/compiler/ir"
 
 // Stamps know only of barriers. Where a kernel may also order accesses through atomic operations, the host
 // follows every access to the space in question, and works out what happens before what.

@@ -3,8 +3,8 @@ package check
 import (
 	"fmt"
 
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // LostOutput returns the finding for a launch that printed more than limit bytes, from the call at pos on.

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // A poison goes with each value that may be uninitialised, as a shadow does in MemorySanitizer

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // A stampPlan says how the race check treats a kernel's accesses.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"clinic/internal/builtins"
-	"clinic/internal/engine"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // raceTopic is that of a race which the host has found itself. Its detail is the race.

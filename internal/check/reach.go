@@ -3,9 +3,9 @@ package check
 import (
 	"slices"
 
-	"clinic/internal/builtins"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // A Reach is all that some values of a kernel may influence.

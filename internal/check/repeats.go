@@ -1,8 +1,8 @@
 package check
 
 import (
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // A repetition is a notice whose like have been classified before. A bug in every work-item gives millions.

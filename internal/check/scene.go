@@ -3,10 +3,10 @@ package check
 import (
 	"fmt"
 
-	"clinic/internal/engine"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
-	"clinic/internal/memory"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
 )
 
 // A Scene is a launch as the user knows it, so that findings can speak in the user's names.

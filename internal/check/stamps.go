@@ -3,9 +3,9 @@ package check
 import (
 	"math/bits"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
-	"clinic/internal/ir/transform"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
 )
 
 // Each granule of an object has up to five stamps, each of which remembers one access:
@@ -62,7 +62,7 @@ func (i *Inserted) ExpandStamps(f *ir.Function) { i.expandStamps(f, true) }
 func (i *Inserted) ExpandStampsEvenly(f *ir.Function) { i.expandStamps(f, false) }
 
 func (i *Inserted) expandStamps(f *ir.Function, shortCuts bool) {
-	transform.Simplify(f)
+	opt.Simplify(f)
 	expanded := false
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !notifies(unstampedTopic)(v) {
@@ -86,7 +86,7 @@ func (i *Inserted) expandStamps(f *ir.Function, shortCuts bool) {
 		return nil
 	})
 	if expanded {
-		transform.Simplify(f)
+		opt.Simplify(f)
 	}
 }
 

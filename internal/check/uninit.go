@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"clinic/internal/builtins"
-	"clinic/internal/finding"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 )
 
 // uninitTopic has the poison's origin and, for a store or an address, the object. Its text is one of the uses.

@@ -1,8 +1,8 @@
 package check
 
 import (
-	"clinic/internal/engine"
-	"clinic/internal/finding"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/core/finding"
 )
 
 // A Bug tells the findings of a launch apart. The events that one finding sums up have equal ones.

@@ -1,6 +1,6 @@
 package icd
 
-import "clinic/internal/cl"
+import "clinic/internal/opencl/cl"
 
 // An absence is a group of functions that belong to a feature which the device does not offer.
 type absence struct {

@@ -3,7 +3,7 @@ package icd
 // #include "icd.h"
 import "C"
 
-import "clinic/internal/cl"
+import "clinic/internal/opencl/cl"
 
 type bufferArguments struct {
 	flags cl.MemFlags

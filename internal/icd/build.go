@@ -6,7 +6,7 @@ import "C"
 import (
 	"cmp"
 
-	"clinic/internal/cl"
+	"clinic/internal/opencl/cl"
 )
 
 // buildArguments follow the first argument of the three calls that build.

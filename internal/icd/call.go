@@ -9,9 +9,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"clinic/internal/cl"
-	"clinic/internal/finding"
-	"clinic/internal/hoststack"
+	"clinic/internal/core/finding"
+	"clinic/internal/opencl/cl"
+	"clinic/internal/report/hoststack"
 )
 
 // An entry is the Go side of an entry point.

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"strings"
 
-	"clinic/internal/cl"
-	"clinic/internal/device"
-	"clinic/internal/frontend/spirv"
+	"clinic/internal/compiler/frontend/spirv"
+	"clinic/internal/core/device"
+	"clinic/internal/opencl/cl"
 )
 
 func getDeviceInfo(c *call, a *struct {

@@ -18,12 +18,12 @@ import (
 	"sync"
 	"unsafe"
 
-	"clinic/internal/cl"
-	"clinic/internal/fault"
-	"clinic/internal/hoststack"
-	"clinic/internal/options"
+	"clinic/internal/core/fault"
+	"clinic/internal/core/options"
+	"clinic/internal/opencl/cl"
 	"clinic/internal/report"
-	"clinic/internal/session"
+	"clinic/internal/report/hoststack"
+	"clinic/internal/tool/session"
 )
 
 // A driver is the state of clinic in one process.

@@ -1,6 +1,6 @@
 package icd
 
-import "clinic/internal/cl"
+import "clinic/internal/opencl/cl"
 
 // entries returns the implementation of each function in entries.h.
 func entries() map[string]entry {

@@ -3,7 +3,7 @@ package icd
 // #include "icd.h"
 import "C"
 
-import "clinic/internal/cl"
+import "clinic/internal/opencl/cl"
 
 // An eventList is two adjacent arguments that must name at least one event.
 type eventList struct {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"clinic/internal/testbuild"
+	"clinic/internal/dev/testbuild"
 )
 
 // status is the exit status as a shell has it.

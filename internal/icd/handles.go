@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"clinic/internal/cl"
+	"clinic/internal/opencl/cl"
 )
 
 // A handle is what the host has for an object. The loader reads the dispatch table's

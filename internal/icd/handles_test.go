@@ -3,7 +3,7 @@ package icd
 import (
 	"testing"
 
-	"clinic/internal/cl"
+	"clinic/internal/opencl/cl"
 )
 
 func TestReleasedHandlesAreRememberedInBoundedMemory(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"clinic/internal/finding"
-	"clinic/internal/testbuild"
+	"clinic/internal/core/finding"
+	"clinic/internal/dev/testbuild"
 )
 
 func TestMain(m *testing.M) { testbuild.Main(m) }

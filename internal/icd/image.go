@@ -7,9 +7,9 @@ import (
 	"errors"
 	"slices"
 
-	"clinic/internal/cl"
-	"clinic/internal/device"
-	"clinic/internal/image"
+	"clinic/internal/compiler/image"
+	"clinic/internal/core/device"
+	"clinic/internal/opencl/cl"
 )
 
 // An imageDescriptor is a cl_image_desc, with a number in place of the pointer.

@@ -6,9 +6,9 @@ import "C"
 import (
 	"strings"
 
-	"clinic/internal/cl"
-	"clinic/internal/device"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/device"
+	"clinic/internal/opencl/cl"
 )
 
 func createKernel(c *call, a *struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"clinic/internal/cl"
-	"clinic/internal/device"
+	"clinic/internal/core/device"
+	"clinic/internal/opencl/cl"
 )
 
 const (

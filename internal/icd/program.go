@@ -7,7 +7,7 @@ import (
 	"errors"
 	"strings"
 
-	"clinic/internal/cl"
+	"clinic/internal/opencl/cl"
 )
 
 // maxSource stops a wild length before Go tries to allocate it, which would end the process.

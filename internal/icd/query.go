@@ -3,7 +3,7 @@ package icd
 import (
 	"encoding/binary"
 
-	"clinic/internal/cl"
+	"clinic/internal/opencl/cl"
 )
 
 // A query is the four arguments with which every clGet*Info ends.

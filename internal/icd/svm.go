@@ -7,7 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"clinic/internal/cl"
+	"clinic/internal/opencl/cl"
 )
 
 func svmAlloc(c *call, a *struct {

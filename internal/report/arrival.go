@@ -3,7 +3,7 @@ package report
 import (
 	"strconv"
 
-	"clinic/internal/finding"
+	"clinic/internal/core/finding"
 )
 
 // An arrival is all that decides which entry a finding counts towards, before any file is read.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"clinic/internal/finding"
-	"clinic/internal/finding/text"
+	"clinic/internal/core/finding"
+	"clinic/internal/report/text"
 )
 
 // The lines of Clang's log.

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"clinic/internal/finding"
-	"clinic/internal/finding/export"
-	"clinic/internal/finding/suppress"
-	"clinic/internal/finding/text"
-	"clinic/internal/options"
-	"clinic/internal/profile/data"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
+	"clinic/internal/report/export"
 	"clinic/internal/report/page"
+	"clinic/internal/report/profile/data"
+	"clinic/internal/report/suppress"
+	"clinic/internal/report/text"
 )
 
 // StatusFailure is the exit status when clinic could not do its job, as it is for env and timeout.

@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"clinic/internal/options"
+	"clinic/internal/core/options"
 )
 
 func TestCrashOfGoFailsTheRun(t *testing.T) {

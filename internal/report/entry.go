@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"clinic/internal/finding"
+	"clinic/internal/core/finding"
 )
 
 // An entry is one thing that a process had to say.

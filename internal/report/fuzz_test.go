@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode"
 
-	"clinic/internal/options"
-	"clinic/internal/source"
+	"clinic/internal/core/options"
+	"clinic/internal/core/source"
 )
 
 func FuzzJournal(f *testing.F) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"clinic/internal/finding"
+	"clinic/internal/core/finding"
 )
 
 // ReportInterim takes all findings so far of a kernel's launch that is still running, in place of those of the last call.

@@ -3,7 +3,7 @@ package report
 import (
 	"testing"
 
-	"clinic/internal/finding"
+	"clinic/internal/core/finding"
 )
 
 func TestInterimFindingsStandUntilTheLaunchEnds(t *testing.T) {

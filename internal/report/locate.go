@@ -4,10 +4,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"clinic/internal/cache"
-	"clinic/internal/finding"
-	"clinic/internal/options"
-	"clinic/internal/source"
+	"clinic/internal/core/cache"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
+	"clinic/internal/core/source"
 )
 
 // Locate gives a finding's frames the files that Report would, and says whether it is suppressed. It reports nothing.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"clinic/internal/fault"
+	"clinic/internal/core/fault"
 )
 
 // Note tells the user something that is no finding. The whole run prints each message once.

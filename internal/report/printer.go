@@ -6,9 +6,9 @@ import (
 
 	"golang.org/x/term"
 
-	"clinic/internal/finding"
-	"clinic/internal/finding/text"
-	"clinic/internal/options"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
+	"clinic/internal/report/text"
 )
 
 // NewPrinter returns a printer that words messages for stderr as a run that starts here would.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 
-	"clinic/internal/options"
-	"clinic/internal/profile/data"
-	"clinic/internal/profile/render"
+	"clinic/internal/core/options"
+	"clinic/internal/report/profile/data"
+	"clinic/internal/report/profile/render"
 )
 
 // PrepareProfile proves that the files of a profile can be written, and leaves none of an earlier run.

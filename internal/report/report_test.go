@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"clinic/internal/finding"
-	"clinic/internal/options"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
 )
 
 const program = `__kernel void k(__global int *a) {

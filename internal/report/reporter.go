@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"clinic/internal/finding"
-	"clinic/internal/finding/suppress"
-	"clinic/internal/options"
-	"clinic/internal/source"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
+	"clinic/internal/core/source"
+	"clinic/internal/report/suppress"
 )
 
 const (

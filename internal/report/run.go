@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"clinic/internal/device"
-	"clinic/internal/finding/suppress"
-	"clinic/internal/options"
-	"clinic/internal/profile/data"
+	"clinic/internal/core/device"
+	"clinic/internal/core/options"
+	"clinic/internal/report/profile/data"
+	"clinic/internal/report/suppress"
 )
 
 // A Run is the launcher's side of reporting: it gathers what all the processes have found.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/finding"
+	"clinic/internal/core/finding"
 )
 
 const knownProgram = `kernel void k(global int *a, global int *b) {

@@ -1,8 +1,8 @@
 package prove
 
 import (
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // An analysis holds the intervals of one launch.

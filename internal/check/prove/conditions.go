@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // A relation is what a branch has established about a value: "it is less than other", say.

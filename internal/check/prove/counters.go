@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // expandCounter gives a loop's counter as its start plus some number of steps, all in one direction.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // An equation asks whether the difference of two work-items' offsets can be so small that their accesses

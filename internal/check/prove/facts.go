@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // Facts say what may happen in some launches of a kernel, and so what code for them can leave out.

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"unsafe"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
-	"clinic/internal/ir/irtest"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/ir/irtest"
 )
 
 // Each case here is a function about which a prover without one of its guards would prove something false.
-// They are the cases that OpenCL C cannot easily express; the others are in internal/kernel/testdata/proofs.
+// They are the cases that OpenCL C cannot easily express; the others are in internal/exec/kernel/testdata/proofs.
 // In each, the value with the position "at asked" is the one whose outcome must stay open.
 
 const declarations = `func k() {

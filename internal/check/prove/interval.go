@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // An interval is the signed numbers from lo to hi that are multiples of 1<<zeros.

@@ -3,7 +3,7 @@ package prove
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // An id is one of the numbers that tell work-items apart. The zero id stands for any other number.

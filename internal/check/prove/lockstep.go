@@ -3,7 +3,7 @@ package prove
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // A GPU runs the work-items of a wavefront in lockstep, and many kernels count on that, although OpenCL calls it a race:

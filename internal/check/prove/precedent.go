@@ -4,8 +4,8 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // Programs launch one kernel again and again on the same grid, mesh or sparse matrix. Which work-item touches

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // A Prover analyses launches of one kernel. It is safe for concurrent use.

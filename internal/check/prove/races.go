@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // A contender is an access that the race check would stamp.

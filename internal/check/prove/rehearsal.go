@@ -3,8 +3,8 @@ package prove
 import (
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
 )
 
 // Most kernels use their local and private memory in the same way in every group: which work-item touches

@@ -3,7 +3,7 @@ package prove
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // withoutSharedValues returns copies of two accesses' terms, made tighter through the values that all

@@ -3,7 +3,7 @@ package prove
 import (
 	"math/bits"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // arithmetic returns the interval of an operation on integers in x and y.

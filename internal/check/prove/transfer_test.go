@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 func drawSample(t *rapid.T, typ ir.Type) sample {

@@ -3,7 +3,7 @@ package prove
 import (
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // A variance says what may differ between work-items that have the same local id, in any

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"clinic/internal/ir"
+	"clinic/internal/compiler/ir"
 )
 
 // work estimates from above how many operations a work-item executes.

@@ -3,9 +3,9 @@ package prove
 import (
 	"slices"
 
-	"clinic/internal/engine"
-	"clinic/internal/ir"
-	"clinic/internal/memory"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/memory"
 )
 
 // A Surveyor bounds what the launches of one kernel write. It is no Prover, whose keys would then depend on more arguments.

@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"clinic/internal/finding"
-	"clinic/internal/finding/text"
-	"clinic/internal/profile/data"
-	"clinic/internal/source"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/source"
+	"clinic/internal/report/profile/data"
+	"clinic/internal/report/text"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"clinic/internal/finding"
-	"clinic/internal/finding/text"
-	"clinic/internal/profile/data"
-	"clinic/internal/profile/render"
+	"clinic/internal/core/finding"
+	"clinic/internal/report/profile/data"
+	"clinic/internal/report/profile/render"
+	"clinic/internal/report/text"
 )
 
 //go:embed *.html style.css

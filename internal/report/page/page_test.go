@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"clinic/internal/finding"
-	"clinic/internal/profile/data"
+	"clinic/internal/core/finding"
+	"clinic/internal/report/profile/data"
 )
 
 func pageOf(t *testing.T, run Run) string {

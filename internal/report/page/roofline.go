@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"clinic/internal/profile/data"
+	"clinic/internal/report/profile/data"
 )
 
 // The plot's area, in the units of its picture. The template has the same frame.

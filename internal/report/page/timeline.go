@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"clinic/internal/profile/data"
-	"clinic/internal/profile/render"
+	"clinic/internal/report/profile/data"
+	"clinic/internal/report/profile/render"
 )
 
 // The area of the bars, in the units of the picture.

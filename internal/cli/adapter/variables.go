@@ -1,0 +1,232 @@
+package adapter
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/google/go-dap"
+
+	"clinic/internal/cli/target"
+	"clinic/internal/tool/debug/api"
+)
+
+// A container is a scope, or else a variable that has parts.
+type container struct {
+	frame    api.FrameID
+	scope    string
+	variable api.Variable
+	shown    map[string]api.Variable // the editor names a child only by its name
+}
+
+func (v *view) add(c container) int {
+	c.shown = map[string]api.Variable{}
+	v.containers = append(v.containers, &c)
+	return len(v.containers)
+}
+
+var scopeHints = map[string]string{api.Arguments: "arguments", api.Locals: "locals"}
+
+func (s *server) scopes(arguments dap.ScopesArguments) (any, error) {
+	stop, frame, err := s.frame(arguments.FrameId)
+	if err != nil {
+		return nil, err
+	}
+	scopes, err := stop.Service.Scopes(frame)
+	body := dap.ScopesResponseBody{Scopes: make([]dap.Scope, len(scopes))}
+	for i, scope := range scopes {
+		body.Scopes[i] = dap.Scope{
+			Name:               scope.Name,
+			PresentationHint:   scopeHints[scope.Name],
+			VariablesReference: s.view.add(container{frame: frame, scope: scope.Name}),
+			NamedVariables:     len(scope.Variables),
+		}
+	}
+	return body, err
+}
+
+func hex(format *dap.ValueFormat) bool { return format != nil && format.Hex }
+
+func (s *server) variables(arguments dap.VariablesArguments) (any, error) {
+	stop, err := s.target.Stopped()
+	if err != nil {
+		return nil, err
+	}
+	parent, err := numbered(s.view.containers, arguments.VariablesReference, "variablesReference")
+	if err != nil {
+		return nil, err
+	}
+	children, err := parent.children(stop, arguments)
+	body := dap.VariablesResponseBody{Variables: make([]dap.Variable, len(children))}
+	seen := map[string]int{}
+	for i, child := range children {
+		if seen[child.Name]++; seen[child.Name] > 1 { // hidden by one of an inner block
+			child.Name += fmt.Sprintf(" #%d", seen[child.Name])
+		}
+		parent.shown[child.Name] = child
+		body.Variables[i] = s.variable(stop, parent.frame, child)
+	}
+	return body, err
+}
+
+// children asks anew each time, as the user may have set a variable.
+func (c *container) children(stop *target.Stop, arguments dap.VariablesArguments) ([]api.Variable, error) {
+	if arguments.Filter != "" && (arguments.Filter == "indexed") != (c.variable.Indexed > 0) {
+		return nil, nil
+	}
+	if c.scope == "" {
+		return stop.Service.Children(api.ChildrenRequest{Ref: c.variable.Ref, Start: arguments.Start, Count: arguments.Count, Hex: hex(arguments.Format)})
+	}
+	all, err := stop.Variables(c.frame, c.scope)
+	all = all[min(max(arguments.Start, 0), len(all)):]
+	if arguments.Count > 0 {
+		all = all[:min(arguments.Count, len(all))]
+	}
+	for i, variable := range all {
+		if hex(arguments.Format) && variable.Expression != "" {
+			if again, err := stop.Service.Evaluate(api.Expression{Frame: c.frame, Text: variable.Expression, Hex: true}); err == nil {
+				all[i].Value = again.Value
+			}
+		}
+	}
+	return all, err
+}
+
+func (s *server) variable(stop *target.Stop, frame api.FrameID, v api.Variable) dap.Variable {
+	shown := dap.Variable{Name: v.Name, Value: v.Value, Type: v.Type, EvaluateName: v.Expression, NamedVariables: v.Named, IndexedVariables: v.Indexed}
+	if v.Named+v.Indexed > 0 {
+		shown.VariablesReference = s.view.add(container{frame: frame, variable: v})
+	}
+	if v.Address != 0 {
+		shown.MemoryReference = fmt.Sprintf("%#x", v.Address)
+		if frame.Item != stop.Item.Global { // each work-item has its private memory at the same addresses
+			shown.MemoryReference += fmt.Sprintf("@%d", s.thread(stop, frame.Item))
+		}
+	}
+	return shown
+}
+
+func (s *server) child(reference int, name string) (*container, api.Variable, error) {
+	parent, err := numbered(s.view.containers, reference, "variablesReference")
+	if err != nil {
+		return nil, api.Variable{}, err
+	}
+	child, ok := parent.shown[name]
+	if !ok {
+		return nil, child, fmt.Errorf("no variable %q has been listed there", name)
+	}
+	return parent, child, nil
+}
+
+func (s *server) setVariable(arguments dap.SetVariableArguments) (any, error) {
+	stop, err := s.target.Stopped()
+	if err != nil {
+		return nil, err
+	}
+	parent, child, err := s.child(arguments.VariablesReference, arguments.Name)
+	if err != nil {
+		return nil, err
+	}
+	return s.set(stop, parent.frame, child, arguments.Value)
+}
+
+func (s *server) setExpression(arguments dap.SetExpressionArguments) (any, error) {
+	stop, frame, err := s.frame(arguments.FrameId)
+	if err != nil {
+		return nil, err
+	}
+	variable, err := stop.Service.Evaluate(api.Expression{Frame: frame, Text: arguments.Expression})
+	if err != nil {
+		return nil, err
+	}
+	return s.set(stop, frame, variable, arguments.Value)
+}
+
+func (s *server) set(stop *target.Stop, frame api.FrameID, variable api.Variable, value string) (any, error) {
+	variable, err := stop.Service.Set(api.Assignment{Target: variable.Ref, Value: value})
+	if err != nil {
+		return nil, err
+	}
+	if s.client.SupportsInvalidatedEvent { // other variables may lead to the same memory
+		s.raise("invalidated", dap.InvalidatedEventBody{Areas: []dap.InvalidatedAreas{"variables"}})
+	}
+	v := s.variable(stop, frame, variable)
+	return dap.SetVariableResponseBody{
+		Value: v.Value, Type: v.Type, VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
+	}, nil
+}
+
+// consoleCommand matches what the protocol has no request for. A variable of such a name needs parentheses there.
+var consoleCommand = regexp.MustCompile(`^\s*(?:(workitem|across)\s+(\S.*)|info\s+workitems\s*$)`)
+
+func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
+	stop, frame, err := s.frame(arguments.FrameId)
+	if err != nil {
+		return nil, err
+	}
+	expression := api.Expression{Frame: frame, Text: arguments.Expression, Hex: hex(arguments.Format)}
+	if match := consoleCommand.FindStringSubmatch(expression.Text); match != nil && arguments.Context == "repl" {
+		var table []string
+		switch expression.Text = match[2]; match[1] {
+		case "workitem":
+			err = s.goTo(expression.Text)
+		case "across":
+			table, err = stop.Across(expression)
+		default:
+			table, err = stop.Standings()
+		}
+		return dap.EvaluateResponseBody{Result: strings.Join(table, "\n")}, err
+	}
+	value, err := stop.Service.Evaluate(expression)
+	if err != nil {
+		return nil, err
+	}
+	v := s.variable(stop, frame, value)
+	return dap.EvaluateResponseBody{
+		Result: v.Value, Type: v.Type, MemoryReference: v.MemoryReference,
+		VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
+	}, nil
+}
+
+func (s *server) goTo(text string) error {
+	item, err := target.ParseItem(text)
+	if err == nil {
+		err = s.target.GoTo(item)
+	}
+	if err == nil {
+		s.view, s.motion = view{}, api.StepInto // a logpoint on the way ends it
+		s.raise("continued", dap.ContinuedEventBody{ThreadId: hostThread.Id, AllThreadsContinued: true})
+	}
+	return err
+}
+
+func (s *server) readMemory(arguments dap.ReadMemoryArguments) (any, error) {
+	const mostBytes = 1 << 20
+	stop, err := s.target.Stopped()
+	if err != nil {
+		return nil, err
+	}
+	item := stop.Item
+	number, thread, ofThread := strings.Cut(arguments.MemoryReference, "@")
+	address, err := strconv.ParseUint(number, 0, 64)
+	if err == nil && ofThread {
+		id, _ := strconv.Atoi(thread) // 0 is no thread
+		_, item, err = s.item(id)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%q is no memory reference of this stop", arguments.MemoryReference)
+	}
+	if arguments.Count < 0 || arguments.Count > mostBytes {
+		return nil, fmt.Errorf("ask for 0 to %d bytes", mostBytes)
+	}
+	address += uint64(arguments.Offset)
+	// Outside any object nothing is readable, which an editor that scrolls there should not see as a failure.
+	memory, _ := stop.Service.ReadMemory(api.MemoryRequest{Item: item.Global, Address: address, Size: uint64(arguments.Count)})
+	return dap.ReadMemoryResponseBody{
+		Address:         fmt.Sprintf("%#x", address),
+		Data:            base64.StdEncoding.EncodeToString(memory.Bytes),
+		UnreadableBytes: arguments.Count - len(memory.Bytes),
+	}, nil
+}

@@ -1,0 +1,25 @@
+package launcher
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"clinic/internal/core/options"
+	"clinic/internal/opencl/foreign"
+)
+
+// Complete fills in the options that follow from others. Whatever reads a user's flags calls it before a run.
+func Complete(o *options.Options) (err error) {
+	if slices.ContainsFunc(o.Reports, func(path string) bool { return filepath.Ext(path) == options.HTML }) {
+		o.Profile.Record = cmp.Or(o.Profile.Record, options.RecordCommands) // for the page's timeline
+	}
+	if o.On != "" && o.LineInfo != "" {
+		return errors.New("--line-info describes clinic's own machine code, and with --on there is none")
+	}
+	if o.On != "" {
+		o.On, err = foreign.Resolve(o.On) // which the program could not, as it sees no platform but clinic
+	}
+	return err
+}

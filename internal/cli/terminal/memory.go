@@ -1,0 +1,157 @@
+package terminal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"clinic/internal/cli/target"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/tool/debug/api"
+)
+
+const (
+	mostBytes = 1 << 16 // of one request
+	rowBytes  = 16
+)
+
+// A unit says how memory is shown.
+type unit struct {
+	format byte // x, d, u or f
+	size   int
+}
+
+var (
+	examineFormat = regexp.MustCompile(`^(\d*)(?:([xduf]?)([bhwg]?)|([bhwg])([xduf]))$`)
+	unitSizes     = map[string]int{"b": 1, "h": 2, "w": 4, "g": 8}
+	hexBytes      = unit{'x', 1}
+)
+
+func (d *debugger) examine(arguments string) error {
+	format, place := cutFormat(arguments)
+	match := examineFormat.FindStringSubmatch(format)
+	if match == nil {
+		return fmt.Errorf("there is no format /%s; 'help x' explains them", format)
+	}
+	units, err := count(match[1])
+	if err != nil {
+		return err
+	}
+	shown := unit{cmp.Or(match[2], match[5], "x")[0], unitSizes[cmp.Or(match[3], match[4], "w")]}
+	if shown == (unit{'f', 1}) {
+		return errors.New("no floating-point type has one byte")
+	}
+	return d.dumpAt(place, min(units, mostBytes+1)*shown.size, shown)
+}
+
+func (d *debugger) dumpAt(place string, size int, shown unit) error {
+	if size > mostBytes {
+		return fmt.Errorf("at most %d bytes are shown at once", mostBytes)
+	}
+	stop, expression, err := d.expression(place)
+	if err != nil {
+		return err
+	}
+	address, err := strconv.ParseUint(place, 0, 64)
+	if err != nil {
+		value, err := stop.Service.Evaluate(expression)
+		if err != nil {
+			return err
+		}
+		if address = value.Address; address == 0 {
+			return fmt.Errorf("%s has no address; 'print' shows its value", place)
+		}
+	}
+	read, err := d.dump(stop, address, size, shown)
+	if err == nil && read < size {
+		d.say("The object ends here.")
+	}
+	return err
+}
+
+// dump shows memory up to the end of its object, and returns how many bytes that was.
+func (d *debugger) dump(stop *target.Stop, address uint64, size int, shown unit) (int, error) {
+	memory, err := stop.Service.ReadMemory(api.MemoryRequest{Item: stop.Item.Global, Address: address, Size: uint64(size)})
+	for row := 0; row+shown.size <= len(memory.Bytes); row += rowBytes {
+		var words []string
+		for at := row; at+shown.size <= min(row+rowBytes, len(memory.Bytes)); at += shown.size {
+			if slices.Contains(memory.Uninitialised[at:at+shown.size], true) {
+				words = append(words, "??")
+			} else {
+				words = append(words, shown.text(memory.Bytes[at:at+shown.size]))
+			}
+		}
+		d.say("%#x:  %s", address+uint64(row), strings.Join(words, " "))
+	}
+	return len(memory.Bytes), err
+}
+
+func (u unit) text(bytes []byte) string {
+	t := ir.IntType(8 * uint(u.size))
+	switch bits, _ := t.Decode(bytes, 0); u.format {
+	case 'x':
+		return fmt.Sprintf("%0*x", 2*u.size, bits)
+	case 'd':
+		return fmt.Sprint(t.Signed(bits))
+	case 'u':
+		return fmt.Sprint(bits)
+	default:
+		return t.FormatFloat(bits)
+	}
+}
+
+// dumps makes the commands that show an address space.
+func dumps(spaces ...string) func(*debugger, string) error {
+	return func(d *debugger, arguments string) error {
+		words := strings.Fields(arguments)
+		switch len(words) {
+		case 0:
+			return d.dumpSpaces(spaces)
+		case 1:
+			return d.dumpAt(words[0], 8, hexBytes)
+		case 2:
+			size, err := count(words[1])
+			if err != nil {
+				return err
+			}
+			return d.dumpAt(words[0], size, hexBytes)
+		}
+		return errors.New("give an address with no space in it, and then a size")
+	}
+}
+
+// dumpSpaces shows the objects that the kernel's own frame has in some address spaces, or for private memory the variables of all frames.
+func (d *debugger) dumpSpaces(spaces []string) error {
+	if spaces[0] == "private" {
+		return d.backtrace("full") // most of them have no address
+	}
+	stop, stack, err := d.stack()
+	if err != nil {
+		return err
+	}
+	objects, err := variables(stop, len(stack)-1, api.Arguments)
+	if err != nil {
+		return err
+	}
+	objects = slices.DeleteFunc(objects, func(argument api.Variable) bool {
+		return argument.Address == 0 || !slices.ContainsFunc(strings.Fields(argument.Type), func(word string) bool {
+			return slices.Contains(spaces, strings.TrimPrefix(word, "__"))
+		})
+	})
+	declared, err := variables(stop, len(stack)-1, map[string]string{"global": api.Program, "local": api.LocalMemory}[spaces[0]])
+	if objects = append(objects, declared...); err == nil && len(objects) == 0 {
+		d.say("The kernel has no %s memory.", spaces[0])
+	}
+	for _, object := range objects {
+		d.say("%s:", object.Name)
+		read, err := d.dump(stop, object.Address, mostBytes, hexBytes)
+		if d.complain(err); read == mostBytes {
+			d.say("These are its first %d bytes.", read)
+		}
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package builtins
+
+import (
+	"slices"
+
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+)
+
+func asyncRules() map[string]rule {
+	return map[string]rule{
+		"async_work_group_copy":         {"ppii", func(c *call) scalars { return c.copyAsGroup(c.b.Const(ir.I64, 1)) }},
+		"async_work_group_strided_copy": {"ppiii", func(c *call) scalars { return c.copyAsGroup(c.args[3][0]) }},
+		"wait_group_events":             {"ip", waitForEvents},
+		"prefetch":                      {"pi", func(*call) scalars { return nil }},
+	}
+}
+
+var counterExtent = ir.Extent{Align: ir.I64.Size()}
+
+// addCopyCounters returns, for each function, a pointer to the number of copies that the work-item has made,
+// which is the event of the last. A kernel's entry has the variable, and the others take a further parameter.
+func addCopyCounters(module *ir.Module) map[*ir.Function]*ir.Value {
+	counters := map[*ir.Function]*ir.Value{}
+	for _, k := range module.Kernels {
+		k.Entry.Before(k.Entry.Blocks[0].Values[0], func(b *ir.Builder) {
+			counters[k.Entry] = emit.Temporary(b, ir.I64.Size(), counterExtent.Align)
+			emit.StoreLanes(b, counters[k.Entry], counterExtent, b.Const(ir.I64, 0))
+		})
+	}
+	for _, f := range module.Functions {
+		if counters[f] == nil {
+			f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) { counters[f] = b.EmitInt(ir.Argument, ir.Ptr, uint64(len(f.Params))) })
+			f.Params = append(f.Params, ir.Ptr)
+		}
+		for v := range f.Values {
+			if callee, ok := v.Aux.(*ir.Function); ok && len(callee.Blocks) > 0 {
+				v.Args = append(slices.Clip(v.Args), counters[f])
+			}
+		}
+	}
+	return counters
+}
+
+// copyAsGroup copies at once, each work-item its share of the elements. The stride is on the global side.
+func (c *call) copyAsGroup(stride *ir.Value) scalars {
+	b, to, from, count, passed := c.b, c.args[0][0], c.args[1][0], c.args[2][0], emit.Bits(c.b, c.args[len(c.args)-1][0])
+	counter := c.counters[b.Func]
+	number := b.OpConst(ir.Add, emit.LoadLanes(b, counter, counterExtent, ir.I64, 1)[0], 1)
+	emit.StoreLanes(b, counter, counterExtent, number)
+	event := b.Select(b.OpConst(ir.Eq, passed, 0), number, passed)
+	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: CopyTopic}, b.Func.Bool(true),
+		emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
+
+	// A work-item's share is not the elements of its own number, or a missing barrier or wait would race with nobody.
+	size, workers := c.params[0].size(), c.volume(localSize)
+	first := b.Op(ir.Add, localLinearID(c), b.OpConst(ir.LShr, workers, 1))
+	first = b.Select(b.Op(ir.ULt, first, workers), first, b.Op(ir.Sub, first, workers))
+	emit.Loop(b, first, count, workers, func(index *ir.Value) {
+		toIndex, fromIndex := index, b.Op(ir.Mul, index, stride)
+		if c.params[0].space != ir.Local {
+			toIndex, fromIndex = fromIndex, toIndex
+		}
+		emit.Copy(b, emit.Element(b, to, toIndex, size), c.params[0].extent(size),
+			emit.Element(b, from, fromIndex, size), c.params[1].extent(size), size)
+	})
+	return scalars{b.Reinterpret(event, c.results[0])}
+}
+
+func waitForEvents(c *call) scalars {
+	b, size := c.b, ir.I64.Size()
+	count := b.Resize(b.OpConst(ir.SMax, c.args[0][0], 0), ir.I64, ir.ZExt)
+	announce := func(index *ir.Value) {
+		event := emit.LoadLanes(b, emit.Element(b, c.args[1][0], index, size), ir.Extent{Align: size}, ir.I64, 1)[0]
+		b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: WaitTopic}, b.Func.Bool(true), event)
+	}
+	if c.args[0][0].IsConst(1) { // which lets the event's variable become a value
+		announce(b.Const(ir.I64, 0))
+	} else {
+		emit.Loop(b, b.Const(ir.I64, 0), count, b.Const(ir.I64, 1), announce)
+	}
+	b.Emit(ir.Barrier, ir.Void, b.Const(ir.I32, ir.FenceLocal|ir.FenceGlobal))
+	return nil
+}

@@ -1,0 +1,109 @@
+package builtins
+
+import (
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+)
+
+func atomicRules() map[string]rule {
+	table := map[string]rule{
+		"atomic_init": {"pn", func(c *call) scalars {
+			emit.StoreLanes(c.b, c.args[0][0], c.params[0].extent(c.params[0].size()), c.args[1][0])
+			return nil
+		}},
+	}
+	add := func(name string, r rule) { table["atomic_"+name], table["atom_"+name] = r, r }
+	add("inc", relaxedAtomic("p", ir.AtomicAdd))
+	add("dec", relaxedAtomic("p", ir.AtomicSub))
+	add("xchg", relaxedAtomic("pn", ir.AtomicExchange))
+	add("cmpxchg", relaxedAtomic("pii", ir.AtomicCompareExchange))
+
+	// addOrdered adds a function of C11 in both forms. The explicit one has so many orders, and may have a scope.
+	addOrdered := func(name, shape, orders string, lower func(*call, ir.Atomicity) scalars) {
+		ordered := func(c *call) scalars {
+			return c.withAtomicity(len(shape), len(shape)+len(orders), func(a ir.Atomicity) scalars { return lower(c, a) })
+		}
+		table["atomic_"+name] = rule{shape, ordered}
+		table["atomic_"+name+"_explicit"] = rule{shape + orders + " " + shape + orders + ".", ordered}
+	}
+	for name, kind := range map[string]ir.AtomicKind{
+		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "and": ir.AtomicAnd, "or": ir.AtomicOr, "xor": ir.AtomicXor,
+		"min": ir.AtomicSMin, "max": ir.AtomicSMax,
+	} {
+		add(name, relaxedAtomic("pi", kind))
+		addOrdered("fetch_"+name, "pi", ".", withOperand(kind))
+	}
+	addOrdered("store", "pn", ".", withOperand(ir.AtomicStore))
+	addOrdered("exchange", "pn", ".", withOperand(ir.AtomicExchange))
+	addOrdered("compare_exchange_strong", "ppn", "..", compareExchange)
+	addOrdered("compare_exchange_weak", "ppn", "..", compareExchange)
+	addOrdered("load", "p", ".", func(c *call, a ir.Atomicity) scalars {
+		return scalars{c.atomic(ir.AtomicLoad, a, c.targetBits(0), c.targetBits(0))}
+	})
+	addOrdered("flag_clear", "p", ".", func(c *call, a ir.Atomicity) scalars {
+		return scalars{c.atomic(ir.AtomicStore, a, c.targetBits(0), c.targetBits(0))}
+	})
+	addOrdered("flag_test_and_set", "p", ".", func(c *call, a ir.Atomicity) scalars {
+		return scalars{c.b.OpConst(ir.Ne, c.atomic(ir.AtomicExchange, a, c.targetBits(1), c.targetBits(0)), 0)}
+	})
+	return table
+}
+
+// relaxedAtomic is the rule of a function of OpenCL C 1.x, whose operand is its last argument, or else 1.
+func relaxedAtomic(shape string, kind ir.AtomicKind) rule {
+	return rule{shape, func(c *call) scalars {
+		operand, expected := c.targetBits(1), c.targetBits(0)
+		if len(c.args) > 1 {
+			operand = c.args[len(c.args)-1][0]
+		}
+		if kind == ir.AtomicCompareExchange {
+			expected = c.args[1][0]
+		}
+		return scalars{c.atomic(kind, ir.Atomicity{}, operand, expected)}
+	}}
+}
+
+func withOperand(kind ir.AtomicKind) func(*call, ir.Atomicity) scalars {
+	return func(c *call, a ir.Atomicity) scalars {
+		return scalars{c.atomic(kind, a, c.args[1][0], c.targetBits(0))}
+	}
+}
+
+// compareExchange never fails spuriously. The order for a failure is no stronger than the one that it uses.
+func compareExchange(c *call, a ir.Atomicity) scalars {
+	b, t := c.b, c.targetBits(0).Type
+	slot, extent := c.args[1][0], c.params[1].extent(t.Size())
+	expected := emit.LoadLanes(b, slot, extent, t, 1)[0]
+	found := emit.Bits(b, c.atomic(ir.AtomicCompareExchange, a, c.args[2][0], expected))
+	succeeded := b.Op(ir.Eq, found, expected)
+	b.If(b.Not(succeeded), func() scalars {
+		emit.StoreLanes(b, slot, extent, found)
+		return nil
+	})
+	return scalars{succeeded}
+}
+
+// targetBits returns a constant as wide as what the first argument points to.
+func (c *call) targetBits(bits uint64) *ir.Value {
+	return c.b.Const(ir.IntType(c.params[0].typ.Bits()), bits)
+}
+
+var unsignedAtomics = map[ir.AtomicKind]ir.AtomicKind{ir.AtomicSMin: ir.AtomicUMin, ir.AtomicSMax: ir.AtomicUMax}
+
+// atomic operates on what the first argument points to, and returns its old value.
+func (c *call) atomic(kind ir.AtomicKind, a ir.Atomicity, operand, expected *ir.Value) *ir.Value {
+	target, t := c.params[0], expected.Type
+	extent := ir.Extent{Size: t.Size(), Align: t.Size(), Mode: ir.Reads | ir.Writes | ir.Atomically, Space: target.space}
+	a.Kind = kind
+	switch unsigned, ok := unsignedAtomics[kind]; {
+	case ok && !target.signed:
+		a.Kind = unsigned
+	case kind == ir.AtomicLoad:
+		extent.Mode, a.Order = extent.Mode&^ir.Writes, a.Order&ir.Acquire
+	case kind == ir.AtomicStore:
+		extent.Mode, a.Order = extent.Mode&^ir.Reads, a.Order&ir.Release
+	}
+	operand = c.b.Resize(emit.Bits(c.b, operand), t, ir.SExt)
+	access := c.b.EmitAux(ir.Access, ir.Ptr, extent, c.args[0][0])
+	return c.b.Reinterpret(c.b.EmitAux(ir.Atomic, t, a, access, operand, expected), target.typ)
+}

@@ -1,0 +1,143 @@
+package builtins
+
+import (
+	"math"
+
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+)
+
+// A reduction is the operation of a collective function, for each kind of number.
+type reduction struct{ signed, unsigned, real ir.Op }
+
+var reductions = map[string]reduction{
+	"add": {ir.Add, ir.Add, ir.FAdd}, "min": {ir.SMin, ir.UMin, ir.FMin}, "max": {ir.SMax, ir.UMax, ir.FMax},
+}
+
+func (r reduction) on(e element) ir.Op {
+	switch {
+	case e.isReal:
+		return r.real
+	case e.signed:
+		return r.signed
+	default:
+		return r.unsigned
+	}
+}
+
+func identity(b *ir.Builder, op ir.Op, t ir.Type) *ir.Value {
+	switch op {
+	case ir.FMin:
+		return emit.Real(b, t, math.Inf(1))
+	case ir.FMax:
+		return emit.Real(b, t, math.Inf(-1))
+	case ir.SMin:
+		return b.Const(t, emit.SignBit(t)-1)
+	case ir.SMax:
+		return b.Const(t, emit.SignBit(t))
+	case ir.UMin:
+		return b.Const(t, t.Mask())
+	default:
+		return b.Const(t, 0)
+	}
+}
+
+// A prefix says how many values a work-item gets combined, from its own number and the size of its team.
+type prefix func(b *ir.Builder, id, size *ir.Value) *ir.Value
+
+func everyone(_ *ir.Builder, _, size *ir.Value) *ir.Value { return size }
+
+var prefixes = map[string]prefix{
+	"reduce":         everyone,
+	"scan_inclusive": func(b *ir.Builder, id, _ *ir.Value) *ir.Value { return b.OpConst(ir.Add, id, 1) },
+	"scan_exclusive": func(_ *ir.Builder, id, _ *ir.Value) *ir.Value { return id },
+}
+
+// A scanner combines the x of a team's first work-items.
+type scanner func(c *call, op ir.Op, x *ir.Value, count prefix) *ir.Value
+
+// collectiveRules has the functions that work-groups and sub-groups share.
+func collectiveRules(team string, scan scanner) map[string]rule {
+	vote := func(op ir.Op) rule {
+		return lanewise("i", func(c *call, x scalars) *ir.Value {
+			return scan(c, op, c.b.Emit(ir.ZExt, ir.I32, c.b.OpConst(ir.Ne, x[0], 0)), everyone)
+		})
+	}
+	table := map[string]rule{team + "_all": vote(ir.UMin), team + "_any": vote(ir.UMax)}
+	for kind, count := range prefixes {
+		for name, r := range reductions {
+			table[team+"_"+kind+"_"+name] = lanewise("n", func(c *call, x scalars) *ir.Value {
+				return scan(c, r.on(c.params[0].element), x[0], count)
+			})
+		}
+	}
+	return table
+}
+
+func workGroupRules() map[string]rule {
+	table := collectiveRules("work_group", scanGroup)
+	table["work_group_broadcast"] = onBits("ni nii niii", broadcastInGroup)
+	return table
+}
+
+// The work-items of a group meet in local memory, in which each has a slot.
+const slotSize = 8
+
+var slotExtent = ir.Extent{Align: slotSize, Space: ir.Local}
+
+func (c *call) slot(index *ir.Value) *ir.Value {
+	if c.slots == nil {
+		c.slots = &ir.Object{Space: ir.Local, Size: c.maxGroupSize * slotSize, Align: slotSize, Internal: true}
+	}
+	return emit.Element(c.b, c.b.EmitAux(ir.Addr, ir.Ptr, c.slots), index, slotSize)
+}
+
+func (c *call) readSlot(index *ir.Value, t ir.Type) *ir.Value {
+	return emit.LoadLanes(c.b, c.slot(index), slotExtent, t, 1)[0]
+}
+
+func (c *call) writeSlot(index, x *ir.Value) { emit.StoreLanes(c.b, c.slot(index), slotExtent, x) }
+
+// meet is a barrier that fences nothing, as the work-group functions order none of the program's accesses.
+func (c *call) meet() { c.b.Emit(ir.Barrier, ir.Void, c.b.Const(ir.I32, 0)) }
+
+// scanGroup has the first work-item scan all the slots, in order.
+func scanGroup(c *call, op ir.Op, x *ir.Value, count prefix) *ir.Value {
+	b, id, size := c.b, localLinearID(c), c.volume(localSize)
+	c.writeSlot(id, x)
+	c.meet()
+	b.If(b.OpConst(ir.Eq, id, 0), func() scalars {
+		emit.Loop(b, b.Const(ir.I64, 1), size, b.Const(ir.I64, 1), func(i *ir.Value) {
+			c.writeSlot(i, b.Op(op, c.readSlot(b.OpConst(ir.Sub, i, 1), x.Type), c.readSlot(i, x.Type)))
+		})
+		return nil
+	})
+	c.meet()
+	n := count(b, id, size)
+	result := c.readSlot(b.OpConst(ir.Sub, b.OpConst(ir.UMax, n, 1), 1), x.Type)
+	c.meet()
+	return b.Select(b.OpConst(ir.Eq, n, 0), identity(b, op, x.Type), result)
+}
+
+func broadcastInGroup(c *call, x scalars) *ir.Value {
+	b, first := c.b, c.b.Const(ir.I64, 0)
+	isSource := b.Func.Bool(true)
+	for d := range uint64(3) {
+		id := first
+		if int(d) < len(x)-1 {
+			id = b.Resize(x[d+1], ir.I64, ir.ZExt)
+		}
+		isSource = b.Op(ir.And, isSource, b.Op(ir.Eq, ask(ir.LocalID)(c, d), id))
+	}
+	if len(x) == 2 {
+		isSource = b.Op(ir.Eq, localLinearID(c), b.Resize(x[1], ir.I64, ir.ZExt))
+	}
+	b.If(isSource, func() scalars {
+		c.writeSlot(first, x[0])
+		return nil
+	})
+	c.meet()
+	result := c.readSlot(first, x[0].Type)
+	c.meet()
+	return result
+}

@@ -1,0 +1,138 @@
+// Package builtins provides the built-in functions of OpenCL C, in two steps.
+//
+// [Lower] runs before the checks. It turns what touches memory, or is only a few operations,
+// into those operations. What remains are calls of pure functions of scalars, which the
+// checks treat as one operation each. [Define] gives their bodies after the checks.
+package builtins
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"clinic/internal/compiler/ir"
+)
+
+// scalars are the lanes of one value of the source.
+type scalars = []*ir.Value
+
+// Lower replaces the calls of built-in functions in a module. Afterwards its only
+// declarations are those that [Define] takes. The error belongs in the build log.
+// The work-group functions get room for maxGroupSize work-items.
+func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
+	copies := slices.ContainsFunc(module.Functions, func(f *ir.Function) bool { return strings.Contains(f.Name, "async_work_group") })
+	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
+	l := newLowering()
+	l.strings, l.wavefrontSize, l.fromSPIRV = collectStrings(module), uint64(wavefrontSize), module.FromSPIRV
+	l.maxGroupSize = maxGroupSize
+	if copies {
+		l.counters = addCopyCounters(module)
+	}
+	for _, k := range module.Kernels {
+		k.SubGroups = usesSubGroups(k.Entry, map[*ir.Function]bool{})
+		if k.NonUniform {
+			l.nonUniform = true
+			skipOutsiders(k.Entry)
+		}
+	}
+	var problems []error
+	for _, f := range module.Functions {
+		for _, call := range l.lower(f) {
+			p, _ := parsePrototype(call.Aux.(*ir.Function).Name)
+			problems = append(problems, ir.Errorf(call.Pos, "the function '%s' is not defined", p.name))
+		}
+	}
+	module.Functions = append(module.Functions, l.declarations...)
+	return errors.Join(problems...)
+}
+
+// A lowering holds what the calls of one module share.
+type lowering struct {
+	recognised   map[*ir.Function]*overload
+	declared     map[string]*ir.Function
+	declarations []*ir.Function
+	strings      []*ir.Object               // what printf may be given
+	counters     map[*ir.Function]*ir.Value // see addCopyCounters
+	slots        *ir.Object                 // where the work-group functions meet
+
+	wavefrontSize uint64
+	maxGroupSize  uint64
+	fromSPIRV     bool
+	nonUniform    bool // some kernel may have groups of different sizes
+}
+
+func newLowering() *lowering {
+	return &lowering{recognised: map[*ir.Function]*overload{}, declared: map[string]*ir.Function{}}
+}
+
+// An overload is one form of a built-in function.
+type overload struct {
+	prototype
+	rule
+	results []ir.Type
+}
+
+// A call is one use of an overload.
+type call struct {
+	*lowering
+	*overload
+	b    *ir.Builder
+	args []scalars // by parameter
+}
+
+// lower replaces the calls in f, and returns those of functions that are neither defined nor built in.
+func (l *lowering) lower(f *ir.Function) (unknown []*ir.Value) {
+	results := map[*ir.Value]scalars{}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.Extract && results[v.Args[0]] != nil {
+			return results[v.Args[0]][v.Int]
+		}
+		callee, _ := v.Aux.(*ir.Function)
+		if v.Op != ir.Call || len(callee.Blocks) > 0 {
+			return v
+		}
+		o := l.recognise(callee)
+		if o == nil {
+			unknown = append(unknown, v)
+			return v
+		}
+		c, rest := &call{lowering: l, overload: o, b: b}, v.Args
+		for _, param := range o.params {
+			c.args, rest = append(c.args, rest[:param.components()]), rest[param.components():]
+		}
+		results[v] = o.lower(c)
+		return nil
+	})
+	return unknown
+}
+
+// recognise returns the built-in function that a declaration stands for, or nil.
+func (l *lowering) recognise(declaration *ir.Function) *overload {
+	o, known := l.recognised[declaration]
+	if known {
+		return o
+	}
+	if declaration.Name == "printf" {
+		return printfOverload(declaration)
+	}
+	p, ok := parsePrototype(declaration.Name)
+	if r, found := findRule(p.name); ok && found && r.accepts(p.params) && p.components() == len(declaration.Params) {
+		o = &overload{p, r, declaration.Results}
+	}
+	l.recognised[declaration] = o
+	return o
+}
+
+// callPure calls the overload with that prototype. What it would store through a pointer is a further result.
+func (l *lowering) callPure(b *ir.Builder, p prototype, results []ir.Type, args scalars) scalars {
+	name := p.mangle()
+	declaration := l.declared[name]
+	if declaration == nil {
+		declaration = &ir.Function{Name: name, Results: slices.Clone(results)}
+		for _, arg := range args {
+			declaration.Params = append(declaration.Params, arg.Type)
+		}
+		l.declared[name], l.declarations = declaration, append(l.declarations, declaration)
+	}
+	return b.Call(declaration, args...)
+}

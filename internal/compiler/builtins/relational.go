@@ -1,0 +1,86 @@
+package builtins
+
+import (
+	"math"
+	"slices"
+
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+)
+
+func relationalRules() map[string]rule {
+	swapped := func(op ir.Op) formula {
+		return func(c *call, x scalars) *ir.Value { return c.b.Op(op, x[1], x[0]) }
+	}
+	not := func(op ir.Op) formula {
+		return func(c *call, x scalars) *ir.Value { return c.b.Not(c.b.Op(op, x...)) }
+	}
+	return map[string]rule{
+		"isequal": test("rr", operation(ir.FEq)), "isnotequal": test("rr", not(ir.FEq)),
+		"isless": test("rr", operation(ir.FLt)), "islessequal": test("rr", operation(ir.FLe)),
+		"isgreater": test("rr", swapped(ir.FLt)), "isgreaterequal": test("rr", swapped(ir.FLe)),
+		"isunordered": test("rr", operation(ir.FUnordered)), "isordered": test("rr", not(ir.FUnordered)),
+		"islessgreater": test("rr", func(c *call, x scalars) *ir.Value {
+			return c.b.Op(ir.Or, c.b.Op(ir.FLt, x[0], x[1]), c.b.Op(ir.FLt, x[1], x[0]))
+		}),
+		"isfinite": test("r", isFinite),
+		"isinf":    test("r", isInfinite),
+		"isnan":    test("r", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FUnordered, x[0], x[0]) }),
+		"isnormal": test("r", isNormal),
+		"signbit":  test("r", func(c *call, x scalars) *ir.Value { return emit.IsNegative(c.b, x[0]) }),
+
+		"any": ofSignBits(ir.Or), "all": ofSignBits(ir.And),
+		"bitselect": onBits("nnn", selectBits),
+		"select":    onBits("nni", selectLane),
+		"shuffle":   {"ni", shuffle}, "shuffle2": {"nni", shuffle},
+	}
+}
+
+// test is the rule of a predicate. True is 1 for a scalar, and -1 in a lane of a vector.
+func test(shape string, holds formula) rule {
+	return lanewise(shape, func(c *call, x scalars) *ir.Value {
+		return c.b.Emit(emit.Extension(len(c.results) > 1), c.results[0], holds(c, x))
+	})
+}
+
+func isFinite(c *call, x scalars) *ir.Value {
+	return c.b.Op(ir.FLt, c.b.Op(ir.FAbs, x[0]), c.constant(x[0], math.Inf(1)))
+}
+
+var leastNormal = map[ir.Type]float64{ir.I16: 0x1p-14, ir.F32: 0x1p-126, ir.F64: 0x1p-1022}
+
+func isNormal(c *call, x scalars) *ir.Value {
+	least := c.constant(x[0], leastNormal[c.params[0].typ])
+	return c.b.Op(ir.And, isFinite(c, x), c.b.Op(ir.FLe, least, c.b.Op(ir.FAbs, x[0])))
+}
+
+func ofSignBits(combine ir.Op) rule {
+	return rule{"i", func(c *call) scalars {
+		result := emit.IsNegative(c.b, c.args[0][0])
+		for _, lane := range c.args[0][1:] {
+			result = c.b.Op(combine, result, emit.IsNegative(c.b, lane))
+		}
+		return scalars{c.b.Emit(ir.ZExt, ir.I32, result)}
+	}}
+}
+
+func selectBits(c *call, x scalars) *ir.Value {
+	b, mask := c.b, emit.Bits(c.b, x[2])
+	bits := b.Op(ir.Or, b.Op(ir.And, emit.Bits(b, x[0]), b.Not(mask)), b.Op(ir.And, emit.Bits(b, x[1]), mask))
+	return b.Reinterpret(bits, x[0].Type)
+}
+
+func selectLane(c *call, x scalars) *ir.Value {
+	if len(c.results) > 1 {
+		return c.b.Select(emit.IsNegative(c.b, x[2]), x[1], x[0])
+	}
+	return c.b.Select(c.b.OpConst(ir.Ne, x[2], 0), x[1], x[0])
+}
+
+func shuffle(c *call) scalars {
+	last := len(c.args) - 1
+	lanes := slices.Concat(c.args[:last]...)
+	return each(c.args[last], func(index *ir.Value) *ir.Value {
+		return emit.Pick(c.b, lanes, c.b.OpConst(ir.And, index, uint64(len(lanes)-1)))
+	})
+}

@@ -1,0 +1,73 @@
+package amd
+
+import (
+	"math"
+
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+)
+
+// An Atomic changes a word of memory in one step, and gives the old value.
+type Atomic struct {
+	Operands int
+	Apply    func(m *Machine, at Address, x ...*ir.Value) *ir.Value
+}
+
+// The atomic operations that take more than a kind of the IR's.
+var (
+	// CompareExchange takes the expected value first.
+	CompareExchange = Atomic{2, func(m *Machine, at Address, x ...*ir.Value) *ir.Value {
+		return m.atomic(at, ir.AtomicCompareExchange, x[1], x[0])
+	}}
+	// ReverseSubtract takes memory from the operand.
+	ReverseSubtract = Atomic{1, func(m *Machine, at Address, x ...*ir.Value) *ir.Value {
+		return m.retry(at, func(old *ir.Value) *ir.Value { return m.Op(ir.Sub, x[0], old) })
+	}}
+	// Increment counts up to the operand, and then starts at 0.
+	Increment = counter(ir.AtomicAdd, func(m *Machine, old, limit *ir.Value) *ir.Value {
+		return m.Select(m.Op(ir.ULt, old, limit), m.OpConst(ir.Add, old, 1), m.Word(0))
+	})
+	// Decrement counts down to 0, and then starts at the operand.
+	Decrement = counter(ir.AtomicSub, func(m *Machine, old, limit *ir.Value) *ir.Value {
+		return m.Op(ir.UMin, m.OpConst(ir.Sub, old, 1), limit)
+	})
+	// MaskOr clears the bits of the first operand, and sets those of the second. Compilers store a byte in
+	// this way. As two steps it leaves the other bytes alone, be they written or not.
+	MaskOr = Atomic{2, func(m *Machine, at Address, x ...*ir.Value) *ir.Value {
+		old := m.atomic(at, ir.AtomicAnd, m.Not(x[0]), m.Word(0))
+		m.atomic(at, ir.AtomicOr, x[1], m.Word(0))
+		return old
+	}}
+)
+
+// AtomicOf returns the operation of a kind with one operand.
+func AtomicOf(kind ir.AtomicKind) Atomic {
+	return Atomic{1, func(m *Machine, at Address, x ...*ir.Value) *ir.Value { return m.atomic(at, kind, x[0], m.Word(0)) }}
+}
+
+// counter needs no loop for the largest limit, which is how compilers spell atomic_inc and atomic_dec.
+func counter(unlimited ir.AtomicKind, next func(m *Machine, old, limit *ir.Value) *ir.Value) Atomic {
+	return Atomic{1, func(m *Machine, at Address, x ...*ir.Value) *ir.Value {
+		return emit.Either(m.Builder, m.OpConst(ir.Eq, x[0], math.MaxUint32),
+			func() []*ir.Value { return []*ir.Value{m.atomic(at, unlimited, m.Word(1), m.Word(0))} },
+			func() []*ir.Value {
+				return []*ir.Value{m.retry(at, func(old *ir.Value) *ir.Value { return next(m, old, x[0]) })}
+			})[0]
+	}}
+}
+
+func (m *Machine) atomic(at Address, kind ir.AtomicKind, operand, expected *ir.Value) *ir.Value {
+	extent := ir.Extent{Size: wordSize, Align: wordSize, Mode: ir.Reads | ir.Writes | ir.Atomically, Space: at.space}
+	return m.EmitAux(ir.Atomic, ir.I32, ir.Atomicity{Kind: kind}, m.EmitAux(ir.Access, ir.Ptr, extent, at.pointer), operand, expected)
+}
+
+// retry exchanges until its guess at the old value is right. Outside an object that is so at once, as the first guess is zero.
+func (m *Machine) retry(at Address, next func(old *ir.Value) *ir.Value) *ir.Value {
+	loop := m.Func.NewBlock()
+	m.Enter(loop)
+	guess := m.Phi(ir.I32, m.Word(0))
+	old := m.atomic(at, ir.AtomicCompareExchange, next(guess), guess)
+	guess.Args = append(guess.Args, old)
+	m.LeaveIf(m.Op(ir.Ne, old, guess), loop)
+	return old
+}

@@ -1,0 +1,199 @@
+package bitcode
+
+import (
+	"cmp"
+	"slices"
+
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/llvm"
+)
+
+// A translator translates the body of one function.
+type translator struct {
+	*importer
+	name string // as in the source
+	b    *ir.Builder
+
+	values  map[llvm.Value]scalars
+	objects map[llvm.Value]*ir.Object // of allocas, and of parameters that are copies
+	marked  map[llvm.Value]bool       // the allocas whose lives have an explicit start
+	blocks  map[llvm.Block]*ir.Block
+
+	// folded is the operation that the next poison stands for; see recoverFolded.
+	folded *ir.Value
+}
+
+func (m *importer) translate(source llvm.Value, f *ir.Function) {
+	m.module.Materialize(source)
+	t := &translator{
+		importer: m,
+		name:     cmp.Or(source.Attached(m.debug).Operand(subprogramName).Text(), f.Name),
+		b:        &ir.Builder{Func: f},
+		values:   map[llvm.Value]scalars{},
+		objects:  map[llvm.Value]*ir.Object{},
+		marked:   map[llvm.Value]bool{},
+		blocks:   map[llvm.Block]*ir.Block{},
+	}
+	t.moveTo(source)
+	t.declareVariables(source)
+	t.describeResult(source)
+	order := t.reversePostorder(source.EntryBlock())
+	for _, block := range order {
+		t.openBlock(block)
+	}
+	t.b.Block = f.Blocks[0]
+	t.receiveArguments(source)
+	for _, block := range order {
+		t.translateBlock(block)
+	}
+}
+
+// moveTo gives what follows the position of v, if it has one.
+func (t *translator) moveTo(v llvm.Value) {
+	if pos := t.position(v, t.name); pos != nil {
+		t.at, t.b.Pos = pos, pos
+	}
+}
+
+// declareVariables makes an object for each variable and temporary of a function.
+func (t *translator) declareVariables(source llvm.Value) {
+	types := map[*ir.Object]llvm.Type{}
+	declare := func(v llvm.Value, typ llvm.Type, align uint64) {
+		t.objects[v] = &ir.Object{Space: ir.Private, Size: t.layout.Size(typ), Align: align}
+		types[t.objects[v]] = typ
+	}
+	for i, param := range source.Parameters() {
+		if typ := source.ByValueType(i); !typ.IsNil() {
+			declare(param, typ, source.ParameterAlignment(i))
+		}
+	}
+	if source.IsKernel() {
+		t.declared[source] = map[string]*ir.Object{}
+	}
+	for block := range source.Blocks() {
+		for v := range block.Instructions() {
+			if v.Operation() == llvm.OpAlloca {
+				if count := v.Operand(0); count.Kind() != llvm.IntegerValue || count.Bits() != 1 {
+					t.moveTo(v)
+					t.refuse("allocating private memory at run time is not supported")
+				}
+				declare(v, v.AllocatedType(), v.Alignment())
+			}
+			switch intrinsicName(v) {
+			case "lifetime.start":
+				t.marked[v.Operand(1)] = true
+			case "dbg.declare":
+				t.nameVariable(v, source)
+			}
+		}
+	}
+	for o, typ := range types { // last, when debug information has taught us the structs
+		if o.Type == nil {
+			o.Type = t.infer(typ)
+		}
+	}
+}
+
+func (t *translator) nameVariable(declaration, function llvm.Value) {
+	variable := declaration.Operand(1).AsNode()
+	typ := t.describe(variable.Operand(variableType))
+	storage := declaration.Operand(0).AsNode().Operand(0).AsValue()
+	o := t.objects[storage]
+	if o == nil && typ != nil && slices.Index(function.Parameters(), storage) == 0 {
+		o = &ir.Object{Space: ir.Private, Size: typ.Size}
+		t.b.Func.Returned = o
+	}
+	if o == nil || typ == nil || typ.Size != o.Size {
+		return
+	}
+	o.Name, o.Type, o.Pos = variable.Operand(variableName).Text(), typ, t.position(declaration, t.name)
+	if byName := t.declared[function]; byName != nil && byName[o.Name] == nil {
+		byName[o.Name] = o
+	}
+}
+
+// describeResult leaves out a result that the code does not have as the debug information says.
+func (t *translator) describeResult(source llvm.Value) {
+	f := t.b.Func
+	typ := t.describe(source.Attached(t.debug).Operand(subprogramType).Operand(signatureTypes).Operand(0))
+	if typ == nil || typ.Size == 0 {
+		return
+	}
+	result := source.ContentType().ResultType()
+	if inMemory := len(f.Results) == 0; inMemory && (len(f.Params) == 0 || f.Params[0] != ir.Ptr) || !inMemory && t.layout.Size(result) != typ.Size {
+		return
+	}
+	f.Result = &ir.Object{Space: ir.Private, Size: typ.Size, Type: typ}
+	for _, c := range t.shape(result) {
+		f.ResultOffsets = append(f.ResultOffsets, c.offset)
+	}
+}
+
+func (t *translator) receiveArguments(source llvm.Value) {
+	var count uint64
+	for _, param := range source.Parameters() {
+		for _, c := range t.shape(param.Type()) {
+			t.values[param] = append(t.values[param], t.b.EmitInt(ir.Argument, c.typ, count))
+			count++
+		}
+	}
+	for _, param := range source.Parameters() {
+		if o := t.objects[param]; o != nil {
+			own, extent := t.allocate(param), ir.Extent{Align: o.Align}
+			emit.Copy(t.b, own, extent, t.scalar(param), extent, o.Size)
+			t.values[param] = scalars{own}
+		}
+	}
+}
+
+// allocate returns the address of a variable, and starts its life unless a marker will.
+func (t *translator) allocate(v llvm.Value) *ir.Value {
+	if !t.marked[v] {
+		t.b.EmitAux(ir.Begin, ir.Void, t.objects[v])
+	}
+	return t.b.EmitAux(ir.Addr, ir.Ptr, t.objects[v])
+}
+
+// operand returns the components of a value. The caller must not change them.
+func (t *translator) operand(v llvm.Value) scalars {
+	if components, ok := t.values[v]; ok {
+		return components
+	}
+	switch v.Kind() {
+	case llvm.IntegerValue, llvm.RealValue:
+		t.values[v] = scalars{t.b.Const(t.laneType(v.Type()), v.Bits())}
+		return t.values[v]
+	case llvm.VariableValue:
+		return scalars{t.b.EmitAux(ir.Addr, ir.Ptr, t.variable(v))}
+	case llvm.ExpressionValue:
+		return t.compute(v)
+	case llvm.FunctionValue:
+		t.refuse(noFunctionPointers)
+	}
+	typ := v.Type()
+	if typ.PartCount() == 0 && v.IsUndefined() && t.folded != nil && t.folded.Type == t.laneType(typ) {
+		return scalars{t.folded}
+	}
+	if v.IsUndefined() || v.IsZero() {
+		return t.zeros(t.scalarTypes(typ))
+	}
+	if typ.PartCount() == 0 || v.Part(0).IsNil() {
+		t.refuse("this value is not supported: %v", v)
+	}
+	var components scalars
+	for i := range typ.PartCount() {
+		components = append(components, t.operand(v.Part(i))...)
+	}
+	return components
+}
+
+func (t *translator) scalar(v llvm.Value) *ir.Value { return t.operand(v)[0] }
+
+func (t *translator) zeros(types []ir.Type) scalars {
+	components := make(scalars, len(types))
+	for i, typ := range types {
+		components[i] = t.b.Const(typ, 0)
+	}
+	return components
+}

@@ -1,0 +1,178 @@
+// Package bitcode translates LLVM bitcode for OpenCL into IR in pointer form.
+//
+// Vectors and structs become lists of scalars, also as arguments and results. Each access
+// of the source becomes one Access of just the bytes that the source names, which is less
+// than Clang touches for the lanes of a vector. Built-in functions stay calls of declarations.
+package bitcode
+
+import (
+	"debug/dwarf"
+	"strings"
+
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/core/fault"
+)
+
+// Import translates the kernels of a module, and all that they call.
+func Import(data []byte) (module *ir.Module, err error) {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	source, err := parse(context, data)
+	if err != nil {
+		return nil, err
+	}
+	m := newImporter(context, source)
+	defer fault.Refused(&err)
+	m.readCastTypes()
+	var kernels []*ir.Kernel
+	for function := range source.Functions() {
+		if function.IsKernel() && !function.IsDeclaration() {
+			kernels = append(kernels, m.kernel(function))
+		}
+	}
+	for _, k := range kernels {
+		m.exposeVariables(k.Entry)
+	}
+	return &ir.Module{
+		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), Constants: append(m.constants(), m.enumerators...),
+		FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
+	}, nil
+}
+
+func (m *importer) constants() (objects []*ir.Object) {
+	for v := range m.module.Variables() {
+		if v.IsDeclaration() || m.spaces[v.Type().AddressSpace()] != ir.Constant || v.Attached(m.debug).IsNil() {
+			continue
+		}
+		if kind := v.Initializer().Kind(); kind == llvm.IntegerValue || kind == llvm.RealValue {
+			objects = append(objects, m.variable(v))
+		}
+	}
+	return objects
+}
+
+// An importer translates one LLVM module.
+type importer struct {
+	module llvm.Module
+	layout llvm.Layout
+	// library code has no positions and no signed overflow, and leaves its exported functions to others.
+	library bool
+	spaces  map[int]ir.Space
+
+	context          llvm.Context
+	debug, unchecked llvm.NodeKind
+
+	functions map[llvm.Value]*ir.Function
+	created   []*ir.Function
+	pending   []llvm.Value // functions whose bodies are yet to be translated
+	variables map[llvm.Value]*ir.Object
+	// declared holds the variables of each kernel by name, the parameters among them.
+	declared  map[llvm.Value]map[string]*ir.Object
+	shapes    map[llvm.Type][]component
+	positions map[ir.Pos]*ir.Pos
+	braces    map[llvm.Node]*ir.Braces
+	dataTypes
+	variableBytes uint64 // of initial contents so far
+
+	at *ir.Pos // what is being translated
+}
+
+func newImporter(context llvm.Context, module llvm.Module) *importer {
+	m := &importer{
+		module: module, layout: module.Layout(), context: context,
+		spaces: map[int]ir.Space{0: ir.Private, 1: ir.Global, 2: ir.Constant, 3: ir.Local, 4: ir.Generic},
+		debug:  context.NodeKind("dbg"), unchecked: context.NodeKind("nosanitize"),
+
+		functions: map[llvm.Value]*ir.Function{},
+		variables: map[llvm.Value]*ir.Object{},
+		declared:  map[llvm.Value]map[string]*ir.Object{},
+		shapes:    map[llvm.Type][]component{},
+		positions: map[ir.Pos]*ir.Pos{},
+		braces:    map[llvm.Node]*ir.Braces{},
+		dataTypes: newDataTypes(module.Layout()),
+	}
+	if strings.HasPrefix(module.Triple(), "nvptx") {
+		m.spaces[4] = ir.Constant
+	}
+	return m
+}
+
+const noFunctionPointers = "this device has no blocks or pointers to functions"
+
+// refuse ends the translation of something that the IR cannot express.
+func (m *importer) refuse(format string, args ...any) {
+	fault.Refuse(ir.Errorf(m.at, format, args...))
+}
+
+// position returns the shared position of a value, or nil if it has none.
+func (m *importer) position(v llvm.Value, function string) *ir.Pos {
+	if m.library {
+		return nil
+	}
+	place := v.Place()
+	if place.Line == 0 {
+		return nil
+	}
+	key := ir.Pos{File: place.File, Line: place.Line, Column: place.Column, Function: function}
+	if v.Kind() == llvm.InstructionValue {
+		key.Braces = m.bracesOf(v.Attached(m.debug).Operand(locationScope))
+	}
+	pos := m.positions[key]
+	if pos == nil {
+		pos = new(key)
+		m.positions[key] = pos
+	}
+	return pos
+}
+
+// bracesOf returns what stands for a scope of debug information.
+func (m *importer) bracesOf(scope llvm.Node) *ir.Braces {
+	braces := m.braces[scope]
+	if braces == nil {
+		braces = &ir.Braces{}
+		if dwarf.Tag(scope.Tag()) == dwarf.TagLexDwarfBlock {
+			braces.Outer = m.bracesOf(scope.Operand(blockScope))
+		}
+		m.braces[scope] = braces
+	}
+	return braces
+}
+
+// The operands of a DILocation and a DILexicalBlock that name their scopes.
+const (
+	locationScope = 0
+	blockScope    = 1
+)
+
+// declare returns a function without blocks that has the name and the results of source.
+func (m *importer) declare(source llvm.Value, params []llvm.Value) *ir.Function {
+	f := &ir.Function{Name: source.Name(), Results: m.scalarTypes(source.ContentType().ResultType())}
+	for _, param := range params {
+		f.Params = append(f.Params, m.scalarTypes(param.Type())...)
+	}
+	m.created = append(m.created, f)
+	return f
+}
+
+// function returns what a call of source refers to. Its body, if any, follows in translatePending.
+func (m *importer) function(source llvm.Value) *ir.Function {
+	f := m.functions[source]
+	if f == nil {
+		f = m.declare(source, source.Parameters())
+		m.functions[source] = f
+		exported := m.library && strings.HasPrefix(f.Name, "_Z") && !source.IsInternal()
+		if !source.IsDeclaration() && !exported {
+			m.pending = append(m.pending, source)
+		}
+	}
+	return f
+}
+
+func (m *importer) translatePending() {
+	for len(m.pending) > 0 {
+		source := m.pending[0]
+		m.pending = m.pending[1:]
+		m.translate(source, m.functions[source])
+	}
+}

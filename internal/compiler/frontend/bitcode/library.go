@@ -1,0 +1,50 @@
+package bitcode
+
+import (
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/core/fault"
+)
+
+// A Library is a module of built-in functions, which are translated one at a time.
+// It lasts as long as the process, and serves one goroutine at a time.
+type Library struct{ importer *importer }
+
+// OpenLibrary opens a file of bitcode without reading its functions' bodies.
+func OpenLibrary(path string) (*Library, error) {
+	return newLibrary(func(context llvm.Context) (llvm.Module, error) { return context.OpenBitcode(path) })
+}
+
+// ParseLibrary reads a library from memory.
+func ParseLibrary(data []byte) (*Library, error) {
+	return newLibrary(func(context llvm.Context) (llvm.Module, error) { return context.ParseBitcode(data) })
+}
+
+func newLibrary(read func(llvm.Context) (llvm.Module, error)) (*Library, error) {
+	context := llvm.NewContext()
+	module, err := read(context)
+	if err != nil {
+		context.Dispose()
+		return nil, err
+	}
+	m := newImporter(context, module)
+	m.library = true
+	return &Library{m}, nil
+}
+
+// Function translates the function of that name, or returns nil if the library does not define it.
+//
+// The library's own helpers come with it, and are shared between calls. Where it calls
+// an overloaded function that the library exports, it calls a declaration.
+func (l *Library) Function(name string) (f *ir.Function, err error) {
+	m := l.importer
+	source := m.module.FindFunction(name)
+	if source.IsNil() || source.IsDeclaration() {
+		return nil, nil
+	}
+	defer fault.Refused(&err)
+	body := m.declare(source, source.Parameters())
+	m.translate(source, body)
+	m.translatePending()
+	return body, nil
+}

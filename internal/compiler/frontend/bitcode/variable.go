@@ -1,0 +1,122 @@
+package bitcode
+
+import (
+	"encoding/binary"
+
+	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/llvm"
+)
+
+// maxVariableSize bounds the variables with initial contents, each and together, as the IR holds them byte by byte.
+const maxVariableSize = 1 << 30
+
+// variable returns the object of a variable at program scope, or of a __local one.
+func (m *importer) variable(source llvm.Value) *ir.Object {
+	if o := m.variables[source]; o != nil {
+		return o
+	}
+	if source.IsDeclaration() {
+		m.refuse("the variable '%s' is declared but not defined", source.Name())
+	}
+	t := source.ContentType()
+	o := &ir.Object{Space: m.space(source), Size: m.layout.Size(t), Align: max(source.Alignment(), 1)}
+	m.variables[source] = o
+	if o.Space == ir.Private { // libclc has a flag there
+		o.Space = ir.Constant
+	}
+	if description := source.Attached(m.debug).Operand(0); !description.IsNil() {
+		o.Name, o.Type = description.Operand(variableName).Text(), m.describe(description.Operand(variableType))
+		o.Pos = m.position(source, "")
+	} else {
+		o.Type = m.infer(t)
+	}
+	if o.Space != ir.Local {
+		if o.Size > maxVariableSize {
+			m.refuse("the variable '%s' has %d bytes, and the limit is %d", o.Name, o.Size, maxVariableSize)
+		}
+		if m.variableBytes += o.Size; m.variableBytes > maxVariableSize {
+			m.refuse("with '%s', the program's variables have %d bytes, and the limit is %d", o.Name, m.variableBytes, maxVariableSize)
+		}
+		o.Data = make([]byte, o.Size)
+		m.initialise(o, 0, source.Initializer())
+	}
+	return o
+}
+
+func (m *importer) globalSize() (size uint64) {
+	for v := range m.module.Variables() {
+		if !v.IsDeclaration() && m.spaces[v.Type().AddressSpace()] == ir.Global {
+			size += m.layout.Size(v.ContentType())
+		}
+	}
+	return size
+}
+
+// exposeVariables takes the addresses of the program's variables in a kernel, so that it can follow a pointer
+// to one that another kernel has left in memory. Only a program with global variables pays for that.
+func (m *importer) exposeVariables(entry *ir.Function) {
+	if m.globalSize() == 0 {
+		return
+	}
+	entry.Before(entry.Blocks[0].Values[0], func(b *ir.Builder) {
+		for v := range m.module.Variables() {
+			if o := m.variables[v]; o != nil && o.Space != ir.Local {
+				emit.Bits(b, b.EmitAux(ir.Addr, ir.Ptr, o))
+			}
+		}
+	})
+}
+
+// initialise writes a constant into an object's initial contents.
+func (m *importer) initialise(o *ir.Object, at uint64, constant llvm.Value) {
+	t := constant.Type()
+	switch kind := constant.Kind(); {
+	case constant.IsUndefined() || constant.IsZero():
+	case kind == llvm.IntegerValue || kind == llvm.RealValue:
+		m.scalarType(t) // refuses odd widths
+		copy(o.Data[at:at+m.layout.Size(t)], binary.LittleEndian.AppendUint64(nil, constant.Bits()))
+	case constant.Operation() == llvm.OpIntToPtr,
+		constant.Operation() == llvm.OpPtrToInt && m.layout.Size(t) == ir.Ptr.Size():
+		m.initialise(o, at, constant.Operand(0))
+	case t.Kind() == llvm.PointerKind:
+		target, offset := m.locate(constant)
+		if target == nil {
+			m.refuse("the initial value of '%s' is not supported: %v", o.Name, constant)
+		}
+		o.Links = append(o.Links, ir.Link{At: at, Target: target, Offset: offset})
+	case kind == llvm.ExpressionValue:
+		m.refuse("the initial value of '%s' is not supported: %v", o.Name, constant)
+	default:
+		for i := range t.PartCount() {
+			m.initialise(o, at+m.layout.Offset(t, i), constant.Part(i))
+		}
+	}
+}
+
+// locate returns where a constant pointer into a variable points; otherwise nil.
+func (m *importer) locate(pointer llvm.Value) (*ir.Object, uint64) {
+	switch kind := pointer.Kind(); {
+	case kind == llvm.VariableValue:
+		return m.variable(pointer), 0
+	case kind == llvm.FunctionValue:
+		m.refuse(noFunctionPointers)
+	case kind != llvm.ExpressionValue:
+		return nil, 0
+	}
+	switch pointer.Operation() {
+	case llvm.OpAddrSpaceCast, llvm.OpBitCast:
+		return m.locate(pointer.Operand(0))
+	case llvm.OpGetElementPtr:
+		o, offset := m.locate(pointer.Operand(0))
+		for step := range m.steps(pointer) {
+			if step.index.Kind() != llvm.IntegerValue {
+				return nil, 0
+			}
+			offset += step.offset + step.stride*uint64(m.laneType(step.index.Type()).Signed(step.index.Bits()))
+		}
+		return o, offset
+	default:
+		return nil, 0
+	}
+}

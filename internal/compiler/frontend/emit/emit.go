@@ -1,0 +1,172 @@
+// Package emit spells out, in IR, operations that LLVM and OpenCL C both have and the IR has not.
+package emit
+
+import (
+	"math"
+
+	"clinic/internal/compiler/ir"
+)
+
+// Bits returns x as an integer of the same width.
+func Bits(b *ir.Builder, x *ir.Value) *ir.Value { return b.Reinterpret(x, ir.IntType(x.Type.Bits())) }
+
+// SignBit returns a word with only the highest bit of the type set.
+func SignBit(t ir.Type) uint64 { return 1 << (t.Bits() - 1) }
+
+// IsNegative tests the highest bit of x.
+func IsNegative(b *ir.Builder, x *ir.Value) *ir.Value { return b.OpConst(ir.SLt, Bits(b, x), 0) }
+
+// Real returns the constant of the floating-point type t that is nearest to x.
+func Real(b *ir.Builder, t ir.Type, x float64) *ir.Value {
+	return b.Const(t, t.FromFloat(x))
+}
+
+// CopySign returns the magnitude of x with the sign of y.
+func CopySign(b *ir.Builder, x, y *ir.Value) *ir.Value {
+	sign := SignBit(x.Type)
+	return b.Reinterpret(b.Op(ir.Or, b.OpConst(ir.And, Bits(b, x), ^sign), b.OpConst(ir.And, Bits(b, y), sign)), x.Type)
+}
+
+// Round rounds to the nearest integer, and halves away from zero.
+func Round(b *ir.Builder, x *ir.Value) *ir.Value {
+	whole := b.Op(ir.FTrunc, x)
+	away := b.Op(ir.FLe, Real(b, x.Type, 0.5), b.Op(ir.FAbs, b.Op(ir.FSub, x, whole)))
+	return b.Select(away, b.Op(ir.FAdd, whole, CopySign(b, Real(b, x.Type, 1), x)), whole)
+}
+
+// Abs returns the magnitude of a signed integer.
+func Abs(b *ir.Builder, x *ir.Value) *ir.Value {
+	return b.Op(ir.SMax, x, b.Op(ir.Sub, b.Const(x.Type, 0), x))
+}
+
+// Overflows reports whether result, which is x op y for Add or Sub, has wrapped as a signed number.
+func Overflows(b *ir.Builder, op ir.Op, x, y, result *ir.Value) *ir.Value {
+	if op == ir.Add {
+		return IsNegative(b, b.Op(ir.And, b.Op(ir.Xor, x, result), b.Op(ir.Xor, y, result)))
+	}
+	return IsNegative(b, b.Op(ir.And, b.Op(ir.Xor, x, result), b.Op(ir.Xor, x, y)))
+}
+
+// Saturate returns x op y for Add or Sub, clamped to the range of the type.
+func Saturate(b *ir.Builder, op ir.Op, signed bool, x, y *ir.Value) *ir.Value {
+	switch {
+	case signed:
+		result, least := b.Op(op, x, y), SignBit(x.Type)
+		limit := b.Select(IsNegative(b, x), b.Const(x.Type, least), b.Const(x.Type, least-1))
+		return b.Select(Overflows(b, op, x, y, result), limit, result)
+	case op == ir.Add:
+		return b.Op(ir.Add, x, b.Op(ir.UMin, y, b.Not(x)))
+	default:
+		return b.Op(ir.Sub, x, b.Op(ir.UMin, x, y))
+	}
+}
+
+// MulHigh returns the upper half of the full product of two integers.
+func MulHigh(b *ir.Builder, signed bool, x, y *ir.Value) *ir.Value {
+	t := x.Type
+	if t != ir.I64 {
+		wide, extend := ir.IntType(2*t.Bits()), Extension(signed)
+		product := b.Op(ir.Mul, b.Resize(x, wide, extend), b.Resize(y, wide, extend))
+		return b.Emit(ir.Trunc, t, b.OpConst(ir.LShr, product, uint64(t.Bits())))
+	}
+	low := func(v *ir.Value) *ir.Value { return b.OpConst(ir.And, v, math.MaxUint32) }
+	high := func(v *ir.Value) *ir.Value { return b.OpConst(ir.LShr, v, 32) }
+	first := b.Op(ir.Add, b.Op(ir.Mul, high(x), low(y)), high(b.Op(ir.Mul, low(x), low(y))))
+	second := b.Op(ir.Add, b.Op(ir.Mul, low(x), high(y)), low(first))
+	result := b.Op(ir.Add, b.Op(ir.Add, b.Op(ir.Mul, high(x), high(y)), high(first)), high(second))
+	if signed { // a negative factor, read as unsigned, is too great by 2^64
+		result = b.Op(ir.Sub, result, b.Op(ir.And, b.OpConst(ir.AShr, x, 63), y))
+		result = b.Op(ir.Sub, result, b.Op(ir.And, b.OpConst(ir.AShr, y, 63), x))
+	}
+	return result
+}
+
+// Extension returns the operation that widens a signed or an unsigned integer.
+func Extension(signed bool) ir.Op {
+	if signed {
+		return ir.SExt
+	}
+	return ir.ZExt
+}
+
+// Widen returns x as the floating-point type t. An I16 is taken as a half.
+func Widen(b *ir.Builder, x *ir.Value, t ir.Type) *ir.Value {
+	if x.Type == ir.I16 {
+		x = b.Emit(ir.HalfToFloat, ir.F32, x)
+	}
+	if x.Type == t {
+		return x
+	}
+	return b.Emit(ir.FConv, t, x)
+}
+
+// ConvertReal rounds x to the nearest value of the type t. An I16 is a half, on either side.
+func ConvertReal(b *ir.Builder, x *ir.Value, t ir.Type) *ir.Value {
+	if t != ir.I16 {
+		return Widen(b, x, t)
+	}
+	float := Widen(b, x, ir.F32)
+	if x.Type == ir.F64 {
+		// Rounding twice is harmless if the first rounding is to odd (Boldo and Melquiond, 2008).
+		back, magnitude := b.Op(ir.FAbs, Widen(b, float, ir.F64)), b.Op(ir.FAbs, x)
+		grew, shrank := b.Op(ir.FLt, magnitude, back), b.Op(ir.FLt, back, magnitude)
+		truncated := b.Op(ir.Sub, Bits(b, float), b.Emit(ir.ZExt, ir.I32, grew))
+		float = b.Reinterpret(b.Op(ir.Or, truncated, b.Emit(ir.ZExt, ir.I32, b.Op(ir.Or, grew, shrank))), ir.F32)
+	}
+	return b.Emit(ir.FloatToHalf, ir.I16, float)
+}
+
+// Pick returns the lane at an index, or the first if there is no such lane.
+func Pick(b *ir.Builder, lanes []*ir.Value, index *ir.Value) *ir.Value {
+	picked := lanes[0]
+	for i, lane := range lanes[1:] {
+		picked = b.Select(b.OpConst(ir.Eq, index, uint64(i+1)), lane, picked)
+	}
+	return picked
+}
+
+// Element returns a pointer to element number index, an I64, of an array.
+func Element(b *ir.Builder, array, index *ir.Value, size uint64) *ir.Value {
+	switch {
+	case index.Op == ir.Const:
+		return b.Offset(array, index.Int*size)
+	case size != 1:
+		index = b.OpConst(ir.Mul, index, size)
+	}
+	return b.Emit(ir.PtrAdd, ir.Ptr, array, index)
+}
+
+// Temporary returns the address of a new private variable without a name.
+func Temporary(b *ir.Builder, size, align uint64) *ir.Value {
+	o := &ir.Object{Space: ir.Private, Size: size, Align: align}
+	b.EmitAux(ir.Begin, ir.Void, o)
+	return b.EmitAux(ir.Addr, ir.Ptr, o)
+}
+
+// LoadLanes reads neighbouring values of one type in one access. It completes the extent.
+func LoadLanes(b *ir.Builder, pointer *ir.Value, extent ir.Extent, t ir.Type, count int) []*ir.Value {
+	extent.Size, extent.Mode = uint64(count)*t.Size(), ir.Reads
+	access := b.EmitAux(ir.Access, ir.Ptr, extent, pointer)
+	lanes := make([]*ir.Value, count)
+	for i := range lanes {
+		lanes[i] = b.Emit(ir.Load, t, b.Offset(access, uint64(i)*t.Size()))
+	}
+	return lanes
+}
+
+// StoreLanes writes neighbouring values of one type in one access. It completes the extent.
+func StoreLanes(b *ir.Builder, pointer *ir.Value, extent ir.Extent, lanes ...*ir.Value) {
+	size := lanes[0].Type.Size()
+	extent.Size, extent.Mode = uint64(len(lanes))*size, ir.Writes
+	access := b.EmitAux(ir.Access, ir.Ptr, extent, pointer)
+	for i, lane := range lanes {
+		b.Emit(ir.Store, ir.Void, b.Offset(access, uint64(i)*size), lane)
+	}
+}
+
+// Copy copies size bytes. It completes the two extents.
+func Copy(b *ir.Builder, to *ir.Value, written ir.Extent, from *ir.Value, read ir.Extent, size uint64) {
+	read.Size, read.Mode, written.Size, written.Mode = size, ir.Reads, size, ir.Writes
+	source := b.EmitAux(ir.Access, ir.Ptr, read, from)
+	b.EmitInt(ir.Copy, ir.Void, size, b.EmitAux(ir.Access, ir.Ptr, written, to), source)
+}

@@ -1,0 +1,132 @@
+// Package openclc compiles OpenCL C to LLVM bitcode by running Clang.
+package openclc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"clinic/internal/core/device"
+	"clinic/internal/core/finding"
+)
+
+// SourceName stands for the file name of a program's own text, in messages and positions.
+const SourceName = finding.ProgramFile
+
+// HeaderDirectory is where embedded headers seem to be, in messages and positions.
+const HeaderDirectory = "<headers>"
+
+// maxSourceSize bounds the text that a host passes. What it includes is bounded by Clang's memory.
+const maxSourceSize = 64 << 20
+
+// A Header is a file that the host passes to clCompileProgram.
+type Header struct{ Name, Source string }
+
+// Input is a translation unit.
+type Input struct {
+	Source  string
+	Options string // as given to clBuildProgram
+	// Name takes the place of SourceName, to tell apart units that will be linked. It may be empty.
+	Name    string
+	Headers []Header
+	// Extensions are the extensions and optional features that the device claims.
+	Extensions []string
+	// DeviceVersion is the value of __OPENCL_VERSION__, such as 300. Zero stands for 120.
+	DeviceVersion int
+	// Language is the latest version of OpenCL C that the device compiles, such as "1.2". Empty stands for the latest of all.
+	Language string
+	// VendorOptions are the beginnings of further options, which are accepted and have no effect.
+	VendorOptions []string
+}
+
+// FromFile returns the input for the text of a file, which positions then name, and beside which its headers may lie.
+func FromFile(path, text string) Input {
+	return Input{
+		Source:  "#line 1 " + quote(path) + "\n" + text,
+		Options: `-I "` + strings.ReplaceAll(filepath.Dir(path), `"`, `\"`) + `"`,
+	}
+}
+
+// For returns the input as a device's compiler gets it.
+func (input Input) For(d *device.Device) Input {
+	major, minor := device.Version(d.OpenCL)
+	input.DeviceVersion, input.Language = 100*major+10*minor, d.Language()
+	input.Extensions, input.VendorOptions = slices.Concat(d.Extensions, d.Features), d.VendorOptions
+	return input
+}
+
+// Output is the result of a compilation. Log is set even if it fails.
+type Output struct {
+	Bitcode []byte
+	Log     string // Clang's errors and warnings
+}
+
+// The ways in which an input can be wrong. Any other error means that Clang could not be run.
+var (
+	ErrOptions = errors.New("invalid build options")
+	ErrSource  = errors.New("the source has errors")
+)
+
+// Compile compiles one translation unit.
+func Compile(input Input) (Output, error) {
+	options, err := parseOptions(input)
+	if err != nil {
+		return Output{Log: "error: " + err.Error() + "\n"}, fmt.Errorf("%w: %w", ErrOptions, err)
+	}
+	if len(input.Source) > maxSourceSize {
+		return Output{Log: fmt.Sprintf("error: the source has %d bytes, and the limit is %d\n", len(input.Source), maxSourceSize)}, ErrSource
+	}
+	compiler, err := findClang()
+	if err != nil {
+		return Output{}, err
+	}
+	source, embedded := clean(input.Source), slices.Clone(input.Headers)
+	for i := range embedded {
+		embedded[i].Source = clean(embedded[i].Source)
+	}
+	arguments := slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded),
+		deviceArguments(input, options), options.arguments)
+	directories := options.searchPath()
+
+	key := cacheKey(compiler, arguments, source, embedded)
+	if output, ok := lookUp(key, directories); ok {
+		return output, nil
+	}
+	for _, directory := range directories {
+		arguments = append(arguments, "-I", directory)
+	}
+	started := time.Now()
+	output, headers, err := compiler.run(arguments, source, embedded)
+	if errors.Is(err, ErrSource) {
+		output.Log += adviseOnLanguage(input, options, output.Log)
+	}
+	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, func(h Header) bool { return unrepeatable(h.Source) }) {
+		remember(key, started, directories, headers, output)
+	}
+	return output, err
+}
+
+// clean drops a byte-order mark, which Clang would count as three columns, and a terminator that the length included.
+// A mark where a host has joined files becomes as many blanks, and a lone CR a line feed, so nothing moves.
+func clean(text string) string {
+	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
+	text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	return strings.ReplaceAll(text, "\n\uFEFF", "\n   ")
+}
+
+// quote returns a file's name as a literal that C and Go read alike. C's hexadecimal escapes have no fixed length.
+func quote(path string) string {
+	var literal strings.Builder
+	for _, c := range []byte(path) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			fmt.Fprintf(&literal, `\%03o`, c)
+		} else {
+			literal.WriteByte(c)
+		}
+	}
+	return `"` + literal.String() + `"`
+}

@@ -1,0 +1,103 @@
+package opt
+
+import (
+	"slices"
+
+	"clinic/internal/compiler/ir"
+)
+
+// simplifyBranches removes the branches that are decided and the blocks that do nothing.
+func simplifyBranches(f *ir.Function) {
+	for _, b := range f.Blocks {
+		foldBranch(b)
+	}
+	cfg := f.Sort()
+	f.RemoveTrivialPhis()
+	uses := make([]int, f.ValueCount())
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			uses[arg.ID]++
+		}
+	}
+	for _, b := range f.Blocks[1:] {
+		if loop := cfg.LoopOf(b); loop == nil || loop.Header != b {
+			bypass(b, uses)
+		}
+	}
+	f.Sort()
+	f.RemoveTrivialPhis()
+	for _, b := range f.Blocks {
+		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 {
+			absorb(b, b.Succs[0])
+		}
+	}
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return len(b.Values) == 0 })
+}
+
+func foldBranch(b *ir.Block) {
+	branch := b.Terminator()
+	if branch.Op != ir.Branch || branch.IsPinned() {
+		return
+	}
+	switch condition := branch.Args[0]; {
+	case condition.Op == ir.Const:
+		keepSuccessor(b, b.Succs[1-condition.Int])
+	case condition.Op == ir.Xor && condition.Args[1].IsConst(1):
+		branch.Args[0] = condition.Args[0]
+		slices.Reverse(b.Succs)
+	}
+}
+
+// keepSuccessor turns b's branch into a jump.
+func keepSuccessor(b, kept *ir.Block) {
+	b.Succs[1-slices.Index(b.Succs, kept)].RemovePred(b)
+	b.Succs = []*ir.Block{kept}
+	end := b.Terminator()
+	end.Op, end.Args, end.Int = ir.Jump, nil, 0
+}
+
+// bypass sends b's predecessors straight to where b would send them, if b is only a jump, or
+// only a branch on its own phi, as && and || leave behind.
+func bypass(b *ir.Block, uses []int) {
+	end := b.Terminator()
+	onPhi := len(b.Values) == 2 && end.Op == ir.Branch && !end.IsPinned() && end.Args[0] == b.Values[0] &&
+		b.Values[0].Op == ir.Phi && uses[b.Values[0].ID] == 1
+	if !onPhi && (len(b.Values) > 1 || end.Op != ir.Jump) {
+		return
+	}
+	for _, pred := range slices.Clone(b.Preds) {
+		target := b.Succs[0]
+		if onPhi {
+			condition := end.Args[0].Args[b.PredIndex(pred)]
+			if condition.Op != ir.Const {
+				continue
+			}
+			target = b.Succs[1-condition.Int]
+		}
+		from := target.PredIndex(b)
+		if other := target.PredIndex(pred); other >= 0 {
+			if !pred.Terminator().IsPinned() && !slices.ContainsFunc(target.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[other] }) {
+				keepSuccessor(pred, target)
+			}
+			continue
+		}
+		b.RemovePred(pred)
+		pred.Succs[slices.Index(pred.Succs, b)] = target
+		target.Preds = append(target.Preds, pred)
+		for _, phi := range target.Phis() {
+			phi.Args = append(phi.Args, phi.Args[from])
+		}
+	}
+}
+
+// absorb moves next, whose only predecessor is b, into b.
+func absorb(b, next *ir.Block) {
+	for _, v := range next.Values {
+		v.Block = b
+	}
+	b.Values, b.Succs = append(b.Values[:len(b.Values)-1], next.Values...), next.Succs
+	for _, succ := range b.Succs {
+		succ.Preds[succ.PredIndex(next)] = b
+	}
+	next.Values, next.Succs = nil, nil
+}

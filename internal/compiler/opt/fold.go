@@ -1,0 +1,224 @@
+package opt
+
+import (
+	"math/bits"
+
+	"clinic/internal/compiler/ir"
+)
+
+// A folder applies algebraic identities. It keeps sums as "x + constant" with the constant
+// outermost, so that neighbouring accesses visibly share a base.
+type folder struct {
+	*ir.Builder
+	cfg   *ir.CFG
+	known map[expression]*ir.Value
+}
+
+// build returns a simplified operation.
+func (s *folder) build(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+	v := s.Func.NewValue(op, t, args...)
+	v.Pos = s.Pos
+	return s.place(v)
+}
+
+func (s *folder) withConst(op ir.Op, x *ir.Value, constant uint64) *ir.Value {
+	return s.build(op, x.Type, x, s.Const(x.Type, constant))
+}
+
+// fold returns a simpler value that equals v, nil if v does nothing, or v.
+func (s *folder) fold(v *ir.Value) *ir.Value {
+	if v.Op.IsArithmetic() {
+		return s.foldArithmetic(v)
+	}
+	switch v.Op {
+	case ir.Undef:
+		return s.Const(v.Type, 0)
+	case ir.Touch:
+		return nil
+	case ir.Info:
+		return s.foldInfo(v)
+	case ir.Read, ir.Update, ir.Contested, ir.Doubtful:
+		if v.Args[2].IsConst(0) {
+			return s.Const(v.Type, 0)
+		}
+		return s.foldTableRead(v)
+	case ir.Write:
+		if v.Args[2].IsConst(0) {
+			return nil
+		}
+	case ir.Notify:
+		if v.Args[0].IsConst(0) {
+			return nil
+		}
+	}
+	return v
+}
+
+func (s *folder) foldInfo(v *ir.Value) *ir.Value {
+	o, field := s.Func.StaticObject(v.Args[0]), ir.Field(v.Int)
+	switch {
+	case o == nil:
+	case v.Args[0].IsConst(0):
+		return s.Const(v.Type, 0)
+	case v.Type == ir.Obj:
+		if shadow := s.Func.ShadowOf(o, field); shadow != nil {
+			return s.Func.Object(shadow)
+		}
+		return s.Func.NoObject()
+	case field == ir.FieldSize && o.Size > 0:
+		return s.Const(ir.I64, o.Size)
+	case field == ir.FieldUnwritten && o.GDS:
+		return s.Const(ir.I64, 1)
+	case ir.FieldDenied <= field && field <= ir.FieldUnwritten && !o.IsBuffer():
+		return s.Const(ir.I64, 0)
+	}
+	return v
+}
+
+func (s *folder) foldTableRead(v *ir.Value) *ir.Value {
+	o, offset := s.Func.StaticObject(v.Args[0]), v.Args[1]
+	if v.Op != ir.Read || o == nil || !o.Immutable() || len(o.Links) > 0 || offset.Op != ir.Const || !v.Args[2].IsConst(1) {
+		return v
+	}
+	if value, ok := v.Type.Decode(o.Data, offset.Int); ok {
+		return s.Const(v.Type, value)
+	}
+	return v
+}
+
+func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
+	if v.Op != ir.SExt {
+		v.Int = 0 // the checks have seen SignedArithmetic
+	}
+	var operands [3]uint64
+	constants := 0
+	for i, arg := range v.Args {
+		if arg.Op == ir.Const {
+			operands[i] = arg.Int
+			constants++
+		}
+	}
+	x := v.Args[0]
+	switch {
+	case constants == len(v.Args):
+		return s.Const(v.Type, ir.Evaluator(v.Op, v.Type, x.Type)(operands[0], operands[1], operands[2]))
+	case v.Op == ir.Select:
+		return s.foldSelect(v, x, v.Args[1], v.Args[2])
+	case len(v.Args) == 1:
+		return s.foldConversion(v, x)
+	case x.Type.IsFloat():
+		return v
+	}
+	y := v.Args[1]
+	if v.Op.Commutes() && (x.Op == ir.Const || y.Op != ir.Const && y.ID < x.ID) {
+		x, y = y, x
+		v.Args[0], v.Args[1] = x, y
+	}
+	switch {
+	case y.Op == ir.Const:
+		return s.foldWithConstant(v, x, y.Int)
+	case x == y:
+		return s.foldSame(v, x)
+	case x.IsConst(0) && zeroStaysZero(v.Op):
+		return x
+	case v.Op == ir.Add && v.Type == ir.I64 && isConstantSum(x):
+		return s.build(ir.Add, v.Type, s.build(ir.Add, v.Type, x.Args[0], y), x.Args[1])
+	case v.Op == ir.Add && v.Type == ir.I64 && isConstantSum(y):
+		return s.build(ir.Add, v.Type, s.build(ir.Add, v.Type, x, y.Args[0]), y.Args[1])
+	}
+	return v
+}
+
+func zeroStaysZero(op ir.Op) bool {
+	return ir.SDiv <= op && op <= ir.URem || ir.Shl <= op && op <= ir.RotL
+}
+
+func isConstantSum(v *ir.Value) bool { return v.Op == ir.Add && v.Args[1].Op == ir.Const }
+
+func (s *folder) foldSame(v, x *ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.And, ir.Or, ir.SMin, ir.SMax, ir.UMin, ir.UMax:
+		return x
+	case ir.Sub, ir.Xor, ir.Ne, ir.SLt, ir.ULt:
+		return s.Const(v.Type, 0)
+	case ir.Eq, ir.SLe, ir.ULe:
+		return s.Func.Bool(true)
+	}
+	return v
+}
+
+func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
+	t := x.Type
+	powerOfTwo, log := bits.OnesCount64(c) == 1, uint64(bits.TrailingZeros64(c))
+	switch op := v.Op; {
+	case c == 0 && (op == ir.Add || op == ir.Or || op == ir.Xor || op == ir.UMax || ir.Shl <= op && op <= ir.RotL),
+		c == 1 && (op == ir.Mul || op == ir.SDiv), c == t.Mask() && op == ir.And:
+		return x
+	case c == 0 && (op == ir.Mul || op == ir.And || op == ir.ULt):
+		return s.Const(v.Type, 0)
+	case c == t.Mask() && op == ir.Or:
+		return v.Args[1]
+	case op == ir.Sub:
+		return s.withConst(ir.Add, x, -c)
+	case op == ir.UDiv && powerOfTwo:
+		return s.withConst(ir.LShr, x, log)
+	case op == ir.URem && powerOfTwo:
+		return s.withConst(ir.And, x, c-1)
+	case op == x.Op && x.Args[1].Op == ir.Const && (op == ir.Add || op == ir.Mul || ir.And <= op && op <= ir.Xor):
+		return s.build(op, t, x.Args[0], s.build(op, t, x.Args[1], v.Args[1]))
+	case op == ir.Mul && t == ir.I64 && isConstantSum(x):
+		return s.withConst(ir.Add, s.withConst(ir.Mul, x.Args[0], c), x.Args[1].Int*c)
+	case op == ir.And && c < 1<<min(x.TrailingZeros(), 63):
+		return s.Const(t, 0)
+	case op == ir.And && ^c&t.Mask() < 1<<min(x.TrailingZeros(), 63):
+		return x
+	case op == ir.Eq || op == ir.Ne:
+		return s.foldEquality(v, x, c)
+	}
+	return v
+}
+
+// foldEquality sees through the integers that C makes of truth values.
+func (s *folder) foldEquality(v, x *ir.Value, c uint64) *ir.Value {
+	switch {
+	case x.Type == ir.I1 && (c == 0) == (v.Op == ir.Ne):
+		return x
+	case x.Type == ir.I1:
+		return s.withConst(ir.Xor, x, 1)
+	case c == 0 && (x.Op == ir.ZExt || x.Op == ir.SExt):
+		return s.build(v.Op, ir.I1, x.Args[0], s.Const(x.Args[0].Type, 0))
+	}
+	return v
+}
+
+func (s *folder) foldSelect(v, condition, yes, no *ir.Value) *ir.Value {
+	switch {
+	case condition.IsConst(1) || yes == no:
+		return yes
+	case condition.IsConst(0):
+		return no
+	case v.Type == ir.I1 && no.IsConst(0):
+		return s.build(ir.And, ir.I1, condition, yes)
+	case v.Type == ir.I1 && yes.IsConst(1):
+		return s.build(ir.Or, ir.I1, condition, no)
+	}
+	return v
+}
+
+func (s *folder) foldConversion(v, x *ir.Value) *ir.Value {
+	extended := x.Op == ir.ZExt || x.Op == ir.SExt
+	switch {
+	case v.Int == ir.SmallOperand && isConstantSum(x) && x.Args[1].Int < 1<<(x.Type.Bits()/4):
+		rest := s.Func.NewValue(ir.SExt, v.Type, x.Args[0])
+		rest.Int, rest.Pos = ir.SmallOperand, v.Pos
+		return s.withConst(ir.Add, s.place(rest), x.Args[1].Int)
+	case (v.Op == ir.Bitcast && x.Op == ir.Bitcast || v.Op == ir.Trunc && extended) && x.Args[0].Type == v.Type:
+		return x.Args[0]
+	case v.Op == ir.Trunc && extended && x.Args[0].Type.Bits() < v.Type.Bits(),
+		v.Op == ir.SExt && extended, v.Op == ir.ZExt && x.Op == ir.ZExt:
+		return s.build(x.Op, v.Type, x.Args[0])
+	case v.Op == ir.Trunc && (extended || x.Op == ir.Trunc):
+		return s.build(ir.Trunc, v.Type, x.Args[0])
+	}
+	return v
+}

@@ -1,0 +1,240 @@
+// Package opt holds the passes that take a kernel from pointer form to simple object form.
+package opt
+
+import (
+	"slices"
+
+	"clinic/internal/compiler/ir"
+)
+
+// maxInlinedSize bounds the values of a kernel with its calls inlined,
+// which can grow exponentially with the depth of the calls.
+const maxInlinedSize = 8 << 20
+
+// Inline returns a copy of f in which each call of a defined function is replaced by its body.
+// Positions record the calls.
+func Inline(f *ir.Function) (*ir.Function, error) {
+	if err := measureInlined(f, map[*ir.Function]int{}); err != nil {
+		return nil, err
+	}
+	return inlineAll(f, &inliner{define: func(callee *ir.Function) (*ir.Function, error) { return callee, nil }})
+}
+
+// measureInlined notes the sizes that f and its callees will have, so that a refusal need not wait for the work.
+func measureInlined(f *ir.Function, sizes map[*ir.Function]int) error {
+	sizes[f] = f.Size() // the expansion refuses recursion
+	for v := range f.Values {
+		if v.Op != ir.Call {
+			continue
+		}
+		callee := v.Aux.(*ir.Function)
+		if _, known := sizes[callee]; !known {
+			if err := measureInlined(callee, sizes); err != nil {
+				return err
+			}
+		}
+		if callee != f {
+			sizes[f] += sizes[callee]
+		}
+		if sizes[f] > maxInlinedSize {
+			return tooLarge(v.Pos)
+		}
+	}
+	return nil
+}
+
+func tooLarge(call *ir.Pos) error {
+	return ir.Errorf(call, "the kernel has more than %d operations once its calls are inlined", maxInlinedSize)
+}
+
+// InlineLibrary is Inline for built-in functions, whose bodies come from define.
+// Their code takes the position of the call.
+func InlineLibrary(f *ir.Function, define func(declaration *ir.Function) (*ir.Function, error)) (*ir.Function, error) {
+	return inlineAll(f, &inliner{hidden: true, define: func(callee *ir.Function) (*ir.Function, error) {
+		if len(callee.Blocks) > 0 {
+			return callee, nil
+		}
+		return define(callee)
+	}})
+}
+
+type inliner struct {
+	ir.Builder
+	define func(*ir.Function) (*ir.Function, error)
+	hidden bool           // callees leave no trace in positions
+	active []*ir.Function // the calls being expanded
+}
+
+func inlineAll(f *ir.Function, in *inliner) (*ir.Function, error) {
+	in.Func = &ir.Function{Name: f.Name, Objects: slices.Clone(f.Objects)}
+	in.Block = in.Func.NewBlock()
+	if _, err := in.expand(f, nil, nil); err != nil {
+		return nil, err
+	}
+	in.Pos = nil
+	in.Emit(ir.Return, ir.Void)
+	in.Func.Sort()
+	in.Func.RemoveTrivialPhis()
+	return in.Func, nil
+}
+
+// An expansion is one copy of a function's body.
+type expansion struct {
+	*inliner
+	call      *ir.Pos
+	args      []*ir.Value
+	values    []*ir.Value // by ID in the original
+	results   map[*ir.Value][]*ir.Value
+	objects   map[*ir.Object]*ir.Object
+	positions map[*ir.Pos]*ir.Pos
+}
+
+// expand copies the body of f after the builder's block, leaves the builder
+// where f returns to, and gives the results.
+func (in *inliner) expand(f *ir.Function, args []*ir.Value, call *ir.Pos) ([]*ir.Value, error) {
+	if slices.Contains(in.active, f) {
+		return nil, ir.Errorf(call, "'%s' calls itself, and OpenCL C has no recursion", f.Name)
+	}
+	if in.Func.ValueCount() > maxInlinedSize {
+		return nil, tooLarge(call)
+	}
+	in.active = append(in.active, f)
+	defer func() { in.active = in.active[:len(in.active)-1] }()
+
+	e := &expansion{inliner: in, call: call, args: args, values: make([]*ir.Value, f.ValueCount()),
+		results: map[*ir.Value][]*ir.Value{}, objects: map[*ir.Object]*ir.Object{}, positions: map[*ir.Pos]*ir.Pos{}}
+	order := f.Blocks
+	if len(order) > 1 {
+		order = ir.NewCFG(f).Order
+	}
+	// A block that holds a call becomes several; edges join the last of one to the first of the next.
+	first, last := make([]*ir.Block, f.BlockCount()), make([]*ir.Block, f.BlockCount())
+	for i, block := range order {
+		if i > 0 {
+			in.Block = in.Func.NewBlock()
+		}
+		first[block.ID] = in.Block
+		for _, v := range block.Values {
+			if err := e.copyValue(v); err != nil {
+				return nil, err
+			}
+		}
+		last[block.ID] = in.Block
+	}
+	var returns []*ir.Value
+	for _, block := range order {
+		for _, succ := range block.Succs {
+			last[block.ID].AddEdge(first[succ.ID])
+			for _, phi := range succ.Phis() {
+				copied := e.values[phi.ID]
+				copied.Args = append(copied.Args, e.value(phi.Args[succ.PredIndex(block)]))
+			}
+		}
+		if block.Terminator().Op == ir.Return {
+			returns = append(returns, block.Terminator())
+		}
+	}
+	return e.joinReturns(f, returns, last), nil
+}
+
+func (e *expansion) joinReturns(f *ir.Function, returns []*ir.Value, last []*ir.Block) []*ir.Value {
+	if len(returns) == 1 {
+		e.Block = last[returns[0].Block.ID]
+		return e.arguments(returns[0])
+	}
+	after := e.Func.NewBlock()
+	e.Block = after
+	results := make([]*ir.Value, len(f.Results))
+	for i, t := range f.Results {
+		results[i] = e.Phi(t)
+	}
+	for _, exit := range returns {
+		e.Block, e.Pos = last[exit.Block.ID], e.position(exit.Pos)
+		e.Jump(after)
+		for i, arg := range e.arguments(exit) {
+			results[i].Args = append(results[i].Args, arg)
+		}
+	}
+	e.Block = after
+	return results
+}
+
+func (e *expansion) copyValue(v *ir.Value) error {
+	e.Pos = e.position(v.Pos)
+	switch v.Op {
+	case ir.Return:
+		return nil
+	case ir.Argument:
+		e.values[v.ID] = e.args[v.Int]
+		return nil
+	case ir.Phi:
+		e.values[v.ID] = e.Emit(ir.Phi, v.Type)
+		return nil
+	case ir.Extract:
+		if results, inlined := e.results[v.Args[0]]; inlined {
+			e.values[v.ID] = results[v.Int]
+			return nil
+		}
+	case ir.Call:
+		callee, err := e.define(v.Aux.(*ir.Function))
+		if err != nil {
+			return ir.Errorf(e.Pos, "%w", err)
+		}
+		if len(callee.Blocks) > 0 {
+			e.results[v], err = e.expand(callee, e.arguments(v), e.Pos)
+			return err
+		}
+	}
+	copied := e.EmitInt(v.Op, v.Type, v.Int, e.arguments(v)...)
+	copied.Aux = v.Aux
+	if object, ok := v.Aux.(*ir.Object); ok && object != nil && v.Op != ir.Undef {
+		copied.Aux = e.object(object)
+	}
+	e.values[v.ID] = copied
+	return nil
+}
+
+func (e *expansion) value(v *ir.Value) *ir.Value {
+	if v.Op == ir.Const {
+		return e.Const(v.Type, v.Int)
+	}
+	return e.values[v.ID]
+}
+
+func (e *expansion) arguments(v *ir.Value) []*ir.Value {
+	args := make([]*ir.Value, len(v.Args))
+	for i, arg := range v.Args {
+		args[i] = e.value(arg)
+	}
+	return args
+}
+
+// maxOwnSize is the largest variable that each expansion has its own copy of, which may let it become values.
+const maxOwnSize = 1024
+
+// object returns an expansion's variable. Without recursion no two are alive at once, so they can share a large one.
+func (e *expansion) object(o *ir.Object) *ir.Object {
+	if o.Space != ir.Private || o.Size > maxOwnSize {
+		return o
+	}
+	if e.objects[o] == nil {
+		own := *o
+		own.Pos = e.position(o.Pos)
+		e.objects[o] = &own
+	}
+	return e.objects[o]
+}
+
+func (e *expansion) position(pos *ir.Pos) *ir.Pos {
+	switch {
+	case pos == nil || e.hidden && len(e.active) > 1:
+		return e.call
+	case e.call == nil:
+		return pos
+	case e.positions[pos] == nil:
+		inlined := *pos
+		inlined.Caller = e.call
+		e.positions[pos] = &inlined
+	}
+	return e.positions[pos]
+}

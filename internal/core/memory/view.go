@@ -1,0 +1,35 @@
+package memory
+
+import "clinic/internal/core/finding"
+
+// A Range is the bytes from Start up to End.
+type Range struct{ Start, End uint64 }
+
+// Overlaps reports whether the ranges share a byte.
+func (r Range) Overlaps(other Range) bool { return r.Start < other.End && other.Start < r.End }
+
+// A View is a buffer or a sub-buffer as a kernel finds it when a launch starts.
+type View struct {
+	Allocation   *Allocation // nil once released
+	Offset, Size uint64      // within the allocation
+	SubBuffer    bool
+	Shared       bool // virtual memory, whose addresses the host knows
+
+	ReadOnly, WriteOnly bool // CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY
+	// Protected says that the host's memory is read-only. If the kernel may write, the allocation is a copy of it, and ReadOnly is set.
+	Protected bool
+	Mappings  []Mapping
+
+	Created  finding.HostCall // nil if unknown
+	Released finding.HostCall
+}
+
+// Range returns the view's bytes within its allocation.
+func (v *View) Range() Range { return Range{v.Offset, v.Offset + v.Size} }
+
+// A Mapping is a part of an allocation that the host has mapped.
+type Mapping struct {
+	Range    // within the allocation
+	Writable bool
+	Call     finding.HostCall
+}

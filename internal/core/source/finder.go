@@ -1,0 +1,238 @@
+// Package source finds the file that a piece of a program came from.
+//
+// OpenCL takes a program as text with no name. The name is recovered from a #line
+// directive or by searching for the text; failing both, the text is saved.
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinic/internal/core/finding"
+)
+
+// A Finder gives frames the files that a user can open. It is not safe for concurrent use,
+// and touches no file until it is asked about a frame.
+type Finder struct {
+	preferred []string // directories that the user named
+	hostFiles []string // the script, and the source files on the host's stacks
+	others    []string // further directories
+
+	corpus corpus
+	latest *program
+	saved  savedCopies
+	texts  map[string][]string // by path; see Lines
+}
+
+// Places says where to search.
+type Places struct {
+	SourceDirs []string
+	// WorkingDir is where the user started the run.
+	WorkingDir string
+	// Command is the process's executable and its arguments, which may name a script.
+	Command []string
+	// SaveDir receives the programs that are found nowhere. If it is empty
+	// or cannot be written, a temporary directory does.
+	SaveDir string
+}
+
+// NewFinder returns a finder for the current process.
+func NewFinder(places Places) *Finder {
+	f := &Finder{preferred: places.SourceDirs, others: []string{places.WorkingDir}, texts: map[string][]string{}}
+	f.saved.dir, f.corpus.skip = places.SaveDir, places.SaveDir
+	for i, word := range places.Command {
+		switch path, err := filepath.Abs(word); {
+		case err != nil:
+		case i == 0:
+			f.others = append(f.others, filepath.Dir(path))
+		case i == 1 && filepath.Ext(word) == "" && !strings.HasPrefix(word, "-") || rank(path) > 0:
+			f.hostFiles = append(f.hostFiles, path)
+		}
+	}
+	return f
+}
+
+// Locate fills in the frames of a finding. text is what finding.ProgramFile stands for.
+func (f *Finder) Locate(found *finding.Finding, text string) {
+	// The host's files come first, as they are where the text is likeliest to be.
+	for i := range found.HostStack {
+		f.locateHost(&found.HostStack[i])
+	}
+	for i := range found.Stack {
+		f.LocateFrame(&found.Stack[i], text)
+	}
+	for _, related := range found.Related {
+		for i := range related.Stack {
+			if related.Host {
+				f.locateHost(&related.Stack[i])
+			} else {
+				f.LocateFrame(&related.Stack[i], text)
+			}
+		}
+	}
+}
+
+func (f *Finder) locateHost(frame *finding.Frame) {
+	if f.readNamedFile(frame) && !frame.InBindings() && !slices.Contains(f.hostFiles, frame.File) {
+		f.hostFiles = append(f.hostFiles, frame.File)
+		f.latest = nil // the next search must see this file
+	}
+}
+
+// LocateFrame fills in a frame of the program with the given text. A frame that has its line already stays as it is.
+func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
+	if frame.Source != "" {
+		return
+	}
+	text = strings.TrimPrefix(text, byteOrderMark) // the compiler did not get it
+	if f.latest == nil || f.latest.text != text {
+		f.latest = newProgram(text)
+	}
+	p := f.latest
+	line := p.physicalLine(frame.File, frame.Line)
+	named := *frame
+	exists := frame.File != finding.ProgramFile && f.readNamedFile(&named)
+	copied := line > 0 && p.sections[p.section(line)].copied
+	verbatim := copied || holdsKernels(named.File)
+	// A #line directive that names a file in another language says what the program was generated from.
+	generated := !verbatim && rank(named.File) == 0
+	switch {
+	case exists && line == 0: // the compiler read the file itself
+		*frame = named
+	case exists && (generated || spells(named.Source, p.line(line), verbatim)):
+		if !copied { // the compiler read the program, which has no byte-order mark of that file
+			named.Column = frame.Column
+		}
+		named.Column += columnShift(p.line(line), named.Source)
+		*frame = named
+	case line > 0 && f.search(frame, p, line):
+	case exists && !verbatim: // the line of a host that generates the program
+		frame.File = named.File
+		setSource(frame, p.line(line))
+	case line > 0 || frame.File == finding.ProgramFile && text != "":
+		frame.File, frame.Line = f.saved.path(text), line
+		setSource(frame, p.line(line))
+	case frame.File == finding.ProgramFile:
+		frame.File = ""
+	}
+	f.remember(frame.File)
+}
+
+// remember keeps the text of a file that a frame has just been placed in.
+func (f *Finder) remember(path string) {
+	if f.latest.files[path] {
+		return
+	}
+	f.latest.files[path] = true
+	f.texts[path] = ReadLines(path)
+}
+
+// Lines returns the lines of a file as they were when a program was last placed in it, or else as they are.
+// An edit of the file while its kernel runs then does not change what is shown of that kernel.
+func (f *Finder) Lines(path string) []string {
+	if lines := f.texts[path]; lines != nil {
+		return lines
+	}
+	return ReadLines(path)
+}
+
+// readNamedFile looks for the file that the frame names, and takes the frame's line from it.
+func (f *Finder) readNamedFile(frame *finding.Frame) bool {
+	if frame.File == "" {
+		return false
+	}
+	var candidates []string
+	if path, err := filepath.Abs(frame.File); err == nil {
+		candidates = append(candidates, path)
+	}
+	if !filepath.IsAbs(frame.File) {
+		for _, dir := range f.directories() {
+			candidates = append(candidates, filepath.Join(dir, frame.File))
+		}
+	}
+	// A program that was built elsewhere names its files as they were there.
+	for _, dir := range f.preferred {
+		for tail, more := frame.File, true; more; _, tail, more = strings.Cut(tail, "/") {
+			candidates = append(candidates, filepath.Join(dir, tail))
+		}
+	}
+	for _, path := range candidates {
+		if content, ok := readFile(path); ok {
+			if lines := splitLines(content); frame.Line <= lines.count() {
+				frame.File = path
+				setSource(frame, lines.line(frame.Line))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// directories lists where to look, best first.
+func (f *Finder) directories() []string {
+	dirs := slices.Concat(f.preferred, f.others[:1])
+	if current, err := os.Getwd(); err == nil {
+		dirs = append(dirs, current)
+	}
+	for _, file := range f.hostFiles {
+		dirs = append(dirs, filepath.Dir(file))
+	}
+	return append(dirs, f.others[1:]...)
+}
+
+// search looks for a line of the program by its content and that of its surroundings.
+func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
+	offset := p.starts[line-1] + max(frame.Column, 1) - 1
+	target, ok := p.target(line, offset)
+	if !ok {
+		return false
+	}
+	if !p.searched {
+		f.corpus.refresh(slices.Concat(f.preferred, f.hostFiles, f.directories()))
+		p.searched = true
+	}
+	original, found := *frame, false
+	for _, m := range f.corpus.bestMatches(target) {
+		candidate := m.place(original, offset-int(p.offsets[target.anchor]))
+		// Among files that differ only in layout, the one that has the line to the letter is likeliest.
+		exact := strings.Contains(candidate.Source, strings.TrimPrefix(p.line(line), byteOrderMark))
+		if exact || !found {
+			*frame, found = candidate, true
+		}
+		if exact {
+			break
+		}
+	}
+	return found
+}
+
+// place moves a frame to some bytes past the match's anchor.
+func (m match) place(frame finding.Frame, past int) finding.Frame {
+	file := m.whole
+	anchor := int(file.offsets[m.index])
+	frame.File, frame.Line = m.path, file.lineAt(anchor)
+	if frame.Column > 0 {
+		frame.Column = max(anchor+past-file.starts[frame.Line-1], 0) + 1
+	}
+	setSource(&frame, file.line(frame.Line))
+	return frame
+}
+
+// setSource stores a line, without the byte-order mark that no editor shows or counts.
+func setSource(frame *finding.Frame, line string) {
+	frame.Source = strings.TrimPrefix(line, byteOrderMark)
+	if frame.Column > 0 {
+		frame.Column = max(frame.Column-(len(line)-len(frame.Source)), 1)
+	}
+}
+
+// columnShift tells how much further right a line of the program stands in a line of a file.
+func columnShift(inProgram, inFile string) int {
+	code := strings.TrimSpace(strings.TrimPrefix(inProgram, byteOrderMark))
+	if at := strings.Index(inFile, code); at >= 0 {
+		return at - strings.Index(inProgram, code)
+	}
+	return 0
+}

@@ -1,0 +1,39 @@
+package source
+
+import (
+	"testing"
+
+	"clinic/internal/core/finding"
+)
+
+// FuzzProgram reads #line directives, and looks for a line of a program in a host's file.
+func FuzzProgram(f *testing.F) {
+	const kernel = "kernel void k(global int *a) {\n a[9] = 1;\n}\n"
+	f.Add(kernel, `"kernel void k(global int *a) {\n" /* c */ " a[9] = 1;\n" // d`+"\n"+`"}\n"`, finding.ProgramFile, 2)
+	f.Add("\ufeff# 7\r#line 3 \"a\\\\b.cl\""+CopyMark+"\r\n"+kernel, kernel, `/a\b.cl`, 4)
+	f.Fuzz(func(t *testing.T, text, host, file string, presumed int) {
+		p := newProgram(text)
+		line := p.physicalLine(file, presumed)
+		if line == 0 {
+			return
+		}
+		place, found := p.target(line, p.starts[line-1])
+		if !found {
+			return
+		}
+		if _, score := place.find(p.squeezed); score == 0 {
+			t.Errorf("line %d is not found in the program itself", line)
+		}
+		if !place.ranAs(p, place.anchor, true) {
+			t.Errorf("line %d is not accepted in the program itself", line)
+		}
+		other := newProgram(host)
+		index, score := place.find(other.squeezed)
+		if score > 0 && other.squeezed[index] != p.squeezed[place.anchor] {
+			t.Errorf("line %d is found at %q", line, other.squeezed[index:])
+		}
+		if score > 0 && place.ranAs(other, index, true) && !place.ranAs(other, index, false) {
+			t.Errorf("line %d is accepted in a file of kernels, but not in a host's", line)
+		}
+	})
+}

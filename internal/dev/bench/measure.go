@@ -1,0 +1,126 @@
+// Package bench times the same workloads on several OpenCL platforms, side by side.
+//
+// Each measurement is taken by a worker: a process of its own, which sees one platform.
+package bench
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"clinic/internal/dev/bench/host"
+	"clinic/internal/dev/bench/workload"
+)
+
+// A worker repeats its launch until it reaches one of these.
+const (
+	maxRuns = 25
+	maxTime = 600 * time.Millisecond
+)
+
+// A job is what a worker is asked to do.
+type job struct {
+	Workload string
+	Size     workload.Size
+	Nonce    string // no compile cache knows a program with a new one
+	Repeat   bool
+}
+
+// A measurement is a worker's answer.
+type measurement struct {
+	Device string
+	Start  time.Duration // building, making the buffers and the first run
+	Run    time.Duration // the best
+	Peak   int           // bytes of resident memory
+	Output output        // of the first run
+}
+
+// Work does the job in a file, on the only platform, and replaces it with the measurement.
+func Work(path string) error {
+	runtime.LockOSThread()
+	var j job
+	if err := load(path, &j); err != nil {
+		return err
+	}
+	var h host.Host
+	m, err := j.measure(&h)
+	if err := errors.Join(err, h.Close()); err != nil {
+		return err
+	}
+	return save(path, m)
+}
+
+func (j job) measure(h *host.Host) (m measurement, err error) {
+	w, ok := workload.Named(j.Workload)
+	if !ok {
+		return m, fmt.Errorf("there is no workload %q", j.Workload)
+	}
+	launch := w.Launch(j.Size)
+	if err := h.Open(); err != nil {
+		return m, err
+	}
+	m.Device, m.Output.Float = h.Device, launch.Args[0].Float
+
+	start := time.Now()
+	if err := h.Prepare(fmt.Sprintf("%s\n__kernel void nonce_%s(void) {}\n", w.Source(), j.Nonce), w.Name, launch); err != nil {
+		return m, err
+	}
+	if m.Run, err = timed(h.Run); err != nil {
+		return m, err
+	}
+	m.Start = time.Since(start)
+	if m.Output.Bytes, err = h.Output(); err != nil {
+		return m, err
+	}
+	start = time.Now()
+	for runs := 0; j.Repeat && runs < maxRuns && time.Since(start) < maxTime; runs++ {
+		duration, err := timed(h.Run)
+		if err != nil {
+			return m, err
+		}
+		m.Run = min(m.Run, duration)
+	}
+	m.Peak, err = peakMemory()
+	return m, err
+}
+
+func timed(run func() error) (time.Duration, error) {
+	start := time.Now()
+	err := run()
+	return time.Since(start), err
+}
+
+// peakMemory avoids getrusage, which also counts the memory that the parent had when it started this process.
+func peakMemory() (int, error) {
+	status, err := os.ReadFile("/proc/self/status")
+	if err != nil {
+		return 0, err
+	}
+	var kibibytes int
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
+		return 0, fmt.Errorf("reading the peak memory: %w", err)
+	}
+	return kibibytes << 10, nil
+}
+
+func save(path string, value any) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(gob.NewEncoder(file).Encode(value), file.Close())
+}
+
+func load(path string, value any) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return gob.NewDecoder(file).Decode(value)
+}

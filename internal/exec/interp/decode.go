@@ -1,0 +1,163 @@
+package interp
+
+import (
+	"slices"
+
+	"clinic/internal/compiler/ir"
+)
+
+const unassigned register = -1
+
+// A decoder turns a function into blocks of instructions on registers. Most values are used only in their
+// own block. They share registers, which keeps the wavefronts of a long kernel small enough for the cache.
+type decoder struct {
+	*program
+	cfg *ir.CFG
+
+	// By the ID of a value:
+	home     []*block
+	uses     []int  // those not decoded yet
+	escapes  []bool // to another block
+	assigned []register
+
+	free []register
+}
+
+// A span is the values that make up a block.
+type span struct {
+	*block
+	values []*ir.Value
+}
+
+func decode(f *ir.Function, p *program) {
+	n := f.ValueCount()
+	d := &decoder{
+		program: p, cfg: ir.NewCFG(f),
+		home: make([]*block, n), uses: make([]int, n), escapes: make([]bool, n),
+		assigned: slices.Repeat([]register{unassigned}, n),
+	}
+	spans := d.split()
+	d.countUses(spans)
+	for _, s := range spans {
+		d.decodeBlock(s)
+		if s.last.value.Op == ir.Barrier {
+			s.edges = []edge{{to: spans[s.rank+1].block}}
+		}
+	}
+	p.entry = spans[0].block
+}
+
+// split cuts the function's blocks after each barrier.
+func (d *decoder) split() (spans []span) {
+	for _, b := range d.cfg.Order {
+		start, current := 0, &block{}
+		for i, v := range b.Values {
+			d.home[v.ID] = current
+			if current.pos == nil && v.Op != ir.Phi {
+				current.pos = v.Pos
+			}
+			if v.Op == ir.Barrier || v.Op.IsTerminator() {
+				current.rank = len(spans)
+				spans = append(spans, span{current, b.Values[start : i+1]})
+				start, current = i+1, &block{}
+			}
+		}
+	}
+	return spans
+}
+
+func (d *decoder) countUses(spans []span) {
+	for _, s := range spans {
+		for _, v := range s.values {
+			d.escapes[v.ID] = d.escapes[v.ID] || v.Op == ir.Phi
+			for _, arg := range v.Args {
+				d.uses[arg.ID]++
+				d.escapes[arg.ID] = d.escapes[arg.ID] || v.Op == ir.Phi || d.home[arg.ID] != s.block
+			}
+		}
+	}
+}
+
+func (d *decoder) decodeBlock(s span) {
+	last := s.values[len(s.values)-1]
+	s.code = make([]instruction, 0, len(s.values)-1)
+	for _, v := range s.values[:len(s.values)-1] {
+		if v.Op != ir.Phi {
+			s.code = append(s.code, d.instruction(v))
+		}
+	}
+	s.last = d.instruction(last)
+	if last.Op.IsTerminator() {
+		for _, succ := range last.Block.Succs {
+			s.edges = append(s.edges, d.edge(last.Block, succ))
+		}
+	}
+}
+
+func (d *decoder) instruction(v *ir.Value) instruction {
+	in := instruction{value: v, execute: executor(v.Op), args: make([]register, len(v.Args), max(len(v.Args), 3))}
+	for i, arg := range v.Args {
+		in.args[i] = d.register(arg)
+	}
+	switch {
+	case v.Op.IsArithmetic():
+		in.compute = ir.Evaluator(v.Op, v.Type, v.Args[0].Type)
+		in.args = in.args[:3] // the function ignores those that the operation lacks
+	case v.Op == ir.Update:
+		atomicity, _ := v.Aux.(ir.Atomicity)
+		in.compute = updater(atomicity.Kind, v.Type)
+	}
+	if v.Type != ir.Void {
+		in.result = d.register(v)
+		d.releaseIfDead(v)
+	}
+	for _, arg := range v.Args {
+		d.uses[arg.ID]--
+		d.releaseIfDead(arg)
+	}
+	return in
+}
+
+func (d *decoder) register(v *ir.Value) register {
+	switch last := len(d.free) - 1; {
+	case d.assigned[v.ID] != unassigned:
+	case !d.escapes[v.ID] && last >= 0:
+		d.assigned[v.ID], d.free = d.free[last], d.free[:last]
+	default:
+		d.assigned[v.ID] = d.newRegister()
+		if v.Op == ir.Const {
+			d.constants[d.assigned[v.ID]] = v.Int
+		}
+	}
+	return d.assigned[v.ID]
+}
+
+func (d *decoder) newRegister() register {
+	d.registers++
+	return register(d.registers - 1)
+}
+
+func (d *decoder) releaseIfDead(v *ir.Value) {
+	if d.uses[v.ID] == 0 && !d.escapes[v.ID] {
+		d.free = append(d.free, d.assigned[v.ID])
+	}
+}
+
+// edge sets all phis at once: one that another reads is saved first.
+func (d *decoder) edge(from, to *ir.Block) edge {
+	var saves, moves []move
+	index := to.PredIndex(from)
+	for _, phi := range to.Phis() {
+		arg := phi.Args[index]
+		if arg == phi {
+			continue
+		}
+		source := d.register(arg)
+		if arg.Op == ir.Phi && arg.Block == to {
+			saved := d.newRegister()
+			saves, source = append(saves, move{saved, source}), saved
+		}
+		moves = append(moves, move{d.register(phi), source})
+	}
+	return edge{to: d.home[to.Values[0].ID], moves: append(saves, moves...), back: d.cfg.IsBackEdge(from, to)}
+}

@@ -1,0 +1,167 @@
+package interp
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+)
+
+// A runner runs one group at a time. It keeps its memory from one launch to the next.
+type runner struct {
+	*program
+	host     engine.Host
+	stop     *engine.Stop
+	grid     engine.Grid
+	bindings []engine.Binding // with those that Host.Find may add
+	localIDs [][3]uint64      // by a work-item's number in its group
+
+	offsets     []uint64 // of each local object in local, and of each private one in a lane's share
+	local       []byte
+	privateSize uint64
+
+	group   uint64
+	groupID [3]uint64
+	live    []*wavefront // of the group: started and not ended, in order
+	spare   []*wavefront
+
+	noticeArgs []uint64
+	fences     atomic.Uint32
+}
+
+// Start implements engine.Program.
+func (p *program) Start(launch *engine.Launch, host engine.Host) (engine.Runner, error) {
+	r, _ := p.idle.Get().(*runner)
+	if r == nil {
+		r = &runner{program: p, offsets: make([]uint64, len(p.objects))}
+	}
+	if r.grid.Local != launch.Grid.Local {
+		r.localIDs = r.localIDs[:0]
+		for n := range launch.Grid.GroupSize() {
+			r.localIDs = append(r.localIDs, engine.Coordinates(n, launch.Grid.Local))
+		}
+	}
+	r.host, r.stop, r.grid = host, cmp.Or(launch.Stop, &neverStop), launch.Grid
+	r.bindings = launch.Objects[:cap(launch.Objects)]
+	r.local, r.privateSize = resized(r.local, r.layOut(ir.Local)), r.layOut(ir.Private)
+	return r, nil
+}
+
+var neverStop engine.Stop
+
+// Close implements engine.Runner.
+func (r *runner) Close() {
+	r.host, r.stop, r.bindings = nil, nil, nil
+	r.idle.Put(r)
+}
+
+// Run implements engine.Runner.
+func (r *runner) Run(first, end uint64) bool {
+	groups := r.grid.Groups()
+	for r.group = first; r.group < end; r.group++ {
+		r.groupID = engine.Coordinates(r.group, groups)
+		if r.stop.Requested() || !r.runGroup() {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *runner) runGroup() bool {
+	clear(r.local)
+	// A wavefront that ends before the next one starts hands on its memory.
+	for first := 0; first < len(r.localIDs); first += r.width {
+		w := r.startWavefront(first)
+		if !w.run() {
+			r.abandon(first + r.width)
+			return false
+		}
+		r.retire()
+	}
+	for len(r.live) > 0 {
+		r.passBarrier()
+		for _, w := range r.live {
+			if !w.run() {
+				r.abandon(len(r.localIDs))
+				return false
+			}
+		}
+		r.retire()
+	}
+	return true
+}
+
+func (r *runner) startWavefront(first int) (w *wavefront) {
+	if last := len(r.spare) - 1; last >= 0 {
+		w, r.spare = r.spare[last], r.spare[:last]
+	} else {
+		w = newWavefront(r)
+	}
+	w.start(first, min(r.width, len(r.localIDs)-first))
+	r.live = append(r.live, w)
+	return w
+}
+
+// retire sets aside the wavefronts that have ended.
+func (r *runner) retire() {
+	r.live = slices.DeleteFunc(r.live, func(w *wavefront) bool {
+		if w.ended() {
+			r.spare = append(r.spare, w)
+		}
+		return w.ended()
+	})
+}
+
+// passBarrier releases all work-items, none of which can run.
+func (r *runner) passBarrier() {
+	r.checkBarrier()
+	for _, w := range r.live {
+		w.release()
+	}
+}
+
+// checkBarrier tells the host if the work-items do not all wait at one barrier.
+func (r *runner) checkBarrier() {
+	if r.allAt(r.live[0].waiting[0].block) {
+		return
+	}
+	barriers := make([]*ir.Value, len(r.localIDs))
+	for _, w := range r.live {
+		for _, c := range w.waiting {
+			for lane := range c.lanes.all {
+				barriers[w.first+lane] = c.block.last.value
+			}
+		}
+	}
+	r.host.Diverged(r.group, barriers)
+}
+
+// allAt reports whether the whole group waits at the barrier that ends b.
+func (r *runner) allAt(b *block) bool {
+	arrived := 0
+	for _, w := range r.live {
+		for _, c := range w.waiting {
+			if c.block == b {
+				arrived += c.lanes.count()
+			}
+		}
+	}
+	return arrived == len(r.localIDs)
+}
+
+// abandon tells the host where the group's work-items stand. Those from unstarted on are at the entry.
+func (r *runner) abandon(unstarted int) {
+	for _, w := range r.live {
+		for lane := range r.width {
+			if pos, ok := w.position(lane); ok {
+				r.host.Stopped(w.item(lane), pos)
+			}
+		}
+	}
+	for n := unstarted; n < len(r.localIDs); n++ {
+		r.host.Stopped(engine.Item{Group: r.group, Local: uint64(n)}, r.entry.pos)
+	}
+	r.spare, r.live = append(r.spare, r.live...), r.live[:0]
+}

@@ -1,0 +1,51 @@
+package jit
+
+// #include "call.h"
+import "C"
+
+import (
+	"runtime/cgo"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"clinic/internal/compiler/engine"
+)
+
+// A frame is what generated code knows about its launch. The emitter takes its offsets from here.
+type frame struct {
+	first, end uint64    // the groups to run
+	firstID    [3]uint64 // the coordinates of the first
+
+	groups, offset, global [3]uint64
+	dimensions             uint64
+
+	objects  *engine.Binding
+	stop     *engine.Stop
+	lock     *atomic.Uint64
+	callback unsafe.Pointer
+	runner   cgo.Handle
+}
+
+// misalignedLock guards the atomic operations that no instruction can do.
+var misalignedLock atomic.Uint64
+
+var callback = C.clinic_jit_callback
+
+// modestStack is what code may take of a thread of the host's.
+const modestStack = 32 << 10
+
+// maxStack is what it may take of one of Go's.
+var maxStack = sync.OnceValue(func() uint64 { return uint64(C.clinic_jit_thread_stack()) / 4 * 3 })
+
+// call runs generated code, and reports whether it ran to its end. The frame and the scratch
+// memory are on the heap, which never moves, and the code keeps no pointer to them.
+func call(entry uintptr, f *frame, scratch []byte) bool {
+	return C.clinic_jit_call(C.uintptr_t(entry), C.uintptr_t(uintptr(unsafe.Pointer(f))), C.uintptr_t(uintptr(unsafe.Pointer(&scratch[0])))) != 0
+}
+
+//export clinic_jit_callback
+func clinic_jit_callback(handle, site, group, vector, word, _ C.uint64_t) C.uint64_t {
+	r := cgo.Handle(handle).Value().(*runner)
+	return C.uint64_t(r.serve(&r.code.sites[site], uint64(group), uint64(vector), uint64(word)))
+}

@@ -1,0 +1,39 @@
+package job
+
+import (
+	"time"
+
+	"clinic/internal/core/device"
+	"clinic/internal/core/options"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/report"
+)
+
+// An Environment is what the tools of a process share.
+type Environment struct {
+	Options  options.Options
+	Device   device.Device
+	Reporter *report.Reporter
+	// Finished, if a tool sets it, hears of each command that a queue has finished.
+	Finished func(Command)
+}
+
+// Settings returns how kernels run under some options on a device.
+func Settings(o *options.Options, d *device.Device) kernel.Settings {
+	return kernel.Settings{
+		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, Debug: o.Debug.Channel != "",
+		WavefrontSize: d.WavefrontSize, MaxGroupSize: d.MaxGroupSize,
+	}
+}
+
+// A Command is one that a queue has finished. If it is a launch, its job is the one that ran last.
+type Command struct {
+	Queue  uint64 // tells the queues of a process apart
+	Name   string // of the kernel, or such as "read buffer"
+	Kernel bool
+	// Bytes is how much it moved, and Host says that one side was the host's memory.
+	Bytes uint64
+	Host  bool
+
+	Start, End time.Time
+}

@@ -1,0 +1,71 @@
+// Package job is where tools meet launches, whether those come from a host program or from a file.
+package job
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"clinic/internal/compiler/frontend/openclc"
+	"clinic/internal/core/device"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/source"
+	"clinic/internal/exec/kernel"
+)
+
+// A Job is one launch. The jobs of a process run one at a time, and none is valid after its Run.
+type Job struct {
+	*kernel.Launch
+	Kernel  *kernel.Kernel
+	Program *Program
+	Call    finding.HostCall // that enqueued it; nil if a launch file does not say
+}
+
+// A Program is what a kernel was made from. The jobs of one build share it.
+type Program struct {
+	// Source is the text that finding.ProgramFile stands for, if there is one.
+	Source  string
+	Options string
+	// Code is what frontend.Import takes.
+	Code []byte
+	// SelfContained says that Source was given whole to one build, and not compiled and linked in parts.
+	SelfContained bool
+	// Recipe is for a program in SPIR-V or in parts, if a tool may need it. Otherwise it is nil.
+	Recipe *source.Recipe
+
+	whole string
+}
+
+// WholeSource returns Source with the files that it includes in their places, as they were at the first call.
+func (p *Program) WholeSource(d *device.Device) string {
+	if p.whole == "" {
+		p.whole = openclc.Flatten(openclc.Input{Source: p.Source, Options: p.Options}.For(d))
+	}
+	return p.whole
+}
+
+// BuiltWith reports whether the program, or any of its units, was given an option.
+func (p *Program) BuiltWith(option string) bool {
+	return slices.Contains(strings.Fields(p.Options), option)
+}
+
+// A Runner runs a job to its end. Its caller reports the findings and prints the output.
+type Runner func(*Job) (kernel.Result, error)
+
+// Plain runs a job on the CPU, with no tool.
+func Plain(j *Job) (kernel.Result, error) { return j.Kernel.Run(j.Launch) }
+
+// A Tool stands between a process and its launches.
+type Tool interface {
+	// Run runs a job, usually by way of next.
+	Run(j *Job, next Runner) (kernel.Result, error)
+	// Close is called as the process ends, if it ends in order.
+	Close()
+}
+
+// A File is a launch that was read from a file, ready to run.
+type File struct {
+	Job
+	// Dump prints what the file asks to see afterwards. It may be nil.
+	Dump func(io.Writer) error
+}

@@ -1,0 +1,88 @@
+package cl
+
+import (
+	"iter"
+
+	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
+	"clinic/internal/core/saturate"
+	"clinic/internal/opencl/cl/order"
+)
+
+// A box is the bytes that a transfer touches on one side: slices of rows of consecutive bytes.
+type box struct {
+	start                uint64
+	width, rows, slices  uint64
+	rowPitch, slicePitch uint64
+}
+
+func linear(start, size uint64) box { return box{start: start, width: size, rows: 1, slices: 1} }
+
+// A Rect places a rectangular region in a buffer or in host memory. A pitch of 0 means that there are no gaps.
+type Rect struct {
+	Origin               [3]uint64
+	RowPitch, SlicePitch uint64
+}
+
+// box returns the bytes of a region. The side is the prefix of the parameters' names: "host", "src".
+func (r Rect) box(side string, region [3]uint64) (box, error) {
+	b := box{width: region[0], rows: region[1], slices: region[2], rowPitch: r.RowPitch, slicePitch: r.SlicePitch}
+	if b.width == 0 || b.rows == 0 || b.slices == 0 {
+		return b, InvalidValue.Because("the region is %s, and no size may be 0", finding.Tuple(region[:])).
+			Hinting("a two-dimensional region has a depth of 1")
+	}
+	if b.rowPitch == 0 {
+		b.rowPitch = b.width
+	}
+	slice := saturate.Product(b.rows, b.rowPitch)
+	if b.slicePitch == 0 {
+		b.slicePitch = slice
+	}
+	switch {
+	case b.rowPitch < b.width:
+		return b, InvalidValue.Because("%s_row_pitch is %d, less than the region's width of %d", side, b.rowPitch, b.width).
+			Hinting("pitches and the width are in bytes")
+	case b.slicePitch < slice:
+		return b, InvalidValue.Because("%s_slice_pitch is %d, less than %d rows of %d bytes", side, b.slicePitch, b.rows, b.rowPitch)
+	case b.slicePitch%b.rowPitch != 0:
+		return b, InvalidValue.Because("%s_slice_pitch is %d, not a multiple of the row pitch %d", side, b.slicePitch, b.rowPitch)
+	}
+	b.start = mulAdd(r.Origin[2], b.slicePitch, mulAdd(r.Origin[1], b.rowPitch, r.Origin[0]))
+	return b, nil
+}
+
+func mulAdd(a, b, c uint64) uint64 { return saturate.Sum(saturate.Product(a, b), c) }
+
+// extent returns the range from the first byte to the last, gaps included.
+func (b box) extent() memory.Range {
+	lastRow := mulAdd(b.slices-1, b.slicePitch, mulAdd(b.rows-1, b.rowPitch, b.start))
+	return memory.Range{Start: b.start, End: saturate.Sum(lastRow, b.width)}
+}
+
+func (b box) shifted(by uint64) box {
+	b.start = saturate.Sum(b.start, by)
+	return b
+}
+
+func (b box) row(n uint64) memory.Range {
+	start := b.start + n/b.rows*b.slicePitch + n%b.rows*b.rowPitch
+	return memory.Range{Start: start, End: start + b.width}
+}
+
+// eachRow yields the rows with their numbers, in the order of their addresses.
+func (b box) eachRow() iter.Seq2[uint64, memory.Range] {
+	return func(yield func(uint64, memory.Range) bool) {
+		for n := range b.rows * b.slices {
+			if b.width == 0 || !yield(n, b.row(n)) {
+				return
+			}
+		}
+	}
+}
+
+func (b box) bytes() (set order.Bytes) {
+	for _, row := range b.eachRow() {
+		set.Add(row)
+	}
+	return set
+}

@@ -1,0 +1,205 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"clinic/internal/compiler/frontend/openclc"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/source"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/limit"
+)
+
+// A build is the slow part of building, compiling or linking. It turns a binary's source into bitcode, and that into kernels.
+type build struct {
+	platform *Platform
+	binary
+	program *kernel.Program // if the binary is an executable
+	log     string
+
+	// The codes for the two ways to fail, which differ from call to call.
+	badOptions, failure Code
+}
+
+var errStillBuilding = InvalidOperation.Because("another thread is still building the program")
+
+func (p *Program) checkRebuild() error {
+	switch {
+	case p.Status == BuildInProgress:
+		return errStillBuilding
+	case p.kernels > 0:
+		return InvalidOperation.Because("the program cannot be built again while it has %s", finding.Plural(p.kernels, "kernel object")).
+			Hinting("release its kernels first")
+	case p.origin == fromLinker:
+		return InvalidOperation.Because("a program from clLinkProgram cannot be built again")
+	}
+	return nil
+}
+
+// perform runs the steps of a build without the lock, keeps the outcome, and then calls done, which may be nil.
+func (p *Program) perform(b *build, options string, done func(), steps func() error) error {
+	use(p)
+	defer endUse(p)
+	p.unload()
+	if p.origin != fromBinary {
+		p.binary = nil
+	}
+	p.Status, p.Options, p.Log = BuildInProgress, options, ""
+	b.platform = p.platform
+	err := p.platform.unlocked(func() error {
+		defer func() { b.log = b.platform.Reporter.BuildLog(b.log, b.source) }()
+		if err := steps(); err != nil || b.kind != Executable || b.program != nil {
+			return err
+		}
+		return b.logged(b.load())
+	})
+	p.Status, p.Log = BuildError, b.log
+	if err == nil {
+		p.Status, p.binary = BuildSuccess, &b.binary
+	}
+	if b.program != nil {
+		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe}
+		if p.platform.exportsPrograms() {
+			from.WholeSource(&p.platform.Device) // now, as the files may be gone by the first launch
+		}
+		p.executable = &executable{Program: b.program, from: from, users: 1}
+	}
+	if done != nil {
+		p.platform.callbacks.add(done)
+	}
+	return err
+}
+
+// exportsPrograms reports whether a tool takes programs to where their files are not.
+func (p *Platform) exportsPrograms() bool {
+	return p.Options.Capture.Dir != "" || p.Options.Compare.Against != ""
+}
+
+// Build makes the program's kernels ready, and then calls done, which may be nil.
+func (p *Program) Build(options string, done func()) error {
+	if err := p.checkRebuild(); err != nil {
+		return err
+	}
+	b := &build{binary: binary{kind: Executable, options: p.platform.Options.WithBuildOptions(options)}, badOptions: InvalidBuildOptions, failure: BuildProgramFailure}
+	if p.origin != fromBinary {
+		return p.perform(b, options, done, p.frontEnd(b, openclc.Input{}))
+	}
+	b.binary = *p.binary
+	b.kind = Executable
+	return p.perform(b, options, done, func() error {
+		// Bitcode that this release cannot load is made anew from the binary's source, if that is all there is to it.
+		if err := b.checkOptions(options); err != nil || !b.selfContained || b.load() == nil {
+			return err
+		}
+		return b.compile(openclc.Input{Source: b.source})
+	})
+}
+
+// A NamedHeader is a program whose source others include.
+type NamedHeader struct {
+	Name    string
+	Program *Program
+}
+
+// Compile makes an object for Link, and then calls done, which may be nil.
+func (p *Program) Compile(options string, headers []NamedHeader, done func()) error {
+	if p.origin == fromBinary {
+		return InvalidOperation.Because("a program from a binary has no source to compile")
+	}
+	if err := p.checkRebuild(); err != nil {
+		return err
+	}
+	input := openclc.Input{Name: nameOf(p.Source)}
+	for _, h := range headers {
+		if h.Program.Context != p.Context {
+			return ofAnotherContext(fmt.Sprintf("the header %q", h.Name), h.Program)
+		}
+		if h.Program.origin != fromSource {
+			return InvalidOperation.Because("the header %q is not a program made from source", h.Name).seeing(creation(h.Program))
+		}
+		input.Headers = append(input.Headers, openclc.Header{Name: h.Name, Source: named(h.Program.Source)})
+	}
+	b := &build{binary: binary{kind: CompiledObject, options: p.platform.Options.WithBuildOptions(options)}, badOptions: InvalidCompilerOptions, failure: CompileProgramFailure}
+	return p.perform(b, options, done, p.frontEnd(b, input))
+}
+
+// frontEnd returns the step that makes bitcode of the program's source or SPIR-V.
+func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
+	if module := p.module; module != nil {
+		return func() (err error) {
+			if err := b.checkOptions(b.options); err != nil {
+				return err
+			}
+			if b.platform.exportsPrograms() {
+				b.recipe = source.Whole(source.Unit{SPIRV: module.Bytes(), Options: openclc.PortableOptions(b.options)})
+			}
+			b.bitcode, err = module.Bitcode()
+			return b.logged(err)
+		}
+	}
+	input.Source = p.Source
+	b.source, b.selfContained = p.Source, input.Name == ""
+	if !b.selfContained {
+		b.source = named(p.Source)
+		for _, h := range input.Headers {
+			b.source += h.Source
+		}
+	}
+	return func() error {
+		err := b.compile(input)
+		if err == nil && !b.selfContained && b.platform.exportsPrograms() {
+			input.Options = b.options
+			b.recipe = source.Whole(openclc.Portable(openclc.Flatten(input.For(&b.platform.Device)), b.options))
+		}
+		return err
+	}
+}
+
+// nameOf returns what positions call a unit or a header. It tells texts apart once they are linked, even from binaries.
+func nameOf(text string) string { return fmt.Sprintf("<text-%08x>", crc32.ChecksumIEEE([]byte(text))) }
+
+// named marks a text with its name, so that findings can pick it from several.
+func named(text string) string {
+	return fmt.Sprintf("#line 1 %q\n%s\n", nameOf(text), strings.TrimPrefix(text, "\ufeff"))
+}
+
+func (b *build) compile(input openclc.Input) error {
+	input.Options = b.options
+	output, breach, err := limit.Compile(&b.platform.Device, input)
+	b.bitcode, b.log = output.Bitcode, output.Log
+	code := b.failure
+	if errors.Is(err, openclc.ErrOptions) {
+		code = b.badOptions
+	} else if !errors.Is(err, openclc.ErrSource) {
+		return err
+	}
+	if breach != nil {
+		return code.forBreach(breach)
+	}
+	return code.Answer(err.Error())
+}
+
+func (b *build) checkOptions(options string) error {
+	if err := openclc.CheckOptions(openclc.Input{Options: options}.For(&b.platform.Device)); b.logged(err) != nil {
+		return b.badOptions.Answer(err.Error())
+	}
+	return nil
+}
+
+// logged puts the error of a step in the log.
+func (b *build) logged(err error) error {
+	if err == nil {
+		return nil
+	}
+	b.log += fmt.Sprintln(err)
+	return b.failure.Answer(err.Error())
+}
+
+func (b *build) load() (err error) {
+	b.program, err = kernel.Load(b.bitcode, job.Settings(&b.platform.Options, &b.platform.Device))
+	return err
+}

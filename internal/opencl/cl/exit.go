@@ -1,0 +1,108 @@
+package cl
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"clinic/internal/core/finding"
+)
+
+// exitPatience bounds how long an exiting process runs the commands that nobody waited for.
+const exitPatience = time.Second
+
+// Quiesce ends the work in the background as the process begins to exit. Commands that nobody waited
+// for still run, for their findings, unless they need host memory, which may be gone; their callbacks
+// do not. All goes on as before if the host flushes, polls or waits again. It is called outside Do.
+func (p *Platform) Quiesce() { p.locked("beginning to exit", p.quiesce) }
+
+func (p *Platform) quiesce() {
+	s := &p.scheduler
+	p.exiting, s.paused = true, true
+	if s.pending == 0 {
+		return
+	}
+	drained, abandoned := false, false
+	go p.locked(runningCommands, func() {
+		for s.running != nil && !abandoned {
+			s.running.awaited = true
+			p.changed.Wait()
+		}
+		for !abandoned && s.canRun() && (s.ready[0].work == nil || !s.ready[0].work.touchesHost()) {
+			p.runNext()
+		}
+		drained = true
+		p.changed.Broadcast()
+	})
+	patience := exitPatience
+	if p.Options.Debug.Channel != "" {
+		patience = math.MaxInt64 // a kernel may be stopped, and the user can interrupt one that spins
+	}
+	p.waitAtMost(patience, func() bool { return drained })
+	abandoned = true
+	if l := p.launching.current; l != nil {
+		p.watchdog.abandoned.Store(true)
+		p.stopLaunch()
+		p.reportUnfinished(&l.event)
+	}
+}
+
+func (p *Platform) reportUnfinished(e *Event) {
+	p.report(finding.Finding{
+		Kind: finding.APIMisuse, Severity: finding.Warning,
+		Message: "the program exits without waiting for " + functionOf(e.created) + ", so that command and those after it are not checked",
+		Hint:    "call clFinish before exiting",
+	}, e.created)
+}
+
+// ReportLeftovers reports the commands that never ran and the objects that the host never released.
+// It is called outside Do, when the host has had its last chance. A host that has failed is not expected to tidy up.
+func (p *Platform) ReportLeftovers(hostSucceeded bool) {
+	if hostSucceeded {
+		p.locked("looking for leaks", p.reportLeftovers)
+	}
+}
+
+func (p *Platform) reportLeftovers() {
+	if s := &p.scheduler; len(s.ready) > 0 {
+		p.reportUnfinished(s.ready[0])
+	}
+	p.reportEmptySelection()
+	var sites []finding.HostCall
+	leaks := map[finding.HostCall][]Object{}
+	bySerial := func(a, b Object) int { return cmp.Compare(a.Head().serial, b.Head().serial) }
+	for _, o := range slices.SortedFunc(maps.Keys(p.live), bySerial) {
+		if h := o.Head(); h.References > 0 {
+			if leaks[h.created] == nil {
+				sites = append(sites, h.created)
+			}
+			leaks[h.created] = append(leaks[h.created], o)
+		}
+	}
+	for _, site := range sites {
+		p.report(leak(leaks[site]), site)
+	}
+}
+
+// leak describes the objects that one site created.
+func leak(objects []Object) finding.Finding {
+	first := objects[0]
+	f := finding.Finding{
+		Kind: finding.Leak, Severity: finding.Warning, Count: uint64(len(objects)),
+		Message: fmt.Sprintf("the %s from %s is never released", first.Kind().Noun, functionOf(first.Head().created)),
+		Hint:    "call " + first.Kind().Release,
+	}
+	var bytes uint64
+	for _, o := range objects {
+		if b, ok := o.(*Buffer); ok && b.Parent == nil {
+			bytes += b.Size
+		}
+	}
+	if bytes > 0 {
+		f.Detail = finding.Plural(bytes, "byte") + " in all"
+	}
+	return f
+}

@@ -1,0 +1,133 @@
+package cl
+
+import (
+	"clinic/internal/compiler/engine"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/saturate"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/limit"
+)
+
+// MaxDimensions is the number of dimensions that a launch may have.
+const MaxDimensions = 3
+
+// An NDRange is an index space as the host gives it. A nil slice is a NULL pointer; the others have Dimensions elements.
+type NDRange struct {
+	Dimensions            uint32
+	Offset, Global, Local []uint64
+}
+
+// grid completes and checks an index space. The grid is empty if it has no work-items.
+func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
+	g := engine.Grid{Dimensions: int(r.Dimensions), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
+	if r.Dimensions < 1 || r.Dimensions > MaxDimensions {
+		return g, InvalidWorkDimension.Because("work_dim is %d, but must be 1, 2 or 3", r.Dimensions)
+	}
+	copy(g.Offset[:], r.Offset)
+	copy(g.Global[:], r.Global)
+	copy(g.Local[:], r.Local)
+	items := volume(g.Global)
+	empty := r.Global == nil || items == 0
+	switch version := k.platform.Device.OpenCL; {
+	case r.Offset != nil && version < "1.1":
+		return g, k.platform.needsVersion(InvalidGlobalOffset, "1.1", "a global offset").Hinting("pass NULL")
+	case empty && version < "2.1":
+		return g, k.platform.needsVersion(InvalidGlobalWorkSize, "2.1", "a global size that is 0 or NULL").
+			Hinting("skip the launch when there is no work")
+	case empty:
+		return engine.Grid{}, nil
+	}
+	if items > maxItems {
+		return g, InvalidGlobalWorkSize.Because("the global size %s has more work-items than can ever run", finding.Tuple(r.Global)).
+			Hinting("the sizes must be an array of size_t, and none may be negative")
+	}
+	for d := range r.Offset {
+		if g.Offset[d]+g.Global[d] < g.Offset[d] {
+			return g, InvalidGlobalOffset.Because("the offset %s plus the global size %s overflows size_t", finding.Tuple(r.Offset), finding.Tuple(r.Global))
+		}
+	}
+	switch required := k.Code.RequiredGroupSize; {
+	case required[0] != 0 && r.Local == nil:
+		g.Local = required
+	case required[0] != 0 && g.Local != required:
+		return g, InvalidWorkGroupSize.Because("the local size is %s, but kernel '%s' has reqd_work_group_size%s",
+			finding.Tuple(r.Local), k.Code.Name, finding.Tuple(required[:]))
+	case r.Local == nil:
+		g.Local = k.chooseGroup(g.Global)
+	}
+	return g, k.checkGroup(&g)
+}
+
+// maxItems leaves room to count work-items and groups without overflow.
+const maxItems = 1 << 62
+
+func volume(box [3]uint64) uint64 { return saturate.Product(box[:]...) }
+
+func (k *Kernel) checkGroup(g *engine.Grid) *Error {
+	local := func() string { return finding.Tuple(g.Local[:g.Dimensions]) }
+	if volume(g.Local) == 0 {
+		return InvalidWorkGroupSize.Because("the local size is %s, and no size may be 0", local()).
+			Hinting("pass NULL to let the device choose")
+	}
+	if breach := limit.Group(&k.platform.Device, k.Code, g); breach != nil {
+		return refusalFor(breach)
+	}
+	partial := k.executable.from.ForbiddenPartialGroup(k.Code, g)
+	if partial == nil {
+		return nil
+	}
+	d := partial.Dimension
+	if partial.BreaksSubGroups {
+		return InvalidWorkGroupSize.NotOffered(job.BrokenSubGroups).
+			Hinting("make the global size a multiple of %d in dimension %d", g.Local[d], d)
+	}
+	global := finding.Tuple(g.Global[:g.Dimensions])
+	return InvalidWorkGroupSize.Because("the local size %s does not divide the global size %s", local(), global).
+		Hinting("round the global size up to %d in dimension %d, and have the kernel skip the extra work-items",
+			(g.Global[d]/g.Local[d]+1)*g.Local[d], d)
+}
+
+// preferredGroupSize is large enough to fill vectors, and small enough to leave groups for every thread.
+const preferredGroupSize = 256
+
+// chooseGroup picks a local size that divides the global one, with whole wavefronts in a row if it can.
+func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
+	device := &k.platform.Device
+	room := min(preferredGroupSize, k.MaxGroupSize())
+	for d := range local {
+		limit := min(room, device.MaxGroupShape[d])
+		if d == 0 {
+			local[d] = largestDivisor(global[d], limit, uint64(device.WavefrontSize))
+		}
+		if local[d] == 0 {
+			local[d] = largestDivisor(global[d], limit, 1)
+		}
+		room /= local[d]
+	}
+	return local
+}
+
+// GroupWithSubGroups returns a local size that gives a number of sub-groups, or zeros if the kernel can have none such.
+func (k *Kernel) GroupWithSubGroups(n uint64) [3]uint64 {
+	device := &k.platform.Device
+	local := k.Code.RequiredGroupSize
+	if local[0] == 0 {
+		local = [3]uint64{saturate.Product(n, uint64(device.WavefrontSize)), 1, 1}
+	}
+	if size := volume(local); n == 0 || size > k.MaxGroupSize() || device.SubGroups(size) != n {
+		return [3]uint64{}
+	}
+	return local
+}
+
+// largestDivisor returns the largest multiple of step that divides n and is within a limit, or 0.
+func largestDivisor(n, limit, step uint64) uint64 {
+	divisor := min(n, limit) / step * step
+	for divisor > 0 && n%divisor != 0 {
+		divisor -= step
+	}
+	return divisor
+}
+
+// MaxGroupSize returns the most work-items that a group of the kernel may have.
+func (k *Kernel) MaxGroupSize() uint64 { return limit.MaxGroupSize(&k.platform.Device, k.Code) }

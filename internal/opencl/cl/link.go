@@ -1,0 +1,54 @@
+package cl
+
+import (
+	"fmt"
+
+	"clinic/internal/compiler/frontend/bitcode"
+	"clinic/internal/compiler/frontend/openclc"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/source"
+)
+
+// Link joins compiled objects and libraries. If only the linking itself fails there is a program too, for its log.
+// The callback that done returns for that program may be nil.
+func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, done func(*Program) func()) (*Program, error) {
+	b := &build{binary: binary{kind: Executable, options: options}, badOptions: InvalidLinkerOptions, failure: LinkProgramFailure}
+	library, err := openclc.ParseLinkOptions(options)
+	if err != nil {
+		return nil, InvalidLinkerOptions.Because("%v", err)
+	}
+	if library {
+		b.kind = Library
+	}
+	var modules [][]byte
+	for i, input := range inputs {
+		if input.Context != c {
+			return nil, ofAnotherContext(fmt.Sprintf("input_programs[%d]", i), input)
+		}
+		if kind := input.BinaryType(); kind != CompiledObject && kind != Library {
+			return nil, InvalidOperation.Because("input_programs[%d] is neither a compiled object nor a library", i).
+				Hinting("its clCompileProgram must have succeeded; clBuildProgram makes an executable").seeing(creation(input))
+		}
+		modules = append(modules, input.binary.bitcode)
+		b.source += input.binary.source
+		b.options += " " + input.binary.options
+	}
+	b.recipe = linkedRecipe(inputs, options)
+	p := c.newProgram(at, fromLinker)
+	return p, p.perform(b, options, done(p), func() (err error) {
+		b.bitcode, err = bitcode.Link(modules...)
+		return b.logged(err)
+	})
+}
+
+// linkedRecipe puts the units of libraries in their place. It returns nil unless all inputs have a recipe.
+func linkedRecipe(inputs []*Program, options string) *source.Recipe {
+	linked := &source.Recipe{Linked: true, LinkOptions: options}
+	for _, input := range inputs {
+		if input.binary.recipe == nil {
+			return nil
+		}
+		linked.Units = append(linked.Units, input.binary.recipe.Units...)
+	}
+	return linked
+}

@@ -1,0 +1,201 @@
+package cl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
+)
+
+// MapFlags is cl_map_flags.
+type MapFlags uint64
+
+// The ways to map a buffer.
+const (
+	MapRead MapFlags = 1 << iota
+	MapWrite
+	MapInvalidate
+)
+
+// A mapping is a part of a buffer that the host works on in place.
+type mapping struct {
+	operand
+	at     finding.HostCall
+	beyond beyond
+
+	active    bool // its map command has run, and its unmap command has not
+	unmapping bool // its unmap command has been enqueued
+}
+
+func (m *mapping) pointer() Address { return Address(m.addresses().Start) }
+
+func (m *mapping) place() finding.Related {
+	return related("mapped", "the "+m.buffer.Kind().Noun+" was mapped", m.at)
+}
+
+// Map enqueues the mapping of a part of a buffer, and returns where it will be.
+func (r *Request) Map(b *Buffer, flags MapFlags, offset, size uint64) (Address, *Event, error) {
+	part, err := r.operand("the mapping", b, linear(offset, size), flags != MapRead)
+	if err != nil {
+		return 0, nil, err
+	}
+	return r.mapBuffer(commandMap, flags, part)
+}
+
+func (r *Request) mapBuffer(command CommandType, flags MapFlags, part operand) (Address, *Event, error) {
+	if err := cmp.Or(flags.validate(part), part.buffer.allowsMapping(flags, part)); err != nil {
+		return 0, nil, err
+	}
+	if flags == MapInvalidate {
+		r.Queue.platform.expectVersion(r.At, "1.2", "CL_MAP_WRITE_INVALIDATE_REGION")
+	}
+	return r.beginMapping(command, part)
+}
+
+func (r *Request) beginMapping(command CommandType, part operand) (Address, *Event, error) {
+	m := &mapping{operand: part, at: r.At}
+	pointer := m.pointer()
+	e, err := r.enqueue(&Event{Type: command}, &remap{mapping: m})
+	if err != nil {
+		return 0, nil, err
+	}
+	return pointer, e, nil
+}
+
+func (f MapFlags) validate(part operand) error {
+	switch {
+	case f > MapInvalidate:
+		return InvalidValue.Because("the map flags are %#x, but must be CL_MAP_WRITE_INVALIDATE_REGION alone, or CL_MAP_READ, CL_MAP_WRITE or both", f)
+	case part.box.width == 0:
+		return InvalidValue.Because("the size is 0")
+	}
+	return nil
+}
+
+func (b *Buffer) allowsMapping(flags MapFlags, part operand) error {
+	if err := b.allowsHost(false); err != nil && flags&MapRead != 0 {
+		return err
+	}
+	if err := b.allowsHost(true); err != nil && flags&(MapWrite|MapInvalidate) != 0 {
+		return err
+	}
+	for _, other := range b.store.mappings {
+		if !part.write || !other.write || other.unmapping {
+			continue
+		}
+		if _, found := part.box.bytes().Common(other.box.bytes()); found {
+			return InvalidOperation.Because("a part of the region is already mapped for writing").
+				as(finding.AccessViolation).seeing(other.place())
+		}
+	}
+	return nil
+}
+
+// Unmap enqueues the end of a mapping.
+func (r *Request) Unmap(b *Buffer, pointer Address) (*Event, error) {
+	if err := r.Queue.Context.owns(b, b.Context); err != nil {
+		return nil, err
+	}
+	return r.endMapping(commandUnmap, b, pointer)
+}
+
+func (r *Request) endMapping(command CommandType, b *Buffer, pointer Address) (*Event, error) {
+	for _, m := range b.store.mappings {
+		if m.buffer == b && !m.unmapping && m.pointer() == pointer {
+			return r.enqueue(&Event{Type: command}, &remap{mapping: m, unmap: true})
+		}
+	}
+	return nil, InvalidValue.Because("the pointer is not the start of a mapping of this %s, or it is already unmapped", b.Kind().Noun).
+		seeing(creation(b))
+}
+
+// MapCount returns the number of the buffer's mappings.
+func (b *Buffer) MapCount() (n uint32) {
+	for _, m := range b.store.mappings {
+		if m.buffer == b && !m.unmapping {
+			n++
+		}
+	}
+	return n
+}
+
+func (b *Buffer) forgetMappings() {
+	b.store.mappings = slices.DeleteFunc(b.store.mappings, func(m *mapping) bool { return m.buffer == b })
+}
+
+// checkUnmapped reports a transfer that writes mapped bytes, or reads bytes that are mapped for writing.
+func (b *Buffer) checkUnmapped(e *Event, o operand) {
+	for _, m := range b.store.mappings {
+		if !m.active || !o.write && !m.write {
+			continue
+		}
+		if common, found := o.box.bytes().Common(m.box.bytes()); found {
+			purpose := "reading"
+			if m.write {
+				purpose = "writing"
+			}
+			b.platform.report(finding.Finding{
+				Kind: finding.AccessViolation, Severity: finding.Error,
+				Message: fmt.Sprintf("%s %s %s that is mapped for %s", functionOf(e.created), verb(o.write), b.Kind().withArticle(), purpose),
+				Detail:  "the command and the mapping share " + describeBytes(common),
+				Related: []finding.Related{m.place()},
+				Hint:    "enqueue clEnqueueUnmapMemObject first",
+			}, e.created)
+			return
+		}
+	}
+}
+
+// A remap is the work of a command that maps or unmaps. The host uses the buffer's own memory.
+type remap struct {
+	*mapping
+	unmap bool
+}
+
+func (r *remap) acquire(*Event) {
+	use(r.buffer)
+	if r.unmap {
+		r.unmapping = true
+	} else {
+		r.buffer.store.mappings = append(r.buffer.store.mappings, r.mapping)
+	}
+}
+
+func (r *remap) prepare(e *Event) {
+	if e.platform.scheduler.remaps++; r.unmap {
+		r.checkBeyond(e)
+	} else {
+		r.watchBeyond(e.platform)
+	}
+	r.active = !r.unmap
+	if r.active && r.write {
+		for _, row := range r.box.eachRow() {
+			r.markWritten(row)
+		}
+	}
+}
+
+func (r *remap) run() error {
+	use := memory.Reading
+	if r.write {
+		use = memory.Changing
+	}
+	if !r.unmap {
+		r.buffer.store.Part(r.box.extent(), use) // which a real device may hold
+	}
+	return nil
+}
+
+func (r *remap) record(e *Event) { e.platform.recordOperand(e, r.operand) }
+
+func (r *remap) release(e *Event) {
+	if s := r.buffer.store; r.unmap || e.doomed {
+		s.mappings = slices.DeleteFunc(s.mappings, func(m *mapping) bool { return m == r.mapping })
+	}
+	endUse(r.buffer)
+}
+
+func (*remap) mayWrite(memory.Range) bool { return false }
+func (*remap) touchesHost() bool          { return false }

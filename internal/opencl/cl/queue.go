@@ -1,0 +1,171 @@
+package cl
+
+import (
+	"clinic/internal/core/finding"
+	"clinic/internal/opencl/cl/order"
+)
+
+// QueueFlags is cl_command_queue_properties.
+type QueueFlags uint64
+
+// The properties of a queue.
+const (
+	OutOfOrder QueueFlags = 1 << iota
+	Profiling
+	onDevice
+	onDeviceDefault
+)
+
+// A Queue is a command queue.
+type Queue struct {
+	Header
+	Context *Context
+	Flags   QueueFlags
+	// Properties is the list that the host gave, with its terminator.
+	Properties []uint64
+
+	fence *Event // what each new command follows: the last command, or out of order the last barrier
+
+	// A marker in an out-of-order queue follows these.
+	open  map[*Event]struct{} // unfinished commands that no marker follows yet
+	ended order.Clock
+}
+
+var queueKind = &Kind{"command queue", "cl_command_queue", "command_queue", "clReleaseCommandQueue", InvalidCommandQueue}
+
+// Kind implements Object.
+func (*Queue) Kind() *Kind { return queueKind }
+
+func (q *Queue) retire() { letGo(q.Context) }
+
+func (q *Queue) destroy() {
+	q.Context.queues--
+	if q.open != nil {
+		q.Context.outOfOrder--
+	}
+	q.fence = nil
+	endUse(q.Context)
+}
+
+// NewQueue creates a command queue.
+func (c *Context) NewQueue(at finding.HostCall, flags QueueFlags, properties []uint64) (*Queue, error) {
+	if unknown := flags &^ (OutOfOrder | Profiling | onDevice | onDeviceDefault); unknown != 0 {
+		return nil, InvalidValue.Because("the queue properties have the unknown bits %#x", unknown)
+	}
+	if flags&(onDevice|onDeviceDefault) != 0 {
+		return nil, InvalidQueueProperties.NotOffered("queues on the device")
+	}
+	if flags&OutOfOrder != 0 && !c.platform.Device.OutOfOrderQueues {
+		c.platform.Tolerate(at, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")
+	}
+	q := &Queue{Context: c, Flags: flags, Properties: properties}
+	c.queues++
+	if flags&OutOfOrder != 0 {
+		q.open = map[*Event]struct{}{}
+		c.outOfOrder++
+	}
+	adopt(c)
+	c.platform.publish(q, at)
+	return q, nil
+}
+
+// A Request is what every call that enqueues a command has.
+type Request struct {
+	At       finding.HostCall
+	Queue    *Queue
+	After    []*Event // the wait list
+	Blocking bool
+	// WantEvent asks for the command's event. Without it the functions that enqueue return nil.
+	WantEvent bool
+}
+
+// Marker enqueues a command that ends after the wait list or, if that is empty, after all earlier commands.
+func (r *Request) Marker() (*Event, error) { return r.enqueue(&Event{Type: commandMarker}, nil) }
+
+// Barrier enqueues a marker that all later commands of the queue follow.
+func (r *Request) Barrier() (*Event, error) { return r.enqueue(&Event{Type: commandBarrier}, nil) }
+
+// enqueue submits a command whose own arguments are valid. Its work may be nil.
+func (r *Request) enqueue(e *Event, w work) (*Event, error) {
+	q, p := r.Queue, r.Queue.platform
+	for _, earlier := range r.After {
+		if err := q.Context.owns(earlier, earlier.Context); err != nil {
+			return nil, err
+		}
+	}
+	p.number(&e.Header, r.At)
+	e.Context, e.Queue, e.work = q.Context, q, w
+	e.clock = append(e.clockStore[:0], p.races.host...)
+	e.advance(Queued)
+	use(q)
+	if w != nil {
+		w.acquire(e)
+	}
+	for _, earlier := range r.After {
+		e.follow(earlier, true)
+	}
+	q.place(e, len(r.After) == 0)
+	p.submit(e)
+
+	if r.WantEvent {
+		hold(q)
+		p.publish(e, r.At)
+	}
+	if !r.Blocking {
+		p.pace()
+	} else if p.await(e); e.status < Complete {
+		if r.WantEvent {
+			_ = Release(r.At, e) // it has the one reference
+		}
+		return nil, e.failure()
+	}
+	if !r.WantEvent {
+		return nil, nil
+	}
+	return e, nil
+}
+
+// place orders a new command within its queue.
+func (q *Queue) place(e *Event, noWaitList bool) {
+	if q.fence != nil {
+		e.follow(q.fence, false)
+	}
+	if q.open == nil || e.Type == commandBarrier {
+		q.fence = e
+	}
+	if q.open == nil {
+		return
+	}
+	if noWaitList && (e.Type == commandMarker || e.Type == commandBarrier) {
+		for earlier := range q.open {
+			e.follow(earlier, false)
+		}
+		q.open = map[*Event]struct{}{}
+		e.clock.Join(q.ended)
+	}
+	q.open[e] = struct{}{}
+}
+
+// remove takes a command that has ended off its queue.
+func (q *Queue) remove(e *Event) {
+	if q.open != nil {
+		delete(q.open, e)
+		q.ended.Join(e.clock)
+	}
+	endUse(q)
+}
+
+// Flush starts the commands that can run.
+func (q *Queue) Flush() { q.platform.startWorker() }
+
+// Finish waits for all commands in the queue.
+func (q *Queue) Finish(at finding.HostCall) error {
+	if q.open != nil {
+		_, err := (&Request{At: at, Queue: q, Blocking: true}).Marker()
+		return err
+	}
+	if q.fence != nil {
+		q.platform.await(q.fence)
+	}
+	return nil
+}

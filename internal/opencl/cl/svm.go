@@ -1,0 +1,165 @@
+package cl
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"clinic/internal/core/device"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
+)
+
+// A block of shared virtual memory is a Buffer that the host knows by its address. No command keeps it from being freed.
+var blockKind = &Kind{Noun: "SVM block", Release: "clSVMFree"}
+
+// sharedMemory holds the platform's blocks. A freed one keeps its addresses for a while, so that a stale pointer still leads to it.
+type sharedMemory struct {
+	blocks     []*Buffer // by address
+	freed      []*Buffer // oldest first
+	freedBytes uint64
+
+	toldOfCoarseBounds bool
+}
+
+const (
+	maxFreedBlocks = 1024
+	maxFreedBytes  = 64 << 20
+)
+
+// following returns the index of the first block that starts after an address.
+func (s *sharedMemory) following(address uint64) int {
+	i, _ := slices.BinarySearchFunc(s.blocks, address+1, func(b *Buffer, start uint64) int { return cmp.Compare(b.addresses().Start, start) })
+	return i
+}
+
+// blockAt returns the block that an address points into or just past, or nil. It may have been freed.
+func (s *sharedMemory) blockAt(address Address) *Buffer {
+	if i := s.following(uint64(address)); i > 0 && uint64(address) <= s.blocks[i-1].addresses().End {
+		return s.blocks[i-1]
+	}
+	return nil
+}
+
+// blockHolding returns the block that holds the byte at an address, or nil. It may have been freed.
+func (s *sharedMemory) blockHolding(address Address) *Buffer {
+	if b := s.blockAt(address); b != nil && b.offsetOf(address) < b.Size {
+		return b
+	}
+	return nil
+}
+
+func (b *Buffer) offsetOf(address Address) uint64 { return uint64(address) - b.addresses().Start }
+
+func (s *sharedMemory) remove(b *Buffer) {
+	i := s.following(b.addresses().Start)
+	s.blocks = slices.Delete(s.blocks, i-1, i)
+}
+
+func (s *sharedMemory) quarantine(b *Buffer) {
+	use(b)
+	s.freed, s.freedBytes = append(s.freed, b), s.freedBytes+b.Size
+	for len(s.freed) > maxFreedBlocks || s.freedBytes > maxFreedBytes {
+		oldest := s.freed[0]
+		s.freed, s.freedBytes = s.freed[1:], s.freedBytes-oldest.Size
+		endUse(oldest)
+	}
+}
+
+// AllocateSVM creates a block of shared virtual memory. An alignment of 0 suits every type.
+func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, alignment uint32) (Address, error) {
+	if unknown := flags &^ (kernelAccess | FineGrained | SVMAtomics); unknown != 0 {
+		return 0, InvalidValue.Because("the flags have the bits %#x, which mean nothing for shared virtual memory", unknown)
+	}
+	if flags&(FineGrained|SVMAtomics) == SVMAtomics {
+		return 0, InvalidValue.Because("CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER")
+	}
+	if bits.OnesCount32(alignment) > 1 {
+		return 0, InvalidValue.Because("the alignment is %d, but must be 0 or a power of two", alignment)
+	}
+	if err := cmp.Or((flags & kernelAccess).Validate(), c.platform.checkLevel(flags), c.checkSize(size)); err != nil {
+		return 0, err
+	}
+	boundary := max(uint64(alignment), memory.Alignment)
+	allocation, err := newStore(size + boundary - memory.Alignment)
+	if err != nil {
+		return 0, err
+	}
+	b := &Buffer{Context: c, Flags: flags, Size: size, offset: -allocation.Address() % boundary, store: allocation, shared: true}
+	allocation.MarkWritten(memory.Range{End: b.offset})
+	if flags&FineGrained != 0 {
+		allocation.MarkWritten(memory.Range{End: b.offset + size}) // the host writes it unseen
+	}
+	s, start := &c.platform.shared, b.addresses().Start
+	s.blocks = slices.Insert(s.blocks, s.following(start), b)
+	hold(c)
+	c.platform.publish(b, at)
+	return Address(start), nil
+}
+
+// requireSVM refuses a call on a device without shared virtual memory.
+func (p *Platform) requireSVM() error {
+	return p.require(device.CoarseGrainSVM, InvalidOperation, anySVM)
+}
+
+// checkLevel refuses a block of a kind that the device lacks.
+func (p *Platform) checkLevel(flags MemFlags) error {
+	err := p.requireSVM()
+	if err == nil && flags&FineGrained != 0 {
+		err = p.require(device.FineGrainSVM, InvalidValue, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")
+	}
+	if err == nil && flags&SVMAtomics != 0 {
+		err = p.require(device.SVMAtomics, InvalidValue, "CL_DEVICE_SVM_ATOMICS")
+	}
+	return err
+}
+
+// blockToFree returns the live block that starts at an address.
+func (c *Context) blockToFree(address Address) (*Buffer, error) {
+	switch b := c.platform.shared.blockAt(address); {
+	case b == nil:
+		return nil, InvalidValue.Because("the pointer is not one that clSVMAlloc returned")
+	case b.retired():
+		return nil, usedAfterFree("the pointer", b)
+	case b.offsetOf(address) != 0:
+		return nil, InvalidValue.Because("the pointer is %s past the start of its block", finding.Plural(b.offsetOf(address), "byte")).seeing(creation(b))
+	default:
+		return b, c.owns(b, b.Context)
+	}
+}
+
+func usedAfterFree(what string, b *Buffer) *Error {
+	return InvalidValue.Because("%s leads to an SVM block that has been freed", what).as(finding.UseAfterFree).
+		seeing(related("released", "the block was freed", b.released), creation(b))
+}
+
+// FreeSVM frees a block at once, without waiting for commands.
+func (c *Context) FreeSVM(at finding.HostCall, address Address) error {
+	if address == 0 {
+		return nil
+	}
+	b, err := c.blockToFree(address)
+	if err != nil {
+		return err
+	}
+	// A command that has not started finds the block freed. For the others it is mere luck that they did not,
+	// unless the host can have followed them through atomics.
+	if e := b.lastUse; e != nil && b.Flags&SVMAtomics == 0 && !c.platform.races.host.Covers(e.stamp) {
+		c.platform.report(finding.Finding{
+			Kind: finding.UseAfterFree, Severity: finding.Error,
+			Message: "clSVMFree frees a block before the host has waited for a command that uses it",
+			Related: []finding.Related{related("other-access", "the command was enqueued", e.created), creation(b)},
+			Hint:    "clSVMFree does not wait: call clFinish first, or use clEnqueueSVMFree",
+		}, at)
+	}
+	return Release(at, b)
+}
+
+// markShared notes that a command writes host memory which may be part of a block.
+func (s *sharedMemory) markShared(addresses box) {
+	if b := s.blockHolding(Address(addresses.start)); b != nil && addresses.extent().End <= b.addresses().End {
+		for _, row := range addresses.eachRow() {
+			b.store.MarkWritten(memory.Range{Start: row.Start - b.store.Address(), End: row.End - b.store.Address()})
+		}
+	}
+}

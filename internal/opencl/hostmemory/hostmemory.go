@@ -1,0 +1,94 @@
+// Package hostmemory finds the bounds of the host's own memory, for system SVM.
+//
+// They are exact for a block from malloc if the library in the folder preload is loaded, or the host
+// has AddressSanitizer. For anything else they are those of the pages around the address.
+package hostmemory
+
+/*
+#include <stdint.h>
+#include <string.h>
+
+__attribute__((weak)) size_t clinic_heap_largest(void);
+__attribute__((weak)) uintptr_t clinic_heap_block(uintptr_t address, size_t *size);
+__attribute__((weak)) const char *__asan_locate_address(uintptr_t, char *, size_t, uintptr_t *start, size_t *size);
+__attribute__((weak)) int __asan_address_is_poisoned(uintptr_t);
+
+struct block { uintptr_t start; size_t size; int freed; };
+
+static int heap_is_tracked(void) { return clinic_heap_largest && clinic_heap_largest() > 0; }
+
+static struct block block_before(uintptr_t address) {
+	struct block b = {0};
+	if (__asan_locate_address) {
+		if (strcmp(__asan_locate_address(address, NULL, 0, &b.start, &b.size), "heap") != 0)
+			return (struct block){0};
+		b.freed = __asan_address_is_poisoned(b.start);
+	} else if (clinic_heap_block) {
+		b.start = clinic_heap_block(address, &b.size);
+	}
+	return b;
+}
+*/
+import "C"
+
+import (
+	"golang.org/x/sys/unix"
+
+	"clinic/internal/core/memory"
+	"clinic/internal/sys/procmaps"
+)
+
+// A Region is the memory around an address.
+type Region struct {
+	memory.Range
+	Exact    bool // it is a block from malloc
+	Freed    bool // it was one, and the range says nothing
+	ReadOnly bool
+}
+
+// Block returns the block from malloc that an address points into or just past, if that is known.
+func Block(address uint64) (Region, bool) {
+	b := C.block_before(C.uintptr_t(address))
+	r := Region{Range: memory.Range{Start: uint64(b.start), End: uint64(b.start) + uint64(b.size)}, Exact: true, Freed: b.freed != 0}
+	return r, r.Start != 0 && r.Start <= address && address <= r.End
+}
+
+// A Finder remembers the process's mappings, so that a kernel with a million wild pointers
+// does not read them a million times. It may not outlive the memory that it has found.
+type Finder struct{ mappings procmaps.Mappings }
+
+// Find returns the narrowest region that is known around an address, if that can be read at all.
+func (f *Finder) Find(address uint64) (Region, bool) {
+	if r, found := Block(address); found {
+		return r, true
+	}
+	m, found := f.mappings.At(address)
+	if !found && isMapped(address) {
+		all, _ := procmaps.Read() // without /proc nothing is found
+		f.mappings = joined(all)
+		m, _ = f.mappings.At(address)
+	}
+	if isHeap(m) && C.heap_is_tracked() != 0 {
+		return Region{Exact: true, Freed: true}, true
+	}
+	return Region{Range: memory.Range{Start: m.Start, End: m.End}, ReadOnly: !m.Writable}, m.Readable
+}
+
+func isHeap(m procmaps.Mapping) bool { return m.Name == "[heap]" }
+
+func isMapped(address uint64) bool {
+	_, _, errno := unix.RawSyscall(unix.SYS_MSYNC, uintptr(address)&-uintptr(unix.Getpagesize()), 1, unix.MS_ASYNC)
+	return errno != unix.ENOMEM
+}
+
+// joined joins neighbours of equal rights, as a static array may begin in a file's pages and end beyond them.
+func joined(apart procmaps.Mappings) (all procmaps.Mappings) {
+	for _, m := range apart {
+		if n := len(all) - 1; n >= 0 && all[n].End == m.Start && all[n].Readable == m.Readable && all[n].Writable == m.Writable && isHeap(all[n]) == isHeap(m) {
+			all[n].End = m.End
+		} else {
+			all = append(all, m)
+		}
+	}
+	return all
+}

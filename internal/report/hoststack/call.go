@@ -1,0 +1,34 @@
+// Package hoststack remembers where the host program called OpenCL, and
+// turns that into names and lines when a finding needs them.
+package hoststack
+
+import (
+	"slices"
+	"sync"
+
+	"clinic/internal/core/finding"
+)
+
+// A Call is one call of an OpenCL function, with the calls that led there. It implements finding.HostCall.
+type Call struct {
+	function string
+	returns  []uintptr // innermost first
+
+	once  sync.Once
+	stack finding.Stack
+}
+
+// Function returns the name of the OpenCL function.
+func (c *Call) Function() string { return c.function }
+
+// Stack returns the host's frames, innermost first, without those of clinic and of the ICD loader.
+func (c *Call) Stack() finding.Stack {
+	c.once.Do(func() {
+		c.stack = symbolize(c.returns)
+		// A loader that is linked statically has its frame in the host's own file.
+		if len(c.stack) > 1 && c.stack[0].Function == c.function {
+			c.stack = c.stack[1:]
+		}
+	})
+	return slices.Clone(c.stack)
+}

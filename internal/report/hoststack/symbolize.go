@@ -1,0 +1,59 @@
+package hoststack
+
+import (
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+
+	"clinic/internal/core/finding"
+	"clinic/internal/sys/procmaps"
+)
+
+// modules holds the executables and libraries that have been read, by path.
+var modules = struct {
+	sync.Mutex
+	byPath map[string]*module
+}{byPath: map[string]*module{}}
+
+func symbolize(returns []uintptr) finding.Stack {
+	modules.Lock()
+	defer modules.Unlock()
+
+	code, _ := procmaps.Read() // without /proc, findings have no host stack
+	own, _ := code.At(uint64(reflect.ValueOf(isLoader).Pointer()))
+	var stack finding.Stack
+	for _, address := range returns {
+		address-- // from the instruction after the call into the call
+		in, _ := code.At(uint64(address))
+		if !in.Executable || !filepath.IsAbs(in.Name) || in.Name == own.Name || isLoader(in.Name) {
+			continue
+		}
+		if modules.byPath[in.Name] == nil {
+			modules.byPath[in.Name] = openModule(in.Name)
+		}
+		for _, frame := range modules.byPath[in.Name].frames(uint64(address) - in.Start + in.Offset) {
+			frame.Module = in.Name
+			stack = append(stack, frame)
+		}
+	}
+	return withoutStartUp(stack)
+}
+
+// withoutStartUp drops the frames through which the C library reaches main.
+func withoutStartUp(stack finding.Stack) finding.Stack {
+	for i, frame := range stack {
+		switch frame.Function {
+		case "main":
+			return stack[:i+1]
+		case "__libc_start_main":
+			for i > 0 && stack[i-1].Module == frame.Module {
+				i--
+			}
+			return stack[:i]
+		}
+	}
+	return stack
+}
+
+func isLoader(path string) bool { return strings.HasPrefix(filepath.Base(path), "libOpenCL.so") }

@@ -1,0 +1,94 @@
+// Package suppress decides which findings the user has asked not to see:
+// by the rules of a file, or by a comment on the line.
+package suppress
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"clinic/internal/core/finding"
+)
+
+// A Rule describes findings. A field that is empty matches everything.
+type Rule struct {
+	// These are patterns.
+	Kind, Severity, Kernel, Function, File, Object, Size, Message string
+	// Source is the text of the finding's line, and Other that of the other call in a race between commands.
+	// They are not patterns, as code is full of brackets and stars.
+	Source, Other string
+	// Places is how many lines of one file, or calls of one module, the rule may cover. It is a decimal number.
+	Places string
+}
+
+// Rules is the content of any number of files.
+type Rules []Rule
+
+func (r Rule) matches(f *finding.Finding) bool {
+	var object, size string
+	if f.Object != nil {
+		object = f.Object.Name
+		size = strconv.FormatUint(f.Object.Size, 10)
+	}
+	return matchesName(r.Kind, string(f.Kind)) && matchesName(r.Severity, string(f.Severity)) &&
+		matchesName(r.Kernel, f.Kernel) && matchesName(r.Object, object) && matchesName(r.Size, size) &&
+		matchesName(r.Message, f.Message) && r.matchesStack(f.OwnStack()) &&
+		matchesCode(r.Source, f.Place().Source) && matchesCode(r.Other, f.OtherCall().CallSite().Source)
+}
+
+func (r Rule) matchesStack(stack finding.Stack) bool {
+	return r.Function == "" && r.File == "" || slices.ContainsFunc(stack, func(frame finding.Frame) bool {
+		return matchesName(r.Function, frame.Function) &&
+			(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
+	})
+}
+
+// matchesCode ignores white space, so that a rule survives a change of indentation or a formatter.
+func matchesCode(wanted, line string) bool {
+	return wanted == "" || strings.Join(strings.Fields(wanted), "") == strings.Join(strings.Fields(line), "")
+}
+
+// matchesName lets * cross a slash, which in the name of a Go function is no separator.
+func matchesName(pattern, name string) bool {
+	return matches(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+}
+
+func matches(pattern, text string) bool {
+	return pattern == "" || text != "" && doublestar.MatchUnvalidated(pattern, text)
+}
+
+// matchesPath matches a relative pattern against the end of the path, so that a rule holds in any checkout.
+func matchesPath(pattern, path string) bool {
+	if pattern != "" && !filepath.IsAbs(pattern) {
+		pattern = "**/" + filepath.Clean(pattern)
+	}
+	return matches(pattern, path)
+}
+
+var commentPattern = regexp.MustCompile(`(?://|/\*|#).*?\bclinic:\s*ignore\b\s*((?:[\w-]+(?:\s*,\s*)?)*)`)
+
+func commentedKinds(line string) []finding.Kind {
+	match := commentPattern.FindStringSubmatch(line)
+	if match == nil {
+		return nil
+	}
+	var kinds []finding.Kind
+	for name := range strings.SplitSeq(match[1], ",") {
+		kinds = append(kinds, finding.Kind(strings.TrimSpace(name)))
+	}
+	return kinds
+}
+
+// Advice explains why the comment on a finding's line did not suppress it, if the comment is mistaken.
+func Advice(f *finding.Finding) string {
+	for _, kind := range commentedKinds(f.Place().Source) {
+		if _, known := finding.Kinds[kind]; !known {
+			return "the comment on this line must name a kind of finding: 'clinic: ignore " + string(f.Kind) + "'"
+		}
+	}
+	return ""
+}

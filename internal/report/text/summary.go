@@ -1,0 +1,90 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"clinic/internal/core/finding"
+)
+
+// maxSummaryRows keeps the totals on the screen.
+const maxSummaryRows = 40
+
+// Summary renders the end of a run. It lists the findings again, briefly: their counts have
+// grown since they were printed, and a test runner may have hidden its children's output.
+// scope names the flags that narrowed the checks, if any did.
+func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
+	if !outcome.UsedOpenCL {
+		return p.Headline(finding.Frame{}, string(finding.Warning), "the program never used OpenCL, so nothing was checked")
+	}
+	var out lines
+	out.add(p.paint(bold, "clinic:") + " " + p.totals(outcome) + Escape(scope))
+	table, rows := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0), 0
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
+		for i := range outcome.Findings {
+			if f := &outcome.Findings[i]; f.Severity == severity && rows < maxSummaryRows {
+				_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Severity, f.Kind, finding.Plural(f.Count, "time"), Escape(p.describe(f)))
+				rows++
+			}
+		}
+	}
+	_ = table.Flush() // a strings.Builder takes every write
+	if more := len(outcome.Findings) - rows; more > 0 {
+		out.note(fmt.Sprintf("and %d more", more))
+	}
+	if outcome.Truncated {
+		out.note("there were further findings, too many to keep")
+	}
+	for _, failure := range outcome.Failures {
+		first, _, _ := strings.Cut(failure, "\n")
+		if slices.Contains(outcome.Unchecked, failure) {
+			out.note("a process was not checked: " + first)
+		} else {
+			out.note("clinic itself failed: " + first)
+		}
+	}
+	return out.String()
+}
+
+func (p Printer) totals(outcome *finding.Outcome) string {
+	parts := []string{p.paint(green, "no errors")}
+	switch n := finding.Count(outcome.Findings, finding.Error); {
+	case n > 0:
+		parts[0] = p.paint(red, finding.Plural(n, "error"))
+	case len(outcome.Failures) > 0:
+		parts[0] = p.paint(red, "not fully checked")
+	case outcome.Signal != "":
+		parts[0] = p.paint(red, "not fully checked, as "+outcome.Signal+" ended the program")
+	case outcome.CutShort != "":
+		parts[0] = p.paint(red, "not fully checked, as "+outcome.CutShort)
+	case outcome.BuildErrors > 0:
+		parts[0] = "no run-time errors"
+	}
+	if outcome.BuildErrors > 0 {
+		parts = append(parts, p.paint(red, finding.Plural(outcome.BuildErrors, "build error")))
+	}
+	if n := finding.Count(outcome.Findings, finding.Warning); n > 0 {
+		parts = append(parts, p.paint(magenta, finding.Plural(n, "warning")))
+	}
+	if outcome.Suppressed > 0 {
+		parts = append(parts, fmt.Sprintf("%d suppressed", outcome.Suppressed))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// describe tells a finding from the others of its kind.
+func (p Printer) describe(f *finding.Finding) string {
+	var description string
+	if f.Object != nil && f.Object.Name != "" {
+		description = " on '" + f.Object.Name + "'"
+	}
+	if f.Kernel != "" {
+		description += " in " + f.Kernel
+	}
+	if place := f.Place(); place.File != "" || description == "" {
+		description += p.at(place)
+	}
+	return strings.TrimSpace(description)
+}

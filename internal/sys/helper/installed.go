@@ -1,0 +1,92 @@
+package helper
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// What the library needs of the machine is found here, where the command, which links no LLVM, can look for it too.
+
+// OldestTranslator is the release of llvm-spirv that Debian 12 packages.
+const OldestTranslator = 15
+
+// Find returns the path of one of LLVM's programs, whose name ends in its release, as opt-19 does.
+func Find(name string) (string, error) {
+	paths := candidates(name)
+	if len(paths) == 0 {
+		return "", fmt.Errorf("%s is not installed", name)
+	}
+	return paths[0], nil
+}
+
+// candidates returns the programs of a name in the order of PATH, each where it really is.
+//
+// Wrappers such as ccache, distcc and icecc put links to themselves into PATH, under the names of the programs
+// that they wrap. Such a link comes last, and is not resolved, since its name tells the wrapper what to run.
+func candidates(name string) []string {
+	withoutRelease := strings.TrimRight(name, "-0123456789")
+	directories := append(filepath.SplitList(os.Getenv("PATH")), "/usr/bin") // a host may run with a bare environment
+	var programs, wrappers []string
+	for _, directory := range directories {
+		path, err := exec.LookPath(filepath.Join(directory, name))
+		if err != nil || !filepath.IsAbs(directory) {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(path)
+		if base := filepath.Base(target); err == nil && (base == name || base == withoutRelease) {
+			programs = append(programs, target)
+		} else {
+			wrappers = append(wrappers, path)
+		}
+	}
+	return slices.Concat(programs, wrappers)
+}
+
+// Clang returns the path of a release of Clang, and the directory of the headers that come with it.
+//
+// It prefers a program that has those headers beside it. A script or a hard link that wraps Clang has none.
+// If there are only wrappers, it asks them where the headers are.
+func Clang(llvm int) (path, headers string, err error) {
+	name := fmt.Sprint("clang-", llvm)
+	paths := candidates(name)
+	if len(paths) == 0 {
+		return "", "", fmt.Errorf("%s is not installed", name)
+	}
+	for _, path := range paths {
+		headers := filepath.Join(path, "../../lib/clang", strconv.Itoa(llvm), "include")
+		if exists(filepath.Join(headers, openCLHeader)) {
+			return path, headers, nil
+		}
+	}
+	for _, path := range paths {
+		resources, _ := Ask(path, "-print-resource-dir") // without an answer the next one is asked
+		headers := filepath.Join(resources, "include")
+		if resources != "" && exists(filepath.Join(headers, openCLHeader)) {
+			return path, headers, nil
+		}
+	}
+	return "", "", fmt.Errorf("%s does not lead to a Clang that has the header %s", paths[0], openCLHeader)
+}
+
+// openCLHeader is the header that Clang includes in every OpenCL program.
+const openCLHeader = "opencl-c-base.h"
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Translator returns the path of llvm-spirv for a release of LLVM, which reads the bitcode of earlier ones but not of later.
+func Translator(llvm int) (string, error) {
+	for release := llvm; release >= OldestTranslator; release-- {
+		if path, err := Find(fmt.Sprint("llvm-spirv-", release)); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed", OldestTranslator, llvm)
+}

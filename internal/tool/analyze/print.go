@@ -1,0 +1,167 @@
+package analyze
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"clinic/internal/compiler/engine"
+	"clinic/internal/core/device"
+	"clinic/internal/core/source"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/report/text"
+)
+
+var caveats = map[string]string{
+	device.R600:   "This is LLVM's machine code, not that of AMD's own compiler. It has no doubles: a constant such as 0.5 is a float.",
+	device.AMDGCN: "This is LLVM's machine code, with libclc's built-in functions and Mesa's layout of arguments.",
+	device.NVPTX:  "This is PTX, not machine code: NVIDIA's driver compiles it further, and only then allots registers.",
+}
+
+// A listing is the output under way.
+type listing struct {
+	*analysis
+	out   *bufio.Writer
+	files map[string][]string // the lines of each
+}
+
+func (l *listing) line(format string, args ...any) {
+	_, _ = fmt.Fprintln(l.out, text.Escape(fmt.Sprintf(format, args...))) // Flush tells of a failure
+}
+
+// print writes the figures of all kernels first, as the code is long.
+func (a *analysis) print(out io.Writer, kernels []compiledKernel) error {
+	l := listing{a, bufio.NewWriter(out), map[string][]string{}}
+	l.line("%s on the %s (%s)", a.Path, a.Device.Name, a.Device.Compiler.Processor)
+	l.line("%s", caveats[a.Device.Compiler.Target])
+	var shown []*function
+	for _, k := range kernels {
+		l.figures(k.Kernel, k.functions, k.missing)
+		for _, f := range k.functions {
+			if !slices.ContainsFunc(shown, func(other *function) bool { return other.name == f.name }) {
+				shown = append(shown, f)
+			}
+		}
+	}
+	for _, f := range shown {
+		l.code(f)
+	}
+	return l.out.Flush()
+}
+
+func (l *listing) figure(name, format string, args ...any) {
+	l.line("  %-16s%s", name, fmt.Sprintf(format, args...))
+}
+
+// figures takes the kernel's function, followed by those that it calls.
+func (l *listing) figures(k *kernel.Kernel, functions []*function, missing []string) {
+	f, target := functions[0], l.Device.Compiler.Target
+	l.line("")
+	l.line("kernel %s", k.Name)
+	registers := f.vectorRegisters
+	switch target {
+	case device.R600:
+		registers *= 4
+		l.figure("registers", "%d of 128 bits", f.vectorRegisters)
+	case device.AMDGCN:
+		l.figure("registers", "%d vector, %d scalar", f.vectorRegisters, f.scalarRegisters)
+	default:
+		l.figure("registers", "unknown")
+	}
+	local := l.localMemory(k, f)
+	switch target {
+	case device.AMDGCN:
+		l.figure("private memory", "%d bytes a work-item, including any spills", f.privateBytes)
+	case device.NVPTX:
+		l.figure("private memory", "%d bytes a work-item, before any spills", f.privateBytes)
+	}
+	l.size(functions)
+	l.occupancy(engine.Volume(l.group(k)), int(registers), local)
+	if target == device.AMDGCN {
+		l.figure("", "LLVM's own bound is %d wavefronts a SIMD, which also heeds the scalar registers", f.wavefronts)
+	}
+	for _, name := range missing {
+		l.figure("warning", "libclc lacks %s, which stays a call: these figures are not those of real code", demangle.Filter(name, demangle.NoParams))
+	}
+}
+
+func (l *listing) localMemory(k *kernel.Kernel, f *function) (bytes uint64) {
+	switch {
+	case firstLocalParam(k) < 0:
+		l.figure("local memory", "%d bytes a group", f.localBytes)
+		return f.localBytes
+	case l.LocalBytes == 0:
+		l.figure("local memory", "%d bytes a group, without its __local arguments; --local-bytes gives their size", f.localBytes)
+	default:
+		l.figure("local memory", "%d bytes a group, of which %d in __local arguments", f.localBytes+l.LocalBytes, l.LocalBytes)
+	}
+	return f.localBytes + l.LocalBytes
+}
+
+func (l *listing) size(functions []*function) {
+	instructions, bytes := 0, uint64(0)
+	for _, f := range functions {
+		instructions, bytes = instructions+f.instructions(), bytes+f.codeBytes
+	}
+	if bytes == 0 {
+		l.figure("code", "%d instructions", instructions)
+	} else {
+		l.figure("code", "%d instructions in %d bytes", instructions, bytes)
+	}
+}
+
+func (l *listing) occupancy(groupSize uint64, registers int, localBytes uint64) {
+	hardware := &l.Device.Hardware
+	with := func(registers int) device.Occupancy {
+		return hardware.Occupancy(l.Device.WavefrontSize, groupSize, registers, localBytes)
+	}
+	o := with(registers)
+	if o.Groups == 0 {
+		l.figure("occupancy", "none: a group of %d does not fit on a unit, for lack of %s", groupSize, o.Limiter)
+		return
+	}
+	figures := fmt.Sprintf("%.0f%%: %d of a unit's %d wavefronts, in groups of %d, limited by %s",
+		100*o.Fraction(), o.Wavefronts, o.MaxWavefronts, groupSize, o.Limiter)
+	if l.Device.Compiler.Target != device.NVPTX {
+		l.figure("occupancy", "%s", figures)
+		return
+	}
+	for registers < hardware.ItemRegisters && with(registers+1).Groups == o.Groups {
+		registers++
+	}
+	l.figure("occupancy", "at most %s", figures)
+	l.figure("", "that holds if a work-item gets by with %d registers", registers)
+}
+
+func (l *listing) code(f *function) {
+	l.line("")
+	l.line("%s:", demangle.Filter(f.name))
+	var last place
+	for _, s := range f.statements {
+		if s.from.line > 0 && s.from != last {
+			last = s.from
+			l.line("; %s:%d: %s", l.Reporter.Path(last.file), last.line, l.sourceLine(last))
+		}
+		if s.kind == label {
+			l.line("  %s", s.text)
+		} else {
+			l.line("    %s", s.text)
+		}
+	}
+}
+
+func (l *listing) sourceLine(at place) string {
+	lines, known := l.files[at.file]
+	if !known {
+		lines = source.ReadLines(at.file)
+		l.files[at.file] = lines
+	}
+	if at.line > len(lines) {
+		return ""
+	}
+	return strings.TrimSpace(lines[at.line-1])
+}

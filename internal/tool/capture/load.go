@@ -1,0 +1,64 @@
+package capture
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+)
+
+// Load reads a launch from a file. Unless the user has chosen a device, the environment's gets the wavefronts that the launch had.
+func Load(path string, env *job.Environment) (*job.File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var loaded *job.File
+	r, err := read(file, info.Size())
+	if err == nil {
+		loaded, err = r.load(env)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot replay %s: %w", path, err)
+	}
+	return loaded, nil
+}
+
+func (r *record) load(env *job.Environment) (*job.File, error) {
+	if env.Options.Device == "" {
+		env.Device.WavefrontSize = r.WavefrontSize
+	}
+	program, err := kernel.Load(r.code, job.Settings(&env.Options, &env.Device))
+	if err != nil {
+		return nil, fmt.Errorf("its code does not load: %w", err)
+	}
+	index := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == r.Kernel })
+	if index < 0 {
+		return nil, fmt.Errorf("its code has no kernel '%s'", r.Kernel)
+	}
+	k := program.Kernels[index]
+	from := &job.Program{
+		Source: r.source, Options: r.Options, Code: r.code, SelfContained: r.SelfContained, Recipe: r.Recipe,
+	}
+	if err := r.suits(from, k, &env.Device); err != nil {
+		return nil, err
+	}
+	if err := program.RestoreVariables(r.states); err != nil {
+		return nil, err
+	}
+	replay, err := r.Restore()
+	if err != nil {
+		return nil, err
+	}
+	for _, block := range r.Blocks {
+		block.Bytes, block.Shadow = nil, nil // the replay has its own copy, and keeps the record alive
+	}
+	return &job.File{Job: job.Job{Launch: &replay.Launch, Kernel: k, Program: from, Call: r.call(r.Call)}}, nil
+}

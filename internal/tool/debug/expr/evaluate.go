@@ -1,0 +1,330 @@
+package expr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/fault"
+)
+
+// ErrUnknown says that no variable has some name.
+var ErrUnknown = errors.New("there is no variable")
+
+type evaluator struct {
+	World
+	// builder takes the operations whose operands only a running kernel knows. It may be nil.
+	builder *ir.Builder
+}
+
+// Evaluate computes the expression. The result may be a place that cannot be read, such as one past an array's end.
+func (e *Expression) Evaluate(w World) (v Value, err error) {
+	defer fault.Refused(&err)
+	return (&evaluator{World: w}).evaluate(e), nil
+}
+
+// Holds tests a condition. One that depends on an uninitialised value does not hold.
+func (e *Expression) Holds(w World) (holds bool, err error) {
+	defer fault.Refused(&err)
+	c := &evaluator{World: w}
+	result := c.condition(c.evaluate(e))
+	return result.bits != 0 && !result.undefined, nil
+}
+
+// Compile emits a test, of type ir.I1, that passes wherever the condition may hold. The world's variables are
+// [Computed], and its Item is not used. What needs more than those, such as memory, counts as true.
+func (e *Expression) Compile(w World, b *ir.Builder) *ir.Value {
+	if e.form == infix && (e.text == "&&" || e.text == "||") {
+		return b.Op(map[string]ir.Op{"&&": ir.And, "||": ir.Or}[e.text], e.operands[0].Compile(w, b), e.operands[1].Compile(w, b))
+	}
+	test, c := b.Func.Bool(true), &evaluator{w, b}
+	func() {
+		defer fault.Refused(new(error))
+		test = c.code(c.condition(c.evaluate(e)), ir.I1)
+	}()
+	return test
+}
+
+// Assign gives a place the value of the expression.
+func (e *Expression) Assign(w World, place Value) (err error) {
+	defer fault.Refused(&err)
+	c := &evaluator{World: w}
+	c.assign(place, c.evaluate(e))
+	return nil
+}
+
+func (c *evaluator) evaluate(e *Expression) Value {
+	operand := func(i int) Value { return c.evaluate(e.operands[i]) }
+	switch e.form {
+	case name:
+		v, err := c.Variable(e.text)
+		if macro, ok := macros[e.text]; ok && errors.Is(err, ErrUnknown) {
+			return macro
+		}
+		check(err)
+		return v
+	case literal:
+		return parseLiteral(e.text)
+	case prefix:
+		return c.prefix(e.text, operand(0))
+	case infix:
+		if e.text == "&&" || e.text == "||" {
+			return c.logical(e)
+		}
+		return c.infix(e.text, operand(0), operand(1))
+	case conditional:
+		return c.conditional(e)
+	case assignment:
+		place := operand(0)
+		c.assign(place, operand(1))
+		return place
+	case index:
+		return c.index(operand(0), operand(1))
+	case member:
+		return c.member(operand(0), e.text)
+	case call:
+		return c.call(e.text, c.all(e.operands))
+	case cast:
+		return c.cast(c.resolve(e.typ), c.all(e.operands))
+	}
+	return number(sizeType, c.typeOfOperand(e).Size)
+}
+
+func (c *evaluator) all(list []*Expression) (values []Value) {
+	for _, e := range list {
+		values = append(values, c.evaluate(e))
+	}
+	return values
+}
+
+func (c *evaluator) typeOfOperand(size *Expression) *ir.DataType {
+	if size.typ != nil {
+		return c.resolve(size.typ)
+	}
+	if operand := size.operands[0]; operand.form == name {
+		if _, err := c.Variable(operand.text); err != nil && c.Type(operand.text) != nil {
+			return c.Type(operand.text)
+		}
+	}
+	return c.evaluate(size.operands[0]).Type
+}
+
+func (c *evaluator) resolve(written *typeName) *ir.DataType {
+	t := builtinTypes[written.base]
+	if t == nil {
+		if t = c.Type(written.base); t == nil {
+			fail("there is no type '%s'", written.base)
+		}
+	}
+	for range written.pointers {
+		t = pointerTo(t)
+	}
+	return t
+}
+
+// read returns a value outside memory. An array becomes a pointer to its first element.
+func (c *evaluator) read(v Value) Value {
+	if v.Type.Kind == ir.ArrayData {
+		return Pointer(v.block, v.offset, v.Type.Element)
+	}
+	return Value{Type: v.Type, lanes: load(c, v)}
+}
+
+// integer returns the value of an index or a count.
+func (c *evaluator) integer(v Value) int64 {
+	if !isInteger(v.Type) {
+		fail("an integer is needed, not %s", spell(v.Type))
+	}
+	return int64(known(c.convert(v, longType).lanes[0]))
+}
+
+func known(x scalar) uint64 {
+	switch {
+	case x.code != nil:
+		fail("the value is not known yet")
+	case x.undefined:
+		fail("the result depends on an uninitialised value")
+	}
+	return x.bits
+}
+
+func (c *evaluator) assign(place, value Value) {
+	if place.block == nil {
+		fail("only a variable, or a part of one, can be set")
+	}
+	if !hasLanes(place.Type) || place.Type.Kind == ir.OpaqueData {
+		fail("a value of type %s cannot be set as a whole", spell(place.Type))
+	}
+	store(c, place, c.cast(place.Type, []Value{value}).lanes)
+}
+
+func (c *evaluator) dereference(pointer Value) Value {
+	if pointer = c.read(pointer); pointer.Type.Kind != ir.PointerData {
+		fail("a value of type %s is no pointer", spell(pointer.Type))
+	}
+	elementSize(pointer.Type)
+	address, block := known(pointer.lanes[0]), pointer.lanes[0].origin
+	if block == nil {
+		block = c.Block(address)
+	}
+	switch {
+	case block == nil && address == 0, block != nil && block.Address == 0:
+		fail("the pointer is null")
+	case block == nil:
+		fail("the address %#x is in no object of the kernel", address)
+	}
+	return Place(block, address-block.Address, pointer.Type.Element)
+}
+
+func elementSize(pointer *ir.DataType) uint64 {
+	if pointer.Element == nil || pointer.Element.Size == 0 {
+		fail("%s points to something of unknown size; cast it", spell(pointer))
+	}
+	return pointer.Element.Size
+}
+
+func (c *evaluator) index(base, i Value) Value {
+	if pixels, ok := pixelsOf(c, base); ok {
+		base = pixels
+	}
+	if isVector(base.Type) {
+		return c.pick(base, []int{int(c.integer(i))})
+	}
+	if base = c.read(base); base.Type.Kind != ir.PointerData {
+		fail("a value of type %s has no elements", spell(base.Type))
+	}
+	c.integer(i)
+	return c.dereference(c.infix("+", base, i))
+}
+
+func (c *evaluator) member(v Value, name string) Value {
+	switch {
+	case isVector(v.Type):
+		return c.pick(v, swizzle(v.Type, name))
+	case v.Type.Kind == ir.PointerData: // as GDB allows
+		return c.member(c.dereference(v), name)
+	}
+	found, ok := findMember(v, name)
+	if !ok {
+		fail("%s has no member '%s'", spell(v.Type), name)
+	}
+	return found
+}
+
+func findMember(v Value, name string) (Value, bool) {
+	for _, m := range v.Type.Members {
+		if m.Type == nil {
+			continue
+		}
+		part := Place(v.block, v.offset+m.Offset, m.Type)
+		if m.Name == name {
+			return part, true
+		}
+		if inner, ok := findMember(part, name); ok && m.Name == "" {
+			return inner, true
+		}
+	}
+	return Value{}, false
+}
+
+// swizzle returns the lanes that a name chooses. The halves of a 3-vector are those of a 4-vector.
+func swizzle(t *ir.DataType, name string) (lanes []int) {
+	half := (laneCount(t) + 1) / 2
+	if walk, ok := map[string][2]int{"lo": {0, 1}, "hi": {half, 1}, "even": {0, 2}, "odd": {1, 2}}[name]; ok {
+		for i := range half {
+			lanes = append(lanes, walk[0]+i*walk[1])
+		}
+		return lanes
+	}
+	letters, alphabet := name, "xyzw"
+	if name[0] == 's' || name[0] == 'S' {
+		letters, alphabet = strings.ToLower(name[1:]), hexDigits
+	} else if strings.ContainsRune("rgba", rune(name[0])) {
+		alphabet = "rgba"
+	}
+	for _, letter := range letters {
+		lanes = append(lanes, strings.IndexRune(alphabet, letter))
+	}
+	if len(lanes) == 0 || slices.Min(lanes) < 0 || slices.Max(lanes) >= laneCount(t) || vectorOf(t.Element, len(lanes)) == nil {
+		fail("%s has no components '%s'", spell(t), name)
+	}
+	return lanes
+}
+
+const hexDigits = "0123456789abcdef"
+
+func (c *evaluator) pick(vector Value, lanes []int) Value {
+	t := vectorOf(vector.Type.Element, len(lanes))
+	if slices.Min(lanes) < 0 || len(lanes) == 1 && lanes[0] >= laneCount(vector.Type) {
+		fail("%s has no component %d", spell(vector.Type), lanes[0])
+	}
+	if vector.block != nil && len(lanes) == 1 {
+		return Place(vector.block, vector.laneOffset(lanes[0]), t)
+	}
+	if vector.block != nil && vector.swizzle == nil {
+		return Value{Type: t, block: vector.block, offset: vector.offset, swizzle: lanes}
+	}
+	picked, all := Value{Type: t}, append(slices.Clip(load(c, vector)), scalar{undefined: true})
+	for _, lane := range lanes {
+		picked.lanes = append(picked.lanes, all[lane])
+	}
+	return picked
+}
+
+// cast converts one value, or joins several into a vector.
+func (c *evaluator) cast(t *ir.DataType, parts []Value) Value {
+	if !hasLanes(t) || t.Kind == ir.OpaqueData {
+		fail("nothing can be cast to %s", spell(t))
+	}
+	if len(parts) == 1 && !isVector(parts[0].Type) {
+		return c.convert(parts[0], t)
+	}
+	joined := Value{Type: t}
+	for _, part := range parts {
+		switch {
+		case !isVector(part.Type):
+			part = c.convert(part, laneType(t))
+		case !isVector(t) || part.Type.Element.Kind != t.Element.Kind || part.Type.Element.Size != t.Element.Size:
+			fail("%s cannot be cast to %s; use a component, or convert_%[2]s", spell(part.Type), spell(t))
+		}
+		joined.lanes = append(joined.lanes, load(c, part)...)
+	}
+	if len(joined.lanes) != laneCount(t) {
+		fail("%s has %d components, not %d", spell(t), laneCount(t), len(joined.lanes))
+	}
+	return joined
+}
+
+func (c *evaluator) conditional(e *Expression) Value {
+	test := c.evaluate(e.operands[0])
+	if isVector(test.Type) {
+		fail("the condition of ?: must be a scalar here")
+	}
+	taken := 2 - known(c.condition(test))
+	result := c.evaluate(e.operands[taken])
+	// The other side may well be impossible to compute, but its type counts if it is known.
+	if other, err := e.operands[3-taken].Evaluate(c.World); err == nil && isNumber(laneType(other.Type)) && isNumber(laneType(result.Type)) {
+		return c.convert(result, commonType(result.Type, other.Type))
+	}
+	return result
+}
+
+func (c *evaluator) logical(e *Expression) Value {
+	op, decisive := ir.And, uint64(0)
+	if e.text == "||" {
+		op, decisive = ir.Or, 1
+	}
+	left := c.evaluate(e.operands[0])
+	if !isVector(left.Type) {
+		if x := c.condition(left); x.code == nil && !x.undefined && x.bits == decisive {
+			return number(intType, decisive)
+		}
+	}
+	zero := number(intType, 0)
+	x, y := c.infix("!=", left, zero), c.infix("!=", c.evaluate(e.operands[1]), zero)
+	if isVector(x.Type) != isVector(y.Type) {
+		fail("%s needs two scalars or two vectors", e.text)
+	}
+	return c.lanewise(commonType(x.Type, y.Type), op, x, y)
+}

@@ -1,0 +1,159 @@
+package expr
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+)
+
+// A World is what an expression sees: one call in one work-item.
+type World interface {
+	// Variable returns an error that wraps ErrUnknown if there is none of that name anywhere.
+	Variable(name string) (Value, error)
+	// Type returns a struct, union or typedef of the program, or nil.
+	Type(name string) *ir.DataType
+	// Block returns the memory that an address points into or just past, or nil.
+	Block(address uint64) *Block
+	// Store writes to memory, all or nothing.
+	Store(to *Block, writes []Write) error
+
+	Grid() *engine.Grid
+	Item() engine.Item
+	// SubGroupSize is that of the device.
+	SubGroupSize() uint64
+}
+
+// A Block is one variable or buffer.
+type Block struct {
+	Name    string
+	Space   ir.Space
+	Address uint64
+	Type    *ir.DataType // of all of it; nil if unknown
+
+	Bytes []byte
+	// Written has a bit set for each bit that is initialised. If it is nil, all are.
+	Written []byte
+	// Origin returns what the pointer at an offset was derived from, if that is known. It may be nil.
+	Origin func(offset uint64) *Block
+	// Image is set on the pixels of one.
+	Image *Image
+}
+
+// A Write is a new scalar for some bytes of a block.
+type Write struct {
+	Offset uint64
+	Bytes  []byte
+	Origin *Block // of a pointer
+}
+
+// A Value is a place in memory, or the lanes of a scalar or vector.
+type Value struct {
+	Type *ir.DataType
+
+	block   *Block
+	offset  uint64 // may lie outside the block
+	swizzle []int  // the lanes of the vector at offset that a place consists of, if not all in order
+
+	lanes []scalar
+}
+
+// A scalar is known, or else the code that will compute it.
+type scalar struct {
+	bits      uint64
+	undefined bool
+	origin    *Block
+	code      *ir.Value
+}
+
+// Place returns the value that lies at an offset of a block.
+func Place(block *Block, offset uint64, t *ir.DataType) Value {
+	return Value{Type: t, block: block, offset: offset}
+}
+
+// Pointer returns a pointer into a block.
+func Pointer(block *Block, offset uint64, to *ir.DataType) Value {
+	return Value{Type: pointerTo(to), lanes: []scalar{{bits: block.Address + offset, origin: block}}}
+}
+
+// Computed returns a number that a kernel has in a value of its MachineType.
+func Computed(t *ir.DataType, code *ir.Value) Value {
+	return Value{Type: t, lanes: []scalar{{code: code}}}
+}
+
+func number(t *ir.DataType, bits uint64) Value {
+	return Value{Type: t, lanes: []scalar{{bits: bits & machineType(t).Mask()}}}
+}
+
+func realNumber(t *ir.DataType, x float64) Value { return number(t, machineType(t).FromFloat(x)) }
+
+// Extent returns the memory of a value, whose block is nil if it has none.
+func (v Value) Extent() (block *Block, offset, size uint64) {
+	if v.swizzle != nil {
+		lane := laneType(v.Type).Size
+		first := uint64(slices.Min(v.swizzle))
+		return v.block, v.offset + first*lane, (uint64(slices.Max(v.swizzle)) - first + 1) * lane
+	}
+	return v.block, v.offset, v.Type.Size
+}
+
+func (v Value) laneOffset(lane int) uint64 {
+	if v.swizzle != nil {
+		lane = v.swizzle[lane]
+	}
+	return v.offset + uint64(lane)*laneType(v.Type).Size
+}
+
+func (b *Block) holds(offset, size uint64) bool {
+	return offset <= uint64(len(b.Bytes)) && size <= uint64(len(b.Bytes))-offset
+}
+
+// require fails unless some bytes lie in the block.
+func (b *Block) require(offset, size uint64) {
+	if !b.holds(offset, size) {
+		fail("out of bounds: %d bytes at offset %d of '%s', which has %d", size, int64(offset), b.Name, len(b.Bytes))
+	}
+}
+
+// load returns the lanes of a value, from memory if need be.
+func load(w World, v Value) []scalar {
+	if v.block == nil {
+		return v.lanes
+	}
+	if !hasLanes(v.Type) {
+		fail("a value of type %s cannot be used here", spell(v.Type))
+	}
+	t := laneType(v.Type)
+	lanes, word := make([]scalar, laneCount(v.Type)), ir.IntType(uint(8*t.Size))
+	for i := range lanes {
+		offset := v.laneOffset(i)
+		v.block.require(offset, t.Size)
+		lane := &lanes[i]
+		lane.bits, _ = word.Decode(v.block.Bytes, offset)
+		written, tracked := word.Decode(v.block.Written, offset)
+		lane.undefined = tracked && written != word.Mask()
+		if t.Kind == ir.PointerData || t.Kind == ir.OpaqueData {
+			if v.block.Origin != nil {
+				lane.origin = v.block.Origin(offset)
+			}
+			if lane.origin == nil {
+				lane.origin = w.Block(lane.bits)
+			}
+		}
+	}
+	return lanes
+}
+
+// store writes lanes that have the type of the place.
+func store(w World, place Value, lanes []scalar) {
+	size, writes := laneType(place.Type).Size, make([]Write, len(lanes))
+	for i, lane := range lanes {
+		if lane.undefined {
+			fail("the new value is uninitialised")
+		}
+		writes[i] = Write{place.laneOffset(i), binary.LittleEndian.AppendUint64(nil, lane.bits)[:size], lane.origin}
+		place.block.require(writes[i].Offset, size)
+	}
+	check(w.Store(place.block, writes))
+}

@@ -1,0 +1,264 @@
+package debug
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/tool/debug/api"
+	"clinic/internal/tool/debug/expr"
+)
+
+// A reference is what an api.Ref stands for.
+type reference struct {
+	world            *world
+	value            expr.Value
+	name, expression string
+}
+
+func (l *launch) idOf(item int) (global api.ID) {
+	group, local := engine.Coordinates(l.group.number, l.grid.Groups()), engine.Coordinates(uint64(item), l.grid.Local)
+	for d := range global {
+		global[d] = l.grid.Offset[d] + group[d]*l.grid.Local[d] + local[d]
+	}
+	return global
+}
+
+// members visits the work-items of the group, which may stick out of the range.
+func (l *launch) members(yield func(int) bool) {
+	for item := range l.group.items {
+		if l.has(l.idOf(item)) && !yield(item) {
+			return
+		}
+	}
+}
+
+func (l *launch) workItem(item int) api.WorkItem {
+	state, at, _ := l.where(item)
+	described := api.WorkItem{Global: l.idOf(item), Local: engine.Coordinates(uint64(item), l.grid.Local), State: state}
+	if state != api.Ended {
+		described.At = l.program.frame(at)
+	}
+	return described
+}
+
+// WorkItems implements api.Service.
+func (s *Service) WorkItems() ([]api.WorkItem, error) {
+	return inspect(s, func(l *launch) (items []api.WorkItem, _ error) {
+		for item := range l.members {
+			items = append(items, l.workItem(item))
+		}
+		return items, nil
+	})
+}
+
+// Stack implements api.Service.
+func (s *Service) Stack(id api.ID) ([]api.Frame, error) {
+	return inspect(s, func(l *launch) (frames []api.Frame, _ error) {
+		item, err := l.member(id)
+		if err != nil {
+			return nil, err
+		}
+		for state, at, _ := l.where(item); state != api.Ended && at != nil; at = at.Caller {
+			frames = append(frames, l.program.frame(at))
+		}
+		return frames, nil
+	})
+}
+
+// show describes a value, and keeps it for further questions.
+func (l *launch) show(r reference, hex bool) (api.Variable, error) {
+	view, err := r.value.Show(r.world, hex)
+	if err != nil {
+		return api.Variable{Name: r.name, Value: "<" + err.Error() + ">"}, err
+	}
+	l.references = append(l.references, r)
+	return api.Variable{
+		Name: r.name, Type: view.Type, Value: view.Text, Expression: r.expression,
+		Ref: api.Ref(len(l.references)), Named: view.Named, Indexed: view.Indexed, Address: view.Address,
+	}, nil
+}
+
+// entry is show for a list, in which what cannot be read says so.
+func (l *launch) entry(r reference, hex bool) api.Variable {
+	v, _ := l.show(r, hex)
+	return v
+}
+
+func (l *launch) resolve(ref api.Ref) (reference, error) {
+	if ref < 1 || int(ref) > len(l.references) {
+		return reference{}, errors.New("the variable is from an earlier stop")
+	}
+	return l.references[ref-1], nil
+}
+
+// Scopes implements api.Service.
+func (s *Service) Scopes(frame api.FrameID) ([]api.Scope, error) {
+	return inspect(s, func(l *launch) (scopes []api.Scope, _ error) {
+		w, err := l.worldOf(frame)
+		if err != nil {
+			return nil, err
+		}
+		byScope := w.references()
+		for _, name := range []string{api.Arguments, api.Locals, api.LocalMemory, api.Program, api.IDs} {
+			scope := api.Scope{Name: name}
+			for _, r := range byScope[name] {
+				scope.Variables = append(scope.Variables, l.entry(r, false))
+			}
+			if scope.Variables != nil {
+				scopes = append(scopes, scope)
+			}
+		}
+		return scopes, nil
+	})
+}
+
+// references returns all that a frame can see, by the name of the scope.
+func (w *world) references() map[string][]reference {
+	scopes := map[string][]reference{}
+	add := func(scope, name, expression string, value expr.Value) {
+		scopes[scope] = append(scopes[scope], reference{w, value, name, expression})
+	}
+	if result, err := w.result(); err == nil {
+		add(api.Locals, api.Result, api.Result, result)
+	}
+	for _, v := range w.symbols.visible(w.at) {
+		scope, expression := api.Locals, v.Name
+		if v.formal {
+			scope = api.Arguments
+		}
+		if w.named(v.Name) != v {
+			expression = ""
+		}
+		add(scope, v.Name, expression, w.valueOf(v))
+	}
+	unnamedArguments := w.at.Caller == nil && scopes[api.Arguments] == nil
+	for object, o := range w.shared {
+		block, expression := w.block(object), o.Name
+		if o.Param != nil {
+			expression = fmt.Sprintf("*%s@%d", o.Name, block.Type.Count)
+		}
+		if v := w.named(o.Name); v != nil && (o.Param == nil || w.at.Caller != nil) {
+			expression = ""
+		}
+		switch {
+		case o.Space == ir.Local:
+			add(api.LocalMemory, o.Name, expression, expr.Place(block, 0, block.Type))
+		case o.Param == nil:
+			add(api.Program, o.Name, expression, expr.Place(block, 0, block.Type))
+		case unnamedArguments:
+			add(api.Arguments, o.Name, o.Name, w.sharedValue(object, o))
+		}
+	}
+	for _, function := range []string{"get_global_id", "get_local_id", "get_group_id"} {
+		for d := range w.launch.grid.Dimensions {
+			call := fmt.Sprintf("%s(%d)", function, d)
+			value, _ := w.query(call) // which cannot fail
+			add(api.IDs, call, call, value)
+		}
+	}
+	return scopes
+}
+
+var postfixExpression = regexp.MustCompile(`^[\w$]+(\.\w+|\[\w+\])*$`)
+
+// operand returns an expression in a form that a selector can follow.
+func operand(expression string) string {
+	if postfixExpression.MatchString(expression) {
+		return expression
+	}
+	return "(" + expression + ")"
+}
+
+// Children implements api.Service.
+func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) {
+	return inspect(s, func(l *launch) (children []api.Variable, _ error) {
+		parent, err := l.resolve(request.Ref)
+		if err != nil {
+			return nil, err
+		}
+		view, err := parent.value.Show(parent.world, false)
+		if err != nil {
+			return nil, err
+		}
+		count := api.MaxChildren
+		if request.Count > 0 {
+			count = min(count, request.Count)
+		}
+		for i := max(request.Start, 0); i < view.Named+view.Indexed && len(children) < count; i++ {
+			part, name, selector, err := parent.value.Part(parent.world, i)
+			if err != nil {
+				return nil, err
+			}
+			child := reference{world: parent.world, value: part, name: name}
+			if parent.expression != "" && selector != "" {
+				child.expression = operand(parent.expression) + selector
+			}
+			children = append(children, l.entry(child, request.Hex))
+		}
+		return children, nil
+	})
+}
+
+// Evaluate implements api.Service.
+func (s *Service) Evaluate(request api.Expression) (api.Variable, error) {
+	return inspect(s, func(l *launch) (none api.Variable, _ error) {
+		w, err := l.worldOf(request.Frame)
+		if err != nil {
+			return none, err
+		}
+		e, err := expr.Parse(request.Text)
+		if err != nil {
+			return none, err
+		}
+		r := reference{world: w, name: request.Text}
+		if r.value, err = e.Evaluate(w); err != nil {
+			return none, err
+		}
+		if !e.Assigns() {
+			r.expression = request.Text
+		}
+		return l.show(r, request.Hex)
+	})
+}
+
+// Set implements api.Service.
+func (s *Service) Set(request api.Assignment) (api.Variable, error) {
+	return inspect(s, func(l *launch) (none api.Variable, _ error) {
+		target, err := l.resolve(request.Target)
+		if err != nil {
+			return none, err
+		}
+		e, err := expr.ParseQuery(request.Value)
+		if err == nil {
+			err = e.Assign(target.world, target.value)
+		}
+		if err != nil {
+			return none, err
+		}
+		return l.show(target, false)
+	})
+}
+
+// ReadMemory implements api.Service.
+func (s *Service) ReadMemory(request api.MemoryRequest) (api.Memory, error) {
+	return inspect(s, func(l *launch) (none api.Memory, _ error) {
+		item, err := l.member(request.Item)
+		if err != nil {
+			return none, err
+		}
+		block := l.group.world(item, nil).Block(request.Address)
+		if block == nil || request.Address-block.Address > uint64(len(block.Bytes)) {
+			return none, fmt.Errorf("the address %#x is in no object of the kernel", request.Address)
+		}
+		offset := request.Address - block.Address
+		part := window(block, offset, min(request.Size, uint64(len(block.Bytes))-offset))
+		memory := api.Memory{Bytes: part.Bytes, Uninitialised: make([]bool, len(part.Bytes))}
+		for i, bits := range part.Written {
+			memory.Uninitialised[i] = bits != 0xff
+		}
+		return memory, nil
+	})
+}

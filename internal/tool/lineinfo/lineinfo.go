@@ -1,0 +1,49 @@
+// Package lineinfo is the tool that shows GDB and perf the source lines of compiled kernels.
+package lineinfo
+
+import (
+	"path/filepath"
+
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/report"
+)
+
+var listeners = map[options.LineInfo]llvm.Listener{options.GDB: llvm.GDB, options.Perf: llvm.Perf}
+
+type tool struct {
+	listener llvm.Listener
+	reporter *report.Reporter
+}
+
+// Open returns the tool, or nil if the options do not ask for it.
+func Open(env *job.Environment) (job.Tool, error) {
+	listener, asked := listeners[env.Options.LineInfo]
+	if !asked {
+		return nil, nil
+	}
+	if listener == llvm.GDB {
+		env.Options.Engine = options.JIT
+	}
+	return &tool{listener, env.Reporter}, nil
+}
+
+func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
+	source := j.Program.Source
+	err := j.Kernel.ShowLines(j.Launch, t.listener, func(pos *ir.Pos) (string, int) {
+		frame := finding.Frame{File: pos.File, Line: pos.Line, Column: pos.Column}
+		t.reporter.LocateFrame(&frame, source)
+		file, _ := filepath.Abs(frame.File) // without a working directory, the lines still have their numbers
+		return file, frame.Line
+	})
+	if err != nil {
+		return kernel.Result{}, err
+	}
+	return next(j)
+}
+
+func (*tool) Close() {}

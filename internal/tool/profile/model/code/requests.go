@@ -1,0 +1,84 @@
+package code
+
+import (
+	"fmt"
+	"slices"
+
+	"clinic/internal/compiler/ir"
+)
+
+// widestAccess is the most bytes that a lane loads or stores at once.
+const widestAccess = 16
+
+// A request is the scalar accesses that make one instruction, in rising order of address.
+type request struct {
+	members []*ir.Value
+	size    uint64
+}
+
+// issuer returns the member in whose place the instruction stands.
+func (r *request) issuer() *ir.Value {
+	if r.members[0].Op == ir.Write {
+		return r.members[len(r.members)-1]
+	}
+	return r.members[0]
+}
+
+// isOperand reports whether instructions take the value of a Read as an operand: an argument, or a constant at a known place.
+func (s *selector) isOperand(v *ir.Value) bool {
+	o := s.f.StaticObject(v.Args[0])
+	return o != nil && (o.Shadow != nil || o.Immutable() && (o.Param != nil || v.Args[1].Op == ir.Const))
+}
+
+// gatherRequests joins again the components of vectors.
+func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) {
+	const horizon = 256 // values within which neighbours are sought
+	for i, first := range b.Values {
+		if !first.Op.IsAccess() || requests[first] != nil || s.isOperand(first) {
+			continue
+		}
+		r := &request{[]*ir.Value{first}, first.AccessType().Size()}
+		requests[first] = r
+		base, start := split(first.Args[1])
+		room := min(factsOf(first).align, widestAccess)
+		for _, v := range b.Values[i+1 : min(i+horizon, len(b.Values))] {
+			if r.size >= room || v.Op.HasEffect() && v.Op != first.Op {
+				break
+			}
+			if v.Op != first.Op || v.Args[0] != first.Args[0] || requests[v] != nil {
+				continue
+			}
+			otherBase, at := split(v.Args[1])
+			gap, end := at-start-r.size, at-start+v.AccessType().Size()
+			if otherBase == base && (gap == 0 || v.Op == ir.Read && gap < room) && end <= room {
+				r.members, r.size, requests[v] = append(r.members, v), end, r
+			}
+		}
+	}
+}
+
+func (s *selector) access(r *request) *Access {
+	v := r.members[0]
+	a := &Access{Object: s.f.StaticObject(v.Args[0]), Mode: ir.Reads, Size: r.size, Uniform: !s.varying[v.Args[1].ID]}
+	switch atomicity, _ := v.Aux.(ir.Atomicity); v.Op {
+	case ir.Read:
+		anywhere := location{v.Args[0], v, v.Type}
+		a.Ordered = slices.ContainsFunc(s.stores, func(store *ir.Value) bool { return clobbers(s.f, store, anywhere) })
+	case ir.Write:
+		a.Mode = ir.Writes
+	case ir.Update:
+		a.Mode, a.Increments = ir.Reads|ir.Writes|ir.Atomically, atomicity.Kind == ir.AtomicAdd && v.Args[3].IsConst(1)
+		a.Uniform = a.Uniform && atomicity.Kind >= ir.AtomicAdd // exchanges cannot be summed up
+	}
+	return a
+}
+
+func (s *selector) accessInstruction(r *request) Instruction {
+	in := s.instruction(r.members[0])
+	for _, v := range r.members[1:] {
+		other := s.instruction(v)
+		in.Results, in.Args = append(in.Results, v.ID), append(in.Args, other.Args...)
+	}
+	in.Name = fmt.Sprintf("%s %d bytes", map[ir.Op]string{ir.Read: "load", ir.Write: "store", ir.Update: "atomic"}[r.members[0].Op], r.size)
+	return in
+}

@@ -1,0 +1,74 @@
+// Package profile records, in each process of a run, its commands and what the model of a GPU makes of its launches.
+// The launcher merges the records (package data) and shows them (package render).
+package profile
+
+import (
+	"errors"
+	"fmt"
+
+	"clinic/internal/core/fault"
+	"clinic/internal/core/options"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/report/profile/data"
+)
+
+// A tool keeps the journal of a process. It needs no lock, as commands run one at a time.
+type tool struct {
+	*job.Environment
+
+	journal  *data.Journal
+	timeline timeline
+	launches *launches // nil if only commands are recorded
+}
+
+// Open returns the tool, or nil if the options do not ask for it.
+func Open(env *job.Environment) (job.Tool, error) {
+	record := env.Options.Profile.Record
+	if record == "" {
+		return nil, nil
+	}
+	if env.Options.RunDir == "" {
+		return nil, errors.New("a profile needs its launcher: start the program with 'clinic profile'")
+	}
+	t := &tool{Environment: env}
+	var err error
+	if t.journal, err = data.NewJournal(env.Options.RunDir); err != nil {
+		env.Reporter.Note(fmt.Sprintf("a process cannot reach its launcher, and is left out of the profile: %v", err))
+		return nil, nil
+	}
+	if env.Finished = t.finished; record == options.RecordProfile {
+		d, h := &env.Device, &env.Device.Hardware
+		t.launches, t.timeline.hardware = newLaunches(env, t.write), h
+		t.write(data.Entry{Device: &data.Device{
+			Name: d.Name, Validated: h.Validated, WavefrontSize: d.WavefrontSize,
+			PeakFlops: 2 * float64(h.Units*h.FloatLanes) * float64(d.ClockMHz) * 1e6, PeakBandwidth: h.MemoryBandwidth * 1e9,
+		}})
+	}
+	return t, nil
+}
+
+func (t *tool) write(e data.Entry) {
+	if err := t.journal.Write(e); err != nil {
+		t.Reporter.Failure(fmt.Errorf("cannot record the profile: %w", err))
+	}
+}
+
+// Run implements job.Tool. The model comes first, as it must see the launch's inputs.
+func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
+	if t.launches != nil && t.Options.ChecksKernel(j.Kernel.Name) {
+		err := fault.Catch(func() (err error) { // the launch itself can still run
+			t.timeline.launch, err = t.launches.model(j)
+			return err
+		})
+		if err != nil {
+			t.Reporter.Failure(fmt.Errorf("cannot profile '%s': %w", j.Kernel.Name, err))
+		}
+	}
+	return next(j)
+}
+
+func (t *tool) finished(c job.Command) { t.write(t.timeline.add(c)) }
+
+// Close implements job.Tool. The journal is complete at all times.
+func (*tool) Close() {}

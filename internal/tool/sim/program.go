@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinic/internal/compiler/frontend"
+	"clinic/internal/compiler/frontend/amd"
+	"clinic/internal/compiler/frontend/openclc"
+	"clinic/internal/compiler/frontend/spirv"
+	"clinic/internal/core/source"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/limit"
+)
+
+// build finds the program, makes it ready, and picks the kernel.
+func (d *description) build(launchFile string, env *job.Environment) (*job.Program, *kernel.Kernel, error) {
+	path, data, err := d.readProgram(filepath.Dir(launchFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	program, log, err := d.translate(path, data, env)
+	loaded, err := env.FinishBuild(program, log, err)
+	if _, refused := errors.AsType[*refusal](err); refused {
+		return nil, nil, err
+	} else if errors.Is(err, job.ErrNotBuilt) {
+		return nil, nil, mistakeAt(d.program.line, "%v does not build", d.program)
+	} else if err != nil {
+		return nil, nil, mistakeAt(d.program.line, "%v: %v", d.program, err)
+	}
+	names := make([]string, len(loaded.Kernels))
+	for i, k := range loaded.Kernels {
+		if names[i] = k.Name; k.Name == d.kernel.text {
+			return program, k, nil
+		}
+	}
+	return nil, nil, mistakeAt(d.kernel.line, "the program has no kernel %v; it has: %s", d.kernel, strings.Join(names, ", "))
+}
+
+// readProgram looks in the working directory, as Oclgrind does, and then beside the launch file.
+func (d *description) readProgram(beside string) (path string, data []byte, err error) {
+	path = d.program.text
+	if data, err = source.ReadRegular(path, source.MaxProgramSize); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(path) {
+		path = filepath.Join(beside, path)
+		data, err = source.ReadRegular(path, source.MaxProgramSize)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil, mistakeAt(d.program.line, "there is no program %v in the working directory or beside this file", d.program)
+	} else if err != nil {
+		return "", nil, mistakeAt(d.program.line, "%v", err)
+	}
+	path, err = filepath.Abs(path)
+	return path, data, err
+}
+
+// A language is what the file of a program holds.
+type language int
+
+const (
+	openCLC language = iota
+	bitcode
+	spirV
+	assembly
+	unknownBinary
+)
+
+func languageOf(path string, data []byte) language {
+	switch {
+	case frontend.IsBitcode(data):
+		return bitcode
+	case spirv.Is(data):
+		return spirV
+	case !source.IsText(data):
+		return unknownBinary
+	case !strings.EqualFold(filepath.Ext(path), ".cl") && frontend.IsAssembly(data):
+		return assembly
+	}
+	return openCLC
+}
+
+// IsCompiled reports whether a launch file names a program in SPIR-V, bitcode or assembly, which is not built from
+// source. It returns false if either file cannot be read, and Load then says why.
+func IsCompiled(launchFile string) bool {
+	text, err := source.ReadRegular(launchFile, maxFileSize)
+	if err != nil {
+		return false
+	}
+	d, err := parse(text)
+	if err != nil {
+		return false
+	}
+	path, data, err := d.readProgram(filepath.Dir(launchFile))
+	return err == nil && slices.Contains([]language{bitcode, spirV, assembly}, languageOf(path, data))
+}
+
+// translate gives a program its code, and returns the compiler's messages. There is a program even if it fails.
+func (d *description) translate(path string, data []byte, env *job.Environment) (program *job.Program, log string, err error) {
+	program = &job.Program{}
+	language := languageOf(path, data)
+	switch language {
+	case bitcode:
+		program.Code = data
+		return program, "", nil
+	case spirV:
+		module, err := spirv.Parse(data)
+		if err == nil {
+			program.Options = env.Options.BuildOptions
+			program.Code, err = module.Bitcode()
+			unit := source.Unit{SPIRV: module.Bytes(), Options: openclc.PortableOptions(program.Options)}
+			program.Recipe = source.Whole(unit)
+		}
+		return program, "", err
+	case unknownBinary:
+		return program, "", errors.New("the file is neither text, nor SPIR-V, nor LLVM bitcode")
+	}
+	text := source.Decode(data)
+	input := openclc.FromFile(path, text)
+	program.Source = input.Source
+	if language == assembly {
+		program.Code = amd.WithLaunch(text, d.forAssembly(path, env.Device.LocalMemory))
+		return program, "", nil
+	}
+	if start := assemblyStarts[strings.ToLower(filepath.Ext(path))]; start != "" {
+		return program, "", fmt.Errorf("the file does not start with %s", start)
+	}
+	input.Options = env.Options.WithBuildOptions(input.Options)
+	program.Options, program.SelfContained = input.Options, true
+	output, breach, err := limit.Compile(&env.Device, input)
+	if program.Code = output.Bitcode; breach != nil {
+		err = &refusal{breach, d.kernel.text, d.program.line}
+	}
+	return program, output.Log, err
+}
+
+var assemblyStarts = map[string]string{".il": "'il_cs_2_0', as AMD IL does", ".isa": "control-flow instruction 00, as a listing does"}
+
+// forAssembly says what the headers show of the arguments, as a program in assembly may not declare them.
+func (d *description) forAssembly(path string, localMemory uint64) amd.Launch {
+	launch := amd.Launch{File: path, Kernel: d.kernel.text, LocalMemory: localMemory}
+	for _, a := range d.arguments {
+		described, values := amd.Argument{Size: a.size}, a.values
+		if a.element != nil {
+			described.Type = a.element.name
+		}
+		switch next := values.next(); {
+		case a.isBuffer():
+			described.Kind = amd.BufferArgument
+		case !a.hasInitialiser() && (next.text == "" || next.isHeader()):
+			described.Kind = amd.LocalArgument
+			launch.LocalMemory -= min(a.size, launch.LocalMemory)
+		}
+		launch.Arguments = append(launch.Arguments, described)
+	}
+	return launch
+}
