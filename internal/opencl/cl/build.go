@@ -63,9 +63,8 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 	}
 	if b.program != nil {
 		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe}
-		if p.platform.exportsPrograms() {
-			from.WholeSource(&p.platform.Device) // now, as the files may be gone by the first launch
-		}
+		// Headers are copied now, as they may be changed or gone by the time of a finding or a capture.
+		from.Source = from.WholeSource(&p.platform.Device)
 		p.executable = &executable{Program: b.program, from: from, users: 1}
 	}
 	if done != nil {

@@ -32,8 +32,10 @@ func symbolize(returns []uintptr) finding.Stack {
 		if modules.byPath[in.Name] == nil {
 			modules.byPath[in.Name] = openModule(in.Name)
 		}
-		for _, frame := range modules.byPath[in.Name].frames(uint64(address) - in.Start + in.Offset) {
+		offset := uint64(address) - in.Start + in.Offset
+		for _, frame := range modules.byPath[in.Name].frames(offset) {
 			frame.Module = in.Name
+			frame.Offset = offset
 			stack = append(stack, frame)
 		}
 	}

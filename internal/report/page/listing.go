@@ -117,6 +117,11 @@ func (s *listings) finish(m *model) []*listing {
 
 // fill puts the marked rows among their neighbours.
 func (l *listing) fill(lines []string) {
+	for n, r := range l.marked {
+		if r.Text != "" && (n > len(lines) || lines[n-1] != r.Text) {
+			lines = nil // the file has changed since, so its lines are not those that ran
+		}
+	}
 	reach := contextLines
 	if l.hasKernels && len(lines) <= maxWholeFile {
 		reach = len(lines)

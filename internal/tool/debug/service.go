@@ -11,7 +11,6 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
-	"clinic/internal/core/source"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/debug/api"
@@ -262,8 +261,8 @@ func (s *Service) Abandon() error {
 }
 
 // Source implements api.Service.
-func (*Service) Source(file string) ([]string, error) {
-	if lines := source.ReadLines(file); lines != nil {
+func (s *Service) Source(file string) ([]string, error) {
+	if lines := s.env.Reporter.Lines(file); lines != nil {
 		return lines, nil
 	}
 	return nil, fmt.Errorf("cannot read %s", file)
