@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v4
       # Build the package with 'make deb', and keep it where the job can reach it.
       - name: Install clinic
-        run: sudo apt-get update && sudo apt-get install -y ./tools/clinic_*.deb python3-pyopencl python3-pytest
+        run: sudo apt-get update && sudo apt-get install -y --no-remove ./tools/clinic_*.deb python3-pyopencl python3-pytest
       - name: Run the tests
         run: clinic run --report clinic.sarif -- /usr/bin/python3 -m pytest
       - name: Upload the findings

@@ -28,7 +28,8 @@ func SARIF(w io.Writer, outcome *finding.Outcome, root string) error {
 	rootURL := url.URL{Scheme: "file", Path: strings.TrimSuffix(root, "/") + "/"}
 	run.OriginalUriBaseIds = map[string]sarif.ArtifactLocation{sourceRoot: *sarif.NewSimpleArtifactLocation(rootURL.String())}
 
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(len(outcome.Failures) == 0 && outcome.Signal == "")
+	complete := len(outcome.Failures) == 0 && outcome.Signal == "" && outcome.CutShort == ""
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(complete)
 	if outcome.Signal != "" {
 		invocation.WithExitSignalName(outcome.Signal)
 	}
