@@ -92,7 +92,7 @@ func (o *Options) applyOclgrindVariables() error {
 	for _, f := range oclgrindFlags {
 		name := "OCLGRIND_" + strings.ToUpper(strings.ReplaceAll(f.name, "-", "_"))
 		value := os.Getenv(name)
-		if value == "" || f.argument == "" && value != "1" { // no other value turns a switch on
+		if value == "" {
 			continue
 		}
 		if err := f.apply(o, name, value); err != nil {

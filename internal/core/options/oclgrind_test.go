@@ -46,7 +46,7 @@ func TestEveryNumberThatOclgrindTakesIsAccepted(t *testing.T) {
 
 func TestOnlyOneTurnsOnAVariableOfOclgrind(t *testing.T) {
 	t.Setenv(RunVariable, "")
-	for value, want := range map[string]bool{"1": true, "0": false, "true": false} {
+	for value, want := range map[string]bool{"1": true, "0": false, "true": true} {
 		t.Setenv("OCLGRIND_DATA_RACES", value)
 		if o, err := accepted(); err != nil || o.Checks.Has(Races) != want {
 			t.Errorf("%q gives the checks %v (%v)", value, o.Checks, err)
