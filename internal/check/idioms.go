@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -108,7 +109,7 @@ func isGlobalBarrier(v *ir.Value) bool {
 	if !isBarrier(v) {
 		return false
 	}
-	flags, known := v.Args[0].Constant(nil, 0)
+	flags, known := analysis.Constant(v.Args[0])
 	return !known || flags&ir.FenceGlobal != 0
 }
 

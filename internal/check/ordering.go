@@ -1,6 +1,9 @@
 package check
 
-import "clinic/internal/compiler/ir"
+import (
+	"clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/ir"
+)
 
 // Stamps know only of barriers. Where a kernel may also order accesses through atomic operations, the host
 // follows every access to the space in question, and works out what happens before what.
@@ -32,7 +35,7 @@ func orderedSpaces(f *ir.Function, accesses []*access, lenient map[*ir.Value]boo
 			flags |= ir.FenceGlobal
 		}
 		if v.Op == ir.Fence && atomics || v.IsWavefrontBarrier() {
-			fenced, known := v.Args[0].Constant(nil, 0)
+			fenced, known := analysis.Constant(v.Args[0])
 			if flags |= fenced; !known {
 				return both
 			}
@@ -47,7 +50,7 @@ func (r *racePass) announceOrdering(v *ir.Value) {
 	}
 	announce := func(topic string, condition, object, second *ir.Value) {
 		atomicity, _ := v.Aux.(ir.Atomicity)
-		needed := r.EmitAux(ir.Contested, ir.I1, ir.Extent{}, r.Func.NoObject(), r.Const(ir.I64, 0), condition)
+		needed := r.EmitAux(ir.MayRace, ir.I1, ir.Extent{}, r.Func.NoObject(), r.Const(ir.I64, 0), condition)
 		notify(r.Builder, needed, ir.Notice{Topic: topic}, object, second, r.Const(ir.I8, uint64(atomicity.Order)),
 			r.Const(ir.I8, uint64(atomicity.Scope)), r.epoch(ir.FenceLocal), r.epoch(ir.FenceGlobal))
 	}

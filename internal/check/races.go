@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 )
@@ -164,7 +165,7 @@ func lastBarriers(f *ir.Function) map[*ir.Value][]*barrier {
 		var start *barrier
 		if isBarrier(v) {
 			start = &barrier{v.Pos, ir.FenceLocal | ir.FenceGlobal}
-			if flags, known := v.Args[0].Constant(nil, 0); known {
+			if flags, known := analysis.Constant(v.Args[0]); known {
 				start.flags = flags
 			}
 		} else if v != f.Blocks[0].Values[0] {
@@ -195,7 +196,7 @@ func (r *racePass) checkAccess(a *access) {
 	if scope := r.plan.sites[site].scope; scope == ir.WavefrontScope || scope == ir.GroupScope && a.extent.Space != ir.Local {
 		extent.Mode &^= ir.Atomically // for some work-items
 	}
-	contested := r.EmitAux(ir.Contested, ir.I1, extent, a.object(), a.offset(), a.inside())
+	contested := r.EmitAux(ir.MayRace, ir.I1, extent, a.object(), a.offset(), a.inside())
 	for _, space := range []ir.Space{ir.Local, ir.Global} {
 		flag, active, reaches := fenceFlag(space), contested, false
 		for _, o := range a.targets {

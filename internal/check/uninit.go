@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
@@ -221,7 +222,7 @@ func (u *uninitPass) load(a *access, global *ir.Value) poison {
 	t := bitsType(a.Type)
 	shadow, usable := u.written(a, global, a.inside())
 	if global.IsConst(0) {
-		usable = u.EmitAux(ir.Doubtful, ir.I1, ir.Extent{Size: a.size(), Align: 1, Mode: ir.Reads, Space: a.extent.Space}, shadow, a.offset(), usable)
+		usable = u.EmitAux(ir.MayBeUnwritten, ir.I1, ir.Extent{Size: a.size(), Align: 1, Mode: ir.Reads, Space: a.extent.Space}, shadow, a.offset(), usable)
 	}
 	bits := u.Select(usable, u.Not(u.Emit(ir.Read, t, shadow, a.offset(), usable)), u.Const(t, 0))
 	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, u.Func.Bool(true))
@@ -273,7 +274,7 @@ func constantPart(offset *ir.Value) uint64 {
 	if offset = offset.Unmarked(); offset.Op == ir.Add {
 		return constantPart(offset.Args[0]) + constantPart(offset.Args[1])
 	}
-	constant, _ := offset.Constant(nil, 0)
+	constant, _ := analysis.Constant(offset)
 	return constant
 }
 

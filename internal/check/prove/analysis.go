@@ -11,7 +11,7 @@ type analysis struct {
 	launch    *engine.Launch
 	intervals []interval         // by value ID
 	reached   []bool             // by block ID
-	settled   []bool             // by index: the objects whose Doubtful and Contested are taken for false
+	settled   []bool             // by index: the objects whose MayBeUnwritten and MayRace are taken for false
 	offsets   map[*ir.Value]form // see offsetOf
 	effort    int                // spent on the form in hand; see maxEffort
 }
@@ -127,7 +127,7 @@ func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	switch {
 	case v.Op == ir.Select:
 		return choose(args[0], args[1], args[2])
-	case v.Op == ir.Doubtful && a.isSettled(v):
+	case v.Op == ir.MayBeUnwritten && a.isSettled(v):
 		return exactly(0)
 	case v.Op == ir.Info:
 		return a.info(args[0], ir.Field(v.Int))

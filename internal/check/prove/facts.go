@@ -54,8 +54,8 @@ func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
 	for i, v := range p.questions {
 		switch {
 		case !a.reached[v.Block.ID]:
-		case v.Op == ir.Contested || v.Op == ir.Doubtful:
-			if facts.outcomes[i] = givesFalse; (contested[v] || v.Op == ir.Doubtful) && !a.isSettled(v) {
+		case v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten:
+			if facts.outcomes[i] = givesFalse; (contested[v] || v.Op == ir.MayBeUnwritten) && !a.isSettled(v) {
 				facts.outcomes[i] |= givesTrue
 			}
 		default:
@@ -158,7 +158,7 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 		case extendsSmall:
 			v.Op, v.Int = ir.SExt, ir.SmallOperand
 		}
-		if v.Op == ir.Contested || v.Op == ir.Doubtful {
+		if v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten {
 			return v.Args[2]
 		}
 		return v

@@ -185,7 +185,7 @@ func TestMemoryThatIsNoArgumentMayRace(t *testing.T) {
 	for name, body := range map[string]string{
 		"the access": "bad:i1 = WRITES found, 0, true at asked",
 		"the fences that order it": `w:i1 = WRITES found, 0, true
-			bad:i1 = contested[global size 0] @none, 0, true at asked`,
+			bad:i1 = mayrace[global size 0] @none, 0, true at asked`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(t, access+body)
@@ -227,14 +227,14 @@ func TestFactsCoverOnlyWhatTheyAllow(t *testing.T) {
 func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 	const sometimes = "; late:i1 = eq x, 1; branch late, on, end; on:; "
 	for name, body := range map[string]string{
-		"a write wider than the read before": "r:i1 = contested[read local size 1] @tile, l, true" + sometimes +
+		"a write wider than the read before": "r:i1 = mayrace[read local size 1] @tile, l, true" + sometimes +
 			"bad:i1 = WRITES @tile, l, true at asked; jump end; end:",
 		"a read after the variable's life starts anew": "r:i1 = DOUBTS @ownWritten, l, true; " +
 			"clear @ownWritten" + sometimes + "bad:i1 = DOUBTS @ownWritten, l, true at asked; jump end; end:",
 		"a life that may start anew": "a:i1 = ult x, 4" + sometimes + "clear @ownWritten; jump end; end:; " +
 			"bad:i1 = DOUBTS @ownWritten, l, true at asked",
 		"memory that the groups share": "to:i64 = mul l, 4; bad:i1 = WRITES @out, to, true at asked",
-		"a plain write after an atomic one": "a:i1 = contested[read write atomic local size 4] @tile, 0, true" +
+		"a plain write after an atomic one": "a:i1 = mayrace[read write atomic local size 4] @tile, 0, true" +
 			sometimes + "bad:i1 = WRITES @tile, 0, true at asked; jump end; end:",
 		"an offset from a branch": "to:i64 = mul l, 4" + sometimes +
 			"jump end; end:; chosen:i64 = phi entry: to, on: 0; bad:i1 = WRITES @tile, chosen, true at asked",

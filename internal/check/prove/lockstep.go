@@ -18,7 +18,7 @@ import (
 // A sharedAccess is a Read, Write or Update of the kernel's own to local or global memory.
 type sharedAccess struct {
 	contender
-	// raceQuestion is the index among the questions of the ir.Contested that the race check has for the access,
+	// raceQuestion is the index among the questions of the ir.MayRace that the race check has for the access,
 	// or noQuestion. Where that is proved false, the access meets no other, and needs no second proof.
 	raceQuestion int
 	// accumulates says that it is an atomic operation such as an addition, whose result nobody uses.
@@ -47,7 +47,7 @@ func (p *Prover) findSharedAccesses() {
 	contenders := map[*ir.Value]*contender{}
 	questions := 0
 	for v := range p.f.Values {
-		if v.Op == ir.Contested {
+		if v.Op == ir.MayRace {
 			extent := v.Aux.(ir.Extent)
 			raceQuestions[place{v.Block, v.Args[0], v.Args[1], v.Args[2], extent.Size, extent.Mode}] = questions
 		}

@@ -120,7 +120,7 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 			continue
 		}
 		for i, v := range p.questions {
-			if v.Op != ir.Contested || !v.Args[0].IsConst(uint64(pattern.object)) || facts.outcomes[i]&givesTrue == 0 {
+			if v.Op != ir.MayRace || !v.Args[0].IsConst(uint64(pattern.object)) || facts.outcomes[i]&givesTrue == 0 {
 				continue
 			}
 			if precedent == nil {
@@ -138,7 +138,7 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 
 func (f *Facts) leavesContested(questions []*ir.Value) bool {
 	for i, v := range questions {
-		if v.Op == ir.Contested && f.outcomes[i]&givesTrue != 0 {
+		if v.Op == ir.MayRace && f.outcomes[i]&givesTrue != 0 {
 			return true
 		}
 	}

@@ -21,12 +21,12 @@ type Prover struct {
 	relevant   [][]*ir.Value // by block ID: the integers that some question depends on
 	questions  []*ir.Value
 	accesses   []*ir.Value // that may be to local memory
-	markings   []*ir.Value // that may change what a Doubtful asks about
+	markings   []*ir.Value // that may change what a MayBeUnwritten asks about
 	inputs     []int       // the value parameters' objects that relevant values read
 	relations  [][]relation
 	contenders []contender
 	shared     []*sharedAccess
-	orderings  []*ir.Value // the Contested that ask whether the host must hear of fences and atomic operations
+	orderings  []*ir.Value // the MayRace that ask whether the host must hear of fences and atomic operations
 	stamped    []bool      // by object
 	patterns   func() []*pattern
 	idCopies   map[id][]*ir.Value // the values that may equal each id
@@ -58,7 +58,7 @@ func isInteger(t ir.Type) bool { return t.IsInt() || t == ir.Obj }
 
 func isQuestion(v *ir.Value) bool {
 	extension := (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0].Type != ir.I1
-	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.Contested || v.Op == ir.Doubtful
+	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten
 }
 
 func (p *Prover) findRelevant(located func(*ir.Value) bool) {

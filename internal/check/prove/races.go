@@ -9,7 +9,7 @@ import (
 
 // A contender is an access that the race check would stamp.
 type contender struct {
-	*ir.Value // the ir.Contested; or the access itself, in a sharedAccess
+	*ir.Value // the ir.MayRace; or the access itself, in a sharedAccess
 	extent    ir.Extent
 	targets   []int // by index
 	open      bool
@@ -37,7 +37,7 @@ func (p *Prover) findContenders() {
 		}
 	}
 	for _, v := range p.questions {
-		if v.Op != ir.Contested {
+		if v.Op != ir.MayRace {
 			continue
 		}
 		c := contender{Value: v, extent: v.Aux.(ir.Extent)}

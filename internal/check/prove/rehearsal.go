@@ -15,16 +15,16 @@ import (
 // work-item's read. Its argument is the shadow that shows it.
 const DoubtTopic = "doubt"
 
-// Waive makes a kernel rely on no facts, and able to rehearse. It must have its stamps.
-func Waive(f *ir.Function) {
+// DropProofs makes a kernel rely on no facts, and able to rehearse. It must have its stamps.
+func DropProofs(f *ir.Function) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
-		case ir.Doubtful:
+		case ir.MayBeUnwritten:
 			t := ir.IntType(8 * uint(v.Aux.(ir.Extent).Size))
 			unwritten := b.OpConst(ir.Ne, b.Emit(ir.Read, t, slices.Clone(v.Args)...), t.Mask())
 			b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: DoubtTopic}, b.Op(ir.And, v.Args[2], unwritten), v.Args[0])
 			return v.Args[2]
-		case ir.Contested:
+		case ir.MayRace:
 			return v.Args[2]
 		case ir.Write:
 			if o := f.StaticObject(v.Args[0]); o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == ir.FieldOtherReader {
@@ -77,7 +77,7 @@ func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 func (a *analysis) findRepetitive(contested map[*ir.Value]bool) (settled, ifUnshared []bool) {
 	ifUnshared = make([]bool, len(a.f.Objects))
 	asked, repetitive := make([]bool, len(a.f.Objects)), slices.Repeat([]bool{true}, len(a.f.Objects))
-	open := slices.DeleteFunc(slices.Clone(a.questions), func(v *ir.Value) bool { return v.Op != ir.Doubtful && !contested[v] })
+	open := slices.DeleteFunc(slices.Clone(a.questions), func(v *ir.Value) bool { return v.Op != ir.MayBeUnwritten && !contested[v] })
 	if len(open) == 0 || a.followedByHost(contested, ir.Local) {
 		return asked, ifUnshared
 	}
@@ -115,7 +115,7 @@ func (r *variance) repeatsRead(v *ir.Value) bool {
 	}
 	op, size := v.Op, uint64(0)
 	if op == ir.Write {
-		op, size = ir.Doubtful, v.AccessType().Size()
+		op, size = ir.MayBeUnwritten, v.AccessType().Size()
 	} else {
 		size = v.Aux.(ir.Extent).Size
 	}

@@ -125,3 +125,15 @@ func intComparison(op Op, t Type) evaluator {
 		panic(noEvaluator(op))
 	}
 }
+
+// Exact computes an Add, Sub or Mul of signed numbers, and reports whether the result fits in 64 bits.
+func Exact(op Op, a, b int64) (result int64, fits bool) {
+	switch op {
+	case Add:
+		return a + b, (a+b > a) == (b > 0)
+	case Sub:
+		return a - b, (a-b < a) == (b > 0)
+	}
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	return int64(low), int64(high)-(a>>63)&b-(b>>63)&a == int64(low)>>63
+}

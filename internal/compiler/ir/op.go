@@ -159,13 +159,13 @@ const (
 	Write
 	// Update is Atomic at offset b of the object a, with two more arguments, if c holds; otherwise zero.
 	Update
-	// Contested is c, or false where it is proved that no other work-item can race with the access that
+	// MayRace is c, or false where it is proved that no other work-item can race with the access that
 	// Aux, an [Extent], describes at offset b of the object a. Engines never see it.
 	// With an empty Extent, it is false where that is proved of all accesses which have no stamps.
-	Contested
-	// Doubtful is c, or false where it is proved that every bit is set which Aux, an [Extent], describes at
+	MayRace
+	// MayBeUnwritten is c, or false where it is proved that every bit is set which Aux, an [Extent], describes at
 	// offset b of a, the shadow that says what is written of a local or private object. Engines never see it.
-	Doubtful
+	MayBeUnwritten
 	// Clear sets every byte of the private object a, a constant, to zero.
 	Clear
 

@@ -13,7 +13,7 @@ var auxExamples = [opCount]any{
 	Undef: (*Object)(nil), Addr: (*Object)(nil), Begin: (*Object)(nil),
 	Call:   (*Function)(nil),
 	Narrow: Member{},
-	Access: Extent{}, Touch: Extent{}, Contested: Extent{}, Doubtful: Extent{},
+	Access: Extent{}, Touch: Extent{}, MayRace: Extent{}, MayBeUnwritten: Extent{},
 	Atomic: Atomicity{}, Update: Atomicity{}, Fence: Atomicity{},
 	Notify: Notice{},
 	Mark:   Marker{}, Recall: Marker{},
@@ -209,7 +209,7 @@ func memoryTypes(v *Value) (result Type, args []Type, err error) {
 		return Void, []Type{Obj, I64, I1, v.Args[3].Type}, checkStorable(v.Args[3].Type)
 	case Update:
 		return t, []Type{Obj, I64, I1, t, t}, require(t == I32 || t == I64, "needs i32 or i64")
-	case Contested, Doubtful:
+	case MayRace, MayBeUnwritten:
 		return I1, []Type{Obj, I64, I1}, nil
 	case Clear:
 		return Void, []Type{Obj}, nil

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -85,7 +86,7 @@ func pointee(pointer *ir.Value, size uint64) *ir.DataType {
 	var offset uint64
 	for ; pointer.Op == ir.PtrAdd || pointer.Op == ir.Narrow || pointer.Op == ir.Access || pointer.Op == ir.Recall; pointer = pointer.Args[0] {
 		if pointer.Op == ir.PtrAdd {
-			bytes, _ := pointer.Args[1].Constant(nil, 0)
+			bytes, _ := analysis.Constant(pointer.Args[1])
 			offset += bytes
 		}
 	}

@@ -3,6 +3,7 @@ package opt
 import (
 	"math/bits"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -37,7 +38,7 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 		return nil
 	case ir.Info:
 		return s.foldInfo(v)
-	case ir.Read, ir.Update, ir.Contested, ir.Doubtful:
+	case ir.Read, ir.Update, ir.MayRace, ir.MayBeUnwritten:
 		if v.Args[2].IsConst(0) {
 			return s.Const(v.Type, 0)
 		}
@@ -168,9 +169,9 @@ func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
 		return s.build(op, t, x.Args[0], s.build(op, t, x.Args[1], v.Args[1]))
 	case op == ir.Mul && t == ir.I64 && isConstantSum(x):
 		return s.withConst(ir.Add, s.withConst(ir.Mul, x.Args[0], c), x.Args[1].Int*c)
-	case op == ir.And && c < 1<<min(x.TrailingZeros(), 63):
+	case op == ir.And && c < 1<<min(analysis.TrailingZeros(x), 63):
 		return s.Const(t, 0)
-	case op == ir.And && ^c&t.Mask() < 1<<min(x.TrailingZeros(), 63):
+	case op == ir.And && ^c&t.Mask() < 1<<min(analysis.TrailingZeros(x), 63):
 		return x
 	case op == ir.Eq || op == ir.Ne:
 		return s.foldEquality(v, x, c)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -137,7 +138,7 @@ func (at *location) through(v *ir.Value) *location {
 	next := *at
 	switch v.Op {
 	case ir.PtrAdd:
-		if bytes, ok := v.Args[1].Constant(nil, 0); ok {
+		if bytes, ok := analysis.Constant(v.Args[1]); ok {
 			next.offset += bytes
 			return &next
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -94,7 +95,7 @@ func (p *printer) widest(run []*ir.Value) (found *bundle, taken int) {
 }
 
 func (p *printer) isAligned(base *ir.Value, constant, width uint64) bool {
-	return width == 1 || !p.skewed && constant%width == 0 && (base == nil || width <= 1<<min(base.TrailingZeros(), 8))
+	return width == 1 || !p.skewed && constant%width == 0 && (base == nil || width <= 1<<min(analysis.TrailingZeros(base), 8))
 }
 
 // An address is an expression for the bytes of an access, and another for whether they are aligned.

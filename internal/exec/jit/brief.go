@@ -3,6 +3,7 @@ package jit
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -37,13 +38,13 @@ func endsWithin(cfg *ir.CFG, loop *ir.Loop, rounds int) bool {
 // reaches reports whether a condition that depends on a loop's counter alone takes a value within some rounds.
 func reaches(counter *ir.Value, latch *ir.Block, condition *ir.Value, wanted uint64, rounds int) bool {
 	back := counter.Block.PredIndex(latch)
-	count, known := counter.Args[1-back].Constant(nil, 0)
+	count, known := analysis.Constant(counter.Args[1-back])
 	for ; known && rounds > 0; rounds-- {
-		outcome, decided := condition.Constant(counter, count)
+		outcome, decided := analysis.ConstantGiven(condition, counter, count)
 		if !decided || outcome == wanted {
 			return decided
 		}
-		count, known = counter.Args[back].Constant(counter, count)
+		count, known = analysis.ConstantGiven(counter.Args[back], counter, count)
 	}
 	return false
 }

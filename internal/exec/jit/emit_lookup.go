@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
@@ -24,10 +25,10 @@ const (
 func (e *emitter) lookupSize(a *access) uint64 {
 	o, size := e.region.Func.StaticObject(a.object()), uint64(a.size())
 	if !e.target.Has("avx512f") || e.lanes < registerWords || a.writes() || len(a.members) > 1 || o == nil || a.lanes != nil ||
-		size > wordSize || size < wordSize && !e.nativeMasks || 1<<min(a.offset().TrailingZeros(), 2) < size {
+		size > wordSize || size < wordSize && !e.nativeMasks || 1<<min(analysis.TrailingZeros(a.offset()), 2) < size {
 		return 0
 	}
-	reach := min(a.offset().UpperBound(), maxLookup) + size
+	reach := min(analysis.UpperBound(a.offset()), maxLookup) + size
 	if h := e.homes[o]; h != nil {
 		reach = min(reach, h.size)
 	} else if o.Size > 0 {

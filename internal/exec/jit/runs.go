@@ -3,6 +3,7 @@ package jit
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -73,7 +74,7 @@ func (r *run) needsOwnTurn(v *ir.Value) bool {
 		return false
 	}
 	const widest = 16
-	stride := int64(1) << min(base.TrailingZeros(), widest)
+	stride := int64(1) << min(analysis.TrailingZeros(base), widest)
 	return stride < int64(v.AccessType().Size()) ||
 		slices.ContainsFunc(r.distances, func(earlier int64) bool { return (r.distanceTo(v)-earlier)%stride == 0 })
 }

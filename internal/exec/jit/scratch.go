@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/jit/simd"
 )
@@ -60,7 +61,7 @@ func findUsage(plan *simd.Plan) map[*ir.Object]usage {
 				use, size := usages[o], v.AccessType().Size()
 				if v.Op != ir.Clear {
 					use.mixed = use.mixed || v.Args[0].Op != ir.Const || use.element != 0 && use.element != size ||
-						1<<min(v.Args[1].TrailingZeros(), 3) < size
+						1<<min(analysis.TrailingZeros(v.Args[1]), 3) < size
 					use.element = size
 				}
 				usages[o] = use

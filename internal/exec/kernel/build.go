@@ -147,7 +147,7 @@ func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *bui
 func unproved(kernel *ir.Function, expandStamps func(*ir.Function)) *ir.Function {
 	f := kernel.Clone()
 	expandStamps(f)
-	prove.Waive(f)
+	prove.DropProofs(f)
 	opt.SimplifyLoops(f)
 	return f
 }

@@ -1,11 +1,14 @@
 package emit
 
-import "clinic/internal/compiler/ir"
+import (
+	"clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/ir"
+)
 
 // Either runs the code that yes emits where the condition holds, and elsewhere that of no.
 // It returns their results. If the condition is made of constants, only one of them is emitted.
 func Either(b *ir.Builder, condition *ir.Value, yes, no func() []*ir.Value) []*ir.Value {
-	if truth, known := condition.Constant(nil, 0); known && truth != 0 {
+	if truth, known := analysis.Constant(condition); known && truth != 0 {
 		return yes()
 	} else if known {
 		return no()

@@ -1,9 +1,10 @@
-package ir_test
+package analysis_test
 
 import (
 	"math/rand/v2"
 	"testing"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -23,12 +24,12 @@ func TestUpperBound(t *testing.T) {
 				v = f.NewValue(ops[random.IntN(len(ops))], v.Type, v, f.Const(v.Type, random.Uint64()&v.Type.Mask()>>random.UintN(v.Type.Bits())))
 			}
 		}
-		bound := v.UpperBound()
+		bound := analysis.UpperBound(v)
 		if bound < v.Type.Mask() {
 			informative++
 		}
 		for x := range uint64(256) {
-			if got, _ := v.Constant(given, x); got > bound {
+			if got, _ := analysis.ConstantGiven(v, given, x); got > bound {
 				t.Fatalf("%v gives %d for %d, above its bound of %d", v, got, x, bound)
 			}
 		}
