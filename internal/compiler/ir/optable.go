@@ -13,7 +13,7 @@ const (
 )
 
 // traits are facts about an operation that passes rely on.
-type traits uint8
+type traits uint16
 
 const (
 	pure        traits = 1 << iota // the result depends on the arguments and the work-item alone
@@ -23,6 +23,12 @@ const (
 	hasInt                         // Int is meaningful
 	pointerForm                    // only in pointer form
 	objectForm                     // only in object form
+	divides                        // an integer division or remainder
+	bitwise                        // works on each bit by itself
+	shift                          // a shift or rotation
+	minMax                         // the lesser or greater of two integers
+	rounding                       // rounds a float to a whole number
+	gridQuery                      // asks about the grid of work-items, or the work-item's place in it
 )
 
 const variadic = -1
@@ -42,21 +48,21 @@ var ops = [opCount]struct {
 	Add:      {"add", 2, sameInt, pure | commutes | hasInt},
 	Sub:      {"sub", 2, sameInt, pure | hasInt},
 	Mul:      {"mul", 2, sameInt, pure | commutes | hasInt},
-	SDiv:     {"sdiv", 2, sameInt, pure},
-	UDiv:     {"udiv", 2, sameInt, pure},
-	SRem:     {"srem", 2, sameInt, pure},
-	URem:     {"urem", 2, sameInt, pure},
-	And:      {"and", 2, sameInt, pure | commutes},
-	Or:       {"or", 2, sameInt, pure | commutes},
-	Xor:      {"xor", 2, sameInt, pure | commutes},
-	Shl:      {"shl", 2, sameInt, pure},
-	LShr:     {"lshr", 2, sameInt, pure},
-	AShr:     {"ashr", 2, sameInt, pure},
-	RotL:     {"rotl", 2, sameInt, pure},
-	SMin:     {"smin", 2, sameInt, pure | commutes},
-	SMax:     {"smax", 2, sameInt, pure | commutes},
-	UMin:     {"umin", 2, sameInt, pure | commutes},
-	UMax:     {"umax", 2, sameInt, pure | commutes},
+	SDiv:     {"sdiv", 2, sameInt, pure | divides},
+	UDiv:     {"udiv", 2, sameInt, pure | divides},
+	SRem:     {"srem", 2, sameInt, pure | divides},
+	URem:     {"urem", 2, sameInt, pure | divides},
+	And:      {"and", 2, sameInt, pure | commutes | bitwise},
+	Or:       {"or", 2, sameInt, pure | commutes | bitwise},
+	Xor:      {"xor", 2, sameInt, pure | commutes | bitwise},
+	Shl:      {"shl", 2, sameInt, pure | shift},
+	LShr:     {"lshr", 2, sameInt, pure | shift},
+	AShr:     {"ashr", 2, sameInt, pure | shift},
+	RotL:     {"rotl", 2, sameInt, pure | shift},
+	SMin:     {"smin", 2, sameInt, pure | commutes | minMax},
+	SMax:     {"smax", 2, sameInt, pure | commutes | minMax},
+	UMin:     {"umin", 2, sameInt, pure | commutes | minMax},
+	UMax:     {"umax", 2, sameInt, pure | commutes | minMax},
 	Clz:      {"clz", 1, sameInt, pure},
 	Ctz:      {"ctz", 1, sameInt, pure},
 	Popcount: {"popcount", 1, sameInt, pure},
@@ -69,10 +75,10 @@ var ops = [opCount]struct {
 	FNeg:   {"fneg", 1, sameReal, pure},
 	FAbs:   {"fabs", 1, sameReal, pure},
 	Sqrt:   {"sqrt", 1, sameReal, pure},
-	Floor:  {"floor", 1, sameReal, pure},
-	Ceil:   {"ceil", 1, sameReal, pure},
-	FTrunc: {"ftrunc", 1, sameReal, pure},
-	Rint:   {"rint", 1, sameReal, pure},
+	Floor:  {"floor", 1, sameReal, pure | rounding},
+	Ceil:   {"ceil", 1, sameReal, pure | rounding},
+	FTrunc: {"ftrunc", 1, sameReal, pure | rounding},
+	Rint:   {"rint", 1, sameReal, pure | rounding},
 	FMin:   {"fmin", 2, sameReal, pure},
 	FMax:   {"fmax", 2, sameReal, pure},
 
@@ -103,13 +109,13 @@ var ops = [opCount]struct {
 	FloatToHalf: {"floattohalf", 1, convert, pure},
 	Bitcast:     {"bitcast", 1, convert, pure},
 
-	GlobalID:     {"globalid", 0, special, pure | hasInt},
-	LocalID:      {"localid", 0, special, pure | hasInt},
-	GroupID:      {"groupid", 0, special, pure | hasInt},
-	GlobalSize:   {"globalsize", 0, special, pure | hasInt},
-	LocalSize:    {"localsize", 0, special, pure | hasInt},
-	GlobalOffset: {"globaloffset", 0, special, pure | hasInt},
-	WorkDim:      {"workdim", 0, special, pure},
+	GlobalID:     {"globalid", 0, special, pure | hasInt | gridQuery},
+	LocalID:      {"localid", 0, special, pure | hasInt | gridQuery},
+	GroupID:      {"groupid", 0, special, pure | hasInt | gridQuery},
+	GlobalSize:   {"globalsize", 0, special, pure | hasInt | gridQuery},
+	LocalSize:    {"localsize", 0, special, pure | hasInt | gridQuery},
+	GlobalOffset: {"globaloffset", 0, special, pure | hasInt | gridQuery},
+	WorkDim:      {"workdim", 0, special, pure | gridQuery},
 
 	Shuffle: {"shuffle", 2, special, 0},
 	Ballot:  {"ballot", 1, special, 0},
@@ -175,6 +181,45 @@ func (op Op) IsComparison() bool {
 
 // IsArithmetic reports whether the operation is one of Add to Bitcast, which [Evaluator] computes.
 func (op Op) IsArithmetic() bool { return Add <= op && op <= Bitcast }
+
+// IsDivision reports whether the operation is SDiv, UDiv, SRem or URem.
+func (op Op) IsDivision() bool { return ops[op].traits&divides != 0 }
+
+// IsBitwise reports whether the operation is And, Or or Xor.
+func (op Op) IsBitwise() bool { return ops[op].traits&bitwise != 0 }
+
+// IsShift reports whether the operation is Shl, LShr, AShr or RotL.
+func (op Op) IsShift() bool { return ops[op].traits&shift != 0 }
+
+// IsMinMax reports whether the operation is SMin, SMax, UMin or UMax.
+func (op Op) IsMinMax() bool { return ops[op].traits&minMax != 0 }
+
+// IsRounding reports whether the operation is Floor, Ceil, FTrunc or Rint.
+func (op Op) IsRounding() bool { return ops[op].traits&rounding != 0 }
+
+// IsGridQuery reports whether the operation is an id, GlobalSize, LocalSize, GlobalOffset or WorkDim.
+func (op Op) IsGridQuery() bool { return ops[op].traits&gridQuery != 0 }
+
+// IsID reports whether the operation is GlobalID, LocalID or GroupID.
+func (op Op) IsID() bool { return op == GlobalID || op == LocalID || op == GroupID }
+
+// CanOverflow reports whether the operation is Add, Sub or Mul, which are those with an [Op.OverflowTest].
+func (op Op) CanOverflow() bool { return op == Add || op == Sub || op == Mul }
+
+// IsOrdering reports whether the operation is SLt, SLe, ULt or ULe.
+func (op Op) IsOrdering() bool { return op == SLt || op == SLe || op == ULt || op == ULe }
+
+// IsIntegerComparison reports whether the operation is Eq, Ne or an ordering.
+func (op Op) IsIntegerComparison() bool { return op == Eq || op == Ne || op.IsOrdering() }
+
+// IsIntegerTest reports whether the operation is an integer comparison or an overflow test.
+func (op Op) IsIntegerTest() bool { return ops[op].signature == testInt }
+
+// IsFloatArithmetic reports whether the operation takes and gives floats of one type, as FAdd and Sqrt do.
+func (op Op) IsFloatArithmetic() bool { return ops[op].signature == sameReal }
+
+// IsConversion reports whether the operation turns a number into one of another type, as Trunc and Bitcast do.
+func (op Op) IsConversion() bool { return ops[op].signature == convert }
 
 // IsAccess reports whether the operation is Read, Write or Update.
 func (op Op) IsAccess() bool { return op == Read || op == Write || op == Update }
