@@ -24,7 +24,7 @@ func TestMachineCodeOnTheOldestProcessor(t *testing.T) {
 	}`})
 	status, stdout, stderr := runIn(t, dir, "", testbuild.Command(t), "run", "--engine", "jit", "--checks", "bounds", "--",
 		"qemu-x86_64", "-cpu", "qemu64", buildCHost(t), "build", "k.cl", "launch")
-	if want := "0 2 5 7 20 37 61 35\n"; status != 0 || stdout != want {
+	if want := "1 platform\n0 2 5 7 20 37 61 35\n"; status != 0 || stdout != want {
 		t.Errorf("status %d, and %q in place of %q:\n%s", status, stdout, want, stderr)
 	}
 }

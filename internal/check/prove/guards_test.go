@@ -48,8 +48,8 @@ const (
 // spelled writes out the abbreviations of a case.
 var spelled = strings.NewReplacer(
 	"; ", "\n", "at asked", "at asked:1:1 in k",
-	"WRITES", "contested[write global size 4]", "READS", "contested[read global size 4]",
-	"DOUBTS", "doubtful[read private size 1]",
+	"WRITES", "mayrace[write global size 4]", "READS", "mayrace[read global size 4]",
+	"DOUBTS", "mayunwritten[read private size 1]",
 )
 
 // A trial is a prover with a launch of two groups of four work-items.

@@ -7,18 +7,11 @@ import (
 
 // IsText reports whether the contents of a file are text, in any encoding that Decode passes on.
 //
-// Compilers tolerate a stray control character, and the zeros that a program may have saved after a string. So a file
-// counts as binary only if it has several control characters, and more than one in a hundred. Compressed data has one
-// in ten, and machine code has more.
+// Compilers tolerate a stray zero byte, and the zeros that a program may have saved after a string.
+// So a file counts as binary only if it has several zeros before those.
 func IsText(data []byte) bool {
-	const sampleSize, strays = 1 << 16, 2
-	sample := Decode(data[:min(len(data), sampleSize)])
-	sample = cmp.Or(strings.TrimRight(sample, "\x00"), sample)
-	controls := 0
-	for _, b := range []byte(sample) {
-		if b < ' ' && !strings.ContainsRune("\t\n\v\f", rune(b)) {
-			controls++
-		}
-	}
-	return controls <= max(strays, len(sample)/100)
+	const strayZeros = 2
+	text := Decode(data)
+	text = cmp.Or(strings.TrimRight(text, "\x00"), text)
+	return strings.Count(text, "\x00") <= strayZeros
 }

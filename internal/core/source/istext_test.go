@@ -8,7 +8,7 @@ import (
 
 func TestIsText(t *testing.T) {
 	const kernel = "kernel void k(void) {}\n"
-	noise := make([]byte, 500)
+	noise := make([]byte, 4096)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it cannot fail
 	for name, c := range map[string]struct {
 		contents string

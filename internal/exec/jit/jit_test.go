@@ -21,6 +21,7 @@ type lateProgram struct {
 
 func (p lateProgram) Start(launch *engine.Launch, host engine.Host) (engine.Runner, error) {
 	p.options.Local, p.options.MaxGroups = launch.Grid.Local, MaxLanes
+	p.options.Wavefront = 32
 	p.options.Extents = make([]uint64, len(p.f.Objects))
 	for i, o := range p.f.Objects {
 		if o.Space == ir.Local {
