@@ -1,0 +1,6 @@
+package install
+
+const (
+	librarySuffix = ".so"
+	programSuffix = ""
+)
