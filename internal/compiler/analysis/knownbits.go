@@ -14,25 +14,42 @@ func Constant(v *ir.Value) (bits uint64, known bool) { return ConstantGiven(v, n
 
 // ConstantGiven computes v if it is made of constants, and of the given value with the given bits.
 func ConstantGiven(v, given *ir.Value, givenBits uint64) (bits uint64, known bool) {
-	var compute func(v *ir.Value, depth int) (uint64, bool)
-	compute = func(v *ir.Value, depth int) (uint64, bool) {
+	var compute func(v *ir.Value, depth int) maybeBits
+	compute = func(v *ir.Value, depth int) maybeBits {
 		switch {
 		case v == given:
-			return givenBits, true
-		case v.Op == ir.Const:
-			return v.Int, true
-		case !v.Op.IsArithmetic() || depth == 0:
-			return 0, false
+			return maybeBits{givenBits, true}
+		case depth == 0 && v.Op != ir.Const:
+			return maybeBits{}
 		}
-		var args [3]uint64
-		for i, arg := range v.Args {
-			if args[i], known = compute(arg, depth-1); !known {
-				return 0, false
-			}
-		}
-		return ir.Evaluator(v.Op, v.Type, v.Args[0].Type)(args[0], args[1], args[2]), true
+		return evaluate(v, func(operand *ir.Value) maybeBits { return compute(operand, depth-1) })
 	}
-	return compute(v, knownDepth)
+	result := compute(v, knownDepth)
+	return result.bits, result.known
+}
+
+type maybeBits struct {
+	bits  uint64
+	known bool
+}
+
+// evaluate computes v if it is a constant, or is arithmetic whose operands are all known.
+func evaluate(v *ir.Value, operand func(*ir.Value) maybeBits) maybeBits {
+	if v.Op == ir.Const {
+		return maybeBits{v.Int, true}
+	}
+	if !v.Op.IsArithmetic() {
+		return maybeBits{}
+	}
+	var args [3]uint64
+	for i, arg := range v.Args {
+		value := operand(arg)
+		if !value.known {
+			return maybeBits{}
+		}
+		args[i] = value.bits
+	}
+	return maybeBits{ir.Evaluator(v.Op, v.Type, v.Args[0].Type)(args[0], args[1], args[2]), true}
 }
 
 // TrailingZeros returns how many low bits of v are surely zero, as its last few operations show.
