@@ -11,8 +11,11 @@ import (
 
 // An Environment is what the tools of a process share.
 type Environment struct {
-	Options  options.Options
-	Device   device.Device
+	// Options and Device are the settings. Package session resolves them before it opens any tool, and
+	// tools only read them.
+	Options options.Options
+	Device  device.Device
+
 	Reporter *report.Reporter
 	// Finished, if a tool sets it, hears of each command that a queue has finished.
 	Finished func(Command)

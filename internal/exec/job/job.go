@@ -4,7 +4,7 @@ package job
 import (
 	"io"
 	"slices"
-	"strings"
+	"sync"
 
 	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/core/device"
@@ -33,7 +33,10 @@ type Program struct {
 	// Recipe is for a program in SPIR-V or in parts, if a tool may need it. Otherwise it is nil.
 	Recipe *source.Recipe
 
-	whole string
+	whole string // the result of WholeSource
+
+	splitOptions sync.Once
+	switches     []string
 }
 
 // WholeSource returns Source with the files that it includes in their places, as they were at the first call.
@@ -44,9 +47,15 @@ func (p *Program) WholeSource(d *device.Device) string {
 	return p.whole
 }
 
-// BuiltWith reports whether the program, or any of its units, was given an option.
+// Switches returns those of the options that take no value, such as -cl-mad-enable. The caller must not change them.
+func (p *Program) Switches() []string {
+	p.splitOptions.Do(func() { p.switches = openclc.Switches(p.Options) })
+	return p.switches
+}
+
+// BuiltWith reports whether the program, or any of its units, was given an option that takes no value.
 func (p *Program) BuiltWith(option string) bool {
-	return slices.Contains(strings.Fields(p.Options), option)
+	return slices.Contains(p.Switches(), option)
 }
 
 // A Runner runs a job to its end. Its caller reports the findings and prints the output.

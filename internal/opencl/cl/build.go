@@ -62,7 +62,7 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		p.Status, p.binary = BuildSuccess, &b.binary
 	}
 	if b.program != nil {
-		from := job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe}
+		from := &job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe}
 		// Headers are copied now, as they may be changed or gone by the time of a finding or a capture.
 		from.Source = from.WholeSource(&p.platform.Device)
 		p.executable = &executable{Program: b.program, from: from, users: 1}

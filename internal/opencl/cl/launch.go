@@ -130,7 +130,7 @@ func (l *launch) prepare(e *Event) {
 func (l *launch) run() (err error) {
 	p := l.event.platform
 	s := &p.launching
-	s.job = job.Job{Launch: &s.Launch, Kernel: l.kernel.Code, Program: &l.kernel.executable.from, Call: l.event.created}
+	s.job = job.Job{Launch: &s.Launch, Kernel: l.kernel.Code, Program: l.kernel.executable.from, Call: l.event.created}
 	s.result, err = p.Run(&s.job)
 	if p.showProgress(""); err != nil {
 		return err

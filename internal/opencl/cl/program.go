@@ -52,7 +52,7 @@ const (
 // An executable is the outcome of one build. It outlives the next if launches of its kernels are pending.
 type executable struct {
 	*kernel.Program
-	from  job.Program
+	from  *job.Program
 	users int // the program, and kernels that are not yet destroyed
 }
 

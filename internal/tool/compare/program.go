@@ -21,13 +21,14 @@ import (
 
 // A program is what the comparison keeps of one build.
 type program struct {
-	recipe          *source.Recipe // nil if no driver can build it
-	source, options string         // of all the units together
-	code            []byte
-	built           *foreign.Program
-	rejected        error // by the driver
-	subjects        map[string]*subject
-	loaded          []*kernel.Program
+	recipe   *source.Recipe // nil if no driver can build it
+	source   string         // of all the units together
+	switches []string       // the options without a value, of the link and of all the units
+	code     []byte
+	built    *foreign.Program
+	rejected error // by the driver
+	subjects map[string]*subject
+	loaded   []*kernel.Program
 
 	// What the probe has found out about macros.
 	probed     bool
@@ -76,9 +77,10 @@ func (c *comparer) newProgram(from *job.Program) *program {
 		p.recipe = source.Whole(openclc.Portable(from.WholeSource(&c.env.Device), from.Options))
 	}
 	if p.recipe != nil {
-		p.options = p.recipe.LinkOptions
+		p.switches = openclc.Switches(p.recipe.LinkOptions)
 		for _, unit := range p.recipe.Units {
-			p.source, p.options = p.source+unit.Source+"\n", p.options+" "+unit.Options
+			p.source += unit.Source + "\n"
+			p.switches = append(p.switches, openclc.Switches(unit.Options)...)
 		}
 	}
 	return p
@@ -179,6 +181,7 @@ func (p *program) mayMention(word string) bool {
 	return p.recipe.HasSPIRV() || strings.Contains(p.source, word)
 }
 
+// builtWith reports whether the link or any unit was given one of some options.
 func (p *program) builtWith(anyOf ...string) bool {
-	return slices.ContainsFunc(strings.Fields(p.options), func(option string) bool { return slices.Contains(anyOf, option) })
+	return slices.ContainsFunc(p.switches, func(option string) bool { return slices.Contains(anyOf, option) })
 }

@@ -20,14 +20,20 @@ type tool struct {
 	reporter *report.Reporter
 }
 
+// Engine returns the engine that kernels run on under some options. GDB can stop only in machine code, so with it
+// no kernel is interpreted.
+func Engine(o *options.Options) options.Engine {
+	if o.LineInfo == options.GDB {
+		return options.JIT
+	}
+	return o.Engine
+}
+
 // Open returns the tool, or nil if the options do not ask for it.
 func Open(env *job.Environment) (job.Tool, error) {
 	listener, asked := listeners[env.Options.LineInfo]
 	if !asked {
 		return nil, nil
-	}
-	if listener == llvm.GDB {
-		env.Options.Engine = options.JIT
 	}
 	return &tool{listener, env.Reporter}, nil
 }

@@ -33,25 +33,20 @@ type tool struct {
 	patience foreign.Patience // of the last launch
 }
 
-// Open returns the tool, or nil if the options do not ask for it.
-func Open(env *job.Environment) (job.Tool, error) {
-	if env.Options.On == "" {
-		return nil, nil
-	}
-	driver, err := foreign.Open(foreign.Config{Name: env.Options.On})
+// OpenDriver starts the driver that --on names.
+func OpenDriver(name string) (*foreign.Driver, error) {
+	driver, err := foreign.Open(foreign.Config{Name: name})
 	if err != nil {
 		return nil, fmt.Errorf("--on: %w", err)
 	}
-	return newTool(env, driver), nil
+	return driver, nil
 }
 
-// newTool returns the tool for a driver, which it closes in the end. Unless the user chose a device, the
-// host is shown the real one's limits.
+// New returns the tool that runs jobs on a driver. Closing the tool closes the driver.
+func New(env *job.Environment, driver *foreign.Driver) job.Tool { return newTool(env, driver) }
+
 func newTool(env *job.Environment, driver *foreign.Driver) *tool {
 	facts := &driver.Facts
-	if env.Device.Chosen == "" {
-		adoptLimits(&env.Device, facts)
-	}
 	has := func(extension string) bool { return slices.Contains(strings.Fields(facts.Extensions), extension) }
 	return &tool{Environment: env, driver: driver, dialect: clsource.Dialect{
 		Doubles:     has("cl_khr_fp64"),
@@ -61,13 +56,20 @@ func newTool(env *job.Environment, driver *foreign.Driver) *tool {
 	}}
 }
 
-func adoptLimits(d *device.Device, facts *device.Facts) {
-	d.ComputeUnits, d.GlobalMemory = uint32(facts.ComputeUnits), facts.GlobalSize
+// DeviceLike returns the device that a host is shown if the user has not chosen one: the default device, with the
+// limits of the real one. The overrides are those of --limit, and have the last word.
+func DeviceLike(facts *device.Facts, overrides []string) (device.Device, error) {
+	d := device.Default()
+	d.ComputeUnits = uint32(facts.ComputeUnits)
+	d.GlobalMemory = facts.GlobalSize
 	d.MaxAllocation = facts.MaxAllocation / clsource.Padding * clsource.Padding
-	d.LocalMemory, d.MaxGroupSize = min(d.LocalMemory, facts.LocalSize), min(d.MaxGroupSize, facts.MaxGroupSize)
+	d.LocalMemory = min(d.LocalMemory, facts.LocalSize)
+	d.MaxGroupSize = min(d.MaxGroupSize, facts.MaxGroupSize)
 	for i, size := range d.MaxGroupShape {
 		d.MaxGroupShape[i] = min(size, cmp.Or(facts.MaxGroupShape[i], size))
 	}
+	err := d.Override(overrides)
+	return d, err
 }
 
 // announce says where kernels run, and which checks they lack there.

@@ -114,7 +114,7 @@ const exactDivision = "-cl-fp32-correctly-rounded-divide-sqrt"
 // arithmeticOptions returns those of the program's options that still matter. Any that let a compiler assume finite
 // numbers are left out, as it could then drop the check of an index that is made from one.
 func (l *launch) arithmeticOptions() (kept []string) {
-	for option := range strings.FieldsSeq(l.job.Program.Options) {
+	for _, option := range l.job.Program.Switches() {
 		switch option {
 		case "-cl-fast-relaxed-math":
 			kept = append(kept, "-cl-unsafe-math-optimizations")

@@ -1,4 +1,7 @@
 // Package session sets up one process of a run: its options, its device, its reporter and its tools.
+//
+// Open works in two steps. It first resolves the settings, that is the options and the device. Only then does it open
+// the tools, which read the settings and do not change them.
 package session
 
 import (
@@ -8,6 +11,7 @@ import (
 	"clinic/internal/core/options"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/opencl/foreign"
 	"clinic/internal/report"
 	"clinic/internal/tool/capture"
 	"clinic/internal/tool/compare"
@@ -17,9 +21,10 @@ import (
 	"clinic/internal/tool/profile"
 )
 
-// openers lists the tools, innermost first. One that the options do not ask for gives nil.
+// openers lists the tools that stand between a host and whatever runs its kernels. A job passes through the last one
+// first. An opener returns nil if the options do not ask for its tool.
 var openers = []func(*job.Environment) (job.Tool, error){
-	offload.Open, debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open,
+	debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open,
 }
 
 // A Session is clinic's state in a process, apart from OpenCL's objects.
@@ -29,47 +34,80 @@ type Session struct {
 	Run job.Runner
 
 	tools []job.Tool
-	// running is the job that runs on the CPU, or ran last. interim is reportInterim, made once for all jobs.
+	// running is the job that is running on the CPU, or that ran there last.
 	running *job.Job
+	// interim is the method reportInterim. It is kept here because making a method value allocates.
 	interim func([]finding.Finding)
 }
 
-// Open starts the session that the process's environment describes.
+// Open starts the session that the process's environment variables describe.
 func Open() (*Session, error) {
-	s := new(Session)
+	o, err := options.FromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	o.Engine = lineinfo.Engine(&o)
+	d, err := device.Load(o.Device, o.Limits...)
+	if err != nil {
+		return nil, err
+	}
+	reporter, err := report.Open(o)
+	if err != nil {
+		return nil, err
+	}
+	var s *Session
+	err = fault.Catch(func() (err error) {
+		s, err = start(o, d, reporter)
+		return err
+	})
+	if err != nil {
+		// A program may go on without OpenCL, and the run must not pass then.
+		reporter.Failure(err)
+		return nil, err
+	}
+	return s, nil
+}
+
+// start does the part of Open whose errors can be reported. With --on, the device depends on the vendor's driver, so
+// that is started before the settings are fixed.
+func start(o options.Options, d device.Device, reporter *report.Reporter) (s *Session, err error) {
+	var driver *foreign.Driver
+	if o.On != "" {
+		if driver, err = offload.OpenDriver(o.On); err != nil {
+			return nil, err
+		}
+	}
+	if driver != nil && o.Device == "" {
+		if d, err = offload.DeviceLike(&driver.Facts, o.Limits); err != nil {
+			return nil, err
+		}
+	}
+	s = &Session{Environment: job.Environment{Options: o, Device: d, Reporter: reporter}}
+	return s, s.openTools(driver)
+}
+
+// openTools chains the tools that the options ask for. The kernels run on the driver, or on the CPU if it is nil.
+func (s *Session) openTools(driver *foreign.Driver) error {
 	s.Run = s.runPlain
 	s.interim = s.reportInterim
-	var err error
-	if s.Options, err = options.FromEnvironment(); err != nil {
-		return nil, err
-	}
-	if s.Device, err = device.Load(s.Options.Device, s.Options.Limits...); err != nil {
-		return nil, err
-	}
-	if s.Reporter, err = report.Open(s.Options); err != nil {
-		return nil, err
+	if driver != nil {
+		s.add(offload.New(&s.Environment, driver))
 	}
 	for _, open := range openers {
-		var tool job.Tool
-		if err := fault.Catch(func() (err error) { tool, err = open(&s.Environment); return err }); err != nil {
-			s.Reporter.Failure(err) // lest the run pass, as a program may go on without OpenCL
-			return nil, err
+		tool, err := open(&s.Environment)
+		if err != nil {
+			return err
 		}
 		if tool != nil {
 			s.add(tool)
 		}
-	}
-	// With --on, the device has taken the driver's limits, and --limit comes after those too.
-	if err := s.Device.Override(s.Options.Limits); err != nil {
-		s.Reporter.Failure(err)
-		return nil, err
 	}
 	throughTools := s.Run
 	s.Run = func(j *job.Job) (kernel.Result, error) {
 		defer s.Reporter.WithdrawInterim() // the caller reports the final findings
 		return throughTools(j)
 	}
-	return s, nil
+	return nil
 }
 
 func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
@@ -103,7 +141,11 @@ func (s *Session) add(tool job.Tool) {
 // Close takes the program's exit status, and returns the one to exit with.
 func (s *Session) Close(status int) int {
 	for _, tool := range s.tools {
-		if err := fault.Catch(func() error { tool.Close(); return nil }); err != nil {
+		err := fault.Catch(func() error {
+			tool.Close()
+			return nil
+		})
+		if err != nil {
 			s.Reporter.Failure(err)
 		}
 	}

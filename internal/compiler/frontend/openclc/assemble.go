@@ -38,7 +38,7 @@ func Assemble(input Input, target Target, only string, limit time.Duration) (ass
 	arguments := slices.Concat(target.Arguments, quietly, []string{
 		"-x", "cl", "-cl-std=CL1.2", "-gline-tables-only", "-fgnu89-inline",
 		"-Xclang", "-mlink-builtin-bitcode", "-Xclang", target.Library, "-",
-	}, deviceArguments(input, options), options.arguments, options.permissions)
+	}, deviceArguments(input, options), options.arguments, options.codeGeneration)
 	for _, directory := range options.searchPath() {
 		arguments = append(arguments, "-I", directory)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,7 +14,7 @@ import (
 type buildOptions struct {
 	arguments          []string
 	includeDirectories []string // absolute
-	permissions        []string // options that only a GPU's code generator heeds
+	codeGeneration     []string // options that only a GPU's code generator heeds
 	standard           string   // the last -cl-std option
 }
 
@@ -45,54 +44,54 @@ var switches = map[string][]string{
 	"-g":                                     nil,
 }
 
-var permissions = []string{
+// codeGenerationSwitches change the code that a GPU's compiler makes, so Assemble passes them on.
+var codeGenerationSwitches = []string{
 	"-cl-denorms-are-zero", "-cl-fast-relaxed-math", "-cl-finite-math-only", "-cl-fp32-correctly-rounded-divide-sqrt",
 	"-cl-mad-enable", "-cl-no-signed-zeros", "-cl-opt-disable", "-cl-unsafe-math-optimizations",
 }
 
+// parseOptions checks the options of a build, and translates them for Clang.
 func parseOptions(input Input) (buildOptions, error) {
 	var options buildOptions
-	words, err := splitWords(input.Options)
+	given, err := splitOptions(input.Options)
 	if err != nil {
 		return options, err
 	}
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if strings.HasPrefix(word, "-cl-std=") {
-			options.standard = word
-		}
-		if arguments, ok := switches[word]; ok {
-			options.arguments = append(options.arguments, arguments...)
-			if slices.Contains(permissions, word) {
-				options.permissions = append(options.permissions, word)
-			}
-			continue
-		}
-		if slices.ContainsFunc(input.VendorOptions, func(start string) bool { return strings.HasPrefix(word, start) }) {
-			continue
-		}
-		if len(word) < 2 || !slices.Contains([]string{"-D", "-U", "-I"}, word[:2]) {
-			return options, fmt.Errorf("unknown build option %q", word)
-		}
-		flag, value := word[:2], word[2:]
-		if value == "" && i+1 < len(words) {
-			i++
-			value = words[i]
-		}
-		switch {
-		case value == "":
-			return options, fmt.Errorf("build option %s needs a value", flag)
-		case flag == "-I":
-			directory, err := filepath.Abs(value)
-			if err != nil {
-				return options, fmt.Errorf("include directory %q: %w", value, err)
-			}
-			options.includeDirectories = append(options.includeDirectories, directory)
-		default:
-			options.arguments = append(options.arguments, flag+value)
+	for _, o := range given {
+		if err := options.add(o, input.VendorOptions); err != nil {
+			return options, err
 		}
 	}
-	return options, options.holdTo(input.Language)
+	return options, options.limitStandard(input.Language)
+}
+
+// add translates one option. One that starts with any of vendorPrefixes is accepted and has no effect.
+func (o *buildOptions) add(given option, vendorPrefixes []string) error {
+	if strings.HasPrefix(given.name, "-cl-std=") {
+		o.standard = given.name
+	}
+	arguments, isSwitch := switches[given.name]
+	switch {
+	case isSwitch:
+		o.arguments = append(o.arguments, arguments...)
+		if slices.Contains(codeGenerationSwitches, given.name) {
+			o.codeGeneration = append(o.codeGeneration, given.name)
+		}
+	case slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return strings.HasPrefix(given.word, prefix) }):
+	case !slices.Contains(optionsWithValue, given.name):
+		return fmt.Errorf("unknown build option %q", given.word)
+	case given.value == "":
+		return fmt.Errorf("build option %s needs a value", given.name)
+	case given.name == "-I":
+		directory, err := filepath.Abs(given.value)
+		if err != nil {
+			return fmt.Errorf("include directory %q: %w", given.value, err)
+		}
+		o.includeDirectories = append(o.includeDirectories, directory)
+	default:
+		o.arguments = append(o.arguments, given.name+given.value)
+	}
+	return nil
 }
 
 // searchPath returns the directories in which headers are looked for. The working directory comes last.
@@ -104,8 +103,8 @@ func (o *buildOptions) searchPath() []string {
 	return append(o.includeDirectories, working)
 }
 
-// holdTo refuses a version of OpenCL C beyond the device's, and makes the default no later than that.
-func (o *buildOptions) holdTo(language string) error {
+// limitStandard refuses a version of OpenCL C beyond the device's, and makes the default no later than that.
+func (o *buildOptions) limitStandard(language string) error {
 	switch latest := "-cl-std=CL" + language; {
 	case language == "":
 	case o.standard > latest:
@@ -124,13 +123,13 @@ var inexactLinkOptions = []string{
 
 // ParseLinkOptions checks the options of clLinkProgram, and reports whether they ask for a library.
 func ParseLinkOptions(text string) (library bool, err error) {
-	words, err := splitWords(text)
-	library = slices.Contains(words, "-create-library")
-	for _, word := range words {
+	options, err := splitOptions(text)
+	library = slices.ContainsFunc(options, func(o option) bool { return o.name == "-create-library" })
+	for _, o := range options {
 		switch {
-		case word == "-create-library" || slices.Contains(inexactLinkOptions, word):
-		case word != "-enable-link-options":
-			return false, fmt.Errorf("unknown link option %q", word)
+		case o.name == "-create-library" || slices.Contains(inexactLinkOptions, o.name):
+		case o.name != "-enable-link-options":
+			return false, fmt.Errorf("unknown link option %q", o.word)
 		case !library:
 			return false, errors.New("-enable-link-options needs -create-library")
 		}
@@ -142,30 +141,6 @@ func ParseLinkOptions(text string) (library bool, err error) {
 func CheckOptions(input Input) error {
 	_, err := parseOptions(input)
 	return err
-}
-
-// wordPiece matches the next piece of a word: a character constant, which keeps
-// its quotes, quoted text, an escaped quote or space, or plain characters.
-var wordPiece = regexp.MustCompile(`^(?:('\\?[^']')|"((?:\\"|[^"])*)"|'([^']*)'|\\(["' ])|([^\s"'\\]+|\\))`)
-
-// splitWords splits options at white space outside quotes. A library for
-// shell words will not do, as -DMASK=(1<<4)|1 has no shell operators in it.
-func splitWords(text string) ([]string, error) {
-	const space = " \t\r\n\f"
-	var words []string
-	for text = strings.TrimLeft(text, space); text != ""; text = strings.TrimLeft(text, space) {
-		var word strings.Builder
-		for text != "" && !strings.Contains(space, text[:1]) {
-			piece := wordPiece.FindStringSubmatch(text)
-			if piece == nil {
-				return nil, errors.New("a quotation in the build options does not end")
-			}
-			word.WriteString(strings.ReplaceAll(cmp.Or(piece[1:]...), `\"`, `"`))
-			text = text[len(piece[0]):]
-		}
-		words = append(words, word.String())
-	}
-	return words, nil
 }
 
 // deviceArguments make Clang's macros and extensions those of the device, not of the SPIR target.

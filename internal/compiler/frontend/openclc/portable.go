@@ -18,9 +18,18 @@ func Portable(flat, options string) source.Unit {
 	return source.Unit{Source: flat, Options: options}
 }
 
-var includeOption = regexp.MustCompile(`(?:^|\s)-I\s*(?:"[^"]*"|'[^']*'|\\ |\S)+`)
-
-// PortableOptions returns build options without those that name this machine's directories, for a source that Flatten gave.
-func PortableOptions(options string) string {
-	return strings.TrimSpace(includeOption.ReplaceAllString(options, ""))
+// PortableOptions returns build options without their -I options. Those name directories of this machine, which a
+// source from Flatten does not need. The other options stay exactly as they were written.
+func PortableOptions(text string) string {
+	options, err := splitOptions(text)
+	if err != nil {
+		return strings.TrimSpace(text) // the compiler that gets it will say what is wrong
+	}
+	var kept strings.Builder
+	for _, o := range options {
+		if o.name != "-I" {
+			kept.WriteString(o.text)
+		}
+	}
+	return strings.TrimSpace(kept.String())
 }
