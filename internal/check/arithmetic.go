@@ -13,11 +13,11 @@ import (
 )
 
 // The topics of the arithmetic checks. Each notice has the operands that matter, and names the operation or the type.
-const (
-	divisionTopic   = "division"
-	overflowTopic   = "overflow"
-	conversionTopic = "conversion"
-	nanTopic        = "nan" // the result comes first
+var (
+	divisionTopic   = ir.NewVariadicTopic[struct{}]("division").Topic
+	overflowTopic   = ir.NewVariadicTopic[struct{}]("overflow").Topic
+	conversionTopic = ir.NewVariadicTopic[struct{}]("conversion").Topic
+	nanTopic        = ir.NewVariadicTopic[struct{}]("nan").Topic // the result comes first
 )
 
 var operators = map[ir.Op]string{
@@ -102,7 +102,7 @@ func (e *event) operand(i int) string {
 	}
 }
 
-func explainDivision(_ *Scene, t *tally, f *finding.Finding) {
+func explainDivision(_ *LaunchInfo, t *tally, f *finding.Finding) {
 	f.Message = "integer division by zero"
 	if t.first.Text == "%" {
 		f.Message = "integer remainder by zero"
@@ -110,20 +110,20 @@ func explainDivision(_ *Scene, t *tally, f *finding.Finding) {
 	f.Detail = "clinic gives 0; a device may give anything"
 }
 
-func explainOverflow(_ *Scene, t *tally, f *finding.Finding) {
+func explainOverflow(_ *LaunchInfo, t *tally, f *finding.Finding) {
 	e := &t.first
 	f.Message = fmt.Sprintf("signed overflow of '%s' in %s", integerNames[e.notify.Args[1].Type], e.Text)
 	f.Detail = fmt.Sprintf("%s %s %s does not fit", e.operand(0), e.Text, e.operand(1))
 	f.Hint = "use a wider type, or an unsigned one if it is meant to wrap"
 }
 
-func explainConversion(_ *Scene, t *tally, f *finding.Finding) {
+func explainConversion(_ *LaunchInfo, t *tally, f *finding.Finding) {
 	f.Message = fmt.Sprintf("conversion to '%s' is out of range", t.first.Text)
 	f.Detail = fmt.Sprintf("the value is %s; devices differ in what they give for it", t.first.operand(0))
 	f.Hint = fmt.Sprintf("convert_%s_sat gives the nearest value in range", t.first.Text)
 }
 
-func explainNaN(_ *Scene, t *tally, f *finding.Finding) {
+func explainNaN(_ *LaunchInfo, t *tally, f *finding.Finding) {
 	e := &t.first
 	var operands []string
 	for i := range e.args[1:] {

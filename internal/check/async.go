@@ -9,17 +9,17 @@ import (
 	"clinic/internal/core/finding"
 )
 
-const (
-	endTopic   = "end" // a work-item of a kernel that copies asynchronously has ended
-	asyncTopic = "async"
+var (
+	endTopic   = ir.NewVariadicTopic[struct{}]("end").Topic // a work-item of a kernel that copies asynchronously has ended
+	asyncTopic = ir.NewVariadicTopic[struct{}]("async").Topic
 )
 
 // insertSync completes the notices that the built-in functions give, or removes them if nobody listens.
 func insertSync(f *ir.Function, wanted bool) {
 	copies := false
 	for v := range f.Values {
-		copying := notifies(builtins.CopyTopic)(v) || notifies(builtins.WaitTopic)(v)
-		if copies = copies || copying; !wanted && (copying || notifies(builtins.SubGroupTopic)(v)) {
+		copying := notifies(builtins.CopyTopic.Topic)(v) || notifies(builtins.WaitTopic.Topic)(v)
+		if copies = copies || copying; !wanted && (copying || notifies(builtins.SubGroupTopic.Topic)(v)) {
 			v.Args[0] = f.Bool(false)
 		}
 	}
@@ -49,7 +49,7 @@ type asyncCopy struct {
 	awaited, faulty bool
 }
 
-// The arguments of builtins.CopyTopic.
+// The arguments of builtins.CopyTopic.Topic.
 var copyArguments = []string{"destination", "source", "number of elements", "stride", "event"}
 
 const returnedEvent = 5
@@ -66,18 +66,18 @@ func (l *Log) followCopies(e event) {
 		if l.copies == nil {
 			l.copies = map[uint64]*groupCopies{}
 		}
-		g = &groupCopies{made: make([]int, l.Scene.Grid.GroupSize())}
+		g = &groupCopies{made: make([]int, l.Info.Grid.GroupSize())}
 		l.copies[e.item.Group] = g
 	}
 	made := &g.made[e.item.Local]
 	switch e.Topic {
-	case builtins.CopyTopic:
+	case builtins.CopyTopic.Topic:
 		if *made++; *made > len(g.copies) {
 			e.args = slices.Clone(e.args)
 			g.copies = append(g.copies, asyncCopy{event: e})
 		}
 		l.joinCopy(&g.copies[*made-1], &e)
-	case builtins.WaitTopic:
+	case builtins.WaitTopic.Topic:
 		for i := *made - 1; i >= g.settled; i-- {
 			g.copies[i].awaited = g.copies[i].awaited || g.copies[i].args[returnedEvent] == e.args[0]
 		}
@@ -120,10 +120,10 @@ func (l *Log) judgeCopies(g *groupCopies) {
 	}
 	for i := range g.copies {
 		switch c := &g.copies[i]; {
-		case c.callers < l.Scene.groupSize(c.item.Group):
+		case c.callers < l.Info.groupSize(c.item.Group):
 			l.reportCopy(c, &asyncFault{
 				message: "only some work-items of the group make this asynchronous copy",
-				detail:  fmt.Sprintf("%d of %d did", c.callers, l.Scene.groupSize(c.item.Group)),
+				detail:  fmt.Sprintf("%d of %d did", c.callers, l.Info.groupSize(c.item.Group)),
 				hint:    "the whole group makes one copy: move the call out of the branch",
 			})
 		case !c.awaited:
@@ -140,7 +140,7 @@ func (l *Log) reportCopy(c *asyncCopy, fault *asyncFault) {
 	l.record(event{Notice: ir.Notice{Topic: asyncTopic}, pos: c.pos, item: c.item, async: fault})
 }
 
-func explainAsync(s *Scene, t *tally, f *finding.Finding) {
+func explainAsync(s *LaunchInfo, t *tally, f *finding.Finding) {
 	fault := t.first.async
 	f.Message, f.Detail, f.Hint = fault.message, fault.detail, fault.hint
 	if fault.other != nil {

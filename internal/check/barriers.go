@@ -11,7 +11,7 @@ import (
 	"clinic/internal/core/finding"
 )
 
-const divergenceTopic = "divergence"
+var divergenceTopic = ir.NewVariadicTopic[struct{}]("divergence").Topic
 
 // A divergence says where a group's work-items stood when they could not go on together.
 type divergence struct {
@@ -38,7 +38,7 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 	var seen []*ir.Value
 	for local, barrier := range barriers {
 		p, item := &d.ended, engine.Item{Group: group, Local: uint64(local)}
-		if !l.Scene.exists(item) {
+		if !l.Info.exists(item) {
 			continue
 		}
 		if barrier != nil {
@@ -55,7 +55,7 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 	}
 	l.diverged, l.divergedGroup = true, group
 	// Where some skip a barrier and go on to the next, the one that fewer paths lead to is at fault.
-	depths := l.Scene.Inserted.barrierDepths()
+	depths := l.Info.Inserted.barrierDepths()
 	slices.SortStableFunc(d.parties, func(a, b party) int { return depths[b.pos] - depths[a.pos] })
 	l.record(event{Notice: ir.Notice{Topic: divergenceTopic}, pos: d.parties[0].pos, item: d.parties[0].lowest, divergence: d})
 }
@@ -75,19 +75,19 @@ func countBranches(f *ir.Function) map[*ir.Pos]int {
 	return depths
 }
 
-func classifyDivergence(s *Scene, t *tally) {
-	if t.kind = finding.BarrierDivergence; s.Inserted.has(t.first.pos, notifies(builtins.WaitTopic)) {
+func classifyDivergence(s *LaunchInfo, t *tally) {
+	if t.kind = finding.BarrierDivergence; s.Inserted.has(t.first.pos, notifies(builtins.WaitTopic.Topic)) {
 		t.kind = finding.AsyncCopy
 	}
 }
 
-func explainSubGroup(_ *Scene, t *tally, f *finding.Finding) {
+func explainSubGroup(_ *LaunchInfo, t *tally, f *finding.Finding) {
 	f.Message = "only some work-items of the sub-group reach this " + t.first.Text
 	f.Detail = fmt.Sprintf("%d of %d arrived", bits.OnesCount64(t.first.args[0]), t.first.args[1])
 	f.Hint = "all work-items of a sub-group must make the call; move it out of the branch or loop that divides them"
 }
 
-func explainDivergence(s *Scene, t *tally, f *finding.Finding) {
+func explainDivergence(s *LaunchInfo, t *tally, f *finding.Finding) {
 	d := t.first.divergence
 	f.Message = "only some work-items of the group reach this barrier"
 	f.Detail = fmt.Sprintf("%d of %d arrived", d.parties[0].count, s.groupSize(t.first.item.Group))

@@ -10,11 +10,11 @@ import (
 )
 
 // The topics of the bounds check. Each notice has the object and the offset.
-const (
-	boundsTopic     = "bounds"
-	memberTopic     = "member" // and then the array's offset and size
-	alignmentTopic  = "alignment"
-	permissionTopic = "permission"
+var (
+	boundsTopic     = ir.NewVariadicTopic[struct{}]("bounds").Topic
+	memberTopic     = ir.NewVariadicTopic[struct{}]("member").Topic // and then the array's offset and size
+	alignmentTopic  = ir.NewVariadicTopic[struct{}]("alignment").Topic
+	permissionTopic = ir.NewVariadicTopic[struct{}]("permission").Topic
 )
 
 // insertBounds reports what the conditions of the accesses already prevent, and what they let through
@@ -25,7 +25,7 @@ func insertBounds(f *ir.Function, _ *Inserted) {
 			return v
 		}
 		extent, object, offset, inside := v.Aux.(ir.Extent), v.Args[0], v.Args[1], v.Args[2]
-		report := func(topic string, wrong *ir.Value, more ...*ir.Value) {
+		report := func(topic *ir.Topic, wrong *ir.Value, more ...*ir.Value) {
 			notify(b, wrong, ir.Notice{Topic: topic, Extent: extent}, append([]*ir.Value{object, offset}, more...)...)
 		}
 		hasBits := func(x *ir.Value, bits uint64) *ir.Value {
@@ -52,7 +52,7 @@ const (
 	outsideWrite = uint8(ir.Writes)
 )
 
-func classifyOutside(s *Scene, t *tally) {
+func classifyOutside(s *LaunchInfo, t *tally) {
 	t.object, t.marks, t.particular = t.first.object(), uint8(t.first.Extent.Mode), t.first.object() == 0
 	switch subject, offset := s.Subject(t.object), t.first.offset(); {
 	case t.object == 0 && max(offset, -offset) < nullPage, subject.IsBuffer() && subject.View == nil:
@@ -64,7 +64,7 @@ func classifyOutside(s *Scene, t *tally) {
 	}
 }
 
-func explainOutside(s *Scene, t *tally, f *finding.Finding) {
+func explainOutside(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject, extent := s.Subject(t.object), t.first.Extent
 	if t.object != 0 {
 		subject.describe(f)
@@ -143,7 +143,7 @@ func sizeHint(t *tally, subject Subject) string {
 	return fmt.Sprintf("this launch needs %d bytes", t.needed)
 }
 
-func explainMember(s *Scene, t *tally, f *finding.Finding) {
+func explainMember(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject, start, size := s.Subject(t.object), t.first.args[2], t.first.args[3]
 	subject.describe(f)
 	name, element := "an array member", uint64(0)
@@ -156,7 +156,7 @@ func explainMember(s *Scene, t *tally, f *finding.Finding) {
 	f.Detail = overrun(t.first.offset()-int64(start), t.first.Extent.Size, size, element) + ", in another part of the same object"
 }
 
-func explainMisaligned(s *Scene, t *tally, f *finding.Finding) {
+func explainMisaligned(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject, extent := s.Subject(t.object), t.first.Extent
 	subject.describe(f)
 	f.Message = "misaligned " + accessTo(extent, subject)
@@ -202,13 +202,13 @@ func violation(view *memory.View, e *event) (flag string, mapping *memory.Mappin
 	return "", nil
 }
 
-func classifyPermission(s *Scene, t *tally) {
+func classifyPermission(s *LaunchInfo, t *tally) {
 	if flag, mapping := violation(s.Subject(t.first.object()).View, &t.first); flag != "" || mapping != nil {
 		t.kind, t.object, t.particular = finding.AccessViolation, t.first.object(), mapping != nil
 	}
 }
 
-func explainPermission(s *Scene, t *tally, f *finding.Finding) {
+func explainPermission(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject := s.Subject(t.object)
 	subject.describe(f)
 	f.Message = accessTo(t.first.Extent, subject)

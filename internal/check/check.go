@@ -73,7 +73,7 @@ func (i *Inserted) has(pos *ir.Pos, test func(*ir.Value) bool) bool {
 
 func isBarrier(v *ir.Value) bool { return v.Op == ir.Barrier }
 
-func notifies(topic string) func(*ir.Value) bool {
+func notifies(topic *ir.Topic) func(*ir.Value) bool {
 	return func(v *ir.Value) bool {
 		notice, _ := v.Aux.(ir.Notice)
 		return notice.Topic == topic
@@ -84,41 +84,41 @@ func notifies(topic string) func(*ir.Value) bool {
 type rule struct {
 	// classify fills in the kind and the object of a tally of one event. It leaves the kind empty if
 	// the event is harmless after all. It is called for every event, so it must be quick.
-	classify func(s *Scene, t *tally)
+	classify func(s *LaunchInfo, t *tally)
 	// explain completes a finding, given all events at its site.
-	explain func(s *Scene, t *tally, f *finding.Finding)
+	explain func(s *LaunchInfo, t *tally, f *finding.Finding)
 }
 
-var rules = map[string]*rule{
-	boundsTopic:               {classifyOutside, explainOutside},
-	memberTopic:               {aboutObject(finding.OutOfBounds), explainMember},
-	alignmentTopic:            {aboutObject(finding.Misaligned), explainMisaligned},
-	permissionTopic:           {classifyPermission, explainPermission},
-	builtins.ImageTopic:       {aboutObject(finding.OutOfBounds), explainImage},
-	divisionTopic:             {always(finding.DivisionByZero), explainDivision},
-	overflowTopic:             {warnOf(finding.Overflow), explainOverflow},
-	conversionTopic:           {warnOf(finding.Overflow), explainConversion},
-	nanTopic:                  {always(finding.NaN), explainNaN},
-	uninitTopic:               {classifyUninit, explainUninit},
-	StampTopic:                {classifyStamps, explainRace},
-	raceTopic:                 {classifyRace, explainRace},
-	divergenceTopic:           {classifyDivergence, explainDivergence},
-	builtins.SubGroupTopic:    {always(finding.BarrierDivergence), explainSubGroup},
-	builtins.ImageFormatTopic: {aboutObject(finding.AccessViolation), explainImageFormat},
-	asyncTopic:                {always(finding.AsyncCopy), explainAsync},
+var rules = map[*ir.Topic]*rule{
+	boundsTopic:                     {classifyOutside, explainOutside},
+	memberTopic:                     {aboutObject(finding.OutOfBounds), explainMember},
+	alignmentTopic:                  {aboutObject(finding.Misaligned), explainMisaligned},
+	permissionTopic:                 {classifyPermission, explainPermission},
+	builtins.ImageTopic.Topic:       {aboutObject(finding.OutOfBounds), explainImage},
+	divisionTopic:                   {always(finding.DivisionByZero), explainDivision},
+	overflowTopic:                   {warnOf(finding.Overflow), explainOverflow},
+	conversionTopic:                 {warnOf(finding.Overflow), explainConversion},
+	nanTopic:                        {always(finding.NaN), explainNaN},
+	uninitTopic:                     {classifyUninit, explainUninit},
+	StampTopic:                      {classifyStamps, explainRace},
+	raceTopic:                       {classifyRace, explainRace},
+	divergenceTopic:                 {classifyDivergence, explainDivergence},
+	builtins.SubGroupTopic.Topic:    {always(finding.BarrierDivergence), explainSubGroup},
+	builtins.ImageFormatTopic.Topic: {aboutObject(finding.AccessViolation), explainImageFormat},
+	asyncTopic:                      {always(finding.AsyncCopy), explainAsync},
 }
 
-func always(kind finding.Kind) func(*Scene, *tally) {
-	return func(_ *Scene, t *tally) { t.kind = kind }
+func always(kind finding.Kind) func(*LaunchInfo, *tally) {
+	return func(_ *LaunchInfo, t *tally) { t.kind = kind }
 }
 
-func warnOf(kind finding.Kind) func(*Scene, *tally) {
-	return func(_ *Scene, t *tally) { t.kind, t.warning = kind, true }
+func warnOf(kind finding.Kind) func(*LaunchInfo, *tally) {
+	return func(_ *LaunchInfo, t *tally) { t.kind, t.warning = kind, true }
 }
 
 // aboutObject classifies events whose first argument is their object.
-func aboutObject(kind finding.Kind) func(*Scene, *tally) {
-	return func(_ *Scene, t *tally) { t.kind, t.object = kind, t.first.object() }
+func aboutObject(kind finding.Kind) func(*LaunchInfo, *tally) {
+	return func(_ *LaunchInfo, t *tally) { t.kind, t.object = kind, t.first.object() }
 }
 
 func notify(b *ir.Builder, condition *ir.Value, notice ir.Notice, args ...*ir.Value) {

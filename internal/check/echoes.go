@@ -10,7 +10,7 @@ import (
 
 // withoutEchoes drops the tallies that may be mere consequences of another's bug, or that repeat it on the
 // same line. One that was a bug of its own shows once the first is mended.
-func withoutEchoes(s *Scene, tallies []*tally) []*tally {
+func withoutEchoes(s *LaunchInfo, tallies []*tally) []*tally {
 	tallies = withoutUnsynchronised(s, tallies)
 	all := slices.Clone(tallies)
 	tallies = slices.DeleteFunc(tallies, func(t *tally) bool { return followsFromObject(s, t, all) })
@@ -46,7 +46,7 @@ func isRace(t *tally) bool { return t.kind == finding.DataRace && !t.warning }
 
 // withoutUnsynchronised knows that without its barriers and waits, nothing in a group is ordered or ready.
 // But a wrong value may be what divides the group.
-func withoutUnsynchronised(s *Scene, tallies []*tally) []*tally {
+func withoutUnsynchronised(s *LaunchInfo, tallies []*tally) []*tally {
 	var divergences, faultyCopies, dividers []*tally
 	for _, t := range tallies {
 		switch {
@@ -102,7 +102,7 @@ func readsShared(f *ir.Function, division *tally) bool {
 
 // followsFromObject handles what a bug does to the object itself: after a race it may be read
 // too early, and after a stray write an element stays unwritten.
-func followsFromObject(s *Scene, t *tally, all []*tally) bool {
+func followsFromObject(s *LaunchInfo, t *tally, all []*tally) bool {
 	return slices.ContainsFunc(all, func(cause *tally) bool {
 		same := func(object uint32) bool {
 			family := s.Subject(cause.object).Family

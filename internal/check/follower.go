@@ -31,14 +31,14 @@ func (l *Log) following() *follower {
 	if l.follower != nil {
 		return l.follower
 	}
-	o, old := &l.Scene.ordering, &follower{}
+	o, old := &l.Info.ordering, &follower{}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if len(o.spare) > 0 {
 		old, o.spare = o.spare[0], o.spare[1:]
 	}
 	l.follower = &follower{
-		Scene: l.Scene, groups: old.groups.emptied(), proofs: map[raceKind]int{},
+		LaunchInfo: l.Info, groups: old.groups.emptied(), proofs: map[raceKind]int{},
 		groupSlab: old.groupSlab.emptied(), itemSlab: old.itemSlab.emptied(), granuleSlab: old.granuleSlab.emptied(),
 	}
 	o.followers = append(o.followers, l.follower)
@@ -139,7 +139,7 @@ type itemHistory struct {
 
 // A follower adds one thread's events to the ordering. A group stays on its thread, so most need no lock.
 type follower struct {
-	*Scene
+	*LaunchInfo
 	groups   table[groupHistory]
 	closures map[*knowledge]closure
 	proofs   map[raceKind]int
@@ -206,7 +206,7 @@ func (i *itemHistory) acquire(p prefix, epochs [2]uint64) {
 }
 
 // synchronise follows a fence, or one half of an atomic operation.
-func (f *follower) synchronise(topic string, by engine.Item, args []uint64) {
+func (f *follower) synchronise(topic *ir.Topic, by engine.Item, args []uint64) {
 	item, order := f.follow(by), ir.Order(args[2])
 	now := coverage{item.accesses, item.accesses, [2]uint64(args[4:]), ir.FenceLocal | ir.FenceGlobal, ir.Scope(args[3])}
 	if topic == fenceTopic {

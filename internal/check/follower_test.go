@@ -29,13 +29,13 @@ func newModelLog() *Log {
 		readSite: {extent: ir.Extent{Mode: ir.Reads}}, writeSite: {extent: ir.Extent{Mode: ir.Writes}},
 		atomicSite: {extent: ir.Extent{Mode: ir.Reads | ir.Writes | ir.Atomically}},
 	}
-	return &Log{Scene: &Scene{
+	return &Log{Info: &LaunchInfo{
 		Wavefront: 1, Inserted: &Inserted{stamps: stampPlan{sites: sites}},
 		Subject: func(uint32) Subject { return Subject{Object: &ir.Object{Space: ir.Global}} },
 	}}
 }
 
-func (f *follower) atomic(topic string, by engine.Item, address uint64, order ir.Order, epoch uint64) {
+func (f *follower) atomic(topic *ir.Topic, by engine.Item, address uint64, order ir.Order, epoch uint64) {
 	f.synchronise(topic, by, []uint64{1, address, uint64(order), uint64(ir.DeviceScope), 0, epoch})
 }
 
@@ -125,9 +125,9 @@ func TestLaterRoundsOfASpinStillRace(t *testing.T) {
 }
 
 func TestASmallLaunchGivesUpALargeOnesTable(t *testing.T) {
-	scene := newModelLog().Scene
+	scene := newModelLog().Info
 	launch := func(granules uint64) (kept bool) {
-		f := (&Log{Scene: scene}).following()
+		f := (&Log{Info: scene}).following()
 		for address := range granules {
 			if _, raced := f.access(engine.Item{Group: granules}, []uint64{1, address, writeSite, 0, 0}); raced {
 				t.Fatal("it races with an earlier launch")

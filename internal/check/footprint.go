@@ -19,17 +19,17 @@ func insertFootprints(f *ir.Function) {
 	list, accesses := findAccesses(f)
 	fields := func(a *access) (fields []ir.Field) {
 		if a.mode()&ir.Reads != 0 {
-			fields = append(fields, ir.FieldBytesRead)
+			fields = append(fields, FieldBytesRead)
 		}
 		if a.mode()&ir.Writes != 0 {
-			fields = append(fields, ir.FieldBytesWritten)
+			fields = append(fields, FieldBytesWritten)
 		}
 		return fields
 	}
 	for _, a := range list {
 		for _, o := range a.targets {
 			if o.IsBuffer() {
-				f.AddShadow(ir.Shadow{Of: o, Field: ir.FieldPages, Granule: pageSize, Width: 1})
+				f.AddShadow(ir.Shadow{Of: o, Field: FieldPages, Granule: pageSize, Width: 1})
 				for _, field := range fields(a) {
 					f.AddShadow(ir.Shadow{Of: o, Field: field, Granule: 1, Width: 1})
 				}
@@ -51,9 +51,9 @@ func insertFootprints(f *ir.Function) {
 			b.Emit(ir.Write, ir.Void, shadow, offset, usable, b.Const(t, t.Mask()))
 		}
 		if touch := touches[a.inside()]; touch == nil {
-			mark(ir.FieldPages, b.OpConst(ir.UDiv, a.offset(), pageSize), ir.I8)
+			mark(FieldPages, b.OpConst(ir.UDiv, a.offset(), pageSize), ir.I8)
 		} else if paged[touch] != b.Block {
-			mark(ir.FieldPages, b.OpConst(ir.UDiv, touch.Args[1], pageSize), ir.I8)
+			mark(FieldPages, b.OpConst(ir.UDiv, touch.Args[1], pageSize), ir.I8)
 			paged[touch] = b.Block
 		}
 		for _, field := range fields(a) {

@@ -23,7 +23,7 @@ type Summary struct {
 
 // Add records events as Notify would have, one by one.
 func (l *Log) Add(s Summary) {
-	single := Log{Scene: l.Scene}
+	single := Log{Info: l.Info}
 	single.Notify(s.Notify, s.First, s.Args)
 	for _, t := range single.tallies {
 		t.count, t.lowest, t.highest = s.Count, s.Lowest, s.Highest+int64(t.first.Extent.Size)-1

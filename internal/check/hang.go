@@ -16,7 +16,7 @@ func (l *Log) Stopped(item engine.Item, at *ir.Pos) {
 
 // Hang says where the work-items of a launch stood when it was stopped. The kernel is declared at pos.
 func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
-	s := l.Scene
+	s := l.Info
 	var parties []party
 	for _, stood := range l.stopped {
 		if stood.pos == nil {

@@ -50,9 +50,9 @@ type raceKind struct {
 
 // access records an access, and returns an earlier one that it races with.
 func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool) {
-	s, o, item := f.Scene, &f.ordering, f.follow(by)
+	s, o, item := f.LaunchInfo, &f.ordering, f.follow(by)
 	at, space := f.locate(args)
-	q := question{Scene: s, space: space, shared: item.group.sharedIn(space, args[3])}
+	q := question{LaunchInfo: s, space: space, shared: item.group.sharedIn(space, args[3])}
 	q.now = pastAccess{site: &s.Inserted.stamps.sites[args[2]], by: item, value: args[4], epoch: args[3], wavefrontEpoch: item.wavefrontEpochs[space]}
 	own := &q.now
 	mode := own.site.extent.Mode
@@ -110,7 +110,7 @@ func (i *itemHistory) count(g *granule, mode ir.Mode) int {
 
 // A question asks what happens before an access.
 type question struct {
-	*Scene
+	*LaunchInfo
 	now    pastAccess
 	space  int
 	shared *knowledge
@@ -173,6 +173,6 @@ func (q *question) isPublished(past *pastAccess, most int, known func(*channel) 
 }
 
 // within reports whether two work-items lie in one instance of a scope.
-func (s *Scene) within(scope ir.Scope, a, b engine.Item) bool {
+func (s *LaunchInfo) within(scope ir.Scope, a, b engine.Item) bool {
 	return scope == ir.DeviceScope || a.Group == b.Group && (scope == ir.GroupScope || a.Local/s.Wavefront == b.Local/s.Wavefront)
 }

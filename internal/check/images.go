@@ -11,7 +11,7 @@ import (
 // insertImages names the image by its object, where the built-in functions could only give its address.
 func insertImages(f *ir.Function, wanted bool) {
 	for v := range f.Values {
-		if notifies(builtins.ImageTopic)(v) || notifies(builtins.ImageFormatTopic)(v) {
+		if notifies(builtins.ImageTopic.Topic)(v) || notifies(builtins.ImageFormatTopic.Topic)(v) {
 			start := v.Args[1].Args[0]
 			if v.Args[1] = start.Args[0]; !wanted {
 				v.Args[0] = f.Bool(false)
@@ -20,7 +20,7 @@ func insertImages(f *ir.Function, wanted bool) {
 	}
 }
 
-func explainImage(s *Scene, t *tally, f *finding.Finding) {
+func explainImage(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject, e := s.Subject(t.object), &t.first
 	dimensions := len(e.args) / 2
 	var at, size string
@@ -36,7 +36,7 @@ func explainImage(s *Scene, t *tally, f *finding.Finding) {
 	}
 }
 
-func explainImageFormat(s *Scene, t *tally, f *finding.Finding) {
+func explainImageFormat(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject := s.Subject(t.object)
 	subject.describe(f)
 	f.Message = fmt.Sprintf("%s does not suit the channel type of %v", t.first.Text, subject)

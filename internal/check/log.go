@@ -42,7 +42,7 @@ func (e *event) compare(other *event) int {
 		return order
 	}
 	return cmp.Or(comparePlaces(e.pos, other.pos), cmp.Compare(e.Extent.Mode, other.Extent.Mode),
-		cmp.Compare(e.Topic, other.Topic), cmp.Compare(e.Extent.Size, other.Extent.Size))
+		cmp.Compare(e.Topic.Name(), other.Topic.Name()), cmp.Compare(e.Extent.Size, other.Extent.Size))
 }
 
 // comparePlaces orders places by their calls, from the kernel inwards.
@@ -92,7 +92,7 @@ func (t *tally) add(other *tally) {
 
 // A Log collects what the checks say on one thread. It is most of an engine.Host.
 type Log struct {
-	Scene *Scene
+	Info *LaunchInfo
 	// mutex lets FindingsSoFar read the tallies while their thread changes them.
 	mutex    sync.Mutex
 	tallies  map[site]*tally
@@ -111,7 +111,7 @@ func (l *Log) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 	notice := notify.Aux.(ir.Notice)
 	heard := func() event { return event{Notice: notice, pos: notify.Pos, item: item, args: args, notify: notify} }
 	switch notice.Topic {
-	case builtins.CopyTopic, builtins.WaitTopic, endTopic:
+	case builtins.CopyTopic.Topic, builtins.WaitTopic.Topic, endTopic:
 		l.followCopies(heard())
 	case fenceTopic, releaseTopic, acquireTopic:
 		l.following().synchronise(notice.Topic, item, args)
@@ -129,7 +129,7 @@ func (l *Log) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 func (l *Log) record(e event) {
 	t := &l.scratch
 	*t = tally{first: e, count: 1, lowest: e.offset(), highest: e.offset() + int64(e.Extent.Size) - 1}
-	if rules[e.Topic].classify(l.Scene, t); t.kind == "" {
+	if rules[e.Topic].classify(l.Info, t); t.kind == "" {
 		return
 	}
 	if pos := t.first.pos; pos != nil {
@@ -143,8 +143,8 @@ func (l *Log) record(e event) {
 	sites := len(l.tallies)
 	total := l.add(t)
 	l.mutex.Unlock()
-	if len(l.tallies) > sites && l.Scene.Found != nil {
-		l.Scene.Found(l, sites == 0)
+	if len(l.tallies) > sites && l.Info.Found != nil {
+		l.Info.Found(l, sites == 0)
 	}
 	if e.notify != nil && !t.particular && len(e.args) > 0 {
 		l.recent[e.notify.ID%len(l.recent)] = repetition{e.notify, e.args[0], int64(e.Extent.Size), total}
@@ -183,8 +183,8 @@ func (l *Log) Findings() (findings []finding.Finding) {
 
 // FindingsSoFar explains what some threads of a launch have collected, while they go on.
 // It does not say how large an overrun object would have to be, as further accesses may need more.
-func FindingsSoFar(scene *Scene, logs []*Log) (findings []finding.Finding) {
-	sum := &Log{Scene: scene}
+func FindingsSoFar(scene *LaunchInfo, logs []*Log) (findings []finding.Finding) {
+	sum := &Log{Info: scene}
 	for _, log := range logs {
 		log.mutex.Lock()
 		for _, t := range log.tallies {
@@ -213,7 +213,7 @@ func (l *Log) judge() []*tally {
 			needed[t.object] = max(needed[t.object], t.highest+1)
 		}
 	}
-	tallies = withoutEchoes(l.Scene, tallies)
+	tallies = withoutEchoes(l.Info, tallies)
 	for _, t := range tallies {
 		t.needed = needed[t.object]
 	}
@@ -222,13 +222,13 @@ func (l *Log) judge() []*tally {
 
 func (l *Log) explain(t *tally) finding.Finding {
 	f := finding.Finding{
-		Kind: t.kind, Severity: finding.Error, Kernel: l.Scene.Kernel, Count: t.count,
-		Stack: Stack(t.first.pos), First: l.Scene.workItem(t.first.item),
+		Kind: t.kind, Severity: finding.Error, Kernel: l.Info.Kernel, Count: t.count,
+		Stack: Stack(t.first.pos), First: l.Info.workItem(t.first.item),
 	}
 	if t.warning {
 		f.Severity = finding.Warning
 	}
-	rules[t.first.Topic].explain(l.Scene, t, &f)
+	rules[t.first.Topic].explain(l.Info, t, &f)
 	if t.unused {
 		f.Severity, f.Hint = finding.Warning, "nothing uses the result of this instruction, so it does no harm"
 	}

@@ -7,11 +7,11 @@ import (
 
 // Stamps know only of barriers. Where a kernel may also order accesses through atomic operations, the host
 // follows every access to the space in question, and works out what happens before what.
-const (
-	accessTopic  = "access"  // the object, the granule's offset, the site, the epoch, and the value written
-	fenceTopic   = "fence"   // no object, the flags, the order, the scope, and the local and the global epoch
-	releaseTopic = "release" // before an atomic write: the object, the offset, and the same
-	acquireTopic = "acquire" // likewise after an atomic read
+var (
+	accessTopic  = ir.NewVariadicTopic[struct{}]("access").Topic  // the object, the granule's offset, the site, the epoch, and the value written
+	fenceTopic   = ir.NewVariadicTopic[struct{}]("fence").Topic   // no object, the flags, the order, the scope, and the local and the global epoch
+	releaseTopic = ir.NewVariadicTopic[struct{}]("release").Topic // before an atomic write: the object, the offset, and the same
+	acquireTopic = ir.NewVariadicTopic[struct{}]("acquire").Topic // likewise after an atomic read
 )
 
 // orderedSpaces returns the fence flags of the spaces that more than barriers may order. See awaitedObjects for a kernel that waits.
@@ -48,7 +48,7 @@ func (r *racePass) announceOrdering(v *ir.Value) {
 	if v.Op != ir.Fence && v.Op != ir.Update && !r.lenient[v] {
 		return
 	}
-	announce := func(topic string, condition, object, second *ir.Value) {
+	announce := func(topic *ir.Topic, condition, object, second *ir.Value) {
 		atomicity, _ := v.Aux.(ir.Atomicity)
 		needed := r.EmitAux(ir.MayRace, ir.I1, ir.Extent{}, r.Func.NoObject(), r.Const(ir.I64, 0), condition)
 		notify(r.Builder, needed, ir.Notice{Topic: topic}, object, second, r.Const(ir.I8, uint64(atomicity.Order)),

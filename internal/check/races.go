@@ -226,10 +226,10 @@ func (r *racePass) checkAccess(a *access) {
 	}
 }
 
-// Raced reports whether the log has a race, even a harmless one.
-func (l *Log) Raced() bool {
+// Has reports whether the log has an event of a kind, even a harmless one.
+func (l *Log) Has(kind finding.Kind) bool {
 	for s := range l.tallies {
-		if s.kind == finding.DataRace {
+		if s.kind == kind {
 			return true
 		}
 	}

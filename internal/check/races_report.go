@@ -12,7 +12,7 @@ import (
 )
 
 // raceTopic is that of a race which the host has found itself. Its detail is the race.
-const raceTopic = "race"
+var raceTopic = ir.NewVariadicTopic[struct{}]("race").Topic
 
 // A raceAccess is one side of a race.
 type raceAccess struct {
@@ -33,7 +33,7 @@ const (
 // warpSize is the fewest work-items that programmers expect to run in lockstep.
 const warpSize = 32
 
-func classifyStamps(s *Scene, t *tally) {
+func classifyStamps(s *LaunchInfo, t *tally) {
 	e := &t.first
 	global, plan := s.Subject(e.object()).Space != ir.Local, &s.Inserted.stamps
 	e.race = race{plan.decode(e.args[2], s.Grid, global, e.item.Group), plan.decode(e.args[3]&^foreignBit, s.Grid, global, e.item.Group)}
@@ -41,7 +41,7 @@ func classifyStamps(s *Scene, t *tally) {
 }
 
 // classifyRace blames the same access whichever of the two came first.
-func classifyRace(s *Scene, t *tally) {
+func classifyRace(s *LaunchInfo, t *tally) {
 	e := &t.first
 	rank := func(a raceAccess) int {
 		return slices.Index([]ir.Mode{ir.Writes, ir.Writes | ir.Atomically, ir.Reads | ir.Writes | ir.Atomically}, a.site.extent.Mode) & 3
@@ -64,7 +64,7 @@ func classifyRace(s *Scene, t *tally) {
 	}
 }
 
-func explainRace(s *Scene, t *tally, f *finding.Finding) {
+func explainRace(s *LaunchInfo, t *tally, f *finding.Finding) {
 	subject, own, other := s.Subject(t.object), t.first.race[0], t.first.race[1]
 	ownVerb, otherVerb := verb(own.site.extent.Mode), verb(other.site.extent.Mode)
 	f.Message = fmt.Sprintf("data race on %v: this %s and another work-item's %s are unordered", subject, ownVerb, otherVerb)
@@ -85,16 +85,16 @@ func explainRace(s *Scene, t *tally, f *finding.Finding) {
 	subject.describe(f)
 }
 
-func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
+func raceHint(s *LaunchInfo, t *tally, subject Subject, f *finding.Finding) string {
 	own, other := t.first.race[0].site, t.first.race[1].site
 	flagName := "CLK_GLOBAL_MEM_FENCE"
 	if subject.Space == ir.Local {
 		flagName = "CLK_LOCAL_MEM_FENCE"
 	}
 	wrong := cmp.Or(unfencedBarrier(own, other, subject.Space), unfencedBarrier(other, own, subject.Space))
-	copies := func(site *raceSite) bool { return s.Inserted.has(site.pos, notifies(builtins.CopyTopic)) }
+	copies := func(site *raceSite) bool { return s.Inserted.has(site.pos, notifies(builtins.CopyTopic.Topic)) }
 	switch {
-	case subject.GDS && t.marks&acrossGroups != 0:
+	case subject.PerLaunch && t.marks&acrossGroups != 0:
 		return "all work-groups share GDS, and no fence or barrier orders one with another; use atomic instructions, or give each group its own words"
 	case t.warning:
 		return "this is harmless on known devices, but undefined; let one work-item write, or use an atomic function"
@@ -131,14 +131,14 @@ func raceHint(s *Scene, t *tally, subject Subject, f *finding.Finding) string {
 }
 
 // seemsPublished reports whether the kernel seems meant to order a write with another group's access.
-func seemsPublished(s *Scene, write, other *raceSite) bool {
+func seemsPublished(s *LaunchInfo, write, other *raceSite) bool {
 	if updates(s, write, other) {
 		return s.Inserted.stamps.waits
 	}
 	return other.extent.Mode == ir.Reads && (s.Inserted.stamps.waits || s.Inserted.source.Has(ir.Update))
 }
 
-func publishingHint(s *Scene, write, read *raceSite, f *finding.Finding) string {
+func publishingHint(s *LaunchInfo, write, read *raceSite, f *finding.Finding) string {
 	source, wrong := s.Inserted.source, unfencedBarrier(read, write, ir.Global)
 	switch {
 	case hasMemoryOrders(source):
@@ -167,7 +167,7 @@ func (b *barrier) relate(f *finding.Finding, missingFlag string) {
 }
 
 // updates reports whether a write stores back to where a read came from, as += does.
-func updates(s *Scene, write, read *raceSite) bool {
+func updates(s *LaunchInfo, write, read *raceSite) bool {
 	cfg := ir.NewCFG(s.Inserted.source)
 	precedes := func(a, b *ir.Value) bool {
 		return cfg.Dominates(a.Block, b.Block) && slices.Index(b.Block.Values, a) < slices.Index(b.Block.Values, b)
@@ -180,7 +180,7 @@ func updates(s *Scene, write, read *raceSite) bool {
 }
 
 // accumulates reports whether a write's line also reads its object, as a step of a reduction or a scan does.
-func accumulates(s *Scene, write *raceSite) bool {
+func accumulates(s *LaunchInfo, write *raceSite) bool {
 	for v := range s.Inserted.source.Values {
 		if v.Op == ir.Read && samePlace(v.Pos, write.pos) && v.Args[0].IsConst(uint64(write.object)) {
 			return true

@@ -83,7 +83,7 @@ func reachOf(f *ir.Function, source func(*ir.Value) bool) Reach {
 	}
 	for v := range in.values {
 		reach.Waits = reach.Waits || v.Op == ir.Branch && cfg.LoopOf(v.Block) != nil
-		reach.Prints = reach.Prints || notifies(builtins.PrintfTopic)(v)
+		reach.Prints = reach.Prints || notifies(builtins.PrintfTopic.Topic)(v)
 	}
 	return reach
 }

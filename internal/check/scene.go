@@ -9,8 +9,8 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A Scene is a launch as the user knows it, so that findings can speak in the user's names.
-type Scene struct {
+// A LaunchInfo is a launch as the user knows it, so that findings can speak in the user's names.
+type LaunchInfo struct {
 	Kernel    string
 	Grid      *engine.Grid
 	Wavefront uint64 // the size of one
@@ -27,7 +27,7 @@ type Scene struct {
 }
 
 // Reset readies the scene for a launch of a kernel.
-func (s *Scene) Reset(kernel string, inserted *Inserted, wavefront uint64) {
+func (s *LaunchInfo) Reset(kernel string, inserted *Inserted, wavefront uint64) {
 	s.Kernel, s.Inserted, s.Wavefront = kernel, inserted, wavefront
 	s.ordering.reset()
 }
@@ -71,7 +71,7 @@ func (s Subject) String() string {
 // elementSize returns the size of what the user indexes the object by, or 0. Addresses in LDS and GDS count bytes.
 func (s Subject) elementSize() uint64 {
 	t := s.Type
-	if t == nil || s.GDS || s.Title != "" && s.Space == ir.Local || s.Param == nil && t.Kind != ir.ArrayData {
+	if t == nil || s.PerLaunch || s.Title != "" && s.Space == ir.Local || s.Param == nil && t.Kind != ir.ArrayData {
 		return 0
 	}
 	return innermost(t).Size
@@ -87,7 +87,7 @@ func innermost(t *ir.DataType) *ir.DataType {
 // describe adds the object, and where it came from, to a finding.
 func (s Subject) describe(f *finding.Finding) {
 	f.Object = &finding.Object{Name: s.Name, Space: s.Space.String(), Size: s.Size}
-	if s.GDS {
+	if s.PerLaunch {
 		f.Object.Space = "gds"
 	}
 	switch {
@@ -120,7 +120,7 @@ func Stack(pos *ir.Pos) (frames finding.Stack) {
 	return frames
 }
 
-func (s *Scene) workItem(item engine.Item) *finding.WorkItem { return WorkItem(s.Grid, item) }
+func (s *LaunchInfo) workItem(item engine.Item) *finding.WorkItem { return WorkItem(s.Grid, item) }
 
 // WorkItem returns the ids of a work-item in a grid.
 func WorkItem(grid *engine.Grid, item engine.Item) *finding.WorkItem {
@@ -133,7 +133,7 @@ func WorkItem(grid *engine.Grid, item engine.Item) *finding.WorkItem {
 }
 
 // exists reports whether a work-item is part of the launch. The last groups of a grid may stick out of it.
-func (s *Scene) exists(item engine.Item) bool {
+func (s *LaunchInfo) exists(item engine.Item) bool {
 	grid := s.Grid
 	group, local := engine.Coordinates(item.Group, grid.Groups()), engine.Coordinates(item.Local, grid.Local)
 	for d, size := range grid.Global {
@@ -145,7 +145,7 @@ func (s *Scene) exists(item engine.Item) bool {
 }
 
 // groupSize returns how many work-items of a group exist.
-func (s *Scene) groupSize(number uint64) uint64 {
+func (s *LaunchInfo) groupSize(number uint64) uint64 {
 	size := uint64(1)
 	for d, group := range engine.Coordinates(number, s.Grid.Groups()) {
 		size *= min(s.Grid.Local[d], s.Grid.Global[d]-group*s.Grid.Local[d])

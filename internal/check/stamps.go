@@ -38,28 +38,45 @@ const (
 func StampFloor(generation uint64) uint64 { return generation * 2 * foreignBit }
 
 // StampTopic is that of a race which the stamps have found. It has the object, the offset, the access's own stamp, and the one that it conflicts with.
-const StampTopic = "stamps"
+var StampTopic = ConflictTopic.Topic
+
+// ConflictTopic is StampTopic with its arguments.
+var ConflictTopic = ir.NewVariadicTopic[struct{ Object ir.ObjectArg }]("stamps")
+
+// The shadows of the checks.
+var (
+	FieldWritten      = ir.NewShadowField(ir.ShadowKind{Name: "written"})
+	FieldTaint        = ir.NewShadowField(ir.ShadowKind{Name: "taint"})
+	FieldWriter       = ir.NewShadowField(ir.ShadowKind{Name: "writer", ShowsOrder: true})
+	FieldReader       = ir.NewShadowField(ir.ShadowKind{Name: "reader", ShowsOrder: true})
+	FieldOtherReader  = ir.NewShadowField(ir.ShadowKind{Name: "otherreader", ShowsOrder: true})
+	FieldUpdater      = ir.NewShadowField(ir.ShadowKind{Name: "updater", ShowsOrder: true})
+	FieldOtherUpdater = ir.NewShadowField(ir.ShadowKind{Name: "otherupdater", ShowsOrder: true})
+	FieldBytesRead    = ir.NewShadowField(ir.ShadowKind{Name: "bytesread"})
+	FieldBytesWritten = ir.NewShadowField(ir.ShadowKind{Name: "byteswritten"})
+	FieldPages        = ir.NewShadowField(ir.ShadowKind{Name: "pages"})
+)
 
 func stampFields(mode ir.Mode) []ir.Field {
 	switch {
 	case mode&ir.Atomically != 0:
-		return []ir.Field{ir.FieldUpdater, ir.FieldOtherUpdater}
+		return []ir.Field{FieldUpdater, FieldOtherUpdater}
 	case mode == ir.Reads:
-		return []ir.Field{ir.FieldReader, ir.FieldOtherReader}
+		return []ir.Field{FieldReader, FieldOtherReader}
 	}
-	return []ir.Field{ir.FieldWriter}
+	return []ir.Field{FieldWriter}
 }
 
-// unstampedTopic is that of a notice which stands for the stamps of one granule until ExpandStamps. Most are proved
+// unstampedTopic is that of a notice which stands for the stamps of one granule until Expand. Most are proved
 // away before that. It has the arguments of an accessTopic, and the granule as the alignment of its extent.
-const unstampedTopic = "unstamped"
+var unstampedTopic = ir.NewVariadicTopic[struct{}]("unstamped").Topic
 
-// ExpandStamps puts the stamps into a kernel that is about to run, and simplifies it.
-func (i *Inserted) ExpandStamps(f *ir.Function) { i.expandStamps(f, true) }
+// Expand puts the stamps into a kernel that is about to run, and simplifies it.
+func (i *Inserted) Expand(f *ir.Function) { i.expandStamps(f, true) }
 
-// ExpandStampsEvenly is ExpandStamps without short cuts, so that what other groups have left in the stamps
+// ExpandEvenly is Expand without short cuts, so that what other groups have left in the stamps
 // does not change how many instructions a work-item executes. Those are a debugger's time.
-func (i *Inserted) ExpandStampsEvenly(f *ir.Function) { i.expandStamps(f, false) }
+func (i *Inserted) ExpandEvenly(f *ir.Function) { i.expandStamps(f, false) }
 
 func (i *Inserted) expandStamps(f *ir.Function, shortCuts bool) {
 	opt.Simplify(f)
@@ -108,8 +125,8 @@ type stamper struct {
 // isWidelyRead tests that two groups have read a granule, and that nobody has written it. A further read
 // then has nothing to find, and nothing to add: any write will meet one of those two.
 func (s *stamper) isWidelyRead() *ir.Value {
-	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(ir.FieldOtherReader), foreignBit), s.stored(ir.FieldOtherReader, s.active))
-	for _, field := range []ir.Field{ir.FieldWriter, ir.FieldUpdater} {
+	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(FieldOtherReader), foreignBit), s.stored(FieldOtherReader, s.active))
+	for _, field := range []ir.Field{FieldWriter, FieldUpdater} {
 		widely = all(s.Builder, widely, s.Op(ir.ULe, s.stored(field, s.active), s.floor(field)))
 	}
 	return widely
@@ -129,13 +146,13 @@ func (s *stamper) stamp() {
 		rivals = s.publishWrite()
 	} else {
 		s.publishShared(fields[0], fields[1])
-		rivals = append(rivals, s.read(ir.FieldWriter, active))
+		rivals = append(rivals, s.read(FieldWriter, active))
 	}
 	if mode&ir.Writes != 0 {
-		rivals = append(rivals, s.read(ir.FieldOtherReader, active), s.read(ir.FieldReader, active))
+		rivals = append(rivals, s.read(FieldOtherReader, active), s.read(FieldReader, active))
 	}
 	if mode&ir.Atomically == 0 {
-		for _, field := range []ir.Field{ir.FieldOtherUpdater, ir.FieldUpdater} {
+		for _, field := range []ir.Field{FieldOtherUpdater, FieldUpdater} {
 			rival := s.read(field, active)
 			if mode == ir.Reads {
 				rival = s.Select(nonZero(s.Builder, s.OpConst(ir.And, rival, onlyLoads)), s.Const(ir.I64, 0), rival)
@@ -262,11 +279,11 @@ func (s *stamper) update(kind ir.AtomicKind, field ir.Field, condition, stamp, e
 // publishWrite returns the stamps of the writes that this one may race with.
 func (s *stamper) publishWrite() []*ir.Value {
 	if s.global {
-		return []*ir.Value{s.update(ir.AtomicExchange, ir.FieldWriter, s.active, s.own, s.Const(ir.I64, 0))}
+		return []*ir.Value{s.update(ir.AtomicExchange, FieldWriter, s.active, s.own, s.Const(ir.I64, 0))}
 	}
-	earlier := s.read(ir.FieldWriter, s.active)
-	s.write(ir.FieldWriter, s.active, s.own)
-	return []*ir.Value{s.read(ir.FieldWriter, s.active), earlier} // the first is another lane's, if any won
+	earlier := s.read(FieldWriter, s.active)
+	s.write(FieldWriter, s.active, s.own)
+	return []*ir.Value{s.read(FieldWriter, s.active), earlier} // the first is another lane's, if any won
 }
 
 // publishShared keeps the first stamp of the epoch, and in the second field one that is unordered with it.

@@ -11,7 +11,7 @@ import (
 )
 
 // uninitTopic has the poison's origin and, for a store or an address, the object. Its text is one of the uses.
-const uninitTopic = "uninit"
+var uninitTopic = ir.NewVariadicTopic[struct{}]("uninit").Topic
 
 const (
 	branchUse  = "branch"
@@ -73,7 +73,7 @@ func insertUninit(f *ir.Function, _ *Inserted) {
 }
 
 func tracked(f *ir.Function, o *ir.Object) bool {
-	return o.Space == ir.Private || o.Space == ir.Local || o.GDS || isBuffer(f, o)
+	return o.Space == ir.Private || o.Space == ir.Local || o.PerLaunch || isBuffer(f, o)
 }
 
 // findSuspects returns the values that may be uninitialised.
@@ -105,10 +105,10 @@ func (u *uninitPass) findSuspects(f *ir.Function) map[*ir.Value]bool {
 func addWrittenShadows(f *ir.Function, a *access, storesSuspect bool) {
 	for _, o := range a.targets {
 		if tracked(f, o) {
-			f.AddShadow(ir.Shadow{Of: o, Field: ir.FieldWritten, Granule: 1, Width: 1})
+			f.AddShadow(ir.Shadow{Of: o, Field: FieldWritten, Granule: 1, Width: 1})
 		}
 		if storesSuspect && !isShared(o.Space) {
-			f.AddShadow(ir.Shadow{Of: o, Field: ir.FieldTaint, Granule: 1 << 32, Width: 4})
+			f.AddShadow(ir.Shadow{Of: o, Field: FieldTaint, Granule: 1 << 32, Width: 4})
 		}
 	}
 }
@@ -139,7 +139,7 @@ func (u *uninitPass) checkUse(v *ir.Value) {
 		u.report(addressUse, always, v.Args[:2], v.Args[0])
 		u.markFourthLane(v)
 	case ir.Notify:
-		if v.Aux.(ir.Notice).Topic == builtins.PrintfTopic {
+		if v.Aux.(ir.Notice).Topic == builtins.PrintfTopic.Topic {
 			u.report(printUse, v.Args[0], v.Args[1:], none)
 		} else if poisoned, _ := u.anyOf(v.Args[0]); !poisoned.IsConst(0) {
 			v.Args[0] = all(u.Builder, v.Args[0], u.Not(poisoned))
@@ -147,7 +147,7 @@ func (u *uninitPass) checkUse(v *ir.Value) {
 	case ir.Mark:
 		u.showPoison(v)
 	case ir.Clear:
-		for _, field := range []ir.Field{ir.FieldWritten, ir.FieldTaint} {
+		for _, field := range []ir.Field{FieldWritten, FieldTaint} {
 			if shadow := u.Func.ShadowOf(u.Func.StaticObject(v.Args[0]), field); shadow != nil {
 				u.Emit(ir.Clear, ir.Void, u.Func.Object(shadow))
 			}
@@ -215,7 +215,7 @@ func (u *uninitPass) isGlobal(a *access) *ir.Value {
 // written returns an access's shadow, which a buffer needs only while some of it is unwritten.
 func (u *uninitPass) written(a *access, global, inside *ir.Value) (shadow, usable *ir.Value) {
 	needed := u.Op(ir.Or, u.Not(global), nonZero(u.Builder, u.Info(a.object(), ir.FieldUnwritten)))
-	return a.shadow(u.Builder, ir.FieldWritten, all(u.Builder, inside, needed))
+	return a.shadow(u.Builder, FieldWritten, all(u.Builder, inside, needed))
 }
 
 func (u *uninitPass) load(a *access, global *ir.Value) poison {
@@ -225,7 +225,7 @@ func (u *uninitPass) load(a *access, global *ir.Value) poison {
 		usable = u.EmitAux(ir.MayBeUnwritten, ir.I1, ir.Extent{Size: a.size(), Align: 1, Mode: ir.Reads, Space: a.extent.Space}, shadow, a.offset(), usable)
 	}
 	bits := u.Select(usable, u.Not(u.Emit(ir.Read, t, shadow, a.offset(), usable)), u.Const(t, 0))
-	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, u.Func.Bool(true))
+	cell, tainted := a.shadow(u.Builder, FieldTaint, u.Func.Bool(true))
 	source, index := u.Emit(ir.Read, ir.I32, cell, u.Const(ir.I64, 0), tainted), u.ShortIndex(a.object())
 	source = u.Select(nonZero(u.Builder, source), source, index)
 	return poison{bits, u.Op(ir.Or, source, u.OpConst(ir.Shl, u.through(a, source, index), originBits))}
@@ -250,7 +250,7 @@ func (u *uninitPass) store(a *access, global, condition *ir.Value, stored poison
 	if stored.bits.IsConst(0) || global.IsConst(1) || a.Op == ir.Write && a.Int == ir.MaybePadding {
 		return
 	}
-	cell, tainted := a.shadow(u.Builder, ir.FieldTaint, all(u.Builder, usable, nonZero(u.Builder, stored.bits)))
+	cell, tainted := a.shadow(u.Builder, FieldTaint, all(u.Builder, usable, nonZero(u.Builder, stored.bits)))
 	u.Emit(ir.Write, ir.Void, cell, u.Const(ir.I64, 0), tainted, u.OpConst(ir.And, stored.origin, 1<<originBits-1))
 }
 
@@ -278,7 +278,7 @@ func constantPart(offset *ir.Value) uint64 {
 	return constant
 }
 
-func classifyUninit(_ *Scene, t *tally) {
+func classifyUninit(_ *LaunchInfo, t *tally) {
 	t.kind, t.object = finding.Uninitialized, uint32(t.first.args[0])
 }
 
@@ -287,7 +287,7 @@ func (t *tally) sources() (source, through uint32) {
 	return t.object & (1<<originBits - 1), t.object >> originBits
 }
 
-func explainUninit(s *Scene, t *tally, f *finding.Finding) {
+func explainUninit(s *LaunchInfo, t *tally, f *finding.Finding) {
 	target := "an access"
 	if object := uint32(t.first.args[1]); object != 0 {
 		target = s.Subject(object).String()

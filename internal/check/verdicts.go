@@ -33,8 +33,8 @@ func (l *Log) verdict(t *tally) Verdict {
 }
 
 // Verdicts returns the findings that some logs of one launch would give together. It changes none of them.
-func Verdicts(scene *Scene, logs ...*Log) (verdicts []Verdict) {
-	all := &Log{Scene: scene}
+func Verdicts(scene *LaunchInfo, logs ...*Log) (verdicts []Verdict) {
+	all := &Log{Info: scene}
 	for _, l := range logs {
 		all.Merge(l)
 	}
@@ -44,9 +44,9 @@ func Verdicts(scene *Scene, logs ...*Log) (verdicts []Verdict) {
 	return verdicts
 }
 
-// Hear calls deliver, which passes something on to the log. If that is an event of some bug, it returns that event
+// Record calls deliver, which passes something on to the log. If that is an event of some bug, it returns that event
 // as a finding of its own. The finding is made only on request, which must come before the log hears more.
-func (l *Log) Hear(deliver func()) (bug Bug, explain func() finding.Finding) {
+func (l *Log) Record(deliver func()) (bug Bug, explain func() finding.Finding) {
 	t := &l.scratch
 	t.kind = ""
 	if deliver(); t.kind == "" {
@@ -55,8 +55,8 @@ func (l *Log) Hear(deliver func()) (bug Bug, explain func() finding.Finding) {
 	return t.bug(), func() finding.Finding { return l.explain(t) }
 }
 
-// Remembers reports whether the host follows the order of the launch's accesses. What it has heard of them cannot be undone.
-func (s *Scene) Remembers() bool { return len(s.ordering.followers) > 0 }
+// CanUndo reports false if the host follows the order of the launch's accesses. What it has heard of them cannot be undone.
+func (s *LaunchInfo) CanUndo() bool { return len(s.ordering.followers) == 0 }
 
 // Stuck returns the lowest work-item that a runner has said to be stopped somewhere.
 func (l *Log) Stuck() (lowest engine.Item, found bool) {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"clinic/internal/check/race"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
@@ -72,7 +73,7 @@ func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
 		a.extend(facts.Extents, c.Value, c.extent.Size)
 	}
 	for i, o := range p.f.Objects {
-		if o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field.IsStamp() { // their accesses are yet to come
+		if o.Space == ir.Local && o.Shadow != nil && race.IsStamp(o.Shadow.Field) { // their accesses are yet to come
 			facts.Extents[i] = o.Shadow.SizeFor(facts.Extents[slices.Index(p.f.Objects, o.Shadow.Of)])
 		}
 	}

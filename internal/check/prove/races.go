@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"clinic/internal/check/race"
 	"clinic/internal/compiler/ir"
 )
 
@@ -32,7 +33,7 @@ func (p *Prover) findContenders() {
 	p.findIDCopies()
 	p.stamped = make([]bool, len(p.f.Objects))
 	for _, o := range p.f.Objects {
-		if o.Shadow != nil && o.Shadow.Field.IsStamp() {
+		if o.Shadow != nil && race.IsStamp(o.Shadow.Field) {
 			p.stamped[slices.Index(p.f.Objects, o.Shadow.Of)] = true
 		}
 	}

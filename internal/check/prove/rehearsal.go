@@ -3,6 +3,8 @@ package prove
 import (
 	"slices"
 
+	"clinic/internal/check/race"
+	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
@@ -13,7 +15,7 @@ import (
 
 // DoubtTopic is that of the notice that a read has met an unwritten byte, or another
 // work-item's read. Its argument is the shadow that shows it.
-const DoubtTopic = "doubt"
+var DoubtTopic = ir.NewTopic[struct{ Shadow ir.ObjectArg }]("doubt")
 
 // DropProofs makes a kernel rely on no facts, and able to rehearse. It must have its stamps.
 func DropProofs(f *ir.Function) {
@@ -22,13 +24,13 @@ func DropProofs(f *ir.Function) {
 		case ir.MayBeUnwritten:
 			t := ir.IntType(8 * uint(v.Aux.(ir.Extent).Size))
 			unwritten := b.OpConst(ir.Ne, b.Emit(ir.Read, t, slices.Clone(v.Args)...), t.Mask())
-			b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: DoubtTopic}, b.Op(ir.And, v.Args[2], unwritten), v.Args[0])
+			DoubtTopic.Emit(b, b.Op(ir.And, v.Args[2], unwritten), v.Args[0])
 			return v.Args[2]
 		case ir.MayRace:
 			return v.Args[2]
 		case ir.Write:
-			if o := f.StaticObject(v.Args[0]); o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == ir.FieldOtherReader {
-				b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: DoubtTopic}, v.Args[2], v.Args[0])
+			if o := f.StaticObject(v.Args[0]); o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == race.OtherReader {
+				DoubtTopic.Emit(b, v.Args[2], v.Args[0])
 			}
 		}
 		return v
@@ -43,7 +45,7 @@ func (p *Prover) AfterRehearsal(launch *engine.Launch, suspects []bool) *Facts {
 	settled, ifUnshared := a.findRepetitive(contested)
 	for i, o := range p.f.Objects {
 		settled[i] = settled[i] && !suspects[i]
-		if o.Shadow != nil && o.Shadow.Field == ir.FieldOtherReader && suspects[i] {
+		if o.Shadow != nil && o.Shadow.Field == race.OtherReader && suspects[i] {
 			if owner := slices.Index(p.f.Objects, o.Shadow.Of); ifUnshared[owner] {
 				settled[owner] = false
 			}
@@ -68,7 +70,7 @@ func (a *analysis) isSettled(v *ir.Value) bool {
 func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 	targets, _ := f.Targets(write.Args[0])
 	return slices.ContainsFunc(targets, func(o *ir.Object) bool {
-		return o.Shadow != nil && o.Shadow.Field == ir.FieldWritten && o.Space != ir.Global
+		return o.Shadow != nil && o.Shadow.Field == uninit.Written && o.Space != ir.Global
 	})
 }
 

@@ -49,7 +49,7 @@ func (c *call) copyAsGroup(stride *ir.Value) scalars {
 	number := b.OpConst(ir.Add, emit.LoadLanes(b, counter, counterExtent, ir.I64, 1)[0], 1)
 	emit.StoreLanes(b, counter, counterExtent, number)
 	event := b.Select(b.OpConst(ir.Eq, passed, 0), number, passed)
-	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: CopyTopic}, b.Func.Bool(true),
+	CopyTopic.Emit(b, b.Func.Bool(true),
 		emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
 
 	// A work-item's share is not the elements of its own number, or a missing barrier or wait would race with nobody.
@@ -72,7 +72,7 @@ func waitForEvents(c *call) scalars {
 	count := b.Resize(b.OpConst(ir.SMax, c.args[0][0], 0), ir.I64, ir.ZExt)
 	announce := func(index *ir.Value) {
 		event := emit.LoadLanes(b, emit.Element(b, c.args[1][0], index, size), ir.Extent{Align: size}, ir.I64, 1)[0]
-		b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: WaitTopic}, b.Func.Bool(true), event)
+		WaitTopic.Emit(b, b.Func.Bool(true), event)
 	}
 	if c.args[0][0].IsConst(1) { // which lets the event's variable become a value
 		announce(b.Const(ir.I64, 0))

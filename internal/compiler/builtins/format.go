@@ -17,7 +17,7 @@ var directivePattern = regexp.MustCompile(`%([-+ #0]*)(\d{0,6})(\.\d{0,6})?(?:v(
 // holds the bits of its arguments after the condition. A directive that is
 // malformed, or that has no argument, is printed as it stands.
 func Format(notify *ir.Value, args []uint64) []byte {
-	text := notify.Aux.(ir.Notice).Text
+	text := notify.Notice().Text
 	next := 1
 	return []byte(directivePattern.ReplaceAllStringFunc(stringAt(text, args[0]), func(source string) string {
 		d := parseDirective(source)

@@ -65,7 +65,7 @@ func (c *call) openAs(classes []image.Class) *picture {
 			wrong = b.Op(ir.And, wrong, b.OpConst(ir.Ne, typ, uint64(channel.Type)))
 		}
 	}
-	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: ImageFormatTopic, Text: c.name}, wrong, emit.Bits(b, p.pixels))
+	ImageFormatTopic.WithText(c.name).Emit(b, wrong, emit.Bits(b, p.pixels))
 	return p
 }
 
@@ -82,8 +82,8 @@ func (p *picture) contains(at scalars) *ir.Value {
 }
 
 func (p *picture) reportOutside(condition *ir.Value, mode ir.Mode, at scalars) {
-	notice := ir.Notice{Topic: ImageTopic, Extent: ir.Extent{Mode: mode, Space: ir.Global}}
-	p.b.EmitAux(ir.Notify, ir.Void, notice, slices.Concat(scalars{condition, emit.Bits(p.b, p.pixels)}, at, p.sizes)...)
+	notice := ImageTopic.WithExtent(ir.Extent{Mode: mode, Space: ir.Global})
+	notice.Emit(p.b, condition, slices.Concat(scalars{emit.Bits(p.b, p.pixels)}, at, p.sizes)...)
 }
 
 var pixelExtent = ir.Extent{Align: 1, Space: ir.Global}

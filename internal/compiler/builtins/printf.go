@@ -86,6 +86,6 @@ func printf(c *call) scalars {
 		}
 		return passed
 	})
-	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: PrintfTopic, Text: string(text)}, slices.Insert(args, 0, b.Func.Bool(true))...)
+	PrintfTopic.WithText(string(text)).Emit(b, b.Func.Bool(true), args...)
 	return scalars{b.Const(ir.I32, 0)}
 }

@@ -66,7 +66,7 @@ func together(r rule) rule {
 	return rule{r.shape, func(c *call) scalars {
 		b, size := c.b, subGroupSize(c)
 		arrived := c.ballot(b.Func.Bool(true))
-		b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: SubGroupTopic, Text: c.name}, b.Op(ir.Ne, arrived, c.below(size)), arrived, size)
+		SubGroupTopic.WithText(c.name).Emit(b, b.Op(ir.Ne, arrived, c.below(size)), arrived, size)
 		return r.lower(c)
 	}}
 }

@@ -1,21 +1,40 @@
 package builtins
 
+import "clinic/internal/compiler/ir"
+
 // The topics of the notices that built-in functions give.
-const (
-	// CopyTopic announces an asynchronous copy. Its arguments are six I64: the addresses of the destination
-	// and the source, the number of elements, the stride, the event passed in, and the event returned.
-	CopyTopic = "async-copy"
-	// WaitTopic announces one of the events of a wait_group_events. Its argument is that event.
-	WaitTopic = "async-wait"
-	// ImageTopic announces an access outside an image. Its arguments are the address of the pixels,
-	// then the coordinates, then as many sizes; all but the first are I32. Its Extent has the Mode.
-	ImageTopic = "image"
+var (
+	// CopyTopic announces an asynchronous copy.
+	CopyTopic = ir.NewTopic[CopyArgs]("async-copy")
+	// WaitTopic announces one of the events of a wait_group_events.
+	WaitTopic = ir.NewTopic[WaitArgs]("async-wait")
+	// ImageTopic announces an access outside an image. The further arguments are the coordinates
+	// and then as many sizes, all I32. Its Extent has the Mode.
+	ImageTopic = ir.NewVariadicTopic[ImageArgs]("outside-image")
 	// ImageFormatTopic announces that the function in its Text is not for the type of an image's channels.
-	// Its argument is the address of the pixels.
-	ImageFormatTopic = "image-format"
+	ImageFormatTopic = ir.NewTopic[ImageArgs]("unsuited-image")
 	// SubGroupTopic announces that only some of a sub-group call the function in its Text.
-	// Its arguments are their ballot, and the size of the sub-group.
-	SubGroupTopic = "sub-group"
-	// PrintfTopic announces output; see [Format].
-	PrintfTopic = "printf"
+	SubGroupTopic = ir.NewTopic[SubGroupArgs]("sub-group")
+	// PrintfTopic announces output. Its Text has the format, and the arguments are printf's; see [Format].
+	PrintfTopic = ir.NewVariadicTopic[struct{}]("printf")
 )
+
+// CopyArgs are the arguments of a [CopyTopic].
+type CopyArgs struct {
+	Destination, Source uint64 // addresses
+	Count, Stride       uint64 // in elements
+	PassedEvent         uint64
+	ReturnedEvent       uint64
+}
+
+// WaitArgs are the arguments of a [WaitTopic].
+type WaitArgs struct{ Event uint64 }
+
+// ImageArgs name an image by the address of its pixels.
+type ImageArgs struct{ Pixels uint64 }
+
+// SubGroupArgs are the arguments of a [SubGroupTopic].
+type SubGroupArgs struct {
+	Callers uint64 // a bit for each lane that makes the call
+	Size    uint64 // of the sub-group
+}

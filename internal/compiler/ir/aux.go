@@ -40,7 +40,7 @@ const (
 	AtomicUMax
 )
 
-// An Order is a memory order. Engines treat all as sequentially consistent; the race check does not.
+// An Order is a memory order. Engines treat all as sequentially consistent; an analysis need not.
 type Order uint8
 
 // The orders. OpenCL 1.2's atomic functions are Relaxed.
@@ -67,10 +67,3 @@ const (
 	GroupScope
 	WavefrontScope
 )
-
-// A Notice says what a Notify is about.
-type Notice struct {
-	Topic  string // chooses who hears it, such as "bounds" or "printf"
-	Text   string // for that listener: a format, or the name of a member
-	Extent Extent // of the access in question, if any
-}

@@ -1,5 +1,7 @@
 package ir
 
+import "cmp"
+
 // A Space is an address space.
 type Space uint8
 
@@ -51,10 +53,12 @@ type Object struct {
 	// Internal is set on memory that a built-in function uses for itself, and keeps free of races.
 	Internal bool
 
-	// GDS is set on the global data share of AMD's GPUs: a global object that each launch finds unwritten.
-	GDS bool
+	// PerLaunch is set on a global object that is no parameter and lasts for one launch, which finds it unwritten.
+	PerLaunch bool
 	// Title is what messages call memory that OpenCL C has no word for, such as "LDS". It is otherwise empty.
 	Title string
+	// DisplaySpace is what reports call the object's address space, if that is not the name of Space.
+	DisplaySpace string
 
 	// Shadow is set on an object that a pass added to describe another.
 	Shadow *Shadow
@@ -67,12 +71,8 @@ type Link struct {
 	Offset uint64 // within the target
 }
 
-// A Shadow has Width bytes for each Granule bytes of the object that it describes.
-type Shadow struct {
-	Of             *Object
-	Field          Field // of the described object, which leads to the shadow
-	Granule, Width uint64
-}
+// SpaceName returns what reports call the object's address space.
+func (o *Object) SpaceName() string { return cmp.Or(o.DisplaySpace, o.Space.String()) }
 
 // Immutable reports whether nothing can change the object during a launch. A constant
 // buffer can change, as the host may pass it for a global parameter too.
@@ -104,33 +104,14 @@ const (
 
 	// FieldOrigins remembers the object that each pointer stored here was derived from.
 	FieldOrigins
-	// FieldWritten has a bit set for each bit that is initialised.
-	FieldWritten
-	// FieldTaint names the source of the last uninitialised value that was stored in the object.
-	FieldTaint
-	// FieldWriter and the next four hold the stamps of the race check.
-	FieldWriter
-	FieldReader
-	FieldOtherReader
-	FieldUpdater
-	FieldOtherUpdater
-	// FieldBytesRead and FieldBytesWritten mark the bytes that the launch touches, and FieldPages their pages.
-	FieldBytesRead
-	FieldBytesWritten
-	FieldPages
 
-	FieldCount
+	// FieldCount leaves room for the fields that [NewShadowField] declares.
+	FieldCount = FieldOrigins + maxShadowKinds
 )
 
-var fieldNames = []string{
-	"address", "size", "denied", "entry", "skew", "unwritten", "family", "start", "origins", "written", "taint",
-	"writer", "reader", "otherreader", "updater", "otherupdater", "bytesread", "byteswritten", "pages",
-}
+var fieldNames = []string{"address", "size", "denied", "entry", "skew", "unwritten", "family", "start", "origins"}
 
 func (f Field) String() string { return fieldNames[f] }
-
-// IsStamp reports whether the field is one of the race check's.
-func (f Field) IsStamp() bool { return FieldWriter <= f && f <= FieldOtherUpdater }
 
 // Type returns the type of the field's value.
 func (f Field) Type() Type {
@@ -139,9 +120,6 @@ func (f Field) Type() Type {
 	}
 	return I64
 }
-
-// SizeFor returns the size of the shadow when the object that it describes has the given size.
-func (s *Shadow) SizeFor(size uint64) uint64 { return (size + s.Granule - 1) / s.Granule * s.Width }
 
 // MayAlias reports whether two objects may share bytes in some launch, as buffers and their shadows may.
 func (o *Object) MayAlias(other *Object) bool {

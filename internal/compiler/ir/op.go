@@ -161,7 +161,7 @@ const (
 	Update
 	// MayRace is c, or false where it is proved that no other work-item can race with the access that
 	// Aux, an [Extent], describes at offset b of the object a. Engines never see it.
-	// With an empty Extent, it is false where that is proved of all accesses which have no stamps.
+	// With an empty Extent, it is false where that is proved of all accesses whose objects have no shadow that shows order.
 	MayRace
 	// MayBeUnwritten is c, or false where it is proved that every bit is set which Aux, an [Extent], describes at
 	// offset b of a, the shadow that says what is written of a local or private object. Engines never see it.

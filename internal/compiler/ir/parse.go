@@ -2,6 +2,7 @@ package ir
 
 import (
 	"encoding/hex"
+	"maps"
 	"strings"
 )
 
@@ -41,7 +42,7 @@ func Parse(text string) ([]*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{functions: map[string]*Function{}, objects: map[string]*Object{}}
+	p := &parser{functions: map[string]*Function{}, objects: map[string]*Object{}, topics: maps.Clone(topics)}
 	var functions []*Function
 	var bodies []*body
 	for len(lines) > 0 {
@@ -63,6 +64,7 @@ func Parse(text string) ([]*Function, error) {
 type parser struct {
 	functions map[string]*Function
 	objects   map[string]*Object
+	topics    map[string]*Topic
 }
 
 // split reads a function's header, takes the lines of its body, and returns the rest.
@@ -97,6 +99,14 @@ func (p *parser) object(l *line) *Object {
 		l.failf("unknown object %s", name)
 	}
 	return p.objects[name]
+}
+
+// topic returns the declared topic of a name. Any other name, as tests use them, gets one that takes any arguments.
+func (p *parser) topic(name string) *Topic {
+	if p.topics[name] == nil {
+		p.topics[name] = &Topic{name: name, variadic: true}
+	}
+	return p.topics[name]
 }
 
 func (l *line) field() Field { return Field(l.oneOf("a field", fieldNames)) }
@@ -180,7 +190,7 @@ func (p *parser) aux(l *line, op Op) any {
 		}
 		return a
 	case Notice:
-		n := Notice{Topic: l.name("a topic")}
+		n := Notice{Topic: p.topic(l.name("a topic"))}
 		if strings.HasPrefix(l.peek(0), `"`) {
 			n.Text = l.name("a text")
 		}

@@ -77,7 +77,7 @@ func (p *printer) details(v *Value) []string {
 			words = append(words, nameOf(scopeNames, aux.Scope))
 		}
 	case Notice:
-		words = append(words, quoteName(aux.Topic))
+		words = append(words, quoteName(aux.Topic.Name()))
 		if aux.Text != "" {
 			words = append(words, strconv.Quote(aux.Text))
 		}

@@ -144,7 +144,7 @@ func (c *verifier) otherTypes(v *Value) (result Type, args []Type, err error) {
 		for i := 1; i < len(v.Args); i++ {
 			args = append(args, v.Args[i].Type)
 		}
-		return Void, args, require(!slices.Contains(args, Tuple), "needs scalars")
+		return Void, args, require(v.Notice().Topic.accepts(args[1:]), "needs scalars that suit its topic")
 	case Suspend, Mark:
 		for _, arg := range v.Args {
 			args = append(args, arg.Type)
@@ -195,7 +195,7 @@ func memoryTypes(v *Value) (result Type, args []Type, err error) {
 	case Begin:
 		return Void, nil, nil
 	case Info:
-		return Field(v.Int).Type(), []Type{Obj}, require(v.Int < uint64(FieldCount), "names no field")
+		return Field(v.Int).Type(), []Type{Obj}, require(v.Int < uint64(len(fieldNames)), "names no field")
 	case Find:
 		return Obj, []Type{I64}, nil
 	case Touch:

@@ -68,7 +68,7 @@ func (s *folder) foldInfo(v *ir.Value) *ir.Value {
 		return s.Func.NoObject()
 	case field == ir.FieldSize && o.Size > 0:
 		return s.Const(ir.I64, o.Size)
-	case field == ir.FieldUnwritten && o.GDS:
+	case field == ir.FieldUnwritten && o.PerLaunch:
 		return s.Const(ir.I64, 1)
 	case ir.FieldDenied <= field && field <= ir.FieldUnwritten && !o.IsBuffer():
 		return s.Const(ir.I64, 0)

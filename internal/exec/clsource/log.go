@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"clinic/internal/check"
+	"clinic/internal/check/bounds"
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -62,10 +63,10 @@ func (p *printer) planLog() {
 			return v
 		}
 		s := site{notify: v, at: p.printStart}
-		if v.Aux.(ir.Notice).Topic == builtins.PrintfTopic {
+		if builtins.PrintfTopic.Matches(v) {
 			p.printRoom = max(p.printRoom, printWords+2+uint64(len(s.args())))
 		} else {
-			s.class, s.classes = check.Classify(b, v)
+			s.class, s.classes = bounds.Classify(b, v)
 			p.printStart += uint64(s.classes) * s.stride()
 		}
 		p.sites = append(p.sites, s)

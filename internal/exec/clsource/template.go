@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"clinic/internal/check"
+	"clinic/internal/check/bounds"
 	"clinic/internal/check/prove"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -17,11 +17,17 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// StrayTopic announces an address that lies in none of the kernel's buffers. Its arguments are object 0 and the address.
-const StrayTopic = "stray"
+// StrayTopic announces an address that lies in none of the kernel's buffers.
+var StrayTopic = ir.NewTopic[StrayArgs]("stray")
+
+// StrayArgs are the arguments of a [StrayTopic]. The log keeps the extremes of a notice's second argument.
+type StrayArgs struct {
+	None    ir.ObjectArg // always object 0
+	Address uint64
+}
 
 // wrapTopic only keeps a question alive for the prover: whether the operation in its argument overflows.
-const wrapTopic = "wrap"
+var wrapTopic = ir.NewTopic[struct{ Operation uint64 }]("wrap")
 
 // A Template is a kernel from which text can be made for any launch.
 type Template struct {
@@ -40,7 +46,7 @@ func NewTemplate(source, checked *ir.Function) *Template {
 			return divideSafely(b, v)
 		case ir.Add <= v.Op && v.Op <= ir.Mul && v.Type == ir.I32:
 			b.Append(v)
-			b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: wrapTopic}, b.Op(v.Op.OverflowTest(), v.Args...), v)
+			wrapTopic.Emit(b, b.Op(v.Op.OverflowTest(), v.Args...), v)
 		}
 		return v
 	})
@@ -57,7 +63,7 @@ func findAmongArguments(b *ir.Builder, address *ir.Value) *ir.Value {
 			found = b.Select(b.Op(ir.ULt, offset, b.Info(object, ir.FieldSize)), object, found)
 		}
 	}
-	b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: StrayTopic}, b.Op(ir.Eq, found, none), none, address)
+	StrayTopic.Emit(b, b.Op(ir.Eq, found, none), none, address)
 	return found
 }
 
@@ -98,7 +104,7 @@ type Shape struct {
 
 // ShapeOf takes a launch's grid, and the views of its buffers by object.
 func ShapeOf(grid *engine.Grid, views []*memory.View) Shape {
-	s, mapped := Shape{local: grid.Local, ragged: isRagged(grid)}, check.HasMappings(views)
+	s, mapped := Shape{local: grid.Local, ragged: isRagged(grid)}, bounds.HasMappings(views)
 	for i, view := range views {
 		if view == nil || view.Allocation == nil {
 			continue
@@ -122,9 +128,9 @@ func ShapeOf(grid *engine.Grid, views []*memory.View) Shape {
 func (t *Template) specialise(facts *prove.Facts, shape Shape, views []*memory.View) (f *ir.Function, exact map[*ir.Value]bool) {
 	f, exact = t.Specialise(facts), map[*ir.Value]bool{}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		switch notice, _ := v.Aux.(ir.Notice); {
-		case notice.Topic == wrapTopic:
-			exact[v.Args[1]] = v.Args[0].IsConst(0)
+		switch {
+		case wrapTopic.Matches(v):
+			exact[wrapTopic.Operand(v, "Operation")] = v.Args[0].IsConst(0)
 			return nil
 		case v.Op == ir.LocalSize:
 			return b.Const(ir.I64, shape.local[v.Int])
@@ -132,7 +138,7 @@ func (t *Template) specialise(facts *prove.Facts, shape Shape, views []*memory.V
 		return v
 	})
 	if shape.mapped != "" {
-		check.ExcusePermitted(f, views)
+		bounds.ExcusePermitted(f, views)
 	}
 	opt.Simplify(f)
 	opt.MakeReducible(f)

@@ -147,8 +147,7 @@ func (t *suite) equal(got, want any) {
 func (l *launch) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	about, _ := notify.Aux.(ir.Notice)
-	l.notices = append(l.notices, notice{about.Topic, item, append([]uint64(nil), args...)})
+	l.notices = append(l.notices, notice{notify.Notice().Topic.Name(), item, append([]uint64(nil), args...)})
 	if l.onNotify != nil {
 		l.onNotify()
 	}

@@ -28,7 +28,7 @@ func bestDirection(f *ir.Function, rows simd.Layout, lanes uint64) simd.Layout {
 // orderShows reports whether results or findings may tell in which order a group's work-items run.
 func orderShows(f *ir.Function) bool {
 	for o := range f.Accessed(ir.Read, ir.Write) {
-		if o.Shadow != nil && o.Shadow.Field.IsStamp() {
+		if o.Shadow != nil && o.Shadow.Field.ShowsOrder() {
 			return true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"clinic/internal/check"
+	"clinic/internal/check/bounds"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
@@ -27,7 +28,7 @@ func (p *Program) bindFixed(b *build) error {
 		case o.Shadow != nil:
 			b.described[i+1] = slices.Index(f.Objects, o.Shadow.Of)
 			bindings[b.described[i+1]].Fields[o.Shadow.Field] = uint64(i + 1)
-		case o.GDS:
+		case o.PerLaunch:
 			binding.Fields[ir.FieldUnwritten] = 1
 		case o.Param == nil && (o.Space == ir.Global || o.Space == ir.Constant):
 			v, err := p.variable(o)
@@ -68,7 +69,7 @@ func (t *table) bind(b *build, launch *Launch) {
 		switch {
 		case o.Shadow != nil:
 			binding.Fields[ir.FieldSize] = o.Shadow.SizeFor(t.bindings[b.described[i]].Fields[ir.FieldSize])
-		case o.GDS:
+		case o.PerLaunch:
 			binding.Memory = start(t.allocate(o.Size))
 		case o.Param == nil:
 		case o.IsBuffer():
@@ -96,7 +97,7 @@ func (t *table) bindBuffer(binding *engine.Binding, view *memory.View) {
 		}
 		binding.Fields[ir.FieldAddress] = view.Allocation.Address() + view.Offset
 		binding.Fields[ir.FieldSize] = view.Size
-		binding.Fields[ir.FieldDenied] = uint64(check.Denied(view))
+		binding.Fields[ir.FieldDenied] = uint64(bounds.Denied(view))
 		if view.Shared {
 			binding.Fields[ir.FieldSkew] = binding.Fields[ir.FieldAddress] % memory.Alignment
 		}

@@ -6,6 +6,7 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
+	"clinic/internal/check/suite"
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -82,7 +83,7 @@ func assumeAligned(f *ir.Function) {
 func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
 	// The checks come before anything can remove an access, and while built-in functions are still
 	// opaque: their insides are none of the user's business.
-	f, inserted := check.Insert(s.f, r.Options)
+	f, inserted := suite.Insert(s.f, r.Options)
 	if !r.shared {
 		assumeAligned(f)
 	}
@@ -135,7 +136,7 @@ func (k *Kernel) build(r recipe) (*build, error) {
 func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *build {
 	b := &build{settings: settings, f: f, inserted: inserted, finds: f.Has(ir.Find)}
 	b.interpreter = sync.OnceValues(func() (engine.Program, error) {
-		return interp.Compile(unproved(f, inserted.ExpandStamps), settings.WavefrontSize)
+		return interp.Compile(unproved(f, inserted.Expand), settings.WavefrontSize)
 	})
 	if settings.Engine != options.Interp {
 		b.prover, b.size, b.hasBarrier = prove.New(f), f.Size(), f.Has(ir.Barrier)

@@ -60,9 +60,9 @@ func (p *Program) views(t *table) []*memory.View {
 	return views
 }
 
-// Hear takes what the kernel has said on the device.
-func (v *Visit) Hear(s check.Summary) {
-	if s.Notify.Aux.(ir.Notice).Topic == builtins.PrintfTopic {
+// Record takes what the kernel has said on the device.
+func (v *Visit) Record(s check.Summary) {
+	if builtins.PrintfTopic.Matches(s.Notify) {
 		v.run.output = v.run.printing.add(v.run.output, s.Notify, s.First, s.Args)
 	} else {
 		v.run.log.Add(s)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"clinic/internal/check"
+	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
@@ -17,7 +18,7 @@ type Watcher interface {
 	Recall(recall *ir.Value, item int, value uint64) uint64
 	// Access also gets what Written said of the bytes before a write, or nil if it still says that.
 	Access(access *ir.Value, item int, object uint32, offset uint64, written []byte)
-	// Bug tells of an event that may lead to a finding; see check.Log.Hear. The item and the
+	// Bug tells of an event that may lead to a finding; see check.Log.Record. The item and the
 	// place are those of the instruction that shows it, and interp.Everyone and nil at a barrier.
 	Bug(bug check.Bug, item int, at *ir.Pos, explain func() finding.Finding)
 }
@@ -72,7 +73,7 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer fault.Recover(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
 	g.Discard()
-	f := unproved(p.build.marked(), p.build.inserted.ExpandStampsEvenly)
+	f := unproved(p.build.marked(), p.build.inserted.ExpandEvenly)
 	if g.Stepper, err = interp.NewStepper(f, p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
 		return nil, err
 	}
@@ -82,7 +83,7 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 
 // Discard forgets what the group has printed and found, but leaves what it has written.
 func (g *Group) Discard() {
-	g.listener = listener{Log: check.Log{Scene: &g.replay.run.scene}, run: g.replay.run}
+	g.listener = listener{Log: check.Log{Info: &g.replay.run.info}, run: g.replay.run}
 	g.undo.discard()
 	clear(g.saved)
 	g.early = g.early[:0]
@@ -96,7 +97,7 @@ func (g *Group) Commit() {
 
 // Undo takes back all that the group has done, and returns false if only a restart can.
 func (g *Group) Undo() bool {
-	if g.replay.run.scene.Remembers() {
+	if !g.replay.run.info.CanUndo() {
 		return false
 	}
 	g.undo.restore()
@@ -110,7 +111,7 @@ func (g *Group) Written(item int, object uint32) []byte {
 	if subject.View != nil {
 		return g.replay.writtenOf(subject.View)
 	}
-	if shadow := g.replay.run.table.binding(object).Fields[ir.FieldWritten]; shadow != 0 && (isOwn(subject.Space) || subject.GDS) {
+	if shadow := g.replay.run.table.binding(object).Fields[uninit.Written]; shadow != 0 && (isOwn(subject.Space) || subject.PerLaunch) {
 		return g.Memory(item, uint32(shadow))
 	}
 	return nil
@@ -161,7 +162,7 @@ func (o observer) Access(access *ir.Value, item int, object uint32, offset uint6
 	switch shadow := described.Shadow; {
 	case shadow == nil && (described != foundObject || t.subject(object).View != nil):
 		o.watcher.Access(access, item, object, offset, o.takeEarly(item))
-	case shadow != nil && shadow.Field == ir.FieldWritten && access.Op == ir.Write:
+	case shadow != nil && shadow.Field == uninit.Written && access.Op == ir.Write:
 		o.takeEarly(item)
 		w := earlyWrite{item: item, shadow: o.Memory(item, object)[offset:][:size]}
 		copy(w.other[:], w.shadow)
@@ -191,13 +192,13 @@ func (g *Group) takeEarly(item int) []byte {
 }
 
 func (o observer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	if bug, explain := o.listener.Hear(func() { o.listener.deliver(notify, item, args) }); explain != nil {
+	if bug, explain := o.listener.Record(func() { o.listener.deliver(notify, item, args) }); explain != nil {
 		o.watcher.Bug(bug, int(item.Local), notify.Pos, explain)
 	}
 }
 
 func (o observer) Diverged(group uint64, barriers []*ir.Value) {
-	if bug, explain := o.listener.Hear(func() { o.listener.Diverged(group, barriers) }); explain != nil {
+	if bug, explain := o.listener.Record(func() { o.listener.Diverged(group, barriers) }); explain != nil {
 		o.watcher.Bug(bug, interp.Everyone, nil, explain)
 	}
 }

@@ -50,7 +50,7 @@ func (r *run) passOnFindings() {
 	defer i.mutex.Unlock()
 	i.timer = nil
 	err := fault.Catch(func() error {
-		r.table.launch.Interim(check.FindingsSoFar(&r.scene, i.logs))
+		r.table.launch.Interim(check.FindingsSoFar(&r.info, i.logs))
 		return nil
 	})
 	if err != nil {

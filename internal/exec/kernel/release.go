@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"clinic/internal/check"
+	"clinic/internal/check/footprint"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/options"
@@ -44,10 +44,8 @@ func (t *table) footprints() []Footprint {
 			continue
 		}
 		contents := func(field ir.Field) []byte { return t.bindings[t.bindings[i].Fields[field]].Bytes() }
-		pages := contents(ir.FieldPages)
-		footprints[o.Param.Index] = Footprint{
-			Read: check.Footprint(contents(ir.FieldBytesRead), pages), Written: check.Footprint(contents(ir.FieldBytesWritten), pages),
-		}
+		read, written := footprint.Ranges(contents)
+		footprints[o.Param.Index] = Footprint{Read: read, Written: written}
 	}
 	return footprints
 }

@@ -166,7 +166,7 @@ func (p *Replay) Restart() {
 }
 
 // ProbeTopic is that of the notices that a Probe adds. They have no arguments.
-const ProbeTopic = "probe"
+var ProbeTopic = ir.NewTopic[struct{}]("probe")
 
 // A Probe finds, at full speed, the groups in which something happens.
 type Probe struct {
@@ -233,9 +233,9 @@ func (b *build) releaseProbes() {
 // Verdicts returns the findings so far, with those of a group that is being stepped through.
 func (p *Replay) Verdicts() []check.Verdict {
 	if p.group == nil {
-		return check.Verdicts(&p.run.scene, &p.run.log)
+		return check.Verdicts(&p.run.info, &p.run.log)
 	}
-	return check.Verdicts(&p.run.scene, &p.run.log, &p.group.listener.Log)
+	return check.Verdicts(&p.run.info, &p.run.log, &p.group.listener.Log)
 }
 
 // Bugs returns those of the groups that have finished, with the ones that Verdicts leaves out.

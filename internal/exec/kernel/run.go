@@ -7,6 +7,7 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
+	"clinic/internal/check/race"
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -17,7 +18,7 @@ import (
 type run struct {
 	engine.Launch
 	table *table
-	scene check.Scene
+	info  check.LaunchInfo
 	stop  engine.Stop // for a launch that brings none
 
 	suspects     []bool // by object, during a rehearsal
@@ -35,8 +36,8 @@ var runs = sync.Pool{New: func() any { return newRun() }}
 
 func newRun() *run {
 	r := &run{table: &table{}}
-	r.scene.Grid, r.scene.Subject, r.scene.Aliases = &r.Grid, r.table.subject, r.table.aliases
-	r.scene.Found = r.noteFinding
+	r.info.Grid, r.info.Subject, r.info.Aliases = &r.Grid, r.table.subject, r.table.aliases
+	r.info.Found = r.noteFinding
 	return r
 }
 
@@ -59,10 +60,10 @@ func (r *run) begin(k *Kernel, b *build, launch *Launch) {
 	r.table.bind(b, launch)
 	r.Launch = engine.Launch{Grid: launch.Grid, Objects: r.table.bindings, Stop: cmp.Or(launch.Stop, &r.stop)}
 	r.Stop.Finished.Store(0)
-	r.scene.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
+	r.info.Reset(k.Name, b.inserted, uint64(b.settings.WavefrontSize))
 	r.printing = printing{}
 	r.interim.started = time.Now()
-	r.log, r.output, r.suspects, r.shadowsBound = check.Log{Scene: &r.scene}, nil, nil, false
+	r.log, r.output, r.suspects, r.shadowsBound = check.Log{Info: &r.info}, nil, nil, false
 }
 
 func (k *Kernel) runBound(r *run, b *build) (Result, error) {
@@ -148,20 +149,27 @@ func (l *listener) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 }
 
 func (l *listener) deliver(notify *ir.Value, item engine.Item, args []uint64) {
-	topic := notify.Aux.(ir.Notice).Topic
-	if suspects := l.run.suspects; (topic == prove.DoubtTopic || topic == check.StampTopic) && args[0] < uint64(len(suspects)) {
-		suspects[args[0]] = true
-	}
-	switch topic {
-	case prove.DoubtTopic:
-	case ProbeTopic:
+	switch notify.Notice().Topic {
+	case prove.DoubtTopic.Topic:
+		l.run.suspect(prove.DoubtTopic.Args(args).Shadow)
+	case race.ConflictTopic.Topic:
+		l.run.suspect(race.ConflictTopic.Args(args).Object)
+		l.Log.Notify(notify, item, args)
+	case ProbeTopic.Topic:
 		if n := len(l.probed); n == 0 || l.probed[n-1] != item.Group {
 			l.probed = append(l.probed, item.Group)
 		}
-	case builtins.PrintfTopic:
+	case builtins.PrintfTopic.Topic:
 		l.output = l.run.printing.add(l.output, notify, item, args)
 	default:
 		l.Log.Notify(notify, item, args)
+	}
+}
+
+// suspect notes, during a rehearsal, that an object has had a race or a shadow has given a doubt.
+func (r *run) suspect(object ir.ObjectArg) {
+	if int(object) < len(r.suspects) {
+		r.suspects[object] = true
 	}
 }
 

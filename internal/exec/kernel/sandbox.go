@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"clinic/internal/check"
+	"clinic/internal/check/suite"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
@@ -30,7 +31,7 @@ func (l *Launch) Variant() (v Variant) {
 
 // Opaque returns a copy of the kernel in object form, with no check, and with its built-in functions still opaque.
 func (k *Kernel) Opaque(v Variant) *ir.Function {
-	f, _ := check.Insert(k.source().f, check.Options{})
+	f, _ := suite.Insert(k.source().f, check.Options{})
 	if !v.Shared {
 		assumeAligned(f)
 	}

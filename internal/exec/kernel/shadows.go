@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"clinic/internal/check/race"
+	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
@@ -19,7 +21,7 @@ func (t *table) bindShadows(used map[*ir.Object]bool) {
 		}
 		owner, view := &t.bindings[t.described[i]], t.view(t.described[i])
 		key := familyField{owner.Fields[ir.FieldFamily], o.Shadow.Field}
-		if key.family == 0 || !key.field.IsStamp() {
+		if key.family == 0 || !race.IsStamp(key.field) {
 			t.bindShadow(&t.bindings[i], o.Shadow, owner, view)
 			continue
 		}
@@ -35,9 +37,9 @@ func (t *table) bindShadows(used map[*ir.Object]bool) {
 
 func (t *table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding, view *memory.View) {
 	switch {
-	case shadow.Field.IsStamp():
+	case race.IsStamp(shadow.Field):
 		t.bindStamps(binding)
-	case shadow.Field != ir.FieldWritten || shadow.Of.GDS:
+	case shadow.Field != uninit.Written || shadow.Of.PerLaunch:
 		binding.Memory = start(t.allocate(binding.Fields[ir.FieldSize]))
 	case owner.Fields[ir.FieldUnwritten] != 0:
 		binding.Memory = start(view.Allocation.Shadow()[view.Offset:])

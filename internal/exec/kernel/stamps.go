@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"clinic/internal/check"
+	"clinic/internal/check/race"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
@@ -41,7 +41,7 @@ func (t *table) bindStamps(binding *engine.Binding) {
 		array.Allocation = t.reserve(size)
 	}
 	t.stamps = append(t.stamps, array)
-	binding.Memory, binding.Fields[ir.FieldAddress] = start(array.Bytes()), check.StampFloor(array.generation)
+	binding.Memory, binding.Fields[ir.FieldAddress] = start(array.Bytes()), race.StampFloor(array.generation)
 }
 
 // takeSpareStamps frees all spare arrays if none fits, so that they never add to the peak.
@@ -75,7 +75,7 @@ func (t *table) returnStamps() {
 	spare.Lock()
 	defer spare.Unlock()
 	for _, array := range t.stamps {
-		if array.generation++; array.generation == check.StampGenerations {
+		if array.generation++; array.generation == race.StampGenerations {
 			array.Free()
 		} else {
 			spare.arrays = append(spare.arrays, array)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"clinic/internal/core/fault"
+	"clinic/internal/core/finding"
 )
 
 // worthAThread is the least work that repays waking another thread, and worthAChunk the least that
@@ -65,7 +66,7 @@ func (j *job) share(threads int) {
 	j.work(first, end)
 	j.workers.Wait()
 	j.duration.Store(int64(j.workingTime))
-	if j.raceless != nil && j.finished == j.run.Grid.GroupCount() && !j.run.log.Raced() {
+	if j.raceless != nil && j.finished == j.run.Grid.GroupCount() && !j.run.log.Has(finding.DataRace) {
 		j.raceless(j.workingTime)
 	}
 }
@@ -105,7 +106,7 @@ func (j *job) work(first, end uint64) {
 func (j *job) runRanges(first, end uint64) (finished uint64, err error) {
 	defer fault.Recover(&err)
 	host := &listener{run: j.run}
-	host.Scene = &j.run.scene
+	host.Info = &j.run.info
 	runner, err := j.Start(&j.run.Launch, host)
 	if err != nil {
 		return 0, err

@@ -145,7 +145,7 @@ func (b *build) variant(launch *engine.Launch, p *plan, groups uint64) (*variant
 		facts = general
 	}
 	f := b.prover.Specialise(facts)
-	b.inserted.ExpandStamps(f)
+	b.inserted.Expand(f)
 	used := f.Accessed(ir.Read, ir.Write, ir.Update)
 	program, err := jit.Compile(f, jit.Options{
 		Local: shape.local, MaxGroups: shape.maxGroups, Extents: facts.Extents, SmallBuffers: shape.smallBuffers,

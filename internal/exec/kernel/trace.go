@@ -24,11 +24,18 @@ type Store struct {
 	Padding bool
 }
 
-// The notices of a trace. Their arguments are the object, the offset, the value, what is left, the interval, and whether it lies inside.
-const (
-	storeTopic   = "store"
-	paddingTopic = "padding"
+// The topics of a trace's notices: one for values that the kernel stores, and one for padding.
+var (
+	storeTopic   = ir.NewTopic[storeArgs]("store")
+	paddingTopic = ir.NewTopic[storeArgs]("padding")
 )
+
+// storeArgs are the arguments of both. Most have the meaning of Store's fields.
+type storeArgs struct {
+	Object                        ir.ObjectArg
+	Offset, Value, Left, Interval uint64
+	Inside                        uint64 // 1 if the store lies inside the object
+}
 
 // Trace runs a launch on one thread, with no checks, and tells of each store in the order in which they happen.
 func (k *Kernel) Trace(launch *Launch, hear func(Store)) (err error) {
@@ -83,7 +90,7 @@ func withStoreNotices(original *ir.Function) *ir.Function {
 		if b.Append(v); v.Op == ir.Update {
 			left = b.EmitInt(ir.Read, v.Type, ir.Volatile, v.Args[0], offset, v.Args[2])
 		}
-		b.EmitAux(ir.Notify, ir.Void, notice, f.Bool(true), v.Args[0], offset, value, left, ssa.Get(barriers, b.Block), v.Args[2])
+		notice.Emit(b, f.Bool(true), v.Args[0], offset, value, left, ssa.Get(barriers, b.Block), v.Args[2])
 		return v
 	})
 	ssa.Finish()
@@ -95,15 +102,16 @@ func storeNotice(v *ir.Value) (notice ir.Notice, stores bool) {
 	switch v.Op {
 	case ir.Touch:
 		e := v.Aux.(ir.Extent)
-		return ir.Notice{Topic: paddingTopic, Extent: ir.Extent{Size: e.Size / 3}}, e.Mode == ir.Writes && 4*e.Size == 3*e.Align
+		return paddingTopic.WithExtent(ir.Extent{Size: e.Size / 3}), e.Mode == ir.Writes && 4*e.Size == 3*e.Align
 	case ir.Write:
-		if notice.Topic = storeTopic; v.Int == ir.MaybePadding {
-			notice.Topic = paddingTopic
+		topic := storeTopic
+		if v.Int == ir.MaybePadding {
+			topic = paddingTopic
 		}
-		notice.Extent.Size = v.AccessType().Size()
-		return notice, true
+		return topic.WithExtent(ir.Extent{Size: v.AccessType().Size()}), true
 	case ir.Update:
-		return ir.Notice{Topic: storeTopic, Extent: ir.Extent{Size: v.Type.Size(), Mode: ir.Atomically}}, v.Aux.(ir.Atomicity).Kind != ir.AtomicLoad
+		notice = storeTopic.WithExtent(ir.Extent{Size: v.Type.Size(), Mode: ir.Atomically})
+		return notice, v.Aux.(ir.Atomicity).Kind != ir.AtomicLoad
 	}
 	return notice, false
 }
@@ -114,19 +122,22 @@ type tracer struct {
 	hear func(Store)
 }
 
-func (t *tracer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	notice := notify.Aux.(ir.Notice)
-	if notice.Topic != storeTopic && notice.Topic != paddingTopic {
+func (t *tracer) Notify(notify *ir.Value, item engine.Item, words []uint64) {
+	notice := notify.Notice()
+	padding := notice.Topic == paddingTopic.Topic
+	if notice.Topic != storeTopic.Topic && !padding {
 		return
 	}
+	args := storeTopic.Args(words)
 	object := foundObject
-	if args[0] < uint64(len(t.f.Objects)) {
-		object = t.f.Objects[args[0]]
+	if int(args.Object) < len(t.f.Objects) {
+		object = t.f.Objects[args.Object]
 	}
 	if object.Space != ir.Private && !object.Internal {
 		t.hear(Store{
-			Pos: notify.Pos, Item: item, Object: object, Offset: args[1], Size: notice.Extent.Size, Value: args[2], Left: args[3], Interval: args[4],
-			Atomic: notice.Extent.Mode == ir.Atomically, Stray: args[5] == 0, Padding: notice.Topic == paddingTopic,
+			Pos: notify.Pos, Item: item, Object: object, Offset: args.Offset, Size: notice.Extent.Size,
+			Value: args.Value, Left: args.Left, Interval: args.Interval,
+			Atomic: notice.Extent.Mode == ir.Atomically, Stray: args.Inside == 0, Padding: padding,
 		})
 	}
 }

@@ -59,7 +59,7 @@ func code(d *device.Device, k *kernel.Kernel) *Breach {
 		if v.Space == ir.Constant {
 			most, query = d.MaxConstantBuffer, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"
 		}
-		if v.Size > most && !v.GDS {
+		if v.Size > most && !v.PerLaunch {
 			return breach(d, Resources, "the __%s variable '%s' has %d bytes, but %s is %s", v.Space, v.Name, v.Size, query, Of(d, most)).at(v.Pos)
 		}
 	}

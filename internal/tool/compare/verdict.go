@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"clinic/internal/check"
+	"clinic/internal/check/influence"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
@@ -95,7 +95,7 @@ func (t *trial) anyBug(findings []finding.Finding) (r ruling, found bool) {
 }
 
 // reaches is the test for the regions whose memory a reach may change.
-func (t *trial) reaches(reach check.Reach) func(*region) bool {
+func (t *trial) reaches(reach influence.Reach) func(*region) bool {
 	return func(r *region) bool {
 		return slices.ContainsFunc(t.bindings, func(b *binding) bool { return reach.Params[b.Index] && b.object == r.object && b.Overlaps(r.Range) })
 	}
@@ -110,7 +110,7 @@ func (t *trial) byBugs(left *differences) error {
 	for _, errorsFirst := range []bool{true, false} {
 		for i, f := range findings {
 			if errorsFirst && undefines(findings[i:i+1]) != nil || !errorsFirst && isOverflow(f) {
-				taken := left.takeRegions(t.reaches(check.ReachOfLine(t.job.Kernel.Function(), f.Place())))
+				taken := left.takeRegions(t.reaches(influence.ReachOfLine(t.job.Kernel.Function(), f.Place())))
 				err = errors.Join(err, t.reportDifferences(taken, bug(&findings[i], "")))
 			}
 		}
@@ -122,11 +122,11 @@ func (t *trial) byBugs(left *differences) error {
 }
 
 // order returns what depends on the order of atomic operations.
-func (t *trial) order() check.Reach {
+func (t *trial) order() influence.Reach {
 	if t.inputs.Grid.GroupCount()*t.inputs.Grid.GroupSize() == 1 {
-		return check.Reach{}
+		return influence.Reach{}
 	}
-	return check.ReachOfOrder(t.job.Kernel.Function())
+	return influence.ReachOfOrder(t.job.Kernel.Function())
 }
 
 func (t *trial) byAtomics(left *differences) error {
@@ -139,7 +139,7 @@ func (t *trial) byAddresses(left *differences) error {
 	if _, err := t.rerun(t.job.Kernel, relocate, func(r *capture.Replay) { taken = left.take(variesIn(r)) }); err != nil {
 		return err
 	}
-	taken.merge(left.takeRegions(t.reaches(check.ReachOfAddresses(t.job.Kernel.Function()))))
+	taken.merge(left.takeRegions(t.reaches(influence.ReachOfAddresses(t.job.Kernel.Function()))))
 	return t.reportDifferences(taken, mayVary("it depends on the address of something in memory"))
 }
 

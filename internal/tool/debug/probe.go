@@ -50,7 +50,7 @@ func (l *launch) insertProbes(f *ir.Function, open []*trap) {
 				test = t.condition.Compile(&compiledWorld{&world{group: &group{launch: l}, at: v.Pos}, values, b}, b)
 			}
 			if test != nil {
-				b.EmitAux(ir.Notify, ir.Void, ir.Notice{Topic: kernel.ProbeTopic}, test)
+				kernel.ProbeTopic.Emit(b, test)
 			}
 		}
 		return v

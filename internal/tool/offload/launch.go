@@ -193,8 +193,8 @@ func (l *launch) readLog(header []byte) error {
 	}
 	for _, s := range said {
 		switch {
-		case s.Notify.Aux.(ir.Notice).Topic != clsource.StrayTopic:
-			l.Hear(s)
+		case !clsource.StrayTopic.Matches(s.Notify):
+			l.Record(s)
 		case l.leavesArguments(s):
 			return &clsource.UnsupportedError{Pos: s.Notify.Pos, Reason: "it follows a pointer into memory that is not among its arguments"}
 		}
@@ -204,6 +204,7 @@ func (l *launch) readLog(header []byte) error {
 
 // leavesArguments reports whether addresses that the device could not find are sound all the same.
 func (l *launch) leavesArguments(stray check.Summary) bool {
-	return l.job.Find != nil && slices.ContainsFunc([]uint64{stray.Args[1], uint64(stray.Lowest), uint64(stray.Highest)},
+	first := clsource.StrayTopic.Args(stray.Args).Address
+	return l.job.Find != nil && slices.ContainsFunc([]uint64{first, uint64(stray.Lowest), uint64(stray.Highest)},
 		func(address uint64) bool { return l.job.Find(address) != nil })
 }

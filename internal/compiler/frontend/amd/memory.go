@@ -99,7 +99,10 @@ func (m *Machine) gds() *ir.Object {
 	if m.program.GDS == nil {
 		m.Refuse("GDS is not declared")
 	}
-	return m.object(ir.Object{Name: "gds", Title: "GDS", GDS: true, Space: ir.Global, Size: m.program.GDS.Size, Type: arrayOf(wordType, m.program.GDS.Size), Pos: m.program.GDS.Pos})
+	return m.object(ir.Object{
+		Name: "gds", Title: "GDS", Space: ir.Global, DisplaySpace: "gds", PerLaunch: true,
+		Size: m.program.GDS.Size, Type: arrayOf(wordType, m.program.GDS.Size), Pos: m.program.GDS.Pos,
+	})
 }
 
 // Element returns the place of a register in a private array of them.

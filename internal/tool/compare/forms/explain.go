@@ -33,10 +33,7 @@ func (c *comparison) explain() (*finding.Finding, *Form) {
 	}
 	s, other := pair[own], pair[1-own]
 	f.Stack, f.First = check.Stack(s.Pos), check.WorkItem(&c.forms[own].Grid, s.Item)
-	f.Object = &finding.Object{Name: s.Object.Name, Space: s.Object.Space.String(), Size: max(s.Object.Size, uint64(len(s.region.final)))}
-	if s.Object.GDS {
-		f.Object.Space = "gds"
-	}
+	f.Object = &finding.Object{Name: s.Object.Name, Space: s.Object.SpaceName(), Size: max(s.Object.Size, uint64(len(s.region.final)))}
 	f.Message = c.message(pair, own)
 	if other != nil {
 		related := finding.Related{Role: "other-access", Text: "the store of " + c.forms[1-own].Name + " is"}

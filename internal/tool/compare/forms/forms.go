@@ -1,8 +1,8 @@
 // Package forms compares two forms of one kernel, and finds the store at which they part.
 //
-// The forms agree if they leave the same bytes in the buffers and in GDS, however they go about it. A store beyond
-// one of those counts as if it had been made. Only when they do not agree are their stores compared, byte by byte,
-// so that it does not matter how a form splits or orders them.
+// The forms agree if they leave the same bytes in the buffers and in the global objects that last for one launch,
+// however they go about it. A store beyond one of those counts as if it had been made. Only when they do not agree
+// are their stores compared, byte by byte, so that it does not matter how a form splits or orders them.
 package forms
 
 import (
@@ -28,7 +28,7 @@ type Form struct {
 
 	regions   map[*ir.Object]*region // nil for memory that is not compared
 	buffers   map[int]*region        // by parameter
-	others    map[string]*region     // GDS and local memory, by what both forms call them
+	others    map[string]*region     // per-launch and local memory, by what both forms call them
 	stores    []store
 	forgot    bool   // some stores
 	intervals uint64 // the last in which it stored anything
@@ -40,7 +40,7 @@ type region struct {
 	object  *ir.Object
 	twin    *region // in the other form; nil if that has none
 	initial []byte  // of a buffer whose contents the launch gave; otherwise nil
-	// final and written are of a buffer or GDS.
+	// final and written are of a buffer or a per-launch object.
 	final   []byte
 	written []bool
 	strays  map[uint64]byte // what was meant for bytes outside it
@@ -105,7 +105,8 @@ func (f *Form) hear(s kernel.Store) {
 		case i >= uint64(len(r.final)) && !s.Padding && len(r.strays) < maxStores:
 			r.strays[i] = byteOf(&s, i)
 		case !s.Stray && r.written != nil:
-			if r.written[i] = true; s.Object.GDS {
+			r.written[i] = true
+			if s.Object.PerLaunch {
 				r.final[i] = byteOf(&s, i)
 			}
 		}
@@ -122,7 +123,7 @@ func (f *Form) regionOf(o *ir.Object) (r *region) {
 	switch {
 	case o.IsBuffer():
 		r = f.buffers[o.Param.Index]
-	case o.GDS:
+	case o.PerLaunch:
 		r = &region{name: o.Title, final: make([]byte, o.Size), written: make([]bool, o.Size)}
 		f.others[r.name] = r
 	case o.Space == ir.Local && o.Title != "":
@@ -157,7 +158,8 @@ func Mismatch(a, b *Form, near Near) (*finding.Finding, *Form) {
 	return c.explain()
 }
 
-// pairShares matches GDS and local memory. A form in assembly has LDS and GDS even if it never writes them; one in OpenCL C has neither.
+// pairShares matches per-launch and local memory. A form in assembly has the memory that has a title
+// even if it never writes it; one in OpenCL C has no such memory.
 func (f *Form) pairShares(other *Form) {
 	for key, r := range f.others {
 		if other.others[key] == nil && r.object.Title != "" && frontend.IsAssembly(other.Program.Code) {
@@ -176,7 +178,7 @@ type difference struct {
 	first, count uint64
 }
 
-// firstDifference looks at the buffers in order, and then at GDS.
+// firstDifference looks at the buffers in order, and then at per-launch memory.
 func firstDifference(f *Form, near Near) *difference {
 	var results []*region
 	for i := range f.Args {

@@ -166,7 +166,7 @@ func (s *selector) selectAll() {
 	s.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		zero := b.Const(ir.I64, 0)
 		finish := func(step Step, x, y *ir.Value) {
-			probe := b.EmitAux(ir.Notify, ir.Void, ir.Notice{}, b.Func.Bool(true), x, y)
+			probe := operandsTopic.Emit(b, b.Func.Bool(true), x, y)
 			step.Instructions, pending, probe.Int = pending, nil, uint64(len(s.code.Steps))
 			s.code.Steps = append(s.code.Steps, step)
 		}
@@ -213,3 +213,6 @@ func (s *selector) predicate() {
 		}
 	}
 }
+
+// operandsTopic is that of the probes which pass the operands of an operation to the model.
+var operandsTopic = ir.NewTopic[struct{ X, Y uint64 }]("operands")
