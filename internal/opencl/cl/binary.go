@@ -12,13 +12,13 @@ import (
 	"clinic/internal/core/source"
 )
 
-// A binary is a program as applications store it. docs/platform.md gives the format,
-// which every later release must still read.
+// A binary is a program as applications store it. docs/platform.md gives its two formats, which every later release
+// must still read. Only format 2 is written.
 type binary struct {
 	kind            BinaryType
 	source, options string
 	bitcode         []byte // or the text of AMD IL
-	// selfContained says that it is an executable which the source and the options suffice to make again.
+	// selfContained says that it is an executable which one build of the source, with the options, would make again.
 	selfContained bool
 	// recipe is as in a job.Program. It is not stored.
 	recipe *source.Recipe
@@ -37,7 +37,8 @@ const (
 
 const (
 	binaryMagic = "clinicPB"
-	// The first format is for self-contained binaries. The second has one more section, the type.
+	// Format 1 has three sections: source, options and bitcode. It is always a self-contained executable.
+	// Format 2 has a fourth section, with the type.
 	plainFormat, typedFormat = 1, 2
 	// The header has the magic, the format, and the checksum of all that follows.
 	binaryHeaderSize = len(binaryMagic) + 4 + 4
@@ -46,16 +47,14 @@ const (
 var littleEndian = encoding.LittleEndian
 
 func (b *binary) encode() []byte {
-	format, sections := uint32(plainFormat), [][]byte{[]byte(b.source), []byte(b.options), b.bitcode}
-	if !b.selfContained {
-		format, sections = typedFormat, append(sections, []byte{byte(b.kind)})
-	}
 	var body []byte
-	for _, section := range sections {
-		body = append(littleEndian.AppendUint64(body, uint64(len(section))), section...)
+	for _, section := range [][]byte{[]byte(b.source), []byte(b.options), b.bitcode, {byte(b.kind)}} {
+		body = littleEndian.AppendUint64(body, uint64(len(section)))
+		body = append(body, section...)
 	}
-	header := littleEndian.AppendUint32([]byte(binaryMagic), format)
-	return append(littleEndian.AppendUint32(header, crc32.ChecksumIEEE(body)), body...)
+	header := littleEndian.AppendUint32([]byte(binaryMagic), typedFormat)
+	header = littleEndian.AppendUint32(header, crc32.ChecksumIEEE(body))
+	return append(header, body...)
 }
 
 var errDamagedBinary = errors.New("the binary is damaged or cut short")
@@ -67,35 +66,58 @@ func decodeBinary(data []byte) (*binary, error) {
 		}
 		return &binary{kind: Executable, source: source.Decode(data), bitcode: bytes.Clone(data)}, nil
 	}
-	if len(data) < binaryHeaderSize {
+	format, sections, err := splitBinary(data)
+	if err != nil {
+		return nil, err
+	}
+	b := &binary{source: string(sections[0]), options: string(sections[1]), bitcode: bytes.Clone(sections[2])}
+	if format == plainFormat {
+		b.kind = Executable
+		b.selfContained = true
+		return b, nil
+	}
+	if len(sections[3]) != 1 {
 		return nil, errDamagedBinary
+	}
+	b.kind = BinaryType(sections[3][0])
+	if !slices.Contains([]BinaryType{CompiledObject, Library, Executable}, b.kind) {
+		return nil, errDamagedBinary
+	}
+	b.selfContained = b.kind == Executable && b.hasWholeSource()
+	return b, nil
+}
+
+// splitBinary checks the header of a binary, and returns as many sections as its format has.
+func splitBinary(data []byte) (format uint32, sections [][]byte, err error) {
+	if len(data) < binaryHeaderSize {
+		return 0, nil, errDamagedBinary
 	}
 	header, body := data[len(binaryMagic):], data[binaryHeaderSize:]
-	format := littleEndian.Uint32(header)
-	if format != plainFormat && format != typedFormat {
-		return nil, fmt.Errorf("the binary has format %d, and this release of clinic reads only those up to %d", format, typedFormat)
+	format = littleEndian.Uint32(header)
+	switch format {
+	case plainFormat:
+		sections = make([][]byte, 3)
+	case typedFormat:
+		sections = make([][]byte, 4)
+	default:
+		return 0, nil, fmt.Errorf("the binary has format %d, and this release of clinic reads only those up to %d",
+			format, typedFormat)
 	}
 	if littleEndian.Uint32(header[4:]) != crc32.ChecksumIEEE(body) {
-		return nil, errDamagedBinary
-	}
-	sections := make([][]byte, 3, 4)
-	if format == typedFormat {
-		sections = sections[:4]
+		return 0, nil, errDamagedBinary
 	}
 	for i := range sections {
 		if len(body) < 8 || littleEndian.Uint64(body) > uint64(len(body)-8) {
-			return nil, errDamagedBinary
+			return 0, nil, errDamagedBinary
 		}
 		end := 8 + littleEndian.Uint64(body)
 		sections[i], body = body[8:end], body[end:]
 	}
-	b := &binary{kind: Executable, source: string(sections[0]), options: string(sections[1]), bitcode: bytes.Clone(sections[2])}
-	if b.selfContained = format == plainFormat; b.selfContained {
-		return b, nil
-	}
-	if len(sections[3]) != 1 || !slices.Contains([]BinaryType{CompiledObject, Library, Executable}, BinaryType(sections[3][0])) {
-		return nil, errDamagedBinary
-	}
-	b.kind = BinaryType(sections[3][0])
-	return b, nil
+	return format, sections, nil
+}
+
+// hasWholeSource reports whether the source is OpenCL C that was given to clBuildProgram. The alternatives are no
+// source at all (SPIR-V), units that were compiled apart and so start with their names, and assembly.
+func (b *binary) hasWholeSource() bool {
+	return b.source != "" && !isNamed(b.source) && !frontend.IsAssembly(b.bitcode)
 }

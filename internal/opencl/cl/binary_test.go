@@ -25,8 +25,38 @@ func TestStoredBinaryLoads(t *testing.T) {
 		if got := must(decodeBinary(must(hex.DecodeString(stored)))); !reflect.DeepEqual(got, want) {
 			t.Errorf("decoded %+v", got)
 		}
-		if got := hex.EncodeToString(want.encode()); got != stored {
-			t.Errorf("encoded %s", got)
+		if got := must(decodeBinary(want.encode())); !reflect.DeepEqual(got, want) {
+			t.Errorf("stored again, it is %+v", got)
+		}
+	}
+	if got := hex.EncodeToString(must(decodeBinary(must(hex.DecodeString(binaryOfFormat2)))).encode()); got != binaryOfFormat2 {
+		t.Errorf("encoded %s", got)
+	}
+}
+
+func TestEveryBinaryHasFormat2AndKeepsWhatItWasMadeFrom(t *testing.T) {
+	r := newRig(t)
+	unit := r.context.NewProgram(here, kernels)
+	r.ok(unit.Compile("", nil, nil))
+	fromSPIRV := must(r.context.NewProgramFromIL(here, idleKernel()))
+	r.ok(fromSPIRV.Build("", nil))
+	load := func(data []byte) *Program { return must(r.context.NewProgramFromBinary(here, data)) }
+	for name, p := range map[string]*Program{
+		"built":           r.program(),
+		"compiled":        unit,
+		"linked":          must(r.context.Link(here, "", []*Program{unit}, func(*Program) func() { return nil })),
+		"SPIR-V":          fromSPIRV,
+		"AMD IL":          load([]byte("il_cs_2_0\nend\n")),
+		"stored format 1": load(must(os.ReadFile("testdata/format1.binary"))),
+		"stored format 2": load(must(os.ReadFile("testdata/format2.binary"))),
+	} {
+		data := p.Binary()
+		if format := littleEndian.Uint32(data[len(binaryMagic):]); format != 2 {
+			t.Errorf("%s: the format is %d", name, format)
+		}
+		got := must(decodeBinary(data))
+		if !reflect.DeepEqual(got, p.binary) || got.selfContained != (name == "built" || name == "stored format 1") {
+			t.Errorf("%s: it comes back changed, or selfContained is wrongly %v", name, got.selfContained)
 		}
 	}
 }
@@ -71,7 +101,7 @@ func FuzzBinary(f *testing.F) {
 		if data = bytes.Clone(data); len(data) >= binaryHeaderSize && bytes.HasPrefix(data, []byte(binaryMagic)) {
 			littleEndian.PutUint32(data[binaryHeaderSize-4:], crc32.ChecksumIEEE(data[binaryHeaderSize:])) // to get past that test
 		}
-		if b, err := decodeBinary(data); err == nil && !reflect.DeepEqual(must(decodeBinary(b.encode())), b) {
+		if b, err := decodeBinary(data); err == nil && !bytes.Equal(must(decodeBinary(b.encode())).encode(), b.encode()) {
 			t.Errorf("%+v changes when it is stored again", b)
 		}
 	})

@@ -158,13 +158,22 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 	}
 }
 
-// nameOf returns what positions call a unit or a header. It tells texts apart once they are linked, even from binaries.
-func nameOf(text string) string { return fmt.Sprintf("<text-%08x>", crc32.ChecksumIEEE([]byte(text))) }
+// namePrefix starts the names that nameOf returns.
+const namePrefix = "<text-"
 
-// named marks a text with its name, so that findings can pick it from several.
+// nameOf returns the file name that positions have in a unit or an embedded header. The name depends only on the text,
+// so it tells texts apart once they are linked, even if they come from binaries of different processes.
+func nameOf(text string) string {
+	return fmt.Sprintf("%s%08x>", namePrefix, crc32.ChecksumIEEE([]byte(text)))
+}
+
+// named puts a #line directive with its name before a text, so that a finding can pick the text from among several.
 func named(text string) string {
 	return fmt.Sprintf("#line 1 %q\n%s\n", nameOf(text), strings.TrimPrefix(text, "\ufeff"))
 }
+
+// isNamed reports whether a text starts as the results of named do.
+func isNamed(text string) bool { return strings.HasPrefix(text, `#line 1 "`+namePrefix) }
 
 func (b *build) compile(input openclc.Input) error {
 	input.Options = b.options

@@ -43,9 +43,9 @@ func (p *Platform) quiesce() {
 	}
 	p.waitAtMost(patience, func() bool { return drained })
 	abandoned = true
-	if l := p.launching.current; l != nil {
-		p.watchdog.abandoned.Store(true)
-		p.stopLaunch()
+	if l := p.runningLaunch(); l != nil {
+		l.execution.watch.abandoned.Store(true)
+		l.stop()
 		p.reportUnfinished(&l.event)
 	}
 }

@@ -57,7 +57,7 @@ func TestPanicFailsOnlyItsCommand(t *testing.T) {
 				sound, b := r.Config, r.buffer(1, 0)
 				k := r.kernel(r.program(), "put", b, 7)
 				plant(&r.Config)
-				r.watchdog.long = true
+				r.spareExecution = &execution{watch: launchWatch{long: true}}
 				e := must(on(r.queue).Task(k))
 				run(r)
 				r.failed()

@@ -6,33 +6,20 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/core/memory"
 	"clinic/internal/exec/job"
-	"clinic/internal/exec/kernel"
 	"clinic/internal/opencl/cl/order"
-	"clinic/internal/opencl/hostmemory"
 )
 
-// A launch is a command that runs a kernel. It holds its own event, to be a single allocation.
+// A launch is a command that runs a kernel. It contains its event, so that enqueueing it takes one allocation.
 type launch struct {
 	event  Event
 	kernel *Kernel
 	grid   engine.Grid
-	args   []argument
+	args   []argument // as they were when it was enqueued
 	reach  reach
 
 	unordered bool // the context allowed unordered commands when it was enqueued
-}
 
-// launchState belongs to the launch that is running, and is reused by the next.
-type launchState struct {
-	current *launch
-	kernel.Launch
-	job        job.Job
-	views      []memory.View
-	found      []*Buffer // that the kernel reached through an address
-	hostMemory hostmemory.Finder
-	adopted    []*memory.Allocation                      // the regions of the host's own memory that it uses
-	copies     map[*memory.Allocation]*memory.Allocation // of those among them, and of buffers, that are read-only
-	result     kernel.Result
+	execution *execution // nil unless the launch is running
 }
 
 // Launch enqueues a kernel with its present arguments.
@@ -94,71 +81,50 @@ func (l *launch) acquire(*Event) {
 }
 
 func (l *launch) prepare(e *Event) {
-	p := e.platform
-	s := &p.launching
-	s.current = l
-	s.Grid = l.grid
-	s.Unchecked, s.Followed = !l.kernel.checked, e.leadsIntoLaunch()
-	p.selection.note(l.kernel.checked, e.created)
-	s.WantFootprints = p.checksRaces() && l.kernel.checked && (l.unordered || e.Context.allowsDisorder())
-	if s.Stop == nil || s.Stop.Requested() {
-		s.Stop, s.Find = new(engine.Stop), p.findMemory
-	}
-	s.Args, s.views = s.Args[:0], slices.Grow(s.views[:0], len(l.args))
-	for i := range l.args {
-		arg := &l.args[i]
-		s.Args = append(s.Args, kernel.Arg{Value: arg.value, Offset: arg.offset, LocalSize: arg.localSize, Set: arg.at})
-		switch {
-		case arg.host != 0:
-			view, offset := p.pointerView(arg.host)
-			s.views, s.Args[i].Offset = append(s.views, view), offset
-		case arg.buffer == nil:
-			continue
-		case arg.released:
-			s.views = append(s.views, arg.buffer.releasedView())
-		default:
-			s.views = append(s.views, arg.buffer.viewFor(e))
-		}
-		s.Args[i].Buffer = &s.views[len(s.views)-1]
-		if (arg.host != 0 || arg.buffer.Flags&UseHostPtr != 0) && l.kernel.Code.Writes(i) {
-			s.shield(s.Args[i].Buffer)
-		}
-	}
-	p.watch()
+	p, x := e.platform, l.beginExecution()
+	checked := l.kernel.checked
+	p.selection.note(checked, e.created)
+	x.Grid = l.grid
+	x.Unchecked = !checked
+	x.Followed = e.leadsIntoLaunch()
+	x.WantFootprints = p.checksRaces() && checked && (l.unordered || e.Context.allowsDisorder())
+	x.bindArguments()
+	p.startWatchdog()
 }
 
 func (l *launch) run() (err error) {
-	p := l.event.platform
-	s := &p.launching
-	s.job = job.Job{Launch: &s.Launch, Kernel: l.kernel.Code, Program: l.kernel.executable.from, Call: l.event.created}
-	s.result, err = p.Run(&s.job)
-	if p.showProgress(""); err != nil {
+	p, x := l.event.platform, l.execution
+	x.job = job.Job{Launch: &x.Launch, Kernel: l.kernel.Code, Program: l.kernel.executable.from, Call: l.event.created}
+	x.result, err = p.Run(&x.job)
+	p.showProgress("")
+	if err != nil {
 		return err
 	}
-	if len(s.result.Output) > 0 {
-		_, _ = p.Output.Write(s.result.Output) // as with printf, a closed output is not the kernel's failure
+	if len(x.result.Output) > 0 {
+		_, _ = p.Output.Write(x.result.Output) // as with printf, a closed output is not the kernel's failure
 	}
-	for _, f := range s.result.Findings {
-		if !p.watchdog.hides(f) {
+	for _, f := range x.result.Findings {
+		if !x.watch.hides(f) {
 			f.HostStack = stackOf(l.event.created)
-			p.Reporter.Report(f, s.job.Program.Source)
+			p.Reporter.Report(f, x.job.Program.Source)
 		}
 	}
-	if s.result.Stopped {
+	if x.result.Stopped {
 		return OutOfResources.Answer("the launch was stopped")
 	}
 	return nil
 }
 
+// record gives the bytes that the kernel has read and written to the check for races between commands.
 func (l *launch) record(e *Event) {
-	footprints := e.platform.launching.result.Footprints
+	footprints := l.execution.result.Footprints
 	if len(footprints) == 0 {
 		return
 	}
 	who := e.actor()
 	who.kernel = l.kernel.Code.Name
 	for i := range l.args {
-		view, b := e.platform.launching.Args[i].Buffer, l.args[i].buffer
+		view, b := l.execution.Args[i].Buffer, l.args[i].buffer
 		if view == nil || view.Allocation == nil {
 			continue
 		}
@@ -183,16 +149,9 @@ func shifted(ranges []memory.Range, by uint64) (set order.Bytes) {
 	return set
 }
 
-func (l *launch) release(e *Event) {
-	p := e.platform
-	if s := &p.launching; s.current == l {
-		for _, b := range s.found {
-			endUse(b)
-		}
-		s.dropCopies()
-		s.current, s.found, s.adopted, s.result = nil, nil, nil, kernel.Result{}
-		s.hostMemory, s.job = hostmemory.Finder{}, job.Job{}
-		p.unwatch()
+func (l *launch) release(*Event) {
+	if l.execution != nil {
+		l.endExecution()
 	}
 	for b := range l.buffers {
 		endUse(b)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"clinic/internal/core/options"
+	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
 )
 
 const kernels = `
@@ -172,7 +174,7 @@ func TestKernelRefusals(t *testing.T) {
 func TestProgramFromBinaryRuns(t *testing.T) {
 	r := newRig(t)
 	withBitcode := r.program().Binary()
-	withStaleBitcode := (&binary{source: kernels, bitcode: []byte("from another LLVM"), selfContained: true}).encode()
+	withStaleBitcode := (&binary{kind: Executable, source: kernels, bitcode: []byte("from another LLVM")}).encode()
 	for _, data := range [][]byte{withBitcode, withStaleBitcode} {
 		p := must(r.context.NewProgramFromBinary(here, data))
 		r.ok(p.Build("", nil))
@@ -230,7 +232,7 @@ func TestSlowLaunchShowsProgress(t *testing.T) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if lines = append(lines, line); line != "" {
-			r.launching.Stop.Request()
+			r.runningLaunch().execution.Stop.Request()
 		}
 	}
 	must(on(r.queue).Task(r.kernel(r.program(), "spin", r.buffer(1, 0))))
@@ -238,5 +240,37 @@ func TestSlowLaunchShowsProgress(t *testing.T) {
 	r.expect("hang: ")
 	if !strings.HasPrefix(lines[0], "kernel 'spin' has run for") || !strings.Contains(lines[0], " 0%") || lines[len(lines)-1] != "" {
 		t.Errorf("got %q", lines)
+	}
+}
+
+// One allocation is the launch, and two are for checking its grid. Running it needs none.
+func TestLaunchesReuseTheirExecution(t *testing.T) {
+	r := newRig(t)
+	r.Config.Run = func(*job.Job) (kernel.Result, error) { return kernel.Result{}, nil }
+	k := r.kernel(r.program(), "put", r.buffer(1, 0), 7)
+	request, space := blocking(r.queue), items(0, 1)
+	if n := testing.AllocsPerRun(100, func() { must(request.Launch(k, space)) }); n > 3 {
+		t.Errorf("a launch allocates %v times", n)
+	}
+}
+
+func TestInterruptEndsOnlyTheRunningLaunch(t *testing.T) {
+	r := newRig(t)
+	b, p := r.buffer(1, 0), r.program()
+	calls, long := 0, make(chan bool, 2)
+	r.LongLaunch = func(running bool) { long <- running }
+	must(on(r.queue).Task(r.kernel(p, "spin", b)))
+	r.queue.Flush()
+	r.outside(func() {
+		<-long
+		r.Interrupt(func() { calls++ })
+	})
+	r.finish(r.queue)
+	r.expect("hang: ")
+	r.LongLaunch = func(bool) {}
+	must(on(r.queue).Task(r.kernel(p, "put", b, 7)))
+	r.holds(b, 7)
+	if calls != 1 {
+		t.Errorf("the interrupt was passed on %d times", calls)
 	}
 }

@@ -60,9 +60,10 @@ type Platform struct {
 	callbacks callbacks
 	races     races
 	watchdog  watchdog
-	launching launchState
 	shared    sharedMemory
 	selection selection
+
+	spareExecution *execution // left by the last launch, for the next to reuse; may be nil
 }
 
 // NewPlatform returns a platform without any objects.

@@ -1,13 +1,9 @@
 package cl
 
 import (
-	"slices"
-
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/device"
 	"clinic/internal/core/finding"
-	"clinic/internal/core/memory"
-	"clinic/internal/core/options"
 	"clinic/internal/opencl/hostmemory"
 )
 
@@ -73,70 +69,5 @@ func (k *Kernel) AllowSystemPointers(allowed bool) error {
 		return err
 	}
 	k.reach = reachAll
-	return nil
-}
-
-// hostView shows the running launch a region of the host's memory. Pointers into one region share its allocation.
-func (p *Platform) hostView(region hostmemory.Region) memory.View {
-	s := &p.launching
-	size := region.End - region.Start
-	i := slices.IndexFunc(s.adopted, func(a *memory.Allocation) bool { return a.Address() == region.Start && uint64(len(a.Bytes())) == size })
-	if i < 0 {
-		i, s.adopted = len(s.adopted), append(s.adopted, memory.Adopt(Address(region.Start).Bytes(max(size, 1))[:size]))
-	}
-	if !region.Exact && !p.shared.toldOfCoarseBounds && !s.Unchecked && p.Options.Checks.Has(options.Bounds) {
-		p.shared.toldOfCoarseBounds = true
-		p.report(finding.Finding{
-			Kind: finding.APIMisuse, Severity: finding.Warning, Kernel: s.current.kernel.Code.Name,
-			Message: "the kernel uses host memory whose bounds are unknown, so only an access beyond the pages around it is caught",
-			Hint:    "bounds are exact for memory from clSVMAlloc, and under 'clinic run' for blocks from malloc",
-		}, s.current.event.created)
-	}
-	return memory.View{Allocation: s.adopted[i], Size: size, Shared: true, Protected: region.ReadOnly}
-}
-
-// pointerView shows the running launch the host memory that an argument points into, and says how far.
-func (p *Platform) pointerView(pointer Address) (view memory.View, offset uint64) {
-	region, found := p.launching.hostMemory.Find(uint64(pointer))
-	if !found || region.Freed {
-		return memory.View{Shared: true}, 0
-	}
-	return p.hostView(region), uint64(pointer) - region.Start
-}
-
-// findMemory is kernel.Launch.Find. What it finds lives until the launch ends.
-func (p *Platform) findMemory(address uint64) *memory.View {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := &p.launching
-	if b := s.current.event.Context.bufferHolding(address); b != nil {
-		if !slices.Contains(s.found, b) {
-			use(b)
-			s.found = append(s.found, b)
-		}
-		return s.shieldFound(b.viewFor(&s.current.event))
-	}
-	find := hostmemory.Block
-	switch s.current.reach {
-	case reachAll:
-		find = s.hostMemory.Find
-	case reachNothing:
-		return nil
-	}
-	if region, found := find(address); found && !region.Freed && address < region.End {
-		return s.shieldFound(p.hostView(region))
-	}
-	return nil
-}
-
-func (c *Context) bufferHolding(address uint64) *Buffer {
-	if b := c.platform.shared.blockHolding(Address(address)); b != nil {
-		return b
-	}
-	for b := range c.buffers {
-		if b.addresses().Overlaps(memory.Range{Start: address, End: address + 1}) {
-			return b
-		}
-	}
 	return nil
 }

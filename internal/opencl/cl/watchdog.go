@@ -2,36 +2,41 @@ package cl
 
 import (
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"clinic/internal/core/finding"
 )
 
-// The watchdog stops a launch that outlasts --timeout, and says when one is long. Setting a timer
-// for each launch would cost as much as a small launch, so it looks at intervals while any is running.
+// The watchdog looks after launches that take long. It stops one that outlasts --timeout, and shows its progress.
+// Setting a timer for each launch would cost as much as a small launch does. So there is one timer, which ticks at
+// intervals for as long as it finds any launch running.
 type watchdog struct {
 	timer   *time.Timer
 	ticking bool
+}
 
-	seen  *launch // at the last tick
-	since time.Time
-	long  bool
-
-	afterLaunch func()      // of an interrupt
-	abandoned   atomic.Bool // the running launch was stopped only because the process exits
+// A launchWatch is what the watchdog knows of one launch.
+type launchWatch struct {
+	firstSeen time.Time // the first tick that found it running; zero until then
+	long      bool      // Config.LongLaunch has been told of it
+	atEnd     func()    // what an interrupt has left to do; nil if there was none
+	// abandoned says that the launch was stopped only because the process exits. It is read without the lock.
+	abandoned atomic.Bool
 }
 
 const (
 	watchInterval = 20 * time.Millisecond
-	longLaunch    = 100 * time.Millisecond
-	slowLaunch    = 2 * time.Second
-	// stopPatience bounds the wait for a launch to obey a stop, which it cannot while it is being compiled.
-	stopPatience = 5 * time.Second
+	// After longLaunch a user might interrupt a launch, and after slowLaunch its progress is shown.
+	longLaunch = 100 * time.Millisecond
+	slowLaunch = 2 * time.Second
+	// maxStopWait bounds the wait for a launch to obey a stop, which it cannot do while it is being compiled.
+	maxStopWait = 5 * time.Second
 )
 
-// watch is called when a launch starts.
-func (p *Platform) watch() {
+// startWatchdog is called when a launch starts.
+func (p *Platform) startWatchdog() {
 	w := &p.watchdog
 	if w.ticking {
 		return
@@ -44,39 +49,40 @@ func (p *Platform) watch() {
 	}
 }
 
-// unwatch is called when it has ended.
-func (p *Platform) unwatch() {
-	w := &p.watchdog
-	w.seen = nil
-	w.abandoned.Store(false)
+// endWatch is called when a launch has ended.
+func (p *Platform) endWatch(w *launchWatch) {
 	if w.long {
-		w.long = false
 		p.LongLaunch(false)
 		p.showProgress("")
 	}
-	w.launchOver()
+	if w.atEnd != nil {
+		w.atEnd()
+	}
 }
 
 func (p *Platform) tick() {
-	w, current := &p.watchdog, p.launching.current
-	if w.ticking = current != nil; !w.ticking {
+	l := p.runningLaunch()
+	if l == nil {
+		p.watchdog.ticking = false
 		return
 	}
-	w.timer.Reset(watchInterval)
-	if w.seen != current {
-		w.seen, w.since = current, time.Now()
+	p.watchdog.timer.Reset(watchInterval)
+	x := l.execution
+	if x.watch.firstSeen.IsZero() {
+		x.watch.firstSeen = time.Now()
 	}
-	age := time.Since(w.since)
-	if age >= longLaunch && !w.long {
-		w.long = true
+	if !x.watch.long && time.Since(x.watch.firstSeen) >= longLaunch {
+		x.watch.long = true
 		p.LongLaunch(true)
 	}
-	if timeout := p.Options.Timeout; timeout > 0 && p.launching.Stop.Running() >= timeout {
-		p.launching.Stop.Request()
+	running := x.Stop.Running() // without the time that compiling took
+	if timeout := p.Options.Timeout; timeout > 0 && running >= timeout {
+		x.Stop.Request()
 	}
-	if s := &p.launching; s.Stop.Running() >= slowLaunch {
+	if running >= slowLaunch {
+		percent := 100 * x.Stop.Finished.Load() / x.Grid.GroupCount()
 		p.showProgress(fmt.Sprintf("kernel '%s' has run for %d s, and finished %d%% of its work-groups",
-			current.kernel.Code.Name, s.Stop.Running()/time.Second, 100*s.Stop.Finished.Load()/s.Grid.GroupCount()))
+			l.kernel.Code.Name, running/time.Second, percent))
 	}
 }
 
@@ -86,30 +92,28 @@ func (p *Platform) showProgress(line string) {
 	}
 }
 
-// hides reports whether a finding says only that clinic itself gave up a launch.
-func (w *watchdog) hides(f finding.Finding) bool { return f.Kind == finding.Hang && w.abandoned.Load() }
+// hides reports whether a finding is a hang that only clinic's giving up the launch has caused.
+func (w *launchWatch) hides(f finding.Finding) bool {
+	return f.Kind == finding.Hang && w.abandoned.Load()
+}
 
-// Interrupt stops the launch that is running, if any. When that has said where its work-items
-// stand, and before the host can go on, it calls then. It is called outside Do.
+// Interrupt stops the launch that is running, if any. It calls then after the launch has reported where its work-items
+// stand, but before the host can go on. If the launch does not stop in time, it calls then all the same.
+// Interrupt is called outside Do.
 func (p *Platform) Interrupt(then func()) {
 	p.locked("interrupting a launch", func() {
-		p.watchdog.afterLaunch = then
-		defer p.watchdog.launchOver()
-		p.stopLaunch()
+		once := sync.OnceFunc(then)
+		defer once()
+		if l := p.runningLaunch(); l != nil {
+			l.execution.watch.atEnd = once
+			l.stop()
+		}
 	})
 }
 
-func (w *watchdog) launchOver() {
-	if then := w.afterLaunch; then != nil {
-		w.afterLaunch = nil
-		then()
-	}
-}
-
-func (p *Platform) stopLaunch() {
-	if l := p.launching.current; l != nil {
-		p.launching.Stop.Request()
-		l.event.awaited = true
-		p.waitAtMost(stopPatience, l.event.ended)
-	}
+// stop asks a running launch to stop, and waits a while for its end.
+func (l *launch) stop() {
+	l.execution.Stop.Request()
+	l.event.awaited = true
+	l.event.platform.waitAtMost(maxStopWait, l.event.ended)
 }
