@@ -6,10 +6,10 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 
 	"clinic/internal/cli/launcher"
 	"clinic/internal/opencl/foreign"
+	"clinic/internal/sys/fileaccess"
 )
 
 func (in *invocation) compareCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func (in *invocation) compare(library string, args []string) (err error) {
 		return fmt.Errorf("--against: %w", err)
 	}
 	// The program may change directory. One that cannot be written matters only if a reproducer is due.
-	if working, err := os.Getwd(); o.Reproducers == "" && err == nil && unix.Access(working, unix.W_OK) == nil {
+	if working, err := os.Getwd(); o.Reproducers == "" && err == nil && fileaccess.Writable(working) {
 		o.Reproducers = working
 	}
 	return in.run(library, launcher.Program(library, args))

@@ -26,7 +26,7 @@ func FuzzJournal(f *testing.F) {
 		if err := errors.Join(os.WriteFile(path+entriesSuffix, entries, 0o600), os.WriteFile(path+countsSuffix, counts, 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		read := readJournal(path + entriesSuffix)
+		read := readFindingsJournal(path + entriesSuffix)
 		if outcome := outcomeOf(read, true); len(outcome.Findings) > len(read) {
 			t.Errorf("%d entries give %d findings", len(read), len(outcome.Findings))
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"clinic/internal/core/fault"
+	"clinic/internal/sys/stdio"
 )
 
 // Note tells the user something that is no finding. The whole run prints each message once.
@@ -48,7 +49,7 @@ func (r *Reporter) Refuse(err error) {
 func (r *Reporter) Progress(line string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if line == r.progress || r.options.PlainTerminal || !isTerminal(r.stderr) {
+	if line == r.progress || r.options.PlainTerminal || !stdio.IsTerminal(r.stderr) {
 		return
 	}
 	const eraseLine = "\r\x1b[K"

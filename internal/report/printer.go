@@ -4,11 +4,10 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/term"
-
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/report/text"
+	"clinic/internal/sys/stdio"
 )
 
 // NewPrinter returns a printer that words messages for stderr as a run that starts here would.
@@ -18,13 +17,8 @@ func NewPrinter(o options.Options, stderr io.Writer) text.Printer {
 }
 
 func newPrinter(o options.Options, stderr io.Writer, base string) text.Printer {
-	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && isTerminal(stderr)
+	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && stdio.IsTerminal(stderr)
 	return text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(interface{ Fd() uintptr })
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Refuse prints why clinic cannot do what it was asked.

@@ -152,7 +152,8 @@ func TestJournalCutShortKeepsEarlierFindings(t *testing.T) {
 	run, r := s.launch(), s.process()
 	r.Report(overflow, program)
 	r.Report(bug(finding.Misaligned, finding.Error, 2), program)
-	if err := r.journal.entries.Truncate(must(r.journal.entries.Stat()).Size() - 5); err != nil {
+	path := run.journals()[0]
+	if err := os.Truncate(path, must(os.Stat(path)).Size()-5); err != nil {
 		t.Fatal(err)
 	}
 	if status := run.Conclude(137); status != 137 || len(reported()) != 1 {

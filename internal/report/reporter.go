@@ -16,6 +16,7 @@ import (
 	"clinic/internal/core/options"
 	"clinic/internal/core/source"
 	"clinic/internal/report/suppress"
+	"clinic/internal/sys/stdio"
 )
 
 const (
@@ -33,7 +34,7 @@ type Reporter struct {
 	mu         sync.Mutex
 	rules      *suppress.Filter
 	finder     *source.Finder
-	journal    *journal // nil without a launcher
+	journal    *findingsJournal // nil without a launcher
 	entries    []entry
 	index      map[identity]int // into entries
 	shortcuts  map[arrival]int  // into entries
@@ -58,7 +59,7 @@ type class struct {
 }
 
 // Open starts the reporting of this process.
-func Open(o options.Options) (*Reporter, error) { return open(o, hostStderr{}) }
+func Open(o options.Options) (*Reporter, error) { return open(o, stdio.HostStderr()) }
 
 func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 	rules, err := suppress.Load(o.Suppressions)
@@ -72,7 +73,7 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 	base, _ := os.Getwd() // without one, names stay absolute
 	var unjoined error
 	if o.RunDir != "" {
-		if r.journal, unjoined = openJournal(o.RunDir); unjoined == nil {
+		if r.journal, unjoined = createFindingsJournal(o.RunDir); unjoined == nil {
 			base = r.journal.base
 		}
 	}
@@ -176,7 +177,7 @@ func (r *Reporter) record(e entry) {
 	e.Time = time.Now()
 	r.entries = append(r.entries, e)
 	if r.journal != nil {
-		r.checkJournal(r.journal.append(&e))
+		r.checkJournal(r.journal.entries.Append(&e))
 	} else if !e.Suppressed && !e.BuildError {
 		// A host that crashes, or is written in Go, never reaches Close. Close tells of a failure to write.
 		_ = r.writeReports(outcomeOf(resolveInterim(r.entries), true))

@@ -7,16 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"clinic/internal/core/device"
 	"clinic/internal/core/options"
+	"clinic/internal/report/journal"
 	"clinic/internal/report/profile/data"
 	"clinic/internal/report/suppress"
+	"clinic/internal/sys/process"
 )
 
 // A Run is the launcher's side of reporting: it gathers what all the processes have found.
@@ -70,7 +68,7 @@ func (r *Run) Remove() { _ = os.RemoveAll(r.Dir) }
 func (r *Run) Survivors() []int {
 	var pids []int
 	for _, path := range r.journals() {
-		if pid, alive := journalOwner(path); alive {
+		if pid, alive := journal.LiveWriter(path); alive {
 			pids = append(pids, pid)
 		}
 	}
@@ -79,9 +77,7 @@ func (r *Run) Survivors() []int {
 
 // Joined reports whether a process, alive or not, has used clinic as part of this run.
 func (r *Run) Joined(pid int) bool {
-	return slices.ContainsFunc(r.journals(), func(path string) bool {
-		return strings.HasPrefix(filepath.Base(path), journalPrefix(pid))
-	})
+	return slices.ContainsFunc(r.journals(), func(path string) bool { return journal.Creator(path) == pid })
 }
 
 // Conclude takes the program's exit status, writes the summary and the reports, and returns the status to exit with.
@@ -100,7 +96,7 @@ func (r *Run) Conclude(status int) int {
 		status = StatusFailure // the program's own status may only say that it found no platform
 	}
 	if outer := r.options.RunDir; outer != "" && usedOpenCL {
-		passOn(outer, entries)
+		passToOuterRun(outer, entries)
 	}
 	var err error
 	if r.profile, err = data.Read(r.Dir); err != nil && len(outcome.Failures) == 0 {
@@ -136,7 +132,7 @@ func (r *Run) entries() (entries []entry, usedOpenCL bool) {
 	}
 	journals := r.journals()
 	for _, path := range journals {
-		entries = append(entries, readJournal(path)...)
+		entries = append(entries, readFindingsJournal(path)...)
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
 	unchecked := readUnchecked(r.Dir)
@@ -144,23 +140,18 @@ func (r *Run) entries() (entries []entry, usedOpenCL bool) {
 }
 
 func (r *Run) journals() []string {
-	files, _ := os.ReadDir(r.Dir) // entries notices a lost directory
-	var paths []string
-	for _, file := range files {
-		if strings.HasSuffix(file.Name(), entriesSuffix) {
-			paths = append(paths, filepath.Join(r.Dir, file.Name()))
-		}
-	}
+	paths, _ := journal.List(r.Dir, entriesSuffix) // Run.entries notices a lost directory
 	return paths
 }
 
-// Killed says that a signal ended the program, which no shell is there to say.
-func (r *Run) Killed(signal syscall.Signal) {
-	r.ending = append(r.ending, entry{Time: time.Now(), Signal: cmp.Or(unix.SignalName(signal), signal.String())})
-	if signal == syscall.SIGPIPE { // a reader such as head has had enough, and a shell says nothing either
+// Killed records that a signal ended the program, and tells the user, as a shell would have.
+func (r *Run) Killed(signal os.Signal) {
+	name := process.SignalName(signal)
+	r.ending = append(r.ending, entry{Time: time.Now(), Signal: cmp.Or(name, signal.String())})
+	if signal == process.BrokenPipe { // a reader such as head has had enough, and a shell says nothing either
 		return
 	}
-	r.note(fmt.Sprintf("the program was ended by %s (%v)", unix.SignalName(signal), signal))
+	r.note(fmt.Sprintf("the program was ended by %s (%v)", name, signal))
 }
 
 // CutShort says why the run ends before the program has done its work, so that the summary does not call it clean.

@@ -3,17 +3,19 @@ package report
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"strconv"
+
+	"clinic/internal/report/journal"
 )
 
-// A process has a file with this suffix in the run's directory while it runs a long launch. If the file is left,
-// the process has died in that launch, as when a test runner's time limit kills it, which the launcher does not see.
+// A process has a file with this suffix in the run's directory while it runs a long launch. If the file is still there
+// at the end of the run, the process died in that launch. The launcher has no other way to learn of that, for
+// instance when a test runner kills a test at its time limit.
 const launchingSuffix = ".launching"
 
 // MarkLongLaunch tells the run in a directory that this process has begun or has ended a long launch.
 func MarkLongLaunch(dir string, running bool) {
-	path := filepath.Join(dir, journalPrefix(os.Getpid())+launchingSuffix)
+	path := filepath.Join(dir, strconv.Itoa(os.Getpid())+launchingSuffix)
 	if running {
 		_ = os.WriteFile(path, nil, 0o600) // it fails if the run is over
 	} else {
@@ -22,8 +24,6 @@ func MarkLongLaunch(dir string, running bool) {
 }
 
 func hasUnfinishedLaunch(dir string) bool {
-	files, _ := os.ReadDir(dir) // Run.entries notices a lost directory
-	return slices.ContainsFunc(files, func(file os.DirEntry) bool {
-		return strings.HasSuffix(file.Name(), launchingSuffix)
-	})
+	marks, _ := journal.List(dir, launchingSuffix) // Run.entries notices a lost directory
+	return len(marks) > 0
 }

@@ -7,12 +7,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/google/go-dap"
 
 	"clinic/internal/cli/target"
+	"clinic/internal/sys/process"
 	"clinic/internal/tool/debug/api"
 )
 
@@ -102,7 +102,7 @@ func Serve(in io.Reader, out io.Writer) error {
 	}
 	defer s.kill()
 	endings := make(chan os.Signal, 1)
-	signal.Notify(endings, syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
+	signal.Notify(endings, process.Hangup, os.Interrupt, process.Terminate, process.BrokenPipe)
 	defer signal.Stop(endings)
 	requests, failure := make(chan request), make(chan error, 1)
 	go func() { failure <- readRequests(in, requests) }()

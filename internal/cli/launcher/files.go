@@ -2,11 +2,25 @@ package launcher
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 
 	"clinic/internal/core/options"
 )
+
+// Library returns the path of the ICD, which is ../lib/libclinic.so as seen from the command.
+func Library() (string, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot find clinic's own executable: %w", err)
+	}
+	library := filepath.Join(filepath.Dir(executable), "..", "lib", "libclinic.so")
+	if _, err := os.Stat(library); err != nil {
+		return "", fmt.Errorf("%s is missing: build it with 'make', and keep bin and lib side by side", library)
+	}
+	return library, nil
+}
 
 // IsLaunchFile reports whether a name is that of a launch file, which may stand in place of a program.
 func IsLaunchFile(name string) bool {

@@ -1,132 +1,70 @@
 // Package launcher runs a program with clinic as its only OpenCL platform.
+//
+// A run has a private directory, in which the program's processes leave their findings (rundir.go), and an environment
+// that leads those processes to clinic (environment.go). A Job supervises the program from its start to the run's
+// summary (job.go). It serves both "clinic run", in this file, and the debugger, in debuggee.go. The two differ only
+// in their policy: who gets a signal, and what becomes of the processes that outlive the program.
 package launcher
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"syscall"
+	"os/signal"
+	"slices"
 
 	"clinic/internal/core/options"
 	"clinic/internal/report"
+	"clinic/internal/sys/process"
 )
-
-// The exit statuses of a program that could not be started, as a shell has them.
-const (
-	statusCannotRun = 126
-	statusNotFound  = 127
-)
-
-// Library returns the path of the ICD, which is ../lib/libclinic.so as seen from the command.
-func Library() (string, error) {
-	executable, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("cannot find clinic's own executable: %w", err)
-	}
-	library := filepath.Join(filepath.Dir(executable), "..", "lib", "libclinic.so")
-	if _, err := os.Stat(library); err != nil {
-		return "", fmt.Errorf("%s is missing: build it with 'make', and keep bin and lib side by side", library)
-	}
-	return library, nil
-}
 
 // Run runs a command to its end, and returns the status to exit with. After an error nothing has run.
+//
+// The launcher passes the signals that it gets on to the program, and itself stays alive to end the run.
 func Run(o options.Options, library string, command []string) (int, error) {
-	signals := catchSignals()
-	defer signals.release()
+	signals := make(chan os.Signal, signalQueueLength)
+	process.Catch(signals, slices.Concat(process.EndingSignals(), process.UserSignals())...)
+	defer signal.Stop(signals)
+	process.SurviveBrokenPipes() // a closed pipe on standard error must not cost the exit status
+
 	run, err := newRun(o, library, os.Stderr)
 	if err != nil {
 		return report.StatusFailure, err
 	}
-	defer run.Remove()
-
 	cmd := newCommand(o, library, run.Dir, command)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	status, err := signals.supervise(cmd, run.Checkpoint)
+	job, status, err := startJob(run, cmd, &transparentPolicy{}, signals)
 	if err != nil {
-		return startError(command[0], err)
+		return status, err
 	}
-	signals.awaitSurvivors(run.Survivors)
-	return conclude(run, status), nil
+	<-job.Ended
+	return job.Status(), nil
 }
 
-// A run is a report.Run whose directory is also where ICD loaders look for platforms.
-type run struct {
-	*report.Run
-	drivers *driverWatch
+// A transparentPolicy lets the program behave as if a shell had started it: it shares the terminal, it gets each
+// signal once, and the processes that it leaves behind are not killed.
+type transparentPolicy struct {
+	// ending is the last signal that was forwarded and that asks a process to end, or nil.
+	ending os.Signal
 }
 
-func newRun(o options.Options, library string, stderr io.Writer) (*run, error) {
-	loader := loaderLibrary(library)
-	if _, err := os.Stat(loader); err != nil {
-		return nil, fmt.Errorf("%s is missing: build it with 'make'", loader)
+func (*transparentPolicy) session() process.Session { return process.SameSession }
+
+func (p *transparentPolicy) forward(j *Job, s os.Signal) {
+	if process.SentByTerminal(s) {
+		return // the program has it already, and many programs take a second one to mean "stop at once"
 	}
-	r, err := report.NewRun(o, stderr)
-	if err != nil {
-		return nil, err
+	if slices.Contains(process.EndingSignals(), s) {
+		p.ending = s
 	}
-	// Another loader is led to clinic's own, and not to the ICD, because only clinic's says why the ICD fails to load.
-	if err := os.WriteFile(filepath.Join(r.Dir, "clinic.icd"), []byte(loader+"\n"), 0o600); err != nil {
-		r.Remove()
-		return nil, err
-	}
-	return &run{r, watchDrivers()}, nil
+	j.program.Signal(s)
 }
 
-// Conclude is that of report.Run, which first learns of the processes that other drivers have served.
-func (r *run) Conclude(status int) int {
-	for pid, cause := range r.drivers.stop() {
-		if !r.Joined(pid) {
-			report.RecordUnchecked(r.Dir, cause)
-		}
-	}
-	return r.Run.Conclude(status)
-}
+func (*transparentPolicy) outlastsProgram(*Job) bool { return false }
 
-// Remove frees all that the run holds.
-func (r *run) Remove() {
-	r.drivers.stop()
-	r.Run.Remove()
-}
-
-func newCommand(o options.Options, library, dir string, command []string) *exec.Cmd {
-	cmd := exec.Command(command[0], command[1:]...)
-	if errors.Is(cmd.Err, exec.ErrDot) {
-		cmd.Err = nil // the user's PATH has the current directory, and a shell would follow it
+// cleanUp gives the processes that still use OpenCL some time to finish. If a signal asked the program to end, they
+// get it too: a shell or make may die of it at once, before its child has had it or has said where its kernel stands.
+func (p *transparentPolicy) cleanUp(j *Job) {
+	if p.ending != nil {
+		signalEach(j.run.Survivors(), p.ending)
 	}
-	cmd.Env = environment(o, library, dir)
-	return cmd
-}
-
-func conclude(run *run, status syscall.WaitStatus) int {
-	if status.Signaled() {
-		run.Killed(status.Signal())
-		return run.Conclude(128 + int(status.Signal()))
-	}
-	return run.Conclude(status.ExitStatus())
-}
-
-func startError(program string, err error) (int, error) {
-	info, statErr := os.Stat(program)
-	switch {
-	case errors.Is(err, exec.ErrNotFound) && statErr == nil && !info.IsDir():
-		return statusNotFound, fmt.Errorf("%s is not in PATH: write ./%[1]s to run the one in this directory", program)
-	case errors.Is(err, exec.ErrNotFound):
-		return statusNotFound, fmt.Errorf("%s is not in PATH", program)
-	case errors.Is(statErr, fs.ErrNotExist):
-		return statusNotFound, fmt.Errorf("%s does not exist", program)
-	case statErr == nil && info.IsDir():
-		return statusCannotRun, fmt.Errorf("%s is a directory", program)
-	case errors.Is(err, fs.ErrPermission):
-		return statusCannotRun, fmt.Errorf("%s is not executable: use chmod +x, or name its interpreter before it", program)
-	case errors.Is(err, fs.ErrNotExist):
-		return statusCannotRun, fmt.Errorf("the interpreter that %s names does not exist", program)
-	case errors.Is(err, syscall.ENOEXEC):
-		return statusCannotRun, fmt.Errorf("%s is neither a program for this machine nor a script with a #! line", program)
-	}
-	return statusCannotRun, fmt.Errorf("cannot run %s: %w", program, err)
+	pollDuringGracePeriod(func() bool { return len(j.run.Survivors()) == 0 })
 }

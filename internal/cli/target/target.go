@@ -4,8 +4,8 @@ package target
 
 import (
 	"errors"
+	"os"
 	"slices"
-	"syscall"
 
 	"clinic/internal/cli/launcher"
 	"clinic/internal/report"
@@ -129,7 +129,7 @@ func (t *Target) Stopped() (*Stop, error) {
 }
 
 // Signal sends a signal to the program's processes.
-func (t *Target) Signal(signal syscall.Signal) {
+func (t *Target) Signal(signal os.Signal) {
 	if t.run != nil {
 		t.run.job.Signal(signal)
 	}
@@ -141,7 +141,7 @@ func (t *Target) Kill() {
 		return
 	}
 	t.run.abandon()
-	t.run.job.Signal(syscall.SIGKILL)
+	t.run.job.Signal(os.Kill)
 	<-t.run.job.Ended
 	t.finish()
 }

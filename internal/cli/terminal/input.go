@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/renameio/v2"
 	"github.com/peterh/liner"
-	"golang.org/x/sys/unix"
 
 	"clinic/internal/core/cache"
+	"clinic/internal/sys/stdio"
 )
 
 // A reader gives commands, and io.EOF after the last.
@@ -43,15 +43,15 @@ type editor struct {
 }
 
 func (d *debugger) newEditor() (*editor, error) {
-	// The library draws on standard output, which is the program's. So the program gets a copy, and the library standard error.
-	output, err := unix.FcntlInt(d.debuggee.Stdout.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	// Package liner draws on standard output, which belongs to the program. So the program gets the original
+	// standard output, and that of this process leads to standard error.
+	original, err := stdio.RedirectStdout(d.debuggee.Stderr)
 	if err != nil {
 		return nil, err
 	}
-	d.debuggee.Stdout = os.NewFile(uintptr(output), "standard output")
+	d.debuggee.Stdout = original
 	e := &editor{}
-	e.plain, err = liner.TerminalMode()
-	if err = errors.Join(err, unix.Dup3(int(d.debuggee.Stderr.Fd()), unix.Stdout, 0)); err != nil {
+	if e.plain, err = liner.TerminalMode(); err != nil {
 		return nil, err
 	}
 	e.line = liner.NewLiner()

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/mattn/go-shellwords"
@@ -211,7 +210,7 @@ func (d *debugger) wait() (stop *target.Stop, err error) {
 			return nil, nil
 		case <-d.interrupts:
 			if overdue != nil || d.target.Interrupt() != nil {
-				d.target.Signal(syscall.SIGINT)
+				d.target.Signal(os.Interrupt)
 				continue
 			}
 			overdue = time.After(promptly)

@@ -8,15 +8,14 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-	"syscall"
-
-	"golang.org/x/term"
 
 	"clinic/internal/cli/launcher"
 	"clinic/internal/cli/target"
 	"clinic/internal/core/finding"
 	"clinic/internal/report"
 	"clinic/internal/report/text"
+	"clinic/internal/sys/process"
+	"clinic/internal/sys/stdio"
 	"clinic/internal/tool/debug/api"
 )
 
@@ -38,7 +37,7 @@ type debugger struct {
 
 	interrupts chan os.Signal
 	endings    chan os.Signal
-	ending     syscall.Signal // the one that came, or 0
+	ending     os.Signal // the one that came, or nil
 	quitting   bool
 
 	input       string // the file that the program reads, or empty
@@ -58,16 +57,11 @@ func Run(debuggee launcher.Debuggee, script Script) (int, error) {
 		}
 	}
 	d := newDebugger(debuggee)
-	signal.Notify(d.interrupts, syscall.SIGINT)
-	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTERM} {
-		if !signal.Ignored(s) {
-			signal.Notify(d.endings, s)
-		}
-	}
-	// A closed pipe must not keep the program from being ended properly.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signal.Notify(d.interrupts, os.Interrupt)
+	process.Catch(d.endings, process.Hangup, process.Quit, process.Terminate)
+	process.SurviveBrokenPipes() // the program must still be ended properly
 
-	interactive := !script.Batch && term.IsTerminal(int(os.Stdin.Fd()))
+	interactive := !script.Batch && stdio.IsTerminal(os.Stdin)
 	if interactive || script.Batch {
 		d.debuggee.Stdin = os.Stdin
 	}
@@ -89,8 +83,8 @@ func Run(debuggee launcher.Debuggee, script Script) (int, error) {
 		d.obey(user, "")
 	}
 	d.target.Kill()
-	if d.ending != 0 {
-		return 128 + int(d.ending), nil
+	if d.ending != nil {
+		return process.StatusAfter(d.ending), nil
 	}
 	return d.target.Status(), nil
 }
@@ -157,7 +151,10 @@ func (d *debugger) read(commands reader) (string, error) {
 	}
 }
 
-func (d *debugger) end(s os.Signal) { d.quitting, d.ending = true, s.(syscall.Signal) }
+func (d *debugger) end(s os.Signal) {
+	d.quitting = true
+	d.ending = s
+}
 
 func (d *debugger) execute(line string) error {
 	d.repeat = ""

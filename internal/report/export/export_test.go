@@ -49,6 +49,13 @@ func TestSARIFOfACleanRun(t *testing.T) {
 	}
 }
 
+func TestSARIFOfARunThatWasCutShort(t *testing.T) {
+	run := validRun(t, &finding.Outcome{UsedOpenCL: true, CutShort: "the debugger ended the program"})
+	if *run.Invocations[0].ExecutionSuccessful {
+		t.Error("the log calls the run complete")
+	}
+}
+
 func TestSARIF(t *testing.T) {
 	stack := finding.Stack{{Function: "k", File: "/my src/a b/é.cl", Line: 3, Column: 15, Source: "/* é */ a[0] = 1;"}}
 	other := finding.Related{Text: "the other access is", Stack: stack}

@@ -93,6 +93,15 @@ func TestWithoutAModelHeatCountsFindings(t *testing.T) {
 	expect(t, pageOf(t, Run{Outcome: &finding.Outcome{}}), "never used OpenCL")
 }
 
+func TestRunThatWasCutShortIsNotFullyChecked(t *testing.T) {
+	outcome := &finding.Outcome{UsedOpenCL: true}
+	if strings.Contains(pageOf(t, Run{Outcome: outcome}), "not fully checked") {
+		t.Error("the page calls a complete run incomplete")
+	}
+	outcome.CutShort = "the debugger ended the program"
+	expect(t, pageOf(t, Run{Outcome: outcome}), "The run was not fully checked, as the debugger ended the program.")
+}
+
 func TestLargeRunMakesASmallPage(t *testing.T) {
 	run := runNamed(t, "k")
 	if err := os.WriteFile(run.Findings[0].Stack[0].File, []byte(strings.Repeat(strings.Repeat("x", 1000)+"\n", 1000)), 0o600); err != nil {

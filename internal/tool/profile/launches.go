@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"os"
 
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/report/profile/data"
+	"clinic/internal/sys/filelock"
 	"clinic/internal/tool/profile/model"
 )
 
@@ -152,5 +151,5 @@ func (l *launches) trace(k *profiled, j *job.Job, locate model.Locator) error {
 		return err
 	}
 	// The lock keeps the traces of several processes apart.
-	return errors.Join(unix.Flock(int(file.Fd()), unix.LOCK_EX), k.Trace(file, j.Launch, o, l.effort(1), locate), file.Close())
+	return errors.Join(filelock.Lock(file), k.Trace(file, j.Launch, o, l.effort(1), locate), file.Close())
 }

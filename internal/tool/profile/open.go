@@ -10,6 +10,7 @@ import (
 	"clinic/internal/core/options"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/report/journal"
 	"clinic/internal/report/profile/data"
 )
 
@@ -17,7 +18,7 @@ import (
 type tool struct {
 	*job.Environment
 
-	journal  *data.Journal
+	journal  *journal.Writer[data.Entry]
 	timeline timeline
 	launches *launches // nil if only commands are recorded
 }
@@ -49,7 +50,7 @@ func Open(env *job.Environment) (job.Tool, error) {
 }
 
 func (t *tool) write(e data.Entry) {
-	if err := t.journal.Write(e); err != nil {
+	if err := t.journal.Append(&e); err != nil {
 		t.Reporter.Failure(fmt.Errorf("cannot record the profile: %w", err))
 	}
 }

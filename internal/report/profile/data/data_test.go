@@ -39,7 +39,7 @@ func TestJournalsAddUpAndMayBeCutShort(t *testing.T) {
 		}
 		model := &Model{Kernel: launch, Varies: varies, Advice: []Advice{{Kernel: "k", Place: place, Problem: Uncoalesced, Seconds: 0.5}}}
 		for _, e := range []Entry{{Device: &Device{Name: "d"}}, {Model: model}, {Repeat: 1}, {Command: &Command{Name: "k"}}, {Repeat: 1}} {
-			if err := journal.Write(e); err != nil {
+			if err := journal.Append(&e); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -71,7 +71,7 @@ func TestIllFormedJournalsAreRefused(t *testing.T) {
 		dir := t.TempDir()
 		journal, err := NewJournal(dir)
 		for i := 0; i < len(entries) && err == nil; i++ {
-			err = journal.Write(entries[i])
+			err = journal.Append(&entries[i])
 		}
 		if err != nil {
 			t.Fatal(err)

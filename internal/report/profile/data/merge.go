@@ -10,8 +10,7 @@ import (
 // A merger sums the journals of a run.
 type merger struct {
 	Profile
-	processes int
-	models    []repeated
+	models []repeated
 }
 
 type repeated struct {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -94,10 +95,28 @@ func TestFailuresAreAnswers(t *testing.T) {
 	if _, err := l.WorkItems(); err == nil || !strings.Contains(err.Error(), "internal error") {
 		t.Errorf("a panic gave %v", err)
 	}
-	if _, err := call[int](l.Process, "Unknown", nil); err == nil || !strings.Contains(err.Error(), "another release") {
+	unknown := method[none, int]{"Unknown"}
+	if _, err := unknown.call(l.Process, none{}); err == nil || !strings.Contains(err.Error(), "another release") {
 		t.Errorf("an unknown method gave %v", err)
 	}
 	check(t, l.Interrupt())
+}
+
+// The service has no methods, so each call that reaches it panics, and the error names the call.
+func TestEveryMethodHasAHandlerOfItsName(t *testing.T) {
+	l := connect(t)
+	l.server.(*server).service = nil
+	for m := range reflect.TypeFor[api.Service]().Methods() {
+		var arguments []reflect.Value
+		for parameter := range m.Type.Ins() {
+			arguments = append(arguments, reflect.Zero(parameter))
+		}
+		results := reflect.ValueOf(l.Process).MethodByName(m.Name).Call(arguments)
+		err, _ := results[len(results)-1].Interface().(error)
+		if err == nil || !strings.Contains(err.Error(), "the debugger's "+m.Name+":") {
+			t.Errorf("%s gave %v", m.Name, err)
+		}
+	}
 }
 
 func TestInterruptOvertakesResume(t *testing.T) {

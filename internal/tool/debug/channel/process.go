@@ -3,9 +3,9 @@ package channel
 import (
 	"errors"
 	"fmt"
-	"net"
 	"net/rpc"
 
+	"clinic/internal/sys/usersocket"
 	"clinic/internal/tool/debug/api"
 )
 
@@ -13,35 +13,25 @@ import (
 var ErrGone = errors.New("the process has ended")
 
 // A Listener is the front end's side of the channel.
-type Listener struct{ socket *net.UnixListener }
+type Listener struct{ socket *usersocket.Listener }
 
-// Listen opens the channel in a directory that is private to the user. The socket goes with the directory.
+// Listen opens the channel in a directory that is private to the user. Removing the directory removes the socket.
 func Listen(dir string) (*Listener, error) {
-	l := &Listener{}
-	err := withAddress(dir, func(address *net.UnixAddr) (err error) {
-		l.socket, err = net.ListenUnix("unix", address)
-		return err
-	})
+	socket, err := usersocket.Listen(dir, socketName)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the debugger's channel: %w", err)
 	}
-	l.socket.SetUnlinkOnClose(false) // its address no longer leads to it
-	return l, nil
+	return &Listener{socket}, nil
 }
 
-// Accept waits for the next of the user's processes.
+// Accept waits for the next process to connect.
 func (l *Listener) Accept() (*Process, error) {
-	for {
-		conn, err := l.socket.AcceptUnix()
-		if err != nil {
-			return nil, err
-		}
-		if pid, err := peer(conn); err == nil {
-			gone := make(chan struct{})
-			return &Process{PID: pid, Gone: gone, client: rpc.NewClient(watch(conn, gone))}, nil
-		}
-		_ = conn.Close()
+	conn, pid, err := l.socket.Accept()
+	if err != nil {
+		return nil, err
 	}
+	gone := make(chan struct{})
+	return &Process{PID: pid, Gone: gone, client: rpc.NewClient(closeOnEnd(conn, gone))}, nil
 }
 
 // Close makes Accept fail.
@@ -57,99 +47,98 @@ type Process struct {
 
 var _ api.Service = (*Process)(nil)
 
-// Close hangs up. That kills the process, unless it has said that it runs no more kernels.
+// Close disconnects. That kills the process, unless it has said that it runs no more kernels.
 func (p *Process) Close() error { return p.client.Close() }
 
-func call[Result any](p *Process, method string, argument any) (result Result, err error) {
-	request := Request{Method: method}
-	if argument != nil {
-		if request.Argument, err = encode(argument); err != nil {
-			return result, err
-		}
+// call has a process run the method, and waits for its result.
+func (m method[Argument, Result]) call(p *Process, argument Argument) (result Result, err error) {
+	request := Request{Method: m.name}
+	if request.Argument, err = encode(argument); err != nil {
+		return result, err
 	}
 	var reply []byte
 	err = p.client.Call("Service.Call", request, &reply)
-	if _, refused := errors.AsType[rpc.ServerError](err); err != nil && !refused {
+	if _, fromService := errors.AsType[rpc.ServerError](err); fromService {
+		return result, err
+	}
+	if err != nil {
 		return result, ErrGone
 	}
-	if len(reply) > 0 {
-		err = decode(reply, &result)
-	}
-	return result, err
+	return decode[Result](reply)
 }
 
 // Configure implements api.Service.
 func (p *Process) Configure(config api.Config) ([]api.Status, error) {
-	return call[[]api.Status](p, "Configure", config)
+	return configure.call(p, config)
 }
 
 // Breakpoints implements api.Service.
 func (p *Process) Breakpoints() ([]api.Status, error) {
-	return call[[]api.Status](p, "Breakpoints", nil)
+	return breakpoints.call(p, none{})
 }
 
 // Resume implements api.Service.
 func (p *Process) Resume(motion api.Motion) (api.Stop, error) {
-	return call[api.Stop](p, "Resume", motion)
+	return resume.call(p, motion)
 }
 
 // Interrupt implements api.Service.
 func (p *Process) Interrupt() error {
-	_, err := call[struct{}](p, "Interrupt", nil)
+	_, err := interrupt.call(p, none{})
 	return err
 }
 
 // Abandon implements api.Service.
 func (p *Process) Abandon() error {
-	_, err := call[struct{}](p, "Abandon", nil)
+	_, err := abandon.call(p, none{})
 	return err
 }
 
 // Focus implements api.Service.
-func (p *Process) Focus(item api.ID) (api.Stop, error) { return call[api.Stop](p, "Focus", item) }
+func (p *Process) Focus(item api.ID) (api.Stop, error) { return focus.call(p, item) }
 
 // WorkItems implements api.Service.
 func (p *Process) WorkItems() ([]api.WorkItem, error) {
-	return call[[]api.WorkItem](p, "WorkItems", nil)
+	return workItems.call(p, none{})
 }
 
 // Stack implements api.Service.
-func (p *Process) Stack(item api.ID) ([]api.Frame, error) { return call[[]api.Frame](p, "Stack", item) }
+func (p *Process) Stack(item api.ID) ([]api.Frame, error) { return stack.call(p, item) }
 
 // Scopes implements api.Service.
 func (p *Process) Scopes(frame api.FrameID) ([]api.Scope, error) {
-	return call[[]api.Scope](p, "Scopes", frame)
+	return scopes.call(p, frame)
 }
 
 // Children implements api.Service.
 func (p *Process) Children(request api.ChildrenRequest) ([]api.Variable, error) {
-	return call[[]api.Variable](p, "Children", request)
+	return children.call(p, request)
 }
 
 // Evaluate implements api.Service.
 func (p *Process) Evaluate(expression api.Expression) (api.Variable, error) {
-	return call[api.Variable](p, "Evaluate", expression)
+	return evaluate.call(p, expression)
 }
 
 // EvaluateGroup implements api.Service.
 func (p *Process) EvaluateGroup(expression api.Expression) ([]api.ItemValue, error) {
-	return call[[]api.ItemValue](p, "EvaluateGroup", expression)
+	return evaluateGroup.call(p, expression)
 }
 
 // Set implements api.Service.
 func (p *Process) Set(assignment api.Assignment) (api.Variable, error) {
-	return call[api.Variable](p, "Set", assignment)
+	return set.call(p, assignment)
 }
 
 // Locate implements api.Service.
 func (p *Process) Locate(expression api.Expression) (api.Region, error) {
-	return call[api.Region](p, "Locate", expression)
+	return locate.call(p, expression)
 }
 
 // ReadMemory implements api.Service.
 func (p *Process) ReadMemory(request api.MemoryRequest) (api.Memory, error) {
-	return call[api.Memory](p, "ReadMemory", request)
+	return readMemory.call(p, request)
 }
 
 // Source implements api.Service.
-func (p *Process) Source(file string) ([]string, error) { return call[[]string](p, "Source", file) }
+func (p *Process) Source(file string) ([]string, error) { return source.call(p, file) }

@@ -1,0 +1,28 @@
+package process
+
+import "os"
+
+// Another process may end at any moment. These functions then return nothing for it, and no error.
+
+// Descendants returns this process's children, their children, and so on.
+func Descendants() []int {
+	self := os.Getpid()
+	children := map[int][]int{}
+	for _, pid := range allProcesses() {
+		if parent, ok := parentOf(pid); ok && pid != self {
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	found := children[self]
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i]]...)
+	}
+	return found
+}
+
+// Name returns the short name of the program that a process runs.
+func Name(pid int) string { return nameOf(pid) }
+
+// MappedFiles returns the paths of the files in a process's memory, which include its executable and its libraries.
+// A path may come several times.
+func MappedFiles(pid int) []string { return mappedFiles(pid) }

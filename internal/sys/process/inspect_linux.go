@@ -1,0 +1,65 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// readProc returns one of the files that describe a process, or nothing if the process has ended.
+func readProc(pid int, file string) string {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
+	return string(text)
+}
+
+func allProcesses() []int {
+	var pids []int
+	entries, _ := os.ReadDir("/proc") // without it, none can be found
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func parentOf(pid int) (parent int, ok bool) {
+	stat := readProc(pid, "stat")
+	// The state and the parent follow the name, which is in parentheses and may hold anything.
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	if len(fields) < 2 {
+		return 0, false
+	}
+	parent, err := strconv.Atoi(fields[1])
+	return parent, err == nil
+}
+
+func nameOf(pid int) string { return strings.TrimSpace(readProc(pid, "comm")) }
+
+func mappedFiles(pid int) []string {
+	var paths []string
+	for line := range strings.Lines(readProc(pid, "maps")) {
+		if start := strings.IndexByte(line, '/'); start >= 0 {
+			paths = append(paths, strings.TrimSuffix(line[start:], "\n"))
+		}
+	}
+	return paths
+}
+
+func sessionMembers(session int) []int {
+	return slices.DeleteFunc(allProcesses(), func(pid int) bool {
+		id, err := unix.Getsid(pid)
+		return err != nil || id != session || !isAlive(pid)
+	})
+}
+
+func isAlive(pid int) bool {
+	status := readProc(pid, "status")
+	// A process whose first thread has ended looks like a zombie while its other threads run.
+	isZombie := strings.Contains(status, "\nState:\tZ") && strings.Contains(status, "\nThreads:\t1\n")
+	return status != "" && !isZombie
+}
