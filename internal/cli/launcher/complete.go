@@ -19,7 +19,8 @@ func Complete(o *options.Options) (err error) {
 		return errors.New("--line-info describes clinic's own machine code, and with --on there is none")
 	}
 	if o.On != "" {
-		o.On, err = foreign.Resolve(o.On) // which the program could not, as it sees no platform but clinic
+		// The program could not look the driver up itself, as it sees no platform but clinic.
+		o.On, err = foreign.Resolve(o.On)
 	}
 	return err
 }

@@ -11,7 +11,9 @@ import (
 
 	"clinic/internal/opencl/foreign"
 	"clinic/internal/sys/filewatch"
+	"clinic/internal/sys/install"
 	"clinic/internal/sys/process"
+	"clinic/internal/sys/procmaps"
 )
 
 // A driverWatch notices processes of the run that load another vendor's driver. That happens to a process that was
@@ -82,13 +84,15 @@ func (w *driverWatch) watch(running context.Context, icdReads <-chan struct{}) {
 }
 
 func (w *driverWatch) inspect(pid int) {
-	files := process.MappedFiles(pid)
+	mappings, _ := procmaps.ReadOf(pid) // the process may have ended
 	has := func(name string) bool {
-		return slices.ContainsFunc(files, func(path string) bool { return strings.Contains(path, "/"+name) })
+		return slices.ContainsFunc(mappings, func(m procmaps.Mapping) bool {
+			return strings.Contains(m.Name, "/"+name)
+		})
 	}
 	// A process with clinic's own libOpenCL cannot call a driver, even one that it has loaded.
 	// And clinic-vendor is meant to call one.
-	if has(foreign.LoaderFolder+"/") || has("libclinic.so") || has("clinic-vendor") {
+	if has(install.LoaderFolder+"/") || has(install.Library) || has(install.Vendor) {
 		delete(w.causes, pid)
 		return
 	}

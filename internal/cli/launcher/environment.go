@@ -10,20 +10,11 @@ import (
 	"clinic/internal/opencl/foreign"
 )
 
-// HeapLibrary returns the path of the library that notes the bounds of blocks from malloc, given that of the ICD.
-func HeapLibrary(library string) string {
-	return filepath.Join(filepath.Dir(library), "libclinic-heap.so")
-}
-
-// loaderLibrary returns the path of clinic's own libOpenCL, given that of the ICD.
-func loaderLibrary(library string) string {
-	return filepath.Join(filepath.Dir(library), foreign.LoaderFolder, "libOpenCL.so.1")
-}
-
-// environment returns the program's variables, given the ICD and the run's directory.
+// environment returns the program's environment variables, given the path of the ICD and the run's directory.
 //
-// They lead to clinic in three ways, of which a program has to keep only one: LD_PRELOAD and LD_LIBRARY_PATH offer
-// clinic's own libOpenCL, and OCL_ICD_VENDORS makes any other loader see the run's directory alone.
+// They lead to clinic in three ways, so the program is checked as long as it keeps any one of them. LD_PRELOAD and
+// LD_LIBRARY_PATH each offer clinic's own libOpenCL, and OCL_ICD_VENDORS makes any other loader look for platforms
+// only in the run's directory.
 func environment(o options.Options, library, dir string) []string {
 	env := variables(foreign.WithoutLoader(os.Environ())) // this run may be part of another
 	env.unset("OCL_ICD_FILENAMES")                        // Khronos's loader adds these to those of the directory
@@ -38,17 +29,18 @@ func environment(o options.Options, library, dir string) []string {
 		env.set("LD_PRELOAD", env.get("LD_PRELOAD"), filepath.Join(folder, filepath.Base(loader)))
 	}
 	if o.Checks.Has(options.Bounds) {
-		if heap, ok := listable(HeapLibrary(library), dir); ok { // without it, a launch that needs it says so
+		if heap, ok := listable(HeapLibrary(library), dir); ok { // if it is missing, a launch that needs it warns
 			env.set("LD_PRELOAD", heap, env.get("LD_PRELOAD"))
 		}
 	}
-	// AddressSanitizer insists on coming first lest its malloc be replaced, but the heap library passes every call on.
+	// AddressSanitizer refuses to run unless it is the first library, for fear that another replaces its malloc.
+	// The heap library passes every call on, so that test can be switched off.
 	env.set("ASAN_OPTIONS", "verify_asan_link_order=0", env.get("ASAN_OPTIONS"))
 	return env
 }
 
-// listable returns a path for a file that can stand in the dynamic linker's lists, which have no way to quote their
-// separators. That may be a new link in the run's directory.
+// listable returns a path to a file that can be put in LD_PRELOAD or LD_LIBRARY_PATH. Those lists cannot quote their
+// separators, so for a path that has one, it makes a link in the run's directory. It fails if the file is missing.
 func listable(path, dir string) (_ string, ok bool) {
 	const separators = " :;"
 	if _, err := os.Stat(path); err != nil {
@@ -58,7 +50,11 @@ func listable(path, dir string) (_ string, ok bool) {
 		return path, true
 	}
 	link := filepath.Join(dir, filepath.Base(path))
-	return link, !strings.ContainsAny(link, separators) && os.Symlink(path, link) == nil
+	if strings.ContainsAny(link, separators) {
+		return "", false
+	}
+	err := os.Symlink(path, link)
+	return link, err == nil
 }
 
 // variables are the entries of an environment, each of the form NAME=VALUE.

@@ -10,7 +10,7 @@ import (
 )
 
 func TestEnvironmentKeepsTheUsersLibraries(t *testing.T) {
-	library, dir := install(t, t.TempDir()), t.TempDir()
+	library, dir := fakeInstallation(t, t.TempDir()), t.TempDir()
 	t.Setenv("LD_PRELOAD", "tracer.so")
 	t.Setenv("LD_LIBRARY_PATH", "/opt/lib")
 	t.Setenv("ASAN_OPTIONS", "detect_leaks=0")
@@ -32,7 +32,7 @@ func TestEnvironmentKeepsTheUsersLibraries(t *testing.T) {
 }
 
 func TestHeapLibraryIsOnlyForBounds(t *testing.T) {
-	library := install(t, t.TempDir())
+	library := fakeInstallation(t, t.TempDir())
 	o := options.Default()
 	check(t, o.Parse("--checks api"))
 	env := variables(environment(o, library, t.TempDir()))
@@ -43,7 +43,7 @@ func TestHeapLibraryIsOnlyForBounds(t *testing.T) {
 
 func TestInstallationMayHaveSeparatorsInItsPath(t *testing.T) {
 	t.Setenv("LD_PRELOAD", "")
-	library := install(t, filepath.Join(t.TempDir(), "my tools:1"))
+	library := fakeInstallation(t, filepath.Join(t.TempDir(), "my tools:1"))
 	env := variables(environment(options.Default(), library, t.TempDir()))
 	preloaded := strings.FieldsFunc(env.get("LD_PRELOAD"), func(r rune) bool { return r == ' ' || r == ':' })
 	if len(preloaded) != 2 {

@@ -14,6 +14,7 @@ import (
 	"clinic/internal/core/options"
 	"clinic/internal/report"
 	"clinic/internal/sys/process"
+	"clinic/internal/sys/procmaps"
 )
 
 // hostVariable makes the test's own executable play a program that uses OpenCL.
@@ -58,9 +59,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// install makes an installation of empty files in a directory, and returns the path of its ICD.
+// fakeInstallation makes an installation of empty files in a directory, and returns the path of its ICD.
 // The dynamic linker complains of such files, and goes on without them.
-func install(t *testing.T, dir string) (library string) {
+func fakeInstallation(t *testing.T, dir string) (library string) {
 	t.Helper()
 	library = filepath.Join(dir, "lib", "libclinic.so")
 	for _, path := range []string{library, HeapLibrary(library), loaderLibrary(library)} {
@@ -79,7 +80,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
-	f := &fixture{T: t, library: install(t, t.TempDir()), temporary: t.TempDir()}
+	f := &fixture{T: t, library: fakeInstallation(t, t.TempDir()), temporary: t.TempDir()}
 	executable, err := os.Executable()
 	check(t, err)
 	t.Chdir(t.TempDir())
@@ -211,7 +212,8 @@ func TestDebuggerKillsEveryProcess(t *testing.T) {
 	for number := range strings.FieldsSeq(string(pids)) {
 		pid, err := strconv.Atoi(number)
 		check(t, err)
-		if len(process.MappedFiles(pid)) > 0 { // a process that has ended has no memory, even if nobody has reaped it
+		// A process that has ended has no memory, even if nobody has reaped it.
+		if mappings, _ := procmaps.ReadOf(pid); len(mappings) > 0 {
 			t.Errorf("%s is still running", process.Name(pid))
 		}
 	}

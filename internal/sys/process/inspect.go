@@ -22,7 +22,3 @@ func Descendants() []int {
 
 // Name returns the short name of the program that a process runs.
 func Name(pid int) string { return nameOf(pid) }
-
-// MappedFiles returns the paths of the files in a process's memory, which include its executable and its libraries.
-// A path may come several times.
-func MappedFiles(pid int) []string { return mappedFiles(pid) }

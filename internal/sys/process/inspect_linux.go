@@ -40,16 +40,6 @@ func parentOf(pid int) (parent int, ok bool) {
 
 func nameOf(pid int) string { return strings.TrimSpace(readProc(pid, "comm")) }
 
-func mappedFiles(pid int) []string {
-	var paths []string
-	for line := range strings.Lines(readProc(pid, "maps")) {
-		if start := strings.IndexByte(line, '/'); start >= 0 {
-			paths = append(paths, strings.TrimSuffix(line[start:], "\n"))
-		}
-	}
-	return paths
-}
-
 func sessionMembers(session int) []int {
 	return slices.DeleteFunc(allProcesses(), func(pid int) bool {
 		id, err := unix.Getsid(pid)

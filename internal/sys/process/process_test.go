@@ -53,17 +53,13 @@ func startFamily(t *testing.T) (shell *Child, sleeper int) {
 	return shell, sleeper
 }
 
-func TestDescendantsAndWhatTheyRun(t *testing.T) {
+func TestDescendantsAndTheirNames(t *testing.T) {
 	shell, sleeper := startFamily(t)
 	if got := Descendants(); !slices.Equal(got, []int{shell.PID, sleeper}) {
 		t.Errorf("the descendants are %v, want %d and %d", got, shell.PID, sleeper)
 	}
 	if name := Name(shell.PID); name != "sh" {
 		t.Errorf("the shell is called %q", name)
-	}
-	executable, err := os.Executable()
-	if files := MappedFiles(os.Getpid()); err != nil || !slices.Contains(files, executable) {
-		t.Errorf("%s is not among %q: %v", executable, files, err)
 	}
 }
 
