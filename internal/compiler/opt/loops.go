@@ -6,7 +6,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// MakeReducible leaves no loop with several ways in, for any compiler that runs work-items as lanes.
+// MakeReducible leaves no loop with several ways in, as goto can make them. A compiler that runs work-items as the
+// lanes of a vector needs that, since all lanes must start a loop at one block.
 func MakeReducible(f *ir.Function) *ir.CFG {
 	for {
 		cfg := f.Sort()
@@ -20,10 +21,16 @@ func MakeReducible(f *ir.Function) *ir.CFG {
 
 // SimplifyLoops gives each loop one way in and one back edge, both from blocks that only jump.
 // Lanes that end a round early, as by "continue", then wait in that block for the others.
-func SimplifyLoops(f *ir.Function) {
-	cfg := MakeReducible(f)
+func SimplifyLoops(f *ir.Function) { SimplifyReducibleLoops(f, MakeReducible(f)) }
+
+// SimplifyReducibleLoops is SimplifyLoops, but leaves the loops with several ways in as they are.
+// It takes the CFG that f.Sort returns, and returns the new one.
+func SimplifyReducibleLoops(f *ir.Function, cfg *ir.CFG) *ir.CFG {
 	var funnels [][]edge
 	for _, loop := range cfg.Loops {
+		if loop.Irreducible {
+			continue
+		}
 		var entries, backEdges []edge
 		for _, e := range edgesInto(loop.Header) {
 			if cfg.Contains(loop, e.from) {
@@ -39,7 +46,7 @@ func SimplifyLoops(f *ir.Function) {
 			funnel(f, edges)
 		}
 	}
-	f.Sort()
+	return f.Sort()
 }
 
 type edge struct{ from, to *ir.Block }
@@ -62,50 +69,53 @@ func addHeader(f *ir.Function, cfg *ir.CFG, loop *ir.Loop) {
 	funnel(f, edges)
 }
 
-// funnel leads some edges through one new block, which remembers where each was going.
+// funnel leads some edges through one new block, the hub. If they have several targets, a phi in the hub remembers
+// where each was going, and a chain of branches sends it there. Other phis carry the arguments of the targets' phis.
 func funnel(f *ir.Function, edges []edge) {
 	var targets []*ir.Block
+	var phis []*ir.Value
 	for _, e := range edges {
 		if !slices.Contains(targets, e.to) {
 			targets = append(targets, e.to)
+			phis = append(phis, e.to.Phis()...)
 		}
 	}
 	hub := f.NewBlock()
 	b := &ir.Builder{Func: f, Block: hub, Pos: edges[0].from.Terminator().Pos}
-	choice, carried := b.Phi(ir.I32), map[*ir.Value]*ir.Value{}
-	for _, target := range targets {
-		for _, phi := range target.Phis() {
-			carried[phi] = b.Phi(phi.Type)
-		}
-	}
+	var choices []*ir.Value
+	incoming := map[*ir.Value][]*ir.Value{} // by phi, what it gets along each edge
 	for _, e := range edges {
-		if slices.Contains(e.from.Succs, hub) {
+		if slices.Contains(e.from.Succs, hub) { // no two edges may join the same blocks
 			e.from = f.SplitEdge(e.from, e.to)
 		}
-		choice.Args = append(choice.Args, f.Const(ir.I32, uint64(slices.Index(targets, e.to))))
-		for _, target := range targets {
-			for _, phi := range target.Phis() {
-				arg := f.Const(phi.Type, 0)
-				if target == e.to {
-					arg = phi.Args[target.PredIndex(e.from)]
-				}
-				carried[phi].Args = append(carried[phi].Args, arg)
+		choices = append(choices, f.Const(ir.I32, uint64(slices.Index(targets, e.to))))
+		for _, phi := range phis {
+			arg := f.Const(phi.Type, 0)
+			if phi.Block == e.to {
+				arg = phi.Args[e.to.PredIndex(e.from)]
 			}
+			incoming[phi] = append(incoming[phi], arg)
 		}
 		e.to.RemovePred(e.from)
 		e.from.Succs[slices.Index(e.from.Succs, e.to)] = hub
 		hub.Preds = append(hub.Preds, e.from)
 	}
-	for i, target := range targets {
-		if i == len(targets)-1 {
-			b.Jump(target)
-		} else {
-			rest := f.NewBlock()
-			b.Branch(b.OpConst(ir.Eq, choice, uint64(i)), target, rest)
-			b.Block = rest
-		}
-		for _, phi := range target.Phis() {
-			phi.Args = append(phi.Args, carried[phi])
-		}
+	var choice *ir.Value
+	if len(targets) > 1 {
+		choice = b.Phi(ir.I32, choices...)
 	}
+	for _, phi := range phis {
+		carried := incoming[phi][0]
+		if len(edges) > 1 {
+			carried = b.Phi(phi.Type, incoming[phi]...)
+		}
+		phi.Args = append(phi.Args, carried)
+	}
+	last := len(targets) - 1
+	for i, target := range targets[:last] {
+		rest := f.NewBlock()
+		b.Branch(b.OpConst(ir.Eq, choice, uint64(i)), target, rest)
+		b.Block = rest
+	}
+	b.Jump(targets[last])
 }

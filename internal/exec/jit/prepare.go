@@ -12,9 +12,9 @@ import (
 // prepare specialises f on the size of its groups.
 func prepare(f *ir.Function, options *Options) {
 	f.NoObject()
-	hoistReads(f)
+	opt.HoistReads(f)
 	opt.Simplify(f)
-	reuseReads(f)
+	opt.ReuseReads(f)
 	shareTables(f)
 	local := options.Local
 	// Where wavefronts run on from one row into the next in a way that tiles cannot, the group becomes one long row.

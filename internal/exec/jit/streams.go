@@ -3,12 +3,17 @@ package jit
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
-// A stream is a run with which each lane walks through a range of its own, a step in each round of a loop.
-// Its elements pass through a tile, which has a row for each lane. Whole rows move to or from memory, and
-// the tile is kept transposed, so that a round takes a vector from it where it would gather or scatter.
+// A stream is a run with which each lane walks through a range of its own, a step in each round of a loop:
+//
+//	for (int i = 0; i < n; i++) sum += in[id * n + i];
+//
+// The lanes' addresses are far apart, so each round would need a gather or a scatter. Instead the elements pass
+// through a tile, a small buffer that has a row for each lane. Whole rows move to or from memory, and the tile is
+// kept transposed, so that a round takes one vector from it.
 //
 // Reads thus come early and writes late. Only a race between wavefronts can tell, or a launch that is stopped.
 type stream struct {
@@ -21,48 +26,60 @@ type stream struct {
 }
 
 const (
+	// rowSize is the number of bytes that a tile holds for each lane.
 	rowSize = 32
 	// worthATile is the number of gathers that cost as much as moving a tile.
 	worthATile = 4
 )
 
-// findStream returns nil unless a run is a stream. Its buffer must be small.
+// findStream returns nil unless a run is a stream. Its buffer must be small, as the step is known only modulo 2³².
+// An offset that is off by a multiple of 2³² lies outside such a buffer, and its access has no effect.
 func findStream(f *ir.Function, cfg *ir.CFG, r *run) *stream {
 	v := r.members[0]
-	loop, size := cfg.LoopOf(v.Block), int64(v.AccessType().Size())
-	if o := f.StaticObject(v.Args[0]); loop == nil || o == nil || !o.IsBuffer() || slices.ContainsFunc(r.members, (*ir.Value).NeedsLockstep) {
+	o := f.StaticObject(v.Args[0])
+	inLockstep := slices.ContainsFunc(r.members, (*ir.Value).NeedsLockstep)
+	if cfg.LoopOf(v.Block) == nil || o == nil || !o.IsBuffer() || inLockstep {
 		return nil
 	}
-	latch := loop.Blocks[len(loop.Blocks)-1]
-	step, steady := loopView{cfg, loop}.step(v.Args[1], latch, 0)
-	s := &stream{loop: loop, step: int64(step), first: slices.Min(r.distances)}
+	loop := analysis.NewLoop(cfg, cfg.LoopOf(v.Block))
+	step, known := loop.ConstantStep(v.Args[1])
+	size := int64(v.AccessType().Size())
+	s := &stream{loop: loop.Loop, step: int64(step), first: slices.Min(r.distances)}
 	s.span = slices.Max(r.distances) + size - s.first
-	if !steady || s.step <= 0 || s.step%size != 0 || s.span > rowSize || v.Op == ir.Write && s.span > s.step || !cfg.Dominates(v.Block, latch) {
+	if !known || s.step <= 0 || s.step%size != 0 || !loop.InEveryRound(v.Block) {
 		return nil
 	}
-	enough := max((worthATile+len(r.members)-1)/len(r.members), 2)
-	if (rowSize-s.span)/s.step+1 < int64(enough) || endsWithin(cfg, loop, enough) {
+	overwritesItself := v.Op == ir.Write && s.span > s.step
+	if s.span > rowSize || overwritesItself || !s.paysOff(loop, len(r.members)) {
 		return nil
 	}
-	for _, b := range loop.Blocks {
-		if slices.ContainsFunc(b.Values, func(other *ir.Value) bool { return !s.passes(f, cfg, r, other) }) {
+	for other := range loop.Values {
+		if !s.mayPass(f, cfg, r, other) {
 			return nil
 		}
 	}
 	return s
 }
 
-// passes reports whether the run may change places with something else in its loop, given the tests that it adds.
-func (s *stream) passes(f *ir.Function, cfg *ir.CFG, r *run, other *ir.Value) bool {
+// paysOff reports whether a tile serves so many rounds that it costs less than gathering some members in each.
+func (s *stream) paysOff(loop analysis.Loop, members int) bool {
+	enough := max((worthATile+members-1)/members, 2)
+	roundsPerTile := (rowSize-s.span)/s.step + 1
+	return roundsPerTile >= int64(enough) && !loop.EndsWithin(enough)
+}
+
+// mayPass reports whether the run may change places with another value of its loop. If that holds only for buffers
+// that do not overlap, it adds the other's buffer to those that are tested.
+func (s *stream) mayPass(f *ir.Function, cfg *ir.CFG, r *run, other *ir.Value) bool {
 	if !other.Op.IsAccess() {
 		return other.Op != ir.Fence
 	}
-	v, o := r.members[0], f.StaticObject(other.Args[0])
-	switch {
+	v := r.members[0]
+	switch o := f.StaticObject(other.Args[0]); {
 	case o != nil && o.Shadow != nil:
-	case other.Op == ir.Update || isVolatile(other):
+	case other.Op == ir.Update || analysis.IsVolatile(other):
 		return false
-	case slices.Contains(r.members, other) || !conflict(f, v, other):
+	case slices.Contains(r.members, other) || !analysis.Conflict(f, v, other):
 	case o == nil:
 		return false
 	case other.Args[0] == v.Args[0]:
@@ -82,33 +99,4 @@ func (s *stream) updatesInPlace(cfg *ir.CFG, v, other *ir.Value) bool {
 	earlier := cfg.Rank(v.Block) < cfg.Rank(other.Block) ||
 		v.Block == other.Block && slices.Index(v.Block.Values, v) < slices.Index(v.Block.Values, other)
 	return own == theirs && span <= s.step && v.Op != other.Op && earlier == (v.Op == ir.Read)
-}
-
-// step returns how much a value grows from round to round, modulo 2³². That is exact enough for offsets
-// in a small buffer: one that is off by a multiple of 2³² lies outside, and its access has no effect.
-func (l loopView) step(v *ir.Value, latch *ir.Block, depth int) (step int32, known bool) {
-	switch {
-	case l.steady(v, depth):
-		return 0, true
-	case depth == maxLoopDepth || v.Type != ir.I32 && v.Type != ir.I64:
-		return 0, false
-	case v.Op == ir.Phi && v.Block == l.loop.Header:
-		next := v.Args[v.Block.PredIndex(latch)]
-		if next.Op == ir.Add && next.Args[0] == v && next.Args[1].Op == ir.Const {
-			return int32(next.Args[1].Int), true
-		}
-	case v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc:
-		return l.step(v.Args[0], latch, depth+1)
-	case v.Op == ir.Add || v.Op == ir.Sub:
-		x, hasX := l.step(v.Args[0], latch, depth+1)
-		y, hasY := l.step(v.Args[1], latch, depth+1)
-		if v.Op == ir.Sub {
-			y = -y
-		}
-		return x + y, hasX && hasY
-	case (v.Op == ir.Mul || v.Op == ir.Shl) && v.Args[1].Op == ir.Const:
-		x, hasX := l.step(v.Args[0], latch, depth+1)
-		return int32(ir.Evaluator(v.Op, v.Type, v.Type)(uint64(uint32(x)), v.Args[1].Int, 0)), hasX
-	}
-	return 0, false
 }

@@ -76,7 +76,7 @@ func Compile(f *ir.Function, declared *ir.Pos, aliased bool) (*Code, error) {
 	c := s.code
 	c.Values, c.Registers = f.ValueCount(), s.registers()
 	s.selectAll()
-	c.slice(f, aliased)
+	c.keepWhatProbesNeed(f, aliased)
 	var err error
 	c.Probed, err = runnable(f)
 	return c, err

@@ -1,24 +1,11 @@
 package code
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/opt"
 )
-
-// facts are what the source promises of a Read or a Write. They are its Aux until the probes are in.
-type facts struct {
-	align    uint64
-	volatile bool
-}
-
-func factsOf(v *ir.Value) facts {
-	known, _ := v.Aux.(facts)
-	return known
-}
 
 // optimise does what any vendor's compiler does, as far as that changes the instructions which are issued.
 func optimise(f *ir.Function) {
@@ -30,14 +17,16 @@ func optimise(f *ir.Function) {
 	widenIndices(f)
 	opt.Simplify(f)
 	promoteArrays(f)
-	hoistInvariants(f)
-	reuseLoads(f)
+	opt.SimplifyReducibleLoops(f, f.Sort())
+	opt.HoistInvariants(f, vendorRules(f))
+	opt.Reuse{MemoryRules: vendorRules(f), OutOfLoops: true, Capacity: 256}.Run(f)
 	opt.Simplify(f)
 }
 
 // stripChecks removes the conditions of accesses, as a GPU has none, and all that only tells the host something.
+// Each Read and Write gets its attributes from the Touch that announced it.
 func stripChecks(f *ir.Function) {
-	touches := map[*ir.Value]*ir.Value{} // by their conditions
+	touches := map[*ir.Value]*ir.Value{} // by their conditions, which their accesses share
 	f.Sort()
 	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
@@ -47,12 +36,7 @@ func stripChecks(f *ir.Function) {
 			touches[v.Args[2]] = v
 		case v.Op.IsAccess():
 			if touch := touches[v.Args[2]]; touch != nil && v.Op != ir.Update {
-				extent := touch.Aux.(ir.Extent)
-				known := facts{extent.Align, extent.Volatile}
-				if base, at := split(v.Args[1]); v.Args[1] != touch.Args[1] && (base != touch.Args[1] || at != 0) {
-					known.align = min(known.align, at&-at)
-				}
-				v.Aux = known
+				v.Aux = attributesFrom(touch, v)
 			}
 			v.Args[2] = f.Bool(true)
 		}
@@ -60,63 +44,73 @@ func stripChecks(f *ir.Function) {
 	})
 }
 
-// split returns an offset as a value, which may be nil, plus a constant.
-func split(offset *ir.Value) (base *ir.Value, constant uint64) {
-	switch {
-	case offset.Op == ir.Const:
-		return nil, offset.Int
-	case offset.Op == ir.Add && offset.Args[1].Op == ir.Const:
-		return offset.Args[0], offset.Args[1].Int
+// attributesFrom returns those of one component of an access of the source.
+// A component that does not come first is only as aligned as its distance from the first is.
+func attributesFrom(touch, component *ir.Value) attributes {
+	extent := touch.Aux.(ir.Extent)
+	known := attributes{extent.Align, extent.Volatile}
+	base, distance := component.SplitOffset()
+	comesFirst := component.Args[1] == touch.Args[1] || base == touch.Args[1] && distance == 0
+	if !comesFirst {
+		known.align = min(known.align, distance&-distance)
 	}
-	return offset, 0
+	return known
 }
 
-// widenIndices takes small constants out of signed indices, so that neighbouring accesses share an address.
-// An index that overflowed in adding one would lie outside its object.
+// addedConstant returns c if v is "x + c" for a constant c, and otherwise 0.
+func addedConstant(v *ir.Value) uint64 {
+	if v.Op == ir.Add && v.Args[1].Op == ir.Const {
+		return v.Args[1].Int
+	}
+	return 0
+}
+
+// widenIndices takes small constants out of signed indices: (long)(i + 1) becomes (long)i + 1, so that neighbouring
+// accesses share an address. The two differ only if the sum overflows, and that index would lie outside its object.
 func widenIndices(f *ir.Function) {
 	const small = 1 << 20
-	number := map[*ir.Value]bool{} // is more than a part of an offset
 	f.Sort()
-	for v := range f.Values {
-		for _, arg := range v.Args {
-			number[arg] = number[arg] || v.Op == ir.Phi // these uses may come before the value
-		}
-	}
-	for _, v := range slices.Backward(slices.Collect(f.Values)) {
-		for i, arg := range v.Args {
-			scales := v.Op == ir.Add || v.Op == ir.Mul && v.Args[1].Op == ir.Const
-			number[arg] = number[arg] || (!v.Op.IsAccess() || i != 1) && (!scales || number[v])
-		}
-	}
+	otherUses := usedBeyondOffsets(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.SExt || v.Args[0].Type != ir.I32 || number[v] {
+		if v.Op != ir.SExt || v.Args[0].Type != ir.I32 || otherUses[v] {
 			return v
 		}
-		if base, constant := split(v.Args[0]); base != nil && constant != 0 && uint32(constant+small) < 2*small {
-			return b.OpConst(ir.Add, b.Emit(ir.SExt, v.Type, base), uint64(ir.I32.Signed(constant)))
+		index := v.Args[0]
+		if constant := addedConstant(index); constant != 0 && uint32(constant+small) < 2*small {
+			return b.OpConst(ir.Add, b.Emit(ir.SExt, v.Type, index.Args[0]), uint64(ir.I32.Signed(constant)))
 		}
 		return v
 	})
 }
 
-// promoteArrays puts in registers the private arrays whose indices unrolling has made constant.
-func promoteArrays(f *ir.Function) {
-	elements, pinned := map[*ir.Object]ir.Type{}, map[*ir.Object]bool{}
-	for v := range f.Values {
-		if !v.Op.IsAccess() {
-			continue
-		}
-		targets, _ := f.Targets(v.Args[0])
-		for _, o := range targets {
-			t, offset := v.AccessType(), v.Args[1]
-			plain := o.Space == ir.Private && v.Op != ir.Update && !factsOf(v).volatile && v.Args[0].Op == ir.Const &&
-				offset.Op == ir.Const && offset.Int%t.Size() == 0 && (elements[o] == ir.Void || elements[o] == t)
-			elements[o], pinned[o] = t, pinned[o] || !plain
+// usedBeyondOffsets returns the values that serve for more than being scaled and added into the offsets of accesses.
+// The function must be sorted.
+func usedBeyondOffsets(f *ir.Function) map[*ir.Value]bool {
+	used := map[*ir.Value]bool{}
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis() { // which, unlike other users, may come before its arguments
+			for _, arg := range phi.Args {
+				used[arg] = true
+			}
 		}
 	}
-	ssa, variables := &ir.SSA{Func: f}, map[[2]*ir.Value]*ir.Variable{}
+	for _, v := range slices.Backward(slices.Collect(f.Values)) {
+		scalesOrAdds := v.Op == ir.Add || v.Op == ir.Mul && v.Args[1].Op == ir.Const
+		for i, arg := range v.Args {
+			partOfOffset := v.Op.IsAccess() && i == 1 || scalesOrAdds && !used[v]
+			used[arg] = used[arg] || !partOfOffset
+		}
+	}
+	return used
+}
+
+// promoteArrays puts in registers the private arrays whose indices unrolling has made constant.
+func promoteArrays(f *ir.Function) {
+	inMemory := objectsInMemory(f)
+	ssa := &ir.SSA{Func: f}
+	variables := map[[2]*ir.Value]*ir.Variable{} // by object and offset
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if !v.Op.IsAccess() || v.Args[0].Op != ir.Const || v.Args[0].IsConst(0) || pinned[f.StaticObject(v.Args[0])] {
+		if !v.Op.IsAccess() || v.Args[0].Op != ir.Const || v.Args[0].IsConst(0) || inMemory[f.StaticObject(v.Args[0])] {
 			return v
 		}
 		element := [2]*ir.Value(v.Args)
@@ -132,91 +126,26 @@ func promoteArrays(f *ir.Function) {
 	ssa.Finish()
 }
 
-// A location is the bytes of an access.
-type location struct {
-	object, offset *ir.Value
-	typ            ir.Type
-}
-
-func locationOf(v *ir.Value) location { return location{v.Args[0], v.Args[1], v.AccessType()} }
-
-// clobbers reports whether a compiler must assume that v changes a location.
-func clobbers(f *ir.Function, v *ir.Value, at location) bool {
-	read := f.StaticObject(at.object)
-	switch {
-	case read != nil && read.Space == ir.Constant:
-		return false
-	case v.Op == ir.Barrier || v.Op == ir.Fence:
-		return read == nil || read.Space != ir.Private
-	case v.Op != ir.Write && v.Op != ir.Update:
-		return false
-	case v.Args[0] == at.object:
-		base, start := split(at.offset)
-		otherBase, otherStart := split(v.Args[1])
-		return base != otherBase || otherStart-start < at.typ.Size() || start-otherStart < v.AccessType().Size()
-	}
-	written := f.StaticObject(v.Args[0])
-	return read == nil || written == nil || read.MayAlias(written) && !restricted(read) && !restricted(written)
-}
-
-func restricted(o *ir.Object) bool {
-	return o.Param != nil && strings.Contains(o.Param.Qualifiers, "restrict")
-}
-
-// reuseLoads drops a load whose value is at hand from an access in its block, or in the only blocks that lead there.
-func reuseLoads(f *ir.Function) {
-	const maxKnown = 256 // keeps the pass linear
-	f.Sort()
-	known := map[*ir.Block]map[location]*ir.Value{}
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if known[b.Block] == nil || len(known[b.Block]) > maxKnown {
-			known[b.Block] = map[location]*ir.Value{}
-			if len(b.Block.Preds) == 1 && len(b.Block.Values) == 0 {
-				maps.Copy(known[b.Block], known[b.Block.Preds[0]])
+// objectsInMemory returns those that cannot live in registers. A private object can if all accesses to it are plain,
+// have one type, and are at constant offsets that are multiples of that type's size.
+func objectsInMemory(f *ir.Function) map[*ir.Object]bool {
+	inMemory := map[*ir.Object]bool{}
+	types := map[*ir.Object]ir.Type{}
+	for v := range f.Values {
+		if !v.Op.IsAccess() {
+			continue
+		}
+		t, offset := v.AccessType(), v.Args[1]
+		plain := v.Op != ir.Update && !attributesOf(v).volatile
+		knownElement := v.Args[0].Op == ir.Const && offset.Op == ir.Const && offset.Int%t.Size() == 0
+		targets, _ := f.Targets(v.Args[0])
+		for _, o := range targets {
+			sameType := types[o] == ir.Void || types[o] == t
+			if o.Space != ir.Private || !plain || !knownElement || !sameType {
+				inMemory[o] = true
 			}
-		}
-		values := known[b.Block]
-		if v.Op.HasEffect() {
-			maps.DeleteFunc(values, func(at location, _ *ir.Value) bool { return clobbers(f, v, at) })
-		}
-		switch {
-		case factsOf(v).volatile:
-		case v.Op == ir.Write:
-			values[locationOf(v)] = v.Args[3]
-		case v.Op == ir.Read && values[locationOf(v)] != nil:
-			return values[locationOf(v)]
-		case v.Op == ir.Read:
-			values[locationOf(v)] = v
-		}
-		return v
-	})
-}
-
-// hoistInvariants moves what every round of a loop computes alike to before the loop.
-func hoistInvariants(f *ir.Function) {
-	cfg, loops := findLoops(f)
-	for _, l := range slices.Backward(loops) {
-		var effects []*ir.Value
-		for v := range l.values {
-			if v.Op.HasEffect() {
-				effects = append(effects, v)
-			}
-		}
-		movable := func(v *ir.Value) bool {
-			return v.Op.Pure() || v.Op == ir.Read && !factsOf(v).volatile &&
-				!slices.ContainsFunc(effects, func(effect *ir.Value) bool { return clobbers(f, effect, locationOf(v)) })
-		}
-		for _, b := range l.blocks {
-			if !cfg.Dominates(b, l.latch) {
-				continue
-			}
-			b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-				if slices.ContainsFunc(v.Args, l.defines) || !movable(v) {
-					return false
-				}
-				v.Block, l.entry.Values = l.entry, slices.Insert(l.entry.Values, len(l.entry.Values)-1, v)
-				return true
-			})
+			types[o] = t
 		}
 	}
+	return inMemory
 }

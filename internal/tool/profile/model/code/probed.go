@@ -3,18 +3,20 @@ package code
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/opt"
 )
 
-// runnable confines the accesses of an optimised function again, and expands its built-in functions.
+// runnable makes an optimised function fit for the interpreter. It gives the accesses back the conditions that keep
+// them inside their objects, and inlines the built-in functions.
 func runnable(f *ir.Function) (_ *ir.Function, err error) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op.IsAccess() {
 			v.Args[2] = b.Fits(v.Args[1], v.AccessType().Size(), b.Info(v.Args[0], ir.FieldSize))
 		}
-		if _, ours := v.Aux.(facts); ours {
+		if _, ours := v.Aux.(attributes); ours {
 			v.Aux = nil
 		}
 		return v
@@ -30,60 +32,33 @@ func runnable(f *ir.Function) (_ *ir.Function, err error) {
 	return f, nil
 }
 
-// slice removes all that no probe depends on, which is most of a kernel's arithmetic. The results come from another run.
-func (c *Code) slice(f *ir.Function, aliased bool) {
-	c.Decisive = map[*ir.Object]bool{}
-	needed := make([]bool, f.ValueCount())
-	var work, stores []*ir.Value
-	need := func(v *ir.Value) {
-		if !needed[v.ID] {
-			needed[v.ID], work = true, append(work, v)
-		}
-	}
+// keepWhatProbesNeed removes all that no probe depends on, which is most of a kernel's arithmetic. The kernel's real
+// results come from another run. It also fills in c.Decisive and c.Cooperates, from the reads that remain.
+func (c *Code) keepWhatProbesNeed(f *ir.Function, aliased bool) {
+	var roots []*ir.Value
 	for v := range f.Values {
 		if v.Op == ir.Notify || v.Op == ir.Barrier || v.Op.IsTerminator() {
-			need(v)
-		} else if v.Op == ir.Write || v.Op == ir.Update || v.Op == ir.Clear {
-			stores = append(stores, v)
+			roots = append(roots, v)
 		}
 	}
-	for len(work) > 0 {
-		for ; len(work) > 0; work = work[1:] {
-			for _, arg := range work[0].Args {
-				need(arg)
-			}
-			c.noteRead(f, work[0], aliased)
+	slicer := analysis.NewSlicer(f, analysis.Memory) // all branches are roots, so control need not be followed
+	slicer.Aliased = aliased
+	c.Decisive = map[*ir.Object]bool{}
+	needed := make([]bool, f.ValueCount())
+	for v := range slicer.Slice(roots...) {
+		needed[v.ID] = true
+		for _, o := range slicer.ObjectsRead(v) {
+			c.Decisive[o] = true
 		}
-		for _, store := range stores {
-			if slices.ContainsFunc(reached(f, store), func(o *ir.Object) bool { return c.Decisive[o] }) {
-				need(store)
-			}
-		}
+		c.Cooperates = c.Cooperates || watchesOtherGroups(f, v)
 	}
 	for _, b := range f.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return !needed[v.ID] })
 	}
 }
 
-// reached returns the objects that an access may reach. Object 0 stands for those that are found by address.
-func reached(f *ir.Function, access *ir.Value) []*ir.Object {
-	objects, open := f.Targets(access.Args[0])
-	if open {
-		objects = append(objects, f.Objects[0])
-	}
-	return objects
-}
-
-func (c *Code) noteRead(f *ir.Function, v *ir.Value, aliased bool) {
-	if v.Op != ir.Read && v.Op != ir.Update {
-		return
-	}
-	for _, o := range reached(f, v) {
-		c.Cooperates = c.Cooperates || o.Space == ir.Global && (v.Op == ir.Update || v.Int == ir.Volatile)
-		for _, other := range f.Objects {
-			if other == o || aliased && o.MayAlias(other) {
-				c.Decisive[other] = true
-			}
-		}
-	}
+// watchesOtherGroups reports whether v is an atomic operation or a volatile read in global memory.
+func watchesOtherGroups(f *ir.Function, v *ir.Value) bool {
+	isGlobal := func(o *ir.Object) bool { return o.Space == ir.Global }
+	return (v.Op == ir.Update || analysis.IsVolatile(v)) && slices.ContainsFunc(analysis.Reached(f, v), isGlobal)
 }

@@ -39,8 +39,8 @@ func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) 
 		}
 		r := &request{[]*ir.Value{first}, first.AccessType().Size()}
 		requests[first] = r
-		base, start := split(first.Args[1])
-		room := min(factsOf(first).align, widestAccess)
+		base, start := first.SplitOffset()
+		room := min(attributesOf(first).align, widestAccess)
 		for _, v := range b.Values[i+1 : min(i+horizon, len(b.Values))] {
 			if r.size >= room || v.Op.HasEffect() && v.Op != first.Op {
 				break
@@ -48,7 +48,7 @@ func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) 
 			if v.Op != first.Op || v.Args[0] != first.Args[0] || requests[v] != nil {
 				continue
 			}
-			otherBase, at := split(v.Args[1])
+			otherBase, at := v.SplitOffset()
 			gap, end := at-start-r.size, at-start+v.AccessType().Size()
 			if otherBase == base && (gap == 0 || v.Op == ir.Read && gap < room) && end <= room {
 				r.members, r.size, requests[v] = append(r.members, v), end, r
@@ -62,8 +62,7 @@ func (s *selector) access(r *request) *Access {
 	a := &Access{Object: s.f.StaticObject(v.Args[0]), Mode: ir.Reads, Size: r.size, Uniform: !s.varying[v.Args[1].ID]}
 	switch atomicity, _ := v.Aux.(ir.Atomicity); v.Op {
 	case ir.Read:
-		anywhere := location{v.Args[0], v, v.Type}
-		a.Ordered = slices.ContainsFunc(s.stores, func(store *ir.Value) bool { return clobbers(s.f, store, anywhere) })
+		a.Ordered = slices.ContainsFunc(s.stores, func(store *ir.Value) bool { return clobbersObject(s.f, store, v.Args[0]) })
 	case ir.Write:
 		a.Mode = ir.Writes
 	case ir.Update:

@@ -25,7 +25,7 @@ type selector struct {
 }
 
 func newSelector(f *ir.Function, declared *ir.Pos) *selector {
-	cfg, loops := findLoops(f)
+	cfg, loops := findSimpleLoops(f)
 	n := f.ValueCount()
 	s := &selector{
 		f: f, cfg: cfg, code: &Code{}, sites: map[string]int{},
@@ -83,8 +83,7 @@ func (s *selector) fuse() {
 
 // isDisplacement reports whether a value only adds a constant to an address, which accesses have a field for.
 func (s *selector) isDisplacement(v *ir.Value) bool {
-	_, constant := split(v)
-	return constant != 0 && s.isAddress(v)
+	return addedConstant(v) != 0 && s.isAddress(v)
 }
 
 func (s *selector) isAddress(v *ir.Value) bool {
@@ -94,26 +93,23 @@ func (s *selector) isAddress(v *ir.Value) bool {
 }
 
 // reduceStrength charges one addition for each induction that is used, and spreads a counted loop's own work over its unrolled rounds.
-func (s *selector) reduceStrength(l *loop) {
-	if l.exit == nil {
-		return
-	}
-	inductions := l.inductions()
+func (s *selector) reduceStrength(l *simpleLoop) {
+	inductions := l.Inductions()
 	var test *ir.Value
-	if l.counted(inductions) {
+	if l.isUnrolledByFactor(inductions) {
 		branch := l.exit.Terminator()
 		test, s.periods[branch] = branch.Args[0], unrollFactor
 		s.costs[branch.ID], s.costs[test.ID] = control.times(1.0/unrollFactor), logic.times(2.0/unrollFactor)
 	}
-	for v, moving := range inductions {
+	for v, step := range inductions {
 		used := slices.ContainsFunc(s.users[v.ID], func(user *ir.Value) bool {
 			_, moves := inductions[user]
-			return !moves && user != test && l.defines(user)
+			return !moves && user != test && l.Defines(user)
 		})
 		switch {
 		case !used:
 			s.costs[v.ID] = Cost{}
-		case test != nil && moving.constantStride && s.isAddress(v):
+		case test != nil && step.Constant && s.isAddress(v):
 			s.costs[v.ID] = sum.times(1.0 / unrollFactor)
 		default:
 			s.costs[v.ID] = sum
