@@ -6,7 +6,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// simplifyBranches removes the branches that are decided and the blocks that do nothing.
+// simplifyBranches removes the branches whose conditions are constant and the blocks that do nothing, and merges
+// the blocks that simply follow one another. It keeps the headers of loops, and branches that are ir.Pinned.
 func simplifyBranches(f *ir.Function) {
 	for _, b := range f.Blocks {
 		foldBranch(b)
@@ -28,12 +29,13 @@ func simplifyBranches(f *ir.Function) {
 	f.RemoveTrivialPhis()
 	for _, b := range f.Blocks {
 		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 {
-			absorb(b, b.Succs[0])
+			mergeBlocks(b, b.Succs[0])
 		}
 	}
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return len(b.Values) == 0 })
 }
 
+// foldBranch turns a branch on a constant into a jump, and a branch on "not x" into one on x.
 func foldBranch(b *ir.Block) {
 	branch := b.Terminator()
 	if branch.Op != ir.Branch || branch.IsPinned() {
@@ -53,11 +55,13 @@ func keepSuccessor(b, kept *ir.Block) {
 	b.Succs[1-slices.Index(b.Succs, kept)].RemovePred(b)
 	b.Succs = []*ir.Block{kept}
 	end := b.Terminator()
-	end.Op, end.Args, end.Int = ir.Jump, nil, 0
+	end.Op = ir.Jump
+	end.Args = nil
+	end.Int = 0
 }
 
-// bypass sends b's predecessors straight to where b would send them, if b is only a jump, or
-// only a branch on its own phi, as && and || leave behind.
+// bypass sends b's predecessors straight to where b would send them, which is known as jump threading. It does so if
+// b is only a jump, or only a branch on its own phi, as && and || leave behind. Uses counts each value's, by ID.
 func bypass(b *ir.Block, uses []int) {
 	end := b.Terminator()
 	onPhi := len(b.Values) == 2 && end.Op == ir.Branch && !end.IsPinned() && end.Args[0] == b.Values[0] &&
@@ -75,8 +79,10 @@ func bypass(b *ir.Block, uses []int) {
 			target = b.Succs[1-condition.Int]
 		}
 		from := target.PredIndex(b)
-		if other := target.PredIndex(pred); other >= 0 {
-			if !pred.Terminator().IsPinned() && !slices.ContainsFunc(target.Phis(), func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[other] }) {
+		if direct := target.PredIndex(pred); direct >= 0 {
+			// Both sides of pred's branch lead to the target. It is needless unless a phi tells them apart.
+			differs := func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[direct] }
+			if !pred.Terminator().IsPinned() && !slices.ContainsFunc(target.Phis(), differs) {
 				keepSuccessor(pred, target)
 			}
 			continue
@@ -90,14 +96,16 @@ func bypass(b *ir.Block, uses []int) {
 	}
 }
 
-// absorb moves next, whose only predecessor is b, into b.
-func absorb(b, next *ir.Block) {
+// mergeBlocks moves next, whose only predecessor is b, into b.
+func mergeBlocks(b, next *ir.Block) {
 	for _, v := range next.Values {
 		v.Block = b
 	}
-	b.Values, b.Succs = append(b.Values[:len(b.Values)-1], next.Values...), next.Succs
+	b.Values = append(b.Values[:len(b.Values)-1], next.Values...)
+	b.Succs = next.Succs
 	for _, succ := range b.Succs {
 		succ.Preds[succ.PredIndex(next)] = b
 	}
-	next.Values, next.Succs = nil, nil
+	next.Values = nil
+	next.Succs = nil
 }

@@ -14,11 +14,12 @@ const maxSplitSize = 512
 type piece struct {
 	offset  uint64
 	typ     ir.Type
-	padding bool
+	padding bool // its bytes may belong to no member
 }
 
-// splitCopies splits copies and fills along the members of the type that they seem to move, so
-// that pointers stay pointers and padding is known. A wrong guess still moves every byte.
+// splitCopies turns small copies and fills, such as the assignment of a struct, into loads and stores. It guesses the
+// type that is moved and makes one piece for each member, so that pointers stay pointers and padding is known.
+// With a wrong guess the pieces still move every byte.
 func splitCopies(f *ir.Function) (changed bool) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op != ir.Copy && v.Op != ir.Fill || v.Int > maxSplitSize {
@@ -45,6 +46,7 @@ func splitCopies(f *ir.Function) (changed bool) {
 	return changed
 }
 
+// repeatByte returns a value of type t whose bytes all equal an I8.
 func repeatByte(b *ir.Builder, value *ir.Value, t ir.Type) *ir.Value {
 	if value.IsConst(0) {
 		return b.Const(t, 0)
@@ -53,6 +55,7 @@ func repeatByte(b *ir.Builder, value *ir.Value, t ir.Type) *ir.Value {
 	return b.Reinterpret(b.OpConst(ir.Mul, wide, 0x0101010101010101), t)
 }
 
+// layoutOf returns the pieces of a copy or fill, in the order of their offsets.
 func layoutOf(v *ir.Value) []piece {
 	l := layout{word: wordType(v)}
 	for _, pointer := range v.Args {
@@ -69,7 +72,8 @@ func mayHavePadding(v *ir.Value) bool {
 	return slices.ContainsFunc(layoutOf(v), func(p piece) bool { return p.padding })
 }
 
-// wordType returns the type in which a copy or fill moves bytes that it knows nothing about.
+// wordType returns the type in which a copy or fill moves bytes that it knows nothing about:
+// the widest, of up to 4 bytes, that divides its size and the alignment of its pointers.
 func wordType(v *ir.Value) ir.Type {
 	size := v.Int | 4
 	for _, arg := range v.Args {
@@ -84,7 +88,8 @@ func wordType(v *ir.Value) ir.Type {
 // It takes each variable offset for an index into some array.
 func pointee(pointer *ir.Value, size uint64) *ir.DataType {
 	var offset uint64
-	for ; pointer.Op == ir.PtrAdd || pointer.Op == ir.Narrow || pointer.Op == ir.Access || pointer.Op == ir.Recall; pointer = pointer.Args[0] {
+	derived := []ir.Op{ir.PtrAdd, ir.Narrow, ir.Access, ir.Recall}
+	for ; slices.Contains(derived, pointer.Op); pointer = pointer.Args[0] {
 		if pointer.Op == ir.PtrAdd {
 			bytes, _ := analysis.Constant(pointer.Args[1])
 			offset += bytes
@@ -101,12 +106,14 @@ func pointee(pointer *ir.Value, size uint64) *ir.DataType {
 	return nil
 }
 
+// A layout gathers the pieces of a copy or fill.
 type layout struct {
-	word   ir.Type
+	word   ir.Type // for bytes that belong to no known member
 	pieces []piece
-	end    uint64
+	end    uint64 // of the last piece
 }
 
+// add covers the scalars of a type that starts at an offset.
 func (l *layout) add(t *ir.DataType, offset uint64) {
 	if t == nil || offset < l.end {
 		return
@@ -128,7 +135,7 @@ func (l *layout) add(t *ir.DataType, offset uint64) {
 	}
 }
 
-// pad covers the bytes up to end.
+// pad covers the bytes up to end with pieces of padding, each as wide as fits.
 func (l *layout) pad(end uint64) {
 	for l.end < end {
 		t := l.word

@@ -1,4 +1,3 @@
-// Package opt holds the passes that take a kernel from pointer form to simple object form.
 package opt
 
 import (
@@ -12,17 +11,19 @@ import (
 const maxInlinedSize = 8 << 20
 
 // Inline returns a copy of f in which each call of a defined function is replaced by its body.
-// Positions record the calls.
+// The position of each copied value records the chain of calls that led to it.
 func Inline(f *ir.Function) (*ir.Function, error) {
 	if err := measureInlined(f, map[*ir.Function]int{}); err != nil {
 		return nil, err
 	}
-	return inlineAll(f, &inliner{define: func(callee *ir.Function) (*ir.Function, error) { return callee, nil }})
+	itself := func(callee *ir.Function) (*ir.Function, error) { return callee, nil }
+	return inlineAll(f, &inliner{define: itself})
 }
 
-// measureInlined notes the sizes that f and its callees will have, so that a refusal need not wait for the work.
+// measureInlined works out the sizes that f and its callees will have once inlined, and fails if one is too large.
+// A kernel is thus refused at once, and not after millions of values have been copied.
 func measureInlined(f *ir.Function, sizes map[*ir.Function]int) error {
-	sizes[f] = f.Size() // the expansion refuses recursion
+	sizes[f] = f.Size() // which ends a recursion here; inliner.expand then reports it
 	for v := range f.Values {
 		if v.Op != ir.Call {
 			continue
@@ -58,8 +59,10 @@ func InlineLibrary(f *ir.Function, define func(declaration *ir.Function) (*ir.Fu
 	}})
 }
 
+// An inliner builds a new function, into which it copies a kernel and its callees.
 type inliner struct {
 	ir.Builder
+	// define returns the function to inline for a callee. If that has no blocks, the call stays.
 	define func(*ir.Function) (*ir.Function, error)
 	hidden bool           // callees leave no trace in positions
 	active []*ir.Function // the calls being expanded
@@ -81,10 +84,12 @@ func inlineAll(f *ir.Function, in *inliner) (*ir.Function, error) {
 // An expansion is one copy of a function's body.
 type expansion struct {
 	*inliner
-	call      *ir.Pos
-	args      []*ir.Value
-	values    []*ir.Value // by ID in the original
-	results   map[*ir.Value][]*ir.Value
+	call *ir.Pos // nil for the kernel itself
+	args []*ir.Value
+
+	// What stands in the copy for the things of the original:
+	values    []*ir.Value               // by ID
+	results   map[*ir.Value][]*ir.Value // by inlined call
 	objects   map[*ir.Object]*ir.Object
 	positions map[*ir.Pos]*ir.Pos
 }
@@ -137,6 +142,8 @@ func (in *inliner) expand(f *ir.Function, args []*ir.Value, call *ir.Pos) ([]*ir
 	return e.joinReturns(f, returns, last), nil
 }
 
+// joinReturns leads all of f's returns to one block, leaves the builder there, and gives the results.
+// Last has, by the ID of each original block, the block in which its copy ends.
 func (e *expansion) joinReturns(f *ir.Function, returns []*ir.Value, last []*ir.Block) []*ir.Value {
 	if len(returns) == 1 {
 		e.Block = last[returns[0].Block.ID]
@@ -149,7 +156,8 @@ func (e *expansion) joinReturns(f *ir.Function, returns []*ir.Value, last []*ir.
 		results[i] = e.Phi(t)
 	}
 	for _, exit := range returns {
-		e.Block, e.Pos = last[exit.Block.ID], e.position(exit.Pos)
+		e.Block = last[exit.Block.ID]
+		e.Pos = e.position(exit.Pos)
 		e.Jump(after)
 		for i, arg := range e.arguments(exit) {
 			results[i].Args = append(results[i].Args, arg)
@@ -209,10 +217,12 @@ func (e *expansion) arguments(v *ir.Value) []*ir.Value {
 	return args
 }
 
-// maxOwnSize is the largest variable that each expansion has its own copy of, which may let it become values.
+// maxOwnSize is the largest variable of which each expansion has its own copy. Lift can then turn one copy into
+// values even if another must stay in memory.
 const maxOwnSize = 1024
 
-// object returns an expansion's variable. Without recursion no two are alive at once, so they can share a large one.
+// object returns the variable that stands for o in this expansion. Without recursion no two expansions of a function
+// are alive at once, so they can share a large variable.
 func (e *expansion) object(o *ir.Object) *ir.Object {
 	if o.Space != ir.Private || o.Size > maxOwnSize {
 		return o
@@ -225,6 +235,7 @@ func (e *expansion) object(o *ir.Object) *ir.Object {
 	return e.objects[o]
 }
 
+// position returns the position of a copied value, which names the call as its caller.
 func (e *expansion) position(pos *ir.Pos) *ir.Pos {
 	switch {
 	case pos == nil || e.hidden && len(e.active) > 1:

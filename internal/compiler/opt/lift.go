@@ -8,9 +8,12 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Lift turns private objects into SSA values, if every access to them is at a constant offset
-// and plainly correct. Since no check could object to those accesses, it may run before the checks.
-// It also splits small copies and fills into loads and stores.
+// Lift turns private objects into SSA values, as LLVM's mem2reg and SROA do. Front ends give each variable memory,
+// so "x = 1; y = x" is a store and a load, after which y is simply the constant 1.
+//
+// It lifts an object only if every access to it is at a constant offset, inside the object and aligned. Since no check
+// could object to those accesses, it may run before the checks. It also splits small copies and fills into loads
+// and stores.
 func Lift(f *ir.Function) { lift(f, false) }
 
 // LiftMarked is Lift for a kernel with the marks of [Mark]. A debugger can still read and set what it lifts.
@@ -35,20 +38,21 @@ func lift(f *ir.Function, marked bool) {
 	}
 }
 
-// A location is what is known of a pointer into a private object.
+// A location is where a pointer into a private object points.
 type location struct {
-	object     *lifted
+	object     *candidate
 	offset     uint64
 	start, end uint64 // the bytes that it may reach
 }
 
-// A lifted object is a row of slots, each of which becomes a variable.
-type lifted struct {
+// A candidate is a private object that may be lifted. Each of its slots then becomes an SSA variable.
+type candidate struct {
 	*ir.Object
-	pinned bool // must stay in memory
-	slots  []*slot
+	inMemory bool // it cannot be lifted
+	slots    []*slot
 }
 
+// A slot is the bytes of an object that some load or store accesses.
 type slot struct {
 	ir.Variable
 	offset uint64
@@ -56,11 +60,12 @@ type slot struct {
 
 func (s *slot) end() uint64 { return s.offset + s.Type.Size() }
 
+// liftOnce lifts the objects that can be lifted as f stands, and reports whether there were any.
 func liftOnce(f *ir.Function, marked bool) (changed bool) {
 	locations, objects := locate(f)
 	for _, object := range objects {
-		object.pinned = object.pinned || !object.mergeSlots()
-		changed = changed || !object.pinned
+		object.inMemory = object.inMemory || !object.mergeSlots()
+		changed = changed || !object.inMemory
 	}
 	if !changed {
 		return false
@@ -70,7 +75,7 @@ func liftOnce(f *ir.Function, marked bool) (changed bool) {
 		if v.Op == ir.Mark {
 			retarget(b, v, locations)
 		}
-		if at := locations[v.ID]; at != nil && !at.object.pinned {
+		if at := locations[v.ID]; at != nil && !at.object.inMemory {
 			return at.replace(b, ssa, v, marked)
 		}
 		return v
@@ -91,13 +96,14 @@ func (at *location) replace(b *ir.Builder, ssa *ir.SSA, v *ir.Value, marked bool
 		}
 	case ir.Load:
 		s := at.object.slotAt(at.offset)
-		if result = extractBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, v.Type); marked {
+		result = extractBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, v.Type)
+		if marked {
 			result = markLoad(b, at, result)
 		}
 	case ir.Store:
 		s, stored := at.object.slotAt(at.offset), v.Args[1]
 		if marked {
-			markStore(b, at, stored)
+			markAssignment(b, at.object.Object, at.offset, stored)
 		}
 		if stored.Type.Size() < s.Type.Size() {
 			stored = insertBits(b, ssa.Get(&s.Variable, b.Block), at.offset-s.offset, stored)
@@ -107,15 +113,15 @@ func (at *location) replace(b *ir.Builder, ssa *ir.SSA, v *ir.Value, marked bool
 	return result
 }
 
-// locate follows pointers from private objects. It gives the location of each pointer, and that
-// which each load, store and Begin refers to, and pins the objects that are used in any other way.
-func locate(f *ir.Function) ([]*location, map[*ir.Object]*lifted) {
-	locations, objects := make([]*location, f.ValueCount()), map[*ir.Object]*lifted{}
+// locate follows pointers from private objects. It gives, by ID, the location of each pointer, and that which each
+// load, store and Begin refers to. An object whose pointers are used in any other way must stay in memory.
+func locate(f *ir.Function) ([]*location, map[*ir.Object]*candidate) {
+	locations, objects := make([]*location, f.ValueCount()), map[*ir.Object]*candidate{}
 	for v := range f.Values {
 		if v.Op == ir.Addr || v.Op == ir.Begin {
 			if o := v.Aux.(*ir.Object); o.Space == ir.Private {
 				if objects[o] == nil {
-					objects[o] = &lifted{Object: o}
+					objects[o] = &candidate{Object: o}
 				}
 				locations[v.ID] = &location{object: objects[o], end: o.Size}
 			}
@@ -125,15 +131,19 @@ func locate(f *ir.Function) ([]*location, map[*ir.Object]*lifted) {
 	}
 	for v := range f.Values {
 		for i, arg := range v.Args {
-			if at := locations[arg.ID]; at != nil && arg.Op != ir.Load && v.Op != ir.Mark && (i > 0 || locations[v.ID] == nil) {
-				at.object.pinned = true
+			at := locations[arg.ID]
+			isPointer := at != nil && arg.Op != ir.Load // a load has the location that it reads
+			followed := i == 0 && locations[v.ID] != nil
+			if isPointer && !followed && v.Op != ir.Mark {
+				at.object.inMemory = true
 			}
 		}
 	}
 	return locations, objects
 }
 
-// through returns the location of v, whose first argument is at, or nil if that is not plain.
+// through returns the location of v, whose first argument is at this one, and notes the slot of a load or store.
+// It returns nil if v uses the pointer in a way that lifting cannot follow, or that a check might report.
 func (at *location) through(v *ir.Value) *location {
 	next := *at
 	switch v.Op {
@@ -163,11 +173,12 @@ func (at *location) through(v *ir.Value) *location {
 	return nil
 }
 
+// holds reports whether some bytes from the location on are among those that it may reach.
 func (at *location) holds(size uint64) bool {
 	return at.start <= at.offset && at.offset <= at.end && size <= at.end-at.offset
 }
 
-func (o *lifted) addSlot(offset uint64, t ir.Type) {
+func (o *candidate) addSlot(offset uint64, t ir.Type) {
 	if n := len(o.slots); n > 0 && o.slots[n-1].offset == offset && o.slots[n-1].Type == t {
 		return
 	}
@@ -176,7 +187,7 @@ func (o *lifted) addSlot(offset uint64, t ir.Type) {
 }
 
 // mergeSlots keeps the widest of the slots that overlap. It fails if one straddles the end of another.
-func (o *lifted) mergeSlots() bool {
+func (o *candidate) mergeSlots() bool {
 	// Of equal widths a pointer wins, as it would lose its object in an integer.
 	slices.SortStableFunc(o.slots, func(a, b *slot) int {
 		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(b.end(), a.end()), cmp.Compare(b.Type, a.Type))
@@ -194,8 +205,10 @@ func (o *lifted) mergeSlots() bool {
 	return true
 }
 
-func (o *lifted) slotAt(offset uint64) *slot {
-	i, _ := slices.BinarySearchFunc(o.slots, offset+1, func(s *slot, end uint64) int { return cmp.Compare(s.end(), end) })
+// slotAt returns the merged slot that holds a byte.
+func (o *candidate) slotAt(offset uint64) *slot {
+	byEnd := func(s *slot, end uint64) int { return cmp.Compare(s.end(), end) }
+	i, _ := slices.BinarySearchFunc(o.slots, offset+1, byEnd)
 	return o.slots[i]
 }
 

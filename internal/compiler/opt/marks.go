@@ -17,7 +17,7 @@ func Mark(f *ir.Function) {
 	cfg := f.Sort()
 	body, formals := prologue(f)
 	starts := findStatements(cfg, body)
-	var header *ir.Pos
+	var header *ir.Pos // the function's declaration, which goes on its first statement
 	if len(starts) > 0 {
 		header = cmp.Or(f.Blocks[0].Values[0].Pos, starts[0].Pos)
 	}
@@ -28,7 +28,8 @@ func Mark(f *ir.Function) {
 		}
 		if len(starts) > 0 && v == starts[0] {
 			b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Statement, Header: header})
-			starts, header = starts[1:], nil
+			starts = starts[1:]
+			header = nil
 		}
 		if callee, ok := v.Aux.(*ir.Function); ok && len(callee.Blocks) > 0 && v.Pos != nil {
 			b.Append(v)
@@ -36,22 +37,25 @@ func Mark(f *ir.Function) {
 		}
 		if v.Op == ir.Return && f.Result != nil {
 			for i, part := range v.Args {
-				b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Assign, Object: f.Result, Offset: f.ResultOffsets[i], Pointer: part.Type == ir.Ptr}, part)
+				markAssignment(b, f.Result, f.ResultOffsets[i], part)
 			}
 		}
 		return v
 	})
 }
 
+// markReturned marks the place after a call, where a debugger can show its result.
 func markReturned(b *ir.Builder, call *ir.Value, callee *ir.Function) {
-	marker := ir.Marker{Kind: ir.Returned, Object: callee.Result, Pointer: callee.Result != nil && len(callee.Results) == 0}
-	if marker.Pointer {
+	inCallersMemory := callee.Result != nil && len(callee.Results) == 0
+	marker := ir.Marker{Kind: ir.Returned, Object: callee.Result, Pointer: inCallersMemory}
+	if inCallersMemory {
 		b.EmitAux(ir.Mark, ir.Void, marker, call.Args[0])
 	} else {
 		b.EmitAux(ir.Mark, ir.Void, marker)
 	}
 }
 
+// declare marks where the variables of a function are. Formals has those that are parameters; see prologue.
 func declare(b *ir.Builder, variables []*ir.Object, formals map[*ir.Object]uint64) {
 	// Parameters come in their own order, though the code copies those that are structs first.
 	rank := func(o *ir.Object) uint64 {
@@ -63,23 +67,29 @@ func declare(b *ir.Builder, variables []*ir.Object, formals map[*ir.Object]uint6
 	slices.SortStableFunc(variables, func(a, b *ir.Object) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, o := range variables {
 		_, formal := formals[o]
-		b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Declare, Object: o, Formal: formal, Pointer: true}, b.EmitAux(ir.Addr, ir.Ptr, o))
+		marker := ir.Marker{Kind: ir.Declare, Object: o, Formal: formal, Pointer: true}
+		b.EmitAux(ir.Mark, ir.Void, marker, b.EmitAux(ir.Addr, ir.Ptr, o))
 	}
 	if o := b.Func.Returned; o != nil {
-		b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Declare, Object: o, Pointer: true}, b.EmitInt(ir.Argument, ir.Ptr, 0))
+		marker := ir.Marker{Kind: ir.Declare, Object: o, Pointer: true}
+		b.EmitAux(ir.Mark, ir.Void, marker, b.EmitInt(ir.Argument, ir.Ptr, 0))
 	}
 }
 
 func namedVariables(f *ir.Function) (variables []*ir.Object) {
 	for v := range f.Values {
-		if o, _ := v.Aux.(*ir.Object); v.Op == ir.Addr && o.Space == ir.Private && o.Name != "" && !slices.Contains(variables, o) {
+		if v.Op != ir.Addr {
+			continue
+		}
+		if o := v.Aux.(*ir.Object); o.Space == ir.Private && o.Name != "" && !slices.Contains(variables, o) {
 			variables = append(variables, o)
 		}
 	}
 	return variables
 }
 
-// prologue returns the first value after those that put a function's arguments into variables, and the variables, each with the number of an argument that it gets.
+// prologue finds the code at a function's start that puts its arguments into variables. It returns the first value
+// after that code, and those variables, each with the number of an argument that it gets.
 func prologue(f *ir.Function) (body *ir.Value, formals map[*ir.Object]uint64) {
 	// root leads from a pointer to its object, and from a converted or addressed argument to that.
 	root := func(v *ir.Value) *ir.Value {
@@ -92,7 +102,8 @@ func prologue(f *ir.Function) (body *ir.Value, formals map[*ir.Object]uint64) {
 	formals = map[*ir.Object]uint64{}
 	for i, v := range entry {
 		if (v.Op == ir.Store || v.Op == ir.Copy) && root(v.Args[0]).Op == ir.Addr && root(v.Args[1]).Op == ir.Argument {
-			formals[root(v.Args[0]).Aux.(*ir.Object)], start = root(v.Args[1]).Int, i+1
+			formals[root(v.Args[0]).Aux.(*ir.Object)] = root(v.Args[1]).Int
+			start = i + 1
 		}
 	}
 	for !isCode(entry[start]) {
@@ -122,14 +133,19 @@ func findStatements(cfg *ir.CFG, body *ir.Value) (starts []*ir.Value) {
 		if b == body.Block {
 			values = values[slices.Index(values, body):]
 		}
+		// A line has started already if it did so on every way here, in this round of the loop.
 		covers := func(earlier *ir.Block) bool {
 			return cfg.Dominates(earlier, b) && (loop == nil || cfg.Contains(loop, earlier))
 		}
 		for _, v := range values {
-			if v.Pos == nil || !isCode(v) || slices.ContainsFunc(started[lineOf(v)], covers) || len(starts) > 0 && leadsToOwnLine(v) {
+			if v.Pos == nil || !isCode(v) {
 				continue
 			}
-			starts, started[lineOf(v)] = append(starts, v), append(started[lineOf(v)], b)
+			if slices.ContainsFunc(started[lineOf(v)], covers) || len(starts) > 0 && leadsToOwnLine(v) {
+				continue
+			}
+			starts = append(starts, v)
+			started[lineOf(v)] = append(started[lineOf(v)], b)
 		}
 	}
 	return starts
@@ -145,24 +161,28 @@ func leadsToOwnLine(v *ir.Value) bool {
 	return first.Pos != nil && lineOf(first) == lineOf(v)
 }
 
-// markStore and the next two keep a lifted object visible.
-func markStore(b *ir.Builder, at *location, value *ir.Value) {
-	marker := ir.Marker{Kind: ir.Assign, Object: at.object.Object, Offset: at.offset, Pointer: value.Type == ir.Ptr}
+// markAssignment tells a debugger what a variable without memory holds at an offset from here on.
+func markAssignment(b *ir.Builder, variable *ir.Object, offset uint64, value *ir.Value) {
+	marker := ir.Marker{Kind: ir.Assign, Object: variable, Offset: offset, Pointer: value.Type == ir.Ptr}
 	b.EmitAux(ir.Mark, ir.Void, marker, value)
 }
 
+// markLoad returns the value of a lifted variable, in a form that lets a debugger put another in its place.
 func markLoad(b *ir.Builder, at *location, value *ir.Value) *ir.Value {
-	return b.EmitAux(ir.Recall, value.Type, ir.Marker{Object: at.object.Object, Offset: at.offset, Pointer: value.Type == ir.Ptr}, value)
+	marker := ir.Marker{Object: at.object.Object, Offset: at.offset, Pointer: value.Type == ir.Ptr}
+	return b.EmitAux(ir.Recall, value.Type, marker, value)
 }
 
-// retarget mends a mark whose pointer leads into an object that is being lifted.
+// retarget mends a mark whose pointer leads into an object that is being lifted. That object will have no address,
+// so the mark names the object and the offset.
 func retarget(b *ir.Builder, mark *ir.Value, locations []*location) {
 	if len(mark.Args) == 0 || mark.Args[0].ID >= len(locations) || mark.Args[0].Op == ir.Load {
 		return
 	}
-	if at := locations[mark.Args[0].ID]; at != nil && !at.object.pinned {
+	if at := locations[mark.Args[0].ID]; at != nil && !at.object.inMemory {
 		marker := mark.Aux.(ir.Marker)
 		marker.Target = at.object.Object
-		mark.Aux, mark.Args[0] = marker, b.Const(ir.I64, at.offset)
+		mark.Aux = marker
+		mark.Args[0] = b.Const(ir.I64, at.offset)
 	}
 }

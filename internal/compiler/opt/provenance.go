@@ -3,31 +3,31 @@ package opt
 import (
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
-// exposure is what Resolve must know about pointers that leave SSA form or come back into it.
-type exposure struct {
-	// loose marks the pointers that may have come from memory or from an integer.
-	loose map[*ir.Value]bool
-	// exposed lists the objects whose address may be there.
-	exposed []*ir.Object
+// A pointer in SSA form carries the object that it was derived from, which is its provenance. One that is stored in
+// memory, or converted to an integer, is only an address. This file finds the object again:
+//
+//   - A pointer that is stored in private or local memory leaves its object in a shadow of that memory, the origins.
+//   - Any other pointer is looked up by its address, among the objects whose addresses have escaped and the buffers.
+
+// escapes is what Resolve must know about pointers that leave SSA form or come back into it.
+type escapes struct {
+	// untracked has the pointers that may have come from memory or from an integer.
+	untracked *analysis.Dependents
+	// escaped lists the objects whose addresses may be in memory or in an integer.
+	escaped []*ir.Object
 	// written lists the objects that the pointers of writes are visibly derived from.
 	written []*ir.Object
 }
 
-// findExposure also gives an origins shadow to each private or local object that may hold a pointer.
-func findExposure(f *ir.Function) exposure {
-	e := exposure{loose: map[*ir.Value]bool{}}
-	for changed := true; changed; {
-		changed = false
-		for v := range f.Values {
-			if v.Type == ir.Ptr && !e.loose[v] &&
-				(v.Op == ir.Load || v.Op == ir.IntToPtr || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return e.loose[arg] })) {
-				e.loose[v], changed = true, true
-			}
-		}
-	}
+// findEscapes also gives an origins shadow to each private or local object that may hold a pointer.
+func findEscapes(f *ir.Function) escapes {
+	e := escapes{untracked: analysis.NewDependents(f, analysis.Data)}
+	e.untracked.StopAt = func(v *ir.Value) bool { return v.Type != ir.Ptr }
+	e.untracked.Spread(func(v *ir.Value) bool { return v.Type == ir.Ptr && (v.Op == ir.Load || v.Op == ir.IntToPtr) })
 
 	var escaping, holding, writing []*ir.Value
 	for v := range f.Values {
@@ -35,20 +35,21 @@ func findExposure(f *ir.Function) exposure {
 		case v.Op == ir.PtrToInt:
 			escaping = append(escaping, v.Args[0])
 		case v.Op == ir.Store && v.Args[1].Type == ir.Ptr:
-			escaping, holding = append(escaping, v.Args[1]), append(holding, v.Args[0])
+			escaping = append(escaping, v.Args[1])
+			holding = append(holding, v.Args[0])
 		case v.Op == ir.Addr:
-			e.exposeLinks(v.Aux.(*ir.Object))
+			e.addLinks(v.Aux.(*ir.Object))
 		case v.Op == ir.Access && v.Aux.(ir.Extent).Mode&ir.Writes != 0:
 			writing = append(writing, v)
 		}
 	}
 	e.written = roots(writing)
 	for _, o := range roots(escaping) {
-		e.expose(o)
+		e.add(o)
 	}
 	holders := roots(holding)
-	if slices.ContainsFunc(holding, func(v *ir.Value) bool { return e.loose[v] }) {
-		holders = append(holders, e.exposed...)
+	if e.untracked.HasAny(holding...) {
+		holders = append(holders, e.escaped...)
 	}
 	for _, o := range holders {
 		if o.Space == ir.Private || o.Space == ir.Local {
@@ -58,16 +59,17 @@ func findExposure(f *ir.Function) exposure {
 	return e
 }
 
-func (e *exposure) expose(o *ir.Object) {
-	if !slices.Contains(e.exposed, o) {
-		e.exposed = append(e.exposed, o)
-		e.exposeLinks(o)
+func (e *escapes) add(o *ir.Object) {
+	if !slices.Contains(e.escaped, o) {
+		e.escaped = append(e.escaped, o)
+		e.addLinks(o)
 	}
 }
 
-func (e *exposure) exposeLinks(o *ir.Object) {
+// addLinks adds the objects whose addresses are in an object's initial contents.
+func (e *escapes) addLinks(o *ir.Object) {
 	for _, link := range o.Links {
-		e.expose(link.Target)
+		e.add(link.Target)
 	}
 }
 
@@ -98,21 +100,25 @@ func (r *resolver) origins(p *pointer) (shadow, usable *ir.Value) {
 	return shadow, r.Op(ir.And, p.inside, r.Op(ir.Ne, shadow, r.Func.NoObject()))
 }
 
+// recordOrigin notes the object of a pointer, with the given address, that is being stored at another pointer.
 func (r *resolver) recordOrigin(at *pointer, object, address *ir.Value) {
 	shadow, usable := r.origins(at)
 	index := r.Emit(ir.ZExt, ir.I64, r.ShortIndex(object))
 	r.Emit(ir.Write, ir.Void, shadow, at.offset, usable, r.Op(ir.Or, r.OpConst(ir.Shl, address, originBits), index))
 }
 
+// loadPointer reads a pointer from memory, and finds its object.
 func (r *resolver) loadPointer(at *pointer) *pointer {
 	address := r.read(at, ir.I64)
 	shadow, usable := r.origins(at)
+	// If the entry is about this address, the two cancel and leave the object's index.
 	index := r.Op(ir.Xor, r.Emit(ir.Read, ir.I64, shadow, at.offset, usable), r.OpConst(ir.Shl, address, originBits))
 	current := r.Op(ir.And, usable, r.OpConst(ir.ULt, index, 1<<originBits))
 	object := r.Select(current, r.Reinterpret(r.Emit(ir.Trunc, ir.I32, index), ir.Obj), r.Func.NoObject())
 	p := r.into(object, r.Op(ir.Sub, address, r.Info(object, ir.FieldAddress)))
 	if space := at.extent.Space; space != ir.Private && space != ir.Local {
-		// What is stored points into its object, so an overrun from there is not mistaken for an access to a neighbour.
+		// Global memory has no origins. A stored pointer mostly points into its object, so it is looked up at once.
+		// A later overrun from there is then not mistaken for an access to a neighbouring object.
 		r.lookUp(p, ir.Extent{Size: 1, Space: ir.Generic})
 	}
 	return p
@@ -124,7 +130,7 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 	none := r.Func.NoObject()
 	found := r.implicitIf(r.Op(ir.Eq, p.object, none), func() []*ir.Value {
 		object := none
-		for _, o := range r.exposed {
+		for _, o := range r.escaped {
 			if o.Space == extent.Space || extent.Space == ir.Generic {
 				candidate := r.Func.Object(o)
 				offset := r.Op(ir.Sub, p.offset, r.Info(candidate, ir.FieldAddress))
@@ -132,23 +138,29 @@ func (r *resolver) lookUp(p *pointer, extent ir.Extent) {
 			}
 		}
 		if extent.Space != ir.Private && extent.Space != ir.Local {
-			object = r.implicitIf(r.Op(ir.And, r.Op(ir.Eq, object, none), r.OpConst(ir.Ne, p.offset, 0)), func() []*ir.Value {
+			stillUnknown := r.Op(ir.And, r.Op(ir.Eq, object, none), r.OpConst(ir.Ne, p.offset, 0))
+			object = r.implicitIf(stillUnknown, func() []*ir.Value {
 				return []*ir.Value{r.Emit(ir.Find, ir.Obj, p.offset)}
 			}, object)[0]
 		}
 		return []*ir.Value{object, r.Info(object, ir.FieldAddress)}
 	}, p.object, r.Const(ir.I64, 0))
-	p.object, p.offset = found[0], r.Op(ir.Sub, p.offset, found[1])
-	p.arrayStart = r.Op(ir.Sub, p.arrayStart, found[1])
+	start := found[1]
+	p.object = found[0]
+	p.offset = r.Op(ir.Sub, p.offset, start)
+	p.arrayStart = r.Op(ir.Sub, p.arrayStart, start)
 }
 
-// spareConstants takes the pointer of a write off any immutable object among some, which a union can make it point to.
-// Later passes fold the reads of those, and the JIT keeps them in read-only memory.
-func (r *resolver) spareConstants(p *pointer, objects []*ir.Object) {
+// protectConstants makes the pointer of a write point to no object where it would point to an immutable one among
+// the given objects, as a union can make it do. Such an object must never change: later passes fold the reads of it,
+// and the JIT keeps it in read-only memory.
+func (r *resolver) protectConstants(p *pointer, objects []*ir.Object) {
 	for _, o := range objects {
 		if o.Immutable() {
 			reached := r.Op(ir.Eq, p.object, r.Func.Object(o))
-			p.object, p.offset = r.Select(reached, r.Func.NoObject(), p.object), r.Select(reached, r.address(p), p.offset)
+			object := r.Select(reached, r.Func.NoObject(), p.object)
+			p.offset = r.Select(reached, r.address(p), p.offset)
+			p.object = object
 		}
 	}
 }

@@ -7,11 +7,16 @@ import (
 )
 
 // Resolve takes f, whose calls involve no pointers, from pointer form to object form.
-// Every access gets the condition that it lies inside the object that its pointer came from.
+// Each pointer becomes the object that it was derived from and an offset, and each access gets the condition that it
+// lies inside that object. For a buffer of floats, a[i] becomes in effect
+//
+//	read a, 4*i, (4*i + 4 <= size of a)
+//
+// An overrun is thus harmless, and is caught even if it lands in a neighbouring object.
 func Resolve(f *ir.Function) {
 	f.Sort()
 	removeUnusedUndefs(f)
-	r := &resolver{pointers: map[*ir.Value]*pointer{}, exposure: findExposure(f)}
+	r := &resolver{pointers: map[*ir.Value]*pointer{}, escapes: findEscapes(f)}
 	var phis []*ir.Value
 	f.NoObject()
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -21,7 +26,7 @@ func Resolve(f *ir.Function) {
 		}
 		return r.resolve(v)
 	})
-	for _, phi := range phis {
+	for _, phi := range phis { // whose arguments may come after them, and are all resolved only here
 		for _, arg := range phi.Args {
 			for i, part := range r.pointers[phi].parts() {
 				(*part).Args = append((*part).Args, *r.pointer(arg).parts()[i])
@@ -30,6 +35,7 @@ func Resolve(f *ir.Function) {
 	}
 	f.Sort()
 	f.RemoveTrivialPhis()
+	// A Touch keeps the bounds of an array only if its pointer may have been narrowed to one.
 	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.Touch && len(v.Args) > 3 && v.Args[4].IsConst(ir.WholeObject) {
 			v.Args = v.Args[:3]
@@ -43,24 +49,30 @@ func Resolve(f *ir.Function) {
 type pointer struct {
 	object, offset        *ir.Value
 	arrayStart, arraySize *ir.Value // the member that it was narrowed to
-	inside                *ir.Value // set from an Access on
-	extent                ir.Extent
+
+	// These two are set by an Access, for the loads and stores that follow it.
+	inside *ir.Value // whether the access lies inside the object
+	extent ir.Extent
 }
 
+// parts returns the fields that a phi or a select of pointers must choose between.
 func (p *pointer) parts() [4]**ir.Value {
 	return [4]**ir.Value{&p.object, &p.offset, &p.arrayStart, &p.arraySize}
 }
 
 type resolver struct {
 	*ir.Builder
-	exposure
+	escapes
 	pointers map[*ir.Value]*pointer
 }
 
+// into returns a pointer into an object, which is not narrowed.
 func (r *resolver) into(object, offset *ir.Value) *pointer {
-	return &pointer{object: object, offset: offset, arrayStart: r.Const(ir.I64, 0), arraySize: r.Const(ir.I64, ir.WholeObject)}
+	start, size := r.Const(ir.I64, 0), r.Const(ir.I64, ir.WholeObject)
+	return &pointer{object: object, offset: offset, arrayStart: start, arraySize: size}
 }
 
+// pointer returns the parts of a pointer that has been resolved, or of null.
 func (r *resolver) pointer(v *ir.Value) *pointer {
 	if p := r.pointers[v]; p != nil {
 		return p
@@ -72,6 +84,7 @@ func (r *resolver) address(p *pointer) *ir.Value {
 	return r.Op(ir.Add, r.Info(p.object, ir.FieldAddress), p.offset)
 }
 
+// resolve emits the object form of v, and returns what replaces v, as the visitor of ir.Function.Rewrite does.
 func (r *resolver) resolve(v *ir.Value) *ir.Value {
 	if v.Type == ir.Ptr {
 		r.pointers[v] = r.derive(v)
@@ -136,7 +149,8 @@ func (r *resolver) derive(v *ir.Value) *pointer {
 	case ir.Select:
 		yes, no := r.pointer(v.Args[1]).parts(), r.pointer(v.Args[2]).parts()
 		for i, part := range p.parts() {
-			if *part = *yes[i]; *part != *no[i] {
+			*part = *yes[i]
+			if *yes[i] != *no[i] {
 				*part = r.Select(v.Args[0], *yes[i], *no[i])
 			}
 		}
@@ -155,21 +169,25 @@ func (r *resolver) narrow(p pointer, size *ir.Value) *pointer {
 		return &p
 	}
 	within := r.Fits(r.Op(ir.Sub, p.offset, p.arrayStart), size.Int, p.arraySize)
-	p.arrayStart, p.arraySize = r.Select(within, p.offset, p.arrayStart), r.Select(within, size, p.arraySize)
+	p.arrayStart = r.Select(within, p.offset, p.arrayStart)
+	p.arraySize = r.Select(within, size, p.arraySize)
 	return &p
 }
 
+// access turns an Access into a Touch, and returns the pointer for its loads and stores.
 func (r *resolver) access(v *ir.Value) *pointer {
 	p, extent := *r.pointer(v.Args[0]), v.Aux.(ir.Extent)
-	if r.loose[v] {
+	if r.untracked.Has(v) {
 		r.lookUp(&p, extent)
 	}
 	if extent.Mode&ir.Writes != 0 {
-		if r.spareConstants(&p, r.written); r.loose[v] {
-			r.spareConstants(&p, r.exposed)
+		r.protectConstants(&p, r.written)
+		if r.untracked.Has(v) {
+			r.protectConstants(&p, r.escaped)
 		}
 	}
-	p.inside, p.extent = r.Fits(p.offset, extent.Size, r.Info(p.object, ir.FieldSize)), extent
+	p.inside = r.Fits(p.offset, extent.Size, r.Info(p.object, ir.FieldSize))
+	p.extent = extent
 	r.EmitAux(ir.Touch, ir.Void, extent, p.object, p.offset, p.inside, p.arrayStart, p.arraySize)
 	return &p
 }
@@ -216,7 +234,8 @@ func (r *resolver) loopOverWords(v *ir.Value) {
 	})
 }
 
-// removeUnusedUndefs drops the one that lifting leaves for every variable, as the checks would list each as an object.
+// removeUnusedUndefs drops the Undefs that nothing uses. Lifting leaves one for every variable, and the check for
+// uninitialised values would list the variable of each among the function's objects.
 func removeUnusedUndefs(f *ir.Function) {
 	used := make([]bool, f.ValueCount())
 	for v := range f.Values {

@@ -9,7 +9,8 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
-// prepare specialises f on the size of its groups.
+// prepare does what must be done to a kernel before it is vectorised. It makes the optimisations that LLVM cannot
+// make on vector code, and specialises f on the size of its groups. It may change options.Local; see below.
 func prepare(f *ir.Function, options *Options) {
 	f.NoObject()
 	opt.HoistReads(f)
@@ -17,7 +18,8 @@ func prepare(f *ir.Function, options *Options) {
 	opt.ReuseReads(f)
 	shareTables(f)
 	local := options.Local
-	// Where wavefronts run on from one row into the next in a way that tiles cannot, the group becomes one long row.
+	// In lockstep a vector must hold exactly one wavefront. If the wavefronts are not rectangles within the group,
+	// as when 32 lanes run through rows of 12, the group becomes one long row, and the ids are computed from that.
 	_, tiled := simd.NewWavefrontLayout(local, options.Wavefront)
 	flatten := f.NeedsLockstep() && !tiled
 	if flatten {
@@ -44,21 +46,25 @@ func prepare(f *ir.Function, options *Options) {
 	clearPrivateObjects(f)
 }
 
-// narrowBoundsTest compares an index of 32 bits with a number of elements, where v compares its offset
-// with a number of bytes. A vector of offsets takes twice the registers.
+// narrowBoundsTest rewrites a comparison "(long)index * size + member < bytes", where the index has 32 bits, as
+// "index < elements". A vector of 64-bit offsets takes twice the registers. It returns v if that has another form.
 func narrowBoundsTest(b *ir.Builder, v *ir.Value) *ir.Value {
-	index, limit, size, member := v.Args[0], v.Args[1], uint64(1), uint64(0)
+	index, limit := v.Args[0], v.Args[1]
+	size, member := uint64(1), uint64(0)
 	if index.Op == ir.Add && index.Args[1].Op == ir.Const {
-		index, member = index.Args[0], index.Args[1].Int
+		member = index.Args[1].Int
+		index = index.Args[0]
 	}
 	if index.Op == ir.Mul && index.Args[1].Op == ir.Const {
-		index, size = index.Args[0], index.Args[1].Int
+		size = index.Args[1].Int
+		index = index.Args[0]
 	}
-	if index.Op != ir.SExt && index.Op != ir.ZExt || index.Args[0].Type != ir.I32 || member >= size || size >= 1<<20 || !isObjectSize(limit) {
+	widened := (index.Op == ir.SExt || index.Op == ir.ZExt) && index.Args[0].Type == ir.I32
+	if !widened || member >= size || size >= 1<<20 || !isObjectSize(limit) {
 		return v
 	}
 	elements := b.OpConst(ir.UDiv, b.OpConst(ir.Add, limit, size-1-member), size)
-	most := uint64(1 << 31)
+	most := uint64(1 << 31) // so that a negative index, taken as unsigned, is never below
 	if index.Op == ir.ZExt {
 		most = ir.I32.Mask()
 	}
@@ -79,7 +85,9 @@ func isObjectSize(v *ir.Value) bool {
 	case ir.UMax:
 		return isObjectSize(v.Args[0]) && isObjectSize(v.Args[1])
 	case ir.Add:
-		return v.Args[0].Op == ir.UMax && v.Args[1].Op == ir.Const && v.Args[0].Args[1].IsConst(-v.Args[1].Int) && isObjectSize(v.Args[0])
+		// max(size, n) - n, which cannot wrap.
+		larger, addend := v.Args[0], v.Args[1]
+		return larger.Op == ir.UMax && addend.Op == ir.Const && larger.Args[1].IsConst(-addend.Int) && isObjectSize(larger)
 	}
 	return false
 }
@@ -93,7 +101,8 @@ func unflatten(b *ir.Builder, local [3]uint64, dimension uint64) *ir.Value {
 	return b.Emit(ir.ZExt, ir.I64, b.OpConst(ir.URem, id, local[dimension]))
 }
 
-// clearPrivateObjects clears, at the start, those that the kernel may use before it clears them itself.
+// clearPrivateObjects clears, at the start, the private objects that the kernel may use before it clears them itself.
+// The IR promises that they start as zeros.
 func clearPrivateObjects(f *ir.Function) {
 	cfg := f.Sort()
 	cleared, needed := map[*ir.Value]*ir.Block{}, []*ir.Value{}

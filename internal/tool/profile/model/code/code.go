@@ -1,5 +1,10 @@
 // Package code stands in for a vendor's compiler. It optimises a kernel as those do, and says which instructions
 // a GPU would issue for it. The result is no machine's real code, but has about its size and its dependences.
+//
+// [Compile] works in three stages. It optimises the kernel (optimise.go, loops.go). It gives each operation the cost
+// of its instructions and cuts them into steps, each of which ends at an access, a branch or a barrier (select.go).
+// Last, it makes a version of the kernel for the interpreter that has a probe at the end of each step (probed.go).
+// A probe is a notice that tells the model which lanes came to the step, and with which address or condition.
 package code
 
 import (
@@ -15,20 +20,24 @@ type Code struct {
 	// Sites are the places of the instructions, one for each line and chain of calls. The first is the kernel's own.
 	Sites []*ir.Pos
 
-	Values    int // bounds the results of instructions
-	Registers int // that a work-item needs
+	// Values is a bound on the numbers in Instruction.Results and Instruction.Args.
+	Values int
+	// Registers is how many registers a work-item needs.
+	Registers int
 	// Decisive holds the objects whose contents may decide an address or a branch.
 	Decisive map[*ir.Object]bool
 	// Cooperates says that what a group does may depend on what others have done in the same launch.
 	Cooperates bool
 }
 
-// A Step is a run of instructions of which only the last may depend on more than the number of active lanes.
+// A Step is a run of instructions that are issued one after another. The time of the last may depend on its addresses
+// or its condition. That of the others depends only on the number of active lanes.
 type Step struct {
 	Instructions []Instruction
 	Kind         Kind    // of the last
 	Access       *Access // for Memory
-	// Period says, for a Branch, in how many runs it is issued once: more than 1 in an unrolled loop, and 0 if predicates replace it.
+	// Period says that a Branch is issued once in that many runs of the step. It is more than 1 in a loop that is
+	// unrolled by a factor, and 0 if predicated instructions replace the branch.
 	Period int
 }
 
@@ -49,9 +58,9 @@ const (
 // An Instruction is an operation of the source, which may take any number of the hardware's, or none.
 type Instruction struct {
 	Name    string
-	Site    int
-	Results []int
-	Args    []int
+	Site    int   // an index into Code.Sites
+	Results []int // the numbers of the values that it computes
+	Args    []int // and of those that it waits for
 	Cost
 }
 
@@ -68,13 +77,14 @@ type Access struct {
 	Increments bool
 }
 
-// Compile takes a kernel in object form whose built-in functions are still opaque, and uses it up.
-// Aliased says that its buffers may overlap.
+// Compile takes a kernel in object form whose built-in functions are still calls. It changes f, which the caller
+// must not use again. Declared is the place of the kernel, and aliased says that its buffers may overlap.
 func Compile(f *ir.Function, declared *ir.Pos, aliased bool) (*Code, error) {
 	optimise(f)
 	s := newSelector(f, declared)
 	c := s.code
-	c.Values, c.Registers = f.ValueCount(), s.registers()
+	c.Values = f.ValueCount()
+	c.Registers = s.registers()
 	s.selectAll()
 	c.keepWhatProbesNeed(f, aliased)
 	var err error

@@ -8,14 +8,16 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A Cost is what the hardware issues for an operation, apart from an access to memory. One that a loop issues
-// only in some rounds has fractions.
+// A Cost is the instructions that the hardware issues for an operation, apart from an access to memory.
+// An instruction that an unrolled loop issues only in some rounds counts as a fraction.
 type Cost struct {
 	Integer, Float, Double, Special, Control, Exchange float64 // instructions by class
-	// Logic is the load on the integer pipeline. It also compares and selects floats, and has help with sums and products.
+	// Logic is the load on the integer pipeline. That pipeline also compares and selects floats. Integer sums and
+	// products count half, as another pipeline shares them.
 	Logic float64
+	// Flops counts the floating-point operations of the source.
 	Flops float64
-	// Depth counts the instructions, other than special ones, that wait for one another.
+	// Depth is the longest chain of instructions, other than special ones, in which each waits for the one before.
 	Depth float64
 }
 
@@ -25,9 +27,14 @@ func (c *Cost) Instructions() float64 {
 }
 
 func (c Cost) times(n float64) Cost {
-	return Cost{c.Integer * n, c.Float * n, c.Double * n, c.Special * n, c.Control * n, c.Exchange * n, c.Logic * n, c.Flops * n, c.Depth * n}
+	return Cost{
+		Integer: c.Integer * n, Float: c.Float * n, Double: c.Double * n,
+		Special: c.Special * n, Control: c.Control * n, Exchange: c.Exchange * n,
+		Logic: c.Logic * n, Flops: c.Flops * n, Depth: c.Depth * n,
+	}
 }
 
+// The costs of single instructions. The special ones run on the unit for reciprocals, roots and the like.
 var (
 	logic   = Cost{Integer: 1, Logic: 1, Depth: 1}
 	sum     = Cost{Integer: 1, Logic: 0.5, Depth: 1}
@@ -39,7 +46,10 @@ var (
 func routine(t ir.Type, instructions, specials float64) Cost {
 	rest := instructions - specials
 	if t == ir.F64 { // about half of them move constants and take numbers apart
-		return Cost{Double: rest * 0.45, Integer: rest * 0.55, Logic: rest * 0.3, Special: specials, Flops: 1, Depth: rest * 0.6}
+		return Cost{
+			Double: rest * 0.45, Integer: rest * 0.55, Special: specials,
+			Logic: rest * 0.3, Flops: 1, Depth: rest * 0.6,
+		}
 	}
 	return Cost{Float: rest, Special: specials, Flops: 1, Depth: rest * 0.6}
 }
@@ -55,11 +65,13 @@ var functions = map[string]struct{ float, double, specials float64 }{
 	"asin": {22, 64, 1}, "acos": {21, 64, 1}, "atan": {35, 64, 1}, "atan2": {48, 100, 2},
 	"sinh": {13, 60, 1}, "cosh": {27, 60, 2}, "tanh": {13, 49, 1},
 	"asinh": {50, 140, 2}, "acosh": {50, 140, 2}, "atanh": {40, 120, 1},
-	"erf": {28, 100, 1}, "erfc": {40, 144, 3}, "lgamma": {52, 200, 1}, "lgamma_r": {56, 200, 1}, "tgamma": {36, 200, 2},
-	"fmod": {28, 60, 2}, "remainder": {36, 80, 2}, "remquo": {40, 90, 2},
+	"erf": {28, 100, 1}, "erfc": {40, 144, 3}, "lgamma": {52, 200, 1}, "lgamma_r": {56, 200, 1},
+	"tgamma": {36, 200, 2},
+	"fmod":   {28, 60, 2}, "remainder": {36, 80, 2}, "remquo": {40, 90, 2},
 	"length": {8, 34, 1}, "normalize": {12, 30, 1},
 }
 
+// callCost returns the cost of a built-in function.
 func callCost(callee *ir.Function) Cost {
 	const bitTwiddling = 6 // conversions, frexp and their like
 	name, approximate := strings.CutPrefix(builtins.Spell(callee).Name, "native_")
@@ -75,7 +87,8 @@ func callCost(callee *ir.Function) Cost {
 	return routine(ir.F32, known.float, known.specials)
 }
 
-// cost returns the cost of a value that stands alone. Invariant says that its second argument stays the same in a loop.
+// cost returns the cost of a value that shares no instruction with another.
+// Invariant says that the value is in a loop, and that its second argument comes from outside that loop.
 func cost(v *ir.Value, invariant bool) Cost {
 	switch op := v.Op; {
 	case op == ir.Call:
@@ -90,7 +103,7 @@ func cost(v *ir.Value, invariant bool) Cost {
 		return control
 	case !op.IsArithmetic(), v.DividesRange(): // a driver passes the number of groups
 		return Cost{}
-	case op >= ir.Trunc:
+	case op.IsConversion():
 		return conversionCost(v)
 	case v.Args[0].Type.IsFloat():
 		return floatCost(v)
@@ -120,10 +133,11 @@ func conversionCost(v *ir.Value) Cost {
 }
 
 func floatCost(v *ir.Value) Cost {
-	t, c := v.Args[0].Type, Cost{Float: 1, Flops: 1, Depth: 1}
+	t := v.Args[0].Type
+	c := Cost{Float: 1, Flops: 1, Depth: 1}
 	double := t == ir.F64
 	switch op := v.Op; {
-	case op == ir.FNeg || op == ir.FAbs: // modifiers of operands
+	case op == ir.FNeg || op == ir.FAbs: // which other instructions apply to their operands for nothing
 		return Cost{}
 	case op == ir.FDiv && double:
 		return routine(t, 24, 1)
@@ -133,12 +147,13 @@ func floatCost(v *ir.Value) Cost {
 		return routine(t, 9, 1)
 	case op == ir.Sqrt:
 		return routine(t, 4, 1)
-	case ir.Floor <= op && op <= ir.Rint:
+	case op.IsRounding():
 		return special
 	case op == ir.FMA:
 		c.Flops = 2
-	case op >= ir.FMin:
-		c.Logic, c.Flops = 1, 0
+	case op == ir.FMin || op == ir.FMax || op.IsComparison():
+		c.Logic = 1
+		c.Flops = 0
 	}
 	if double {
 		return Cost{Double: 1, Flops: c.Flops, Depth: 2}
@@ -179,12 +194,11 @@ func isExtension(v *ir.Value) bool { return v.Op == ir.SExt || v.Op == ir.ZExt }
 
 // fuses reports whether one instruction can compute a value together with an argument that nothing else uses.
 func fuses(v, arg *ir.Value) bool {
-	isLogic := func(op ir.Op) bool { return ir.And <= op && op <= ir.Xor }
 	switch v.Op {
 	case ir.Add, ir.Sub:
-		return ir.Add <= arg.Op && arg.Op <= ir.Mul || ir.Shl <= arg.Op && arg.Op <= ir.RotL && arg.Args[1].Op == ir.Const
+		return arg.Op == ir.Add || arg.Op == ir.Sub || arg.Op == ir.Mul || arg.Op.IsShift() && arg.Args[1].Op == ir.Const
 	case ir.FAdd, ir.FSub:
 		return arg.Op == ir.FMul || arg.Op == ir.FDiv && arg.Type == ir.F32 && arg.Args[1].Op == ir.Const
 	}
-	return isLogic(v.Op) && isLogic(arg.Op)
+	return v.Op.IsBitwise() && arg.Op.IsBitwise()
 }

@@ -93,7 +93,8 @@ func (l *simpleLoop) peel(f *ir.Function) {
 		}
 	}
 	stay := blocks[l.exit].Terminator()
-	stay.Op, stay.Args = ir.Jump, nil
+	stay.Op = ir.Jump
+	stay.Args = nil
 
 	// The copy goes between the entry and the header, and its latch becomes the loop's entry.
 	for _, phi := range l.Header.Phis() {

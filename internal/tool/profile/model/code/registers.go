@@ -6,15 +6,18 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// registers estimates those of a work-item, from the most values that are alive at once.
+// registers estimates how many registers a work-item needs, from the most values that are alive at once. A value is
+// alive from its place in the order of the code to that of its last use. Only values that differ between lanes count.
 func (s *selector) registers() int {
 	const overhead = 12 // addresses, the insides of built-in functions, and loads that are started early
 	values := slices.Collect(s.f.Values)
-	last, ends := map[*ir.Value]int{}, map[*ir.Block]int{}
+	last := map[*ir.Value]int{} // the place up to which each value is alive
+	ends := map[*ir.Block]int{} // the place of each block's last value
 	for place, v := range values {
-		last[v], ends[v.Block] = place, place
+		last[v] = place
+		ends[v.Block] = place
 	}
-	change := make([]float64, len(values))
+	change := make([]float64, len(values)) // in the registers that are in use, at each place
 	for place, v := range slices.Backward(values) {
 		for _, arg := range v.Args {
 			last[arg] = max(last[arg], s.neededUntil(arg, v, place, ends))
@@ -35,7 +38,8 @@ func (s *selector) registers() int {
 	return int(most) + overhead
 }
 
-// neededUntil returns the place up to which a user keeps a value alive: its own, or the end of a loop that needs it in every round.
+// neededUntil returns the place up to which a user keeps a value alive. That is the user's own place, or the end of
+// a loop that needs the value in every round. For a phi it is the end of the block that passes the value.
 func (s *selector) neededUntil(v, user *ir.Value, place int, ends map[*ir.Block]int) int {
 	if v.Op == ir.Const {
 		return place
@@ -62,6 +66,7 @@ func (s *selector) width(v *ir.Value) float64 {
 	return words(v.Type)
 }
 
+// needsWideOffset reports whether a user needs all 64 bits of its argument.
 func (s *selector) needsWideOffset(user *ir.Value) bool {
 	if s.isDisplacement(user) {
 		return slices.ContainsFunc(s.users[user.ID], s.needsWideOffset)

@@ -10,7 +10,8 @@ import (
 // widestAccess is the most bytes that a lane loads or stores at once.
 const widestAccess = 16
 
-// A request is the scalar accesses that make one instruction, in rising order of address.
+// A request is the scalar accesses that make one instruction, in rising order of address. The IR splits the load
+// of a float4 into four reads, for example, where a GPU issues one load of 16 bytes.
 type request struct {
 	members []*ir.Value
 	size    uint64
@@ -24,13 +25,14 @@ func (r *request) issuer() *ir.Value {
 	return r.members[0]
 }
 
-// isOperand reports whether instructions take the value of a Read as an operand: an argument, or a constant at a known place.
+// isOperand reports whether an access needs no instruction. Other instructions take a kernel's argument, or a constant
+// at a known place, directly as an operand. A shadow does not exist on a GPU.
 func (s *selector) isOperand(v *ir.Value) bool {
 	o := s.f.StaticObject(v.Args[0])
 	return o != nil && (o.Shadow != nil || o.Immutable() && (o.Param != nil || v.Args[1].Op == ir.Const))
 }
 
-// gatherRequests joins again the components of vectors.
+// gatherRequests groups the accesses of a block into requests, and maps each access to its request.
 func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) {
 	const horizon = 256 // values within which neighbours are sought
 	for i, first := range b.Values {
@@ -51,23 +53,29 @@ func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) 
 			otherBase, at := v.SplitOffset()
 			gap, end := at-start-r.size, at-start+v.AccessType().Size()
 			if otherBase == base && (gap == 0 || v.Op == ir.Read && gap < room) && end <= room {
-				r.members, r.size, requests[v] = append(r.members, v), end, r
+				r.members = append(r.members, v)
+				r.size = end
+				requests[v] = r
 			}
 		}
 	}
 }
 
+// access describes a request for the model.
 func (s *selector) access(r *request) *Access {
 	v := r.members[0]
 	a := &Access{Object: s.f.StaticObject(v.Args[0]), Mode: ir.Reads, Size: r.size, Uniform: !s.varying[v.Args[1].ID]}
-	switch atomicity, _ := v.Aux.(ir.Atomicity); v.Op {
+	switch v.Op {
 	case ir.Read:
-		a.Ordered = slices.ContainsFunc(s.stores, func(store *ir.Value) bool { return clobbersObject(s.f, store, v.Args[0]) })
+		clobbersIt := func(store *ir.Value) bool { return clobbersObject(s.f, store, v.Args[0]) }
+		a.Ordered = slices.ContainsFunc(s.stores, clobbersIt)
 	case ir.Write:
 		a.Mode = ir.Writes
 	case ir.Update:
-		a.Mode, a.Increments = ir.Reads|ir.Writes|ir.Atomically, atomicity.Kind == ir.AtomicAdd && v.Args[3].IsConst(1)
-		a.Uniform = a.Uniform && atomicity.Kind >= ir.AtomicAdd // exchanges cannot be summed up
+		kind := v.Aux.(ir.Atomicity).Kind
+		a.Mode = ir.Reads | ir.Writes | ir.Atomically
+		a.Increments = kind == ir.AtomicAdd && v.Args[3].IsConst(1)
+		a.Uniform = a.Uniform && kind >= ir.AtomicAdd // the lanes' exchanges cannot be combined into one
 	}
 	return a
 }
@@ -76,8 +84,10 @@ func (s *selector) accessInstruction(r *request) Instruction {
 	in := s.instruction(r.members[0])
 	for _, v := range r.members[1:] {
 		other := s.instruction(v)
-		in.Results, in.Args = append(in.Results, v.ID), append(in.Args, other.Args...)
+		in.Results = append(in.Results, v.ID)
+		in.Args = append(in.Args, other.Args...)
 	}
-	in.Name = fmt.Sprintf("%s %d bytes", map[ir.Op]string{ir.Read: "load", ir.Write: "store", ir.Update: "atomic"}[r.members[0].Op], r.size)
+	names := map[ir.Op]string{ir.Read: "load", ir.Write: "store", ir.Update: "atomic"}
+	in.Name = fmt.Sprintf("%s %d bytes", names[r.members[0].Op], r.size)
 	return in
 }

@@ -1,0 +1,90 @@
+package opt
+
+import (
+	"cmp"
+	"slices"
+
+	"clinic/internal/compiler/ir"
+)
+
+// An expression identifies a computation. Two repeatable values with the same expression are equal.
+type expression struct {
+	op   ir.Op
+	typ  ir.Type
+	int  uint64
+	args [3]*ir.Value
+}
+
+// numberValues is value numbering. It folds each value, and replaces it by an equal one that every way to it has
+// computed already.
+func numberValues(f *ir.Function) {
+	cfg := f.Sort()
+	f.RemoveTrivialPhis()
+	folder := &folder{cfg: cfg, known: make(map[expression]*ir.Value, f.Size())}
+	edges := liveEdges{cfg, make([]bool, f.BlockCount())}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch {
+		case v.Op == ir.Phi:
+			return edges.foldPhi(v, b.Block)
+		case v.Op.IsTerminator():
+			edges.finishBlock(b.Block)
+		}
+		folder.Builder = b
+		return folder.place(v)
+	})
+}
+
+// liveEdges knows which edges can still be taken, while the blocks are folded in order and their branches become
+// constant. Without it, a chain of branches that each decide the next would take a pass over the function for each.
+type liveEdges struct {
+	cfg     *ir.CFG
+	reached []bool // by block ID
+}
+
+// finishBlock notes whether a live edge leads to a block that has been folded.
+func (e liveEdges) finishBlock(b *ir.Block) {
+	leadsHere := func(pred *ir.Block) bool { return e.isLive(pred, b) }
+	e.reached[b.ID] = len(b.Preds) == 0 || slices.ContainsFunc(b.Preds, leadsHere)
+}
+
+func (e liveEdges) isLive(from, to *ir.Block) bool {
+	if e.cfg.Rank(from) >= e.cfg.Rank(to) {
+		return true // it is not folded yet
+	}
+	end := from.Terminator()
+	decided := end.Op == ir.Branch && !end.IsPinned() && end.Args[0].Op == ir.Const
+	return e.reached[from.ID] && (!decided || from.Succs[1-end.Args[0].Int] == to)
+}
+
+// foldPhi returns the one value that a phi of block b can still have, or else the phi.
+func (e liveEdges) foldPhi(phi *ir.Value, b *ir.Block) *ir.Value {
+	var only *ir.Value
+	for i, pred := range b.Preds {
+		switch {
+		case !e.isLive(pred, b):
+		case e.cfg.Rank(pred) >= e.cfg.Rank(b) || only != nil && only != phi.Args[i]:
+			return phi
+		default:
+			only = phi.Args[i]
+		}
+	}
+	return cmp.Or(only, phi)
+}
+
+// place takes a value that is in no block, and returns what stands for it. That is a simpler or an earlier value,
+// nil if v does nothing, or else v itself, which it appends to the builder's block.
+func (s *folder) place(v *ir.Value) *ir.Value {
+	if simpler := s.fold(v); simpler != v {
+		return simpler
+	}
+	if !s.Func.Repeatable(v) {
+		return s.Append(v)
+	}
+	key := expression{op: v.Op, typ: v.Type, int: v.Int}
+	copy(key.args[:], v.Args)
+	if earlier := s.known[key]; earlier != nil && s.cfg.Dominates(earlier.Block, s.Block) {
+		return earlier
+	}
+	s.known[key] = v
+	return s.Append(v)
+}
