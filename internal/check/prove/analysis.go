@@ -1,46 +1,42 @@
 package prove
 
 import (
+	"slices"
+
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
 
-// An analysis holds the intervals of one launch.
+// An analysis holds what is known of one launch: the interval of each relevant integer, and the blocks that may run.
 type analysis struct {
 	*Prover
 	launch    *engine.Launch
 	intervals []interval         // by value ID
-	reached   []bool             // by block ID
-	settled   []bool             // by index: the objects whose MayBeUnwritten and MayRace are taken for false
+	reached   []bool             // by block ID: whether some work-item may run the block
+	settled   []bool             // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
 	offsets   map[*ir.Value]form // see offsetOf
 	effort    int                // spent on the form in hand; see maxEffort
 }
 
+// analyse finds the intervals. It starts with empty ones, and sweeps over the kernel until none grows any more.
+// So that a loop does not take a sweep for each of its rounds, a bound that grows there is moved far out at once,
+// which is called widening. A few more sweeps then narrow the intervals back to the limits that the loop tests.
 func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
-	a := &analysis{Prover: p, launch: launch, intervals: make([]interval, p.f.ValueCount()), reached: make([]bool, p.f.BlockCount()), settled: settled}
-	a.offsets = map[*ir.Value]form{}
-	for i := range a.intervals {
-		a.intervals[i] = never
+	a := &analysis{
+		Prover:    p,
+		launch:    launch,
+		intervals: slices.Repeat([]interval{never}, p.f.ValueCount()),
+		reached:   make([]bool, p.f.BlockCount()),
+		settled:   settled,
+		offsets:   map[*ir.Value]form{},
 	}
-	grow := func(v *ir.Value, old, found interval) interval {
-		if loop := p.cfg.LoopOf(v.Block); v.Op == ir.Phi && loop != nil && (loop.Header == v.Block || loop.Irreducible) {
-			// What comes from before the loop grows only while outer loops do, so that needs no widening.
-			for i, pred := range v.Block.Preds {
-				if !loop.Irreducible && !p.cfg.Contains(loop, pred) && a.takes(pred, v.Block) {
-					old = old.union(a.at(v.Args[i], pred, 0))
-				}
-			}
-			return old.union(found).widened(old, v.Type)
-		}
-		return old.union(found)
-	}
-	if a.sweep(grow); len(p.cfg.Loops) == 0 {
+	a.sweep(a.grow)
+	if len(p.cfg.Loops) == 0 {
 		return a
 	}
 	for changed := true; changed; {
-		changed = a.sweep(grow)
+		changed = a.sweep(a.grow)
 	}
-	// Widening overshoots. Further sweeps stay sound, and take the bounds back to the loops' own.
 	shrink := func(_ *ir.Value, old, found interval) interval { return old.intersect(found) }
 	for range 3 {
 		if !a.sweep(shrink) {
@@ -50,20 +46,38 @@ func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
 	return a
 }
 
+// grow returns an interval for v that holds both its old one and the one just found. It widens the phis of loops.
+func (a *analysis) grow(v *ir.Value, old, found interval) interval {
+	loop := a.cfg.LoopOf(v.Block)
+	if v.Op != ir.Phi || loop == nil || loop.Header != v.Block && !loop.Irreducible {
+		return old.union(found)
+	}
+	// What comes from before the loop grows only while outer loops do, so that needs no widening.
+	for i, pred := range v.Block.Preds {
+		if !loop.Irreducible && !a.cfg.Contains(loop, pred) && a.takes(pred, v.Block) {
+			old = old.union(a.at(v.Args[i], pred, 0))
+		}
+	}
+	return old.union(found).widened(old, v.Type)
+}
+
+// sweep computes each relevant value once, in order, and combines the result with the value's old interval.
 func (a *analysis) sweep(combine func(v *ir.Value, old, found interval) interval) (changed bool) {
 	for i, b := range a.cfg.Order {
 		reached := i == 0
 		for _, pred := range b.Preds {
 			reached = reached || a.takes(pred, b)
 		}
-		changed, a.reached[b.ID] = changed || reached != a.reached[b.ID], reached
+		changed = changed || reached != a.reached[b.ID]
+		a.reached[b.ID] = reached
 		if !reached {
 			continue
 		}
 		for _, v := range a.relevant[b.ID] {
 			old := a.intervals[v.ID]
 			if r := combine(v, old, a.compute(v, b, 0)); r != old {
-				a.intervals[v.ID], changed = r, true
+				a.intervals[v.ID] = r
+				changed = true
 			}
 		}
 	}
@@ -108,6 +122,7 @@ func (a *analysis) intervalOf(v *ir.Value) interval {
 	return a.intervals[v.ID]
 }
 
+// compute returns the interval of v from those of its arguments, as a block sees them. Depth is as for at.
 func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	if v.Op == ir.Phi {
 		r := never
@@ -120,7 +135,8 @@ func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	}
 	var args [3]interval
 	for i, arg := range v.Args[:min(len(v.Args), len(args))] {
-		if args[i] = a.at(arg, in, depth); args[i].empty() {
+		args[i] = a.at(arg, in, depth)
+		if args[i].empty() {
 			return never
 		}
 	}
@@ -133,7 +149,7 @@ func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 		return a.info(args[0], ir.Field(v.Int))
 	case v.Op == ir.Read:
 		return choose(args[2], a.read(v, args[1]), exactly(0))
-	case ir.GlobalID <= v.Op && v.Op <= ir.WorkDim:
+	case v.Op.IsGridQuery():
 		return a.gridValue(v.Op, v.Int)
 	case !v.Op.IsArithmetic() || !isInteger(v.Args[0].Type):
 		return anyOf(v.Type)
@@ -145,6 +161,7 @@ func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	return r
 }
 
+// choose returns the interval of a Select.
 func choose(condition, yes, no interval) interval {
 	switch {
 	case condition.lo == 1:
@@ -155,6 +172,8 @@ func choose(condition, yes, no interval) interval {
 	return yes.union(no)
 }
 
+// info returns the interval of a field of some objects. It knows nothing of addresses and shadows, which are not in
+// a launch's key.
 func (a *analysis) info(objects interval, field ir.Field) interval {
 	if field == ir.FieldAddress || field.Type() == ir.Obj {
 		return anyOf(field.Type())
@@ -169,16 +188,19 @@ func (a *analysis) info(objects interval, field ir.Field) interval {
 	return r
 }
 
+// read knows the value of a Read only at a fixed place in an argument or in a constant without pointers.
 func (a *analysis) read(v *ir.Value, offset interval) interval {
 	if a.f.Repeatable(v) && offset.lo == offset.hi {
 		object := a.f.StaticObject(v.Args[0])
-		if bits, ok := v.Type.Decode(a.launch.Objects[v.Args[0].Int].Bytes(), uint64(offset.lo)); ok && len(object.Links) == 0 {
+		bits, ok := v.Type.Decode(a.launch.Objects[v.Args[0].Int].Bytes(), uint64(offset.lo))
+		if ok && len(object.Links) == 0 {
 			return constant(v.Type, bits)
 		}
 	}
 	return anyOf(v.Type)
 }
 
+// gridValue returns the interval of an id or a size of the launch, in dimension d.
 func (a *analysis) gridValue(op ir.Op, d uint64) interval {
 	grid := &a.launch.Grid
 	switch op {

@@ -7,7 +7,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A relation is what a branch has established about a value: "it is less than other", say.
+// A relation is what a branch has established about a value. Inside "if (i < n)", i has a relation to n in which
+// only below is possible, and n has one to i in which only above is.
 type relation struct {
 	other              *ir.Value
 	below, same, above bool // the outcomes that remain possible
@@ -37,6 +38,7 @@ type edge struct {
 // maxAssumed bounds the work for a condition that is built from very many others.
 const maxAssumed = 128
 
+// assume records the relations that follow if a condition is true, or if it is false.
 func (e *edge) assume(condition *ir.Value, holds bool) {
 	if len(e.assumed) == maxAssumed || slices.Contains(e.assumed, condition) {
 		return
@@ -50,7 +52,7 @@ func (e *edge) assume(condition *ir.Value, holds bool) {
 		e.assume(condition.Args[0], !holds)
 	case op == ir.Phi:
 		e.assumeWay(condition, holds)
-	case ir.Eq <= op && op <= ir.ULe && condition.Args[0].Type != ir.I1:
+	case op.IsIntegerComparison() && condition.Args[0].Type != ir.I1:
 		r := relation{
 			below:    (op != ir.Eq) == holds,
 			same:     (op == ir.Eq || op == ir.SLe || op == ir.ULe) == holds,
@@ -66,14 +68,17 @@ func (e *edge) assume(condition *ir.Value, holds bool) {
 	}
 }
 
-// assumeWay handles && and ||: where only one way into a phi can give the outcome, all that is known on that way holds.
+// assumeWay handles && and ||, which are phis with constant arguments. If only one way into the phi can give the
+// outcome, then that way was taken, and the conditions of the branches along it hold too.
 func (e *edge) assumeWay(phi *ir.Value, holds bool) {
 	possible := func(arg *ir.Value) bool { return arg.Op != ir.Const || arg.IsConst(1) == holds }
 	way := slices.IndexFunc(phi.Args, possible)
-	if way < 0 || slices.ContainsFunc(phi.Args[way+1:], possible) || e.cfg.IsBackEdge(phi.Block.Preds[way], phi.Block) {
+	if way < 0 || slices.ContainsFunc(phi.Args[way+1:], possible) {
 		return
 	}
-	if loop := e.cfg.LoopOf(phi.Block); loop != nil && loop.Irreducible {
+	// What was tested in an earlier round of a loop says nothing of this round's values.
+	loop := e.cfg.LoopOf(phi.Block)
+	if e.cfg.IsBackEdge(phi.Block.Preds[way], phi.Block) || loop != nil && loop.Irreducible {
 		return
 	}
 	e.assume(phi.Args[way], holds)
@@ -119,7 +124,7 @@ func (r *relation) narrow(t ir.Type, x, other interval) interval {
 	return x
 }
 
-// without trims a single number from either end of r.
+// without removes other from r, if other is a single number at either end of r.
 func (r interval) without(other interval) interval {
 	switch {
 	case other.lo != other.hi:

@@ -4,16 +4,18 @@ import (
 	"math"
 	"slices"
 
+	shared "clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
-// expandCounter gives a loop's counter as its start plus some number of steps, all in one direction.
+// expandCounter gives the form of a loop's counter: its start plus some number of steps, all in one direction.
+// In "for (i = 8*id; i < 8*id + 8; i += 2)", i is 8*id + 2*k for some k from 0 to 3.
 func (a *analysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, bool) {
-	back := slices.IndexFunc(phi.Block.Preds, func(pred *ir.Block) bool { return a.cfg.Dominates(phi.Block, pred) })
-	if len(phi.Args) != 2 || back < 0 {
+	induction, ok := shared.InductionOf(a.cfg, phi)
+	if !ok {
 		return form{}, false
 	}
-	steps, ok := a.advance(phi.Args[back], phi, 0)
+	steps, ok := a.strideOf(induction)
 	if !ok || steps.unit == 0 || steps.lo < 0 && steps.hi > 0 {
 		return form{}, false
 	}
@@ -21,62 +23,57 @@ func (a *analysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, 
 	if steps.lo < 0 {
 		direction = -1
 	}
-	first := a.linear(phi.Args[1-back], in, depth)
+	first := a.linear(induction.Start, in, depth)
 	if !first.scalable(1) {
 		return form{}, false
 	}
 	distance := a.beyond(phi, first, direction, in, depth, 0)
 	f := first.plus(form{terms: []term{{factor: direction * steps.unit, hi: max(distance, 0) / steps.unit}}}, 1)
-	// Without an id to show, a form that is wider than the counter's own bounds only loses.
-	bounds, hasID := a.at(phi, in, 0), slices.ContainsFunc(f.terms, func(t term) bool { return t.id != id{} })
-	return f, f.scalable(1) && (hasID || f.greatest() <= bounds.hi && -(form{}).plus(f, -1).greatest() >= bounds.lo)
+	// A form without an id is worse than the counter's own interval, unless it lies within that.
+	bounds := a.at(phi, in, 0)
+	hasID := slices.ContainsFunc(f.terms, func(t term) bool { return t.id != id{} })
+	return f, f.scalable(1) && (hasID || f.greatest() <= bounds.hi && f.least() >= bounds.lo)
 }
 
 // A stride is what one round adds to a counter: a multiple of unit from lo to hi.
 type stride struct{ lo, hi, unit int64 }
 
-// maxSteps bounds the searches of this file.
-const maxSteps = 5
-
-// advance returns how far v is from a counter, if it is that plus numbers, and nothing wraps.
-func (a *analysis) advance(v, counter *ir.Value, depth int) (s stride, ok bool) {
-	switch {
-	case v == counter:
-		return stride{}, true
-	case depth == maxSteps || v.Op == ir.Const:
-	case v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc:
-		if a.keepsValue(v, v.Block) {
-			return a.advance(v.Args[0], counter, depth+1)
+// strideOf returns what a round adds to a counter, whichever way it takes. It fails if anything may wrap.
+func (a *analysis) strideOf(induction shared.Induction) (all stride, ok bool) {
+	all = stride{lo: math.MaxInt64, hi: math.MinInt64}
+	for _, path := range induction.Paths {
+		var sum stride
+		for _, increment := range path {
+			s, ok := a.amountOf(increment)
+			if !ok {
+				return stride{}, false
+			}
+			sum = stride{sum.lo + s.lo, sum.hi + s.hi, commonDivisor(sum.unit, s.unit)}
 		}
-	case v.Op == ir.Add || v.Op == ir.Sub:
-		return a.advanceSum(v, counter, depth+1)
-	case v.Op == ir.Phi && len(v.Args) == 2 && a.cfg.LoopOf(v.Block) == a.cfg.LoopOf(counter.Block) && v.Block != counter.Block:
-		x, xOK := a.advance(v.Args[0], counter, depth+1)
-		y, yOK := a.advance(v.Args[1], counter, depth+1)
-		return stride{min(x.lo, y.lo), max(x.hi, y.hi), commonDivisor(x.unit, y.unit)}, xOK && yOK
+		all = stride{min(all.lo, sum.lo), max(all.hi, sum.hi), commonDivisor(all.unit, sum.unit)}
 	}
-	return stride{}, false
+	return all, true
 }
 
-func (a *analysis) advanceSum(v, counter *ir.Value, depth int) (s stride, ok bool) {
-	if _, fits := exactCorners(v.Op, v.Type, a.operandAt(v.Args[0], v.Block), a.operandAt(v.Args[1], v.Block)); !fits {
+// amountOf returns what one operation adds to a counter. It fails if the operation may wrap.
+func (a *analysis) amountOf(increment shared.Increment) (s stride, ok bool) {
+	v := increment.Operation
+	if increment.Amount == nil {
+		return stride{}, a.keepsValue(v, v.Block)
+	}
+	_, fits := exactCorners(v.Op, v.Type, a.operandAt(v.Args[0], v.Block), a.operandAt(v.Args[1], v.Block))
+	amount := a.at(increment.Amount, v.Block, 0)
+	if !fits || amount.empty() || amount.lo < -maxMagnitude || amount.hi > maxMagnitude {
 		return stride{}, false
 	}
-	for i, arg := range v.Args {
-		step := a.at(v.Args[1-i], v.Block, 0)
-		if s, ok = a.advance(arg, counter, depth); !ok || step.empty() || step.lo < -maxMagnitude || step.hi > maxMagnitude {
-			continue
-		}
-		unit := int64(1) << min(step.zeros, 48)
-		if step.lo == step.hi {
-			unit = max(step.lo, -step.lo)
-		}
-		if v.Op == ir.Sub {
-			step.lo, step.hi = -step.hi, -step.lo
-		}
-		return stride{s.lo + step.lo, s.hi + step.hi, commonDivisor(s.unit, unit)}, v.Op == ir.Add || i == 0
+	unit := int64(1) << min(amount.zeros, 48)
+	if amount.lo == amount.hi {
+		unit = max(amount.lo, -amount.lo)
 	}
-	return stride{}, false
+	if v.Op == ir.Sub {
+		return stride{-amount.hi, -amount.lo, unit}, true
+	}
+	return stride{amount.lo, amount.hi, unit}, true
 }
 
 func commonDivisor(x, y int64) int64 {
@@ -86,8 +83,12 @@ func commonDivisor(x, y int64) int64 {
 	return x
 }
 
-// beyond returns how far v may lie past a start, in a direction. It follows the limits that branches
-// and min give, as in `for (i = start; i < min(start + 4, n); i++)`.
+// maxSteps is how many limits beyond follows from one another.
+const maxSteps = 5
+
+// beyond returns how far v may lie past a start, upwards if the direction is 1 and downwards if it is -1. It follows
+// the limits that branches and min give, as in `for (i = start; i < min(start + 4, n); i++)`, where the answer is 3.
+// Steps counts the limits that have led to v.
 func (a *analysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block, depth, steps int) int64 {
 	distance := int64(math.MaxInt64 / 2)
 	own := a.opaque(v, in)
@@ -103,18 +104,19 @@ func (a *analysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block
 	further := func(limit *ir.Value, in *ir.Block) int64 {
 		return a.beyond(limit, start, direction, in, depth+maxSteps, steps+1)
 	}
-	positive := func(x *ir.Value) bool { return a.at(x, in, 0).lo >= 0 }
+	nonNegative := func(x *ir.Value) bool { return a.at(x, in, 0).lo >= 0 }
+	isMin := v.Op == ir.SMin || v.Op == ir.UMin && nonNegative(v.Args[0]) && nonNegative(v.Args[1])
 	switch loop := a.cfg.LoopOf(v.Block); {
-	case direction > 0 && (v.Op == ir.SMin || v.Op == ir.UMin && positive(v.Args[0]) && positive(v.Args[1])), direction < 0 && v.Op == ir.SMax:
+	case direction > 0 && isMin, direction < 0 && v.Op == ir.SMax:
 		distance = min(distance, further(v.Args[0], in), further(v.Args[1], in))
-	case (v.Op == ir.SExt || v.Op == ir.ZExt || v.Op == ir.Trunc) && a.keepsValue(v, in):
+	case shared.Resizes(v) && a.keepsValue(v, in):
 		distance = min(distance, further(v.Args[0], in))
 	case v.Op == ir.Phi && len(v.Args) == 2 && (loop == nil || loop.Header != v.Block && !loop.Irreducible):
 		distance = min(distance, max(further(v.Args[0], v.Block.Preds[0]), further(v.Args[1], v.Block.Preds[1])))
 	}
 	for _, r := range a.relations[v.ID] {
-		passes := direction > 0 && r.above || direction < 0 && r.below
-		if passes || r.unsigned && (!positive(r.other) || !positive(v)) || !a.cfg.Dominates(r.from, in) {
+		mayPass := direction > 0 && r.above || direction < 0 && r.below
+		if mayPass || r.unsigned && (!nonNegative(r.other) || !nonNegative(v)) || !a.cfg.Dominates(r.from, in) {
 			continue
 		}
 		limit := further(r.other, in)
@@ -124,12 +126,4 @@ func (a *analysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block
 		distance = min(distance, limit)
 	}
 	return distance
-}
-
-// greatest returns the most that a form can be, which must be scalable.
-func (f form) greatest() int64 {
-	for _, t := range f.terms {
-		f.constant += max(t.factor*t.lo, t.factor*t.hi)
-	}
-	return f.constant
 }

@@ -7,10 +7,14 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An equation asks whether the difference of two work-items' offsets can be so small that their accesses
-// overlap. Each digit with an id is the difference of that id between the two.
+// An equation asks whether the difference of two work-items' offsets can be so small that their accesses overlap.
+// That difference is a sum of terms, which are called digits here. A digit with an id stands for the difference of
+// that id between the two work-items.
 //
-// Indices are mostly numbers in a mixed radix, where each digit outweighs all smaller ones. So the search
+// If both write the float out[16*y + x], where x and y are below 16, the equation is -3 <= 64*dy + 4*dx <= 3, with dx
+// and dy from -15 to 15. Its only solution is dy = dx = 0, so the two are one work-item, and there is no race.
+//
+// Like this one, most indices are numbers in a mixed radix, where each digit outweighs all smaller ones. So the search
 // fixes the heaviest digit first, and seldom has more than one choice.
 type equation struct {
 	digits    []term
@@ -21,9 +25,10 @@ type equation struct {
 	acrossGroups bool
 }
 
-// maxChoices bounds the search.
+// maxChoices bounds the search. An equation that needs more is taken to have a solution.
 const maxChoices = 64
 
+// newEquation returns the equation for two accesses with the given offsets.
 func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation {
 	splitAlike(&xOffset, &yOffset)
 	gap := xOffset.constant - yOffset.constant
@@ -40,7 +45,8 @@ func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation
 	}
 	xTerms, yTerms := a.withoutSharedValues(x, y, xOffset.terms, yOffset.terms, local)
 	for _, t := range xTerms {
-		i := slices.IndexFunc(yTerms, func(other term) bool { return t.id != id{} && other.id == t.id && other.factor == t.factor })
+		matches := func(other term) bool { return t.id != id{} && other.id == t.id && other.factor == t.factor }
+		i := slices.IndexFunc(yTerms, matches)
 		if i < 0 {
 			e.addDigit(term{factor: t.factor, lo: t.lo, hi: t.hi})
 			continue
@@ -57,11 +63,14 @@ func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation
 	return e
 }
 
+// addDigit makes the factor positive, and merges the digits without an id that have the same factor.
 func (e *equation) addDigit(t term) {
 	if t.factor < 0 {
-		t.factor, t.lo, t.hi = -t.factor, -t.hi, -t.lo
+		t.factor = -t.factor
+		t.lo, t.hi = -t.hi, -t.lo
 	}
-	i := slices.IndexFunc(e.digits, func(other term) bool { return t.id == id{} && other.id == id{} && other.factor == t.factor })
+	merges := func(other term) bool { return t.id == id{} && other.id == id{} && other.factor == t.factor }
+	i := slices.IndexFunc(e.digits, merges)
 	if i < 0 {
 		e.digits = append(e.digits, t)
 		return
@@ -81,17 +90,22 @@ func (e *equation) solvable() bool {
 		if len(digits) == 0 {
 			return low <= 0 && 0 <= high
 		}
-		digit, restLow, restHigh := digits[0], int64(0), int64(0)
+		// Only those values of the first digit are tried for which the others can still bring the sum within range.
+		digit := digits[0]
+		var restLow, restHigh int64
 		for _, t := range digits[1:] {
-			restLow, restHigh = restLow+t.factor*t.lo, restHigh+t.factor*t.hi
+			restLow += t.factor * t.lo
+			restHigh += t.factor * t.hi
 		}
-		first, last := max(digit.lo, -floorDivide(restHigh-low, digit.factor)), min(digit.hi, floorDivide(high-restLow, digit.factor))
+		first := max(digit.lo, -floorDivide(restHigh-low, digit.factor))
+		last := min(digit.hi, floorDivide(high-restLow, digit.factor))
 		for n := first; n <= last; n++ {
 			next := same
 			if n == 0 {
 				next = append(slices.Clip(same), digit.id)
 			}
-			if choices--; choices < 0 || search(digits[1:], low-n*digit.factor, high-n*digit.factor, next) {
+			choices--
+			if choices < 0 || search(digits[1:], low-n*digit.factor, high-n*digit.factor, next) {
 				return true
 			}
 		}
@@ -107,12 +121,15 @@ func floorDivide(n, by int64) int64 {
 	return n / by
 }
 
-// ordered reports whether work-items that have some ids in common cannot race.
+// ordered reports whether work-items that have some ids in common cannot race: they are one and the same,
+// or they are in one group and a barrier orders their accesses.
 func (e *equation) ordered(same []id) bool {
 	for d := range uint64(3) {
 		has := func(op ir.Op) bool {
 			return slices.ContainsFunc(same, func(own id) bool {
-				return own.op == op && own.dimension == d && (own.divisor == 0 || slices.Contains(same, id{op, d, own.divisor, !own.quotient}))
+				// An id is the same if it is as a whole, or if both its quotient and its remainder are.
+				otherPart := id{op, d, own.divisor, !own.quotient}
+				return own.op == op && own.dimension == d && (own.divisor == 0 || slices.Contains(same, otherPart))
 			})
 		}
 		if !has(ir.GlobalID) && (!has(ir.GroupID) || !e.acrossGroups && !has(ir.LocalID)) {

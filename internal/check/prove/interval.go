@@ -19,6 +19,7 @@ var never = interval{lo: 1, hi: 0}
 
 func (r interval) empty() bool { return r.lo > r.hi }
 
+// anyOf returns all the values of a type.
 func anyOf(t ir.Type) interval {
 	if t == ir.I1 {
 		return interval{0, 1, 0}
@@ -31,6 +32,7 @@ func exactly(n int64) interval {
 	return interval{n, n, uint8(min(bits.TrailingZeros64(uint64(n)), 62))}
 }
 
+// constant returns the one value of type t that has the given bits.
 func constant(t ir.Type, bits uint64) interval {
 	if t == ir.I1 {
 		return exactly(int64(bits))
@@ -75,7 +77,8 @@ func (r interval) aligned(zeros uint8) interval {
 	if r.lo > math.MaxInt64-low && r.lo&low != 0 {
 		return never
 	}
-	r.lo, r.hi = (r.lo+low)&^low, r.hi&^low
+	r.lo = (r.lo + low) &^ low
+	r.hi &^= low
 	switch {
 	case r.empty():
 		return never
@@ -85,8 +88,8 @@ func (r interval) aligned(zeros uint8) interval {
 	return r
 }
 
-// widened moves the bounds that grew since old far out, so that a loop is analysed in few rounds.
-// It stops at zero and half way, which leaves room for a step past a bound.
+// widened moves the bounds that have grown since old far out, so that a loop is analysed in few sweeps. It first tries
+// zero and half of the type's range, not the whole, so that one more step of a counter does not seem to wrap.
 func (r interval) widened(old interval, t ir.Type) interval {
 	if old.empty() {
 		return r
@@ -107,8 +110,8 @@ func (r interval) widened(old interval, t ir.Type) interval {
 	return r
 }
 
-// corners applies an operation that is monotonic in each argument. If any result does not fit
-// the type, the operation may wrap to anything.
+// corners returns the interval of an operation that is monotonic in each argument, from its results for the four
+// pairs of bounds. If any of those does not fit the type, the operation may wrap to anything.
 func corners(t ir.Type, x, y interval, op func(a, b int64) (int64, bool)) interval {
 	all, result := anyOf(t), never
 	for _, a := range [2]int64{x.lo, x.hi} {

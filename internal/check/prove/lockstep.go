@@ -43,13 +43,15 @@ func (p *Prover) findSharedAccesses() {
 		size                      uint64
 		mode                      ir.Mode
 	}
+	placeOf := func(v *ir.Value, extent ir.Extent) place {
+		return place{v.Block, v.Args[0], v.Args[1], v.Args[2], extent.Size, extent.Mode}
+	}
 	raceQuestions := map[place]int{}
 	contenders := map[*ir.Value]*contender{}
 	questions := 0
 	for v := range p.f.Values {
 		if v.Op == ir.MayRace {
-			extent := v.Aux.(ir.Extent)
-			raceQuestions[place{v.Block, v.Args[0], v.Args[1], v.Args[2], extent.Size, extent.Mode}] = questions
+			raceQuestions[placeOf(v, v.Aux.(ir.Extent))] = questions
 		}
 		if isQuestion(v) {
 			questions++
@@ -59,7 +61,7 @@ func (p *Prover) findSharedAccesses() {
 			continue
 		}
 		// The race check lets atomic operations meet, so its proofs say nothing about them.
-		question, asked := raceQuestions[place{v.Block, v.Args[0], v.Args[1], v.Args[2], access.extent.Size, access.extent.Mode}]
+		question, asked := raceQuestions[placeOf(v, access.extent)]
 		if asked && v.Op != ir.Update {
 			access.raceQuestion = question
 		}
@@ -136,7 +138,8 @@ func (a *analysis) findOrders(facts *Facts) []uint64 {
 	return orders
 }
 
-// mayMeetInGroup reports whether the order of two accesses would show if two work-items of a group made them at one address.
+// mayMeetInGroup reports whether the order of two accesses would show,
+// if two work-items of a group made them at one address.
 func (a *analysis) mayMeetInGroup(x, y *sharedAccess) bool {
 	return !x.commutes(y) && a.mayShareObject(&x.contender, &y.contender, true) && x.together(&y.contender, anyBarrier)
 }

@@ -2,7 +2,23 @@
 //
 // It runs the kernel once on intervals in place of numbers (abstract interpretation, after Cousot and
 // Cousot), with the launch's own grid, sizes and arguments. Checks are ordinary comparisons in the
-// IR, so a check that always passes is simply a comparison with one outcome.
+// IR, so a check that always passes is simply a comparison with one outcome. If a launch has 100 work-items and a
+// buffer of 400 bytes, the offset of out[get_global_id(0)] lies between 0 and 396, and its bounds test is always true.
+//
+// The values whose outcomes are of interest are called questions. They are the comparisons, the extensions of integers,
+// and the ir.MayRace and ir.MayBeUnwritten that the checks insert. [Prover.Prove] answers them for a launch, as [Facts].
+// [Prover.Specialise] makes a copy of the kernel in which each question with one answer is a constant.
+//
+// To rule out a race, the prover writes the offsets of two accesses as linear forms in the work-items' ids (linear.go),
+// and shows that they cannot be equal for two work-items (equation.go). The same test finds the accesses that need
+// the lockstep of a wavefront (lockstep.go).
+//
+// Where reasoning fails, two kinds of experiment can still prove something:
+//
+//   - A rehearsal is a run of one work-group with every check. If all groups use their local and private memory in
+//     the same way, and that one has no bug there, then none has (rehearsal.go).
+//   - A precedent is an earlier launch that ran with the race check and had no race. If all that decides the addresses
+//     is unchanged since, this launch has none either (precedent.go).
 package prove
 
 import (
@@ -16,26 +32,39 @@ import (
 
 // A Prover analyses launches of one kernel. It is safe for concurrent use.
 type Prover struct {
-	f          *ir.Function
-	cfg        *ir.CFG
-	relevant   [][]*ir.Value // by block ID: the integers that some question depends on
-	questions  []*ir.Value
-	accesses   []*ir.Value // that may be to local memory
-	markings   []*ir.Value // that may change what a MayBeUnwritten asks about
-	inputs     []int       // the value parameters' objects that relevant values read
-	relations  [][]relation
+	f   *ir.Function // a copy of the kernel, in which each edge of a branch leads to a block of its own
+	cfg *ir.CFG
+
+	questions []*ir.Value
+	// relevant has, by block ID, the integers that some question depends on. Only they get intervals.
+	relevant [][]*ir.Value
+	// inputs has the indexes of the objects that hold the arguments which relevant values read.
+	inputs []int
+	// relations has, by value ID, what branches establish about the value.
+	relations [][]relation
+	// idCopies has, for each id, the values that branches test and that are the id or a conversion of it.
+	idCopies map[id][]*ir.Value
+
+	// accesses are those that may be to local memory.
+	accesses []*ir.Value
+	// markings are the Writes and Clears that may change what a MayBeUnwritten asks about.
+	markings []*ir.Value
+	// contenders are the accesses that the race check asks about.
 	contenders []contender
-	shared     []*sharedAccess
-	orderings  []*ir.Value // the MayRace that ask whether the host must hear of fences and atomic operations
-	stamped    []bool      // by object
-	patterns   func() []*pattern
-	idCopies   map[id][]*ir.Value // the values that may equal each id
+	// orderings are the MayRace that ask whether the host must hear of fences and atomic operations.
+	orderings []*ir.Value
+	// stamped says, by object, whether the race check keeps stamps for it: a record of who last accessed each word.
+	stamped []bool
+	// shared has the accesses that may need lockstep.
+	shared []*sharedAccess
+	// patterns returns what a precedent can be about. It does its work once, when it is first needed.
+	patterns func() []*pattern
 }
 
 // New prepares the analysis of a kernel in object form.
 func New(kernel *ir.Function) *Prover { return prepare(kernel, func(*ir.Value) bool { return false }) }
 
-// prepare also follows the offsets of some accesses that no question depends on.
+// prepare is New, but also follows the offsets of the located accesses, even if no question depends on them.
 func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p := &Prover{f: kernel.Clone()}
 	for _, b := range p.f.Blocks {
@@ -58,9 +87,10 @@ func isInteger(t ir.Type) bool { return t.IsInt() || t == ir.Obj }
 
 func isQuestion(v *ir.Value) bool {
 	extension := (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0].Type != ir.I1
-	return extension || ir.Eq <= v.Op && v.Op <= ir.MulOverflows || v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten
+	return extension || v.Op.IsIntegerTest() || v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten
 }
 
+// findRelevant lists the questions, and finds the integers that they, the branches and some offsets depend on.
 func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 	needed := make([]bool, p.f.ValueCount())
 	var need func(v *ir.Value)
@@ -113,7 +143,7 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 	}
 }
 
-// AppendKey appends all that the analysis reads of a launch: equal keys give equal facts.
+// AppendKey appends the key of a launch, which is all that the analysis reads of it. Equal keys give equal facts.
 func (p *Prover) AppendKey(key []byte, launch *engine.Launch) []byte {
 	grid := &launch.Grid
 	key = append(key, byte(grid.Dimensions))

@@ -3,34 +3,49 @@ package prove
 import (
 	"slices"
 
+	shared "clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
-// withoutSharedValues returns copies of two accesses' terms, made tighter through the values that all
-// work-items of a group have in common between two barriers, such as the stride of a tree reduction.
+// In a tree reduction the stride changes from round to round, but between two barriers it is the same in all
+// work-items of a group:
+//
+//	for (s = 32; s > 0; s /= 2) {
+//	    if (id < s) t[id] += t[id + s];
+//	    barrier(CLK_LOCAL_MEM_FENCE);
+//	}
+//
+// Intervals alone would let one work-item write t[4] with s = 32 while another reads it with s = 4. This file finds
+// such shared values, and uses them to make the equation of two accesses tighter.
+
+// withoutSharedValues returns copies of two accesses' terms, without the shared values that cancel in the difference
+// of their offsets. Local says that both work-items are in one group.
 func (a *analysis) withoutSharedValues(x, y *contender, xTerms, yTerms []term, local bool) (own, theirs []term) {
 	own, theirs = slices.Clone(xTerms), slices.Clone(yTerms)
 	if !local {
 		return own, theirs
 	}
-	shared := func(t term) bool { return t.value != nil && a.sharedBetween(t.value, x, y) }
+	isShared := func(t term) bool { return t.value != nil && a.sharedBetween(t.value, x, y) }
 	own = slices.DeleteFunc(own, func(t term) bool {
-		i := slices.IndexFunc(theirs, func(other term) bool { return other.value == t.value && other.factor == t.factor && shared(t) })
+		cancels := func(other term) bool { return other.value == t.value && other.factor == t.factor && isShared(t) }
+		i := slices.IndexFunc(theirs, cancels)
 		if i >= 0 {
 			theirs = slices.Delete(theirs, i, i+1)
 		}
 		return i >= 0
 	})
-	theirs = a.foldLimits(own, x.Block, theirs, shared)
-	return a.foldLimits(theirs, y.Block, own, shared), theirs
+	theirs = a.foldLimits(own, x.Block, theirs, isShared)
+	return a.foldLimits(theirs, y.Block, own, isShared), theirs
 }
 
 // foldLimits uses `if (id < limit)` before one access, where the other adds that limit to its offset.
 // It turns the id's term into one for id - limit, and returns the other's terms without the limit's.
-func (a *analysis) foldLimits(terms []term, in *ir.Block, others []term, shared func(term) bool) []term {
+func (a *analysis) foldLimits(terms []term, in *ir.Block, others []term, isShared func(term) bool) []term {
 	for i, t := range terms {
 		for j, limit := range others {
-			if limit.value == nil || limit.factor != t.factor || a.at(limit.value, in, 0).zeros > 0 || !a.isBelow(t.id, limit.value, in) || !shared(limit) {
+			// The term of an aligned value counts in multiples of its alignment, unlike that of the id.
+			sameUnit := limit.value != nil && limit.factor == t.factor && a.at(limit.value, in, 0).zeros == 0
+			if !sameUnit || !a.isBelow(t.id, limit.value, in) || !isShared(limit) {
 				continue
 			}
 			terms[i] = term{factor: t.factor, lo: t.lo - limit.hi, hi: -1}
@@ -40,19 +55,21 @@ func (a *analysis) foldLimits(terms []term, in *ir.Block, others []term, shared 
 	return others
 }
 
+// isBelow reports whether the branches before a block show that an id is less than a limit.
 func (a *analysis) isBelow(which id, limit *ir.Value, in *ir.Block) bool {
 	if which == (id{}) || which.divisor != 0 || a.intervals[limit.ID].lo < 0 {
 		return false
 	}
-	whole := a.gridValue(which.op, which.dimension)
+	showsIt := func(r relation) bool {
+		return sameNumber(r.other, limit) && !r.same && !r.above && a.cfg.Dominates(r.from, in)
+	}
 	return slices.ContainsFunc(a.idCopies[which], func(copied *ir.Value) bool {
-		return whole.lo >= 0 && whole.hi <= narrowest(copied) && slices.ContainsFunc(a.relations[copied.ID], func(r relation) bool {
-			return sameNumber(r.other, limit) && !r.same && !r.above && a.cfg.Dominates(r.from, in)
-		})
+		return a.equalsID(copied, which) && slices.ContainsFunc(a.relations[copied.ID], showsIt)
 	})
 }
 
-// sameNumber reports whether one value is the other, or an extension of it. That one is not negative.
+// sameNumber reports whether v is another value or an extension of it.
+// They are then the same number, provided that the other is not negative.
 func sameNumber(v, of *ir.Value) bool {
 	return v == of || (v.Op == ir.SExt || v.Op == ir.ZExt) && v.Args[0] == of
 }
@@ -65,12 +82,12 @@ func (a *analysis) sharedBetween(v *ir.Value, x, y *contender) bool {
 	if loop == nil || loop.Irreducible || x.Block != y.Block || len(loop.Header.Preds) != 2 || !a.countsRounds(v, loop) {
 		return false
 	}
-	latch := loop.Header.Preds[slices.IndexFunc(loop.Header.Preds, func(b *ir.Block) bool { return a.cfg.Contains(loop, b) })]
+	rounds := shared.NewLoop(a.cfg, loop)
 	// Every round must pass the same barriers, or work-items in different rounds could meet at one.
 	barriers := 0
 	for _, b := range loop.Blocks {
 		if slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
-			if !a.cfg.Dominates(b, latch) || a.cfg.LoopOf(b) != loop {
+			if !rounds.InEveryRound(b) || a.cfg.LoopOf(b) != loop {
 				return false
 			}
 		}
@@ -101,7 +118,8 @@ func (a *analysis) countsRounds(v *ir.Value, loop *ir.Loop) bool {
 		case depth == maxDepth || !a.f.Repeatable(v) || v.Op == ir.GlobalID || v.Op == ir.LocalID:
 			return false
 		}
-		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !follows(arg, counter, min(depth+1, maxDepth)) })
+		strays := func(arg *ir.Value) bool { return !follows(arg, counter, min(depth+1, maxDepth)) }
+		return !slices.ContainsFunc(v.Args, strays)
 	}
 	return follows(v, nil, 0)
 }

@@ -6,6 +6,9 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// This file has the transfer functions: for each operation on integers, an interval that holds all its results,
+// given intervals that hold its arguments.
+
 // arithmetic returns the interval of an operation on integers in x and y.
 func arithmetic(v *ir.Value, x, y interval) interval {
 	t, operand := v.Type, v.Args[0].Type
@@ -14,7 +17,7 @@ func arithmetic(v *ir.Value, x, y interval) interval {
 		return constant(t, ir.Evaluator(v.Op, t, operand)(uint64(x.lo)&operand.Mask(), uint64(y.lo)&operand.Mask(), 0))
 	case v.Op.IsComparison():
 		return compare(v.Op, operand, x, y)
-	case ir.And <= v.Op && v.Op <= ir.Xor:
+	case v.Op.IsBitwise():
 		return bitwise(v.Op, t, x, y)
 	case operand == ir.I1 && v.Op == ir.SExt:
 		return interval{lo: -1}
@@ -55,6 +58,7 @@ func arithmetic(v *ir.Value, x, y interval) interval {
 	return anyOf(t)
 }
 
+// truth returns the interval of a condition that may be known to hold always, or never.
 func truth(always, never bool) interval {
 	switch {
 	case always:

@@ -23,7 +23,7 @@ func (a *analysis) work() (total float64) {
 			total += float64(len(b.Values)) * repeats[a.cfg.LoopOf(b)]
 		}
 	}
-	const stampOperations = 60
+	const stampOperations = 60 // what the race check adds to an access
 	for _, c := range a.contenders {
 		if a.reached[c.Block.ID] {
 			total += stampOperations * repeats[a.cfg.LoopOf(c.Block)]
@@ -32,7 +32,8 @@ func (a *analysis) work() (total float64) {
 	return total
 }
 
-// rounds returns how often a loop can advance a phi, if that is a counter.
+// rounds estimates how many rounds a loop needs to take a phi through its whole interval, by steps or by factors.
+// It returns infinity if the phi is no such counter.
 func (a *analysis) rounds(phi *ir.Value) float64 {
 	r := a.intervals[phi.ID]
 	span := float64(r.hi) - float64(r.lo)

@@ -8,7 +8,8 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A Surveyor bounds what the launches of one kernel write. It is no Prover, whose keys would then depend on more arguments.
+// A Surveyor finds bounds on what the launches of one kernel write. It is kept apart from the kernel's Prover because
+// it follows the offset of every write. The Prover's keys would then depend on more arguments, and be equal less often.
 type Surveyor struct{ prover *Prover }
 
 // NewSurveyor prepares the analysis of a kernel in object form.
@@ -31,7 +32,8 @@ func (s *Surveyor) Written(launch *engine.Launch) []memory.Range {
 		targets, _ := a.f.Targets(v.Args[0])
 		for _, o := range targets {
 			i := slices.Index(a.f.Objects, o)
-			r := memory.Range{Start: uint64(max(offset.lo, 0)), End: min(uint64(offset.hi)+v.AccessType().Size(), launch.Objects[i].Fields[ir.FieldSize])}
+			end := min(uint64(offset.hi)+v.AccessType().Size(), launch.Objects[i].Fields[ir.FieldSize])
+			r := memory.Range{Start: uint64(max(offset.lo, 0)), End: end}
 			switch old := written[i]; {
 			case r.Start >= r.End:
 			case old.End == 0:
