@@ -1,4 +1,9 @@
-// Package device describes the GPU that clinic presents, as data: the presets, and users' files in their format.
+// Package device describes the GPU that clinic presents to a program: its OpenCL limits and extensions, and the
+// hardware parameters that the profiler's model needs.
+//
+// A device is data. It is read from a TOML file, which is either one of the presets that are built in or a user's file
+// in the same format. A file names a base preset, and needs only the keys in which it differs from that. The tags of
+// the struct Device define the keys and their allowed values.
 package device
 
 import (
@@ -8,10 +13,10 @@ import (
 
 // A Device is a set of limits and hardware parameters. Sizes of memory are in bytes.
 //
-// The tags are the format of a preset, which users keep: a key may be added, but never renamed.
-// A range gives the least and the greatest value, and oneof the words that are allowed.
+// The tags define the format of a device file. Users keep such files, so a key may be added but never renamed. The tag
+// range gives the least and the greatest value, and oneof lists the words that are allowed.
 type Device struct {
-	// Chosen is what --device said. It is empty if the user chose no device.
+	// Chosen is the value of --device. It is empty if the user chose no device.
 	Chosen string `toml:"-"`
 
 	Name     string `toml:"name"`
@@ -24,14 +29,15 @@ type Device struct {
 	WavefrontSize int    `toml:"wavefront_size" range:"8,64,pow2"`
 
 	MaxGroupSize uint64 `toml:"max_group_size" range:"1,65536"` // work-items in a work-group
-	// MaxGroupSizeWithLocalMemory, if not 0, holds for a kernel that has local memory and no reqd_work_group_size.
+	// MaxGroupSizeWithLocalMemory, if not 0, is the limit for a kernel that has local memory and no
+	// reqd_work_group_size.
 	MaxGroupSizeWithLocalMemory uint64    `toml:"max_group_size_with_local_memory" range:"0,65536"`
 	MaxGroupShape               [3]uint64 `toml:"max_group_shape" range:"1,65536"`
 	NonUniformGroups            bool      `toml:"non_uniform_groups"`
 
 	GlobalMemory    uint64 `toml:"global_memory" range:"1,0x100_0000_0000"`
 	MaxAllocation   uint64 `toml:"max_allocation" range:"1,0x100_0000_0000"`
-	BaseAlignment   uint64 `toml:"base_alignment" range:"1,65536,pow2"` // of buffers, and so of the origins of sub-buffers
+	BaseAlignment   uint64 `toml:"base_alignment" range:"1,65536,pow2"` // of buffers and of sub-buffers' origins
 	CacheSize       uint64 `toml:"cache_size" range:"0,0x1_0000_0000"`
 	CacheLine       uint32 `toml:"cache_line" range:"16,1024,pow2"`
 	LocalMemory     uint64 `toml:"local_memory" range:"1,0x100_0000"`
@@ -43,7 +49,7 @@ type Device struct {
 	MaxParameterSize  uint64 `toml:"max_parameter_size" range:"8,0x10_0000"` // of all the arguments of a kernel
 	PrintfBuffer      uint64 `toml:"printf_buffer" range:"0,0x4000_0000"`
 
-	// Images are measured in pixels, and counted among the arguments of one kernel.
+	// The sizes of images are in pixels. The numbers of images and samplers are limits on the arguments of one kernel.
 	MaxImage2D          uint64    `toml:"max_image_2d" range:"1,0x10_0000"`
 	MaxImage3D          [3]uint64 `toml:"max_image_3d" range:"1,0x10_0000"`
 	MaxImageBuffer      uint64    `toml:"max_image_buffer" range:"1,0x4000_0000"`
@@ -58,10 +64,10 @@ type Device struct {
 	OutOfOrderQueues bool     `toml:"out_of_order_queues"`
 	SPIRV            bool     `toml:"spirv"`
 	SVM              []string `toml:"svm" oneof:"coarse-grain,fine-grain,system,atomics"`
-	// VendorOptions are the beginnings of build options that the vendor's compiler takes, and that change no result.
+	// VendorOptions are the prefixes of build options that the vendor's compiler accepts, and that change no result.
 	VendorOptions []string `toml:"vendor_options"`
 	Extensions    []string `toml:"extensions"`
-	// Features has the names of OpenCL C 3.0 for what the device can do, whatever its version.
+	// Features lists what the device can do by the feature macros of OpenCL C 3.0, even if its version is lower.
 	Features []string `toml:"features"`
 
 	Compiler Compiler `toml:"compiler"`
@@ -81,7 +87,7 @@ const (
 	NVPTX  = "nvptx"
 )
 
-// The kinds of local memory, apart from a part of the cache.
+// The values of LocalMemoryKind that code tests for. The third, "cached", means a part of the cache.
 const (
 	Dedicated = "dedicated"
 	// Emulated local memory is one global buffer, with a slice for every work-group of the launch.
@@ -112,27 +118,31 @@ func (d *Device) Has(name string) bool {
 	return slices.Contains(d.Extensions, name) || slices.Contains(d.Features, name) || slices.Contains(d.SVM, name)
 }
 
-// twins are features that come and go with an extension, as Clang insists. Presets list only the extension.
-var twins = []struct{ extension, feature string }{{Doubles, "__opencl_c_fp64"}, {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"}}
+// impliedFeatures are the features that Clang requires to be present exactly when an extension is. Presets list only
+// the extension.
+var impliedFeatures = []struct{ extension, feature string }{
+	{Doubles, "__opencl_c_fp64"},
+	{"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"},
+}
 
-// pairTwins gives the device the features that its extensions imply, and no others of those.
-func (d *Device) pairTwins() {
-	for _, twin := range twins {
-		d.Features = slices.DeleteFunc(slices.Clone(d.Features), func(name string) bool { return name == twin.feature })
-		if d.Has(twin.extension) {
-			d.Features = append(d.Features, twin.feature)
+// setImpliedFeatures adds each implied feature whose extension the device has, and removes the others.
+func (d *Device) setImpliedFeatures() {
+	for _, pair := range impliedFeatures {
+		d.Features = slices.DeleteFunc(slices.Clone(d.Features), func(name string) bool { return name == pair.feature })
+		if d.Has(pair.extension) {
+			d.Features = append(d.Features, pair.feature)
 		}
 	}
 }
 
-// With returns the device with another extension or feature.
+// With returns a copy of the device that has one more extension or feature.
 func (d Device) With(name string) Device {
 	if strings.HasPrefix(name, "cl_") {
 		d.Extensions = append(slices.Clip(d.Extensions), name)
 	} else {
 		d.Features = append(slices.Clip(d.Features), name)
 	}
-	d.pairTwins()
+	d.setImpliedFeatures()
 	return d
 }
 

@@ -1,11 +1,11 @@
 package device
 
-// Facts are what a vendor's device says of itself. Sizes are in bytes.
+// Facts are the properties that a real device reports through its vendor's driver. Sizes are in bytes.
 type Facts struct {
 	Platform, PlatformVersion    string
 	Name, Version, DriverVersion string
 	Extensions                   string
-	Language                     string // "OpenCL C 1.2": the latest that it has in full
+	Language                     string // the latest version that it supports in full, such as "OpenCL C 1.2"
 
 	GPU, Images, SPIRV       bool
 	Denormals, ExactDivision bool // of floats

@@ -8,7 +8,8 @@ type Hardware struct {
 
 	Units int `toml:"units" range:"1,4096"`
 
-	// What a unit holds at once. Registers have 32 bits. Each step is what the hardware rounds a request up to.
+	// What a unit holds at once. A register has 32 bits. The hardware rounds a kernel's registers up to a multiple of
+	// RegisterStep, and its local memory to one of LocalStep.
 	UnitWavefronts int    `toml:"unit_wavefronts" range:"1,1024"`
 	UnitGroups     int    `toml:"unit_groups" range:"1,1024"`
 	UnitRegisters  int    `toml:"unit_registers" range:"1024,16777216"`
@@ -57,8 +58,8 @@ type Hardware struct {
 	// CombinesIncrements says that the lanes which add 1 to one address of local memory do it together.
 	CombinesIncrements bool `toml:"combines_increments"`
 
-	// GroupCycles lie between the starts of two groups on the chip. GroupLatency is what a group
-	// holds its place for beyond its own code.
+	// GroupCycles is the least time between the starts of two groups on the chip. GroupLatency is the time for which a
+	// group occupies a unit in addition to that of its own code.
 	GroupCycles        float64 `toml:"group_cycles" range:"0,100000"`
 	GroupLatency       int     `toml:"group_latency" range:"0,100000"`
 	LaunchMicroseconds float64 `toml:"launch_microseconds" range:"0,100000"`
@@ -92,7 +93,8 @@ func (h *Hardware) Occupancy(wavefrontSize int, groupSize uint64, registers int,
 	o := Occupancy{Groups: h.UnitWavefronts / wavefronts, MaxWavefronts: h.UnitWavefronts, Limiter: ByWavefronts}
 	limit := func(groups int, by Limiter) {
 		if groups < o.Groups {
-			o.Groups, o.Limiter = groups, by
+			o.Groups = groups
+			o.Limiter = by
 		}
 	}
 	limit(h.UnitGroups, ByGroups)

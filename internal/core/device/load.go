@@ -17,7 +17,7 @@ var presets embed.FS
 const (
 	defaultPreset = "default"
 	extension     = ".toml"
-	// maxFileSize is hundreds of times that of a preset.
+	// maxFileSize is hundreds of times the size of a preset.
 	maxFileSize = 1 << 20
 )
 
@@ -102,7 +102,8 @@ func readFile(path string) ([]byte, error) {
 
 func presetText(name string) ([]byte, error) {
 	if names := Presets(); !slices.Contains(names, strings.ToLower(name)) {
-		return nil, fmt.Errorf("there is no device %q: the presets are %s, or give the path of a file", name, strings.Join(names, ", "))
+		return nil, fmt.Errorf("there is no device %q: the presets are %s, or give the path of a file",
+			name, strings.Join(names, ", "))
 	}
 	return presets.ReadFile("presets/" + strings.ToLower(name) + extension)
 }
@@ -115,8 +116,9 @@ func loadPreset(name string) (Device, error) {
 	if name != defaultPreset {
 		return parse(name, text)
 	}
+	// The default preset is the base of all others, and has none itself.
 	var root file
 	err = decode(text, &root, true)
-	root.pairTwins()
+	root.setImpliedFeatures()
 	return root.Device, err
 }

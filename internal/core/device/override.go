@@ -16,15 +16,18 @@ func (d *Device) Override(settings []string) error {
 		case "compute_units":
 			d.ComputeUnits = uint32(min(n, math.MaxUint32))
 		case "global_memory":
-			d.GlobalMemory, d.MaxAllocation = n, min(d.MaxAllocation, n)
+			d.GlobalMemory = n
+			d.MaxAllocation = min(d.MaxAllocation, n)
 		case "local_memory":
 			d.LocalMemory = n
 		case "max_constant_buffer":
 			d.MaxConstantBuffer = n
 		case "max_group_size":
-			d.MaxGroupSize, d.MaxGroupShape = n, [3]uint64{n, n, n}
+			d.MaxGroupSize = n
+			d.MaxGroupShape = [3]uint64{n, n, n}
 		default:
-			return fmt.Errorf("--limit %s: choose one of compute_units, global_memory, local_memory, max_constant_buffer and max_group_size", setting)
+			return fmt.Errorf("--limit %s: choose one of compute_units, global_memory, local_memory, "+
+				"max_constant_buffer and max_group_size", setting)
 		}
 		if err != nil {
 			return fmt.Errorf("--limit %s: give a whole number after the =", setting)

@@ -29,16 +29,17 @@ type file struct {
 	Device
 }
 
-// A fault is a wrong value.
-type fault struct {
-	keys    []string // those that are involved, the most likely culprit first
+// A valueError is an error in the value of a key.
+type valueError struct {
+	// keys are those involved, as keyLines names them. The error is reported at the first that the file has.
+	keys    []string
 	message string
 }
 
-func (f *fault) Error() string { return f.message }
+func (f *valueError) Error() string { return f.message }
 
-func faultAt(key, format string, args ...any) *fault {
-	return &fault{[]string{key}, fmt.Sprintf(format, args...)}
+func errorAt(key, format string, args ...any) *valueError {
+	return &valueError{[]string{key}, fmt.Sprintf(format, args...)}
 }
 
 // parse reads the text of a preset. An error starts with the name and the line.
@@ -56,6 +57,7 @@ func parse(name string, text []byte) (Device, error) {
 	return d, nil
 }
 
+// interpret reads a file's keys on top of those of its base preset, and validates the result.
 func interpret(text []byte) (Device, error) {
 	var f file
 	if err := decode(text, &f.header, false); err != nil {
@@ -63,13 +65,14 @@ func interpret(text []byte) (Device, error) {
 	}
 	switch {
 	case f.Format == 0:
-		return Device{}, faultAt("format", "a device file must say 'format = %d'; 'clinic devices default' prints one", format)
+		return Device{}, errorAt("format",
+			"a device file must say 'format = %d'; 'clinic devices default' prints one", format)
 	case f.Format != format:
-		return Device{}, faultAt("format", "format is %d, but this release of clinic reads format %d", f.Format, format)
+		return Device{}, errorAt("format", "format is %d, but this release of clinic reads format %d", f.Format, format)
 	}
 	var err error
 	if f.Device, err = loadPreset(cmp.Or(f.Base, defaultPreset)); err != nil {
-		return Device{}, faultAt("base", "base must be one of %s", strings.Join(Presets(), ", "))
+		return Device{}, errorAt("base", "base must be one of %s", strings.Join(Presets(), ", "))
 	}
 	if err := decode(text, &f, true); err != nil {
 		return Device{}, err
@@ -77,17 +80,17 @@ func interpret(text []byte) (Device, error) {
 	if err := checkTriples(text); err != nil {
 		return Device{}, err
 	}
-	f.pairTwins()
+	f.setImpliedFeatures()
 	return f.Device, f.validate()
 }
 
-// checkTriples refuses lists of another length, which the library would pad or cut to fit an array.
+// checkTriples refuses a list of other than three numbers, which the TOML library would pad or cut to fit the array.
 func checkTriples(text []byte) error {
 	var values map[string]any
 	err := decode(text, &values, false)
 	for _, key := range []string{"max_group_shape", "max_image_3d"} {
 		if list, given := values[key].([]any); given && len(list) != 3 {
-			return faultAt(key, "%s must have 3 numbers", key)
+			return errorAt(key, "%s must have 3 numbers", key)
 		}
 	}
 	return err
@@ -101,7 +104,8 @@ func decode(text []byte, into any, strict bool) error {
 	return decoder.Decode(into)
 }
 
-// wrongType matches the library's complaint, which speaks of Go's types.
+// wrongType matches the TOML library's error for a value of the wrong type. That error names Go's types, so explain
+// rewords it.
 var wrongType = regexp.MustCompile(`^cannot (?:decode|store) (?:TOML |an? )?(\w+(?: table)?) .*`)
 
 // explain returns the line of an error, and its cause.
@@ -115,7 +119,7 @@ func explain(err error, text []byte) (line int, message string) {
 		line, _ = syntax.Position()
 		return line, wrongType.ReplaceAllString(message, "this key takes no $1")
 	}
-	if wrong, ok := errors.AsType[*fault](err); ok {
+	if wrong, ok := errors.AsType[*valueError](err); ok {
 		lines := keyLines(text)
 		for _, key := range wrong.keys {
 			line = cmp.Or(line, lines[key])
@@ -124,7 +128,8 @@ func explain(err error, text []byte) (line int, message string) {
 	return max(line, 1), message
 }
 
-// keyLines returns the line of each dotted key, and under "key word" that of each string in its array.
+// keyLines returns the line of each key, by its dotted name such as "hardware.units". A string in an array is listed
+// too, after the key and a space, as in "extensions cl_khr_fp16".
 func keyLines(text []byte) map[string]int {
 	lines := map[string]int{}
 	var parser unstable.Parser

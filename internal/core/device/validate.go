@@ -11,7 +11,7 @@ import (
 	"unicode"
 )
 
-// needs lists what an extension, a feature or a level of shared virtual memory cannot do without.
+// needs maps an extension, a feature or a level of shared virtual memory to another that it requires.
 var needs = map[string]string{
 	"cl_khr_3d_image_writes":       Images,
 	"__opencl_c_read_write_images": Images,
@@ -29,7 +29,7 @@ const subGroupsExtension = "cl_khr_subgroups"
 // Utmost returns the device with the latest version and everything that clinic's compiler implements.
 func Utmost() Device { return Default().With(subGroupsExtension) }
 
-// processorName keeps a processor fit to be a compiler's argument and part of a file's name.
+// processorName matches the names that are safe to use as a compiler's argument and in the name of a file.
 var processorName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
 func (d *Device) validate() error {
@@ -38,41 +38,49 @@ func (d *Device) validate() error {
 	}
 	switch {
 	case d.Name == "":
-		return faultAt("name", "name is empty")
+		return errorAt("name", "name is empty")
 	case d.MaxAllocation > d.GlobalMemory:
-		return &fault{[]string{"max_allocation", "global_memory"},
+		return &valueError{[]string{"max_allocation", "global_memory"},
 			fmt.Sprintf("max_allocation is %d, more than global_memory, which is %d", d.MaxAllocation, d.GlobalMemory)}
 	case d.Compiler.Target != "" && !processorName.MatchString(d.Compiler.Processor):
-		return &fault{[]string{"compiler.processor", "compiler.target"}, "compiler.processor must be LLVM's name for one, such as gfx1100 or sm_90"}
+		return &valueError{[]string{"compiler.processor", "compiler.target"},
+			"compiler.processor must be LLVM's name for one, such as gfx1100 or sm_90"}
 	case slices.ContainsFunc(d.VendorOptions, func(start string) bool { return len(start) < 2 || start[0] != '-' }):
-		return faultAt("vendor_options", "each of vendor_options must be the beginning of an option, such as \"-cl-nv-\"")
+		return errorAt("vendor_options", "each of vendor_options must be the beginning of an option, such as \"-cl-nv-\"")
 	}
 	return d.checkAbilities()
 }
 
+// checkAbilities checks that clinic implements each of the device's extensions, features and levels of shared virtual
+// memory, that none is listed twice, and that each has what it requires.
 func (d *Device) checkAbilities() error {
 	utmost := Utmost()
 	for _, list := range []struct {
 		key          string
 		names, known []string
-	}{{"extensions", d.Extensions, utmost.Extensions}, {"features", d.Features, utmost.Features}, {"svm", d.SVM, utmost.SVM}} {
+	}{
+		{"extensions", d.Extensions, utmost.Extensions},
+		{"features", d.Features, utmost.Features},
+		{"svm", d.SVM, utmost.SVM},
+	} {
 		for i, name := range list.names {
 			keys := []string{list.key + " " + name, "features", "svm"}
 			switch needed, found := needs[name]; {
 			case !slices.Contains(list.known, name):
-				return &fault{keys, fmt.Sprintf("%s cannot have %q: clinic implements %s", list.key, name, strings.Join(list.known, ", "))}
+				known := strings.Join(list.known, ", ")
+				return &valueError{keys, fmt.Sprintf("%s cannot have %q: clinic implements %s", list.key, name, known)}
 			case slices.Contains(list.names[:i], name):
-				return &fault{keys, fmt.Sprintf("%s has %q twice", list.key, name)}
+				return &valueError{keys, fmt.Sprintf("%s has %q twice", list.key, name)}
 			case found && !d.Has(needed):
-				return &fault{keys, fmt.Sprintf("%q in %s needs %q", name, list.key, needed)}
+				return &valueError{keys, fmt.Sprintf("%q in %s needs %q", name, list.key, needed)}
 			}
 		}
 	}
 	return nil
 }
 
-// checkTags holds each field of a struct to its tags.
-func checkTags(table string, value reflect.Value) *fault {
+// checkTags checks each field of a struct against its range or oneof tag. Table is the prefix of the fields' keys.
+func checkTags(table string, value reflect.Value) *valueError {
 	for field, value := range value.Fields() {
 		if key := field.Tag.Get("toml"); key != "-" {
 			if wrong := checkValue(table+key, value, field.Tag); wrong != nil {
@@ -83,7 +91,7 @@ func checkTags(table string, value reflect.Value) *fault {
 	return nil
 }
 
-func checkValue(key string, value reflect.Value, tag reflect.StructTag) *fault {
+func checkValue(key string, value reflect.Value, tag reflect.StructTag) *valueError {
 	switch value.Kind() {
 	case reflect.Struct:
 		return checkTags(key+".", value)
@@ -103,28 +111,30 @@ func checkValue(key string, value reflect.Value, tag reflect.StructTag) *fault {
 	return nil
 }
 
-func checkText(key, text, oneOf string) *fault {
+func checkText(key, text, oneOf string) *valueError {
 	if words := strings.Split(oneOf, ","); oneOf != "" && !slices.Contains(words, text) {
-		return &fault{[]string{key + " " + text, key}, fmt.Sprintf("%s cannot be %q: it takes one of %q", key, text, words)}
+		return &valueError{[]string{key + " " + text, key}, fmt.Sprintf("%s cannot be %q: it takes one of %q", key, text, words)}
 	}
 	if strings.ContainsFunc(text, unicode.IsControl) {
-		return faultAt(key, "%s has a control character", key)
+		return errorAt(key, "%s has a control character", key)
 	}
 	return nil
 }
 
-// checkNumber takes the least value, the greatest, and perhaps "pow2".
-func checkNumber(key string, number float64, bounds []string) *fault {
-	least, greatest, wanted := parseBound(bounds[0]), parseBound(bounds[1]), "from"
+// checkNumber checks a number against the parts of a range tag: the least value, the greatest, and perhaps "pow2".
+func checkNumber(key string, number float64, bounds []string) *valueError {
+	least, greatest := parseBound(bounds[0]), parseBound(bounds[1])
 	fits := least <= number && number <= greatest
+	wanted := "from"
 	if len(bounds) > 2 {
-		fits, wanted = fits && bits.OnesCount64(uint64(number)) <= 1, "a power of two from"
+		fits = fits && bits.OnesCount64(uint64(number)) <= 1
+		wanted = "a power of two from"
 	}
 	if fits {
 		return nil
 	}
 	spell := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-	return faultAt(key, "%s is %s, but must be %s %s to %s", key, spell(number), wanted, spell(least), spell(greatest))
+	return errorAt(key, "%s is %s, but must be %s %s to %s", key, spell(number), wanted, spell(least), spell(greatest))
 }
 
 func parseBound(text string) float64 {

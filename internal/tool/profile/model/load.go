@@ -9,6 +9,7 @@ import (
 	"clinic/internal/tool/profile/model/code"
 )
 
+// A resource is something that can limit the speed of a launch. Those before loadStore are the arithmetic pipelines.
 type resource int
 
 const (
@@ -32,7 +33,7 @@ var resourceNames = [resourceCount]data.Resource{
 	data.L2, data.Memory, data.Atomics, data.Dispatch, data.Latency,
 }
 
-// A load is the cycles that the launch would take if each resource alone held it up.
+// A load gives for each resource the cycles that the launch would take if that resource were its only limit.
 type load [resourceCount]float64
 
 func (l *load) add(other *load, times float64) {
@@ -41,10 +42,12 @@ func (l *load) add(other *load, times float64) {
 	}
 }
 
-// overlap says how well resources work side by side. The time is the norm of this order of their loads:
-// about the greatest of them, and more where two are close.
+// overlap says how well resources work side by side. The time of a launch is the p-norm of its loads, with p = overlap.
+// That is about the greatest load, and more where two are close: 100 and 50 cycles give 100.3, but 100 and 100 give
+// 112.
 const overlap = 6
 
+// cycles returns the time of a launch with this load.
 func (l *load) cycles() float64 {
 	sum := 0.0
 	for _, cycles := range l[loadStore:] {
@@ -53,12 +56,14 @@ func (l *load) cycles() float64 {
 	return math.Pow(sum+math.Pow(max(l[l.busiestPipeline()], 0), overlap), 1.0/overlap)
 }
 
-// busiestPipeline returns the arithmetic resource with the greatest load. These take turns in a fixed rhythm, so only that one counts.
+// busiestPipeline returns the arithmetic resource with the greatest load. The pipelines take turns in a fixed rhythm
+// and do not delay each other, so only that one counts for the time.
 func (l *load) busiestPipeline() resource {
 	return resource(slices.Index(l[:loadStore], slices.Max(l[:loadStore])))
 }
 
-// shareOf returns the cycles of a whole that a part of it accounts for. The shares add up.
+// shareOf returns the cycles for which l is responsible, where l is a part of the load whole. The shares of all parts
+// add up to whole.cycles().
 func (l *load) shareOf(whole *load) (cycles float64) {
 	for _, part := range l.partsOf(whole) {
 		cycles += part
@@ -66,41 +71,43 @@ func (l *load) shareOf(whole *load) (cycles float64) {
 	return cycles
 }
 
-// partsOf is shareOf by resource.
+// partsOf splits shareOf by resource.
 func (l *load) partsOf(whole *load) (parts load) {
 	total := whole.cycles()
 	for r := range resourceCount {
 		if r >= loadStore || r == whole.busiestPipeline() {
-			parts[r] = l[r] * math.Pow(over(whole[r], total), overlap-1)
+			parts[r] = l[r] * math.Pow(ratio(whole[r], total), overlap-1)
 		}
 	}
 	return parts
 }
 
-// What the microbenchmarks show some transfers to cost, as a multiple of a sector or a burst that is read in order.
+// The costs of some transfers, as the microbenchmarks measure them. Each is a multiple of the cost of a sector or a
+// burst that is read in sequence.
 const (
-	loneSector    = 1.85 // the only one of its line
+	loneSector    = 1.85 // a sector that is the only one read from its line
 	writtenSector = 2.0
-	loneBurst     = 1.55 // the only one of its line, at a random place
+	loneBurst     = 1.55 // a burst that is the only one read from its line, at a random address
 )
 
 // An estimate turns what a run has counted into loads.
 type estimate struct {
 	*run
-	spread   float64 // the busiest unit's part of the launch
-	streams  map[*stream]*tally
-	verdicts [levelCount]map[*stream]verdict
+	spread  float64            // the fraction of the launch's groups that the busiest unit runs
+	streams map[*stream]*tally // the sum of the tallies of each stream's steps
+	misses  [levelCount]map[*stream]missEstimate
 
 	total    load
 	sites    []site
-	accesses map[int]*load // by step
-	// missCycles and missWeight give the mean latency beyond the L2 cache's of a load that misses the L1 cache.
+	accesses map[int]*load // the load of each step's access
+	// missCycles / missWeight is the mean latency of a load that misses the L1 cache, less that of the L2 cache.
 	missCycles, missWeight float64
-	// tail is the cycles by which the longest group outlasts all others, and imbalance its length over the mean.
-	tail, imbalance float64
+
+	tail      float64 // the cycles for which the longest group runs on after all others have ended
+	imbalance float64 // the duration of the longest group over the mean duration
 }
 
-// A site is a line and the calls that lead to it.
+// A site holds the load and the counters of one line of source, as reached through one chain of calls.
 type site struct {
 	load
 	data.Counters
@@ -111,7 +118,7 @@ func newEstimate(r *run) *estimate {
 		run: r, spread: float64(r.unitGroups) / float64(r.groups), streams: map[*stream]*tally{},
 		sites: make([]site, len(r.code.Sites)), accesses: map[int]*load{},
 	}
-	e.judgeCaches()
+	e.estimateCaches()
 	for i := range r.code.Steps {
 		step := &r.code.Steps[i]
 		for j := range step.Instructions {
@@ -140,7 +147,8 @@ func newEstimate(r *run) *estimate {
 
 func count(counter *uint64, n float64) { *counter += uint64(math.Round(n)) }
 
-func (e *estimate) judgeCaches() {
+// estimateCaches estimates the miss rate of each stream in each cache.
+func (e *estimate) estimateCaches() {
 	for _, s := range e.caches.streams {
 		e.streams[s] = &tally{}
 	}
@@ -152,22 +160,26 @@ func (e *estimate) judgeCaches() {
 		}
 	}
 	all := func(*stream) float64 { return 1 }
-	e.verdicts[tlb], e.verdicts[l1] = e.judge(tlb, e.streams, all), e.judge(l1, e.streams, all)
-	e.verdicts[l2] = e.judge(l2, e.streams, func(s *stream) float64 {
+	e.misses[tlb] = e.estimateMisses(tlb, e.streams, all)
+	e.misses[l1] = e.estimateMisses(l1, e.streams, all)
+	e.misses[l2] = e.estimateMisses(l2, e.streams, func(s *stream) float64 {
 		if s.mode == ir.Reads {
-			return e.verdicts[l1][s].missRate()
+			return e.misses[l1][s].missRate()
 		}
 		return 1
 	})
 }
 
-// onLanes returns the cycles that the busiest unit needs for instructions, if it serves some lanes in each.
+// onLanes returns the cycles that the busiest unit needs for its share of some instructions, on a pipeline that serves
+// the given number of lanes in a cycle.
 func (e *estimate) onLanes(instructions float64, lanes int) float64 {
 	return instructions * float64(e.device.WavefrontSize) / float64(lanes) * e.spread
 }
 
 func (e *estimate) addInstruction(in *code.Instruction, t *tally) {
-	d, s, n := e.hardware, &e.sites[in.Site], t[runs]
+	d := e.hardware
+	s := &e.sites[in.Site]
+	n := t[runs]
 	count(&s.Instructions.Integer, n*in.Integer)
 	count(&s.Instructions.Float, n*in.Float)
 	count(&s.Instructions.Double, n*in.Double)
@@ -186,7 +198,10 @@ func (e *estimate) addInstruction(in *code.Instruction, t *tally) {
 
 // access adds the counters of a step's access, and returns its load.
 func (e *estimate) access(step int, c *data.Counters) *load {
-	d, t, s, mode := e.hardware, &e.tallies[step], e.caches.ofStep[step], e.code.Steps[step].Access.Mode
+	d := e.hardware
+	t := &e.tallies[step]
+	s := e.caches.ofStep[step]
+	mode := e.code.Steps[step].Access.Mode
 	if mode&ir.Atomically != 0 {
 		count(&c.Instructions.Atomic, t[runs])
 		count(&c.AtomicRequests, t[runs])
@@ -205,17 +220,17 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 	count(&c.TransactionBytes, math.Round(t[transactions])*float64(d.Sector))
 	count(&c.UsedBytes, t[usedBytes])
 
-	misses := func(l level) float64 { return t[missed+metric(l)] * e.verdicts[l][s].missRate() }
+	misses := func(l level) float64 { return t[missed+metric(l)] * e.misses[l][s].missRate() }
 	sectors := t[transactions] // that reach the L2 cache
 	l2Work := max(sectors, t[atomicPasses]) * writtenSector
 	if mode == ir.Reads {
 		sectors = misses(l1)
-		l2Work = max(sectors, t[farLines]*e.verdicts[l1][s].missRate()*loneSector)
+		l2Work = max(sectors, t[l2Lines]*e.misses[l1][s].missRate()*loneSector)
 		count(&c.L1Misses, sectors)
 		count(&c.L1Hits, t[transactions]-sectors)
-		e.noteMissLatency(t, s)
+		e.addMissLatency(t, s)
 	}
-	fetched := min(sectors, t[burstSectors]*e.verdicts[l2][s].missRate())
+	fetched := min(sectors, t[l2MissSectors]*e.misses[l2][s].missRate())
 	count(&c.L2Misses, fetched)
 	count(&c.L2Hits, sectors-fetched)
 	count(&c.TLBMisses, misses(tlb))
@@ -223,7 +238,8 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 	ordered, scattered := e.memoryBytes(t, s)
 	count(&c.MemoryBytes, ordered+scattered)
 
-	lone := min(1, max(0, 2-over(t[lookups+metric(l2)], t[farLines])))
+	// This is 1 if the step needs one burst of each line, and 0 if it needs two or more.
+	lone := min(1, max(0, 2-ratio(t[lookups+metric(l2)], t[l2Lines])))
 	perCycle := func(gigabytes float64) float64 { return gigabytes * 1e3 / float64(e.device.ClockMHz) }
 	l := &load{
 		issueSlots:   e.onLanes(t[runs], d.IssueLanes),
@@ -236,59 +252,69 @@ func (e *estimate) access(step int, c *data.Counters) *load {
 		for _, total := range e.streams {
 			all += total[atomicPasses]
 		}
-		l[atomicUnits] = e.hottestAtomics() * d.GlobalAtomicCycles * t[atomicPasses] / all
+		l[atomicUnits] = e.busiestAtomicUnit() * d.GlobalAtomicCycles * t[atomicPasses] / all
 	}
 	return l
 }
 
-// memoryBytes returns what a step moves to and from the device's memory: as data is first touched, and after it was evicted.
+// memoryBytes returns the bytes that a step moves to and from the device's memory: those for data that is touched for
+// the first time, and those for data that had been evicted.
 func (e *estimate) memoryBytes(t *tally, s *stream) (first, again float64) {
-	v, burst := e.verdicts[l2][s], float64(e.hardware.Burst)
+	v, burst := e.misses[l2][s], float64(e.hardware.Burst)
 	firstTrips, laterTrips := 1.0, 1.0
 	switch {
 	case s.mode&ir.Atomically != 0:
-		firstTrips, laterTrips = 2, 2
+		firstTrips = 2 // the burst is read, and written back
+		laterTrips = 2
 	case s.mode == ir.Reads|ir.Writes: // a group's own memory stays in the cache if it fits
 		firstTrips = 0
 	case s.mode == ir.Writes: // a burst that is written only in part is read first
-		covered := over(e.streams[s][usedBytes], v.granules*burst)
-		firstTrips, laterTrips = 1+min(1, 2*max(0, 1-covered)), 2
+		covered := ratio(e.streams[s][usedBytes], v.granules*burst)
+		firstTrips = 1 + min(1, 2*max(0, 1-covered))
+		laterTrips = 2
 	}
 	bytes := t[missed+metric(l2)] * burst
 	return bytes * v.cold * firstTrips, bytes * v.evicted * laterTrips
 }
 
-// noteMissLatency adds what the loads of a step wait beyond the latency of the L2 cache. A request waits for its slowest line.
-func (e *estimate) noteMissLatency(t *tally, s *stream) {
-	d, lines := e.hardware, over(t[farLines], t[farRequests])
+// addMissLatency corrects the clock, which charged the latency of the L2 cache to every load of a step that the group
+// alone missed in the L1 cache. Some of those go on to memory or miss the TLB, and others find data that another group
+// left in the L1 cache. A request waits for its slowest line.
+func (e *estimate) addMissLatency(t *tally, s *stream) {
+	d := e.hardware
+	lines := ratio(t[l2Lines], t[l2Requests])
 	anyOf := func(rate float64) float64 { return 1 - math.Pow(1-min(rate, 1), lines) }
-	leaves := anyOf(e.verdicts[l1][s].missRate())
-	fetches := anyOf(over(t[missed+metric(l2)], t[lookups+metric(l2)]) * e.verdicts[l2][s].missRate())
-	walks := min(1, over(t[missed+metric(tlb)]*e.verdicts[tlb][s].missRate(), t[farRequests]))
-	e.missCycles += t[farRequests] * (fetches*float64(d.MemoryLatency-d.L2Latency) - (1-leaves)*float64(d.L2Latency-d.L1Latency) + walks*float64(d.TLBLatency))
-	e.missWeight += t[farRequests]
+	missesL1 := anyOf(e.misses[l1][s].missRate())
+	missesL2 := anyOf(ratio(t[missed+metric(l2)], t[lookups+metric(l2)]) * e.misses[l2][s].missRate())
+	missesTLB := min(1, ratio(t[missed+metric(tlb)]*e.misses[tlb][s].missRate(), t[l2Requests]))
+	toMemory := missesL2 * float64(d.MemoryLatency-d.L2Latency)
+	savedInL1 := (1 - missesL1) * float64(d.L2Latency-d.L1Latency)
+	e.missCycles += t[l2Requests] * (toMemory - savedInL1 + missesTLB*float64(d.TLBLatency))
+	e.missWeight += t[l2Requests]
 }
 
 // rounds returns how many times the busiest unit is filled with groups.
 func (e *estimate) rounds() uint64 { return ceilDiv(e.unitGroups, e.resident) }
 
-// addLatency adds the time that groups hold their places on a unit, however little they keep it busy.
+// addLatency adds the time for which groups occupy a unit, however little they keep it busy. It divides that time
+// among the sites in proportion to their stalls.
 func (e *estimate) addLatency() {
-	extra := over(e.missCycles, e.missWeight)
+	extra := ratio(e.missCycles, e.missWeight)
 	mean := (e.clock.cycles + e.clock.misses*extra) / float64(e.groups)
 	longest := e.clock.longest.cycles + float64(e.clock.longest.misses)*extra
-	deal := func(cycles float64, stalls []float64) {
+	distribute := func(cycles float64, stalls []float64) {
 		stalled := 0.0
 		for _, stall := range stalls {
 			stalled += stall
 		}
 		for i, stall := range stalls {
-			e.sites[i].load[latency] += cycles * over(stall, stalled)
+			e.sites[i].load[latency] += cycles * ratio(stall, stalled)
 		}
 	}
-	e.tail, e.imbalance = max(0, longest-mean*float64(e.rounds())), over(longest, mean)
-	deal(mean*float64(e.rounds()), e.clock.allStalls)
-	deal(e.tail, e.clock.longestStalls)
+	e.tail = max(0, longest-mean*float64(e.rounds()))
+	e.imbalance = ratio(longest, mean)
+	distribute(mean*float64(e.rounds()), e.clock.allStalls)
+	distribute(e.tail, e.clock.longestStalls)
 	// The first round's start is a part of the launch's overhead.
 	e.sites[0].load[latency] += float64(e.rounds()-1) * float64(e.hardware.GroupLatency)
 }

@@ -1,8 +1,19 @@
-// Package model works out what a GPU would do with a launch, and how long it would take.
+// Package model works out what a GPU would do with a launch, and how long it would take. It is the core of
+// 'clinic profile'.
 //
-// The interpreter runs a sample of the launch's groups as wavefronts, and changes no memory. What they do is counted
-// (count.go, request.go), and replayed through caches (lookup.go, cache.go) on a clock that follows dependences (clock.go). That
-// gives the load on each resource of the chip (load.go), from which come the time and the advice (advice.go).
+// Package code optimises the kernel as a vendor's compiler would, and divides it into steps: runs of instructions, of
+// which only the last may be an access, a branch or a barrier. The model then works in four stages:
+//
+//  1. The interpreter runs a sample of the launch's groups as wavefronts (sample.go). It writes to copies, so the
+//     program's memory does not change. Each step that a wavefront runs is counted (count.go, request.go).
+//  2. The steps are replayed through simulated caches (lookup.go, cache.go), on a clock that follows the dependences
+//     between instructions (clock.go).
+//  3. The counts are scaled up to the whole launch (misses.go), and turned into a load on each resource of the chip,
+//     such as its memory or its float pipelines (load.go). The time is a little more than the greatest load.
+//  4. The time is estimated again without each problem that was found, which gives the advice (advice.go).
+//
+// A unit is the part of the chip that holds a group: an SM, a compute unit or an Xe core. A request is one access by
+// all active lanes of a wavefront. A site is a line of source together with the chain of calls that leads to it.
 package model
 
 import (
@@ -25,7 +36,7 @@ type Program struct {
 	code     *code.Code
 	probed   engine.Program
 
-	issue     []float64   // the instructions of each step
+	issue     []float64   // how many of the hardware's instructions each step issues
 	latencies [][]float64 // of each instruction of each step, in cycles
 }
 
@@ -37,22 +48,25 @@ func Compile(k *kernel.Kernel, variant kernel.Variant, d *device.Device) (*Progr
 	}
 	p := &Program{device: d, hardware: &d.Hardware, kernel: k, code: c}
 	for _, step := range c.Steps {
-		issue, latencies := 0.0, make([]float64, len(step.Instructions))
+		issue := 0.0
+		latencies := make([]float64, len(step.Instructions))
 		for i, in := range step.Instructions {
 			issue += in.Instructions()
-			latencies[i] = in.Depth*float64(p.hardware.ArithmeticLatency) + min(in.Special, 2)*float64(p.hardware.SpecialLatency)
+			latencies[i] = in.Depth*float64(p.hardware.ArithmeticLatency) +
+				min(in.Special, 2)*float64(p.hardware.SpecialLatency)
 		}
 		if step.Kind == code.Memory {
 			issue++
 		}
-		p.issue, p.latencies = append(p.issue, issue), append(p.latencies, latencies)
+		p.issue = append(p.issue, issue)
+		p.latencies = append(p.latencies, latencies)
 	}
 	p.probed, err = interp.CompileProbed(c.Probed, d.WavefrontSize)
 	return p, err
 }
 
-// Signature identifies all that the model sees of a launch, apart from the contents of memory.
-// It also reports whether those contents matter.
+// Signature returns a string that identifies all that the model sees of a launch, apart from the contents of memory.
+// Launches with the same signature have the same result, unless readsData says that those contents matter.
 func (p *Program) Signature(launch *kernel.Launch) (signature string, readsData bool) {
 	text := fmt.Append(nil, launch.Grid)
 	for _, o := range p.code.Probed.Objects {
@@ -62,7 +76,8 @@ func (p *Program) Signature(launch *kernel.Launch) (signature string, readsData 
 			continue
 		}
 		arg := &launch.Args[o.Param.Index]
-		if text = fmt.Append(text, ";", arg.LocalSize, arg.Offset); arg.Buffer != nil {
+		text = fmt.Append(text, ";", arg.LocalSize, arg.Offset)
+		if arg.Buffer != nil {
 			text = fmt.Append(text, " ", arg.Buffer.Offset%p.hardware.Line, arg.Buffer.Size)
 		}
 		if decisive {
@@ -72,46 +87,48 @@ func (p *Program) Signature(launch *kernel.Launch) (signature string, readsData 
 	return string(text), readsData
 }
 
-// A Result is what the model makes of one launch.
+// A Result is the model's estimate for one launch, with the sampled wavefronts' bars for the timeline.
 type Result struct {
 	data.Model
 	Wavefronts []data.Span
 }
 
-// A Locator gives a position the place that a user knows it by.
+// A Locator turns a position in the IR into the file and line that the user knows.
 type Locator func(*ir.Pos) data.Place
 
-// Run models a launch, which must not have run yet. It returns nil if the launch's Stop came first.
+// Run models a launch, which must not have run yet. It returns nil if the launch was asked to stop meanwhile.
 func (p *Program) Run(launch *kernel.Launch, effort Effort, locate Locator) (*Result, error) {
 	r, err := p.start(launch, effort)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	if r.sample(); r.outer.Requested() {
+	r.sample()
+	if r.launchStop.Requested() {
 		return nil, nil
 	}
 	return newEstimate(r).result(locate), nil
 }
 
-// A run is the model's pass over a launch. It is the host of its interpreter.
+// A run is the state of the model while it goes through one launch. It is also the engine.Host of the interpreter.
 type run struct {
 	*Program
 	*kernel.Sandbox
-	runner engine.Runner
-	outer  *engine.Stop // the launch's own
-	shape  data.Shape
+	runner     engine.Runner
+	launchStop *engine.Stop // the real launch's; the sandbox has another, which cuts one group short
+	shape      data.Shape
 
-	// How the groups are dealt out: all of them, those on the busiest unit, and those of them that it holds at once.
-	groups, unitGroups, resident uint64
+	groups     uint64 // in the launch
+	unitGroups uint64 // how many of them the busiest unit runs
+	resident   uint64 // how many of those it holds at once
 
 	sampler
 	addresses addressSpace
 	caches    caches
 	tallies   []tally // by step
-	request   request // the latest
+	request   request // the latest one; it is reused to spare allocations
 
-	group      uint64
+	group      uint64 // the running one
 	wavefronts []wavefront
 	clock      groupClock
 	tracer     *tracer // nil unless tracing
@@ -123,18 +140,24 @@ func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
 		return nil, err
 	}
 	sandbox.Stop = new(engine.Stop)
-	d, size := p.device, launch.Grid.GroupSize()
+	d := p.device
+	size := launch.Grid.GroupSize()
+	sites := len(p.code.Sites)
 	r := &run{
-		Program: p, Sandbox: sandbox, outer: launch.Stop, groups: launch.Grid.GroupCount(), sampler: sampler{Effort: effort},
+		Program:    p,
+		Sandbox:    sandbox,
+		launchStop: launch.Stop,
+		groups:     launch.Grid.GroupCount(),
+		sampler:    sampler{Effort: effort},
 		tallies:    make([]tally, len(p.code.Steps)),
-		clock:      groupClock{stalls: make([]float64, len(p.code.Sites)), allStalls: make([]float64, len(p.code.Sites))},
+		clock:      groupClock{stalls: make([]float64, sites), allStalls: make([]float64, sites)},
 		wavefronts: make([]wavefront, d.SubGroups(size)),
 	}
 	for i := range r.wavefronts {
 		r.wavefronts[i].ready = make([]moment, p.code.Values)
 	}
 	r.layOut()
-	// A compiler spills registers sooner than make a kernel that cannot start.
+	// A compiler spills registers if a group would otherwise not fit on a unit.
 	room := p.hardware.UnitRegisters / (len(r.wavefronts) * d.WavefrontSize)
 	registers := min(p.code.Registers, p.hardware.ItemRegisters, room-room%p.hardware.RegisterStep)
 	r.shape = data.Shape{GroupSize: size, Registers: registers, LocalBytes: r.addresses.localSize}
@@ -163,8 +186,8 @@ func (*run) Stopped(engine.Item, *ir.Pos) {}
 
 func ceilDiv(a, b uint64) uint64 { return (a + b - 1) / b }
 
-// over returns a quotient, or 0 if there is nothing to divide by.
-func over(a, b float64) float64 {
+// ratio returns a / b, or 0 if b is 0.
+func ratio(a, b float64) float64 {
 	if b == 0 {
 		return 0
 	}

@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	wordSize = 4 // of a bank
+	wordSize = 4 // the bytes that a bank serves in one pass
 	// linesPerPass is how many lines the L1 cache looks up at once.
 	linesPerPass = 4
-	// atomicGranule is the bytes that share an atomic unit of the L2 cache.
+	// atomicGranule is the size of the blocks of memory that each have one atomic unit of the L2 cache.
 	atomicGranule = 512
 )
 
 var requestsTo = [...]metric{ir.Global: globalRequests, ir.Local: localRequests, ir.Private: privateRequests}
 
-// A request is what the lanes of an access ask of one kind of memory.
+// A request holds the addresses that the lanes of one access use in one address space.
 type request struct {
 	space     ir.Space
 	byLane    [interp.MaxWidth]uint64
@@ -27,11 +27,17 @@ type request struct {
 	passes    int
 }
 
-// access counts a wavefront's access, and appends the sectors that it needs. It returns its passes.
-func (r *run) access(w *wavefront, number, step int, lanes uint64, objects, offsets *[interp.MaxWidth]uint64) (total int) {
-	a, t, q := r.code.Steps[step].Access, &r.tallies[step], &r.request
-	for lanes != 0 { // more than once only for a generic pointer into several spaces
-		q.space, q.addresses = r.region(objects[bits.TrailingZeros64(lanes)]).space, q.addresses[:0]
+// access counts one access of a wavefront, and appends the sectors that it needs to the wavefront's list. It returns
+// how many passes the access takes.
+func (r *run) access(
+	w *wavefront, number, step int, lanes uint64, objects, offsets *[interp.MaxWidth]uint64,
+) (total int) {
+	a := r.code.Steps[step].Access
+	t := &r.tallies[step]
+	q := &r.request
+	for lanes != 0 { // this repeats only if the lanes of a generic pointer point into several address spaces
+		q.space = r.region(objects[bits.TrailingZeros64(lanes)]).space
+		q.addresses = q.addresses[:0]
 		for rest := lanes; rest != 0; rest &= rest - 1 {
 			lane := bits.TrailingZeros64(rest)
 			in := r.region(objects[lane])
@@ -39,7 +45,8 @@ func (r *run) access(w *wavefront, number, step int, lanes uint64, objects, offs
 				continue
 			}
 			lanes &^= 1 << lane
-			if q.byLane[lane] = 0; offsets[lane] < in.size {
+			q.byLane[lane] = 0
+			if offsets[lane] < in.size {
 				q.byLane[lane] = r.address(in, offsets[lane], a.Size, number, lane)
 				q.addresses = append(q.addresses, q.byLane[lane])
 			}
@@ -57,28 +64,35 @@ func (r *run) access(w *wavefront, number, step int, lanes uint64, objects, offs
 	return total
 }
 
-// bankPasses returns how many passes the request needs, as a bank serves one word in each, and the fewest that so many words could need.
-// Lanes that want the same word share it, unless they must take turns.
+// bankPasses returns how many passes the request needs, given that each bank serves one word in a pass. It also returns
+// the fewest passes that so many words could need. With 32 banks, 32 consecutive words take one pass, but every other
+// word of 64 takes two. Lanes that want the same word share one pass, unless takeTurns is set.
 func (r *run) bankPasses(size uint64, takeTurns bool) (needed, least int) {
-	var words [64]int
-	banks, total, next := uint64(r.hardware.Banks), uint64(0), uint64(0)
+	var words [64]int // by bank
+	var total uint64
+	var next uint64 // the first word that has not been counted
+	banks := uint64(r.hardware.Banks)
 	for _, address := range r.request.addresses {
 		if takeTurns {
 			next = 0
 		}
 		for word := max(next, address/wordSize); word*wordSize < address+size; word++ {
 			words[word&(banks-1)]++
-			needed, total, next = max(needed, words[word&(banks-1)]), total+1, word+1
+			needed = max(needed, words[word&(banks-1)])
+			total++
+			next = word + 1
 		}
 	}
 	return needed, int(ceilDiv(total, banks))
 }
 
-// setPasses allows for the path to the lanes, which carries some words for each bank in a pass, even if they are all the same.
+// setPasses sets the request's passes, and counts the excess. The path from the banks to the lanes carries only the
+// given number of words for each bank in a pass, so a wide access takes several passes even if all lanes share one
+// address.
 func (r *run) setPasses(a *code.Access, t *tally, needed, least int, carried uint64) {
-	floor := int(ceilDiv(a.Size*uint64(r.device.WavefrontSize), uint64(r.hardware.Banks)*wordSize*carried))
-	r.request.passes = max(needed, floor)
-	t[excessPasses] += float64(r.request.passes - max(least, floor))
+	fewest := int(ceilDiv(a.Size*uint64(r.device.WavefrontSize), uint64(r.hardware.Banks)*wordSize*carried))
+	r.request.passes = max(needed, fewest)
+	t[excessPasses] += float64(r.request.passes - max(least, fewest))
 }
 
 func (r *run) countLocal(a *code.Access, t *tally) {
@@ -95,7 +109,7 @@ func (r *run) countLocal(a *code.Access, t *tally) {
 	r.setPasses(a, t, needed, least, 2)
 }
 
-// repeats returns how many lanes have the address of another.
+// repeats returns how many lanes have the same address as an earlier lane.
 func (q *request) repeats() (n int) {
 	for i := 1; i < len(q.addresses); i++ {
 		if q.addresses[i] == q.addresses[i-1] {
@@ -106,14 +120,20 @@ func (q *request) repeats() (n int) {
 }
 
 func (r *run) countGlobal(w *wavefront, a *code.Access, t *tally) {
-	d, sectorBits := r.hardware, bits.TrailingZeros64(r.hardware.Sector)
-	var used, sectors, lines, end, nextSector, lineEnd uint64
+	d := r.hardware
+	sectorBits := bits.TrailingZeros64(d.Sector)
+	var used, sectors, lines uint64     // how many distinct bytes, sectors and lines the request touches
+	var end, nextSector, lineEnd uint64 // the first byte, sector and line's address that are not yet counted
 	for _, address := range r.request.addresses {
-		used, end = used+address+a.Size-max(address, end), address+a.Size
+		used += address + a.Size - max(address, end)
+		end = address + a.Size
 		for sector := max(nextSector, address>>sectorBits); sector<<sectorBits < end; sector++ {
-			w.sectors, sectors, nextSector = append(w.sectors, sector), sectors+1, sector+1
+			w.sectors = append(w.sectors, sector)
+			sectors++
+			nextSector = sector + 1
 			if start := sector << sectorBits; start >= lineEnd {
-				lines, lineEnd = lines+1, start&^(d.Line-1)+d.Line
+				lines++
+				lineEnd = start&^(d.Line-1) + d.Line
 			}
 		}
 	}
@@ -128,19 +148,22 @@ func (r *run) countGlobal(w *wavefront, a *code.Access, t *tally) {
 	}
 }
 
-// countGlobalAtomics counts the passes of atomic units. One serves a sector at a time, and each address in it once.
+// countGlobalAtomics counts the passes of the atomic units. A pass serves one sector, and one lane for each address in
+// it. So a sector takes as many passes as the most lanes that share one of its addresses.
 func (r *run) countGlobalAtomics(a *code.Access, t *tally) {
 	addresses := r.request.addresses
 	for len(addresses) > 0 {
-		n, same, most := 1, 1, 1
+		n := 1 // the lanes in this sector
+		same, most := 1, 1
 		for ; n < len(addresses) && addresses[n]/r.hardware.Sector == addresses[0]/r.hardware.Sector; n++ {
-			if same++; addresses[n] != addresses[n-1] || a.Uniform {
+			same++
+			if addresses[n] != addresses[n-1] || a.Uniform {
 				same = 1
 			}
 			most = max(most, same)
 		}
 		t[atomicPasses] += float64(most)
-		r.caches.noteAtomics(addresses[0]/atomicGranule, most)
+		r.caches.addAtomicPasses(addresses[0]/atomicGranule, most)
 		addresses = addresses[n:]
 	}
 }

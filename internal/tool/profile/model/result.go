@@ -13,8 +13,15 @@ func (e *estimate) overhead() float64 { return e.hardware.LaunchMicroseconds / 1
 
 func (e *estimate) result(locate Locator) *Result {
 	k := data.Kernel{
-		Name: e.kernel.Name, Place: locate(e.code.Sites[0]), Launches: 1, Groups: e.groups, SampledGroups: e.sampled, Shape: e.shape,
-		Seconds: e.overhead() + e.seconds(e.total.cycles()), Busy: map[data.Resource]float64{data.Launch: e.overhead()}, Notes: e.notes(),
+		Name:          e.kernel.Name,
+		Place:         locate(e.code.Sites[0]),
+		Launches:      1,
+		Groups:        e.groups,
+		SampledGroups: e.sampled,
+		Shape:         e.shape,
+		Seconds:       e.overhead() + e.seconds(e.total.cycles()),
+		Busy:          map[data.Resource]float64{data.Launch: e.overhead()},
+		Notes:         e.notes(),
 	}
 	for r, cycles := range e.total {
 		k.Busy[resourceNames[r]] = e.seconds(cycles)
@@ -27,7 +34,8 @@ func (e *estimate) result(locate Locator) *Result {
 		if i == 0 {
 			path.Seconds += e.overhead()
 		}
-		for places[i] = locate(pos); pos != nil && pos.Caller != nil; pos = pos.Caller {
+		places[i] = locate(pos)
+		for ; pos != nil && pos.Caller != nil; pos = pos.Caller {
 			path.Callers = append(path.Callers, locate(pos.Caller))
 		}
 		if path.Seconds > 0 || path.Counters != (data.Counters{}) {
@@ -38,36 +46,48 @@ func (e *estimate) result(locate Locator) *Result {
 	return &Result{data.Model{Kernel: k, Advice: e.advise(&k, places)}, e.spans()}
 }
 
+// notes returns the caveats that the user should know of this estimate.
 func (e *estimate) notes() (notes []string) {
 	if 2*e.groups < uint64(e.hardware.Units*e.shape.Occupancy.Groups) {
-		notes = append(notes, "a launch has too few groups to fill half of the places that this occupancy gives on the chip")
+		notes = append(notes, "a launch has too few groups to fill half of the places "+
+			"that this occupancy gives on the chip")
 	}
 	if e.cutShort {
-		notes = append(notes, "a group ran so long that it was cut short, so the figures are too low; --exact runs it to its end")
+		notes = append(notes, "a group ran so long that it was cut short, so the figures are too low; "+
+			"--exact runs it to its end")
 	}
 	if e.code.Cooperates && e.sampled < e.groups {
-		notes = append(notes, "its groups depend on one another through memory, so the sample is the first ones; --exact runs them all")
+		notes = append(notes, "its groups depend on one another through memory, so the sample is the first ones; "+
+			"--exact runs them all")
 	}
 	if e.code.Registers > e.shape.Registers {
-		notes = append(notes, "it seems to need more registers than a work-item can have, and the time leaves out the spills")
+		notes = append(notes, "it seems to need more registers than a work-item can have, "+
+			"and the time leaves out the spills")
 	}
 	for _, param := range e.kernel.Params {
 		if param.Kind == ir.ImageParam {
-			return append(notes, "the model has no texture unit: it counts image functions as arithmetic and loads, so the time is too high")
+			return append(notes, "the model has no texture unit: it counts image functions as arithmetic and loads, "+
+				"so the time is too high")
 		}
 	}
 	return notes
 }
 
-// spans puts the sampled groups where they would run if the chip dealt groups to its units in turn, and all took equally long.
+// spans returns the timeline's bars for the sampled wavefronts. It places each group where and when it would run if the
+// chip gave groups to its units in turn, and all groups took equally long.
 func (e *estimate) spans() (spans []data.Span) {
-	units, round := uint64(e.hardware.Units), e.seconds(e.total.cycles())/float64(e.rounds())
-	stretch := over(round, e.clock.longest.cycles)
+	units := uint64(e.hardware.Units)
+	round := e.seconds(e.total.cycles()) / float64(e.rounds())
+	stretch := ratio(round, e.clock.longest.cycles)
 	for _, p := range e.clock.phases {
 		turn := p.group / units
 		spans = append(spans, data.Span{
-			Unit: int(p.group % units), Slot: int(turn%e.resident)*len(e.wavefronts) + p.wavefront, Group: p.group, Wavefront: p.wavefront,
-			Start: e.overhead() + float64(turn/e.resident)*round + p.start*stretch, Duration: (p.end - p.start) * stretch,
+			Unit:      int(p.group % units),
+			Slot:      int(turn%e.resident)*len(e.wavefronts) + p.wavefront,
+			Group:     p.group,
+			Wavefront: p.wavefront,
+			Start:     e.overhead() + float64(turn/e.resident)*round + p.start*stretch,
+			Duration:  (p.end - p.start) * stretch,
 		})
 	}
 	return spans

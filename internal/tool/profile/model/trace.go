@@ -16,23 +16,23 @@ import (
 	"clinic/internal/tool/profile/model/code"
 )
 
-// A tracer writes what one wavefront does, in the order in which the clock sees it.
+// A tracer writes the file of --trace: what one wavefront does, in the order in which the clock replays it.
 type tracer struct {
 	out     *bufio.Writer
 	options *options.Profile
 	places  []data.Place // by site
-	notes   []note       // one for each event that the clock has not seen
-	now     note
-	cycle   float64
+	notes   []note       // one for each event that the clock has not yet replayed
+	now     note         // that of the event being replayed
+	cycle   float64      // at which the latest instruction starts
 }
 
-// A note is what an event leaves out.
+// A note holds the details of an event that only the trace needs.
 type note struct {
 	lanes  uint64
 	detail string
 }
 
-// ErrNoWavefront says that a launch is too small for what Trace was asked.
+// ErrNoWavefront says that a launch does not have the wavefront that Trace was asked to follow.
 var ErrNoWavefront = errors.New("there is no such wavefront to trace")
 
 // Trace writes what the wavefront that the options name does in a launch, with its group alone on the chip.
@@ -49,10 +49,12 @@ func (p *Program) Trace(out io.Writer, launch *kernel.Launch, o *options.Profile
 	if o.Traced.Group >= r.groups || o.Traced.Number >= uint64(len(r.wavefronts)) {
 		return fmt.Errorf("%w: the last of '%s' is %d:%d", ErrNoWavefront, p.kernel.Name, r.groups-1, len(r.wavefronts)-1)
 	}
-	fmt.Fprintf(t.out, "# %s on %s: wavefront %d of group %d\n", p.kernel.Name, p.device.Name, o.Traced.Number, o.Traced.Group)
+	fmt.Fprintf(t.out, "# %s on %s: wavefront %d of group %d\n",
+		p.kernel.Name, p.device.Name, o.Traced.Number, o.Traced.Group)
 	fmt.Fprintln(t.out, "# cycle\tplace\tlanes\tevent\twhat")
 	r.tracer = t
-	if r.runGroup(o.Traced.Group); r.cutShort {
+	r.runGroup(o.Traced.Group)
+	if r.cutShort {
 		fmt.Fprintln(t.out, "# the group ran so long that it was cut short")
 	}
 	return t.out.Flush()
@@ -74,8 +76,10 @@ func (t *tracer) note(r *run, step *code.Step, lanes, taken uint64) {
 }
 
 func (r *run) describeRequest(a *code.Access, lanes uint64) string {
-	q, text := &r.request, &strings.Builder{}
-	if fmt.Fprint(text, q.space); a.Object != nil && a.Object.Name != "" {
+	q := &r.request
+	text := &strings.Builder{}
+	fmt.Fprint(text, q.space)
+	if a.Object != nil && a.Object.Name != "" {
 		fmt.Fprintf(text, " '%s'", a.Object.Name)
 	}
 	fmt.Fprintf(text, ", passes %d, addresses", q.passes)
@@ -85,13 +89,17 @@ func (r *run) describeRequest(a *code.Access, lanes uint64) string {
 	return text.String()
 }
 
-// instruction takes the cycle at which an instruction's operands are there, and the latest such of those before it.
+// instruction traces instruction i of a step, whose operands are ready at the given cycle. A control instruction also
+// waits for latest, which is when the last of the instructions before it started.
 func (t *tracer) instruction(r *run, step *code.Step, i int, cycle, latest float64) {
 	if i == 0 {
-		t.now, t.notes = t.notes[0], t.notes[1:]
+		t.now = t.notes[0]
+		t.notes = t.notes[1:]
 	}
-	in, last := &step.Instructions[i], i == len(step.Instructions)-1
-	if t.cycle = cycle; in.Control > 0 {
+	in := &step.Instructions[i]
+	last := i == len(step.Instructions)-1
+	t.cycle = cycle
+	if in.Control > 0 {
 		t.cycle = max(cycle, latest)
 	}
 	switch {
@@ -106,14 +114,15 @@ func (t *tracer) instruction(r *run, step *code.Step, i int, cycle, latest float
 }
 
 func (t *tracer) translation(r *run, step int, address uint64, hit bool) {
-	t.print(r, r.code.Steps[step].Last().Site, options.TraceTranslations,
-		fmt.Sprintf("%#x is %#x in page %#x, TLB %s", address, address%r.hardware.Page, address/r.hardware.Page, outcome(hit)))
+	page := r.hardware.Page
+	text := fmt.Sprintf("%#x is %#x in page %#x, TLB %s", address, address%page, address/page, outcome(hit))
+	t.print(r, r.code.Steps[step].Last().Site, options.TraceTranslations, text)
 }
 
-func (t *tracer) sectors(r *run, step int, all, near int) {
+func (t *tracer) sectors(r *run, step int, all, l1Hits int) {
 	text := fmt.Sprintf("transactions %d", all)
 	if r.code.Steps[step].Access.Mode == ir.Reads {
-		text += fmt.Sprintf(", L1 hits %d", near)
+		text += fmt.Sprintf(", L1 hits %d", l1Hits)
 	}
 	t.print(r, r.code.Steps[step].Last().Site, options.TraceMemory, text)
 }
