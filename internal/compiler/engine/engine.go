@@ -1,4 +1,9 @@
-// Package engine says what it means to run a kernel. The interpreter and the JIT implement it.
+// Package engine is the contract between the code that launches a kernel and the two engines that run one: the
+// interpreter and the JIT. It holds no engine itself.
+//
+// An engine compiles a kernel into a Program. For a Launch, each thread starts a Runner of that program, and has it run
+// ranges of work-groups. Whenever the kernel has something to report, such as a failed check, the runner calls its
+// Host.
 package engine
 
 import (
@@ -19,7 +24,7 @@ type Runner interface {
 	// Run runs the groups numbered from first up to end, starting them in order.
 	// It returns false if the launch's Stop cut it short.
 	Run(first, end uint64) bool
-	// Close ends the runner's use.
+	// Close releases the runner's memory.
 	Close()
 }
 
@@ -32,8 +37,8 @@ type Launch struct {
 	Stop    *Stop
 }
 
-// A Binding gives an object its memory and its facts for one launch.
-// Generated code reads it, so it holds nothing but 64-bit words.
+// A Binding gives an object its memory for one launch, and the numbers that describe it, such as its size. Generated
+// code reads it, so it holds nothing but 64-bit words.
 type Binding struct {
 	// Memory is where a global or constant object's bytes are. The runner
 	// supplies ir.FieldSize bytes for a local or private object.
@@ -49,13 +54,13 @@ func (b *Binding) Bytes() []byte {
 	return unsafe.Slice((*byte)(b.Memory), b.Fields[ir.FieldSize])
 }
 
-// A Host hears from one runner, on that runner's goroutine.
+// A Host receives the calls that a running kernel makes. Each runner has its own, and calls it on its own goroutine.
 type Host interface {
 	// Notify delivers an ir.Notify whose condition held for item.
 	// The arguments after the condition are valid only during the call.
 	Notify(notify *ir.Value, item Item, args []uint64)
 
-	// Find answers an ir.Find with the index of a bound global object, or 0.
+	// Find answers an ir.Find: it returns the index of the global object that holds an address, or 0 if none does.
 	Find(address uint64) uint32
 
 	// Diverged says that no work-item of the group can go on, and that they do not all
@@ -63,16 +68,18 @@ type Host interface {
 	// ended. The runner then releases all who wait.
 	Diverged(group uint64, barriers []*ir.Value)
 
-	// Stopped says where a work-item stood when its runner obeyed a Stop.
+	// Stopped says where in the kernel a work-item was when its runner obeyed a Stop.
 	Stopped(item Item, at *ir.Pos)
 }
 
-// A Counter is a Host that takes many notices at once if they only repeat one that it has heard.
-// A bug in a hot loop gives billions.
+// A Counter is a Host that can take a count in place of many calls of Notify that only repeat an earlier one. A bug in
+// a hot loop would otherwise make billions of calls.
 type Counter interface {
-	// Repeating reports whether that is so for a Notify, in the work-items from one on, given which first argument.
+	// Repeating reports whether a count will do for the notices of one ir.Notify that come from the work-item from or
+	// from later ones. That holds only for notices whose first argument equals first.
 	Repeating(notify *ir.Value, from Item) (first uint64, ok bool)
 
-	// Count takes n such notices, with the extremes of their second argument; zeros if they have none.
+	// Count takes n such notices, with the least and the greatest of their second arguments. Those are 0 if the notices
+	// have no second argument.
 	Count(notify *ir.Value, n uint64, least, greatest int64)
 }

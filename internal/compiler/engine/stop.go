@@ -8,19 +8,19 @@ import (
 	"clinic/internal/core/fault"
 )
 
-// Stop asks runners to give up. They look at it between groups and on the back edges of loops.
-// It also shows whoever may ask how the launch is doing.
+// A Stop asks the runners of a launch to give up. They test it between groups and on the back edges of loops. It also
+// holds the launch's progress, by which a time limit can decide whether to stop it.
 type Stop struct {
-	requested atomic.Uint32 // first, as generated code reads it
+	requested atomic.Uint32 // this must be the first field, as generated code reads it
 	started   atomic.Pointer[time.Time]
-	// Finished counts the groups that have.
+	// Finished counts the groups that have run to their end.
 	Finished atomic.Uint64
 }
 
-// SetRunning notes since when groups have been running, or with nil that they wait for the compiler.
+// SetRunning records the time since which groups have been running. Nil says that they are waiting for the compiler.
 func (s *Stop) SetRunning(since *time.Time) { s.started.Store(since) }
 
-// Running returns how long groups have been running, which is what a time limit should go by.
+// Running returns how long groups have been running. A time limit should use this, as it leaves out compilation.
 func (s *Stop) Running() time.Duration {
 	if since := s.started.Load(); since != nil {
 		return time.Since(*since)
@@ -28,14 +28,14 @@ func (s *Stop) Running() time.Duration {
 	return 0
 }
 
-// Request asks for the stop. Any goroutine may call it.
+// Request asks the runners to stop. Any goroutine may call it.
 func (s *Stop) Request() { s.requested.Store(1) }
 
-// Requested reports whether Request was called. A nil Stop never was.
+// Requested reports whether Request was called. It returns false for a nil Stop.
 func (s *Stop) Requested() bool { return s != nil && s.requested.Load() != 0 }
 
-// RequestWhen asks for the stop once a test passes, which it makes now and then on other goroutines.
-// No test is in progress or to come when end returns. A test that panics stops the launch, and end panics in its place.
+// RequestWhen calls due every 10 ms on another goroutine, and requests the stop once it returns true. Once end has
+// returned, due is not running and will not be called again. If due panics, the launch is stopped and end panics.
 func (s *Stop) RequestWhen(due func() bool) (end func()) {
 	const period = 10 * time.Millisecond
 	var (
@@ -53,7 +53,11 @@ func (s *Stop) RequestWhen(due func() bool) (end func()) {
 			return
 		}
 		wanted := true
-		if failure = fault.Catch(func() error { wanted = due(); return nil }); wanted {
+		failure = fault.Catch(func() error {
+			wanted = due()
+			return nil
+		})
+		if wanted {
 			s.Request()
 		} else {
 			timer.Reset(period)
@@ -63,7 +67,8 @@ func (s *Stop) RequestWhen(due func() bool) (end func()) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		ended = true
-		if timer.Stop(); failure != nil {
+		timer.Stop()
+		if failure != nil {
 			panic(failure)
 		}
 	}

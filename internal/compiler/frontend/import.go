@@ -1,4 +1,6 @@
-// Package frontend chooses the front end for a program's code.
+// Package frontend turns a program's code into IR. It tells from the code itself which of the packages below it can
+// read that: bitcode for LLVM bitcode, amdil for AMD IL, and vliw for a listing of AMD's machine code. OpenCL C and
+// SPIR-V are first compiled to bitcode, by the packages openclc and spirv.
 package frontend
 
 import (
@@ -22,9 +24,10 @@ func Import(code []byte) (*ir.Module, error) {
 // IsBitcode reports whether some code starts as LLVM bitcode does.
 func IsBitcode(code []byte) bool { return bytes.HasPrefix(code, []byte("BC\xc0\xde")) }
 
-// IsAssembly reports whether some code is AMD IL or a listing.
+// IsAssembly reports whether some code is AMD IL or a VLIW listing.
 func IsAssembly(code []byte) bool { return assemblerFor(code) != nil }
 
+// assemblerFor returns the function that imports code in a text format, or nil if the code is in none of them.
 func assemblerFor(code []byte) func([]byte) (*ir.Module, error) {
 	if IsBitcode(code) {
 		return nil

@@ -10,15 +10,15 @@ import (
 // A Description tells a kernel how the pixels of an image lie in memory.
 type Description struct {
 	Format
-	// Size has the pixels along each coordinate. The coordinate after an array's
-	// dimensions counts its layers, as in the region of clEnqueueReadImage. Unused ones are 1.
+	// Size has the number of pixels along each coordinate, or 1 for a coordinate that is not used. In an array of
+	// images, the coordinate after the last dimension counts the layers, as in the region of clEnqueueReadImage.
 	Size [3]uint64
-	// Pitch has the bytes of a step in the second and the third coordinate.
-	// So the first is the slice pitch in an array of 1D images, and otherwise the row pitch.
+	// Pitch has the bytes between neighbouring pixels along the second and the third coordinate. So Pitch[0] is the
+	// slice pitch in an array of 1D images, and the row pitch in other images.
 	Pitch [2]uint64
 }
 
-// Where the fields of an encoded Description start. Pitches have 64 bits, and the others 32.
+// The offsets of the fields in an encoded Description, and its size. The pitches have 64 bits, and the others 32.
 const (
 	OrderOffset     = 0
 	TypeOffset      = 4
@@ -37,7 +37,8 @@ func (d Description) Encode() []byte {
 	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, d.Pitch[0]), d.Pitch[1])
 }
 
-// DecodeDescription undoes Description.Encode, for an image of a kind whose pixels must lie within a number of bytes.
+// DecodeDescription undoes Description.Encode. It checks that an image of the kind can have the format, and that its
+// pixels lie within the given number of bytes.
 func DecodeDescription(data []byte, kind Kind, bytes uint64) (Description, error) {
 	if len(data) != DescriptionSize {
 		return Description{}, errors.New("the description of an image has the wrong size")
@@ -55,14 +56,15 @@ func DecodeDescription(data []byte, kind Kind, bytes uint64) (Description, error
 	}
 	end := d.Format.Size()
 	for i, step := range []uint64{d.Format.Size(), d.Pitch[0], d.Pitch[1]} {
-		if end = saturate.Sum(end, saturate.Product(d.Size[i]-1, step)); d.Size[i] == 0 || end > bytes {
+		end = saturate.Sum(end, saturate.Product(d.Size[i]-1, step))
+		if d.Size[i] == 0 || end > bytes {
 			return d, errors.New("an image has more pixels than its memory holds")
 		}
 	}
 	return d, nil
 }
 
-// APIPitches returns those of a row and a slice as OpenCL's calls want them: zero where an image has none.
+// APIPitches returns the row pitch and the slice pitch as OpenCL's calls take them, which is 0 where an image has none.
 func (d Description) APIPitches(kind Kind) (row, slice uint64) {
 	switch kind {
 	case Image1DArray:

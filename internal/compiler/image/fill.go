@@ -7,7 +7,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// ColourSize returns the bytes of the colour that clEnqueueFillImage takes.
+// ColourSize returns the size in bytes of the colour that clEnqueueFillImage takes.
 func (f Format) ColourSize() int {
 	if f.Order == Depth {
 		return 4
@@ -26,8 +26,10 @@ func (f Format) Pixel(colour []byte) []byte {
 	return pixel
 }
 
+// encode converts one component of a colour, which is a 32-bit integer or float, to the channel's type. It saturates.
 func (c Channel) encode(bits uint32) uint64 {
-	greatest, x := c.Greatest(), math.Float32frombits(bits)
+	greatest := c.Greatest()
+	x := math.Float32frombits(bits)
 	switch {
 	case c.Class == UnsignedInteger:
 		return min(uint64(bits), greatest)
@@ -44,5 +46,6 @@ func (c Channel) encode(bits uint32) uint64 {
 	if c.Class == SignedNormalised {
 		least = -float64(greatest) - 1
 	}
-	return uint64(int64(max(min(math.RoundToEven(float64(x*float32(greatest))), float64(greatest)), least)))
+	scaled := math.RoundToEven(float64(x * float32(greatest)))
+	return uint64(int64(max(min(scaled, float64(greatest)), least)))
 }

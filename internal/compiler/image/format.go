@@ -1,5 +1,8 @@
-// Package image has what the runtime and the kernels' built-in functions must agree on
-// about images: their formats, and the bytes that describe an image or a sampler to a kernel.
+// Package image holds what the host's API and the kernels' built-in functions must agree on about images: the kinds and
+// formats that are supported, and the bytes that describe an image or a sampler to a kernel.
+//
+// A kernel is compiled before the formats of its images are known. So each image argument comes with an encoded
+// Description, which functions such as read_imagef read when they run.
 package image
 
 import (
@@ -95,7 +98,7 @@ func (c Channel) Greatest() uint64 {
 	return 1<<(8*c.Size) - 1
 }
 
-// What a Layout gives for a component that no channel holds.
+// Zero and One stand in Layout.Sources for a component that no channel holds, and that always has this value.
 const (
 	Zero = -1
 	One  = -2
@@ -104,9 +107,9 @@ const (
 // A Layout describes a supported Order.
 type Layout struct {
 	Order Order
-	// Sources has the channel from which red, green, blue and alpha are read.
+	// Sources has the indices of the channels from which red, green, blue and alpha are read.
 	Sources [4]int
-	types   []Type // nil for all
+	types   []Type // the types that the order may have, or nil for all
 }
 
 var (
@@ -163,7 +166,8 @@ var (
 // Check reports whether images of a kind can have the format.
 func (f Format) Check(kind Kind) error {
 	layout, channel := f.parts()
-	var valid bool
+	known := layout.Order != 0 && channel.Size > 0 // both the order and the type are in the tables
+	var valid bool                                 // whether OpenCL defines the format
 	switch f.Order {
 	case RGB, RGBx:
 		valid = UNorm565 <= f.Type && f.Type <= UNorm101010
@@ -173,11 +177,11 @@ func (f Format) Check(kind Kind) error {
 		valid = channel.Size > 0
 	default:
 		valid = f == Format{RGBA, UNorm1010102} ||
-			layout.Order != 0 && channel.Size > 0 && (layout.types == nil || slices.Contains(layout.types, f.Type))
+			known && (layout.types == nil || slices.Contains(layout.types, f.Type))
 	}
 	problem := ErrInvalid
 	if valid {
-		if layout.Order != 0 && channel.Size > 0 && (f.Order != Depth || kind == Image2D || kind == Image2DArray) {
+		if known && (f.Order != Depth || kind == Image2D || kind == Image2DArray) {
 			return nil
 		}
 		problem = ErrUnsupported
@@ -200,7 +204,7 @@ func (f Format) CanView(parent Format) bool {
 	return f.Type == parent.Type && viewable[f.Order] == parent.Order
 }
 
-// parts gives zeros for what is not supported.
+// parts returns the format's entries in Layouts and Channels. An entry is zero if it is not supported.
 func (f Format) parts() (layout Layout, channel Channel) {
 	if i := slices.IndexFunc(Layouts, func(l Layout) bool { return l.Order == f.Order }); i >= 0 {
 		layout = Layouts[i]
@@ -217,7 +221,7 @@ func (f Format) Size() uint64 {
 	return uint64(layout.Count()) * channel.Size
 }
 
-// Channel returns what each channel of a supported format is.
+// Channel describes the channels of a supported format.
 func (f Format) Channel() Channel {
 	_, channel := f.parts()
 	return channel

@@ -20,7 +20,8 @@ var kinds = map[string]Kind{
 	"image2d": Image2D, "image2d_array": Image2DArray, "image3d": Image3D,
 }
 
-// ParseKind returns the kind of a type of OpenCL C such as image2d_t, or 0, and whether its order must be Depth.
+// ParseKind returns the kind for the name of a type in OpenCL C, such as image2d_t, or 0 if there is none. It also
+// reports whether the type is one for depth images.
 func ParseKind(typeName string) (kind Kind, depth bool) {
 	name, depth := strings.CutSuffix(strings.TrimSuffix(typeName, "_t"), "_depth")
 	return kinds[name], depth

@@ -20,7 +20,7 @@ const (
 	FilterLinear  Sampler = 0x20
 )
 
-// SamplerSize is the bytes of an encoded Sampler.
+// SamplerSize is the size in bytes of an encoded Sampler.
 const SamplerSize = 8
 
 // The first cl_addressing_mode and cl_filter_mode.
@@ -28,7 +28,8 @@ const clAddressNone, clFilterNearest = 0x1130, 0x1140
 
 // NewSampler takes a cl_addressing_mode and a cl_filter_mode, and reports whether they are valid.
 func NewSampler(normalised bool, addressing, filter uint32) (s Sampler, valid bool) {
-	addressing, filter = addressing-clAddressNone, filter-clFilterNearest
+	addressing -= clAddressNone
+	filter -= clFilterNearest
 	if addressing > 4 || filter > 1 {
 		return 0, false
 	}
@@ -40,7 +41,10 @@ func NewSampler(normalised bool, addressing, filter uint32) (s Sampler, valid bo
 
 // APIModes undoes NewSampler.
 func (s Sampler) APIModes() (normalised, addressing, filter uint32) {
-	return uint32(s & Normalised), clAddressNone + uint32(s&AddressMask/2), clFilterNearest + uint32(s&FilterLinear/FilterLinear)
+	normalised = uint32(s & Normalised)
+	addressing = clAddressNone + uint32(s&AddressMask/2)
+	filter = clFilterNearest + uint32(s&FilterLinear/FilterLinear)
+	return normalised, addressing, filter
 }
 
 // Encode returns the value of a sampler argument.

@@ -9,6 +9,13 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
+// This file translates getelementptr. Besides doing its arithmetic, it narrows a pointer that enters an array inside a
+// struct to that array. In
+//
+//	struct { int a[4]; int b; } s;
+//
+// the access s.a[4] is then out of bounds, although it stays inside s.
+
 // A step is one index of a getelementptr. It advances the pointer by offset + index*stride.
 type step struct {
 	index          llvm.Value
@@ -17,6 +24,7 @@ type step struct {
 	result         llvm.Type // what the pointer then points to
 }
 
+// steps yields one step for each index of a getelementptr.
 func (m *importer) steps(gep llvm.Value) iter.Seq[step] {
 	return func(yield func(step) bool) {
 		t := gep.IndexedType()
@@ -27,19 +35,22 @@ func (m *importer) steps(gep llvm.Value) iter.Seq[step] {
 				s.stride = m.layout.Size(t)
 			case t.Kind() == llvm.StructKind:
 				member := int(s.index.Bits())
-				s.record, s.offset, t = t, m.layout.Offset(t, member), t.Part(member)
+				s.record = t
+				s.offset = m.layout.Offset(t, member)
+				t = t.Part(member)
 			default:
 				t = t.Part(0)
 				s.stride = m.layout.Size(t)
 			}
-			if s.result = t; !yield(s) {
+			s.result = t
+			if !yield(s) {
 				return
 			}
 		}
 	}
 }
 
-// elementPointer translates a getelementptr, an instruction or a constant.
+// elementPointer translates a getelementptr, which may be an instruction or a constant expression.
 func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 	if gep.Type().Kind() != llvm.PointerKind {
 		t.refuse("vectors of pointers are not supported")
@@ -48,7 +59,7 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 	if member, ok := t.foldedMember(gep); ok {
 		pointer = t.narrow(pointer, member)
 	}
-	var pending uint64 // constant steps add up
+	var pending uint64 // the sum of the constant steps that have not yet been added to the pointer
 	for s, sized := range t.sizedSteps(gep) {
 		pending += s.offset
 		if index := t.scalar(s.index); index.Op == ir.Const {
@@ -59,28 +70,33 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 		if s.record.IsNil() || s.result.Kind() != llvm.ArrayKind || t.library {
 			continue
 		}
-		members, size := t.infer(s.record).Members, t.layout.Size(s.result)
+		members := t.infer(s.record).Members
+		size := t.layout.Size(s.result)
 		i := slices.IndexFunc(members, func(m ir.Member) bool { return m.Offset == s.offset && m.Type.Size == size })
 		if i >= 0 && confines(members, i, sized) {
-			pointer, pending = t.narrow(t.b.Offset(pointer, pending), members[i]), 0
+			pointer = t.narrow(t.b.Offset(pointer, pending), members[i])
+			pending = 0
 		}
 	}
 	return t.b.Offset(pointer, pending)
 }
 
-// sizedSteps also says of each step whether what it selects is known to end where its type does. That holds for
-// a variable, for an element of an array and for a member that another follows; not for all that a pointer may lead to.
+// sizedSteps is steps, and also reports for each step whether what it selects is known to end where its type ends.
+// That is so for a variable, for an element of an array, and for a member that another member follows. It is not so for
+// the target of an arbitrary pointer, which may have been allocated with extra room for its last member.
 func (m *importer) sizedSteps(gep llvm.Value) iter.Seq2[step, bool] {
 	return func(yield func(step, bool) bool) {
 		first, sized := true, false
 		for s := range m.steps(gep) {
 			switch {
 			case first:
-				first, sized = false, !s.index.IsZero() || m.isSized(gep.Operand(0), s.result)
+				first = false
+				sized = !s.index.IsZero() || m.isSized(gep.Operand(0), s.result)
 			case s.record.IsNil():
 				sized = true
 			default:
-				sized = sized || slices.ContainsFunc(m.infer(s.record).Members, func(later ir.Member) bool { return later.Offset > s.offset })
+				follows := func(member ir.Member) bool { return member.Offset > s.offset }
+				sized = sized || slices.ContainsFunc(m.infer(s.record).Members, follows)
 			}
 			if !yield(s, sized) {
 				return
@@ -89,6 +105,7 @@ func (m *importer) sizedSteps(gep llvm.Value) iter.Seq2[step, bool] {
 	}
 }
 
+// isSized reports whether a pointer is known to point to a struct of type t that has no extra room at its end.
 func (m *importer) isSized(pointer llvm.Value, t llvm.Type) (sized bool) {
 	switch {
 	case t.Kind() != llvm.StructKind:
@@ -104,13 +121,16 @@ func (m *importer) isSized(pointer llvm.Value, t llvm.Type) (sized bool) {
 	return sized
 }
 
-// confines reports whether accesses through member i must stay inside it. An array of no elements is a marker.
-// One at the end may be a tail of any length, unless it is known to be sized and has not the single element of that idiom.
+// confines reports whether accesses through member i of a struct must stay inside that member. Only arrays are
+// confined, and not those of no elements, which merely mark a position. Programs use an array at the end of a struct as
+// a tail of any length. So that one is confined only if the struct is known to be sized, and the array is not declared
+// with one element, as such tails usually are.
 func confines(members []ir.Member, i int, sized bool) bool {
 	t := members[i].Type
 	return t.Kind == ir.ArrayData && t.Size > 0 && (i < len(members)-1 || sized && t.Count > 1)
 }
 
+// narrow restricts a pointer, which points to the start of a member, to the bytes of that member.
 func (t *translator) narrow(pointer *ir.Value, member ir.Member) *ir.Value {
 	if pointer.Op == ir.Narrow && pointer.Aux == member {
 		return pointer
@@ -120,8 +140,8 @@ func (t *translator) narrow(pointer *ir.Value, member ir.Member) *ir.Value {
 	return narrowed
 }
 
-// foldedMember returns the member of a struct that gep indexes, where Clang has folded
-// away the step to it: it does so for the first member, at a constant address.
+// foldedMember returns the member of a struct that gep indexes, in the case that the step to that member is missing.
+// Clang folds that step away for the first member of a struct at a constant address, as it adds nothing to the address.
 func (t *translator) foldedMember(gep llvm.Value) (member ir.Member, found bool) {
 	array := gep.IndexedType()
 	if t.library || array.Kind() != llvm.ArrayKind || gep.OperandCount() < 3 || !gep.Operand(1).IsZero() {
@@ -137,14 +157,17 @@ func (t *translator) foldedMember(gep llvm.Value) (member ir.Member, found bool)
 			if offset == 0 && inner.Size == t.layout.Size(array) && inner.Count == uint64(array.PartCount()) {
 				return member, found
 			}
-			inner, offset = inner.Element, offset%inner.Element.Size
+			offset %= inner.Element.Size
+			inner = inner.Element
 		case ir.StructData:
 			i := slices.IndexFunc(inner.Members, func(m ir.Member) bool { return offset-m.Offset < m.Type.Size })
 			if i < 0 {
 				return member, false
 			}
-			member, offset = inner.Members[i], offset-inner.Members[i].Offset
-			found, inner = offset == 0 && confines(inner.Members, i, true), member.Type
+			member = inner.Members[i]
+			offset -= member.Offset
+			found = offset == 0 && confines(inner.Members, i, true)
+			inner = member.Type
 		default:
 			return member, false
 		}

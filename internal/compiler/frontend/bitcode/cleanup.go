@@ -2,15 +2,23 @@ package bitcode
 
 import "clinic/internal/compiler/llvm"
 
-// Every way out of a scope with variables leads through one block that ends their lives. Clang
-// stores a number for where to go next in a slot, and that block switches on it. Following
-// the number at once gives back the source's own control flow, without joins that it has not.
+// When break, continue, goto or return leaves a scope that has variables, Clang routes it through one cleanup block,
+// which ends the lives of those variables. Before the jump it stores a number for the real destination in a slot, and
+// the cleanup block switches on that number:
+//
+//	store 2, %cleanup.dest.slot; br %cleanup
+//	cleanup: lifetime.end ...; switch (load %cleanup.dest.slot) [2: %after_loop, ...]
+//
+// That joins paths which the source does not join. This file follows the stored number at translation time, and so
+// recovers the control flow of the source.
+
+// cleanupSlot is Clang's name for that slot.
 const cleanupSlot = "cleanup.dest.slot"
 
 // maxScopeDepth is Clang's limit on nested braces.
 const maxScopeDepth = 256
 
-// successors returns where control goes after a terminator, beyond any such blocks.
+// successors returns the blocks to which control goes after a terminator, skipping cleanup blocks.
 func successors(terminator llvm.Value) []llvm.Block {
 	targets := terminator.Successors()
 	destination, known := chosenDestination(terminator)
@@ -22,7 +30,8 @@ func successors(terminator llvm.Value) []llvm.Block {
 		if !ok || next.First().Operation() == llvm.OpPhi {
 			break
 		}
-		targets, terminator = []llvm.Block{next}, next.Last()
+		targets = []llvm.Block{next}
+		terminator = next.Last()
 		if intrinsicName(next.First()) != "lifetime.end" || !beforeCleanup(terminator).IsNil() {
 			break
 		}
@@ -43,6 +52,7 @@ func readsSlot(v llvm.Value) bool {
 	return v.Operation() == llvm.OpLoad && v.Operand(0).Name() == cleanupSlot
 }
 
+// chosenDestination returns the constant that a block stores in the slot before it ends, if it does so.
 func chosenDestination(terminator llvm.Value) (llvm.Value, bool) {
 	v := beforeCleanup(terminator)
 	if v.IsNil() || v.Operation() != llvm.OpStore || v.Operand(1).Name() != cleanupSlot {
@@ -51,7 +61,8 @@ func chosenDestination(terminator llvm.Value) (llvm.Value, bool) {
 	return v.Operand(0), v.Operand(0).Kind() == llvm.IntegerValue
 }
 
-// follow returns where a terminator goes when the slot holds the destination, if that decides it.
+// follow returns where a terminator goes when the slot holds the given destination. It returns false if that depends on
+// something else.
 func follow(terminator, destination llvm.Value) (llvm.Block, bool) {
 	targets := terminator.Successors()
 	if terminator.Operation() == llvm.OpSwitch && readsSlot(terminator.Operand(0)) {

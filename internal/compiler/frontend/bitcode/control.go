@@ -7,7 +7,8 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// reversePostorder returns the blocks that control can reach, each after those that dominate it.
+// reversePostorder returns the blocks that control can reach, each after those that dominate it. A block that follows a
+// sanitizer's check is left out, as translateBlock appends it to the block that makes the check.
 func (t *translator) reversePostorder(entry llvm.Block) []llvm.Block {
 	var order []llvm.Block
 	seen := map[llvm.Block]bool{}
@@ -31,7 +32,7 @@ func (t *translator) reversePostorder(entry llvm.Block) []llvm.Block {
 	return order
 }
 
-// openBlock makes a block with its phis, whose arguments arrive with the edges.
+// openBlock creates the IR block for an LLVM block, with its phis. Their arguments are added later, by branch.
 func (t *translator) openBlock(source llvm.Block) {
 	t.b.Block = t.b.Func.NewBlock()
 	t.blocks[source] = t.b.Block
@@ -42,8 +43,10 @@ func (t *translator) openBlock(source llvm.Block) {
 	}
 }
 
+// translateBlock translates the instructions of a block, and goes on through any sanitizer's check that ends it.
 func (t *translator) translateBlock(block llvm.Block) {
-	t.b.Block, t.folded = t.blocks[block], nil
+	t.b.Block = t.blocks[block]
+	t.folded = nil
 	for v := block.First(); !v.IsNil(); {
 		t.moveTo(v)
 		switch operation := v.Operation(); {
@@ -65,6 +68,7 @@ func (t *translator) translateBlock(block llvm.Block) {
 	}
 }
 
+// terminate translates a block's terminator. An unreachable becomes a return of zeros.
 func (t *translator) terminate(block llvm.Block) {
 	v := block.Last()
 	switch v.Operation() {
@@ -81,31 +85,31 @@ func (t *translator) terminate(block llvm.Block) {
 	}
 }
 
-// An exit is a way out of a block.
+// An exit is an edge out of a block.
 type exit struct {
 	target    *ir.Block
-	condition *ir.Value // nil for the way that remains
-	incoming  scalars   // for the target's phis
+	condition *ir.Value // nil for the edge that is taken if no other is
+	incoming  scalars   // the arguments for the target's phis
 }
 
-// branch ends a block with a chain of tests, one for each distinct target but the last.
+// branch translates a br or a switch into a chain of two-way branches, one for each distinct target but the last.
 func (t *translator) branch(block llvm.Block) {
 	exits := t.exits(block)
 	last := exits[len(exits)-1]
 	if len(exits) == 1 {
 		t.b.Jump(last.target)
 	}
-	for i, way := range exits[:len(exits)-1] {
+	for i, edge := range exits[:len(exits)-1] {
 		otherwise := last.target
 		if i < len(exits)-2 {
 			otherwise = t.b.Func.NewBlock()
 		}
-		t.b.Branch(way.condition, way.target, otherwise)
+		t.b.Branch(edge.condition, edge.target, otherwise)
 		t.b.Block = otherwise
 	}
-	for _, way := range exits {
-		for i, phi := range way.target.Phis() {
-			phi.Args = append(phi.Args, way.incoming[i])
+	for _, edge := range exits {
+		for i, phi := range edge.target.Phis() {
+			phi.Args = append(phi.Args, edge.incoming[i])
 		}
 	}
 }
@@ -136,6 +140,7 @@ func (t *translator) exits(block llvm.Block) []exit {
 	return append(exits, exit{t.blocks[fallback], nil, t.incoming(block, fallback)})
 }
 
+// incoming returns the arguments that the phis of one block take from another.
 func (t *translator) incoming(from, to llvm.Block) scalars {
 	var values scalars
 	for phi := to.First(); phi.Operation() == llvm.OpPhi; phi = phi.Next() {

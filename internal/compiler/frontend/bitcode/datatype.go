@@ -11,7 +11,7 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// The operands of LLVM's nodes of debug information, from llvm/IR/DebugInfoMetadata.h.
+// The indices of operands in LLVM's nodes of debug information, from llvm/IR/DebugInfoMetadata.h.
 const (
 	variableName   = 1
 	variableType   = 3
@@ -26,14 +26,15 @@ const (
 	unitCastTypes  = 5
 )
 
-// dataTypes reads the types of the source from debug information.
+// dataTypes recovers the types of the source, with which findings and the debugger name and print things. It reads them
+// from debug information where there is some (describe), and otherwise guesses them from LLVM's types (infer).
 type dataTypes struct {
 	sizes     llvm.Layout
 	described map[llvm.Node]*ir.DataType
-	records   []*ir.DataType // every struct and union so far, under each of its names
+	records   []*ir.DataType // every struct and union seen so far, once for each of its names
 	inferred  map[llvm.Type]*ir.DataType
 	pointers  []pendingPointer
-	// enumerators are those of all types so far, as constants.
+	// enumerators has a constant for each enumerator of the types seen so far.
 	enumerators []*ir.Object
 }
 
@@ -47,7 +48,7 @@ func newDataTypes(layout llvm.Layout) dataTypes {
 	return dataTypes{sizes: layout, described: map[llvm.Node]*ir.DataType{}, inferred: map[llvm.Type]*ir.DataType{}}
 }
 
-// readCastTypes learns the structs that only casts mention, and the enumerations.
+// readCastTypes describes the types that no variable may lead to: enumerations, and structs that only casts mention.
 func (m *importer) readCastTypes() {
 	for _, unit := range m.module.NamedNodes("llvm.dbg.cu") {
 		for _, node := range slices.Concat(unit.Operand(unitCastTypes).Operands(), unit.Operand(unitEnums).Operands()) {
@@ -56,7 +57,7 @@ func (m *importer) readCastTypes() {
 	}
 }
 
-// describe returns the type that a node describes; nil for void.
+// describe returns the type that a node of debug information describes, or nil for void.
 func (d *dataTypes) describe(node llvm.Node) *ir.DataType {
 	t := d.layOut(node)
 	for len(d.pointers) > 0 {
@@ -67,7 +68,8 @@ func (d *dataTypes) describe(node llvm.Node) *ir.DataType {
 	return t
 }
 
-// layOut is describe, but for what pointers point to. That waits, so no type is seen half made.
+// layOut is describe, except that it leaves the targets of pointers in d.pointers for later. A struct may point to
+// itself, and this way no type is used before it is complete.
 func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 	t, known := d.described[node]
 	if known || node.IsNil() {
@@ -85,9 +87,10 @@ func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 	case dwarf.TagEnumerationType:
 		d.describeEnumeration(t, node)
 	case dwarf.TagPointerType:
-		// Clang describes an event as a pointer.
+		// Clang describes OpenCL's opaque types, such as event_t, as pointers.
 		if target := node.Operand(typeBase); !strings.HasPrefix(target.Operand(typeName).Text(), "opencl_") {
-			t.Kind, d.pointers = ir.PointerData, append(d.pointers, pendingPointer{t, target})
+			t.Kind = ir.PointerData
+			d.pointers = append(d.pointers, pendingPointer{t, target})
 		}
 	case dwarf.TagArrayType:
 		d.describeArray(t, node)
@@ -101,7 +104,7 @@ func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 	return t
 }
 
-// baseKind goes by the name, as the C API does not give a type's encoding.
+// baseKind classifies a basic type by its name, as LLVM's C API does not give its encoding.
 func baseKind(name string) ir.DataKind {
 	switch {
 	case name == "bool" || name == "_Bool":
@@ -116,25 +119,31 @@ func baseKind(name string) ir.DataKind {
 }
 
 func (d *dataTypes) describeEnumeration(t *ir.DataType, node llvm.Node) {
-	t.Kind, t.Enumerators = ir.SignedData, map[uint64]string{}
+	t.Kind = ir.SignedData
+	t.Enumerators = map[uint64]string{}
 	base := d.layOut(node.Operand(typeBase))
 	if base == nil {
 		return
 	}
 	t.Kind = base.Kind
 	for _, enumerator := range node.Operand(typeElements).Operands() {
-		name, bits, typ := enumerator.Operand(enumeratorName).Text(), enumerator.Enumerator(), base
+		name := enumerator.Operand(enumeratorName).Text()
+		bits := enumerator.Enumerator()
 		if key := bits & ir.IntType(uint(8*t.Size)).Mask(); t.Enumerators[key] == "" {
 			t.Enumerators[key] = name
 		}
+		// An enumerator has the type int if its value fits, and otherwise that of the enumeration.
+		typ := base
 		if bits == uint64(int32(bits)) && (base.Kind == ir.SignedData || int64(bits) >= 0) {
 			typ = &ir.DataType{Kind: ir.SignedData, Name: "int", Size: 4}
 		}
 		data := binary.LittleEndian.AppendUint64(nil, bits)
-		d.enumerators = append(d.enumerators, &ir.Object{Name: name, Space: ir.Constant, Size: typ.Size, Type: typ, Data: data})
+		constant := &ir.Object{Name: name, Space: ir.Constant, Size: typ.Size, Type: typ, Data: data}
+		d.enumerators = append(d.enumerators, constant)
 	}
 }
 
+// describeAlias makes t, a typedef, a copy of the type that it stands for, under its own name.
 func (d *dataTypes) describeAlias(t *ir.DataType, node llvm.Node) {
 	base := d.layOut(node.Operand(typeBase))
 	if base == nil {
@@ -162,7 +171,9 @@ func (d *dataTypes) describeArray(t *ir.DataType, node llvm.Node) {
 		}
 		array.Size = array.Count * element.Size
 		if i == 0 {
-			t.Kind, t.Element, t.Count = ir.ArrayData, element, array.Count
+			t.Kind = ir.ArrayData
+			t.Element = element
+			t.Count = array.Count
 		}
 		element = array
 	}
@@ -175,7 +186,8 @@ func (d *dataTypes) describeRecord(t *ir.DataType, kind ir.DataKind, node llvm.N
 	members := slices.DeleteFunc(node.Operand(typeElements).Operands(), func(member llvm.Node) bool {
 		return dwarf.Tag(member.Tag()) != dwarf.TagMember
 	})
-	t.Kind, t.Members = kind, make([]ir.Member, len(members))
+	t.Kind = kind
+	t.Members = make([]ir.Member, len(members))
 	for i, member := range members {
 		t.Members[i] = ir.Member{
 			Name: member.Operand(typeName).Text(), Offset: member.Offset(), Type: d.layOut(member.Operand(typeBase)),
@@ -194,7 +206,7 @@ var scalarData = map[llvm.TypeKind]ir.DataType{
 
 var integerNames = map[uint64]string{1: "char", 2: "short", 4: "int", 8: "long"}
 
-// infer returns the type of the source that an LLVM type stands for, as well as it can be told.
+// infer guesses the type of the source that an LLVM type stands for.
 func (d *dataTypes) infer(source llvm.Type) *ir.DataType {
 	if t := d.inferred[source]; t != nil {
 		return t
@@ -205,9 +217,13 @@ func (d *dataTypes) infer(source llvm.Type) *ir.DataType {
 	case llvm.IntegerKind:
 		t.Name = integerNames[t.Size]
 	case llvm.ArrayKind:
-		t.Kind, t.Element, t.Count = ir.ArrayData, d.infer(source.Part(0)), uint64(source.PartCount())
+		t.Kind = ir.ArrayData
+		t.Element = d.infer(source.Part(0))
+		t.Count = uint64(source.PartCount())
 	case llvm.VectorKind:
-		t.Kind, t.Element, t.Count = ir.VectorData, d.infer(source.Part(0)), uint64(source.PartCount())
+		t.Kind = ir.VectorData
+		t.Element = d.infer(source.Part(0))
+		t.Count = uint64(source.PartCount())
 		t.Name = fmt.Sprint(t.Element.Name, t.Count)
 	case llvm.StructKind:
 		t = d.inferRecord(source)
@@ -216,15 +232,17 @@ func (d *dataTypes) infer(source llvm.Type) *ir.DataType {
 	return t
 }
 
-// inferRecord finds a struct or union by its name and layout, since LLVM's type neither names
-// the members nor tells them from padding. Failing that, bytes at the end count as padding.
+// inferRecord looks for a struct or union of the debug information with the same name and layout, since LLVM's type
+// neither names the members nor tells them from padding. If there is none, it makes one up from LLVM's members, and
+// takes those of bytes at the end for padding.
 func (d *dataTypes) inferRecord(source llvm.Type) *ir.DataType {
 	guess := &ir.DataType{Kind: ir.StructData, Size: d.sizes.Size(source)}
 	keyword, name, _ := strings.Cut(source.StructName(), ".") // as in "struct.Cell.2"
 	if keyword == "union" {
 		guess.Kind = ir.UnionData
 	}
-	if name, _, _ = strings.Cut(name, "."); name != "anon" {
+	name, _, _ = strings.Cut(name, ".")
+	if name != "anon" {
 		guess.Name = name
 	}
 	for i := range source.PartCount() {
@@ -245,6 +263,8 @@ func isBytes(t *ir.DataType) bool {
 	return t.Size == 1 || t.Kind == ir.ArrayData && t.Element.Size == 1
 }
 
+// matches reports whether a described record agrees with a guess from LLVM's type. In a struct, each of its members
+// must have the offset and the size of one of the guess's.
 func matches(record, guess *ir.DataType) bool {
 	if record.Name != guess.Name || record.Kind != guess.Kind || record.Size != guess.Size {
 		return false

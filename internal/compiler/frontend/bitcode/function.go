@@ -16,14 +16,16 @@ type translator struct {
 	b    *ir.Builder
 
 	values  map[llvm.Value]scalars
-	objects map[llvm.Value]*ir.Object // of allocas, and of parameters that are copies
-	marked  map[llvm.Value]bool       // the allocas whose lives have an explicit start
+	objects map[llvm.Value]*ir.Object // the object of each alloca, and of each parameter that is passed byval
+	marked  map[llvm.Value]bool       // the allocas that have an llvm.lifetime.start
 	blocks  map[llvm.Block]*ir.Block
 
-	// folded is the operation that the next poison stands for; see recoverFolded.
+	// folded is an operation that Clang has folded to poison, and that the next poison operand therefore stands for.
+	// See recoverFolded.
 	folded *ir.Value
 }
 
+// translate fills f with the body of an LLVM function.
 func (m *importer) translate(source llvm.Value, f *ir.Function) {
 	m.module.Materialize(source)
 	t := &translator{
@@ -49,10 +51,11 @@ func (m *importer) translate(source llvm.Value, f *ir.Function) {
 	}
 }
 
-// moveTo gives what follows the position of v, if it has one.
+// moveTo gives the position of v, if it has one, to the values that are emitted next and to errors.
 func (t *translator) moveTo(v llvm.Value) {
 	if pos := t.position(v, t.name); pos != nil {
-		t.at, t.b.Pos = pos, pos
+		t.at = pos
+		t.b.Pos = pos
 	}
 }
 
@@ -88,32 +91,38 @@ func (t *translator) declareVariables(source llvm.Value) {
 			}
 		}
 	}
-	for o, typ := range types { // last, when debug information has taught us the structs
+	// This comes last, so that infer knows all the structs that the function's debug information describes.
+	for o, typ := range types {
 		if o.Type == nil {
 			o.Type = t.infer(typ)
 		}
 	}
 }
 
+// nameVariable gives an object the name, type and position that a call of llvm.dbg.declare has for it.
 func (t *translator) nameVariable(declaration, function llvm.Value) {
 	variable := declaration.Operand(1).AsNode()
 	typ := t.describe(variable.Operand(variableType))
 	storage := declaration.Operand(0).AsNode().Operand(0).AsValue()
 	o := t.objects[storage]
 	if o == nil && typ != nil && slices.Index(function.Parameters(), storage) == 0 {
+		// The variable is the function's result, which it builds in its caller's memory.
 		o = &ir.Object{Space: ir.Private, Size: typ.Size}
 		t.b.Func.Returned = o
 	}
 	if o == nil || typ == nil || typ.Size != o.Size {
 		return
 	}
-	o.Name, o.Type, o.Pos = variable.Operand(variableName).Text(), typ, t.position(declaration, t.name)
+	o.Name = variable.Operand(variableName).Text()
+	o.Type = typ
+	o.Pos = t.position(declaration, t.name)
 	if byName := t.declared[function]; byName != nil && byName[o.Name] == nil {
 		byName[o.Name] = o
 	}
 }
 
-// describeResult leaves out a result that the code does not have as the debug information says.
+// describeResult records the source's type of a function's result. It does not if the code returns the result in a
+// form that does not fit that type.
 func (t *translator) describeResult(source llvm.Value) {
 	f := t.b.Func
 	typ := t.describe(source.Attached(t.debug).Operand(subprogramType).Operand(signatureTypes).Operand(0))
@@ -121,7 +130,12 @@ func (t *translator) describeResult(source llvm.Value) {
 		return
 	}
 	result := source.ContentType().ResultType()
-	if inMemory := len(f.Results) == 0; inMemory && (len(f.Params) == 0 || f.Params[0] != ir.Ptr) || !inMemory && t.layout.Size(result) != typ.Size {
+	if len(f.Results) == 0 {
+		// The result must then be returned in memory, to which the first parameter points.
+		if len(f.Params) == 0 || f.Params[0] != ir.Ptr {
+			return
+		}
+	} else if t.layout.Size(result) != typ.Size {
 		return
 	}
 	f.Result = &ir.Object{Space: ir.Private, Size: typ.Size, Type: typ}
@@ -130,6 +144,8 @@ func (t *translator) describeResult(source llvm.Value) {
 	}
 }
 
+// receiveArguments emits a function's arguments. One that is passed byval is copied into a variable of the function's
+// own.
 func (t *translator) receiveArguments(source llvm.Value) {
 	var count uint64
 	for _, param := range source.Parameters() {
@@ -140,14 +156,15 @@ func (t *translator) receiveArguments(source llvm.Value) {
 	}
 	for _, param := range source.Parameters() {
 		if o := t.objects[param]; o != nil {
-			own, extent := t.allocate(param), ir.Extent{Align: o.Align}
+			own := t.allocate(param)
+			extent := ir.Extent{Align: o.Align}
 			emit.Copy(t.b, own, extent, t.scalar(param), extent, o.Size)
 			t.values[param] = scalars{own}
 		}
 	}
 }
 
-// allocate returns the address of a variable, and starts its life unless a marker will.
+// allocate returns the address of a variable. It starts the variable's life, unless an llvm.lifetime.start will.
 func (t *translator) allocate(v llvm.Value) *ir.Value {
 	if !t.marked[v] {
 		t.b.EmitAux(ir.Begin, ir.Void, t.objects[v])
@@ -188,6 +205,7 @@ func (t *translator) operand(v llvm.Value) scalars {
 	return components
 }
 
+// scalar is operand for a value that has one component.
 func (t *translator) scalar(v llvm.Value) *ir.Value { return t.operand(v)[0] }
 
 func (t *translator) zeros(types []ir.Type) scalars {

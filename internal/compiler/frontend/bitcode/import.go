@@ -1,8 +1,12 @@
-// Package bitcode translates LLVM bitcode for OpenCL into IR in pointer form.
+// Package bitcode translates LLVM bitcode for OpenCL into IR in pointer form (see package ir). The bitcode comes from
+// Clang, from the translator of SPIR-V, or from a library of built-in functions.
 //
-// Vectors and structs become lists of scalars, also as arguments and results. Each access
-// of the source becomes one Access of just the bytes that the source names, which is less
-// than Clang touches for the lanes of a vector. Built-in functions stay calls of declarations.
+// The IR has only scalars, so each vector and struct becomes a list of them, also as an argument or a result. A half
+// is held in an I16. Calls of built-in functions stay calls of declarations, which package builtins lowers later.
+//
+// The checks must see the accesses that the source makes, and those differ from the ones that Clang emits. For v.x = 1,
+// Clang loads the whole vector and stores it back, which would look like a read of uninitialised lanes, or a race on
+// them. So each access of the source becomes one ir.Access of just the bytes that the source names.
 package bitcode
 
 import (
@@ -35,11 +39,15 @@ func Import(data []byte) (module *ir.Module, err error) {
 		m.exposeVariables(k.Entry)
 	}
 	return &ir.Module{
-		Kernels: kernels, Functions: m.created, GlobalSize: m.globalSize(), Constants: append(m.constants(), m.enumerators...),
-		FromSPIRV: len(source.NamedNodes("spirv.MemoryModel")) > 0,
+		Kernels:    kernels,
+		Functions:  m.created,
+		GlobalSize: m.globalSize(),
+		Constants:  append(m.constants(), m.enumerators...),
+		FromSPIRV:  len(source.NamedNodes("spirv.MemoryModel")) > 0,
 	}, nil
 }
 
+// constants returns the scalar __constant variables that the source declares, whether or not a kernel uses them.
 func (m *importer) constants() (objects []*ir.Object) {
 	for v := range m.module.Variables() {
 		if v.IsDeclaration() || m.spaces[v.Type().AddressSpace()] != ir.Constant || v.Attached(m.debug).IsNil() {
@@ -56,26 +64,27 @@ func (m *importer) constants() (objects []*ir.Object) {
 type importer struct {
 	module llvm.Module
 	layout llvm.Layout
-	// library code has no positions and no signed overflow, and leaves its exported functions to others.
+	// library says that the module holds built-in functions. Their code gets no positions, and its signed arithmetic
+	// may wrap. A call of a function that the library exports stays a call of a declaration.
 	library bool
-	spaces  map[int]ir.Space
+	spaces  map[int]ir.Space // by LLVM's number
 
 	context          llvm.Context
-	debug, unchecked llvm.NodeKind
+	debug, unchecked llvm.NodeKind // the kinds of metadata !dbg and !nosanitize
 
 	functions map[llvm.Value]*ir.Function
 	created   []*ir.Function
 	pending   []llvm.Value // functions whose bodies are yet to be translated
 	variables map[llvm.Value]*ir.Object
-	// declared holds the variables of each kernel by name, the parameters among them.
+	// declared holds the variables of each kernel by name, including its parameters.
 	declared  map[llvm.Value]map[string]*ir.Object
 	shapes    map[llvm.Type][]component
 	positions map[ir.Pos]*ir.Pos
 	braces    map[llvm.Node]*ir.Braces
 	dataTypes
-	variableBytes uint64 // of initial contents so far
+	variableBytes uint64 // the total size of the initial contents of the variables so far
 
-	at *ir.Pos // what is being translated
+	at *ir.Pos // the position of what is being translated, for errors
 }
 
 func newImporter(context llvm.Context, module llvm.Module) *importer {
@@ -105,7 +114,7 @@ func (m *importer) refuse(format string, args ...any) {
 	fault.Refuse(ir.Errorf(m.at, format, args...))
 }
 
-// position returns the shared position of a value, or nil if it has none.
+// position returns the position of a value, or nil if it has none. Equal positions share one pointer.
 func (m *importer) position(v llvm.Value, function string) *ir.Pos {
 	if m.library {
 		return nil
@@ -126,7 +135,7 @@ func (m *importer) position(v llvm.Value, function string) *ir.Pos {
 	return pos
 }
 
-// bracesOf returns what stands for a scope of debug information.
+// bracesOf returns the ir.Braces for a lexical scope of the debug information.
 func (m *importer) bracesOf(scope llvm.Node) *ir.Braces {
 	braces := m.braces[scope]
 	if braces == nil {
@@ -155,7 +164,7 @@ func (m *importer) declare(source llvm.Value, params []llvm.Value) *ir.Function 
 	return f
 }
 
-// function returns what a call of source refers to. Its body, if any, follows in translatePending.
+// function returns the IR function for an LLVM one. If it is new and has a body, translatePending fills that in later.
 func (m *importer) function(source llvm.Value) *ir.Function {
 	f := m.functions[source]
 	if f == nil {

@@ -39,7 +39,8 @@ func (t *translator) instruction(v llvm.Value) scalars {
 	case llvm.OpICmp:
 		return t.lanewise(v, 2, func(x scalars) *ir.Value { return t.compareIntegers(v.IntegerTest(), x[0], x[1]) })
 	case llvm.OpFCmp:
-		return t.lanewise(v, 2, t.onReals(func(x scalars) *ir.Value { return t.compareReals(v.RealTest(), x[0], x[1]) }))
+		compare := func(x scalars) *ir.Value { return t.compareReals(v.RealTest(), x[0], x[1]) }
+		return t.lanewise(v, 2, t.onReals(compare))
 	default:
 		return t.compute(v)
 	}
@@ -56,12 +57,12 @@ var realOps = map[llvm.Operation]ir.Op{
 	llvm.OpFAdd: ir.FAdd, llvm.OpFSub: ir.FSub, llvm.OpFMul: ir.FMul, llvm.OpFDiv: ir.FDiv, llvm.OpFNeg: ir.FNeg,
 }
 
-// compute translates an operation that may be a constant expression too.
+// compute translates an operation that may be either an instruction or a constant expression.
 func (t *translator) compute(v llvm.Value) scalars {
 	operation := v.Operation()
 	if op, ok := integerOps[operation]; ok {
 		var flag uint64
-		if op <= ir.Mul && !t.library && v.Kind() == llvm.InstructionValue && v.HasNoSignedWrap() {
+		if op.CanOverflow() && !t.library && v.Kind() == llvm.InstructionValue && v.HasNoSignedWrap() {
 			flag = ir.SignedArithmetic
 		}
 		return t.lanewise(v, 2, func(x scalars) *ir.Value { return t.b.EmitInt(op, x[0].Type, flag, x...) })
@@ -83,7 +84,7 @@ func (t *translator) compute(v llvm.Value) scalars {
 	}
 }
 
-// remainder calls fmod, which SPIR-V has as an operator.
+// remainder translates frem into a call of fmod. OpenCL C has no such operator, but SPIR-V does.
 func (t *translator) remainder(x scalars) *ir.Value {
 	typ := x[0].Type
 	fmod := &ir.Function{Name: "_Z4fmodff", Params: []ir.Type{typ, typ}, Results: []ir.Type{typ}}
@@ -99,7 +100,8 @@ func (t *translator) refuseInstruction(v llvm.Value) {
 	t.refuse("this operation is not supported: %s", text)
 }
 
-// lanewise applies an operation to each lane of v's first operands. A scalar serves every lane.
+// lanewise applies an operation to each lane of v's first operandCount operands. A scalar operand is used for every
+// lane.
 func (t *translator) lanewise(v llvm.Value, operandCount int, operation func(scalars) *ir.Value) scalars {
 	operands := make([]scalars, operandCount)
 	for i := range operands {
@@ -116,7 +118,7 @@ func (t *translator) lanewise(v llvm.Value, operandCount int, operation func(sca
 	return results
 }
 
-// onReals lets an operation on floating-point numbers take halves, which it computes as floats.
+// onReals extends an operation on floating-point numbers to halves, which it computes as floats.
 func (t *translator) onReals(operation func(scalars) *ir.Value) func(scalars) *ir.Value {
 	return func(args scalars) *ir.Value {
 		if args[0].Type != ir.I16 {
@@ -163,9 +165,11 @@ var numberConversions = map[llvm.Operation]ir.Op{
 	llvm.OpFPToSI: ir.FToS, llvm.OpFPToUI: ir.FToU, llvm.OpSIToFP: ir.SToF, llvm.OpUIToFP: ir.UToF,
 }
 
-// regroup cuts the bits of some lanes, the lowest first, into lanes of another type.
+// regroup translates a bitcast. It joins or splits the bits of some lanes, lowest first, into lanes of another type.
+// For example, four I8 become one I32, and one I64 becomes two F32.
 func (t *translator) regroup(lanes scalars, to ir.Type) scalars {
-	b, fromBits, toBits := t.b, lanes[0].Type.Bits(), to.Bits()
+	b := t.b
+	fromBits, toBits := lanes[0].Type.Bits(), to.Bits()
 	integer := ir.IntType(toBits)
 	var results scalars
 	if fromBits == toBits {
@@ -181,7 +185,8 @@ func (t *translator) regroup(lanes scalars, to ir.Type) scalars {
 			whole = b.Op(ir.Or, whole, part)
 		}
 		for shift := uint(0); shift < whole.Type.Bits(); shift += toBits {
-			results = append(results, b.Reinterpret(b.Resize(b.OpConst(ir.LShr, whole, uint64(shift)), integer, ir.ZExt), to))
+			part := b.Resize(b.OpConst(ir.LShr, whole, uint64(shift)), integer, ir.ZExt)
+			results = append(results, b.Reinterpret(part, to))
 		}
 	}
 	return results
@@ -204,8 +209,10 @@ var integerTests = map[llvm.IntegerTest]struct {
 	swapped bool
 }{
 	llvm.TestEQ: {ir.Eq, false}, llvm.TestNE: {ir.Ne, false},
-	llvm.TestULT: {ir.ULt, false}, llvm.TestULE: {ir.ULe, false}, llvm.TestUGT: {ir.ULt, true}, llvm.TestUGE: {ir.ULe, true},
-	llvm.TestSLT: {ir.SLt, false}, llvm.TestSLE: {ir.SLe, false}, llvm.TestSGT: {ir.SLt, true}, llvm.TestSGE: {ir.SLe, true},
+	llvm.TestULT: {ir.ULt, false}, llvm.TestULE: {ir.ULe, false},
+	llvm.TestUGT: {ir.ULt, true}, llvm.TestUGE: {ir.ULe, true},
+	llvm.TestSLT: {ir.SLt, false}, llvm.TestSLE: {ir.SLe, false},
+	llvm.TestSGT: {ir.SLt, true}, llvm.TestSGE: {ir.SLe, true},
 }
 
 func (t *translator) compareIntegers(test llvm.IntegerTest, x, y *ir.Value) *ir.Value {
@@ -215,6 +222,8 @@ func (t *translator) compareIntegers(test llvm.IntegerTest, x, y *ir.Value) *ir.
 	return t.b.Op(integerTests[test].op, emit.Bits(t.b, x), emit.Bits(t.b, y))
 }
 
+// compareReals translates an fcmp. Its test is the set of outcomes for which it is true: less, equal, greater and
+// unordered. A set that is not listed here is the complement of one that is.
 func (t *translator) compareReals(test llvm.RealTest, x, y *ir.Value) *ir.Value {
 	b := t.b
 	switch test {

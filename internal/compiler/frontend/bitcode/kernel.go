@@ -12,7 +12,7 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// widestAlignment is that of long16, and so of every __local argument.
+// widestAlignment is the alignment of long16. Every __local argument has it.
 const widestAlignment = 128
 
 // kernel translates a kernel, and wraps it in a function that takes its arguments from objects.
@@ -37,14 +37,17 @@ func (m *importer) kernel(source llvm.Value) *ir.Kernel {
 	return k
 }
 
-// argument returns the value of a parameter that has the object.
+// argument emits the code that gets a parameter's value from its object.
 func (m *importer) argument(b *ir.Builder, o *ir.Object, typ llvm.Type) scalars {
 	if o.Param.Kind == ir.ImageParam {
-		description := &ir.Object{Name: o.Name, Param: o.Param, Space: ir.Constant, Size: image.DescriptionSize, Align: ir.I64.Size()}
+		description := &ir.Object{
+			Name: o.Name, Param: o.Param, Space: ir.Constant, Size: image.DescriptionSize, Align: ir.I64.Size(),
+		}
 		return scalars{emit.Image(b, o, description)}
 	}
 	address := b.EmitAux(ir.Addr, ir.Ptr, o)
-	switch extent := (ir.Extent{Align: o.Align, Space: o.Space}); {
+	extent := ir.Extent{Align: o.Align, Space: o.Space}
+	switch {
 	case o.Param.Kind == ir.SamplerParam:
 		return scalars{b.Reinterpret(emit.LoadLanes(b, address, extent, ir.I64, 1)[0], m.laneType(typ))}
 	case typ.Kind() == llvm.PointerKind:
@@ -56,36 +59,47 @@ func (m *importer) argument(b *ir.Builder, o *ir.Object, typ llvm.Type) scalars 
 
 var imageType = regexp.MustCompile(`^image[123]d(_array|_buffer|_msaa|_depth)*_t$`)
 
-var imageAccesses = map[string]ir.Mode{"read_only": ir.Reads, "write_only": ir.Writes, "read_write": ir.Reads | ir.Writes}
+var imageAccesses = map[string]ir.Mode{
+	"read_only": ir.Reads, "write_only": ir.Writes, "read_write": ir.Reads | ir.Writes,
+}
 
+// attached returns a function's metadata of the given name.
 func (m *importer) attached(function llvm.Value, name string) llvm.Node {
 	return function.Attached(m.context.NodeKind(name))
 }
 
+// parameterObject returns the object for parameter i of a kernel. For a pointer or an image, that is the memory to
+// which it refers. For any other parameter, it is a constant object that holds the argument.
 func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Value) *ir.Object {
+	info := func(name string) string { return m.attached(kernel, name).Operand(i).Text() }
 	param := &ir.Param{
 		Index:      i,
-		Name:       cmp.Or(m.attached(kernel, "kernel_arg_name").Operand(i).Text(), fmt.Sprint("arg", i)), // bitcode and SPIR-V need have none
-		TypeName:   m.attached(kernel, "kernel_arg_type").Operand(i).Text(),
-		Qualifiers: m.attached(kernel, "kernel_arg_type_qual").Operand(i).Text(),
+		Name:       cmp.Or(info("kernel_arg_name"), fmt.Sprint("arg", i)), // bitcode and SPIR-V may lack names
+		TypeName:   info("kernel_arg_type"),
+		Qualifiers: info("kernel_arg_type_qual"),
 	}
 	o := &ir.Object{Name: param.Name, Param: param}
 	if variable := m.declared[kernel][param.Name]; variable != nil {
-		o.Type, o.Pos = variable.Type, variable.Pos
+		o.Type = variable.Type
+		o.Pos = variable.Pos
 	}
-	base := m.attached(kernel, "kernel_arg_base_type").Operand(i).Text()
+	base := info("kernel_arg_base_type")
 	switch {
 	case base == "sampler_t":
-		param.Kind, param.Size = ir.SamplerParam, image.SamplerSize
-		o.Space, o.Size, o.Align = ir.Constant, param.Size, param.Size
+		param.Kind = ir.SamplerParam
+		holdArgument(o, image.SamplerSize, image.SamplerSize)
 		return o
 	case imageType.MatchString(base):
 		if kind, _ := image.ParseKind(base); kind == 0 {
 			m.refuse("this device has no %s", base)
 		}
-		param.Kind, param.Space, param.ImageType = ir.ImageParam, ir.Global, base
-		param.Access = imageAccesses[m.attached(kernel, "kernel_arg_access_qual").Operand(i).Text()]
-		o.Space, o.Align, o.Type = ir.Global, 1, nil
+		param.Kind = ir.ImageParam
+		param.Space = ir.Global
+		param.ImageType = base
+		param.Access = imageAccesses[info("kernel_arg_access_qual")]
+		o.Space = ir.Global
+		o.Align = 1
+		o.Type = nil
 		return o
 	}
 	typ := parameter.Type()
@@ -93,24 +107,36 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 		typ = byValue
 	}
 	if o.Type == nil {
-		o.Type = numbersNamed(cmp.Or(base, param.TypeName))
+		o.Type = parseNumericType(cmp.Or(base, param.TypeName))
 	} else if typ.Kind() == llvm.PointerKind {
 		o.Type = o.Type.Element
 	}
 	param.Type = o.Type
 	if typ.Kind() != llvm.PointerKind {
-		param.Kind, param.Size = ir.ValueParam, m.layout.Size(typ)
-		o.Space, o.Size, o.Align = ir.Constant, param.Size, max(m.layout.Align(typ), kernel.ParameterAlignment(i))
+		param.Kind = ir.ValueParam
+		holdArgument(o, m.layout.Size(typ), max(m.layout.Align(typ), kernel.ParameterAlignment(i)))
 		return o
 	}
-	param.Kind, param.Space = ir.BufferParam, m.space(parameter)
-	o.Space, o.Align = param.Space, 1 // only the launch knows how a buffer is aligned
+	param.Kind = ir.BufferParam
+	param.Space = m.space(parameter)
+	o.Space = param.Space
+	o.Align = 1 // only the launch knows how a buffer is aligned
 	if o.Space == ir.Local {
-		param.Kind, o.Align = ir.LocalParam, widestAlignment
+		param.Kind = ir.LocalParam
+		o.Align = widestAlignment
 	}
 	return o
 }
 
+// holdArgument makes a parameter's object the constant memory that holds its argument.
+func holdArgument(o *ir.Object, size, align uint64) {
+	o.Param.Size = size
+	o.Space = ir.Constant
+	o.Size = size
+	o.Align = align
+}
+
+// readAttributes copies a kernel's attributes into its signature, also as the text of CL_KERNEL_ATTRIBUTES.
 func (m *importer) readAttributes(signature *ir.Signature, kernel llvm.Value) {
 	signature.NonUniform = kernel.StringAttribute("uniform-work-group-size") != "true"
 	var attributes []string

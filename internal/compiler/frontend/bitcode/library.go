@@ -6,8 +6,8 @@ import (
 	"clinic/internal/core/fault"
 )
 
-// A Library is a module of built-in functions, which are translated one at a time.
-// It lasts as long as the process, and serves one goroutine at a time.
+// A Library is a module of built-in functions, which are translated one at a time, when they are needed. It lasts as
+// long as the process, and is not safe for concurrent use.
 type Library struct{ importer *importer }
 
 // OpenLibrary opens a file of bitcode without reading its functions' bodies.
@@ -34,8 +34,9 @@ func newLibrary(read func(llvm.Context) (llvm.Module, error)) (*Library, error) 
 
 // Function translates the function of that name, or returns nil if the library does not define it.
 //
-// The library's own helpers come with it, and are shared between calls. Where it calls
-// an overloaded function that the library exports, it calls a declaration.
+// The helper functions that it calls are translated with it, and shared by all results. A call of an overloaded
+// function that the library exports becomes a call of a declaration, so that the caller can choose that function's body
+// too.
 func (l *Library) Function(name string) (f *ir.Function, err error) {
 	m := l.importer
 	source := m.module.FindFunction(name)

@@ -7,8 +7,8 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// Link joins one or more compiled modules or libraries. Its error belongs in the build log.
-// What stays undefined is no error here: Import and Lower name it, if a kernel needs it.
+// Link joins one or more compiled modules or libraries. Its error is worded for the build log. A symbol that stays
+// undefined is no error here: Import or builtins.Lower reports it if a kernel needs it.
 func Link(modules ...[]byte) ([]byte, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
@@ -37,13 +37,15 @@ func parse(context llvm.Context, data []byte) (llvm.Module, error) {
 	return module, nil
 }
 
+// join links a module into those that have been linked so far.
 func join(linked, module llvm.Module) error {
 	for function := range module.Functions() {
 		earlier := linked.FindFunction(function.Name())
-		if earlier.IsNil() || earlier.IsDeclaration() || earlier.IsInternal() || function.IsDeclaration() || function.IsInternal() {
+		if earlier.IsNil() || !isExported(earlier) || !isExported(function) {
 			continue
 		}
-		// An inline function has a body in each module that includes its header.
+		// An inline function has a body in each module that includes its header. Two definitions at one place in a
+		// header are therefore allowed, and the linker keeps the first.
 		place := function.Place()
 		if function.IsKernel() || place.Line == 0 || place != earlier.Place() || place.File == module.SourceName() {
 			var at *ir.Pos
@@ -59,3 +61,6 @@ func join(linked, module llvm.Module) error {
 	}
 	return nil
 }
+
+// isExported reports whether a function has a body that other modules can call.
+func isExported(function llvm.Value) bool { return !function.IsDeclaration() && !function.IsInternal() }

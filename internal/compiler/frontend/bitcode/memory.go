@@ -16,13 +16,14 @@ func (t *translator) extent(v, pointer llvm.Value) ir.Extent {
 	return ir.Extent{Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile()}
 }
 
-// A run is one access: some neighbouring components of a value.
+// A run is some consecutive components of a value, which are read or written in one access.
 type run struct {
-	first      int
+	first      int // the index of the first of them
 	components []component
 }
 
-// runs splits the chosen lanes of a vector, or all the components of anything else, into accesses.
+// runs splits the chosen lanes of a vector, or all the components of any other value, into accesses. The lanes of v.xyw
+// make two runs: x with y, and w.
 func runs(shape []component, lanes laneSet) iter.Seq[run] {
 	chosen := func(i int) bool { return lanes == allLanes || lanes&(1<<i) != 0 }
 	return func(yield func(run) bool) {
@@ -39,14 +40,15 @@ func runs(shape []component, lanes laneSet) iter.Seq[run] {
 	}
 }
 
-// access announces a run, and returns a pointer to each of its components.
+// access emits the ir.Access for a run of the value at pointer, and returns a pointer to each of the run's components.
 func (r run) access(b *ir.Builder, pointer *ir.Value, extent ir.Extent, mode ir.Mode) scalars {
-	start, last := r.components[0].offset, r.components[len(r.components)-1]
-	extent.Size, extent.Mode = last.offset+stored(last.typ).Size()-start, mode
+	start := r.components[0].offset
+	last := r.components[len(r.components)-1]
+	size := last.offset + stored(last.typ).Size() - start
 	if start != 0 {
 		extent.Align = min(extent.Align, start&-start)
 	}
-	access := b.EmitAux(ir.Access, ir.Ptr, extent, b.Offset(pointer, start))
+	access := emit.Access(b, b.Offset(pointer, start), extent, size, mode)
 	pointers := make(scalars, len(r.components))
 	for i, c := range r.components {
 		pointers[i] = b.Offset(access, c.offset-start)
@@ -54,7 +56,7 @@ func (r run) access(b *ir.Builder, pointer *ir.Value, extent ir.Extent, mode ir.
 	return pointers
 }
 
-// stored returns the type that holds a value in memory.
+// stored returns the type that holds a value in memory: an I1 takes a byte.
 func stored(typ ir.Type) ir.Type { return max(typ, ir.I8) }
 
 func (t *translator) load(v llvm.Value) scalars {
@@ -64,15 +66,16 @@ func (t *translator) load(v llvm.Value) scalars {
 	lanes := allLanes
 	if t.isNarrowable(v.Type()) {
 		if t.isIndexedRead(v) {
-			return nil
+			return nil // extractLane reads the one lane, once its index is known
 		}
 		lanes = readLanes(v)
 	}
 	return t.read(t.b, t.scalar(v.Operand(0)), t.extent(v, v.Operand(0)), v.Type(), lanes)
 }
 
-// initialSampler returns what a load of a sampler gives. Its variable cannot change,
-// and a filter that is known here saves the code of the other.
+// initialSampler returns the value with which a sampler variable was initialised, if the load reads such a variable,
+// and otherwise nil. A sampler cannot change. If it is a known constant, only the code for its own filter has to be
+// emitted.
 func (t *translator) initialSampler(load llvm.Value) scalars {
 	if isSampler(load.Type()) {
 		for user := range load.Operand(0).Users() {
@@ -108,7 +111,7 @@ func (t *translator) store(v llvm.Value) {
 	if t.isNarrowable(value.Type()) && isWriteBack(v) {
 		lanes, known = changedLanes(v)
 	}
-	if !known {
+	if !known { // as in v[k] = x
 		lane := t.scalar(value.Operand(1))
 		pointer, extent := t.lanePointer(v, target, t.scalar(value.Operand(2)), lane.Type)
 		emit.StoreLanes(t.b, pointer, extent, lane)
@@ -123,16 +126,20 @@ func (t *translator) store(v llvm.Value) {
 	}
 }
 
-// lanePointer points to one lane of the vector that a load or store accesses.
+// lanePointer returns the pointer and the extent for one lane of the vector that v, a load or a store, accesses.
 func (t *translator) lanePointer(v, vector llvm.Value, index *ir.Value, lane ir.Type) (*ir.Value, ir.Extent) {
 	extent := t.extent(v, vector)
 	extent.Align = min(extent.Align, lane.Size())
 	return emit.Element(t.b, t.scalar(vector), t.b.Resize(index, ir.I64, ir.SExt), lane.Size()), extent
 }
 
-// transfer translates memcpy, memmove and memset.
+// transfer translates memcpy, memmove and memset. With a constant size, memcpy and memset are one operation. Otherwise
+// they become a loop over the bytes, as memmove always does.
 func (t *translator) transfer(call llvm.Value, name string) {
-	b, to, from, size := t.b, t.scalar(call.Operand(0)), t.scalar(call.Operand(1)), t.scalar(call.Operand(2))
+	b := t.b
+	to := t.scalar(call.Operand(0))
+	from := t.scalar(call.Operand(1)) // for memset, this is the byte
+	size := t.scalar(call.Operand(2))
 	bytewise := size.Op != ir.Const || name == "memmove"
 	extent := func(i int) ir.Extent {
 		e := ir.Extent{Align: 1, Space: t.space(call.Operand(i)), Volatile: !call.Operand(3).IsZero()}
@@ -142,13 +149,13 @@ func (t *translator) transfer(call llvm.Value, name string) {
 		return e
 	}
 	move := func(offset *ir.Value, count uint64) {
-		target, written := emit.Element(b, to, offset, 1), extent(0)
+		target := emit.Element(b, to, offset, 1)
+		written := extent(0)
 		if name != "memset" {
 			emit.Copy(b, target, written, emit.Element(b, from, offset, 1), extent(1), count)
 			return
 		}
-		written.Size, written.Mode = count, ir.Writes
-		b.EmitInt(ir.Fill, ir.Void, count, b.EmitAux(ir.Access, ir.Ptr, written, target), from)
+		b.EmitInt(ir.Fill, ir.Void, count, emit.Access(b, target, written, count, ir.Writes), from)
 	}
 	if !bytewise {
 		if size.Int > 0 {
@@ -158,8 +165,9 @@ func (t *translator) transfer(call llvm.Value, name string) {
 	}
 	size = b.Resize(size, ir.I64, ir.ZExt)
 	emit.Loop(b, b.Const(ir.I64, 0), size, b.Const(ir.I64, 1), func(i *ir.Value) {
-		if name == "memmove" {
-			i = b.Select(b.Op(ir.ULt, emit.Bits(b, from), emit.Bits(b, to)), b.Op(ir.Add, size, b.Not(i)), i)
+		if name == "memmove" { // it copies backwards if the target lies above the source
+			backwards := b.Op(ir.ULt, emit.Bits(b, from), emit.Bits(b, to))
+			i = b.Select(backwards, b.Op(ir.Add, size, b.Not(i)), i)
 		}
 		move(i, 1)
 	})

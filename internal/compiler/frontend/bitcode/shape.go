@@ -16,7 +16,7 @@ type component struct {
 	offset uint64
 }
 
-// shape splits a type into scalars.
+// shape splits a type into scalars. For struct { char c; float2 f; } those are an I8 at 0, and F32s at 8 and 12.
 func (m *importer) shape(t llvm.Type) []component {
 	components, known := m.shapes[t]
 	if known {

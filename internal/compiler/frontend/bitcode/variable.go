@@ -8,7 +8,8 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// maxVariableSize bounds the variables with initial contents, each and together, as the IR holds them byte by byte.
+// maxVariableSize bounds the total size of the variables that have initial contents, since the IR holds every byte of
+// those.
 const maxVariableSize = 1 << 30
 
 // variable returns the object of a variable at program scope, or of a __local one.
@@ -22,11 +23,12 @@ func (m *importer) variable(source llvm.Value) *ir.Object {
 	t := source.ContentType()
 	o := &ir.Object{Space: m.space(source), Size: m.layout.Size(t), Align: max(source.Alignment(), 1)}
 	m.variables[source] = o
-	if o.Space == ir.Private { // libclc has a flag there
+	if o.Space == ir.Private { // libclc has a flag at program scope in this address space
 		o.Space = ir.Constant
 	}
 	if description := source.Attached(m.debug).Operand(0); !description.IsNil() {
-		o.Name, o.Type = description.Operand(variableName).Text(), m.describe(description.Operand(variableType))
+		o.Name = description.Operand(variableName).Text()
+		o.Type = m.describe(description.Operand(variableType))
 		o.Pos = m.position(source, "")
 	} else {
 		o.Type = m.infer(t)
@@ -35,8 +37,10 @@ func (m *importer) variable(source llvm.Value) *ir.Object {
 		if o.Size > maxVariableSize {
 			m.refuse("the variable '%s' has %d bytes, and the limit is %d", o.Name, o.Size, maxVariableSize)
 		}
-		if m.variableBytes += o.Size; m.variableBytes > maxVariableSize {
-			m.refuse("with '%s', the program's variables have %d bytes, and the limit is %d", o.Name, m.variableBytes, maxVariableSize)
+		m.variableBytes += o.Size
+		if m.variableBytes > maxVariableSize {
+			m.refuse("with '%s', the program's variables have %d bytes, and the limit is %d",
+				o.Name, m.variableBytes, maxVariableSize)
 		}
 		o.Data = make([]byte, o.Size)
 		m.initialise(o, 0, source.Initializer())
@@ -44,6 +48,7 @@ func (m *importer) variable(source llvm.Value) *ir.Object {
 	return o
 }
 
+// globalSize returns the total size of the program's __global variables.
 func (m *importer) globalSize() (size uint64) {
 	for v := range m.module.Variables() {
 		if !v.IsDeclaration() && m.spaces[v.Type().AddressSpace()] == ir.Global {
@@ -53,8 +58,9 @@ func (m *importer) globalSize() (size uint64) {
 	return size
 }
 
-// exposeVariables takes the addresses of the program's variables in a kernel, so that it can follow a pointer
-// to one that another kernel has left in memory. Only a program with global variables pays for that.
+// exposeVariables makes a kernel take the address of each of the program's variables. One kernel may leave a pointer to
+// a variable in memory, and another can follow it only if the variable is among its own objects. That needs a __global
+// variable to hold the pointer, so nothing is done for a program that has none.
 func (m *importer) exposeVariables(entry *ir.Function) {
 	if m.globalSize() == 0 {
 		return
@@ -94,7 +100,8 @@ func (m *importer) initialise(o *ir.Object, at uint64, constant llvm.Value) {
 	}
 }
 
-// locate returns where a constant pointer into a variable points; otherwise nil.
+// locate returns the variable and the offset to which a constant pointer points. The object is nil for any other
+// pointer.
 func (m *importer) locate(pointer llvm.Value) (*ir.Object, uint64) {
 	switch kind := pointer.Kind(); {
 	case kind == llvm.VariableValue:

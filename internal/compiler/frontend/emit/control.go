@@ -5,22 +5,26 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Either runs the code that yes emits where the condition holds, and elsewhere that of no.
-// It returns their results. If the condition is made of constants, only one of them is emitted.
+// Either emits an if-else. The code that yes emits runs where the condition holds, and that of no elsewhere. Either
+// returns the results of the side that ran. If the condition is a constant expression, only one side is emitted.
 func Either(b *ir.Builder, condition *ir.Value, yes, no func() []*ir.Value) []*ir.Value {
-	if truth, known := analysis.Constant(condition); known && truth != 0 {
-		return yes()
-	} else if known {
+	if truth, known := analysis.Constant(condition); known {
+		if truth != 0 {
+			return yes()
+		}
 		return no()
 	}
 	first, second := b.Func.NewBlock(), b.Func.NewBlock()
 	b.Branch(condition, first, second)
 	b.Block = first
 	results := yes()
-	first, b.Block = b.Block, second
+	endOfFirst := b.Block
+	b.Block = second
 	others := no()
+	endOfSecond := b.Block
 	after := b.Func.NewBlock()
-	for _, b.Block = range []*ir.Block{first, b.Block} {
+	for _, end := range []*ir.Block{endOfFirst, endOfSecond} {
+		b.Block = end
 		b.Jump(after)
 	}
 	b.Block = after
@@ -31,8 +35,11 @@ func Either(b *ir.Builder, condition *ir.Value, yes, no func() []*ir.Value) []*i
 	return joined
 }
 
-// Switch runs the code that body emits for the first of some cases that holds. The last one is not tested.
-func Switch[Case any](b *ir.Builder, cases []Case, holds func(Case) *ir.Value, body func(Case) []*ir.Value) []*ir.Value {
+// Switch emits a chain of if-elses, which runs the code that body emits for the first case that holds. The last case is
+// the default, and is not tested.
+func Switch[Case any](
+	b *ir.Builder, cases []Case, holds func(Case) *ir.Value, body func(Case) []*ir.Value,
+) []*ir.Value {
 	if len(cases) == 1 {
 		return body(cases[0])
 	}
@@ -41,9 +48,12 @@ func Switch[Case any](b *ir.Builder, cases []Case, holds func(Case) *ir.Value, b
 		func() []*ir.Value { return Switch(b, cases[1:], holds, body) })
 }
 
-// Loop runs the code that body emits for each step from start that is below end. All are I64.
+// Loop emits for (index = start; index < end; index += step) around the code that body emits. The numbers are I64, and
+// are compared as unsigned.
 func Loop(b *ir.Builder, start, end, step *ir.Value, body func(index *ir.Value)) {
-	header, inside, after := b.Func.NewBlock(), b.Func.NewBlock(), b.Func.NewBlock()
+	header := b.Func.NewBlock()
+	inside := b.Func.NewBlock()
+	after := b.Func.NewBlock()
 	b.Jump(header)
 	b.Block = header
 	index := b.Phi(ir.I64, start)

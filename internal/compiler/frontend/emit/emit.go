@@ -1,4 +1,6 @@
-// Package emit spells out, in IR, operations that LLVM and OpenCL C both have and the IR has not.
+// Package emit builds, out of the IR's few operations, the larger ones that the front ends and the built-in functions
+// all need: saturating arithmetic, rounding, accesses of several lanes, if-else and loops. Each function appends its
+// code to the builder's current block, and returns the values that hold the result.
 package emit
 
 import (
@@ -27,7 +29,7 @@ func CopySign(b *ir.Builder, x, y *ir.Value) *ir.Value {
 	return b.Reinterpret(b.Op(ir.Or, b.OpConst(ir.And, Bits(b, x), ^sign), b.OpConst(ir.And, Bits(b, y), sign)), x.Type)
 }
 
-// Round rounds to the nearest integer, and halves away from zero.
+// Round rounds to the nearest integer, and ties away from zero.
 func Round(b *ir.Builder, x *ir.Value) *ir.Value {
 	whole := b.Op(ir.FTrunc, x)
 	away := b.Op(ir.FLe, Real(b, x.Type, 0.5), b.Op(ir.FAbs, b.Op(ir.FSub, x, whole)))
@@ -51,7 +53,8 @@ func Overflows(b *ir.Builder, op ir.Op, x, y, result *ir.Value) *ir.Value {
 func Saturate(b *ir.Builder, op ir.Op, signed bool, x, y *ir.Value) *ir.Value {
 	switch {
 	case signed:
-		result, least := b.Op(op, x, y), SignBit(x.Type)
+		result := b.Op(op, x, y)
+		least := SignBit(x.Type)
 		limit := b.Select(IsNegative(b, x), b.Const(x.Type, least), b.Const(x.Type, least-1))
 		return b.Select(Overflows(b, op, x, y, result), limit, result)
 	case op == ir.Add:
@@ -65,10 +68,12 @@ func Saturate(b *ir.Builder, op ir.Op, signed bool, x, y *ir.Value) *ir.Value {
 func MulHigh(b *ir.Builder, signed bool, x, y *ir.Value) *ir.Value {
 	t := x.Type
 	if t != ir.I64 {
-		wide, extend := ir.IntType(2*t.Bits()), Extension(signed)
+		wide := ir.IntType(2 * t.Bits())
+		extend := Extension(signed)
 		product := b.Op(ir.Mul, b.Resize(x, wide, extend), b.Resize(y, wide, extend))
 		return b.Emit(ir.Trunc, t, b.OpConst(ir.LShr, product, uint64(t.Bits())))
 	}
+	// The IR has nothing wider than 64 bits, so this is long multiplication with digits of 32 bits.
 	low := func(v *ir.Value) *ir.Value { return b.OpConst(ir.And, v, math.MaxUint32) }
 	high := func(v *ir.Value) *ir.Value { return b.OpConst(ir.LShr, v, 32) }
 	first := b.Op(ir.Add, b.Op(ir.Mul, high(x), low(y)), high(b.Op(ir.Mul, low(x), low(y))))
@@ -100,15 +105,17 @@ func Widen(b *ir.Builder, x *ir.Value, t ir.Type) *ir.Value {
 	return b.Emit(ir.FConv, t, x)
 }
 
-// ConvertReal rounds x to the nearest value of the type t. An I16 is a half, on either side.
+// ConvertReal rounds x to the nearest value of the floating-point type t. An I16 is a half, both as x and as t.
 func ConvertReal(b *ir.Builder, x *ir.Value, t ir.Type) *ir.Value {
 	if t != ir.I16 {
 		return Widen(b, x, t)
 	}
 	float := Widen(b, x, ir.F32)
 	if x.Type == ir.F64 {
-		// Rounding twice is harmless if the first rounding is to odd (Boldo and Melquiond, 2008).
-		back, magnitude := b.Op(ir.FAbs, Widen(b, float, ir.F64)), b.Op(ir.FAbs, x)
+		// A double gets to a half by way of a float, and rounding twice can give the wrong result. It does not if the
+		// first rounding is to odd: truncate, and set the last bit if anything was lost (Boldo and Melquiond, 2008).
+		back := b.Op(ir.FAbs, Widen(b, float, ir.F64))
+		magnitude := b.Op(ir.FAbs, x)
 		grew, shrank := b.Op(ir.FLt, magnitude, back), b.Op(ir.FLt, back, magnitude)
 		truncated := b.Op(ir.Sub, Bits(b, float), b.Emit(ir.ZExt, ir.I32, grew))
 		float = b.Reinterpret(b.Op(ir.Or, truncated, b.Emit(ir.ZExt, ir.I32, b.Op(ir.Or, grew, shrank))), ir.F32)
@@ -123,50 +130,4 @@ func Pick(b *ir.Builder, lanes []*ir.Value, index *ir.Value) *ir.Value {
 		picked = b.Select(b.OpConst(ir.Eq, index, uint64(i+1)), lane, picked)
 	}
 	return picked
-}
-
-// Element returns a pointer to element number index, an I64, of an array.
-func Element(b *ir.Builder, array, index *ir.Value, size uint64) *ir.Value {
-	switch {
-	case index.Op == ir.Const:
-		return b.Offset(array, index.Int*size)
-	case size != 1:
-		index = b.OpConst(ir.Mul, index, size)
-	}
-	return b.Emit(ir.PtrAdd, ir.Ptr, array, index)
-}
-
-// Temporary returns the address of a new private variable without a name.
-func Temporary(b *ir.Builder, size, align uint64) *ir.Value {
-	o := &ir.Object{Space: ir.Private, Size: size, Align: align}
-	b.EmitAux(ir.Begin, ir.Void, o)
-	return b.EmitAux(ir.Addr, ir.Ptr, o)
-}
-
-// LoadLanes reads neighbouring values of one type in one access. It completes the extent.
-func LoadLanes(b *ir.Builder, pointer *ir.Value, extent ir.Extent, t ir.Type, count int) []*ir.Value {
-	extent.Size, extent.Mode = uint64(count)*t.Size(), ir.Reads
-	access := b.EmitAux(ir.Access, ir.Ptr, extent, pointer)
-	lanes := make([]*ir.Value, count)
-	for i := range lanes {
-		lanes[i] = b.Emit(ir.Load, t, b.Offset(access, uint64(i)*t.Size()))
-	}
-	return lanes
-}
-
-// StoreLanes writes neighbouring values of one type in one access. It completes the extent.
-func StoreLanes(b *ir.Builder, pointer *ir.Value, extent ir.Extent, lanes ...*ir.Value) {
-	size := lanes[0].Type.Size()
-	extent.Size, extent.Mode = uint64(len(lanes))*size, ir.Writes
-	access := b.EmitAux(ir.Access, ir.Ptr, extent, pointer)
-	for i, lane := range lanes {
-		b.Emit(ir.Store, ir.Void, b.Offset(access, uint64(i)*size), lane)
-	}
-}
-
-// Copy copies size bytes. It completes the two extents.
-func Copy(b *ir.Builder, to *ir.Value, written ir.Extent, from *ir.Value, read ir.Extent, size uint64) {
-	read.Size, read.Mode, written.Size, written.Mode = size, ir.Reads, size, ir.Writes
-	source := b.EmitAux(ir.Access, ir.Ptr, read, from)
-	b.EmitInt(ir.Copy, ir.Void, size, b.EmitAux(ir.Access, ir.Ptr, written, to), source)
 }
