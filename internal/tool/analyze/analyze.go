@@ -1,4 +1,9 @@
-// Package analyze shows the code that LLVM's back ends generate for a GPU, and what that code needs of it.
+// Package analyze implements 'clinic analyze', which shows the code that LLVM's back ends generate for a GPU, and the
+// registers and memory that this code needs. No kernel is run.
+//
+// The file is compiled twice. The first build is clinic's own, which gives the usual build messages and lets the
+// kernels be checked against the device's limits. The second has Clang produce assembly for the device's back end:
+// r600, amdgcn or nvptx. The figures are then read from that assembly's comments and directives.
 package analyze
 
 import (
@@ -26,8 +31,8 @@ import (
 // A Request says what to analyze, and how its kernels would be launched.
 type Request struct {
 	Path       string
-	GroupSize  uint64 // for kernels that require none; 0 for the usual one
-	LocalBytes uint64 // of all the __local arguments of a kernel
+	GroupSize  uint64 // for kernels without reqd_work_group_size; 0 stands for usualGroupSize
+	LocalBytes uint64 // the total size of a kernel's __local arguments
 }
 
 const (
@@ -40,7 +45,7 @@ type analysis struct {
 	Request
 	*job.Environment
 	input       openclc.Input
-	kernelCount int // of the file
+	kernelCount int // in the file, including those that --kernels leaves out
 }
 
 // Run reports the build messages and the broken limits, and writes the figures and the code of each kernel.
@@ -67,14 +72,15 @@ func Run(out io.Writer, request Request, env *job.Environment) error {
 	return errors.Join(a.print(out, compiled), failure)
 }
 
-// A compiledKernel has its function first, and then those that it calls.
+// A compiledKernel is a kernel with its assembly.
 type compiledKernel struct {
 	*kernel.Kernel
-	functions []*function
-	missing   []string // the functions that it calls and nobody defines
+	functions []*function // the kernel's own, and then those that it calls
+	missing   []string    // the functions that it calls, but that are not defined
 }
 
-// compile takes the kernels one by one if the file as a whole defeats the back end, and returns those that do not.
+// compile returns the assembly of each kernel. If the back end fails on the file as a whole, it tries the kernels one
+// by one, and returns those that compile together with an error that names the others.
 func (a *analysis) compile(kernels []*kernel.Kernel, target openclc.Target) (compiled []compiledKernel, err error) {
 	assembly, whole := a.assemble(target, "")
 	functions := readAssembly(assembly)
@@ -90,10 +96,12 @@ func (a *analysis) compile(kernels []*kernel.Kernel, target openclc.Target) (com
 			cause = errors.New("it gave no code")
 		}
 		if cause != nil {
-			failed, err = append(failed, "'"+k.Name+"'"), cmp.Or(err, cause)
+			failed = append(failed, "'"+k.Name+"'")
+			err = cmp.Or(err, cause)
 			continue
 		}
-		needed, missing := functions[i].reach(functions, func(name string) bool { return strings.Contains(assembly, name+",@object") })
+		isVariable := func(name string) bool { return strings.Contains(assembly, name+",@object") }
+		needed, missing := functions[i].callees(functions, isVariable)
 		compiled = append(compiled, compiledKernel{k, needed, missing})
 	}
 	if err == nil {
@@ -103,7 +111,8 @@ func (a *analysis) compile(kernels []*kernel.Kernel, target openclc.Target) (com
 	if len(failed) < a.kernelCount {
 		what = strings.Join(failed, ", ")
 	}
-	return compiled, fmt.Errorf("%s builds, but LLVM's %s back end cannot compile %s for the %s: %w", a.Path, a.Device.Compiler.Target, what, a.Device.Name, err)
+	return compiled, fmt.Errorf("%s builds, but LLVM's %s back end cannot compile %s for the %s: %w",
+		a.Path, a.Device.Compiler.Target, what, a.Device.Name, err)
 }
 
 func (a *analysis) read() error {
@@ -151,17 +160,21 @@ func (a *analysis) group(k *kernel.Kernel) [3]uint64 {
 	if k.RequiredGroupSize[0] != 0 {
 		return k.RequiredGroupSize
 	}
-	return [3]uint64{cmp.Or(a.GroupSize, min(usualGroupSize, limit.MaxGroupSize(&a.Device, k), a.Device.MaxGroupShape[0])), 1, 1}
+	usual := min(usualGroupSize, limit.MaxGroupSize(&a.Device, k), a.Device.MaxGroupShape[0])
+	return [3]uint64{cmp.Or(a.GroupSize, usual), 1, 1}
 }
 
-// firstLocalParam returns the index of the parameter that stands for all the __local ones, or -1.
+// firstLocalParam returns the index of the first __local parameter, or -1. That one is given all of Request.LocalBytes.
 func firstLocalParam(k *kernel.Kernel) int {
 	return slices.IndexFunc(k.Params, func(p *ir.Param) bool { return p.Kind == ir.LocalParam })
 }
 
-// checkLimits holds one work-group of the kernel to the device's limits.
+// checkLimits reports a finding if a launch of one work-group of the kernel would break a limit of the device.
 func (a *analysis) checkLimits(k *kernel.Kernel) {
-	launch := kernel.Launch{Grid: engine.Grid{Dimensions: 3, Global: a.group(k), Local: a.group(k)}, Args: make([]kernel.Arg, len(k.Params))}
+	launch := kernel.Launch{
+		Grid: engine.Grid{Dimensions: 3, Global: a.group(k), Local: a.group(k)},
+		Args: make([]kernel.Arg, len(k.Params)),
+	}
 	if i := firstLocalParam(k); i >= 0 {
 		launch.Args[i].LocalSize = a.LocalBytes
 	}
@@ -173,10 +186,12 @@ func (a *analysis) checkLimits(k *kernel.Kernel) {
 	}
 }
 
+// assemble runs the back end on the kernel named only, or on the whole file if that is empty.
 func (a *analysis) assemble(target openclc.Target, only string) (string, error) {
 	input := a.input.For(&a.Device)
 	if a.Device.Compiler.Target == device.R600 { // Clang's header would declare types that this target refuses
-		input.Extensions = slices.DeleteFunc(input.Extensions, func(name string) bool { return strings.HasSuffix(name, "_fp64") })
+		isDoubles := func(name string) bool { return strings.HasSuffix(name, "_fp64") }
+		input.Extensions = slices.DeleteFunc(input.Extensions, isDoubles)
 	}
 	assembly, log, err := openclc.Assemble(input, target, only, cmp.Or(a.Options.Timeout, defaultTimeLimit))
 	if err == nil {

@@ -29,7 +29,7 @@ const (
 	other                     // a declaration or a literal
 )
 
-// A function is the code of one, with what the back end says of it.
+// A function is the assembly of one function, with the figures that the back end gives for it.
 type function struct {
 	name       string
 	statements []statement
@@ -41,7 +41,7 @@ type function struct {
 	wavefronts                       uint64 // for each SIMD
 }
 
-// The lines of the three back ends' output.
+// These match the lines that matter in the output of the three back ends.
 var (
 	fileDirective = regexp.MustCompile(`^\.file\s+(\d+)\s+(?:("(?:[^"\\]|\\.)*")\s+)?("(?:[^"\\]|\\.)*")`)
 	lineDirective = regexp.MustCompile(`^\.loc\s+(\d+)\s+(\d+)`)
@@ -59,7 +59,7 @@ var (
 	ptxCallee   = regexp.MustCompile(`^([\w$]+),$`)
 )
 
-// The configuration of an r600 kernel is pairs of a hardware register and its value.
+// An r600 kernel is preceded by its configuration, as pairs of words: a hardware register and its value.
 const (
 	r600Resources   = 166100 // SQ_PGM_RESOURCES_LS, whose low byte counts the registers
 	r600LocalMemory = 166120 // SQ_LDS_ALLOC, in words
@@ -67,14 +67,14 @@ const (
 
 // A reader goes through assembly line by line.
 type reader struct {
-	files     map[string]string // by number
-	shared    map[string]uint64 // the bytes of each kernel's local variables that PTX declares outside it
-	functions []*function
-	open      bool // the last function has not ended
-	skipping  bool // the lines of a header
-	midway    bool // through an instruction of PTX
-	from      place
-	words     []uint64 // since the last function's start or end
+	files      map[string]string // by number
+	shared     map[string]uint64 // the bytes of each kernel's local variables that PTX declares outside it
+	functions  []*function
+	inFunction bool     // whether the reader is inside the last of the functions
+	inHeader   bool     // whether it is inside that function's header
+	inCall     bool     // whether it is inside a call of PTX, which spans several lines
+	from       place    // the source of the next instruction
+	words      []uint64 // the configuration of the next r600 kernel
 }
 
 // readAssembly returns the functions that a back end's output defines.
@@ -84,13 +84,15 @@ func readAssembly(assembly string) []*function {
 		if match := fileDirective.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
 			directory, _ := strconv.Unquote(match[2]) // it may be absent
 			name, _ := strconv.Unquote(match[3])
-			if r.files[match[1]] = filepath.Clean(name); !filepath.IsAbs(name) {
-				r.files[match[1]] = filepath.Join(directory, name)
+			if filepath.IsAbs(name) {
+				directory = ""
 			}
+			r.files[match[1]] = filepath.Join(directory, name)
 		}
 	}
 	for line := range strings.Lines(assembly) {
-		if line = strings.TrimSpace(line); r.open {
+		line = strings.TrimSpace(line)
+		if r.inFunction {
 			r.inside(r.functions[len(r.functions)-1], line)
 		} else {
 			r.between(line)
@@ -100,19 +102,20 @@ func readAssembly(assembly string) []*function {
 }
 
 func number(digits string) uint64 {
-	n, _ := strconv.ParseUint(digits, 10, 64) // too many give the largest
+	n, _ := strconv.ParseUint(digits, 10, 64) // a number that is too large gives the largest, and no digits give 0
 	return n
 }
 
-// ptxBytes takes a match of ptxMemory.
+// ptxBytes returns the size of the variable in a match of ptxMemory.
 func ptxBytes(match []string) uint64 { return number(match[2]) / 8 * max(number(match[4]), 1) }
 
+// between reads a line that is outside any function.
 func (r *reader) between(line string) {
 	if match := amdFunction.FindStringSubmatch(line); match != nil {
 		r.begin(match[1])
 	} else if match := ptxFunction.FindStringSubmatch(line); match != nil {
 		r.begin(match[1])
-		r.skipping = true
+		r.inHeader = true
 	} else if match := ptxMemory.FindStringSubmatch(line); match != nil && match[1] == "shared" {
 		owner, _, _ := strings.Cut(match[3], "_$_")
 		r.shared[owner] += ptxBytes(match)
@@ -120,10 +123,11 @@ func (r *reader) between(line string) {
 		r.words = append(r.words, number(match[1]))
 	} else if match := amdFigure.FindStringSubmatch(line); match != nil && len(r.functions) > 0 {
 		f := r.functions[len(r.functions)-1]
-		if figure := map[string]*uint64{
+		figures := map[string]*uint64{
 			"NumVgprs": &f.vectorRegisters, "NumSgprs": &f.scalarRegisters, "LDSByteSize": &f.localBytes,
 			"ScratchSize": &f.privateBytes, "codeLenInByte": &f.codeBytes, "Occupancy": &f.wavefronts,
-		}[match[1]]; figure != nil {
+		}
+		if figure := figures[match[1]]; figure != nil {
 			*figure = number(match[2])
 		}
 	}
@@ -140,20 +144,26 @@ func (r *reader) begin(name string) {
 			f.localBytes = 4 * pair[1]
 		}
 	}
-	r.functions, r.open, r.from, r.words = append(r.functions, f), true, place{}, nil
+	r.functions = append(r.functions, f)
+	r.inFunction = true
+	r.from = place{}
+	r.words = nil
 }
 
+// inside reads a line of the function f.
 func (r *reader) inside(f *function, line string) {
 	switch {
-	case r.skipping && line == ";": // PTX has only declared the function
-		r.functions, r.open, r.skipping = r.functions[:len(r.functions)-1], false, false
-	case r.skipping || line == ".amd_kernel_code_t":
-		r.skipping = line != "{" && line != ".end_amd_kernel_code_t"
+	case r.inHeader && line == ";": // PTX has only declared the function
+		r.functions = r.functions[:len(r.functions)-1]
+		r.inFunction = false
+		r.inHeader = false
+	case r.inHeader || line == ".amd_kernel_code_t":
+		r.inHeader = line != "{" && line != ".end_amd_kernel_code_t"
 	case functionEnd.MatchString(line):
-		r.open = false
+		r.inFunction = false
 	case blockLabel.MatchString(line):
 		if strings.Contains(line, " clause ") {
-			r.from = place{} // the heading has the line of the function's end
+			r.from = place{} // LLVM gives the heading of a clause the line on which the function ends
 		}
 		f.statements = append(f.statements, statement{text: blockLabel.FindString(line), kind: label})
 	case strings.HasPrefix(line, "."):
@@ -178,7 +188,7 @@ func (r *reader) directive(f *function, line string) {
 
 func (r *reader) code(f *function, line string) {
 	switch {
-	case r.midway && len(f.statements) > 0:
+	case r.inCall && len(f.statements) > 0:
 		f.statements[len(f.statements)-1].text += " " + tidy(line)
 	case strings.ContainsAny(line[:1], "-0123456789"):
 		f.statements = append(f.statements, statement{text: tidy(line), kind: other})
@@ -187,14 +197,15 @@ func (r *reader) code(f *function, line string) {
 	}
 	if match := amdSymbol.FindStringSubmatch(line); match != nil {
 		f.symbols = append(f.symbols, match[1])
-	} else if match := ptxCallee.FindStringSubmatch(line); match != nil && r.midway && !ptxArgument.MatchString(line) {
+	} else if match := ptxCallee.FindStringSubmatch(line); match != nil && r.inCall && !ptxArgument.MatchString(line) {
 		f.symbols = append(f.symbols, match[1])
 	}
-	r.midway = (r.midway || strings.HasPrefix(line, "call")) && !strings.HasSuffix(line, ";")
+	r.inCall = (r.inCall || strings.HasPrefix(line, "call")) && !strings.HasSuffix(line, ";")
 }
 
 var trailingComment = regexp.MustCompile(`\s+(;|//).*`)
 
+// tidy removes a line's comment, and reduces its white space to single spaces.
 func tidy(line string) string {
 	return strings.Join(strings.Fields(trailingComment.ReplaceAllString(line, "")), " ")
 }
@@ -208,8 +219,9 @@ func (f *function) instructions() (n int) {
 	return n
 }
 
-// reach returns the functions that f needs, f first, and the names of those that nothing defines.
-func (f *function) reach(all []*function, isVariable func(string) bool) (needed []*function, missing []string) {
+// callees returns f and all the functions that it calls, directly or not. It also returns the names of the called
+// functions that are not defined.
+func (f *function) callees(all []*function, isVariable func(string) bool) (needed []*function, missing []string) {
 	needed = []*function{f}
 	for next := 0; next < len(needed); next++ {
 		for _, name := range needed[next].symbols {

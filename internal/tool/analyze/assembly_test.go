@@ -9,7 +9,7 @@ func FuzzReadAssembly(f *testing.F) {
 	f.Fuzz(func(t *testing.T, assembly string) {
 		functions := readAssembly(assembly)
 		for _, function := range functions {
-			if needed, _ := function.reach(functions, func(string) bool { return false }); len(needed) > len(functions) {
+			if needed, _ := function.callees(functions, func(string) bool { return false }); len(needed) > len(functions) {
 				t.Errorf("%d functions need %d", len(functions), len(needed))
 			}
 		}

@@ -17,20 +17,21 @@ import (
 )
 
 var caveats = map[string]string{
-	device.R600:   "This is LLVM's machine code, not that of AMD's own compiler. It has no doubles: a constant such as 0.5 is a float.",
+	device.R600: "This is LLVM's machine code, not that of AMD's own compiler. " +
+		"It has no doubles: a constant such as 0.5 is a float.",
 	device.AMDGCN: "This is LLVM's machine code, with libclc's built-in functions and Mesa's layout of arguments.",
 	device.NVPTX:  "This is PTX, not machine code: NVIDIA's driver compiles it further, and only then allots registers.",
 }
 
-// A listing is the output under way.
+// A listing writes the output of an analysis.
 type listing struct {
 	*analysis
 	out   *bufio.Writer
-	files map[string][]string // the lines of each
+	files map[string][]string // the lines of each source file that has been read
 }
 
 func (l *listing) line(format string, args ...any) {
-	_, _ = fmt.Fprintln(l.out, text.Escape(fmt.Sprintf(format, args...))) // Flush tells of a failure
+	_, _ = fmt.Fprintln(l.out, text.Escape(fmt.Sprintf(format, args...))) // Flush returns any error
 }
 
 // print writes the figures of all kernels first, as the code is long.
@@ -57,9 +58,10 @@ func (l *listing) figure(name, format string, args ...any) {
 	l.line("  %-16s%s", name, fmt.Sprintf(format, args...))
 }
 
-// figures takes the kernel's function, followed by those that it calls.
+// figures writes what a kernel needs of the device. Functions has the kernel's own, followed by those that it calls.
 func (l *listing) figures(k *kernel.Kernel, functions []*function, missing []string) {
-	f, target := functions[0], l.Device.Compiler.Target
+	f := functions[0]
+	target := l.Device.Compiler.Target
 	l.line("")
 	l.line("kernel %s", k.Name)
 	registers := f.vectorRegisters
@@ -85,7 +87,8 @@ func (l *listing) figures(k *kernel.Kernel, functions []*function, missing []str
 		l.figure("", "LLVM's own bound is %d wavefronts a SIMD, which also heeds the scalar registers", f.wavefronts)
 	}
 	for _, name := range missing {
-		l.figure("warning", "libclc lacks %s, which stays a call: these figures are not those of real code", demangle.Filter(name, demangle.NoParams))
+		l.figure("warning", "libclc lacks %s, which stays a call: these figures are not those of real code",
+			demangle.Filter(name, demangle.NoParams))
 	}
 }
 
@@ -95,17 +98,21 @@ func (l *listing) localMemory(k *kernel.Kernel, f *function) (bytes uint64) {
 		l.figure("local memory", "%d bytes a group", f.localBytes)
 		return f.localBytes
 	case l.LocalBytes == 0:
-		l.figure("local memory", "%d bytes a group, without its __local arguments; --local-bytes gives their size", f.localBytes)
+		l.figure("local memory", "%d bytes a group, without its __local arguments; --local-bytes gives their size",
+			f.localBytes)
 	default:
-		l.figure("local memory", "%d bytes a group, of which %d in __local arguments", f.localBytes+l.LocalBytes, l.LocalBytes)
+		l.figure("local memory", "%d bytes a group, of which %d in __local arguments",
+			f.localBytes+l.LocalBytes, l.LocalBytes)
 	}
 	return f.localBytes + l.LocalBytes
 }
 
 func (l *listing) size(functions []*function) {
-	instructions, bytes := 0, uint64(0)
+	var instructions int
+	var bytes uint64
 	for _, f := range functions {
-		instructions, bytes = instructions+f.instructions(), bytes+f.codeBytes
+		instructions += f.instructions()
+		bytes += f.codeBytes
 	}
 	if bytes == 0 {
 		l.figure("code", "%d instructions", instructions)
@@ -130,6 +137,7 @@ func (l *listing) occupancy(groupSize uint64, registers int, localBytes uint64) 
 		l.figure("occupancy", "%s", figures)
 		return
 	}
+	// PTX does not say how many registers the kernel will get, so find the most that still allow this occupancy.
 	for registers < hardware.ItemRegisters && with(registers+1).Groups == o.Groups {
 		registers++
 	}

@@ -13,13 +13,15 @@ import (
 	"clinic/internal/exec/kernel"
 )
 
-// check completes the header from the parameter, and refuses what does not suit that.
+// check checks an argument's header against the kernel's parameter. If the header names no type of element, it takes
+// the parameter's.
 func (a *argument) check(param *ir.Param, d *device.Device) error {
-	if a.element = cmp.Or(a.element, elementOf(param.Type)); a.element == nil && param.TypeName == "void*" {
+	a.element = cmp.Or(a.element, elementOf(param.Type))
+	if a.element == nil && param.TypeName == "void*" {
 		a.element = elementNamed("uchar")
 	}
 	refuse := func(format string, args ...any) error {
-		return mistakeAt(a.line, "argument '%s' %s", param.Name, fmt.Sprintf(format, args...))
+		return errorAt(a.line, "argument '%s' %s", param.Name, fmt.Sprintf(format, args...))
 	}
 	switch buffer := param.Kind == ir.BufferParam; {
 	case param.Kind == ir.ImageParam || param.Kind == ir.SamplerParam:
@@ -42,6 +44,7 @@ func (a *argument) check(param *ir.Param, d *device.Device) error {
 	return nil
 }
 
+// isTriple reports whether t is a vector of three lanes, whose value a file may give without the padding.
 func isTriple(t *ir.DataType) bool { return t != nil && t.Kind == ir.VectorData && t.Count == 3 }
 
 // bind gives a checked argument its memory and contents.
@@ -55,7 +58,7 @@ func (a *argument) bind(param *ir.Param) (arg kernel.Arg, err error) {
 	case !a.null:
 		allocation, refused := memory.Allocate(a.size)
 		if refused != nil {
-			return arg, mistakeAt(a.line, "%v", refused)
+			return arg, errorAt(a.line, "%v", refused)
 		}
 		arg.Buffer = &memory.View{Allocation: allocation, Size: a.size, ReadOnly: a.readOnly, WriteOnly: a.writeOnly}
 		if !a.noinit {
@@ -66,6 +69,7 @@ func (a *argument) bind(param *ir.Param) (arg kernel.Arg, err error) {
 	return arg, err
 }
 
+// initialise fills an argument's bytes from its fill=, its range=, or the values that follow its header.
 func (a *argument) initialise(bytes []byte) error {
 	e := a.element
 	size := e.typ.Size()
@@ -98,7 +102,8 @@ func (a *argument) initialise(bytes []byte) error {
 		for i := range count {
 			w := a.nextValue()
 			if w.text == "" {
-				return mistakeAt(w.line, "the header on line %d needs %d values of type %s, and %d follow", a.line, count, e.name, i)
+				return errorAt(w.line, "the header on line %d needs %d values of type %s, and %d follow",
+					a.line, count, e.name, i)
 			}
 			bits, err := e.parse(w, a.hex)
 			if err != nil {
@@ -110,11 +115,12 @@ func (a *argument) initialise(bytes []byte) error {
 	return nil
 }
 
+// parseRange reads range=FIRST:STEP:LAST, and checks that it has count values.
 func (a *argument) parseRange(count uint64) (first, step uint64, err error) {
 	var numbers [3]uint64
 	parts := strings.Split(a.steps, ":")
 	if len(parts) != len(numbers) {
-		return 0, 0, mistakeAt(a.line, "a range has the form range=FIRST:STEP:LAST")
+		return 0, 0, errorAt(a.line, "a range has the form range=FIRST:STEP:LAST")
 	}
 	for i, part := range parts {
 		if numbers[i], err = a.element.parse(word{part, a.line}, a.hex); err != nil {
@@ -124,9 +130,10 @@ func (a *argument) parseRange(count uint64) (first, step uint64, err error) {
 	switch steps, ends := a.element.steps(numbers[0], numbers[1], numbers[2]); {
 	case numbers[0] == numbers[2] && count == 1:
 	case !ends:
-		return 0, 0, mistakeAt(a.line, "steps of %s do not lead from %s to %s", parts[1], parts[0], parts[2])
+		return 0, 0, errorAt(a.line, "steps of %s do not lead from %s to %s", parts[1], parts[0], parts[2])
 	case count == 0 || steps != count-1:
-		return 0, 0, mistakeAt(a.line, "the range has %d values, and %d bytes hold %d of type %s", steps+1, a.size, count, a.element.name)
+		return 0, 0, errorAt(a.line, "the range has %d values, and %d bytes hold %d of type %s",
+			steps+1, a.size, count, a.element.name)
 	}
 	return numbers[0], numbers[1], nil
 }

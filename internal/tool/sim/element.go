@@ -10,7 +10,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An element is a type in which a file spells memory. A value of it is held as its bits.
+// An element is a scalar type in which a launch file gives the contents of memory. Its values are held as their bits.
 type element struct {
 	name   string
 	typ    ir.Type
@@ -30,7 +30,7 @@ func elementNamed(name string) *element {
 	return nil
 }
 
-// elementOf returns the one element that all of a type is made of, or nil.
+// elementOf returns the scalar type that all parts of t have, or nil if they differ.
 func elementOf(t *ir.DataType) (found *element) {
 	if t == nil {
 		return nil
@@ -56,13 +56,14 @@ func elementOf(t *ir.DataType) (found *element) {
 	return found
 }
 
-// parse reads a value. An unsigned type takes the negative numbers of its signed kin, and in hexadecimal the reverse holds too.
+// parse reads a value. An unsigned type also takes the negative numbers of the signed type of its size. In hexadecimal,
+// a signed type also takes the large numbers of the unsigned one.
 func (e *element) parse(w word, hex bool) (uint64, error) {
 	width := int(e.typ.Bits())
 	if e.typ.IsFloat() {
 		x, err := strconv.ParseFloat(w.text, width)
 		if err != nil {
-			return 0, mistakeAt(w.line, "%v is not a value of type %s", w, e.name)
+			return 0, errorAt(w.line, "%v is not a value of type %s", w, e.name)
 		}
 		return e.typ.FromFloat(x), nil
 	}
@@ -70,9 +71,11 @@ func (e *element) parse(w word, hex bool) (uint64, error) {
 	if !negative {
 		digits = strings.TrimPrefix(digits, "+")
 	}
-	base, largest := 10, e.typ.Mask()
+	base := 10
+	largest := e.typ.Mask()
 	if hex {
-		base, digits = 16, strings.TrimPrefix(strings.ToLower(digits), "0x")
+		base = 16
+		digits = strings.TrimPrefix(strings.ToLower(digits), "0x")
 	}
 	if negative {
 		largest = largest/2 + 1
@@ -82,9 +85,9 @@ func (e *element) parse(w word, hex bool) (uint64, error) {
 	bits, err := strconv.ParseUint(digits, base, width)
 	switch {
 	case err != nil && !hex && strings.HasPrefix(digits, "0x"):
-		return 0, mistakeAt(w.line, "%v is hexadecimal, which needs 'hex' in the header", w)
+		return 0, errorAt(w.line, "%v is hexadecimal, which needs 'hex' in the header", w)
 	case err != nil || bits > largest:
-		return 0, mistakeAt(w.line, "%v is not a value of type %s", w, e.name)
+		return 0, errorAt(w.line, "%v is not a value of type %s", w, e.name)
 	case negative:
 		bits = -bits
 	}
@@ -102,12 +105,13 @@ func (e *element) add(x, y uint64) uint64 {
 // steps returns how many steps lead from one value to another, or false if none do.
 func (e *element) steps(from, step, to uint64) (uint64, bool) {
 	if e.typ.IsFloat() {
-		const slack = 1e-3 // of a step, for ends that the type cannot hold exactly
+		const slack = 1e-3 // the fraction of a step by which the end may be missed, as the type may not hold it exactly
 		count := (e.typ.Float(to) - e.typ.Float(from)) / e.typ.Float(step)
 		return uint64(math.Round(count)), count >= 0 && math.Abs(count-math.Round(count)) <= max(slack, count*1e-6)
 	}
 	if e.signed && e.typ.Signed(to) < e.typ.Signed(from) || !e.signed && to < from {
-		from, to, step = to, from, -step&e.typ.Mask()
+		from, to = to, from
+		step = -step & e.typ.Mask()
 	}
 	distance := (to - from) & e.typ.Mask()
 	if step == 0 {
@@ -116,7 +120,7 @@ func (e *element) steps(from, step, to uint64) (uint64, bool) {
 	return distance / step, distance%step == 0
 }
 
-// format spells a value for a dump, to the letter as Oclgrind does, since scripts compare dumps.
+// format writes a value for a dump. The text is exactly what Oclgrind prints, since users' scripts compare dumps.
 func (e *element) format(bits uint64, hex bool) string {
 	var text string
 	switch {

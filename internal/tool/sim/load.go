@@ -26,7 +26,7 @@ const (
 	maxItems = 1 << 48
 )
 
-// ErrReported says that a file was not loaded, for a reason that a finding has given.
+// ErrReported says that a file was not loaded, and that a finding has already told the user why.
 var ErrReported = errors.New("the launch was refused")
 
 // Load reads a launch from a file, and builds its program.
@@ -40,28 +40,30 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 			path, options.CaptureExtension)
 	}
 	file, err := load(path, data, env)
-	if refused, is := errors.AsType[*refusal](err); is {
+	if refused, is := errors.AsType[*limitError](err); is {
 		env.Reporter.Report(refused.at(path), "")
 		return nil, ErrReported
 	}
-	if _, inFile := errors.AsType[*mistake](err); inFile {
+	if _, inFile := errors.AsType[*lineError](err); inFile {
 		err = fmt.Errorf("%s:%w", path, err)
 	}
 	return file, err
 }
 
-// A refusal is a limit of the device that a line of the file breaks. It is a finding, as it is for a host program.
-type refusal struct {
+// A limitError says that a line of the file breaks a limit of the device. It is reported as a finding, as it would be for
+// a host program.
+type limitError struct {
 	*limit.Breach
 	kernel string
 	line   int
 }
 
-func (r *refusal) Error() string { return r.Message }
+func (r *limitError) Error() string { return r.Message }
 
-func (r *refusal) at(path string) finding.Finding {
+func (r *limitError) at(path string) finding.Finding {
 	f := r.Finding
-	if f.Kernel = r.kernel; len(f.Stack) == 0 {
+	f.Kernel = r.kernel
+	if len(f.Stack) == 0 {
 		f.Stack = finding.Stack{{Function: r.kernel, File: path, Line: r.line}}
 	}
 	return f
@@ -92,7 +94,7 @@ func load(path string, data []byte, env *job.Environment) (*job.File, error) {
 	return file, nil
 }
 
-// bind checks all sizes before it allocates anything.
+// bind makes the launch that the file describes. It checks all sizes before it allocates anything.
 func (d *description) bind(program *job.Program, k *kernel.Kernel, on *device.Device) (*kernel.Launch, error) {
 	if err := d.checkGrid(program, k, on); err != nil {
 		return nil, err
@@ -109,7 +111,7 @@ func (d *description) bind(program *job.Program, k *kernel.Kernel, on *device.De
 		// Oclgrind does not read the rest of the last line, so files exist that have more on it.
 		ignored := i == len(d.arguments)-1 && a.values.line == d.lastLine
 		if surplus := a.nextValue(); surplus.text != "" && !ignored {
-			return nil, mistakeAt(surplus.line, "%v is more than argument '%s' takes", surplus, k.Params[i].Name)
+			return nil, errorAt(surplus.line, "%v is more than argument '%s' takes", surplus, k.Params[i].Name)
 		}
 		launch.Args = append(launch.Args, arg)
 	}
@@ -119,21 +121,22 @@ func (d *description) bind(program *job.Program, k *kernel.Kernel, on *device.De
 func (d *description) checkGrid(program *job.Program, k *kernel.Kernel, on *device.Device) error {
 	g := &d.grid
 	if saturate.Product(g.Global[:]...) > maxItems {
-		return mistakeAt(d.globalLine, "the global size has more work-items than can ever run")
+		return errorAt(d.globalLine, "the global size has more work-items than can ever run")
 	}
 	if breach := limit.Group(on, k, g); breach.Refuses() {
-		return &refusal{breach, k.Name, d.localLine}
+		return &limitError{breach, k.Name, d.localLine}
 	}
 	if want := k.RequiredGroupSize; want[0] != 0 && want != g.Local {
-		return mistakeAt(d.localLine, "kernel '%s' requires the work-group size %d %d %d", k.Name, want[0], want[1], want[2])
+		return errorAt(d.localLine, "kernel '%s' requires the work-group size %d %d %d",
+			k.Name, want[0], want[1], want[2])
 	}
 	switch partial := program.ForbiddenPartialGroup(k, g); {
 	case partial == nil:
 		return nil
 	case partial.BreaksSubGroups:
-		return mistakeAt(d.localLine, "clinic does not offer %s", job.BrokenSubGroups)
+		return errorAt(d.localLine, "clinic does not offer %s", job.BrokenSubGroups)
 	default:
-		return mistakeAt(d.localLine, "the work-group size %d does not divide the global size %d; "+
+		return errorAt(d.localLine, "the work-group size %d does not divide the global size %d; "+
 			"a partial group needs OpenCL C 2.0 or later, without -cl-uniform-work-group-size",
 			g.Local[partial.Dimension], g.Global[partial.Dimension])
 	}
@@ -141,28 +144,30 @@ func (d *description) checkGrid(program *job.Program, k *kernel.Kernel, on *devi
 
 func (d *description) checkArguments(k *kernel.Kernel, on *device.Device) error {
 	if n := len(d.arguments); n < len(k.Params) {
-		return mistakeAt(d.lastLine, "the file ends before the header of argument '%s'", k.Params[n].Name)
+		return errorAt(d.lastLine, "the file ends before the header of argument '%s'", k.Params[n].Name)
 	} else if n > len(k.Params) {
 		var names []string
 		for _, param := range k.Params {
 			names = append(names, param.Name)
 		}
-		return mistakeAt(d.arguments[len(names)].line, "this header is one too many for %s(%s)", k.Name, strings.Join(names, ", "))
+		return errorAt(d.arguments[len(names)].line, "this header is one too many for %s(%s)",
+			k.Name, strings.Join(names, ", "))
 	}
 	sizes := make([]limit.Arg, len(d.arguments))
 	for i, a := range d.arguments {
 		if err := a.check(k.Params[i], on); err != nil {
 			return err
 		}
-		if sizes[i].Size = a.size; k.Params[i].Kind == ir.BufferParam {
-			sizes[i].Allocation = new(memory.Allocation) // which it shares with no other
+		sizes[i].Size = a.size
+		if k.Params[i].Kind == ir.BufferParam {
+			sizes[i].Allocation = new(memory.Allocation) // no two arguments share memory
 			if breach := limit.Buffer(on, a.size); breach.Refuses() {
-				return &refusal{breach, k.Name, a.line}
+				return &limitError{breach, k.Name, a.line}
 			}
 		}
 	}
 	if breach := limit.Arguments(on, k, &d.grid, func(i int) limit.Arg { return sizes[i] }); breach.Refuses() {
-		return &refusal{breach, k.Name, d.kernel.line}
+		return &limitError{breach, k.Name, d.kernel.line}
 	}
 	return nil
 }

@@ -1,4 +1,16 @@
-// Package sim reads launch files in the .sim format, which docs/launch-files.md describes.
+// Package sim reads launch files in Oclgrind's .sim format, which describe one launch without a host program. A file
+// names a program and a kernel, and gives the global size and the size of a work-group. Then each argument has a header
+// in angle brackets, which values may follow:
+//
+//	scale.cl
+//	scale
+//	1024 1 1
+//	64 1 1
+//	<size=4096 range=0:1:1023 dump>
+//	<size=4> 2.5
+//
+// Load builds the program, checks the arguments against the kernel, and returns a launch that is ready to run.
+// docs/launch-files.md describes the whole format.
 package sim
 
 import (
@@ -11,7 +23,7 @@ import (
 	"clinic/internal/core/source"
 )
 
-// A description is a launch file. Its values stay text until the kernel says what type they have.
+// A description is a parsed launch file. Its values stay text until the kernel is built, which gives their types.
 type description struct {
 	program, kernel word
 	grid            engine.Grid
@@ -20,28 +32,28 @@ type description struct {
 	globalLine, localLine, lastLine int
 }
 
-// An argument is a header and what follows it.
+// An argument is a header, with the values that follow it.
 type argument struct {
 	line    int
 	size    uint64
 	element *element // nil if the header names none
 	// fill and steps are the text of "fill=" and "range=", or empty.
 	fill, steps string
-	values      scanner
+	values      scanner // at the first word after the header
 
 	sized, noinit, null, readOnly, writeOnly, hex, dump bool
 }
 
-// A mistake is something wrong on a line of the file.
-type mistake struct {
+// A lineError is an error on a line of the launch file.
+type lineError struct {
 	line int
 	text string
 }
 
-func (m *mistake) Error() string { return fmt.Sprintf("%d: %s", m.line, m.text) }
+func (m *lineError) Error() string { return fmt.Sprintf("%d: %s", m.line, m.text) }
 
-func mistakeAt(line int, format string, args ...any) error {
-	return &mistake{line, fmt.Sprintf(format, args...)}
+func errorAt(line int, format string, args ...any) error {
+	return &lineError{line, fmt.Sprintf(format, args...)}
 }
 
 // A word is a piece of the file without white space, or a whole header.
@@ -50,21 +62,23 @@ type word struct {
 	line int
 }
 
-// String quotes the word, or as much as a message has room for.
+// String quotes the word for a message, and cuts it short if it is long.
 func (w word) String() string { return fmt.Sprintf("%.60q", w.text) }
 
-// A scanner is the rest of a file.
+// A scanner splits a file into words. It holds the text that is left, and the line of the last word.
 type scanner struct {
 	text string
 	line int
 }
 
+// next returns the next word. It skips white space, and comments from # to the end of the line.
 func (s *scanner) next() word {
 	line := s.line
 	for {
 		rest := strings.TrimLeftFunc(s.text, unicode.IsSpace)
 		line += strings.Count(s.text[:len(s.text)-len(rest)], "\n")
-		if s.text = rest; !strings.HasPrefix(rest, "#") {
+		s.text = rest
+		if !strings.HasPrefix(rest, "#") {
 			break
 		}
 		s.take(strings.IndexByte(rest, '\n'))
@@ -74,7 +88,8 @@ func (s *scanner) next() word {
 	}
 	s.line = line
 	if s.text[0] != '<' {
-		return word{s.take(strings.IndexFunc(s.text, func(r rune) bool { return r == '#' || r == '<' || unicode.IsSpace(r) })), line}
+		endsWord := func(r rune) bool { return r == '#' || r == '<' || unicode.IsSpace(r) }
+		return word{s.take(strings.IndexFunc(s.text, endsWord)), line}
 	}
 	end := strings.IndexAny(s.text, ">#\n")
 	if end >= 0 && s.text[end] == '>' {
@@ -83,12 +98,13 @@ func (s *scanner) next() word {
 	return word{s.take(end), line}
 }
 
-// take removes some bytes, or all if the count is negative.
+// take removes and returns the first count bytes of the text, or all of it if count is negative.
 func (s *scanner) take(count int) (taken string) {
 	if count < 0 {
 		count = len(s.text)
 	}
-	taken, s.text = s.text[:count], s.text[count:]
+	taken = s.text[:count]
+	s.text = s.text[count:]
 	return taken
 }
 
@@ -98,7 +114,7 @@ func parse(data []byte) (*description, error) {
 	s := &scanner{source.Decode(data), 1}
 	d := &description{program: s.next(), kernel: s.next(), grid: engine.Grid{Dimensions: 3}}
 	if d.kernel.text == "" || d.kernel.isHeader() || d.program.isHeader() {
-		return nil, mistakeAt(d.kernel.line, "a launch file starts with the name of a program and that of a kernel")
+		return nil, errorAt(d.kernel.line, "a launch file starts with the name of a program and that of a kernel")
 	}
 	if err := d.parseGrid(s); err != nil {
 		return nil, err
@@ -110,9 +126,11 @@ func parse(data []byte) (*description, error) {
 			if err != nil {
 				return nil, err
 			}
-			a.values, d.arguments = *s, append(d.arguments, a)
+			a.values = *s
+			d.arguments = append(d.arguments, a)
 		case len(d.arguments) == 0:
-			return nil, mistakeAt(w.line, "expected the first argument's header, such as <size=16 fill=0>, and found %v", w)
+			return nil, errorAt(w.line,
+				"expected the first argument's header, such as <size=16 fill=0>, and found %v", w)
 		}
 	}
 	d.lastLine = s.line
@@ -121,27 +139,30 @@ func parse(data []byte) (*description, error) {
 
 func (d *description) parseGrid(s *scanner) (err error) {
 	const count = len(d.grid.Global)
-	names, lines := [...]string{"global size", "work-group size"}, make([]int, 0, 2*count)
+	names := [...]string{"global size", "work-group size"}
+	lines := make([]int, 0, 2*count) // of the numbers so far
 	for i, sizes := range []*[count]uint64{&d.grid.Global, &d.grid.Local} {
 		for n := range sizes {
 			w := s.next()
 			if w.text == "" || w.isHeader() {
-				if i == 1 && lines[0] != lines[count-1] { // the numbers are missing where a line is short
+				// If the global size took numbers from a second line, it is the one that lacks some.
+				if i == 1 && lines[0] != lines[count-1] {
 					i = 0
 				}
-				return mistakeAt(append(lines, w.line)[i*count], "the %s has fewer than its three numbers", names[i])
+				return errorAt(append(lines, w.line)[i*count], "the %s has fewer than its three numbers", names[i])
 			}
 			if sizes[n], err = strconv.ParseUint(w.text, 10, 64); err != nil || sizes[n] == 0 {
-				return mistakeAt(w.line, "the %s needs three whole numbers from 1 up, and has %v", names[i], w)
+				return errorAt(w.line, "the %s needs three whole numbers from 1 up, and has %v", names[i], w)
 			}
 			lines = append(lines, w.line)
 		}
 	}
-	d.globalLine, d.localLine = lines[count-1], s.line
+	d.globalLine = lines[count-1]
+	d.localLine = s.line
 	return nil
 }
 
-// nextValue returns the next word before the next header, or one without text.
+// nextValue returns the argument's next value. At the next header or the end of the file, the word has no text.
 func (a *argument) nextValue() word {
 	line := a.values.line
 	if w := a.values.next(); !w.isHeader() {
@@ -152,14 +173,14 @@ func (a *argument) nextValue() word {
 
 func (a *argument) hasInitialiser() bool { return a.fill != "" || a.steps != "" || a.noinit }
 
-// isBuffer reports whether the header has a word that suits nothing else.
+// isBuffer reports whether the header has a word that only a buffer can have.
 func (a *argument) isBuffer() bool { return a.null || a.noinit || a.dump || a.readOnly || a.writeOnly }
 
 func parseHeader(header word) (*argument, error) {
 	a := &argument{line: header.line}
 	inside, closed := strings.CutSuffix(header.text[1:], ">")
 	if !closed {
-		return nil, mistakeAt(a.line, "the header does not end with '>' on its line")
+		return nil, errorAt(a.line, "the header does not end with '>' on its line")
 	}
 	for text := range strings.FieldsSeq(inside) {
 		if err := a.set(word{text, a.line}); err != nil {
@@ -168,41 +189,43 @@ func parseHeader(header word) (*argument, error) {
 	}
 	switch {
 	case a.null && (a.sized || a.dump || a.hasInitialiser()):
-		return nil, mistakeAt(a.line, "a null pointer has no size, contents or dump")
+		return nil, errorAt(a.line, "a null pointer has no size, contents or dump")
 	case !a.null && !a.sized:
-		return nil, mistakeAt(a.line, "the header needs size=BYTES")
+		return nil, errorAt(a.line, "the header needs size=BYTES")
 	case a.readOnly && a.writeOnly:
-		return nil, mistakeAt(a.line, "a buffer cannot be both 'ro' and 'wo'")
+		return nil, errorAt(a.line, "a buffer cannot be both 'ro' and 'wo'")
 	}
 	return a, nil
 }
 
 // set takes one word of a header.
 func (a *argument) set(w word) (err error) {
-	switches := map[string]*bool{"noinit": &a.noinit, "null": &a.null, "ro": &a.readOnly, "wo": &a.writeOnly, "hex": &a.hex, "dump": &a.dump}
+	switches := map[string]*bool{
+		"noinit": &a.noinit, "null": &a.null, "ro": &a.readOnly, "wo": &a.writeOnly, "hex": &a.hex, "dump": &a.dump,
+	}
 	name, value, _ := strings.Cut(w.text, "=")
 	switch {
 	case (name == "fill" || name == "range" || name == "noinit") && a.hasInitialiser():
-		return mistakeAt(w.line, "a header takes only one of fill, range and noinit")
+		return errorAt(w.line, "a header takes only one of fill, range and noinit")
 	case switches[w.text] != nil:
 		*switches[w.text] = true
 	case elementNamed(w.text) != nil && a.element != nil:
-		return mistakeAt(w.line, "the header names two types, %s and %s", a.element.name, w.text)
+		return errorAt(w.line, "the header names two types, %s and %s", a.element.name, w.text)
 	case elementNamed(w.text) != nil:
 		a.element = elementNamed(w.text)
 	case name != "size" && name != "fill" && name != "range":
-		return mistakeAt(w.line, "unknown word %v in a header", w)
+		return errorAt(w.line, "unknown word %v in a header", w)
 	case value == "":
-		return mistakeAt(w.line, "'%s' needs '=' and a value, with no space between", name)
+		return errorAt(w.line, "'%s' needs '=' and a value, with no space between", name)
 	case name == "fill":
 		a.fill = value
 	case name == "range":
 		a.steps = value
 	case a.sized:
-		return mistakeAt(w.line, "the header has two sizes")
+		return errorAt(w.line, "the header has two sizes")
 	default:
 		if a.size, err = strconv.ParseUint(value, 10, 64); err != nil {
-			return mistakeAt(w.line, "%v is not a number of bytes in decimal", w)
+			return errorAt(w.line, "%v is not a number of bytes in decimal", w)
 		}
 		a.sized = true
 	}

@@ -18,7 +18,7 @@ import (
 	"clinic/internal/exec/limit"
 )
 
-// build finds the program, makes it ready, and picks the kernel.
+// build reads and builds the program, and returns it with the kernel that the file names.
 func (d *description) build(launchFile string, env *job.Environment) (*job.Program, *kernel.Kernel, error) {
 	path, data, err := d.readProgram(filepath.Dir(launchFile))
 	if err != nil {
@@ -26,33 +26,39 @@ func (d *description) build(launchFile string, env *job.Environment) (*job.Progr
 	}
 	program, log, err := d.translate(path, data, env)
 	loaded, err := env.FinishBuild(program, log, err)
-	if _, refused := errors.AsType[*refusal](err); refused {
+	_, refused := errors.AsType[*limitError](err)
+	switch {
+	case refused:
 		return nil, nil, err
-	} else if errors.Is(err, job.ErrNotBuilt) {
-		return nil, nil, mistakeAt(d.program.line, "%v does not build", d.program)
-	} else if err != nil {
-		return nil, nil, mistakeAt(d.program.line, "%v: %v", d.program, err)
+	case errors.Is(err, job.ErrNotBuilt):
+		return nil, nil, errorAt(d.program.line, "%v does not build", d.program)
+	case err != nil:
+		return nil, nil, errorAt(d.program.line, "%v: %v", d.program, err)
 	}
 	names := make([]string, len(loaded.Kernels))
 	for i, k := range loaded.Kernels {
-		if names[i] = k.Name; k.Name == d.kernel.text {
+		if k.Name == d.kernel.text {
 			return program, k, nil
 		}
+		names[i] = k.Name
 	}
-	return nil, nil, mistakeAt(d.kernel.line, "the program has no kernel %v; it has: %s", d.kernel, strings.Join(names, ", "))
+	return nil, nil, errorAt(d.kernel.line, "the program has no kernel %v; it has: %s",
+		d.kernel, strings.Join(names, ", "))
 }
 
 // readProgram looks in the working directory, as Oclgrind does, and then beside the launch file.
 func (d *description) readProgram(beside string) (path string, data []byte, err error) {
 	path = d.program.text
-	if data, err = source.ReadRegular(path, source.MaxProgramSize); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(path) {
+	data, err = source.ReadRegular(path, source.MaxProgramSize)
+	if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(path) {
 		path = filepath.Join(beside, path)
 		data, err = source.ReadRegular(path, source.MaxProgramSize)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil, mistakeAt(d.program.line, "there is no program %v in the working directory or beside this file", d.program)
+		return "", nil, errorAt(d.program.line,
+			"there is no program %v in the working directory or beside this file", d.program)
 	} else if err != nil {
-		return "", nil, mistakeAt(d.program.line, "%v", err)
+		return "", nil, errorAt(d.program.line, "%v", err)
 	}
 	path, err = filepath.Abs(path)
 	return path, data, err
@@ -98,8 +104,11 @@ func IsCompiled(launchFile string) bool {
 	return err == nil && slices.Contains([]language{bitcode, spirV, assembly}, languageOf(path, data))
 }
 
-// translate gives a program its code, and returns the compiler's messages. There is a program even if it fails.
-func (d *description) translate(path string, data []byte, env *job.Environment) (program *job.Program, log string, err error) {
+// translate turns the contents of a program's file into code for the front ends, and returns the compiler's messages.
+// The program is not nil even if there is an error.
+func (d *description) translate(
+	path string, data []byte, env *job.Environment,
+) (program *job.Program, log string, err error) {
 	program = &job.Program{}
 	language := languageOf(path, data)
 	switch language {
@@ -129,25 +138,34 @@ func (d *description) translate(path string, data []byte, env *job.Environment) 
 		return program, "", fmt.Errorf("the file does not start with %s", start)
 	}
 	input.Options = env.Options.WithBuildOptions(input.Options)
-	program.Options, program.SelfContained = input.Options, true
+	program.Options = input.Options
+	program.SelfContained = true
 	output, breach, err := limit.Compile(&env.Device, input)
-	if program.Code = output.Bitcode; breach != nil {
-		err = &refusal{breach, d.kernel.text, d.program.line}
+	program.Code = output.Bitcode
+	if breach != nil {
+		err = &limitError{breach, d.kernel.text, d.program.line}
 	}
 	return program, output.Log, err
 }
 
-var assemblyStarts = map[string]string{".il": "'il_cs_2_0', as AMD IL does", ".isa": "control-flow instruction 00, as a listing does"}
+// assemblyStarts says how a file with the extension of an assembly language must start, for the error if it does not.
+var assemblyStarts = map[string]string{
+	".il":  "'il_cs_2_0', as AMD IL does",
+	".isa": "control-flow instruction 00, as a listing does",
+}
 
-// forAssembly says what the headers show of the arguments, as a program in assembly may not declare them.
+// forAssembly describes the arguments as far as their headers show them, since a program in assembly may not declare
+// them.
 func (d *description) forAssembly(path string, localMemory uint64) amd.Launch {
 	launch := amd.Launch{File: path, Kernel: d.kernel.text, LocalMemory: localMemory}
 	for _, a := range d.arguments {
-		described, values := amd.Argument{Size: a.size}, a.values
+		described := amd.Argument{Size: a.size}
+		values := a.values // a copy, so that looking ahead does not use up a value
 		if a.element != nil {
 			described.Type = a.element.name
 		}
-		switch next := values.next(); {
+		next := values.next()
+		switch {
 		case a.isBuffer():
 			described.Kind = amd.BufferArgument
 		case !a.hasInitialiser() && (next.text == "" || next.isHeader()):

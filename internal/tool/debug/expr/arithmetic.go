@@ -6,7 +6,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// operate applies an operation of the IR, which gives the very bits that a kernel would get.
+// operate applies an operation of the IR to scalars, so the result has exactly the bits that a kernel would get. If an
+// operand is known only to a running kernel, it emits the operation instead.
 func (c *evaluator) operate(op ir.Op, result, operand ir.Type, args ...scalar) (x scalar) {
 	if slices.ContainsFunc(args, func(arg scalar) bool { return arg.code != nil }) {
 		codes := make([]*ir.Value, len(args))
@@ -17,12 +18,14 @@ func (c *evaluator) operate(op ir.Op, result, operand ir.Type, args ...scalar) (
 	}
 	var bits [3]uint64
 	for i, arg := range args {
-		bits[i], x.undefined = arg.bits, x.undefined || arg.undefined
+		bits[i] = arg.bits
+		x.undefined = x.undefined || arg.undefined
 	}
 	x.bits = ir.Evaluator(op, result, operand)(bits[0], bits[1], bits[2])
 	return x
 }
 
+// code returns a scalar as a value of the IR.
 func (c *evaluator) code(x scalar, t ir.Type) *ir.Value {
 	if x.code != nil {
 		return x.code
@@ -34,7 +37,8 @@ func (c *evaluator) not(x scalar) scalar { return c.operate(ir.Xor, ir.I1, ir.I1
 
 // condition returns whether a scalar is not zero, as an I1.
 func (c *evaluator) condition(v Value) scalar {
-	if v = c.read(v); isVector(v.Type) {
+	v = c.read(v)
+	if isVector(v.Type) {
 		fail("a condition must be a scalar, not %s; use any() or all()", spell(v.Type))
 	}
 	return c.isTrue(v.lanes[0], v.Type)
@@ -47,9 +51,10 @@ func (c *evaluator) isTrue(x scalar, t *ir.DataType) scalar {
 	return c.not(c.operate(ir.FEq, ir.I1, ir.F64, c.convertLane(x, t, doubleType), scalar{}))
 }
 
-// convert gives a value another type with as many lanes, or spreads a scalar over a vector.
+// convert converts a value to another type with as many lanes, or copies a scalar into all lanes of a vector.
 func (c *evaluator) convert(v Value, to *ir.DataType) Value {
-	if v = c.read(v); isVector(v.Type) && laneCount(v.Type) != laneCount(to) {
+	v = c.read(v)
+	if isVector(v.Type) && laneCount(v.Type) != laneCount(to) {
 		fail("%s cannot be converted to %s", spell(v.Type), spell(to))
 	}
 	converted := Value{Type: to, lanes: make([]scalar, laneCount(to))}
@@ -91,7 +96,8 @@ func (c *evaluator) convertLane(x scalar, from, to *ir.DataType) scalar {
 	return c.operate(op, target, source, x)
 }
 
-// variants are the operations that one operator stands for.
+// variants are the operations that one operator stands for, by the type of its operands. ir.Invalid marks a kind of
+// type for which the operator is not defined.
 type variants struct{ signed, unsigned, real ir.Op }
 
 func (v variants) of(t *ir.DataType) ir.Op {
@@ -121,7 +127,8 @@ func (c *evaluator) lanewise(t *ir.DataType, op ir.Op, operands ...Value) Value 
 	for i, operand := range operands {
 		operands[i] = c.convert(operand, t)
 	}
-	result, machine := Value{Type: t}, machineType(laneType(t))
+	result := Value{Type: t}
+	machine := machineType(laneType(t))
 	if op.IsComparison() {
 		result.Type = intType
 		if isVector(t) {
@@ -133,14 +140,14 @@ func (c *evaluator) lanewise(t *ir.DataType, op ir.Op, operands ...Value) Value 
 		for i, operand := range operands {
 			args[i] = operand.lanes[lane]
 		}
-		if ir.SDiv <= op && op <= ir.URem && args[1] == (scalar{}) {
+		if op.IsDivision() && args[1] == (scalar{}) {
 			fail("division by zero")
 		}
 		var x scalar
 		switch answer := machineType(laneType(result.Type)); {
 		case !op.IsComparison():
 			x = c.operate(op, machine, machine, args...)
-		case isVector(t): // in which true is -1
+		case isVector(t): // a comparison of vectors gives -1 for true
 			x = c.operate(ir.SExt, answer, ir.I1, c.operate(op, ir.I1, machine, args...))
 		default:
 			x = c.operate(ir.ZExt, answer, ir.I1, c.operate(op, ir.I1, machine, args...))
@@ -161,17 +168,19 @@ func (c *evaluator) infix(operator string, x, y Value) Value {
 	case "!=":
 		return c.prefix("!", c.infix("==", x, y))
 	}
-	if x, y = c.read(x), c.read(y); x.Type.Kind == ir.PointerData || y.Type.Kind == ir.PointerData {
+	x, y = c.read(x), c.read(y)
+	if x.Type.Kind == ir.PointerData || y.Type.Kind == ir.PointerData {
 		return c.onPointers(operator, x, y)
 	}
 	t := commonType(x.Type, y.Type)
-	if op := operators[operator].of(t); op != ir.Shl && op != ir.LShr && op != ir.AShr || isVector(t) {
+	if op := operators[operator].of(t); !op.IsShift() || isVector(t) {
 		return c.lanewise(t, op, x, y)
 	}
-	t = promoted(x.Type) // the count of a shift has no say
+	t = promoted(x.Type) // the type of a scalar shift depends on its left operand alone
 	return c.lanewise(t, operators[operator].of(t), x, y)
 }
 
+// repeat evaluates first@count: an array of count elements that starts at first.
 func (c *evaluator) repeat(first Value, count int64) Value {
 	if first.block == nil || first.swizzle != nil || first.Type.Size == 0 {
 		fail("the left side of @ must be in memory")
@@ -182,6 +191,7 @@ func (c *evaluator) repeat(first Value, count int64) Value {
 	return Place(first.block, first.offset, ArrayOf(first.Type, uint64(count)))
 }
 
+// onPointers applies an infix operator of which at least one operand is a pointer.
 func (c *evaluator) onPointers(operator string, x, y Value) Value {
 	if operator == "+" && isInteger(x.Type) {
 		x, y = y, x
@@ -190,8 +200,10 @@ func (c *evaluator) onPointers(operator string, x, y Value) Value {
 	case op.IsComparison() && x.Type.Kind != ir.FloatData && y.Type.Kind != ir.FloatData:
 		return c.lanewise(ulongType, op, x, y)
 	case (op == ir.Add || op == ir.Sub) && isInteger(y.Type):
-		moved := c.lanewise(longType, op, x, c.lanewise(longType, ir.Mul, y, number(longType, elementSize(x.Type))))
-		moved.Type, moved.lanes[0].origin = x.Type, x.lanes[0].origin
+		distance := c.lanewise(longType, ir.Mul, y, number(longType, elementSize(x.Type)))
+		moved := c.lanewise(longType, op, x, distance)
+		moved.Type = x.Type
+		moved.lanes[0].origin = x.lanes[0].origin
 		return moved
 	case op == ir.Sub && x.Type.Kind == y.Type.Kind:
 		return c.lanewise(longType, ir.SDiv, c.lanewise(longType, op, x, y), number(longType, elementSize(x.Type)))

@@ -9,12 +9,13 @@ import (
 	"clinic/internal/core/fault"
 )
 
-// ErrUnknown says that no variable has some name.
+// ErrUnknown says that there is no variable of a given name.
 var ErrUnknown = errors.New("there is no variable")
 
+// An evaluator computes expressions. Its methods report errors through fail.
 type evaluator struct {
 	World
-	// builder takes the operations whose operands only a running kernel knows. It may be nil.
+	// builder is set only by Compile. It receives the operations whose operands only a running kernel knows.
 	builder *ir.Builder
 }
 
@@ -32,13 +33,19 @@ func (e *Expression) Holds(w World) (holds bool, err error) {
 	return result.bits != 0 && !result.undefined, nil
 }
 
-// Compile emits a test, of type ir.I1, that passes wherever the condition may hold. The world's variables are
-// [Computed], and its Item is not used. What needs more than those, such as memory, counts as true.
+// Compile turns a condition into code, so that a conditional breakpoint need not stop the kernel to test it. It emits a
+// test of type ir.I1 that is true wherever the condition may hold. A part of the condition that cannot be compiled,
+// such as one that reads memory, counts as true. The world's variables must be [Computed], and its Item is not used.
 func (e *Expression) Compile(w World, b *ir.Builder) *ir.Value {
 	if e.form == infix && (e.text == "&&" || e.text == "||") {
-		return b.Op(map[string]ir.Op{"&&": ir.And, "||": ir.Or}[e.text], e.operands[0].Compile(w, b), e.operands[1].Compile(w, b))
+		op := ir.And
+		if e.text == "||" {
+			op = ir.Or
+		}
+		return b.Op(op, e.operands[0].Compile(w, b), e.operands[1].Compile(w, b))
 	}
-	test, c := b.Func.Bool(true), &evaluator{w, b}
+	test := b.Func.Bool(true)
+	c := &evaluator{w, b}
 	func() {
 		defer fault.Refused(new(error))
 		test = c.code(c.condition(c.evaluate(e)), ir.I1)
@@ -98,6 +105,7 @@ func (c *evaluator) all(list []*Expression) (values []Value) {
 	return values
 }
 
+// typeOfOperand returns the type that a sizeof measures. The parser cannot tell a typedef's name from a variable's.
 func (c *evaluator) typeOfOperand(size *Expression) *ir.DataType {
 	if size.typ != nil {
 		return c.resolve(size.typ)
@@ -113,9 +121,10 @@ func (c *evaluator) typeOfOperand(size *Expression) *ir.DataType {
 func (c *evaluator) resolve(written *typeName) *ir.DataType {
 	t := builtinTypes[written.base]
 	if t == nil {
-		if t = c.Type(written.base); t == nil {
-			fail("there is no type '%s'", written.base)
-		}
+		t = c.Type(written.base)
+	}
+	if t == nil {
+		fail("there is no type '%s'", written.base)
 	}
 	for range written.pointers {
 		t = pointerTo(t)
@@ -123,7 +132,7 @@ func (c *evaluator) resolve(written *typeName) *ir.DataType {
 	return t
 }
 
-// read returns a value outside memory. An array becomes a pointer to its first element.
+// read loads a value if it is a place in memory. An array becomes a pointer to its first element.
 func (c *evaluator) read(v Value) Value {
 	if v.Type.Kind == ir.ArrayData {
 		return Pointer(v.block, v.offset, v.Type.Element)
@@ -139,6 +148,7 @@ func (c *evaluator) integer(v Value) int64 {
 	return int64(known(c.convert(v, longType).lanes[0]))
 }
 
+// known returns the bits of a scalar, and fails if they are not known or not initialised.
 func known(x scalar) uint64 {
 	switch {
 	case x.code != nil:
@@ -160,11 +170,13 @@ func (c *evaluator) assign(place, value Value) {
 }
 
 func (c *evaluator) dereference(pointer Value) Value {
-	if pointer = c.read(pointer); pointer.Type.Kind != ir.PointerData {
+	pointer = c.read(pointer)
+	if pointer.Type.Kind != ir.PointerData {
 		fail("a value of type %s is no pointer", spell(pointer.Type))
 	}
-	elementSize(pointer.Type)
-	address, block := known(pointer.lanes[0]), pointer.lanes[0].origin
+	elementSize(pointer.Type) // fails for a pointer to void
+	address := known(pointer.lanes[0])
+	block := pointer.lanes[0].origin
 	if block == nil {
 		block = c.Block(address)
 	}
@@ -191,10 +203,11 @@ func (c *evaluator) index(base, i Value) Value {
 	if isVector(base.Type) {
 		return c.pick(base, []int{int(c.integer(i))})
 	}
-	if base = c.read(base); base.Type.Kind != ir.PointerData {
+	base = c.read(base)
+	if base.Type.Kind != ir.PointerData {
 		fail("a value of type %s has no elements", spell(base.Type))
 	}
-	c.integer(i)
+	c.integer(i) // fails unless the index is a known integer
 	return c.dereference(c.infix("+", base, i))
 }
 
@@ -202,7 +215,7 @@ func (c *evaluator) member(v Value, name string) Value {
 	switch {
 	case isVector(v.Type):
 		return c.pick(v, swizzle(v.Type, name))
-	case v.Type.Kind == ir.PointerData: // as GDB allows
+	case v.Type.Kind == ir.PointerData: // as in GDB, p.x means p->x
 		return c.member(c.dereference(v), name)
 	}
 	found, ok := findMember(v, name)
@@ -212,6 +225,7 @@ func (c *evaluator) member(v Value, name string) Value {
 	return found
 }
 
+// findMember looks for a member by name, also inside anonymous structs and unions.
 func findMember(v Value, name string) (Value, bool) {
 	for _, m := range v.Type.Members {
 		if m.Type == nil {
@@ -228,25 +242,29 @@ func findMember(v Value, name string) (Value, bool) {
 	return Value{}, false
 }
 
-// swizzle returns the lanes that a name chooses. The halves of a 3-vector are those of a 4-vector.
+// swizzle returns the lanes of a vector that a name such as xy, s01 or hi chooses. The halves of a vector of three are
+// those of a vector of four.
 func swizzle(t *ir.DataType, name string) (lanes []int) {
 	half := (laneCount(t) + 1) / 2
-	if walk, ok := map[string][2]int{"lo": {0, 1}, "hi": {half, 1}, "even": {0, 2}, "odd": {1, 2}}[name]; ok {
+	halves := map[string]struct{ first, step int }{"lo": {0, 1}, "hi": {half, 1}, "even": {0, 2}, "odd": {1, 2}}
+	if chosen, ok := halves[name]; ok {
 		for i := range half {
-			lanes = append(lanes, walk[0]+i*walk[1])
+			lanes = append(lanes, chosen.first+i*chosen.step)
 		}
 		return lanes
 	}
 	letters, alphabet := name, "xyzw"
 	if name[0] == 's' || name[0] == 'S' {
-		letters, alphabet = strings.ToLower(name[1:]), hexDigits
+		letters = strings.ToLower(name[1:])
+		alphabet = hexDigits
 	} else if strings.ContainsRune("rgba", rune(name[0])) {
 		alphabet = "rgba"
 	}
 	for _, letter := range letters {
 		lanes = append(lanes, strings.IndexRune(alphabet, letter))
 	}
-	if len(lanes) == 0 || slices.Min(lanes) < 0 || slices.Max(lanes) >= laneCount(t) || vectorOf(t.Element, len(lanes)) == nil {
+	inRange := len(lanes) > 0 && slices.Min(lanes) >= 0 && slices.Max(lanes) < laneCount(t)
+	if !inRange || vectorOf(t.Element, len(lanes)) == nil {
 		fail("%s has no components '%s'", spell(t), name)
 	}
 	return lanes
@@ -254,6 +272,7 @@ func swizzle(t *ir.DataType, name string) (lanes []int) {
 
 const hexDigits = "0123456789abcdef"
 
+// pick returns some lanes of a vector. They stay a place in memory where they can, so that they can be assigned to.
 func (c *evaluator) pick(vector Value, lanes []int) Value {
 	t := vectorOf(vector.Type.Element, len(lanes))
 	if slices.Min(lanes) < 0 || len(lanes) == 1 && lanes[0] >= laneCount(vector.Type) {
@@ -265,7 +284,8 @@ func (c *evaluator) pick(vector Value, lanes []int) Value {
 	if vector.block != nil && vector.swizzle == nil {
 		return Value{Type: t, block: vector.block, offset: vector.offset, swizzle: lanes}
 	}
-	picked, all := Value{Type: t}, append(slices.Clip(load(c, vector)), scalar{undefined: true})
+	picked := Value{Type: t}
+	all := append(slices.Clip(load(c, vector)), scalar{undefined: true}) // .hi of three lanes takes a fourth
 	for _, lane := range lanes {
 		picked.lanes = append(picked.lanes, all[lane])
 	}
@@ -301,19 +321,26 @@ func (c *evaluator) conditional(e *Expression) Value {
 	if isVector(test.Type) {
 		fail("the condition of ?: must be a scalar here")
 	}
-	taken := 2 - known(c.condition(test))
-	result := c.evaluate(e.operands[taken])
-	// The other side may well be impossible to compute, but its type counts if it is known.
-	if other, err := e.operands[3-taken].Evaluate(c.World); err == nil && isNumber(laneType(other.Type)) && isNumber(laneType(result.Type)) {
+	taken, skipped := e.operands[1], e.operands[2]
+	if known(c.condition(test)) == 0 {
+		taken, skipped = skipped, taken
+	}
+	result := c.evaluate(taken)
+	// The other side may be impossible to compute, as in p ? *p : 0. If it can be computed, its type counts too.
+	other, err := skipped.Evaluate(c.World)
+	if err == nil && isNumber(laneType(other.Type)) && isNumber(laneType(result.Type)) {
 		return c.convert(result, commonType(result.Type, other.Type))
 	}
 	return result
 }
 
+// logical evaluates && and ||. The right side is skipped if the left is a scalar that decides the result.
 func (c *evaluator) logical(e *Expression) Value {
-	op, decisive := ir.And, uint64(0)
+	op := ir.And
+	decisive := uint64(0) // the value of the left side that decides the result
 	if e.text == "||" {
-		op, decisive = ir.Or, 1
+		op = ir.Or
+		decisive = 1
 	}
 	left := c.evaluate(e.operands[0])
 	if !isVector(left.Type) {

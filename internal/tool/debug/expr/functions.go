@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 
-	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
 
@@ -27,11 +26,15 @@ func (c *evaluator) call(name string, args []Value) Value {
 }
 
 func findFunction(name string) (function, bool) {
-	if rest, ok := strings.CutPrefix(name, "convert_"); ok && builtinTypes[rest] != nil && isNumber(laneType(builtinTypes[rest])) {
-		return function{1, func(c *evaluator, args []Value) Value { return c.convert(args[0], builtinTypes[rest]) }}, true
+	if rest, ok := strings.CutPrefix(name, "convert_"); ok {
+		if to := builtinTypes[rest]; to != nil && isNumber(laneType(to)) {
+			return function{1, func(c *evaluator, args []Value) Value { return c.convert(args[0], to) }}, true
+		}
 	}
-	if rest, ok := strings.CutPrefix(name, "as_"); ok && builtinTypes[rest] != nil {
-		return function{1, func(c *evaluator, args []Value) Value { return c.reinterpret(c.read(args[0]), builtinTypes[rest]) }}, true
+	if rest, ok := strings.CutPrefix(name, "as_"); ok {
+		if to := builtinTypes[rest]; to != nil {
+			return function{1, func(c *evaluator, args []Value) Value { return c.reinterpret(c.read(args[0]), to) }}, true
+		}
 	}
 	if q, ok := queries[name]; ok {
 		return function{1, func(c *evaluator, args []Value) Value {
@@ -45,6 +48,7 @@ func findFunction(name string) (function, bool) {
 	return f, ok
 }
 
+// reinterpret implements as_type, by storing the value in scratch memory and reading it back as the other type.
 func (c *evaluator) reinterpret(v Value, to *ir.DataType) Value {
 	if v.Type.Size != to.Size {
 		fail("%s and %s differ in size", spell(v.Type), spell(to))
@@ -60,65 +64,11 @@ func (c *evaluator) reinterpret(v Value, to *ir.DataType) Value {
 	return c.read(Place(block, 0, to))
 }
 
-// id returns one of the numbers that differ between work-items.
-func (c *evaluator) id(op ir.Op, d uint64) Value {
-	if c.builder != nil {
-		return Computed(sizeType, c.builder.EmitInt(op, ir.I64, d))
-	}
-	grid, item := c.Grid(), c.Item()
-	group, local := engine.Coordinates(item.Group, grid.Groups())[d], engine.Coordinates(item.Local, grid.Local)[d]
-	return number(sizeType, map[ir.Op]uint64{ir.GroupID: group, ir.LocalID: local, ir.GlobalID: grid.Offset[d] + group*grid.Local[d] + local}[op])
-}
-
-// A query gives one dimension of a work-item function.
-type query func(c *evaluator, d uint64) Value
-
-func ask(op ir.Op) query { return func(c *evaluator, d uint64) Value { return c.id(op, d) } }
-
-func ofGrid(field func(*engine.Grid) [3]uint64) query {
-	return func(c *evaluator, d uint64) Value { return number(sizeType, field(c.Grid())[d]) }
-}
-
-var (
-	globalOffset = ofGrid(func(g *engine.Grid) [3]uint64 { return g.Offset })
-	globalSize   = ofGrid(func(g *engine.Grid) [3]uint64 { return g.Global })
-	fullSize     = ofGrid(func(g *engine.Grid) [3]uint64 { return g.Local })
-)
-
-// localSize is less than fullSize in a group that sticks out of the range.
-func localSize(c *evaluator, d uint64) Value {
-	before := c.lanewise(sizeType, ir.Mul, c.id(ir.GroupID, d), fullSize(c, d))
-	return c.lanewise(sizeType, ir.UMin, fullSize(c, d), c.lanewise(sizeType, ir.Sub, globalSize(c, d), before))
-}
-
-var queries = map[string]struct {
-	compute query
-	beyond  uint64 // the third dimension
-}{
-	"get_global_id": {ask(ir.GlobalID), 0}, "get_local_id": {ask(ir.LocalID), 0}, "get_group_id": {ask(ir.GroupID), 0},
-	"get_global_offset": {globalOffset, 0}, "get_global_size": {globalSize, 1}, "get_num_groups": {ofGrid((*engine.Grid).Groups), 1},
-	"get_local_size": {localSize, 1}, "get_enqueued_local_size": {fullSize, 1},
-}
-
-func (c *evaluator) linear(id, size query) Value {
-	index := id(c, 2)
-	for _, d := range []uint64{1, 0} {
-		index = c.lanewise(sizeType, ir.Add, c.lanewise(sizeType, ir.Mul, index, size(c, d)), id(c, d))
-	}
-	return index
-}
-
 func nullary(compute func(*evaluator) Value) function {
 	return function{0, func(c *evaluator, _ []Value) Value { return compute(c) }}
 }
 
-func inSubGroup(op ir.Op) function {
-	return nullary(func(c *evaluator) Value {
-		return c.lanewise(uintType, op, c.linear(ask(ir.LocalID), fullSize), number(uintType, c.SubGroupSize()))
-	})
-}
-
-// plain is a function that is one operation. Unlike an operator, it does not promote an argument that stands alone.
+// plain returns a function that is one operation of the IR. Unlike an operator, it does not promote a lone argument.
 func plain(arity int, ops variants) function {
 	return function{arity, func(c *evaluator, args []Value) Value {
 		t := commonType(args[0].Type, args[arity-1].Type)
@@ -138,7 +88,8 @@ var (
 
 func (f function) of(c *evaluator, args ...Value) Value { return f.compute(c, args) }
 
-func magnitude(operator string) function {
+// compareWithInfinity returns a function that compares the absolute value of its argument with infinity.
+func compareWithInfinity(operator string) function {
 	return function{1, func(c *evaluator, args []Value) Value {
 		return c.infix(operator, absolute.of(c, args[0]), macros["INFINITY"])
 	}}
@@ -153,7 +104,7 @@ func (c *evaluator) fold(operator string, v Value) Value {
 	return result
 }
 
-// vote joins the highest bits of the lanes.
+// vote returns any or all, which join the highest bits of the lanes with an operator.
 func vote(operator string) function {
 	return function{1, func(c *evaluator, args []Value) Value {
 		zero := number(intType, 0)
@@ -164,16 +115,16 @@ func vote(operator string) function {
 func dot(c *evaluator, args []Value) Value { return c.fold("+", c.infix("*", args[0], args[1])) }
 
 var functions = map[string]function{
-	"get_work_dim":        nullary(func(c *evaluator) Value { return number(uintType, uint64(c.Grid().Dimensions)) }),
-	"get_local_linear_id": nullary(func(c *evaluator) Value { return c.linear(ask(ir.LocalID), localSize) }),
-	"get_global_linear_id": nullary(func(c *evaluator) Value {
-		return c.linear(func(c *evaluator, d uint64) Value { return c.infix("-", c.id(ir.GlobalID, d), globalOffset(c, d)) }, globalSize)
-	}),
-	"get_sub_group_id": inSubGroup(ir.UDiv), "get_sub_group_local_id": inSubGroup(ir.URem),
-	"get_image_width": extent(0), "get_image_height": extent(1), "get_image_depth": extent(2),
+	"get_work_dim":         nullary(func(c *evaluator) Value { return number(uintType, uint64(c.Grid().Dimensions)) }),
+	"get_local_linear_id":  nullary(func(c *evaluator) Value { return c.linear(idQuery(ir.LocalID), localSize) }),
+	"get_global_linear_id": nullary(func(c *evaluator) Value { return c.linear(idFromOffset, globalSize) }),
+	"get_sub_group_id":     inSubGroup(ir.UDiv), "get_sub_group_local_id": inSubGroup(ir.URem),
+	"get_image_width": imageSize(0), "get_image_height": imageSize(1), "get_image_depth": imageSize(2),
 
 	"min": minimum, "fmin": minimum, "max": maximum, "fmax": maximum, "fabs": absolute, "sqrt": root,
-	"clamp": {3, func(c *evaluator, args []Value) Value { return minimum.of(c, maximum.of(c, args[0], args[1]), args[2]) }},
+	"clamp": {3, func(c *evaluator, args []Value) Value {
+		return minimum.of(c, maximum.of(c, args[0], args[1]), args[2])
+	}},
 	"abs": {1, func(c *evaluator, args []Value) Value {
 		x, lane := args[0], laneType(args[0].Type)
 		if !isInteger(lane) {
@@ -184,11 +135,14 @@ var functions = map[string]function{
 		}
 		return c.convert(x, vectorOf(scalarType(ir.UnsignedData, lane.Size), laneCount(x.Type)))
 	}},
-	"floor": plain(1, variants{real: ir.Floor}), "ceil": plain(1, variants{real: ir.Ceil}), "trunc": plain(1, variants{real: ir.FTrunc}),
-	"clz": plain(1, variants{ir.Clz, ir.Clz, ir.Invalid}), "popcount": plain(1, variants{ir.Popcount, ir.Popcount, ir.Invalid}),
+	"floor":    plain(1, variants{real: ir.Floor}),
+	"ceil":     plain(1, variants{real: ir.Ceil}),
+	"trunc":    plain(1, variants{real: ir.FTrunc}),
+	"clz":      plain(1, variants{ir.Clz, ir.Clz, ir.Invalid}),
+	"popcount": plain(1, variants{ir.Popcount, ir.Popcount, ir.Invalid}),
 
 	"isnan": {1, func(c *evaluator, args []Value) Value { return c.infix("!=", args[0], args[0]) }},
-	"isinf": magnitude("=="), "isfinite": magnitude("<"), "any": vote("|"), "all": vote("&"),
+	"isinf": compareWithInfinity("=="), "isfinite": compareWithInfinity("<"), "any": vote("|"), "all": vote("&"),
 	"dot":    {2, dot},
 	"length": {1, func(c *evaluator, args []Value) Value { return root.of(c, dot(c, []Value{args[0], args[0]})) }},
 }

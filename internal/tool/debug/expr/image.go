@@ -8,7 +8,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An Image is an argument of that kind.
+// An Image describes an image argument of the kernel.
 type Image struct {
 	TypeName string
 	Kind     image.Kind
@@ -30,7 +30,8 @@ func (i *Image) String() string {
 	return fmt.Sprintf("%s, %s, %s", strings.Join(sizes, "x"), orderNames[i.Order], channelNames[i.Type])
 }
 
-// Pixels returns the type of the image's memory: arrays of the channels as they are stored, the last coordinate first.
+// Pixels returns the type of the image's memory: nested arrays of pixels, whose channels are as they are stored. The
+// last coordinate is the first index, as in image[y][x].
 func (i *Image) Pixels() *ir.DataType {
 	channel := i.Channel()
 	kind := map[image.Class]ir.DataKind{
@@ -44,8 +45,8 @@ func (i *Image) Pixels() *ir.DataType {
 	return t
 }
 
-// extent is a function that gives one of an image's sizes.
-func extent(dimension int) function {
+// imageSize returns a function such as get_image_width, which gives one of an image's sizes.
+func imageSize(dimension int) function {
 	return function{1, func(c *evaluator, args []Value) Value {
 		pixels, isImage := pixelsOf(c, args[0])
 		if !isImage {
@@ -58,7 +59,8 @@ func extent(dimension int) function {
 	}}
 }
 
-// pixelsOf follows the value of an image, which points to a pointer to its pixels.
+// pixelsOf returns the pixels of a value that is an image. Such a value points to a pair of pointers, of which the
+// first points to the pixels.
 func pixelsOf(w World, v Value) (pixels Value, isImage bool) {
 	if v.Type.Kind != ir.OpaqueData || v.Type.Size != pointerSize {
 		return Value{}, false
@@ -75,21 +77,27 @@ func pixelsOf(w World, v Value) (pixels Value, isImage bool) {
 }
 
 var orderNames = map[image.Order]string{
-	image.R: "CL_R", image.A: "CL_A", image.RG: "CL_RG", image.RA: "CL_RA", image.RGBA: "CL_RGBA", image.BGRA: "CL_BGRA",
-	image.ARGB: "CL_ARGB", image.ABGR: "CL_ABGR", image.Intensity: "CL_INTENSITY", image.Luminance: "CL_LUMINANCE", image.Depth: "CL_DEPTH",
+	image.R: "CL_R", image.A: "CL_A", image.RG: "CL_RG", image.RA: "CL_RA",
+	image.RGBA: "CL_RGBA", image.BGRA: "CL_BGRA", image.ARGB: "CL_ARGB", image.ABGR: "CL_ABGR",
+	image.Intensity: "CL_INTENSITY", image.Luminance: "CL_LUMINANCE", image.Depth: "CL_DEPTH",
 }
 
 var channelNames = map[image.Type]string{
-	image.SNorm8: "CL_SNORM_INT8", image.SNorm16: "CL_SNORM_INT16", image.UNorm8: "CL_UNORM_INT8", image.UNorm16: "CL_UNORM_INT16",
+	image.SNorm8: "CL_SNORM_INT8", image.SNorm16: "CL_SNORM_INT16",
+	image.UNorm8: "CL_UNORM_INT8", image.UNorm16: "CL_UNORM_INT16",
 	image.Signed8: "CL_SIGNED_INT8", image.Signed16: "CL_SIGNED_INT16", image.Signed32: "CL_SIGNED_INT32",
 	image.Unsigned8: "CL_UNSIGNED_INT8", image.Unsigned16: "CL_UNSIGNED_INT16", image.Unsigned32: "CL_UNSIGNED_INT32",
 	image.Half: "CL_HALF_FLOAT", image.Float: "CL_FLOAT",
 }
 
 var samplerNames = map[image.Sampler]string{
-	image.AddressNone: "CLK_ADDRESS_NONE", image.AddressClampToEdge: "CLK_ADDRESS_CLAMP_TO_EDGE", image.AddressClamp: "CLK_ADDRESS_CLAMP",
-	image.AddressRepeat: "CLK_ADDRESS_REPEAT", image.AddressMirroredRepeat: "CLK_ADDRESS_MIRRORED_REPEAT",
-	image.FilterNearest: "CLK_FILTER_NEAREST", image.FilterLinear: "CLK_FILTER_LINEAR",
+	image.AddressNone:           "CLK_ADDRESS_NONE",
+	image.AddressClampToEdge:    "CLK_ADDRESS_CLAMP_TO_EDGE",
+	image.AddressClamp:          "CLK_ADDRESS_CLAMP",
+	image.AddressRepeat:         "CLK_ADDRESS_REPEAT",
+	image.AddressMirroredRepeat: "CLK_ADDRESS_MIRRORED_REPEAT",
+	image.FilterNearest:         "CLK_FILTER_NEAREST",
+	image.FilterLinear:          "CLK_FILTER_LINEAR",
 }
 
 func samplerText(bits uint64) string {

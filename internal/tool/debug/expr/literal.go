@@ -8,16 +8,18 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// parseLiteral returns the value of a character, integer or floating-point constant.
 func parseLiteral(token string) Value {
 	lower := strings.ToLower(token)
 	switch hex := strings.HasPrefix(lower, "0x"); {
 	case token[0] == '\'':
-		if char, _, rest, err := strconv.UnquoteChar(token[1:], '\''); err == nil && rest == "'" && char <= math.MaxUint8 {
+		char, _, rest, err := strconv.UnquoteChar(token[1:], '\'')
+		if err == nil && rest == "'" && char <= math.MaxUint8 {
 			return number(intType, uint64(int8(char)))
 		} else if token == `'\0'` {
 			return number(intType, 0)
 		}
-	case strings.Contains(token, "_"): // which only Go allows
+	case strings.Contains(token, "_"): // strconv accepts underscores, but C does not
 	case hex && strings.Contains(lower, "p"), !hex && strings.ContainsAny(lower, ".e"):
 		digits, single := strings.CutSuffix(lower, "f")
 		t := doubleType
@@ -51,12 +53,14 @@ func integerTypeOf(n uint64, suffix string, decimal bool) *ir.DataType {
 	return ulongType
 }
 
-// macros are those of the language that people compare with.
+// macros are the constants of OpenCL C that conditions often use. A variable of the same name hides one.
 var macros = map[string]Value{
 	"true": number(intType, 1), "false": number(intType, 0), "NULL": number(pointerTo(nil), 0),
-	"INT_MAX": number(intType, math.MaxInt32), "INT_MIN": number(intType, 1<<31), "UINT_MAX": number(uintType, math.MaxUint32),
-	"LONG_MAX": number(longType, math.MaxInt64), "LONG_MIN": number(longType, 1<<63), "ULONG_MAX": number(ulongType, math.MaxUint64),
-	"FLT_MAX": realNumber(floatType, math.MaxFloat32), "FLT_MIN": realNumber(floatType, 0x1p-126), "FLT_EPSILON": realNumber(floatType, 0x1p-23),
-	"INFINITY": realNumber(floatType, math.Inf(1)), "NAN": realNumber(floatType, math.NaN()),
+	"INT_MAX": number(intType, math.MaxInt32), "INT_MIN": number(intType, 1<<31),
+	"LONG_MAX": number(longType, math.MaxInt64), "LONG_MIN": number(longType, 1<<63),
+	"UINT_MAX": number(uintType, math.MaxUint32), "ULONG_MAX": number(ulongType, math.MaxUint64),
+	"FLT_MAX": realNumber(floatType, math.MaxFloat32), "FLT_MIN": realNumber(floatType, 0x1p-126),
+	"FLT_EPSILON": realNumber(floatType, 0x1p-23),
+	"INFINITY":    realNumber(floatType, math.Inf(1)), "NAN": realNumber(floatType, math.NaN()),
 	"M_PI_F": realNumber(floatType, math.Pi), "M_PI": realNumber(doubleType, math.Pi),
 }

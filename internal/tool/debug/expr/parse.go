@@ -1,4 +1,9 @@
-// Package expr evaluates expressions of OpenCL C over the memory of a stopped kernel, and shows their values.
+// Package expr is the debugger's language of expressions, which is that of OpenCL C: cells[get_global_id(0)].mass > 1.
+//
+// Parse reads an expression. Evaluate computes it over the memory of a stopped kernel, which the debugger supplies as a
+// World, and Value.Show formats the result. Arithmetic is done with the IR's own operations, so it gives the bits that
+// the kernel would get, and a result that depends on uninitialised memory is marked as such. Compile turns a condition
+// into IR instead, so that a running kernel can test it at full speed.
 package expr
 
 import (
@@ -12,11 +17,12 @@ import (
 	"clinic/internal/core/fault"
 )
 
-// An Expression is a parsed one. Besides C's operators it has GDB's: a@n is the n elements that start with a.
+// An Expression is the syntax tree of an expression. Besides C's operators there is GDB's @: a@n is the array of n
+// elements that starts with a.
 type Expression struct {
 	form     form
-	text     string // the name, literal, operator or member
-	typ      *typeName
+	text     string    // the name, literal, operator or member
+	typ      *typeName // of a cast, or of a sizeof that names a type
 	operands []*Expression
 }
 
@@ -32,7 +38,7 @@ const (
 	index
 	member
 	call
-	cast // with several operands, a vector literal
+	cast // with several operands, this is a vector literal such as (int2)(1, 2)
 	sizeOf
 )
 
@@ -42,11 +48,15 @@ type typeName struct {
 	pointers int
 }
 
-// maxLength also bounds the depth of the recursion.
+// maxLength bounds the length of an expression, and so also the depth of the parser's recursion.
 const maxLength = 4096
 
-var tokenPattern = regexp.MustCompile(`[\pL_$][\pL\d_$]*|0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|'(?:\\.|[^'\\])+'|` +
-	`<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]=|\S`)
+var tokenPattern = regexp.MustCompile(`[\pL_$][\pL\d_$]*` + // a name
+	`|0[xX](?:[pP][-+]|[\w.])*` + // a hexadecimal number
+	`|\.?\d(?:[eE][-+]|[\w.])*` + // any other number
+	`|'(?:\\.|[^'\\])+'` + // a character constant
+	`|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]=` + // an operator of several characters
+	`|\S`)
 
 // Parse reads an expression, which may be an assignment.
 func Parse(text string) (e *Expression, err error) {
@@ -73,7 +83,7 @@ func Parse(text string) (e *Expression, err error) {
 	return e, nil
 }
 
-// ParseQuery is Parse where nothing may change.
+// ParseQuery is Parse for an expression that must not be an assignment.
 func ParseQuery(text string) (*Expression, error) {
 	e, err := Parse(text)
 	if err == nil && e.Assigns() {
@@ -85,7 +95,7 @@ func ParseQuery(text string) (*Expression, error) {
 // Assigns reports whether the expression is an assignment.
 func (e *Expression) Assigns() bool { return e.form == assignment }
 
-// Names returns those that the program must supply.
+// Names returns the names of the variables that the expression uses.
 func (e *Expression) Names() (names []string) {
 	if _, builtIn := macros[e.text]; e.form == name && !builtIn {
 		return []string{e.text}
@@ -96,15 +106,17 @@ func (e *Expression) Names() (names []string) {
 	return names
 }
 
-// fail and check unwind the parser or the evaluator.
+// fail ends the parsing or the evaluation with an error, which the exported function returns through fault.Refused.
 func fail(format string, args ...any) { fault.Refuse(fmt.Errorf(format, args...)) }
 
+// check is fail for an error that may be nil.
 func check(err error) {
 	if err != nil {
 		fault.Refuse(err)
 	}
 }
 
+// A parser reads tokens by recursive descent. Each of its methods is named for the construct that it reads.
 type parser struct{ tokens []string }
 
 func (p *parser) peek(ahead int) string {
@@ -115,7 +127,8 @@ func (p *parser) peek(ahead int) string {
 }
 
 func (p *parser) next() (token string) {
-	token, p.tokens = p.tokens[0], p.tokens[1:]
+	token = p.tokens[0]
+	p.tokens = p.tokens[1:]
 	return token
 }
 
@@ -167,7 +180,8 @@ func (p *parser) conditional() *Expression {
 
 // precedence lists the infix operators, the loosest first.
 var precedence = [][]string{
-	{"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="}, {"<<", ">>"}, {"@"}, {"+", "-"}, {"*", "/", "%"},
+	{"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="},
+	{"<<", ">>"}, {"@"}, {"+", "-"}, {"*", "/", "%"},
 }
 
 func (p *parser) infix(level int) *Expression {
@@ -204,15 +218,19 @@ func (p *parser) prefix() *Expression {
 	return p.postfix(p.primary())
 }
 
-var qualifiers = []string{"global", "local", "constant", "private", "generic", "const", "volatile", "restrict", "struct", "union", "enum"}
+var qualifiers = []string{
+	"global", "local", "constant", "private", "generic", "const", "volatile", "restrict", "struct", "union", "enum",
+}
 
 func isQualifier(token string) bool {
 	return slices.Contains(qualifiers, strings.TrimPrefix(token, "__"))
 }
 
-// atType reports whether a type in parentheses follows. A typedef's name counts as one where nothing else would parse.
+// atType reports whether a type in parentheses follows. The parser does not know the program's typedefs, so it takes a
+// name for one where nothing else would parse, as in (Cell *)p or (real)x.
 func (p *parser) atType() bool {
-	first, after := p.peek(1), 2
+	first := p.peek(1)
+	after := 2 // the position of the token after the name and any stars
 	if p.peek(0) != "(" || !isName(first) {
 		return false
 	}
@@ -261,14 +279,15 @@ func (p *parser) primary() *Expression {
 		p.expect(")")
 		return e
 	case isLiteral(token):
-		parseLiteral(token)
+		parseLiteral(token) // fails if it is malformed
 		return &Expression{form: literal, text: p.next()}
 	case !isName(token):
 		p.unexpected("a value")
 	}
 	e := &Expression{form: name, text: p.next()}
 	if p.accept("(") {
-		e.form, e.operands = call, p.arguments()
+		e.form = call
+		e.operands = p.arguments()
 	}
 	return e
 }

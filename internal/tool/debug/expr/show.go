@@ -16,15 +16,17 @@ const (
 	uninitialised = "<uninitialised>"
 	// maxShown is how many scalars of a value are written out, as in GDB.
 	maxShown = 200
-	maxText  = 1 << 14
-	// minRepeats is how many equal elements are written as one.
+	// maxText is about the most bytes that are written for one value.
+	maxText = 1 << 14
+	// minRepeats is the fewest equal elements that are written as one, with "<repeats N times>".
 	minRepeats = 10
 )
 
 // A View is a value as the user sees it.
 type View struct {
 	Type, Text string
-	// Named and Indexed count its parts.
+	// Named counts the members of a struct or the lanes of a vector. Indexed counts the elements of an array, or those
+	// that follow a pointer.
 	Named, Indexed int
 	// Address is where a pointer points, or else where the value is.
 	Address uint64
@@ -41,12 +43,15 @@ func (v Value) Show(w World, hex bool) (view View, err error) {
 	pixels, isImage := pixelsOf(w, v)
 	switch {
 	case isImage:
-		view.Type, view.Text = pixels.block.Image.TypeName, pixels.block.Image.String()
-		view.Address, view.Indexed = pixels.block.Address, int(pixels.Type.Count)
+		view.Type = pixels.block.Image.TypeName
+		view.Text = pixels.block.Image.String()
+		view.Address = pixels.block.Address
+		view.Indexed = int(pixels.Type.Count)
 		return view, nil
 	case v.Type.Kind == ir.PointerData:
 		pointer := load(w, v)[0]
-		if view.Address = pointer.bits; pointer.origin != nil && v.Type.Name == "" {
+		view.Address = pointer.bits
+		if pointer.origin != nil && v.Type.Name == "" {
 			view.Type = "__" + pointer.origin.Space.String() + " " + view.Type
 		}
 		view.Indexed = elementsAhead(v.Type, pointer)
@@ -58,7 +63,8 @@ func (v Value) Show(w World, hex bool) (view View, err error) {
 		view.Named = len(v.Type.Members)
 	}
 	p.value(v)
-	if view.Text = p.String(); p.undefined == p.shown && p.shown > 0 && !p.cut {
+	view.Text = p.String()
+	if p.undefined == p.shown && p.shown > 0 && !p.cut {
 		view.Text = uninitialised
 	}
 	return view, nil
@@ -67,13 +73,17 @@ func (v Value) Show(w World, hex bool) (view View, err error) {
 // elementsAhead counts the elements from where a pointer points to the end of its object.
 func elementsAhead(t *ir.DataType, pointer scalar) int {
 	block := pointer.origin
-	if block == nil || pointer.undefined || t.Element == nil || t.Element.Size == 0 || !block.holds(pointer.bits-block.Address, 0) {
+	if block == nil || pointer.undefined || t.Element == nil || t.Element.Size == 0 {
 		return 0
 	}
-	return int((uint64(len(block.Bytes)) - (pointer.bits - block.Address)) / t.Element.Size)
+	offset := pointer.bits - block.Address
+	if !block.holds(offset, 0) {
+		return 0
+	}
+	return int((uint64(len(block.Bytes)) - offset) / t.Element.Size)
 }
 
-// Part returns one of the parts that Show counts, its name, and what selects it in an expression.
+// Part returns part i of those that Show counts, with its name and the text that selects it, such as ".x" or "[3]".
 func (v Value) Part(w World, i int) (part Value, name, selector string, err error) {
 	defer fault.Refused(&err)
 	c := &evaluator{World: w}
@@ -84,7 +94,8 @@ func (v Value) Part(w World, i int) (part Value, name, selector string, err erro
 		name = "s" + hexDigits[i:i+1]
 	case isRecord(v.Type):
 		m := v.Type.Members[i]
-		if part = Place(v.block, v.offset+m.Offset, cmp.Or(m.Type, Bytes(0))); m.Name == "" {
+		part = Place(v.block, v.offset+m.Offset, cmp.Or(m.Type, Bytes(0)))
+		if m.Name == "" {
 			return part, "<anonymous>", "", nil
 		}
 		return part, m.Name, "." + m.Name, nil
@@ -95,11 +106,14 @@ func (v Value) Part(w World, i int) (part Value, name, selector string, err erro
 	return c.member(v, name), name, "." + name, nil
 }
 
+// A printer writes the text of one value.
 type printer struct {
 	World
 	strings.Builder
-	hex, cut         bool
-	shown, undefined int // scalars
+	hex       bool
+	cut       bool // whether it has reached a limit, and left the rest out
+	shown     int  // how many scalars it has written
+	undefined int  // how many of those were uninitialised
 }
 
 func (p *printer) value(v Value) {
@@ -126,7 +140,7 @@ func (p *printer) value(v Value) {
 	}
 }
 
-// part goes on where an array runs out of its object.
+// part writes an element or a member. If that lies outside its object, it says so and goes on, unless it is the first.
 func (p *printer) part(v Value) {
 	if p.shown > 0 && hasLanes(v.Type) && !v.block.holds(v.offset, v.Type.Size) {
 		p.shown++
@@ -149,29 +163,36 @@ func (p *printer) array(v Value) {
 	})
 }
 
-// countAlike counts the elements from one on, up to a limit, that have the same bytes, or that all lie past the end.
+// countAlike counts the elements from first on, up to a limit, that have the same bytes, or that all lie past the end
+// of their object.
 func countAlike(first Value, limit uint64) (count uint64) {
-	block, size := first.block, first.Type.Size
+	block := first.block
+	size := first.Type.Size
 	if int64(first.offset) >= int64(len(block.Bytes)) {
 		return limit
 	}
 	same := func(data []byte, at uint64) bool {
 		return data == nil || bytes.Equal(data[first.offset:][:size], data[at:][:size])
 	}
-	for at := first.offset; count < limit && block.holds(at, size) && same(block.Bytes, at) && same(block.Written, at); at += size {
+	for at := first.offset; count < limit && block.holds(at, size); at += size {
+		if !same(block.Bytes, at) || !same(block.Written, at) {
+			break
+		}
 		count++
 	}
 	return count
 }
 
-// list writes parts between brackets. Each call of parts says how many it has covered.
+// list writes count parts between brackets. Each call of parts writes one entry, and returns how many parts that
+// covers.
 func (p *printer) list(brackets string, count uint64, parts func(first uint64) uint64) {
 	p.WriteByte(brackets[0])
 	for i := uint64(0); i < count; i += parts(i) {
 		if i > 0 {
 			p.WriteString(", ")
 		}
-		if p.cut = p.cut || p.shown >= maxShown || p.Len() > maxText; p.cut {
+		p.cut = p.cut || p.shown >= maxShown || p.Len() > maxText
+		if p.cut {
 			p.WriteString("...")
 			break
 		}
@@ -180,7 +201,8 @@ func (p *printer) list(brackets string, count uint64, parts func(first uint64) u
 }
 
 func (p *printer) scalar(x scalar, t *ir.DataType) {
-	if p.shown++; x.undefined {
+	p.shown++
+	if x.undefined {
 		p.undefined++
 		p.WriteString(uninitialised)
 		return
@@ -235,9 +257,12 @@ func pointerText(x scalar, to *ir.DataType) string {
 	return "&" + text
 }
 
-// Path names the part of a block that has a type, which may be nil, at an offset. The rest is the bytes from that part's start.
+// Path names the part of a block at an offset, as in "cells[3].mass". It descends into arrays and structs until it
+// reaches a part of the wanted type. If that is nil, it descends only into arrays. Rest is the number of bytes from the
+// start of the named part to the offset.
 func (b *Block) Path(offset uint64, wanted *ir.DataType) (text string, rest int64) {
-	text, rest = b.Name, int64(offset)
+	text = b.Name
+	rest = int64(offset)
 	for t := b.Type; t != nil; {
 		if rest == 0 && wanted != nil && wanted.Size == t.Size && wanted.Kind == t.Kind {
 			break
@@ -247,9 +272,13 @@ func (b *Block) Path(offset uint64, wanted *ir.DataType) (text string, rest int6
 		case t.Kind == ir.ArrayData && t.Element.Size > 0:
 			size := int64(t.Element.Size)
 			inside := (rest%size + size) % size
-			text, rest, t = fmt.Sprintf("%s[%d]", text, (rest-inside)/size), inside, t.Element
+			text = fmt.Sprintf("%s[%d]", text, (rest-inside)/size)
+			rest = inside
+			t = t.Element
 		case m != nil && wanted != nil && m.Name != "":
-			text, rest, t = text+"."+m.Name, rest-int64(m.Offset), m.Type
+			text += "." + m.Name
+			rest -= int64(m.Offset)
+			t = m.Type
 		default:
 			t = nil
 		}

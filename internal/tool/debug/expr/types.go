@@ -30,18 +30,22 @@ func makeBuiltinTypes() map[string]*ir.DataType {
 		types[name] = &ir.DataType{Kind: kind, Name: name, Size: size}
 		for count, room := range map[uint64]uint64{2: 2, 3: 4, 4: 4, 8: 8, 16: 16} {
 			vector := fmt.Sprint(name, count)
-			types[vector] = &ir.DataType{Kind: ir.VectorData, Name: vector, Size: room * size, Element: types[name], Count: count}
+			types[vector] = &ir.DataType{
+				Kind: ir.VectorData, Name: vector, Size: room * size, Element: types[name], Count: count,
+			}
 		}
 	}
 	for size, name := range integerNames {
 		add(ir.SignedData, name, size)
 		add(ir.UnsignedData, "u"+name, size)
-		types["unsigned "+name], types["signed "+name] = types["u"+name], types[name]
+		types["signed "+name] = types[name]
+		types["unsigned "+name] = types["u"+name]
 	}
 	for size, name := range realNames {
 		add(ir.FloatData, name, size)
 	}
-	types["unsigned"], types["signed"] = types["uint"], types["int"]
+	types["signed"] = types["int"]
+	types["unsigned"] = types["uint"]
 	for name, kind := range map[string]ir.DataKind{
 		"size_t": ir.UnsignedData, "uintptr_t": ir.UnsignedData, "ptrdiff_t": ir.SignedData, "intptr_t": ir.SignedData,
 	} {
@@ -89,7 +93,7 @@ func isInteger(t *ir.DataType) bool { return ir.BoolData <= t.Kind && t.Kind <= 
 
 func isNumber(t *ir.DataType) bool { return isInteger(t) || t.Kind == ir.FloatData }
 
-// hasLanes reports whether a value of the type can be held outside memory.
+// hasLanes reports whether a value of the type is a scalar or a vector, and so can be held outside memory.
 func hasLanes(t *ir.DataType) bool {
 	return t.Kind != ir.ArrayData && !isRecord(t) && ir.IntType(uint(8*laneType(t).Size)) != ir.Void
 }
@@ -108,7 +112,7 @@ func laneCount(t *ir.DataType) int {
 	return 1
 }
 
-// MachineType returns what holds a scalar in the IR, or ir.Void if t is no number.
+// MachineType returns the type of the IR that holds a number of type t, or ir.Void if t is not a number.
 func MachineType(t *ir.DataType) ir.Type {
 	if !isNumber(t) {
 		return ir.Void
@@ -126,7 +130,8 @@ func machineType(t *ir.DataType) ir.Type {
 	return ir.IntType(uint(8 * t.Size))
 }
 
-// promoted applies C's promotions to a scalar. The device has no arithmetic on halves.
+// promoted applies C's integer promotions to a scalar type. A half becomes a float, as the IR has no arithmetic on
+// halves.
 func promoted(t *ir.DataType) *ir.DataType {
 	switch {
 	case t.Size >= 4 && t.Enumerators != nil:
@@ -148,15 +153,18 @@ func commonType(a, b *ir.DataType) *ir.DataType {
 		a, b = b, a
 	}
 	if isVector(a) {
-		if isVector(b) && vectorOf(a.Element, laneCount(a)) != vectorOf(b.Element, laneCount(b)) || isInteger(a.Element) && b.Kind == ir.FloatData {
+		differentVectors := isVector(b) && vectorOf(a.Element, laneCount(a)) != vectorOf(b.Element, laneCount(b))
+		if differentVectors || isInteger(a.Element) && b.Kind == ir.FloatData {
 			fail("%s and %s do not mix; convert one of them", spell(a), spell(b))
 		}
 		return a
 	}
+	// A floating-point type outranks all integers. Otherwise the larger type wins, and then the unsigned one.
 	rank := func(t *ir.DataType) uint64 {
 		return map[ir.DataKind]uint64{ir.UnsignedData: 1, ir.FloatData: 16}[t.Kind] + t.Size
 	}
-	if a, b = promoted(a), promoted(b); rank(b) > rank(a) {
+	a, b = promoted(a), promoted(b)
+	if rank(b) > rank(a) {
 		return b
 	}
 	return a
@@ -180,5 +188,6 @@ func spell(t *ir.DataType) string {
 	case t.Kind == ir.VectorData:
 		return fmt.Sprint(spell(t.Element), t.Count)
 	}
-	return cmp.Or(map[ir.DataKind]string{ir.StructData: "struct", ir.UnionData: "union", ir.OpaqueData: "image"}[t.Kind], "int")
+	names := map[ir.DataKind]string{ir.StructData: "struct", ir.UnionData: "union", ir.OpaqueData: "image"}
+	return cmp.Or(names[t.Kind], "int")
 }

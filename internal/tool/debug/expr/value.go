@@ -8,20 +8,20 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A World is what an expression sees: one call in one work-item.
+// A World is what an expression sees: the variables of one call in one work-item, and the memory of its launch.
 type World interface {
-	// Variable returns an error that wraps ErrUnknown if there is none of that name anywhere.
+	// Variable returns a variable by its name. If there is none anywhere, the error wraps ErrUnknown.
 	Variable(name string) (Value, error)
 	// Type returns a struct, union or typedef of the program, or nil.
 	Type(name string) *ir.DataType
 	// Block returns the memory that an address points into or just past, or nil.
 	Block(address uint64) *Block
-	// Store writes to memory, all or nothing.
+	// Store makes some writes to a block: either all of them, or none.
 	Store(to *Block, writes []Write) error
 
 	Grid() *engine.Grid
 	Item() engine.Item
-	// SubGroupSize is that of the device.
+	// SubGroupSize returns the number of work-items in a sub-group of the device.
 	SubGroupSize() uint64
 }
 
@@ -30,14 +30,15 @@ type Block struct {
 	Name    string
 	Space   ir.Space
 	Address uint64
-	Type    *ir.DataType // of all of it; nil if unknown
+	Type    *ir.DataType // of the whole block; nil if unknown
 
 	Bytes []byte
 	// Written has a bit set for each bit that is initialised. If it is nil, all are.
 	Written []byte
-	// Origin returns what the pointer at an offset was derived from, if that is known. It may be nil.
+	// Origin returns the block from which the pointer stored at an offset was derived, or nil if that is not known. The
+	// function itself may be nil.
 	Origin func(offset uint64) *Block
-	// Image is set on the pixels of one.
+	// Image is set if the block holds the pixels of an image.
 	Image *Image
 }
 
@@ -45,26 +46,26 @@ type Block struct {
 type Write struct {
 	Offset uint64
 	Bytes  []byte
-	Origin *Block // of a pointer
+	Origin *Block // if the scalar is a pointer, the block from which it was derived
 }
 
-// A Value is a place in memory, or the lanes of a scalar or vector.
+// A Value is either a place in memory, if it has a block, or the lanes of a scalar or vector that has been computed.
 type Value struct {
 	Type *ir.DataType
 
 	block   *Block
 	offset  uint64 // may lie outside the block
-	swizzle []int  // the lanes of the vector at offset that a place consists of, if not all in order
+	swizzle []int  // for a place such as v.zx, which lanes of the vector at offset it has; otherwise nil
 
 	lanes []scalar
 }
 
-// A scalar is known, or else the code that will compute it.
+// A scalar is one lane of a value.
 type scalar struct {
 	bits      uint64
-	undefined bool
-	origin    *Block
-	code      *ir.Value
+	undefined bool      // whether it depends on uninitialised memory
+	origin    *Block    // for a pointer, the block from which it was derived
+	code      *ir.Value // if set, the bits are not known, and this will compute them in the running kernel
 }
 
 // Place returns the value that lies at an offset of a block.
@@ -77,7 +78,7 @@ func Pointer(block *Block, offset uint64, to *ir.DataType) Value {
 	return Value{Type: pointerTo(to), lanes: []scalar{{bits: block.Address + offset, origin: block}}}
 }
 
-// Computed returns a number that a kernel has in a value of its MachineType.
+// Computed returns a number that only the running kernel knows. Code computes it, and has the type MachineType(t).
 func Computed(t *ir.DataType, code *ir.Value) Value {
 	return Value{Type: t, lanes: []scalar{{code: code}}}
 }
@@ -88,7 +89,7 @@ func number(t *ir.DataType, bits uint64) Value {
 
 func realNumber(t *ir.DataType, x float64) Value { return number(t, machineType(t).FromFloat(x)) }
 
-// Extent returns the memory of a value, whose block is nil if it has none.
+// Extent returns the bytes that a value occupies. The block is nil if the value is not in memory.
 func (v Value) Extent() (block *Block, offset, size uint64) {
 	if v.swizzle != nil {
 		lane := laneType(v.Type).Size
@@ -125,7 +126,8 @@ func load(w World, v Value) []scalar {
 		fail("a value of type %s cannot be used here", spell(v.Type))
 	}
 	t := laneType(v.Type)
-	lanes, word := make([]scalar, laneCount(v.Type)), ir.IntType(uint(8*t.Size))
+	lanes := make([]scalar, laneCount(v.Type))
+	word := ir.IntType(uint(8 * t.Size))
 	for i := range lanes {
 		offset := v.laneOffset(i)
 		v.block.require(offset, t.Size)
@@ -147,7 +149,8 @@ func load(w World, v Value) []scalar {
 
 // store writes lanes that have the type of the place.
 func store(w World, place Value, lanes []scalar) {
-	size, writes := laneType(place.Type).Size, make([]Write, len(lanes))
+	size := laneType(place.Type).Size
+	writes := make([]Write, len(lanes))
 	for i, lane := range lanes {
 		if lane.undefined {
 			fail("the new value is uninitialised")
