@@ -1,4 +1,5 @@
-// Command bench times the same OpenCL workloads on several platforms, side by side.
+// Command bench times the same OpenCL workloads on several platforms, and prints the times side by side. For each
+// platform it starts itself again, under that platform's launcher, as the host program that runs the workloads.
 package main
 
 import (
@@ -14,7 +15,7 @@ import (
 	"clinic/internal/dev/bench/workload"
 )
 
-// workerFlag makes the command the host that it runs under each launcher.
+// workerFlag makes this command act as the host program.
 const workerFlag = "--worker"
 
 func isWorker() bool { return len(os.Args) == 3 && os.Args[1] == workerFlag }
@@ -52,7 +53,8 @@ platform is the baseline: every other must give its results, and is shown as a m
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.only, "only", nil, "run only these `WORKLOADS`, separated by commas")
-	flags.StringVar(&s.size, "size", string(workload.Full), "the `SIZE` of the launches: small, which suits interpreters, or full")
+	flags.StringVar(&s.size, "size", string(workload.Full),
+		"the `SIZE` of the launches: small, which suits interpreters, or full")
 	flags.IntVar(&s.rounds, "rounds", 1, "measure everything `N` times, and keep the best times")
 	flags.StringVar(&s.plot, "plot", "", "draw the ratios in this `FILE.svg`")
 	flags.BoolVar(&s.once, "once", false, "only compare the results of one run, and print no times")
@@ -81,7 +83,9 @@ func (s *settings) comparison(args []string) (*bench.Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &bench.Comparison{Size: workload.Size(s.size), Rounds: s.rounds, Once: s.once, Worker: []string{self, workerFlag}}
+	c := &bench.Comparison{
+		Size: workload.Size(s.size), Rounds: s.rounds, Once: s.once, Worker: []string{self, workerFlag},
+	}
 	switch {
 	case len(args) == 0:
 		return nil, errors.New("name at least one platform (see --help)")

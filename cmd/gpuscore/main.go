@@ -1,5 +1,9 @@
-// Command gpuscore compares the model's times with those that gputime has measured.
-// Given no times, it compares the sampled counters of the benchmark with the exact ones.
+// Command gpuscore measures the accuracy of the profiler's model of a GPU.
+//
+//	gpuscore PRESET [TIMES.json...]
+//
+// It compares the model's times for a preset with those that gputime has measured on the real device. Given no times,
+// it compares the model's sampled counters with its exact ones, on the benchmark's workloads.
 package main
 
 import (
@@ -46,7 +50,8 @@ func run(args []string) error {
 	if len(score.Errors) == 0 {
 		return errors.New("the files have no time of any case")
 	}
-	fmt.Printf("\n%d cases: the median error is %.1f%%, and the worst %.0f%%.\n", len(score.Errors), 100*score.Median(), 100*slices.Max(score.Errors))
+	fmt.Printf("\n%d cases: the median error is %.1f%%, and the worst %.0f%%.\n",
+		len(score.Errors), 100*score.Median(), 100*slices.Max(score.Errors))
 	if score.Pairs > 0 {
 		fmt.Printf("The model picks the faster variant in %d of %d pairs.\n", score.Picks, score.Pairs)
 	}

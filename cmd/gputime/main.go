@@ -1,5 +1,9 @@
-// Command gputime times a set of cases on the first OpenCL device, for gpuscore. It needs no LLVM, so it can be
-// carried to the machine that has the GPU.
+// Command gputime times a set of kernels on the first OpenCL device, and writes the times as JSON for gpuscore.
+//
+//	gputime micro|core|pairs [PREFIX] > TIMES.json
+//
+// With a prefix, it times only the cases whose names start with that. It needs no LLVM, so it can be copied to the
+// machine that has the GPU.
 package main
 
 import (

@@ -113,7 +113,8 @@ func checkValue(key string, value reflect.Value, tag reflect.StructTag) *valueEr
 
 func checkText(key, text, oneOf string) *valueError {
 	if words := strings.Split(oneOf, ","); oneOf != "" && !slices.Contains(words, text) {
-		return &valueError{[]string{key + " " + text, key}, fmt.Sprintf("%s cannot be %q: it takes one of %q", key, text, words)}
+		keys := []string{key + " " + text, key}
+		return &valueError{keys, fmt.Sprintf("%s cannot be %q: it takes one of %q", key, text, words)}
 	}
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return errorAt(key, "%s has a control character", key)

@@ -1,4 +1,10 @@
-// Package fault turns a bug of clinic's into an error, as the host in whose process it runs must survive.
+// Package fault turns panics into errors. It has two uses.
+//
+// clinic runs inside the user's process, which must survive a bug of clinic's. Catch and Recover turn any panic into an
+// error that holds its stack.
+//
+// A parser or a translator that meets bad input deep in its recursion calls Refuse. Its entry point defers Refused,
+// which returns that error and lets every other panic go on.
 package fault
 
 import (
@@ -19,7 +25,8 @@ func Recover(err *error) {
 	}
 }
 
-// Of describes a panic, with its stack. It is called by the deferred function that has recovered.
+// Of turns the value of a panic into an error. The deferred function that recovered must call it, so that the error has
+// the stack of the panic.
 func Of(cause any) error {
 	if limit, ok := cause.(LimitError); ok {
 		return limit
@@ -27,7 +34,8 @@ func Of(cause any) error {
 	return fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 }
 
-// A LimitError says that a launch needs more than clinic or the machine offers. As the value of a panic, it is no bug.
+// A LimitError says that a launch needs more than clinic or the machine offers. A panic with one is not a bug, so it
+// becomes an error without a stack.
 type LimitError string
 
 func (l LimitError) Error() string { return string(l) }

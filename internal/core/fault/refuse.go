@@ -1,12 +1,12 @@
 package fault
 
-// A refusal is the value of a panic that is the fault of some input, and no bug.
+// A refusal is the value of a panic that reports bad input, as opposed to a bug.
 type refusal struct{ error }
 
-// Refuse leaves a parser or a translator from any depth, up to the function that defers [Refused].
+// Refuse abandons a parser or a translator at any depth, and returns err from the function that defers [Refused].
 func Refuse(err error) { panic(refusal{err}) }
 
-// Refused makes a refusal the error of the function that defers it. Any other panic goes on.
+// Refused must be deferred. It stores the error of a call of [Refuse] in err, and lets any other panic go on.
 func Refused(err *error) {
 	switch cause := recover().(type) {
 	case nil:

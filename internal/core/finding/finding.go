@@ -1,4 +1,9 @@
-// Package finding holds what clinic has to say about a program, as data.
+// Package finding defines what clinic reports about a program: a Finding is one bug, with its kind, its message and the
+// places that explain it.
+//
+// Findings stay data until the packages under report print them, so that they can be merged, suppressed and counted.
+// Two findings are the same bug if they have the same Site. The JSON tags are the format of a report in JSON Lines,
+// which users' scripts read.
 package finding
 
 // Kind names a class of bug. The values are part of the report format.
@@ -75,7 +80,7 @@ type Finding struct {
 	Object *Object   `json:"object,omitempty"`
 	First  *WorkItem `json:"first,omitempty"`  // the lowest work-item that did it
 	Detail string    `json:"detail,omitempty"` // "element 128 of 128: 0 bytes past the end of 512"
-	Reach  string    `json:"reach,omitempty"`  // "reaching element 255"
+	Reach  string    `json:"reach,omitempty"`  // how far all occurrences went: "reaching element 255"
 	Hint   string    `json:"hint,omitempty"`
 
 	Comparison *Comparison `json:"comparison,omitempty"` // of a mismatch
@@ -96,14 +101,15 @@ type Frame struct {
 	Column   int    `json:"column"`
 	Source   string `json:"source"`           // the whole line
 	Module   string `json:"module,omitempty"` // the host's executable or library
-	// Offset is that of the call in the module's file. It tells calls apart where there is no debug information.
+	// Offset is the position of the call in the module's file. It tells calls apart where there is no debug
+	// information.
 	Offset uint64 `json:"-"`
 }
 
 // Related is another place that explains a finding.
 type Related struct {
 	Role string `json:"role"` // "other-access", "origin", "created", "released", ...
-	// Text leads up to the place: "'sums' was sized by clSetKernelArg".
+	// Text is a phrase that " at FILE:LINE" can follow: "'sums' was sized by clSetKernelArg".
 	Text  string    `json:"text"`
 	Stack Stack     `json:"stack"`
 	Host  bool      `json:"host,omitempty"` // Stack is the host's

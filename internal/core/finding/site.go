@@ -9,11 +9,11 @@ type Site struct {
 	Kernel   string
 	File     string
 	Line     int
-	// Subject is the name of the object in a kernel, and the message on the host.
+	// Subject is the name of the object for a finding in a kernel, and the message for one on the host.
 	Subject string
-	// Caller stands in for the line where the host has no debug information.
+	// Caller is the host's function and module. They tell places apart where there is no debug information.
 	Caller string
-	// Verdict keeps a mismatch from hiding one that somebody else is to blame for.
+	// Verdict keeps two mismatches apart if the kernel is to blame for one, and the driver for the other.
 	Verdict Verdict
 }
 
@@ -22,11 +22,13 @@ func (f *Finding) Site() Site {
 	place := f.Place()
 	site := Site{Kind: f.Kind, Severity: f.Severity, Kernel: f.Kernel, File: place.File, Line: place.Line}
 	if f.Comparison != nil {
-		site.Verdict, site.Subject = f.Comparison.Verdict, f.Message
+		site.Verdict = f.Comparison.Verdict
+		site.Subject = f.Message
 	}
 	switch {
 	case f.OnHost():
-		site.Subject, site.Caller = f.Message, place.Function+" "+place.Module
+		site.Subject = f.Message
+		site.Caller = place.Function + " " + place.Module
 	case f.Object != nil:
 		site.Subject = f.Object.Name
 	}
@@ -62,7 +64,7 @@ func (f *Finding) OtherCall() Stack {
 	return nil
 }
 
-// Place returns the frame that the text leads up to, or the zero frame if none is known.
+// Place returns the frame that Text refers to, or the zero frame if none is known.
 func (r *Related) Place() Frame {
 	if r.Host || len(r.Stack) == 0 {
 		return r.Stack.CallSite()

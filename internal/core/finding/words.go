@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Plural spells a number of things: "1 byte", "2 bytes".
+// Plural formats a number of things: "1 byte", "2 bytes".
 func Plural[N int | uint32 | uint64](n N, thing string) string {
 	if n == 1 {
 		return "1 " + thing
@@ -13,7 +13,7 @@ func Plural[N int | uint32 | uint64](n N, thing string) string {
 	return fmt.Sprintf("%d %ss", n, thing)
 }
 
-// Tuple spells sizes or coordinates: "(64, 4)".
+// Tuple formats sizes or coordinates: "(64, 4)".
 func Tuple(numbers []uint64) string {
 	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ") + ")"
 }

@@ -27,8 +27,8 @@ type Capture struct {
 
 // Launches is a choice among the launches of a kernel.
 type Launches struct {
-	Findings bool        // those that have a finding which no earlier one had
-	Numbers  [][2]uint64 // from the first to the last, counting from 1
+	Findings bool        // choose each launch that has a finding which no earlier one had
+	Numbers  [][2]uint64 // ranges of launches, each with its first and last number, counting from 1
 }
 
 // Has reports whether a launch is chosen by its number.
@@ -42,7 +42,8 @@ func (o *Capture) Launches() Launches {
 	return launches
 }
 
-// Limit returns how many captures a process may write for each of the two reasons, and how many bytes.
+// Limit returns how many captures a process may write, and how many bytes. The limits apply once to the launches that
+// are chosen by number, and once to those that are chosen for their findings.
 func (o *Capture) Limit() (count int, bytes uint64) {
 	return cmp.Or(o.limit, 50), cmp.Or(o.size, 1<<30)
 }
@@ -58,7 +59,8 @@ func (o *Capture) flags() []*flag {
 			store(&o.Kernels, regexp.Compile), ifSet(&o.Kernels),
 		},
 		{
-			"capture-launches", "LIST", "which launches of each kernel to save: numbers, ranges such as 5-8, findings, all (default: 1,findings)",
+			"capture-launches", "LIST",
+			"which launches of each kernel to save: numbers, ranges such as 5-8, findings, all (default: 1,findings)",
 			store(&o.launches, checked(parseLaunches)), ifSet(&o.launches),
 		},
 		{
@@ -74,7 +76,8 @@ func (o *Capture) flags() []*flag {
 
 func parseLaunches(text string) (l Launches, _ error) {
 	for word := range strings.SplitSeq(text, ",") {
-		switch word = strings.TrimSpace(word); word {
+		word = strings.TrimSpace(word)
+		switch word {
 		case "findings":
 			l.Findings = true
 		case "all":
@@ -87,7 +90,8 @@ func parseLaunches(text string) (l Launches, _ error) {
 			first, firstErr := strconv.ParseUint(from, 10, 64)
 			last, lastErr := strconv.ParseUint(to, 10, 64)
 			if firstErr != nil || lastErr != nil || first == 0 || last < first {
-				return l, errors.New("give numbers from 1, ranges such as 5-8, findings or all, with commas between them")
+				return l, errors.New("give numbers from 1, ranges such as 5-8, findings or all, " +
+					"with commas between them")
 			}
 			l.Numbers = append(l.Numbers, [2]uint64{first, last})
 		}

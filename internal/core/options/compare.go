@@ -13,20 +13,20 @@ import (
 // Compare says which driver to compare launches with, and how. Its zero value compares none.
 type Compare struct {
 	Against       string
-	DriverTimeout time.Duration // 0 to go by clinic's own time
-	Reproducers   string        // the directory; empty for the working one
+	DriverTimeout time.Duration // 0 for a limit that depends on the time that clinic took
+	Reproducers   string        // the directory for them; empty for the working directory
 
 	tolerance string
 }
 
 // A Tolerance says how far floating-point results may differ. Meeting any one of its bounds suffices.
 type Tolerance struct {
-	// Auto allows what the kernel's own operations may add up to.
+	// Auto allows the differences that the rounding errors of the kernel's own operations can cause.
 	Auto                     bool
 	ULPs, Relative, Absolute float64
 }
 
-// Tolerance returns the tolerance.
+// Tolerance returns the value of --tolerance.
 func (o *Compare) Tolerance() Tolerance {
 	if o.tolerance == "" {
 		return Tolerance{Auto: true}
@@ -42,15 +42,18 @@ func (o *Compare) flags() []*flag {
 			store(&o.Against, parseNameOrPath), ifSet(&o.Against),
 		},
 		{
-			"tolerance", "LIST", "how far floating-point results may differ: some of auto (default), ulp=N, rel=X, abs=X",
+			"tolerance", "LIST",
+			"how far floating-point results may differ: some of auto (default), ulp=N, rel=X, abs=X",
 			store(&o.tolerance, checked(parseTolerance)), ifSet(&o.tolerance),
 		},
 		{
-			"driver-timeout", "DURATION", "how long a launch may take on the driver (default: 30s more than 20 times clinic's time)",
+			"driver-timeout", "DURATION",
+			"how long a launch may take on the driver (default: 30s more than 20 times clinic's time)",
 			store(&o.DriverTimeout, parseDuration), ifSet(&o.DriverTimeout),
 		},
 		{
-			"reproducers", "DIR", "where to write a C program when the driver is suspect (default: the working directory)",
+			"reproducers", "DIR",
+			"where to write a C program when the driver is suspect (default: the working directory)",
 			store(&o.Reproducers, parseOutputDirectory), ifSet(&o.Reproducers),
 		},
 	}

@@ -8,6 +8,9 @@ type Debug struct {
 
 func (o *Debug) flags() []*flag {
 	return []*flag{
-		{"debug-channel", "DIR", "where the debugger listens; set by clinic itself", store(&o.Channel, parsePath), ifSet(&o.Channel)},
+		{
+			"debug-channel", "DIR", "where the debugger listens; set by clinic itself",
+			store(&o.Channel, parsePath), ifSet(&o.Channel),
+		},
 	}
 }

@@ -68,13 +68,15 @@ var Choices = map[string][]string{
 	"engine": names(engines), "format": names(formats), "color": names(colors), "line-info": names(lineInfos),
 }
 
-// A flag is a pflag.Value. Its usage names its default, which may depend on the machine.
+// A flag is one row of a table of flags, and implements pflag.Value. Its usage text names its default, since pflag
+// would print the value on this machine, such as its number of cores.
 type flag struct {
 	name, argument, usage string // a switch has no argument, and is set to "true"
 
+	// set parses a value, and stores it in the options.
 	set func(string) error
-	// inherited gives the values that the processes of a run need. It is nil
-	// for a flag that concerns only whoever ends the run.
+	// inherited returns the values that the flag must have in the processes that the launcher starts. It is nil for a
+	// flag that only the launcher needs, such as --report.
 	inherited func() []string
 }
 
@@ -85,7 +87,8 @@ func (f *flag) String() string         { return "" }
 func (o *Options) flags() []*flag {
 	return []*flag{
 		{
-			"checks", "LIST", "all (default), none, or some of " + strings.Join(checkNames, ",") + "; all leaves out nan",
+			"checks", "LIST",
+			"all (default), none, or some of " + strings.Join(checkNames, ",") + "; all leaves out nan",
 			store(&o.Checks, parseChecks), printed(&o.Checks),
 		},
 		{
@@ -105,23 +108,27 @@ func (o *Options) flags() []*flag {
 			store(&o.Timeout, parseDuration), printed(&o.Timeout),
 		},
 		{
-			"device", "NAME", "take the limits and the hardware of a preset, or of a file of your own; see 'clinic devices'",
+			"device", "NAME",
+			"take the limits and the hardware of a preset, or of a file of your own; see 'clinic devices'",
 			store(&o.Device, parseNameOrPath), ifSet(&o.Device),
 		},
 		{
-			"limit", "KEY=N", "change the device's compute_units, global_memory, local_memory, max_constant_buffer or max_group_size; may be repeated",
-			func(text string) error { o.Limits = append(o.Limits, text); return nil }, func() []string { return o.Limits },
+			"limit", "KEY=N",
+			"change the device's compute_units, global_memory, local_memory, max_constant_buffer or " +
+				"max_group_size; may be repeated",
+			o.addLimit, func() []string { return o.Limits },
 		},
 		{
 			"build-options", "OPTIONS", "add these to the options of every build",
-			func(text string) error { o.BuildOptions = text; return nil }, ifSet(&o.BuildOptions),
+			store(&o.BuildOptions, anyText), ifSet(&o.BuildOptions),
 		},
 		{
 			"dump-all", "", "after a .sim file has run, print all its buffers",
 			store(&o.DumpAll, strconv.ParseBool), ifSet(&o.DumpAll),
 		},
 		{
-			"on", "LIBRARY", "run the kernels on this driver, with the bounds check: a library, an .icd file or a platform's name",
+			"on", "LIBRARY",
+			"run the kernels on this driver, with the bounds check: a library, an .icd file or a platform's name",
 			store(&o.On, parseNameOrPath), ifSet(&o.On),
 		},
 		{
@@ -180,6 +187,15 @@ func (o *Options) Inherited() string {
 	}
 	return strings.Join(words, " ")
 }
+
+// addLimit keeps a value that repeats an earlier one too, as the last one for each key decides.
+func (o *Options) addLimit(text string) error {
+	o.Limits = append(o.Limits, text)
+	return nil
+}
+
+// anyText is the parser of a flag whose value is checked where it is used.
+func anyText(text string) (string, error) { return text, nil }
 
 func (o *Options) setThreads(text string) error {
 	o.chosenThreads = []string{text}

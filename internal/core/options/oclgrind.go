@@ -11,16 +11,17 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// An oclgrindFlag is one of Oclgrind's. Its variable is OCLGRIND_ and its name in capitals.
+// An oclgrindFlag is a flag of Oclgrind's, with what it means to clinic. Each can also be set by an environment
+// variable: that of --data-races is OCLGRIND_DATA_RACES.
 type oclgrindFlag struct {
 	name, short string
 	argument    string // empty for a switch
 
-	// At most one of these says what it means here.
-	flag    string // clinic's own, up to the value
-	checks  Checks // that it turns on
-	command string // of clinic's that it chooses
-	lacking string // why there is no counterpart
+	// At most one of these four is set.
+	flag    string // the flag of clinic's to which it passes its value
+	checks  Checks // the checks that it turns on
+	command string // the command of clinic's that it chooses
+	lacking string // why clinic has no counterpart
 
 	// most is the greatest number that clinic's flag takes, if Oclgrind takes greater ones.
 	most uint64
@@ -28,7 +29,7 @@ type oclgrindFlag struct {
 
 var oclgrindFlags = []oclgrindFlag{
 	{name: "data-races", checks: Races},
-	{name: "uniform-writes"}, // the race check always warns of them
+	{name: "uniform-writes"}, // the race check always warns of such writes
 	{name: "uninitialized", checks: Uninit},
 	{name: "check-api", checks: API},
 	{name: "inst-counts", command: "profile"},
@@ -49,17 +50,18 @@ var oclgrindFlags = []oclgrindFlag{
 	{name: "pch-dir", argument: "DIR", lacking: "there are no precompiled headers"},
 }
 
-// Oclgrind holds what its flags and variables ask for beyond clinic's own flags.
+// Oclgrind holds what Oclgrind's flags and variables ask for, where no flag of clinic's can express that.
 type Oclgrind struct {
-	// Command is the one of clinic's that they choose, or empty.
+	// Command is the command of clinic's that they choose, such as "debug", or empty.
 	Command string
-	// Notes name those that have no effect, or not the whole of it.
+	// Notes tell the user of those that have no effect, or only a part of it.
 	Notes []string
 
 	Help, Version bool
 }
 
-// apply takes a flag's value, which for a switch is a Boolean. The spelling is the user's, for messages.
+// apply applies a value of the flag, which for a switch is a Boolean. Spelling is the name of the flag or the variable
+// that the user wrote, for messages.
 func (f *oclgrindFlag) apply(o *Options, spelling, value string) error {
 	switch {
 	case f.argument == "" && value != "1" && value != "true":
@@ -103,11 +105,12 @@ func (o *Options) applyOclgrindVariables() error {
 }
 
 // AsOclgrind returns the options of a command line of oclgrind or oclgrind-kernel, and the arguments after its flags.
-// As there, only the checks of memory and barriers are on by default, and findings leave the exit status alone.
-// Flags may follow a launch file, whereas what follows a program is the program's.
+// As in Oclgrind, only the checks of memory and barriers are on by default, and findings do not change the exit status.
+// Flags may follow a launch file, but whatever follows a program is that program's arguments.
 func AsOclgrind(args []string, takesLaunchFile bool) (Options, []string, error) {
 	o := Default()
-	o.Checks, o.ErrorExitCode = Bounds|Sync, 0
+	o.Checks = Bounds | Sync
+	o.ErrorExitCode = 0
 	if err := o.readEnvironment(); err != nil {
 		return o, nil, err
 	}
@@ -124,7 +127,8 @@ func (o *Options) OclgrindFlags() *pflag.FlagSet {
 	set.SortFlags = false
 	for _, f := range oclgrindFlags {
 		value := &flag{argument: f.argument, set: func(text string) error { return f.apply(o, "--"+f.name, text) }}
-		if added := set.VarPF(value, f.name, f.short, f.meaning()); f.argument == "" {
+		added := set.VarPF(value, f.name, f.short, f.meaning())
+		if f.argument == "" {
 			added.NoOptDefVal = "true"
 		}
 	}

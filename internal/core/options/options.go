@@ -1,5 +1,12 @@
-// Package options holds the settings of a run. The command's flags and the
-// CLINIC_OPTIONS variable are one set of flags, read once.
+// Package options holds the settings of a run, and the flags that set them.
+//
+// The command line and the variable CLINIC_OPTIONS take the same flags. That is how settings reach the platform, which
+// runs inside the user's process: the launcher parses its command line, and Options.Inherited turns the result back
+// into flags for the variable. Each process then reads it once, with FromEnvironment.
+//
+// Each flag is one row of a table, which gives its help text, its parser and the value to pass on. The table of the
+// common flags is in flags.go, and each tool has its own. scope.go refuses flags that would have no effect, and
+// oclgrind.go translates Oclgrind's.
 package options
 
 import (
@@ -21,7 +28,7 @@ import (
 const (
 	// Variable holds flags, quoted as in a shell.
 	Variable = "CLINIC_OPTIONS"
-	// RunVariable is set by the launcher, to the directory where the processes of a run meet.
+	// RunVariable is set by the launcher. It names the directory in which the processes of a run leave their results.
 	RunVariable = "CLINIC_RUN"
 )
 
@@ -35,10 +42,10 @@ type Options struct {
 	Device  string         // a preset's name or the path of a file; empty for the default
 	On      string         // the driver that runs the kernels; empty for the CPU
 
-	Limits       []string // that override the device's, each KEY=NUMBER
-	BuildOptions string   // added to those of every build
+	Limits       []string // changes to the device's limits, each as KEY=NUMBER
+	BuildOptions string   // added to the options of every build
 	NeedsSource  bool     // the command line has --build-options, so a launch file must name OpenCL C
-	DumpAll      bool     // of a launch file's buffers
+	DumpAll      bool     // print all buffers after a launch file has run
 	LineInfo     LineInfo // empty for none
 
 	Capture  Capture
@@ -48,7 +55,7 @@ type Options struct {
 	Oclgrind Oclgrind
 
 	Log                  string // empty for standard error
-	MaxPrinted           int    // findings of a process
+	MaxPrinted           int    // how many findings each process prints
 	Reports              []string
 	ErrorExitCode        int
 	Suppressions         []string
@@ -59,10 +66,11 @@ type Options struct {
 
 	// RunDir is empty when there is no launcher.
 	RunDir string
-	// PlainTerminal says that the user or the terminal wants no colour unless --color insists.
+	// PlainTerminal says that NO_COLOR or TERM asks for no colour. --color=always overrides it.
 	PlainTerminal bool
 
-	// chosenThreads is empty by default: each process counts its own cores, as mpirun may have bound it to a few.
+	// chosenThreads holds the value of --threads, if it was given. The default is not passed on to the processes of a
+	// run: each counts its own cores, as mpirun may have bound it to a few.
 	chosenThreads []string
 }
 
@@ -90,8 +98,8 @@ func FromEnvironment() (Options, error) {
 }
 
 func (o *Options) readEnvironment() error {
-	// A launcher has turned Oclgrind's variables into flags already.
-	if o.RunDir = os.Getenv(RunVariable); o.RunDir == "" {
+	o.RunDir = os.Getenv(RunVariable)
+	if o.RunDir == "" { // a launcher would have turned Oclgrind's variables into flags already
 		if err := o.applyOclgrindVariables(); err != nil {
 			return err
 		}
@@ -106,7 +114,8 @@ func (o *Options) readEnvironment() error {
 // Parse applies flags that are quoted as in a shell.
 func (o *Options) Parse(line string) error {
 	parser := shellwords.NewParser()
-	// The parser would spoil a path that is not UTF-8, so it gets each byte as a character. Neither way can fail.
+	// The parser would corrupt a path that is not UTF-8. So each byte is turned into one character for it, by way of
+	// Latin-1, and back afterwards. Neither conversion can fail.
 	characters, _ := charmap.ISO8859_1.NewDecoder().String(line)
 	words, err := parser.Parse(characters)
 	if err != nil || parser.Position >= 0 {
@@ -142,7 +151,8 @@ func flagSet(flags []*flag) *pflag.FlagSet {
 	set := pflag.NewFlagSet("clinic", pflag.ContinueOnError)
 	set.SortFlags = false
 	for _, f := range flags {
-		if added := set.VarPF(f, f.name, "", f.usage); f.argument == "" {
+		added := set.VarPF(f, f.name, "", f.usage)
+		if f.argument == "" {
 			added.NoOptDefVal = "true"
 		}
 	}

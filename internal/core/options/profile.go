@@ -12,7 +12,7 @@ import (
 
 // Profile holds the settings of 'clinic profile'.
 type Profile struct {
-	// Record says what the processes of a run leave for the launcher.
+	// Record says what the processes of a run record for the launcher to merge.
 	Record Record
 	Exact  bool
 
@@ -24,17 +24,17 @@ type Profile struct {
 	TraceLines Lines  // zero for all
 }
 
-// A Wavefront is one of a launch: the linear number of its group, and its own in that group.
+// A Wavefront names one wavefront of a launch, by the linear number of its group and its own number in that group.
 type Wavefront struct{ Group, Number uint64 }
 
 func (w Wavefront) String() string { return fmt.Sprintf("%d:%d", w.Group, w.Number) }
 
-// Lines are those of a source file from First to Last.
+// Lines is the range of source lines from First to Last.
 type Lines struct{ First, Last int }
 
 func (l Lines) String() string { return fmt.Sprintf("%d-%d", l.First, l.Last) }
 
-// Record is how much is recorded of a run. Nothing is, by default.
+// Record says how much of a run is recorded. The zero value records nothing.
 type Record string
 
 // What --record names.
@@ -61,18 +61,36 @@ func (o *Profile) Traces(event TraceEvent, line int) bool {
 
 func (o *Profile) flags() []*flag {
 	return []*flag{
-		{"exact", "", "count every work-group of every launch, however long that takes", store(&o.Exact, strconv.ParseBool), ifSet(&o.Exact)},
+		{
+			"exact", "", "count every work-group of every launch, however long that takes",
+			store(&o.Exact, strconv.ParseBool), ifSet(&o.Exact),
+		},
 		{"json", "FILE", "write the profile as JSON", store(&o.JSON, parsePath), nil},
 		{"pprof", "FILE", "write the profile for pprof", store(&o.Pprof, parsePath), nil},
-		{"timeline", "FILE", "write the queues, commands and wavefronts in Chrome's trace format, for Perfetto", store(&o.Timeline, parsePath), nil},
-		{"trace", "FILE", "write what one wavefront does, in the first launch of each kernel", store(&o.Trace, parsePath), ifSet(&o.Trace)},
+		{
+			"timeline", "FILE", "write the queues, commands and wavefronts in Chrome's trace format, for Perfetto",
+			store(&o.Timeline, parsePath), nil,
+		},
+		{
+			"trace", "FILE", "write what one wavefront does, in the first launch of each kernel",
+			store(&o.Trace, parsePath), ifSet(&o.Trace),
+		},
 		{
 			"trace-wavefront", "GROUP[:N]", "trace wavefront N of the group with this linear number (default: 0:0)",
 			store(&o.Traced, parseWavefront), ifSet(&o.Traced),
 		},
-		{"trace-only", "LIST", "trace some of instructions,memory,translations", store(&o.TraceOnly, parseEvents), ifSet(&o.TraceOnly)},
-		{"trace-lines", "FIRST[-LAST]", "trace only these lines of source", store(&o.TraceLines, parseLines), ifSet(&o.TraceLines)},
-		{"record", "WHAT", "what the processes record: commands or profile", store(&o.Record, oneOf(RecordCommands, RecordProfile)), ifSet(&o.Record)},
+		{
+			"trace-only", "LIST", "trace some of instructions,memory,translations",
+			store(&o.TraceOnly, parseEvents), ifSet(&o.TraceOnly),
+		},
+		{
+			"trace-lines", "FIRST[-LAST]", "trace only these lines of source",
+			store(&o.TraceLines, parseLines), ifSet(&o.TraceLines),
+		},
+		{
+			"record", "WHAT", "what the processes record: commands or profile",
+			store(&o.Record, oneOf(RecordCommands, RecordProfile)), ifSet(&o.Record),
+		},
 	}
 }
 
@@ -84,7 +102,8 @@ func (o *Profile) Flags() *pflag.FlagSet {
 
 func parseWavefront(text string) (w Wavefront, err error) {
 	group, number, both := strings.Cut(text, ":")
-	if w.Group, err = strconv.ParseUint(group, 10, 64); err == nil && both {
+	w.Group, err = strconv.ParseUint(group, 10, 64)
+	if err == nil && both {
 		w.Number, err = strconv.ParseUint(number, 10, 64)
 	}
 	if err != nil {
@@ -105,7 +124,8 @@ func parseEvents(text string) (string, error) {
 func parseLines(text string) (l Lines, err error) {
 	first, last, both := strings.Cut(text, "-")
 	l.First, err = strconv.Atoi(first)
-	if l.Last = l.First; err == nil && both {
+	l.Last = l.First
+	if err == nil && both {
 		l.Last, err = strconv.Atoi(last)
 	}
 	if err != nil || l.First < 1 || l.Last < l.First {

@@ -1,4 +1,6 @@
-// Package validation compares the model's times with those of a real GPU.
+// Package validation measures how accurate the profiler's model of a GPU is. It compares the model's times with those
+// measured on a real GPU, and its sampled counters with exact ones. The command gpuscore prints both. The measured
+// times that the manual's figures come from are in the directory times.
 package validation
 
 import (
@@ -19,7 +21,8 @@ import (
 	"clinic/internal/tool/profile/model"
 )
 
-// Model returns what the model makes of a launch of a kernel. Nothing computes its results.
+// Model compiles a kernel, and returns the model's estimate for one launch of it. The kernel's results are not
+// computed.
 func Model(source, name string, launch workload.Launch, d *device.Device, effort model.Effort) (*model.Result, error) {
 	output, err := openclc.Compile(openclc.Input{Source: source}.For(d))
 	if err != nil {
@@ -56,7 +59,7 @@ func bind(arg workload.Arg) kernel.Arg {
 	return kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(arg.Data), Size: uint64(arg.Size)}}
 }
 
-// Deviation returns how far the sampled counters of a kernel lie from the exact ones, at worst, as a part of those.
+// Deviation returns the greatest relative difference between a kernel's sampled counters and its exact ones.
 func Deviation(sampled, exact *data.Counters) (worst float64) {
 	for i, counter := range exact.All() {
 		worst = max(worst, math.Abs(float64(*sampled.All()[i])-float64(*counter))/float64(max(*counter, 1)))
@@ -64,7 +67,8 @@ func Deviation(sampled, exact *data.Counters) (worst float64) {
 	return worst
 }
 
-// Sampling prints a row of a Markdown table for each workload of the benchmark, with what sampling changes at its full size.
+// Sampling prints a row of a Markdown table for each workload of the benchmark. It shows how far sampling changes the
+// counters and the time, at the workload's full size.
 func Sampling(out io.Writer, d *device.Device) error {
 	for _, w := range workload.All {
 		var kernels [2]*data.Kernel
@@ -82,10 +86,11 @@ func Sampling(out io.Writer, d *device.Device) error {
 	return nil
 }
 
-// A Score is how well the model gives some measured times.
+// A Score says how close the model comes to some measured times.
 type Score struct {
-	Errors       []float64 // relative to the measured times, without their signs
-	Pairs, Picks int       // those in which the model knows the faster variant
+	Errors []float64 // relative to the measured times, without their signs
+	Pairs  int       // how many pairs of a slow and a fast variant were scored
+	Picks  int       // in how many of those the model picked the one that was really faster
 }
 
 // Add scores the cases that have times, and prints a row of a Markdown table for each.
@@ -105,11 +110,15 @@ func (s *Score) Add(out io.Writer, times workload.Times, d *device.Device) error
 			return fmt.Errorf("%s: %w", c.Name, err)
 		}
 		k := &result.Kernel
-		estimated[c.Name], s.Errors = k.Seconds, append(s.Errors, math.Abs(k.Seconds/measured-1))
-		fmt.Fprintf(out, "| %s | %.1f | %.1f | %+.0f%% | %s |\n", c.Name, 1e6*measured, 1e6*k.Seconds, 100*(k.Seconds/measured-1), k.Bottleneck)
-		if pair, ok := strings.CutSuffix(c.Name, workload.Fast); ok && estimated[pair+workload.Slow] > 0 {
+		estimated[c.Name] = k.Seconds
+		relative := k.Seconds/measured - 1
+		s.Errors = append(s.Errors, math.Abs(relative))
+		fmt.Fprintf(out, "| %s | %.1f | %.1f | %+.0f%% | %s |\n",
+			c.Name, 1e6*measured, 1e6*k.Seconds, 100*relative, k.Bottleneck)
+		pair, isFast := strings.CutSuffix(c.Name, workload.Fast)
+		if slow := pair + workload.Slow; isFast && estimated[slow] > 0 {
 			s.Pairs++
-			if cmp.Compare(k.Seconds, estimated[pair+workload.Slow]) == cmp.Compare(measured, times.Seconds[pair+workload.Slow]) {
+			if cmp.Compare(k.Seconds, estimated[slow]) == cmp.Compare(measured, times.Seconds[slow]) {
 				s.Picks++
 			}
 		}
@@ -117,7 +126,7 @@ func (s *Score) Add(out io.Writer, times workload.Times, d *device.Device) error
 	return nil
 }
 
-// Median returns the median error. There must be one.
+// Median returns the median error. At least one case must have been scored.
 func (s *Score) Median() float64 {
 	sorted := slices.Sorted(slices.Values(s.Errors))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2

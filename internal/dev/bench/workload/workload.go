@@ -1,4 +1,9 @@
-// Package workload describes the benchmark's kernels and their launches. All are free of bugs.
+// Package workload holds the kernels that clinic is measured on, with the grid and the arguments of each. None of them
+// has a bug. The package only describes launches, so the same ones can run on any platform, or in the profiler's model.
+//
+// All lists the benchmark's workloads, whose sources are in kernels/. Cases lists the launches that are timed on real
+// GPUs to calibrate and score the model, which adds the sources in micro/ and pairs/. Inputs come from a random
+// generator with a fixed seed, so they are the same in every run.
 package workload
 
 import (
@@ -14,14 +19,14 @@ import (
 //go:embed kernels micro pairs
 var kernels embed.FS
 
-// A Workload is the kernel of that name, and a way to launch it.
+// A Workload is a kernel, which has the same name as its file, and a way to launch it.
 type Workload struct {
 	Name   string
 	Set    Set
 	launch func(generator) Launch
 }
 
-// A Set is a group of workloads that is averaged apart.
+// A Set is a group of workloads that has a mean of its own in the benchmark's table.
 type Set string
 
 // The sets.
@@ -52,7 +57,7 @@ type Arg struct {
 	Kind  Kind
 	Size  int    // in bytes
 	Data  []byte // nil for local memory, and for a buffer that starts uninitialised
-	Float int    // the bytes in an element of a buffer of floating-point numbers, or 0
+	Float int    // for floating-point data, the size of one number in bytes; otherwise 0
 }
 
 // A Kind says how an argument is passed.
@@ -92,11 +97,13 @@ func (w Workload) Launch(size Size) Launch { return w.launch(newGenerator(size))
 func (l *Launch) Grid() engine.Grid {
 	grid := engine.Grid{Dimensions: len(l.Global), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
 	for d := range l.Global {
-		grid.Global[d], grid.Local[d] = uint64(l.Global[d]), uint64(l.Local[d])
+		grid.Global[d] = uint64(l.Global[d])
+		grid.Local[d] = uint64(l.Local[d])
 	}
 	return grid
 }
 
+// A generator makes the inputs of a launch of one size.
 type generator struct {
 	*rand.Rand
 	size Size
@@ -104,7 +111,8 @@ type generator struct {
 
 func newGenerator(size Size) generator { return generator{rand.New(rand.NewPCG(1, 1)), size} }
 
-// pick takes a number for each size. The last one serves for larger sizes too.
+// pick returns the choice for the generator's size, given those for Small, Full and Huge. If there are fewer choices,
+// the last one serves for the larger sizes too.
 func (g generator) pick(choices ...int) int {
 	return choices[min(slices.Index([]Size{Small, Full, Huge}, g.size), len(choices)-1)]
 }
@@ -152,7 +160,8 @@ func output[T number](n int) Arg {
 	return arg
 }
 
-// buffer shares the numbers' memory, as a copy would count towards the peak.
+// buffer returns a buffer that holds the numbers. It shares their memory, as a copy would add to the peak memory that
+// the benchmark reports.
 func buffer[T number](numbers []T) Arg {
 	arg := output[T](len(numbers))
 	arg.Data = unsafe.Slice((*byte)(unsafe.Pointer(&numbers[0])), arg.Size)
@@ -168,10 +177,12 @@ func value[T number](x T) Arg {
 func integer(n int) Arg  { return value(int32(n)) }
 func local(size int) Arg { return Arg{Kind: Local, Size: size} }
 
-func line(global, local int, args ...Arg) Launch {
+// launch1D returns a launch in one dimension.
+func launch1D(global, local int, args ...Arg) Launch {
 	return Launch{[]int{global}, []int{local}, args, 1}
 }
 
-func square(global, local int, args ...Arg) Launch {
+// launch2D returns a launch in two dimensions, with the same sizes in both.
+func launch2D(global, local int, args ...Arg) Launch {
 	return Launch{[]int{global, global}, []int{local, local}, args, 1}
 }

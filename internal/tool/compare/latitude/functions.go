@@ -10,7 +10,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// resultULPs has the bounds of the OpenCL C specification's section "Relative Error as ULPs". It gives none for lgamma.
+// resultULPs has each function's error bound in units in the last place (ULPs), from the section "Relative Error as
+// ULPs" of the OpenCL C specification. That gives none for lgamma, which gets the bound of tgamma here.
 var resultULPs = sync.OnceValue(func() map[string]float64 {
 	table := map[string]float64{}
 	for ulps, names := range map[float64]string{
@@ -28,33 +29,40 @@ var resultULPs = sync.OnceValue(func() map[string]float64 {
 	return table
 })
 
-// approximateULPs is the bound of the half_ functions. The native_ ones have none, and are held to the same.
+// approximateULPs is the bound of the half_ functions. The native_ ones have no bound, and get the same one here.
 const approximateULPs = 8192
 
-// A function is a built-in one.
+// A function describes the built-in function that a call calls.
 type function struct {
-	name        string // without native_, half_ or fast_
-	approximate bool
-	halves      bool // it takes or gives some
-	unsigned    bool
+	name        string // without the prefix native_, half_ or fast_
+	approximate bool   // whether it had one of those prefixes
+	halves      bool   // whether it takes or returns halves
+	unsigned    bool   // whether its first parameter is unsigned
 }
 
+// function describes the callee of a call. The name is empty if that is one of the program's own functions.
 func (p *pass) function(call *ir.Value) (f function) {
 	callee := call.Aux.(*ir.Function)
 	if len(callee.Blocks) > 0 {
 		return f
 	}
 	name, params, _ := strings.Cut(demangle.Filter(callee.Name), "(")
-	f = function{name: name, halves: strings.HasPrefix(params, "half") || name == "read_imageh", unsigned: strings.HasPrefix(params, "unsigned")}
+	f = function{
+		name:     name,
+		halves:   strings.HasPrefix(params, "half") || name == "read_imageh",
+		unsigned: strings.HasPrefix(params, "unsigned"),
+	}
 	for _, prefix := range []string{"native_", "half_", "fast_"} {
 		if rest, found := strings.CutPrefix(name, prefix); found {
-			f.name, f.approximate = rest, true
+			f.name = rest
+			f.approximate = true
 		}
 	}
 	return f
 }
 
-// isFormula reports whether an implementation may compute the function from its operands in any way. Terms may cancel in it.
+// isFormula reports whether the function is defined by a formula, which an implementation may evaluate in any way.
+// Terms of the formula may cancel, so its error can be large relative to its result.
 func (f function) isFormula() bool {
 	switch f.name {
 	case "mad", "mix", "smoothstep", "dot", "cross", "length", "distance", "normalize":
@@ -63,33 +71,36 @@ func (f function) isFormula() bool {
 	return strings.Contains(f.name, "_group_") && (strings.HasSuffix(f.name, "_add") || strings.HasSuffix(f.name, "_mul"))
 }
 
-// call gives errors to the arguments of a function whose own error is not relative to its result.
+// call perturbs the arguments of a function whose error is not bounded relative to its result.
 func (p *pass) call(v *ir.Value) *ir.Value {
-	f, s := p.function(v), slack{systematic: true}
+	f := p.function(v)
+	s := errorBound{systematic: true}
 	switch reads := strings.HasPrefix(f.name, "read_image"); {
 	case f.name == "":
 		return v
-	case reads && p.LinearFilter: // hardware has eight bits for the weights
-		s.ulps, s.absolute = 2, 0x1p-8
+	case reads && p.LinearFilter: // hardware keeps only eight bits of the filter's weights
+		s.ulps = 2
+		s.absolute = 0x1p-8
 	case reads && p.NormalisedCoordinates, f.isFormula(), f.approximate:
 		s.ulps = 2
 	}
 	for i, arg := range v.Args {
-		v.Args[i] = p.flush(p.loosen(f, arg, s))
+		v.Args[i] = p.flush(p.perturbAny(f, arg, s))
 	}
 	if last := len(v.Args) - 1; f.name == "sincos" && !f.halves {
+		// sincos returns its cosines through a pointer, so they are perturbed in memory after the call.
 		p.Append(v)
 		extent := ir.Extent{Align: 1, Space: ir.Generic}
 		cosines := emit.LoadLanes(p.Builder, v.Args[last], extent, v.Args[0].Type, last)
 		for i, cosine := range cosines {
-			cosines[i] = p.nudge(cosine, p.slackOf(f, cosine.Type))
+			cosines[i] = p.perturb(cosine, p.boundOf(f, cosine.Type))
 		}
 		emit.StoreLanes(p.Builder, v.Args[last], extent, cosines...)
 	}
 	return v
 }
 
-// result gives its error to one lane of a function's result.
+// result perturbs one lane of a function's result.
 func (p *pass) result(v *ir.Value) *ir.Value {
 	call := v.Args[0]
 	f := p.function(call)
@@ -97,15 +108,17 @@ func (p *pass) result(v *ir.Value) *ir.Value {
 		return v
 	}
 	lane := p.EmitInt(ir.Extract, v.Type, v.Int, call)
-	lane = p.corner(f, call, lane)
-	if lane = p.loosen(f, lane, p.slackOf(f, v.Type)); lane.Type.IsFloat() {
-		return p.abnormal(lane)
+	lane = p.varyUndefined(f, call, lane)
+	lane = p.perturbAny(f, lane, p.boundOf(f, v.Type))
+	if lane.Type.IsFloat() {
+		return p.varySpecialValues(lane)
 	}
 	return lane
 }
 
-func (p *pass) slackOf(f function, t ir.Type) slack {
-	s := slack{ulps: resultULPs()[f.name], systematic: true}
+// boundOf returns the bound on the error of a function's result of type t.
+func (p *pass) boundOf(f function, t ir.Type) errorBound {
+	s := errorBound{ulps: resultULPs()[f.name], systematic: true}
 	relaxed := p.Reassociate && t == ir.F32 && s.ulps > 0 && !strings.Contains(f.name, "sqrt")
 	switch {
 	case f.approximate || relaxed:
@@ -117,7 +130,7 @@ func (p *pass) slackOf(f function, t ir.Type) slack {
 		}
 	case f.name == "sqrt" && t == ir.F64 && !p.Reassociate:
 		s.ulps = 0
-	case strings.HasPrefix(f.name, "lgamma"): // it has zeros
+	case strings.HasPrefix(f.name, "lgamma"): // near its zeros, no relative bound holds
 		s.absolute = s.ulps * limits[max(t, ir.F32)].ulp
 	case strings.HasPrefix(f.name, "read_image") && s.ulps > 0 && p.LinearFilter:
 		s.ulps = 0x1p-8 / limits[ir.F32].ulp
@@ -127,16 +140,17 @@ func (p *pass) slackOf(f function, t ir.Type) slack {
 	return s
 }
 
-// loosen is nudge for an operand or a result of a function, which may be a half or no floating-point number at all.
-func (p *pass) loosen(f function, x *ir.Value, s slack) *ir.Value {
+// perturbAny is perturb for an operand or a result of a function. That may be a half, or an integer, which is left
+// alone.
+func (p *pass) perturbAny(f function, x *ir.Value, s errorBound) *ir.Value {
 	switch {
 	case s.ulps == 0:
 		return x
 	case x.Type.IsFloat():
-		return p.nudge(x, s)
+		return p.perturb(x, s)
 	case x.Type == ir.I16 && f.halves:
 		s.ulps = min(s.ulps, 4) * halfULP
-		return emit.ConvertReal(p.Builder, p.nudge(emit.Widen(p.Builder, x, ir.F32), s), ir.I16)
+		return emit.ConvertReal(p.Builder, p.perturb(emit.Widen(p.Builder, x, ir.F32), s), ir.I16)
 	}
 	return x
 }

@@ -1,8 +1,11 @@
-// Package latitude makes a kernel use the freedom that OpenCL leaves to an implementation's arithmetic.
+// Package latitude rewrites a kernel so that it makes the rounding errors that OpenCL allows an implementation to make.
+// 'clinic compare' runs the rewritten kernel to tell whether a driver's result differs from clinic's by no more than
+// those errors can explain.
 //
 // Each operation that need not be exact gets an error as large as the specification allows, in a direction that a seed
-// decides. What several seeds do to a result shows how far it may legitimately vary, through cancellation, loops and
-// branches alike. This is Monte Carlo arithmetic (Parker, 1997), applied only where implementations may differ.
+// decides. For example, exp(x) is moved up or down by 3 units in the last place. The results of runs with several seeds
+// show how far a result may legitimately vary, also where errors grow through cancellation, loops and branches. This is
+// Monte Carlo arithmetic (Parker, 1997), applied only where implementations may differ.
 package latitude
 
 import (
@@ -14,33 +17,36 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Rules say what an implementation may do beyond the bounds of the built-in functions.
+// Rules say what an implementation may do, in addition to making the errors that built-in functions are allowed.
 type Rules struct {
-	Contract    bool // fuse any multiplication with an addition
-	Reassociate bool // and use the less exact built-in functions
-	FiniteOnly  bool // give anything for an infinity or a NaN
-	Flush       bool // denormal floats to zero
+	Contract    bool // it may fuse any multiplication with an addition
+	Reassociate bool // it may reorder arithmetic, and use less exact built-in functions
+	FiniteOnly  bool // it may give any value in place of an infinity or a NaN
+	Flush       bool // it may flush denormal numbers to zero
 
-	NormalisedCoordinates, LinearFilter bool // of some sampler
+	// These say whether any sampler of the kernel has normalised coordinates, or a linear filter.
+	NormalisedCoordinates, LinearFilter bool
 }
 
-// An Extent says how much latitude a kernel has.
+// An Extent says how far a kernel's results may differ between implementations.
 type Extent uint8
 
 // The extents.
 const (
-	None    Extent = iota
-	Corners        // only for some unusual operands
-	Inexact
+	None    Extent = iota // every implementation must give the same results
+	Corners               // they may differ only for unusual operands, such as denormals or the reversed bounds of a clamp
+	Inexact               // some operation has a rounding error that may differ
 )
 
-// Apply changes a kernel in pointer form, whose built-in functions are still calls.
-// The kernel gets one more parameter, for the value of Seed.
+// Apply rewrites a kernel in pointer form, whose built-in functions are still calls, and returns how far its results
+// may vary. The kernel gets one more parameter, which takes the value of Seed.
 func Apply(k *ir.Kernel, rules Rules) Extent {
 	param := &ir.Param{Index: len(k.Params), Name: "seed", Size: 8}
 	k.Params = append(k.Params, param)
-	p := &pass{Rules: rules, seed: &ir.Object{Name: param.Name, Space: ir.Constant, Size: param.Size, Align: 4, Param: param}}
-	for functions, i := []*ir.Function{k.Entry}, 0; i < len(functions); i++ {
+	seed := &ir.Object{Name: param.Name, Space: ir.Constant, Size: param.Size, Align: 4, Param: param}
+	p := &pass{Rules: rules, seed: seed}
+	functions := []*ir.Function{k.Entry} // grows as calls are found
+	for i := 0; i < len(functions); i++ {
 		functions[i].Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if callee, ok := v.Aux.(*ir.Function); ok && len(callee.Blocks) > 0 && !slices.Contains(functions, callee) {
 				functions = append(functions, callee)
@@ -54,13 +60,14 @@ func Apply(k *ir.Kernel, rules Rules) Extent {
 
 // The bits of a seed that choose a kind of run.
 const (
-	// biasedRun gives the errors of one operation all one direction, as those of an approximation may have.
+	// biasedRun makes all errors of one operation go in the same direction, as those of an approximation may.
 	biasedRun = 1 << iota
+	// flushingRun flushes denormal numbers to zero, if the rules allow it.
 	flushingRun
 )
 
-// Seed returns the last argument for a run. After the first few the errors are four times as large,
-// so that a result on the edge of a threshold is soon pushed over it.
+// Seed returns the kernel's last argument for a run, counted from 0. It holds the run's number and a factor for the
+// errors. After the first four runs that factor is 4, so that a result which is close to a threshold soon crosses it.
 func Seed(run int) []byte {
 	gain := float32(1)
 	if run >= 4 {
@@ -73,14 +80,15 @@ type pass struct {
 	Rules
 	*ir.Builder
 	seed   *ir.Object
-	sites  uint64
+	sites  uint64 // counts the places that draw a random bit, so that each gets different ones
 	extent Extent
 }
 
-// A slack is an error bound.
-type slack struct {
+// An errorBound is the size of an error: a number of units in the last place, plus an absolute part.
+type errorBound struct {
 	ulps, absolute float64
-	// systematic errors may add up over a loop, where those of rounding mostly cancel.
+	// systematic says that the error may have the same sign every time, and so add up over a loop. Those of rounding
+	// mostly cancel.
 	systematic bool
 }
 
@@ -93,7 +101,7 @@ func (p *pass) visit(v *ir.Value) *ir.Value {
 	case ir.FloatToHalf: // a compiler may keep more precision between operations on halves
 		if x := v.Args[0]; x.Type == ir.F32 {
 			exact := p.Op(ir.FEq, emit.Widen(p.Builder, p.Emit(ir.FloatToHalf, ir.I16, x), ir.F32), x)
-			v.Args[0] = p.Select(exact, x, p.nudge(x, slack{ulps: halfULP}))
+			v.Args[0] = p.Select(exact, x, p.perturb(x, errorBound{ulps: halfULP}))
 		}
 		return v
 	case ir.FEq, ir.FLt, ir.FLe, ir.FConv:
@@ -101,59 +109,66 @@ func (p *pass) visit(v *ir.Value) *ir.Value {
 		return v
 	case ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FMA, ir.Sqrt:
 		p.flushArgs(v)
-		return p.abnormal(p.arithmetic(v))
+		return p.varySpecialValues(p.arithmetic(v))
 	}
 	return v
 }
 
-// halfULP is a half's unit in the last place, in those of a float.
+// halfULP is the unit in the last place of a half, measured in those of a float.
 const halfULP = 1 << 13
 
+// arithmetic returns the result of a basic floating-point operation, with the error that the rules allow it.
 func (p *pass) arithmetic(v *ir.Value) *ir.Value {
-	x, rounding := v.Args, slack{ulps: 1, systematic: p.Reassociate}
+	x := v.Args
+	rounding := errorBound{ulps: 1, systematic: p.Reassociate}
 	switch {
 	case v.Op == ir.FMA && p.Reassociate:
-		return p.looseSum(ir.FAdd, p.nudge(p.Op(ir.FMul, x[0], x[1]), rounding), x[2])
+		return p.reorderedSum(ir.FAdd, p.perturb(p.Op(ir.FMul, x[0], x[1]), rounding), x[2])
 	case v.Op == ir.FMA:
-		// An error of a whole unit in the product lies beyond both the fused result and the other.
+		// An implementation may or may not round the product. An error of a whole unit in the product covers both.
 		product := p.Op(ir.FMul, x[0], x[1])
-		fused, unfused := p.Op(ir.FMA, x...), p.Op(ir.FAdd, p.nudge(product, rounding), x[2])
-		return p.Select(p.isProduct(product, x[0], x[1]), fused, unfused)
+		fused := p.Op(ir.FMA, x...)
+		unfused := p.Op(ir.FAdd, p.perturb(product, rounding), x[2])
+		return p.Select(p.isExactProduct(product, x[0], x[1]), fused, unfused)
 	case v.Op == ir.FMul && (p.Contract || p.Reassociate):
 		product := p.Op(ir.FMul, x...)
-		return p.Select(p.isProduct(product, x[0], x[1]), product, p.nudge(product, rounding))
+		return p.Select(p.isExactProduct(product, x[0], x[1]), product, p.perturb(product, rounding))
 	case (v.Op == ir.FAdd || v.Op == ir.FSub) && p.Reassociate:
-		return p.looseSum(v.Op, x[0], x[1])
+		return p.reorderedSum(v.Op, x[0], x[1])
 	case (v.Op == ir.FDiv || v.Op == ir.Sqrt) && (v.Type == ir.F32 || p.Reassociate):
-		return p.nudge(p.Op(v.Op, x...), slack{ulps: 3, systematic: true})
+		return p.perturb(p.Op(v.Op, x...), errorBound{ulps: 3, systematic: true})
 	}
 	return p.Op(v.Op, x...)
 }
 
-// isProduct tests whether a product is exact.
-func (p *pass) isProduct(product, x, y *ir.Value) *ir.Value {
+// isExactProduct tests whether product, the rounded result of x * y, is exact.
+func (p *pass) isExactProduct(product, x, y *ir.Value) *ir.Value {
 	return p.Op(ir.FEq, p.Op(ir.FMA, x, y, p.Op(ir.FNeg, product)), p.real(product, 0))
 }
 
-// looseSum has an error in the last place of its operands, which in another order may meet other terms first.
-func (p *pass) looseSum(op ir.Op, x, y *ir.Value) *ir.Value {
-	rounding := slack{ulps: 1, systematic: true}
-	return p.Op(op, p.nudge(x, rounding), p.nudge(y, rounding))
+// reorderedSum adds or subtracts with an error in the last place of each operand. That stands for summing in another
+// order, in which the operands would first be rounded with other terms.
+func (p *pass) reorderedSum(op ir.Op, x, y *ir.Value) *ir.Value {
+	rounding := errorBound{ulps: 1, systematic: true}
+	return p.Op(op, p.perturb(x, rounding), p.perturb(y, rounding))
 }
 
 func (p *pass) real(like *ir.Value, x float64) *ir.Value { return emit.Real(p.Builder, like.Type, x) }
 
+// readSeed loads one of the two words that Seed makes.
 func (p *pass) readSeed(offset uint64, t ir.Type) *ir.Value {
 	p.extent = max(p.extent, Corners)
-	return emit.LoadLanes(p.Builder, p.Offset(p.EmitAux(ir.Addr, ir.Ptr, p.seed), offset), ir.Extent{Align: 4, Space: ir.Constant}, t, 1)[0]
+	pointer := p.Offset(p.EmitAux(ir.Addr, ir.Ptr, p.seed), offset)
+	return emit.LoadLanes(p.Builder, pointer, ir.Extent{Align: 4, Space: ir.Constant}, t, 1)[0]
 }
 
 func (p *pass) runIs(kind uint64) *ir.Value {
 	return p.OpConst(ir.Ne, p.OpConst(ir.And, p.readSeed(0, ir.I32), kind), 0)
 }
 
-// coin is a hash of the seed, the place and x. Like a real device, it gives the same operands the same error.
-func (p *pass) coin(x *ir.Value, systematic bool) *ir.Value {
+// randomBit returns one bit of a hash of the seed, the place in the code and x. So, as on a real device, the same
+// operands get the same error. For a systematic error in a biased run, x is left out.
+func (p *pass) randomBit(x *ir.Value, systematic bool) *ir.Value {
 	data := p.Resize(emit.Bits(p.Builder, x), ir.I32, ir.ZExt)
 	if systematic {
 		data = p.Select(p.runIs(biasedRun), p.Const(ir.I32, 0), data)
@@ -166,21 +181,22 @@ func (p *pass) coin(x *ir.Value, systematic bool) *ir.Value {
 	return emit.IsNegative(p.Builder, hash)
 }
 
-// limits gives the unit in the last place of 1, and the least normal number.
+// limits gives for each floating-point type the unit in the last place of 1, and the least normal number.
 var limits = map[ir.Type]struct{ ulp, least float64 }{ir.F32: {0x1p-23, 0x1p-126}, ir.F64: {0x1p-52, 0x1p-1022}}
 
 func (p *pass) isFinite(x *ir.Value) *ir.Value {
 	return p.Op(ir.FLt, p.Op(ir.FAbs, x), p.real(x, math.Inf(1)))
 }
 
-// nudge moves a finite number by its slack, up or down.
-func (p *pass) nudge(x *ir.Value, s slack) *ir.Value {
+// perturb moves a finite number up or down, at random, by the size of an error bound.
+func (p *pass) perturb(x *ir.Value, s errorBound) *ir.Value {
 	p.extent = Inexact
-	limit, zero := limits[x.Type], p.real(x, 0)
+	limit := limits[x.Type]
+	zero := p.real(x, 0)
 	size := p.Select(p.Op(ir.FEq, x, zero), zero, p.Op(ir.FMax, p.Op(ir.FAbs, x), p.real(x, limit.least)))
 	step := p.Op(ir.FMA, size, p.real(x, s.ulps*limit.ulp), p.real(x, s.absolute))
 	step = p.Op(ir.FMul, step, emit.Widen(p.Builder, p.readSeed(4, ir.F32), x.Type))
-	moved := p.Op(ir.FAdd, x, p.Select(p.coin(x, s.systematic), step, p.Op(ir.FNeg, step)))
+	moved := p.Op(ir.FAdd, x, p.Select(p.randomBit(x, s.systematic), step, p.Op(ir.FNeg, step)))
 	return p.Select(p.Op(ir.And, p.isFinite(x), p.Op(ir.FLt, zero, step)), moved, x)
 }
 
@@ -190,6 +206,7 @@ func (p *pass) flushArgs(v *ir.Value) {
 	}
 }
 
+// flush turns a denormal number into zero, in the runs that do so.
 func (p *pass) flush(x *ir.Value) *ir.Value {
 	if !p.Flush || !x.Type.IsFloat() {
 		return x
@@ -198,10 +215,11 @@ func (p *pass) flush(x *ir.Value) *ir.Value {
 	return p.Select(p.Op(ir.And, tiny, p.runIs(flushingRun)), emit.CopySign(p.Builder, p.real(x, 0), x), x)
 }
 
-// abnormal does what the rules allow to a result that is no normal number.
-func (p *pass) abnormal(x *ir.Value) *ir.Value {
-	if x = p.flush(x); p.FiniteOnly {
-		return p.Select(p.Op(ir.Or, p.isFinite(x), p.coin(x, true)), x, p.real(x, 1))
+// varySpecialValues applies the rules for denormal numbers, infinities and NaNs to a result.
+func (p *pass) varySpecialValues(x *ir.Value) *ir.Value {
+	x = p.flush(x)
+	if p.FiniteOnly {
+		return p.Select(p.Op(ir.Or, p.isFinite(x), p.randomBit(x, true)), x, p.real(x, 1))
 	}
 	return x
 }
