@@ -46,7 +46,8 @@ func (d *Device) validate() error {
 		return &valueError{[]string{"compiler.processor", "compiler.target"},
 			"compiler.processor must be LLVM's name for one, such as gfx1100 or sm_90"}
 	case slices.ContainsFunc(d.VendorOptions, func(start string) bool { return len(start) < 2 || start[0] != '-' }):
-		return errorAt("vendor_options", "each of vendor_options must be the beginning of an option, such as \"-cl-nv-\"")
+		return errorAt("vendor_options",
+			"each of vendor_options must be the beginning of an option, such as \"-cl-nv-\"")
 	}
 	return d.checkAbilities()
 }

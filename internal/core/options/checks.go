@@ -55,7 +55,8 @@ func parseChecks(list string) (Checks, error) {
 		case bit >= 0:
 			checks |= 1 << bit
 		default:
-			return 0, fmt.Errorf("there is no check %q: give none, or some of all,%s", name, strings.Join(checkNames, ","))
+			return 0, fmt.Errorf("there is no check %q: give none, or some of all,%s",
+				name, strings.Join(checkNames, ","))
 		}
 	}
 	return checks, nil

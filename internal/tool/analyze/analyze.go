@@ -148,7 +148,8 @@ func (a *analysis) build() ([]*kernel.Kernel, error) {
 		return nil, fmt.Errorf("%s has no __kernel function", a.Path)
 	}
 	a.kernelCount = len(program.Kernels)
-	kernels := slices.DeleteFunc(program.Kernels, func(k *kernel.Kernel) bool { return !a.Options.ChecksKernel(k.Name) })
+	leftOut := func(k *kernel.Kernel) bool { return !a.Options.ChecksKernel(k.Name) }
+	kernels := slices.DeleteFunc(program.Kernels, leftOut)
 	if len(kernels) == 0 {
 		return nil, fmt.Errorf("--kernels %s selects no kernel of %s", a.Options.Kernels, a.Path)
 	}

@@ -20,7 +20,8 @@ var caveats = map[string]string{
 	device.R600: "This is LLVM's machine code, not that of AMD's own compiler. " +
 		"It has no doubles: a constant such as 0.5 is a float.",
 	device.AMDGCN: "This is LLVM's machine code, with libclc's built-in functions and Mesa's layout of arguments.",
-	device.NVPTX:  "This is PTX, not machine code: NVIDIA's driver compiles it further, and only then allots registers.",
+	device.NVPTX: "This is PTX, not machine code: NVIDIA's driver compiles it further, " +
+		"and only then allots registers.",
 }
 
 // A listing writes the output of an analysis.

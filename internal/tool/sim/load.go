@@ -50,8 +50,8 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 	return file, err
 }
 
-// A limitError says that a line of the file breaks a limit of the device. It is reported as a finding, as it would be for
-// a host program.
+// A limitError says that a line of the file breaks a limit of the device. It is reported as a finding, as it would be
+// for a host program.
 type limitError struct {
 	*limit.Breach
 	kernel string

@@ -246,7 +246,8 @@ func (d *dataTypes) inferRecord(source llvm.Type) *ir.DataType {
 		guess.Name = name
 	}
 	for i := range source.PartCount() {
-		guess.Members = append(guess.Members, ir.Member{Offset: d.sizes.Offset(source, i), Type: d.infer(source.Part(i))})
+		member := ir.Member{Offset: d.sizes.Offset(source, i), Type: d.infer(source.Part(i))}
+		guess.Members = append(guess.Members, member)
 	}
 	for _, record := range d.records {
 		if matches(record, guess) {

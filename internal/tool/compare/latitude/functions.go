@@ -68,7 +68,8 @@ func (f function) isFormula() bool {
 	case "mad", "mix", "smoothstep", "dot", "cross", "length", "distance", "normalize":
 		return true
 	}
-	return strings.Contains(f.name, "_group_") && (strings.HasSuffix(f.name, "_add") || strings.HasSuffix(f.name, "_mul"))
+	accumulates := strings.HasSuffix(f.name, "_add") || strings.HasSuffix(f.name, "_mul")
+	return accumulates && strings.Contains(f.name, "_group_")
 }
 
 // call perturbs the arguments of a function whose error is not bounded relative to its result.

@@ -34,7 +34,7 @@ type Extent uint8
 // The extents.
 const (
 	None    Extent = iota // every implementation must give the same results
-	Corners               // they may differ only for unusual operands, such as denormals or the reversed bounds of a clamp
+	Corners               // they may differ only for unusual operands, such as denormals or a clamp's reversed bounds
 	Inexact               // some operation has a rounding error that may differ
 )
 

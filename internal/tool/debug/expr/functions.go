@@ -33,7 +33,8 @@ func findFunction(name string) (function, bool) {
 	}
 	if rest, ok := strings.CutPrefix(name, "as_"); ok {
 		if to := builtinTypes[rest]; to != nil {
-			return function{1, func(c *evaluator, args []Value) Value { return c.reinterpret(c.read(args[0]), to) }}, true
+			compute := func(c *evaluator, args []Value) Value { return c.reinterpret(c.read(args[0]), to) }
+			return function{1, compute}, true
 		}
 	}
 	if q, ok := queries[name]; ok {

@@ -137,7 +137,8 @@ func (e *estimate) hotLines(k *data.Kernel, places []data.Place) (advice []data.
 			why := fmt.Sprintf("hot line: it takes %.0f%% of the kernel's time, mostly for %s",
 				100*seconds/k.Seconds, resourceNames[most])
 			advice = append(advice, data.Advice{
-				Kernel: k.Name, Place: line.place, Problem: data.Hot, Why: why, Hint: resourceHints[most], Seconds: seconds,
+				Kernel: k.Name, Place: line.place, Problem: data.Hot, Why: why,
+				Hint: resourceHints[most], Seconds: seconds,
 			})
 		}
 	}

@@ -9,7 +9,8 @@
 //  2. The steps are replayed through simulated caches (lookup.go, cache.go), on a clock that follows the dependences
 //     between instructions (clock.go).
 //  3. The counts are scaled up to the whole launch (misses.go), and turned into a load on each resource of the chip,
-//     such as its memory or its float pipelines (load.go). The time is a little more than the greatest load.
+//     such as its memory or its float pipelines (estimate.go). The time is a little more than the greatest load
+//     (load.go).
 //  4. The time is estimated again without each problem that was found, which gives the advice (advice.go).
 //
 // A unit is the part of the chip that holds a group: an SM, a compute unit or an Xe core. A request is one access by

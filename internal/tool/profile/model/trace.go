@@ -47,7 +47,8 @@ func (p *Program) Trace(out io.Writer, launch *kernel.Launch, o *options.Profile
 		t.places = append(t.places, locate(pos))
 	}
 	if o.Traced.Group >= r.groups || o.Traced.Number >= uint64(len(r.wavefronts)) {
-		return fmt.Errorf("%w: the last of '%s' is %d:%d", ErrNoWavefront, p.kernel.Name, r.groups-1, len(r.wavefronts)-1)
+		return fmt.Errorf("%w: the last of '%s' is %d:%d",
+			ErrNoWavefront, p.kernel.Name, r.groups-1, len(r.wavefronts)-1)
 	}
 	fmt.Fprintf(t.out, "# %s on %s: wavefront %d of group %d\n",
 		p.kernel.Name, p.device.Name, o.Traced.Number, o.Traced.Group)
