@@ -2,9 +2,9 @@ package icd
 
 import "clinic/internal/opencl/cl"
 
-// An absence is a group of functions that belong to a feature which the device does not offer.
+// An absence is a group of functions that belong to a feature which the device does not offer. They always fail.
 type absence struct {
-	first   func(*call, *handle) error // checks the first argument; nil if it cannot be valid
+	first   func(*call, *handle) error // checks the first argument; nil if no value of it could be valid
 	refusal error
 	names   []string
 }
@@ -19,6 +19,7 @@ func (a absence) refuse(c *call) error {
 	return a.refusal
 }
 
+// is checks that a handle is that of a live object of some type.
 func is[T cl.Object](c *call, h *handle) error {
 	_, err := resolve[T](c, *h)
 	return err
@@ -32,7 +33,8 @@ const (
 
 func lacks(feature string) error { return cl.InvalidOperation.NotOffered(feature) }
 
-// absentFunctions has the codes of the specification's appendix on backwards compatibility.
+// absentFunctions gives each such function the error code that the specification's appendix on backwards
+// compatibility prescribes.
 var absentFunctions = []absence{
 	{is[*cl.Buffer], cl.InvalidMemObject.Answer("the object is not a pipe"), []string{"clGetPipeInfo"}},
 	{is[*cl.Context], cl.InvalidValue.NotOffered("built-in kernels"), []string{"clCreateProgramWithBuiltInKernels"}},
@@ -47,9 +49,15 @@ var absentFunctions = []absence{
 
 	{nil, cl.InvalidContext.NotOffered(graphicsSharing), []string{
 		"clCreateFromGLBuffer", "clCreateFromGLTexture", "clCreateFromGLTexture2D", "clCreateFromGLTexture3D",
-		"clCreateFromGLRenderbuffer", "clCreateEventFromGLsyncKHR", "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects"}},
+		"clCreateFromGLRenderbuffer", "clCreateEventFromGLsyncKHR",
+		"clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects",
+	}},
 	{nil, lacks(graphicsSharing), []string{
-		"clCreateFromEGLImageKHR", "clCreateEventFromEGLSyncKHR", "clEnqueueAcquireEGLObjectsKHR", "clEnqueueReleaseEGLObjectsKHR"}},
-	{is[*cl.Buffer], cl.InvalidGLObject.Answer("the object is not shared"), []string{"clGetGLObjectInfo", "clGetGLTextureInfo"}},
+		"clCreateFromEGLImageKHR", "clCreateEventFromEGLSyncKHR",
+		"clEnqueueAcquireEGLObjectsKHR", "clEnqueueReleaseEGLObjectsKHR",
+	}},
+	{is[*cl.Buffer], cl.InvalidGLObject.Answer("the object is not shared"), []string{
+		"clGetGLObjectInfo", "clGetGLTextureInfo",
+	}},
 	{nil, cl.InvalidOperation.Answer("there is no sharing"), []string{"clGetGLContextInfoKHR"}},
 }

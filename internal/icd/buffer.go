@@ -5,42 +5,52 @@ import "C"
 
 import "clinic/internal/opencl/cl"
 
+// memoryArguments are those that follow the context, and the properties if there are any, in a call that creates a
+// memory object.
+type memoryArguments interface {
+	create(c *call, context *cl.Context) (*cl.Buffer, error)
+}
+
+// createMemory implements clCreateBuffer and clCreateImage.
+func createMemory[Rest memoryArguments](c *call, a *struct {
+	context handle
+	rest    Rest
+}) error {
+	return c.newMemory(a.context, 0, a.rest.create)
+}
+
+// createMemoryWithProperties implements clCreateBufferWithProperties and clCreateImageWithProperties.
+func createMemoryWithProperties[Rest memoryArguments](c *call, a *struct {
+	context    handle
+	properties cl.Address
+	rest       Rest
+}) error {
+	return c.newMemory(a.context, a.properties, a.rest.create)
+}
+
 type bufferArguments struct {
 	flags cl.MemFlags
 	size  uint64
 	host  cl.Address
 }
 
-func createBuffer(c *call, a *struct {
-	context handle
-	bufferArguments
-}) error {
-	return c.newBuffer(a.context, 0, a.bufferArguments)
-}
-
-func createBufferWithProperties(c *call, a *struct {
-	context    handle
-	properties cl.Address
-	bufferArguments
-}) error {
-	return c.newBuffer(a.context, a.properties, a.bufferArguments)
-}
-
-func (c *call) newBuffer(h handle, at cl.Address, a bufferArguments) error {
-	return c.newMemory(h, at, func(context *cl.Context) (*cl.Buffer, error) { return context.NewBuffer(c.at, a.flags, a.size, a.host) })
+func (a bufferArguments) create(c *call, context *cl.Context) (*cl.Buffer, error) {
+	return context.NewBuffer(c.at, a.flags, a.size, a.host)
 }
 
 // newMemory creates a memory object in a context, with a list of properties.
-func (c *call) newMemory(h handle, at cl.Address, create func(*cl.Context) (*cl.Buffer, error)) error {
+func (c *call) newMemory(h handle, at cl.Address, create func(*call, *cl.Context) (*cl.Buffer, error)) error {
 	context, err := resolve[*cl.Context](c, h)
 	if err != nil {
 		return err
 	}
-	list, err := properties(at, cl.InvalidProperty, func(key, _ uint64) error { return unknownProperty(cl.InvalidProperty, key) })
+	list, err := properties(at, cl.InvalidProperty, func(key, _ uint64) error {
+		return unknownProperty(cl.InvalidProperty, key)
+	})
 	if err != nil {
 		return err
 	}
-	b, err := create(context)
+	b, err := create(c, context)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,8 @@ func compileProgram(c *call, a *struct {
 		return err
 	}
 	names, namesErr := list[cl.Address](cl.InvalidValue, "header_include_names", a.count, a.names)
-	programs, err := resolveList[*cl.Program](c, "input_headers", a.count, a.headers, cl.InvalidValue, cl.InvalidProgram)
+	programs, err := resolveList[*cl.Program](c, "input_headers", a.count, a.headers, cl.InvalidValue,
+		cl.InvalidProgram)
 	if err := cmp.Or(namesErr, err); err != nil {
 		return err
 	}
@@ -71,7 +72,9 @@ func linkProgram(c *call, a *struct {
 	if len(inputs) == 0 {
 		return cl.InvalidValue.Because("there are no input programs")
 	}
-	p, err := context.Link(c.at, text(a.options), inputs, func(p *cl.Program) func() { return a.about(c.handles.of(p)) })
+	p, err := context.Link(c.at, text(a.options), inputs, func(p *cl.Program) func() {
+		return a.about(c.handles.of(p))
+	})
 	if p != nil {
 		c.raw.result = C.uintptr_t(c.handles.of(p))
 	}

@@ -44,7 +44,8 @@ func numberEntries() (numbered []entry, err error) {
 		if !found || e.arguments >= 0 && e.arguments != int(declared.argument_count) {
 			return nil, fmt.Errorf("%s has no implementation with %d arguments", name, declared.argument_count)
 		}
-		e.name, e.since = name, introduction(name)
+		e.name = name
+		e.since = introduction(name)
 		e.quietAboutNull = bool(declared.takes_object) || name == "clWaitForEvents"
 		numbered = append(numbered, e)
 	}
@@ -57,10 +58,10 @@ type call struct {
 	raw *C.struct_clinic_call
 	at  finding.HostCall
 
-	errcodeValid bool // errcode_ret is NULL or valid
+	errcodeValid bool // errcode_ret is NULL, or has been found to be writable
 
-	command cl.Request // if it enqueues one
-	event   cl.Address // where the host wants its event
+	command cl.Request // if the call enqueues a command
+	event   cl.Address // where the host wants that command's event
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
@@ -119,106 +120,10 @@ func (c *call) findSite(function string) *hoststack.Call {
 	return c.stacks.Add(origin, function, hoststack.Unwind(origin))
 }
 
-// give makes a new object the result of the call, unless there is an error.
+// give makes the handle of a new object the result of the call, unless there is an error.
 func (c *call) give(o cl.Object, err error) error {
 	if err == nil {
 		c.raw.result = C.uintptr_t(c.handles.of(o))
 	}
 	return err
-}
-
-// store writes a result through a pointer of the host's, unless that is NULL.
-func store[T any](to cl.Address, value T) {
-	if to != 0 {
-		cl.Array[T](to, 1)[0] = value
-	}
-}
-
-// optional returns an array of the host's, or nil for NULL.
-func optional[T any](at cl.Address, length uint64) []T {
-	if at == 0 {
-		return nil
-	}
-	return cl.Array[T](at, length)
-}
-
-// text copies a C string. NULL is empty. Unlike C.GoString it reads in Go, where a fault can be caught.
-func text(at cl.Address) string {
-	length := uint64(0)
-	for at != 0 && (at + cl.Address(length)).Bytes(1)[0] != 0 {
-		length++
-	}
-	return string(at.Bytes(length))
-}
-
-// list returns an array that the host passed with its length. Either both are given, or neither.
-func list[T any](invalid cl.Code, name string, length uint64, at cl.Address) ([]T, error) {
-	switch {
-	case at == 0 && length != 0:
-		return nil, invalid.Because("%s is NULL, but its length is given as %d", name, length)
-	case at != 0 && length == 0:
-		return nil, invalid.Because("%s is not NULL, but its length is given as 0", name).Hinting("pass NULL for an empty list")
-	}
-	return cl.Array[T](at, length), nil
-}
-
-// properties copies a list of keys and values, with its terminator, and has each pair checked.
-func properties(at cl.Address, repeated cl.Code, check func(key, value uint64) error) (list []uint64, err error) {
-	for ; at != 0; at += 2 * 8 {
-		key := cl.Array[uint64](at, 1)[0]
-		if key == 0 {
-			return append(list, 0), nil
-		}
-		for i := 0; i < len(list); i += 2 {
-			if list[i] == key {
-				return nil, repeated.Because("the property %#x is given twice", key)
-			}
-		}
-		value := cl.Array[uint64](at, 2)[1]
-		if err := check(key, value); err != nil {
-			return nil, err
-		}
-		list = append(list, key, value)
-	}
-	return nil, nil
-}
-
-func unknownProperty(invalid cl.Code, key uint64) error {
-	return invalid.Because("the property %#x is not one that this platform knows", key).
-		Hinting("the list has pairs of a name and a value, and ends with 0")
-}
-
-// A notification is a callback of the host's, as two adjacent arguments.
-type notification struct{ function, userData uintptr }
-
-func (n notification) validate() error {
-	if n.function == 0 && n.userData != 0 {
-		return cl.InvalidValue.Because("user_data is given, but the callback is NULL")
-	}
-	return nil
-}
-
-// about returns the call of the callback with a handle, or nil if there is no callback.
-func (n notification) about(h handle) func() {
-	if n.function == 0 {
-		return nil
-	}
-	return func() { C.clinic_notify(C.uintptr_t(n.function), C.uintptr_t(h), C.uintptr_t(n.userData)) }
-}
-
-var errNoCallback = cl.InvalidValue.Because("the callback is NULL")
-
-func setDestructor[T cl.Object](c *call, a *struct {
-	object handle
-	notification
-}) error {
-	o, err := resolve[T](c, a.object)
-	if err != nil {
-		return err
-	}
-	if a.function == 0 {
-		return errNoCallback
-	}
-	o.Head().OnDestroy(a.about(a.object))
-	return nil
 }

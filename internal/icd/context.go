@@ -27,7 +27,7 @@ func createContextFromType(c *call, a *struct {
 	return c.newContext(a.properties, a.notification)
 }
 
-// newContext never calls the callback for errors, as those are findings.
+// newContext creates a context. The host's callback for errors is checked but never called, as errors become findings.
 func (c *call) newContext(at cl.Address, onError notification) error {
 	list, err := properties(at, cl.InvalidProperty, func(key, value uint64) error {
 		switch {

@@ -4,7 +4,6 @@ package icd
 import "C"
 
 import (
-	"cmp"
 	"maps"
 	"strings"
 
@@ -31,12 +30,15 @@ func getDeviceInfo(c *call, a *struct {
 	return a.answer(c.deviceInfo[a.name])
 }
 
+// identity answers the queries about what the device is. Like the functions after it, it maps each query's name to a
+// value whose Go type has the size that C expects.
 func (d *driver) identity() map[uint64]any {
-	// OpenCL C 2.0 needs pipes and queues on the device, so 1.2 is the last that 3.0 fully includes.
 	latest := d.Device.Language()
-	whole, features := latest, []string(nil)
+	whole := latest // the last version of OpenCL C that the device has in full, along with all before it
+	var features []string
 	if latest == "3.0" {
-		whole, features = "1.2", d.Device.Features
+		whole = "1.2" // 2.0 needs pipes and queues on the device, which are optional in 3.0
+		features = d.Device.Features
 	}
 	var languages []nameVersion
 	for _, v := range []string{"1.0", "1.1", "1.2", "2.0", "3.0"} {
@@ -77,6 +79,10 @@ func (d *driver) identity() map[uint64]any {
 }
 
 func limits(d *device.Device) map[uint64]any {
+	localMemoryType := uint32(C.CL_GLOBAL)
+	if d.LocalMemoryKind == device.Dedicated {
+		localMemoryType = C.CL_LOCAL
+	}
 	return map[uint64]any{
 		C.CL_DEVICE_MAX_COMPUTE_UNITS:                  d.ComputeUnits,
 		C.CL_DEVICE_MAX_CLOCK_FREQUENCY:                d.ClockMHz,
@@ -90,7 +96,7 @@ func limits(d *device.Device) map[uint64]any {
 		C.CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:     when(d.CacheSize > 0, uint32(C.CL_READ_WRITE_CACHE)),
 		C.CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:     d.CacheSize,
 		C.CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: when(d.CacheSize > 0, d.CacheLine),
-		C.CL_DEVICE_LOCAL_MEM_TYPE:            cmp.Or(when(d.LocalMemoryKind == device.Dedicated, uint32(C.CL_LOCAL)), C.CL_GLOBAL),
+		C.CL_DEVICE_LOCAL_MEM_TYPE:            localMemoryType,
 		C.CL_DEVICE_LOCAL_MEM_SIZE:            d.LocalMemory,
 		C.CL_DEVICE_MEM_BASE_ADDR_ALIGN:       uint32(d.BaseAlignment * 8),
 		C.CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:  uint32(C.sizeof_cl_long16),
@@ -102,21 +108,27 @@ func limits(d *device.Device) map[uint64]any {
 }
 
 func arithmetic(d *device.Device) map[uint64]any {
-	const ieee = C.CL_FP_DENORM | C.CL_FP_INF_NAN | C.CL_FP_ROUND_TO_NEAREST | C.CL_FP_ROUND_TO_ZERO | C.CL_FP_ROUND_TO_INF | C.CL_FP_FMA
+	const (
+		half   = C.CL_FP_DENORM | C.CL_FP_INF_NAN | C.CL_FP_ROUND_TO_NEAREST
+		double = half | C.CL_FP_ROUND_TO_ZERO | C.CL_FP_ROUND_TO_INF | C.CL_FP_FMA
+		single = double | C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+	)
 	info := map[uint64]any{
-		C.CL_DEVICE_SINGLE_FP_CONFIG: (ieee | C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) &^ when(!d.Denormals, uint64(C.CL_FP_DENORM)),
-		C.CL_DEVICE_HALF_FP_CONFIG:   when(d.Has(device.Halves), uint64(C.CL_FP_DENORM|C.CL_FP_INF_NAN|C.CL_FP_ROUND_TO_NEAREST)),
-		C.CL_DEVICE_DOUBLE_FP_CONFIG: when(d.Has(device.Doubles), uint64(ieee)),
+		C.CL_DEVICE_SINGLE_FP_CONFIG: single &^ when(!d.Denormals, uint64(C.CL_FP_DENORM)),
+		C.CL_DEVICE_HALF_FP_CONFIG:   when(d.Has(device.Halves), uint64(half)),
+		C.CL_DEVICE_DOUBLE_FP_CONFIG: when(d.Has(device.Doubles), uint64(double)),
 	}
-	// Vectors are across work-items, so scalar code is as good as any.
+	// clinic vectorises across work-items, so a kernel gains nothing from vector types.
 	setAll(info, uint32(1),
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR,
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
 		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)
-	setAll(info, when(d.Has(device.Halves), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF)
-	setAll(info, when(d.Has(device.Doubles), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
+	setAll(info, when(d.Has(device.Halves), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF,
+		C.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF)
+	setAll(info, when(d.Has(device.Doubles), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
+		C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
 	return info
 }
 
@@ -156,18 +168,23 @@ func optionalFeatures(d *device.Device) map[uint64]any {
 		"__opencl_c_atomic_scope_device":      C.CL_DEVICE_ATOMIC_SCOPE_DEVICE,
 		"__opencl_c_atomic_scope_all_devices": C.CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES,
 	})
+	fences := atomics | C.CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+	if d.MaxReadWriteImages > 0 {
+		fences |= C.CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM
+	}
 	var ilNames []string
 	var ils []nameVersion
 	if d.SPIRV && spirv.Available() {
 		for minor, name := range spirv.Versions {
-			ilNames, ils = append(ilNames, "SPIR-V_"+name), append(ils, versioned(version(1, uint32(minor)), "SPIR-V")...)
+			ilNames = append(ilNames, "SPIR-V_"+name)
+			ils = append(ils, versioned(version(1, uint32(minor)), "SPIR-V")...)
 		}
 	}
 	info := map[uint64]any{
 		C.CL_DEVICE_IL_VERSION:                 strings.Join(ilNames, " "),
 		C.CL_DEVICE_ILS_WITH_VERSION:           ils,
 		C.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: atomics,
-		C.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:  atomics | C.CL_DEVICE_ATOMIC_ORDER_ACQ_REL | when(d.MaxReadWriteImages > 0, uint64(C.CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)),
+		C.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:  fences,
 		C.CL_DEVICE_MAX_NUM_SUB_GROUPS:         when(d.Has(device.SubGroups), uint32(d.SubGroups(d.MaxGroupSize))),
 		C.CL_DEVICE_SVM_CAPABILITIES: bitsFor(d, map[string]uint64{
 			device.CoarseGrainSVM: C.CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
@@ -180,9 +197,11 @@ func optionalFeatures(d *device.Device) map[uint64]any {
 		C.CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: d.Has("__opencl_c_work_group_collective_functions"),
 		C.CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:           d.Has("__opencl_c_generic_address_space"),
 	}
-	setAll(info, d.MaxGlobalVariable, C.CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, C.CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)
+	setAll(info, d.MaxGlobalVariable, C.CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,
+		C.CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)
 	setAll(info, uint32(0), // which stands for the type's own size
-		C.CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, C.CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, C.CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT)
+		C.CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, C.CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
+		C.CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT)
 	return info
 }
 
@@ -190,7 +209,8 @@ func optionalFeatures(d *device.Device) map[uint64]any {
 func absentFeatures() map[uint64]any {
 	info := map[uint64]any{C.CL_DEVICE_PARTITION_PROPERTIES: []uint64{0}, C.CL_DEVICE_BUILT_IN_KERNELS: ""}
 	setAll(info, []byte{}, C.CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, C.CL_DEVICE_PARTITION_TYPE)
-	setAll(info, false, C.CL_DEVICE_PIPE_SUPPORT, C.CL_DEVICE_ERROR_CORRECTION_SUPPORT, C.CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
+	setAll(info, false, C.CL_DEVICE_PIPE_SUPPORT, C.CL_DEVICE_ERROR_CORRECTION_SUPPORT,
+		C.CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
 	setAll(info, uint32(0),
 		C.CL_DEVICE_MAX_PIPE_ARGS, C.CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, C.CL_DEVICE_PIPE_MAX_PACKET_SIZE,
 		C.CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, C.CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,

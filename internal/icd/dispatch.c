@@ -1,4 +1,6 @@
 // The dispatch table. Each entry point only packs its arguments and hands them to Go.
+//
+// The list of functions in entries.h is included four times, each time with other definitions of its macros.
 
 #include "each.h"
 #include "icd.h"
@@ -59,7 +61,7 @@ enum {
     }
 #include "entries.h"
 
-// Then their descriptions.
+// Then their descriptions, by which Go checks that it implements each with the right number of arguments.
 #undef STATUS
 #undef OBJECT
 #undef POINTER

@@ -1,8 +1,17 @@
 // Package icd is the boundary between C and package cl: the dispatch table that the ICD loader
 // calls through, handles, and the conversion of arguments and of answers to queries.
 //
-// Each entry point is a Go function that takes its C arguments as a struct of 64-bit fields,
-// in their order. It runs inside cl.Platform.Do.
+// A call of the host's first reaches a C function, which dispatch.c generates from the list in entries.h. That widens
+// each argument to 64 bits, and passes them all to clinicCall. There the table in entries.go gives the Go function,
+// which runs inside cl.Platform.Do and takes the arguments as a struct with one field for each, in their order.
+// For example, clCreateKernel(program, name, errcode_ret) becomes
+//
+//	func createKernel(c *call, a *struct {
+//		program handle
+//		name    cl.Address
+//	}) error
+//
+// Arguments that many functions have side by side, such as a wait list, are a struct that those embed.
 package icd
 
 /*
@@ -46,7 +55,7 @@ var process = sync.OnceValue(func() *driver {
 	if err := fault.Catch(func() (err error) { d, err = start(); return err }); err != nil {
 		fmt.Fprintln(os.Stderr, "clinic: error:", err)
 		if run := os.Getenv(options.RunVariable); run != "" {
-			report.RecordUnchecked(run, err.Error()) // lest the run pass, as a program may go on without OpenCL
+			report.RecordUnchecked(run, err.Error()) // a program may go on without OpenCL; the run must not pass
 		}
 	}
 	return d
@@ -62,11 +71,12 @@ func start() (*driver, error) {
 		d.handles, err = newHandles(uintptr(unsafe.Pointer(&C.clinic_dispatch)))
 	}
 	if err != nil {
-		s.Reporter.Failure(err) // lest the run pass, as a program may go on without OpenCL
+		s.Reporter.Failure(err) // a program may go on without OpenCL, and the run must not pass then
 		return nil, err
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
-		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Run: s.Run, Finished: s.Finished, Output: standardOutput{},
+		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Output: standardOutput{},
+		Run: s.Run, Finished: s.Finished,
 		Retired: d.handles.retire, LongLaunch: d.longLaunch, Progress: s.Reporter.Progress,
 	})
 	C.clinic_watch_exit()
@@ -86,6 +96,8 @@ func clinicEndExit(status C.int) C.int {
 	return C.int(d.session.Close(int(status)))
 }
 
+// longLaunch is told when a long launch begins and ends. In between, Ctrl-C first stops the launch, so that it can say
+// where its work-items stand, and only then reaches the host.
 func (d *driver) longLaunch(running bool) {
 	if run := d.Options.RunDir; run != "" {
 		report.MarkLongLaunch(run, running)
@@ -105,6 +117,7 @@ func (d *driver) catchInterrupt(catching bool) {
 	C.clinic_catch_interrupt(C.bool(catching))
 }
 
+// standardOutput writes to the host's C stream stdout, so that what kernels and the host print stays in order.
 type standardOutput struct{}
 
 func (standardOutput) Write(text []byte) (int, error) {

@@ -50,8 +50,8 @@ func entries() map[string]entry {
 		"clSetEventCallback":      takes(setEventCallback),
 		"clWaitForEvents":         takes(waitForEvents),
 
-		"clCreateBuffer":                   takes(createBuffer),
-		"clCreateBufferWithProperties":     takes(createBufferWithProperties),
+		"clCreateBuffer":                   takes(createMemory[bufferArguments]),
+		"clCreateBufferWithProperties":     takes(createMemoryWithProperties[bufferArguments]),
 		"clCreateSubBuffer":                takes(createSubBuffer),
 		"clRetainMemObject":                takes(retain[*cl.Buffer]),
 		"clReleaseMemObject":               takes(release[*cl.Buffer]),
@@ -69,8 +69,8 @@ func entries() map[string]entry {
 		"clEnqueueUnmapMemObject":    takes(enqueueUnmapMemObject),
 		"clEnqueueMigrateMemObjects": takes(enqueueMigrateMemObjects),
 
-		"clCreateImage":               takes(createImage),
-		"clCreateImageWithProperties": takes(createImageWithProperties),
+		"clCreateImage":               takes(createMemory[imageArguments]),
+		"clCreateImageWithProperties": takes(createMemoryWithProperties[imageArguments]),
 		"clCreateImage2D":             takes(createImage2D),
 		"clCreateImage3D":             takes(createImage3D),
 		"clGetImageInfo":              queries(imageInfo),

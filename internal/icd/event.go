@@ -5,7 +5,7 @@ import "C"
 
 import "clinic/internal/opencl/cl"
 
-// An eventList is two adjacent arguments that must name at least one event.
+// An eventList is the two adjacent arguments that give a list of events, which must not be empty.
 type eventList struct {
 	count  uint64
 	events cl.Address
@@ -59,7 +59,8 @@ func setEventCallback(c *call, a *struct {
 	}
 	event, callback := a.event, a.notification
 	return e.OnStatus(cl.Status(a.status), func(status cl.Status) {
-		C.clinic_notify_event(C.uintptr_t(callback.function), C.uintptr_t(event), C.cl_int(status), C.uintptr_t(callback.userData))
+		C.clinic_notify_event(C.uintptr_t(callback.function), C.uintptr_t(event), C.cl_int(status),
+			C.uintptr_t(callback.userData))
 	})
 }
 

@@ -27,43 +27,33 @@ type imageArguments struct {
 	host               cl.Address
 }
 
-func createImage(c *call, a *struct {
-	context handle
-	imageArguments
-}) error {
-	return c.newDescribedImage(a.context, 0, a.imageArguments)
+func (a imageArguments) create(c *call, context *cl.Context) (*cl.Buffer, error) {
+	if a.descriptor == 0 {
+		return nil, cl.InvalidImageDescriptor.Because("image_desc is NULL")
+	}
+	d := cl.Array[imageDescriptor](a.descriptor, 1)[0]
+	if d.mipLevels != 0 || d.samples != 0 {
+		return nil, cl.InvalidImageDescriptor.Because("num_mip_levels and num_samples must be 0").
+			Hinting("clear the whole cl_image_desc before filling it in")
+	}
+	shape := cl.ImageShape{
+		Kind: d.kind, Width: d.width, Height: d.height, Depth: d.depth, Layers: d.layers,
+		RowPitch: d.rowPitch, SlicePitch: d.slicePitch,
+	}
+	if d.parent != 0 {
+		parent, refusal := cl.Resolve[*cl.Buffer]("mem_object", uintptr(d.parent), c.handles.Lookup(uintptr(d.parent)))
+		if refusal != nil {
+			refusal.Code = cl.InvalidImageDescriptor
+			return nil, refusal
+		}
+		shape.Parent = parent
+	}
+	return c.newImage(context, a.flags, a.format, shape, a.host)
 }
 
-func createImageWithProperties(c *call, a *struct {
-	context    handle
-	properties cl.Address
-	imageArguments
-}) error {
-	return c.newDescribedImage(a.context, a.properties, a.imageArguments)
-}
-
-func (c *call) newDescribedImage(context handle, properties cl.Address, a imageArguments) error {
-	return c.newMemory(context, properties, func(context *cl.Context) (*cl.Buffer, error) {
-		if a.descriptor == 0 {
-			return nil, cl.InvalidImageDescriptor.Because("image_desc is NULL")
-		}
-		d := cl.Array[imageDescriptor](a.descriptor, 1)[0]
-		if d.mipLevels != 0 || d.samples != 0 {
-			return nil, cl.InvalidImageDescriptor.Because("num_mip_levels and num_samples must be 0").Hinting("clear the whole cl_image_desc before filling it in")
-		}
-		shape := cl.ImageShape{Kind: d.kind, Width: d.width, Height: d.height, Depth: d.depth, Layers: d.layers, RowPitch: d.rowPitch, SlicePitch: d.slicePitch}
-		if d.parent != 0 {
-			var refusal *cl.Error
-			if shape.Parent, refusal = cl.Resolve[*cl.Buffer]("mem_object", uintptr(d.parent), c.handles.Lookup(uintptr(d.parent))); refusal != nil {
-				refusal.Code = cl.InvalidImageDescriptor
-				return nil, refusal
-			}
-		}
-		return c.newImage(context, a.flags, a.format, shape, a.host)
-	})
-}
-
-func (c *call) newImage(context *cl.Context, flags cl.MemFlags, format cl.Address, shape cl.ImageShape, host cl.Address) (*cl.Buffer, error) {
+func (c *call) newImage(
+	context *cl.Context, flags cl.MemFlags, format cl.Address, shape cl.ImageShape, host cl.Address,
+) (*cl.Buffer, error) {
 	if format == 0 {
 		return nil, cl.InvalidImageFormatDescriptor.Because("image_format is NULL")
 	}
@@ -80,7 +70,7 @@ type oldImageArguments struct {
 
 func (a *oldImageArguments) create(c *call, shape cl.ImageShape, host cl.Address) error {
 	shape.Width, shape.Height = a.width, a.height
-	return c.newMemory(a.context, 0, func(context *cl.Context) (*cl.Buffer, error) {
+	return c.newMemory(a.context, 0, func(c *call, context *cl.Context) (*cl.Buffer, error) {
 		b, err := c.newImage(context, a.flags, a.format, shape, host)
 		if refusal, ok := errors.AsType[*cl.Error](err); ok && refusal.Code == cl.InvalidImageDescriptor {
 			refusal.Code = cl.InvalidImageSize // these calls have no descriptor
@@ -102,7 +92,8 @@ func createImage3D(c *call, a *struct {
 	depth, rowPitch, slicePitch uint64
 	host                        cl.Address
 }) error {
-	return a.create(c, cl.ImageShape{Kind: image.Image3D, Depth: a.depth, RowPitch: a.rowPitch, SlicePitch: a.slicePitch}, a.host)
+	shape := cl.ImageShape{Kind: image.Image3D, Depth: a.depth, RowPitch: a.rowPitch, SlicePitch: a.slicePitch}
+	return a.create(c, shape, a.host)
 }
 
 func getSupportedImageFormats(c *call, a *struct {
@@ -148,119 +139,4 @@ func imageInfo(c *call, b *cl.Buffer, name uint64) any {
 		C.CL_IMAGE_NUM_MIP_LEVELS: uint32(0),
 		C.CL_IMAGE_NUM_SAMPLES:    uint32(0),
 	}[name]
-}
-
-// A region is two adjacent arguments.
-type region struct{ origin, size cl.Address }
-
-func (c *call) pixels(parameter string, h handle, r region) (p cl.Pixels, err error) {
-	if p.Image, err = resolveNamed[*cl.Buffer](c, parameter, h); err != nil {
-		return p, err
-	}
-	if r.origin == 0 || r.size == 0 {
-		return p, errNoRegion
-	}
-	p.Origin, p.Region = cl.Array[[3]uint64](r.origin, 1)[0], cl.Array[[3]uint64](r.size, 1)[0]
-	return p, nil
-}
-
-// enqueueOn is enqueue for a command on a part of an image.
-func (c *call) enqueueOn(queue, h handle, part region, blocking uint64, w waitList, command func(*cl.Request, cl.Pixels) (*cl.Event, error)) error {
-	return c.enqueue(queue, blocking, w, func(r *cl.Request) (*cl.Event, error) {
-		p, err := c.pixels("the image", h, part)
-		if err != nil {
-			return nil, err
-		}
-		return command(r, p)
-	})
-}
-
-func transfersImage(direction cl.Direction) entry {
-	return takes(func(c *call, a *struct {
-		queue, image handle
-		blocking     uint64
-		region
-		rowPitch, slicePitch uint64
-		host                 cl.Address
-		waitList
-	}) error {
-		return c.enqueueOn(a.queue, a.image, a.region, a.blocking, a.waitList, func(r *cl.Request, p cl.Pixels) (*cl.Event, error) {
-			return r.TransferImage(direction, p, a.rowPitch, a.slicePitch, a.host)
-		})
-	})
-}
-
-func enqueueCopyImage(c *call, a *struct {
-	copyArguments
-	sourceOrigin cl.Address
-	region
-	waitList
-}) error {
-	return c.enqueueOn(a.queue, a.source, region{a.sourceOrigin, a.size}, 0, a.waitList, func(r *cl.Request, source cl.Pixels) (*cl.Event, error) {
-		target, err := c.pixels("dst_image", a.target, a.region)
-		if err != nil {
-			return nil, err
-		}
-		return r.CopyImage(source, target)
-	})
-}
-
-func (c *call) copyPixels(direction cl.Direction, buffer handle, offset uint64) func(*cl.Request, cl.Pixels) (*cl.Event, error) {
-	return func(r *cl.Request, p cl.Pixels) (*cl.Event, error) {
-		b, err := resolve[*cl.Buffer](c, buffer)
-		if err != nil {
-			return nil, err
-		}
-		return r.CopyPixels(direction, p, b, offset)
-	}
-}
-
-func enqueueCopyImageToBuffer(c *call, a *struct {
-	copyArguments
-	region
-	offset uint64
-	waitList
-}) error {
-	return c.enqueueOn(a.queue, a.source, a.region, 0, a.waitList, c.copyPixels(cl.Read, a.target, a.offset))
-}
-
-func enqueueCopyBufferToImage(c *call, a *struct {
-	copyArguments
-	offset uint64
-	region
-	waitList
-}) error {
-	return c.enqueueOn(a.queue, a.target, a.region, 0, a.waitList, c.copyPixels(cl.Write, a.source, a.offset))
-}
-
-func enqueueFillImage(c *call, a *struct {
-	queue, image handle
-	colour       cl.Address
-	region
-	waitList
-}) error {
-	return c.enqueueOn(a.queue, a.image, a.region, 0, a.waitList, func(r *cl.Request, p cl.Pixels) (*cl.Event, error) { return r.FillImage(p, a.colour) })
-}
-
-func enqueueMapImage(c *call, a *struct {
-	queue, image handle
-	blocking     uint64
-	flags        cl.MapFlags
-	region
-	rowPitch, slicePitch cl.Address
-	waitList
-}) error {
-	return c.enqueueOn(a.queue, a.image, a.region, a.blocking, a.waitList, func(r *cl.Request, p cl.Pixels) (*cl.Event, error) {
-		if i := p.Image.Image; i != nil {
-			shape := i.Shape()
-			if a.rowPitch == 0 || a.slicePitch == 0 && shape.SlicePitch != 0 {
-				return nil, cl.InvalidValue.Because("there is nowhere to return a pitch of the mapping: image_row_pitch or image_slice_pitch is NULL")
-			}
-			store(a.rowPitch, shape.RowPitch)
-			store(a.slicePitch, shape.SlicePitch)
-		}
-		pointer, e, err := r.MapImage(p, a.flags)
-		c.raw.result = C.uintptr_t(pointer)
-		return e, err
-	})
 }

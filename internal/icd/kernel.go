@@ -119,7 +119,8 @@ func kernelInfo(c *call, k *cl.Kernel, name uint64) any {
 	return nil
 }
 
-// A kernelOnDevice is two adjacent arguments. The device may be NULL, as there is only one.
+// A kernelOnDevice is the first two arguments of a query about a kernel on a device. The device may be NULL, as there
+// is only one.
 type kernelOnDevice struct{ kernel, device handle }
 
 func (a *kernelOnDevice) resolve(c *call) (*cl.Kernel, error) {

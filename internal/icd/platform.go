@@ -22,7 +22,7 @@ func version(major, minor uint32) uint32 {
 	return major<<(C.CL_VERSION_MINOR_BITS+C.CL_VERSION_PATCH_BITS) | minor<<C.CL_VERSION_PATCH_BITS
 }
 
-// numeric is version for one such as "1.2".
+// numeric returns the cl_version for a text such as "1.2".
 func numeric(text string) uint32 {
 	major, minor := device.Version(text)
 	return version(uint32(major), uint32(minor))
@@ -30,7 +30,8 @@ func numeric(text string) uint32 {
 
 func versionText(number string) string { return "OpenCL " + number + " clinic" }
 
-// platformVersion follows the device's, as bindings choose their calls by it. Older devices had drivers of 1.2 too.
+// platformVersion is the device's version, as bindings choose their calls by it. But it is at least 1.2, as the last
+// drivers for older devices were.
 func (d *driver) platformVersion() string { return max(d.Device.OpenCL, "1.2") }
 
 // A nameVersion is a cl_name_version.
@@ -68,7 +69,7 @@ func checkDevice(c *call, device *handle) error {
 	return nil
 }
 
-// A deviceList is two adjacent arguments.
+// A deviceList is the two adjacent arguments that give a list of devices.
 type deviceList struct {
 	deviceCount uint64
 	devices     cl.Address
@@ -90,7 +91,8 @@ func (l deviceList) check(c *call, required bool) error {
 	return nil
 }
 
-// A search is the arguments through which the platforms or the devices are listed.
+// A search is the three arguments through which a call returns a list: the length of the host's array, that array,
+// and where to store the length of the whole list.
 type search struct {
 	room         uint64
 	found, count cl.Address
@@ -108,7 +110,8 @@ func (s search) validate() error {
 	return nil
 }
 
-func (s search) finds(h handle) {
+// returnOne returns a list of one handle.
+func (s search) returnOne(h handle) {
 	store(s.found, h)
 	store(s.count, uint32(1))
 }
@@ -117,7 +120,7 @@ func getPlatformIDs(c *call, a *search) error {
 	if err := a.validate(); err != nil {
 		return err
 	}
-	a.finds(c.handles.platform())
+	a.returnOne(c.handles.platform())
 	return nil
 }
 
@@ -136,13 +139,14 @@ func getDeviceIDs(c *call, a *struct {
 		store(a.count, uint32(0))
 		return err
 	}
-	a.finds(c.handles.device())
+	a.returnOne(c.handles.device())
 	return nil
 }
 
 // matchDevice lets the device stand in for any type that can run OpenCL C.
 func matchDevice(deviceType uint64) error {
-	const matching = C.CL_DEVICE_TYPE_DEFAULT | C.CL_DEVICE_TYPE_CPU | C.CL_DEVICE_TYPE_GPU | C.CL_DEVICE_TYPE_ACCELERATOR
+	const matching = C.CL_DEVICE_TYPE_DEFAULT | C.CL_DEVICE_TYPE_CPU |
+		C.CL_DEVICE_TYPE_GPU | C.CL_DEVICE_TYPE_ACCELERATOR
 	switch {
 	case deviceType&matching != 0:
 		return nil

@@ -1,4 +1,4 @@
-// What it takes for Go to live in somebody else's process.
+// What it takes to run Go inside the host's process: entering and leaving Go, callbacks, forks, and the exit.
 
 #define _GNU_SOURCE
 #include "icd.h"
@@ -43,25 +43,26 @@ static float_mode enter_default_float_mode(void) {
 static void restore_float_mode(float_mode host) { fesetenv(&host); }
 #endif
 
-// Whose code a thread is running. Go's own threads count as elsewhere, but for callbacks.
+// Whose code a thread is running. IN_GO is a thread of the host's inside a call of OpenCL, and IN_CALLBACK is any
+// thread inside a callback of the host's. All else is ELSEWHERE, including Go's own threads at their usual work.
 enum place { ELSEWHERE, IN_GO, IN_CALLBACK };
 static _Thread_local enum place place __attribute__((tls_model("initial-exec"))); // safe in a signal handler
 
 bool clinic_in_callback(void) { return place == IN_CALLBACK; }
 
-// A crossing has what a thread gets back when it returns from Go, or from a callback.
-struct crossing {
+// A thread saves this state when it enters Go or a callback, and restores it when it returns.
+struct thread_state {
     enum place place;
     float_mode mode;
 };
 
-static struct crossing cross(enum place to) {
-    struct crossing from = {place, enter_default_float_mode()};
+static struct thread_state enter_place(enum place to) {
+    struct thread_state from = {place, enter_default_float_mode()};
     place = to;
     return from;
 }
 
-static void cross_back(struct crossing from) {
+static void restore_state(struct thread_state from) {
     place = from.place;
     restore_float_mode(from.mode);
 }
@@ -69,7 +70,8 @@ static void cross_back(struct crossing from) {
 // A forked child has none of Go's threads, and would hang on the first call that needs one.
 static bool forked;
 
-// A child that is refused work says so in memory that it shares with its parent, whose run would otherwise pass.
+// A forked child whose call is refused sets this flag, in memory that it shares with its parent. The parent then fails
+// the run, which would otherwise pass although the child's work was never checked.
 static atomic_bool *child_refused;
 
 bool clinic_child_was_refused(void) { return child_refused && *child_refused; }
@@ -79,8 +81,8 @@ static void note_fork(void) {
     clinic_catch_interrupt(false);
 }
 
-// obstacle says why this thread cannot enter Go, or returns NULL.
-static const char *obstacle(void) {
+// why_go_is_unusable returns the reason why this thread cannot enter Go, or NULL if it can.
+static const char *why_go_is_unusable(void) {
     if (forked)
         return "in a process that was forked after its parent used OpenCL; fork before the first call, or exec";
     if (place == IN_GO)
@@ -88,9 +90,11 @@ static const char *obstacle(void) {
     return NULL;
 }
 
-// A child loses no work by the calls that the destructors of inherited objects make.
-static bool only_tidies(const char *function) {
-    static const char *const verbs[] = {"Retain", "Release", "Free", "Unmap", "Unload", "Flush", "Finish", "WaitForEvents"};
+// only_cleans_up reports whether a function is one that the destructors of inherited objects call. A forked child loses
+// no work if such a call is refused.
+static bool only_cleans_up(const char *function) {
+    static const char *const verbs[] = {"Retain", "Release", "Free",   "Unmap",
+                                        "Unload", "Flush",   "Finish", "WaitForEvents"};
     for (size_t i = 0; i < sizeof verbs / sizeof *verbs; i++)
         if (strstr(function, verbs[i]))
             return true;
@@ -101,15 +105,16 @@ static void refuse(struct clinic_call *call, const char *reason) {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&told))
         fprintf(stderr, "clinic: error: OpenCL cannot be used %s\n", reason);
-    if (forked && child_refused && !only_tidies(clinic_entry(call->entry)->name))
+    if (forked && child_refused && !only_cleans_up(clinic_entry(call->entry)->name))
         *child_refused = true;
     call->status = CL_OUT_OF_RESOURCES;
     if (call->errcode_ret)
         *(cl_int *)call->errcode_ret = call->status;
 }
 
-// A file of ours must never get the number of a standard stream that the host has closed, as the host
-// and clinic would print into it. What holds the number fails reads and writes just as a closed one does.
+// If the host has closed a standard stream, a file that clinic opens could get its number, and the host and clinic
+// would then print into that file. So the number is taken by a descriptor on which reads and writes fail, just as they
+// do on a closed one.
 static void reserve_standard_streams(void) {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         if (fcntl(stream, F_GETFD) >= 0)
@@ -120,7 +125,8 @@ static void reserve_standard_streams(void) {
     }
 }
 
-// The host may have changed its ways since it last called from a new place.
+// The host may close a stream or install a signal handler at any time. Looking at each call would be too slow, so
+// this is called whenever the host calls OpenCL from a place that it has not called from before.
 void clinic_adapt_to_host(void) {
     reserve_standard_streams();
     clinic_move_handlers();
@@ -144,41 +150,42 @@ static uintptr_t end_of_own_stack(uintptr_t stack_pointer) {
 
 __attribute__((noinline)) void clinic_enter(struct clinic_call *call) {
     call->result = 0;
-    const char *reason = obstacle();
+    const char *reason = why_go_is_unusable();
     if (reason) {
         refuse(call, reason);
         return;
     }
-    struct crossing from = cross(IN_GO);
+    struct thread_state from = enter_place(IN_GO);
     call->pc = (uintptr_t)__builtin_return_address(0);
     call->stack_pointer = (uintptr_t)__builtin_dwarf_cfa();
     call->frame_pointer = *(uintptr_t *)__builtin_frame_address(0);
     call->stack_end = end_of_own_stack(call->stack_pointer);
     clinicCall(call);
-    cross_back(from);
+    restore_state(from);
 }
 
 void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data) {
-    struct crossing from = cross(IN_CALLBACK);
+    struct thread_state from = enter_place(IN_CALLBACK);
     ((void(CL_CALLBACK *)(void *, void *))callback)((void *)handle, (void *)user_data);
-    cross_back(from);
+    restore_state(from);
 }
 
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data) {
-    struct crossing from = cross(IN_CALLBACK);
+    struct thread_state from = enter_place(IN_CALLBACK);
     ((event_callback)callback)((cl_event)event, status, (void *)user_data);
-    cross_back(from);
+    restore_state(from);
 }
 
 void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data) {
-    struct crossing from = cross(IN_CALLBACK);
+    struct thread_state from = enter_place(IN_CALLBACK);
     ((svm_callback)callback)((cl_command_queue)queue, count, pointers, (void *)user_data);
-    cross_back(from);
+    restore_state(from);
 }
 
 static float_mode loader_float_mode;
 
-// Go's own constructor runs between these two. It starts the thread that all of Go's threads take after.
+// Go's own constructor runs between these two. It starts Go's first thread, from which all the others inherit their
+// signal mask and their floating-point mode.
 __attribute__((constructor(101))) static void before_go_starts(void) {
     reserve_standard_streams();
     clinic_save_signals();
@@ -196,19 +203,19 @@ __attribute__((constructor)) static void after_go_starts(void) {
 static bool watching_exit;
 
 static void begin_exit(void) {
-    if (obstacle())
+    if (why_go_is_unusable())
         return;
     clinic_end_preemption();
-    struct crossing from = cross(IN_GO);
+    struct thread_state from = enter_place(IN_GO);
     clinicBeginExit();
-    cross_back(from);
+    restore_state(from);
 }
 
 static void end_exit(int status, void *unused) {
     (void)unused;
-    struct crossing from = cross(IN_GO);
+    struct thread_state from = enter_place(IN_GO);
     int wanted = clinicEndExit(status);
-    cross_back(from);
+    restore_state(from);
     if (wanted != status)
         exit(wanted); // glibc goes on with the remaining handlers, and flushes the streams
 }
@@ -222,7 +229,7 @@ void clinic_watch_exit(void) {
 
 // A handler that is registered while libraries are finalised runs after all of them.
 __attribute__((destructor)) static void finalise(void) {
-    if (watching_exit && !obstacle())
+    if (watching_exit && !why_go_is_unusable())
         on_exit(end_exit, NULL);
 }
 

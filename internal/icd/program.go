@@ -34,7 +34,8 @@ func createProgramWithSource(c *call, a *struct {
 		case lengths == nil || lengths[i] == 0:
 			source.WriteString(text(part))
 		case lengths[i] > maxSource:
-			return cl.OutOfHostMemory.Because("lengths[%d] is %d, and clinic takes at most %d bytes", i, lengths[i], maxSource).
+			return cl.OutOfHostMemory.Because("lengths[%d] is %d, and clinic takes at most %d bytes",
+				i, lengths[i], maxSource).
 				Hinting("lengths must be an array of size_t")
 		default:
 			// Hosts often count the terminator too.
@@ -60,7 +61,8 @@ func createProgramWithBinary(c *call, a *struct {
 		return cl.InvalidValue.Because("lengths or binaries is NULL")
 	}
 	// The list can only repeat the one device, so the first binary serves.
-	length, binary := cl.Array[uint64](a.lengths, 1)[0], cl.Array[cl.Address](a.binaries, 1)[0]
+	length := cl.Array[uint64](a.lengths, 1)[0]
+	binary := cl.Array[cl.Address](a.binaries, 1)[0]
 	switch {
 	case length == 0 || binary == 0:
 		err = cl.InvalidValue.Because("the binary is NULL or its length is 0")
@@ -121,12 +123,14 @@ func getProgramInfo(c *call, a *struct {
 	if a.name != C.CL_PROGRAM_BINARIES {
 		return a.answer(programInfo(c, p, a.name))
 	}
-	// The value is an array of the host's pointers, which stays as it is.
+	// For this query the host passes an array of pointers, and the binary goes to where the first one points. The
+	// answer is that same pointer, so the array stays as it is.
 	var target cl.Address
 	if a.value != 0 && a.size >= uint64(wordSize) {
 		target = cl.Array[cl.Address](a.value, 1)[0]
 	}
-	if binary := p.Binary(); target != 0 {
+	if target != 0 {
+		binary := p.Binary()
 		copy(target.Bytes(uint64(len(binary))), binary)
 	}
 	return a.answer(uint64(target))

@@ -20,7 +20,8 @@ var (
 )
 
 // answer encodes a value as C has it: a string with its terminator, a bool as a cl_bool, a handle as a
-// pointer, and anything else by its size in Go. An error is returned, and nil means an unknown query.
+// pointer, and anything else by its size in Go. A value that is an error is returned as such, and a nil value means
+// that the query is unknown.
 func (q *query) answer(value any) error {
 	switch v := value.(type) {
 	case nil:

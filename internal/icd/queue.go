@@ -86,23 +86,27 @@ type waitList struct {
 	events, event cl.Address
 }
 
-// request converts the arguments that all commands have. It lasts until the call's end.
+// request converts the arguments that all commands have. The result is valid until the call ends.
 func (c *call) request(queue handle, blocking uint64, w waitList) (r *cl.Request, err error) {
 	r = &c.command
 	*r = cl.Request{At: c.at, Blocking: blocking != 0, WantEvent: w.event != 0}
 	if r.Queue, err = resolve[*cl.Queue](c, queue); err != nil {
 		return nil, err
 	}
-	r.After, err = resolveList[*cl.Event](c, "event_wait_list", w.eventCount, w.events, cl.InvalidEventWaitList, cl.InvalidEventWaitList)
+	r.After, err = resolveList[*cl.Event](c, "event_wait_list", w.eventCount, w.events, cl.InvalidEventWaitList,
+		cl.InvalidEventWaitList)
 	c.event = w.event
 	return r, err
 }
 
-// requestOn is request for a command on one buffer or kernel.
-func requestOn[T cl.Object](c *call, queue, object handle, blocking uint64, w waitList) (r *cl.Request, o T, err error) {
-	if r, err = c.request(queue, blocking, w); err == nil {
-		o, err = resolve[T](c, object)
+// requestOn is like request, but also converts the handle of the buffer or kernel that the command works on.
+func requestOn[T cl.Object](
+	c *call, queue, object handle, blocking uint64, w waitList,
+) (r *cl.Request, o T, err error) {
+	if r, err = c.request(queue, blocking, w); err != nil {
+		return nil, o, err
 	}
+	o, err = resolve[T](c, object)
 	return r, o, err
 }
 

@@ -13,7 +13,8 @@ func createSampler(c *call, a *struct {
 	if err != nil {
 		return err
 	}
-	return c.give(context.NewSampler(c.at, cl.SamplerModes{Normalised: a.normalised != 0, Addressing: uint32(a.addressing), Filter: uint32(a.filter)}, nil))
+	modes := cl.SamplerModes{Normalised: a.normalised != 0, Addressing: uint32(a.addressing), Filter: uint32(a.filter)}
+	return c.give(context.NewSampler(c.at, modes, nil))
 }
 
 func createSamplerWithProperties(c *call, a *struct {

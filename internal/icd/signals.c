@@ -1,4 +1,5 @@
-// Signals are the host's. Go needs a few too, and its threads and stacks must be kept from the rest.
+// Signals belong to the host. Go needs SIGURG and SIGSEGV too, so those are shared. The host's other signals must not
+// be delivered to Go's threads, and their handlers must not run on a goroutine's stack.
 
 #define _GNU_SOURCE
 #include "icd.h"
@@ -40,7 +41,8 @@ static void preempt_both(int number, siginfo_t *info, void *context) {
         host_preemption.sa_handler(number);
 }
 
-// A thread that exits from a handler has frames on its signal stack, which a signal to a goroutine would overwrite.
+// The host may call exit from a signal handler, and then still has frames on its signal stack while Go runs. Go's
+// SIGURG would overwrite those, so the exiting thread blocks it.
 void clinic_end_preemption(void) {
     sigset_t preemption;
     sigemptyset(&preemption);
@@ -48,7 +50,8 @@ void clinic_end_preemption(void) {
     pthread_sigmask(SIG_BLOCK, &preemption, NULL);
 }
 
-// Unless the host has a handler, Go takes a fault in one of the host's callbacks for a crash of its own.
+// If the host has no handler for SIGSEGV, Go would report a fault in one of the host's callbacks as a crash of its own.
+// on_fault lets such a fault end the process in the ordinary way instead.
 static struct sigaction host_fault, own_fault;
 
 static void on_fault(int number, siginfo_t *info, void *context) {
@@ -68,7 +71,8 @@ static void wrap_handler(int number, struct sigaction own, void (*wrapper)(int, 
 static sigset_t loader_mask;
 static sem_t interrupted;
 
-// Go's threads inherit this mask, but for SIGCHLD and SIGPROF, and so take no signal that the host waits for.
+// The asynchronous signals are blocked while Go starts. Its threads inherit that mask, except for SIGCHLD and SIGPROF,
+// and so they take no signal that the host is waiting for.
 void clinic_save_signals(void) {
     sigaction(SIGURG, NULL, &host_preemption);
     sigaction(SIGSEGV, NULL, &host_fault);
@@ -90,7 +94,8 @@ void clinic_share_signals(void) {
     pthread_sigmask(SIG_SETMASK, &loader_mask, NULL);
 }
 
-// SIGINT is ours only during a long launch, and goes on to the host once that launch has been described.
+// clinic catches SIGINT only during a long launch. The handler wakes a goroutine, which stops the launch so that it
+// reports where its work-items stand, and then sends the signal again for the host.
 static struct sigaction host_interrupt;
 static atomic_bool interrupt_pending;
 

@@ -48,12 +48,15 @@ func enqueueSVMFree(c *call, a *struct {
 			return nil, err
 		}
 		if len(pointers) > maxHandles { // copying them could take all memory
-			return nil, cl.InvalidValue.Because("num_svm_pointers is %d, and clinic takes at most %d", len(pointers), maxHandles)
+			return nil, cl.InvalidValue.Because("num_svm_pointers is %d, and clinic takes at most %d",
+				len(pointers), maxHandles)
 		}
 		if a.function == 0 {
 			return r.FreeSVM(pointers, nil)
 		}
-		queue, n, pointers := a.queue, a.notification, slices.Clone(pointers)
+		// The callback runs after this call has returned, so it needs copies of the arguments.
+		queue, n := a.queue, a.notification
+		pointers = slices.Clone(pointers)
 		return r.FreeSVM(pointers, func() {
 			C.clinic_notify_free(C.uintptr_t(n.function), C.uintptr_t(queue), C.cl_uint(len(pointers)),
 				unsafe.Pointer(unsafe.SliceData(pointers)), C.uintptr_t(n.userData))
@@ -68,7 +71,9 @@ func enqueueSVMMemcpy(c *call, a *struct {
 	size           uint64
 	waitList
 }) error {
-	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) { return r.CopySVM(a.target, a.source, a.size) })
+	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+		return r.CopySVM(a.target, a.source, a.size)
+	})
 }
 
 func enqueueSVMMemFill(c *call, a *struct {
@@ -90,7 +95,9 @@ func enqueueSVMMap(c *call, a *struct {
 	size     uint64
 	waitList
 }) error {
-	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) { return r.MapSVM(a.flags, a.pointer, a.size) })
+	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+		return r.MapSVM(a.flags, a.pointer, a.size)
+	})
 }
 
 func enqueueSVMUnmap(c *call, a *struct {

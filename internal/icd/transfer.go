@@ -34,7 +34,9 @@ func (a *rectArguments) convert() (rects [2]cl.Rect, region [3]uint64, err error
 		return rects, region, errNoRegion
 	}
 	for i, origin := range a.origins {
-		rects[i] = cl.Rect{Origin: [3]uint64(cl.Array[uint64](origin, 3)), RowPitch: a.pitches[i].row, SlicePitch: a.pitches[i].slice}
+		rects[i] = cl.Rect{
+			Origin: [3]uint64(cl.Array[uint64](origin, 3)), RowPitch: a.pitches[i].row, SlicePitch: a.pitches[i].slice,
+		}
 	}
 	return rects, [3]uint64(cl.Array[uint64](a.region, 3)), nil
 }

@@ -2,16 +2,18 @@ package icd
 
 import "slices"
 
-// introduced lists the functions that each version brought. It leaves out those of optional features, which refuse by themselves,
-// and those that bindings call whatever the version.
+// introduced lists the functions that each version of OpenCL brought. Calling one on an older device gives a warning.
+// The list leaves out the functions of optional features, which refuse by themselves, and those that bindings call
+// whatever the version.
 var introduced = map[string][]string{
 	"1.1": {
 		"clCreateSubBuffer", "clSetMemObjectDestructorCallback", "clCreateUserEvent", "clSetEventCallback",
 		"clEnqueueReadBufferRect", "clEnqueueWriteBufferRect", "clEnqueueCopyBufferRect",
 	},
 	"1.2": {
-		"clCreateImage", "clCompileProgram", "clLinkProgram", "clGetKernelArgInfo", "clEnqueueFillBuffer", "clEnqueueFillImage",
-		"clEnqueueMigrateMemObjects", "clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList",
+		"clCreateImage", "clCompileProgram", "clLinkProgram", "clGetKernelArgInfo",
+		"clEnqueueFillBuffer", "clEnqueueFillImage", "clEnqueueMigrateMemObjects",
+		"clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList",
 	},
 	"2.0": {"clCreateCommandQueueWithProperties", "clCreateSamplerWithProperties"},
 	"2.1": {"clCloneKernel", "clGetHostTimer", "clGetDeviceAndHostTimer", "clEnqueueSVMMigrateMem"},

@@ -15,7 +15,8 @@ func Compile(d *device.Device, input openclc.Input) (openclc.Output, *Breach, er
 	if d.Chosen == "" || !errors.Is(err, openclc.ErrSource) && !errors.Is(err, openclc.ErrOptions) {
 		return output, nil, err
 	}
-	// Clang's message often names no feature, as with an undeclared function. So find the first step that mends the build.
+	// Clang's message often names no feature, as with an undeclared function. So give the device more and more
+	// features, and find by bisection the first one with which the build succeeds.
 	steps := improvements(*d)
 	builds := func(i int) bool {
 		_, err := openclc.Compile(input.For(&steps[i].device))
@@ -28,7 +29,7 @@ func Compile(d *device.Device, input openclc.Input) (openclc.Output, *Breach, er
 	return output, breach(d, Language, "the program needs %s, which the %s lacks", needed, d.Name), err
 }
 
-// A step is a device that has one thing more than the step before it.
+// A step is a device that has one version, feature or extension more than the step before it. gain names that.
 type step struct {
 	device device.Device
 	gain   string
@@ -45,8 +46,10 @@ func improvements(d device.Device) (steps []step) {
 	}
 	// An extension may depend on a feature, and a feature only on one before it.
 	for _, name := range slices.Concat(utmost.Features, utmost.Extensions) {
-		if better := d.With(name); !d.Has(name) && better.Has(name) {
-			d, steps = better, append(steps, step{better, name})
+		better := d.With(name)
+		if !d.Has(name) && better.Has(name) {
+			d = better
+			steps = append(steps, step{d, name})
 		}
 	}
 	return steps

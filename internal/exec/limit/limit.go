@@ -1,4 +1,5 @@
-// Package limit holds launches, memory and programs to what a device can do, whether they come from a host or from a file.
+// Package limit checks launches, buffers and programs against the limits of a device, such as its local memory or its
+// largest work-group. Both a host's calls and launch files use it, so they get the same findings.
 package limit
 
 import (
@@ -35,7 +36,9 @@ type Breach struct {
 func (b *Breach) Refuses() bool { return b != nil && b.Severity == finding.Error }
 
 func breach(d *device.Device, kind Kind, format string, args ...any) *Breach {
-	return &Breach{kind, finding.Finding{Kind: FindingKind(d), Severity: finding.Error, Message: fmt.Sprintf(format, args...)}}
+	return &Breach{kind, finding.Finding{
+		Kind: FindingKind(d), Severity: finding.Error, Message: fmt.Sprintf(format, args...),
+	}}
 }
 
 func (b *Breach) hinting(format string, args ...any) *Breach {
@@ -50,7 +53,8 @@ func (b *Breach) at(pos *ir.Pos) *Breach {
 	return b
 }
 
-// FindingKind returns the kind of finding for a broken limit: without a choice of device, the limits are the API's.
+// FindingKind returns the kind of finding for a broken limit. If the user has not chosen a device, to exceed a limit
+// is simply a misuse of the API.
 func FindingKind(d *device.Device) finding.Kind {
 	if d.Chosen == "" {
 		return finding.APIMisuse
@@ -58,7 +62,7 @@ func FindingKind(d *device.Device) finding.Kind {
 	return finding.DeviceLimit
 }
 
-// Of spells the value of a limit, with the device if the user chose it: "256 on the AMD Radeon HD 7770".
+// Of formats a limit's value, with the device if the user chose it: "256 on the AMD Radeon HD 7770".
 func Of(d *device.Device, value any) string {
 	if d.Chosen == "" {
 		return fmt.Sprint(value)
@@ -71,5 +75,6 @@ func Buffer(d *device.Device, size uint64) *Breach {
 	if size <= d.MaxAllocation {
 		return nil
 	}
-	return breach(d, Allocation, "the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %s", size, Of(d, d.MaxAllocation))
+	return breach(d, Allocation, "the size is %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %s",
+		size, Of(d, d.MaxAllocation))
 }

@@ -1,5 +1,6 @@
-// Preloading does not reach a program that opens a loader by its path, or one with a loader linked statically that
-// opens other drivers. But both must ask dlsym for OpenCL's functions, and so dlsym gives them this library's.
+// Preloading alone misses two kinds of program: one that opens an ICD loader by its path, and one that has a loader
+// linked in statically, which opens other drivers. But both must ask dlsym for OpenCL's functions. So this library
+// replaces dlsym, and answers with its own functions.
 
 #define _GNU_SOURCE
 #include "loader.h"
@@ -10,7 +11,8 @@
 
 typedef void *lookup(void *handle, const char *name);
 
-// real_dlsym returns the C library's dlsym, whose version is that of glibc 2.34, or else the processor's first.
+// real_dlsym returns the C library's dlsym. Its symbol version is GLIBC_2.34, or in an older library the first version
+// that glibc had on the processor.
 static lookup *real_dlsym(void) {
     static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
     static lookup *_Atomic real;
@@ -19,7 +21,7 @@ static lookup *real_dlsym(void) {
     return real;
 }
 
-// It calls nothing, because a sanitizer uses dlsym before the functions that it intercepts can work.
+// may_be_opencl calls no function, because a sanitizer uses dlsym before the functions that it intercepts can work.
 static bool may_be_opencl(const char *name) {
     return name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
 }

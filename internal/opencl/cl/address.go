@@ -8,7 +8,8 @@ import (
 // An Address is a pointer of the host's. It is a number because it may be wild, which Go's pointers must not be.
 type Address uintptr
 
-// Go takes a fault in the first page for its own bug, and user space ends well below 2^56.
+// Array refuses addresses outside these bounds without touching them. Go takes a fault in the first page for a bug of
+// its own, and user space ends well below 2^56.
 const lowestAddress, highestAddress = 1 << 12, 1 << 56
 
 // Bytes returns the memory at the address. Touching it may fault, which Platform.Do turns into a refusal.
@@ -31,7 +32,8 @@ func Array[T any](a Address, length uint64) []T {
 	return unsafe.Slice(*(**T)(unsafe.Pointer(&a)), length)
 }
 
-// A wildPointer looks like the runtime's error for a fault.
+// A wildPointer is the panic for an address that cannot be valid. It has the method of the runtime's error for a
+// fault, so that catchFaults treats the two alike.
 type wildPointer Address
 
 func (w wildPointer) Addr() uintptr { return uintptr(w) }

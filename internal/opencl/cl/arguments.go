@@ -20,8 +20,10 @@ func describe(param *ir.Param) string {
 	return fmt.Sprintf("argument %d, '%s' (%s%s),", param.Index, param.Name, space, param.TypeName)
 }
 
+// handleSize is sizeof(cl_mem), and that of every other handle.
 const handleSize = 8
 
+// valueArg copies the bytes of an argument that is passed by value.
 func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
 	if param.Size == 0 { // a slot that a kernel in AMD IL never uses
 		return nil, nil
@@ -32,23 +34,28 @@ func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]b
 	if size == param.Size {
 		return slices.Clone(value.Bytes(size)), nil
 	}
-	refusal := InvalidArgSize.Because("%s takes %s, but arg_size is %d", describe(param), finding.Plural(param.Size, "byte"), size)
+	refusal := InvalidArgSize.Because("%s takes %s, but arg_size is %d",
+		describe(param), finding.Plural(param.Size, "byte"), size)
 	if size == handleSize && handles.Lookup(Array[uintptr](value, 1)[0]) != nil {
 		return nil, refusal.Hinting("the value is an OpenCL object; the arguments may be in the wrong order")
 	}
 	return nil, refusal.Hinting("pass a host variable with the size and layout of %s", param.TypeName)
 }
 
-const hostMemoryHint = "host memory is no cl_mem: create a buffer from it with clCreateBuffer and pass the address of that, " +
-	"or pass the pointer itself with clSetKernelArgSVMPointer, which for memory from malloc needs a device with system SVM, such as clinic's default"
+const hostMemoryHint = "host memory is no cl_mem: create a buffer from it with clCreateBuffer " +
+	"and pass the address of that, or pass the pointer itself with clSetKernelArgSVMPointer, " +
+	"which for memory from malloc needs a device with system SVM, such as clinic's default"
 
+// bufferArg returns the buffer for a pointer parameter, or nil if the host passes NULL.
 func (k *Kernel) bufferArg(param *ir.Param, size uint64, value Address, handles Handles) (*Buffer, *Error) {
 	if handles.Lookup(uintptr(value)) != nil {
-		return nil, InvalidMemObject.Because("%s takes the address of a cl_mem, but arg_value is the handle itself", describe(param)).
+		return nil, InvalidMemObject.Because("%s takes the address of a cl_mem, but arg_value is the handle itself",
+			describe(param)).
 			Hinting("pass &buffer")
 	}
 	if size != handleSize {
-		refusal := InvalidArgSize.Because("%s takes a cl_mem of %d bytes, but arg_size is %d", describe(param), handleSize, size)
+		refusal := InvalidArgSize.Because("%s takes a cl_mem of %d bytes, but arg_size is %d",
+			describe(param), handleSize, size)
 		switch {
 		case value == 0:
 			return nil, refusal.Hinting("a size with a NULL value suits only a __local parameter")
@@ -66,7 +73,8 @@ func (k *Kernel) bufferArg(param *ir.Param, size uint64, value Address, handles 
 	o := handles.Lookup(handle)
 	if b, ok := o.(*Buffer); ok && !b.retired() {
 		if b.Image != nil {
-			return nil, InvalidMemObject.Because("%s is given an image, not a buffer", describe(param)).seeing(creation(b))
+			return nil, InvalidMemObject.Because("%s is given an image, not a buffer", describe(param)).
+				withRelated(creation(b))
 		}
 		if b.Context != k.Program.Context {
 			return nil, ofAnotherContext("the buffer for "+describe(param), b)
@@ -98,9 +106,11 @@ func localArg(param *ir.Param, size uint64, value Address) *Error {
 func objectArg[T Object](param *ir.Param, size uint64, value Address, handles Handles) (none T, _ *Error) {
 	switch kind := none.Kind(); {
 	case handles.Lookup(uintptr(value)) != nil:
-		return none, kind.Invalid.Because("%s takes the address of a %s, but arg_value is the handle itself", describe(param), kind.Type)
+		return none, kind.Invalid.Because("%s takes the address of a %s, but arg_value is the handle itself",
+			describe(param), kind.Type)
 	case size != handleSize:
-		return none, InvalidArgSize.Because("%s takes a %s of %d bytes, but arg_size is %d", describe(param), kind.Type, handleSize, size)
+		return none, InvalidArgSize.Because("%s takes a %s of %d bytes, but arg_size is %d",
+			describe(param), kind.Type, handleSize, size)
 	case value == 0:
 		return none, kind.Invalid.Because("%s needs a %s, but arg_value is NULL", describe(param), kind.Type)
 	}
@@ -124,7 +134,8 @@ func (k *Kernel) imageArg(param *ir.Param, size uint64, value Address, handles H
 	if refusal != nil {
 		return argument{}, refusal
 	}
-	switch kind, depth := image.ParseKind(param.ImageType); {
+	kind, depth := image.ParseKind(param.ImageType)
+	switch {
 	case b.Image == nil:
 		refusal = InvalidMemObject.Because("%s is given a buffer, not an image", describe(param))
 	case b.Context != k.Program.Context:
@@ -138,5 +149,5 @@ func (k *Kernel) imageArg(param *ir.Param, size uint64, value Address, handles H
 	default:
 		return argument{buffer: b, value: b.Image.encoded}, nil
 	}
-	return argument{}, refusal.seeing(creation(b))
+	return argument{}, refusal.withRelated(creation(b))
 }

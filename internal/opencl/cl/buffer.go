@@ -21,28 +21,28 @@ type Buffer struct {
 	// Properties is the list that the host gave, with its terminator.
 	Properties []uint64
 
-	store  *store
-	offset uint64  // within the store
-	block  *Buffer // whose memory it uses, through CL_MEM_USE_HOST_PTR
+	storage *storage
+	offset  uint64  // within the storage
+	block   *Buffer // the SVM block whose memory it uses through CL_MEM_USE_HOST_PTR, or nil
 
-	shared  bool   // it is a block
-	lastUse *Event // of a block: the last transfer or launch that started with it
+	isBlock bool   // it is a block of shared virtual memory (SVM), from clSVMAlloc
+	lastUse *Event // only for a block: the last transfer or launch that has started to use it
 }
 
-// A store is what a buffer shares with its sub-buffers.
-type store struct {
+// storage is the memory of a buffer, which its sub-buffers and images share, and what is known about that memory.
+type storage struct {
 	*memory.Allocation
-	mappings []*mapping
-	history  order.History[actor]
-	maps     uint64 // how many mappings have begun
+	mappings  []*mapping
+	history   order.History[commandInfo]
+	mapsBegun uint64 // counts the map commands that have run
 }
 
-func newStore(size uint64) (*store, error) {
+func newStorage(size uint64) (*storage, error) {
 	allocation, err := memory.AllocateExposed(size)
 	if err != nil {
 		return nil, MemObjectAllocationFailure.Because("%v", err)
 	}
-	return &store{Allocation: allocation}, nil
+	return &storage{Allocation: allocation}, nil
 }
 
 var bufferKind = &Kind{"buffer", "cl_mem", "buffer", "clReleaseMemObject", InvalidMemObject}
@@ -51,7 +51,7 @@ var bufferKind = &Kind{"buffer", "cl_mem", "buffer", "clReleaseMemObject", Inval
 func (b *Buffer) Kind() *Kind {
 	switch {
 	case b == nil:
-	case b.shared:
+	case b.isBlock:
 		return blockKind
 	case b.Image != nil:
 		return imageKind
@@ -59,7 +59,7 @@ func (b *Buffer) Kind() *Kind {
 	return bufferKind
 }
 
-// owner is the object that the host can reach through b.
+// owner returns the object that b keeps alive, as the host can ask b for it.
 func (b *Buffer) owner() Object {
 	if b.Parent != nil {
 		return b.Parent
@@ -68,11 +68,11 @@ func (b *Buffer) owner() Object {
 }
 
 func (b *Buffer) retire() {
-	if b.shared {
+	if b.isBlock {
 		b.lastUse = nil
 		b.platform.shared.quarantine(b)
 	}
-	letGo(b.owner())
+	dropHold(b.owner())
 }
 
 func (b *Buffer) destroy() {
@@ -83,20 +83,23 @@ func (b *Buffer) destroy() {
 		b.forgetMappings()
 		endUse(b.block)
 	default:
-		b.platform.cancelLoans(b)
-		if delete(b.Context.buffers, b); b.shared {
+		b.platform.forgetInFlight(b)
+		delete(b.Context.buffers, b)
+		if b.isBlock {
 			b.platform.shared.remove(b)
 		}
-		b.store.Free()
+		b.storage.Free()
 	}
-	if b.store = nil; !b.shared {
+	b.storage = nil
+	if !b.isBlock { // a block has only a hold on its context
 		endUse(b.owner())
 	}
 }
 
 func (c *Context) checkSize(size uint64) error {
 	if size == 0 {
-		return InvalidBufferSize.Because("the size is 0").Hinting("a kernel argument may be NULL in place of an empty buffer")
+		return InvalidBufferSize.Because("the size is 0").
+			Hinting("a kernel argument may be NULL in place of an empty buffer")
 	}
 	if breach := limit.Buffer(&c.platform.Device, size); breach != nil {
 		return refusalFor(breach)
@@ -113,17 +116,18 @@ func (c *Context) NewBuffer(at finding.HostCall, flags MemFlags, size uint64, ho
 	return b, b.create(at, host, linear(0, size), linear(0, size))
 }
 
-// create gives a new buffer its memory, and the host its first reference. With CL_MEM_COPY_HOST_PTR one box is copied to the other.
-func (b *Buffer) create(at finding.HostCall, host Address, from, to box) (err error) {
+// create gives a new buffer its memory, and the host its first reference. With CL_MEM_COPY_HOST_PTR, the bytes are
+// copied from a range relative to the host's pointer, to a range of the buffer.
+func (b *Buffer) create(at finding.HostCall, host Address, from, to stridedRange) (err error) {
 	c := b.Context
 	switch block := c.platform.shared.blockHolding(host); {
 	case b.Flags&UseHostPtr == 0:
-		err = b.allocate(operand{box: from.shifted(uint64(host))}, to)
+		err = b.allocate(operand{layout: from.shifted(uint64(host))}, to)
 	case block != nil:
 		err = b.useBlock(block, block.offsetOf(host))
 	default:
 		host.probe(b.Size)
-		b.store = &store{Allocation: memory.Adopt(host.Bytes(b.Size))}
+		b.storage = &storage{Allocation: memory.Adopt(host.Bytes(b.Size))}
 	}
 	if err != nil {
 		return err
@@ -134,100 +138,52 @@ func (b *Buffer) create(at finding.HostCall, host Address, from, to box) (err er
 	if b.Flags&hostAccess != 0 {
 		c.platform.expectVersion(at, "1.2", accessNames[b.Flags&hostAccess])
 	}
-	adopt(c)
+	keepParent(c)
 	c.platform.publish(b, at)
 	return nil
 }
 
-func (b *Buffer) allocate(host operand, to box) (err error) {
-	if b.store, err = newStore(b.Size); err != nil || b.Flags&CopyHostPtr == 0 {
+func (b *Buffer) allocate(host operand, to stridedRange) (err error) {
+	b.storage, err = newStorage(b.Size)
+	if err != nil || b.Flags&CopyHostPtr == 0 {
 		return err
 	}
-	if err = guarded(func() error { copyRows(host, operand{b, to, true}); return nil }); err != nil {
-		b.store.Free()
+	err = catchFaults(func() error {
+		copyRows(host, operand{b, to, true})
+		return nil
+	})
+	if err != nil {
+		b.storage.Free()
 	}
 	return err
 }
 
+// useBlock places a new buffer in an SVM block, which its host_ptr points into.
 func (b *Buffer) useBlock(block *Buffer, offset uint64) error {
 	switch {
 	case block.retired():
 		return usedAfterFree("host_ptr", block)
 	case b.Size > block.Size-offset:
-		return InvalidBufferSize.Because("the size is %d, but host_ptr is %s before the end of its SVM block", b.Size, finding.Plural(block.Size-offset, "byte")).
-			seeing(creation(block))
+		return InvalidBufferSize.Because("the size is %d, but host_ptr is %s before the end of its SVM block",
+			b.Size, finding.Plural(block.Size-offset, "byte")).
+			withRelated(creation(block))
 	}
-	b.block, b.store, b.offset = block, block.store, block.offset+offset
+	b.block = block
+	b.storage = block.storage
+	b.offset = block.offset + offset
 	use(block)
 	return nil
 }
 
-// hostWritesUnseen reports whether the memory is fine-grained, and so always counts as written.
-func (b *Buffer) hostWritesUnseen() bool { return cmp.Or(b.block, b).Flags&FineGrained != 0 }
+// isFineGrained reports whether the memory is fine-grained SVM. The host writes that without telling OpenCL, so it
+// always counts as written.
+func (b *Buffer) isFineGrained() bool { return cmp.Or(b.block, b).Flags&FineGrained != 0 }
 
 // UsesSVM reports whether the buffer lies in a block of shared virtual memory.
 func (b *Buffer) UsesSVM() bool { return b.block != nil }
 
-// Origin returns where a sub-buffer starts in its parent, and otherwise 0.
-func (b *Buffer) Origin() uint64 {
-	if b.Parent == nil {
-		return 0
-	}
-	return b.offset - b.Parent.offset
-}
-
-// NewSubBuffer creates a buffer that is a part of b.
-func (b *Buffer) NewSubBuffer(at finding.HostCall, flags MemFlags, origin, size uint64) (*Buffer, error) {
-	if b.Parent != nil || b.Image != nil {
-		return nil, InvalidMemObject.Because("the buffer is itself a sub-buffer, or is an image").seeing(creation(b))
-	}
-	flags, err := b.inherit(flags)
-	if err != nil {
-		return nil, err
-	}
-	if size == 0 {
-		return nil, InvalidBufferSize.Because("the size of the region is 0")
-	}
-	if err := b.contains("the region", linear(origin, size)); err != nil {
-		return nil, err
-	}
-	if alignment := b.platform.Device.BaseAlignment; origin%alignment != 0 {
-		return nil, b.platform.beyond(MisalignedSubBufferOffset, finding.Plural(alignment, "byte"), "the origin %d is not a multiple of", origin).
-			Hinting("CL_DEVICE_MEM_BASE_ADDR_ALIGN gives the alignment, in bits")
-	}
-	return b.newPart(at, &Buffer{Flags: flags, Size: size}, origin), nil
-}
-
-// newPart completes an object in the memory of b.
-func (b *Buffer) newPart(at finding.HostCall, part *Buffer, origin uint64) *Buffer {
-	part.Context, part.Parent, part.store, part.offset, part.block = b.Context, b, b.store, b.offset+origin, b.block
-	adopt(b)
-	b.platform.publish(part, at)
-	return part
-}
-
-// inherit completes the flags of an object in the memory of b, which may allow less than its parent's but not more.
-func (b *Buffer) inherit(flags MemFlags) (MemFlags, error) {
-	if err := flags.Validate(); err != nil {
-		return 0, err
-	}
-	if flags&hostPtrUse != 0 {
-		return 0, InvalidValue.Because("the object takes the CL_MEM_*_HOST_PTR flags from its parent, and cannot have its own")
-	}
-	for _, group := range []MemFlags{kernelAccess, hostAccess} {
-		switch own, parent := flags&group, b.Flags&group; {
-		case own == 0:
-			flags |= parent
-		case own != parent && own != HostNoAccess && parent != 0 && parent != ReadWrite:
-			return 0, InvalidValue.Because("the object cannot be %s when its parent is %s", accessNames[own], accessNames[parent]).
-				seeing(creation(b))
-		}
-	}
-	return flags | b.Flags&hostPtrUse, nil
-}
-
-// contains refuses a box that does not lie within the buffer.
-func (b *Buffer) contains(what string, region box) error {
+// contains refuses a region that does not lie within the buffer.
+func (b *Buffer) contains(what string, region stridedRange) error {
 	extent := region.extent()
 	if extent.End <= b.Size {
 		return nil
@@ -236,8 +192,9 @@ func (b *Buffer) contains(what string, region box) error {
 		return InvalidValue.Because("%s has an offset or a size so large that its end overflows", what).
 			Hinting("a negative number may have been converted to size_t")
 	}
-	return InvalidValue.Because("%s spans bytes %d to %d, but the %s has %s", what, extent.Start, extent.End-1, b.Kind().Noun, finding.Plural(b.Size, "byte")).
-		seeing(creation(b))
+	return InvalidValue.Because("%s spans bytes %d to %d, but the %s has %s",
+		what, extent.Start, extent.End-1, b.Kind().Noun, finding.Plural(b.Size, "byte")).
+		withRelated(creation(b))
 }
 
 // allowsHost refuses an access by the host that the buffer's flags forbid.
@@ -249,8 +206,9 @@ func (b *Buffer) allowsHost(write bool) error {
 	if b.Flags&forbidding == 0 {
 		return nil
 	}
-	return InvalidOperation.Because("the host %s %s that is %s", verb, b.Kind().withArticle(), accessNames[b.Flags&forbidding]).
-		as(finding.AccessViolation).seeing(creation(b))
+	return InvalidOperation.Because("the host %s %s that is %s",
+		verb, b.Kind().withArticle(), accessNames[b.Flags&forbidding]).
+		withKind(finding.AccessViolation).withRelated(creation(b))
 }
 
 // HostPointer returns the host's memory that the buffer uses, or 0.
@@ -262,14 +220,15 @@ func (b *Buffer) HostPointer() Address {
 }
 
 func (b *Buffer) addresses() memory.Range {
-	start := b.store.Address() + b.offset
+	start := b.storage.Address() + b.offset
 	return memory.Range{Start: start, End: start + b.Size}
 }
 
-// usedBy notes that a command starts with the buffer. It returns the block that the host has freed too early, or nil.
+// usedBy notes that a command starts to use the buffer. If the memory is that of an SVM block which the host has
+// freed already, it returns that block, and otherwise nil.
 func (b *Buffer) usedBy(e *Event) (freed *Buffer) {
 	block := b.block
-	if b.shared {
+	if b.isBlock {
 		block = b
 	}
 	if block == nil || block.retired() {
@@ -279,7 +238,7 @@ func (b *Buffer) usedBy(e *Event) (freed *Buffer) {
 	return nil
 }
 
-// viewFor shows the buffer to a launch.
+// viewFor returns the buffer as the kernel of a launch sees it, with the parts that the host has mapped.
 func (b *Buffer) viewFor(e *Event) memory.View {
 	v := b.releasedView()
 	if freed := b.usedBy(e); freed != nil {
@@ -289,20 +248,21 @@ func (b *Buffer) viewFor(e *Event) memory.View {
 	if b.Flags&UseHostPtr != 0 {
 		b.HostPointer().probe(b.Size) // a fault in machine code would end the process
 	}
-	v.Allocation, v.Released = b.store.Allocation, nil
-	for _, m := range b.store.mappings {
+	v.Allocation = b.storage.Allocation
+	v.Released = nil
+	for _, m := range b.storage.mappings {
 		if !m.active {
 			continue
 		}
-		for _, bytes := range m.box.bytes() {
+		for _, bytes := range m.layout.byteSet() {
 			v.Mappings = append(v.Mappings, memory.Mapping{Range: bytes, Writable: m.write, Call: m.at})
 		}
 	}
 	return v
 }
 
-// bounds returns the object that a kernel must stay within. In shared memory
-// that is the parent of a sub-buffer, as Khronos's tests go from one part to the next.
+// bounds returns the object that a kernel must stay within. That is b itself, except for a sub-buffer in shared
+// virtual memory: there it is the parent, because Khronos's tests follow pointers from one sub-buffer into the next.
 func (b *Buffer) bounds() *Buffer {
 	if b.block != nil && b.Parent != nil && b.Image == nil {
 		return b.Parent
@@ -310,12 +270,15 @@ func (b *Buffer) bounds() *Buffer {
 	return b
 }
 
-// releasedView shows a kernel a buffer that was released before its launch was enqueued.
+// releasedView returns a view without memory. A kernel gets it for a buffer that the host had released before it
+// enqueued the launch, so that any access is reported.
 func (b *Buffer) releasedView() memory.View {
 	bounds := b.bounds()
 	return memory.View{
-		Offset: bounds.offset, Size: bounds.Size, SubBuffer: bounds.Parent != nil && b.Image == nil, Shared: b.shared || b.block != nil && b.Image == nil,
-		ReadOnly: b.Flags&ReadOnly != 0, WriteOnly: b.Flags&WriteOnly != 0,
+		Offset: bounds.offset, Size: bounds.Size,
+		SubBuffer: bounds.Parent != nil && b.Image == nil,
+		Shared:    b.isBlock || b.block != nil && b.Image == nil,
+		ReadOnly:  b.Flags&ReadOnly != 0, WriteOnly: b.Flags&WriteOnly != 0,
 		Created: b.created, Released: b.released,
 	}
 }

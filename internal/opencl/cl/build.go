@@ -14,14 +14,15 @@ import (
 	"clinic/internal/exec/limit"
 )
 
-// A build is the slow part of building, compiling or linking. It turns a binary's source into bitcode, and that into kernels.
+// A build is one call of clBuildProgram, clCompileProgram or clLinkProgram. It turns source into bitcode, and that into
+// kernels. As that is slow, it works without the lock on a binary of its own, which the program takes over at the end.
 type build struct {
 	platform *Platform
 	binary
 	program *kernel.Program // if the binary is an executable
 	log     string
 
-	// The codes for the two ways to fail, which differ from call to call.
+	// Each of the three calls has its own error codes, one for bad options and one for any other failure.
 	badOptions, failure Code
 }
 
@@ -32,7 +33,8 @@ func (p *Program) checkRebuild() error {
 	case p.Status == BuildInProgress:
 		return errStillBuilding
 	case p.kernels > 0:
-		return InvalidOperation.Because("the program cannot be built again while it has %s", finding.Plural(p.kernels, "kernel object")).
+		return InvalidOperation.Because("the program cannot be built again while it has %s",
+			finding.Plural(p.kernels, "kernel object")).
 			Hinting("release its kernels first")
 	case p.origin == fromLinker:
 		return InvalidOperation.Because("a program from clLinkProgram cannot be built again")
@@ -48,21 +50,30 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 	if p.origin != fromBinary {
 		p.binary = nil
 	}
-	p.Status, p.Options, p.Log = BuildInProgress, options, ""
+	p.Status = BuildInProgress
+	p.Options = options
+	p.Log = ""
 	b.platform = p.platform
 	err := p.platform.unlocked(func() error {
 		defer func() { b.log = b.platform.Reporter.BuildLog(b.log, b.source) }()
-		if err := steps(); err != nil || b.kind != Executable || b.program != nil {
+		if err := steps(); err != nil {
 			return err
+		}
+		if b.kind != Executable || b.program != nil {
+			return nil
 		}
 		return b.logged(b.load())
 	})
-	p.Status, p.Log = BuildError, b.log
+	p.Status = BuildError
+	p.Log = b.log
 	if err == nil {
-		p.Status, p.binary = BuildSuccess, &b.binary
+		p.Status = BuildSuccess
+		p.binary = &b.binary
 	}
 	if b.program != nil {
-		from := &job.Program{Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe}
+		from := &job.Program{
+			Source: b.source, Options: b.options, Code: b.bitcode, SelfContained: b.selfContained, Recipe: b.recipe,
+		}
 		// Headers are copied now, as they may be changed or gone by the time of a finding or a capture.
 		from.Source = from.WholeSource(&p.platform.Device)
 		p.executable = &executable{Program: b.program, from: from, users: 1}
@@ -73,7 +84,8 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 	return err
 }
 
-// exportsPrograms reports whether a tool takes programs to where their files are not.
+// exportsPrograms reports whether a tool will build programs again elsewhere, where their headers may be missing:
+// from a capture, or on another driver. Each build then keeps a recipe.
 func (p *Platform) exportsPrograms() bool {
 	return p.Options.Capture.Dir != "" || p.Options.Compare.Against != ""
 }
@@ -83,17 +95,23 @@ func (p *Program) Build(options string, done func()) error {
 	if err := p.checkRebuild(); err != nil {
 		return err
 	}
-	b := &build{binary: binary{kind: Executable, options: p.platform.Options.WithBuildOptions(options)}, badOptions: InvalidBuildOptions, failure: BuildProgramFailure}
+	b := &build{
+		binary:     binary{kind: Executable, options: p.platform.Options.WithBuildOptions(options)},
+		badOptions: InvalidBuildOptions, failure: BuildProgramFailure,
+	}
 	if p.origin != fromBinary {
 		return p.perform(b, options, done, p.frontEnd(b, openclc.Input{}))
 	}
 	b.binary = *p.binary
 	b.kind = Executable
 	return p.perform(b, options, done, func() error {
-		// Bitcode that this release cannot load is made anew from the binary's source, if that is all there is to it.
-		if err := b.checkOptions(options); err != nil || !b.selfContained || b.load() == nil {
+		if err := b.checkOptions(options); err != nil || !b.selfContained {
 			return err
 		}
+		if err := b.load(); err == nil {
+			return nil
+		}
+		// This release cannot load the bitcode, which another may have made. The binary's source suffices instead.
 		return b.compile(openclc.Input{Source: b.source})
 	})
 }
@@ -118,11 +136,15 @@ func (p *Program) Compile(options string, headers []NamedHeader, done func()) er
 			return ofAnotherContext(fmt.Sprintf("the header %q", h.Name), h.Program)
 		}
 		if h.Program.origin != fromSource {
-			return InvalidOperation.Because("the header %q is not a program made from source", h.Name).seeing(creation(h.Program))
+			return InvalidOperation.Because("the header %q is not a program made from source", h.Name).
+				withRelated(creation(h.Program))
 		}
 		input.Headers = append(input.Headers, openclc.Header{Name: h.Name, Source: named(h.Program.Source)})
 	}
-	b := &build{binary: binary{kind: CompiledObject, options: p.platform.Options.WithBuildOptions(options)}, badOptions: InvalidCompilerOptions, failure: CompileProgramFailure}
+	b := &build{
+		binary:     binary{kind: CompiledObject, options: p.platform.Options.WithBuildOptions(options)},
+		badOptions: InvalidCompilerOptions, failure: CompileProgramFailure,
+	}
 	return p.perform(b, options, done, p.frontEnd(b, input))
 }
 
@@ -141,7 +163,8 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 		}
 	}
 	input.Source = p.Source
-	b.source, b.selfContained = p.Source, input.Name == ""
+	b.source = p.Source
+	b.selfContained = input.Name == ""
 	if !b.selfContained {
 		b.source = named(p.Source)
 		for _, h := range input.Headers {
@@ -152,7 +175,8 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 		err := b.compile(input)
 		if err == nil && !b.selfContained && b.platform.exportsPrograms() {
 			input.Options = b.options
-			b.recipe = source.Whole(openclc.Portable(openclc.Flatten(input.For(&b.platform.Device)), b.options))
+			flat := openclc.Flatten(input.For(&b.platform.Device))
+			b.recipe = source.Whole(openclc.Portable(flat, b.options))
 		}
 		return err
 	}
@@ -178,7 +202,8 @@ func isNamed(text string) bool { return strings.HasPrefix(text, `#line 1 "`+name
 func (b *build) compile(input openclc.Input) error {
 	input.Options = b.options
 	output, breach, err := limit.Compile(&b.platform.Device, input)
-	b.bitcode, b.log = output.Bitcode, output.Log
+	b.bitcode = output.Bitcode
+	b.log = output.Log
 	code := b.failure
 	if errors.Is(err, openclc.ErrOptions) {
 		code = b.badOptions
@@ -192,13 +217,14 @@ func (b *build) compile(input openclc.Input) error {
 }
 
 func (b *build) checkOptions(options string) error {
-	if err := openclc.CheckOptions(openclc.Input{Options: options}.For(&b.platform.Device)); b.logged(err) != nil {
+	if err := openclc.CheckOptions(openclc.Input{Options: options}.For(&b.platform.Device)); err != nil {
+		b.log += fmt.Sprintln(err)
 		return b.badOptions.Answer(err.Error())
 	}
 	return nil
 }
 
-// logged puts the error of a step in the log.
+// logged puts the error of a step, if there is one, in the log, and returns the refusal that the host gets for it.
 func (b *build) logged(err error) error {
 	if err == nil {
 		return nil

@@ -2,9 +2,11 @@ package cl
 
 import "time"
 
-// callbacks holds those of the host's callbacks that are due. The ones that a call causes
-// run on its thread, as it returns. The ones that a command causes run in order on a goroutine
-// of their own, so that one which waits for the host, or for a command, stops no command.
+// callbacks holds those of the host's callbacks that are due. They always run without the lock.
+//
+// A callback that a call of the host's causes runs on the host's thread, just before that call returns. Callbacks that
+// commands cause run in order on a goroutine of their own. So commands go on even while a callback waits, whether for
+// the host or for another command.
 type callbacks struct {
 	due     []func() // caused by whoever holds the lock
 	sent    []func() // waiting for the goroutine
@@ -39,7 +41,7 @@ func (p *Platform) runCallbacks() {
 		c.sent = nil
 		p.mu.Unlock()
 		for _, callback := range batch {
-			p.survive("calling the host back", callback)
+			p.reportPanics("calling the host back", callback)
 		}
 		p.mu.Lock()
 	}
@@ -47,12 +49,13 @@ func (p *Platform) runCallbacks() {
 	p.changed.Broadcast()
 }
 
-// callbackPatience bounds how long a wait for commands also waits for their callbacks. Many
-// programs count on those having run, as on most drivers; but one may need a lock that the waiter holds.
-const callbackPatience = 50 * time.Millisecond
+// maxCallbackWait bounds how long a wait for commands also waits for their callbacks. On most drivers those have run
+// by then, and many programs count on it. But the wait must end, as a callback may need a lock that the waiter holds.
+const maxCallbackWait = 50 * time.Millisecond
 
 func (p *Platform) awaitCallbacks() {
-	if p.sendCallbacks(); p.callbacks.running {
-		p.waitAtMost(callbackPatience, func() bool { return !p.callbacks.running })
+	p.sendCallbacks()
+	if p.callbacks.running {
+		p.waitAtMost(maxCallbackWait, func() bool { return !p.callbacks.running })
 	}
 }

@@ -8,8 +8,9 @@ type Context struct {
 	// Properties is the list that the host gave, with its terminator.
 	Properties []uint64
 
-	buffers            map[*Buffer]struct{} // that have memory of their own
-	queues, outOfOrder int                  // that are not yet destroyed
+	buffers    map[*Buffer]struct{} // those that have memory of their own
+	queues     int                  // how many are not yet destroyed
+	outOfOrder int                  // how many of those queues are out of order
 }
 
 var contextKind = &Kind{"context", "cl_context", "context", "clReleaseContext", InvalidContext}
@@ -27,10 +28,10 @@ func (p *Platform) NewContext(at finding.HostCall, properties []uint64) *Context
 	return c
 }
 
-// allowsDisorder reports whether two commands of the context could be unordered.
-func (c *Context) allowsDisorder() bool { return c.queues > 1 || c.outOfOrder > 0 }
+// allowsUnorderedCommands reports whether two commands of the context could be unordered.
+func (c *Context) allowsUnorderedCommands() bool { return c.queues > 1 || c.outOfOrder > 0 }
 
-// owns refuses an object that belongs to another context.
+// owns refuses an object unless its owner is this context.
 func (c *Context) owns(o Object, owner *Context) error {
 	if owner == c {
 		return nil
@@ -40,5 +41,5 @@ func (c *Context) owns(o Object, owner *Context) error {
 
 // ofAnotherContext returns the refusal of an object that a call may not use, as it is of another context.
 func ofAnotherContext(name string, o Object) *Error {
-	return InvalidContext.Because("%s belongs to another context", name).seeing(creation(o))
+	return InvalidContext.Because("%s belongs to another context", name).withRelated(creation(o))
 }

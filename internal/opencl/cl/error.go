@@ -14,7 +14,7 @@ type Error struct {
 
 	finding finding.Finding
 	source  string // of the program, if the finding has a place in it
-	quiet   bool
+	quiet   bool   // the host gets the code, but there is no finding
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s (%s)", e.Rule, e.Code) }
@@ -28,7 +28,8 @@ func (c Code) Because(format string, args ...any) *Error {
 	}
 }
 
-// Answer returns a refusal that is no mistake: the host asked to find something out, or has been told already.
+// Answer returns a refusal that makes no finding. Either the host has made no mistake, as when it asks in order to
+// find out what the device has, or the mistake has been reported already.
 func (c Code) Answer(reason string) *Error { return &Error{Code: c, Rule: reason, quiet: true} }
 
 // NotOffered returns the refusal of an optional feature. It is a warning, as the host may have a way round.
@@ -44,17 +45,20 @@ func (e *Error) Hinting(format string, args ...any) *Error {
 	return e
 }
 
-func (e *Error) as(kind finding.Kind) *Error {
+// withKind sets the kind of the finding.
+func (e *Error) withKind(kind finding.Kind) *Error {
 	e.finding.Kind = kind
 	return e
 }
 
-func (e *Error) seeing(places ...finding.Related) *Error {
+// withRelated adds other calls of the host's that the finding points to.
+func (e *Error) withRelated(places ...finding.Related) *Error {
 	e.finding.Related = append(e.finding.Related, places...)
 	return e
 }
 
-func (e *Error) in(k *Kernel) *Error {
+// inKernel names the kernel that the finding is about.
+func (e *Error) inKernel(k *Kernel) *Error {
 	e.finding.Kernel = k.Code.Name
 	return e
 }

@@ -64,23 +64,24 @@ type Event struct {
 	status    Status
 	times     [Queued + 1]uint64 // by status, if the queue profiles
 	callbacks []eventCallback
-	awaited   bool
+	awaited   bool // a thread waits on Platform.changed for its end
 
-	work      work
-	blockers  int  // unfinished events that it follows
-	doomed    bool // an event in its wait list has failed
-	followers []follower
-	clock     order.Clock // all that happens before it; once it has started, itself too
-	stamp     order.Stamp
+	work              work
+	unmetDependencies int         // how many events must still end before it can run
+	waitListFailed    bool        // an event in its wait list has failed, so it will fail without running
+	dependents        []dependent // the commands that wait for it
+	clock             order.Clock // the commands that happen before it, and once it has started, itself too
+	stamp             order.Stamp // its own place in such clocks
 
-	// These spare most commands two allocations.
-	followerStore [1]follower
-	clockStore    [2]uint64
+	// These are the first backing arrays of two of the slices, which spares most commands two allocations.
+	dependentsArray [1]dependent
+	clockArray      [2]uint64
 }
 
-type follower struct {
+// A dependent is a command that waits for an event.
+type dependent struct {
 	event  *Event
-	listed bool // it has the event in its wait list
+	listed bool // the event is in its wait list, and does not just come before it in a queue
 }
 
 type eventCallback struct {
@@ -95,9 +96,9 @@ func (*Event) Kind() *Kind { return eventKind }
 
 func (e *Event) retire() {
 	if e.Queue != nil {
-		letGo(e.Queue)
+		dropHold(e.Queue)
 	} else {
-		letGo(e.Context)
+		dropHold(e.Context)
 	}
 }
 
@@ -115,15 +116,15 @@ func (c *Context) NewUserEvent(at finding.HostCall) *Event {
 func (e *Event) SetStatus(status Status) error {
 	switch {
 	case e.Type != commandUser:
-		return InvalidEvent.Because("the event belongs to a command, and is not a user event").seeing(creation(e))
+		return InvalidEvent.Because("the event belongs to a command, and is not a user event").withRelated(creation(e))
 	case status > Complete:
 		return InvalidValue.Because("the status is %d, but must be CL_COMPLETE or negative", status)
 	case e.ended():
-		return InvalidOperation.Because("the status of a user event can be set only once").seeing(creation(e))
+		return InvalidOperation.Because("the status of a user event can be set only once").withRelated(creation(e))
 	}
 	p := e.platform
 	e.clock.Join(p.races.host)
-	p.renewWaitingLoans()
+	p.rehashQueuedTransfers()
 	e.end(status)
 	p.startWorker()
 	return nil
@@ -137,28 +138,31 @@ func (e *Event) follow(earlier *Event, listed bool) {
 		e.inherit(earlier, listed)
 		return
 	}
-	if earlier.followers == nil {
-		earlier.followers = earlier.followerStore[:0]
+	if earlier.dependents == nil {
+		earlier.dependents = earlier.dependentsArray[:0]
 	}
-	earlier.followers = append(earlier.followers, follower{e, listed})
-	e.blockers++
+	earlier.dependents = append(earlier.dependents, dependent{e, listed})
+	e.unmetDependencies++
 }
 
+// inherit orders a command after an event that has ended. A failure is passed on only through a wait list.
 func (e *Event) inherit(earlier *Event, listed bool) {
 	e.clock.Join(earlier.clock)
-	e.doomed = e.doomed || listed && earlier.status < Complete
+	e.waitListFailed = e.waitListFailed || listed && earlier.status < Complete
 }
 
-// end gives an event its last status, and frees its followers.
+// end gives an event its last status. The commands that waited only for it become ready.
 func (e *Event) end(status Status) {
 	e.advance(status)
-	for _, f := range e.followers {
+	for _, f := range e.dependents {
 		f.event.inherit(e, f.listed)
-		if f.event.blockers--; f.event.blockers == 0 {
+		f.event.unmetDependencies--
+		if f.event.unmetDependencies == 0 {
 			e.platform.makeReady(f.event)
 		}
 	}
-	e.followers, e.followerStore = nil, [1]follower{}
+	e.dependents = nil
+	e.dependentsArray = [1]dependent{}
 	if e.awaited {
 		e.platform.changed.Broadcast()
 	}
@@ -184,6 +188,7 @@ func (e *Event) OnStatus(on Status, call func(Status)) error {
 	return nil
 }
 
+// releaseCallbacks makes those callbacks due whose status the event has reached.
 func (e *Event) releaseCallbacks() {
 	p := e.platform
 	e.callbacks = slices.DeleteFunc(e.callbacks, func(callback eventCallback) bool {
@@ -202,7 +207,7 @@ func (e *Event) releaseCallbacks() {
 	})
 }
 
-// Poll returns the event's status. A host that sees its end has waited for it.
+// Poll returns the event's status. If that shows the host the command's end, it counts as having waited for it.
 func (e *Event) Poll() Status {
 	if e.ended() {
 		e.platform.observe(e)
@@ -230,7 +235,8 @@ func Wait(events []*Event) (err error) {
 		}
 	}
 	for _, e := range events {
-		if e.platform.await(e); e.status < Complete {
+		e.platform.await(e)
+		if e.status < Complete {
 			err = ExecStatusErrorForEventsInWaitList.Answer("an event has failed")
 		}
 	}

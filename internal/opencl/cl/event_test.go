@@ -98,14 +98,14 @@ func TestCommandKeepsItsObjectsButNotTheirHandles(t *testing.T) {
 	r.ok(Release(here, q))
 
 	_, refusal := Resolve[*Buffer]("buffer", 8, source)
-	r.explain(refusal, here)
+	r.reportError(refusal, here)
 	if f := r.expect("use-after-free: has been released")[0]; f.Related[0].Stack[0].Function != "clReleaseMemObject" {
 		t.Errorf("the finding does not lead to the release: %+v", f)
 	}
 	r.ok(gate.SetStatus(Complete))
 	r.ok(Wait([]*Event{done}))
 	r.holds(target, 1, 1)
-	if source.store != nil {
+	if source.storage != nil {
 		t.Error("the buffer outlives its last command")
 	}
 }

@@ -11,21 +11,24 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// exitPatience bounds how long an exiting process runs the commands that nobody waited for.
-const exitPatience = time.Second
+// maxExitWait bounds how long an exiting process runs the commands that nobody waited for.
+const maxExitWait = time.Second
 
-// Quiesce ends the work in the background as the process begins to exit. Commands that nobody waited
-// for still run, for their findings, unless they need host memory, which may be gone; their callbacks
-// do not. All goes on as before if the host flushes, polls or waits again. It is called outside Do.
+// Quiesce ends the work in the background as the process begins to exit. It is called outside Do.
+//
+// Commands that nobody has waited for still run, so that their findings are reported, but their callbacks do not.
+// It stops at the first command that needs the host's memory, which may be gone by now. If the host later flushes,
+// polls or waits, as a destructor might, everything goes on as before.
 func (p *Platform) Quiesce() { p.locked("beginning to exit", p.quiesce) }
 
 func (p *Platform) quiesce() {
 	s := &p.scheduler
-	p.exiting, s.paused = true, true
+	p.exiting = true
+	s.paused = true
 	if s.pending == 0 {
 		return
 	}
-	drained, abandoned := false, false
+	var drained, abandoned bool
 	go p.locked(runningCommands, func() {
 		for s.running != nil && !abandoned {
 			s.running.awaited = true
@@ -37,11 +40,11 @@ func (p *Platform) quiesce() {
 		drained = true
 		p.changed.Broadcast()
 	})
-	patience := exitPatience
+	limit := maxExitWait
 	if p.Options.Debug.Channel != "" {
-		patience = math.MaxInt64 // a kernel may be stopped, and the user can interrupt one that spins
+		limit = math.MaxInt64 // a kernel may stand at a breakpoint, and the user can interrupt one that spins
 	}
-	p.waitAtMost(patience, func() bool { return drained })
+	p.waitAtMost(limit, func() bool { return drained })
 	abandoned = true
 	if l := p.runningLaunch(); l != nil {
 		l.execution.watch.abandoned.Store(true)
@@ -53,13 +56,14 @@ func (p *Platform) quiesce() {
 func (p *Platform) reportUnfinished(e *Event) {
 	p.report(finding.Finding{
 		Kind: finding.APIMisuse, Severity: finding.Warning,
-		Message: "the program exits without waiting for " + functionOf(e.created) + ", so that command and those after it are not checked",
-		Hint:    "call clFinish before exiting",
+		Message: "the program exits without waiting for " + functionOf(e.created) +
+			", so that command and those after it are not checked",
+		Hint: "call clFinish before exiting",
 	}, e.created)
 }
 
 // ReportLeftovers reports the commands that never ran and the objects that the host never released.
-// It is called outside Do, when the host has had its last chance. A host that has failed is not expected to tidy up.
+// It is called outside Do, after the host's destructors. A host that has failed is not expected to clean up.
 func (p *Platform) ReportLeftovers(hostSucceeded bool) {
 	if hostSucceeded {
 		p.locked("looking for leaks", p.reportLeftovers)

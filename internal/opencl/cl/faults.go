@@ -7,8 +7,9 @@ import (
 	"clinic/internal/core/fault"
 )
 
-// guarded turns a bad host pointer, and a bug of clinic's, into an error.
-func guarded(work func() error) (err error) {
+// catchFaults runs work that may follow the host's pointers. A fault on a bad pointer becomes a refusal, and any other
+// panic, which is a bug of clinic's, becomes an ordinary error.
+func catchFaults(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		switch cause := recover().(type) {
@@ -23,16 +24,21 @@ func guarded(work func() error) (err error) {
 	return work()
 }
 
-// survive runs work that no call or command would fail for, and reports a bug in it.
-func (p *Platform) survive(doing string, work func()) {
-	if err := fault.Catch(func() error { work(); return nil }); err != nil {
+// reportPanics runs work whose failure cannot be returned to the host. A panic in it is reported as a failure of
+// clinic's, and the process goes on.
+func (p *Platform) reportPanics(doing string, work func()) {
+	err := fault.Catch(func() error {
+		work()
+		return nil
+	})
+	if err != nil {
 		p.Reporter.Failure(fmt.Errorf("%s: %w", doing, err))
 	}
 }
 
-// locked is Do for what happens outside the host's calls.
+// locked runs work under the lock, as Do does, but for a timer, a worker or an exit rather than for a call.
 func (p *Platform) locked(doing string, work func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.survive(doing, work)
+	p.reportPanics(doing, work)
 }

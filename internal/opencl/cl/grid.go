@@ -11,13 +11,15 @@ import (
 // MaxDimensions is the number of dimensions that a launch may have.
 const MaxDimensions = 3
 
-// An NDRange is an index space as the host gives it. A nil slice is a NULL pointer; the others have Dimensions elements.
+// An NDRange is an index space as the host gives it. A nil slice is a NULL pointer.
+// The others have Dimensions elements.
 type NDRange struct {
 	Dimensions            uint32
 	Offset, Global, Local []uint64
 }
 
-// grid completes and checks an index space. The grid is empty if it has no work-items.
+// grid checks an index space, and chooses a local size if the host has not. It returns the zero Grid if there are no
+// work-items.
 func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 	g := engine.Grid{Dimensions: int(r.Dimensions), Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
 	if r.Dimensions < 1 || r.Dimensions > MaxDimensions {
@@ -38,12 +40,14 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 		return engine.Grid{}, nil
 	}
 	if items > maxItems {
-		return g, InvalidGlobalWorkSize.Because("the global size %s has more work-items than can ever run", finding.Tuple(r.Global)).
+		return g, InvalidGlobalWorkSize.Because("the global size %s has more work-items than can ever run",
+			finding.Tuple(r.Global)).
 			Hinting("the sizes must be an array of size_t, and none may be negative")
 	}
 	for d := range r.Offset {
 		if g.Offset[d]+g.Global[d] < g.Offset[d] {
-			return g, InvalidGlobalOffset.Because("the offset %s plus the global size %s overflows size_t", finding.Tuple(r.Offset), finding.Tuple(r.Global))
+			return g, InvalidGlobalOffset.Because("the offset %s plus the global size %s overflows size_t",
+				finding.Tuple(r.Offset), finding.Tuple(r.Global))
 		}
 	}
 	switch required := k.Code.RequiredGroupSize; {
@@ -61,7 +65,7 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 // maxItems leaves room to count work-items and groups without overflow.
 const maxItems = 1 << 62
 
-func volume(box [3]uint64) uint64 { return saturate.Product(box[:]...) }
+func volume(size [3]uint64) uint64 { return saturate.Product(size[:]...) }
 
 func (k *Kernel) checkGroup(g *engine.Grid) *Error {
 	local := func() string { return finding.Tuple(g.Local[:g.Dimensions]) }
@@ -107,7 +111,7 @@ func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
 	return local
 }
 
-// GroupWithSubGroups returns a local size that gives a number of sub-groups, or zeros if the kernel can have none such.
+// GroupWithSubGroups returns a local size that gives a number of sub-groups, or zeros if no valid size does.
 func (k *Kernel) GroupWithSubGroups(n uint64) [3]uint64 {
 	device := &k.platform.Device
 	local := k.Code.RequiredGroupSize

@@ -30,8 +30,12 @@ type ImageShape struct {
 }
 
 // NewImage creates an image.
-func (c *Context) NewImage(at finding.HostCall, flags MemFlags, format image.Format, shape ImageShape, host Address) (*Buffer, error) {
-	if err := cmp.Or(c.requireImages(), flags.Validate(), shape.checkKind(), checkFormat(format, shape.Kind), flags.checkHostPointer(host)); err != nil {
+func (c *Context) NewImage(
+	at finding.HostCall, flags MemFlags, format image.Format, shape ImageShape, host Address,
+) (*Buffer, error) {
+	err := cmp.Or(c.requireImages(), flags.Validate(), shape.checkKind(), checkFormat(format, shape.Kind),
+		flags.checkHostPointer(host))
+	if err != nil {
 		return nil, err
 	}
 	if format.Order == image.Depth && !c.platform.Device.Has(device.DepthImages) {
@@ -48,12 +52,13 @@ func (c *Context) NewImage(at finding.HostCall, flags MemFlags, format image.For
 	if shape.Parent != nil {
 		return shape.Parent.newImage(at, c, flags, given)
 	}
-	own := given
+	own := given // how the pixels lie in the image's memory, whereas given is how they lie in the host's
 	if flags&UseHostPtr == 0 {
 		own, _ = ImageShape{Kind: shape.Kind}.layOut(format, size, false) // without gaps, which cannot fail
 	}
 	if limit := c.platform.Device.MaxAllocation; own.bytes() > limit {
-		return nil, c.platform.beyond(InvalidImageSize, limit, "the image needs %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is", own.bytes())
+		return nil, c.platform.overLimit(InvalidImageSize, limit,
+			"the image needs %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is", own.bytes())
 	}
 	b := &Buffer{Context: c, Flags: flags, Size: own.bytes(), Image: own}
 	return b, b.create(at, host, given.whole(), own.whole())
@@ -71,7 +76,8 @@ func (s ImageShape) checkKind() error {
 	case s.Kind == image.Image1DBuffer && s.Parent == nil:
 		return InvalidImageDescriptor.Because("a CL_MEM_OBJECT_IMAGE1D_BUFFER needs a buffer")
 	case s.Parent != nil && s.Kind != image.Image1DBuffer && s.Kind != image.Image2D:
-		return InvalidImageDescriptor.Because("only a 1D image buffer or a 2D image can be made from another memory object").
+		return InvalidImageDescriptor.Because("only a 1D image buffer or a 2D image can be made from another " +
+			"memory object").
 			Hinting("clear the whole cl_image_desc before filling it in")
 	}
 	return nil
@@ -82,7 +88,8 @@ func checkFormat(format image.Format, kind image.Kind) error {
 	case errors.Is(err, image.ErrInvalid):
 		return InvalidImageFormatDescriptor.Because("%v", err)
 	case err != nil:
-		return ImageFormatNotSupported.NotOffered("this image format").Hinting("clGetSupportedImageFormats lists those that it has")
+		return ImageFormatNotSupported.NotOffered("this image format").
+			Hinting("clGetSupportedImageFormats lists those that it has")
 	}
 	return nil
 }
@@ -96,7 +103,8 @@ func (c *Context) imageSize(s ImageShape) ([3]uint64, error) {
 		limit, query := d.MaxImage2D, "CL_DEVICE_IMAGE2D_MAX_"+strings.ToUpper(names[i])
 		switch {
 		case i == s.Kind.Dimensions() && s.Kind.IsArray():
-			given[i], names[i], limit, query = s.Layers, "array size", d.MaxImageLayers, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE"
+			given[i], names[i] = s.Layers, "array size"
+			limit, query = d.MaxImageLayers, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE"
 		case i >= s.Kind.Dimensions():
 			return size, nil
 		case s.Kind == image.Image3D:
@@ -104,16 +112,20 @@ func (c *Context) imageSize(s ImageShape) ([3]uint64, error) {
 		case s.Kind == image.Image1DBuffer:
 			limit, query = d.MaxImageBuffer, "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE"
 		}
-		if size[i] = given[i]; size[i] == 0 {
+		size[i] = given[i]
+		if size[i] == 0 {
 			return size, InvalidImageSize.Because("the %s is 0, but must be from 1 to %d", names[i], limit)
-		} else if size[i] > limit {
-			return size, c.platform.beyond(InvalidImageSize, limit, "the %s is %d, but %s is", names[i], size[i], query)
+		}
+		if size[i] > limit {
+			return size, c.platform.overLimit(InvalidImageSize, limit, "the %s is %d, but %s is",
+				names[i], size[i], query)
 		}
 	}
 	return size, nil
 }
 
-// layOut applies the shape's pitches, which only memory that exists already may have.
+// layOut checks the shape's pitches, and returns an image with them. The host may give pitches only for memory that
+// exists already: its own, or that of another object.
 func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*Image, error) {
 	layered := s.Kind.IsArray() || s.Kind == image.Image3D
 	if !layered {
@@ -122,7 +134,7 @@ func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*I
 	if s.Parent != nil && s.Parent.Image != nil {
 		s.RowPitch = cmp.Or(s.RowPitch, s.Parent.Image.Pitch[0])
 	}
-	pixels, refusal := pixelBox(s.Kind, format.Size(), size, s.RowPitch, s.SlicePitch)
+	pixels, refusal := pixelLayout(s.Kind, format.Size(), size, s.RowPitch, s.SlicePitch)
 	switch {
 	case !exists && s.RowPitch|s.SlicePitch != 0:
 		return nil, InvalidImageDescriptor.Because("the pitches must be 0 without a host_ptr")
@@ -130,35 +142,45 @@ func (s ImageShape) layOut(format image.Format, size [3]uint64, exists bool) (*I
 		refusal.Code = InvalidImageDescriptor
 		return nil, refusal
 	case pixels.extent().End >= highestAddress:
-		return nil, InvalidImageDescriptor.Because("a pitch is larger than any memory").Hinting("a negative number may have been converted to size_t")
+		return nil, InvalidImageDescriptor.Because("a pitch is larger than any memory").
+			Hinting("a negative number may have been converted to size_t")
 	case pixels.rowPitch%format.Size() != 0 || pixels.slicePitch%format.Size() != 0:
-		return nil, InvalidImageDescriptor.Because("a pitch is not a multiple of the %s of a pixel", finding.Plural(format.Size(), "byte"))
+		return nil, InvalidImageDescriptor.Because("a pitch is not a multiple of the %s of a pixel",
+			finding.Plural(format.Size(), "byte"))
 	}
 	if rowPitch := cmp.Or(s.RowPitch, pixels.width); s.SlicePitch%rowPitch != 0 {
 		return nil, InvalidImageDescriptor.Because("the slice pitch %d is not a multiple of the row pitch %d",
 			s.SlicePitch, rowPitch)
 	}
-	i := &Image{Kind: s.Kind, Description: image.Description{Format: format, Size: size, Pitch: [2]uint64{pixels.rowPitch, pixels.slicePitch}}}
+	pitch := [2]uint64{pixels.rowPitch, pixels.slicePitch}
+	i := &Image{Kind: s.Kind, Description: image.Description{Format: format, Size: size, Pitch: pitch}}
 	i.encoded = i.Encode()
 	return i, nil
 }
 
-// pixelBox returns the bytes of a region, given pitches as the host has them, where 0 means no gaps.
-// The layers of an array of 1D images are the box's rows.
-func pixelBox(kind image.Kind, pixel uint64, region [3]uint64, rowPitch, slicePitch uint64) (box, *Error) {
-	b := box{width: region[0] * pixel, rows: region[1], slices: region[2]}
-	if b.rowPitch = cmp.Or(rowPitch, b.width); b.rowPitch < b.width {
-		return b, InvalidValue.Because("the row pitch is %d, less than a row of %s", rowPitch, finding.Plural(b.width, "byte")).Hinting("pitches are in bytes")
+// pixelLayout returns the bytes of a region, given pitches as the host has them, where 0 means no gaps.
+// The layers of an array of 1D images count as rows.
+func pixelLayout(kind image.Kind, pixel uint64, region [3]uint64, rowPitch, slicePitch uint64) (stridedRange, *Error) {
+	b := stridedRange{width: region[0] * pixel, rows: region[1], slices: region[2]}
+	b.rowPitch = cmp.Or(rowPitch, b.width)
+	if b.rowPitch < b.width {
+		return b, InvalidValue.Because("the row pitch is %d, less than a row of %s",
+			rowPitch, finding.Plural(b.width, "byte")).
+			Hinting("pitches are in bytes")
 	}
 	slice := saturate.Product(b.rowPitch, b.rows)
 	if kind == image.Image1DArray {
 		slice = b.rowPitch
 	}
-	if b.slicePitch = cmp.Or(slicePitch, slice); b.slicePitch < slice {
-		return b, InvalidValue.Because("the slice pitch is %d, less than a slice of %s", slicePitch, finding.Plural(slice, "byte")).Hinting("pitches are in bytes")
+	b.slicePitch = cmp.Or(slicePitch, slice)
+	if b.slicePitch < slice {
+		return b, InvalidValue.Because("the slice pitch is %d, less than a slice of %s",
+			slicePitch, finding.Plural(slice, "byte")).
+			Hinting("pitches are in bytes")
 	}
 	if kind == image.Image1DArray {
-		b.rowPitch, b.slicePitch = b.slicePitch, saturate.Product(b.slicePitch, b.rows)
+		b.rowPitch = b.slicePitch
+		b.slicePitch = saturate.Product(b.rowPitch, b.rows)
 	}
 	return b, nil
 }
@@ -170,32 +192,38 @@ func (b *Buffer) newImage(at finding.HostCall, c *Context, flags MemFlags, i *Im
 		return nil, err
 	}
 	d := &c.platform.Device
-	switch old, alignment := b.Image, uint64(d.ImagePitchAlignment); {
+	old := b.Image // nil if b is a buffer
+	alignment := uint64(d.ImagePitchAlignment)
+	switch {
 	case i.Kind == image.Image2D && !d.Has(device.ImagesInBuffers):
 		return nil, c.platform.Lacks(InvalidImageDescriptor, device.ImagesInBuffers)
 	case old == nil && i.Kind == image.Image2D && i.Pitch[0]/i.Format.Size()%alignment != 0:
-		return nil, c.platform.beyond(InvalidImageFormatDescriptor, alignment,
-			"the row pitch of %s is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT, which is", finding.Plural(i.Pitch[0]/i.Format.Size(), "pixel"))
+		return nil, c.platform.overLimit(InvalidImageFormatDescriptor, alignment,
+			"the row pitch of %s is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT, which is",
+			finding.Plural(i.Pitch[0]/i.Format.Size(), "pixel"))
 	case old == nil && i.bytes() > b.Size:
-		return nil, InvalidImageSize.Because("the image needs %d bytes, but its buffer has %d", i.bytes(), b.Size).seeing(creation(b))
+		return nil, InvalidImageSize.Because("the image needs %d bytes, but its buffer has %d", i.bytes(), b.Size).
+			withRelated(creation(b))
 	case old == nil:
 	case old.Kind != image.Image2D || i.Kind != old.Kind || i.Size != old.Size || i.Pitch != old.Pitch:
-		return nil, InvalidImageDescriptor.Because("an image made from an image must be 2D, and have the same size and pitch").seeing(creation(b))
+		return nil, InvalidImageDescriptor.Because("an image made from an image must be 2D, " +
+			"and have the same size and pitch").
+			withRelated(creation(b))
 	case !i.CanView(old.Format):
 		return nil, InvalidImageFormatDescriptor.Because("the format is not one that a view of this image may have").
 			Hinting("a view keeps the channel type, and either adds or removes sRGB, or shows CL_R as CL_DEPTH").
-			seeing(creation(b))
+			withRelated(creation(b))
 	}
 	return b.newPart(at, &Buffer{Flags: flags, Size: i.bytes(), Image: i}, 0), nil
 }
 
 func (i *Image) bytes() uint64 { return saturate.Product(i.Pitch[1], i.Size[2]) }
 
-func (i *Image) whole() box { return i.box([3]uint64{}, i.Size) }
+func (i *Image) whole() stridedRange { return i.layout([3]uint64{}, i.Size) }
 
-func (i *Image) box(origin, region [3]uint64) box {
+func (i *Image) layout(origin, region [3]uint64) stridedRange {
 	pixel := i.Format.Size()
-	return box{
+	return stridedRange{
 		start: origin[0]*pixel + origin[1]*i.Pitch[0] + origin[2]*i.Pitch[1],
 		width: region[0] * pixel, rows: region[1], slices: region[2], rowPitch: i.Pitch[0], slicePitch: i.Pitch[1],
 	}

@@ -22,7 +22,7 @@ func (r *Request) pixels(what string, p Pixels, write bool) (operand, error) {
 		return operand{}, err
 	}
 	if b.Image == nil {
-		return operand{}, InvalidMemObject.Because("%s is a buffer, not an image", what).seeing(creation(b))
+		return operand{}, InvalidMemObject.Because("%s is a buffer, not an image", what).withRelated(creation(b))
 	}
 	if slices.Contains(p.Region[:], 0) {
 		return operand{}, InvalidValue.Because("the region is %s, and no size may be 0", finding.Tuple(p.Region[:])).
@@ -31,14 +31,17 @@ func (r *Request) pixels(what string, p Pixels, write bool) (operand, error) {
 	for i, size := range b.Image.Size {
 		if saturate.Sum(p.Origin[i], p.Region[i]) > size {
 			return operand{}, InvalidValue.Because("the region %s at %s does not fit in %s, whose size is %s",
-				finding.Tuple(p.Region[:]), finding.Tuple(p.Origin[:]), what, finding.Tuple(b.Image.Size[:])).Hinting("both are in pixels").seeing(creation(b))
+				finding.Tuple(p.Region[:]), finding.Tuple(p.Origin[:]), what, finding.Tuple(b.Image.Size[:])).
+				Hinting("both are in pixels").withRelated(creation(b))
 		}
 	}
-	return operand{b, b.Image.box(p.Origin, p.Region).shifted(b.offset), write}, nil
+	return operand{b, b.Image.layout(p.Origin, p.Region).shifted(b.offset), write}, nil
 }
 
 // TransferImage enqueues a read or a write of pixels. The pitches are those of the host's memory.
-func (r *Request) TransferImage(direction Direction, p Pixels, rowPitch, slicePitch uint64, host Address) (*Event, error) {
+func (r *Request) TransferImage(
+	direction Direction, p Pixels, rowPitch, slicePitch uint64, host Address,
+) (*Event, error) {
 	device, err := r.pixels("the image", p, direction == Write)
 	if err != nil {
 		return nil, err
@@ -47,11 +50,11 @@ func (r *Request) TransferImage(direction Direction, p Pixels, rowPitch, slicePi
 	if i.Shape().SlicePitch == 0 && slicePitch != 0 {
 		return nil, InvalidValue.Because("the slice pitch is %d, but must be 0 for a 1D or 2D image", slicePitch)
 	}
-	hostBox, refusal := pixelBox(i.Kind, i.Format.Size(), p.Region, rowPitch, slicePitch)
+	hostLayout, refusal := pixelLayout(i.Kind, i.Format.Size(), p.Region, rowPitch, slicePitch)
 	if refusal != nil {
 		return nil, refusal
 	}
-	return r.exchange(direction.choose(commandReadImage, commandWriteImage), device, host, hostBox)
+	return r.exchange(direction.choose(commandReadImage, commandWriteImage), device, host, hostLayout)
 }
 
 // CopyImage enqueues a copy between two parts of one shape.
@@ -62,7 +65,8 @@ func (r *Request) CopyImage(source, target Pixels) (*Event, error) {
 		return nil, err
 	}
 	if source.Image.Image.Format != target.Image.Image.Format {
-		return nil, ImageFormatMismatch.Because("the two images have different formats").seeing(creation(source.Image), creation(target.Image))
+		return nil, ImageFormatMismatch.Because("the two images have different formats").
+			withRelated(creation(source.Image), creation(target.Image))
 	}
 	return r.copyApart(commandCopyImage, from, to)
 }
@@ -73,15 +77,17 @@ func (r *Request) CopyPixels(direction Direction, p Pixels, b *Buffer, offset ui
 	if err != nil {
 		return nil, err
 	}
-	packed := pixels.box
-	packed.start, packed.rowPitch, packed.slicePitch = offset, packed.width, packed.width*packed.rows
+	packed := pixels.layout
+	packed.start = offset
+	packed.rowPitch = packed.width
+	packed.slicePitch = packed.width * packed.rows
 	bytes, err := r.operand("the copy", b, packed, direction == Read)
 	switch {
 	case err != nil:
 		return nil, err
 	case p.Image.Image.Kind == image.Image1DBuffer && p.Image.Parent == b:
 		return nil, InvalidMemObject.Because("the image is a 1D image buffer that was made from this same buffer").
-			seeing(creation(p.Image))
+			withRelated(creation(p.Image))
 	case direction == Read:
 		return r.copyApart(commandImageToBuffer, pixels, bytes)
 	}

@@ -18,23 +18,24 @@ type Kernel struct {
 	Code    *kernel.Kernel
 
 	executable *executable
-	checked    bool // --kernels selects it
+	checked    bool // --kernels selects it for checking
 	reach      reach
 	args       []argument
-	argsShared bool // with a launch or a clone, so they must be copied before a change
+	argsShared bool // a launch refers to args, so they must be copied before a change
 }
 
+// An argument is what the host has set for one parameter. The kind of the parameter says which fields count.
 type argument struct {
 	value     []byte
 	buffer    *Buffer
-	offset    uint64  // into a block
+	offset    uint64  // of a pointer into an SVM block
 	host      Address // a pointer to the host's own memory
 	localSize uint64
 
 	at       finding.HostCall
 	set      bool
 	refused  bool // an attempt to set it has been reported
-	released bool // in a launch: the buffer was, before the launch was enqueued
+	released bool // the host had released the buffer before it enqueued the launch that has this argument
 }
 
 var kernelKind = &Kind{"kernel", "cl_kernel", "kernel", "clReleaseKernel", InvalidKernel}
@@ -44,12 +45,14 @@ func (*Kernel) Kind() *Kind { return kernelKind }
 
 func (k *Kernel) retire() {
 	k.Program.kernels--
-	letGo(k.Program)
+	dropHold(k.Program)
 }
 
 func (k *Kernel) destroy() {
 	k.platform.dropExecutable(k.executable)
-	k.Code, k.executable, k.args = nil, nil, nil
+	k.Code = nil
+	k.executable = nil
+	k.args = nil
 	endUse(k.Program)
 }
 
@@ -59,11 +62,14 @@ func (p *Program) RequireExecutable() error {
 	case p.executable != nil:
 		return nil
 	case p.BinaryType() == CompiledObject || p.BinaryType() == Library:
-		return InvalidProgramExecutable.Because("the program is a compiled object or a library").Hinting("make an executable of it with clLinkProgram")
+		return InvalidProgramExecutable.Because("the program is a compiled object or a library").
+			Hinting("make an executable of it with clLinkProgram")
 	case p.Status == BuildError:
-		return InvalidProgramExecutable.Because("the program failed to build").Hinting("check the result of clBuildProgram")
+		return InvalidProgramExecutable.Because("the program failed to build").
+			Hinting("check the result of clBuildProgram")
 	}
-	return InvalidProgramExecutable.Because("the program has not been built").Hinting("call clBuildProgram first, also for a binary")
+	return InvalidProgramExecutable.Because("the program has not been built").
+		Hinting("call clBuildProgram first, also for a binary")
 }
 
 // NewKernel creates an object for one of the program's kernels.
@@ -77,7 +83,8 @@ func (p *Program) NewKernel(at finding.HostCall, name string) (*Kernel, error) {
 		}
 	}
 	if strings.HasPrefix(name, "_") {
-		// C reserves such names. Bindings that show kernels as attributes probe for their own in this way.
+		// C reserves such names, so this is no misspelt kernel. Bindings that offer kernels as attributes of a program
+		// ask in this way when their language looks for an attribute of its own.
 		return nil, InvalidKernelName.Answer("there is no such kernel")
 	}
 	refusal := InvalidKernelName.Because("the program has no kernel named %q", name)
@@ -88,13 +95,16 @@ func (p *Program) NewKernel(at finding.HostCall, name string) (*Kernel, error) {
 }
 
 func (p *Program) newKernel(at finding.HostCall, code *kernel.Kernel, args []argument) *Kernel {
-	k := &Kernel{Program: p, Code: code, executable: p.executable, args: args, checked: p.platform.Options.ChecksKernel(code.Name)}
+	k := &Kernel{
+		Program: p, Code: code, executable: p.executable, args: args,
+		checked: p.platform.Options.ChecksKernel(code.Name),
+	}
 	if !p.platform.Device.Has(device.SystemSVM) {
 		k.reach = reachNothing
 	}
 	p.executable.users++
 	p.kernels++
-	adopt(p)
+	keepParent(p)
 	p.platform.publish(k, at)
 	return k
 }
@@ -118,7 +128,8 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 		case ir.ValueParam:
 			arg.value, refusal = valueArg(param, size, value, handles)
 		case ir.BufferParam:
-			if arg.buffer, refusal = k.bufferArg(param, size, value, handles); arg.buffer != nil {
+			arg.buffer, refusal = k.bufferArg(param, size, value, handles)
+			if arg.buffer != nil {
 				arg.offset = arg.buffer.offset - arg.buffer.bounds().offset
 			}
 		case ir.ImageParam:
@@ -126,7 +137,8 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 		case ir.SamplerParam:
 			arg.value, refusal = k.samplerArg(param, size, value, handles)
 		case ir.LocalParam:
-			arg.localSize, refusal = size, localArg(param, size, value)
+			arg.localSize = size
+			refusal = localArg(param, size, value)
 		}
 		return arg, refusal
 	})
@@ -134,18 +146,21 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 
 func (k *Kernel) setArg(at finding.HostCall, index uint32, convert func(*ir.Param) (argument, *Error)) error {
 	if uint64(index) >= uint64(len(k.args)) {
-		return InvalidArgIndex.Because("there is no argument %d, as kernel '%s' has %s", index, k.Code.Name, finding.Plural(len(k.args), "parameter")).
-			Hinting("indices start at 0").in(k)
+		return InvalidArgIndex.Because("there is no argument %d, as kernel '%s' has %s",
+			index, k.Code.Name, finding.Plural(len(k.args), "parameter")).
+			Hinting("indices start at 0").inKernel(k)
 	}
 	if k.argsShared {
-		k.args, k.argsShared = slices.Clone(k.args), false
+		k.args = slices.Clone(k.args)
+		k.argsShared = false
 	}
-	k.args[index].refused = true
+	k.args[index].refused = true // until the argument is replaced below, as convert may also fault
 	arg, refusal := convert(k.Code.Params[index])
 	if refusal != nil {
-		return refusal.in(k)
+		return refusal.inKernel(k)
 	}
-	arg.at, arg.set = at, true
+	arg.at = at
+	arg.set = true
 	k.args[index] = arg
 	return nil
 }
@@ -167,9 +182,11 @@ func (k *Kernel) checkArgs() *Error {
 		case !arg.set && arg.refused:
 			return InvalidKernelArgs.Answer("an argument was refused")
 		case !arg.set:
-			return InvalidKernelArgs.Because("%s of kernel '%s' has not been set", describe(k.Code.Params[i]), k.Code.Name)
+			return InvalidKernelArgs.Because("%s of kernel '%s' has not been set",
+				describe(k.Code.Params[i]), k.Code.Name)
 		case arg.host != 0 && k.reach == reachNothing:
-			return InvalidOperation.Because("%s points to the host's own memory, but CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false", describe(k.Code.Params[i]))
+			return InvalidOperation.Because("%s points to the host's own memory, "+
+				"but CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false", describe(k.Code.Params[i]))
 		}
 	}
 	return nil

@@ -45,12 +45,12 @@ func (r *Request) launch(command CommandType, k *Kernel, space NDRange) (*Event,
 		refusal = k.checkLimits(r.At, &grid)
 	}
 	if refusal != nil {
-		return nil, refusal.in(k)
+		return nil, refusal.inKernel(k)
 	}
 	if grid.Dimensions == 0 {
 		return r.enqueue(&Event{Type: command}, nil)
 	}
-	l := &launch{kernel: k, grid: grid, reach: k.reach, unordered: context.allowsDisorder()}
+	l := &launch{kernel: k, grid: grid, reach: k.reach, unordered: context.allowsUnorderedCommands()}
 	l.event.Type = command
 	return r.enqueue(&l.event, l)
 }
@@ -68,13 +68,14 @@ func (l *launch) acquire(*Event) {
 	k := l.kernel
 	use(k)
 	for i := range k.args {
-		// A buffer never comes back, so the mark also holds for later launches; but not for earlier ones.
+		// A released buffer stays released, so later launches may share the mark. Earlier ones must not see it.
 		if b := k.args[i].buffer; b != nil && b.retired() && !k.args[i].released {
 			k.args = slices.Clone(k.args)
 			k.args[i].released = true
 		}
 	}
-	l.args, k.argsShared = k.args, true
+	l.args = k.args
+	k.argsShared = true
 	for b := range l.buffers {
 		use(b)
 	}
@@ -86,8 +87,8 @@ func (l *launch) prepare(e *Event) {
 	p.selection.note(checked, e.created)
 	x.Grid = l.grid
 	x.Unchecked = !checked
-	x.Followed = e.leadsIntoLaunch()
-	x.WantFootprints = p.checksRaces() && checked && (l.unordered || e.Context.allowsDisorder())
+	x.Followed = e.onlyLeadsToLaunch()
+	x.WantFootprints = p.checksRaces() && checked && (l.unordered || e.Context.allowsUnorderedCommands())
 	x.bindArguments()
 	p.startWatchdog()
 }
@@ -121,7 +122,7 @@ func (l *launch) record(e *Event) {
 	if len(footprints) == 0 {
 		return
 	}
-	who := e.actor()
+	who := e.commandInfo()
 	who.kernel = l.kernel.Code.Name
 	for i := range l.args {
 		view, b := l.execution.Args[i].Buffer, l.args[i].buffer
@@ -141,7 +142,7 @@ func (l *launch) record(e *Event) {
 	}
 }
 
-// shifted moves sorted ranges.
+// shifted adds an offset to sorted ranges.
 func shifted(ranges []memory.Range, by uint64) (set order.Bytes) {
 	for _, r := range ranges {
 		set.Add(memory.Range{Start: r.Start + by, End: r.End + by})
@@ -178,13 +179,14 @@ func (l *launch) touchesHost() bool {
 	return l.reach == reachAll
 }
 
-// leadsIntoLaunch reports whether the host has no handle on a command, and a launch that is not timed waits for it alone.
-// Nobody can then tell when it ends, other than by what follows.
-func (e *Event) leadsIntoLaunch() bool {
-	if e.References > 0 || len(e.callbacks) > 0 || e.awaited || len(e.followers) != 1 {
+// onlyLeadsToLaunch reports whether nobody can tell when a command ends, except through the launch that comes next.
+// That is so if the host has no event for it, and all that waits for it is one launch, which waits for nothing else and
+// is not profiled. A real device may then still be running the command when that launch is sent to it.
+func (e *Event) onlyLeadsToLaunch() bool {
+	if e.References > 0 || len(e.callbacks) > 0 || e.awaited || len(e.dependents) != 1 {
 		return false
 	}
-	next := e.followers[0].event
+	next := e.dependents[0].event
 	_, launches := next.work.(*launch)
-	return launches && next.blockers == 1 && !next.doomed && !next.profiled()
+	return launches && next.unmetDependencies == 1 && !next.waitListFailed && !next.profiled()
 }

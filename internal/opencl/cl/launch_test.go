@@ -139,7 +139,7 @@ func TestKernelRefusals(t *testing.T) {
 	r := newRig(t)
 	b, p, value := r.buffer(8, 0), r.program(), r.hostValue(make([]byte, 512)...)
 	r.refused(errorOf(p.NewKernel(here, "putt")), InvalidKernelName, `"putt"`)
-	r.explain(errorOf(p.NewKernel(here, "_source")), here)
+	r.reportError(errorOf(p.NewKernel(here, "_source")), here)
 	r.expect()
 	r.refused(errorOf(r.context.NewProgram(here, kernels).NewKernel(here, "put")), InvalidProgramExecutable, "not been built")
 
@@ -156,7 +156,7 @@ func TestKernelRefusals(t *testing.T) {
 	r.refused(r.setBuffer(put, 0, r.queue), InvalidMemObject, "is a cl_command_queue, not a cl_mem")
 	r.refused(stage.SetArg(here, 0, 4, value, r), InvalidArgValue, "only a size")
 	r.refused(stage.SetArg(here, 0, 0, 0, r), InvalidArgSize, "arg_size is 0")
-	r.explain(launch(put, []uint64{4}), here)
+	r.reportError(launch(put, []uint64{4}), here)
 	r.expect() // the refusal of the argument has said it all
 
 	r.ok(stage.SetArg(here, 0, 1<<17, 0, r))
@@ -188,7 +188,7 @@ func TestProgramFromBinaryRuns(t *testing.T) {
 func TestFailedBuildIsNoMisuse(t *testing.T) {
 	r := newRig(t)
 	p := r.context.NewProgram(here, "__kernel void k() { missing = 1; }")
-	if code := r.explain(p.Build("", nil), here); code != BuildProgramFailure || p.Status != BuildError || p.Log == "" || p.BinaryType() != NoBinary {
+	if code := r.reportError(p.Build("", nil), here); code != BuildProgramFailure || p.Status != BuildError || p.Log == "" || p.BinaryType() != NoBinary {
 		t.Errorf("got %v, the status %d and the log %q", code, p.Status, p.Log)
 	}
 }

@@ -18,21 +18,24 @@ var limitCodes = map[limit.Kind]Code{
 	limit.Allocation:   InvalidBufferSize,
 }
 
+// forBreach returns the refusal, with this code, of something that breaks a limit.
 func (c Code) forBreach(b *limit.Breach) *Error {
 	return &Error{Code: c, Rule: b.Message, finding: b.Finding}
 }
 
-// refusalFor returns the refusal of what breaks a limit.
+// refusalFor is forBreach with the code that the specification gives for the kind of limit.
 func refusalFor(b *limit.Breach) *Error { return limitCodes[b.Kind].forBreach(b) }
 
-// beyond returns the refusal of what passes a limit of the device, whose value ends the sentence.
-func (p *Platform) beyond(code Code, value any, format string, args ...any) *Error {
-	return code.Because("%s %s", fmt.Sprintf(format, args...), limit.Of(&p.Device, value)).as(limit.FindingKind(&p.Device))
+// overLimit returns the refusal of something that exceeds a limit of the device. The message is the formatted text,
+// followed by the limit's value.
+func (p *Platform) overLimit(code Code, value any, format string, args ...any) *Error {
+	return code.Because("%s %s", fmt.Sprintf(format, args...), limit.Of(&p.Device, value)).
+		withKind(limit.FindingKind(&p.Device))
 }
 
 // Lacks returns the refusal of a feature that clinic has, but not the device which the user chose.
 func (p *Platform) Lacks(code Code, feature string) *Error {
-	return code.Because("%s", p.absence(feature)).as(finding.DeviceLimit)
+	return code.Because("%s", p.absence(feature)).withKind(finding.DeviceLimit)
 }
 
 // Tolerate warns of a call that needs a feature which the device lacks, where real drivers often go on.
@@ -49,7 +52,7 @@ func (p *Platform) expectVersion(at finding.HostCall, version, flag string) {
 
 // needsVersion returns the refusal of an argument that only a later version of OpenCL than the device's allows.
 func (p *Platform) needsVersion(code Code, version, argument string) *Error {
-	return p.beyond(code, p.Device.OpenCL, "%s needs OpenCL %s, but the version is", argument, version)
+	return p.overLimit(code, p.Device.OpenCL, "%s needs OpenCL %s, but the version is", argument, version)
 }
 
 func (p *Platform) absence(feature string) string {
@@ -73,8 +76,8 @@ func (p *Platform) warn(f finding.Finding, at finding.HostCall) {
 // checkLimits refuses a launch whose kernel or arguments are too much for the device.
 func (k *Kernel) checkLimits(at finding.HostCall, g *engine.Grid) *Error {
 	breach := limit.Arguments(&k.platform.Device, k.Code, g, func(i int) limit.Arg {
-		if b := k.args[i].buffer; b != nil && !b.shared && !b.retired() {
-			return limit.Arg{Size: b.Size, Allocation: b.store.Allocation}
+		if b := k.args[i].buffer; b != nil && !b.isBlock && !b.retired() {
+			return limit.Arg{Size: b.Size, Allocation: b.storage.Allocation}
 		}
 		return limit.Arg{Size: k.args[i].localSize}
 	})

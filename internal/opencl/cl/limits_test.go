@@ -26,7 +26,7 @@ func (r *rig) broke(err error, code Code, rule string) {
 	if r.refused(err, code, rule); r.Failed() {
 		r.FailNow()
 	}
-	r.explain(err, here)
+	r.reportError(err, here)
 	if r.Device.Chosen == "" {
 		r.expect("api-misuse: " + rule)
 	} else {
@@ -151,7 +151,7 @@ func TestBuildNamesWhatTheDeviceLacks(t *testing.T) {
 		})
 	}
 	r := newRigOn(t, "m1-max")
-	r.explain(r.context.NewProgram(here, "kernel void k() { double d = mistake; }").Build("", nil), here)
+	r.reportError(r.context.NewProgram(here, "kernel void k() { double d = mistake; }").Build("", nil), here)
 	r.expect() // no device would build it
 }
 

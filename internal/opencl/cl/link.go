@@ -9,10 +9,16 @@ import (
 	"clinic/internal/core/source"
 )
 
-// Link joins compiled objects and libraries. If only the linking itself fails there is a program too, for its log.
-// The callback that done returns for that program may be nil.
-func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, done func(*Program) func()) (*Program, error) {
-	b := &build{binary: binary{kind: Executable, options: options}, badOptions: InvalidLinkerOptions, failure: LinkProgramFailure}
+// Link joins compiled objects and libraries into a new program. If the arguments are valid but the linking fails, it
+// returns both the program, which has the log, and an error. The function done is given the new program, and returns
+// the callback for the end of the link, or nil.
+func (c *Context) Link(
+	at finding.HostCall, options string, inputs []*Program, done func(*Program) func(),
+) (*Program, error) {
+	b := &build{
+		binary:     binary{kind: Executable, options: options},
+		badOptions: InvalidLinkerOptions, failure: LinkProgramFailure,
+	}
 	library, err := openclc.ParseLinkOptions(options)
 	if err != nil {
 		return nil, InvalidLinkerOptions.Because("%v", err)
@@ -27,7 +33,8 @@ func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, d
 		}
 		if kind := input.BinaryType(); kind != CompiledObject && kind != Library {
 			return nil, InvalidOperation.Because("input_programs[%d] is neither a compiled object nor a library", i).
-				Hinting("its clCompileProgram must have succeeded; clBuildProgram makes an executable").seeing(creation(input))
+				Hinting("its clCompileProgram must have succeeded; clBuildProgram makes an executable").
+				withRelated(creation(input))
 		}
 		modules = append(modules, input.binary.bitcode)
 		b.source += input.binary.source
@@ -41,7 +48,8 @@ func (c *Context) Link(at finding.HostCall, options string, inputs []*Program, d
 	})
 }
 
-// linkedRecipe puts the units of libraries in their place. It returns nil unless all inputs have a recipe.
+// linkedRecipe returns the recipe of a linked program, which lists the units of all its inputs, those inside libraries
+// included. It returns nil unless every input has a recipe.
 func linkedRecipe(inputs []*Program, options string) *source.Recipe {
 	linked := &source.Recipe{Linked: true, LinkOptions: options}
 	for _, input := range inputs {

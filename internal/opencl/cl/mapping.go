@@ -22,8 +22,8 @@ const (
 // A mapping is a part of a buffer that the host works on in place.
 type mapping struct {
 	operand
-	at     finding.HostCall
-	beyond beyond
+	at      finding.HostCall
+	redZone redZone
 
 	active    bool // its map command has run, and its unmap command has not
 	unmapping bool // its unmap command has been enqueued
@@ -31,6 +31,7 @@ type mapping struct {
 
 func (m *mapping) pointer() Address { return Address(m.addresses().Start) }
 
+// place returns the call that made the mapping, for a finding.
 func (m *mapping) place() finding.Related {
 	return related("mapped", "the "+m.buffer.Kind().Noun+" was mapped", m.at)
 }
@@ -57,7 +58,7 @@ func (r *Request) mapBuffer(command CommandType, flags MapFlags, part operand) (
 func (r *Request) beginMapping(command CommandType, part operand) (Address, *Event, error) {
 	m := &mapping{operand: part, at: r.At}
 	pointer := m.pointer()
-	e, err := r.enqueue(&Event{Type: command}, &remap{mapping: m})
+	e, err := r.enqueue(&Event{Type: command}, &mapCommand{mapping: m})
 	if err != nil {
 		return 0, nil, err
 	}
@@ -67,8 +68,9 @@ func (r *Request) beginMapping(command CommandType, part operand) (Address, *Eve
 func (f MapFlags) validate(part operand) error {
 	switch {
 	case f > MapInvalidate:
-		return InvalidValue.Because("the map flags are %#x, but must be CL_MAP_WRITE_INVALIDATE_REGION alone, or CL_MAP_READ, CL_MAP_WRITE or both", f)
-	case part.box.width == 0:
+		return InvalidValue.Because("the map flags are %#x, but must be CL_MAP_WRITE_INVALIDATE_REGION alone, "+
+			"or CL_MAP_READ, CL_MAP_WRITE or both", f)
+	case part.layout.width == 0:
 		return InvalidValue.Because("the size is 0")
 	}
 	return nil
@@ -81,13 +83,13 @@ func (b *Buffer) allowsMapping(flags MapFlags, part operand) error {
 	if err := b.allowsHost(true); err != nil && flags&(MapWrite|MapInvalidate) != 0 {
 		return err
 	}
-	for _, other := range b.store.mappings {
+	for _, other := range b.storage.mappings {
 		if !part.write || !other.write || other.unmapping {
 			continue
 		}
-		if _, found := part.box.bytes().Common(other.box.bytes()); found {
+		if _, found := part.layout.byteSet().Common(other.layout.byteSet()); found {
 			return InvalidOperation.Because("a part of the region is already mapped for writing").
-				as(finding.AccessViolation).seeing(other.place())
+				withKind(finding.AccessViolation).withRelated(other.place())
 		}
 	}
 	return nil
@@ -102,18 +104,19 @@ func (r *Request) Unmap(b *Buffer, pointer Address) (*Event, error) {
 }
 
 func (r *Request) endMapping(command CommandType, b *Buffer, pointer Address) (*Event, error) {
-	for _, m := range b.store.mappings {
+	for _, m := range b.storage.mappings {
 		if m.buffer == b && !m.unmapping && m.pointer() == pointer {
-			return r.enqueue(&Event{Type: command}, &remap{mapping: m, unmap: true})
+			return r.enqueue(&Event{Type: command}, &mapCommand{mapping: m, unmap: true})
 		}
 	}
-	return nil, InvalidValue.Because("the pointer is not the start of a mapping of this %s, or it is already unmapped", b.Kind().Noun).
-		seeing(creation(b))
+	return nil, InvalidValue.Because("the pointer is not the start of a mapping of this %s, or it is already unmapped",
+		b.Kind().Noun).
+		withRelated(creation(b))
 }
 
 // MapCount returns the number of the buffer's mappings.
 func (b *Buffer) MapCount() (n uint32) {
-	for _, m := range b.store.mappings {
+	for _, m := range b.storage.mappings {
 		if m.buffer == b && !m.unmapping {
 			n++
 		}
@@ -122,23 +125,24 @@ func (b *Buffer) MapCount() (n uint32) {
 }
 
 func (b *Buffer) forgetMappings() {
-	b.store.mappings = slices.DeleteFunc(b.store.mappings, func(m *mapping) bool { return m.buffer == b })
+	b.storage.mappings = slices.DeleteFunc(b.storage.mappings, func(m *mapping) bool { return m.buffer == b })
 }
 
 // checkUnmapped reports a transfer that writes mapped bytes, or reads bytes that are mapped for writing.
 func (b *Buffer) checkUnmapped(e *Event, o operand) {
-	for _, m := range b.store.mappings {
+	for _, m := range b.storage.mappings {
 		if !m.active || !o.write && !m.write {
 			continue
 		}
-		if common, found := o.box.bytes().Common(m.box.bytes()); found {
+		if common, found := o.layout.byteSet().Common(m.layout.byteSet()); found {
 			purpose := "reading"
 			if m.write {
 				purpose = "writing"
 			}
 			b.platform.report(finding.Finding{
 				Kind: finding.AccessViolation, Severity: finding.Error,
-				Message: fmt.Sprintf("%s %s %s that is mapped for %s", functionOf(e.created), verb(o.write), b.Kind().withArticle(), purpose),
+				Message: fmt.Sprintf("%s %s %s that is mapped for %s",
+					functionOf(e.created), verb(o.write), b.Kind().withArticle(), purpose),
 				Detail:  "the command and the mapping share " + describeBytes(common),
 				Related: []finding.Related{m.place()},
 				Hint:    "enqueue clEnqueueUnmapMemObject first",
@@ -148,54 +152,56 @@ func (b *Buffer) checkUnmapped(e *Event, o operand) {
 	}
 }
 
-// A remap is the work of a command that maps or unmaps. The host uses the buffer's own memory.
-type remap struct {
+// A mapCommand is the work of a command that maps or unmaps. Nothing is copied: the host gets the buffer's own memory.
+type mapCommand struct {
 	*mapping
 	unmap bool
 }
 
-func (r *remap) acquire(*Event) {
+func (r *mapCommand) acquire(*Event) {
 	use(r.buffer)
 	if r.unmap {
 		r.unmapping = true
 	} else {
-		r.buffer.store.mappings = append(r.buffer.store.mappings, r.mapping)
+		r.buffer.storage.mappings = append(r.buffer.storage.mappings, r.mapping)
 	}
 }
 
-func (r *remap) prepare(e *Event) {
-	if e.platform.scheduler.remaps++; r.unmap {
-		r.checkBeyond(e)
+func (r *mapCommand) prepare(e *Event) {
+	e.platform.scheduler.mapCommands++
+	if r.unmap {
+		r.checkRedZone(e)
 	} else {
-		r.watchBeyond(e.platform)
+		r.setRedZone(e.platform)
 	}
 	r.active = !r.unmap
 	if r.active && r.write {
-		for _, row := range r.box.eachRow() {
+		for _, row := range r.layout.eachRow() {
 			r.markWritten(row)
 		}
 	}
 }
 
-func (r *remap) run() error {
+func (r *mapCommand) run() error {
 	use := memory.Reading
 	if r.write {
 		use = memory.Changing
 	}
 	if !r.unmap {
-		r.buffer.store.Part(r.box.extent(), use) // which a real device may hold
+		r.buffer.storage.Part(r.layout.extent(), use) // with --on, this fetches the bytes from the real device
 	}
 	return nil
 }
 
-func (r *remap) record(e *Event) { e.platform.recordOperand(e, r.operand) }
+func (r *mapCommand) record(e *Event) { e.platform.recordOperand(e, r.operand) }
 
-func (r *remap) release(e *Event) {
-	if s := r.buffer.store; r.unmap || e.doomed {
+func (r *mapCommand) release(e *Event) {
+	if r.unmap || e.waitListFailed {
+		s := r.buffer.storage
 		s.mappings = slices.DeleteFunc(s.mappings, func(m *mapping) bool { return m == r.mapping })
 	}
 	endUse(r.buffer)
 }
 
-func (*remap) mayWrite(memory.Range) bool { return false }
-func (*remap) touchesHost() bool          { return false }
+func (*mapCommand) mayWrite(memory.Range) bool { return false }
+func (*mapCommand) touchesHost() bool          { return false }

@@ -45,7 +45,8 @@ func (f MemFlags) Validate() error {
 	case bits.OnesCount64(uint64(f&kernelAccess)) > 1:
 		return InvalidValue.Because("CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY and CL_MEM_READ_ONLY exclude each other")
 	case bits.OnesCount64(uint64(f&hostAccess)) > 1:
-		return InvalidValue.Because("CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_NO_ACCESS exclude each other")
+		return InvalidValue.Because("CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_NO_ACCESS " +
+			"exclude each other")
 	case f&UseHostPtr != 0 && f&hostPtrUse != UseHostPtr:
 		return InvalidValue.Because("CL_MEM_USE_HOST_PTR excludes CL_MEM_ALLOC_HOST_PTR and CL_MEM_COPY_HOST_PTR")
 	}
@@ -55,7 +56,8 @@ func (f MemFlags) Validate() error {
 func (f MemFlags) checkHostPointer(host Address) error {
 	switch wantsHost := f&(UseHostPtr|CopyHostPtr) != 0; {
 	case wantsHost && host == 0:
-		return InvalidHostPtr.Because("host_ptr is NULL, but the flags have CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")
+		return InvalidHostPtr.Because("host_ptr is NULL, but the flags have CL_MEM_USE_HOST_PTR or " +
+			"CL_MEM_COPY_HOST_PTR")
 	case !wantsHost && host != 0:
 		return InvalidHostPtr.Because("host_ptr is given, but the flags do not say what to do with it").
 			Hinting("add CL_MEM_COPY_HOST_PTR to start with those bytes")

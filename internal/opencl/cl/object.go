@@ -14,7 +14,7 @@ type Object interface {
 	// Kind also answers for a nil pointer.
 	Kind() *Kind
 
-	// retire lets go of the objects that the host could reach through this one.
+	// retire drops its holds on the objects that the host could reach through this one.
 	retire()
 	// destroy frees the object, which no command needs any more.
 	destroy()
@@ -36,19 +36,24 @@ func (k *Kind) withArticle() string {
 	return "a " + k.Noun
 }
 
-// A Header tracks an object's life, which has two ends. It is retired when the host has no more
-// right to it, which never depends on timing; and destroyed when the last command is done with it too.
+// A Header tracks an object's life, which ends in two steps.
+//
+// The object is retired when the host may no longer use it: the host has released all its references, and cannot get
+// the object from another one either, as it can get a context from a queue. That depends only on the host's calls and
+// never on timing, so a use after release is reported in every run.
+//
+// The object is destroyed, and its memory freed, when it is retired and the last command is done with it too.
 type Header struct {
 	// Handle is for the C boundary.
 	Handle uintptr
 	// References counts those that the host owns.
 	References uint32
 
-	holds uint32 // objects that lead to this one, as a queue does to its context
-	uses  uint32 // commands and calls in progress
+	holds uint32 // counts the objects that the host can get this one from; they delay its retirement
+	uses  uint32 // counts the commands, calls and children that need it; they delay its destruction
 
 	platform          *Platform
-	serial            uint64
+	serial            uint64 // grows in the order of creation
 	created, released finding.HostCall
 	destructors       []func()
 }
@@ -61,16 +66,18 @@ func (h *Header) retired() bool { return h.References == 0 && h.holds == 0 }
 // OnDestroy registers a callback for the object's end. Callbacks run newest first.
 func (h *Header) OnDestroy(callback func()) { h.destructors = append(h.destructors, callback) }
 
-// number makes an object that the host does not know of yet.
-func (p *Platform) number(h *Header, at finding.HostCall) {
+// initHeader sets up the header of a new object, without giving the host a reference. Most commands never get one.
+func (p *Platform) initHeader(h *Header, at finding.HostCall) {
 	p.serial++
-	h.platform, h.serial, h.created = p, p.serial, at
+	h.platform = p
+	h.serial = p.serial
+	h.created = at
 }
 
 // publish gives the host its first reference to an object.
 func (p *Platform) publish(o Object, at finding.HostCall) {
 	if o.Head().platform == nil {
-		p.number(o.Head(), at)
+		p.initHeader(o.Head(), at)
 	}
 	o.Head().References = 1
 	p.live[o] = struct{}{}
@@ -99,13 +106,14 @@ func Resolve[T Object](parameter string, handle uintptr, o Object) (T, *Error) {
 func usedAfterRelease(parameter string, o Object) *Error {
 	h, kind := o.Head(), o.Kind()
 	refusal := kind.Invalid.Because("%s is a %s that has been released", parameter, kind.Type).
-		seeing(related("released", "the "+kind.Noun+" was released", h.released), creation(o))
+		withRelated(related("released", "the "+kind.Noun+" was released", h.released), creation(o))
 	if kind.Invalid == InvalidMemObject {
-		return refusal.as(finding.UseAfterFree)
+		return refusal.withKind(finding.UseAfterFree)
 	}
 	return refusal
 }
 
+// creation returns the call that created an object, for a finding.
 func creation(o Object) finding.Related {
 	return related("created", "the "+o.Kind().Noun+" was created", o.Head().created)
 }
@@ -117,7 +125,8 @@ func Retain(o Object) { o.Head().References++ }
 func Release(at finding.HostCall, o Object) error {
 	h := o.Head()
 	if h.References == 0 {
-		return usedAfterRelease("the argument", o).Hinting("there is one release more than there were creations and retains")
+		return usedAfterRelease("the argument", o).
+			Hinting("there is one release more than there were creations and retains")
 	}
 	h.References--
 	h.released = at
@@ -125,9 +134,10 @@ func Release(at finding.HostCall, o Object) error {
 	return nil
 }
 
+// hold keeps an object from being retired until dropHold is called.
 func hold(o Object) { o.Head().holds++ }
 
-func letGo(o Object) {
+func dropHold(o Object) {
 	o.Head().holds--
 	retireIfUnreachable(o)
 }
@@ -144,11 +154,13 @@ func retireIfUnreachable(o Object) {
 	endUse(o)
 }
 
+// use keeps an object from being destroyed until endUse is called.
 func use(o Object) { o.Head().uses++ }
 
 func endUse(o Object) {
 	h := o.Head()
-	if h.uses--; h.uses > 0 || !h.retired() {
+	h.uses--
+	if h.uses > 0 || !h.retired() {
 		return
 	}
 	for _, callback := range slices.Backward(h.destructors) {
@@ -158,8 +170,9 @@ func endUse(o Object) {
 	h.destructors = nil
 }
 
-// adopt keeps a parent for as long as a child lives: its retire must call letGo, and its destroy endUse.
-func adopt(parent Object) {
+// keepParent keeps a parent for as long as a child lives. The child's retire method must call dropHold on the parent,
+// and its destroy method must call endUse.
+func keepParent(parent Object) {
 	hold(parent)
 	use(parent)
 }

@@ -4,6 +4,12 @@
 // One lock guards all objects. Platform.Do takes it, and every other function and field may
 // be used only inside Do. A function that waits or compiles lets go of the lock meanwhile.
 // The host's callbacks run without it, and may call OpenCL.
+//
+// A call that breaks a rule is refused: it returns an *Error, which gives the host its error code and the user a
+// finding. A valid call that enqueues a command makes an Event, with the command's work. The scheduler runs one
+// command at a time, and gives each launch to Config.Run as a job. Meanwhile the host's use of memory is checked:
+// for commands that race (races.go), for changes to the memory of a pending transfer (inflight.go), and for writes
+// past the end of a mapping (redzone.go).
 package cl
 
 import (
@@ -34,14 +40,14 @@ type Config struct {
 	Run      job.Runner
 	Output   io.Writer // of printf
 
-	// Retired hears when the host may no longer use an object. It is called under the lock.
+	// Retired is told when the host may no longer use an object. It is called under the lock.
 	Retired func(Object)
-	// LongLaunch hears when a launch has run for long enough that a user might interrupt
-	// it, and when that launch is over. It is called under the lock.
+	// LongLaunch is called with true when a launch has run for long enough that a user might interrupt
+	// it, and with false when that launch is over. It is called under the lock.
 	LongLaunch func(running bool)
-	// Finished, unless nil, hears of each command that has run. It is called under the lock.
+	// Finished, unless nil, is told of each command that has run. It is called under the lock.
 	Finished func(job.Command)
-	// Progress shows a line about a launch that has run for seconds, or with an empty one takes it away. It may be nil.
+	// Progress shows a line about a launch that has run for seconds. An empty line removes it. Progress may be nil.
 	Progress func(line string)
 }
 
@@ -51,9 +57,9 @@ type Platform struct {
 	started time.Time
 
 	mu      sync.Mutex
-	changed sync.Cond // an awaited command has ended, or the callbacks have
-	serial  uint64    // of the newest object
-	live    map[Object]struct{}
+	changed sync.Cond           // signalled when an awaited command ends, and when the worker or the callbacks do
+	serial  uint64              // of the newest object
+	live    map[Object]struct{} // the objects that are not retired
 	exiting bool
 
 	scheduler scheduler
@@ -85,8 +91,8 @@ type Call interface {
 func (p *Platform) Do(call Call) Code {
 	p.mu.Lock()
 	code := Success
-	if err := guarded(call.Run); err != nil {
-		code = p.explain(err, call.Site())
+	if err := catchFaults(call.Run); err != nil {
+		code = p.reportError(err, call.Site())
 	}
 	due := p.callbacks.take()
 	p.mu.Unlock()
@@ -101,11 +107,11 @@ func (p *Platform) unlocked(slow func() error) error {
 	p.sendCallbacks()
 	p.mu.Unlock()
 	defer p.mu.Lock()
-	return guarded(slow)
+	return catchFaults(slow)
 }
 
-// explain tells the user why a call or its command failed, and returns the status for the host.
-func (p *Platform) explain(err error, at finding.HostCall) Code {
+// reportError tells the user why a call or its command failed, and returns the status for the host.
+func (p *Platform) reportError(err error, at finding.HostCall) Code {
 	refusal, ok := errors.AsType[*Error](err)
 	if !ok {
 		p.Reporter.Failure(fmt.Errorf("%s: %w", functionOf(at), err))
@@ -134,7 +140,7 @@ func (p *Platform) report(f finding.Finding, at finding.HostCall) { p.reportIn("
 func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.HostCall) {
 	if check, optional := checkOf[f.Kind]; !optional || p.Options.Checks.Has(check) {
 		f.Count = max(f.Count, 1)
-		p.survive("reporting a finding", func() {
+		p.reportPanics("reporting a finding", func() {
 			f.HostStack = stackOf(at)
 			p.Reporter.Report(f, programSource)
 		})

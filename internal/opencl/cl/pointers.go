@@ -7,13 +7,15 @@ import (
 	"clinic/internal/opencl/hostmemory"
 )
 
-// reach says what a kernel may get at through pointers, besides buffers and blocks.
+// reach says which of the host's own memory a kernel may access through pointers. It may always access buffers and
+// SVM blocks.
 type reach uint8
 
 const (
 	// reachHeap is the blocks from malloc. A host that shows no sign of using SVM gets no
 	// more, so that a wild pointer is reported even if there happens to be memory behind it.
 	reachHeap reach = iota
+	// reachAll is any memory of the process.
 	reachAll
 	reachNothing // CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false, or the device has no system SVM
 )
@@ -31,7 +33,9 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 		case !k.platform.Device.Has(device.CoarseGrainSVM):
 			return arg, k.platform.Lacks(InvalidOperation, anySVM)
 		case param.Kind != ir.BufferParam:
-			return arg, InvalidArgValue.Because("%s is not a pointer to __global or __constant memory", describe(param)).Hinting("use clSetKernelArg")
+			return arg, InvalidArgValue.Because("%s is not a pointer to __global or __constant memory",
+				describe(param)).
+				Hinting("use clSetKernelArg")
 		case handles.Lookup(uintptr(pointer)) != nil:
 			return arg, InvalidArgValue.Because("%s is given an OpenCL object, not a pointer to data", describe(param)).
 				Hinting("pass a cl_mem with clSetKernelArg")
@@ -44,7 +48,8 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 			return argument{buffer: b, offset: b.offsetOf(pointer)}, nil
 		}
 		if !k.platform.Device.Has(device.SystemSVM) {
-			return arg, k.platform.Lacks(InvalidArgValue, systemSVM).Hinting("%s must point into a block from clSVMAlloc", describe(param))
+			return arg, k.platform.Lacks(InvalidArgValue, systemSVM).
+				Hinting("%s must point into a block from clSVMAlloc", describe(param))
 		}
 		if _, found := new(hostmemory.Finder).Find(uint64(pointer)); !found {
 			return arg, InvalidArgValue.Because("%s is given a pointer that leads to no memory", describe(param))
@@ -62,7 +67,8 @@ func (k *Kernel) SharePointers() {
 
 // AllowSystemPointers says whether the kernel may reach the host's own memory.
 func (k *Kernel) AllowSystemPointers(allowed bool) error {
-	if k.reach = reachNothing; !allowed {
+	k.reach = reachNothing
+	if !allowed {
 		return nil
 	}
 	if err := k.platform.require(device.SystemSVM, InvalidOperation, systemSVM); err != nil {

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"bytes"
 	"errors"
 
 	"clinic/internal/compiler/frontend/spirv"
@@ -24,8 +25,8 @@ const (
 type Program struct {
 	Header
 	Context *Context
-	Source  string // if it was made from that
-	IL      []byte // or from SPIR-V
+	Source  string // if it was made from OpenCL C
+	IL      []byte // if it was made from SPIR-V
 
 	// These describe the last build.
 	Status  BuildStatus
@@ -36,7 +37,7 @@ type Program struct {
 	module     *spirv.Module
 	binary     *binary // nil until built, unless it was made from one
 	executable *executable
-	kernels    int // that the host holds
+	kernels    int // counts its kernel objects that are not retired
 }
 
 // An origin is what a program was made from.
@@ -49,16 +50,16 @@ const (
 	fromLinker
 )
 
-// An executable is the outcome of one build. It outlives the next if launches of its kernels are pending.
+// An executable is the outcome of one build. If the program is built again, launches that are pending keep the old one.
 type executable struct {
 	*kernel.Program
 	from  *job.Program
-	users int // the program, and kernels that are not yet destroyed
+	users int // counts the program, and its kernel objects that are not yet destroyed
 }
 
 func (p *Platform) dropExecutable(x *executable) {
-	// At exit LLVM's own destructors may have run.
-	if x.users--; x.users == 0 && !p.exiting {
+	x.users--
+	if x.users == 0 && !p.exiting { // at exit, LLVM's own destructors may have run
 		x.Release()
 	}
 }
@@ -68,11 +69,16 @@ var programKind = &Kind{"program", "cl_program", "program", "clReleaseProgram", 
 // Kind implements Object.
 func (*Program) Kind() *Kind { return programKind }
 
-func (p *Program) retire() { letGo(p.Context) }
+func (p *Program) retire() { dropHold(p.Context) }
 
 func (p *Program) destroy() {
 	p.unload()
-	p.Source, p.Log, p.binary, p.IL, p.module = "", "", nil, nil, nil
+	// The object itself is kept for a while, to report uses after its release. Its large parts are not.
+	p.Source = ""
+	p.Log = ""
+	p.IL = nil
+	p.binary = nil
+	p.module = nil
 	endUse(p.Context)
 }
 
@@ -92,7 +98,7 @@ func (c *Context) NewProgram(at finding.HostCall, source string) *Program {
 
 func (c *Context) newProgram(at finding.HostCall, from origin) *Program {
 	p := &Program{Context: c, Status: BuildNone, origin: from}
-	adopt(c)
+	keepParent(c)
 	c.platform.publish(p, at)
 	return p
 }
@@ -121,7 +127,8 @@ func (c *Context) NewProgramFromIL(at finding.HostCall, il []byte) (*Program, er
 		return nil, InvalidValue.Because("%v", err)
 	}
 	p := c.newProgram(at, fromIL)
-	p.module, p.IL = module, append([]byte(nil), il...)
+	p.module = module
+	p.IL = bytes.Clone(il)
 	return p, nil
 }
 
@@ -129,7 +136,7 @@ func (c *Context) NewProgramFromIL(at finding.HostCall, il []byte) (*Program, er
 func (p *Program) Specialise(id uint32, size uint64, value Address) error {
 	switch {
 	case p.origin != fromIL:
-		return InvalidProgram.Because("the program was not made from SPIR-V").seeing(creation(p))
+		return InvalidProgram.Because("the program was not made from SPIR-V").withRelated(creation(p))
 	case p.Status == BuildInProgress:
 		return errStillBuilding
 	case value == 0:

@@ -24,26 +24,29 @@ type Queue struct {
 	// Properties is the list that the host gave, with its terminator.
 	Properties []uint64
 
-	fence *Event // what each new command follows: the last command, or out of order the last barrier
+	// predecessor is what each new command waits for: the last command, or in an out-of-order queue the last barrier.
+	predecessor *Event
 
-	// A marker in an out-of-order queue follows these.
-	open  map[*Event]struct{} // unfinished commands that no marker follows yet
-	ended order.Clock
+	// In an out-of-order queue, a marker without a wait list comes after all earlier commands, which these two record.
+	pending map[*Event]struct{} // unfinished commands that no such marker follows yet; nil in an in-order queue
+	ended   order.Clock         // the commands that have ended
 }
 
-var queueKind = &Kind{"command queue", "cl_command_queue", "command_queue", "clReleaseCommandQueue", InvalidCommandQueue}
+var queueKind = &Kind{
+	"command queue", "cl_command_queue", "command_queue", "clReleaseCommandQueue", InvalidCommandQueue,
+}
 
 // Kind implements Object.
 func (*Queue) Kind() *Kind { return queueKind }
 
-func (q *Queue) retire() { letGo(q.Context) }
+func (q *Queue) retire() { dropHold(q.Context) }
 
 func (q *Queue) destroy() {
 	q.Context.queues--
-	if q.open != nil {
+	if q.pending != nil {
 		q.Context.outOfOrder--
 	}
-	q.fence = nil
+	q.predecessor = nil
 	endUse(q.Context)
 }
 
@@ -61,10 +64,10 @@ func (c *Context) NewQueue(at finding.HostCall, flags QueueFlags, properties []u
 	q := &Queue{Context: c, Flags: flags, Properties: properties}
 	c.queues++
 	if flags&OutOfOrder != 0 {
-		q.open = map[*Event]struct{}{}
+		q.pending = map[*Event]struct{}{}
 		c.outOfOrder++
 	}
-	adopt(c)
+	keepParent(c)
 	c.platform.publish(q, at)
 	return q, nil
 }
@@ -93,9 +96,11 @@ func (r *Request) enqueue(e *Event, w work) (*Event, error) {
 			return nil, err
 		}
 	}
-	p.number(&e.Header, r.At)
-	e.Context, e.Queue, e.work = q.Context, q, w
-	e.clock = append(e.clockStore[:0], p.races.host...)
+	p.initHeader(&e.Header, r.At)
+	e.Context = q.Context
+	e.Queue = q
+	e.work = w
+	e.clock = append(e.clockArray[:0], p.races.host...)
 	e.advance(Queued)
 	use(q)
 	if w != nil {
@@ -112,10 +117,13 @@ func (r *Request) enqueue(e *Event, w work) (*Event, error) {
 		p.publish(e, r.At)
 	}
 	if !r.Blocking {
-		p.pace()
-	} else if p.await(e); e.status < Complete {
+		p.throttle()
+	} else {
+		p.await(e)
+	}
+	if r.Blocking && e.status < Complete {
 		if r.WantEvent {
-			_ = Release(r.At, e) // it has the one reference
+			_ = Release(r.At, e) // this cannot fail, as the event has just got its reference
 		}
 		return nil, e.failure()
 	}
@@ -127,29 +135,29 @@ func (r *Request) enqueue(e *Event, w work) (*Event, error) {
 
 // place orders a new command within its queue.
 func (q *Queue) place(e *Event, noWaitList bool) {
-	if q.fence != nil {
-		e.follow(q.fence, false)
+	if q.predecessor != nil {
+		e.follow(q.predecessor, false)
 	}
-	if q.open == nil || e.Type == commandBarrier {
-		q.fence = e
+	if q.pending == nil || e.Type == commandBarrier {
+		q.predecessor = e
 	}
-	if q.open == nil {
+	if q.pending == nil {
 		return
 	}
 	if noWaitList && (e.Type == commandMarker || e.Type == commandBarrier) {
-		for earlier := range q.open {
+		for earlier := range q.pending {
 			e.follow(earlier, false)
 		}
-		q.open = map[*Event]struct{}{}
+		q.pending = map[*Event]struct{}{}
 		e.clock.Join(q.ended)
 	}
-	q.open[e] = struct{}{}
+	q.pending[e] = struct{}{}
 }
 
 // remove takes a command that has ended off its queue.
 func (q *Queue) remove(e *Event) {
-	if q.open != nil {
-		delete(q.open, e)
+	if q.pending != nil {
+		delete(q.pending, e)
 		q.ended.Join(e.clock)
 	}
 	endUse(q)
@@ -160,12 +168,12 @@ func (q *Queue) Flush() { q.platform.startWorker() }
 
 // Finish waits for all commands in the queue.
 func (q *Queue) Finish(at finding.HostCall) error {
-	if q.open != nil {
+	if q.pending != nil {
 		_, err := (&Request{At: at, Queue: q, Blocking: true}).Marker()
 		return err
 	}
-	if q.fence != nil {
-		q.platform.await(q.fence)
+	if q.predecessor != nil {
+		q.platform.await(q.predecessor)
 	}
 	return nil
 }

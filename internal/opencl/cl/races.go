@@ -10,29 +10,35 @@ import (
 	"clinic/internal/opencl/cl/order"
 )
 
-// races holds what the check for races between commands knows. All the host's threads count as
-// one, as clinic cannot see how they synchronise: what one has waited for, all have.
+// races is the state of the check for races between commands. Two commands race if they touch the same bytes, one of
+// them writes, and nothing orders them: neither a queue, nor a wait list, nor the host's waiting for the first before
+// it enqueues the second. Package order decides that, whichever of them clinic happened to run first.
+//
+// All the host's threads count as one, as clinic cannot see how they synchronise. So when one thread has waited for a
+// command, all of them count as having waited.
 type races struct {
 	timeline order.Timeline
 	host     order.Clock // the commands whose end the host has seen
 	settled  order.Clock // those that every pending and future command follows
 
-	hostMemory order.History[actor] // by address
-	loans      []*loan
+	hostMemory order.History[commandInfo] // accesses to the host's own memory, by address
+	inFlight   []*inFlightMemory          // oldest first
 }
 
-// An actor is a command, as a finding describes it.
-type actor struct {
+// A commandInfo is what a finding says of a command. It is kept after the command is gone.
+type commandInfo struct {
 	at        finding.HostCall
 	serial    uint64
-	queue     uint64 // its serial
+	queue     uint64 // the serial number of its queue
 	kernel    string // of a launch
 	parameter string
 }
 
-func (e *Event) actor() actor { return actor{at: e.created, serial: e.serial, queue: e.Queue.serial} }
+func (e *Event) commandInfo() commandInfo {
+	return commandInfo{at: e.created, serial: e.serial, queue: e.Queue.serial}
+}
 
-func (a actor) String() string {
+func (a commandInfo) String() string {
 	if a.kernel != "" {
 		return fmt.Sprintf("kernel '%s'", a.kernel)
 	}
@@ -46,24 +52,24 @@ func (p *Platform) observe(e *Event) {
 	if p.scheduler.pending == 0 {
 		r.settled.Join(r.host)
 	}
-	p.returnLoans()
+	p.endInFlight()
 }
 
 func (p *Platform) checksRaces() bool { return p.Options.Checks.Has(options.Races) }
 
 func (p *Platform) recordOperand(e *Event, o operand) {
 	if p.checksRaces() {
-		p.recordAccess(e, e.actor(), o.buffer, o.box.bytes(), o.write)
+		p.recordAccess(e, e.commandInfo(), o.buffer, o.layout.byteSet(), o.write)
 	}
 }
 
-type access = order.Access[actor]
+type access = order.Access[commandInfo]
 
-// recordAccess checks what a command did to a buffer's store, or to the host's memory if b is nil.
-func (p *Platform) recordAccess(e *Event, who actor, b *Buffer, bytes order.Bytes, write bool) {
+// recordAccess checks what a command did to a buffer's storage, or to the host's memory if b is nil.
+func (p *Platform) recordAccess(e *Event, who commandInfo, b *Buffer, bytes order.Bytes, write bool) {
 	history := &p.races.hostMemory
 	if b != nil {
-		history = &b.store.history
+		history = &b.storage.history
 	}
 	own := access{Who: who, Stamp: e.stamp, Write: write, Bytes: bytes}
 	for _, race := range history.Add(own, e.clock, p.races.settled) {
@@ -83,7 +89,8 @@ func commandRace(later, earlier access, b *Buffer, common memory.Range) finding.
 		Hint:    "the commands are in different queues: put the event of one in the wait list of the other",
 	}
 	if later.Who.queue == earlier.Who.queue {
-		f.Hint = "the queue is out of order: put the event of one command in the wait list of the other, or a barrier between them"
+		f.Hint = "the queue is out of order: put the event of one command in the wait list of the other, " +
+			"or a barrier between them"
 	}
 	what := "host memory"
 	if b != nil {

@@ -27,7 +27,7 @@ var samplerKind = &Kind{"sampler", "cl_sampler", "sampler", "clReleaseSampler", 
 // Kind implements Object.
 func (*Sampler) Kind() *Kind { return samplerKind }
 
-func (s *Sampler) retire()  { letGo(s.Context) }
+func (s *Sampler) retire()  { dropHold(s.Context) }
 func (s *Sampler) destroy() { endUse(s.Context) }
 
 // NewSampler creates a sampler.
@@ -37,10 +37,11 @@ func (c *Context) NewSampler(at finding.HostCall, modes SamplerModes, properties
 	}
 	bits, valid := image.NewSampler(modes.Normalised, modes.Addressing, modes.Filter)
 	if !valid {
-		return nil, InvalidValue.Because("%#x is not a cl_addressing_mode, or %#x is not a cl_filter_mode", modes.Addressing, modes.Filter)
+		return nil, InvalidValue.Because("%#x is not a cl_addressing_mode, or %#x is not a cl_filter_mode",
+			modes.Addressing, modes.Filter)
 	}
 	s := &Sampler{SamplerModes: modes, Context: c, Properties: properties, encoded: bits.Encode()}
-	adopt(c)
+	keepParent(c)
 	c.platform.publish(s, at)
 	return s, nil
 }

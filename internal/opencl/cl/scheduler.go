@@ -13,7 +13,8 @@ type work interface {
 	acquire(e *Event)
 	release(e *Event)
 
-	// prepare, run and record are called in turn, unless the command is doomed.
+	// prepare, run and record are called in turn, unless an event in the command's wait list has failed.
+	// record passes what the command has read and written to the check for races.
 	prepare(e *Event)
 	run() error
 	record(e *Event)
@@ -27,18 +28,18 @@ type work interface {
 // The scheduler runs one command at a time, as a launch uses every core by itself. Of those that
 // are ready it takes the oldest, so that a program with a missing dependency still computes what was meant.
 //
-// Handing a command to another thread costs more than a small launch does. So enqueueing wakes
-// nobody: a host thread that waits runs the commands itself, and otherwise a worker goroutine
-// does, which starts after a short delay, or at once on a flush, and ends when nothing is ready.
+// Handing a command to another thread costs more than a small launch does, so enqueueing wakes no thread. A thread of
+// the host's that waits for a command runs the commands itself. If none waits, a worker goroutine runs them. The
+// worker starts after a short delay, or at once on a flush, and ends when no command is ready.
 type scheduler struct {
-	ready   readyCommands
-	pending int    // commands that have not ended
-	running *Event // nil if none
-	// started counts the commands that have, and that do any work; remaps those of them that map or unmap.
-	started, remaps uint64
+	ready       readyCommands
+	pending     int    // commands that have not ended
+	running     *Event // nil if none
+	started     uint64 // counts the commands that have started, apart from those without work, such as markers
+	mapCommands uint64 // counts those among them that map or unmap
 
 	worker bool        // a worker exists
-	timer  *time.Timer // starts one
+	timer  *time.Timer // starts a worker
 	timed  bool        // the timer is set
 	paused bool        // the process is exiting, and the host has not flushed, polled or waited since
 }
@@ -51,7 +52,7 @@ const (
 
 func (p *Platform) submit(e *Event) {
 	p.scheduler.pending++
-	if e.blockers == 0 {
+	if e.unmetDependencies == 0 {
 		p.makeReady(e)
 	}
 }
@@ -61,13 +62,16 @@ func (p *Platform) makeReady(e *Event) {
 	heap.Push(&p.scheduler.ready, e)
 }
 
-// pace follows each non-blocking enqueue. It sees that the command will run, and that a host which
-// never waits cannot fill the memory with commands. It never waits for a command's end.
-func (p *Platform) pace() {
+// throttle is called after each non-blocking enqueue. It makes sure that the command will run, and slows down a host
+// that never waits, which would otherwise fill the memory with commands. It never waits for a command's end.
+func (p *Platform) throttle() {
 	s := &p.scheduler
 	if s.pending > maxBacklog && (s.running != nil || len(s.ready) > 0) {
 		p.startWorker()
-		_ = p.unlocked(func() error { time.Sleep(time.Millisecond); return nil })
+		_ = p.unlocked(func() error {
+			time.Sleep(time.Millisecond)
+			return nil
+		})
 	}
 	p.startWorkerSoon()
 }
@@ -76,9 +80,10 @@ func (s *scheduler) needsWorker() bool { return len(s.ready) > 0 && !s.worker &&
 
 func (p *Platform) startWorker() {
 	s := &p.scheduler
-	if s.paused = false; s.needsWorker() {
+	s.paused = false
+	if s.needsWorker() {
 		s.worker = true
-		go p.locked(runningCommands, p.work)
+		go p.locked(runningCommands, p.runWorker)
 	}
 }
 
@@ -94,8 +99,9 @@ func (p *Platform) startWorkerSoon() {
 	}
 	s.timer = time.AfterFunc(workerDelay, func() {
 		p.locked(runningCommands, func() {
-			if s.timed = false; s.needsWorker() {
-				p.work()
+			s.timed = false
+			if s.needsWorker() {
+				p.runWorker()
 			}
 		})
 	})
@@ -103,8 +109,9 @@ func (p *Platform) startWorkerSoon() {
 
 const runningCommands = "running commands"
 
-// work is the worker. If a waiter is running a command, that waiter will see to the rest.
-func (p *Platform) work() {
+// runWorker runs commands until none is ready. It also ends if a waiting thread is running a command, as that thread
+// starts a new worker when its wait is over.
+func (p *Platform) runWorker() {
 	s := &p.scheduler
 	s.worker = true
 	defer func() {
@@ -118,7 +125,7 @@ func (p *Platform) work() {
 
 func (s *scheduler) canRun() bool { return s.running == nil && len(s.ready) > 0 }
 
-// await returns when an event has ended, and notes that the host knows.
+// await returns when an event has ended, and notes that the host has seen that. Meanwhile it runs ready commands.
 func (p *Platform) await(e *Event) {
 	for !e.ended() {
 		if p.scheduler.canRun() {
@@ -135,7 +142,7 @@ func (p *Platform) await(e *Event) {
 	p.awaitCallbacks()
 }
 
-// waitAtMost waits until something that Platform.changed announces is true, or the time is up.
+// waitAtMost waits until done returns true, or the time is up. It tests done whenever Platform.changed is signalled.
 func (p *Platform) waitAtMost(limit time.Duration, done func() bool) {
 	expired := false
 	timer := time.AfterFunc(limit, func() {
@@ -155,43 +162,48 @@ func (p *Platform) runNext() {
 	e := heap.Pop(&s.ready).(*Event)
 	s.running = e
 	status := Complete
-	if err := guarded(func() error { return p.execute(e) }); err != nil {
-		status = Status(p.explain(err, e.created))
+	if err := catchFaults(func() error { return p.execute(e) }); err != nil {
+		status = Status(p.reportError(err, e.created))
 	}
 	s.running = nil
 	s.pending--
 	// Whatever goes wrong, the event ends, and nobody waits for ever.
-	if err := guarded(func() error { p.tidyAfter(e); return nil }); err != nil {
-		status = Status(p.explain(err, e.created))
+	err := catchFaults(func() error {
+		p.cleanUpAfter(e)
+		return nil
+	})
+	if err != nil {
+		status = Status(p.reportError(err, e.created))
 	}
 	e.end(status)
 	p.sendCallbacks()
 }
 
-func (p *Platform) tidyAfter(e *Event) {
+func (p *Platform) cleanUpAfter(e *Event) {
 	defer e.Queue.remove(e)
 	if w := e.work; w != nil {
 		e.work = nil
-		p.resumeLoans()
+		p.resumeInFlight()
 		w.release(e)
 	}
 }
 
-var errDoomed = ExecStatusErrorForEventsInWaitList.Answer("an event in the wait list has failed")
+var errWaitListFailed = ExecStatusErrorForEventsInWaitList.Answer("an event in the wait list has failed")
 
 func (p *Platform) execute(e *Event) error {
-	if e.stamp = p.races.timeline.Stamp(&e.clock); e.doomed {
-		return errDoomed
+	e.stamp = p.races.timeline.Stamp(&e.clock)
+	if e.waitListFailed {
+		return errWaitListFailed
 	}
 	e.advance(Running)
 	if p.Finished != nil {
-		defer p.announce(e, time.Now())
+		defer p.reportFinished(e, time.Now())
 	}
 	if e.work == nil {
 		return nil
 	}
 	p.scheduler.started++
-	p.suspendLoans(e.work)
+	p.suspendInFlight(e.work)
 	e.work.prepare(e)
 	if err := p.unlocked(func() error { return e.work.run() }); err != nil {
 		return err

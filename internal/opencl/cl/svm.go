@@ -10,16 +10,18 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A block of shared virtual memory is a Buffer that the host knows by its address. No command keeps it from being freed.
+// A block of shared virtual memory (SVM) is a Buffer that the host knows by its address, and not by a handle. Unlike
+// the release of a buffer, clSVMFree takes effect at once, even if a pending command uses the block.
 var blockKind = &Kind{Noun: "SVM block", Release: "clSVMFree"}
 
-// sharedMemory holds the platform's blocks. A freed one keeps its addresses for a while, so that a stale pointer still leads to it.
+// sharedMemory holds the platform's SVM blocks. A freed block stays in quarantine for a while. It keeps its addresses
+// there, so that the use of a stale pointer can be reported with the places where the block was allocated and freed.
 type sharedMemory struct {
-	blocks     []*Buffer // by address
-	freed      []*Buffer // oldest first
+	blocks     []*Buffer // sorted by address, freed ones included
+	freed      []*Buffer // the quarantine, oldest first
 	freedBytes uint64
 
-	toldOfCoarseBounds bool
+	toldOfCoarseBounds bool // see warnOfUnknownBounds
 }
 
 const (
@@ -29,7 +31,9 @@ const (
 
 // following returns the index of the first block that starts after an address.
 func (s *sharedMemory) following(address uint64) int {
-	i, _ := slices.BinarySearchFunc(s.blocks, address+1, func(b *Buffer, start uint64) int { return cmp.Compare(b.addresses().Start, start) })
+	i, _ := slices.BinarySearchFunc(s.blocks, address+1, func(b *Buffer, start uint64) int {
+		return cmp.Compare(b.addresses().Start, start)
+	})
 	return i
 }
 
@@ -58,10 +62,12 @@ func (s *sharedMemory) remove(b *Buffer) {
 
 func (s *sharedMemory) quarantine(b *Buffer) {
 	use(b)
-	s.freed, s.freedBytes = append(s.freed, b), s.freedBytes+b.Size
+	s.freed = append(s.freed, b)
+	s.freedBytes += b.Size
 	for len(s.freed) > maxFreedBlocks || s.freedBytes > maxFreedBytes {
 		oldest := s.freed[0]
-		s.freed, s.freedBytes = s.freed[1:], s.freedBytes-oldest.Size
+		s.freed = s.freed[1:]
+		s.freedBytes -= oldest.Size
 		endUse(oldest)
 	}
 }
@@ -69,7 +75,8 @@ func (s *sharedMemory) quarantine(b *Buffer) {
 // AllocateSVM creates a block of shared virtual memory. An alignment of 0 suits every type.
 func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, alignment uint32) (Address, error) {
 	if unknown := flags &^ (kernelAccess | FineGrained | SVMAtomics); unknown != 0 {
-		return 0, InvalidValue.Because("the flags have the bits %#x, which mean nothing for shared virtual memory", unknown)
+		return 0, InvalidValue.Because("the flags have the bits %#x, which mean nothing for shared virtual memory",
+			unknown)
 	}
 	if flags&(FineGrained|SVMAtomics) == SVMAtomics {
 		return 0, InvalidValue.Because("CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER")
@@ -81,14 +88,15 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 		return 0, err
 	}
 	boundary := max(uint64(alignment), memory.Alignment)
-	allocation, err := newStore(size + boundary - memory.Alignment)
+	allocation, err := newStorage(size + boundary - memory.Alignment)
 	if err != nil {
 		return 0, err
 	}
-	b := &Buffer{Context: c, Flags: flags, Size: size, offset: -allocation.Address() % boundary, store: allocation, shared: true}
+	padding := -allocation.Address() % boundary // the distance to the next aligned address
+	b := &Buffer{Context: c, Flags: flags, Size: size, offset: padding, storage: allocation, isBlock: true}
 	allocation.MarkWritten(memory.Range{End: b.offset})
 	if flags&FineGrained != 0 {
-		allocation.MarkWritten(memory.Range{End: b.offset + size}) // the host writes it unseen
+		allocation.MarkWritten(memory.Range{End: b.offset + size}) // the host writes it without telling OpenCL
 	}
 	s, start := &c.platform.shared, b.addresses().Start
 	s.blocks = slices.Insert(s.blocks, s.following(start), b)
@@ -122,15 +130,17 @@ func (c *Context) blockToFree(address Address) (*Buffer, error) {
 	case b.retired():
 		return nil, usedAfterFree("the pointer", b)
 	case b.offsetOf(address) != 0:
-		return nil, InvalidValue.Because("the pointer is %s past the start of its block", finding.Plural(b.offsetOf(address), "byte")).seeing(creation(b))
+		return nil, InvalidValue.Because("the pointer is %s past the start of its block",
+			finding.Plural(b.offsetOf(address), "byte")).
+			withRelated(creation(b))
 	default:
 		return b, c.owns(b, b.Context)
 	}
 }
 
 func usedAfterFree(what string, b *Buffer) *Error {
-	return InvalidValue.Because("%s leads to an SVM block that has been freed", what).as(finding.UseAfterFree).
-		seeing(related("released", "the block was freed", b.released), creation(b))
+	return InvalidValue.Because("%s leads to an SVM block that has been freed", what).withKind(finding.UseAfterFree).
+		withRelated(related("released", "the block was freed", b.released), creation(b))
 }
 
 // FreeSVM frees a block at once, without waiting for commands.
@@ -142,8 +152,8 @@ func (c *Context) FreeSVM(at finding.HostCall, address Address) error {
 	if err != nil {
 		return err
 	}
-	// A command that has not started finds the block freed. For the others it is mere luck that they did not,
-	// unless the host can have followed them through atomics.
+	// A command that has not started yet will find the block freed, and is reported then. One that has started was
+	// merely lucky, unless the host has waited for it, or may have learnt of its end through SVM atomics.
 	if e := b.lastUse; e != nil && b.Flags&SVMAtomics == 0 && !c.platform.races.host.Covers(e.stamp) {
 		c.platform.report(finding.Finding{
 			Kind: finding.UseAfterFree, Severity: finding.Error,
@@ -155,11 +165,13 @@ func (c *Context) FreeSVM(at finding.HostCall, address Address) error {
 	return Release(at, b)
 }
 
-// markShared notes that a command writes host memory which may be part of a block.
-func (s *sharedMemory) markShared(addresses box) {
+// markWritten notes that a command writes some addresses of the host's. That matters only if they lie in a block.
+func (s *sharedMemory) markWritten(addresses stridedRange) {
 	if b := s.blockHolding(Address(addresses.start)); b != nil && addresses.extent().End <= b.addresses().End {
 		for _, row := range addresses.eachRow() {
-			b.store.MarkWritten(memory.Range{Start: row.Start - b.store.Address(), End: row.End - b.store.Address()})
+			b.storage.MarkWritten(memory.Range{
+				Start: row.Start - b.storage.Address(), End: row.End - b.storage.Address(),
+			})
 		}
 	}
 }

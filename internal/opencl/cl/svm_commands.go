@@ -24,11 +24,12 @@ func (r *Request) sharedOperand(name string, pointer Address, size uint64, write
 		region := linear(b.offsetOf(pointer), size)
 		return operand{b, region.shifted(b.offset), write}, b.contains("the region at "+name, region)
 	}
-	o := operand{box: linear(uint64(pointer), size), write: write}
+	o := operand{layout: linear(uint64(pointer), size), write: write}
 	if o.addresses().End == saturate.Overflow {
 		return o, InvalidValue.Because("the size is so large that the end of the region at %s overflows", name)
 	}
-	if block, found := hostmemory.Block(uint64(pointer)); found && uint64(pointer) < block.End && o.addresses().End > block.End {
+	block, found := hostmemory.Block(uint64(pointer))
+	if found && uint64(pointer) < block.End && o.addresses().End > block.End {
 		return o, InvalidValue.Because("the size is %d, but %s is %s before the end of its block from malloc",
 			size, name, finding.Plural(block.End-uint64(pointer), "byte"))
 	}
@@ -61,13 +62,14 @@ func (r *Request) FillSVM(pointer, pattern Address, patternSize, size uint64) (*
 		return nil, err
 	}
 	if uint64(pointer)%patternSize != 0 || size%patternSize != 0 {
-		return nil, InvalidValue.Because("svm_ptr and the size %d must be multiples of pattern_size, %d", size, patternSize)
+		return nil, InvalidValue.Because("svm_ptr and the size %d must be multiples of pattern_size, %d",
+			size, patternSize)
 	}
 	return r.fill(commandSVMFill, to, slices.Clone(pattern.Bytes(patternSize)))
 }
 
 // needsMapping reports whether the host must map an operand's memory before it touches it.
-func (o operand) needsMapping() bool { return o.buffer != nil && !o.buffer.hostWritesUnseen() }
+func (o operand) needsMapping() bool { return o.buffer != nil && !o.buffer.isFineGrained() }
 
 // MapSVM enqueues the mapping of shared memory, which only a coarse-grained block needs.
 func (r *Request) MapSVM(flags MapFlags, pointer Address, size uint64) (*Event, error) {
@@ -116,7 +118,7 @@ func (r *Request) MigrateSVM(pointers []Address, sizes []uint64, flags uint64) (
 
 // FreeSVM enqueues the freeing of blocks, or if callback is not nil, a call of that in its place.
 func (r *Request) FreeSVM(pointers []Address, callback func()) (*Event, error) {
-	f := &freeing{callback: callback}
+	f := &freeCommand{callback: callback}
 	for _, pointer := range pointers {
 		if pointer == 0 || callback != nil {
 			continue
@@ -130,32 +132,32 @@ func (r *Request) FreeSVM(pointers []Address, callback func()) (*Event, error) {
 	return r.enqueue(&Event{Type: commandSVMFree}, f)
 }
 
-// A freeing is the work of clEnqueueSVMFree. For races it counts as a write of its blocks.
-type freeing struct {
+// A freeCommand is the work of clEnqueueSVMFree. For races it counts as a write of its blocks.
+type freeCommand struct {
 	transfer
 	callback func()
 }
 
-func (f *freeing) prepare(e *Event) {
+func (f *freeCommand) prepare(e *Event) {
 	p := e.platform
 	if f.callback != nil {
 		p.observe(e)
 	}
 	for _, o := range f.operands {
 		if o.buffer.retired() {
-			p.explain(usedAfterFree("the pointer", o.buffer), e.created)
+			p.reportError(usedAfterFree("the pointer", o.buffer), e.created)
 		} else {
-			_ = Release(e.created, o.buffer) // it has the one reference
+			_ = Release(e.created, o.buffer) // this cannot fail, as the block is not retired
 		}
 	}
 }
 
-func (f *freeing) run() error {
+func (f *freeCommand) run() error {
 	if f.callback != nil {
 		f.callback()
 	}
 	return nil
 }
 
-func (*freeing) mayWrite(memory.Range) bool { return false }
-func (f *freeing) touchesHost() bool        { return f.callback != nil }
+func (*freeCommand) mayWrite(memory.Range) bool { return false }
+func (f *freeCommand) touchesHost() bool        { return f.callback != nil }

@@ -14,7 +14,7 @@ func TestFreeingABlockTooEarlyIsFoundWhetherOrNotTheCommandHasRun(t *testing.T) 
 	r.expect()
 
 	must(on(r.queue).FillSVM(ran, r.hostValue(1), 1, 4))
-	r.work()
+	r.runWorker()
 	r.ok(r.context.FreeSVM(here, ran))
 	r.expect("use-after-free: before the host has waited")
 
@@ -57,7 +57,7 @@ func TestReadingABufferIntoABlockWritesIt(t *testing.T) {
 	r := newRig(t)
 	block := r.block(0, 8)
 	must(blocking(r.queue).Transfer(Read, r.buffer(8, 0), 0, 8, block))
-	if b := r.shared.blockAt(block); !b.store.IsWritten(linear(0, 8).extent()) {
+	if b := r.shared.blockAt(block); !b.storage.IsWritten(linear(0, 8).extent()) {
 		t.Error("the block does not count as written")
 	}
 }

@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"cmp"
 	"slices"
 
 	"clinic/internal/core/memory"
@@ -10,32 +9,32 @@ import (
 
 // An operand is the memory that a transfer reads or writes.
 type operand struct {
-	buffer *Buffer // nil for the host's memory
-	box    box     // within the buffer's store, or in addresses
+	buffer *Buffer      // nil for the host's memory
+	layout stridedRange // offsets in the buffer's storage, or the host's addresses
 	write  bool
 }
 
 func (o operand) addresses() memory.Range {
 	if o.buffer == nil {
-		return o.box.extent()
+		return o.layout.extent()
 	}
-	return o.box.shifted(o.buffer.store.Address()).extent()
+	return o.layout.shifted(o.buffer.storage.Address()).extent()
 }
 
-// row returns one range of the operand's box. If the operand is written, all of the range must be.
+// row returns the bytes of one of the operand's rows. If the operand is written, the caller must write all of them.
 func (o operand) row(r memory.Range) []byte {
 	if o.buffer == nil {
 		return Address(r.Start).Bytes(r.End - r.Start)
 	}
 	if o.write {
-		return o.buffer.store.Part(r, memory.Replacing)
+		return o.buffer.storage.Part(r, memory.Replacing)
 	}
-	return o.buffer.store.Part(r, memory.Reading)
+	return o.buffer.storage.Part(r, memory.Reading)
 }
 
 func (o operand) markWritten(r memory.Range) {
 	if o.buffer != nil {
-		o.buffer.store.MarkWritten(r)
+		o.buffer.storage.MarkWritten(r)
 	}
 }
 
@@ -51,7 +50,7 @@ func (t *transfer) acquire(e *Event) {
 		if o.buffer != nil {
 			use(o.buffer)
 		} else if !t.blocking {
-			e.platform.lend(e, o, t.operands)
+			e.platform.watchInFlight(e, o, t.operands)
 		}
 	}
 }
@@ -68,10 +67,10 @@ func (t *transfer) prepare(e *Event) {
 	for _, o := range t.operands {
 		if o.buffer == nil {
 			if o.write {
-				e.platform.shared.markShared(o.box)
+				e.platform.shared.markWritten(o.layout)
 			}
 		} else if freed := o.buffer.usedBy(e); freed != nil {
-			e.platform.explain(usedAfterFree("when the command starts, its pointer", freed), e.created)
+			e.platform.reportError(usedAfterFree("when the command starts, its pointer", freed), e.created)
 		} else {
 			o.buffer.checkUnmapped(e, o)
 		}
@@ -94,16 +93,18 @@ func (t *transfer) mayWrite(addresses memory.Range) bool {
 }
 
 func (t *transfer) touchesHost() bool {
-	return slices.ContainsFunc(t.operands, func(o operand) bool { return o.buffer == nil || o.buffer.Flags&UseHostPtr != 0 })
+	return slices.ContainsFunc(t.operands, func(o operand) bool {
+		return o.buffer == nil || o.buffer.Flags&UseHostPtr != 0
+	})
 }
 
 // operand returns a part of a buffer, if the request may use it.
-func (r *Request) operand(what string, b *Buffer, region box, write bool) (operand, error) {
+func (r *Request) operand(what string, b *Buffer, region stridedRange, write bool) (operand, error) {
 	if err := r.Queue.Context.owns(b, b.Context); err != nil {
 		return operand{}, err
 	}
 	if b.Image != nil {
-		return operand{}, InvalidMemObject.Because("the buffer is an image").seeing(creation(b))
+		return operand{}, InvalidMemObject.Because("the buffer is an image").withRelated(creation(b))
 	}
 	return operand{b, region.shifted(b.offset), write}, b.contains(what, region)
 }
@@ -126,41 +127,48 @@ func (d Direction) choose(read, write CommandType) CommandType {
 
 // Transfer enqueues a read or a write of consecutive bytes.
 func (r *Request) Transfer(direction Direction, b *Buffer, offset, size uint64, host Address) (*Event, error) {
-	return r.transfer(direction.choose(commandRead, commandWrite), direction, b, linear(offset, size), host, linear(0, size))
+	command := direction.choose(commandRead, commandWrite)
+	return r.transfer(command, direction, b, linear(offset, size), host, linear(0, size))
 }
 
 // TransferRect enqueues a read or a write of a rectangular region.
-func (r *Request) TransferRect(direction Direction, b *Buffer, inBuffer, inHost Rect, region [3]uint64, host Address) (*Event, error) {
-	bufferBox, err := inBuffer.box("buffer", region)
+func (r *Request) TransferRect(
+	direction Direction, b *Buffer, inBuffer, inHost Rect, region [3]uint64, host Address,
+) (*Event, error) {
+	bufferLayout, err := inBuffer.layout("buffer", region)
 	if err != nil {
 		return nil, err
 	}
-	hostBox, err := inHost.box("host", region)
+	hostLayout, err := inHost.layout("host", region)
 	if err != nil {
 		return nil, err
 	}
-	return r.transfer(direction.choose(commandReadRect, commandWriteRect), direction, b, bufferBox, host, hostBox)
+	return r.transfer(direction.choose(commandReadRect, commandWriteRect), direction, b, bufferLayout, host, hostLayout)
 }
 
-func (r *Request) transfer(command CommandType, direction Direction, b *Buffer, bufferBox box, host Address, hostBox box) (*Event, error) {
-	device, err := r.operand("the transfer", b, bufferBox, direction == Write)
+func (r *Request) transfer(
+	command CommandType, direction Direction, b *Buffer, bufferLayout stridedRange,
+	host Address, hostLayout stridedRange,
+) (*Event, error) {
+	device, err := r.operand("the transfer", b, bufferLayout, direction == Write)
 	if err != nil {
 		return nil, err
 	}
-	return r.exchange(command, device, host, hostBox)
+	return r.exchange(command, device, host, hostLayout)
 }
 
 // exchange enqueues a transfer between an operand and the host's memory.
-func (r *Request) exchange(command CommandType, device operand, host Address, hostBox box) (*Event, error) {
+func (r *Request) exchange(command CommandType, device operand, host Address, hostLayout stridedRange) (*Event, error) {
 	if host == 0 {
 		return nil, InvalidValue.Because("ptr is NULL")
 	}
 	if err := device.buffer.allowsHost(device.write); err != nil {
 		return nil, err
 	}
-	from, to := device, operand{box: hostBox.shifted(uint64(host)), write: !device.write}
+	from, to := device, operand{layout: hostLayout.shifted(uint64(host)), write: !device.write}
 	if to.addresses().End == saturate.Overflow {
-		return nil, InvalidValue.Because("the region of host memory has an origin or a pitch so large that its end overflows")
+		return nil, InvalidValue.Because("the region of host memory has an origin or a pitch so large that its " +
+			"end overflows")
 	}
 	if device.write {
 		from, to = to, from
@@ -175,11 +183,11 @@ func (r *Request) Copy(source, target *Buffer, sourceOffset, targetOffset, size 
 
 // CopyRect enqueues a copy of a rectangular region.
 func (r *Request) CopyRect(source, target *Buffer, inSource, inTarget Rect, region [3]uint64) (*Event, error) {
-	from, err := inSource.box("src", region)
+	from, err := inSource.layout("src", region)
 	if err != nil {
 		return nil, err
 	}
-	to, err := inTarget.box("dst", region)
+	to, err := inTarget.layout("dst", region)
 	if err != nil {
 		return nil, err
 	}
@@ -189,12 +197,14 @@ func (r *Request) CopyRect(source, target *Buffer, inSource, inTarget Rect, regi
 	return r.copy(commandCopyRect, source, target, from, to)
 }
 
-func (r *Request) copy(command CommandType, source, target *Buffer, sourceBox, targetBox box) (*Event, error) {
-	from, err := r.operand("the source", source, sourceBox, false)
+func (r *Request) copy(
+	command CommandType, source, target *Buffer, sourceLayout, targetLayout stridedRange,
+) (*Event, error) {
+	from, err := r.operand("the source", source, sourceLayout, false)
 	if err != nil {
 		return nil, err
 	}
-	to, err := r.operand("the destination", target, targetBox, true)
+	to, err := r.operand("the destination", target, targetLayout, true)
 	if err != nil {
 		return nil, err
 	}
@@ -203,94 +213,31 @@ func (r *Request) copy(command CommandType, source, target *Buffer, sourceBox, t
 
 // copyApart enqueues a copy between two memory objects, unless its sides overlap.
 func (r *Request) copyApart(command CommandType, from, to operand) (*Event, error) {
-	if from.buffer.store == to.buffer.store {
-		if common, found := from.box.bytes().Common(to.box.bytes()); found {
-			return nil, MemCopyOverlap.Because("the source and the destination share %s of one %s", describeBytes(common), to.buffer.Kind().Noun).
+	if from.buffer.storage == to.buffer.storage {
+		if common, found := from.layout.byteSet().Common(to.layout.byteSet()); found {
+			return nil, MemCopyOverlap.Because("the source and the destination share %s of one %s",
+				describeBytes(common), to.buffer.Kind().Noun).
 				Hinting("copy through a second buffer")
 		}
 	}
 	return r.move(command, from, to)
 }
 
-// move enqueues a transfer between two boxes of one shape.
+// move enqueues a transfer between two operands that have the same width, rows and slices.
 func (r *Request) move(command CommandType, from, to operand) (*Event, error) {
-	return r.enqueue(&Event{Type: command}, &transfer{operands: []operand{from, to}, blocking: r.Blocking, do: func() { copyRows(from, to) }})
+	t := &transfer{operands: []operand{from, to}, blocking: r.Blocking, do: func() { copyRows(from, to) }}
+	return r.enqueue(&Event{Type: command}, t)
 }
 
+// copyRows copies between two operands. Between buffers, bytes that were never written stay marked as such.
 func copyRows(from, to operand) {
-	for n, source := range from.box.eachRow() {
-		target := to.box.row(n)
-		if from.buffer != nil && to.buffer != nil && !to.buffer.hostWritesUnseen() {
-			to.buffer.store.CopyFrom(target.Start, from.buffer.store.Allocation, source)
+	for n, source := range from.layout.eachRow() {
+		target := to.layout.row(n)
+		if from.buffer != nil && to.buffer != nil && !to.buffer.isFineGrained() {
+			to.buffer.storage.CopyFrom(target.Start, from.buffer.storage.Allocation, source)
 			continue
 		}
 		copy(to.row(target), from.row(source))
 		to.markWritten(target)
 	}
-}
-
-// maxPattern is the size of OpenCL C's largest type.
-const maxPattern = 128
-
-func checkPattern(pattern Address, size uint64) error {
-	switch {
-	case pattern == 0:
-		return InvalidValue.Because("pattern is NULL")
-	case size == 0 || size > maxPattern || size&(size-1) != 0:
-		return InvalidValue.Because("pattern_size is %d, but must be a power of two up to %d", size, maxPattern)
-	}
-	return nil
-}
-
-// Fill enqueues the repetition of a pattern, which the host may reuse at once.
-func (r *Request) Fill(b *Buffer, pattern Address, patternSize, offset, size uint64) (*Event, error) {
-	to, err := r.operand("the fill", b, linear(offset, size), true)
-	if err := cmp.Or(err, checkPattern(pattern, patternSize)); err != nil {
-		return nil, err
-	}
-	if offset%patternSize != 0 || size%patternSize != 0 {
-		return nil, InvalidValue.Because("the offset %d and the size %d must be multiples of pattern_size, %d", offset, size, patternSize)
-	}
-	return r.fill(commandFill, to, slices.Clone(pattern.Bytes(patternSize)))
-}
-
-func (r *Request) fill(command CommandType, to operand, pattern []byte) (*Event, error) {
-	return r.enqueue(&Event{Type: command}, &transfer{operands: []operand{to}, do: func() {
-		for _, row := range to.box.eachRow() {
-			bytes := to.row(row)
-			for done := copy(bytes, pattern); done < len(bytes); {
-				done += copy(bytes[done:], bytes[:done])
-			}
-			to.markWritten(row)
-		}
-	}})
-}
-
-// The flags of a migration.
-const (
-	migrateToHost    = 1 << 0
-	migrateUndefined = 1 << 1
-)
-
-func checkMigration(objects int, flags uint64) error {
-	if objects == 0 {
-		return InvalidValue.Because("the list of what to migrate is empty")
-	}
-	if unknown := flags &^ (migrateToHost | migrateUndefined); unknown != 0 {
-		return InvalidValue.Because("the flags have the unknown bits %#x", unknown)
-	}
-	return nil
-}
-
-// Migrate enqueues the move of buffers to the device or the host, which here share their memory.
-func (r *Request) Migrate(buffers []*Buffer, flags uint64) (*Event, error) {
-	if err := checkMigration(len(buffers), flags); err != nil {
-		return nil, err
-	}
-	for _, b := range buffers {
-		if err := r.Queue.Context.owns(b, b.Context); err != nil {
-			return nil, err
-		}
-	}
-	return r.enqueue(&Event{Type: commandMigrate}, nil)
 }

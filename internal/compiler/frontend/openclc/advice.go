@@ -6,7 +6,8 @@ import (
 	"regexp"
 )
 
-// ranToItsEnd matches the log of a build that met no limit, and so is cheap to try again.
+// ranToItsEnd matches the log of a failed build that Clang finished by itself, without hitting a limit of time or
+// memory. Such a build is cheap to try again.
 var ranToItsEnd = regexp.MustCompile(`(?m)\d+ errors? generated\.$`)
 
 // adviseOnLanguage returns a note for the log of a build that fails only for lack of -cl-std. Clang's own

@@ -48,18 +48,23 @@ func Assemble(input Input, target Target, only string, limit time.Duration) (ass
 		if err != nil {
 			return "", "", err
 		}
+		generate := []string{"-S", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-"}
 		steps = []helper.Command{
 			{Path: compiler.path, Arguments: append(arguments, "-c", "-emit-llvm")},
 			{Path: opt, Arguments: []string{"-passes=internalize,globaldce", "-internalize-public-api-list=" + only}},
-			{Path: compiler.path, Arguments: slices.Concat(target.Arguments, quietly, []string{"-S", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-"})},
+			{Path: compiler.path, Arguments: slices.Concat(target.Arguments, quietly, generate)},
 		}
 	}
 	code := []byte(target.Prelude + clean(input.Source))
 	for _, step := range steps {
-		step.Input, step.Limit, step.Unhurried = code, limit, true
-		if code, log, err = step.Run(); errorMessage.MatchString(log) { // there may be a part of the assembly
+		step.Input = code
+		step.Limit = limit
+		step.Unhurried = true
+		code, log, err = step.Run()
+		if errorMessage.MatchString(log) { // even without err, as the back end may have written a part of the assembly
 			return "", log, ErrBackEnd
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", log, err
 		}
 	}

@@ -1,5 +1,9 @@
 package openclc
 
+// This file keeps the results of Clang on disk. The key is the source, the arguments and the compiler. Which headers a
+// source includes is known only afterwards, so an entry lists them with their hashes, and is used only while those are
+// unchanged. It also lists the paths where a new file would be found in place of one of those headers.
+
 import (
 	"bytes"
 	"crypto/sha256"
@@ -25,7 +29,7 @@ type entry struct {
 // A digest is the hash of a file's contents, or zeros if it cannot be read.
 type digest [sha256.Size]byte
 
-// readDigest also reports whether a compilation that saw the file can be repeated.
+// readDigest hashes a file. It also reports whether a compilation that read the file would give the same result again.
 func readDigest(path string) (sum digest, repeatable bool) {
 	if isSpecial(path) {
 		return digest{}, false
@@ -73,7 +77,10 @@ func remember(key cache.Key, started time.Time, directories, headers []string, o
 	stored := entry{Output: output, Files: map[string]digest{}, Directories: directories}
 	for _, path := range candidates(directories, headers) {
 		sum, repeatable := readDigest(path)
-		if info, err := os.Stat(path); !repeatable || err == nil && info.ModTime().After(started) {
+		if !repeatable {
+			return
+		}
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(started) {
 			return
 		}
 		stored.Files[path] = sum
@@ -86,7 +93,9 @@ func remember(key cache.Key, started time.Time, directories, headers []string, o
 
 // unrepeatable reports whether the text may depend on more than the files that it includes.
 func unrepeatable(text string) bool {
-	return slices.ContainsFunc([]string{"__has_include", "__DATE__", "__TIME"}, func(name string) bool { return strings.Contains(text, name) })
+	return slices.ContainsFunc([]string{"__has_include", "__DATE__", "__TIME"}, func(name string) bool {
+		return strings.Contains(text, name)
+	})
 }
 
 // candidates returns the headers, and the other paths at which a search for them could have ended.

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/sys/helper"
@@ -70,12 +69,15 @@ func (c clang) run(arguments []string, source string, embedded []Header) (Output
 	}
 	bitcode, log, err := command.Run()
 	output := Output{Bitcode: bitcode, Log: log}
-	switch breach, passed := errors.AsType[helper.LimitError](err); {
+	exceeded, overLimit := errors.AsType[helper.LimitError](err)
+	switch {
 	case err == nil:
-	case passed:
-		return refuse(ErrSource, "Clang %s; look for macros or initialisers that expand without bound, or an #include of a pipe", string(breach))
-	case errors.Is(err, syscall.E2BIG):
-		return refuse(ErrOptions, "the build options are too long for a command line; put long definitions in the source")
+	case overLimit:
+		return refuse(ErrSource, "Clang %s; look for macros or initialisers that expand without bound, "+
+			"or an #include of a pipe", string(exceeded))
+	case errors.Is(err, helper.ErrArgumentsTooLong):
+		return refuse(ErrOptions, "the build options are too long for a command line; "+
+			"put long definitions in the source")
 	case strings.Contains(log, "\nStack dump:\n"):
 		return refuse(ErrSource, "Clang crashed on this source%s", crashCause(log))
 	case errors.Is(err, helper.ErrRejected) && strings.Contains(log, "error: "):
@@ -89,12 +91,13 @@ func (c clang) run(arguments []string, source string, embedded []Header) (Output
 	return output, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' }), err
 }
 
-// refuse gives the outcome of a run whose own log would not help.
+// refuse returns the results of run for a failure that Clang's own log does not explain. The message replaces that log.
 func refuse(cause error, format string, args ...any) (Output, []string, error) {
 	return Output{Log: "error: " + fmt.Sprintf(format, args...) + "\n"}, nil, cause
 }
 
-// sourceArguments give names to the files that run passes. Of two headers with one name, the first counts.
+// sourceArguments make Clang find the source and the embedded headers under their names, although run passes them as
+// file descriptors. Of two headers with one name, the first counts.
 func sourceArguments(name string, embedded []Header) []string {
 	arguments := []string{"-remap-file", name + ";/dev/stdin", name}
 	for i, header := range slices.Backward(embedded) {

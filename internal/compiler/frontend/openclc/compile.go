@@ -1,4 +1,8 @@
 // Package openclc compiles OpenCL C to LLVM bitcode by running Clang.
+//
+// Clang runs as a child process, so that a crash or a runaway macro cannot harm the host, and without optimisation, so
+// that every access of the source reaches the checks. Its results are cached on disk. The package also parses the
+// options of builds and links, and can put a source's headers into its text for use elsewhere (Flatten).
 package openclc
 
 import (
@@ -37,7 +41,8 @@ type Input struct {
 	Extensions []string
 	// DeviceVersion is the value of __OPENCL_VERSION__, such as 300. Zero stands for 120.
 	DeviceVersion int
-	// Language is the latest version of OpenCL C that the device compiles, such as "1.2". Empty stands for the latest of all.
+	// Language is the latest version of OpenCL C that the device compiles, such as "1.2".
+	// Empty stands for the latest of all.
 	Language string
 	// VendorOptions are the beginnings of further options, which are accepted and have no effect.
 	VendorOptions []string
@@ -54,8 +59,10 @@ func FromFile(path, text string) Input {
 // For returns the input as a device's compiler gets it.
 func (input Input) For(d *device.Device) Input {
 	major, minor := device.Version(d.OpenCL)
-	input.DeviceVersion, input.Language = 100*major+10*minor, d.Language()
-	input.Extensions, input.VendorOptions = slices.Concat(d.Extensions, d.Features), d.VendorOptions
+	input.DeviceVersion = 100*major + 10*minor
+	input.Language = d.Language()
+	input.Extensions = slices.Concat(d.Extensions, d.Features)
+	input.VendorOptions = d.VendorOptions
 	return input
 }
 
@@ -78,7 +85,8 @@ func Compile(input Input) (Output, error) {
 		return Output{Log: "error: " + err.Error() + "\n"}, fmt.Errorf("%w: %w", ErrOptions, err)
 	}
 	if len(input.Source) > maxSourceSize {
-		return Output{Log: fmt.Sprintf("error: the source has %d bytes, and the limit is %d\n", len(input.Source), maxSourceSize)}, ErrSource
+		log := fmt.Sprintf("error: the source has %d bytes, and the limit is %d\n", len(input.Source), maxSourceSize)
+		return Output{Log: log}, ErrSource
 	}
 	compiler, err := findClang()
 	if err != nil {
@@ -104,21 +112,24 @@ func Compile(input Input) (Output, error) {
 	if errors.Is(err, ErrSource) {
 		output.Log += adviseOnLanguage(input, options, output.Log)
 	}
-	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, func(h Header) bool { return unrepeatable(h.Source) }) {
+	unrepeatableHeader := func(h Header) bool { return unrepeatable(h.Source) }
+	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, unrepeatableHeader) {
 		remember(key, started, directories, headers, output)
 	}
 	return output, err
 }
 
-// clean drops a byte-order mark, which Clang would count as three columns, and a terminator that the length included.
-// A mark where a host has joined files becomes as many blanks, and a lone CR a line feed, so nothing moves.
+// clean prepares a text for Clang. It drops a leading byte-order mark, which Clang would count as three columns, and a
+// terminator that the host has included in the length. A mark at the start of a later line, where the host has joined
+// two files, becomes three blanks, and a CR without a line feed becomes a line feed, so that no position moves.
 func clean(text string) string {
 	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
 	text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	return strings.ReplaceAll(text, "\n\uFEFF", "\n   ")
 }
 
-// quote returns a file's name as a literal that C and Go read alike. C's hexadecimal escapes have no fixed length.
+// quote returns a file's name as a string literal that C and Go read alike. It uses octal escapes, as C's hexadecimal
+// ones have no fixed length.
 func quote(path string) string {
 	var literal strings.Builder
 	for _, c := range []byte(path) {

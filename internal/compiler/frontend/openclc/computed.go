@@ -5,7 +5,9 @@ import (
 	"regexp"
 )
 
-// Only a preprocessor knows what the macro in "#include NAME" stands for. So such a line is turned into an error that spells it.
+// A computed include is a line such as "#include NAME", where NAME is a macro. Only a preprocessor knows which file it
+// means. To find out, Flatten replaces the line by a pragma that gives an error with the macro's expansion, compiles
+// the text, and reads the answer in Clang's log.
 const (
 	askPrelude = "#define CLINIC_QUOTE(...) #__VA_ARGS__\n#define CLINIC_SPELL(...) CLINIC_QUOTE(__VA_ARGS__)\n"
 	askFormat  = "#pragma GCC error \"clinic includes %s \" CLINIC_SPELL(%s) %s"
@@ -16,24 +18,28 @@ var (
 	answerLine   = regexp.MustCompile(`(?m)error: clinic includes (\S+) ("[^"]+"|<[^>]+>)$`)
 )
 
-// spellOut returns a line with the name of a file in place of a macro, if that is known.
-func (f *flattener) spellOut(line, way string) string {
+// spellOut rewrites a computed include: with the name of its file if that is known, or else, while Clang is being
+// asked, as the pragma that asks for it. Any other line stays as it is.
+func (f *flattener) spellOut(line, chain string) string {
 	switch match := computedLine.FindStringSubmatch(line); {
 	case match == nil:
-	case f.named[way] != "":
-		return "#include " + f.named[way] + " " + match[2]
+	case f.named[chain] != "":
+		return "#include " + f.named[chain] + " " + match[2]
 	case f.asking:
 		f.asked = true
-		return fmt.Sprintf(askFormat, way, match[1], match[2])
+		return fmt.Sprintf(askFormat, chain, match[1], match[2])
 	}
 	return line
 }
 
-// askClang learns the first name that is still unknown, as its file may define the next. It reports whether there was one.
+// askClang finds the file of the first computed include that is still unknown, and reports whether there was one. It
+// finds only one at a time, as that file may define the macro of the next.
 func (f *flattener) askClang(input Input) bool {
-	f.asking, f.asked = true, false
+	f.asking = true
+	f.asked = false
 	input.Source = askPrelude + f.flatten(input.Source)
-	if f.asking = false; !f.asked {
+	f.asking = false
+	if !f.asked {
 		return false
 	}
 	output, _ := Compile(input) // it is meant to fail

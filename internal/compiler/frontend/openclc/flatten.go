@@ -37,6 +37,7 @@ func Flatten(input Input) string {
 	options, _ := parseOptions(input) // the build has accepted them
 	f.directories = append(f.directories, options.searchPath()...)
 	for f.askClang(input) {
+		// Each round resolves one computed include.
 	}
 	return f.flatten(input.Source)
 }
@@ -47,36 +48,41 @@ func (f *flattener) flatten(text string) string {
 	return f.String()
 }
 
+// A flattener collects the output of Flatten.
 type flattener struct {
 	strings.Builder
 	directories []string
 	open        []string // the files that are being expanded, as Clang names them
 	embedded    []Header
-	// named has what the macros of #include lines stand for, by the way to each line.
-	named         map[string]string
-	asking, asked bool // see askClang
+	// named has the file that each computed include means, by the include chain of its line.
+	named  map[string]string
+	asking bool // the text is being made for askClang
+	asked  bool // and it contains a question
 }
 
-// expand takes the way to a file: the places of the lines that include it.
-func (f *flattener) expand(path, way, text string) {
+// expand writes the text of a file, with its includes expanded. The chain identifies this inclusion of the file: "/3/0"
+// is the file that is included by the first line of the file that the source's fourth line includes.
+func (f *flattener) expand(path, chain, text string) {
 	f.open = append(f.open, path)
-	name, number, inComment := quote(path), 0, false
+	name, number := quote(path), 0 // the position, as #line directives have set it
+	inComment := false
 	mark := ""
 	if path != SourceName {
 		mark = source.CopyMark
 	}
 	for i, line := range slices.Collect(strings.Lines(text)) {
 		number++
-		way := way + "/" + strconv.Itoa(i)
+		chain := chain + "/" + strconv.Itoa(i)
 		if !inComment {
-			line = f.spellOut(line, way)
+			line = f.spellOut(line, chain)
 		}
 		include := includeLine.FindStringSubmatch(line)
-		switch next, file, renames := source.LineDirective(line); {
+		next, file, renames := source.LineDirective(line)
+		switch {
 		case inComment:
 		case renames:
 			number, name = next-1, cmp.Or(file, name)
-		case include != nil && f.include(path, way, include[1], include[2]):
+		case include != nil && f.include(path, chain, include[1], include[2]):
 			fmt.Fprintf(f, "#line %d %s%s\n", number, name, mark)
 			line = include[3] + "\n"
 		}
@@ -87,7 +93,7 @@ func (f *flattener) expand(path, way, text string) {
 }
 
 // include expands the file that is named in quotes or in angle brackets, and reports whether it could.
-func (f *flattener) include(includer, way, quoted, angled string) bool {
+func (f *flattener) include(includer, chain, quoted, angled string) bool {
 	candidates := []string{quoted + angled}
 	if !filepath.IsAbs(candidates[0]) {
 		candidates = nil
@@ -104,8 +110,9 @@ func (f *flattener) include(includer, way, quoted, angled string) bool {
 			continue
 		}
 		// A file that includes itself has a guard, or Clang would have refused it.
-		if !slices.ContainsFunc(f.open, func(open string) bool { return filepath.Clean(open) == filepath.Clean(path) }) {
-			f.header(path, way, clean(contents))
+		isSame := func(open string) bool { return filepath.Clean(open) == filepath.Clean(path) }
+		if !slices.ContainsFunc(f.open, isSame) {
+			f.header(path, chain, clean(contents))
 		}
 		return true
 	}
@@ -118,21 +125,23 @@ func (f *flattener) read(path string) (contents string, found bool) {
 			return header.Source, f.Len()+len(header.Source) <= maxFlatSize
 		}
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || int64(f.Len())+info.Size() > maxFlatSize {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || int64(f.Len())+info.Size() > maxFlatSize {
 		return "", false
 	}
 	data, err := os.ReadFile(path)
 	return string(data), err == nil
 }
 
-func (f *flattener) header(path, way, text string) {
+// header writes an included file. "#pragma once" means nothing within one text, so it becomes an include guard.
+func (f *flattener) header(path, chain, text string) {
 	once := onceLine.MatchString(text)
 	if once {
 		sum := sha256.Sum256([]byte(text))
 		fmt.Fprintf(f, "#ifndef INCLUDED_%X\n#define INCLUDED_%[1]X\n", sum[:6])
 	}
 	fmt.Fprintf(f, "#line 1 %s%s\n", quote(path), source.CopyMark)
-	f.expand(path, way, onceLine.ReplaceAllString(text, "")+"\n")
+	f.expand(path, chain, onceLine.ReplaceAllString(text, "")+"\n")
 	if once {
 		f.WriteString("#endif\n")
 	}
@@ -143,7 +152,8 @@ func endsInComment(line string, inside bool) bool {
 	for {
 		if inside {
 			var closed bool
-			if _, line, closed = strings.Cut(line, "*/"); !closed {
+			_, line, closed = strings.Cut(line, "*/")
+			if !closed {
 				return true
 			}
 		}
@@ -151,6 +161,7 @@ func endsInComment(line string, inside bool) bool {
 		if at == nil {
 			return false
 		}
-		inside, line = line[at[0]:at[1]] == "/*", line[at[1]:]
+		inside = line[at[0]:at[1]] == "/*"
+		line = line[at[1]:]
 	}
 }

@@ -9,8 +9,9 @@ import (
 
 var anyInclude = regexp.MustCompile(`(?m)^\s*#\s*include\b`)
 
-// Portable returns a source that Flatten gave as a unit for another compiler. It keeps the directories
-// among the options only if some #include is left, under a condition that the other compiler may see otherwise.
+// Portable makes a unit for another compiler from a source that Flatten has returned. It drops the -I options, unless
+// the source still has an #include. Flatten leaves one that it cannot resolve, which may stand under a condition that
+// is false for clinic but true for the other compiler.
 func Portable(flat, options string) source.Unit {
 	if !anyInclude.MatchString(flat) {
 		options = PortableOptions(options)

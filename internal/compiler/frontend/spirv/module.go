@@ -1,4 +1,7 @@
 // Package spirv translates SPIR-V to LLVM bitcode by running llvm-spirv.
+//
+// The package itself reads only as much of a module as a host's calls need before the build: that it is meant for
+// OpenCL, and where its specialisation constants are. It sets those by changing the module's words.
 package spirv
 
 import (
@@ -35,21 +38,25 @@ type Module struct {
 
 // A constant is an instruction whose value the host may set.
 type constant struct {
-	words []uint32 // within the module's
-	size  int
+	words []uint32 // a part of the module's words
+	size  int      // of the value, in bytes
 }
 
 // Parse checks the outline of a module. It keeps no pointer to the data.
 func Parse(data []byte) (*Module, error) {
 	m := &Module{words: make([]uint32, len(data)/4), constants: map[uint32][]constant{}}
-	isSPIRV := slices.ContainsFunc([]binary.ByteOrder{binary.LittleEndian, binary.BigEndian}, func(order binary.ByteOrder) bool {
-		_, err := binary.Decode(data, order, m.words)
-		return err == nil && len(m.words) >= headerWords && m.words[0] == magic
-	})
-	if !isSPIRV || len(data)%4 != 0 {
+	if !Is(data) || len(m.words) < headerWords || len(data)%4 != 0 {
 		return nil, errors.New("the program is not SPIR-V")
 	}
-	sizes, specIDs, forOpenCL := map[uint32]int{}, map[uint32]uint32{}, false
+	var order binary.ByteOrder = binary.LittleEndian
+	if order.Uint32(data) != magic {
+		order = binary.BigEndian
+	}
+	_, _ = binary.Decode(data, order, m.words) // the sizes agree
+
+	sizes := map[uint32]int{}      // of each scalar type in bytes, by its id
+	specIDs := map[uint32]uint32{} // the number by which the host knows a constant, by the constant's id
+	forOpenCL := false
 	for rest := m.words[headerWords:]; len(rest) > 0; {
 		count, op := int(rest[0]>>16), rest[0]&0xffff
 		if count == 0 || count > len(rest) {
@@ -66,7 +73,7 @@ func Parse(data []byte) (*Module, error) {
 			sizes[words[1]] = 1
 		case (op == opTypeInt || op == opTypeFloat) && count >= 3:
 			sizes[words[1]] = int(words[2] / 8)
-		case opSpecConstantTrue <= op && op <= opSpecConstant && count >= 3:
+		case (op == opSpecConstantTrue || op == opSpecConstantFalse || op == opSpecConstant) && count >= 3:
 			if id, ok := specIDs[words[2]]; ok {
 				m.constants[id] = append(m.constants[id], constant{words, sizes[words[1]]})
 			}
@@ -91,14 +98,15 @@ func (m *Module) Specialise(id uint32, value []byte) error {
 	}
 	for _, c := range m.constants[id] {
 		if len(value) != c.size {
-			return fmt.Errorf("%w: specialisation constant %d has %d bytes, not %d", ErrConstantSize, id, c.size, len(value))
+			return fmt.Errorf("%w: specialisation constant %d has %d bytes, not %d",
+				ErrConstantSize, id, c.size, len(value))
 		}
 		switch op := c.words[0] & 0xffff; {
 		case op == opSpecConstant:
 			padded := make([]byte, 4*len(c.words[3:]))
 			copy(padded, value)
 			_, _ = binary.Decode(padded, binary.LittleEndian, c.words[3:]) // the sizes agree
-		case slices.Equal(value, []byte{0}):
+		case slices.Equal(value, []byte{0}): // the value of a Boolean constant is its opcode
 			c.words[0] += opSpecConstantFalse - op
 		default:
 			c.words[0] += opSpecConstantTrue - op

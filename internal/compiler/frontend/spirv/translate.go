@@ -47,7 +47,8 @@ func (m *Module) Bitcode() ([]byte, error) {
 	reason, _, _ := strings.Cut(log, "\n") // a stack dump may follow
 	if errors.Is(err, helper.ErrRejected) {
 		return nil, errors.New("error: the SPIR-V cannot be translated: " + reason)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("error: the SPIR-V is invalid, or too new for its translator: %w\n%s", err, reason)
 	}
 	return bitcode, nil

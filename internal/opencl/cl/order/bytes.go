@@ -24,6 +24,7 @@ func (b Bytes) Common(other Bytes) (memory.Range, bool) {
 		if b[0].Overlaps(other[0]) {
 			return memory.Range{Start: max(b[0].Start, other[0].Start), End: min(b[0].End, other[0].End)}, true
 		}
+		// Drop from each set the ranges that end before the other set starts. The two sets swap their roles here.
 		b, other = other.from(b[0].Start), b
 		if len(b) > 0 {
 			other = other.from(b[0].Start)
@@ -35,7 +36,8 @@ func (b Bytes) Common(other Bytes) (memory.Range, bool) {
 // Contains reports whether each range of other lies in one of b.
 func (b Bytes) Contains(other Bytes) bool {
 	for _, r := range other {
-		if b = b.from(r.Start); len(b) == 0 || r.Start < b[0].Start || b[0].End < r.End {
+		b = b.from(r.Start)
+		if len(b) == 0 || r.Start < b[0].Start || b[0].End < r.End {
 			return false
 		}
 	}

@@ -14,7 +14,8 @@ type Stamp struct {
 	time  uint64
 }
 
-// A Clock is a set of commands that holds the predecessors of each: for each chain, the time of the last.
+// A Clock is a set of commands which, with each command, also holds all that happen before it. It is stored as one
+// number for each chain: the time of the chain's last command in the set.
 type Clock []uint64
 
 // Covers reports whether the command is in the set.
@@ -31,8 +32,8 @@ func (c *Clock) Join(other Clock) {
 	}
 }
 
-// maxChains bounds the size of clocks. Beyond it a command is taken to follow the chain that
-// has rested longest, which can hide a race but never invents one.
+// maxChains bounds the size of clocks. If a command would need one more chain, it is added to the chain that has been
+// idle for longest, as if it were ordered after that. This can hide a race, but never invents one.
 const maxChains = 256
 
 // A Timeline stamps commands, in an order in which they could run. The zero value is ready for use.
@@ -48,10 +49,12 @@ func (t *Timeline) Stamp(before *Clock) Stamp {
 	for len(*before) <= chain {
 		*before = append(*before, 0)
 	}
-	t.ends[chain], (*before)[chain] = t.now, t.now
+	t.ends[chain] = t.now
+	(*before)[chain] = t.now
 	return Stamp{chain, t.now}
 }
 
+// chainAfter returns a chain that a command can extend, as it follows the end of that chain, or else a new chain.
 func (t *Timeline) chainAfter(before Clock) int {
 	for chain, time := range before {
 		if time == t.ends[chain] {

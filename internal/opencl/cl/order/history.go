@@ -37,7 +37,8 @@ func (h *History[Who]) Add(access Access[Who], before, settled Clock) (races []R
 	}
 	h.accesses = slices.DeleteFunc(h.accesses, func(old Access[Who]) bool {
 		if before.Covers(old.Stamp) {
-			// Whatever is not ordered after the old access is not after the new one, and races with that too.
+			// The new access follows the old one. If it also covers it, then any later access that would race with
+			// the old one races with the new one too, so the old one can be forgotten.
 			replaced := (access.Write || !old.Write) && access.Bytes.Contains(old.Bytes)
 			return replaced || settled.Covers(old.Stamp)
 		}

@@ -1,0 +1,68 @@
+package icd
+
+// This file reads and writes the arrays, strings and lists that the host passes by pointer.
+
+import "clinic/internal/opencl/cl"
+
+// store writes a result through a pointer of the host's, unless that is NULL.
+func store[T any](to cl.Address, value T) {
+	if to != 0 {
+		cl.Array[T](to, 1)[0] = value
+	}
+}
+
+// optional returns an array of the host's, or nil for NULL.
+func optional[T any](at cl.Address, length uint64) []T {
+	if at == 0 {
+		return nil
+	}
+	return cl.Array[T](at, length)
+}
+
+// text copies a C string. NULL is empty. Unlike C.GoString it reads in Go, where a fault can be caught.
+func text(at cl.Address) string {
+	length := uint64(0)
+	for at != 0 && (at + cl.Address(length)).Bytes(1)[0] != 0 {
+		length++
+	}
+	return string(at.Bytes(length))
+}
+
+// list returns an array that the host passed with its length. Either both are given, or neither.
+func list[T any](invalid cl.Code, name string, length uint64, at cl.Address) ([]T, error) {
+	switch {
+	case at == 0 && length != 0:
+		return nil, invalid.Because("%s is NULL, but its length is given as %d", name, length)
+	case at != 0 && length == 0:
+		return nil, invalid.Because("%s is not NULL, but its length is given as 0", name).
+			Hinting("pass NULL for an empty list")
+	}
+	return cl.Array[T](at, length), nil
+}
+
+// properties copies a list of keys and values, with its terminator, and calls check for each pair. A key that occurs
+// twice is refused with the code repeated. NULL gives a nil list.
+func properties(at cl.Address, repeated cl.Code, check func(key, value uint64) error) (list []uint64, err error) {
+	for ; at != 0; at += 2 * 8 {
+		key := cl.Array[uint64](at, 1)[0]
+		if key == 0 {
+			return append(list, 0), nil
+		}
+		for i := 0; i < len(list); i += 2 {
+			if list[i] == key {
+				return nil, repeated.Because("the property %#x is given twice", key)
+			}
+		}
+		value := cl.Array[uint64](at, 2)[1]
+		if err := check(key, value); err != nil {
+			return nil, err
+		}
+		list = append(list, key, value)
+	}
+	return nil, nil
+}
+
+func unknownProperty(invalid cl.Code, key uint64) error {
+	return invalid.Because("the property %#x is not one that this platform knows", key).
+		Hinting("the list has pairs of a name and a value, and ends with 0")
+}

@@ -1,0 +1,153 @@
+package cl
+
+// This file finds a host that changes memory while a non-blocking transfer is using it:
+//
+//	clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, size, data, ...);
+//	data[0] = 1; // the device may or may not get this value
+//	clFinish(queue);
+//
+// clinic cannot see the host's writes. So it hashes the memory when the transfer is enqueued, and again when the host
+// has seen the transfer end, and reports a difference. Commands may rightly write the memory in between, as a read
+// does itself. The hash is therefore also compared before each such command, and taken anew after it.
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"clinic/internal/core/finding"
+)
+
+// inFlightMemory is the host's side of a non-blocking transfer whose end the host has not yet seen.
+type inFlightMemory struct {
+	operand
+	event  *Event
+	device *storage // the other side of the transfer
+
+	hash      digest
+	suspended bool // the running command may write the memory, so the hash means nothing until that command ends
+	reported  bool
+}
+
+// A digest is the hash of some of the host's memory, if that could be read.
+type digest struct {
+	sum      uint64
+	readable bool
+}
+
+// maxInFlight bounds the work for each command. With more transfers than this, the oldest is no longer watched.
+const maxInFlight = 32
+
+var digestSeed = maphash.MakeSeed()
+
+func (m *inFlightMemory) digest() digest {
+	var sum uint64
+	err := catchFaults(func() error {
+		for _, row := range m.layout.eachRow() {
+			sum = sum*31 + maphash.Bytes(digestSeed, m.row(row))
+		}
+		return nil
+	})
+	return digest{sum: sum, readable: err == nil}
+}
+
+// watchInFlight starts to watch host, which is one of the sides of a transfer that is being enqueued.
+func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
+	if !p.checksRaces() {
+		return
+	}
+	m := &inFlightMemory{operand: host, event: e}
+	for _, side := range sides {
+		if side.buffer != nil {
+			m.device = side.buffer.storage
+		}
+	}
+	r := &p.races
+	// A newer transfer of the same memory takes the place of the older one, so that in a loop they do not pile up.
+	old := slices.IndexFunc(r.inFlight, func(old *inFlightMemory) bool { return old.layout == m.layout })
+	if old < 0 && len(r.inFlight) == maxInFlight {
+		old = 0
+	}
+	if old >= 0 {
+		p.checkUnchanged(r.inFlight[old])
+		r.inFlight = slices.Delete(r.inFlight, old, old+1)
+	}
+	running := p.scheduler.running
+	m.suspended = running != nil && running.work != nil && running.work.mayWrite(m.addresses())
+	if !m.suspended {
+		m.hash = m.digest()
+	}
+	r.inFlight = append(r.inFlight, m)
+}
+
+// checkUnchanged reports, once for each transfer, that the host has changed its memory.
+func (p *Platform) checkUnchanged(m *inFlightMemory) {
+	// Memory that was never readable is not reported here, as it fails the command.
+	if m.suspended || m.reported || !m.hash.readable || m.digest() == m.hash {
+		return
+	}
+	m.reported = true
+	role := "source"
+	if m.write {
+		role = "destination"
+	}
+	p.report(finding.Finding{
+		Kind: finding.CommandRace, Severity: finding.Error,
+		Message: fmt.Sprintf("the host changed or freed the %s of a non-blocking %s before waiting for it",
+			role, functionOf(m.event.created)),
+		Detail: fmt.Sprintf("the command owns those %s until the host has seen it complete",
+			finding.Plural(m.layout.size(), "byte")),
+		Hint: "wait for the command's event before reusing the memory, or make the call blocking",
+	}, m.event.created)
+}
+
+// suspendInFlight is called before a command runs. It checks the memory that the command may write.
+func (p *Platform) suspendInFlight(w work) {
+	for _, m := range p.races.inFlight {
+		if w.mayWrite(m.addresses()) {
+			p.checkUnchanged(m)
+			m.suspended = true
+		}
+	}
+}
+
+// resumeInFlight is called after the command, and hashes that memory anew.
+func (p *Platform) resumeInFlight() {
+	for _, m := range p.races.inFlight {
+		if m.suspended {
+			m.hash = m.digest()
+			m.suspended = false
+		}
+	}
+}
+
+// rehashQueuedTransfers is called when the host ends a user event. A transfer that is still queued may have been
+// waiting for that event, and then the host was free to change its memory until now.
+func (p *Platform) rehashQueuedTransfers() {
+	for _, m := range p.races.inFlight {
+		if m.event.status == Queued && !m.suspended {
+			m.hash = m.digest()
+		}
+	}
+}
+
+// endInFlight checks, for the last time, the memory of the transfers whose end the host has seen.
+func (p *Platform) endInFlight() {
+	r := &p.races
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(m *inFlightMemory) bool {
+		over := m.event.ended() && r.host.Covers(m.event.stamp)
+		if over {
+			p.checkUnchanged(m)
+		}
+		return over
+	})
+}
+
+// forgetInFlight is called when a buffer is destroyed. Its memory, which the host may have mapped and then passed to
+// a transfer, can no longer be hashed. And if a destructor callback tells the host of the buffer's end, the host also
+// knows that the transfers to and from the buffer are over.
+func (p *Platform) forgetInFlight(b *Buffer) {
+	p.races.inFlight = slices.DeleteFunc(p.races.inFlight, func(m *inFlightMemory) bool {
+		return m.addresses().Overlaps(b.addresses()) || m.device == b.storage && len(b.destructors) > 0
+	})
+}
