@@ -11,38 +11,51 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// A pathMap gives, for directories here, their names on the editor's machine, which may run Windows.
+// A pathMap maps directories on this machine to their names on the editor's machine, which may run Windows.
+// Where several directories hold a path, the longest one counts. A path that none holds stays as it is.
 type pathMap map[string]string
 
 func (m pathMap) toEditor(path string) string {
-	longest, mapped := -1, path
+	mapped := path
+	longest := -1
 	for here, there := range m {
-		if rest, ok := strings.CutPrefix(path, asDirectory(here)); ok && len(here) > longest {
-			if longest, mapped = len(here), asDirectory(there)+rest; isWindows(there) {
-				mapped = strings.ReplaceAll(mapped, "/", `\`)
-			}
+		rest, ok := strings.CutPrefix(path, asDirectory(here))
+		if !ok || len(here) <= longest {
+			continue
+		}
+		longest = len(here)
+		mapped = asDirectory(there) + rest
+		if isWindows(there) {
+			mapped = strings.ReplaceAll(mapped, "/", `\`)
 		}
 	}
 	return mapped
 }
 
 func (m pathMap) fromEditor(path string) string {
-	longest, mapped, slashed := -1, path, strings.ReplaceAll(path, `\`, "/")
+	slashed := strings.ReplaceAll(path, `\`, "/")
+	mapped := path
+	longest := -1
 	for here, there := range m {
 		prefix := asDirectory(there)
 		start := slashed[:min(len(prefix), len(slashed))]
-		if (start == prefix || isWindows(there) && strings.EqualFold(start, prefix)) && len(there) > longest {
-			longest, mapped = len(there), asDirectory(here)+slashed[len(prefix):]
+		matches := start == prefix || isWindows(there) && strings.EqualFold(start, prefix)
+		if matches && len(there) > longest {
+			longest = len(there)
+			mapped = asDirectory(here) + slashed[len(prefix):]
 		}
 	}
 	return mapped
 }
 
+// asDirectory writes a path with forward slashes, and with exactly one at its end.
 func asDirectory(path string) string {
 	return strings.TrimRight(strings.ReplaceAll(path, `\`, "/"), "/") + "/"
 }
+
 func isWindows(path string) bool { return !strings.HasPrefix(path, "/") }
 
+// source returns nil for a file that the editor cannot open.
 func (s *server) source(file string) *dap.Source {
 	if !filepath.IsAbs(file) {
 		return nil
@@ -50,9 +63,10 @@ func (s *server) source(file string) *dap.Source {
 	return &dap.Source{Name: filepath.Base(file), Path: s.paths.toEditor(file)}
 }
 
-func (s *server) lineOut(line int) int { return line - 1 + origin(s.client.LinesStartAt1) }
-func (s *server) lineIn(line int) int  { return line + 1 - origin(s.client.LinesStartAt1) }
+func (s *server) lineToEditor(line int) int   { return line - 1 + origin(s.client.LinesStartAt1) }
+func (s *server) lineFromEditor(line int) int { return line + 1 - origin(s.client.LinesStartAt1) }
 
+// origin returns the number of the first line or column, which the editor chooses.
 func origin(startsAt1 bool) int {
 	if startsAt1 {
 		return 1
@@ -60,8 +74,8 @@ func origin(startsAt1 bool) int {
 	return 0
 }
 
-// column counts what comes before a place in its line as the protocol does, in UTF-16 code units. The compiler counts bytes.
-func column(stop *target.Stop, at api.Frame) int {
+// utf16Column returns the column of a frame, from 0. The protocol counts UTF-16 code units, while the compiler counts bytes.
+func utf16Column(stop *target.Stop, at api.Frame) int {
 	before := max(at.Column-1, 0)
 	lines, _ := stop.Service.Source(at.File)
 	line, err := numbered(lines, at.Line, "line")

@@ -19,43 +19,53 @@ const (
 	warningsFilter = "warnings"
 )
 
-// A wish is a point as the editor asks for it.
-type wish struct {
-	point                            target.Point
-	condition, hitCondition, message string
-	problem                          error
+// A requestedPoint is a breakpoint or watchpoint as the editor asks for it.
+type requestedPoint struct {
+	point                   target.Point
+	condition, hitCondition string
+	message                 string // makes it a logpoint, which writes this and does not stop
+	problem                 error  // why it cannot be set
 }
 
 // itemFilter tells a condition that names a work-item, as in "workitem 5 if at > 3", from a plain expression.
 var itemFilter = regexp.MustCompile(`^\s*workitem\s+[\d(]`)
 
-// replace makes one of the editor's lists of points hold what it wishes. Those that stay keep their number and their hits.
-func (s *server) replace(list string, wishes []wish) dap.SetBreakpointsResponseBody {
-	old, points := s.points[list], make([]*target.Point, len(wishes))
-	unclaimed := slices.Clone(old)
+// complete fills in the point's filter, and disables the point if it has a problem.
+func (r *requestedPoint) complete() {
+	r.point.Condition = r.condition
+	if itemFilter.MatchString(r.condition) && r.problem == nil {
+		_, r.point.Filter, r.problem = target.ParseFilter(r.condition)
+	}
+	r.point.Hits = cmp.Or(r.hitCondition, r.point.Hits)
+	if r.problem != nil {
+		r.point.Disabled = true
+		r.point.Status.Problem = r.problem.Error()
+	}
+}
+
+// replace gives one of the editor's lists of points a new content. The editor always sends a whole list,
+// so a point that equals one of the old list takes that one's place, and keeps its number and its hits.
+func (s *server) replace(list string, requested []requestedPoint) dap.SetBreakpointsResponseBody {
+	old := s.points[list]
 	for _, point := range old {
 		delete(s.messages, point)
 	}
-	for i := range wishes {
-		w := &wishes[i]
-		w.point.Condition = w.condition
-		if itemFilter.MatchString(w.condition) && w.problem == nil {
-			_, w.point.Filter, w.problem = target.ParseFilter(w.condition)
+	unmatched := slices.Clone(old)
+	points := make([]*target.Point, len(requested))
+	for i := range requested {
+		r := &requested[i]
+		r.complete()
+		points[i] = &r.point
+		if at := slices.IndexFunc(unmatched, r.point.Equal); at >= 0 && r.problem == nil {
+			points[i] = unmatched[at]
+			unmatched = slices.Delete(unmatched, at, at+1)
 		}
-		w.point.Hits = cmp.Or(w.hitCondition, w.point.Hits)
-		if w.problem != nil {
-			w.point.Disabled, w.point.Status.Problem = true, w.problem.Error()
-		}
-		points[i] = &w.point
-		if at := slices.IndexFunc(unclaimed, points[i].Equal); at >= 0 && w.problem == nil {
-			points[i], unclaimed = unclaimed[at], slices.Delete(unclaimed, at, at+1)
-		}
-		if w.message != "" {
-			s.messages[points[i]] = w.message
+		if r.message != "" {
+			s.messages[points[i]] = r.message
 		}
 	}
 	s.points[list] = points
-	s.digest(s.target.Replace(old, points))
+	s.handleEvents(s.target.Replace(old, points))
 	body := dap.SetBreakpointsResponseBody{Breakpoints: make([]dap.Breakpoint, len(points))}
 	for i, point := range points {
 		body.Breakpoints[i] = s.breakpoint(point)
@@ -71,47 +81,52 @@ func (s *server) breakpoint(point *target.Point) dap.Breakpoint {
 	}
 	if line := cmp.Or(status.Line, point.Line); line > 0 && point.Watch == nil {
 		// The editor's own spelling of the path keeps the breakpoint in its place.
-		breakpoint.Source, breakpoint.Line = s.source(cmp.Or(point.File, status.File)), s.lineOut(line)
+		breakpoint.Source = s.source(cmp.Or(point.File, status.File))
+		breakpoint.Line = s.lineToEditor(line)
 	}
 	return breakpoint
 }
 
 func (s *server) setBreakpoints(arguments dap.SetBreakpointsArguments) (any, error) {
 	file := cmp.Or(arguments.Source.Path, arguments.Source.Name)
-	var wishes []wish
+	var requested []requestedPoint
 	for _, b := range arguments.Breakpoints {
-		w := wish{condition: b.Condition, hitCondition: b.HitCondition, message: b.LogMessage}
-		if w.point.File, w.point.Line = s.paths.fromEditor(file), s.lineIn(b.Line); w.point.Line < 1 {
-			w.problem = fmt.Errorf("there is no line %d", b.Line)
+		r := requestedPoint{condition: b.Condition, hitCondition: b.HitCondition, message: b.LogMessage}
+		r.point.File = s.paths.fromEditor(file)
+		r.point.Line = s.lineFromEditor(b.Line)
+		if r.point.Line < 1 {
+			r.problem = fmt.Errorf("there is no line %d", b.Line)
 		}
-		wishes = append(wishes, w)
+		requested = append(requested, r)
 	}
-	return s.replace("file "+file, wishes), nil
+	return s.replace("file "+file, requested), nil
 }
 
 func (s *server) setFunctionBreakpoints(arguments dap.SetFunctionBreakpointsArguments) (any, error) {
-	var wishes []wish
+	var requested []requestedPoint
 	for _, b := range arguments.Breakpoints {
-		w := wish{condition: b.Condition, hitCondition: b.HitCondition}
-		if w.point.Function = b.Name; b.Name == "" {
-			w.problem = errors.New("name a function or a kernel")
+		r := requestedPoint{condition: b.Condition, hitCondition: b.HitCondition}
+		r.point.Function = b.Name
+		if b.Name == "" {
+			r.problem = errors.New("name a function or a kernel")
 		}
-		wishes = append(wishes, w)
+		requested = append(requested, r)
 	}
-	return s.replace("functions", wishes), nil
+	return s.replace("functions", requested), nil
 }
 
 func (s *server) setExceptionBreakpoints(arguments dap.SetExceptionBreakpointsArguments) (any, error) {
 	s.target.Errors = slices.Contains(arguments.Filters, errorsFilter)
 	s.target.Warnings = slices.Contains(arguments.Filters, warningsFilter)
-	s.digest(s.target.Update())
+	s.handleEvents(s.target.Update())
 	return nil, nil
 }
 
 func (s *server) dataBreakpointInfo(arguments dap.DataBreakpointInfoArguments) (any, error) {
 	watch, err := s.locate(arguments)
 	if err != nil {
-		return dap.DataBreakpointInfoResponseBody{Description: err.Error()}, nil //nolint:nilerr // the protocol's way to say why not
+		body := dap.DataBreakpointInfoResponseBody{Description: err.Error()}
+		return body, nil //nolint:nilerr // the protocol wants the reason in a response that succeeds
 	}
 	s.watches = append(s.watches, watch)
 	return dap.DataBreakpointInfoResponseBody{
@@ -132,41 +147,45 @@ func (s *server) locate(arguments dap.DataBreakpointInfoArguments) (target.Watch
 		if err != nil {
 			return target.Watch{}, err
 		}
-		if expression = (api.Expression{Frame: parent.frame, Text: child.Expression}); child.Expression == "" {
+		if child.Expression == "" {
 			return target.Watch{}, fmt.Errorf("%s is not in global or local memory", arguments.Name)
 		}
+		expression = api.Expression{Frame: parent.frame, Text: child.Expression}
 	}
 	return stop.Locate(expression)
 }
 
 func (s *server) setDataBreakpoints(arguments dap.SetDataBreakpointsArguments) (any, error) {
-	var wishes []wish
+	var requested []requestedPoint
 	for _, b := range arguments.Breakpoints {
 		var watch target.Watch
-		w := wish{point: target.Point{Watch: &watch}, condition: b.Condition, hitCondition: b.HitCondition}
+		r := requestedPoint{point: target.Point{Watch: &watch}, condition: b.Condition, hitCondition: b.HitCondition}
 		if i, err := strconv.Atoi(b.DataId); err == nil && i >= 0 && i < len(s.watches) {
 			watch = s.watches[i]
 		} else {
-			w.problem = errors.New("this data breakpoint is not of this run")
+			r.problem = errors.New("this data breakpoint is not of this run")
 		}
-		watch.Reads, watch.Writes = b.AccessType == "read" || b.AccessType == "readWrite", b.AccessType != "read"
-		wishes = append(wishes, w)
+		watch.Reads = b.AccessType == "read" || b.AccessType == "readWrite"
+		watch.Writes = b.AccessType != "read"
+		requested = append(requested, r)
 	}
-	return s.replace("data", wishes), nil
+	return s.replace("data", requested), nil
 }
 
+// interpolation matches an expression in the message of a logpoint.
 var interpolation = regexp.MustCompile(`\{[^{}]+\}`)
 
-// log writes the messages of the logpoints that a stop has hit, and returns the other points.
-func (s *server) log(stop *target.Stop) (others []*target.Point) {
+// writeLogpoints writes the messages of the logpoints that a stop has hit, and returns the other points.
+func (s *server) writeLogpoints(stop *target.Stop) (others []*target.Point) {
 	for _, point := range stop.Points {
 		message, ok := s.messages[point]
 		if !ok {
 			others = append(others, point)
 			continue
 		}
-		s.tell("console", interpolation.ReplaceAllStringFunc(message, func(braced string) string {
-			value, err := stop.Service.Evaluate(api.Expression{Frame: api.FrameID{Item: stop.Item.Global}, Text: braced[1 : len(braced)-1]})
+		s.printToConsole("console", interpolation.ReplaceAllStringFunc(message, func(braced string) string {
+			expression := api.Expression{Frame: api.FrameID{Item: stop.Item.Global}, Text: braced[1 : len(braced)-1]}
+			value, err := stop.Service.Evaluate(expression)
 			if err != nil {
 				return "<" + err.Error() + ">"
 			}

@@ -7,11 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync"
-	"time"
 
 	"github.com/google/go-dap"
-	"golang.org/x/text/encoding/unicode"
 
 	"clinic/internal/cli/launcher"
 	"clinic/internal/cli/target"
@@ -26,7 +23,7 @@ func (s *server) initialize(arguments json.RawMessage) (any, error) {
 	if s.client.PathFormat != "path" {
 		return nil, fmt.Errorf("clinic knows files by their paths, not by %q", s.client.PathFormat)
 	}
-	s.raise("initialized", nil)
+	s.queueEvent("initialized", nil)
 	return dap.Capabilities{
 		SupportsConfigurationDoneRequest:  true,
 		SupportsFunctionBreakpoints:       true,
@@ -43,8 +40,14 @@ func (s *server) initialize(arguments json.RawMessage) (any, error) {
 		SupportsTerminateRequest:          true,
 		SupportsValueFormattingOptions:    true,
 		ExceptionBreakpointFilters: []dap.ExceptionBreakpointsFilter{
-			{Filter: errorsFilter, Label: "Errors", Description: "Out-of-bounds accesses, races, uninitialised values and the like", Default: true},
-			{Filter: warningsFilter, Label: "Warnings", Description: "Signed overflow, unordered writes of one value and the like"},
+			{
+				Filter: errorsFilter, Label: "Errors", Default: true,
+				Description: "Out-of-bounds accesses, races, uninitialised values and the like",
+			},
+			{
+				Filter: warningsFilter, Label: "Warnings",
+				Description: "Signed overflow, unordered writes of one value and the like",
+			},
 		},
 	}, nil
 }
@@ -61,11 +64,13 @@ type launchArguments struct {
 	NoDebug     bool               `json:"noDebug"`
 }
 
-// adopt makes the directory and the environment the adapter's own, so that all else is as under clinic run.
-func (a launchArguments) adopt() (options.Options, error) {
+// apply gives this process the configuration's directory and environment, and returns the options of the run.
+// Everything then behaves as if clinic run had been started there.
+func (a launchArguments) apply() (options.Options, error) {
 	if a.Cwd != "" {
 		dir, err := filepath.Abs(a.Cwd)
-		if err := errors.Join(err, os.Chdir(dir), os.Setenv("PWD", dir)); err != nil {
+		err = errors.Join(err, os.Chdir(dir), os.Setenv("PWD", dir))
+		if err != nil {
 			return options.Options{}, fmt.Errorf(`"cwd": %w`, err)
 		}
 	}
@@ -108,7 +113,7 @@ func (s *server) launch(arguments launchArguments) (any, error) {
 	case arguments.Program == "":
 		return nil, errors.New(`the launch configuration needs a "program": the host program, or a launch file`)
 	}
-	o, err := arguments.adopt()
+	o, err := arguments.apply()
 	if err != nil {
 		return nil, err
 	}
@@ -119,31 +124,43 @@ func (s *server) launch(arguments launchArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.output = &output{wire: s.wire}
-	stdout, outErr := s.output.pipe("stdout")
-	stderr, errErr := s.output.pipe("stderr")
-	var pid int
-	if err = errors.Join(outErr, errErr); err == nil {
-		command := launcher.Program(library, append([]string{arguments.Program}, arguments.Args...))
-		pid, err = s.target.Start(launcher.Debuggee{Options: o, Library: library, Command: command, Stdout: stdout, Stderr: stderr})
-	}
+	command := launcher.Program(library, append([]string{arguments.Program}, arguments.Args...))
+	pid, err := s.start(launcher.Debuggee{Options: o, Library: library, Command: command})
 	if err != nil {
-		s.output.close()
 		return nil, err
 	}
-	s.launched, s.paths = true, arguments.PathMap
+	s.launched = true
+	s.paths = arguments.PathMap
 	for _, point := range s.target.Points() { // an editor may have set them before it launched
 		point.File = s.paths.fromEditor(point.File)
 	}
-	s.raise("process", dap.ProcessEventBody{Name: arguments.Program, SystemProcessId: pid, IsLocalProcess: true, StartMethod: "launch"})
+	s.queueEvent("process", dap.ProcessEventBody{
+		Name: arguments.Program, SystemProcessId: pid, IsLocalProcess: true, StartMethod: "launch",
+	})
 	if arguments.NoDebug {
 		s.configured = true // an editor need not configure such a run
 		return nil, s.target.Detach()
 	}
 	if arguments.StopOnEntry {
-		return nil, s.target.Add(&target.Point{ID: target.Unnumbered, Temporary: true})
+		return nil, s.target.Add(&target.Point{ID: target.InternalID, Temporary: true})
 	}
 	return nil, nil
+}
+
+// start starts the program, with its output going to the editor.
+func (s *server) start(debuggee launcher.Debuggee) (pid int, err error) {
+	s.output = &output{sender: s.sender}
+	debuggee.Stdout, err = s.output.pipe("stdout")
+	if err == nil {
+		debuggee.Stderr, err = s.output.pipe("stderr")
+	}
+	if err == nil {
+		pid, err = s.target.Start(debuggee)
+	}
+	if err != nil {
+		s.output.close()
+	}
+	return pid, err
 }
 
 func (s *server) configurationDone(json.RawMessage) (any, error) {
@@ -172,47 +189,6 @@ func (s *server) kill() {
 func (s *server) exited(status int) {
 	s.output.close()
 	s.view = view{}
-	s.raise("exited", dap.ExitedEventBody{ExitCode: status})
-	s.raise("terminated", nil)
-}
-
-// An output turns what the program writes into events.
-type output struct {
-	wire             *wire
-	readers, writers []*os.File
-	copying          sync.WaitGroup
-}
-
-func (o *output) pipe(category string) (*os.File, error) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	o.readers, o.writers = append(o.readers, reader), append(o.writers, writer)
-	o.copying.Go(func() {
-		defer reader.Close()
-		// The decoder keeps a character from being split between two events.
-		_, _ = io.Copy(stream{o.wire, category}, unicode.UTF8.NewDecoder().Reader(reader))
-	})
-	return writer, nil
-}
-
-// close waits until all has been passed on, but not for a daemon that still holds the pipes.
-func (o *output) close() {
-	const patience = 2 * time.Second
-	for i, writer := range o.writers {
-		_ = writer.Close()
-		_ = o.readers[i].SetReadDeadline(time.Now().Add(patience)) // it may be closed by now
-	}
-	o.copying.Wait()
-}
-
-type stream struct {
-	wire     *wire
-	category string
-}
-
-func (s stream) Write(text []byte) (int, error) {
-	s.wire.event("output", dap.OutputEventBody{Category: s.category, Output: string(text)})
-	return len(text), nil
+	s.queueEvent("exited", dap.ExitedEventBody{ExitCode: status})
+	s.queueEvent("terminated", nil)
 }

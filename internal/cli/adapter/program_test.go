@@ -14,7 +14,7 @@ func TestFlagWithoutEffectIsRefused(t *testing.T) {
 		{"a.sim", "--dump-all", "<nil>"},
 		{"host", "--capture-limit=1", "--capture-limit has no effect without --capture"},
 	} {
-		_, err := launchArguments{Program: c.program, Flags: []string{c.flag}}.adopt()
+		_, err := launchArguments{Program: c.program, Flags: []string{c.flag}}.apply()
 		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s with %s gives %v, want %s", c.program, c.flag, err, c.want)
 		}

@@ -1,4 +1,7 @@
-// Package adapter speaks the Debug Adapter Protocol to an editor. Its threads are the work-items of the stopped group.
+// Package adapter speaks the Debug Adapter Protocol (DAP) to an editor.
+//
+// It only translates: a request becomes calls of package target, or of the api.Service of the stopped process, and the
+// target's events become the protocol's. The threads that the editor sees are the work-items of the stopped group.
 package adapter
 
 import (
@@ -20,10 +23,10 @@ import (
 const pollInterval = 500 * time.Millisecond
 
 // A server has one goroutine that owns all its state, and that takes turns between the editor's requests and
-// the target's news. No request waits for the program. One more goroutine reads requests, and two pass on the
-// program's output; they share only the wire.
+// the target's notifications. No request waits for the program. One more goroutine reads requests, and two pass on
+// the program's output; they share only the sender.
 type server struct {
-	wire   *wire
+	sender *sender
 	target *target.Target
 	client dap.InitializeRequestArguments
 	paths  pathMap
@@ -36,7 +39,7 @@ type server struct {
 	done       bool
 	output     *output // nil unless the program runs
 
-	points    map[string][]*target.Point // by the list that the editor replaces them with
+	points    map[string][]*target.Point // by list: one for each file, one for functions and one for data
 	watches   []target.Watch             // by dataId
 	messages  map[*target.Point]string   // of the logpoints
 	motion    api.Motion                 // the latest
@@ -65,12 +68,12 @@ var handlers = map[string]handler{
 	"dataBreakpointInfo":      decoded((*server).dataBreakpointInfo),
 	"setDataBreakpoints":      decoded((*server).setDataBreakpoints),
 
-	"continue":        moves(api.Continue),
-	"next":            moves(api.StepOver),
-	"stepIn":          moves(api.StepInto),
-	"stepOut":         moves(api.StepOut),
-	"stepBack":        moves(api.ReverseStepOver),
-	"reverseContinue": moves(api.ReverseContinue),
+	"continue":        motionHandler(api.Continue),
+	"next":            motionHandler(api.StepOver),
+	"stepIn":          motionHandler(api.StepInto),
+	"stepOut":         motionHandler(api.StepOut),
+	"stepBack":        motionHandler(api.ReverseStepOver),
+	"reverseContinue": motionHandler(api.ReverseContinue),
 	"pause":           (*server).pause,
 
 	"threads":       (*server).threads,
@@ -84,6 +87,7 @@ var handlers = map[string]handler{
 	"readMemory":    decoded((*server).readMemory),
 }
 
+// decoded returns the handler that decodes a request's arguments into the type that handle takes.
 func decoded[Arguments any](handle func(*server, Arguments) (any, error)) handler {
 	return func(s *server, text json.RawMessage) (any, error) {
 		var arguments Arguments
@@ -97,37 +101,38 @@ func decoded[Arguments any](handle func(*server, Arguments) (any, error)) handle
 // Serve debugs one program for an editor, until that disconnects or goes away.
 func Serve(in io.Reader, out io.Writer) error {
 	s := &server{
-		wire: &wire{out: out}, target: target.New(), motion: api.Continue,
+		sender: &sender{out: out}, target: target.New(), motion: api.Continue,
 		points: map[string][]*target.Point{}, messages: map[*target.Point]string{}, threadIDs: map[string]int{},
 	}
 	defer s.kill()
 	endings := make(chan os.Signal, 1)
 	signal.Notify(endings, process.Hangup, os.Interrupt, process.Terminate, process.BrokenPipe)
 	defer signal.Stop(endings)
-	requests, failure := make(chan request), make(chan error, 1)
+	requests := make(chan request)
+	failure := make(chan error, 1)
 	go func() { failure <- readRequests(in, requests) }()
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 
 	for !s.done {
-		var news <-chan target.News
+		var notifications <-chan target.Notification
 		if s.configured {
-			news = s.target.News()
+			notifications = s.target.Notifications()
 		}
 		select {
 		case r := <-requests:
 			s.answer(r)
-		case tell := <-news:
-			s.digest(tell())
+		case notification := <-notifications:
+			s.handleEvents(notification())
 		case <-ticker.C:
-			s.digest(s.target.Poll())
+			s.handleEvents(s.target.Poll())
 		case <-endings:
 			return nil
 		case err := <-failure:
 			return err
 		}
 		for _, e := range s.queued {
-			s.wire.event(e.name, e.body)
+			s.sender.event(e.name, e.body)
 		}
 		s.queued = nil
 	}
@@ -137,16 +142,16 @@ func Serve(in io.Reader, out io.Writer) error {
 func (s *server) answer(r request) {
 	handle, ok := handlers[r.Command]
 	if !ok {
-		s.wire.respond(r, nil, fmt.Errorf("clinic does not support the request %q", r.Command))
+		s.sender.respond(r, nil, fmt.Errorf("clinic does not support the request %q", r.Command))
 		return
 	}
 	body, err := handle(s, r.Arguments)
-	s.wire.respond(r, body, err)
+	s.sender.respond(r, body, err)
 }
 
-func (s *server) raise(name string, body any) { s.queued = append(s.queued, event{name, body}) }
+func (s *server) queueEvent(name string, body any) { s.queued = append(s.queued, event{name, body}) }
 
-// tell writes a line in the editor's console.
-func (s *server) tell(category, line string) {
-	s.raise("output", dap.OutputEventBody{Category: category, Output: line + "\n"})
+// printToConsole writes a line in the editor's console.
+func (s *server) printToConsole(category, line string) {
+	s.queueEvent("output", dap.OutputEventBody{Category: category, Output: line + "\n"})
 }

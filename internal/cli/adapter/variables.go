@@ -13,14 +13,15 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// A container is a scope, or else a variable that has parts.
+// A container is what a variablesReference stands for: a scope, or else a variable that has parts.
 type container struct {
 	frame    api.FrameID
 	scope    string
 	variable api.Variable
-	shown    map[string]api.Variable // the editor names a child only by its name
+	shown    map[string]api.Variable // the children that were listed, by name, which is how the editor refers to them
 }
 
+// add returns the variablesReference of a new container.
 func (v *view) add(c container) int {
 	c.shown = map[string]api.Variable{}
 	v.containers = append(v.containers, &c)
@@ -62,7 +63,8 @@ func (s *server) variables(arguments dap.VariablesArguments) (any, error) {
 	body := dap.VariablesResponseBody{Variables: make([]dap.Variable, len(children))}
 	seen := map[string]int{}
 	for i, child := range children {
-		if seen[child.Name]++; seen[child.Name] > 1 { // hidden by one of an inner block
+		seen[child.Name]++
+		if seen[child.Name] > 1 { // a variable of an inner block shadows this one
 			child.Name += fmt.Sprintf(" #%d", seen[child.Name])
 		}
 		parent.shown[child.Name] = child
@@ -71,13 +73,15 @@ func (s *server) variables(arguments dap.VariablesArguments) (any, error) {
 	return body, err
 }
 
-// children asks anew each time, as the user may have set a variable.
+// children returns those that a request asks for. Nothing is cached, as the user may have set a variable.
 func (c *container) children(stop *target.Stop, arguments dap.VariablesArguments) ([]api.Variable, error) {
 	if arguments.Filter != "" && (arguments.Filter == "indexed") != (c.variable.Indexed > 0) {
 		return nil, nil
 	}
 	if c.scope == "" {
-		return stop.Service.Children(api.ChildrenRequest{Ref: c.variable.Ref, Start: arguments.Start, Count: arguments.Count, Hex: hex(arguments.Format)})
+		return stop.Service.Children(api.ChildrenRequest{
+			Ref: c.variable.Ref, Start: arguments.Start, Count: arguments.Count, Hex: hex(arguments.Format),
+		})
 	}
 	all, err := stop.Variables(c.frame, c.scope)
 	all = all[min(max(arguments.Start, 0), len(all)):]
@@ -86,8 +90,10 @@ func (c *container) children(stop *target.Stop, arguments dap.VariablesArguments
 	}
 	for i, variable := range all {
 		if hex(arguments.Format) && variable.Expression != "" {
-			if again, err := stop.Service.Evaluate(api.Expression{Frame: c.frame, Text: variable.Expression, Hex: true}); err == nil {
-				all[i].Value = again.Value
+			// The service lists a scope only in base 10.
+			expression := api.Expression{Frame: c.frame, Text: variable.Expression, Hex: true}
+			if inHex, err := stop.Service.Evaluate(expression); err == nil {
+				all[i].Value = inHex.Value
 			}
 		}
 	}
@@ -95,7 +101,10 @@ func (c *container) children(stop *target.Stop, arguments dap.VariablesArguments
 }
 
 func (s *server) variable(stop *target.Stop, frame api.FrameID, v api.Variable) dap.Variable {
-	shown := dap.Variable{Name: v.Name, Value: v.Value, Type: v.Type, EvaluateName: v.Expression, NamedVariables: v.Named, IndexedVariables: v.Indexed}
+	shown := dap.Variable{
+		Name: v.Name, Value: v.Value, Type: v.Type, EvaluateName: v.Expression,
+		NamedVariables: v.Named, IndexedVariables: v.Indexed,
+	}
 	if v.Named+v.Indexed > 0 {
 		shown.VariablesReference = s.view.add(container{frame: frame, variable: v})
 	}
@@ -150,15 +159,17 @@ func (s *server) set(stop *target.Stop, frame api.FrameID, variable api.Variable
 		return nil, err
 	}
 	if s.client.SupportsInvalidatedEvent { // other variables may lead to the same memory
-		s.raise("invalidated", dap.InvalidatedEventBody{Areas: []dap.InvalidatedAreas{"variables"}})
+		s.queueEvent("invalidated", dap.InvalidatedEventBody{Areas: []dap.InvalidatedAreas{"variables"}})
 	}
 	v := s.variable(stop, frame, variable)
 	return dap.SetVariableResponseBody{
-		Value: v.Value, Type: v.Type, VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
+		Value: v.Value, Type: v.Type, VariablesReference: v.VariablesReference,
+		NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
 	}, nil
 }
 
-// consoleCommand matches what the protocol has no request for. A variable of such a name needs parentheses there.
+// consoleCommand matches the commands of the editor's console, which do what the protocol has no request for.
+// An expression that begins with a variable of the same name as a command needs parentheses there.
 var consoleCommand = regexp.MustCompile(`^\s*(?:(workitem|across)\s+(\S.*)|info\s+workitems\s*$)`)
 
 func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
@@ -169,13 +180,14 @@ func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
 	expression := api.Expression{Frame: frame, Text: arguments.Expression, Hex: hex(arguments.Format)}
 	if match := consoleCommand.FindStringSubmatch(expression.Text); match != nil && arguments.Context == "repl" {
 		var table []string
-		switch expression.Text = match[2]; match[1] {
+		expression.Text = match[2]
+		switch match[1] {
 		case "workitem":
 			err = s.goTo(expression.Text)
 		case "across":
-			table, err = stop.Across(expression)
+			table, err = stop.ValueTable(expression)
 		default:
-			table, err = stop.Standings()
+			table, err = stop.StateTable()
 		}
 		return dap.EvaluateResponseBody{Result: strings.Join(table, "\n")}, err
 	}
@@ -185,8 +197,8 @@ func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
 	}
 	v := s.variable(stop, frame, value)
 	return dap.EvaluateResponseBody{
-		Result: v.Value, Type: v.Type, MemoryReference: v.MemoryReference,
-		VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
+		Result: v.Value, Type: v.Type, MemoryReference: v.MemoryReference, VariablesReference: v.VariablesReference,
+		NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
 	}, nil
 }
 
@@ -196,14 +208,15 @@ func (s *server) goTo(text string) error {
 		err = s.target.GoTo(item)
 	}
 	if err == nil {
-		s.view, s.motion = view{}, api.StepInto // a logpoint on the way ends it
-		s.raise("continued", dap.ContinuedEventBody{ThreadId: hostThread.Id, AllThreadsContinued: true})
+		s.beginMotion(api.StepInto) // as after a step, the kernel is not resumed at a logpoint
+		s.queueEvent("continued", dap.ContinuedEventBody{ThreadId: hostThread.Id, AllThreadsContinued: true})
 	}
 	return err
 }
 
+// readMemory takes a memory reference of the form ADDRESS or ADDRESS@THREAD.
 func (s *server) readMemory(arguments dap.ReadMemoryArguments) (any, error) {
-	const mostBytes = 1 << 20
+	const maxBytes = 1 << 20
 	stop, err := s.target.Stopped()
 	if err != nil {
 		return nil, err
@@ -218,12 +231,13 @@ func (s *server) readMemory(arguments dap.ReadMemoryArguments) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is no memory reference of this stop", arguments.MemoryReference)
 	}
-	if arguments.Count < 0 || arguments.Count > mostBytes {
-		return nil, fmt.Errorf("ask for 0 to %d bytes", mostBytes)
+	if arguments.Count < 0 || arguments.Count > maxBytes {
+		return nil, fmt.Errorf("ask for 0 to %d bytes", maxBytes)
 	}
 	address += uint64(arguments.Offset)
+	request := api.MemoryRequest{Item: item.Global, Address: address, Size: uint64(arguments.Count)}
 	// Outside any object nothing is readable, which an editor that scrolls there should not see as a failure.
-	memory, _ := stop.Service.ReadMemory(api.MemoryRequest{Item: item.Global, Address: address, Size: uint64(arguments.Count)})
+	memory, _ := stop.Service.ReadMemory(request)
 	return dap.ReadMemoryResponseBody{
 		Address:         fmt.Sprintf("%#x", address),
 		Data:            base64.StdEncoding.EncodeToString(memory.Bytes),

@@ -29,7 +29,7 @@ func environment(o options.Options, library, dir string) []string {
 		env.set("LD_PRELOAD", env.get("LD_PRELOAD"), filepath.Join(folder, filepath.Base(loader)))
 	}
 	if o.Checks.Has(options.Bounds) {
-		if heap, ok := listable(HeapLibrary(library), dir); ok { // if it is missing, a launch that needs it warns
+		if heap, ok := listable(HeapLibrary(library), dir); ok { // if it is missing, a launch that needs it says so
 			env.set("LD_PRELOAD", heap, env.get("LD_PRELOAD"))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,21 +35,24 @@ var (
 // ParseFilter splits "SUBJECT [workitem X Y Z] [hits TEST] [if CONDITION]".
 func ParseFilter(text string) (subject string, filter api.Filter, err error) {
 	if at := conditionClause.FindStringIndex(text); at != nil {
-		text, filter.Condition = text[:at[0]], strings.TrimSpace(text[at[1]:])
+		filter.Condition = strings.TrimSpace(text[at[1]:])
+		text = text[:at[0]]
 		if filter.Condition == "" {
 			return "", filter, errors.New("'if' needs a condition after it")
 		}
 	}
 	clauses := filterClause.FindAllStringSubmatchIndex(text, -1)
-	for i := len(clauses) - 1; i >= 0; i-- {
-		at := clauses[i]
+	// The value of a clause reaches to the end of the text, so the clauses are cut off from the last to the first.
+	for _, at := range slices.Backward(clauses) {
 		if before := text[:at[0]]; strings.Count(before, "[") > strings.Count(before, "]") {
-			continue // a variable of that name, in an index
+			continue // the word is inside an index, so it is the name of a variable
 		}
-		keyword, value := text[at[2]:at[3]], strings.TrimSpace(text[at[3]:])
+		keyword := text[at[2]:at[3]]
+		value := strings.TrimSpace(text[at[3]:])
 		text = text[:at[0]]
 		if keyword == "hits" {
-			if filter.Hits = value; value == "" {
+			filter.Hits = value
+			if value == "" {
 				return "", filter, errors.New("'hits' needs a test after it, such as == 5")
 			}
 			continue

@@ -10,10 +10,10 @@ import (
 	"clinic/internal/tool/debug/channel"
 )
 
-// patience is how long a process may take to hand in its findings before it is killed.
-const patience = 3 * time.Second
+// abandonTimeout is how long a process may take to report its findings before it is killed.
+const abandonTimeout = 3 * time.Second
 
-// Resume sets the stopped kernel going. News tells what comes of it.
+// Resume sets the stopped kernel going, and returns at once. A Notification brings the result.
 func (t *Target) Resume(motion api.Motion) error {
 	stop, err := t.Stopped()
 	if err != nil {
@@ -22,16 +22,18 @@ func (t *Target) Resume(motion api.Motion) error {
 	r := t.run
 	r.stop = nil
 	if motion == api.Continue {
+		// The user is done with this process for now, so the stop of another may be shown.
 		r.current = nil
-		t.proceed(stop.process)
-		go r.post(t.present)
+		t.continueProcess(stop.process)
+		go r.post(t.showNextHeld)
 		return nil
 	}
 	t.move(stop.process, stop, func() (api.Stop, error) { return stop.Service.Resume(motion) })
 	return nil
 }
 
-// GoTo gives the focus to any work-item of the launch, which may have to run for it. News tells what comes of it.
+// GoTo gives the focus to any work-item of the launch, and returns at once. The launch may have to run to reach
+// that work-item, so a Notification brings the result.
 func (t *Target) GoTo(item api.ID) error {
 	stop, err := t.Stopped()
 	if err != nil {
@@ -55,23 +57,25 @@ func (t *Target) Interrupt() error {
 	}
 	if !r.interrupting {
 		r.interrupting = true
-		r.insist()
+		r.repeatInterrupt()
 	}
 	return nil
 }
 
-// insist repeats an interrupt until there is a stop. A process ignores one that overtakes the motion which it is meant for.
-func (r *run) insist() []Event {
+// repeatInterrupt interrupts the processes again and again until there is a stop. Once is not enough, because calls are served
+// concurrently, and a process ignores an interrupt that arrives before the motion which it is meant to end.
+// The result is always nil; it lets the method serve as a Notification.
+func (r *run) repeatInterrupt() []Event {
 	const interval = 100 * time.Millisecond
 	if !r.interrupting || r.detached {
 		return nil
 	}
 	for _, p := range r.processes {
 		if r.current == nil || r.current == p {
-			_ = p.Interrupt() // if it has gone, Gone tells
+			_ = p.Interrupt() // if the process has ended, a notification follows
 		}
 	}
-	time.AfterFunc(interval, func() { r.post(r.insist) })
+	time.AfterFunc(interval, func() { r.post(r.repeatInterrupt) })
 	return nil
 }
 
@@ -82,11 +86,11 @@ func (t *Target) Detach() error {
 	}
 	t.run.detached = true
 	t.Update()
-	_ = t.Resume(api.Continue) // it need not be stopped
+	_ = t.Resume(api.Continue) // this fails if no kernel is stopped, and then there is nothing to resume
 	return nil
 }
 
-func (t *Target) proceed(p *process) {
+func (t *Target) continueProcess(p *process) {
 	t.move(p, nil, func() (api.Stop, error) { return p.Resume(api.Continue) })
 }
 
@@ -98,21 +102,23 @@ func (t *Target) move(p *process, from *Stop, motion func() (api.Stop, error)) {
 		r.post(func() []Event {
 			switch {
 			case errors.Is(err, channel.ErrGone) || !slices.Contains(r.processes, p):
-				return nil // Gone tells
+				return nil // the end of the process has a notification of its own
 			case err != nil && from != nil:
-				r.stop, r.interrupting = from, false
-				return []Event{Refusal{err}}
+				r.stop = from
+				r.interrupting = false
+				return []Event{MotionRefused{err}}
 			case err != nil:
-				return append([]Event{Refusal{err}}, t.dismiss(p)...)
+				return append([]Event{MotionRefused{err}}, t.removeProcess(p)...)
 			case stop.Reason == api.Closed:
-				return append(t.poll(p), t.dismiss(p)...)
+				return append(t.poll(p), t.removeProcess(p)...)
 			}
-			return append(t.poll(p), t.arrive(p, stop)...)
+			return append(t.poll(p), t.onStop(p, stop)...)
 		})
 	}()
 }
 
-func (t *Target) arrive(p *process, at api.Stop) []Event {
+// onStop shows the stop of the process that the user is stepping, and queues that of any other.
+func (t *Target) onStop(p *process, at api.Stop) []Event {
 	stop := &Stop{Stop: at, Service: p.Process, process: p}
 	if p.PID != t.run.job.PID {
 		stop.PID = p.PID
@@ -121,44 +127,51 @@ func (t *Target) arrive(p *process, at api.Stop) []Event {
 		return t.show(stop)
 	}
 	t.run.held = append(t.run.held, stop)
-	return t.present()
+	return t.showNextHeld()
 }
 
-// present shows the first held stop that is still wanted, unless the user is busy with another.
-func (t *Target) present() []Event {
-	for r := t.run; r.current == nil && len(r.held) > 0; {
+// showNextHeld shows the first held stop that still applies, unless the user is busy with another process.
+// It resumes the processes whose stops it passes over.
+func (t *Target) showNextHeld() []Event {
+	r := t.run
+	for r.current == nil && len(r.held) > 0 {
 		stop := r.held[0]
 		r.held = r.held[1:]
-		if t.wants(stop) {
+		if t.stillApplies(stop) {
 			return t.show(stop)
 		}
-		t.proceed(stop.process)
+		t.continueProcess(stop.process)
 	}
 	return nil
 }
 
-// wants reports whether the cause of a stop still holds. Another process may have answered the interrupt,
+// stillApplies reports whether the cause of a stop still holds. Another process may have answered the interrupt,
 // or the user may have deleted the breakpoint meanwhile.
-func (t *Target) wants(stop *Stop) bool {
+func (t *Target) stillApplies(stop *Stop) bool {
 	switch {
 	case t.run.detached:
 		return false
 	case stop.Reason == api.Interrupted:
 		return t.run.interrupting
 	case len(stop.IDs) > 0:
-		return len(t.hit(stop)) > 0
+		return len(t.pointsHit(stop)) > 0
 	}
 	return true
 }
 
-func (t *Target) hit(stop *Stop) []*Point {
-	return slices.DeleteFunc(t.Points(), func(point *Point) bool { return point.Disabled || !slices.Contains(stop.IDs, point.ID) })
+func (t *Target) pointsHit(stop *Stop) []*Point {
+	return slices.DeleteFunc(t.Points(), func(point *Point) bool {
+		return point.Disabled || !slices.Contains(stop.IDs, point.ID)
+	})
 }
 
+// show makes a stop the one that the user is looking at.
 func (t *Target) show(stop *Stop) []Event {
 	r := t.run
-	r.current, r.stop, r.interrupting = stop.process, stop, false
-	stop.Points = t.hit(stop)
+	r.current = stop.process
+	r.stop = stop
+	r.interrupting = false
+	stop.Points = t.pointsHit(stop)
 	for _, point := range stop.Points {
 		if point.Temporary {
 			t.Delete(point)
@@ -171,7 +184,7 @@ func (t *Target) show(stop *Stop) []Event {
 func (r *run) abandon() {
 	var processes sync.WaitGroup
 	for _, p := range r.processes {
-		processes.Go(func() { _ = p.Abandon() }) // one that has gone has no more to say
+		processes.Go(func() { _ = p.Abandon() }) // one that has ended has nothing more to report
 	}
 	done := make(chan struct{})
 	go func() {
@@ -180,6 +193,6 @@ func (r *run) abandon() {
 	}()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(abandonTimeout):
 	}
 }

@@ -19,14 +19,15 @@ type Point struct {
 	Disabled  bool
 	Temporary bool // deleted by its first stop
 
-	// Status is what the processes of the latest run have made of it, their hits added up.
+	// Status merges what the processes of the latest run have reported. Its hits are the sum of theirs.
 	Status api.Status
 }
 
-// Unnumbered is the ID for a breakpoint that a front end sets for its own ends, one at a time.
-const Unnumbered = math.MaxInt32
+// InternalID is the ID of a breakpoint that a front end sets for itself, as for "start", and that the user never sees.
+// There is at most one at a time.
+const InternalID = math.MaxInt32
 
-// A Location is a line, a function, or with neither the start of any launch.
+// A Location is a line or a function. One that has neither stands for the start of every launch.
 type Location struct {
 	File     string
 	Line     int
@@ -38,18 +39,20 @@ type Watch struct {
 	Expression    string
 	Reads, Writes bool
 
-	// region is the memory that the expression named in owner. Without one, each launch locates the expression.
+	// region is the memory that the expression named when the user set the watchpoint, and owner is the process
+	// that has it. If they are nil, each launch locates the expression anew.
 	region *api.Region
 	owner  *process
 }
 
-// Locate returns a Watch, so far for no accesses, of the memory that an expression names at this stop.
+// Locate returns a Watch of the memory that an expression names at this stop. The caller sets Reads and Writes.
 func (s *Stop) Locate(expression api.Expression) (Watch, error) {
 	region, err := s.Service.Locate(expression)
 	return Watch{Expression: expression.Text, region: &region, owner: s.process}, err
 }
 
-func (p *Point) restart() {
+// reset clears what belonged to the last run.
+func (p *Point) reset() {
 	p.Status = api.Status{}
 	if p.Watch != nil {
 		p.Watch.region, p.Watch.owner = nil, nil
@@ -59,7 +62,7 @@ func (p *Point) restart() {
 // Points returns the breakpoints and watchpoints, oldest first.
 func (t *Target) Points() []*Point { return slices.Clone(t.points) }
 
-// Replace deletes some points and adds others, in one step. It numbers the new ones, and returns what Update does.
+// Replace deletes some points and adds others, in one step. It numbers the new ones, and returns the events of Update.
 func (t *Target) Replace(old, added []*Point) []Event {
 	t.points = slices.DeleteFunc(t.points, func(point *Point) bool { return slices.Contains(old, point) })
 	for _, point := range added {
@@ -102,28 +105,31 @@ func (t *Target) Add(point *Point) error {
 // Delete removes points.
 func (t *Target) Delete(points ...*Point) { t.Replace(points, nil) }
 
-// Narrow gives a point another filter, unless that is wrong.
-func (t *Target) Narrow(point *Point, filter api.Filter) error {
+// SetFilter gives a point another filter, unless that is wrong.
+func (t *Target) SetFilter(point *Point, filter api.Filter) error {
 	if err := checkSyntax(filter, nil); err != nil {
 		return err
 	}
-	set := func(filter api.Filter) string {
-		point.Filter, point.Status.Problem = filter, ""
+	apply := func(filter api.Filter) (problem string) {
+		point.Filter = filter
+		point.Status.Problem = ""
 		t.Update()
 		return point.Status.Problem
 	}
 	old := point.Filter
-	if problem := set(filter); problem != "" {
-		set(old)
+	problem := apply(filter)
+	if problem != "" {
+		apply(old)
 		return errors.New(problem)
 	}
 	return nil
 }
 
-// Update tells the processes of a change to a point, or to Errors or Warnings. It returns what has Changed since they last said.
+// Update tells the processes of a change to a point, or to Errors or Warnings.
+// It returns a PointChanged for each point whose status their answers have changed.
 func (t *Target) Update() []Event { return t.askAll(t.configure) }
 
-// Poll asks the processes what has become of the points. Every stop does that too.
+// Poll asks the processes for the status of the points, and returns events as Update does. Every stop polls too.
 func (t *Target) Poll() []Event { return t.askAll(t.poll) }
 
 func (t *Target) askAll(ask func(*process) []Event) (events []Event) {
@@ -137,8 +143,8 @@ func (t *Target) askAll(ask func(*process) []Event) (events []Event) {
 }
 
 func (t *Target) poll(p *process) []Event {
-	statuses, _ := p.Breakpoints() // if it has gone, Gone tells
-	return t.learn(p, statuses)
+	statuses, _ := p.Breakpoints() // if the process has ended, a notification follows
+	return t.mergeStatuses(p, statuses)
 }
 
 func (t *Target) configure(p *process) []Event {
@@ -146,8 +152,8 @@ func (t *Target) configure(p *process) []Event {
 	if !t.run.detached {
 		config = t.config(p)
 	}
-	statuses, _ := p.Configure(config) // if it has gone, Gone tells
-	return t.learn(p, statuses)
+	statuses, _ := p.Configure(config) // if the process has ended, a notification follows
+	return t.mergeStatuses(p, statuses)
 }
 
 func (t *Target) config(p *process) api.Config {
@@ -161,32 +167,35 @@ func (t *Target) config(p *process) api.Config {
 			})
 		case watch.owner == nil || watch.owner == p:
 			config.Watchpoints = append(config.Watchpoints, api.Watchpoint{
-				ID: point.ID, Region: watch.region, Expression: watch.Expression, Reads: watch.Reads, Writes: watch.Writes, Filter: point.Filter,
+				ID: point.ID, Region: watch.region, Expression: watch.Expression,
+				Reads: watch.Reads, Writes: watch.Writes, Filter: point.Filter,
 			})
 		}
 	}
 	return config
 }
 
-// learn merges what one process says of the points into their Status.
-func (t *Target) learn(p *process, statuses []api.Status) (events []Event) {
+// mergeStatuses merges what one process says of the points into their Status.
+func (t *Target) mergeStatuses(p *process, statuses []api.Status) (events []Event) {
 	for _, status := range statuses {
 		i := slices.IndexFunc(t.points, func(point *Point) bool { return point.ID == status.ID })
 		if i < 0 {
 			continue
 		}
 		known := &t.points[i].Status
-		known.Hits += status.Hits - min(status.Hits, p.hits[status.ID])
+		newHits := status.Hits - min(status.Hits, p.hits[status.ID])
+		known.Hits += newHits
 		p.hits[status.ID] = status.Hits
-		before := *known
+		before := *known // further hits alone are no event
 		if status.Verified && !known.Verified {
-			known.Verified, known.File, known.Line = true, status.File, status.Line
+			known.Verified = true
+			known.File, known.Line = status.File, status.Line
 		}
 		if status.Verified || status.Problem != "" {
 			known.Problem = status.Problem
 		}
 		if *known != before {
-			events = append(events, Changed{t.points[i]})
+			events = append(events, PointChanged{t.points[i]})
 		}
 	}
 	return events
@@ -194,6 +203,7 @@ func (t *Target) learn(p *process, statuses []api.Status) (events []Event) {
 
 // Equal reports whether two points stop a kernel at the same moments.
 func (p *Point) Equal(other *Point) bool {
-	return p.Location == other.Location && reflect.DeepEqual(p.Filter, other.Filter) &&
-		(p.Watch == other.Watch || p.Watch != nil && other.Watch != nil && *p.Watch == *other.Watch) && p.Disabled == other.Disabled
+	sameWatch := p.Watch == other.Watch || p.Watch != nil && other.Watch != nil && *p.Watch == *other.Watch
+	sameFilter := reflect.DeepEqual(p.Filter, other.Filter)
+	return p.Location == other.Location && sameWatch && sameFilter && p.Disabled == other.Disabled
 }

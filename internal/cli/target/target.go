@@ -13,53 +13,64 @@ import (
 	"clinic/internal/tool/debug/channel"
 )
 
-// A Target belongs to one goroutine, the front end's. Other goroutines only wait, for a process to connect, to
-// stop or to end, and then hand News to that one. While it takes none, a process that has news waits.
+// A Target is a program under the debugger. It has no lock, because it belongs to one goroutine, the front end's.
+//
+// Other goroutines do only the waiting: for a process to connect, to stop or to end. Each then sends a Notification,
+// which the front end runs on its own goroutine:
+//
+//	for t.Running() {
+//		notification := <-t.Notifications()
+//		show(notification())
+//	}
+//
+// A process that has connected or stopped waits until the front end has run its Notification.
 type Target struct {
 	// Errors and Warnings say which findings stop a kernel. Call Update after changing them.
 	Errors, Warnings bool
 
 	points []*Point
-	lastID int
+	lastID int  // the highest that a point has been given
 	run    *run // nil while there is no program
 	status int
 }
 
-// A run is one life of the program.
+// A run is the state of the program from one Start to its end.
 type run struct {
-	job      *launcher.Job
-	listener *channel.Listener
-	news     chan News
-	over     chan struct{}
+	job           *launcher.Job
+	listener      *channel.Listener
+	notifications chan Notification
+	finished      chan struct{} // closed when the run has ended
 
 	processes []*process
 	// current is the process that is stopped or stepping. Meanwhile the stops of others wait in held.
 	current      *process
 	stop         *Stop // nil while current steps
 	held         []*Stop
-	interrupting bool
-	detached     bool
+	interrupting bool // the user has asked for a stop, and none has come yet
+	detached     bool // the user wants no more stops
 }
 
+// A process is one of the program's that uses OpenCL.
 type process struct {
 	*channel.Process
-	hits map[int]uint64 // by point, as last heard
+	hits map[int]uint64 // by the ID of a point: the count that the process last reported
 }
 
-// News must be called by the goroutine that owns the Target. It returns what the user should learn.
-type News func() []Event
+// A Notification applies something that has happened to the Target, and returns what the user should learn of it.
+// The goroutine that owns the Target must call it.
+type Notification func() []Event
 
-// An Event is a *Stop, a Refusal, a Lost, a Changed or an Exit.
+// An Event is a *Stop, a MotionRefused, a ProcessLost, a PointChanged or an Exit.
 type Event any
 
-// A Refusal says that a motion was not possible. The kernel stands where it stood.
-type Refusal struct{ Err error }
+// MotionRefused says that a motion was not possible. The kernel is still stopped where it was.
+type MotionRefused struct{ Err error }
 
-// Lost says that the process that was stopped or stepping has ended. The program may go on.
-type Lost struct{ PID int }
+// ProcessLost says that the process that was stopped or stepping has ended. The program may go on.
+type ProcessLost struct{ PID int }
 
-// Changed says that a point has found its code, or has turned out to be wrong.
-type Changed struct{ Point *Point }
+// PointChanged says that a point has been bound to code, or has turned out to be wrong.
+type PointChanged struct{ Point *Point }
 
 // Exit says that the program has ended, with the status that clinic run would give.
 type Exit struct{ Status int }
@@ -80,7 +91,7 @@ func (t *Target) Start(debuggee launcher.Debuggee) (pid int, err error) {
 		return 0, api.ErrOnDevice
 	}
 	t.Kill()
-	r := &run{news: make(chan News), over: make(chan struct{})}
+	r := &run{notifications: make(chan Notification), finished: make(chan struct{})}
 	r.job, t.status, err = debuggee.Start(func(dir string) (err error) {
 		r.listener, err = channel.Listen(dir)
 		return err
@@ -93,7 +104,7 @@ func (t *Target) Start(debuggee launcher.Debuggee) (pid int, err error) {
 	}
 	t.run = r
 	for _, point := range t.points {
-		point.restart()
+		point.reset()
 	}
 	go t.accept(r)
 	go func() {
@@ -103,12 +114,12 @@ func (t *Target) Start(debuggee launcher.Debuggee) (pid int, err error) {
 	return r.job.PID, nil
 }
 
-// News returns where news arrives. Nothing does while there is no program.
-func (t *Target) News() <-chan News {
+// Notifications returns the channel of the present run. Nothing arrives on it while there is no program.
+func (t *Target) Notifications() <-chan Notification {
 	if t.run == nil {
 		return nil
 	}
-	return t.run.news
+	return t.run.notifications
 }
 
 // Running reports whether there is a program, stopped or not.
@@ -146,27 +157,30 @@ func (t *Target) Kill() {
 	t.finish()
 }
 
+// finish releases the run, whose job has ended.
 func (t *Target) finish() Exit {
 	r := t.run
-	close(r.over)
+	close(r.finished)
 	_ = r.listener.Close()
 	for _, p := range r.processes {
 		_ = p.Close()
 	}
-	t.run, t.status = nil, r.job.Status()
+	t.run = nil
+	t.status = r.job.Status()
 	return Exit{t.status}
 }
 
-// post reports false if the run is over, and its news of no interest.
-func (r *run) post(news News) bool {
+// post waits until the front end takes a notification. It reports false if the run has ended first.
+func (r *run) post(notification Notification) bool {
 	select {
-	case r.news <- news:
+	case r.notifications <- notification:
 		return true
-	case <-r.over:
+	case <-r.finished:
 		return false
 	}
 }
 
+// accept runs on a goroutine of its own, and posts the arrival and the end of each process.
 func (t *Target) accept(r *run) {
 	for {
 		connected, err := r.listener.Accept()
@@ -174,28 +188,30 @@ func (t *Target) accept(r *run) {
 			return
 		}
 		p := &process{connected, map[int]uint64{}}
-		if !r.post(func() []Event { return t.admit(p) }) {
+		if !r.post(func() []Event { return t.addProcess(p) }) {
 			_ = p.Close()
 			return
 		}
 		go func() {
 			<-p.Gone
-			r.post(func() []Event { return t.dismiss(p) })
+			r.post(func() []Event { return t.removeProcess(p) })
 		}()
 	}
 }
 
-func (t *Target) admit(p *process) []Event {
+// addProcess gives a new process the breakpoints, and lets its launches run.
+func (t *Target) addProcess(p *process) []Event {
 	t.run.processes = append(t.run.processes, p)
 	events := t.configure(p)
 	if t.run.interrupting {
-		_ = p.Interrupt() // if it has gone, Gone tells
+		_ = p.Interrupt() // if the process has ended, a notification follows
 	}
-	t.proceed(p)
+	t.continueProcess(p)
 	return events
 }
 
-func (t *Target) dismiss(p *process) []Event {
+// removeProcess forgets a process that has ended, or runs no more kernels.
+func (t *Target) removeProcess(p *process) []Event {
 	r := t.run
 	_ = p.Close()
 	r.processes = slices.DeleteFunc(r.processes, func(other *process) bool { return other == p })
@@ -204,5 +220,5 @@ func (t *Target) dismiss(p *process) []Event {
 		return nil
 	}
 	r.current, r.stop = nil, nil
-	return append([]Event{Lost{p.PID}}, t.present()...)
+	return append([]Event{ProcessLost{p.PID}}, t.showNextHeld()...)
 }

@@ -112,7 +112,7 @@ func FuzzCommand(f *testing.F) {
 		_ = d.setArguments(line)
 		name, _ := splitCommand(line)
 		if found, _ := lookUp(commands(), name, "command"); found.name != "run" && found.name != "start" && found.name != "source" {
-			d.complain(d.execute(line))
+			d.printError(d.execute(line))
 		}
 	})
 }

@@ -10,16 +10,17 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// complete offers the endings of the word before the cursor. It runs while the debugger waits for the line.
+// complete returns the completions of the word before the cursor, and the text before and after them.
+// The line editor calls it on another goroutine, which is safe because the debugger is then waiting for the line.
 func (d *debugger) complete(line string, cursor int) (head string, completions []string, tail string) {
 	head, tail = string([]rune(line)[:cursor]), string([]rune(line)[cursor:])
 	var candidates []string
 	start := strings.LastIndex(head, " ") + 1
 	if name, _ := splitCommand(head); strings.TrimLeft(head, " ") == name {
 		candidates = names(commands())
-	} else if found, err := lookUp(commands(), name, "command"); err == nil && found.words != nil {
+	} else if found, err := lookUp(commands(), name, "command"); err == nil && found.complete != nil {
 		var from int
-		from, candidates = found.words(d, head[start:])
+		from, candidates = found.complete(d, head[start:])
 		start += from
 	}
 	for _, candidate := range candidates {
@@ -31,7 +32,7 @@ func (d *debugger) complete(line string, cursor int) (head string, completions [
 	return head[:start], slices.Compact(completions), tail
 }
 
-// A completer returns what may stand in a word from some index on.
+// A completer returns the candidates for an argument that is being typed. They replace word[from:].
 type completer func(d *debugger, word string) (from int, candidates []string)
 
 func commandWords(*debugger, string) (int, []string) { return 0, names(commands()) }
@@ -62,13 +63,16 @@ func variableWords(d *debugger, word string) (from int, candidates []string) {
 		return from, nil
 	}
 	var variables []api.Variable
-	if owner, ok := memberOwner(word[:from]); !ok {
+	if owner, ok := memberOwner(word[:from]); ok {
+		value, err := stop.Service.Evaluate(api.Expression{Frame: d.frame(stop), Text: owner})
+		if err == nil && value.Named > 0 {
+			variables, _ = stop.Service.Children(api.ChildrenRequest{Ref: value.Ref})
+		}
+	} else {
 		scopes, _ := stop.Service.Scopes(d.frame(stop))
 		for _, scope := range scopes {
 			variables = append(variables, scope.Variables...)
 		}
-	} else if value, err := stop.Service.Evaluate(api.Expression{Frame: d.frame(stop), Text: owner}); err == nil && value.Named > 0 {
-		variables, _ = stop.Service.Children(api.ChildrenRequest{Ref: value.Ref})
 	}
 	for _, variable := range variables {
 		candidates = append(candidates, variable.Name)
@@ -78,6 +82,7 @@ func variableWords(d *debugger, word string) (from int, candidates []string) {
 
 var memberAccess = regexp.MustCompile(`(\w(?:\w|\.|->|\[\w+\])*)(\.|->)$`)
 
+// memberOwner returns the struct or vector whose member would follow the text: "a.b" for "a.b.", and "*p" for "p->".
 func memberOwner(text string) (expression string, ok bool) {
 	match := memberAccess.FindStringSubmatch(text)
 	switch {

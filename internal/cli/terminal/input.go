@@ -29,7 +29,7 @@ func newStream(r io.Reader) stream { return stream{bufio.NewReader(r)} }
 func (s stream) readLine() (string, error) {
 	line, err := s.ReadString('\n')
 	if line != "" {
-		err = nil
+		err = nil // the last line need not end in a newline
 	}
 	return strings.TrimPrefix(line, "\ufeff"), err
 }
@@ -37,9 +37,9 @@ func (s stream) readLine() (string, error) {
 // An editor reads from the user's terminal, with history and completion.
 type editor struct {
 	line *liner.State
-	// The terminal is in the first mode for the program, and in the second at the prompt.
+	// The terminal is in plain mode while the program runs, and in editing mode at the prompt.
 	plain, editing liner.ModeApplier
-	history        string // a path, or empty
+	history        string // the path of its file, or empty
 }
 
 func (d *debugger) newEditor() (*editor, error) {
@@ -82,7 +82,7 @@ func (e *editor) readLine() (string, error) {
 	return line, errors.Join(err, e.plain.ApplyMode())
 }
 
-// close restores the terminal and saves the history, whose loss is not worth a message.
+// close restores the terminal and saves the history. A failure to save it is not worth a message.
 func (e *editor) close() {
 	_ = e.line.Close()
 	var history bytes.Buffer

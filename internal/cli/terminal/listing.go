@@ -12,22 +12,24 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// A listing is the lines that were last shown. After a stop it is empty, and lies before the lines around that.
+// A listing is a range of lines of a file. The debugger keeps the one that it last showed,
+// and "list" goes on from there.
 type listing struct {
 	file        string
 	first, last int
 }
 
-const page = 10
+const linesPerListing = 10
 
 func around(file string, line int) listing {
-	first := max(line-page/2, 1)
-	return listing{file, first, first + page - 1}
+	first := max(line-linesPerListing/2, 1)
+	return listing{file, first, first + linesPerListing - 1}
 }
 
+// showLine prints the line of a frame, and makes the next "list" show the lines around it.
 func (d *debugger) showLine(stop *target.Stop, at api.Frame) {
 	first := around(at.File, at.Line).first
-	d.listed = listing{at.File, first, first - 1}
+	d.listed = listing{at.File, first, first - 1} // empty, and just before those lines
 	if lines, _ := stop.Service.Source(at.File); at.Line >= 1 && at.Line <= len(lines) {
 		d.say("%-7d %s", at.Line, lines[at.Line-1])
 	}
@@ -38,7 +40,7 @@ func (d *debugger) list(arguments string) error {
 	if err != nil {
 		return err
 	}
-	wanted, err := d.toList(arguments)
+	wanted, err := d.parseListing(arguments)
 	if err != nil {
 		return err
 	}
@@ -58,28 +60,30 @@ func (d *debugger) list(arguments string) error {
 	return nil
 }
 
-func (d *debugger) toList(arguments string) (listing, error) {
+// parseListing returns the lines that the arguments of "list" ask for.
+func (d *debugger) parseListing(arguments string) (listing, error) {
 	switch last := d.listed; arguments {
 	case "":
-		return listing{last.file, last.last + 1, last.last + page}, nil
+		return listing{last.file, last.last + 1, last.last + linesPerListing}, nil
 	case "-":
-		return listing{last.file, last.first - page, last.first - 1}, nil
+		return listing{last.file, last.first - linesPerListing, last.first - 1}, nil
 	}
 	from, to, isRange := strings.Cut(arguments, ",")
 	at, err := d.location(strings.TrimSpace(from))
 	if err != nil {
 		return listing{}, err
 	}
-	// The service knows a file by its whole name, and a function's place, once a breakpoint is bound there.
+	// To learn the whole path of a file, or where a function is, set a breakpoint there and read its status.
 	probe := &target.Point{Location: target.Location{File: at.File, Function: at.Function}}
 	if at.Function != "" || !filepath.IsAbs(at.File) {
-		if err := d.withPoint(probe, func() error { return nil }); err != nil {
+		if err := d.withInternalPoint(probe, func() error { return nil }); err != nil {
 			return listing{}, err
 		}
 		if !probe.Status.Verified {
 			return listing{}, fmt.Errorf("no kernel so far has code in %s", cmp.Or(at.Function, at.File))
 		}
-		at.File, at.Line = probe.Status.File, cmp.Or(at.Line, probe.Status.Line)
+		at.File = probe.Status.File
+		at.Line = cmp.Or(at.Line, probe.Status.Line)
 	}
 	if !isRange {
 		return around(at.File, at.Line), nil

@@ -15,17 +15,18 @@ import (
 )
 
 const (
-	mostBytes = 1 << 16 // of one request
-	rowBytes  = 16
+	maxDumpBytes = 1 << 16 // of one request
+	rowBytes     = 16
 )
 
-// A unit says how memory is shown.
+// A unit says in what pieces memory is shown.
 type unit struct {
 	format byte // x, d, u or f
-	size   int
+	size   int  // in bytes
 }
 
 var (
+	// examineFormat matches the NFU of "x/NFU": a count, and then a format and a size in either order.
 	examineFormat = regexp.MustCompile(`^(\d*)(?:([xduf]?)([bhwg]?)|([bhwg])([xduf]))$`)
 	unitSizes     = map[string]int{"b": 1, "h": 2, "w": 4, "g": 8}
 	hexBytes      = unit{'x', 1}
@@ -37,20 +38,25 @@ func (d *debugger) examine(arguments string) error {
 	if match == nil {
 		return fmt.Errorf("there is no format /%s; 'help x' explains them", format)
 	}
-	units, err := count(match[1])
+	units, err := parseCount(match[1])
 	if err != nil {
 		return err
 	}
-	shown := unit{cmp.Or(match[2], match[5], "x")[0], unitSizes[cmp.Or(match[3], match[4], "w")]}
+	shown := unit{
+		format: cmp.Or(match[2], match[5], "x")[0],
+		size:   unitSizes[cmp.Or(match[3], match[4], "w")],
+	}
 	if shown == (unit{'f', 1}) {
 		return errors.New("no floating-point type has one byte")
 	}
-	return d.dumpAt(place, min(units, mostBytes+1)*shown.size, shown)
+	units = min(units, maxDumpBytes+1) // still too many for dumpAt, but the product cannot overflow
+	return d.dumpAt(place, units*shown.size, shown)
 }
 
+// dumpAt shows memory at a place, which is a number or an expression that has an address.
 func (d *debugger) dumpAt(place string, size int, shown unit) error {
-	if size > mostBytes {
-		return fmt.Errorf("at most %d bytes are shown at once", mostBytes)
+	if size > maxDumpBytes {
+		return fmt.Errorf("at most %d bytes are shown at once", maxDumpBytes)
 	}
 	stop, expression, err := d.expression(place)
 	if err != nil {
@@ -62,7 +68,8 @@ func (d *debugger) dumpAt(place string, size int, shown unit) error {
 		if err != nil {
 			return err
 		}
-		if address = value.Address; address == 0 {
+		address = value.Address
+		if address == 0 {
 			return fmt.Errorf("%s has no address; 'print' shows its value", place)
 		}
 	}
@@ -75,7 +82,8 @@ func (d *debugger) dumpAt(place string, size int, shown unit) error {
 
 // dump shows memory up to the end of its object, and returns how many bytes that was.
 func (d *debugger) dump(stop *target.Stop, address uint64, size int, shown unit) (int, error) {
-	memory, err := stop.Service.ReadMemory(api.MemoryRequest{Item: stop.Item.Global, Address: address, Size: uint64(size)})
+	request := api.MemoryRequest{Item: stop.Item.Global, Address: address, Size: uint64(size)}
+	memory, err := stop.Service.ReadMemory(request)
 	for row := 0; row+shown.size <= len(memory.Bytes); row += rowBytes {
 		var words []string
 		for at := row; at+shown.size <= min(row+rowBytes, len(memory.Bytes)); at += shown.size {
@@ -92,7 +100,8 @@ func (d *debugger) dump(stop *target.Stop, address uint64, size int, shown unit)
 
 func (u unit) text(bytes []byte) string {
 	t := ir.IntType(8 * uint(u.size))
-	switch bits, _ := t.Decode(bytes, 0); u.format {
+	bits, _ := t.Decode(bytes, 0)
+	switch u.format {
 	case 'x':
 		return fmt.Sprintf("%0*x", 2*u.size, bits)
 	case 'd':
@@ -104,8 +113,8 @@ func (u unit) text(bytes []byte) string {
 	}
 }
 
-// dumps makes the commands that show an address space.
-func dumps(spaces ...string) func(*debugger, string) error {
+// dumpCommand returns the command that shows memory at an address, or without one all that is in some address spaces.
+func dumpCommand(spaces ...string) func(*debugger, string) error {
 	return func(d *debugger, arguments string) error {
 		words := strings.Fields(arguments)
 		switch len(words) {
@@ -114,7 +123,7 @@ func dumps(spaces ...string) func(*debugger, string) error {
 		case 1:
 			return d.dumpAt(words[0], 8, hexBytes)
 		case 2:
-			size, err := count(words[1])
+			size, err := parseCount(words[1])
 			if err != nil {
 				return err
 			}
@@ -124,7 +133,8 @@ func dumps(spaces ...string) func(*debugger, string) error {
 	}
 }
 
-// dumpSpaces shows the objects that the kernel's own frame has in some address spaces, or for private memory the variables of all frames.
+// dumpSpaces shows the objects in some address spaces: those that the kernel's arguments point to, and those that the
+// program declares. For private memory it shows the variables of all frames.
 func (d *debugger) dumpSpaces(spaces []string) error {
 	if spaces[0] == "private" {
 		return d.backtrace("full") // most of them have no address
@@ -133,7 +143,8 @@ func (d *debugger) dumpSpaces(spaces []string) error {
 	if err != nil {
 		return err
 	}
-	objects, err := variables(stop, len(stack)-1, api.Arguments)
+	kernelDepth := len(stack) - 1
+	objects, err := variables(stop, kernelDepth, api.Arguments)
 	if err != nil {
 		return err
 	}
@@ -142,14 +153,17 @@ func (d *debugger) dumpSpaces(spaces []string) error {
 			return slices.Contains(spaces, strings.TrimPrefix(word, "__"))
 		})
 	})
-	declared, err := variables(stop, len(stack)-1, map[string]string{"global": api.Program, "local": api.LocalMemory}[spaces[0]])
-	if objects = append(objects, declared...); err == nil && len(objects) == 0 {
+	scopeOfSpace := map[string]string{"global": api.Program, "local": api.LocalMemory}
+	declared, err := variables(stop, kernelDepth, scopeOfSpace[spaces[0]])
+	objects = append(objects, declared...)
+	if err == nil && len(objects) == 0 {
 		d.say("The kernel has no %s memory.", spaces[0])
 	}
 	for _, object := range objects {
 		d.say("%s:", object.Name)
-		read, err := d.dump(stop, object.Address, mostBytes, hexBytes)
-		if d.complain(err); read == mostBytes {
+		read, err := d.dump(stop, object.Address, maxDumpBytes, hexBytes)
+		d.printError(err)
+		if read == maxDumpBytes {
 			d.say("These are its first %d bytes.", read)
 		}
 	}

@@ -25,7 +25,7 @@ func (d *debugger) location(text string) (target.Location, error) {
 	if functionPattern.MatchString(text) {
 		return target.Location{Function: text}, nil
 	}
-	_, here, err := d.selected()
+	_, here, err := d.selectedFrame()
 	if text == "" {
 		if err != nil {
 			err = errors.New("there is no current line: give a line, FILE:LINE or a function")
@@ -40,11 +40,12 @@ func (d *debugger) location(text string) (target.Location, error) {
 	if strings.HasPrefix(file, "./") || strings.HasPrefix(file, "../") {
 		file = filepath.Join(d.printer.Base, file)
 	}
-	line, err := count(match[2])
+	line, err := parseCount(match[2])
 	return target.Location{File: file, Line: line}, err
 }
 
-func breaks(temporary bool) func(*debugger, string) error {
+// breakCommand returns the command that sets a breakpoint.
+func breakCommand(temporary bool) func(*debugger, string) error {
 	return func(d *debugger, arguments string) error {
 		subject, filter, err := target.ParseFilter(arguments)
 		if err != nil {
@@ -58,7 +59,8 @@ func breaks(temporary bool) func(*debugger, string) error {
 	}
 }
 
-func watches(reads, writes bool) func(*debugger, string) error {
+// watchCommand returns the command that sets a watchpoint for some kinds of access.
+func watchCommand(reads, writes bool) func(*debugger, string) error {
 	return func(d *debugger, arguments string) error {
 		subject, filter, err := target.ParseFilter(arguments)
 		if err != nil {
@@ -86,12 +88,12 @@ func (d *debugger) add(point *target.Point) error {
 	if d.target.Running() && !point.Status.Verified {
 		pending = "; no kernel so far has that, but a later one may"
 	}
-	d.say("%s, %s%s", title(point), d.subject(point), pending)
+	d.say("%s, %s%s", pointTitle(point), d.describePoint(point), pending)
 	return nil
 }
 
-// title names a point: "Breakpoint 2".
-func title(point *target.Point) string {
+// pointTitle names a point: "Breakpoint 2".
+func pointTitle(point *target.Point) string {
 	kind := "Breakpoint"
 	switch watch := point.Watch; {
 	case point.Temporary:
@@ -107,8 +109,8 @@ func title(point *target.Point) string {
 	return fmt.Sprintf("%s %d", kind, point.ID)
 }
 
-// subject says what a point is for, in the words that would set it.
-func (d *debugger) subject(point *target.Point) string {
+// describePoint says what a point is for, in the words that would set it.
+func (d *debugger) describePoint(point *target.Point) string {
 	var subject string
 	switch {
 	case point.Watch != nil:
@@ -123,7 +125,11 @@ func (d *debugger) subject(point *target.Point) string {
 		subject = fmt.Sprintf("line %d", point.Line)
 	}
 	if item := point.Item; item != nil {
-		subject += " workitem " + strings.TrimSuffix(strings.TrimSuffix(fmt.Sprint(item[0], item[1], item[2]), " 0"), " 0")
+		coordinates := fmt.Sprint(item[0], item[1], item[2])
+		for range 2 { // Z and Y are left out if they are 0
+			coordinates = strings.TrimSuffix(coordinates, " 0")
+		}
+		subject += " workitem " + coordinates
 	}
 	if point.Hits != "" {
 		subject += " hits " + point.Hits
@@ -134,11 +140,13 @@ func (d *debugger) subject(point *target.Point) string {
 	return subject
 }
 
-// warnOfIdlePoints explains a run that went past a mistyped name.
-func (d *debugger) warnOfIdlePoints() {
+// warnOfUnboundPoints names the points that were never bound to code. A mistyped name would otherwise go unnoticed.
+func (d *debugger) warnOfUnboundPoints() {
 	for _, point := range d.target.Points() {
-		if status := point.Status; !status.Verified && status.Problem == "" && !point.Disabled && point.ID != target.Unnumbered {
-			d.headline(api.Frame{}, string(finding.Warning), fmt.Sprintf("%s, %s, matched no kernel that was launched", title(point), d.subject(point)))
+		unbound := !point.Status.Verified && point.Status.Problem == ""
+		if unbound && !point.Disabled && point.ID != target.InternalID {
+			message := fmt.Sprintf("%s, %s, matched no kernel that was launched", pointTitle(point), d.describePoint(point))
+			d.headline(api.Frame{}, string(finding.Warning), message)
 		}
 	}
 }
@@ -154,7 +162,7 @@ func (d *debugger) infoPoints(string) error {
 		case !point.Status.Verified:
 			state = "pending"
 		}
-		d.say("%s, %s (%s)", title(point), d.subject(point), state)
+		d.say("%s, %s (%s)", pointTitle(point), d.describePoint(point), state)
 	}
 	if len(d.target.Points()) == 0 {
 		d.say("There are no breakpoints or watchpoints.")
@@ -166,7 +174,8 @@ func (d *debugger) catch(what string) error {
 	switch what {
 	case "":
 	case "errors", "warnings", "none":
-		d.target.Errors, d.target.Warnings = what != "none", what == "warnings"
+		d.target.Errors = what != "none"
+		d.target.Warnings = what == "warnings"
 		d.target.Update()
 	default:
 		return errors.New("choose one of errors, warnings, none")
@@ -209,8 +218,11 @@ func (d *debugger) points(numbers string) (points []*target.Point, err error) {
 	return points, nil
 }
 
-// narrow changes the filter of the point whose number the arguments begin with.
-func (d *debugger) narrow(arguments string, change func(point target.Point, rest string) (api.Filter, error)) error {
+// changeFilter changes the filter of the point whose number the arguments begin with.
+// change gets a copy of that point, and the rest of the arguments.
+func (d *debugger) changeFilter(
+	arguments string, change func(point target.Point, rest string) (api.Filter, error),
+) error {
 	number, rest, _ := strings.Cut(arguments, " ")
 	point, err := d.point(number)
 	if err != nil {
@@ -218,23 +230,23 @@ func (d *debugger) narrow(arguments string, change func(point target.Point, rest
 	}
 	filter, err := change(*point, strings.TrimSpace(rest))
 	if err == nil {
-		err = d.target.Narrow(point, filter)
+		err = d.target.SetFilter(point, filter)
 	}
 	if err == nil {
-		d.say("%s, %s", title(point), d.subject(point))
+		d.say("%s, %s", pointTitle(point), d.describePoint(point))
 	}
 	return err
 }
 
 func (d *debugger) condition(arguments string) error {
-	return d.narrow(arguments, func(point target.Point, condition string) (api.Filter, error) {
+	return d.changeFilter(arguments, func(point target.Point, condition string) (api.Filter, error) {
 		point.Condition = condition
 		return point.Filter, nil
 	})
 }
 
 func (d *debugger) ignore(arguments string) error {
-	return d.narrow(arguments, func(point target.Point, count string) (api.Filter, error) {
+	return d.changeFilter(arguments, func(point target.Point, count string) (api.Filter, error) {
 		hits, err := strconv.ParseUint(count, 10, 63)
 		if err != nil {
 			return api.Filter{}, errors.New("say how many hits to pass over: ignore N COUNT")
@@ -271,13 +283,14 @@ func (d *debugger) clear(arguments string) error {
 		return errors.New("there is no breakpoint there")
 	}
 	for _, point := range points {
-		d.say("%s is deleted.", title(point))
+		d.say("%s is deleted.", pointTitle(point))
 	}
 	d.target.Delete(points...)
 	return nil
 }
 
-func disables(disabled bool) func(*debugger, string) error {
+// disableCommand returns the command that switches points off, or on again.
+func disableCommand(disabled bool) func(*debugger, string) error {
 	return func(d *debugger, numbers string) error {
 		points, err := d.points(numbers)
 		for _, point := range points {

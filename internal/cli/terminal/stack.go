@@ -15,7 +15,7 @@ func (d *debugger) frame(stop *target.Stop) api.FrameID {
 	return api.FrameID{Item: stop.Item.Global, Depth: d.depth}
 }
 
-// stack returns the calls of the work-item in focus, at least one.
+// stack returns the calls of the work-item in focus. It fails if there are none.
 func (d *debugger) stack() (*target.Stop, []api.Frame, error) {
 	stop, err := d.target.Stopped()
 	if err != nil {
@@ -28,7 +28,7 @@ func (d *debugger) stack() (*target.Stop, []api.Frame, error) {
 	return stop, stack, err
 }
 
-func (d *debugger) selected() (*target.Stop, api.Frame, error) {
+func (d *debugger) selectedFrame() (*target.Stop, api.Frame, error) {
 	stop, stack, err := d.stack()
 	if err != nil {
 		return nil, api.Frame{}, err
@@ -36,13 +36,13 @@ func (d *debugger) selected() (*target.Stop, api.Frame, error) {
 	return stop, stack[d.depth], nil
 }
 
-// variables returns those of some scopes of a frame of the work-item in focus.
+// variables returns the variables in some scopes of a frame of the work-item in focus.
 func variables(stop *target.Stop, depth int, scopes ...string) ([]api.Variable, error) {
 	return stop.Variables(api.FrameID{Item: stop.Item.Global, Depth: depth}, scopes...)
 }
 
-// call describes a frame: "scan (value=1, sums=&sums[0]) at sort.cl:4".
-func (d *debugger) call(stop *target.Stop, frame api.Frame, depth int) string {
+// describeCall describes a frame: "scan (value=1, sums=&sums[0]) at sort.cl:4".
+func (d *debugger) describeCall(stop *target.Stop, frame api.Frame, depth int) string {
 	arguments, _ := variables(stop, depth, api.Arguments) // the place is worth showing without them
 	words := make([]string, len(arguments))
 	for i, argument := range arguments {
@@ -57,7 +57,7 @@ func (d *debugger) backtrace(arguments string) error {
 	}
 	stop, stack, err := d.stack()
 	for depth, frame := range stack {
-		d.say("#%-2d %s", depth, d.call(stop, frame, depth))
+		d.say("#%-2d %s", depth, d.describeCall(stop, frame, depth))
 		if arguments == "" {
 			continue
 		}
@@ -87,9 +87,10 @@ func (d *debugger) selectFrame(number string) error {
 	return d.selectDepth(depth)
 }
 
-func climbs(direction int) func(*debugger, string) error {
+// frameCommand returns the command that selects a frame further out, for direction 1, or further in, for -1.
+func frameCommand(direction int) func(*debugger, string) error {
 	return func(d *debugger, arguments string) error {
-		frames, err := count(arguments)
+		frames, err := parseCount(arguments)
 		if err != nil {
 			return err
 		}
@@ -106,7 +107,7 @@ func (d *debugger) selectDepth(depth int) error {
 		return fmt.Errorf("there is no such frame: they go from 0 to %d", len(stack)-1)
 	}
 	d.depth = depth
-	d.say("#%-2d %s", depth, d.call(stop, stack[depth], depth))
+	d.say("#%-2d %s", depth, d.describeCall(stop, stack[depth], depth))
 	d.showLine(stop, stack[depth])
 	return nil
 }
@@ -127,7 +128,7 @@ func (d *debugger) infoWorkItems(string) error {
 	if err != nil {
 		return err
 	}
-	table, err := stop.Standings()
+	table, err := stop.StateTable()
 	d.sayAll(table)
 	return err
 }

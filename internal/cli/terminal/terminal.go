@@ -1,4 +1,7 @@
-// Package terminal is the debugger's command line, which follows GDB's.
+// Package terminal is the debugger's command line, whose commands follow GDB's.
+//
+// It only translates: a command from the table in table.go becomes calls of package target, or of the api.Service
+// of the stopped process, and their results become lines of text.
 package terminal
 
 import (
@@ -11,12 +14,10 @@ import (
 
 	"clinic/internal/cli/launcher"
 	"clinic/internal/cli/target"
-	"clinic/internal/core/finding"
 	"clinic/internal/report"
 	"clinic/internal/report/text"
 	"clinic/internal/sys/process"
 	"clinic/internal/sys/stdio"
-	"clinic/internal/tool/debug/api"
 )
 
 const prompt = "(clinic) "
@@ -35,18 +36,18 @@ type debugger struct {
 	out      io.Writer
 	printer  text.Printer
 
-	interrupts chan os.Signal
-	endings    chan os.Signal
-	ending     os.Signal // the one that came, or nil
+	interrupts chan os.Signal // Ctrl-C, which stops a kernel
+	endings    chan os.Signal // the signals that end the debugger
+	ending     os.Signal      // the one of those that came, or nil
 	quitting   bool
 
 	input       string // the file that the program reads, or empty
-	nesting     int    // of the files of commands in progress
-	repeat      string // what an empty line means
+	nesting     int    // how many files of commands are being read
+	repeat      string // the command that an empty line runs
 	depth       int    // of the selected frame
 	listed      listing
 	displays    []display
-	lastDisplay int
+	lastDisplay int // the highest number that a display has been given
 }
 
 // Run debugs a program, and returns the status to exit with. It talks on the debuggee's Stderr.
@@ -76,11 +77,11 @@ func Run(debuggee launcher.Debuggee, script Script) (int, error) {
 		d.say("Type 'run' to start the program, or 'help' for the commands.")
 	}
 	for _, path := range script.Files {
-		d.complain(d.source(path))
+		d.printError(d.source(path))
 	}
-	d.obey(newStream(strings.NewReader(strings.Join(script.Commands, "\n"))), "")
+	d.runCommands(newStream(strings.NewReader(strings.Join(script.Commands, "\n"))), "")
 	if !script.Batch {
-		d.obey(user, "")
+		d.runCommands(user, "")
 	}
 	d.target.Kill()
 	if d.ending != nil {
@@ -100,8 +101,9 @@ func newDebugger(debuggee launcher.Debuggee) *debugger {
 	}
 }
 
-// obey runs commands until there are no more. file names their file, if they have one.
-func (d *debugger) obey(commands reader, file string) {
+// runCommands runs commands until there are no more. If they come from a file, errors name it and the line.
+// Commands that the user did not type are echoed, so that the output reads like a session at the prompt.
+func (d *debugger) runCommands(commands reader, file string) {
 	_, typed := commands.(*editor)
 	for number := 1; !d.quitting; number++ {
 		if typed && len(d.interrupts) > 0 {
@@ -110,7 +112,7 @@ func (d *debugger) obey(commands reader, file string) {
 		line, err := d.read(commands)
 		if err != nil {
 			if !errors.Is(err, io.EOF) {
-				d.complain(fmt.Errorf("cannot read the commands: %w", err))
+				d.printError(fmt.Errorf("cannot read the commands: %w", err))
 			}
 			return
 		}
@@ -124,10 +126,11 @@ func (d *debugger) obey(commands reader, file string) {
 		if !typed {
 			d.say("%s%s", prompt, line)
 		}
-		if err = d.execute(line); err != nil && file != "" {
+		err = d.execute(line)
+		if err != nil && file != "" {
 			err = fmt.Errorf("%s:%d: %w", file, number, err)
 		}
-		d.complain(err)
+		d.printError(err)
 	}
 }
 
@@ -176,12 +179,12 @@ func (d *debugger) execute(line string) error {
 }
 
 func (d *debugger) source(path string) error {
-	const deepest = 16
+	const maxNesting = 16
 	if path == "" {
 		return errors.New("name the file of commands")
 	}
-	if d.nesting == deepest {
-		return fmt.Errorf("files of commands are nested %d deep", deepest)
+	if d.nesting == maxNesting {
+		return fmt.Errorf("files of commands are nested %d deep", maxNesting)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -189,7 +192,7 @@ func (d *debugger) source(path string) error {
 	}
 	defer file.Close()
 	d.nesting++
-	d.obey(newStream(file), path)
+	d.runCommands(newStream(file), path)
 	d.nesting--
 	return nil
 }
@@ -197,32 +200,4 @@ func (d *debugger) source(path string) error {
 func (d *debugger) quit(string) error {
 	d.quitting = true
 	return nil
-}
-
-// say prints one line. Whatever it holds of the program's text cannot control the terminal.
-func (d *debugger) say(format string, arguments ...any) {
-	_, _ = fmt.Fprintln(d.out, text.Escape(fmt.Sprintf(format, arguments...)))
-}
-
-func (d *debugger) sayAll(lines []string) {
-	for _, line := range lines {
-		d.say("%s", line)
-	}
-}
-
-func (d *debugger) headline(at api.Frame, label, message string) {
-	_, _ = io.WriteString(d.out, d.printer.Headline(finding.Frame{File: at.File, Line: at.Line, Column: at.Column}, label, message))
-}
-
-func (d *debugger) complain(err error) {
-	if errors.Is(err, target.ErrNotRunning) {
-		err = fmt.Errorf("%w: 'run' starts it", err)
-	}
-	if err != nil {
-		d.headline(api.Frame{}, string(finding.Error), err.Error())
-	}
-}
-
-func (d *debugger) position(file string, line int) string {
-	return d.printer.Position(finding.Frame{File: file, Line: line}, 0)
 }

@@ -4,16 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"clinic/internal/cli/target"
 	"clinic/internal/tool/debug/api"
 )
 
-// mostElements bounds what one print shows.
-const mostElements = 200
+// maxElements is how many elements and members one "print" shows at most.
+const maxElements = 200
 
 // expression reads "[/x] EXPRESSION", for the selected frame.
 func (d *debugger) expression(arguments string) (*target.Stop, api.Expression, error) {
@@ -46,21 +44,23 @@ func cutFormat(arguments string) (format, rest string) {
 	return strings.TrimSuffix(arguments, rest), strings.TrimSpace(rest)
 }
 
-// equation returns "EXPRESSION = VALUE", or for an assignment "TARGET = VALUE".
-func equation(stop *target.Stop, expression api.Expression) (string, error) {
+// formatResult returns "EXPRESSION = VALUE", or for an assignment "TARGET = VALUE".
+func formatResult(stop *target.Stop, expression api.Expression) (string, error) {
 	value, err := stop.Service.Evaluate(expression)
 	if err != nil {
 		return "", err
 	}
-	name, budget := expression.Text, mostElements
+	name := expression.Text
 	if match := assignment.FindStringSubmatch(name); match != nil {
 		name = match[1]
 	}
-	return name + " = " + spell(stop, value, expression.Hex, &budget), nil
+	budget := maxElements
+	return name + " = " + expandValue(stop, value, expression.Hex, &budget), nil
 }
 
-// spell writes out an array or a struct whose value the service has cut short, as far as the budget of elements goes.
-func spell(stop *target.Stop, value api.Variable, hex bool, budget *int) string {
+// expandValue returns the text of a value. The service abbreviates a large array or struct, and this writes it out from
+// its children. Each element takes one from the budget, and those beyond it are only counted.
+func expandValue(stop *target.Stop, value api.Variable, hex bool, budget *int) string {
 	if !strings.HasPrefix(value.Value, "{") || !strings.Contains(value.Value, "...") || *budget <= 0 {
 		*budget--
 		return value.Value
@@ -75,7 +75,7 @@ func spell(stop *target.Stop, value api.Variable, hex bool, budget *int) string 
 		if *budget <= 0 {
 			break
 		}
-		part := spell(stop, child, hex, budget)
+		part := expandValue(stop, child, hex, budget)
 		if value.Named > 0 {
 			part = child.Name + " = " + part
 		}
@@ -87,7 +87,7 @@ func spell(stop *target.Stop, value api.Variable, hex bool, budget *int) string 
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-// severalNames is the form of "print a b[1] c.x", as Oclgrind has it.
+// severalNames matches a list such as "a b[1] c.x". Oclgrind's "print" takes that as several expressions.
 var severalNames = regexp.MustCompile(`^[a-zA-Z_](?:[\w.\[\]]|->)*(?:\s+[a-zA-Z_](?:[\w.\[\]]|->)*)+$`)
 
 func (d *debugger) print(arguments string) error {
@@ -99,8 +99,9 @@ func (d *debugger) print(arguments string) error {
 	if severalNames.MatchString(expression.Text) && !strings.HasPrefix(expression.Text, "sizeof ") {
 		texts = strings.Fields(expression.Text)
 	}
-	for _, expression.Text = range texts {
-		line, err := equation(stop, expression)
+	for _, text := range texts {
+		expression.Text = text
+		line, err := formatResult(stop, expression)
 		if err != nil {
 			return err
 		}
@@ -114,7 +115,7 @@ func (d *debugger) across(arguments string) error {
 	if err != nil {
 		return err
 	}
-	table, err := stop.Across(expression)
+	table, err := stop.ValueTable(expression)
 	d.sayAll(table)
 	return err
 }
@@ -144,7 +145,8 @@ func (d *debugger) set(arguments string) error {
 	return d.print(setKeyword.ReplaceAllString(arguments, "$1"))
 }
 
-func shows(scopes ...string) func(*debugger, string) error {
+// variablesCommand returns the command that lists the variables in some scopes of the selected frame.
+func variablesCommand(scopes ...string) func(*debugger, string) error {
 	return func(d *debugger, _ string) error {
 		stop, _, err := d.stack()
 		if err != nil {
@@ -159,73 +161,4 @@ func shows(scopes ...string) func(*debugger, string) error {
 		}
 		return err
 	}
-}
-
-// A display is an expression that every stop shows, if it has a value there.
-type display struct {
-	number int
-	api.Expression
-}
-
-func (d *debugger) display(arguments string) error {
-	stop, err := d.target.Stopped()
-	if arguments == "" {
-		if err == nil {
-			d.showDisplays(stop)
-		}
-		return err
-	}
-	expression, err := parseExpression(arguments)
-	if err != nil {
-		return err
-	}
-	added := display{d.lastDisplay + 1, expression}
-	if stop != nil {
-		if err := d.showDisplay(stop, added); err != nil {
-			return err
-		}
-	}
-	d.displays, d.lastDisplay = append(d.displays, added), added.number
-	return nil
-}
-
-func (d *debugger) showDisplays(stop *target.Stop) {
-	for _, shown := range d.displays {
-		_ = d.showDisplay(stop, shown) // its names may be out of scope
-	}
-}
-
-func (d *debugger) showDisplay(stop *target.Stop, shown display) error {
-	shown.Frame = d.frame(stop)
-	line, err := equation(stop, shown.Expression)
-	if err == nil {
-		d.say("%d: %s", shown.number, line)
-	}
-	return err
-}
-
-func (d *debugger) undisplay(numbers string) error {
-	var kept []display
-	if numbers != "" {
-		kept = slices.Clone(d.displays)
-	}
-	for number := range strings.FieldsSeq(numbers) {
-		i := slices.IndexFunc(kept, func(shown display) bool { return strconv.Itoa(shown.number) == number })
-		if i < 0 {
-			return fmt.Errorf("there is no display '%s'; 'info display' lists them", number)
-		}
-		kept = slices.Delete(kept, i, i+1)
-	}
-	d.displays = kept
-	return nil
-}
-
-func (d *debugger) infoDisplays(string) error {
-	for _, shown := range d.displays {
-		d.say("%d: %s", shown.number, shown.Text)
-	}
-	if len(d.displays) == 0 {
-		d.say("There are no displays.")
-	}
-	return nil
 }

@@ -12,21 +12,21 @@ var ErrOnDevice = errors.New("the debugger runs kernels on the CPU, and cannot b
 // Configure, Breakpoints, Interrupt and Abandon may be called at any time, also while a Resume is waiting. The other
 // methods need a stopped kernel, and fail with a message for the user otherwise. An error never changes anything.
 type Service interface {
-	// Configure replaces all that makes a kernel stop. Breakpoints and watchpoints keep their hits by ID.
-	// One that is wrong is left out, and its status says why.
+	// Configure replaces everything that makes a kernel stop. A breakpoint or watchpoint whose ID was in the last
+	// Config keeps its hits. One that is wrong is left out, and its status says why.
 	Configure(Config) ([]Status, error)
 	// Breakpoints returns the status of each breakpoint and watchpoint, in the order of the Config.
 	Breakpoints() ([]Status, error)
 
-	// Resume lets the process go on, and waits for its next stop. Before the first, only Continue is possible.
+	// Resume lets the process go on, and waits for its next stop. Before the first stop, the motion must be Continue.
 	Resume(Motion) (Stop, error)
 	// Interrupt makes the launch in progress stop, or else the next one.
 	Interrupt() error
-	// Abandon reports what the launch in progress had found at its stops, as the process is about to be killed.
+	// Abandon is called before the process is killed. It reports what the launch in progress had found at its stops.
 	Abandon() error
 
-	// Focus chooses the work-item that steps. Within the group nothing runs, and the reason is Focused.
-	// For one of another group, the launch runs or is replayed up to that work-item's start.
+	// Focus chooses the work-item that steps. If that is in the stopped group, nothing runs, and the reason is Focused.
+	// If it is in another group, the launch runs or is replayed up to that work-item's start.
 	Focus(ID) (Stop, error)
 	// WorkItems lists the group of the stop, in order.
 	WorkItems() ([]WorkItem, error)
@@ -39,19 +39,20 @@ type Service interface {
 	Children(ChildrenRequest) ([]Variable, error)
 	// Evaluate computes an OpenCL C expression. If it is an assignment, it sets a variable.
 	Evaluate(Expression) (Variable, error)
-	// EvaluateGroup computes an expression in each work-item of the group, in that one's call of the frame's function.
+	// EvaluateGroup computes an expression in each work-item of the group. In each, it uses that work-item's own call
+	// of the function that the expression's frame is in.
 	EvaluateGroup(Expression) ([]ItemValue, error)
-	// Set gives a variable, or a part of one, the value of an expression, and returns it anew.
+	// Set gives a variable, or a part of one, the value of an expression, and returns the changed variable.
 	Set(Assignment) (Variable, error)
 	// Locate finds the global or local memory that an expression such as out[17] names, for a Watchpoint.
 	Locate(Expression) (Region, error)
 	// ReadMemory returns bytes as a work-item of the group sees them.
 	ReadMemory(MemoryRequest) (Memory, error)
-	// Source returns the lines of a file that a Frame names, without their ends.
+	// Source returns the lines of a file that a Frame names, without their line breaks.
 	Source(file string) ([]string, error)
 }
 
-// An ID names a work-item by get_global_id, or a group or a place in one. Unused dimensions are 0.
+// An ID is a global ID, a local ID or a group's ID, or a size. Unused dimensions are 0.
 type ID [3]uint64
 
 // A FrameID names a call in a work-item of the group. Depth 0 is the innermost.
@@ -88,7 +89,7 @@ type WorkItem struct {
 // A Launch describes the launch of a stop.
 type Launch struct {
 	Kernel                string
-	Number                int // among the kernel's in the process, from 1, as --capture-launches counts
+	Number                int // among this kernel's launches in the process, from 1, as in --capture-launches
 	Dimensions            int
 	Offset, Global, Local ID
 }

@@ -1,6 +1,6 @@
 package api
 
-// A Config says where kernels stop. The front end chooses the IDs, above 0, one series for both lists.
+// A Config says where kernels stop. The front end chooses the IDs, which are above 0 and unique across both lists.
 type Config struct {
 	Breakpoints []Breakpoint
 	Watchpoints []Watchpoint
@@ -15,12 +15,13 @@ type Filter struct {
 	Item *ID
 	// Condition is an OpenCL C expression that must hold, or empty.
 	Condition string
-	// Hits is a test of the number of hits so far, this one included: "5" or ">= 5", "== 5", "> 5", "< 5", "<= 5", "% 5"; or empty.
+	// Hits is a test of the number of hits so far, this one included, or empty. See ParseHits.
 	Hits string
 }
 
 // A Breakpoint stops before a line, or else at the first statement of a function or kernel.
-// With neither a line nor a function, it stops at the start of every launch; a File then binds it to each function there.
+// With neither a line nor a function, it stops at the start of every launch. If it has only a File,
+// it is bound to each function in that file.
 type Breakpoint struct {
 	ID int
 	// File is a path, or the last elements of one. If it is empty, Line is in any file.
@@ -30,7 +31,7 @@ type Breakpoint struct {
 	Filter
 }
 
-// A Watchpoint stops after an access to global or local memory; going backwards, before it.
+// A Watchpoint stops after an access to global or local memory. When the kernel runs backwards, it stops before it.
 type Watchpoint struct {
 	ID int
 	// Region is from Service.Locate. If it is nil, Expression is located anew in each launch, at the
@@ -46,14 +47,14 @@ type Region struct {
 	Expression    string
 	Address, Size uint64
 	Local         bool
-	Launch        int // tells the service in which one it was located
+	Launch        int // identifies, for the service, the launch in which it was located
 	Group         ID
 }
 
 // A Status says what has become of a breakpoint or watchpoint.
 type Status struct {
 	ID int
-	// Verified says that a kernel launched so far has code for it, at File and Line.
+	// Verified says that one of the kernels launched so far has code for it, at File and Line.
 	Verified bool
 	File     string
 	Line     int
@@ -61,8 +62,8 @@ type Status struct {
 	Problem  string // why it was left out, or empty
 }
 
-// A Motion is a way to go on. Steps are those of the work-item in focus: others run only as far as a
-// barrier makes them, and meanwhile stop for findings and watchpoints, but not for breakpoints.
+// A Motion is a way to resume a kernel. A step moves the work-item in focus. The other work-items run only as far as
+// a barrier requires, and meanwhile stop for findings and watchpoints, but not for breakpoints.
 type Motion string
 
 // The motions.
@@ -125,6 +126,7 @@ type Access struct {
 type Finding struct {
 	Kind, Severity        string
 	Message, Detail, Hint string
-	// At is the operation that the message speaks of. The work-item may stand at another, such as the second access of a race.
+	// At is the operation that the message speaks of. The work-item may be stopped at another,
+	// such as the second access of a race.
 	At Frame
 }

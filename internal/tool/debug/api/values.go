@@ -10,8 +10,7 @@ type Expression struct {
 // A Ref stands for a variable until the kernel next moves. It is above 0.
 type Ref int
 
-// A Scope is a list of variables: "Arguments", "Locals" (innermost first), "Local memory", "Program" or "Work-item".
-// Empty ones are left out.
+// A Scope is a list of variables with one of the names below. Locals come innermost first. Empty scopes are left out.
 type Scope struct {
 	Name      string
 	Variables []Variable
@@ -26,7 +25,7 @@ const (
 	IDs         = "Work-item"
 )
 
-// Result is the variable that holds what a function has returned, for as long as the work-item stands just after the call.
+// Result is the variable that holds what a function has returned, while the work-item is stopped just after the call.
 const Result = "$result"
 
 // A Variable is a value as the user sees it.
@@ -52,7 +51,7 @@ type ChildrenRequest struct {
 	Hex          bool
 }
 
-// MaxChildren bounds one answer.
+// MaxChildren is the most that one request returns.
 const MaxChildren = 10000
 
 // An Assignment sets the variable Target to Value, which is evaluated in the frame that Target came from.
@@ -66,8 +65,9 @@ type ItemValue struct {
 	Global  ID
 	Value   string
 	Problem string
-	// When is empty for a present value. If the expression means nothing where the work-item stands,
-	// it is "earlier" or "later": the value is the one that it has when it comes to the line of the request's work-item.
+	// When is empty if Value is the work-item's present value. If the expression means nothing where this work-item
+	// is stopped, Value is what it has on reaching the line at which the request's work-item is stopped.
+	// When then says whether that is "earlier" or "later".
 	When string
 }
 

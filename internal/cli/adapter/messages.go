@@ -19,7 +19,8 @@ type request struct {
 
 // readRequests returns nil when the editor has closed the stream.
 func readRequests(in io.Reader, requests chan<- request) error {
-	for stream := bufio.NewReader(in); ; {
+	stream := bufio.NewReader(in)
+	for {
 		r := request{Arguments: json.RawMessage("{}")}
 		content, err := dap.ReadBaseMessage(stream)
 		if err == nil {
@@ -36,38 +37,39 @@ func readRequests(in io.Reader, requests chan<- request) error {
 	}
 }
 
-// A wire numbers and writes messages, for any goroutine.
-type wire struct {
+// A sender numbers the messages to the editor and writes them. It is safe for concurrent use.
+type sender struct {
 	mutex sync.Mutex
 	out   io.Writer
 	seq   int
 }
 
-func (w *wire) send(header *dap.ProtocolMessage, message dap.Message) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.seq++
-	header.Seq = w.seq
-	_ = dap.WriteProtocolMessage(w.out, message) // if the editor has gone, its requests end too
+func (s *sender) send(header *dap.ProtocolMessage, message dap.Message) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.seq++
+	header.Seq = s.seq
+	_ = dap.WriteProtocolMessage(s.out, message) // if the editor has gone, its requests end too
 }
 
-func (w *wire) event(name string, body any) {
+func (s *sender) event(name string, body any) {
 	message := &struct {
 		dap.Event
 		Body any `json:"body,omitempty"`
 	}{dap.Event{Event: name}, body}
 	message.Type = "event"
-	w.send(&message.ProtocolMessage, message)
+	s.send(&message.ProtocolMessage, message)
 }
 
-func (w *wire) respond(r request, body any, err error) {
+func (s *sender) respond(r request, body any, err error) {
 	message := &struct {
 		dap.Response
 		Body any `json:"body,omitempty"`
 	}{dap.Response{RequestSeq: r.Seq, Command: r.Command, Success: err == nil}, body}
 	message.Type = "response"
 	if err != nil {
-		message.Message, message.Body = err.Error(), dap.ErrorResponseBody{}
+		message.Message = err.Error()
+		message.Body = dap.ErrorResponseBody{}
 	}
-	w.send(&message.ProtocolMessage, message)
+	s.send(&message.ProtocolMessage, message)
 }
