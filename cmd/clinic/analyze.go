@@ -22,7 +22,8 @@ func (in *invocation) analyzeCommand() *cobra.Command {
   clinic analyze sort.cl --device hd7770 --build-options "-DBITS=4" --group-size 128 --local-bytes 1024`,
 	}
 	flags := cmd.Flags()
-	groupSize := flags.Uint32("group-size", 0, "the `N` work-items of a group, unless the kernel requires a size (default 256)")
+	groupSize := flags.Uint32("group-size", 0,
+		"the `N` work-items of a group, unless the kernel requires a size (default 256)")
 	localBytes := flags.Uint32("local-bytes", 0, "the `N` bytes of all the __local arguments of a kernel")
 	in.withOptions(cmd, func(library string, args []string) error {
 		if len(args) != 1 || launcher.IsLaunchFile(args[0]) {
@@ -31,8 +32,10 @@ func (in *invocation) analyzeCommand() *cobra.Command {
 		if err := requireBackEnd(in.options.Device); err != nil {
 			return err
 		}
-		return in.run(library, launcher.Worker(library, "analyze", args[0], fmt.Sprint(*groupSize), fmt.Sprint(*localBytes)))
+		worker := launcher.Worker(library, "analyze", args[0], fmt.Sprint(*groupSize), fmt.Sprint(*localBytes))
+		return in.run(library, worker)
 	})
+	// The help lists only those of the common flags that have an effect here.
 	flags.VisitAll(func(f *pflag.Flag) {
 		f.Hidden = in.options.CheckFlag(f.Name, options.Use{Command: cmd.Name()}) != nil
 	})
@@ -54,5 +57,6 @@ func requireBackEnd(name string) error {
 	if name == "" {
 		return fmt.Errorf("choose a GPU with --device: %s", strings.Join(able, ", "))
 	}
-	return fmt.Errorf("LLVM has no back end for the %s (--device %s); it has one for %s", chosen.Name, name, strings.Join(able, ", "))
+	return fmt.Errorf("LLVM has no back end for the %s (--device %s); it has one for %s",
+		chosen.Name, name, strings.Join(able, ", "))
 }

@@ -42,13 +42,16 @@ func (in *invocation) compare(library string, args []string) (err error) {
 	case twoFiles:
 		return errors.New("--against takes one launch file; without it, two are compared with each other")
 	case o.Against == "" || len(args) == 0:
-		return errors.New("name a driver and a program, or two launch files: clinic compare --against LIBRARY -- PROGRAM, or clinic compare A.sim B.sim")
+		return errors.New("name a driver and a program, or two launch files: " +
+			"clinic compare --against LIBRARY -- PROGRAM, or clinic compare A.sim B.sim")
 	}
 	if o.Against, err = foreign.Resolve(o.Against); err != nil {
 		return fmt.Errorf("--against: %w", err)
 	}
-	// The program may change directory. One that cannot be written matters only if a reproducer is due.
-	if working, err := os.Getwd(); o.Reproducers == "" && err == nil && fileaccess.Writable(working) {
+	// Reproducers go to the present directory by default, even if the program changes its own.
+	// If that cannot be written, it is no error yet, as most runs write no reproducer.
+	working, err := os.Getwd()
+	if o.Reproducers == "" && err == nil && fileaccess.Writable(working) {
 		o.Reproducers = working
 	}
 	return in.run(library, launcher.Program(library, args))

@@ -27,7 +27,7 @@ func completion(f *pflag.Flag) cobra.CompletionFunc {
 		case argument == "DIR":
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		}
-		earlier := typed[:strings.LastIndex(typed, ",")+1] // items of a list
+		earlier := typed[:strings.LastIndex(typed, ",")+1] // the items of a list that are complete
 		for _, choice := range options.Choices[f.Name] {
 			words = append(words, earlier+choice)
 		}

@@ -52,9 +52,12 @@ func listDevices(out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s\t%s\n", name, d.Name, d.OpenCL, d.MaxGroupSize, d.WavefrontSize,
-			humanize.IBytes(d.LocalMemory), humanize.IBytes(d.MaxAllocation), choose(d.Has(device.Doubles), "yes", "no"),
-			choose(d.Compiler.Target != "", d.Compiler.Processor, "-"), choose(d.Hardware.Validated, "validated", "not validated"))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s\t%s\n",
+			name, d.Name, d.OpenCL, d.MaxGroupSize, d.WavefrontSize,
+			humanize.IBytes(d.LocalMemory), humanize.IBytes(d.MaxAllocation),
+			choose(d.Has(device.Doubles), "yes", "no"),
+			choose(d.Compiler.Target != "", d.Compiler.Processor, "-"),
+			choose(d.Hardware.Validated, "validated", "not validated"))
 	}
 	return table.Flush()
 }

@@ -1,4 +1,7 @@
 // Command clinic runs OpenCL programs and tells you what is wrong with them.
+//
+// This package only reads the command line. The work is done by the packages in internal/cli, and by the library
+// that they have the program load.
 package main
 
 import (
@@ -49,7 +52,8 @@ the line of each bad memory access, race, uninitialised value and misused call.`
 			if len(args) == 0 {
 				return cmd.Help()
 			}
-			return fmt.Errorf("there is no command %q: see 'clinic --help', or check a program with 'clinic run -- PROGRAM'", args[0])
+			return fmt.Errorf("there is no command %q: see 'clinic --help', "+
+				"or check a program with 'clinic run -- PROGRAM'", args[0])
 		},
 	}
 	root.Flags().SetInterspersed(false)

@@ -12,7 +12,8 @@ import (
 // The end of clinic(1), in Markdown.
 const manSections = `
 # EXIT STATUS
-The program's own if that is not 0. Otherwise 125 if clinic could not do its job, 66 if it found an error, and 0 if it found none.
+The program's own if that is not 0. ` +
+	`Otherwise 125 if clinic could not do its job, 66 if it found an error, and 0 if it found none.
 
 # ENVIRONMENT
 **CLINIC_OPTIONS**
@@ -26,7 +27,7 @@ The program's own if that is not 0. Otherwise 125 if clinic could not do its job
 : The first page of the manual, under the installation's prefix, such as /usr.
 `
 
-// manCommand serves make install.
+// manCommand writes the manual pages, for "make install".
 func manCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "man DIRECTORY",
@@ -49,7 +50,8 @@ func manCommand() *cobra.Command {
 	}
 }
 
-// describeFlags writes a page's options in place of cobra, which would give each one's default and not its argument.
+// describeFlags adds a command's flags to its description, and hides them from cobra.
+// Cobra's own list would give each flag's default value, and not the name of its argument.
 func describeFlags(cmd *cobra.Command) {
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()

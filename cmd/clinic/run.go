@@ -14,9 +14,9 @@ import (
 type invocation struct {
 	// options are those of CLINIC_OPTIONS, with the command line applied over them.
 	options        options.Options
-	environmentErr error
-	launchFile     bool // the argument is one, whatever its name
-	status         int  // to exit with
+	environmentErr error // a mistake in CLINIC_OPTIONS, which matters only to a command that uses them
+	launchFile     bool  // the argument is a launch file, whatever its extension
+	status         int   // to exit with
 }
 
 // withProgram makes a command take the common flags and then a program, or a launch file in its place.
@@ -70,7 +70,7 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 	return cmd
 }
 
-// use says what a command is asked to do with its arguments.
+// use says which command runs, and on which launch files if any. That decides which flags have an effect.
 func (in *invocation) use(command string, args []string) options.Use {
 	use := options.Use{Command: command}
 	switch {

@@ -13,16 +13,18 @@ import (
 
 // The lines of Clang's log.
 var (
-	sourceLine   = regexp.MustCompile(`^( *\d+) \|( .*|)$`)
-	caretLine    = regexp.MustCompile(`^ +\|`)
-	includeLine  = regexp.MustCompile(`^In file included from (.+):(\d+):$`)
-	messageLine  = regexp.MustCompile(`^(?:(.+?):(\d+):(?:(\d+):)? )?(fatal error|error|warning|remark|note): (.*)$`)
-	totalsLine   = regexp.MustCompile(`^\d+ (warning|error)s?( and \d+ errors?)? generated\.$`)
-	plainPrinter = text.Printer{}
+	sourceLine  = regexp.MustCompile(`^( *\d+) \|( .*|)$`)
+	caretLine   = regexp.MustCompile(`^ +\|`)
+	includeLine = regexp.MustCompile(`^In file included from (.+):(\d+):$`)
+	messageLine = regexp.MustCompile(`^(?:(.+?):(\d+):(?:(\d+):)? )?(fatal error|error|warning|remark|note): (.*)$`)
+	totalsLine  = regexp.MustCompile(`^\d+ (warning|error)s?( and \d+ errors?)? generated\.$`)
 )
 
-// BuildLog prints those messages of Clang's log that the run has not seen yet, as most hosts show
-// only an error code. It returns the log with the real names of the files.
+// plainPrinter writes places as Clang does, for the log that the host gets.
+var plainPrinter = text.Printer{}
+
+// BuildLog prints those messages of Clang's log that the run has not printed yet, because most hosts show
+// only an error code. It returns the log with the names and line numbers of the user's files.
 func (r *Reporter) BuildLog(log, programSource string) string {
 	if strings.TrimSpace(log) == "" {
 		return log
@@ -37,17 +39,20 @@ func (r *Reporter) BuildLog(log, programSource string) string {
 	return t.log.String()
 }
 
-// A logTranslator goes through a log line by line.
+// A logTranslator goes through Clang's log line by line, and moves its places from the program's text to the user's
+// files. It makes two things of that: the whole log for the host, and single messages for the console.
 type logTranslator struct {
 	*Reporter
 	program string
 
-	log strings.Builder
-	// A message is printed with its notes and source lines, and known by its first line.
-	message, key string
-	isError      bool
-	includes     string // they belong to the message that follows them
-	lineShift    int    // from the numbers of the source lines to those in the user's file
+	log strings.Builder // for the host
+
+	// message gathers a warning or an error with its notes and source lines, until the next one begins.
+	message   string
+	key       string // its first line, by which a repeat is recognised
+	isError   bool
+	includes  string // the lines "In file included from", which belong to the message that follows them
+	lineShift int    // from the numbers of the quoted source lines to those in the user's file
 }
 
 func (t *logTranslator) translate(line string) {
@@ -77,7 +82,8 @@ func (t *logTranslator) headline(place finding.Frame, label, message string) {
 	t.log.WriteString(line)
 	if label != "note" {
 		t.flush()
-		t.key, t.isError = line, strings.HasSuffix(label, "error")
+		t.key = line
+		t.isError = strings.HasSuffix(label, "error")
 	}
 	t.message += t.includes + t.printer.Headline(place, label, message)
 	t.includes = ""
@@ -95,6 +101,7 @@ func (t *logTranslator) locate(file, line, column string) finding.Frame {
 	return place
 }
 
+// flush prints the message that has been gathered, unless the run has printed it before.
 func (t *logTranslator) flush() {
 	if t.message != "" && t.claim(cmp.Or(t.key, t.message)) {
 		t.print(t.message)
@@ -102,5 +109,7 @@ func (t *logTranslator) flush() {
 			t.record(entry{BuildError: true})
 		}
 	}
-	t.message, t.key, t.isError = "", "", false
+	t.message = ""
+	t.key = ""
+	t.isError = false
 }

@@ -21,7 +21,7 @@ import (
 // StatusFailure is the exit status when clinic could not do its job, as it is for env and timeout.
 const StatusFailure = 125
 
-// A console is where a run speaks: standard error, and the files that the options name.
+// A console is the output of a run: standard error or the log, and the report files that the options name.
 type console struct {
 	options options.Options
 	printer text.Printer
@@ -29,11 +29,12 @@ type console struct {
 	profile *data.Profile // once the run has ended, if it recorded one
 }
 
-// newConsole starts the log anew, unless the process is part of a run that has done so.
-func newConsole(o options.Options, stderr io.Writer, base string, joined bool) (console, error) {
+// newConsole opens the log, if there is one. It empties the log unless sharedLog says that another process of the run
+// has done so.
+func newConsole(o options.Options, stderr io.Writer, base string, sharedLog bool) (console, error) {
 	if o.Log != "" {
 		mode := os.O_WRONLY | os.O_CREATE | os.O_APPEND
-		if !joined {
+		if !sharedLog {
 			mode |= os.O_TRUNC
 		}
 		log, err := os.OpenFile(o.Log, mode, 0o666)
@@ -49,8 +50,8 @@ func newConsole(o options.Options, stderr io.Writer, base string, joined bool) (
 	return c, nil
 }
 
-// print writes a message at once, so that those of several processes do not mix.
-// With standard error closed, the reports and the exit status still tell.
+// print writes a message with a single call, so that those of several processes do not mix.
+// It ignores a failure: if standard error is closed, the reports and the exit status still give the result.
 func (c *console) print(message string) { _, _ = io.WriteString(c.stderr, message) }
 
 // say prints a message that has no place in a source.
@@ -62,18 +63,18 @@ func (c *console) note(message string) { c.say("note", message) }
 
 func (c *console) warn(message string) { c.say(string(finding.Warning), message) }
 
-func (c *console) complain(err error) { c.say(string(finding.Error), err.Error()) }
+func (c *console) printError(err error) { c.say(string(finding.Error), err.Error()) }
 
-// conclude ends a run whose program had the given status, and returns the run's.
+// conclude writes the reports and the summary of a run. It takes the program's exit status, and returns the run's.
 func (c *console) conclude(outcome *finding.Outcome, status int) int {
 	failed := len(outcome.Failures) > 0
 	for _, err := range []error{c.writeReports(outcome), c.writeSuppressions(outcome.Findings)} {
 		if err != nil {
-			c.complain(err)
+			c.printError(err)
 			failed = true
 		}
 	}
-	if !outcome.Refused || len(outcome.Findings) > 0 { // lest a refusal end with "no errors"
+	if !outcome.Refused || len(outcome.Findings) > 0 { // a refusal must not be followed by "no errors"
 		c.print(c.printer.Summary(outcome, c.scope()))
 	}
 	switch {
@@ -87,7 +88,7 @@ func (c *console) conclude(outcome *finding.Outcome, status int) int {
 	return 0
 }
 
-// scope reminds the reader of a summary that not everything was checked.
+// scope names the flags that narrowed the checks, to remind the reader of a summary that not everything was checked.
 func (c *console) scope() string {
 	var flags []string
 	if c.options.Checks&options.AllChecks != options.AllChecks {
@@ -102,7 +103,8 @@ func (c *console) scope() string {
 	return " (with " + strings.Join(flags, " ") + ")"
 }
 
-// prepareFiles proves that the files can be written, and leaves no report of an earlier run.
+// prepareFiles writes empty reports. That shows early whether the files can be written, and leaves no report
+// of an earlier run.
 func (c *console) prepareFiles() error {
 	if err := c.writeSuppressions(nil); err != nil {
 		return err
@@ -112,17 +114,20 @@ func (c *console) prepareFiles() error {
 
 func (c *console) writeReports(outcome *finding.Outcome) (failures error) {
 	for _, path := range c.options.Reports {
-		failures = errors.Join(failures, replaceWith(path, func(w io.Writer) error {
-			switch filepath.Ext(path) {
-			case options.SARIF:
-				return export.SARIF(w, outcome, c.printer.Base)
-			case options.HTML:
-				return page.Write(w, page.Run{Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope()})
-			}
-			return export.JSONLines(w, outcome.Findings)
-		}))
+		err := replaceWith(path, func(w io.Writer) error { return c.writeReport(w, filepath.Ext(path), outcome) })
+		failures = errors.Join(failures, err)
 	}
 	return failures
+}
+
+func (c *console) writeReport(w io.Writer, extension string, outcome *finding.Outcome) error {
+	switch extension {
+	case options.SARIF:
+		return export.SARIF(w, outcome, c.printer.Base)
+	case options.HTML:
+		return page.Write(w, page.Run{Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope()})
+	}
+	return export.JSONLines(w, outcome.Findings)
 }
 
 func (c *console) writeSuppressions(findings []finding.Finding) error {

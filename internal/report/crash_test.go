@@ -16,7 +16,7 @@ func TestCrashOfGoFailsTheRun(t *testing.T) {
 		select {}
 	}
 	program := must(os.Executable())
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	run := s.launch()
 	t.Setenv(options.RunVariable, run.Dir)
 	if exec.Command(program, "-test.run", t.Name()).Run() == nil {
@@ -29,7 +29,7 @@ func TestCrashOfGoFailsTheRun(t *testing.T) {
 }
 
 func TestFailureAsksForAReportOnceWhateverItsStack(t *testing.T) {
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	r := s.process()
 	r.Failure(errors.New("panic: boom\ngoroutine 1"))
 	r.Failure(errors.New("panic: boom\ngoroutine 2"))

@@ -7,24 +7,27 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// An entry is one thing that a process had to say.
+// An entry is one record of a process's journal. It holds a finding, unless one of the later fields is set.
 type entry struct {
 	Time       time.Time
 	Finding    finding.Finding
 	Suppressed bool
-	Failure    string // in place of a finding
-	Unchecked  bool   // the Failure says why a process used OpenCL without being checked
-	Signal     string // in place of a finding
-	CutShort   string // in place of a finding
-	BuildError bool   // in place of a finding
-	Refused    bool   // in place of a finding
-	Truncated  bool   // in place of all further findings of a class
 
-	// ReplacesInterim says that the entry only holds the findings so far of a launch, in place of any earlier such.
+	Failure    string // a fault of clinic itself, or a limit that it has met
+	Unchecked  bool   // the Failure says why a process used OpenCL without being checked
+	Signal     string // the name of the signal that ended the program
+	CutShort   string // why else the run ended before the program's work did
+	BuildError bool   // a kernel did not compile
+	Refused    bool   // the process could not do what it was asked
+	Truncated  bool   // the process has more findings of a class than it keeps
+
+	// ReplacesInterim says that Interim has the findings so far of a launch that is still running.
+	// They replace those of any earlier such entry.
 	ReplacesInterim bool
 	Interim         []entry
 }
 
+// outcomeOf sums up entries whose interim findings have been resolved.
 func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 	outcome := &finding.Outcome{UsedOpenCL: usedOpenCL}
 	var suppressed []finding.Finding
@@ -53,6 +56,7 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 			outcome.Findings = append(outcome.Findings, e.Finding)
 		}
 	}
-	outcome.Findings, outcome.Suppressed = finding.Merge(outcome.Findings), len(finding.Merge(suppressed))
+	outcome.Findings = finding.Merge(outcome.Findings)
+	outcome.Suppressed = len(finding.Merge(suppressed))
 	return outcome
 }

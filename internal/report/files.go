@@ -15,11 +15,12 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// unsafeInName matches what a kernel's name, which may come from any file, must not bring into a path.
+// unsafeInName matches the characters that are kept out of a file's name. The name is often that of a kernel,
+// which may come from any input, and could otherwise lead out of the directory.
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]`)
 
 // CreateFile writes a new file in a directory, which appears whole or not at all, and returns its path.
-// It replaces none: where the name is taken, it adds a number.
+// It never replaces a file: if the name is taken, it adds a number.
 func CreateFile(dir, name, extension string, write func(io.Writer) error) (string, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
@@ -38,7 +39,7 @@ func CreateFile(dir, name, extension string, write func(io.Writer) error) (strin
 }
 
 func createFile(path string, write func(io.Writer) error) error {
-	// The partial file also keeps other processes off the name.
+	// The partial file is created exclusively, so it also reserves the name against other processes.
 	file, err := os.OpenFile(path+".partial", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -49,11 +50,12 @@ func createFile(path string, write func(io.Writer) error) error {
 		buffered := bufio.NewWriter(file)
 		err = cmp.Or(write(buffered), buffered.Flush(), file.Sync())
 	}
-	if err = cmp.Or(err, file.Close()); err == nil {
+	err = cmp.Or(err, file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
-		_ = os.Remove(file.Name()) // the first error is the one to tell
+		_ = os.Remove(file.Name()) // the first error is the one to report
 	}
 	return err
 }
@@ -69,7 +71,7 @@ func replaceFile(path string, content []byte) error {
 	}
 	err = renameio.WriteFile(target, content, 0o666, renameio.WithTempDir(filepath.Dir(target)))
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err // its path is that of a temporary file
+		err = cause.Err // leave out its path, which is that of a temporary file
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)

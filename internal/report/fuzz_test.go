@@ -43,7 +43,7 @@ func FuzzBuildLog(f *testing.F) {
 	r.finder = source.NewFinder(source.Places{WorkingDir: f.TempDir(), SaveDir: f.TempDir()})
 	f.Fuzz(func(t *testing.T, log string) {
 		stderr.Reset()
-		clear(r.printed)
+		clear(r.claimed)
 		r.entries = nil
 		r.BuildLog(log, "\ufeff#line 3 \"k.cl\"\r"+program)
 		if strings.ContainsFunc(stderr.String(), func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {

@@ -8,8 +8,9 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// ReportInterim takes all findings so far of a kernel's launch that is still running, in place of those of the last call.
-// They are printed, and stand in the reports until WithdrawInterim. So a run that is killed in an endless launch has them.
+// ReportInterim takes all the findings so far of a launch that is still running. They replace those of the last call.
+// They are printed, and are part of the reports until WithdrawInterim is called. That way a run that is killed during
+// an endless launch does not lose them.
 func (r *Reporter) ReportInterim(kernel string, findings []finding.Finding, programSource string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -50,7 +51,8 @@ func (r *Reporter) replaceInterim(findings []entry) {
 	r.record(entry{ReplacesInterim: true, Interim: findings})
 }
 
-// resolveInterim returns the entries of one process, with the interim findings that still stand as ordinary ones.
+// resolveInterim takes the entries of one process. It turns the latest interim findings, unless they were withdrawn,
+// into ordinary entries, and drops the earlier ones.
 func resolveInterim(entries []entry) []entry {
 	var final, interim []entry
 	for _, e := range entries {

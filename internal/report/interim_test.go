@@ -7,7 +7,7 @@ import (
 )
 
 func TestInterimFindingsStandUntilTheLaunchEnds(t *testing.T) {
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	run := s.launch()
 	process := s.process()
 	consequence := bug(finding.DivisionByZero, finding.Error, 3)

@@ -10,7 +10,8 @@ import (
 	"clinic/internal/core/source"
 )
 
-// Locate gives a finding's frames the files that Report would, and says whether it is suppressed. It reports nothing.
+// Locate places a finding's frames in the user's files, as Report does, and says whether the finding is suppressed.
+// It reports nothing.
 func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -18,7 +19,7 @@ func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed 
 	return r.rules.Covers(f)
 }
 
-// LocateFrame gives a frame of a kernel the file that a user can open. programSource is as for Report.
+// LocateFrame places a frame of a kernel in a file that the user can open. programSource is as for Report.
 func (r *Reporter) LocateFrame(frame *finding.Frame, programSource string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -35,6 +36,7 @@ func (r *Reporter) Lines(path string) []string {
 // Path returns the name that messages give a file.
 func (r *Reporter) Path(path string) string { return r.printer.Position(finding.Frame{File: path}, 0) }
 
+// places says where to look for the source of kernels, and where to save one that is in no file.
 func places(o options.Options, base string) source.Places {
 	places := source.Places{SourceDirs: o.SourceDirs, WorkingDir: base}
 	if executable, err := os.Executable(); err == nil && len(os.Args) > 0 {

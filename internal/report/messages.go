@@ -23,7 +23,7 @@ func (r *Reporter) Failure(err error) {
 	defer r.mu.Unlock()
 	message := err.Error()
 	headline, _, _ := strings.Cut(message, "\n") // the stack below it differs each time
-	if r.printed[headline] {
+	if r.claimed[headline] {
 		return
 	}
 	r.record(entry{Failure: message})
@@ -31,7 +31,7 @@ func (r *Reporter) Failure(err error) {
 		return
 	}
 	if _, isLimit := errors.AsType[fault.LimitError](err); isLimit {
-		r.complain(err)
+		r.printError(err)
 	} else {
 		r.print(r.printer.Failure(message))
 	}
@@ -42,10 +42,10 @@ func (r *Reporter) Refuse(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.record(entry{Refused: true})
-	r.complain(err)
+	r.printError(err)
 }
 
-// Progress shows a line on a terminal in place of the last one. An empty line takes that away.
+// Progress shows a line on a terminal in place of the last one. An empty line erases it.
 func (r *Reporter) Progress(line string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -53,7 +53,8 @@ func (r *Reporter) Progress(line string) {
 		return
 	}
 	const eraseLine = "\r\x1b[K"
-	if r.progress = line; line != "" {
+	r.progress = line
+	if line != "" {
 		line = "clinic: " + line
 	}
 	r.print(eraseLine + line)

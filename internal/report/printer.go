@@ -10,14 +10,16 @@ import (
 	"clinic/internal/sys/stdio"
 )
 
-// NewPrinter returns a printer that words messages for stderr as a run that starts here would.
+// NewPrinter returns a printer for stderr, with the format, colours and relative paths that a run would have
+// if it were started in the working directory.
 func NewPrinter(o options.Options, stderr io.Writer) text.Printer {
 	base, _ := os.Getwd() // without it, names stay absolute
 	return newPrinter(o, stderr, base)
 }
 
 func newPrinter(o options.Options, stderr io.Writer, base string) text.Printer {
-	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && !o.PlainTerminal && stdio.IsTerminal(stderr)
+	takesColor := !o.PlainTerminal && stdio.IsTerminal(stderr)
+	color := o.Color == options.ColorAlways || o.Color == options.ColorAuto && takesColor
 	return text.Printer{MSVC: o.Format == options.MSVC, Color: color, Base: base}
 }
 

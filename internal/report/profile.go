@@ -10,7 +10,8 @@ import (
 	"clinic/internal/report/profile/render"
 )
 
-// PrepareProfile proves that the files of a profile can be written, and leaves none of an earlier run.
+// PrepareProfile writes the files of an empty profile. That shows early whether they can be written,
+// and leaves none of an earlier run.
 func PrepareProfile(o *options.Profile) error {
 	if o.Trace != "" {
 		if err := replaceFile(o.Trace, nil); err != nil {
@@ -31,12 +32,14 @@ func (r *Run) concludeProfile() error {
 }
 
 func writeProfile(o *options.Profile, profile *data.Profile) (failures error) {
-	for _, file := range []struct {
+	files := []struct {
 		path  string
 		write func(io.Writer, *data.Profile) error
-	}{{o.JSON, render.JSON}, {o.Pprof, render.Pprof}, {o.Timeline, render.Timeline}} {
+	}{{o.JSON, render.JSON}, {o.Pprof, render.Pprof}, {o.Timeline, render.Timeline}}
+	for _, file := range files {
 		if file.path != "" {
-			failures = errors.Join(failures, replaceWith(file.path, func(w io.Writer) error { return file.write(w, profile) }))
+			err := replaceWith(file.path, func(w io.Writer) error { return file.write(w, profile) })
+			failures = errors.Join(failures, err)
 		}
 	}
 	return failures

@@ -38,33 +38,33 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A scene is a directory with k.cl, and the standard error of all that runs in it.
-type scene struct {
+// A fixture is a directory with k.cl, and the standard error of all that runs in it.
+type fixture struct {
 	options options.Options
 	stderr  strings.Builder
 }
 
-func newScene(t *testing.T, flags string) *scene {
+func newFixture(t *testing.T, flags string) *fixture {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("TMPDIR", t.TempDir())
-	s := &scene{options: options.Default()}
+	s := &fixture{options: options.Default()}
 	if err := errors.Join(s.options.Parse("--report r.jsonl "+flags), os.WriteFile("k.cl", []byte("\n"+program), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func (s *scene) launch() *Run {
+func (s *fixture) launch() *Run {
 	run := must(NewRun(s.options, &s.stderr))
 	s.options.RunDir = run.Dir
 	return run
 }
 
-func (s *scene) process() *Reporter { return must(open(s.options, &s.stderr)) }
+func (s *fixture) process() *Reporter { return must(open(s.options, &s.stderr)) }
 
-func (s *scene) expect(t *testing.T, text string, times int) {
+func (s *fixture) expect(t *testing.T, text string, times int) {
 	t.Helper()
 	if got := strings.Count(s.stderr.String(), text); got != times {
 		t.Errorf("%q comes %d times, not %d, in\n%s", text, got, times, &s.stderr)
@@ -100,7 +100,7 @@ func TestExitStatus(t *testing.T) {
 		"clinic's failure": {"--error-exitcode 0", fail, 0, StatusFailure, "clinic itself failed: boom\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t, test.flags)
+			s := newFixture(t, test.flags)
 			alone := s.process()
 			test.act(alone)
 			run := s.launch()
@@ -116,7 +116,7 @@ func TestExitStatus(t *testing.T) {
 }
 
 func TestProcessesAndThreadsFeedOneReport(t *testing.T) {
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	run := s.launch()
 	for _, preamble := range []string{"", "#define N 2\n"} {
 		r, f := s.process(), bug(finding.OutOfBounds, finding.Error, 2+strings.Count(preamble, "\n"))
@@ -135,7 +135,7 @@ func TestProcessesAndThreadsFeedOneReport(t *testing.T) {
 }
 
 func TestReportIsCurrentBeforeTheEnd(t *testing.T) {
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	s.process().Report(overflow, program)
 	alone := len(reported())
 	run := s.launch()
@@ -148,7 +148,7 @@ func TestReportIsCurrentBeforeTheEnd(t *testing.T) {
 }
 
 func TestJournalCutShortKeepsEarlierFindings(t *testing.T) {
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	run, r := s.launch(), s.process()
 	r.Report(overflow, program)
 	r.Report(bug(finding.Misaligned, finding.Error, 2), program)
@@ -167,7 +167,7 @@ func TestLostFindingsAreNeverAPass(t *testing.T) {
 		"removed directory": func(run *Run, _ *Reporter) { run.Remove() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t, "")
+			s := newFixture(t, "")
 			run, r := s.launch(), s.process()
 			spoil(run, r)
 			r.Report(overflow, program)
@@ -179,7 +179,7 @@ func TestLostFindingsAreNeverAPass(t *testing.T) {
 }
 
 func TestSuppressedCallerDoesNotHideAnother(t *testing.T) {
-	s := newScene(t, "--suppressions s")
+	s := newFixture(t, "--suppressions s")
 	if err := os.WriteFile("s", []byte("version 1\nfunction=known"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -195,7 +195,7 @@ func TestSuppressedCallerDoesNotHideAnother(t *testing.T) {
 }
 
 func TestFloodOfWarningsDoesNotHideAnError(t *testing.T) {
-	s := newScene(t, "")
+	s := newFixture(t, "")
 	run, r := s.launch(), s.process()
 	for i := range maxFindings + 5 {
 		r.Report(finding.Finding{Kind: finding.Leak, Severity: finding.Warning, Message: strconv.Itoa(i)}, "")
@@ -220,7 +220,7 @@ func TestBuildLog(t *testing.T) {
 error: too many errors
 1 warning and 2 errors generated.
 `
-	s := newScene(t, "--format msvc")
+	s := newFixture(t, "--format msvc")
 	s.launch()
 	s.process().BuildLog(log, program)
 	got, path := s.process().BuildLog(log, program), must(filepath.Abs("k.cl"))

@@ -1,8 +1,11 @@
 // Package report takes findings to the user.
 //
-// Each process that uses OpenCL has a Reporter, which locates, suppresses, merges and prints.
-// Under the launcher it also keeps a journal in the directory of the Run, and the launcher
-// ends the run from the journals. Otherwise the Reporter ends the run itself.
+// Each process that uses OpenCL has a Reporter. It places each finding in the user's files, tests it against the
+// suppressions, counts it if it is a repeat, and otherwise prints it at once.
+//
+// Under the launcher, the Reporter also writes each finding to a journal in the directory of the Run. When the program
+// has ended, the launcher merges the journals of all processes into one summary, the report files and the exit status.
+// Without a launcher, the Reporter does that itself, for its own process.
 package report
 
 import (
@@ -23,8 +26,8 @@ const (
 	// maxFindings is how many findings of each class a process keeps. Errors have
 	// a limit of their own, so that no flood of warnings can hide one.
 	maxFindings = 1000
-	// maxShortcuts bounds the memory that makes repeats cheap.
-	maxShortcuts = 10_000
+	// maxRepeatKeys bounds the table that recognises repeats.
+	maxRepeatKeys = 10_000
 )
 
 // A Reporter receives what one process has to say. It is safe for concurrent use.
@@ -36,23 +39,25 @@ type Reporter struct {
 	finder     *source.Finder
 	journal    *findingsJournal // nil without a launcher
 	entries    []entry
-	index      map[identity]int // into entries
-	shortcuts  map[arrival]int  // into entries
-	kept       map[class]int
-	printed    map[string]bool
-	shown      int // findings
+	index      map[identity]int  // into entries
+	repeats    map[repeatKey]int // into entries; a cache in front of index
+	distinct   map[class]int     // how many different findings have come, kept or not
+	claimed    map[string]bool   // the keys that claim has been asked about
+	shown      int               // how many findings were due to be printed
 	closed     bool
 	hasInterim bool   // see ReportInterim
-	progress   string // that the terminal shows
+	progress   string // the line of progress that the terminal shows
 }
 
-// An identity is that of an entry. Findings of one site have separate entries if they need separate suppressions.
+// An identity decides which entry a finding counts towards.
+// Findings of one site have separate entries if they would need separate suppressions.
 type identity struct {
 	finding.Site
 	key        suppress.Key
 	suppressed bool
 }
 
+// A class is the findings that share a limit of maxFindings.
 type class struct {
 	severity   finding.Severity
 	suppressed bool
@@ -67,13 +72,17 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		return nil, err
 	}
 	r := &Reporter{
-		rules: suppress.NewFilter(rules),
-		index: map[identity]int{}, shortcuts: map[arrival]int{}, kept: map[class]int{}, printed: map[string]bool{},
+		rules:    suppress.NewFilter(rules),
+		index:    map[identity]int{},
+		repeats:  map[repeatKey]int{},
+		distinct: map[class]int{},
+		claimed:  map[string]bool{},
 	}
 	base, _ := os.Getwd() // without one, names stay absolute
-	var unjoined error
+	var journalErr error
 	if o.RunDir != "" {
-		if r.journal, unjoined = createFindingsJournal(o.RunDir); unjoined == nil {
+		r.journal, journalErr = createFindingsJournal(o.RunDir)
+		if journalErr == nil {
 			base = r.journal.base
 		}
 	}
@@ -81,8 +90,8 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		return nil, err
 	}
 	r.finder = source.NewFinder(places(o, base))
-	if unjoined != nil {
-		r.warn(fmt.Sprintf("this process cannot reach 'clinic run', and reports by itself: %v", unjoined))
+	if journalErr != nil {
+		r.warn(fmt.Sprintf("this process cannot reach 'clinic run', and reports by itself: %v", journalErr))
 	}
 	if r.journal == nil {
 		err = r.prepareFiles()
@@ -96,11 +105,11 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 // Report takes a finding. programSource is the text that finding.ProgramFile stands for.
 func (r *Reporter) Report(f finding.Finding, programSource string) {
 	f.Count = max(f.Count, 1)
-	key := arrivalOf(&f, programSource)
+	key := repeatKeyOf(&f, programSource)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i, seen := r.shortcuts[key]; seen {
+	if i, seen := r.repeats[key]; seen {
 		r.count(i, f.Count)
 		return
 	}
@@ -119,10 +128,10 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 	default:
 		return
 	}
-	if len(r.shortcuts) >= maxShortcuts {
-		clear(r.shortcuts)
+	if len(r.repeats) >= maxRepeatKeys {
+		clear(r.repeats)
 	}
-	r.shortcuts[key] = i
+	r.repeats[key] = i
 }
 
 // identify returns a copy of a finding with its files located, and the identity of its entry.
@@ -132,17 +141,17 @@ func (r *Reporter) identify(f finding.Finding, programSource string) (finding.Fi
 	return f, identity{f.Site(), suppress.KeyOf(&f), r.rules.Covers(&f)}
 }
 
-// claimSite reports whether it falls to this call to print the finding of a site.
+// claimSite is claim for the finding of a site.
 func (r *Reporter) claimSite(site finding.Site) bool { return r.claim(fmt.Sprintf("%#v", site)) }
 
-// admit reports whether there is room for another finding, and says so when it first runs out.
+// admit reports whether there is room for another finding, and warns the first time that there is none.
 func (r *Reporter) admit(c class) bool {
-	r.kept[c]++
-	if r.kept[c] == maxFindings+1 && !c.suppressed {
+	r.distinct[c]++
+	if r.distinct[c] == maxFindings+1 && !c.suppressed {
 		r.record(entry{Truncated: true})
 		r.warn(fmt.Sprintf("this process has more than %d %ss; further ones are left out", maxFindings, c.severity))
 	}
-	return r.kept[c] <= maxFindings
+	return r.distinct[c] <= maxFindings
 }
 
 func (r *Reporter) printFinding(f *finding.Finding) {
@@ -164,7 +173,7 @@ func (r *Reporter) printFinding(f *finding.Finding) {
 func (r *Reporter) Close(status int) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// Under the launcher a process keeps its status: a test runner should see what the test itself did.
+	// Under the launcher a process keeps its own status, because a test runner should see what the test itself did.
 	if r.closed || r.journal != nil && !r.journal.broken {
 		return status
 	}
@@ -179,11 +188,13 @@ func (r *Reporter) record(e entry) {
 	if r.journal != nil {
 		r.checkJournal(r.journal.entries.Append(&e))
 	} else if !e.Suppressed && !e.BuildError {
-		// A host that crashes, or is written in Go, never reaches Close. Close tells of a failure to write.
+		// The reports are written at once, because a host that crashes, or is written in Go, never reaches Close.
+		// If writing fails, Close tries again and prints the error.
 		_ = r.writeReports(outcomeOf(resolveInterim(r.entries), true))
 	}
 }
 
+// count adds further occurrences to the finding of an entry.
 func (r *Reporter) count(i int, more uint64) {
 	r.entries[i].Finding.Count += more
 	if r.journal != nil {
@@ -198,11 +209,12 @@ func (r *Reporter) checkJournal(err error) {
 	}
 }
 
-// claim reports whether it falls to this call to print a message, which the whole run prints once.
+// claim makes sure that the whole run prints a message once. It returns true for the first call with a key
+// in any of the run's processes, and that caller must print the message.
 func (r *Reporter) claim(key string) bool {
-	if r.printed[key] {
+	if r.claimed[key] {
 		return false
 	}
-	r.printed[key] = true
+	r.claimed[key] = true
 	return r.journal == nil || r.journal.claim(key)
 }

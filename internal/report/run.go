@@ -23,19 +23,22 @@ type Run struct {
 	// Dir is private to the run. Its processes get it as options.RunVariable.
 	Dir string
 
-	checkpointed int64   // the size of the journals that the reports hold
+	checkpointed int64   // the total size of the journals at the last Checkpoint
 	ending       []entry // what the launcher knows of how the program ended
 }
 
-// NewRun refuses, before the program starts, whatever would spoil the end of the run.
+// NewRun makes the directory of a run. It first tries the device, the suppressions and the report files, so that the
+// user learns of a mistake in them before the program starts, and not after it has run.
 func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 	base, err := os.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	r := new(Run)
-	outer, _ := options.FromEnvironment() // o began as these, so any mistake in them has been refused
-	if r.console, err = newConsole(o, stderr, base, o.RunDir != "" && o.Log == outer.Log); err != nil {
+	// This run may be part of another, whose options are in the environment.
+	outer, _ := options.FromEnvironment() // o was made from them, so any mistake in them has been refused
+	sharedLog := o.RunDir != "" && o.Log == outer.Log
+	if r.console, err = newConsole(o, stderr, base, sharedLog); err != nil {
 		return nil, err
 	}
 	if _, err := device.Load(o.Device, o.Limits...); err != nil {
@@ -83,14 +86,15 @@ func (r *Run) Joined(pid int) bool {
 // Conclude takes the program's exit status, writes the summary and the reports, and returns the status to exit with.
 func (r *Run) Conclude(status int) int {
 	for _, pid := range r.Survivors() {
-		r.warn(fmt.Sprintf("process %d is still using OpenCL; what it finds from now on is not in this run's summary or report", pid))
+		r.warn(fmt.Sprintf("process %d is still using OpenCL; "+
+			"what it finds from now on is not in this run's summary or report", pid))
 		r.CutShort("a process was still using OpenCL")
 	}
 	entries, usedOpenCL := r.entries()
 	if hasUnfinishedLaunch(r.Dir) {
 		entries = append(entries, entry{CutShort: "a process ended in the middle of a launch"})
 	}
-	entries = append(entries, r.ending...) // the last reason for a run that was cut short is the one to be shown
+	entries = append(entries, r.ending...) // last, as the summary shows the last reason why a run was cut short
 	outcome := outcomeOf(entries, usedOpenCL)
 	if len(outcome.Unchecked) > 0 {
 		status = StatusFailure // the program's own status may only say that it found no platform
@@ -99,17 +103,18 @@ func (r *Run) Conclude(status int) int {
 		passToOuterRun(outer, entries)
 	}
 	var err error
-	if r.profile, err = data.Read(r.Dir); err != nil && len(outcome.Failures) == 0 {
+	r.profile, err = data.Read(r.Dir)
+	if err != nil && len(outcome.Failures) == 0 {
 		outcome.Failures = append(outcome.Failures, err.Error())
 	}
 	if err := r.concludeProfile(); err != nil {
-		r.complain(err)
+		r.printError(err)
 		return cmp.Or(r.conclude(outcome, status), StatusFailure)
 	}
 	return r.conclude(outcome, status)
 }
 
-// Checkpoint brings the reports up to date, for the case that the launcher itself is killed.
+// Checkpoint brings the reports up to date, so that they are of use even if the launcher itself is killed.
 func (r *Run) Checkpoint() {
 	if len(r.options.Reports) == 0 {
 		return
@@ -122,10 +127,11 @@ func (r *Run) Checkpoint() {
 	}
 	if size != r.checkpointed {
 		r.checkpointed = size
-		_ = r.writeReports(outcomeOf(r.entries())) // Conclude tries again, and tells
+		_ = r.writeReports(outcomeOf(r.entries())) // Conclude tries again, and prints the error
 	}
 }
 
+// entries returns what all processes have recorded so far, in the order of time.
 func (r *Run) entries() (entries []entry, usedOpenCL bool) {
 	if _, err := os.Lstat(filepath.Join(r.Dir, baseFile)); err != nil {
 		return []entry{{Failure: "the findings were lost, as " + r.Dir + " was removed"}}, true

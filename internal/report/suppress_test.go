@@ -48,7 +48,7 @@ func withOtherCall(line int) reporting {
 // runWith reports findings under a launcher, with k.cl holding their program, and returns the exit status.
 func runWith(t *testing.T, flags string, findings ...reporting) int {
 	t.Helper()
-	s := &scene{}
+	s := &fixture{}
 	s.options.ErrorExitCode = 66
 	if err := s.options.Parse(flags); err != nil {
 		t.Fatal(err)
@@ -90,7 +90,7 @@ func TestGeneratedRuleCoversItsOwnFindingAlone(t *testing.T) {
 		"another opponent": {withOtherCall(1), withOtherCall(1), withOtherCall(2)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			newScene(t, "")
+			newFixture(t, "")
 			if err := os.WriteFile("host.c", []byte("write(a);\nwrite(b);\nlaunch();\n"), 0o600); err != nil {
 				t.Fatal(err)
 			}

@@ -18,7 +18,7 @@ func RecordUnchecked(dir, cause string) {
 	}
 	defer file.Close()
 	line, _, _ := strings.Cut(cause, "\n")
-	_, _ = file.WriteString(line + "\n") // on a full disk, the empty file still tells
+	_, _ = file.WriteString(line + "\n") // on a full disk, the empty file is enough to fail the run
 }
 
 func readUnchecked(dir string) []entry {

@@ -74,7 +74,8 @@ func origin(startsAt1 bool) int {
 	return 0
 }
 
-// utf16Column returns the column of a frame, from 0. The protocol counts UTF-16 code units, while the compiler counts bytes.
+// utf16Column returns the column of a frame, from 0.
+// The protocol counts UTF-16 code units, while the compiler counts bytes.
 func utf16Column(stop *target.Stop, at api.Frame) int {
 	before := max(at.Column-1, 0)
 	lines, _ := stop.Service.Source(at.File)

@@ -31,7 +31,8 @@ func (s *server) handleEvents(events []target.Event) {
 			s.queueEvent("continued", dap.ContinuedEventBody{ThreadId: hostThread.Id, AllThreadsContinued: true})
 		case target.PointChanged:
 			if event.Point.ID != target.InternalID {
-				s.queueEvent("breakpoint", dap.BreakpointEventBody{Reason: "changed", Breakpoint: s.breakpoint(event.Point)})
+				body := dap.BreakpointEventBody{Reason: "changed", Breakpoint: s.breakpoint(event.Point)}
+				s.queueEvent("breakpoint", body)
 			}
 			if problem := event.Point.Status.Problem; problem != "" {
 				s.printToConsole("important", "A breakpoint has no effect: "+problem)

@@ -62,8 +62,8 @@ func (t *Target) Interrupt() error {
 	return nil
 }
 
-// repeatInterrupt interrupts the processes again and again until there is a stop. Once is not enough, because calls are served
-// concurrently, and a process ignores an interrupt that arrives before the motion which it is meant to end.
+// repeatInterrupt interrupts the processes again and again until there is a stop. Once is not enough, because calls
+// are served concurrently, and a process ignores an interrupt that arrives before the motion which it is meant to end.
 // The result is always nil; it lets the method serve as a Notification.
 func (r *run) repeatInterrupt() []Event {
 	const interval = 100 * time.Millisecond

@@ -26,7 +26,8 @@ func SARIF(w io.Writer, outcome *finding.Outcome, root string) error {
 		WithTool(sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("clinic"))).
 		WithColumnKind("unicodeCodePoints")
 	rootURL := url.URL{Scheme: "file", Path: strings.TrimSuffix(root, "/") + "/"}
-	run.OriginalUriBaseIds = map[string]sarif.ArtifactLocation{sourceRoot: *sarif.NewSimpleArtifactLocation(rootURL.String())}
+	rootLocation := sarif.NewSimpleArtifactLocation(rootURL.String())
+	run.OriginalUriBaseIds = map[string]sarif.ArtifactLocation{sourceRoot: *rootLocation}
 
 	complete := len(outcome.Failures) == 0 && outcome.Signal == "" && outcome.CutShort == ""
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(complete)
@@ -34,7 +35,8 @@ func SARIF(w io.Writer, outcome *finding.Outcome, root string) error {
 		invocation.WithExitSignalName(outcome.Signal)
 	}
 	for _, failure := range outcome.Failures {
-		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(sarif.LevelError).WithMessage(message(failure)))
+		notification := sarif.NewNotification().WithLevel(sarif.LevelError).WithMessage(message(failure))
+		invocation.AddToolExecutionNotification(notification)
 	}
 	run.AddInvocation(invocation)
 
@@ -49,7 +51,8 @@ type sarifRun struct {
 	root string
 }
 
-// add gives each of a result's locations a file, as GitHub refuses a whole log for one that has none.
+// add adds a finding as a result. Each of its locations gets a file, if need be the module or the root,
+// because GitHub refuses a whole log that has a location without one.
 func (run sarifRun) add(f *finding.Finding) {
 	run.addRule(f.Kind)
 	result := run.CreateResultForRule(string(f.Kind)).WithLevel(string(f.Severity)).WithOccurrenceCount(int(f.Count))
@@ -73,7 +76,8 @@ func (run sarifRun) add(f *finding.Finding) {
 	if f.Hint != "" {
 		lines = append(lines, "hint: "+escape(f.Hint))
 	}
-	result.WithMessage(sarif.NewTextMessage(strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")))
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	result.WithMessage(sarif.NewTextMessage(strings.Join(lines, "\n")))
 }
 
 // addRule fills in the three texts that GitHub requires.
@@ -96,7 +100,8 @@ func (run sarifRun) addStack(result *sarif.Result, title string, frames finding.
 		stack.AddFrame(converted)
 	}
 	// A result's stacks must have frames, and differ from each other.
-	if len(frames) > 0 && !slices.ContainsFunc(result.Stacks, func(s *sarif.Stack) bool { return reflect.DeepEqual(s, stack) }) {
+	isDuplicate := slices.ContainsFunc(result.Stacks, func(s *sarif.Stack) bool { return reflect.DeepEqual(s, stack) })
+	if len(frames) > 0 && !isDuplicate {
 		result.AddStack(stack)
 	}
 }
@@ -126,7 +131,7 @@ func (run sarifRun) artifact(path string) *sarif.ArtifactLocation {
 	return sarif.NewSimpleArtifactLocation((&url.URL{Scheme: "file", Path: path}).String())
 }
 
-// region covers the frame's expression. Its columns count characters where a frame's count bytes.
+// region covers the frame's expression. Its columns count characters, while a frame's column counts bytes.
 func region(frame finding.Frame) *sarif.Region {
 	region := sarif.NewRegion().WithStartLine(frame.Line)
 	if frame.Column < 1 || frame.Column > len(frame.Source) {
@@ -149,5 +154,6 @@ func message(plain string) *sarif.Message { return sarif.NewTextMessage(escape(p
 
 // link ends a sentence with a link to the related location that has this ID.
 func link(sentence string, place finding.Frame, id int) string {
-	return fmt.Sprintf("%s at [%s:%d](%d)", escape(sentence), escapeLink(escape(filepath.Base(place.File))), place.Line, id)
+	file := escapeLink(escape(filepath.Base(place.File)))
+	return fmt.Sprintf("%s at [%s:%d](%d)", escape(sentence), file, place.Line, id)
 }

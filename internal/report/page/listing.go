@@ -14,14 +14,15 @@ import (
 )
 
 const (
-	// A file with kernels is shown whole up to this length. Of any other, only the context of the marked lines is.
+	// A file with kernels is shown whole if it has at most this many lines.
+	// Of any other file, the page shows the marked lines with contextLines on each side.
 	maxWholeFile = 300
 	contextLines = 4
 	// maxLineBytes cuts a generated or minified line.
 	maxLineBytes = 400
 )
 
-// A listing is a file as a heat map.
+// A listing shows a file as a heat map. Its marked lines are those that have findings or figures of the profile.
 type listing struct {
 	Name string
 	Rows []*row
@@ -53,7 +54,8 @@ type listings struct {
 	all     []*listing
 }
 
-// mark returns the row of a line, given the text that it had during the run.
+// mark returns the row of a line and a link to it. text is what the line held during the run.
+// For a place that has no line, it returns a row that is not shown.
 func (s *listings) mark(file string, line int, text string, inKernel bool) (*row, link) {
 	if file == "" || line < 1 {
 		return new(row), link{}
@@ -61,10 +63,12 @@ func (s *listings) mark(file string, line int, text string, inKernel bool) (*row
 	i := slices.IndexFunc(s.all, func(l *listing) bool { return l.path == file })
 	if i < 0 {
 		i = len(s.all)
-		s.all = append(s.all, &listing{Name: s.printer.Position(finding.Frame{File: file}, 0), id: i, path: file, marked: map[int]*row{}})
+		name := s.printer.Position(finding.Frame{File: file}, 0)
+		s.all = append(s.all, &listing{Name: name, id: i, path: file, marked: map[int]*row{}})
 	}
 	l := s.all[i]
-	if l.hasKernels = l.hasKernels || inKernel; l.marked[line] == nil {
+	l.hasKernels = l.hasKernels || inKernel
+	if l.marked[line] == nil {
 		l.marked[line] = &row{Number: line, Text: text, Anchor: fmt.Sprintf("file%d-line%d", l.id, line)}
 	}
 	return l.marked[line], link{s.printer.Position(finding.Frame{File: file, Line: line}, 0), l.marked[line].Anchor}
@@ -76,7 +80,8 @@ func (s *listings) addFinding(f *finding.Finding) link {
 		return link{}
 	}
 	r, to := s.mark(place.File, place.Line, place.Source, !f.OnHost())
-	r.Findings, r.Count = append(r.Findings, f), r.Count+f.Count
+	r.Findings = append(r.Findings, f)
+	r.Count += f.Count
 	return to
 }
 
@@ -115,7 +120,7 @@ func (s *listings) finish(m *model) []*listing {
 	return s.all
 }
 
-// fill puts the marked rows among their neighbours.
+// fill makes the listing's rows from the marked ones and the file's lines around them.
 func (l *listing) fill(lines []string) {
 	for n, r := range l.marked {
 		if r.Text != "" && (n > len(lines) || lines[n-1] != r.Text) {
@@ -136,7 +141,8 @@ func (l *listing) fill(lines []string) {
 	}
 	for _, n := range slices.Sorted(maps.Keys(rows)) {
 		r := rows[n]
-		if r.AfterGap = n > 1 && rows[n-1] == nil; len(r.Text) > maxLineBytes {
+		r.AfterGap = n > 1 && rows[n-1] == nil
+		if len(r.Text) > maxLineBytes {
 			r.Text = fmt.Sprintf("%.*s…", maxLineBytes, r.Text)
 		}
 		l.Rows = append(l.Rows, r)

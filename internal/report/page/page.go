@@ -52,7 +52,7 @@ type view struct {
 	Wavefronts       *timeline
 }
 
-// A card is a finding.
+// A card is the box in which the page shows a finding.
 type card struct {
 	*finding.Finding
 	link
@@ -70,6 +70,7 @@ type model struct {
 	Resources []resource // of the slowest kernel
 }
 
+// A lead is advice about one of the lines that are most worth fixing.
 type lead struct {
 	data.Advice
 	link
@@ -77,14 +78,19 @@ type lead struct {
 
 // Write renders the page.
 func Write(w io.Writer, run Run) error {
-	v := view{Run: run, Errors: finding.Count(run.Findings, finding.Error), Warnings: finding.Count(run.Findings, finding.Warning)}
+	v := view{
+		Run:      run,
+		Errors:   finding.Count(run.Findings, finding.Error),
+		Warnings: finding.Count(run.Findings, finding.Warning),
+	}
 	printer := text.Printer{Base: run.Base}
 	sources := listings{printer: printer}
 	if p := run.Profile; p != nil {
 		if p.Device != nil && len(p.Kernels) > 0 {
 			v.Model = newModel(p, &sources)
 		}
-		v.Timeline, v.Wavefronts = commandTimeline(p), wavefrontTimeline(p)
+		v.Timeline = commandTimeline(p)
+		v.Wavefronts = wavefrontTimeline(p)
 	}
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		for i := range run.Findings {
@@ -111,7 +117,7 @@ func newModel(p *data.Profile, sources *listings) *model {
 	return m
 }
 
-// withPrefix spells a quantity with three digits and a prefix of the SI.
+// withPrefix writes a quantity with three digits and an SI prefix, as in "1.25 GB/s".
 func withPrefix(quantity float64, unit string) string {
 	value, prefix := humanize.ComputeSI(quantity)
 	if value < 999.5 {
@@ -120,7 +126,7 @@ func withPrefix(quantity float64, unit string) string {
 	return strings.TrimSpace(fmt.Sprintf("%.0f %s%s", value, prefix, unit))
 }
 
-// percent and number give nothing where nothing was counted.
+// percent, like number, leaves a cell of a table empty where nothing was counted.
 func percent(fraction float64) string {
 	switch {
 	case math.IsNaN(fraction):

@@ -17,7 +17,9 @@ const (
 	labelHeight         = 13.0
 )
 
-// A roofline plots each kernel's speed against its arithmetic intensity, under what the device can reach.
+// A roofline plots each kernel's speed against its arithmetic intensity, which is its floating-point operations for
+// each byte of memory traffic. The roof is what the device can reach: it rises with the memory's bandwidth from Start
+// to Ridge, and from there stays at the peak speed of the arithmetic units.
 type roofline struct {
 	Start, Ridge    point
 	Slope           float64 // of the roof between them, in degrees
@@ -41,7 +43,7 @@ type kernelPoint struct {
 	LabelLeft     bool
 }
 
-// A logAxis maps whole decades to positions.
+// A logAxis maps the values from 10^low to 10^high to the positions between from and to.
 type logAxis struct{ low, high, from, to float64 }
 
 func newLogAxis(from, to float64, values ...float64) logAxis {
@@ -68,39 +70,48 @@ func newRoofline(p *data.Profile) *roofline {
 	intensity := func(k *data.Kernel) float64 { return min(float64(k.Flops)/float64(k.MemoryBytes), 1000*ridge) }
 	speed := func(k *data.Kernel) float64 { return float64(k.Flops) / k.Seconds }
 	var plotted []*data.Kernel
-	intensities, speeds := []float64{ridge / 30, ridge * 3}, []float64{peak * 1.5}
+	// The axes span all the kernels, and some room around the ridge.
+	intensities := []float64{ridge / 30, ridge * 3}
+	speeds := []float64{peak * 1.5}
 	for _, k := range p.Kernels {
 		if k.Flops == 0 || k.Seconds <= 0 {
 			r.Omitted = append(r.Omitted, k.Name)
 			continue
 		}
-		plotted, intensities, speeds = append(plotted, k), append(intensities, intensity(k)), append(speeds, speed(k))
+		plotted = append(plotted, k)
+		intensities = append(intensities, intensity(k))
+		speeds = append(speeds, speed(k))
 	}
 	x := newLogAxis(plotLeft, plotRight, intensities...)
 	least := math.Pow10(int(x.low))
 	y := newLogAxis(plotBottom, plotTop, append(speeds, least*bandwidth)...)
-	r.Start, r.Ridge = point{plotLeft, y.position(least * bandwidth)}, point{x.position(ridge), y.position(peak)}
+	r.Start = point{plotLeft, y.position(least * bandwidth)}
+	r.Ridge = point{x.position(ridge), y.position(peak)}
 	r.Slope = math.Atan2(r.Ridge.Y-r.Start.Y, r.Ridge.X-r.Start.X) * 180 / math.Pi
 	r.Columns = x.ticks(func(v float64) string { return fmt.Sprint(v) })
 	r.Rows = y.ticks(func(v float64) string { return withPrefix(v, "") })
 	for _, k := range plotted {
-		figures := fmt.Sprintf("%s, with %s of memory traffic", withPrefix(speed(k), "FLOP/s"), withPrefix(float64(k.MemoryBytes)/k.Seconds, "B/s"))
-		r.add(kernelPoint{point: point{x.position(intensity(k)), y.position(speed(k))}, Name: k.Name, Figures: figures})
+		traffic := withPrefix(float64(k.MemoryBytes)/k.Seconds, "B/s")
+		figures := fmt.Sprintf("%s, with %s of memory traffic", withPrefix(speed(k), "FLOP/s"), traffic)
+		at := point{x.position(intensity(k)), y.position(speed(k))}
+		r.add(kernelPoint{point: at, Name: k.Name, Figures: figures})
 	}
 	return r
 }
 
-// add names a point, below any name that is in the way.
+// add adds a point. The first few get a label, which is moved down until it overlaps no other.
 func (r *roofline) add(p kernelPoint) {
 	const labelWidth, gap = 140, 9
 	if len(r.Points) < maxNamedPoints {
 		p.Label = &point{p.X + gap, p.Y + 4}
-		if p.LabelLeft = p.X > plotRight-labelWidth; p.LabelLeft {
+		p.LabelLeft = p.X > plotRight-labelWidth
+		if p.LabelLeft {
 			p.Label.X = p.X - gap
 		}
-		for slices.ContainsFunc(r.Points, func(q kernelPoint) bool {
+		overlaps := func(q kernelPoint) bool {
 			return math.Abs(q.Label.X-p.Label.X) < labelWidth && math.Abs(q.Label.Y-p.Label.Y) < labelHeight
-		}) {
+		}
+		for slices.ContainsFunc(r.Points, overlaps) {
 			p.Label.Y += labelHeight / 2
 		}
 	}
@@ -119,6 +130,8 @@ func resources(k *data.Kernel) (bars []resource) {
 			bars = append(bars, resource{name, busy, busy / k.Busy[k.Bottleneck]})
 		}
 	}
-	slices.SortFunc(bars, func(a, b resource) int { return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(bars, func(a, b resource) int {
+		return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Name, b.Name))
+	})
 	return bars
 }

@@ -45,7 +45,7 @@ type bar struct {
 
 // An interval is a bar before it is placed.
 type interval struct {
-	lane            [2]int
+	lane            [2]int // a process and a queue, or a unit and a slot
 	start, duration float64
 	color           int
 	label, text     string
@@ -53,16 +53,21 @@ type interval struct {
 
 func commandTimeline(p *data.Profile) *timeline {
 	var intervals []interval
-	kernels, processes := map[string]int{}, 1
+	kernelColors := map[string]int{}
+	processes := 1
 	for _, c := range p.Commands {
-		i := interval{lane: [2]int{c.Process, c.Queue}, start: c.Start, duration: c.Duration, label: c.Name, text: c.Name + ": " + render.Seconds(c.Duration)}
+		i := interval{
+			lane: [2]int{c.Process, c.Queue}, start: c.Start, duration: c.Duration,
+			label: c.Name, text: c.Name + ": " + render.Seconds(c.Duration),
+		}
 		if c.Kernel {
-			kernels[c.Name] = cmp.Or(kernels[c.Name], len(kernels)%colors+1)
-			i.color = kernels[c.Name]
+			kernelColors[c.Name] = cmp.Or(kernelColors[c.Name], len(kernelColors)%colors+1)
+			i.color = kernelColors[c.Name]
 		} else if c.Bytes > 0 {
 			i.text += ", " + withPrefix(float64(c.Bytes), "B")
 		}
-		intervals, processes = append(intervals, i), max(processes, c.Process)
+		intervals = append(intervals, i)
+		processes = max(processes, c.Process)
 	}
 	return newTimeline(intervals, 26, func(lane [2]int) string {
 		if processes > 1 {
@@ -122,13 +127,15 @@ func newTimeline(intervals []interval, laneHeight float64, name func(lane [2]int
 		t.Lanes = append(t.Lanes, lane{name(key), t.Height, placeBars(byLane[key], scale)})
 		t.Height += laneHeight
 	}
-	for step, n := roundStep(end/8), 0.0; n*step <= end; n++ {
+	step := roundStep(end / 8)
+	for n := 0.0; n*step <= end; n++ {
 		t.Ticks = append(t.Ticks, tick{barsLeft + n*step*scale, render.Seconds(n * step)})
 	}
 	return t
 }
 
-// placeBars merges those that would hide each other, which bounds the size of the page.
+// placeBars turns the intervals of a lane into bars. It merges thin bars that would hide each other,
+// which bounds the size of the page.
 func placeBars(intervals []interval, scale float64) (bars []bar) {
 	slices.SortStableFunc(intervals, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
 	for _, i := range intervals {
@@ -145,7 +152,7 @@ func placeBars(intervals []interval, scale float64) (bars []bar) {
 	return bars
 }
 
-// roundStep returns the next step of the form 1, 2 or 5 times a power of ten.
+// roundStep rounds a step up to 1, 2 or 5 times a power of ten.
 func roundStep(least float64) float64 {
 	power := math.Pow10(int(math.Floor(math.Log10(least))))
 	for _, factor := range []float64{1, 2, 5} {

@@ -31,6 +31,7 @@ var (
 	fieldPattern = regexp.MustCompile(`^([^\s=]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^\s"#=][^\s"=]*)(?:\s+|$)`)
 )
 
+// A field is one NAME=VALUE of a rule. It points to where the Rule keeps the value.
 type field struct {
 	name  string
 	value *string
@@ -77,7 +78,10 @@ func Load(paths []string) (Rules, error) {
 }
 
 // Extend returns the content of the file, which need not exist, with a rule added for each finding that it does
-// not cover. applied says that the findings are those which the file's rules have already let through.
+// not cover.
+//
+// applied says that the run used this very file, so that its rules have been tried on the findings already. They are
+// then not tried again, because a rule that covers a limited number of places has used those up on other findings.
 func Extend(path string, findings []finding.Finding, applied bool) ([]byte, error) {
 	content, rules, err := read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -121,6 +125,7 @@ func (r Rule) String() string {
 	return strings.Join(words, " ")
 }
 
+// read returns the text of a file as UTF-8 without a byte order mark, and its rules.
 func read(path string) (string, Rules, error) {
 	data, err := os.ReadFile(path)
 	if err == nil {
@@ -133,6 +138,7 @@ func read(path string) (string, Rules, error) {
 	return string(data), rules, err
 }
 
+// isStatement reports whether a line is neither blank nor a comment.
 func isStatement(line string) bool {
 	line = strings.TrimSpace(line)
 	return line != "" && line[0] != '#'
@@ -148,7 +154,8 @@ func parse(path, content string) (Rules, error) {
 		var err error
 		// The version may come again where files were joined.
 		if words := strings.Fields(line); !versioned || words[0] == versionWord {
-			versioned, err = true, checkVersion(words)
+			versioned = true
+			err = checkVersion(words)
 		} else {
 			var rule Rule
 			rule, err = parseRule(strings.TrimSpace(line))
@@ -176,7 +183,8 @@ func parseRule(line string) (Rule, error) {
 	for isStatement(line) {
 		match := fieldPattern.FindStringSubmatch(line)
 		if match == nil {
-			return rule, fmt.Errorf("expected FIELD=PATTERN, with double quotes around a pattern that has spaces, at %q", line)
+			const message = "expected FIELD=PATTERN, with double quotes around a pattern that has spaces, at %q"
+			return rule, fmt.Errorf(message, line)
 		}
 		if err := rule.set(match[1], match[2]); err != nil {
 			return rule, err
@@ -185,7 +193,8 @@ func parseRule(line string) (Rule, error) {
 	}
 	kinds := slices.Sorted(maps.Keys(finding.Kinds))
 	if !slices.ContainsFunc(kinds, func(kind finding.Kind) bool { return matchesName(rule.Kind, string(kind)) }) {
-		return rule, fmt.Errorf("there is no kind %q: the kinds are %s", rule.Kind, strings.Trim(fmt.Sprint(kinds), "[]"))
+		list := strings.Trim(fmt.Sprint(kinds), "[]")
+		return rule, fmt.Errorf("there is no kind %q: the kinds are %s", rule.Kind, list)
 	}
 	return rule, nil
 }

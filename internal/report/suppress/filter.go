@@ -19,7 +19,8 @@ type Filter struct {
 type countedRule struct {
 	Rule
 	limit int // 0 for none
-	// taken is by file, as each variant of a generated program is a file of its own.
+	// taken has the places that the rule has covered so far. The limit applies to each file separately,
+	// because each variant of a generated program is a file of its own.
 	taken map[string][]place
 }
 
@@ -60,7 +61,7 @@ func (s *Filter) Covers(f *finding.Finding) bool {
 		}
 	}
 	at := placeOf(f)
-	var vacant *countedRule
+	var vacant *countedRule // the first rule that matches and may cover one more place
 	for _, rule := range s.rules {
 		switch taken := rule.taken[at.file]; {
 		case !rule.matches(f):

@@ -39,7 +39,7 @@ func ruleFor(f *finding.Finding) Rule {
 		}
 	}
 	// One call can break many rules of the API, and only the message says which. In a kernel the line and the object
-	// say it all, while the message describes whichever access came first.
+	// identify the bug, while the message describes whichever access came first, and so may differ between runs.
 	if f.OnHost() || f.Comparison != nil || rule.Source == "" {
 		rule.Message = patternEscaper.Replace(f.Message)
 	}

@@ -1,10 +1,12 @@
 // Package suppress decides which findings the user has asked not to see:
-// by the rules of a file, or by a comment on the line.
+// by the rules of a file, or by a comment on the line. For example, either of these leaves out a race:
+//
+//	kind=data-race kernel=histogram
+//	bins[i] += 1; // clinic: ignore data-race
 package suppress
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +43,10 @@ func (r Rule) matches(f *finding.Finding) bool {
 }
 
 func (r Rule) matchesStack(stack finding.Stack) bool {
-	return r.Function == "" && r.File == "" || slices.ContainsFunc(stack, func(frame finding.Frame) bool {
+	if r.Function == "" && r.File == "" {
+		return true
+	}
+	return slices.ContainsFunc(stack, func(frame finding.Frame) bool {
 		return matchesName(r.Function, frame.Function) &&
 			(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
 	})
@@ -52,7 +57,8 @@ func matchesCode(wanted, line string) bool {
 	return wanted == "" || strings.Join(strings.Fields(wanted), "") == strings.Join(strings.Fields(line), "")
 }
 
-// matchesName lets * cross a slash, which in the name of a Go function is no separator.
+// matchesName matches a name that is no path. There * must match a slash too, as in the name of a Go function,
+// so the slashes of both texts are replaced by a character that is not special in a pattern.
 func matchesName(pattern, name string) bool {
 	return matches(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 }
@@ -67,28 +73,4 @@ func matchesPath(pattern, path string) bool {
 		pattern = "**/" + filepath.Clean(pattern)
 	}
 	return matches(pattern, path)
-}
-
-var commentPattern = regexp.MustCompile(`(?://|/\*|#).*?\bclinic:\s*ignore\b\s*((?:[\w-]+(?:\s*,\s*)?)*)`)
-
-func commentedKinds(line string) []finding.Kind {
-	match := commentPattern.FindStringSubmatch(line)
-	if match == nil {
-		return nil
-	}
-	var kinds []finding.Kind
-	for name := range strings.SplitSeq(match[1], ",") {
-		kinds = append(kinds, finding.Kind(strings.TrimSpace(name)))
-	}
-	return kinds
-}
-
-// Advice explains why the comment on a finding's line did not suppress it, if the comment is mistaken.
-func Advice(f *finding.Finding) string {
-	for _, kind := range commentedKinds(f.Place().Source) {
-		if _, known := finding.Kinds[kind]; !known {
-			return "the comment on this line must name a kind of finding: 'clinic: ignore " + string(f.Kind) + "'"
-		}
-	}
-	return ""
 }

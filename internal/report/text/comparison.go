@@ -13,11 +13,12 @@ func differences(f *finding.Finding) (lines []string) {
 		return nil
 	}
 	here, there := "", " in "+c.Against
-	if c.Verdict != "" {
+	if c.Verdict != "" { // only a comparison with a driver has one
 		here, there = " on clinic", " on the driver"
 	}
 	for _, d := range c.Differences {
-		lines = append(lines, fmt.Sprintf("  %s (%s) is %s%s, and %s%s", d.Element, d.Type, d.Expected, here, d.Actual, there))
+		line := fmt.Sprintf("  %s (%s) is %s%s, and %s%s", d.Element, d.Type, d.Expected, here, d.Actual, there)
+		lines = append(lines, line)
 	}
 	for _, line := range c.Log {
 		lines = append(lines, "  > "+line)

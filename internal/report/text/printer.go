@@ -2,6 +2,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// A Printer turns data into lines. Nothing that it is given can put a control character in them.
+// A Printer turns data into lines. It escapes control characters in all that it is given.
 type Printer struct {
 	MSVC  bool // file(line,column) in place of file:line:column
 	Color bool
@@ -29,7 +30,7 @@ const (
 )
 
 const (
-	// maxHostFrames keeps the depths of an interpreter or a test framework out of a message.
+	// maxHostFrames keeps the many outer frames of an interpreter or a test framework out of a message.
 	maxHostFrames = 8
 	// maxAlignedName keeps one long C++ name from pushing every place off the screen.
 	maxAlignedName = 48
@@ -83,7 +84,8 @@ func (p Printer) Headline(place finding.Frame, label, message string) string {
 	case label == string(finding.Warning):
 		attribute = magenta
 	}
-	return p.paint(bold, Escape(origin)+":") + " " + p.paint(attribute, label+":") + " " + p.paint(bold, Escape(message)) + "\n"
+	parts := []string{p.paint(bold, Escape(origin)+":"), p.paint(attribute, label+":"), p.paint(bold, Escape(message))}
+	return strings.Join(parts, " ") + "\n"
 }
 
 // Failure renders a fault of clinic itself.
@@ -99,7 +101,7 @@ func (p Printer) Failure(message string) string {
 	return out.String()
 }
 
-// Occurrences says who committed a finding and how often, or nothing if that is unknown.
+// Occurrences says in which work-item a finding first happened, and how often. It is empty if that is unknown.
 func Occurrences(f *finding.Finding) string {
 	var parts []string
 	if f.First != nil {
@@ -143,11 +145,10 @@ func (p Printer) related(out *lines, r *finding.Related) {
 }
 
 func (p Printer) stack(out *lines, stack finding.Stack) {
-	names, width := make([]string, len(stack)), 0
+	names := make([]string, len(stack))
+	width := 0
 	for i, frame := range stack {
-		if names[i] = Escape(frame.Function); names[i] == "" {
-			names[i] = "?"
-		}
+		names[i] = cmp.Or(Escape(frame.Function), "?")
 		if w := uniseg.StringWidth(names[i]); w <= maxAlignedName {
 			width = max(width, w)
 		}
@@ -160,7 +161,7 @@ func (p Printer) stack(out *lines, stack finding.Stack) {
 	}
 }
 
-// at ends a sentence with a place, as exactly as it is known.
+// at returns the end of a sentence that names a place, as exactly as that is known: " at a.c:3" or " in main (host)".
 func (p Printer) at(frame finding.Frame) string {
 	switch {
 	case frame.File != "":

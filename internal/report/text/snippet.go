@@ -52,13 +52,17 @@ func (p Printer) snippet(out *lines, frame finding.Frame) {
 	if caret < 0 || caret >= len(line) {
 		return
 	}
+	// cell turns an offset in bytes into a column of the terminal.
 	cell := func(offset int) int { return uniseg.StringWidth(Escape(line[:offset])) }
 	from, to := Expression(line, caret)
-	marks := strings.Repeat("~", cell(caret)-cell(from)) + "^" + strings.Repeat("~", max(cell(to)-cell(caret)-1, 0))
-	out.add(strings.Repeat(" ", len(number)) + " | " + strings.Repeat(" ", cell(from)) + p.paint(green, marks))
+	before := strings.Repeat("~", cell(caret)-cell(from))
+	after := strings.Repeat("~", max(cell(to)-cell(caret)-1, 0))
+	margin := strings.Repeat(" ", len(number)) + " | "
+	out.add(margin + strings.Repeat(" ", cell(from)) + p.paint(green, before+"^"+after))
 }
 
-// excerpt cuts a very long line down to the part around the caret, and returns where that is then.
+// excerpt cuts a very long line down to the part around the caret, and returns it with the caret's new offset.
+// A caret of -1 stands for none.
 func excerpt(line string, caret int) (string, int) {
 	if caret >= len(line) {
 		caret = -1
@@ -74,7 +78,8 @@ func excerpt(line string, caret int) (string, int) {
 	}
 	if caret > snippetReach {
 		start := runeStart(line, caret-snippetReach)
-		line, caret = "..."+line[start:], caret-start+len("...")
+		line = "..." + line[start:]
+		caret += len("...") - start
 	}
 	return line, caret
 }

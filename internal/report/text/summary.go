@@ -21,11 +21,13 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 	}
 	var out lines
 	out.add(p.paint(bold, "clinic:") + " " + p.totals(outcome) + Escape(scope))
-	table, rows := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0), 0
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	rows := 0
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		for i := range outcome.Findings {
 			if f := &outcome.Findings[i]; f.Severity == severity && rows < maxSummaryRows {
-				_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Severity, f.Kind, finding.Plural(f.Count, "time"), Escape(p.describe(f)))
+				times := finding.Plural(f.Count, "time")
+				_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Severity, f.Kind, times, Escape(p.describe(f)))
 				rows++
 			}
 		}
@@ -74,7 +76,7 @@ func (p Printer) totals(outcome *finding.Outcome) string {
 	return strings.Join(parts, ", ")
 }
 
-// describe tells a finding from the others of its kind.
+// describe returns what distinguishes a finding from others of its kind: its object, its kernel and its place.
 func (p Printer) describe(f *finding.Finding) string {
 	var description string
 	if f.Object != nil && f.Object.Name != "" {

@@ -14,23 +14,29 @@ import (
 	"clinic/internal/tool/profile/model"
 )
 
-// These bound the memory of a process that builds programs, or varies its launches, without end.
+// These bound the memory and the time of a process that builds programs, or varies its launches, without end.
 const (
 	maxKernels    = 256
 	maxSignatures = 256
-	maxRuns       = 1000 // of the model on a kernel, after which launches with one grid are a series
+	// Once the model has run this often on a kernel, all its launches with the same grid count as one series.
+	maxRuns = 1000
 )
 
-// thinning sets how launches that may differ are sampled: all at first, and later n/thinning apart around the n-th.
+// thinning sets how a series is sampled if its launches may differ. The model runs each of the first launches,
+// and after the n-th it skips ahead by n/thinning. So it samples fewer launches as the run goes on.
 const thinning = 16
 
-// launches decides which launches the model runs, and which an earlier one stands for.
-type launches struct {
+// A launchSampler decides which launches the model runs, which is slow.
+//
+// The model gives each launch a signature, and launches of a kernel with the same signature form a series. If their
+// counts cannot differ, the model runs the first and the rest are recorded as its repeats. If they may, as when the
+// kernel's path depends on its data, the series is sampled, and each launch that is skipped repeats the latest sample.
+type launchSampler struct {
 	*job.Environment
 	write   func(data.Entry)
-	kernels map[kernelKey]*profiled
-	models  int // written so far
-	traced  map[data.Place]bool
+	kernels map[kernelKey]*profiledKernel
+	models  int                 // how many have been written to the journal
+	traced  map[data.Place]bool // the kernels that the trace has
 }
 
 type kernelKey struct {
@@ -38,35 +44,39 @@ type kernelKey struct {
 	kernel.Variant
 }
 
-// profiled is a kernel that has been launched.
-type profiled struct {
+// A profiledKernel is a kernel that has been launched, compiled for the model.
+type profiledKernel struct {
 	*model.Program
-	places  map[*ir.Pos]data.Place
-	earlier map[string]*series // by signature
-	runs    int                // of the model
+	places map[*ir.Pos]data.Place
+	series map[string]*series // by signature
+	runs   int                // how often the model has run it
 }
 
-// A series is launches that look alike to the model.
+// A series is the launches of a kernel that have the same signature.
 type series struct {
-	launches int
+	launches int // so far
 	due      int // the launch to model next, if they may differ
-	// The latest that was modelled, and the number of its model.
+	// The model of the latest launch that was sampled, and its number in the journal.
 	latest *data.Model
 	number int
 }
 
-func newLaunches(env *job.Environment, write func(data.Entry)) *launches {
-	return &launches{Environment: env, write: write, kernels: map[kernelKey]*profiled{}, traced: map[data.Place]bool{}}
+func newLaunchSampler(env *job.Environment, write func(data.Entry)) *launchSampler {
+	return &launchSampler{
+		Environment: env, write: write, kernels: map[kernelKey]*profiledKernel{}, traced: map[data.Place]bool{},
+	}
 }
 
 // model records a launch that has not run yet. It returns nil if the user has interrupted it.
-func (l *launches) model(j *job.Job) (result *model.Result, err error) {
+func (l *launchSampler) model(j *job.Job) (result *model.Result, err error) {
 	k, err := l.kernel(j)
 	if err != nil {
 		return nil, err
 	}
-	s, differs := l.seriesOf(k, j)
-	if s.launches++; s.latest != nil && (!differs || !l.Options.Profile.Exact && s.launches < s.due) {
+	s, mayDiffer := l.seriesOf(k, j)
+	s.launches++
+	needsSample := mayDiffer && (l.Options.Profile.Exact || s.launches >= s.due)
+	if s.latest != nil && !needsSample {
 		l.write(data.Entry{Repeat: s.number})
 		return &model.Result{Model: *s.latest}, nil
 	}
@@ -77,42 +87,48 @@ func (l *launches) model(j *job.Job) (result *model.Result, err error) {
 		return nil, err
 	}
 	k.runs++
-	if result, err = k.Run(j.Launch, l.effort(k.runs), locate); result != nil {
-		l.models++
-		result.Varies, s.latest, s.number, s.due = differs, &result.Model, l.models, s.launches+s.launches/thinning
-		l.write(data.Entry{Model: &result.Model})
+	result, err = k.Run(j.Launch, l.effort(k.runs), locate)
+	if result == nil {
+		return nil, err
 	}
+	result.Varies = mayDiffer
+	l.write(data.Entry{Model: &result.Model})
+	l.models++
+	s.latest = &result.Model
+	s.number = l.models
+	s.due = s.launches + s.launches/thinning
 	return result, err
 }
 
-// effort returns that for the n-th run of the model on a kernel.
-func (l *launches) effort(n int) model.Effort {
+// effort says how much of a launch the model may run, in its n-th run on a kernel.
+func (l *launchSampler) effort(n int) model.Effort {
 	if !l.Options.Profile.Exact {
 		return model.Sampled.Again(n)
 	}
 	exact := model.Exact
-	if l.Options.Timeout > 0 { // the user expects kernels that never end
+	if l.Options.Timeout > 0 { // the user expects kernels that never end, so the work on one group stays bounded
 		exact.Group = model.Sampled.Group
 	}
 	return exact
 }
 
 // seriesOf returns the series that a launch joins, and whether its launches may differ all the same.
-func (l *launches) seriesOf(k *profiled, j *job.Job) (s *series, differs bool) {
-	signature, differs := k.Signature(j.Launch)
+func (l *launchSampler) seriesOf(k *profiledKernel, j *job.Job) (s *series, mayDiffer bool) {
+	signature, mayDiffer := k.Signature(j.Launch)
 	if k.runs >= maxRuns && !l.Options.Profile.Exact {
-		signature, differs = fmt.Sprint(j.Grid), true
+		signature = fmt.Sprint(j.Grid)
+		mayDiffer = true
 	}
-	if k.earlier[signature] == nil {
-		if len(k.earlier) == maxSignatures {
-			clear(k.earlier)
+	if k.series[signature] == nil {
+		if len(k.series) == maxSignatures {
+			clear(k.series)
 		}
-		k.earlier[signature] = &series{}
+		k.series[signature] = &series{}
 	}
-	return k.earlier[signature], differs
+	return k.series[signature], mayDiffer
 }
 
-func (l *launches) kernel(j *job.Job) (*profiled, error) {
+func (l *launchSampler) kernel(j *job.Job) (*profiledKernel, error) {
 	key := kernelKey{j.Kernel, j.Variant()}
 	if l.kernels[key] == nil {
 		program, err := model.Compile(j.Kernel, key.Variant, &l.Device)
@@ -122,12 +138,14 @@ func (l *launches) kernel(j *job.Job) (*profiled, error) {
 		if len(l.kernels) == maxKernels {
 			clear(l.kernels)
 		}
-		l.kernels[key] = &profiled{Program: program, places: map[*ir.Pos]data.Place{}, earlier: map[string]*series{}}
+		l.kernels[key] = &profiledKernel{
+			Program: program, places: map[*ir.Pos]data.Place{}, series: map[string]*series{},
+		}
 	}
 	return l.kernels[key], nil
 }
 
-func (l *launches) locate(k *profiled, j *job.Job, pos *ir.Pos) data.Place {
+func (l *launchSampler) locate(k *profiledKernel, j *job.Job, pos *ir.Pos) data.Place {
 	if pos == nil {
 		return data.Place{Function: j.Kernel.Name}
 	}
@@ -140,7 +158,7 @@ func (l *launches) locate(k *profiled, j *job.Job, pos *ir.Pos) data.Place {
 }
 
 // trace appends to the trace, if there is one and the launch is the kernel's first.
-func (l *launches) trace(k *profiled, j *job.Job, locate model.Locator) error {
+func (l *launchSampler) trace(k *profiledKernel, j *job.Job, locate model.Locator) error {
 	o := &l.Options.Profile
 	if o.Trace == "" || l.traced[locate(j.Kernel.Pos)] {
 		return nil
@@ -151,5 +169,7 @@ func (l *launches) trace(k *profiled, j *job.Job, locate model.Locator) error {
 		return err
 	}
 	// The lock keeps the traces of several processes apart.
-	return errors.Join(filelock.Lock(file), k.Trace(file, j.Launch, o, l.effort(1), locate), file.Close())
+	lockErr := filelock.Lock(file)
+	traceErr := k.Trace(file, j.Launch, o, l.effort(1), locate)
+	return errors.Join(lockErr, traceErr, file.Close())
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"clinic/internal/core/device"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/job"
@@ -20,7 +21,7 @@ type tool struct {
 
 	journal  *journal.Writer[data.Entry]
 	timeline timeline
-	launches *launches // nil if only commands are recorded
+	sampler  *launchSampler // nil if only commands are recorded
 }
 
 // Open returns the tool, or nil if the options do not ask for it.
@@ -38,15 +39,25 @@ func Open(env *job.Environment) (job.Tool, error) {
 		env.Reporter.Note(fmt.Sprintf("a process cannot reach its launcher, and is left out of the profile: %v", err))
 		return nil, nil
 	}
-	if env.Finished = t.finished; record == options.RecordProfile {
-		d, h := &env.Device, &env.Device.Hardware
-		t.launches, t.timeline.hardware = newLaunches(env, t.write), h
-		t.write(data.Entry{Device: &data.Device{
-			Name: d.Name, Validated: h.Validated, WavefrontSize: d.WavefrontSize,
-			PeakFlops: 2 * float64(h.Units*h.FloatLanes) * float64(d.ClockMHz) * 1e6, PeakBandwidth: h.MemoryBandwidth * 1e9,
-		}})
+	env.Finished = t.finished
+	if record == options.RecordProfile {
+		t.sampler = newLaunchSampler(env, t.write)
+		t.timeline.hardware = &env.Device.Hardware
+		t.write(data.Entry{Device: describe(&env.Device)})
 	}
 	return t, nil
+}
+
+func describe(d *device.Device) *data.Device {
+	const flopsPerLane = 2 // in each cycle, with a fused multiply-add
+	h := &d.Hardware
+	return &data.Device{
+		Name:          d.Name,
+		Validated:     h.Validated,
+		WavefrontSize: d.WavefrontSize,
+		PeakFlops:     flopsPerLane * float64(h.Units*h.FloatLanes) * float64(d.ClockMHz) * 1e6,
+		PeakBandwidth: h.MemoryBandwidth * 1e9,
+	}
 }
 
 func (t *tool) write(e data.Entry) {
@@ -57,9 +68,10 @@ func (t *tool) write(e data.Entry) {
 
 // Run implements job.Tool. The model comes first, as it must see the launch's inputs.
 func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
-	if t.launches != nil && t.Options.ChecksKernel(j.Kernel.Name) {
-		err := fault.Catch(func() (err error) { // the launch itself can still run
-			t.timeline.launch, err = t.launches.model(j)
+	if t.sampler != nil && t.Options.ChecksKernel(j.Kernel.Name) {
+		// Even if the model panics, the launch itself can still run.
+		err := fault.Catch(func() (err error) {
+			t.timeline.launch, err = t.sampler.model(j)
 			return err
 		})
 		if err != nil {
@@ -71,5 +83,5 @@ func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 
 func (t *tool) finished(c job.Command) { t.write(t.timeline.add(c)) }
 
-// Close implements job.Tool. The journal is complete at all times.
+// Close implements job.Tool. There is nothing to flush, as the journal is not buffered.
 func (*tool) Close() {}

@@ -2,7 +2,8 @@ package data
 
 import "math"
 
-// Counters are what the model counts. An instruction or a request is a wavefront's, however many of its lanes take part.
+// Counters are what the model counts. An instruction or a request counts once for a whole wavefront,
+// however many of its lanes take part.
 type Counters struct {
 	Instructions Instructions `json:"instructions"`
 	// Lanes is how many lanes the instructions had, and ActiveLanes how many of them took part.
@@ -28,7 +29,8 @@ type Counters struct {
 	AtomicRequests  uint64 `json:"atomic_requests"`
 	AtomicConflicts uint64 `json:"atomic_conflicts"`
 
-	// The caches count sectors: the L1 cache those that are read, and the L2 cache all that reach it. The TLB counts pages.
+	// The caches count sectors: the L1 cache those that are read, and the L2 cache all that reach it.
+	// The TLB counts pages.
 	L1Hits      uint64 `json:"l1_hits"`
 	L1Misses    uint64 `json:"l1_misses"`
 	L2Hits      uint64 `json:"l2_hits"`
@@ -76,13 +78,14 @@ func (c *Counters) Add(other *Counters, times uint64) {
 	}
 }
 
-// LaneUse returns the part of the lanes that took part in instructions. Like the other ratios, it is NaN if nothing was counted.
+// LaneUse returns the fraction of the lanes that took part in instructions.
+// Like the other ratios, it is NaN if nothing was counted.
 func (c *Counters) LaneUse() float64 { return ratio(c.ActiveLanes, c.Lanes) }
 
-// Coalescing returns the part of the bytes in transactions that was asked for.
+// Coalescing returns the fraction of the bytes in transactions that was asked for.
 func (c *Counters) Coalescing() float64 { return ratio(c.UsedBytes, c.TransactionBytes) }
 
-// L1HitRate returns the part of the sectors read that the L1 cache had.
+// L1HitRate returns the fraction of the sectors read that the L1 cache had.
 func (c *Counters) L1HitRate() float64 { return ratio(c.L1Hits, c.L1Hits+c.L1Misses) }
 
 // L2HitRate is L1HitRate for the L2 cache.

@@ -13,7 +13,7 @@ type Profile struct {
 	// Device is nil if only the commands were recorded. Their times are then clinic's own, and no estimates.
 	Device  *Device   `json:"device"`
 	Kernels []*Kernel `json:"kernels"` // the slowest first
-	// Advice is about the lines of all kernels, that which would save most first.
+	// Advice is about the lines of all kernels. That which would save the most time comes first.
 	Advice []Advice `json:"advice"`
 
 	Commands        []Command `json:"commands"`
@@ -30,7 +30,7 @@ type Device struct {
 	Name          string  `json:"name"`
 	Validated     bool    `json:"validated"` // its times have been compared with the real device's
 	WavefrontSize int     `json:"wavefront_size"`
-	PeakFlops     float64 `json:"peak_flops"`     // a second, in single precision
+	PeakFlops     float64 `json:"peak_flops"`     // operations a second, in single precision
 	PeakBandwidth float64 `json:"peak_bandwidth"` // of the memory, in bytes a second
 }
 

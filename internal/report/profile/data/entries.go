@@ -14,14 +14,14 @@ type Entry struct {
 	// Repeat is the number of a model that stands for one more launch.
 	Repeat  int
 	Command *Command
-	Omitted int // further commands
+	Omitted int // how many further commands are left out of the timeline
 }
 
 // A Model is a kernel with one launch, and the advice about it.
 type Model struct {
 	Kernel Kernel
 	Advice []Advice
-	// Varies says that the launches which it stands for need not count the same.
+	// Varies says that the other launches which it stands for might have given other counts.
 	Varies bool
 }
 

@@ -13,44 +13,66 @@ type merger struct {
 	models []repeated
 }
 
+// A repeated is a model with the number of launches that it stands for.
 type repeated struct {
 	*Model
 	times int
 }
 
+// finish returns the profile, when all journals have been read.
 func (m *merger) finish() *Profile {
+	// The slowest launch comes first, so that it gives a kernel its Shape, and each piece of advice its wording.
+	slices.SortStableFunc(m.models, func(a, b repeated) int { return cmp.Compare(b.Kernel.Seconds, a.Kernel.Seconds) })
+	m.sumKernels()
+	m.sumAdvice()
+	m.adviseOnLaunches()
+	m.rankAdvice()
+	return &m.Profile
+}
+
+// sumKernels adds up the launches of each kernel, which is known by its place in the source.
+func (m *merger) sumKernels() {
+	kernels := map[Place]*Kernel{}
+	for _, model := range m.models {
+		launch := &model.Kernel
+		k := kernels[launch.Place]
+		if k == nil {
+			k = &Kernel{
+				Name: launch.Name, Place: launch.Place, Shape: launch.Shape,
+				Busy: map[Resource]float64{}, Notes: []string{},
+			}
+			kernels[launch.Place] = k
+			m.Kernels = append(m.Kernels, k)
+		}
+		k.add(launch, model.times)
+		if model.Varies { // only one of these launches was sampled, and the others may differ from it
+			k.SampledGroups += launch.SampledGroups
+		} else {
+			k.SampledGroups += launch.SampledGroups * uint64(model.times)
+		}
+	}
+	slices.SortStableFunc(m.Kernels, func(a, b *Kernel) int { return cmp.Compare(b.Seconds, a.Seconds) })
+}
+
+// sumAdvice merges the advice of all launches that is about the same problem on the same line of a kernel.
+func (m *merger) sumAdvice() {
 	type topic struct {
 		kernel, place Place
 		problem       Problem
 	}
-	kernels, advice := map[Place]*Kernel{}, map[topic]int{}
-	// The slowest launch comes first, and so gives a kernel its shape and advice its words.
-	slices.SortStableFunc(m.models, func(a, b repeated) int { return cmp.Compare(b.Kernel.Seconds, a.Kernel.Seconds) })
+	index := map[topic]int{} // into m.Advice
 	for _, model := range m.models {
-		launch := &model.Kernel
-		if kernels[launch.Place] == nil {
-			kernels[launch.Place] = &Kernel{Name: launch.Name, Place: launch.Place, Shape: launch.Shape, Busy: map[Resource]float64{}, Notes: []string{}}
-			m.Kernels = append(m.Kernels, kernels[launch.Place])
-		}
-		k := kernels[launch.Place]
-		k.add(launch, model.times)
-		if k.SampledGroups += launch.SampledGroups; !model.Varies {
-			k.SampledGroups += launch.SampledGroups * uint64(model.times-1)
-		}
 		for _, a := range model.Advice {
 			a.Seconds *= float64(model.times)
-			key := topic{launch.Place, a.Place, a.Problem}
-			if i, seen := advice[key]; seen {
+			key := topic{model.Kernel.Place, a.Place, a.Problem}
+			if i, seen := index[key]; seen {
 				m.Advice[i].Seconds += a.Seconds
 			} else {
-				advice[key], m.Advice = len(m.Advice), append(m.Advice, a)
+				index[key] = len(m.Advice)
+				m.Advice = append(m.Advice, a)
 			}
 		}
 	}
-	slices.SortStableFunc(m.Kernels, func(a, b *Kernel) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	m.adviseOnLaunches()
-	m.rankAdvice()
-	return &m.Profile
 }
 
 // adviseOnLaunches adds the advice that no single launch shows.
@@ -59,16 +81,18 @@ func (m *merger) adviseOnLaunches() {
 	for _, k := range m.Kernels {
 		if k.Launches >= many && k.Bottleneck == Launch {
 			m.Advice = append(m.Advice, Advice{
-				Kernel: k.Name, Place: k.Place, Problem: ShortLaunches, Seconds: k.Busy[Launch] * (1 - 1/float64(k.Launches)),
-				Why:  fmt.Sprintf("short launches: %d of them, which take longer to start than to run", k.Launches),
-				Hint: "give each launch more to do, and make fewer",
+				Kernel: k.Name, Place: k.Place, Problem: ShortLaunches,
+				Seconds: k.Busy[Launch] * (1 - 1/float64(k.Launches)),
+				Why:     fmt.Sprintf("short launches: %d of them, which take longer to start than to run", k.Launches),
+				Hint:    "give each launch more to do, and make fewer",
 			})
 		}
 	}
 }
 
-// rankAdvice puts first what would save most. Nobody knows what a hot line could save, so it counts for a small part
-// of its time. A waste gets the same part of its kernel's, and so comes before every hot line there.
+// rankAdvice sorts the advice by the time that it would save. What a merely hot line could save is unknown, so it is
+// ranked by a small part of its time. Advice about a known waste gets that same part of its whole kernel's time as a
+// bonus, and so comes before every hot line of that kernel.
 func (m *merger) rankAdvice() {
 	const part = 0.05
 	seconds := map[string]float64{}
@@ -87,7 +111,8 @@ func (m *merger) rankAdvice() {
 // Leads returns the best advice about each of the n lines that are most worth fixing.
 func (p *Profile) Leads(n int) (leads []Advice) {
 	for _, a := range p.Advice {
-		if len(leads) < n && !slices.ContainsFunc(leads, func(b Advice) bool { return a.Kernel == b.Kernel && a.Place == b.Place }) {
+		sameLine := func(b Advice) bool { return a.Kernel == b.Kernel && a.Place == b.Place }
+		if len(leads) < n && !slices.ContainsFunc(leads, sameLine) {
 			leads = append(leads, a)
 		}
 	}
@@ -134,7 +159,8 @@ func (k *Kernel) AddPath(place Place, path *Path, times int) {
 	line := k.Lines[at]
 	i := slices.IndexFunc(line.Paths, func(p Path) bool { return slices.Equal(p.Callers, path.Callers) })
 	if i < 0 {
-		i, line.Paths = len(line.Paths), append(line.Paths, Path{Callers: path.Callers})
+		i = len(line.Paths)
+		line.Paths = append(line.Paths, Path{Callers: path.Callers})
 	}
 	line.Seconds += path.Seconds * float64(times)
 	line.Add(&path.Counters, uint64(times))
@@ -144,5 +170,6 @@ func (k *Kernel) AddPath(place Place, path *Path, times int) {
 
 // Busiest returns the resource that needs the most time.
 func Busiest(busy map[Resource]float64) Resource {
-	return slices.MaxFunc(slices.Sorted(maps.Keys(busy)), func(a, b Resource) int { return cmp.Compare(busy[a], busy[b]) })
+	resources := slices.Sorted(maps.Keys(busy)) // so that a tie always has the same result
+	return slices.MaxFunc(resources, func(a, b Resource) int { return cmp.Compare(busy[a], busy[b]) })
 }

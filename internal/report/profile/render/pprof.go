@@ -39,7 +39,9 @@ func Pprof(out io.Writer, p *data.Profile) error {
 	b := &pprofBuilder{locations: map[data.Place]*profile.Location{}, functions: map[data.Place]*profile.Function{}}
 	b.DefaultSampleType = sampleTypes[0].name
 	// With the names and lines already there, pprof looks for no executable.
-	b.Mapping = []*profile.Mapping{{ID: 1, File: "kernels", HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}
+	b.Mapping = []*profile.Mapping{{
+		ID: 1, File: "kernels", HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true,
+	}}
 	for _, t := range sampleTypes {
 		b.SampleType = append(b.SampleType, &profile.ValueType{Type: t.name, Unit: t.unit})
 	}
@@ -67,12 +69,16 @@ func (b *pprofBuilder) addSample(k *data.Kernel, line *data.Line, path *data.Pat
 func (b *pprofBuilder) location(place data.Place) *profile.Location {
 	name := data.Place{Function: place.Function, File: place.File}
 	if b.functions[name] == nil {
-		b.functions[name] = &profile.Function{ID: uint64(len(b.Function) + 1), Name: place.Function, Filename: place.File}
+		b.functions[name] = &profile.Function{
+			ID: uint64(len(b.Function) + 1), Name: place.Function, Filename: place.File,
+		}
 		b.Function = append(b.Function, b.functions[name])
 	}
 	if b.locations[place] == nil {
 		line := profile.Line{Function: b.functions[name], Line: int64(place.Line)}
-		b.locations[place] = &profile.Location{ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0], Line: []profile.Line{line}}
+		b.locations[place] = &profile.Location{
+			ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0], Line: []profile.Line{line},
+		}
 		b.Location = append(b.Location, b.locations[place])
 	}
 	return b.locations[place]

@@ -4,7 +4,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ import (
 
 // What the table shows at most. The files have everything.
 const (
-	leads       = 3
+	maxLeads    = 3
 	maxKernels  = 10
 	maxLines    = 12
 	sourceWidth = 56
@@ -35,9 +34,10 @@ func Table(p *data.Profile, printer text.Printer) string {
 	if p.Device.Validated {
 		trust = "validated against this device"
 	}
-	fmt.Fprintf(out, "clinic: profile for %s: %s in kernels (estimated, %s)\n", text.Escape(p.Device.Name), Seconds(p.Seconds()), trust)
+	fmt.Fprintf(out, "clinic: profile for %s: %s in kernels (estimated, %s)\n",
+		text.Escape(p.Device.Name), Seconds(p.Seconds()), trust)
 	fmt.Fprint(out, "\nMost worth fixing:\n")
-	for _, a := range p.Leads(leads) {
+	for _, a := range p.Leads(maxLeads) {
 		writeAdvice(out, &a, p.Seconds(), printer)
 	}
 	for _, k := range p.Kernels[:min(len(p.Kernels), maxKernels)] {
@@ -74,33 +74,39 @@ func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
 		launches = fmt.Sprint(k.Launches, " launches")
 	}
 	place := text.Escape(printer.Position(frame(k.Place), 0))
-	fmt.Fprintf(out, "\n'%s' (%s): %s in %s; bottleneck: %s\n", text.Escape(k.Name), place, Seconds(k.Seconds), launches, k.Bottleneck)
+	fmt.Fprintf(out, "\n'%s' (%s): %s in %s; bottleneck: %s\n",
+		text.Escape(k.Name), place, Seconds(k.Seconds), launches, k.Bottleneck)
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(out, "  %-13s "+format+"\n", append([]any{label}, args...)...)
 	}
 	if k.Sampled() {
 		row("sampled", "%d of %d groups, scaled up; --exact counts them all", k.SampledGroups, k.Groups)
 	}
-	o, i := k.Occupancy, &k.Instructions
-	row("occupancy", "%s, %d of %d wavefronts, limited by %s (groups of %d, about %d registers, %d bytes of local memory)",
+	o := k.Occupancy
+	row("occupancy", "%s, %d of %d wavefronts, limited by %s "+
+		"(groups of %d, about %d registers, %d bytes of local memory)",
 		Percent(o.Fraction()), o.Wavefronts, o.MaxWavefronts, o.Limiter, k.GroupSize, k.Registers, k.LocalBytes)
 	var classes []string
 	for _, class := range instructionClasses {
-		if n := class.count(i); n > 0 {
+		if n := class.count(&k.Instructions); n > 0 {
 			classes = append(classes, Count(n)+" "+class.name)
 		}
 	}
-	row("instructions", "%s: %s", Count(i.Total()), strings.Join(classes, ", "))
-	row("lanes", "%s in use; %s of %s branches diverge; %s barriers", Percent(k.LaneUse()), Count(k.DivergentBranches), Count(k.Branches), Count(k.Barriers))
+	row("instructions", "%s: %s", Count(k.Instructions.Total()), strings.Join(classes, ", "))
+	row("lanes", "%s in use; %s of %s branches diverge; %s barriers",
+		Percent(k.LaneUse()), Count(k.DivergentBranches), Count(k.Branches), Count(k.Barriers))
 	if k.Transactions > 0 {
-		row("global", "%s requests, %s transactions, %s coalesced; %s to and from memory", Count(k.GlobalRequests), Count(k.Transactions), Percent(k.Coalescing()), scaled(float64(k.MemoryBytes), " bytes", " kB", " MB", " GB", " TB"))
+		traffic := scaled(float64(k.MemoryBytes), " bytes", " kB", " MB", " GB", " TB")
+		row("global", "%s requests, %s transactions, %s coalesced; %s to and from memory",
+			Count(k.GlobalRequests), Count(k.Transactions), Percent(k.Coalescing()), traffic)
 		row("hits", "L1 %s, L2 %s, TLB %s", Percent(k.L1HitRate()), Percent(k.L2HitRate()), Percent(k.TLBHitRate()))
 	}
 	if k.LocalRequests > 0 {
 		row("local", "%s requests, %s bank conflicts", Count(k.LocalRequests), Count(k.BankConflicts))
 	}
 	if k.AtomicRequests > 0 {
-		row("atomics", "%s requests, %s lanes wait for their address", Count(k.AtomicRequests), Count(k.AtomicConflicts))
+		row("atomics", "%s requests, %s lanes wait for their address",
+			Count(k.AtomicRequests), Count(k.AtomicConflicts))
 	}
 	for _, note := range k.Notes {
 		row("note", "%s", text.Escape(note))
@@ -140,8 +146,9 @@ var columns = []struct {
 	{"barrier", func(l *data.Line) string { return countIfAny(l.Barriers, l.Barriers) }},
 }
 
-func countIfAny(n, of uint64) string {
-	if of == 0 {
+// countIfAny shows a count, or nothing if the line has none of the events among which it was counted.
+func countIfAny(n, among uint64) string {
+	if among == 0 {
 		return nothing
 	}
 	return Count(n)
@@ -149,8 +156,10 @@ func countIfAny(n, of uint64) string {
 
 // writeLines lists the kernel's slowest lines, in the order of the source.
 func writeLines(out *strings.Builder, k *data.Kernel) {
-	slowest := slices.SortedStableFunc(slices.Values(k.Lines), func(a, b *data.Line) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	lines := slices.DeleteFunc(slices.Clone(k.Lines), func(l *data.Line) bool { return slices.Index(slowest, l) >= maxLines })
+	slowest := slices.Clone(k.Lines)
+	slices.SortStableFunc(slowest, func(a, b *data.Line) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	slowest = slowest[:min(len(slowest), maxLines)]
+	lines := slices.DeleteFunc(slices.Clone(k.Lines), func(l *data.Line) bool { return !slices.Contains(slowest, l) })
 	rows := []string{"line\ttime\t"}
 	for _, l := range lines {
 		place := fmt.Sprint(l.Line)
@@ -182,42 +191,11 @@ func writeLines(out *strings.Builder, k *data.Kernel) {
 func excerpt(source string, width int) string {
 	var start strings.Builder
 	for graphemes := uniseg.NewGraphemes(text.Escape(strings.TrimSpace(source))); graphemes.Next(); {
-		if width -= graphemes.Width(); width < 0 {
+		width -= graphemes.Width()
+		if width < 0 {
 			return start.String() + "..."
 		}
 		start.WriteString(graphemes.Str())
 	}
 	return start.String()
-}
-
-const nothing = "-"
-
-// Percent shows a ratio, which may be NaN for one of nothing.
-func Percent(ratio float64) string {
-	if math.IsNaN(ratio) {
-		return nothing
-	}
-	return fmt.Sprintf("%.0f%%", 100*ratio)
-}
-
-// Count shows a small number in full, and a large one to three digits.
-func Count(n uint64) string {
-	if n < 10_000 {
-		return fmt.Sprint(n)
-	}
-	return scaled(float64(n)/1e3, "k", "M", "G", "T", "P", "E")
-}
-
-// Seconds shows a time to three digits.
-func Seconds(seconds float64) string {
-	return scaled(math.Round(seconds*1e9), " ns", " µs", " ms", " s")
-}
-
-func scaled(x float64, units ...string) string {
-	for ; x >= 999.5; x, units = x/1000, units[1:] {
-		if len(units) == 1 {
-			return fmt.Sprintf("%.0f%s", x, units[0])
-		}
-	}
-	return fmt.Sprintf("%.3g%s", x, units[0])
 }

@@ -6,9 +6,10 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// An arrival is all that decides which entry a finding counts towards, before any file is read.
-// It must hold everything that a rule of suppression can test.
-type arrival struct {
+// A repeatKey recognises a finding that the Reporter has had before, without the cost of locating it in the user's
+// files and testing it against the suppressions. Findings with equal keys count towards the same entry,
+// so the key must hold everything that a rule of suppression can test.
+type repeatKey struct {
 	site        finding.Site
 	message     string
 	object      finding.Object
@@ -17,8 +18,8 @@ type arrival struct {
 	program     string
 }
 
-func arrivalOf(f *finding.Finding, programSource string) arrival {
-	a := arrival{
+func repeatKeyOf(f *finding.Finding, programSource string) repeatKey {
+	key := repeatKey{
 		site:        f.Site(),
 		message:     f.Message,
 		frames:      describeFrames(f.OwnStack()),
@@ -26,11 +27,12 @@ func arrivalOf(f *finding.Finding, programSource string) arrival {
 		program:     programSource,
 	}
 	if f.Object != nil {
-		a.object = *f.Object
+		key.object = *f.Object
 	}
-	return a
+	return key
 }
 
+// describeFrames turns a stack into a string, which can be compared and hashed.
 func describeFrames(stack finding.Stack) string {
 	var description []byte
 	for _, frame := range stack {

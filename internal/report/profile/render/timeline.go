@@ -8,14 +8,6 @@ import (
 	"clinic/internal/report/profile/data"
 )
 
-// JSON writes the whole profile.
-func JSON(out io.Writer, p *data.Profile) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", " ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(p)
-}
-
 // An event is one of Chrome's Trace Event Format. Its times are in microseconds.
 type event struct {
 	Name     string         `json:"name"`
@@ -44,7 +36,8 @@ func Timeline(out io.Writer, p *data.Profile) error {
 	for _, c := range p.Commands {
 		bar := event{Name: c.Name, Category: "kernel", Start: c.Start, Duration: c.Duration}
 		if !c.Kernel {
-			bar.Category, bar.Args = "command", map[string]any{"bytes": c.Bytes}
+			bar.Category = "command"
+			bar.Args = map[string]any{"bytes": c.Bytes}
 		}
 		t.add(fmt.Sprintf("process %d: queues", c.Process), fmt.Sprint("queue ", c.Queue), bar)
 		for _, s := range c.Wavefronts {
@@ -57,18 +50,27 @@ func Timeline(out io.Writer, p *data.Profile) error {
 	return json.NewEncoder(out).Encode(t)
 }
 
-// add takes an event whose times are in seconds.
+// add puts an event, whose times are in seconds, on the track that a process's and a thread's names stand for.
 func (t *trace) add(process, thread string, e event) {
+	// In the format, phase "M" is metadata, and "X" is an event with a start and a duration.
 	if t.processes[process] == 0 {
 		t.processes[process] = len(t.processes) + 1
-		t.Events = append(t.Events, event{Name: "process_name", Phase: "M", Process: t.processes[process], Args: map[string]any{"name": process}})
+		t.Events = append(t.Events, event{
+			Name: "process_name", Phase: "M", Process: t.processes[process], Args: map[string]any{"name": process},
+		})
 	}
 	e.Process = t.processes[process]
 	track := [2]string{process, thread}
 	if t.threads[track] == 0 {
 		t.threads[track] = len(t.threads) + 1
-		t.Events = append(t.Events, event{Name: "thread_name", Phase: "M", Process: e.Process, Thread: t.threads[track], Args: map[string]any{"name": thread}})
+		t.Events = append(t.Events, event{
+			Name: "thread_name", Phase: "M", Process: e.Process, Thread: t.threads[track],
+			Args: map[string]any{"name": thread},
+		})
 	}
-	e.Phase, e.Thread, e.Start, e.Duration = "X", t.threads[track], e.Start*1e6, e.Duration*1e6
+	e.Thread = t.threads[track]
+	e.Phase = "X"
+	e.Start *= 1e6
+	e.Duration *= 1e6
 	t.Events = append(t.Events, e)
 }
