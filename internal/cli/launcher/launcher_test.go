@@ -90,9 +90,9 @@ func newFixture(t *testing.T) *fixture {
 	f.stderr, err = os.OpenFile("stderr", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	check(t, err)
 	original := os.Stderr
-	os.Stderr = f.stderr //nolint:reassign // Run gives the program the streams of this process
+	os.Stderr = f.stderr // Run gives the program the streams of this process
 	t.Cleanup(func() {
-		os.Stderr = original //nolint:reassign // as above
+		os.Stderr = original
 		_ = f.stderr.Close()
 	})
 	return f
