@@ -6,7 +6,7 @@ uint64_t clinic_jit_call(uintptr_t entry, uintptr_t frame, uintptr_t scratch) {
     return ((uint64_t (*)(uintptr_t, uintptr_t))entry)(frame, scratch);
 }
 
-// Go gives its threads the default.
+// Returns the default size of a thread's stack, which is the size that Go's threads have.
 uint64_t clinic_jit_thread_stack(void) {
     pthread_attr_t attributes;
     size_t size = 0;

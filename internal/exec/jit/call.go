@@ -27,21 +27,23 @@ type frame struct {
 	runner   cgo.Handle
 }
 
-// misalignedLock guards the atomic operations that no instruction can do.
+// misalignedLock is a spin lock for atomic operations at misaligned addresses, which no instruction can do safely.
 var misalignedLock atomic.Uint64
 
 var callback = C.clinic_jit_callback
 
-// modestStack is what code may take of a thread of the host's.
+// modestStack is the number of bytes of stack that generated code may use on a thread of the host program.
 const modestStack = 32 << 10
 
-// maxStack is what it may take of one of Go's.
+// maxStack returns the number of bytes of stack that generated code may use on one of Go's threads.
 var maxStack = sync.OnceValue(func() uint64 { return uint64(C.clinic_jit_thread_stack()) / 4 * 3 })
 
 // call runs generated code, and reports whether it ran to its end. The frame and the scratch
 // memory are on the heap, which never moves, and the code keeps no pointer to them.
 func call(entry uintptr, f *frame, scratch []byte) bool {
-	return C.clinic_jit_call(C.uintptr_t(entry), C.uintptr_t(uintptr(unsafe.Pointer(f))), C.uintptr_t(uintptr(unsafe.Pointer(&scratch[0])))) != 0
+	frameAddress := C.uintptr_t(uintptr(unsafe.Pointer(f)))
+	scratchAddress := C.uintptr_t(uintptr(unsafe.Pointer(&scratch[0])))
+	return C.clinic_jit_call(C.uintptr_t(entry), frameAddress, scratchAddress) != 0
 }
 
 //export clinic_jit_callback

@@ -5,16 +5,17 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// Lines asks for code that tells another program where in the source it stands.
+// Lines asks for code with line information, from which a native debugger or profiler can tell the kernel's line.
 type Lines struct {
+	// Listener is the program that is to be told of the code.
 	Listener llvm.Listener
 	// Kernel is where the kernel is declared.
 	Kernel *ir.Pos
-	// Locate returns the file that the user can open for a place, and the line in it.
+	// Locate returns the file that the user can open for a position, and the line in it.
 	Locate func(*ir.Pos) (file string, line int)
 }
 
-// A lineTable turns places into LLVM's, with a frame for each inlined call.
+// A lineTable turns positions into LLVM's locations, with a frame for each inlined call.
 type lineTable struct {
 	llvm.Lines
 	locate    func(*ir.Pos) (string, int)
@@ -23,17 +24,22 @@ type lineTable struct {
 	locations map[*ir.Pos]llvm.Location
 }
 
-func (e *emitter) startLines(module llvm.Module, lines *Lines) {
+func (e *emitter) startLines(lines *Lines) {
 	file, _ := lines.Locate(lines.Kernel)
-	t := &lineTable{Lines: e.context.NewLines(module, file), locate: lines.Locate, functions: map[string]llvm.Scope{}, locations: map[*ir.Pos]llvm.Location{}}
-	t.kernel, e.lines = t.Function(lines.Kernel.Function, file), t
-	e.function.SetScope(t.kernel)
-	e.at(lines.Kernel)
-	e.entry.Locate(t.location(lines.Kernel))
+	e.lines = &lineTable{
+		Lines:     e.context.NewLines(e.module, file),
+		locate:    lines.Locate,
+		functions: map[string]llvm.Scope{},
+		locations: map[*ir.Pos]llvm.Location{},
+	}
+	e.lines.kernel = e.lines.Function(lines.Kernel.Function, file)
+	e.function.SetScope(e.lines.kernel)
+	e.setPosition(lines.Kernel)
+	e.entry.Locate(e.lines.location(lines.Kernel))
 }
 
-// at says where the code that follows comes from.
-func (e *emitter) at(pos *ir.Pos) {
+// setPosition says where in the source the code that follows comes from.
+func (e *emitter) setPosition(pos *ir.Pos) {
 	if e.lines != nil && pos != nil {
 		e.Locate(e.lines.location(pos))
 	}

@@ -7,97 +7,109 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// A movement is a way to move a tile's rows to or from their buffer. LLVM takes
-// milliseconds over each, so the streams of a kernel share a routine for it.
-type movement struct {
+// A transfer is one way to move the rows of a staging area to or from their buffer. LLVM takes milliseconds to
+// compile each, so it is a routine of its own, which all streams of a kernel share that have the same types.
+type transfer struct {
 	cell ir.Type
 	// stored is the type of a stored element, or Void for a load.
 	stored ir.Type
 }
 
-// moveRows fills the tile of a read, and stores that of a write.
-func (e *emitter) moveRows(t *tile) {
-	m := movement{cell: t.cell}
-	if t.writes() {
-		m.stored = ir.IntType(8 * uint(t.size()))
+// transferRows loads the rows of a read, or stores those of a write.
+func (e *emitter) transferRows(s *stagingArea) {
+	t := transfer{cell: s.cell}
+	if s.writes() {
+		t.stored = ir.IntType(8 * uint(s.size()))
 	}
-	if e.routines[m].IsNil() {
-		e.routines[m] = e.emitRoutine(m)
+	if e.routines[t].IsNil() {
+		e.routines[t] = e.emitRoutine(t)
 	}
-	e.CallFunction(e.routines[m], t.start, t.columns, t.offsets, t.written)
+	e.CallFunction(e.routines[t], s.start, s.columns, s.offsets, s.written)
 }
 
-// A rowMover writes the routine of a movement. That takes a band of rows at a time:
-// as many as a register has cells, or else as a row has.
-type rowMover struct {
-	*emitter
-	movement
-	rows, cells int
-	// The parameters are a tile's. All but the buffer are advanced to the band's first lane.
+// A transferBuilder writes the routine of a transfer. The routine transposes a band of rows at a time.
+// A band has as many rows as a register has cells, but at least as many as a row has.
+type transferBuilder struct {
+	builder
+	transfer
+	rows  int // in a band
+	cells int // in a row
+	// These are the buffer's start and the three arrays of a stagingArea, advanced to the band's first row.
 	buffer, columns, offsets, written llvm.Value
 }
 
-func (e *emitter) emitRoutine(m movement) llvm.Value {
-	pointer, size := e.context.Pointer(), int(m.cell.Size())
-	r := rowMover{movement: m, rows: min(max(int(nativeLanes(e.target))*wordSize, rowSize)/size, e.lanes), cells: rowSize / size}
-	r.emitter = &emitter{
-		Builder: e.context.NewBuilder(e.module), entry: e.context.NewBuilder(e.module), context: e.context, target: e.target, lanes: e.lanes,
-		function: e.context.AddRoutine(e.module, "move_rows", pointer, pointer, pointer, pointer),
+func (e *emitter) emitRoutine(t transfer) llvm.Value {
+	pointer := e.context.Pointer()
+	routine := e.context.AddRoutine(e.module, "move_rows", pointer, pointer, pointer, pointer)
+	registerSize := int(e.features.nativeLanes()) * wordSize
+	cellSize := int(t.cell.Size())
+	b := transferBuilder{
+		builder:  newBuilder(e.context, e.module, routine, e.features, e.lanes),
+		transfer: t,
+		rows:     min(max(registerSize, rowSize)/cellSize, e.lanes),
+		cells:    rowSize / cellSize,
 	}
-	defer r.Dispose()
-	defer r.entry.Dispose()
-	r.tune()
-	first, body, params := r.newBlock(), r.newBlock(), r.function.Parameters()
-	r.entry.MoveTo(first)
-	r.MoveTo(body)
-	r.repeat(uint64(e.lanes/r.rows), func(band llvm.Value) {
-		lane, word := r.mul(band, r.i64(uint64(r.rows))), r.scalarType(ir.I32)
-		r.buffer, r.columns = params[0], r.Index(r.scalarType(m.cell), params[1], lane)
-		r.offsets, r.written = r.Index(word, params[2], lane), r.Index(word, params[3], lane)
-		if m.stored == ir.Void {
-			r.loadBand()
-		} else {
-			r.storeBand()
-		}
+	defer b.dispose()
+	b.defineBody(func() {
+		b.repeat(uint64(b.lanes/b.rows), b.transferBand)
+		b.Return(llvm.Value{})
 	})
-	r.Return(llvm.Value{})
-	r.entry.Jump(body)
-	return r.function
+	return routine
 }
 
-func (r *rowMover) column(index int) llvm.Value {
-	return r.Index(r.scalarType(r.cell), r.columns, r.i64(uint64(index*r.lanes)))
+func (b *transferBuilder) transferBand(band llvm.Value) {
+	params := b.function.Parameters()
+	firstRow := b.mul(band, b.i64(uint64(b.rows)))
+	b.buffer = params[0]
+	b.columns = b.Index(b.scalarType(b.cell), params[1], firstRow)
+	b.offsets = b.Index(b.scalarType(ir.I32), params[2], firstRow)
+	b.written = b.Index(b.scalarType(ir.I32), params[3], firstRow)
+	if b.stored == ir.Void {
+		b.loadBand()
+	} else {
+		b.storeBand()
+	}
 }
 
-func (r *rowMover) word(words llvm.Value, row int) llvm.Value {
-	return r.Load(r.scalarType(ir.I32), r.advance(words, r.i64(uint64(row*wordSize))))
+// column returns the pointer to the band's part of a column.
+func (b *transferBuilder) column(index int) llvm.Value {
+	return b.Index(b.scalarType(b.cell), b.columns, b.i64(uint64(index*b.lanes)))
 }
 
-func (r *rowMover) row(index int) llvm.Value { return r.advance(r.buffer, r.word(r.offsets, index)) }
+// word reads a row's element of the array offsets or written.
+func (b *transferBuilder) word(array llvm.Value, row int) llvm.Value {
+	return b.Load(b.scalarType(ir.I32), b.advance(array, b.i64(uint64(row*wordSize))))
+}
 
-func (r *rowMover) loadBand() {
+// row returns the pointer to a row in the buffer.
+func (b *transferBuilder) row(index int) llvm.Value {
+	return b.advance(b.buffer, b.word(b.offsets, index))
+}
+
+func (b *transferBuilder) loadBand() {
 	var rows, registers []llvm.Value
-	for row := range r.rows {
-		rows = append(rows, r.Load(r.scalarType(r.cell).Vector(r.cells), r.row(row)))
+	for row := range b.rows {
+		rows = append(rows, b.Load(b.scalarType(b.cell).Vector(b.cells), b.row(row)))
 	}
-	for some := range slices.Chunk(rows, r.rows/r.cells) {
-		registers = append(registers, r.concatenate(some))
+	for some := range slices.Chunk(rows, b.rows/b.cells) {
+		registers = append(registers, b.concatenate(some))
 	}
-	for index, cells := range r.deinterleave(registers) {
-		r.Store(r.column(index), cells)
+	for index, cells := range b.deinterleave(registers) {
+		b.Store(b.column(index), cells)
 	}
 }
 
-func (r *rowMover) storeBand() {
+func (b *transferBuilder) storeBand() {
 	var columns []llvm.Value
-	for index := range r.cells {
-		columns = append(columns, r.Load(r.scalarType(r.cell).Vector(r.rows), r.column(index)))
+	for index := range b.cells {
+		columns = append(columns, b.Load(b.scalarType(b.cell).Vector(b.rows), b.column(index)))
 	}
-	registers, length := r.interleave(columns), rowSize/int(r.stored.Size())
-	for row := range r.rows {
-		first := row * r.cells
-		elements := r.slice(registers[first/r.rows], first%r.rows, r.cells)
-		elements = r.Cast(llvm.OpBitCast, elements, r.scalarType(r.stored).Vector(length))
-		r.storeMasked(r.row(row), elements, r.unpacked(r.word(r.written, row), length))
+	registers := b.interleave(columns)
+	length := rowSize / int(b.stored.Size())
+	for row := range b.rows {
+		first := row * b.cells
+		cells := b.slice(registers[first/b.rows], first%b.rows, b.cells)
+		elements := b.Cast(llvm.OpBitCast, cells, b.scalarType(b.stored).Vector(length))
+		b.storeMasked(b.row(row), elements, b.unpacked(b.word(b.written, row), length))
 	}
 }

@@ -2,28 +2,29 @@ package jit
 
 import (
 	"slices"
-	"unsafe"
 
-	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/exec/jit/simd"
 )
 
-// A value is what was emitted for a value of the IR. Which fields are set depends on its shape.
-type value struct {
-	base llvm.Value // to which each lane adds its offset
-	// valid says, for a likely shape, that the lanes really are base plus their offsets.
+// emitted is the code for a value of the IR. An affine value has a base, a likely one a base and a test,
+// and a varying one a vector.
+type emitted struct {
+	// base is the scalar to which each lane adds its offset.
+	base llvm.Value
+	// valid says whether the lanes really are the base plus their offsets.
 	valid  llvm.Value
 	vector llvm.Value
 }
 
+// A widening is the vector of a value that has none of its own, computed where some user needed it.
 type widening struct {
 	of     *ir.Value
 	vector llvm.Value
 }
 
-// scoped emits code that does not dominate what follows it.
+// scoped emits code that does not dominate what follows it, and so forgets the widenings made in it.
 func (e *emitter) scoped(emit func()) {
 	outer := len(e.widened)
 	emit()
@@ -32,6 +33,7 @@ func (e *emitter) scoped(emit func()) {
 
 func (e *emitter) shape(v *ir.Value) simd.Shape { return e.region.Shape(v) }
 
+// typeOf returns the type in which a value of some shape is kept in a phi or a slot.
 func (e *emitter) typeOf(t ir.Type, shape simd.Shape) llvm.Type {
 	if shape.Kind == simd.Affine {
 		return e.scalarType(t)
@@ -48,7 +50,7 @@ func (e *emitter) define(v *ir.Value, x llvm.Value) {
 	}
 }
 
-// as returns v in the form of a shape that covers its own.
+// as returns v as a base or a vector, as a shape needs that is v's own or a worse one.
 func (e *emitter) as(v *ir.Value, shape simd.Shape) llvm.Value {
 	if shape.Kind == simd.Affine {
 		return e.base(v)
@@ -65,42 +67,48 @@ func (e *emitter) base(v *ir.Value) llvm.Value {
 
 func (e *emitter) valid(v *ir.Value) llvm.Value { return e.values[v.ID].valid }
 
-// vector returns all lanes of v. Unless v varies, they are computed here, which is often a rare path.
+// vector returns all lanes of v. If v has no vector of its own, they are computed here, which is often a rare path.
 func (e *emitter) vector(v *ir.Value) llvm.Value {
 	if vector := e.values[v.ID].vector; !vector.IsNil() {
 		return vector
 	}
-	const recent = 64 // LLVM merges what this misses
+	const recent = 64 // a longer search is not needed, as LLVM merges what is computed twice
 	for _, w := range e.widened[max(len(e.widened)-recent, 0):] {
 		if w.of == v {
 			return w.vector
 		}
 	}
-	var vector llvm.Value
-	if shape := e.shape(v); shape.Kind != simd.Affine {
-		vector = e.apply(v, e.vector)
-	} else if vector = e.Splat(e.base(v), e.lanes); shape.Offsets != nil {
-		vector = e.add(vector, e.constantVector(v.Type, shape.Offsets))
-	}
+	vector := e.widen(v)
 	e.widened = append(e.widened, widening{v, vector})
 	return vector
 }
 
-func (e *emitter) emitBody(values []*ir.Value) {
-	runs := findRuns(e.region.Func, values)
-	for _, v := range values {
-		switch e.at(v.Pos); {
-		case v.Op.IsArithmetic():
-			e.emitArithmetic(v)
-		case ir.GlobalID <= v.Op && v.Op <= ir.WorkDim:
-			e.define(v, e.gridValue(v.Op, int(v.Int)))
-		case v.Op == ir.Read || v.Op == ir.Write:
-			if run := runs[v]; run != nil {
-				e.emitRun(run)
-			}
-		default:
-			e.emitOther(v)
+func (e *emitter) widen(v *ir.Value) llvm.Value {
+	shape := e.shape(v)
+	if shape.Kind != simd.Affine {
+		return e.apply(v, e.vector)
+	}
+	bases := e.Splat(e.base(v), e.lanes)
+	if shape.Offsets == nil {
+		return bases
+	}
+	return e.add(bases, e.constantVector(v.Type, shape.Offsets))
+}
+
+// emitValue emits a value that is neither a phi nor a terminator.
+func (e *emitter) emitValue(v *ir.Value) {
+	e.setPosition(v.Pos)
+	switch {
+	case v.Op.IsArithmetic():
+		e.emitArithmetic(v)
+	case v.Op.IsGridQuery():
+		e.define(v, e.gridValue(v.Op, int(v.Int)))
+	case v.Op == ir.Read || v.Op == ir.Write:
+		if a := e.plan.accesses[v]; a != nil { // otherwise v is emitted with another member of its run
+			e.emitAccess(a)
 		}
+	default:
+		e.emitOther(v)
 	}
 }
 
@@ -111,15 +119,13 @@ func (e *emitter) emitOther(v *ir.Value) {
 	case ir.Suspend:
 		e.suspend(v)
 	case ir.Info:
-		e.define(v, e.bindingWord(v.Args[0], unsafe.Offsetof(engine.Binding{}.Fields)+8*uintptr(v.Int), e.scalarType(v.Type)))
+		e.define(v, e.objectField(v.Args[0], ir.Field(v.Int), v.Type))
 	case ir.Update:
 		e.update(v)
 	case ir.Clear:
 		e.clear(e.region.Func.StaticObject(v.Args[0]))
 	case ir.Fence:
-		if flags := v.Args[0]; v.Aux.(ir.Atomicity).Scope == ir.DeviceScope && (flags.Op != ir.Const || flags.Int&ir.FenceGlobal != 0) {
-			e.Fence()
-		}
+		e.fence(v)
 	case ir.Ballot:
 		e.define(v, e.maskBits(e.enabled(v.Args[0])))
 	case ir.Shuffle:
@@ -138,76 +144,22 @@ func (e *emitter) emitArithmetic(v *ir.Value) {
 		e.emitAffine(v)
 		return
 	}
-	// A test of affine values waits for its users, which may need only its first and last lane.
-	if v.Type != ir.I1 || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !e.values[arg.ID].vector.IsNil() }) {
+	// A test of affine values is left to its users, which may need only its first and last lane; see allLanesAre.
+	hasVector := func(arg *ir.Value) bool { return !e.values[arg.ID].vector.IsNil() }
+	if v.Type != ir.I1 || slices.ContainsFunc(v.Args, hasVector) {
 		e.define(v, e.apply(v, e.vector))
 	}
 }
 
-// shuffle relies on the vector being the wavefront.
+// shuffle emits an ir.Shuffle. The vectors of a kernel that has one are exactly its wavefronts.
 func (e *emitter) shuffle(v *ir.Value) {
 	values := e.Select(e.orAll(e.mask), e.vector(v.Args[0]), llvm.ConstZero(e.vectorType(v.Type)))
 	source := e.as(v.Args[1], e.shape(v))
-	source = e.Binary(llvm.OpAnd, source, e.constantLike(source, ir.I32, uint64(e.lanes-1)))
+	source = e.and(source, e.constantLike(source, ir.I32, uint64(e.lanes-1)))
 	if e.shape(v).Uniform() {
 		e.define(v, e.Extract(values, source))
 		return
 	}
 	t := e.scalarType(v.Type)
 	e.define(v, e.gather(t, e.Index(t, e.spill(values), source), llvm.Value{}))
-}
-
-func (e *emitter) gridValue(op ir.Op, d int) llvm.Value {
-	switch op {
-	case ir.GlobalID:
-		group := e.mul(e.groupID[d], e.i64(e.plan.Layout.Local[d]))
-		return e.add(e.add(e.gridValue(ir.GlobalOffset, d), group), e.tileStart[d])
-	case ir.LocalID:
-		return e.tileStart[d]
-	case ir.GroupID:
-		return e.groupID[d]
-	case ir.GlobalSize:
-		return e.frameWord(unsafe.Offsetof(frame{}.global), d)
-	case ir.GlobalOffset:
-		return e.frameWord(unsafe.Offsetof(frame{}.offset), d)
-	}
-	return e.Resize(e.frameWord(unsafe.Offsetof(frame{}.dimensions), 0), e.scalarType(ir.I32))
-}
-
-// An invariant is a place in memory that keeps its value throughout a launch.
-type invariant struct {
-	pointer llvm.Value
-	offset  uint64
-	typ     llvm.Type
-}
-
-// loadInvariant reads such a place once, on entry, where the pointer must be known.
-func (e *emitter) loadInvariant(t llvm.Type, pointer llvm.Value, offset uint64) llvm.Value {
-	key := invariant{pointer, offset, t}
-	if e.invariants[key].IsNil() {
-		e.invariants[key] = e.entry.Load(t, e.entry.Index(e.scalarType(ir.I8), pointer, e.i64(offset)))
-	}
-	return e.invariants[key]
-}
-
-func (e *emitter) frameWord(field uintptr, index int) llvm.Value {
-	return e.loadInvariant(e.scalarType(ir.I64), e.frame, uint64(field)+8*uint64(index))
-}
-
-func (e *emitter) framePointer(field uintptr) llvm.Value {
-	return e.loadInvariant(e.context.Pointer(), e.frame, uint64(field))
-}
-
-// bindingWord reads part of an object's binding: a scalar if the object is uniform, otherwise a vector.
-func (e *emitter) bindingWord(object *ir.Value, field uintptr, t llvm.Type) llvm.Value {
-	const size = uint64(unsafe.Sizeof(engine.Binding{}))
-	table := e.framePointer(unsafe.Offsetof(frame{}.objects))
-	if object.Op == ir.Const {
-		return e.loadInvariant(t, table, object.Int*size+uint64(field))
-	}
-	table, binding := e.advance(table, e.i64(uint64(field))), e.scalarType(ir.I8).Array(size)
-	if e.shape(object).Uniform() {
-		return e.Load(t, e.Index(binding, table, e.base(object)))
-	}
-	return e.gather(t, e.Index(binding, table, e.vector(object)), e.mask)
 }

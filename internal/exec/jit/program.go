@@ -1,5 +1,3 @@
-// Package jit runs kernels as machine code, with one work-item in each lane of the host's vectors.
-// Package simd plans that; this one emits the plan as LLVM IR, and runs what LLVM makes of it.
 package jit
 
 import (
@@ -14,87 +12,71 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
-// Options say which launches a program is for.
+// Options say which launches a program is for, and how it is to be compiled.
 type Options struct {
-	// Local is the size of their groups.
+	// Local is the size of the groups.
 	Local [3]uint64
 	// MaxGroups is how many neighbouring groups may share a vector; see [GroupsToMerge].
 	MaxGroups uint64
-	// Extents says, by object, how many bytes of a local one they may access.
+	// Extents has, at the index of each local object, how many of its bytes the launches may access.
 	Extents []uint64
-
-	// SmallBuffers says that [HasSmallBuffers] holds for them.
+	// SmallBuffers says that [HasSmallBuffers] holds for the launches.
 	SmallBuffers bool
-
-	// Wavefront is the device's, a power of two up to [MaxLanes]. A kernel that needs lockstep gets vectors of that size.
+	// Wavefront is the size of the device's wavefronts, a power of two up to [MaxLanes].
+	// A kernel that needs lockstep gets vectors of that size.
 	Wavefront uint64
 
-	// Unoptimised, unless empty, is why LLVM is not even to try to optimise the code.
+	// Unoptimised, unless it is empty, asks for unoptimised code and gives the reason.
 	Unoptimised string
-	// Lines may be nil.
+	// Lines, unless it is nil, asks for line information.
 	Lines *Lines
-	// Describe keeps the text for Program.String.
+	// Describe keeps the text of the plan for [Program.String].
 	Describe bool
-	// Target is the host if it is zero.
+	// Target is the processor to compile for. If it is zero, that is the one on which the program runs.
 	Target llvm.Target
 	// Lanes is the most lanes of a vector, a power of two up to [MaxLanes]. If it is 0, the JIT chooses.
 	Lanes uint64
 }
 
-// MaxLanes is the widest vector.
+// MaxLanes is the number of lanes of the widest vector.
 const MaxLanes = 64
 
-// GroupsToMerge returns the best Options.MaxGroups for a grid.
+// GroupsToMerge returns the best Options.MaxGroups for a grid. Groups that share a vector lie in one row of the
+// grid, so their number should divide the row's length.
 func GroupsToMerge(grid *engine.Grid) uint64 {
 	if grid.Local[0] >= MaxLanes {
 		return 1
 	}
-	across := grid.Groups()[0]
-	if across >= 4*MaxLanes {
-		return MaxLanes // the odd ones at the end of a row hardly matter
+	perRow := grid.Groups()[0]
+	if perRow >= 4*MaxLanes {
+		return MaxLanes // the groups that are left over at the end of so long a row hardly matter
 	}
-	return min(across&-across, MaxLanes)
+	return min(perRow&-perRow, MaxLanes) // the greatest power of two that divides it
 }
 
 // A Program is the machine code of a kernel.
 type Program struct {
 	main *code
-	// single has one group in a vector, for the groups that do not fill one of main.
+	// single compiles, once, the code for groups that are left over where main has several in a vector.
 	single  func() (*code, error)
 	runners sync.Pool
 
-	mutex  sync.Mutex
+	mutex  sync.Mutex // guards linked
 	linked []*llvm.Code
 }
 
-// code is one compiled function, and what its callers must know about it.
-type code struct {
-	entry       uintptr
-	stack       uint64 // see llvm.Code
-	unoptimised string // see object
-	layout      simd.Layout
-	// laneItems has each lane's work-item, counted from the first lane's.
-	laneItems []engine.Item
-	// vectorItems has the number in its group of each vector's first work-item.
-	vectorItems []uint64
-	scratch     scratchLayout
-	sites       []site
-	// barriers has the barrier that starts each region but the first.
-	barriers    []*ir.Value
-	scattered   bool
-	description string
-}
-
-// Compile makes a kernel in object form ready to run, best one that is simplified. It spoils the function.
-// The error holds a fault.LimitError if the kernel is too much for the JIT.
+// Compile makes a kernel in object form ready to run. The kernel should have been simplified. Compile changes f,
+// which must not be used afterwards. The error holds a fault.LimitError if the kernel is too much for the JIT.
 func Compile(f *ir.Function, options Options) (*Program, error) {
 	if options.Target == (llvm.Target{}) {
 		options.Target = llvm.Host()
 	}
 	prepare(f, &options)
-	p, layout := &Program{}, chooseLayout(f, options)
+	p := &Program{}
+	layout := chooseLayout(f, options)
 	if layout.Groups > 1 {
-		spare, alone := f.Clone(), options
+		spare := f.Clone()
+		alone := options
 		alone.MaxGroups = 1
 		p.single = sync.OnceValues(func() (*code, error) {
 			alone.Unoptimised = p.main.unoptimised
@@ -117,13 +99,14 @@ func (p *Program) Release() {
 	p.linked = nil
 }
 
-// String returns the plan that the code follows, and how it makes each access, if the options asked for that.
+// String returns the plan that the code follows, with the method of each access, if the options asked for that.
 func (p *Program) String() string { return p.main.description }
 
-// Unoptimised returns why the code is, or "".
+// Unoptimised returns the reason why the code is not optimised, or "" if it is.
 func (p *Program) Unoptimised() string { return p.main.unoptimised }
 
-// Prepare compiles what else the groups of a grid need, from the given one on, so that no runner has to.
+// Prepare compiles the code for single groups, if running a grid from the given group on will need it.
+// Otherwise a runner would compile it, and a time limit would count that as the kernel's time.
 func (p *Program) Prepare(grid *engine.Grid, from uint64) (err error) {
 	if step := p.Granularity(); grid.Groups()[0]%step != 0 || from%step != 0 {
 		_, err = p.single()
@@ -131,13 +114,14 @@ func (p *Program) Prepare(grid *engine.Grid, from uint64) (err error) {
 	return err
 }
 
-// onLargeStack leaves the calling thread, which may be one of the host's with a small stack.
+// onLargeStack does some work on one of Go's threads. The caller's may be the host program's, with a small stack.
 func onLargeStack(work func() error) error {
 	done := make(chan error)
 	go func() { done <- fault.Catch(work) }()
 	return <-done
 }
 
+// compile calls generate on a stack that is large enough for LLVM.
 func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (result *code, err error) {
 	err = onLargeStack(func() (err error) {
 		result, err = p.generate(f, layout, options)
@@ -146,18 +130,23 @@ func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (
 	return result, err
 }
 
+// generate plans a prepared kernel, emits it, and loads its machine code.
 func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) (*code, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module := context.NewModule()
-	function, result := emit(context, module, simd.NewPlan(f, layout), options)
+	function, result := emit(context, module, newPlan(f, layout, options), options)
 
-	// The module says all that the code depends on, this package's own version included.
-	target, bitcode := options.Target, module.Bitcode()
-	key := cache.NewKey("measured machine code", llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
-	symbol, listener := "kernel_"+string(key), llvm.Nobody
+	// The key needs no version of this package, as any change in what it emits changes the bitcode.
+	target := options.Target
+	bitcode := module.Bitcode()
+	key := cache.NewKey("measured machine code",
+		llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
+	symbol := "kernel_" + string(key)
+	listener := llvm.Nobody
 	if options.Lines != nil {
-		symbol, listener = fmt.Sprintf("%s.%.16s", options.Lines.Kernel.Function, key), options.Lines.Listener
+		symbol = fmt.Sprintf("%s.%.16s", options.Lines.Kernel.Function, key)
+		listener = options.Lines.Listener
 	}
 	function.Rename(symbol)
 	made, err := machineCode(module, key, len(bitcode), &options)
@@ -175,6 +164,8 @@ func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) 
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.linked = append(p.linked, linked)
-	result.entry, result.stack, result.unoptimised = linked.Entry, linked.Stack, made.unoptimised
+	result.entry = linked.Entry
+	result.stack = linked.Stack
+	result.unoptimised = made.unoptimised
 	return result, nil
 }

@@ -1,25 +1,51 @@
 package jit
 
 import (
+	"iter"
 	"slices"
 
 	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
-// A run is some reads, or some writes, of one size under one condition at constant distances
-// from each other: the components of a vector or struct, mostly. They become one access.
+// A run is some reads, or some writes, of one block that the JIT makes as one access. They have one size, one object
+// and one condition, and lie at constant distances from each other. The IR has only scalars, so reading a float4
+// gives a run of four members. A read or write without such neighbours is a run by itself.
 type run struct {
 	members   []*ir.Value
 	distances []int64 // from the first member, in bytes
 }
 
-const maxRun = 16
+const (
+	// maxRun bounds the members of a run, and their distances in elements.
+	maxRun = 16
+	// longRun is the number of members from which a run counts as a vector type, and its code as long.
+	longRun = 4
+)
 
-// findRuns groups the reads and writes of a block. It maps to each run the member at which to
-// emit it: the first of reads, and the last of writes.
+func (r *run) object() *ir.Value    { return r.members[0].Args[0] }
+func (r *run) offset() *ir.Value    { return r.members[0].Args[1] }
+func (r *run) condition() *ir.Value { return r.members[0].Args[2] }
+func (r *run) writes() bool         { return r.members[0].Op == ir.Write }
+func (r *run) size() int64          { return int64(r.members[0].AccessType().Size()) }
+
+// runsOf visits the runs of a block in order, each with the member at which it is made.
+// That is the first member if they are reads, and the last if they are writes.
+func runsOf(f *ir.Function, b *ir.Block) iter.Seq2[*ir.Value, *run] {
+	runs := findRuns(f, b.Values)
+	return func(yield func(*ir.Value, *run) bool) {
+		for _, v := range b.Values {
+			if r := runs[v]; r != nil && !yield(v, r) {
+				return
+			}
+		}
+	}
+}
+
+// findRuns groups the reads and writes of a block, and returns each run under the member at which it is made.
 func findRuns(f *ir.Function, values []*ir.Value) map[*ir.Value]*run {
 	runs := map[*ir.Value]*run{}
+	// A run stays open to further members until something comes that its members must not be moved past.
 	var open []*run
 	for _, v := range values {
 		if !v.Op.IsAccess() {
@@ -32,13 +58,14 @@ func findRuns(f *ir.Function, values []*ir.Value) map[*ir.Value]*run {
 		if i := slices.IndexFunc(open, func(r *run) bool { return r.admits(v) }); i >= 0 {
 			own = open[i]
 		}
-		open = slices.DeleteFunc(open, func(r *run) bool { return r != own && conflict(f, r.members[0], v) })
+		open = slices.DeleteFunc(open, func(r *run) bool { return r != own && analysis.Conflict(f, r.members[0], v) })
 		switch {
 		case v.Op == ir.Update:
 			continue
 		case own == nil:
 			own = &run{}
-			open, runs[v] = append(open[max(len(open)-maxRun, 0):], own), own
+			runs[v] = own
+			open = append(open[max(len(open)-maxRun, 0):], own) // dropping the oldest keeps the search short
 		case v.Op == ir.Write:
 			delete(runs, own.members[len(own.members)-1])
 			runs[v] = own
@@ -55,37 +82,34 @@ func (r *run) distanceTo(v *ir.Value) int64 {
 	return int64(to - from)
 }
 
+// admits reports whether v can become a member.
 func (r *run) admits(v *ir.Value) bool {
 	first := r.members[0]
-	own, _ := first.SplitOffset()
-	theirs, _ := v.SplitOffset()
-	distance, size := r.distanceTo(v), int64(v.AccessType().Size())
-	return v.Op == first.Op && v.Args[0] == first.Args[0] && v.Args[2] == first.Args[2] && own == theirs &&
-		v.AccessType().Size() == first.AccessType().Size() && distance%size == 0 && max(distance, -distance) < maxRun*size &&
-		!slices.Contains(r.distances, distance) && len(r.members) < maxRun && !isVolatile(v) && !isVolatile(first) &&
-		!r.needsOwnTurn(v)
+	ownBase, _ := first.SplitOffset()
+	base, _ := v.SplitOffset()
+	size := int64(v.AccessType().Size())
+	alike := v.Op == first.Op && v.Args[0] == r.object() && v.Args[2] == r.condition() && size == r.size()
+	if !alike || base != ownBase || len(r.members) == maxRun || isVolatile(v) || isVolatile(first) {
+		return false
+	}
+	distance := r.distanceTo(v)
+	near := distance%size == 0 && max(distance, -distance) < maxRun*size
+	return near && !slices.Contains(r.distances, distance) && !r.mayOverwriteMember(v)
 }
 
-// needsOwnTurn reports whether a write in lockstep may overwrite what another lane writes for an earlier member,
-// as with "t[id] = a; t[id + 1] = b". A run gives no order to its members. The components of aligned vectors never meet.
-func (r *run) needsOwnTurn(v *ir.Value) bool {
+// mayOverwriteMember reports whether v is a write in lockstep that may overwrite what another lane writes for an
+// earlier member, as in "t[id] = a; t[id + 1] = b". The order of the two then matters, and a run has no order among
+// its members. This cannot happen between the components of aligned vectors.
+func (r *run) mayOverwriteMember(v *ir.Value) bool {
 	base, _ := v.SplitOffset()
 	if v.Op != ir.Write || !v.NeedsLockstep() || base == nil {
 		return false
 	}
-	const widest = 16
-	stride := int64(1) << min(analysis.TrailingZeros(base), widest)
+	// The offsets of any two lanes differ by a multiple of this.
+	const maxZeros = 16
+	stride := int64(1) << min(analysis.TrailingZeros(base), maxZeros)
 	return stride < int64(v.AccessType().Size()) ||
 		slices.ContainsFunc(r.distances, func(earlier int64) bool { return (r.distanceTo(v)-earlier)%stride == 0 })
 }
 
 func isVolatile(v *ir.Value) bool { return v.Op == ir.Read && v.Int&ir.Volatile != 0 }
-
-// conflict reports whether two accesses must stay in order.
-func conflict(f *ir.Function, a, b *ir.Value) bool {
-	if b.Op == ir.Update || isVolatile(b) {
-		return true
-	}
-	x, y := f.StaticObject(a.Args[0]), f.StaticObject(b.Args[0])
-	return (a.Op == ir.Write || b.Op == ir.Write) && (x == nil || y == nil || x.MayAlias(y))
-}

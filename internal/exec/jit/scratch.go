@@ -6,105 +6,170 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
+// Each runner gives its code one block of scratch memory. That holds the local and private objects of the running
+// groups, what their work-items keep across barriers, and the arguments of calls to the runner.
+
 const (
 	// cacheLine is the alignment of each part of the scratch memory.
 	cacheLine = 64
-	// scratchMargin lies unused at both ends, so that an access may take in the places of idle lanes.
+	// scratchMargin bytes lie unused at both ends. A load or store of a whole vector may therefore include
+	// the elements of inactive lanes, even if those are outside their object.
 	scratchMargin = 4096
 	// maxStackBytes bounds the private memory that goes on the stack, where LLVM may keep it in registers.
 	maxStackBytes = 16 << 10
+	// stateSize is the size of a work-item's state, which is an I16; see barrierPhase.
+	stateSize = 2
+	// argumentSize is the room for one lane of one argument of a call to the runner.
+	argumentSize = 8
 )
 
-// A scratchLayout divides the memory that a runner gives to its code.
+// A scratchLayout says where each part of the scratch memory starts.
 type scratchLayout struct {
 	size uint64
-	// states has the next region of each vector, or of each lane in a scattered plan, as 16 bits.
+	// states has the state of each vector, or of each lane if the plan has divergent barriers.
 	states uint64
-	// arguments has the arguments of a call to the host, each with room for 8 bytes a lane.
+	// slots has an array for each slot of the plan.
+	slots []perVector
+	// arguments has the arguments of a call to the runner.
 	arguments uint64
 }
 
+// A perVector is an array in the scratch memory with an element for each vector of a group.
+// If its stride is 0, the vectors share one element.
+type perVector struct{ start, stride uint64 }
+
 func alignUp(n, alignment uint64) uint64 { return (n + alignment - 1) / alignment * alignment }
 
+// reserve adds a part, and returns where it starts.
 func (s *scratchLayout) reserve(size uint64) uint64 {
 	start := max(s.size, scratchMargin)
 	s.size = start + alignUp(size, cacheLine)
 	return start
 }
 
-// A home says where the lanes' copies of a local or private object are:
-// byte n of a lane's copy is at start + n×scale + lanes[lane].
-type home struct {
-	start   uint64 // in the scratch memory, unless onStack
+// placeState reserves the states, the slots and the arguments.
+func (s *scratchLayout) placeState(p *simd.Plan) {
+	lanes, vectors := uint64(p.Layout.Lanes()), p.Layout.Vectors()
+	s.states = s.reserve(stateSize * lanes * vectors)
+
+	s.slots = make([]perVector, len(p.Slots))
+	arguments := 1
+	for _, region := range p.Regions {
+		for _, param := range region.Params {
+			size := max(param.Slot.Type.Size(), 1)
+			if param.Shape.Kind != simd.Affine {
+				size *= lanes
+			}
+			slot := &s.slots[param.Slot.Index]
+			slot.stride = max(slot.stride, size)
+		}
+		for v := range region.Func.Values {
+			if v.Op == ir.Notify {
+				arguments = max(arguments, len(v.Args))
+			}
+		}
+	}
+	for i := range s.slots {
+		s.slots[i].start = s.reserve(s.slots[i].stride * vectors)
+	}
+	s.arguments = s.reserve(argumentSize * lanes * uint64(arguments))
+}
+
+// A storage says where the copies of a local or private object are: one for each group in a vector, or one for
+// each lane. Its scale and lane offsets are those of an addressing.
+//
+// The copies of a private array are interleaved if all its accesses have one size. Element 0 of every lane then
+// comes first, then element 1 of every lane, and so on. Lanes that use the same index thus access one whole vector.
+type storage struct {
+	// perVector says where the copies are in the scratch memory, unless they are on the stack.
+	perVector
 	onStack bool
-	size    uint64 // of all copies that one vector uses
-	stride  uint64 // from one vector's copies to the next's
-	scale   int64
-	lanes   simd.Offsets
+	// size is that of all the copies that one vector uses.
+	size        uint64
+	scale       int64
+	laneOffsets simd.Offsets
 }
 
 // A usage says how a kernel accesses an object.
 type usage struct {
-	element uint64 // the size of every access, if those are aligned and name the object directly
-	mixed   bool
+	// element is the size of the accesses, or 0 if the object is only cleared.
+	element uint64
+	// irregular says that the accesses differ in size, or that one may be misaligned or be to another object.
+	irregular bool
 }
 
-func findUsage(plan *simd.Plan) map[*ir.Object]usage {
+// isAligned reports whether the offset of an access is known to be a multiple of its size.
+func isAligned(access *ir.Value) bool {
+	return 1<<min(analysis.TrailingZeros(access.Args[1]), 3) >= access.AccessType().Size()
+}
+
+// findUsage returns an entry for each object that the kernel may access or clear.
+func findUsage(p *simd.Plan) map[*ir.Object]usage {
 	usages := map[*ir.Object]usage{}
-	for _, region := range plan.Regions {
+	for _, region := range p.Regions {
 		for v := range region.Func.Values {
 			if !v.Op.IsAccess() && v.Op != ir.Clear {
 				continue
 			}
 			targets, _ := region.Func.Targets(v.Args[0])
 			for _, o := range targets {
-				use, size := usages[o], v.AccessType().Size()
-				if v.Op != ir.Clear {
-					use.mixed = use.mixed || v.Args[0].Op != ir.Const || use.element != 0 && use.element != size ||
-						1<<min(analysis.TrailingZeros(v.Args[1]), 3) < size
-					use.element = size
-				}
-				usages[o] = use
+				usages[o] = usages[o].with(v)
 			}
 		}
 	}
 	return usages
 }
 
-// placeObjects gives a home to each local and private object that the kernel uses.
-func (s *scratchLayout) placeObjects(plan *simd.Plan, extents []uint64) map[*ir.Object]*home {
-	layout, usages, homes := plan.Layout, findUsage(plan), map[*ir.Object]*home{}
-	lanes, stack := uint64(layout.Lanes()), uint64(0)
-	for i, o := range plan.Regions[0].Func.Objects {
-		use, used := usages[o]
-		h := &home{scale: 1}
-		switch {
-		case !used:
-			continue
-		case o.Space == ir.Local:
-			h.size, h.lanes = extents[i]*layout.Groups, layout.GroupOffsets().Times(int64(extents[i]), ir.I64)
-			h.start = s.reserve(h.size)
-		case o.Space == ir.Private:
-			// Interleaved, the lanes' copies of one element make a vector.
-			laneStride := alignUp(o.Size, 8)
-			h.size = laneStride * lanes
-			if !use.mixed && use.element > 0 {
-				h.scale, laneStride = int64(lanes), use.element
-			}
-			h.lanes = layout.LaneNumbers().Times(int64(laneStride), ir.I64)
-			switch {
-			case len(plan.Regions) > 1:
-				h.stride = alignUp(h.size, cacheLine)
-				h.start = s.reserve(h.stride * layout.Vectors())
-			case stack+h.size <= maxStackBytes && !use.mixed:
-				h.onStack, stack = true, stack+h.size
-			default:
-				h.start = s.reserve(h.size)
-			}
-		default:
-			continue
-		}
-		homes[o] = h
+// with returns the usage after one more access or Clear.
+func (u usage) with(v *ir.Value) usage {
+	if v.Op == ir.Clear {
+		return u
 	}
-	return homes
+	size := v.AccessType().Size()
+	otherSize := u.element != 0 && u.element != size
+	return usage{element: size, irregular: u.irregular || otherSize || v.Args[0].Op != ir.Const || !isAligned(v)}
+}
+
+// placeObjects gives storage to each local and private object that the kernel uses. See Options.Extents.
+func (s *scratchLayout) placeObjects(p *simd.Plan, extents []uint64) map[*ir.Object]*storage {
+	usages := findUsage(p)
+	placed := map[*ir.Object]*storage{}
+	var stackBytes uint64
+	for i, o := range p.Regions[0].Func.Objects {
+		use, used := usages[o]
+		switch {
+		case used && o.Space == ir.Local:
+			local := &storage{size: extents[i] * p.Layout.Groups, scale: 1}
+			local.laneOffsets = p.Layout.GroupOffsets().Times(int64(extents[i]), ir.I64)
+			local.start = s.reserve(local.size)
+			placed[o] = local
+		case used && o.Space == ir.Private:
+			private := arrangeCopies(o, use, p.Layout)
+			switch {
+			case len(p.Regions) > 1: // the contents must survive while the group's other vectors run
+				private.stride = alignUp(private.size, cacheLine)
+				private.start = s.reserve(private.stride * p.Layout.Vectors())
+			case stackBytes+private.size <= maxStackBytes && !use.irregular:
+				private.onStack = true
+				stackBytes += private.size
+			default:
+				private.start = s.reserve(private.size)
+			}
+			placed[o] = private
+		}
+	}
+	return placed
+}
+
+// arrangeCopies returns the storage of a private object, without a place yet.
+func arrangeCopies(o *ir.Object, use usage, layout simd.Layout) *storage {
+	lanes := uint64(layout.Lanes())
+	laneStride := alignUp(o.Size, 8)
+	s := &storage{size: laneStride * lanes, scale: 1}
+	if !use.irregular && use.element > 0 {
+		s.scale = int64(lanes)
+		laneStride = use.element
+	}
+	s.laneOffsets = layout.LaneNumbers().Times(int64(laneStride), ir.I64)
+	return s
 }

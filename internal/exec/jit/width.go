@@ -3,25 +3,10 @@ package jit
 import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
-	"clinic/internal/compiler/llvm"
 	"clinic/internal/exec/jit/simd"
 )
 
-// maxMergedLocal bounds the local memory of a group that shares a vector with others, as each needs its own.
-const maxMergedLocal = 4096
-
-// nativeLanes returns how many 32-bit values fit in one of the target's registers.
-func nativeLanes(target llvm.Target) uint64 {
-	switch {
-	case target.Has("avx512f"):
-		return 16
-	case target.Has("avx2"):
-		return 8
-	}
-	return 4
-}
-
-// chooseLayout decides which work-items share a vector.
+// chooseLayout decides how many lanes a vector has, and which work-items share it.
 func chooseLayout(f *ir.Function, options Options) simd.Layout {
 	groups := groupsInVector(f, options)
 	if f.NeedsLockstep() {
@@ -30,14 +15,18 @@ func chooseLayout(f *ir.Function, options Options) simd.Layout {
 	if options.Lanes != 0 {
 		return bestDirection(f, simd.NewLayout(options.Local, options.Lanes, groups), max(options.Lanes, 2))
 	}
-	// Further lanes pay only if they continue the row. Those from other rows have distant addresses.
-	lanes := nativeLanes(options.Target)
-	row := simd.NewLayout([3]uint64{options.Local[0], 1, 1}, min(lanes*registersInFlight(f), MaxLanes), groups)
+	// More lanes than one register has pay only if they continue the row of work-items, and divide it evenly.
+	// The work-items of other rows have distant addresses.
+	lanes := featuresOf(options.Target).nativeLanes()
+	row := simd.NewLayout([3]uint64{options.Local[0], 1, 1}, min(lanes*registersPerValue(f), MaxLanes), groups)
 	if options.Local[0]%row.Tile[0] == 0 {
 		lanes = max(lanes, uint64(row.Lanes()))
 	}
 	return bestDirection(f, simd.NewLayout(options.Local, lanes, groups), lanes)
 }
+
+// maxMergedLocal bounds the local memory of a group that shares a vector with others, as each needs its own.
+const maxMergedLocal = 4096
 
 // groupsInVector returns how many groups may share a vector.
 func groupsInVector(f *ir.Function, options Options) uint64 {
@@ -51,30 +40,49 @@ func groupsInVector(f *ir.Function, options Options) uint64 {
 	return max(options.MaxGroups, 1)
 }
 
+// mayWait reports whether a work-item may wait for another, at a barrier or by polling memory in a loop.
+// It would then hold back the other groups in its vector, for which it may be waiting.
+func mayWait(f *ir.Function) bool {
+	cfg := ir.NewCFG(f)
+	for v := range f.Values {
+		polls := v.Op == ir.Update || v.Op == ir.Fence || isVolatile(v)
+		if v.Op == ir.Barrier || polls && cfg.LoopOf(v.Block) != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // lockstepLayout keeps each wavefront of the device in one vector, whatever the processor's registers hold.
-// A group that is smaller than a wavefront needs no idle lanes, unless sub-group functions count on them.
+// A group that is smaller than a wavefront needs no inactive lanes to fill it, unless sub-group functions count them.
 func lockstepLayout(f *ir.Function, options Options, groups uint64) simd.Layout {
 	if engine.Volume(options.Local) < options.Wavefront && !f.SeesWavefronts() {
-		return simd.NewWholeGroupLayout(options.Local, nativeLanes(options.Target)*registersInFlight(f), groups)
+		lanes := featuresOf(options.Target).nativeLanes() * registersPerValue(f)
+		return simd.NewWholeGroupLayout(options.Local, lanes, groups)
 	}
-	layout, _ := simd.NewWavefrontLayout(options.Local, options.Wavefront) // prepare has flattened a group that has none
+	// This cannot fail, as prepare has turned a group that has no such layout into one row.
+	layout, _ := simd.NewWavefrontLayout(options.Local, options.Wavefront)
 	return layout
 }
 
-// registersInFlight returns how many registers a value should span. Independent ones hide the latency
-// of a chain of operations and share the scalar work, but the code grows, and spills if it has many values.
-func registersInFlight(f *ir.Function) uint64 {
-	const tiny, small, smallPrivate = 80, 800, 1024
+// registersPerValue returns how many registers a vector of 32-bit values should span. The operations on several
+// registers are independent, so they hide each other's latency, and they share the scalar work. But the code
+// grows, and runs out of registers if it has many values.
+func registersPerValue(f *ir.Function) uint64 {
+	const tinyKernel, smallKernel = 80, 800 // in operations
+	const smallPrivate = 1024               // in bytes
 	var private uint64
 	for _, o := range f.Objects {
 		if o.Space == ir.Private {
 			private += o.Size
 		}
 	}
-	switch size, straight := f.Size(), len(ir.NewCFG(f).Loops) == 0; {
-	case size > small || private > smallPrivate || straight && hasVectorTypes(f):
+	size := f.Size()
+	noLoops := len(ir.NewCFG(f).Loops) == 0
+	switch {
+	case size > smallKernel || private > smallPrivate || noLoops && hasVectorTypes(f):
 		return 1
-	case size > tiny || private > 0 || f.Has(ir.Barrier) || straight:
+	case size > tinyKernel || private > 0 || f.Has(ir.Barrier) || noLoops:
 		return 2
 	}
 	return 4
@@ -83,22 +91,10 @@ func registersInFlight(f *ir.Function) uint64 {
 // hasVectorTypes reports whether a kernel accesses many components at once, which are independent work already.
 func hasVectorTypes(f *ir.Function) bool {
 	for _, b := range f.Blocks {
-		for v, r := range findRuns(f, b.Values) {
+		for v, r := range runsOf(f, b) {
 			if len(r.members) >= longRun && v.Args[1].Op != ir.Const {
 				return true
 			}
-		}
-	}
-	return false
-}
-
-// mayWait reports whether a work-item may wait for another. In lockstep with a later group, it would hold that back.
-func mayWait(f *ir.Function) bool {
-	cfg := ir.NewCFG(f)
-	for v := range f.Values {
-		watches := v.Op == ir.Update || v.Op == ir.Fence || isVolatile(v)
-		if v.Op == ir.Barrier || watches && cfg.LoopOf(v.Block) != nil {
-			return true
 		}
 	}
 	return false

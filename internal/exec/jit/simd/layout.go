@@ -1,8 +1,3 @@
-// Package simd plans how a kernel runs with one work-item in each lane of a vector.
-//
-// It takes three steps, each of which can be printed: the kernel is cut at its barriers into
-// regions; each region's blocks get a schedule in which divergent branches become masks; and
-// each value gets a shape, which says how it differs between lanes. Package jit emits the plan.
 package simd
 
 import (
@@ -11,32 +6,39 @@ import (
 	"clinic/internal/compiler/engine"
 )
 
-// A Layout says which work-items share a vector: a tile of each of some groups that lie side by side.
-// Lanes run through a tile's x, y and z, and then through the groups.
+// A Layout says which work-items share a vector.
+//
+// A group is divided into tiles, which are boxes of work-items of one size. A vector holds one tile, or the same
+// tile of several groups that lie side by side. Its lanes run through the tile's x, y and z, and then through the
+// groups. For example, with 16 lanes a group of 8×8 has four tiles of 8×2, and takes four vectors.
 type Layout struct {
-	Local  [3]uint64 // the size of a group
-	Tile   [3]uint64 // powers of two; lanes that stick out of the group are masked
-	Groups uint64    // a power of two; above 1 only if a tile is as wide as a group
+	// Local is the size of a group.
+	Local [3]uint64
+	// Tile is the size of a tile, in powers of two. The lanes of a tile that lie outside the group are inactive.
+	Tile [3]uint64
+	// Groups is the number of groups in a vector, a power of two. It is above 1 only if a tile is as wide as a group.
+	Groups uint64
 }
 
-// NewLayout fills a vector of at most the given number of lanes, a power of two.
+// NewLayout returns the usual layout for a vector of at most the given number of lanes, a power of two.
 // Up to maxGroups groups may share it.
 func NewLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
 	l := Layout{Local: local, Tile: [3]uint64{1, 1, 1}, Groups: 1}
 	room := func() uint64 { return lanes / uint64(l.Lanes()) }
 	l.Tile[0] = min(lanes, roundUp(local[0]))
-	// The next group's work-items have the next global ids, and so the next addresses; the next row's have not.
+	// Further groups come before further rows, as their work-items continue the global ids, and so the addresses.
 	l.Groups = min(room(), roundUp(maxGroups))
 	l.Tile[1] = min(room(), roundUp(local[1]))
 	l.Tile[2] = min(room(), roundUp(local[2]))
 	return l.atLeastTwoLanes()
 }
 
-// NewWavefrontLayout returns the layout whose vectors are the wavefronts of a group: runs of work-items with
-// consecutive numbers. It returns false if those are no tiles, as when a wavefront ends in the middle of the next row.
+// NewWavefrontLayout returns the layout whose vectors are the wavefronts of a group, each of which holds work-items
+// with consecutive numbers. It returns false if those are not tiles, as when one ends in the middle of the next row.
 func NewWavefrontLayout(local [3]uint64, wavefront uint64) (Layout, bool) {
 	l := Layout{Local: local, Tile: [3]uint64{1, 1, 1}, Groups: 1}
-	room, rows := wavefront, engine.Volume(local)
+	room := wavefront            // the lanes that the dimensions so far leave to fill
+	rows := engine.Volume(local) // the product of the dimensions that follow
 	for d, size := range local {
 		rows /= size
 		if rows == 1 || size%room == 0 {
@@ -60,7 +62,7 @@ func NewWholeGroupLayout(local [3]uint64, lanes, maxGroups uint64) Layout {
 	return l.atLeastTwoLanes()
 }
 
-// atLeastTwoLanes adds an idle lane to a vector of one, as LLVM mishandles vectors of one pointer.
+// atLeastTwoLanes adds an inactive lane to a vector of one, as LLVM mishandles vectors of one pointer.
 func (l Layout) atLeastTwoLanes() Layout {
 	if l.Lanes() == 1 {
 		l.Tile[0] = 2
@@ -68,7 +70,8 @@ func (l Layout) atLeastTwoLanes() Layout {
 	return l
 }
 
-// NewColumnLayout fills a vector of at most the given number of lanes along one dimension of a group, which must be above 1.
+// NewColumnLayout returns a layout of at most the given number of lanes, which all run along one dimension.
+// The group's size in that dimension must be above 1.
 func NewColumnLayout(local [3]uint64, dimension int, lanes uint64) Layout {
 	l := Layout{Local: local, Tile: [3]uint64{1, 1, 1}, Groups: 1}
 	l.Tile[dimension] = min(lanes, roundUp(local[dimension]))
@@ -80,6 +83,7 @@ func (l Layout) RunsAlongRows() bool {
 	return l.LocalOffsets(1).At(1) == 0 && l.LocalOffsets(2).At(1) == 0
 }
 
+// roundUp returns the least power of two that is at least n.
 func roundUp(n uint64) uint64 { return 1 << bits.Len64(n-1) }
 
 // Lanes returns the width of a vector.
@@ -103,7 +107,7 @@ func (l Layout) LocalOffsets(dimension int) Offsets {
 	})
 }
 
-// GroupOffsets returns how many groups each lane's lies after the first lane's.
+// GroupOffsets returns the number of each lane's group, counted from the first lane's group.
 func (l Layout) GroupOffsets() Offsets {
 	return l.offsets(func(lane uint64) uint64 { return lane / engine.Volume(l.Tile) })
 }
@@ -120,10 +124,11 @@ func (l Layout) offsets(of func(lane uint64) uint64) Offsets {
 }
 
 // Item returns the work-item in a lane of a vector, when the first lane is in the given group.
-// It returns false for a lane that sticks out.
+// It returns false for a lane that lies outside its group.
 func (l Layout) Item(group, vector uint64, lane int) (engine.Item, bool) {
 	perGroup := engine.Volume(l.Tile)
-	tile, within := engine.Coordinates(vector, l.Tiles()), engine.Coordinates(uint64(lane)%perGroup, l.Tile)
+	tile := engine.Coordinates(vector, l.Tiles())
+	within := engine.Coordinates(uint64(lane)%perGroup, l.Tile)
 	item := engine.Item{Group: group + uint64(lane)/perGroup}
 	for d := 2; d >= 0; d-- {
 		id := tile[d]*l.Tile[d] + within[d]

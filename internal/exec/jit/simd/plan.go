@@ -1,3 +1,15 @@
+// Package simd plans how a kernel runs with one work-item in each lane of a vector. Package jit emits the plan.
+//
+// A [Layout] says which work-items share a vector. Given one, [NewPlan] takes three steps:
+//
+//   - It cuts the kernel at its barriers into regions (regions.go). A group runs a region for each of its vectors
+//     before it goes on to the next region, and so no work-item ever has to wait.
+//   - It gives the blocks of each region a schedule (schedule.go), in which a branch that sends lanes both ways
+//     becomes a mask of the active lanes.
+//   - It gives each value a [Shape] (infer.go, rules.go), which says how the value differs between lanes.
+//     A value that is the same in all lanes, or that counts up from lane to lane, needs only a scalar.
+//
+// [Plan.Text] prints the results of all three.
 package simd
 
 import (
@@ -10,23 +22,27 @@ import (
 
 // A Plan is a kernel made ready for vectors of one layout.
 type Plan struct {
-	Layout  Layout
-	Regions []*Region // the kernel's start first; an ir.Suspend names the next
+	Layout Layout
+	// Regions begins with the region in which the kernel starts. An ir.Suspend names the next one by its index.
+	Regions []*Region
 	Slots   []*Slot
-	// Scattered says that the lanes of one vector may reach different barriers,
+	// DivergentBarriers says that the lanes of one vector may reach different barriers,
 	// so that a region may start with only some of them.
-	Scattered bool
+	DivergentBarriers bool
 }
 
 // A Region is the code from the kernel's start, or from a barrier, up to the next barriers.
 // A group runs it for each of its vectors before it goes on to another.
 type Region struct {
-	Barrier *ir.Value // nil for the first
-	// Junction says that the barrier is not the kernel's, and that nobody waits at it.
+	// Barrier is the barrier after which the region starts. It is nil for the first region.
+	Barrier *ir.Value
+	// Junction says that the barrier is not the kernel's, but was added only to end the regions before it.
+	// No work-item waits at it. See addJunctions.
 	Junction bool
 	Func     *ir.Function
 	CFG      *ir.CFG
-	Params   []Param
+	// Params are the values that the region takes over from earlier ones.
+	Params []Param
 
 	shapes []Shape // by value ID
 	steps  []Step  // by block ID
@@ -55,7 +71,7 @@ func (r *Region) Shape(v *ir.Value) Shape {
 // Step returns the schedule of a block of the region.
 func (r *Region) Step(b *ir.Block) *Step { return &r.steps[b.ID] }
 
-// NewPlan plans a kernel in object form. It spoils the function.
+// NewPlan plans a kernel in object form. It changes f, which must not be used afterwards.
 func NewPlan(f *ir.Function, layout Layout) *Plan {
 	p := &Plan{Layout: layout}
 	p.Regions, p.Slots = cut(f)
@@ -63,7 +79,8 @@ func NewPlan(f *ir.Function, layout Layout) *Plan {
 		r.CFG = normalizeLoops(r.Func)
 		r.shapes = make([]Shape, r.Func.ValueCount())
 	}
-	// Every value starts at its best. Varying values make branches divergent, and those make phis vary.
+	// Schedules and shapes depend on each other: a varying condition makes a branch divergent, and that makes the
+	// phis after it vary. So both start from the most hopeful assumption, and are redone until nothing changes.
 	for changed := true; changed; {
 		changed = false
 		for _, r := range p.Regions {
@@ -74,46 +91,8 @@ func NewPlan(f *ir.Function, layout Layout) *Plan {
 	return p
 }
 
-func (p *Plan) inferShapes(r *Region) (changed bool) {
-	update := func(old *Shape, shape Shape) {
-		if !old.Equal(shape) && shape.Kind >= old.Kind {
-			*old, changed = shape, true
-		}
-	}
-	for v := range r.Func.Values {
-		switch {
-		case v.Op == ir.Phi:
-			update(&r.shapes[v.ID], mergeShapes(r, v))
-		case v.Op == ir.Suspend:
-			if v.Int > 0 && len(r.Step(v.Block).Waiting) > 0 {
-				changed, p.Scattered = changed || !p.Scattered, true
-			}
-			for i, arg := range v.Args {
-				param := &p.Regions[v.Int].Params[i]
-				update(&param.Shape, param.Shape.merge(r.Shape(arg)))
-				if p.Scattered {
-					update(&param.Shape, varying)
-				}
-			}
-		case v.Type != ir.Void:
-			update(&r.shapes[v.ID], p.infer(r, v))
-		}
-	}
-	return changed
-}
-
-func mergeShapes(r *Region, phi *ir.Value) Shape {
-	if r.Step(phi.Block).Join {
-		return varying
-	}
-	shape := r.Shape(phi)
-	for _, arg := range phi.Args {
-		shape = shape.merge(r.Shape(arg))
-	}
-	return shape
-}
-
-// Text prints each region. Comments give the schedule, and each value's remark or else its shape.
+// Text prints each region. The comment on a block's last line gives its schedule. The comment on any other value
+// is the caller's remark if there is one, and otherwise the value's shape.
 func (p *Plan) Text(remarks map[*ir.Value]string) string {
 	var text strings.Builder
 	for i, r := range p.Regions {
@@ -133,11 +112,11 @@ func (r *Region) describe(v *ir.Value) string {
 	}
 	var notes []string
 	step := r.Step(v.Block)
-	if len(step.Waiting) > 0 {
+	if step.Masked() {
 		notes = append(notes, "masked")
 	}
-	if step.Guarded {
-		notes = append(notes, "guarded")
+	if step.Skippable {
+		notes = append(notes, "skippable")
 	}
 	if step.Divergent {
 		notes = append(notes, "divergent")

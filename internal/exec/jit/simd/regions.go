@@ -8,41 +8,38 @@ import (
 	"clinic/internal/core/fault"
 )
 
-// A cutter cuts a kernel at its barriers.
+// A cutter cuts a kernel at its barriers into regions, each of which becomes a function of its own.
+//
+// A region has a copy of all code that can be reached from its start without passing a barrier. Each barrier that
+// it reaches becomes an ir.Suspend, which names the next region. A value that is live across a barrier is computed
+// again after it if that is cheap. Otherwise it is saved: it becomes an argument of the Suspend, and a parameter
+// of the next region.
 type cutter struct {
-	f        *ir.Function
-	barriers []*ir.Value         // each last before its block's jump; region i+1 starts after barriers[i]
-	ends     map[*ir.Block]int   // for each of those blocks, that region
-	live     [][]*ir.Value       // by region: the values that it takes from earlier ones
-	cost     map[*ir.Value]int   // of computing a value anew
-	slots    map[*ir.Value]*Slot // where the others wait
+	f *ir.Function
+	// barriers has the kernel's barriers, each of which is followed by a jump. Region i+1 starts after barriers[i].
+	barriers []*ir.Value
+	// next has, for each block that ends in a barrier, the region that starts after it.
+	next map[*ir.Block]int
+	// live has, for each region, the values that it takes from earlier ones.
+	live [][]*ir.Value
+	// costs has the results of cost so far.
+	costs map[*ir.Value]int
 }
 
 // Past these, planning panics with a fault.LimitError.
 const (
 	maxRegions = 1<<15 - 1
-	maxSize    = 1 << 20 // of all regions together
+	maxSize    = 1 << 20 // the number of operations in all regions together
 )
 
-// cut returns the regions of f, the kernel's start first. It spoils f.
+// cut returns the regions of f, the kernel's start first, and the slots for the values that are saved.
+// It changes f, which must not be used afterwards.
 func cut(f *ir.Function) (regions []*Region, slots []*Slot) {
-	c := &cutter{f: f, ends: map[*ir.Block]int{}, cost: map[*ir.Value]int{}, slots: map[*ir.Value]*Slot{}}
+	c := &cutter{f: f, next: map[*ir.Block]int{}, costs: map[*ir.Value]int{}}
 	junctions := addJunctions(f)
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op == ir.Barrier {
-			c.barriers = append(c.barriers, b.Append(v))
-			c.ends[b.Block] = len(c.barriers)
-			after := f.NewBlock()
-			b.Jump(after)
-			b.Block = after
-		}
-		return v
-	})
-	if len(c.barriers) >= maxRegions {
-		panic(fault.LimitError(fmt.Sprintf("it has more than %d barriers", maxRegions-1)))
-	}
-	f.Sort()
+	c.splitAtBarriers()
 	c.findLive()
+	slotOf := map[*ir.Value]*Slot{}
 	size := 0
 	for index := range c.live {
 		region := &Region{}
@@ -51,14 +48,15 @@ func cut(f *ir.Function) (regions []*Region, slots []*Slot) {
 			region.Junction = junctions[region.Barrier]
 		}
 		for _, v := range c.saved(index) {
-			if c.slots[v] == nil {
-				c.slots[v] = &Slot{Index: len(slots), Type: v.Type}
-				slots = append(slots, c.slots[v])
+			if slotOf[v] == nil {
+				slotOf[v] = &Slot{Index: len(slots), Type: v.Type}
+				slots = append(slots, slotOf[v])
 			}
-			region.Params = append(region.Params, Param{Slot: c.slots[v]})
+			region.Params = append(region.Params, Param{Slot: slotOf[v]})
 		}
 		region.Func = c.extract(index)
-		if size += region.Func.Size(); size > maxSize {
+		size += region.Func.Size()
+		if size > maxSize {
 			panic(fault.LimitError(fmt.Sprintf("it has more than %d operations with its checks", maxSize)))
 		}
 		regions = append(regions, region)
@@ -66,6 +64,26 @@ func cut(f *ir.Function) (regions []*Region, slots []*Slot) {
 	return regions, slots
 }
 
+// splitAtBarriers starts a new block after each barrier, and sets c.barriers and c.next.
+func (c *cutter) splitAtBarriers() {
+	c.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.Barrier {
+			c.barriers = append(c.barriers, b.Append(v))
+			c.next[b.Block] = len(c.barriers)
+			after := c.f.NewBlock()
+			b.Jump(after)
+			b.Block = after
+		}
+		return v
+	})
+	if len(c.barriers) >= maxRegions {
+		panic(fault.LimitError(fmt.Sprintf("it has more than %d barriers", maxRegions-1)))
+	}
+	c.f.Sort()
+}
+
+// findLive sets c.live. For each value, it walks backwards from the uses to the definition,
+// and adds the value to each region whose first block it passes.
 func (c *cutter) findLive() {
 	c.live = make([][]*ir.Value, len(c.barriers)+1)
 	if len(c.barriers) == 0 {
@@ -100,19 +118,25 @@ func (c *cutter) findLive() {
 // maxRecomputation is the most operations that are cheaper to repeat than to save and reload.
 const maxRecomputation = 24
 
-func (c *cutter) recomputed(v *ir.Value) bool {
-	if _, known := c.cost[v]; !known && v.Op != ir.Const {
-		cost := maxRecomputation + 1
-		if c.f.Repeatable(v) && (!isSlow(v.Op) || len(v.Args) == 2 && v.Args[1].Op == ir.Const) {
-			cost = 1
-			for _, arg := range v.Args {
-				c.recomputed(arg)
-				cost += c.cost[arg]
-			}
-		}
-		c.cost[v] = min(cost, maxRecomputation+1)
+// recomputed reports whether a region that needs v computes it again.
+func (c *cutter) recomputed(v *ir.Value) bool { return c.cost(v) <= maxRecomputation }
+
+// cost returns how many operations it takes to compute v from nothing,
+// or maxRecomputation+1 if that is impossible or takes more.
+func (c *cutter) cost(v *ir.Value) int {
+	if cost, known := c.costs[v]; known || v.Op == ir.Const {
+		return cost
 	}
-	return c.cost[v] <= maxRecomputation
+	cost := maxRecomputation + 1
+	byConstant := len(v.Args) == 2 && v.Args[1].Op == ir.Const
+	if c.f.Repeatable(v) && (!isSlow(v.Op) || byConstant) {
+		cost = 1
+		for _, arg := range v.Args {
+			cost += c.cost(arg)
+		}
+	}
+	c.costs[v] = min(cost, maxRecomputation+1)
+	return c.costs[v]
 }
 
 // saved returns the values that a region gets as arguments.
@@ -126,11 +150,13 @@ func (c *cutter) blocksOf(region int) []*ir.Block {
 	if region > 0 {
 		start = c.barriers[region-1].Block.Succs[0]
 	}
-	blocks, seen := []*ir.Block{start}, map[*ir.Block]bool{start: true}
+	blocks := []*ir.Block{start}
+	seen := map[*ir.Block]bool{start: true}
 	for i := 0; i < len(blocks); i++ {
 		for _, succ := range blocks[i].Succs {
-			if c.ends[blocks[i]] == 0 && !seen[succ] {
-				blocks, seen[succ] = append(blocks, succ), true
+			if c.next[blocks[i]] == 0 && !seen[succ] {
+				blocks = append(blocks, succ)
+				seen[succ] = true
 			}
 		}
 	}
@@ -149,26 +175,29 @@ func (c *cutter) extract(region int) *ir.Function {
 	for _, v := range c.live[region] {
 		recompute(b, v, incoming)
 	}
-	start, twins := c.copyBlocks(f, c.blocksOf(region))
+	start, copies := c.copyBlocks(f, c.blocksOf(region))
 	b.Jump(start)
 
 	// In a loop, a value may come from before the barrier on one path and from this region on another.
-	ssa, variables := &ir.SSA{Func: f}, map[*ir.Value]*ir.Variable{}
+	// So each live value becomes a variable.
+	ssa := &ir.SSA{Func: f}
+	variables := map[*ir.Value]*ir.Variable{}
 	for _, v := range c.live[region] {
 		variables[v] = &ir.Variable{Type: v.Type}
 		ssa.Set(variables[v], b.Block, incoming[v])
-		if twin := twins[v]; twin != nil && !c.recomputed(v) {
-			ssa.Set(variables[v], twin.Block, twin)
+		if copied := copies[v]; copied != nil && !c.recomputed(v) {
+			ssa.Set(variables[v], copied.Block, copied)
 		}
 	}
 	for _, block := range f.Blocks[1:] {
 		for _, user := range block.Values {
 			for i, arg := range user.Args {
-				switch at, twin := placeOfUse(user, i), twins[arg]; {
+				at := placeOfUse(user, i)
+				switch copied := copies[arg]; {
 				case arg.Op == ir.Const:
 					user.Args[i] = f.Const(arg.Type, arg.Int)
-				case variables[arg] == nil || twin != nil && twin.Block == at:
-					user.Args[i] = twin
+				case variables[arg] == nil || copied != nil && copied.Block == at:
+					user.Args[i] = copied
 				default:
 					user.Args[i] = ssa.Get(variables[arg], at)
 				}
@@ -181,42 +210,46 @@ func (c *cutter) extract(region int) *ir.Function {
 }
 
 // copyBlocks adds blocks to f, where each barrier and return becomes a Suspend and a jump to one last block.
-// The copies still have the originals as their arguments.
-func (c *cutter) copyBlocks(f *ir.Function, blocks []*ir.Block) (first *ir.Block, twins map[*ir.Value]*ir.Value) {
-	copies, twins := map[*ir.Block]*ir.Block{}, map[*ir.Value]*ir.Value{}
+// It returns the first new block, and the copy of each value. The copies still have the originals as their arguments.
+func (c *cutter) copyBlocks(f *ir.Function, blocks []*ir.Block) (first *ir.Block, copies map[*ir.Value]*ir.Value) {
+	copies = map[*ir.Value]*ir.Value{}
+	newBlocks := map[*ir.Block]*ir.Block{}
 	for _, block := range blocks {
-		copies[block] = f.NewBlock()
+		newBlocks[block] = f.NewBlock()
 	}
 	last := f.NewBlock()
 	(&ir.Builder{Func: f, Block: last}).Emit(ir.Return, ir.Void)
 	for _, block := range blocks {
-		b := &ir.Builder{Func: f, Block: copies[block]}
+		b := &ir.Builder{Func: f, Block: newBlocks[block]}
 		for _, v := range block.Values {
-			if b.Pos = v.Pos; v.Op == ir.Barrier || v.Op == ir.Return {
-				b.EmitInt(ir.Suspend, ir.Void, uint64(c.ends[block]), c.saved(c.ends[block])...)
+			b.Pos = v.Pos
+			if v.Op == ir.Barrier || v.Op == ir.Return {
+				b.EmitInt(ir.Suspend, ir.Void, uint64(c.next[block]), c.saved(c.next[block])...)
 				b.Jump(last)
 				break
 			}
-			twins[v] = b.EmitInt(v.Op, v.Type, v.Int, slices.Clone(v.Args)...)
-			if twins[v].Aux = v.Aux; v.Op == ir.Phi {
-				twins[v].Args = nil
+			copies[v] = b.EmitInt(v.Op, v.Type, v.Int, slices.Clone(v.Args)...)
+			copies[v].Aux = v.Aux
+			if v.Op == ir.Phi { // it gets an argument with each edge that is copied
+				copies[v].Args = nil
 			}
 		}
 	}
 	for _, block := range blocks {
-		if c.ends[block] > 0 {
+		if c.next[block] > 0 {
 			continue
 		}
 		for _, succ := range block.Succs {
-			copies[block].AddEdge(copies[succ])
+			newBlocks[block].AddEdge(newBlocks[succ])
 			for _, phi := range succ.Phis() {
-				twins[phi].Args = append(twins[phi].Args, phi.Args[succ.PredIndex(block)])
+				copies[phi].Args = append(copies[phi].Args, phi.Args[succ.PredIndex(block)])
 			}
 		}
 	}
-	return copies[blocks[0]], twins
+	return newBlocks[blocks[0]], copies
 }
 
+// recompute emits a copy of v and of all that it depends on, except for the values in done, to which it adds them.
 func recompute(b *ir.Builder, v *ir.Value, done map[*ir.Value]*ir.Value) *ir.Value {
 	if v.Op == ir.Const {
 		return b.Const(v.Type, v.Int)

@@ -8,9 +8,10 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Offsets has a number for each lane. It is nil if all are zero.
+// Offsets has, for each lane, the constant that the lane adds to a value's base. It is nil if all are zero.
 type Offsets []int64
 
+// normal returns nil in place of offsets that are all zero.
 func (o Offsets) normal() Offsets {
 	if slices.ContainsFunc(o, func(n int64) bool { return n != 0 }) {
 		return o
@@ -52,6 +53,7 @@ func (o Offsets) Plus(other Offsets, factor int64, t ir.Type) Offsets {
 // Times returns factor × o, wrapped as values of type t are.
 func (o Offsets) Times(factor int64, t ir.Type) Offsets { return Offsets(nil).Plus(o, factor, t) }
 
+// trailingZeros returns the number of low bits that are zero in every offset.
 func (o Offsets) trailingZeros() int {
 	var all uint64
 	for _, n := range o {
@@ -66,10 +68,11 @@ type Kind uint8
 // The kinds, from best to worst.
 const (
 	unknown Kind = iota // not reached yet by the analysis
-	// Affine values are one scalar base plus a constant offset in each active lane.
+	// Affine values are one scalar, the base, plus a constant offset in each active lane. The global id is
+	// an example, with the offsets 0, 1, 2 and so on. An affine value without offsets is called uniform.
 	Affine
-	// Likely values are affine whenever a scalar test, made as the kernel runs, says so.
-	// An index is, for instance, unless it wraps or is clamped between two lanes.
+	// Likely values are affine whenever their [Guard] holds, and those of the values that they come from.
+	// An index that is clamped to a range, for example, is affine in all vectors but those at the range's ends.
 	Likely
 	// Varying values need a vector.
 	Varying
@@ -79,7 +82,10 @@ const (
 type Shape struct {
 	Kind    Kind
 	Offsets Offsets
-	// depth is, for a likely value, how many operations it takes to compute all lanes where the test fails.
+	// Guard is the test that the value's own operation needs. A likely value has none
+	// if it is only made from likely arguments in a way that always keeps them affine.
+	Guard Guard
+	// depth is, for a likely value, how many operations it takes to compute all lanes where a guard fails.
 	depth int
 }
 
@@ -91,13 +97,22 @@ var (
 // Uniform reports whether all active lanes have the same value.
 func (s Shape) Uniform() bool { return s.Kind == Affine && s.Offsets == nil }
 
-// Equal reports whether the shapes are the same.
+// Equal reports whether the shapes have the same kind and offsets.
 func (s Shape) Equal(other Shape) bool {
 	return s.Kind == other.Kind && slices.Equal(s.Offsets, other.Offsets)
 }
 
-// merge returns the shape of a value that has either shape, in all lanes alike.
-// A test does not follow its value along an edge, so the result is never Likely.
+// worsen replaces s by another shape, unless that is of a better kind. It reports whether s has changed.
+func (s *Shape) worsen(other Shape) bool {
+	if s.Equal(other) || other.Kind < s.Kind {
+		return false
+	}
+	*s = other
+	return true
+}
+
+// merge returns the shape of a phi or parameter that takes all its lanes from a value of either shape.
+// The outcome of a guard is not passed along with its value, so the result is never Likely.
 func (s Shape) merge(other Shape) Shape {
 	switch {
 	case other.Kind == unknown:
@@ -109,20 +124,25 @@ func (s Shape) merge(other Shape) Shape {
 }
 
 func (s Shape) String() string {
-	prefix := ""
-	switch s.Kind {
-	case unknown, Varying:
+	switch {
+	case s.Kind == Affine:
+		return s.Offsets.String()
+	case s.Kind != Likely:
 		return "varying"
-	case Likely:
-		prefix = "likely "
+	case s.Guard.Test == NoTest:
+		return fmt.Sprint("likely ", s.Offsets)
 	}
-	if s.Offsets == nil {
-		return prefix + "uniform"
+	return fmt.Sprintf("likely %v (%v)", s.Offsets, s.Guard)
+}
+
+func (o Offsets) String() string {
+	if o == nil {
+		return "uniform"
 	}
-	for lane, offset := range s.Offsets {
-		if offset != int64(lane)*s.Offsets[1] {
-			return fmt.Sprint(prefix, "offsets ", []int64(s.Offsets))
+	for lane, offset := range o {
+		if offset != int64(lane)*o[1] {
+			return fmt.Sprint("offsets ", []int64(o))
 		}
 	}
-	return fmt.Sprint(prefix, "stride ", s.Offsets[1])
+	return fmt.Sprint("stride ", o[1])
 }

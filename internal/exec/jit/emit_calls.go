@@ -1,0 +1,86 @@
+package jit
+
+import (
+	"unsafe"
+
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/llvm"
+)
+
+// callRunner emits a call of runner.serve, and returns its answer.
+func (e *emitter) callRunner(s site, vector, word llvm.Value) llvm.Value {
+	index := e.i64(uint64(len(e.sites)))
+	e.sites = append(e.sites, s)
+	i64 := e.scalarType(ir.I64)
+	signature := i64.Function(i64, i64, i64, i64, i64, e.scratch.Type())
+	function := e.framePointer(unsafe.Offsetof(frame{}.callback))
+	handle := e.frameWord(unsafe.Offsetof(frame{}.runner), 0)
+	// The scratch memory is passed only to tell LLVM that the runner may use it.
+	return e.Call(signature, function, handle, index, e.group, vector, word, e.scratch)
+}
+
+// newArgument returns the place of a call's argument, in which each lane takes the size of its type, and an I1 a byte.
+func (e *emitter) newArgument(index int, t ir.Type) argument {
+	size := max(t, ir.I8).Size()
+	start := int(e.plan.scratch.arguments) + index*argumentSize*e.lanes
+	return argument{start: start, stride: int(size), mask: 1<<(8*size) - 1}
+}
+
+func (e *emitter) argumentPointer(a argument) llvm.Value {
+	return e.advance(e.scratch, e.i64(uint64(a.start)))
+}
+
+// passArguments stores values for the runner.
+func (e *emitter) passArguments(values []*ir.Value) (arguments []argument) {
+	for i, v := range values {
+		a := e.newArgument(i, v.Type)
+		var value llvm.Value
+		if e.shape(v).Uniform() {
+			value = e.base(v)
+			a.stride = 0
+		} else {
+			value = e.vector(v)
+		}
+		if v.Type == ir.I1 {
+			value = e.Resize(value, typeLike(value, e.scalarType(ir.I8)))
+		}
+		e.Store(e.argumentPointer(a), value)
+		arguments = append(arguments, a)
+	}
+	return arguments
+}
+
+// notify emits an ir.Notify. Its condition seldom holds, so a scalar test comes first where there is one.
+func (e *emitter) notify(v *ir.Value) {
+	testLanes := func() {
+		lanes := e.enabled(v.Args[0])
+		e.unless(e.Not(e.any(lanes)), func() {
+			s := site{kind: notifyLanes, value: v, arguments: e.passArguments(v.Args[1:])}
+			e.callRunner(s, e.vectorIndex, e.maskBits(lanes))
+		})
+	}
+	if noLane, ok := e.allLanesAre(v.Args[0], false); ok {
+		e.unless(noLane, testLanes)
+	} else {
+		testLanes()
+	}
+}
+
+// find emits an ir.Find.
+func (e *emitter) find(v *ir.Value) {
+	addresses := e.newArgument(0, ir.I64)
+	e.Store(e.argumentPointer(addresses), e.vector(v.Args[0]))
+	e.callRunner(site{kind: findObjects, value: v, arguments: []argument{addresses}}, e.vectorIndex, e.maskBits(e.mask))
+	objects := e.Load(e.vectorType(ir.I64), e.argumentPointer(addresses))
+	e.define(v, e.Resize(objects, e.vectorType(ir.Obj)))
+}
+
+// stopUnless returns from the function if a condition fails, after the code that report emits.
+func (e *emitter) stopUnless(condition llvm.Value, report func()) {
+	proceed, stop := e.newBlock(), e.newBlock()
+	e.BranchLikely(condition, proceed, stop)
+	e.MoveTo(stop)
+	report()
+	e.Return(e.i64(0))
+	e.MoveTo(proceed)
+}
