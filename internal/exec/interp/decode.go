@@ -14,16 +14,17 @@ type decoder struct {
 	*program
 	cfg *ir.CFG
 
-	// By the ID of a value:
-	home     []*block
-	uses     []int  // those not decoded yet
-	escapes  []bool // to another block
+	// These are indexed by the ID of a value.
+	blockOf  []*block
+	uses     []int  // how many uses are not decoded yet
+	escapes  []bool // whether the value lives outside one block, and so keeps its register
 	assigned []register
 
+	// free has the registers whose values have had their last use.
 	free []register
 }
 
-// A span is the values that make up a block.
+// A span is a block together with the values of the IR that make it up.
 type span struct {
 	*block
 	values []*ir.Value
@@ -32,8 +33,11 @@ type span struct {
 func decode(f *ir.Function, p *program) {
 	n := f.ValueCount()
 	d := &decoder{
-		program: p, cfg: ir.NewCFG(f),
-		home: make([]*block, n), uses: make([]int, n), escapes: make([]bool, n),
+		program:  p,
+		cfg:      ir.NewCFG(f),
+		blockOf:  make([]*block, n),
+		uses:     make([]int, n),
+		escapes:  make([]bool, n),
 		assigned: slices.Repeat([]register{unassigned}, n),
 	}
 	spans := d.split()
@@ -50,29 +54,32 @@ func decode(f *ir.Function, p *program) {
 // split cuts the function's blocks after each barrier.
 func (d *decoder) split() (spans []span) {
 	for _, b := range d.cfg.Order {
-		start, current := 0, &block{}
+		current := &block{}
+		start := 0
 		for i, v := range b.Values {
-			d.home[v.ID] = current
+			d.blockOf[v.ID] = current
 			if current.pos == nil && v.Op != ir.Phi {
 				current.pos = v.Pos
 			}
 			if v.Op == ir.Barrier || v.Op.IsTerminator() {
 				current.rank = len(spans)
 				spans = append(spans, span{current, b.Values[start : i+1]})
-				start, current = i+1, &block{}
+				current = &block{}
+				start = i + 1
 			}
 		}
 	}
 	return spans
 }
 
+// countUses sets d.uses and d.escapes.
 func (d *decoder) countUses(spans []span) {
 	for _, s := range spans {
 		for _, v := range s.values {
 			d.escapes[v.ID] = d.escapes[v.ID] || v.Op == ir.Phi
 			for _, arg := range v.Args {
 				d.uses[arg.ID]++
-				d.escapes[arg.ID] = d.escapes[arg.ID] || v.Op == ir.Phi || d.home[arg.ID] != s.block
+				d.escapes[arg.ID] = d.escapes[arg.ID] || v.Op == ir.Phi || d.blockOf[arg.ID] != s.block
 			}
 		}
 	}
@@ -102,7 +109,7 @@ func (d *decoder) instruction(v *ir.Value) instruction {
 	switch {
 	case v.Op.IsArithmetic():
 		in.compute = ir.Evaluator(v.Op, v.Type, v.Args[0].Type)
-		in.args = in.args[:3] // the function ignores those that the operation lacks
+		in.args = in.args[:3] // compute always takes three, and ignores those that the operation lacks
 	case v.Op == ir.Update:
 		atomicity, _ := v.Aux.(ir.Atomicity)
 		in.compute = updater(atomicity.Kind, v.Type)
@@ -118,11 +125,13 @@ func (d *decoder) instruction(v *ir.Value) instruction {
 	return in
 }
 
+// register returns the register of a value, which it assigns on the first call.
 func (d *decoder) register(v *ir.Value) register {
 	switch last := len(d.free) - 1; {
 	case d.assigned[v.ID] != unassigned:
 	case !d.escapes[v.ID] && last >= 0:
-		d.assigned[v.ID], d.free = d.free[last], d.free[:last]
+		d.assigned[v.ID] = d.free[last]
+		d.free = d.free[:last]
 	default:
 		d.assigned[v.ID] = d.newRegister()
 		if v.Op == ir.Const {
@@ -143,7 +152,8 @@ func (d *decoder) releaseIfDead(v *ir.Value) {
 	}
 }
 
-// edge sets all phis at once: one that another reads is saved first.
+// edge decodes an edge. The phis at its end must change as if all at once, so a phi that is the argument of
+// another is first saved in a register of its own.
 func (d *decoder) edge(from, to *ir.Block) edge {
 	var saves, moves []move
 	index := to.PredIndex(from)
@@ -155,9 +165,10 @@ func (d *decoder) edge(from, to *ir.Block) edge {
 		source := d.register(arg)
 		if arg.Op == ir.Phi && arg.Block == to {
 			saved := d.newRegister()
-			saves, source = append(saves, move{saved, source}), saved
+			saves = append(saves, move{saved, source})
+			source = saved
 		}
 		moves = append(moves, move{d.register(phi), source})
 	}
-	return edge{to: d.home[to.Values[0].ID], moves: append(saves, moves...), back: d.cfg.IsBackEdge(from, to)}
+	return edge{to: d.blockOf[to.Values[0].ID], moves: append(saves, moves...), back: d.cfg.IsBackEdge(from, to)}
 }

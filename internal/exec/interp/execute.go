@@ -22,7 +22,9 @@ var executors = map[ir.Op]func(*wavefront, *instruction, mask){
 	ir.GlobalSize:   func(w *wavefront, in *instruction, lanes mask) { w.dimension(in, lanes, &w.grid.Global) },
 	ir.LocalSize:    func(w *wavefront, in *instruction, lanes mask) { w.dimension(in, lanes, &w.grid.Local) },
 	ir.GlobalOffset: func(w *wavefront, in *instruction, lanes mask) { w.dimension(in, lanes, &w.grid.Offset) },
-	ir.WorkDim:      func(w *wavefront, in *instruction, lanes mask) { w.fill(in.result, lanes, uint64(w.grid.Dimensions)) },
+	ir.WorkDim: func(w *wavefront, in *instruction, lanes mask) {
+		w.fill(in.result, lanes, uint64(w.grid.Dimensions))
+	},
 
 	ir.Shuffle: (*wavefront).shuffle,
 	ir.Ballot: func(w *wavefront, in *instruction, lanes mask) {
@@ -54,13 +56,16 @@ func (w *wavefront) arithmetic(in *instruction, lanes mask) {
 	}
 }
 
+// workItemID gives each lane its local id plus an origin, in the instruction's dimension.
 func (w *wavefront) workItemID(in *instruction, lanes mask, origin uint64) {
-	result, ids := w.vector(in.result), w.localIDs[w.first:]
+	result := w.vector(in.result)
+	ids := w.localIDs[w.first:]
 	for lane := range lanes.all {
 		result[lane] = origin + ids[lane][in.value.Int]
 	}
 }
 
+// dimension gives all lanes the one of three numbers that belongs to the instruction's dimension.
 func (w *wavefront) dimension(in *instruction, lanes mask, of *[3]uint64) {
 	w.fill(in.result, lanes, of[in.value.Int])
 }

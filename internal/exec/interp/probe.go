@@ -23,14 +23,16 @@ func CompileProbed(f *ir.Function, width int) (engine.Program, error) {
 	entry := p.(*program).entry
 	seen := map[*block]bool{entry: true}
 	for work := []*block{entry}; len(work) > 0; work = work[1:] {
-		for i := range work[0].code {
-			if in := &work[0].code[i]; in.value.Op == ir.Notify {
+		b := work[0]
+		for i := range b.code {
+			if in := &b.code[i]; in.value.Op == ir.Notify {
 				in.execute = (*wavefront).probe
 			}
 		}
-		for _, e := range work[0].edges {
+		for _, e := range b.edges {
 			if !seen[e.to] {
-				seen[e.to], work = true, append(work, e.to)
+				seen[e.to] = true
+				work = append(work, e.to)
 			}
 		}
 	}

@@ -1,9 +1,16 @@
 // Package interp runs kernels by interpreting their IR. It is the reference for what the IR means,
 // and needs no time to start.
 //
-// A wavefront executes one instruction at a time for a set of its lanes. Where lanes part, it goes on
-// with those whose next block comes first in [ir.CFG.Order], so the others wait where the paths join,
-// whatever the shape of the control flow (Diamos and others, "SIMD re-convergence at thread frontiers", 2011).
+// A kernel is first decoded into blocks of instructions on registers (decode.go). A runner then runs one group at a
+// time (runner.go), and takes each of the group's wavefronts in turn up to the next barrier.
+//
+// A wavefront executes one instruction at a time for a set of its lanes (wavefront.go, execute.go). Where a branch
+// sends lanes different ways, it goes on with those whose next block comes first in [ir.CFG.Order]. The others thus
+// wait where the paths join, whatever the shape of the control flow. See Diamos and others, "SIMD re-convergence at
+// thread frontiers" (2011).
+//
+// Tools have two more ways to run a kernel: a [Stepper] can pause anywhere, for the debugger, and [CompileProbed]
+// shows whole wavefronts to the GPU model.
 package interp
 
 import (
@@ -17,8 +24,9 @@ import (
 // MaxWidth is the greatest number of lanes in a wavefront.
 const MaxWidth = 64
 
+// A program is a decoded kernel.
 type program struct {
-	width     int
+	width     int // the number of lanes of a wavefront
 	objects   []*ir.Object
 	entry     *block
 	registers int // how many a wavefront has
@@ -32,13 +40,14 @@ type register int32
 
 // A block is straight-line code: an ir.Block, or a part of one that a barrier ends or follows.
 type block struct {
-	rank  int
+	rank  int // the block's place in the order in which a wavefront prefers them
 	code  []instruction
 	last  instruction // a terminator or a barrier
 	edges []edge
-	pos   *ir.Pos // the first that the block has
+	pos   *ir.Pos // the first position in the source that the block has
 }
 
+// An instruction is a value of the IR, with the registers of its result and its arguments.
 type instruction struct {
 	value  *ir.Value
 	result register
@@ -53,7 +62,7 @@ type instruction struct {
 type edge struct {
 	to    *block
 	moves []move
-	back  bool
+	back  bool // whether it is the back edge of a loop
 }
 
 type move struct{ to, from register }

@@ -15,20 +15,24 @@ type runner struct {
 	host     engine.Host
 	stop     *engine.Stop
 	grid     engine.Grid
-	bindings []engine.Binding // with those that Host.Find may add
+	bindings []engine.Binding // by object, with room for those that Host.Find may add
 	localIDs [][3]uint64      // by a work-item's number in its group
 
-	offsets     []uint64 // of each local object in local, and of each private one in a lane's share
+	// offsets says, by object, where a local object starts in local,
+	// and where a private object starts in a lane's private memory.
+	offsets     []uint64
 	local       []byte
-	privateSize uint64
+	privateSize uint64 // for each lane
 
 	group   uint64
 	groupID [3]uint64
-	live    []*wavefront // of the group: started and not ended, in order
-	spare   []*wavefront
+	// live has the group's wavefronts that have started and not ended, in order.
+	live []*wavefront
+	// unused has wavefronts that have ended, so that their memory can serve again.
+	unused []*wavefront
 
-	noticeArgs []uint64
-	fences     atomic.Uint32
+	noticeArgs []uint64      // those of the notice that is being delivered
+	fences     atomic.Uint32 // changed only to order memory
 }
 
 // Start implements engine.Program.
@@ -43,9 +47,12 @@ func (p *program) Start(launch *engine.Launch, host engine.Host) (engine.Runner,
 			r.localIDs = append(r.localIDs, engine.Coordinates(n, launch.Grid.Local))
 		}
 	}
-	r.host, r.stop, r.grid = host, cmp.Or(launch.Stop, &neverStop), launch.Grid
+	r.host = host
+	r.stop = cmp.Or(launch.Stop, &neverStop)
+	r.grid = launch.Grid
 	r.bindings = launch.Objects[:cap(launch.Objects)]
-	r.local, r.privateSize = resized(r.local, r.layOut(ir.Local)), r.layOut(ir.Private)
+	r.local = resized(r.local, r.layOut(ir.Local))
+	r.privateSize = r.layOut(ir.Private)
 	return r, nil
 }
 
@@ -53,7 +60,10 @@ var neverStop engine.Stop
 
 // Close implements engine.Runner.
 func (r *runner) Close() {
-	r.host, r.stop, r.bindings = nil, nil, nil
+	// An idle runner must not keep the launch alive.
+	r.host = nil
+	r.stop = nil
+	r.bindings = nil
 	r.idle.Put(r)
 }
 
@@ -69,13 +79,14 @@ func (r *runner) Run(first, end uint64) bool {
 	return true
 }
 
+// runGroup runs the current group, and returns false if the launch was stopped.
 func (r *runner) runGroup() bool {
 	clear(r.local)
-	// A wavefront that ends before the next one starts hands on its memory.
+	// Each wavefront starts only when the one before it has ended or waits, so that it can reuse that one's memory.
 	for first := 0; first < len(r.localIDs); first += r.width {
 		w := r.startWavefront(first)
 		if !w.run() {
-			r.abandon(first + r.width)
+			r.reportStop(first + r.width)
 			return false
 		}
 		r.retire()
@@ -84,7 +95,7 @@ func (r *runner) runGroup() bool {
 		r.passBarrier()
 		for _, w := range r.live {
 			if !w.run() {
-				r.abandon(len(r.localIDs))
+				r.reportStop(len(r.localIDs))
 				return false
 			}
 		}
@@ -94,8 +105,9 @@ func (r *runner) runGroup() bool {
 }
 
 func (r *runner) startWavefront(first int) (w *wavefront) {
-	if last := len(r.spare) - 1; last >= 0 {
-		w, r.spare = r.spare[last], r.spare[:last]
+	if last := len(r.unused) - 1; last >= 0 {
+		w = r.unused[last]
+		r.unused = r.unused[:last]
 	} else {
 		w = newWavefront(r)
 	}
@@ -104,17 +116,17 @@ func (r *runner) startWavefront(first int) (w *wavefront) {
 	return w
 }
 
-// retire sets aside the wavefronts that have ended.
+// retire moves the wavefronts that have ended from live to unused.
 func (r *runner) retire() {
 	r.live = slices.DeleteFunc(r.live, func(w *wavefront) bool {
 		if w.ended() {
-			r.spare = append(r.spare, w)
+			r.unused = append(r.unused, w)
 		}
 		return w.ended()
 	})
 }
 
-// passBarrier releases all work-items, none of which can run.
+// passBarrier lets the work-items go on from their barriers. Each of them must wait at one or have ended.
 func (r *runner) passBarrier() {
 	r.checkBarrier()
 	for _, w := range r.live {
@@ -151,8 +163,9 @@ func (r *runner) allAt(b *block) bool {
 	return arrived == len(r.localIDs)
 }
 
-// abandon tells the host where the group's work-items stand. Those from unstarted on are at the entry.
-func (r *runner) abandon(unstarted int) {
+// reportStop tells the host where the group's work-items stand, and gives the group up.
+// Those whose numbers are at least unstarted are still at the kernel's start.
+func (r *runner) reportStop(unstarted int) {
 	for _, w := range r.live {
 		for lane := range r.width {
 			if pos, ok := w.position(lane); ok {
@@ -163,5 +176,6 @@ func (r *runner) abandon(unstarted int) {
 	for n := unstarted; n < len(r.localIDs); n++ {
 		r.host.Stopped(engine.Item{Group: r.group, Local: uint64(n)}, r.entry.pos)
 	}
-	r.spare, r.live = append(r.spare, r.live...), r.live[:0]
+	r.unused = append(r.unused, r.live...)
+	r.live = r.live[:0]
 }

@@ -8,7 +8,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An Observer follows a Stepper, one work-item at a time. Work-items go by their numbers in the group.
+// An Observer is told what a Stepper does, for one work-item at a time.
+// A work-item is named by its number in the group.
 type Observer interface {
 	engine.Host
 	// Mark delivers an ir.Mark. The arguments are valid only during the call.
@@ -22,7 +23,7 @@ type Observer interface {
 // Everyone stands for no work-item in particular.
 const Everyone = -1
 
-// A Stepper runs one group, and can pause between any two things that its observer hears.
+// A Stepper runs one group, and can pause between any two calls of its observer.
 //
 // Its clock counts the instructions that work-items have executed. The same calls of Run therefore lead
 // to the same state at the same time, wherever they were paused.
@@ -32,30 +33,34 @@ type Stepper struct {
 	// inLockstep says that the work-items of a wavefront cannot run apart, as they exchange values.
 	inLockstep bool
 
-	fronts  []*front
-	current int // the fronts before it cannot run
+	wavefronts []*steppedWavefront
+	// current is the index of the first wavefront that may be able to run. Those before it wait or have ended.
+	current int
 	clock   uint64
-	checked bool // the barrier at which all wait
-	paused  bool
+	// barrierChecked says that the first of the two steps across a barrier is done; see crossBarrier.
+	barrierChecked bool
+	paused         bool
 }
 
-// A front is a wavefront whose lanes may stand at any instruction.
-type front struct {
+// A steppedWavefront is a wavefront whose lanes may stand at any instruction, and not only between blocks.
+type steppedWavefront struct {
 	*wavefront
-	stands []stand // the earliest place last
+	// cursors has the lanes that can run. It is sorted so that those which are to run first come last.
+	cursors []cursor
 }
 
-// A stand is the lanes that are about to execute one instruction.
-type stand struct {
-	cohort
-	index int // in the block's code, whose length stands for its last instruction
+// A cursor is the lanes that are about to execute one instruction.
+type cursor struct {
+	lanesAtBlock
+	// index is that of the instruction in the block's code, or the code's length for the block's last instruction.
+	index int
 }
 
-func (s *stand) next() *instruction {
-	if s.index == len(s.block.code) {
-		return &s.block.last
+func (c *cursor) next() *instruction {
+	if c.index == len(c.block.code) {
+		return &c.block.last
 	}
-	return &s.block.code[s.index]
+	return &c.block.code[c.index]
 }
 
 // NewStepper prepares to step through groups of a launch. Begin chooses the first.
@@ -70,190 +75,206 @@ func NewStepper(f *ir.Function, width int, launch *engine.Launch, observer Obser
 	}
 	s := &Stepper{runner: started.(*runner), observer: observer, inLockstep: f.SeesWavefronts()}
 	for first := 0; first < len(s.localIDs); first += width {
-		s.fronts = append(s.fronts, &front{wavefront: newWavefront(s.runner)})
+		s.wavefronts = append(s.wavefronts, &steppedWavefront{wavefront: newWavefront(s.runner)})
 	}
 	return s, nil
 }
 
 // Begin starts a group anew, and brings each of its work-items up to its first statement. The time is then 0.
 func (s *Stepper) Begin(group uint64) {
-	s.group, s.groupID = group, engine.Coordinates(group, s.grid.Groups())
+	s.group = group
+	s.groupID = engine.Coordinates(group, s.grid.Groups())
 	clear(s.local)
-	for i, f := range s.fronts {
-		f.start(i*s.width, min(s.width, len(s.localIDs)-i*s.width))
-		f.stands = f.stands[:0]
-		f.gather()
-		for at := len(f.stands) - 1; at >= 0; at-- {
-			if !f.stands[at].next().value.IsStatement() {
-				s.execute(f, at, f.stands[at].lanes, ^uint64(0))
-				at = len(f.stands)
+	for i, w := range s.wavefronts {
+		w.start(i*s.width, min(s.width, len(s.localIDs)-i*s.width))
+		w.cursors = w.cursors[:0]
+		w.takeReady()
+		for at := len(w.cursors) - 1; at >= 0; at-- {
+			if !w.cursors[at].next().value.IsStatement() {
+				s.execute(w, at, w.cursors[at].lanes, ^uint64(0))
+				at = len(w.cursors) // the cursors have changed, so the search starts again
 			}
 		}
 	}
-	s.current, s.clock, s.checked = 0, 0, false
+	s.current = 0
+	s.clock = 0
+	s.barrierChecked = false
 }
 
 // Clock returns the time.
 func (s *Stepper) Clock() uint64 { return s.clock }
 
-// Pause makes Run return as soon as the work-item that the observer is hearing of has finished its instruction.
+// Pause is for the observer to call. Run then returns as soon as the observed work-item has finished its instruction.
 func (s *Stepper) Pause() { s.paused = true }
 
-// Run goes on up to a time or a pause, and returns false if the group or the favoured work-item ends first. It may
-// overshoot a time at which it has not paused before. Work-items run in the order of any other run, unless one is
-// favoured: that runs alone while it can.
+// Run goes on until the clock reaches a time or the observer pauses it. It returns false if the group or the
+// favoured work-item ends first. It may overshoot a time at which it has not paused before.
+//
+// Work-items run in the same order as without a Stepper, unless one is favoured. That one runs alone while it can.
 func (s *Stepper) Run(favoured int, until uint64) bool {
-	for s.paused = false; !s.paused && s.clock < until; {
+	s.paused = false
+	for !s.paused && s.clock < until {
 		if favoured != Everyone {
 			if _, next, _ := s.Where(favoured); next == nil {
 				return false
 			}
 		}
-		if f, at, lanes := s.choose(favoured); f != nil {
-			s.execute(f, at, lanes, until)
-		} else if !s.cross() {
+		if w, at, lanes := s.choose(favoured); w != nil {
+			s.execute(w, at, lanes, until)
+		} else if !s.crossBarrier() {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *Stepper) choose(favoured int) (f *front, at int, lanes mask) {
+// choose returns the wavefront that is to run next, the index of its cursor, and the lanes.
+// The wavefront is nil if no work-item can run.
+func (s *Stepper) choose(favoured int) (w *steppedWavefront, at int, lanes mask) {
 	if favoured != Everyone {
-		f, lane := s.frontOf(favoured)
-		switch at := f.standOf(lane); {
+		w, lane := s.wavefrontOf(favoured)
+		switch at := w.cursorOf(lane); {
 		case at >= 0 && s.inLockstep:
-			return f, len(f.stands) - 1, f.stands[len(f.stands)-1].lanes
+			return w, len(w.cursors) - 1, w.cursors[len(w.cursors)-1].lanes
 		case at >= 0:
-			return f, at, 1 << lane
+			return w, at, 1 << lane
 		}
 	}
-	for ; s.current < len(s.fronts); s.current++ {
-		if f := s.fronts[s.current]; len(f.stands) > 0 {
-			return f, len(f.stands) - 1, f.stands[len(f.stands)-1].lanes
+	for ; s.current < len(s.wavefronts); s.current++ {
+		if w := s.wavefronts[s.current]; len(w.cursors) > 0 {
+			return w, len(w.cursors) - 1, w.cursors[len(w.cursors)-1].lanes
 		}
 	}
 	return nil, 0, 0
 }
 
-// cross takes one of the two steps across a barrier, and returns false if nobody waits at one.
-func (s *Stepper) cross() bool {
+// crossBarrier takes one of the two steps across a barrier, and returns false if nobody waits at one. The first step
+// checks that all work-items wait at the same barrier, and the second lets them go on. A pause can come in between.
+func (s *Stepper) crossBarrier() bool {
 	s.live = s.live[:0]
-	for _, f := range s.fronts {
-		if len(f.waiting) > 0 {
-			s.live = append(s.live, f.wavefront)
+	for _, w := range s.wavefronts {
+		if len(w.waiting) > 0 {
+			s.live = append(s.live, w.wavefront)
 		}
 	}
 	if len(s.live) == 0 {
 		return false
 	}
 	s.clock++
-	if s.checked = !s.checked; s.checked {
+	if !s.barrierChecked {
+		s.barrierChecked = true
 		s.checkBarrier()
 		return true
 	}
-	for _, f := range s.fronts {
-		f.release()
-		f.gather()
+	s.barrierChecked = false
+	for _, w := range s.wavefronts {
+		w.release()
+		w.takeReady()
 	}
 	s.current = 0
 	return true
 }
 
-// execute runs one instruction in some lanes of a stand, or in the first few of them.
-func (s *Stepper) execute(f *front, at int, lanes mask, until uint64) {
-	from := f.stands[at]
+// execute runs one instruction in some lanes of a cursor. If a pause or the time comes first,
+// it leaves out the rest of those lanes.
+func (s *Stepper) execute(w *steppedWavefront, at int, lanes mask, until uint64) {
+	from := w.cursors[at]
 	switch in := from.next(); {
 	case in.execute == nil:
-		f.leave(from.block, lanes)
+		w.leave(from.block, lanes)
 		s.clock += uint64(lanes.count())
 	case s.isObserved(in.value):
-		lanes = s.observe(f, in, lanes, until)
+		lanes = s.observe(w, in, lanes, until)
 	default:
-		in.execute(f.wavefront, in, lanes)
+		in.execute(w.wavefront, in, lanes)
 		s.clock += uint64(lanes.count())
 	}
-	if f.stands[at].lanes &^= lanes; f.stands[at].lanes == 0 {
-		f.stands = slices.Delete(f.stands, at, at+1)
+	w.cursors[at].lanes &^= lanes
+	if w.cursors[at].lanes == 0 {
+		w.cursors = slices.Delete(w.cursors, at, at+1)
 	}
 	if from.index < len(from.block.code) {
-		f.place(stand{cohort{from.block, lanes}, from.index + 1})
+		w.addCursor(cursor{lanesAtBlock{from.block, lanes}, from.index + 1})
 	}
-	f.gather()
+	w.takeReady()
 }
 
 func (s *Stepper) isObserved(v *ir.Value) bool {
 	return v.Op == ir.Mark || v.Op == ir.Recall || v.Op == ir.Notify || v.Op.IsAccess()
 }
 
-// observe executes an instruction lane by lane, and returns the lanes that it got to.
-func (s *Stepper) observe(f *front, in *instruction, lanes mask, until uint64) (done mask) {
+// observe executes an instruction lane by lane, and tells the observer. It returns the lanes that it has done.
+func (s *Stepper) observe(w *steppedWavefront, in *instruction, lanes mask, until uint64) (done mask) {
 	for lane := range lanes.all {
-		switch item := f.first + lane; in.value.Op {
+		switch item := w.first + lane; in.value.Op {
 		case ir.Mark:
 			s.noticeArgs = s.noticeArgs[:0]
 			for _, arg := range in.args {
-				s.noticeArgs = append(s.noticeArgs, f.vector(arg)[lane])
+				s.noticeArgs = append(s.noticeArgs, w.vector(arg)[lane])
 			}
 			s.observer.Mark(in.value, item, s.noticeArgs)
 		case ir.Recall:
-			f.vector(in.result)[lane] = s.observer.Recall(in.value, item, f.vector(in.args[0])[lane])
+			w.vector(in.result)[lane] = s.observer.Recall(in.value, item, w.vector(in.args[0])[lane])
 		case ir.Notify:
-			f.notify(in, 1<<lane)
+			w.notify(in, 1<<lane)
 		default:
-			object := f.vector(in.args[0])[lane]
-			if f.vector(in.args[2])[lane] != 0 && (object >= uint64(len(s.objects)) || s.objects[object].Space != ir.Private) {
-				s.observer.Access(in.value, item, uint32(object), f.vector(in.args[1])[lane])
+			object := w.vector(in.args[0])[lane]
+			enabled := w.vector(in.args[2])[lane] != 0
+			if enabled && (object >= uint64(len(s.objects)) || s.objects[object].Space != ir.Private) {
+				s.observer.Access(in.value, item, uint32(object), w.vector(in.args[1])[lane])
 			}
-			in.execute(f.wavefront, in, 1<<lane)
+			in.execute(w.wavefront, in, 1<<lane)
 		}
 		done |= 1 << lane
-		if s.clock++; s.paused || s.clock >= until {
+		s.clock++
+		if s.paused || s.clock >= until {
 			break
 		}
 	}
 	return done
 }
 
-// gather makes stands of the lanes that have come to the start of a block.
-func (f *front) gather() {
-	for _, c := range f.ready {
-		f.place(stand{cohort: c})
+// takeReady gives cursors to the lanes that have come to the start of a block.
+func (w *steppedWavefront) takeReady() {
+	for _, c := range w.ready {
+		w.addCursor(cursor{lanesAtBlock: c})
 	}
-	f.ready = f.ready[:0]
+	w.ready = w.ready[:0]
 }
 
-func (f *front) place(s stand) {
-	at, found := slices.BinarySearchFunc(f.stands, s, func(a, b stand) int {
+// addCursor inserts a cursor, or adds its lanes to the one that is at the same instruction.
+func (w *steppedWavefront) addCursor(c cursor) {
+	at, found := slices.BinarySearchFunc(w.cursors, c, func(a, b cursor) int {
 		return cmp.Or(b.block.rank-a.block.rank, b.index-a.index)
 	})
 	if found {
-		f.stands[at].lanes |= s.lanes
+		w.cursors[at].lanes |= c.lanes
 	} else {
-		f.stands = slices.Insert(f.stands, at, s)
+		w.cursors = slices.Insert(w.cursors, at, c)
 	}
 }
 
-func (f *front) standOf(lane int) int {
-	return slices.IndexFunc(f.stands, func(s stand) bool { return s.lanes.has(lane) })
+// cursorOf returns the index of a lane's cursor, or -1 if the lane waits at a barrier or has ended.
+func (w *steppedWavefront) cursorOf(lane int) int {
+	return slices.IndexFunc(w.cursors, func(c cursor) bool { return c.lanes.has(lane) })
 }
 
-func (s *Stepper) frontOf(item int) (f *front, lane int) {
-	return s.fronts[item/s.width], item % s.width
+func (s *Stepper) wavefrontOf(item int) (w *steppedWavefront, lane int) {
+	return s.wavefronts[item/s.width], item % s.width
 }
 
-// Where returns the instruction that a work-item executes next, or nil if it has ended, and the one before it in its
-// block, if any. If it is waiting, the next is its barrier.
+// Where returns the instruction that a work-item executes next, or nil if it has ended. It also returns the
+// instruction before that in the same block, if there is one. For a work-item that waits, next is its barrier.
 func (s *Stepper) Where(item int) (previous, next *ir.Value, waiting bool) {
-	f, lane := s.frontOf(item)
-	if at := f.standOf(lane); at >= 0 {
-		stand := &f.stands[at]
-		if stand.index > 0 {
-			previous = stand.block.code[stand.index-1].value
+	w, lane := s.wavefrontOf(item)
+	if at := w.cursorOf(lane); at >= 0 {
+		c := &w.cursors[at]
+		if c.index > 0 {
+			previous = c.block.code[c.index-1].value
 		}
-		return previous, stand.next().value, false
+		return previous, c.next().value, false
 	}
-	for _, c := range f.waiting {
+	for _, c := range w.waiting {
 		if c.lanes.has(lane) {
 			return nil, c.block.last.value, true
 		}
@@ -263,7 +284,7 @@ func (s *Stepper) Where(item int) (previous, next *ir.Value, waiting bool) {
 
 // Memory returns the bytes of an object as a work-item sees them.
 func (s *Stepper) Memory(item int, object uint32) []byte {
-	f, lane := s.frontOf(item)
-	region := f.region(uint64(object))
-	return region.of(lane)
+	w, lane := s.wavefrontOf(item)
+	memory := w.memoryOf(uint64(object))
+	return memory.of(lane)
 }

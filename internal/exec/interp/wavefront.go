@@ -36,8 +36,8 @@ func (m mask) where(condition *vector) (holds mask) {
 // A vector is a register's contents. Elements past the wavefront's width belong to other registers.
 type vector = [MaxWidth]uint64
 
-// A cohort is the lanes that stand at one block.
-type cohort struct {
+// lanesAtBlock is a set of lanes that are at the same place in one block.
+type lanesAtBlock struct {
 	block *block
 	lanes mask
 }
@@ -45,12 +45,12 @@ type cohort struct {
 // A wavefront is the whole state of some consecutive work-items of a group.
 type wavefront struct {
 	*runner
-	first   int // the number of lane 0 in the group
-	words   []uint64
-	private []byte
+	first   int      // the number of lane 0 in the group
+	words   []uint64 // the registers, one after another
+	private []byte   // the private memory, one lane's after another's
 
-	ready   []cohort // at the start of their blocks; the lowest rank last
-	waiting []cohort // at the barriers that end their blocks
+	ready   []lanesAtBlock // at the start of their blocks; the lowest rank last
+	waiting []lanesAtBlock // at the barriers that end their blocks
 }
 
 func newWavefront(r *runner) *wavefront {
@@ -61,9 +61,11 @@ func newWavefront(r *runner) *wavefront {
 	return w
 }
 
+// start puts some work-items, from the number first on, at the kernel's start.
 func (w *wavefront) start(first, lanes int) {
 	w.first = first
-	w.ready, w.waiting = append(w.ready[:0], cohort{w.entry, firstLanes(lanes)}), w.waiting[:0]
+	w.ready = append(w.ready[:0], lanesAtBlock{w.entry, firstLanes(lanes)})
+	w.waiting = w.waiting[:0]
 	w.private = resized(w.private, w.privateSize*uint64(lanes))
 	clear(w.private)
 }
@@ -103,7 +105,7 @@ func (w *wavefront) run() bool {
 func (w *wavefront) leave(b *block, lanes mask) (looped bool) {
 	switch b.last.value.Op {
 	case ir.Barrier:
-		w.waiting = append(w.waiting, cohort{b, lanes})
+		w.waiting = append(w.waiting, lanesAtBlock{b, lanes})
 	case ir.Jump:
 		looped = w.follow(&b.edges[0], lanes)
 	case ir.Branch:
@@ -114,7 +116,8 @@ func (w *wavefront) leave(b *block, lanes mask) (looped bool) {
 	return looped
 }
 
-// follow sends lanes along an edge, and reports whether any went back.
+// follow sends lanes along an edge, where they join those that are ready at its end.
+// It reports whether any took a back edge.
 func (w *wavefront) follow(e *edge, lanes mask) (looped bool) {
 	if lanes == 0 {
 		return false
@@ -129,7 +132,7 @@ func (w *wavefront) follow(e *edge, lanes mask) (looped bool) {
 	if i > 0 && w.ready[i-1].block == e.to {
 		w.ready[i-1].lanes |= lanes
 	} else {
-		w.ready = slices.Insert(w.ready, i, cohort{e.to, lanes})
+		w.ready = slices.Insert(w.ready, i, lanesAtBlock{e.to, lanes})
 	}
 	return e.back
 }
@@ -151,7 +154,7 @@ func (w *wavefront) release() {
 
 // position returns where a lane stands, unless it has ended.
 func (w *wavefront) position(lane int) (pos *ir.Pos, ok bool) {
-	holdsLane := func(c cohort) bool { return c.lanes.has(lane) }
+	holdsLane := func(c lanesAtBlock) bool { return c.lanes.has(lane) }
 	if i := slices.IndexFunc(w.ready, holdsLane); i >= 0 {
 		return w.ready[i].block.pos, true
 	}

@@ -9,23 +9,13 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
-// atomics has the kinds of atomic operation other than loads and compare-exchanges.
-var atomics = map[ir.AtomicKind]struct {
-	instruction llvm.AtomicOperation
-	// op gives the new value from the old one and the operand.
-	op ir.Op
-}{
-	ir.AtomicStore:    {instruction: llvm.AtomicExchange},
-	ir.AtomicExchange: {instruction: llvm.AtomicExchange},
-	ir.AtomicAdd:      {llvm.AtomicAdd, ir.Add},
-	ir.AtomicSub:      {llvm.AtomicSub, ir.Sub},
-	ir.AtomicAnd:      {llvm.AtomicAnd, ir.And},
-	ir.AtomicOr:       {llvm.AtomicOr, ir.Or},
-	ir.AtomicXor:      {llvm.AtomicXor, ir.Xor},
-	ir.AtomicSMin:     {llvm.AtomicSMin, ir.SMin},
-	ir.AtomicSMax:     {llvm.AtomicSMax, ir.SMax},
-	ir.AtomicUMin:     {llvm.AtomicUMin, ir.UMin},
-	ir.AtomicUMax:     {llvm.AtomicUMax, ir.UMax},
+// atomicInstructions has the kinds of atomic operation other than loads and compare-exchanges.
+var atomicInstructions = map[ir.AtomicKind]llvm.AtomicOperation{
+	ir.AtomicStore: llvm.AtomicExchange, ir.AtomicExchange: llvm.AtomicExchange,
+	ir.AtomicAdd: llvm.AtomicAdd, ir.AtomicSub: llvm.AtomicSub,
+	ir.AtomicAnd: llvm.AtomicAnd, ir.AtomicOr: llvm.AtomicOr, ir.AtomicXor: llvm.AtomicXor,
+	ir.AtomicSMin: llvm.AtomicSMin, ir.AtomicSMax: llvm.AtomicSMax,
+	ir.AtomicUMin: llvm.AtomicUMin, ir.AtomicUMax: llvm.AtomicUMax,
 }
 
 // fence emits an ir.Fence. One thread runs a whole group, so only a fence between groups needs an instruction.
@@ -120,7 +110,7 @@ func (e *emitter) updateAtomically(kind ir.AtomicKind, at, operand, expected llv
 	case ir.AtomicCompareExchange:
 		return e.CompareExchange(at, expected, operand)
 	}
-	return e.Atomic(atomics[kind].instruction, at, operand)
+	return e.Atomic(atomicInstructions[kind], at, operand)
 }
 
 // updatePlainly makes one lane's update with a load and a store, and returns the old value.
@@ -133,7 +123,7 @@ func (e *emitter) updatePlainly(kind ir.AtomicKind, t ir.Type, at, operand, expe
 	case ir.AtomicCompareExchange:
 		e.Store(at, e.Select(e.Compare(llvm.TestEQ, old, expected), operand, old))
 	default:
-		e.Store(at, e.operate(atomics[kind].op, t, t, old, operand))
+		e.Store(at, e.operate(kind.Op(), t, t, old, operand))
 	}
 	return old
 }

@@ -80,7 +80,7 @@ func (e *emitter) runRegions() {
 	e.MoveTo(done)
 }
 
-// skipUnlessDue jumps to after if no lane of a mask is to run the current region. It returns the mask of those that are.
+// skipUnlessDue returns the lanes of a mask that are to run the current region, and jumps to after if there are none.
 func (e *emitter) skipUnlessDue(mask llvm.Value, after llvm.Block) llvm.Value {
 	var anyDue llvm.Value
 	if e.plan.DivergentBarriers {
