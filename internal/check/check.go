@@ -1,14 +1,64 @@
-// Package check finds a kernel's bugs. Each check has two halves: a pass that adds tests to the
-// kernel's IR, each ending in an ir.Notify, and rules that turn what the host hears into findings.
+// Package check is the framework of the checks that find a kernel's bugs. The checks themselves are
+// in the packages below it, and package suite has the table of them all.
+//
+// A [Check] has two halves. Its pass adds tests to the kernel's IR, each of which ends in an ir.Notify.
+// Its rules turn the notices that the host then hears into findings:
+//
+//  1. Each notice becomes an [Event] in the [Log] of the thread that ran the work-item.
+//  2. The [Rule] of the notice's topic classifies the event. Events of one kind on one line about one
+//     object are summed up in a [Tally], so a bug in a million work-items gives one finding.
+//  3. When the launch ends, the logs of its threads are merged, and a filter drops the tallies
+//     that only follow from another bug.
+//  4. The rule explains each remaining tally in words, with the names that [LaunchInfo] supplies.
+//
+// Package arith is a short model for a new check.
 package check
 
 import (
-	"sync"
-
-	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
+)
+
+// A Check finds one family of bugs.
+type Check struct {
+	Name  string // for developers; users choose checks by options.Checks
+	Phase Phase
+	// Enabled reports whether a kernel is to have the check. For most it is made by [WhenChosen].
+	Enabled func(Options) bool
+
+	// Insert is the pass. It gets the kernel in object form, with each value but a phi after its arguments.
+	// It may be nil if the built-in functions or the engines supply all the check's events.
+	Insert func(f *ir.Function, inserted *Inserted)
+	// Adopts lists the topics of built-in functions that only this check listens to.
+	// Their notices are removed if it is not enabled.
+	Adopts []*ir.Topic
+	// Expand, if set, completes the pass when the kernel is about to run, and reports whether it changed anything.
+	// A pass can thus leave placeholders for costly code, of which the prover removes most.
+	// See [Inserted.ExpandEvenly] for evenly.
+	Expand func(f *ir.Function, inserted *Inserted, evenly bool) bool
+
+	// Each topic of the check has either a rule or a listener.
+	Rules     []Rule
+	Listeners []Listener
+	// Diverged, if set, hears of engine.Host.Diverged, even if the check is not enabled.
+	Diverged func(log *Log, group uint64, barriers []*ir.Value)
+}
+
+// A Phase says when a check's pass must run. Each pass sees all that earlier ones have added.
+type Phase uint8
+
+// The phases, in order.
+const (
+	// TestValues is for a pass that only tests the kernel's own values, and keeps nothing in memory.
+	TestValues Phase = iota
+	// TrackValues is for the initialisation check. It follows the kernel's values into the tests of the
+	// first phase, and silences any test whose outcome an uninitialised value decides.
+	TrackValues
+	// KeepRecords is for a pass that has shadows, or tells the host of what is no bug by itself.
+	// It comes last so that no other check examines its records.
+	KeepRecords
 )
 
 // Options say what to add to a kernel.
@@ -20,117 +70,50 @@ type Options struct {
 	Footprints bool
 }
 
-// Inserted is what the passes know about a kernel, which the rules need later.
-type Inserted struct {
-	Options
-	stamps        stampPlan
-	source        *ir.Function // without the checks
-	barrierDepths func() map[*ir.Pos]int
+// WhenChosen returns the [Check.Enabled] of a check that has a name in --checks.
+func WhenChosen(name options.Checks) func(Options) bool {
+	return func(o Options) bool { return o.Checks.Has(name) }
 }
 
-// The passes, in order. Each of the first three adds tests of the kernel's own values. The initialisation
-// check follows those values into the tests, to silence any that an uninitialised one decides. The rest
-// come last so that nothing checks their own bookkeeping.
-var passes = []struct {
-	check  options.Checks
-	insert func(*ir.Function, *Inserted)
-}{
-	{options.Bounds, insertBounds},
-	{options.Arith, insertArithmetic},
-	{options.NaN, insertNaN},
-	{options.Uninit, insertUninit},
-	{options.Races, insertRaces},
-}
-
-// Insert returns a copy of a kernel in object form, with checks. Nothing may have removed, merged or moved an
-// access before: findings are about the source, not about what an optimiser left of it.
-func Insert(source *ir.Function, o Options) (*ir.Function, *Inserted) {
-	f, inserted := source.Clone(), &Inserted{Options: o, source: source.WithoutMarks()}
-	inserted.barrierDepths = sync.OnceValue(func() map[*ir.Pos]int { return countBranches(inserted.source) })
-	insertImages(f, o.Checks.Has(options.Bounds))
-	for _, pass := range passes {
-		if o.Checks.Has(pass.check) {
-			f.Sort()
-			pass.insert(f, inserted)
-		}
-	}
-	if o.Footprints {
-		insertFootprints(f)
-	}
-	insertSync(f, o.Checks.Has(options.Sync))
-	return f, inserted
-}
-
-// has reports whether the kernel has, at a place, a value that passes a test.
-func (i *Inserted) has(pos *ir.Pos, test func(*ir.Value) bool) bool {
-	for v := range i.source.Values {
-		if v.Pos == pos && test(v) {
-			return true
-		}
-	}
-	return false
-}
-
-func isBarrier(v *ir.Value) bool { return v.Op == ir.Barrier }
-
-func notifies(topic *ir.Topic) func(*ir.Value) bool {
-	return func(v *ir.Value) bool {
-		notice, _ := v.Aux.(ir.Notice)
-		return notice.Topic == topic
-	}
-}
-
-// A rule interprets the notices of one topic.
-type rule struct {
-	// classify fills in the kind and the object of a tally of one event. It leaves the kind empty if
+// A Rule turns the events of one topic into findings.
+type Rule struct {
+	Topic *ir.Topic
+	// Classify fills in the kind and the object of a tally of one event. It leaves the kind empty if
 	// the event is harmless after all. It is called for every event, so it must be quick.
-	classify func(s *LaunchInfo, t *tally)
-	// explain completes a finding, given all events at its site.
-	explain func(s *LaunchInfo, t *tally, f *finding.Finding)
+	// [AsError], [AsWarning] and [AboutObject] make the usual ones.
+	Classify func(info *LaunchInfo, t *Tally)
+	// Explain gives a finding its message, and perhaps a detail and a hint, once the tally is complete.
+	// The finding already has its kind, severity, place, count and first work-item.
+	Explain func(info *LaunchInfo, t *Tally, f *finding.Finding)
+	// OnePerLine asks for one finding on a line, even if its events are about several objects.
+	OnePerLine bool
 }
 
-var rules = map[*ir.Topic]*rule{
-	boundsTopic:                     {classifyOutside, explainOutside},
-	memberTopic:                     {aboutObject(finding.OutOfBounds), explainMember},
-	alignmentTopic:                  {aboutObject(finding.Misaligned), explainMisaligned},
-	permissionTopic:                 {classifyPermission, explainPermission},
-	builtins.ImageTopic.Topic:       {aboutObject(finding.OutOfBounds), explainImage},
-	divisionTopic:                   {always(finding.DivisionByZero), explainDivision},
-	overflowTopic:                   {warnOf(finding.Overflow), explainOverflow},
-	conversionTopic:                 {warnOf(finding.Overflow), explainConversion},
-	nanTopic:                        {always(finding.NaN), explainNaN},
-	uninitTopic:                     {classifyUninit, explainUninit},
-	StampTopic:                      {classifyStamps, explainRace},
-	raceTopic:                       {classifyRace, explainRace},
-	divergenceTopic:                 {classifyDivergence, explainDivergence},
-	builtins.SubGroupTopic.Topic:    {always(finding.BarrierDivergence), explainSubGroup},
-	builtins.ImageFormatTopic.Topic: {aboutObject(finding.AccessViolation), explainImageFormat},
-	asyncTopic:                      {always(finding.AsyncCopy), explainAsync},
+// AsError classifies every event as an error of one kind.
+func AsError(kind finding.Kind) func(*LaunchInfo, *Tally) {
+	return func(_ *LaunchInfo, t *Tally) { t.Kind = kind }
 }
 
-func always(kind finding.Kind) func(*LaunchInfo, *tally) {
-	return func(_ *LaunchInfo, t *tally) { t.kind = kind }
-}
-
-func warnOf(kind finding.Kind) func(*LaunchInfo, *tally) {
-	return func(_ *LaunchInfo, t *tally) { t.kind, t.warning = kind, true }
-}
-
-// aboutObject classifies events whose first argument is their object.
-func aboutObject(kind finding.Kind) func(*LaunchInfo, *tally) {
-	return func(_ *LaunchInfo, t *tally) { t.kind, t.object = kind, t.first.object() }
-}
-
-func notify(b *ir.Builder, condition *ir.Value, notice ir.Notice, args ...*ir.Value) {
-	b.EmitAux(ir.Notify, ir.Void, notice, append([]*ir.Value{condition}, args...)...)
-}
-
-func nonZero(b *ir.Builder, x *ir.Value) *ir.Value { return b.OpConst(ir.Ne, x, 0) }
-
-// all returns the conjunction of some conditions.
-func all(b *ir.Builder, first *ir.Value, rest ...*ir.Value) *ir.Value {
-	for _, condition := range rest {
-		first = b.Op(ir.And, first, condition)
+// AsWarning classifies every event as a warning of one kind.
+func AsWarning(kind finding.Kind) func(*LaunchInfo, *Tally) {
+	return func(_ *LaunchInfo, t *Tally) {
+		t.Kind = kind
+		t.Warning = true
 	}
-	return first
+}
+
+// AboutObject is AsError for events whose first argument is an object. Each object gets its own finding.
+func AboutObject(kind finding.Kind) func(*LaunchInfo, *Tally) {
+	return func(_ *LaunchInfo, t *Tally) {
+		t.Kind = kind
+		t.Object = t.First.Object()
+	}
+}
+
+// A Listener takes the notices of a topic that is no bug by itself, such as the start of an asynchronous copy.
+// It keeps what it needs in a [Store], and calls [Log.Report] when it finds a bug.
+type Listener struct {
+	Topic *ir.Topic
+	// Listen has the arguments of engine.Host.Notify.
+	Listen func(log *Log, notify *ir.Value, item engine.Item, args []uint64)
 }

@@ -11,45 +11,63 @@ import (
 
 // Stopped implements engine.Host.
 func (l *Log) Stopped(item engine.Item, at *ir.Pos) {
-	l.stopped = append(l.stopped, party{at, item, 1})
+	l.stopped = append(l.stopped, ItemsAt{Pos: at, Lowest: item, Count: 1})
+}
+
+// Stuck returns the lowest work-item that a runner has said to be stopped somewhere.
+func (l *Log) Stuck() (lowest engine.Item, found bool) {
+	var all ItemsAt
+	for _, stood := range l.stopped {
+		if stood.Pos != nil {
+			all.Add(stood.Lowest)
+		}
+	}
+	return all.Lowest, all.Count > 0
+}
+
+// stoppedPlaces groups the stopped work-items by place. The place that is most likely at fault comes first.
+func (l *Log) stoppedPlaces() (places []ItemsAt) {
+	for _, stood := range l.stopped {
+		if stood.Pos == nil {
+			continue
+		}
+		i := slices.IndexFunc(places, func(p ItemsAt) bool { return ComparePlaces(p.Pos, stood.Pos) == 0 })
+		if i < 0 {
+			i = len(places)
+			places = append(places, ItemsAt{Pos: stood.Pos})
+		}
+		places[i].Add(stood.Lowest)
+	}
+	slices.SortFunc(places, func(a, b ItemsAt) int { return a.Lowest.Compare(b.Lowest) })
+	// Those at a barrier only wait for those in a loop.
+	inLoop := slices.IndexFunc(places, func(p ItemsAt) bool { return !l.Info.Inserted.HasAt(p.Pos, IsBarrier) })
+	if inLoop > 0 {
+		places[0], places[inLoop] = places[inLoop], places[0]
+	}
+	return places
 }
 
 // Hang says where the work-items of a launch stood when it was stopped. The kernel is declared at pos.
 func (l *Log) Hang(pos *ir.Pos, finishedGroups uint64) finding.Finding {
-	s := l.Info
-	var parties []party
-	for _, stood := range l.stopped {
-		if stood.pos == nil {
-			continue
-		}
-		i := slices.IndexFunc(parties, func(p party) bool { return comparePlaces(p.pos, stood.pos) == 0 })
-		if i < 0 {
-			i, parties = len(parties), append(parties, party{pos: stood.pos})
-		}
-		parties[i].join(stood.lowest)
-	}
-	slices.SortFunc(parties, func(a, b party) int { return a.lowest.Compare(b.lowest) })
-	// Those at a barrier only wait for those in a loop.
-	if i := slices.IndexFunc(parties, func(p party) bool { return !s.Inserted.has(p.pos, isBarrier) }); i > 0 {
-		parties[0], parties[i] = parties[i], parties[0]
-	}
+	info := l.Info
 	f := finding.Finding{
-		Kind: finding.Hang, Severity: finding.Error, Kernel: s.Kernel, Count: 1, Stack: Stack(pos),
-		Message: fmt.Sprintf("kernel '%s' was stopped before its end", s.Kernel),
-		Detail:  "the launch has " + finding.Plural(s.Grid.GroupCount(), "work-group"),
+		Kind: finding.Hang, Severity: finding.Error, Kernel: info.Kernel, Count: 1, Stack: Stack(pos),
+		Message: fmt.Sprintf("kernel '%s' was stopped before its end", info.Kernel),
+		Detail:  "the launch has " + finding.Plural(info.Grid.GroupCount(), "work-group"),
 	}
 	if finishedGroups > 0 {
 		f.Detail += fmt.Sprintf(", of which at least %d had finished", finishedGroups)
 	}
-	if len(parties) == 0 {
+	places := l.stoppedPlaces()
+	if len(places) == 0 {
 		return f
 	}
-	f.Stack, f.First = Stack(parties[0].pos), s.workItem(parties[0].lowest)
-	f.Detail = finding.Plural(parties[0].count, "work-item") + " stood here; " + f.Detail
-	for _, p := range parties[1:] {
-		f.Related = append(f.Related, finding.Related{
-			Role: "stopped", Text: finding.Plural(p.count, "work-item") + " stood", Stack: Stack(p.pos), Item: s.workItem(p.lowest),
-		})
+	f.Stack = Stack(places[0].Pos)
+	f.First = info.WorkItem(places[0].Lowest)
+	f.Detail = finding.Plural(places[0].Count, "work-item") + " stood here; " + f.Detail
+	for _, p := range places[1:] {
+		text := finding.Plural(p.Count, "work-item") + " stood"
+		f.Related = append(f.Related, info.Related("stopped", text, p.Pos, p.Lowest))
 	}
 	return f
 }

@@ -1,14 +1,122 @@
-// Package footprint records the bytes that a launch touches.
+// Package footprint records which bytes of its buffers a launch reads and writes. It finds no bug itself:
+// the platform compares the footprints of commands that nothing orders.
+//
+// Each buffer gets a shadow with a byte for each byte that is read, one for the bytes that are written,
+// and a coarse one with a byte for each page, which spares a scan of all that the launch left alone.
 package footprint
 
 import (
+	"bytes"
+	"slices"
+
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
 )
 
-// Ranges returns the bytes of a buffer that a launch has touched, given the contents of its shadows.
+// Check adds the shadows, if the launch asks for footprints.
+var Check = &check.Check{
+	Name:    "footprint",
+	Phase:   check.KeepRecords,
+	Enabled: func(o check.Options) bool { return o.Footprints },
+	Insert:  insert,
+}
+
+// The shadows. A byte of one is 0xff if it is marked, and otherwise 0.
+var (
+	bytesRead    = ir.NewShadowField(ir.ShadowKind{Name: "bytesread"})
+	bytesWritten = ir.NewShadowField(ir.ShadowKind{Name: "byteswritten"})
+	pagesTouched = ir.NewShadowField(ir.ShadowKind{Name: "pages"})
+)
+
+const (
+	pageSize = 4096
+	// longestAccess is the most bytes that the mark of one page stands for. They may end in the next page.
+	longestAccess = 128
+)
+
+// byteShadows returns the shadows in which an access marks its bytes.
+func byteShadows(a *check.Access) (fields []ir.Field) {
+	if a.Mode()&ir.Reads != 0 {
+		fields = append(fields, bytesRead)
+	}
+	if a.Mode()&ir.Writes != 0 {
+		fields = append(fields, bytesWritten)
+	}
+	return fields
+}
+
+func addShadows(f *ir.Function, a *check.Access) {
+	for _, o := range a.Targets {
+		if !o.IsBuffer() {
+			continue
+		}
+		f.AddShadow(ir.Shadow{Of: o, Field: pagesTouched, Granule: pageSize, Width: 1})
+		for _, field := range byteShadows(a) {
+			f.AddShadow(ir.Shadow{Of: o, Field: field, Granule: 1, Width: 1})
+		}
+	}
+}
+
+func insert(f *ir.Function, _ *check.Inserted) {
+	list, accesses := check.FindAccesses(f)
+	for _, a := range list {
+		addShadows(f, a)
+	}
+	// One mark of a page serves all parts of a vector or a small struct, as far as they stand in one block.
+	touches := map[*ir.Value]*ir.Value{}  // by the condition, which the parts share with their Touch
+	markedIn := map[*ir.Value]*ir.Block{} // by Touch
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.Touch && v.Aux.(ir.Extent).Size <= longestAccess {
+			touches[v.Args[2]] = v
+		}
+		a := accesses[v]
+		if a == nil || !slices.ContainsFunc(a.Targets, (*ir.Object).IsBuffer) {
+			return v
+		}
+		mark := func(field ir.Field, offset *ir.Value, t ir.Type) {
+			shadow, usable := check.ShadowOf(b, a.Object(), field, a.Inside())
+			b.Emit(ir.Write, ir.Void, shadow, offset, usable, b.Const(t, t.Mask()))
+		}
+		if touch := touches[a.Inside()]; touch == nil {
+			mark(pagesTouched, b.OpConst(ir.UDiv, a.Offset(), pageSize), ir.I8)
+		} else if markedIn[touch] != b.Block {
+			mark(pagesTouched, b.OpConst(ir.UDiv, touch.Args[1], pageSize), ir.I8)
+			markedIn[touch] = b.Block
+		}
+		for _, field := range byteShadows(a) {
+			mark(field, a.Offset(), a.AccessType().AsInt())
+		}
+		return v
+	})
+}
+
+// Ranges returns the bytes of a buffer that a launch has touched, given the contents of the buffer's shadows.
 func Ranges(contents func(ir.Field) []byte) (read, written []memory.Range) {
-	pages := contents(check.FieldPages)
-	return check.Footprint(contents(check.FieldBytesRead), pages), check.Footprint(contents(check.FieldBytesWritten), pages)
+	pages := contents(pagesTouched)
+	return markedRanges(contents(bytesRead), pages), markedRanges(contents(bytesWritten), pages)
+}
+
+func markedRanges(marks, pages []byte) (ranges []memory.Range) {
+	scanned := 0 // the end of the last range
+	for page, touched := range pages {
+		if touched == 0 {
+			continue
+		}
+		end := min((page+1)*pageSize+longestAccess, len(marks))
+		for at := max(page*pageSize, scanned); at < end; at = scanned {
+			skipped := bytes.IndexByte(marks[at:end], 0xff)
+			if skipped < 0 {
+				break
+			}
+			start := at + skipped
+			if length := bytes.IndexByte(marks[start:], 0); length >= 0 {
+				scanned = start + length
+			} else {
+				scanned = len(marks)
+			}
+			ranges = append(ranges, memory.Range{Start: uint64(start), End: uint64(scanned)})
+		}
+	}
+	return ranges
 }

@@ -1,9 +1,120 @@
-// Package uninit finds uses of uninitialised values.
+// Package uninit finds uses of values that nobody has written, in the manner of MemorySanitizer
+// (Stepanov and Serebryany, 2015).
+//
+// Each value that may be uninitialised gets a poison, which says which of its bits are, and where they came from.
+// Memory keeps the same in shadows. Copying or computing with poison is no bug. It is reported only where it decides
+// a branch or an address, is printed, or is stored to global memory:
+//
+//	int x;            // all bits of x are poisoned
+//	int y = x & 0xff; // the lowest eight of y are
+//	if (y >> 8) ...   // no finding
+//	if (y > 5) ...    // a branch depends on an uninitialised value, which comes from 'x'
 package uninit
 
-import "clinic/internal/check"
+import (
+	"fmt"
+	"slices"
 
-// The names that other packages use.
-var (
-	Written = check.FieldWritten
+	"clinic/internal/check"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
 )
+
+// Check is the check that --checks calls uninit.
+var Check = &check.Check{
+	Name:    "uninit",
+	Phase:   check.TrackValues,
+	Enabled: check.WhenChosen(options.Uninit),
+	Insert:  insert,
+	Rules:   []check.Rule{{Topic: useTopic.Topic, Classify: classify, Explain: explain, OnePerLine: true}},
+}
+
+// The shadows.
+var (
+	// Written has a bit set for each bit of its object that is initialised. That of a buffer outlives the launch.
+	Written = ir.NewShadowField(ir.ShadowKind{Name: "written"})
+	// taint is one I32 for a private or local object. It names the object that nobody
+	// wrote, for the last uninitialised value that was stored in this one.
+	taint = ir.NewShadowField(ir.ShadowKind{Name: "taint"})
+)
+
+// useTopic announces the use of an uninitialised value. Its text is one of the uses below.
+var useTopic = ir.NewTopic[useArgs]("uninit")
+
+type useArgs struct {
+	Origin uint64       // see poison
+	Target ir.ObjectArg // of the access, or object 0 for a branch or a call of printf
+}
+
+const (
+	branchUse  = "branch"
+	addressUse = "address"
+	storeUse   = "store"
+	updateUse  = "update"
+	printUse   = "print"
+)
+
+// classify takes the origin, which is two short indices, for the tally's object.
+func classify(_ *check.LaunchInfo, t *check.Tally) {
+	t.Kind = finding.Uninitialized
+	t.Object = uint32(useTopic.Args(t.First.Args).Origin)
+}
+
+// Origin returns, for a tally of this check, the object that nobody wrote,
+// and the one that the value was last read from.
+func Origin(t *check.Tally) (unwritten, lastRead uint32) {
+	return t.Object & (1<<originBits - 1), t.Object >> originBits
+}
+
+// IsDecidedBy reports whether v is the branch, or the access, whose way or address a tally of this check is about.
+func IsDecidedBy(v *ir.Value, t *check.Tally) bool {
+	switch {
+	case v.Pos != t.First.Pos:
+		return false
+	case t.First.Text == branchUse:
+		return v.Op == ir.Branch
+	}
+	return t.First.Text == addressUse && (v.Op == ir.Touch || v.Op.IsAccess())
+}
+
+func explain(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
+	target := "an access"
+	if object := useTopic.Args(t.First.Args).Target.Index(); object != 0 {
+		target = info.Subject(object).String()
+	}
+	f.Message = map[string]string{
+		branchUse:  "a branch depends on an uninitialised value",
+		addressUse: fmt.Sprintf("the address in %s depends on an uninitialised value", target),
+		storeUse:   "an uninitialised value is stored to " + target,
+		updateUse:  "an atomic operation updates uninitialised memory in " + target,
+		printUse:   "an uninitialised value is printed",
+	}[t.First.Text]
+
+	unwritten, lastRead := Origin(t)
+	subject := info.Subject(unwritten)
+	subject.Describe(f)
+	for i := range f.Related {
+		f.Related[i].Role = "origin"
+	}
+	switch {
+	case subject.View != nil:
+		f.Detail = fmt.Sprintf("it comes from a part of %v that neither the host nor a kernel has written", subject)
+		f.Hint = "write or fill the buffer first; a new buffer holds whatever the device had there"
+	case unwritten == 0:
+		f.Detail = "it comes from a block of shared virtual memory that nobody has written"
+		f.Object = nil
+	case subject.Name == "" || subject.Name == "retval":
+		f.Detail = "it comes from a function that ends without returning a value"
+		f.Object = nil
+	default:
+		f.Detail = fmt.Sprintf("it comes from %v, which was read before it was written", subject)
+	}
+	if load := info.Subject(lastRead); load.Title != "" && load.Name == "" { // see pass.lastRead
+		text := "the unwritten " + load.Title + " is read"
+		related := finding.Related{Role: "origin", Text: text, Stack: check.Stack(load.Pos)}
+		f.Related = slices.Insert(f.Related, 0, related)
+	} else if lastRead != unwritten {
+		f.Detail += fmt.Sprintf(", by way of %v", load)
+	}
+}

@@ -56,6 +56,17 @@ func (b *Builder) OpConst(op Op, x *Value, bits uint64) *Value {
 // Not inverts every bit of x.
 func (b *Builder) Not(x *Value) *Value { return b.OpConst(Xor, x, ^uint64(0)) }
 
+// NonZero tests whether any bit of the integer x is set.
+func (b *Builder) NonZero(x *Value) *Value { return b.OpConst(Ne, x, 0) }
+
+// All returns the conjunction of some conditions.
+func (b *Builder) All(first *Value, rest ...*Value) *Value {
+	for _, condition := range rest {
+		first = b.Op(And, first, condition)
+	}
+	return first
+}
+
 // Select appends a Select.
 func (b *Builder) Select(condition, yes, no *Value) *Value {
 	return b.Emit(Select, yes.Type, condition, yes, no)

@@ -31,6 +31,7 @@ type Notice struct {
 // A Topic is one kind of notice. Topics are compared by their addresses.
 type Topic struct {
 	name     string
+	index    int
 	params   []topicParam
 	variadic bool // further arguments of any type may follow
 }
@@ -42,6 +43,7 @@ type topicParam struct {
 
 // A TypedTopic is a topic whose arguments are the fields of the struct A. Each field has one of three types:
 // [ObjectArg] for an Obj, int64 for an I64, or uint64 for the bits of a value of any type.
+// An embedded struct stands for its fields.
 type TypedTopic[A any] struct{ *Topic }
 
 // An ObjectArg is an argument of a notice that names an object.
@@ -65,8 +67,11 @@ func NewTopic[A any](name string) TypedTopic[A] {
 	if topics[name] != nil {
 		panic(fmt.Sprintf("the topic %q is declared twice", name))
 	}
-	topic := &Topic{name: name}
-	for field := range reflect.TypeFor[A]().Fields() {
+	topic := &Topic{name: name, index: len(topics) + 1}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[A]()) {
+		if field.Anonymous {
+			continue
+		}
 		typ, known := topicParamTypes[field.Type]
 		if !known {
 			panic(fmt.Sprintf("argument %s of the topic %q is no ObjectArg, int64 or uint64", field.Name, name))
@@ -103,6 +108,10 @@ func (t *Topic) Name() string {
 	}
 	return t.name
 }
+
+// Index returns a small number, for use in tables, that no other declared topic has.
+// It is 0 for a topic that the parser made up.
+func (t *Topic) Index() int { return t.index }
 
 // Matches reports whether v is a Notify with this topic.
 func (t *Topic) Matches(v *Value) bool { return v.Op == Notify && v.Notice().Topic == t }

@@ -36,6 +36,9 @@ func (t Type) Bits() uint { return types[t].bits }
 // Size returns the bytes that the type takes in memory. An I1 is never in memory.
 func (t Type) Size() uint64 { return uint64(t.Bits() / 8) }
 
+// AsInt returns the integer type that is as wide as t.
+func (t Type) AsInt() Type { return IntType(t.Bits()) }
+
 // IsInt reports whether t is one of I1 to I64.
 func (t Type) IsInt() bool { return I1 <= t && t <= I64 }
 

@@ -1,4 +1,4 @@
-package check
+package race
 
 import (
 	"math"
@@ -21,14 +21,16 @@ func (f *follower) newGranule() *granule {
 	return g
 }
 
+// A pastAccess is what a granule remembers of one access.
 type pastAccess struct {
-	site                   *raceSite
-	by                     *itemHistory
-	value, epoch           uint64
-	number, wavefrontEpoch int
+	site           *site
+	by             *itemHistory
+	value, epoch   uint64
+	number         int // among the accesses of its work-item
+	wavefrontEpoch int
 }
 
-func (a *pastAccess) side() raceAccess { return raceAccess{a.site, a.by.Item, a.value} }
+func (a *pastAccess) side() side { return side{a.site, a.by.Item, a.value} }
 
 const (
 	// maxHistory is how many accesses a granule keeps.
@@ -43,32 +45,36 @@ const (
 
 // A raceKind is all that decides which finding a race belongs to.
 type raceKind struct {
-	later, earlier *raceSite
+	later, earlier *site
 	object         uint64
 	sameValue      bool
 }
 
-// access records an access, and returns an earlier one that it races with.
-func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool) {
-	s, o, item := f.LaunchInfo, &f.ordering, f.follow(by)
-	at, space := f.locate(args)
-	q := question{LaunchInfo: s, space: space, shared: item.group.sharedIn(space, args[3])}
-	q.now = pastAccess{site: &s.Inserted.stamps.sites[args[2]], by: item, value: args[4], epoch: args[3], wavefrontEpoch: item.wavefrontEpochs[space]}
+// access records an access, and reports whether it races with an earlier one. If so, f.found has the two.
+func (f *follower) access(by engine.Item, args *accessArgs) (raced bool) {
+	item := f.follow(by)
+	at, space := f.locate(args.MemoryArgs)
+	q := question{wavefront: f.info.Wavefront, space: space, shared: item.group.sharedIn(space, args.Epoch)}
+	q.now = pastAccess{
+		site: &f.sites[args.Site], by: item, value: args.Value,
+		epoch: args.Epoch, wavefrontEpoch: item.wavefrontEpochs[space],
+	}
 	own := &q.now
 	mode := own.site.extent.Mode
 
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
+	f.ordering.mutex.Lock()
+	defer f.ordering.mutex.Unlock()
 	g := at.in.granules.entry(at.address, f.newGranule)
 	own.number = item.count(g, mode)
 	g.history = slices.DeleteFunc(g.history, func(past pastAccess) bool {
 		theirs := past.site.extent.Mode
 		superseded := mode == ir.Writes || mode == theirs // if ordered, whatever races with that one races with this
-		atomic := mode&theirs&ir.Atomically != 0 && s.within(max(own.site.scope, past.site.scope), item.Item, past.by.Item)
+		atomic := mode&theirs&ir.Atomically != 0 &&
+			q.within(max(own.site.scope, past.site.scope), item.Item, past.by.Item)
 		if (mode|theirs)&ir.Writes == 0 || atomic {
 			return superseded && q.followsDirectly(&past, glance)
 		}
-		kind := raceKind{own.site, past.site, args[0], mode == theirs && own.value == past.value}
+		kind := raceKind{own.site, past.site, uint64(args.Object), mode == theirs && own.value == past.value}
 		if f.proofs[kind] == maxProofs && q.isPublished(&past, glance, everything) {
 			return false
 		}
@@ -77,7 +83,8 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 		}
 		f.proofs[kind] = min(f.proofs[kind]+1, maxProofs)
 		if !raced || mode != theirs || own.value != past.value {
-			found, raced = race{own.side(), past.side()}, true
+			f.found = race{own.side(), past.side()}
+			raced = true
 		}
 		return false
 	})
@@ -89,7 +96,7 @@ func (f *follower) access(by engine.Item, args []uint64) (found race, raced bool
 		g.history = slices.Delete(history, i, i+1)
 	}
 	g.history = append(g.history, *own)
-	return found, raced
+	return raced
 }
 
 // A spin is a work-item's latest accesses, as far back as they are all alike. Each has superseded the one before.
@@ -110,12 +117,14 @@ func (i *itemHistory) count(g *granule, mode ir.Mode) int {
 
 // A question asks what happens before an access.
 type question struct {
-	*LaunchInfo
-	now    pastAccess
-	space  int
-	shared *knowledge
+	wavefront uint64     // the size of one
+	now       pastAccess // the access in question
+	space     int
+	shared    *knowledge // what its whole group knows
 }
 
+// followsDirectly reports whether a past access happens before the one in question, by program order, by a barrier,
+// or by a release that the work-item or its group has acquired itself. It looks at no more than most releases.
 func (q *question) followsDirectly(past *pastAccess, most int) bool {
 	now := &q.now
 	if past.by == now.by || past.by.group == now.by.group && past.epoch < now.epoch ||
@@ -131,6 +140,7 @@ func (q *question) followsDirectly(past *pastAccess, most int) bool {
 // everything is what somebody knows who has acquired all releases.
 func everything(*channel) int64 { return math.MaxInt64 }
 
+// followsAtSecondHand is followsDirectly for releases that are known only through a chain of other work-items.
 func (f *follower) followsAtSecondHand(q *question, past *pastAccess) bool {
 	if !q.isPublished(past, math.MaxInt, everything) {
 		return false
@@ -160,7 +170,8 @@ func (q *question) isPublished(past *pastAccess, most int, known func(*channel) 
 		releases = releases[sort.Search(len(releases), func(i int) bool { return later(&releases[i]) }):]
 		for i := range min(len(releases), most) {
 			r := &releases[i]
-			if covers(r) && r.flags&(ir.FenceLocal<<q.space) != 0 && q.within(r.scope, past.by.Item, q.now.by.Item) && known(r.channel) > r.index {
+			applies := covers(r) && r.flags&(ir.FenceLocal<<q.space) != 0
+			if applies && q.within(r.scope, past.by.Item, q.now.by.Item) && known(r.channel) > r.index {
 				return true
 			}
 		}
@@ -173,6 +184,7 @@ func (q *question) isPublished(past *pastAccess, most int, known func(*channel) 
 }
 
 // within reports whether two work-items lie in one instance of a scope.
-func (s *LaunchInfo) within(scope ir.Scope, a, b engine.Item) bool {
-	return scope == ir.DeviceScope || a.Group == b.Group && (scope == ir.GroupScope || a.Local/s.Wavefront == b.Local/s.Wavefront)
+func (q *question) within(scope ir.Scope, a, b engine.Item) bool {
+	return scope == ir.DeviceScope ||
+		a.Group == b.Group && (scope == ir.GroupScope || a.Local/q.wavefront == b.Local/q.wavefront)
 }

@@ -1,8 +1,9 @@
-package check
+package race
 
 import "sync"
 
-// A briefMutex is held for less time than one round of sync.Mutex's own spinning takes.
+// A briefMutex tries again at once when it is taken. It is for locks that are held
+// for less time than one round of sync.Mutex's own spinning takes.
 type briefMutex struct{ sync.Mutex }
 
 func (m *briefMutex) Lock() {

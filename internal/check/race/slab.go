@@ -1,8 +1,9 @@
-package check
+package race
 
 import "slices"
 
-// A slab hands out zero values, and takes them all back at once. That spares the collector a few for each group of a launch.
+// A slab hands out zero values, and takes them all back at once.
+// That spares the garbage collector a few objects for each group of a launch.
 type slab[T any] struct {
 	chunks []*[slabChunk]T
 	taken  int
@@ -47,7 +48,8 @@ func (t *table[T]) entry(key uint64, create func() *T) *T {
 	return value
 }
 
-// emptied gives up a map that was mostly unused, or each small launch after a large one would have to clear all of it.
+// emptied returns an empty table with the same memory. It gives up a map that was mostly unused,
+// or each small launch after a large one would have to clear all of it.
 func (t *table[T]) emptied() table[T] {
 	most := max(t.most, len(t.entries))
 	if len(t.entries) < most/4 {

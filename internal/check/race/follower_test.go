@@ -1,10 +1,11 @@
-package check
+package race
 
 import (
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"clinic/internal/check"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
@@ -24,26 +25,32 @@ func (c *vectorClock) join(other vectorClock) {
 	}
 }
 
-func newModelLog() *Log {
-	sites := []raceSite{
+func newModelLaunch() *check.LaunchInfo {
+	inserted := &check.Inserted{}
+	planOf(inserted).sites = []site{
 		readSite: {extent: ir.Extent{Mode: ir.Reads}}, writeSite: {extent: ir.Extent{Mode: ir.Writes}},
 		atomicSite: {extent: ir.Extent{Mode: ir.Reads | ir.Writes | ir.Atomically}},
 	}
-	return &Log{Info: &LaunchInfo{
-		Wavefront: 1, Inserted: &Inserted{stamps: stampPlan{sites: sites}},
-		Subject: func(uint32) Subject { return Subject{Object: &ir.Object{Space: ir.Global}} },
-	}}
+	return &check.LaunchInfo{
+		Wavefront: 1, Inserted: inserted,
+		Subject: func(uint32) check.Subject { return check.Subject{Object: &ir.Object{Space: ir.Global}} },
+	}
 }
 
-func (f *follower) atomic(topic *ir.Topic, by engine.Item, address uint64, order ir.Order, epoch uint64) {
-	f.synchronise(topic, by, []uint64{1, address, uint64(order), uint64(ir.DeviceScope), 0, epoch})
+func atomicAt(address uint64, order ir.Order, epoch uint64) *atomicArgs {
+	place := check.MemoryArgs{Object: 1, Offset: int64(address)}
+	return &atomicArgs{place, orderArgs{Order: uint64(order), Scope: uint64(ir.DeviceScope), GlobalEpoch: epoch}}
+}
+
+func accessAt(address, site, epoch, value uint64) *accessArgs {
+	return &accessArgs{check.MemoryArgs{Object: 1, Offset: int64(address)}, site, epoch, value}
 }
 
 func TestFollowerAgreesWithVectorClocks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		type access struct{ who, time, site int }
 		var (
-			f        = newModelLog().following()
+			f        = newFollower(newModelLaunch())
 			clocks   [len(vectorClock{})]vectorClock
 			channels [modelChannels]vectorClock
 			epochs   [modelGroups]uint64
@@ -55,10 +62,10 @@ func TestFollowerAgreesWithVectorClocks(t *testing.T) {
 			item := engine.Item{Group: uint64(group), Local: uint64(who % modelGroupSize)}
 			switch step, which := rapid.IntRange(0, 15).Draw(t, "step"), rapid.IntRange(0, 119).Draw(t, "which"); {
 			case step < 5:
-				f.atomic(acquireTopic, item, uint64(which%modelChannels), ir.Acquire, epochs[group])
+				f.acquire(item, atomicAt(uint64(which%modelChannels), ir.Acquire, epochs[group]))
 				clock.join(channels[which%modelChannels])
 			case step < 10:
-				f.atomic(releaseTopic, item, uint64(which%modelChannels), ir.Release, epochs[group])
+				f.release(item, atomicAt(uint64(which%modelChannels), ir.Release, epochs[group]))
 				channels[which%modelChannels].join(*clock)
 			case step == 10:
 				first, second := &clocks[group*modelGroupSize], &clocks[group*modelGroupSize+1]
@@ -70,7 +77,7 @@ func TestFollowerAgreesWithVectorClocks(t *testing.T) {
 				for _, past := range *granule {
 					want = want || (site == writeSite || past.site == writeSite) && clock[past.who] < past.time
 				}
-				if _, got := f.access(item, []uint64{1, uint64(1000 + which%len(granules)), uint64(site), epochs[group], 0}); got != want {
+				if got := f.access(item, accessAt(uint64(1000+which%len(granules)), uint64(site), epochs[group], 0)); got != want {
 					t.Fatalf("raced is %v, want %v", got, want)
 				}
 				clock[who]++
@@ -83,16 +90,16 @@ func TestFollowerAgreesWithVectorClocks(t *testing.T) {
 }
 
 func TestSpinningTakesNoMemory(t *testing.T) {
-	f := newModelLog().following()
+	f := newFollower(newModelLaunch())
 	spinners := []engine.Item{{Group: 0}, {Group: 1}}
 	for _, item := range spinners {
-		f.access(item, []uint64{1, 1000 + item.Group, writeSite, 0, 0})
+		f.access(item, accessAt(1000+item.Group, writeSite, 0, 0))
 	}
 	for range 1000 {
 		for _, item := range spinners {
-			f.access(item, []uint64{1, 0, atomicSite, 1, 0}) // as when the flag lies among the data
-			f.atomic(releaseTopic, item, 0, ir.Release, 1)
-			f.atomic(acquireTopic, item, 0, ir.Acquire, 1)
+			f.access(item, accessAt(0, atomicSite, 1, 0)) // as when the flag lies among the data
+			f.release(item, atomicAt(0, ir.Release, 1))
+			f.acquire(item, atomicAt(0, ir.Acquire, 1))
 		}
 	}
 	if i := f.item; len(i.releases) > 2 || len(i.group.releases) != 1 || len(i.group.acquired) != 1 {
@@ -101,40 +108,40 @@ func TestSpinningTakesNoMemory(t *testing.T) {
 }
 
 func TestLaterRoundsOfASpinStillRace(t *testing.T) {
-	f, spinner, reader := newModelLog().following(), engine.Item{Group: 0}, engine.Item{Group: 1}
+	f, spinner, reader := newFollower(newModelLaunch()), engine.Item{Group: 0}, engine.Item{Group: 1}
 	round := func() {
-		f.access(spinner, []uint64{1, 0, atomicSite, 0, 0})
-		f.atomic(releaseTopic, spinner, 0, ir.Release, 0)
+		f.access(spinner, accessAt(0, atomicSite, 0, 0))
+		f.release(spinner, atomicAt(0, ir.Release, 0))
 	}
 	read := func(address uint64) (raced bool) {
-		_, raced = f.access(reader, []uint64{1, address, readSite, 0, 0})
+		raced = f.access(reader, accessAt(address, readSite, 0, 0))
 		return raced
 	}
-	f.access(spinner, []uint64{1, 8, writeSite, 0, 0})
+	f.access(spinner, accessAt(8, writeSite, 0, 0))
 	round()
-	f.atomic(acquireTopic, reader, 0, ir.Acquire, 0)
+	f.acquire(reader, atomicAt(0, ir.Acquire, 0))
 	for range 5 {
 		round()
 	}
 	if data, flag := read(8), read(0); data || !flag {
 		t.Errorf("after the first round, the data races: %v, the flag: %v", data, flag)
 	}
-	if f.atomic(acquireTopic, reader, 0, ir.Acquire, 0); read(0) {
+	if f.acquire(reader, atomicAt(0, ir.Acquire, 0)); read(0) {
 		t.Error("the flag races after the last round")
 	}
 }
 
 func TestASmallLaunchGivesUpALargeOnesTable(t *testing.T) {
-	scene := newModelLog().Info
+	info := newModelLaunch()
 	launch := func(granules uint64) (kept bool) {
-		f := (&Log{Info: scene}).following()
+		f := newFollower(info)
 		for address := range granules {
-			if _, raced := f.access(engine.Item{Group: granules}, []uint64{1, address, writeSite, 0, 0}); raced {
+			if raced := f.access(engine.Item{Group: granules}, accessAt(address, writeSite, 0, 0)); raced {
 				t.Fatal("it races with an earlier launch")
 			}
 		}
-		scene.ordering.reset()
-		return scene.ordering.global.granules.entries != nil
+		info.Reset("", info.Inserted, 1)
+		return f.ordering.global.granules.entries != nil
 	}
 	if large, similar, small := launch(1000), launch(900), launch(10); !large || !similar || small {
 		t.Errorf("the table is kept: %v after a large launch, %v after a similar one, %v after a small one", large, similar, small)
@@ -142,10 +149,10 @@ func TestASmallLaunchGivesUpALargeOnesTable(t *testing.T) {
 }
 
 func TestOnlyAKnownRaceIsSparedTheSearch(t *testing.T) {
-	f, races := newModelLog().following(), 0
+	f, races := newFollower(newModelLaunch()), 0
 	write := func(group, value uint64) (raced bool) {
-		_, raced = f.access(engine.Item{Group: group}, []uint64{1, 0, writeSite, 0, value})
-		f.atomic(releaseTopic, engine.Item{Group: group}, 8, ir.Release, 0)
+		raced = f.access(engine.Item{Group: group}, accessAt(0, writeSite, 0, value))
+		f.release(engine.Item{Group: group}, atomicAt(8, ir.Release, 0))
 		return raced
 	}
 	for group := range uint64(maxProofs) {

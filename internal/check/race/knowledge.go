@@ -1,4 +1,4 @@
-package check
+package race
 
 import (
 	"cmp"
@@ -8,7 +8,8 @@ import (
 
 // Vector clocks would grow with the square of the work-items that draw a ticket from one counter. So each atomic
 // location is a channel that numbers its releases, and a work-item knows how many of each channel's it has acquired.
-// What it knows at second hand is worked out only when asked for: along a chain of groups that would be quadratic too.
+// What it knows at second hand is worked out only when asked for, as along a chain of groups
+// that would be quadratic too.
 
 // A channel is the releases to one atomic location.
 type channel struct {
@@ -37,7 +38,8 @@ func (c *channel) inherit(known []prefix) (news bool) {
 		if c.sources == nil {
 			c.sources = map[*channel][]link{}
 		}
-		c.sources[p.channel], news = append(links, link{c.length.Load(), p.length}), true
+		c.sources[p.channel] = append(links, link{c.length.Load(), p.length})
+		news = true
 	}
 	return news
 }
@@ -52,6 +54,7 @@ type knowledge struct {
 	older  map[*channel]int64
 }
 
+// of returns how many of a channel's releases are known.
 func (k *knowledge) of(c *channel) int64 {
 	for _, p := range k.recent {
 		if p.channel == c {
@@ -77,6 +80,7 @@ func (k *knowledge) learn(p prefix) bool {
 	return true
 }
 
+// summarise replaces the recent prefixes by one release, to a new channel, that implies them all.
 func (k *knowledge) summarise() {
 	summary := &channel{}
 	summary.inherit(k.recent)
@@ -95,12 +99,16 @@ type closure map[*channel]int64
 func (c closure) learn(k *knowledge) {
 	for work := slices.Clone(k.recent); len(work) > 0; {
 		p := work[len(work)-1]
-		if work = work[:len(work)-1]; p.length <= c[p.channel] {
+		work = work[:len(work)-1]
+		if p.length <= c[p.channel] {
 			continue
 		}
 		c[p.channel] = p.length
 		for source, links := range p.channel.sources {
-			if n, _ := slices.BinarySearchFunc(links, p.length, func(l link, length int64) int { return cmp.Compare(l.index, length) }); n > 0 {
+			n, _ := slices.BinarySearchFunc(links, p.length, func(l link, length int64) int {
+				return cmp.Compare(l.index, length)
+			})
+			if n > 0 {
 				work = append(work, prefix{source, links[n-1].known})
 			}
 		}

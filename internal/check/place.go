@@ -1,0 +1,52 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
+)
+
+// Stack returns the frames of a place.
+func Stack(pos *ir.Pos) (frames finding.Stack) {
+	for ; pos != nil; pos = pos.Caller {
+		frame := finding.Frame{Function: pos.Function, File: pos.File, Line: pos.Line, Column: pos.Column}
+		frames = append(frames, frame)
+	}
+	return frames
+}
+
+// ComparePlaces orders places by their calls, from the kernel inwards.
+func ComparePlaces(a, b *ir.Pos) int {
+	if a == b {
+		return 0
+	}
+	x, y := Stack(a), Stack(b)
+	slices.Reverse(x)
+	slices.Reverse(y)
+	return slices.CompareFunc(x, y, func(p, q finding.Frame) int {
+		return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column), cmp.Compare(p.File, q.File))
+	})
+}
+
+// SameLine reports whether two places are known and lie on one line, whichever calls led to them.
+func SameLine(a, b *ir.Pos) bool {
+	return a != nil && b != nil && a.File == b.File && a.Line == b.Line
+}
+
+// ItemsAt counts the work-items that stand at one place.
+type ItemsAt struct {
+	Pos    *ir.Pos
+	Lowest engine.Item
+	Count  uint64
+}
+
+// Add counts a work-item.
+func (at *ItemsAt) Add(item engine.Item) {
+	at.Count++
+	if at.Count == 1 || item.Compare(at.Lowest) < 0 {
+		at.Lowest = item
+	}
+}

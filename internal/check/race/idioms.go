@@ -1,0 +1,161 @@
+package race
+
+import (
+	"slices"
+
+	"clinic/internal/check"
+	"clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/ir"
+)
+
+// This file recognises the ways in which programs synchronise without the atomic functions of OpenCL C 2.0.
+
+// packing has the operations that carry the bits of a read to a compare-exchange,
+// as when that takes the two halves of a float2.
+var packing = []ir.Op{ir.Phi, ir.Bitcast, ir.Recall, ir.ZExt, ir.Trunc, ir.Shl, ir.LShr, ir.And, ir.Or}
+
+// inPlaceOfAtomics returns the plain accesses that count as atomic. OpenCL C 1.2 has no atomic load or store, so
+// programs start a compare-exchange from an ordinary read, spin on a volatile one, and signal by a volatile write
+// after a fence. Objects are told apart here by the values that name them.
+func inPlaceOfAtomics(f *ir.Function, accesses []*check.Access, awaited map[*ir.Value]bool) map[*ir.Value]bool {
+	cfg := ir.NewCFG(f)
+	asAtomic := readsOfExpectedValues(f, accesses)
+
+	var signals []*check.Access       // the volatile writes that follow a fence
+	signalled := map[*ir.Value]bool{} // the objects of those, and of atomic operations
+	for _, a := range accesses {
+		if a.Op == ir.Write && a.Extent.Volatile && followsFence(cfg, a.Value, awaited[a.Object()]) {
+			signals = append(signals, a)
+			signalled[a.Object()] = true
+		} else if a.Op == ir.Update {
+			signalled[a.Object()] = true
+		}
+	}
+	watched := map[*ir.Value]bool{} // the objects that somebody may wait on, unlike a counter
+	for _, a := range accesses {
+		if a.Op == ir.Read && a.Extent.Volatile && (endsLoop(cfg, a.Value) || signalled[a.Object()] && polls(cfg, a)) {
+			asAtomic[a.Value] = true
+		}
+		watched[a.Object()] = watched[a.Object()] || asAtomic[a.Value] ||
+			len(signals) > 0 && a.Op == ir.Update && isRepeatable(a) && steers(a.Value, f.Blocks)
+	}
+	for _, a := range signals {
+		asAtomic[a.Value] = watched[a.Object()]
+	}
+	return asAtomic
+}
+
+// readsOfExpectedValues returns the reads whose bits a compare-exchange takes for the value that it expects.
+func readsOfExpectedValues(f *ir.Function, accesses []*check.Access) map[*ir.Value]bool {
+	var expected []*ir.Value
+	for _, a := range accesses {
+		if a.Op == ir.Update && a.Aux.(ir.Atomicity).Kind == ir.AtomicCompareExchange {
+			expected = append(expected, a.Args[4])
+		}
+	}
+	slicer := analysis.NewSlicer(f, analysis.Data)
+	slicer.StopAt = func(v *ir.Value) bool { return !slices.Contains(packing, v.Op) }
+	reads := map[*ir.Value]bool{}
+	for v := range slicer.Slice(expected...) {
+		reads[v] = v.Op == ir.Read
+	}
+	return reads
+}
+
+// awaitedObjects returns the global objects on which a work-item spins, trying the same thing until another acts.
+// Such a kernel synchronises its groups, and may have nothing but its barriers for fences.
+func awaitedObjects(f *ir.Function, accesses []*check.Access) map[*ir.Value]bool {
+	cfg := ir.NewCFG(f)
+	awaited := map[*ir.Value]bool{}
+	for _, a := range accesses {
+		if cfg.LoopOf(a.Block) != nil && isRepeatable(a) && hasSteadyOperands(f, cfg, a.Value) && polls(cfg, a) {
+			awaited[a.Object()] = true
+		}
+	}
+	return awaited
+}
+
+// hasSteadyOperands reports whether an access in a loop has the same operands in each round.
+func hasSteadyOperands(f *ir.Function, cfg *ir.CFG, access *ir.Value) bool {
+	loop := cfg.LoopOf(access.Block)
+	isInLoop := func(v *ir.Value) bool { return v.Block != nil && cfg.Contains(loop, v.Block) }
+	slicer := analysis.NewSlicer(f, analysis.Data)
+	slicer.StopAt = func(v *ir.Value) bool { return !isInLoop(v) }
+	for v := range slicer.Slice(access.Args...) {
+		if isInLoop(v) && (v.Op == ir.Phi || v.Op.IsAccess()) {
+			return false
+		}
+	}
+	return true
+}
+
+// isRepeatable reports whether an access sees what others write, and changes nothing when it is made again.
+func isRepeatable(a *check.Access) bool {
+	if a.Op != ir.Update {
+		return a.Op == ir.Read && a.Extent.Volatile
+	}
+	kind := a.Aux.(ir.Atomicity).Kind
+	return kind != ir.AtomicAdd && kind != ir.AtomicSub && kind != ir.AtomicXor || a.Args[3].IsConst(0)
+}
+
+// polls reports whether an access to global memory steers a loop,
+// in which it may come again with no barrier, fence or write in between.
+func polls(cfg *ir.CFG, a *check.Access) bool {
+	loop := cfg.LoopOf(a.Block)
+	if loop == nil || a.Extent.Space == ir.Local || !steers(a.Value, loop.Blocks) {
+		return false
+	}
+	visits := 0
+	acts := func(v *ir.Value) bool { return check.IsBarrier(v) || v.Op == ir.Fence || isOwnWrite(v) }
+	for v := range a.Onwards(acts) {
+		if v == a.Value {
+			visits++
+		}
+	}
+	return visits > 1
+}
+
+// isOwnWrite reports whether v is a write of the kernel's own, and not one that an earlier check makes to a shadow.
+func isOwnWrite(v *ir.Value) bool { return v.Op == ir.Write && v.Args[0].Op != ir.Info }
+
+// isGlobalBarrier reports whether v is a barrier that may fence global memory.
+func isGlobalBarrier(v *ir.Value) bool {
+	if !check.IsBarrier(v) {
+		return false
+	}
+	flags, known := analysis.Constant(v.Args[0])
+	return !known || flags&ir.FenceGlobal != 0
+}
+
+// endsLoop reports whether a read steers a branch that leaves its loop.
+func endsLoop(cfg *ir.CFG, read *ir.Value) bool {
+	loop := cfg.LoopOf(read.Block)
+	return loop != nil && slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool {
+		leaves := slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return !cfg.Contains(loop, succ) })
+		return leaves && steers(read, []*ir.Block{b})
+	})
+}
+
+// steers reports whether a value helps to decide the branch of one of some blocks, by way of a few operations.
+func steers(v *ir.Value, blocks []*ir.Block) bool {
+	const depth = 6
+	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
+		return analysis.ComputedFrom(b.Terminator(), v, depth)
+	})
+}
+
+// followsFence reports whether every path to a write has a fence, and no other write since.
+func followsFence(cfg *ir.CFG, write *ir.Value, barrierWillDo bool) bool {
+	before := write.Block.Values[:slices.Index(write.Block.Values, write)]
+	for b := write.Block; ; before = b.Values {
+		for _, v := range slices.Backward(before) {
+			if fences := v.Op == ir.Fence || barrierWillDo && isGlobalBarrier(v); fences || isOwnWrite(v) {
+				return fences
+			}
+		}
+		b = cfg.Dominator(b)
+		if b == nil {
+			return false
+		}
+	}
+}

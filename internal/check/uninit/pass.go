@@ -1,0 +1,139 @@
+package uninit
+
+import (
+	"clinic/internal/check"
+	"clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/ir"
+)
+
+// A pass gives the values of a kernel their poison, and tests it where they are used.
+type pass struct {
+	propagator
+	accesses map[*ir.Value]*check.Access
+	// variables has the origins for the variables that were lifted from memory into values.
+	variables map[*ir.Object]*ir.Value
+}
+
+func insert(f *ir.Function, _ *check.Inserted) {
+	list, accesses := check.FindAccesses(f)
+	u := &pass{
+		propagator: propagator{poisons: map[*ir.Value]poison{}},
+		accesses:   accesses,
+		variables:  map[*ir.Object]*ir.Value{},
+	}
+	suspects := findSuspects(f, accesses)
+	for _, a := range list {
+		addShadows(f, a, a.Op != ir.Read && suspects.Has(a.Args[3]))
+	}
+	var phis []*ir.Value
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		u.Builder = b
+		if suspects.Has(v) {
+			u.addPoison(v)
+			if v.Op == ir.Phi {
+				phis = append(phis, v)
+			}
+		}
+		u.checkUse(v)
+		return v
+	})
+	for _, phi := range phis {
+		u.completePhi(phi)
+	}
+}
+
+// findSuspects returns the values that may be uninitialised: those of variables that nothing has written, those
+// that are read from tracked memory, and all that is computed from them. No other value needs a poison.
+func findSuspects(f *ir.Function, accesses map[*ir.Value]*check.Access) *analysis.Dependents {
+	suspects := analysis.NewDependents(f, analysis.Data)
+	suspects.StopAt = func(v *ir.Value) bool { return v.Type == ir.Void || v.Op.IsAccess() }
+	suspects.Spread(func(v *ir.Value) bool {
+		if v.Op == ir.Undef {
+			variable, _ := v.Aux.(*ir.Object)
+			return variable != nil
+		}
+		return v.Type != ir.Void && v.Op.IsAccess() && accesses[v] != nil && reachesTracked(f, accesses[v])
+	})
+	return suspects
+}
+
+// addPoison computes the poison of a suspect. That of an access is left to checkAccess.
+func (u *pass) addPoison(v *ir.Value) {
+	switch {
+	case v.Op == ir.Phi: // its arguments may come later; see completePhi
+		u.poisons[v] = poison{u.Phi(v.Type.AsInt()), u.Phi(ir.I32)}
+	case v.Op == ir.Undef:
+		u.poisons[v] = poison{u.Const(v.Type.AsInt(), v.Type.Mask()), u.variableOrigin(v.Aux.(*ir.Object))}
+	case v.Op == ir.Extract:
+		u.poisons[v] = u.opaque(v.Type, v.Args[0].Args)
+	case v.Op == ir.Info || v.Op == ir.Find:
+		u.poisons[v] = u.opaque(v.Type, v.Args)
+	case v.Op == ir.Shuffle || v.Op == ir.Ballot:
+		u.poisons[v] = u.exchange(v)
+	case v.Op == ir.Recall:
+		u.poisons[v] = u.recall(v)
+	case v.Op.IsArithmetic():
+		u.poisons[v] = u.arithmetic(v)
+	}
+}
+
+// completePhi gives the phis of a poison their arguments.
+func (u *pass) completePhi(phi *ir.Value) {
+	own := u.poisons[phi]
+	for _, arg := range phi.Args {
+		incoming := u.of(arg)
+		own.bits.Args = append(own.bits.Args, incoming.bits)
+		own.origin.Args = append(own.origin.Args, incoming.origin)
+	}
+}
+
+// variableOrigin lists a variable among the objects, without bytes, so that an origin can name it.
+func (u *pass) variableOrigin(o *ir.Object) *ir.Value {
+	if u.variables[o] == nil {
+		standIn := &ir.Object{Name: o.Name, Title: o.Title, Space: ir.Private, Align: 1, Type: o.Type, Pos: o.Pos}
+		index := u.Func.Object(standIn).Int
+		u.variables[o] = u.Const(ir.I32, index<<originBits|index)
+	}
+	return u.variables[o]
+}
+
+// report emits a notice for when the condition holds and any of the values has poison.
+func (u *pass) report(use string, condition *ir.Value, values []*ir.Value, target *ir.Value) {
+	if poisoned, origin := u.anyOf(values...); !poisoned.IsConst(0) {
+		useTopic.WithText(use).Emit(u.Builder, u.All(condition, poisoned), origin, target)
+	}
+}
+
+func (u *pass) checkUse(v *ir.Value) {
+	always := u.Func.Bool(true)
+	none := u.Func.NoObject()
+	switch v.Op {
+	case ir.Branch:
+		if v.Int != ir.Implicit {
+			u.report(branchUse, always, v.Args, none)
+		}
+	case ir.Touch:
+		u.report(addressUse, always, v.Args[:2], v.Args[0])
+		u.markFourthLane(v)
+	case ir.Notify:
+		if builtins.PrintfTopic.Matches(v) {
+			u.report(printUse, v.Args[0], v.Args[1:], none)
+		} else if poisoned, _ := u.anyOf(v.Args[0]); !poisoned.IsConst(0) {
+			// The test of an earlier check means nothing if poison decides it.
+			v.Args[0] = u.All(v.Args[0], u.Not(poisoned))
+		}
+	case ir.Mark:
+		u.showPoison(v)
+	case ir.Clear:
+		for _, field := range []ir.Field{Written, taint} {
+			if shadow := u.Func.ShadowOf(u.Func.StaticObject(v.Args[0]), field); shadow != nil {
+				u.Emit(ir.Clear, ir.Void, u.Func.Object(shadow))
+			}
+		}
+	case ir.Read, ir.Write, ir.Update:
+		if a := u.accesses[v]; a != nil {
+			u.checkAccess(a)
+		}
+	}
+}
