@@ -109,7 +109,13 @@ func (c *console) prepareFiles() error {
 	if err := c.writeSuppressions(nil); err != nil {
 		return err
 	}
-	return c.writeReports(&finding.Outcome{})
+	return c.writeReportsSoFar(&finding.Outcome{})
+}
+
+// writeReportsSoFar writes reports that say that the run has not ended, as they are the last ones if it is killed.
+func (c *console) writeReportsSoFar(outcome *finding.Outcome) error {
+	outcome.Running = true
+	return c.writeReports(outcome)
 }
 
 func (c *console) writeReports(outcome *finding.Outcome) (failures error) {

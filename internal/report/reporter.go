@@ -178,7 +178,14 @@ func (r *Reporter) Close(status int) int {
 		return status
 	}
 	r.closed = true
-	return r.conclude(outcomeOf(resolveInterim(r.entries), true), status)
+	return r.conclude(r.outcome(), status)
+}
+
+// outcome sums up this process. Its end is the end of the run only if it has no launcher.
+func (r *Reporter) outcome() *finding.Outcome {
+	outcome := outcomeOf(resolveInterim(r.entries), true)
+	outcome.Running = !r.closed || r.journal != nil
+	return outcome
 }
 
 // record stores an entry where it survives the process.
@@ -190,7 +197,7 @@ func (r *Reporter) record(e entry) {
 	} else if !e.Suppressed && !e.BuildError {
 		// The reports are written at once, because a host that crashes, or is written in Go, never reaches Close.
 		// If writing fails, Close tries again and prints the error.
-		_ = r.writeReports(outcomeOf(resolveInterim(r.entries), true))
+		_ = r.writeReports(r.outcome())
 	}
 }
 

@@ -127,7 +127,7 @@ func (r *Run) Checkpoint() {
 	}
 	if size != r.checkpointed {
 		r.checkpointed = size
-		_ = r.writeReports(outcomeOf(r.entries())) // Conclude tries again, and prints the error
+		_ = r.writeReportsSoFar(outcomeOf(r.entries())) // Conclude tries again, and prints the error
 	}
 }
 

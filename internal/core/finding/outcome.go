@@ -10,6 +10,17 @@ type Outcome struct {
 	CutShort    string    // why the run ended before the program's work did, unless a signal is the reason
 	Signal      string    // the name of the signal that ended the program, if one did
 	Truncated   bool      // whether a process had more findings than it may keep
+	Running     bool      // whether the run has yet to end, so that this is only its result so far
 	UsedOpenCL  bool
 	Refused     bool // whether clinic refused a file or a request, and printed a message about that
+}
+
+// RunningNotice is what a report says if its outcome is Running. Whoever reads it may do so long after the run.
+const RunningNotice = "The run had not ended when this report was written, so findings may be missing. " +
+	"It is still going on, or it was killed, or the program ran without 'clinic run' and skipped its exit handlers, " +
+	"as a Go program does."
+
+// Complete reports whether the run has ended, and nothing has kept it from checking all of the program's work.
+func (o *Outcome) Complete() bool {
+	return !o.Running && len(o.Failures) == 0 && o.Signal == "" && o.CutShort == ""
 }

@@ -29,13 +29,16 @@ func SARIF(w io.Writer, outcome *finding.Outcome, root string) error {
 	rootLocation := sarif.NewSimpleArtifactLocation(rootURL.String())
 	run.OriginalUriBaseIds = map[string]sarif.ArtifactLocation{sourceRoot: *rootLocation}
 
-	complete := len(outcome.Failures) == 0 && outcome.Signal == "" && outcome.CutShort == ""
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(complete)
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(outcome.Complete())
 	if outcome.Signal != "" {
 		invocation.WithExitSignalName(outcome.Signal)
 	}
-	for _, failure := range outcome.Failures {
-		notification := sarif.NewNotification().WithLevel(sarif.LevelError).WithMessage(message(failure))
+	problems := outcome.Failures
+	if outcome.Running {
+		problems = append([]string{finding.RunningNotice}, problems...)
+	}
+	for _, problem := range problems {
+		notification := sarif.NewNotification().WithLevel(sarif.LevelError).WithMessage(message(problem))
 		invocation.AddToolExecutionNotification(notification)
 	}
 	run.AddInvocation(invocation)

@@ -28,7 +28,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"plain": text.Escape, "seconds": render.Seconds, "percent": percent, "number": number,
 		"share": func(part, whole float64) float64 { return part / whole },
 		"sum":   func(a, b float64) float64 { return a + b }, "trim": strings.TrimSpace,
-		"fixed": func(x float64) string { return fmt.Sprintf("%.1f", x) },
+		"runningNotice": func() string { return finding.RunningNotice },
+		"fixed":         func(x float64) string { return fmt.Sprintf("%.1f", x) },
 	}).ParseFS(files, "*"))
 })
 
