@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bufio"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -36,6 +38,29 @@ func TestFindingOfAnEndlessLaunchOutlivesAKill(t *testing.T) {
 	if !reported() {
 		t.Error("the report lacks the finding")
 	}
+}
+
+// With --exact the model never ends either, so the finding comes only if the launch does not wait for it.
+func TestProfileShowsTheFindingOfAnEndlessLaunch(t *testing.T) {
+	t.Parallel()
+	cmd := exec.Command(testbuild.Command(t), "profile", "--exact", "--", buildCHost(t), "build", "k.cl", "launch")
+	cmd.Dir = writeFiles(t, map[string]string{"k.cl": endlessKernel})
+	cmd.Env = append(testbuild.Environ(), "TMPDIR="+t.TempDir())
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	s := &session{T: t, cmd: cmd}
+	stderr, err := cmd.StderrPipe()
+	s.check(err)
+	s.lines = bufio.NewScanner(stderr)
+	s.check(cmd.Start())
+	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	watchdog := time.AfterFunc(time.Minute, kill)
+	t.Cleanup(func() {
+		watchdog.Stop()
+		kill()
+		_ = cmd.Wait() // it was killed
+	})
+	s.await("kernel 'k' is still running")
+	s.await("out-of-bounds read")
 }
 
 func TestFindingOfALongLaunchIsPrintedAndReportedOnce(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/job"
@@ -67,37 +68,63 @@ func newLaunchSampler(env *job.Environment, write func(data.Entry)) *launchSampl
 	}
 }
 
-// model records a launch that has not run yet. It returns nil if the user has interrupted it.
-func (l *launchSampler) model(j *job.Job) (result *model.Result, err error) {
+// A sample is a launch that the model is running.
+type sample struct {
+	*model.Background
+	mayOverlap bool // the launch itself may run meanwhile
+	series     *series
+	varies     bool // the launches of the series may differ
+	locate     model.Locator
+}
+
+// start takes a launch that has not run yet. Either it records the launch as a repeat and returns the result,
+// or it starts the model and returns a sample, which the caller must pass to finish.
+func (l *launchSampler) start(j *job.Job) (*model.Result, *sample, error) {
 	k, err := l.kernel(j)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s, mayDiffer := l.seriesOf(k, j)
 	s.launches++
 	needsSample := mayDiffer && (l.Options.Profile.Exact || s.launches >= s.due)
 	if s.latest != nil && !needsSample {
 		l.write(data.Entry{Repeat: s.number})
-		return &model.Result{Model: *s.latest}, nil
+		return &model.Result{Model: *s.latest}, nil, nil
 	}
 	locate := func(pos *ir.Pos) data.Place { return l.locate(k, j, pos) }
 	if err := l.trace(k, j, locate); errors.Is(err, model.ErrNoWavefront) {
 		l.Reporter.Note(err.Error())
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	k.runs++
-	result, err = k.Run(j.Launch, l.effort(k.runs), locate)
+	background, err := k.Start(j.Launch, l.effort(k.runs))
+	if err != nil {
+		return nil, nil, err
+	}
+	return nil, &sample{background, k.MayOverlap(), s, mayDiffer, locate}, nil
+}
+
+// finish waits for the model, and records its result. It returns nil if a request to stop comes first.
+// The stop may be nil.
+func (l *launchSampler) finish(sampled *sample, stop *engine.Stop) (*model.Result, error) {
+	if stop.Requested() {
+		sampled.Stop.Request()
+	}
+	endForwarding := sampled.Stop.RequestWhen(stop.Requested)
+	defer endForwarding()
+	result, err := sampled.Wait(sampled.locate)
 	if result == nil {
 		return nil, err
 	}
-	result.Varies = mayDiffer
+	result.Varies = sampled.varies
 	l.write(data.Entry{Model: &result.Model})
 	l.models++
+	s := sampled.series
 	s.latest = &result.Model
 	s.number = l.models
 	s.due = s.launches + s.launches/thinning
-	return result, err
+	return result, nil
 }
 
 // effort says how much of a launch the model may run, in its n-th run on a kernel.

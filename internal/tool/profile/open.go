@@ -5,7 +5,9 @@ package profile
 import (
 	"errors"
 	"fmt"
+	"time"
 
+	"clinic/internal/compiler/engine"
 	"clinic/internal/core/device"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/options"
@@ -66,19 +68,46 @@ func (t *tool) write(e data.Entry) {
 	}
 }
 
-// Run implements job.Tool. The model comes first, as it must see the launch's inputs.
+// Run implements job.Tool. The model starts first, as it must see the launch's inputs. It then goes on beside the
+// launch if it can, so that a launch that never ends still shows its findings.
 func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
-	if t.sampler != nil && t.Options.ChecksKernel(j.Kernel.Name) {
-		// Even if the model panics, the launch itself can still run.
-		err := fault.Catch(func() (err error) {
-			t.timeline.launch, err = t.sampler.model(j)
+	if t.sampler == nil || !t.Options.ChecksKernel(j.Kernel.Name) {
+		return next(j)
+	}
+	var sampled *sample
+	t.attempt(j, func() (err error) {
+		t.timeline.launch, sampled, err = t.sampler.start(j)
+		return err
+	})
+	if sampled == nil {
+		return next(j)
+	}
+	finish := func(stop *engine.Stop) {
+		t.attempt(j, func() (err error) {
+			t.timeline.launch, err = t.sampler.finish(sampled, stop)
 			return err
 		})
-		if err != nil {
-			t.Reporter.Failure(fmt.Errorf("cannot profile '%s': %w", j.Kernel.Name, err))
-		}
 	}
-	return next(j)
+	if !sampled.mayOverlap || t.Options.On != "" { // a driver has no findings before the end of its launch
+		finish(j.Stop)
+		return next(j)
+	}
+
+	stop := j.Stop
+	defer func() { finish(stop) }() // even after a panic, as the model reads the launch's memory
+	started := time.Now()
+	result, err := next(j)
+	if timeout := t.Options.Timeout; timeout > 0 && time.Since(started) >= timeout {
+		stop = nil // an interrupt gives the model up, but a launch that has run out of time is still profiled
+	}
+	return result, err
+}
+
+// attempt does a step of the model. If that fails or panics, the launch itself can still run.
+func (t *tool) attempt(j *job.Job, step func() error) {
+	if err := fault.Catch(step); err != nil {
+		t.Reporter.Failure(fmt.Errorf("cannot profile '%s': %w", j.Kernel.Name, err))
+	}
 }
 
 func (t *tool) finished(c job.Command) { t.write(t.timeline.add(c)) }
