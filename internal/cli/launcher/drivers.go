@@ -16,9 +16,9 @@ import (
 	"clinic/internal/sys/procmaps"
 )
 
-// A driverWatch notices processes of the run that load another vendor's driver. That happens to a process that was
-// started without the run's variables, as by "env -i" or tox. Such a process has none of clinic's code in it, so it
-// cannot report that itself.
+// A driverWatch notices processes of the run that load one of the system's drivers. That happens to a process that was
+// started without the run's variables, as by "env -i". Such a process knows nothing of the run, so it cannot report
+// that itself. That holds even if the driver is clinic, registered with the system.
 //
 // An ICD loader reads a driver's .icd file just before it loads the driver. So the watch sleeps until the system says
 // that somebody has read such a file, and then looks for a while at what the launcher's descendants have mapped.
@@ -38,7 +38,7 @@ const (
 
 func watchDrivers() *driverWatch {
 	running, cancel := context.WithCancel(context.Background())
-	w := &driverWatch{causes: map[int]string{}, cancel: cancel}
+	w := &driverWatch{causes: map[int]string{}, cancel: cancel, drivers: []string{install.Library}}
 	for _, library := range foreign.Installed() {
 		name, _, _ := strings.Cut(filepath.Base(library), ".so")
 		w.drivers = append(w.drivers, name+".so")
@@ -51,7 +51,7 @@ func watchDrivers() *driverWatch {
 	return w
 }
 
-// stop ends the watch, and returns a message for each process that had loaded another driver and not clinic.
+// stop ends the watch, and returns a message for each process that had loaded a driver and not clinic's libOpenCL.
 // It may be called again.
 func (w *driverWatch) stop() map[int]string {
 	w.cancel()
@@ -90,9 +90,9 @@ func (w *driverWatch) inspect(pid int) {
 			return strings.Contains(m.Name, "/"+name)
 		})
 	}
-	// A process with clinic's own libOpenCL cannot call a driver, even one that it has loaded.
+	// A process with clinic's own libOpenCL is part of a run, and its loader gets no platform from another driver.
 	// And clinic-vendor is meant to call one.
-	if has(install.LoaderFolder+"/") || has(install.Library) || has(install.Vendor) {
+	if has(install.LoaderFolder+"/libOpenCL.so") || has(install.Vendor) {
 		delete(w.causes, pid)
 		return
 	}

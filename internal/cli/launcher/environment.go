@@ -12,21 +12,26 @@ import (
 
 // environment returns the program's environment variables, given the path of the ICD and the run's directory.
 //
-// They lead to clinic in three ways, so the program is checked as long as it keeps any one of them. LD_PRELOAD and
-// LD_LIBRARY_PATH each offer clinic's own libOpenCL, and OCL_ICD_VENDORS makes any other loader look for platforms
-// only in the run's directory.
+// They lead to clinic in three ways. LD_LIBRARY_PATH offers clinic's own libOpenCL. For a program that has another
+// loader, OCL_ICD_VENDORS names clinic as the only driver, and LD_PRELOAD replaces any other driver that it opens.
+// The first two lead through the run's directory, so a process that keeps only one of them still finds its run.
 func environment(o options.Options, library, dir string) []string {
 	env := variables(foreign.WithoutLoader(os.Environ())) // this run may be part of another
 	env.unset("OCL_ICD_FILENAMES")                        // Khronos's loader adds these to those of the directory
-	env.set("OCL_ICD_VENDORS", dir+"/")                   // its older releases put no slash before the file's name
+	env.set("OCL_ICD_VENDORS", vendorsFolder(dir)+"/")    // its older releases put no slash before the file's name
 	env.set(options.RunVariable, dir)
 	env.set(options.Variable, o.Inherited())
 
-	loader := loaderLibrary(library)
-	if folder, ok := listable(filepath.Dir(loader), dir); ok {
-		env.set("LD_LIBRARY_PATH", folder, env.get("LD_LIBRARY_PATH"))
-		// It comes last, so that a tracer that the user preloads still sees the calls.
-		env.set("LD_PRELOAD", env.get("LD_PRELOAD"), filepath.Join(folder, filepath.Base(loader)))
+	// Both come last, so that the user's own libOpenCL and whatever the user preloads stay in use.
+	folders := []string{loaderLink(dir), filepath.Dir(loaderLibrary(library))}
+	if folder, ok := firstListable(folders...); ok {
+		env.set("LD_LIBRARY_PATH", env.get("LD_LIBRARY_PATH"), folder)
+	}
+	// The installation is preferred here. A process may outlive the run's directory, and the dynamic linker complains
+	// of a preloaded library that is missing.
+	dlsym := dlsymLibrary(library)
+	if path, ok := firstListable(dlsym, filepath.Join(loaderLink(dir), filepath.Base(dlsym))); ok {
+		env.set("LD_PRELOAD", env.get("LD_PRELOAD"), path)
 	}
 	if o.Checks.Has(options.Bounds) {
 		if heap, ok := listable(HeapLibrary(library), dir); ok { // if it is missing, a launch that needs it says so
@@ -39,22 +44,30 @@ func environment(o options.Options, library, dir string) []string {
 	return env
 }
 
-// listable returns a path to a file that can be put in LD_PRELOAD or LD_LIBRARY_PATH. Those lists cannot quote their
-// separators, so for a path that has one, it makes a link in the run's directory. It fails if the file is missing.
-func listable(path, dir string) (_ string, ok bool) {
+// firstListable returns the first of some paths that can be put in LD_PRELOAD or LD_LIBRARY_PATH.
+// Those lists cannot quote their separators.
+func firstListable(paths ...string) (_ string, ok bool) {
 	const separators = " :;"
+	for _, path := range paths {
+		if !strings.ContainsAny(path, separators) {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// listable returns a path to a file that can be put in LD_PRELOAD. If the file's own path cannot, it makes a link in
+// the run's directory. It fails if the file is missing.
+func listable(path, dir string) (_ string, ok bool) {
 	if _, err := os.Stat(path); err != nil {
 		return "", false
 	}
-	if !strings.ContainsAny(path, separators) {
-		return path, true
-	}
 	link := filepath.Join(dir, filepath.Base(path))
-	if strings.ContainsAny(link, separators) {
-		return "", false
+	chosen, ok := firstListable(path, link)
+	if chosen == link {
+		ok = os.Symlink(path, link) == nil
 	}
-	err := os.Symlink(path, link)
-	return link, err == nil
+	return chosen, ok
 }
 
 // variables are the entries of an environment, each of the form NAME=VALUE.

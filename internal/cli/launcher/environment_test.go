@@ -16,13 +16,12 @@ func TestEnvironmentKeepsTheUsersLibraries(t *testing.T) {
 	t.Setenv("ASAN_OPTIONS", "detect_leaks=0")
 	t.Setenv("OCL_ICD_FILENAMES", "vendor.so")
 	env := variables(environment(options.Default(), library, dir))
-	loader := loaderLibrary(library)
 	for name, want := range map[string]string{
-		"LD_PRELOAD":        HeapLibrary(library) + ":tracer.so:" + loader,
-		"LD_LIBRARY_PATH":   filepath.Dir(loader) + ":/opt/lib",
+		"LD_PRELOAD":        HeapLibrary(library) + ":tracer.so:" + dlsymLibrary(library),
+		"LD_LIBRARY_PATH":   "/opt/lib:" + loaderLink(dir),
 		"ASAN_OPTIONS":      "verify_asan_link_order=0:detect_leaks=0",
 		"OCL_ICD_FILENAMES": "",
-		"OCL_ICD_VENDORS":   dir + "/",
+		"OCL_ICD_VENDORS":   vendorsFolder(dir) + "/",
 		options.RunVariable: dir,
 	} {
 		if got := env.get(name); got != want {
@@ -44,7 +43,9 @@ func TestHeapLibraryIsOnlyForBounds(t *testing.T) {
 func TestInstallationMayHaveSeparatorsInItsPath(t *testing.T) {
 	t.Setenv("LD_PRELOAD", "")
 	library := fakeInstallation(t, filepath.Join(t.TempDir(), "my tools:1"))
-	env := variables(environment(options.Default(), library, t.TempDir()))
+	dir := t.TempDir()
+	check(t, offerLoader(library, dir))
+	env := variables(environment(options.Default(), library, dir))
 	preloaded := strings.FieldsFunc(env.get("LD_PRELOAD"), func(r rune) bool { return r == ' ' || r == ':' })
 	if len(preloaded) != 2 {
 		t.Fatalf("the dynamic linker would load %q", preloaded)

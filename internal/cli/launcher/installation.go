@@ -19,6 +19,11 @@ func loaderLibrary(library string) string {
 	return filepath.Join(filepath.Dir(library), install.LoaderFolder, "libOpenCL.so.1")
 }
 
+// dlsymLibrary returns the path of the library that leads other ICD loaders to clinic, given that of the ICD.
+func dlsymLibrary(library string) string {
+	return filepath.Join(filepath.Dir(library), install.LoaderFolder, "libclinic-dlsym.so")
+}
+
 // Worker returns the command for a task of clinic-worker, given the path of the ICD.
 func Worker(library, task string, args ...string) []string {
 	return append([]string{filepath.Join(filepath.Dir(library), install.Worker), task}, args...)

@@ -50,6 +50,10 @@ type policy interface {
 // startJob starts the command, and takes over the run. After an error nothing runs, the run has been removed,
 // and the status is the one to exit with.
 func startJob(run *run, cmd *exec.Cmd, policy policy, signals chan os.Signal) (_ *Job, status int, _ error) {
+	if err := run.storeOptions(cmd.Env); err != nil {
+		run.Remove()
+		return nil, report.StatusFailure, err
+	}
 	program, err := process.Start(cmd, policy.session())
 	if err != nil {
 		run.Remove()

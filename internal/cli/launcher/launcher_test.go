@@ -64,7 +64,7 @@ func check(t *testing.T, err error) {
 func fakeInstallation(t *testing.T, dir string) (library string) {
 	t.Helper()
 	library = filepath.Join(dir, "lib", "libclinic.so")
-	for _, path := range []string{library, HeapLibrary(library), loaderLibrary(library)} {
+	for _, path := range []string{library, HeapLibrary(library), loaderLibrary(library), dlsymLibrary(library)} {
 		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		check(t, os.WriteFile(path, nil, 0o600))
 	}

@@ -53,6 +53,7 @@ void *driver_function(const char *name) {
     static lookup *_Atomic loaded;
     static atomic_bool failed;
     if (!loaded && !failed) {
+        rejoin_run();
         lookup *found = load();
         if (found)
             loaded = found;

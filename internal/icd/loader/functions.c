@@ -1,14 +1,14 @@
-// clinic's own libOpenCL. The launcher preloads it and puts it first in the library path, so that it takes the place
-// of whichever ICD loader a program has. It offers clinic as the only platform, and reads none of a loader's variables.
+// clinic's own libOpenCL. The launcher puts it in the library path, where it takes the place of the system's ICD loader.
+// It offers clinic as the only platform, and reads none of the variables that point a loader at drivers.
 //
-// Every process of a run loads it, so it does nothing until the first call of OpenCL. Each function then passes its
-// arguments on to the entry point of the same name in libclinic.so.
+// It does nothing until the first call of OpenCL. Each function then passes its arguments on to the entry point of the
+// same name in libclinic.so, or in a layer above that.
 
 #include "../each.h"
 #include "../icd.h"
 #include "loader.h"
 
-#include <string.h>
+#include <stddef.h>
 
 #define VERSION(name)
 #define ARGUMENT(type, n) a##n
@@ -18,7 +18,7 @@
     static __typeof__(name) *_Atomic known;                                                                            \
     __typeof__(name) *target = known;                                                                                  \
     if (!target)                                                                                                       \
-        known = target = driver_function(#name)
+        known = target = layered_function(#name)
 
 #define STATUS(name, ...)                                                                                              \
     cl_int name(EACH(PARAMETER, __VA_ARGS__)) {                                                                        \
@@ -51,22 +51,3 @@
         return target ? target() : CL_PLATFORM_NOT_FOUND_KHR;                                                          \
     }
 #include "../entries.h"
-
-#undef STATUS
-#undef OBJECT
-#undef POINTER
-#undef NOTHING
-#undef NO_ARGUMENTS
-
-#define STATUS(name, ...)                                                                                              \
-    if (strcmp(wanted, #name) == 0)                                                                                    \
-        return name;
-#define OBJECT STATUS
-#define POINTER STATUS
-#define NOTHING STATUS
-#define NO_ARGUMENTS STATUS
-
-void *own_function(const char *wanted) {
-#include "../entries.h"
-    return strcmp(wanted, "clIcdGetPlatformIDsKHR") == 0 ? clGetPlatformIDs : NULL;
-}
