@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 )
@@ -20,7 +21,7 @@ func (a *locatedAccess) location() location { return location{a.addressing, a.st
 // returns a vector for each member of a read, and nothing for a write.
 func (e *emitter) emitAccess(planned *access) {
 	first := planned.members[0]
-	if isVolatile(first) {
+	if analysis.IsVolatile(first) {
 		e.CompilerFence()
 	}
 	a := &locatedAccess{access: planned, start: e.startOf(planned.object()), element: e.scalarType(first.AccessType())}

@@ -89,7 +89,8 @@ func (r *run) admits(v *ir.Value) bool {
 	base, _ := v.SplitOffset()
 	size := int64(v.AccessType().Size())
 	alike := v.Op == first.Op && v.Args[0] == r.object() && v.Args[2] == r.condition() && size == r.size()
-	if !alike || base != ownBase || len(r.members) == maxRun || isVolatile(v) || isVolatile(first) {
+	volatile := analysis.IsVolatile(v) || analysis.IsVolatile(first)
+	if !alike || base != ownBase || len(r.members) == maxRun || volatile {
 		return false
 	}
 	distance := r.distanceTo(v)
@@ -111,5 +112,3 @@ func (r *run) mayOverwriteMember(v *ir.Value) bool {
 	return stride < int64(v.AccessType().Size()) ||
 		slices.ContainsFunc(r.distances, func(earlier int64) bool { return (r.distanceTo(v)-earlier)%stride == 0 })
 }
-
-func isVolatile(v *ir.Value) bool { return v.Op == ir.Read && v.Int&ir.Volatile != 0 }

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/jit/simd"
@@ -45,12 +46,16 @@ func groupsInVector(f *ir.Function, options Options) uint64 {
 func mayWait(f *ir.Function) bool {
 	cfg := ir.NewCFG(f)
 	for v := range f.Values {
-		polls := v.Op == ir.Update || v.Op == ir.Fence || isVolatile(v)
-		if v.Op == ir.Barrier || polls && cfg.LoopOf(v.Block) != nil {
+		if v.Op == ir.Barrier || communicates(v) && cfg.LoopOf(v.Block) != nil {
 			return true
 		}
 	}
 	return false
+}
+
+// communicates reports whether v is one of the operations by which work-items signal to each other without a barrier.
+func communicates(v *ir.Value) bool {
+	return v.Op == ir.Update || v.Op == ir.Fence || analysis.IsVolatile(v)
 }
 
 // lockstepLayout keeps each wavefront of the device in one vector, whatever the processor's registers hold.
