@@ -2,7 +2,7 @@ GO ?= go
 export CGO_ENABLED := 1
 
 LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/compiler/llvm/llvm.go)
-PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM) llvm-$(LLVM)-dev ocl-icd-opencl-dev
+PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev ocl-icd-opencl-dev
 TEST_PACKAGES := qemu-user clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15 ccache
 
 # The tests build into a directory of their own.
@@ -15,7 +15,7 @@ PROGRAMS := $(patsubst cmd/%/main.go,$(OUT)lib/%,$(wildcard cmd/clinic-*/main.go
 LIBCLC := lib/libclc/libclc-$(LLVM).copyright
 
 # The go command knows what is out of date, so its targets always run.
-.PHONY: all $(OUT)bin/clinic $(OUT)lib/libclinic.so $(PROGRAMS) packages demo demo-mended test conformance conformance-sample lint clean
+.PHONY: all $(OUT)bin/clinic $(OUT)lib/libclinic.so $(PROGRAMS) llvm-is-installed packages demo demo-mended test conformance conformance-sample lint clean
 MAKEFLAGS += --no-print-directory
 
 all: $(OUT)bin/clinic $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so $(PROGRAMS)
@@ -23,8 +23,8 @@ all: $(OUT)bin/clinic $(OUT)lib/libclinic.so $(OUT)lib/libclinic-heap.so $(PROGR
 $(OUT)bin/clinic:
 	$(GO) build -buildvcs=false -o $@ ./cmd/clinic
 
-$(OUT)lib/libclinic.so: $(OUT)$(LIBCLC)
-	@test -d /usr/lib/llvm-$(LLVM)/include/llvm-c || { echo "LLVM $(LLVM) is missing: 'make packages' installs what clinic needs." >&2; exit 1; }
+# The library needs libclc and the code generator beside it, even without the command.
+$(OUT)lib/libclinic.so: $(OUT)$(LIBCLC) $(OUT)lib/clinic-codegen
 	$(GO) build -buildvcs=false -buildmode=c-shared -o $@ ./cmd/libclinic
 	@rm -f $(@:.so=.h)
 
@@ -35,6 +35,11 @@ $(OUT)$(LIBCLC):
 	else \
 		scripts/copy-libclc libclc-$(LLVM) $(@D); \
 	fi
+
+$(OUT)lib/clinic-codegen $(OUT)lib/clinic-worker: llvm-is-installed
+
+llvm-is-installed:
+	@test -d /usr/lib/llvm-$(LLVM)/include/llvm-c || { echo "LLVM $(LLVM) is missing: 'make packages' installs what clinic needs." >&2; exit 1; }
 
 $(PROGRAMS):
 	$(GO) build -buildvcs=false -o $@ ./cmd/$(@F)

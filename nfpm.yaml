@@ -11,7 +11,6 @@ description: |
 depends:
   - libc6 (>= ${GLIBC})
   - libllvm${LLVM}
-  - llvm-${LLVM}
   - clang-${LLVM}
   - ocl-icd-libopencl1 | libopencl1
 recommends:

@@ -10,7 +10,7 @@ import (
 	"clinic/internal/tool/session"
 )
 
-// tasks are chosen by the first argument. An error is the user's to mend.
+// tasks are chosen by the first argument. An error from one is about the user's input, and is shown as a refusal.
 var tasks = map[string]func(s *session.Session, args []string) error{
 	"launch":  launch,
 	"analyze": analyzeFile,

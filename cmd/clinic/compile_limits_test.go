@@ -2,27 +2,36 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"clinic/internal/compiler/llvm"
 	"clinic/internal/dev/testbuild"
 )
 
-// TestLargeKernelsGetCheaperCode has LLVM's programs fail, on a kernel that is too large to be compiled without them.
-func TestLargeKernelsGetCheaperCode(t *testing.T) {
-	clinic, llc := testbuild.Command(t), fmt.Sprint("llc-", llvm.MajorVersion)
-	installed, err := exec.LookPath(llc)
-	if err != nil {
-		t.Fatal(err)
+// withCodeGenerator makes an installation whose clinic-codegen runs a shell script first, and returns its command.
+func withCodeGenerator(t *testing.T, script string) string {
+	t.Helper()
+	built := filepath.Dir(filepath.Dir(testbuild.Command(t)))
+	root := t.TempDir()
+	// Links will not do for the programs, which find the installation from where they really are.
+	const install = `set -e; mkdir bin lib; cp -s -R "$0"/lib/. lib
+		for file in bin/clinic lib/clinic-worker; do rm -f $file; ln "$0"/$file $file; done
+		rm lib/clinic-codegen
+		printf '#!/bin/sh\nexport PATH=/usr/bin:/bin\n%s\nexec "%s" "$@"\n' "$1" "$0"/lib/clinic-codegen >lib/clinic-codegen
+		chmod +x lib/clinic-codegen`
+	if status, _, stderr := runIn(t, root, "", "sh", "-c", install, built, script); status != 0 {
+		t.Fatal(stderr)
 	}
+	return filepath.Join(root, "bin", "clinic")
+}
+
+// TestLargeKernelsGetCheaperCode has clinic-codegen fail, on a kernel that is too large to be compiled without it.
+func TestLargeKernelsGetCheaperCode(t *testing.T) {
 	const (
 		exhausted = "echo 'LLVM ERROR: out of memory' >&2; exit 1"
-		onlyPlain = `case "$*" in *-O2*) ` + exhausted + ";; esac"
+		onlyPlain = `case "$1 $5" in "generate 2") ` + exhausted + ";; esac"
 		confess   = `cat >/dev/null; while [ "$(ulimit -t)" = unlimited ]; do sleep 0.01; done; echo "given $(ulimit -t) s" >&2; exit 1`
 		// The groups are few and long, so that --engine auto wants code before the first.
 		sums = `total\[0\] = 3840\n`
@@ -47,9 +56,7 @@ func TestLargeKernelsGetCheaperCode(t *testing.T) {
 				"k.cl":  source,
 				"k.sim": "k.cl k 64 1 1 64 1 1 <size=4 int fill=0 dump> <size=264 int> " + strings.Repeat("0 ", 64) + "2 0",
 			})
-			if err := os.WriteFile(filepath.Join(dir, llc), fmt.Appendf(nil, "#!/bin/sh\n%s\nexec %s \"$@\"\n", c.script, installed), 0o700); err != nil {
-				t.Fatal(err)
-			}
+			clinic := withCodeGenerator(t, c.script)
 			status, stdout, stderr := runIn(t, dir, "", "prlimit", fmt.Sprintf("--stack=%d:", c.stack<<10),
 				"env", "PATH="+dir, "XDG_CACHE_HOME="+dir, clinic, "run", "--engine", c.engine, "k.sim")
 			if status != c.status || !regexp.MustCompile(c.want).MatchString(stderr) || status != 125 && !regexp.MustCompile(sums).MatchString(stdout) {

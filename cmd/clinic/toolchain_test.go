@@ -27,7 +27,7 @@ func writePrograms(t *testing.T, programs map[string]string) string {
 // toolchainPrelude starts each shell script that sets up a user's environment. The directory bin is first in PATH.
 const toolchainPrelude = `
 set -e
-tools="clang-$LLVM opt-$LLVM llc-$LLVM llvm-spirv-15"
+tools="clang-$LLVM llvm-spirv-15"
 mkdir bin
 export PATH=$PWD/bin:$PATH XDG_CACHE_HOME=$PWD/cache
 # script NAME COMMANDS writes a program.
@@ -81,7 +81,7 @@ func TestKernelsBuildInUsersEnvironments(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			status, output := withToolchain(t, setUp+launch)
-			for _, want := range []string{"a[0] = 42", "ok       opt and llc", "ok       SPIR-V", "ok       kernel"} {
+			for _, want := range []string{"a[0] = 42", "ok       codegen", "ok       SPIR-V", "ok       kernel"} {
 				if status != 0 || !strings.Contains(output, want) {
 					t.Fatalf("status %d, want 0 and %q in:\n%s", status, want, output)
 				}
@@ -98,7 +98,7 @@ func TestDoctorFindsThatNoKernelBuilds(t *testing.T) {
 		},
 		"the module's library is not found": {
 			`module`,
-			`(?s)MISSING +Clang.*libmodule.so.*MISSING +opt and llc.*MISSING +kernel`,
+			`(?s)MISSING +Clang.*libmodule.so.*MISSING +kernel`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,12 +3,12 @@ package icd
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
 	"slices"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/opencl/cl"
+	"clinic/internal/sys/pages"
 )
 
 // A handle is what the host has for an object. The loader reads the dispatch table's
@@ -28,23 +28,29 @@ const (
 	firstObjectIndex
 )
 
-// handles maps handles to objects by arithmetic, and so never reads through one.
+// handles is the table of all handles. They are the addresses of consecutive words in one range of memory, so an
+// object's index is found by arithmetic. A wild handle from the host is thus recognised without reading through it.
 type handles struct {
 	unused   []byte // address space for further words
 	base     uintptr
 	dispatch uintptr
 	objects  []cl.Object // by index
-	retired  []int       // indices, oldest first
+	retired  []int       // the indices of released objects, oldest first
 }
 
 const wordSize = unsafe.Sizeof(uintptr(0))
 
 func newHandles(dispatch uintptr) (*handles, error) {
-	space, err := unix.Mmap(-1, 0, maxHandles*int(wordSize), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	space, err := pages.Reserve(maxHandles * int(wordSize))
 	if err != nil {
 		return nil, fmt.Errorf("cannot reserve memory for handles: %w", err)
 	}
-	t := &handles{unused: space, base: uintptr(unsafe.Pointer(&space[0])), dispatch: dispatch, objects: make([]cl.Object, firstObjectIndex)}
+	t := &handles{
+		unused:   space,
+		base:     uintptr(unsafe.Pointer(&space[0])),
+		dispatch: dispatch,
+		objects:  make([]cl.Object, firstObjectIndex),
+	}
 	return t, t.addPage()
 }
 
@@ -53,15 +59,15 @@ func (t *handles) addPage() error {
 	if len(t.unused) == 0 {
 		return fmt.Errorf("there are more than %d OpenCL objects at once", maxHandles-quarantine)
 	}
-	page := t.unused[:unix.Getpagesize()]
-	if err := unix.Mprotect(page, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+	page := t.unused[:os.Getpagesize()]
+	if err := pages.Protect(page, pages.ReadWrite); err != nil {
 		return err
 	}
 	for word := range slices.Chunk(page, int(wordSize)) {
 		binary.NativeEndian.PutUint64(word, uint64(t.dispatch))
 	}
 	t.unused = t.unused[len(page):]
-	return unix.Mprotect(page, unix.PROT_READ)
+	return pages.Protect(page, pages.ReadOnly)
 }
 
 func (t *handles) at(index int) handle { return handle(t.base + uintptr(index)*wordSize) }
@@ -90,7 +96,8 @@ func (t *handles) of(o cl.Object) handle {
 	}
 	index := len(t.objects)
 	if len(t.retired) > quarantine {
-		index, t.retired = t.retired[0], t.retired[1:]
+		index = t.retired[0]
+		t.retired = t.retired[1:]
 		t.objects[index] = o
 	} else {
 		if index == maxHandles-len(t.unused)/int(wordSize) {
@@ -125,8 +132,11 @@ func resolve[T cl.Object](c *call, h handle) (T, error) {
 	return resolveNamed[T](c, none.Kind().Parameter, h)
 }
 
-// resolveList returns the objects of a list. Its code, if the list is malformed, may differ from that for a bad element.
-func resolveList[T cl.Object](c *call, name string, length uint64, at cl.Address, badList, badElement cl.Code) ([]T, error) {
+// resolveList returns the objects of a list. OpenCL may have one error code for a malformed list, and another for
+// a bad element.
+func resolveList[T cl.Object](
+	c *call, name string, length uint64, at cl.Address, badList, badElement cl.Code,
+) ([]T, error) {
 	handles, err := list[handle](badList, name, length, at)
 	if err != nil {
 		return nil, err
@@ -136,6 +146,7 @@ func resolveList[T cl.Object](c *call, name string, length uint64, at cl.Address
 		o := c.handles.Lookup(uintptr(h))
 		object, refusal := cl.Resolve[T](name, uintptr(h), o)
 		if refusal != nil {
+			// The name with its index is made only here, because good lists are common and formatting is slow.
 			_, refusal = cl.Resolve[T](fmt.Sprintf("%s[%d]", name, i), uintptr(h), o)
 			refusal.Code = badElement
 			return nil, refusal

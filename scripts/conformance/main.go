@@ -14,11 +14,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
+
+	"clinic/internal/sys/helper"
 )
 
 //go:embed known.txt
@@ -57,11 +57,13 @@ type runner struct {
 const timeLimit = 5 * time.Minute
 
 func (r *runner) run(t test, engine string) (outcome, []byte) {
-	patience, cancel := context.WithTimeout(context.Background(), timeLimit)
+	limited, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
-	cmd := exec.CommandContext(patience, r.clinic, slices.Concat([]string{"run", "--engine", engine, "--"}, t.command)...)
-	cmd.Dir, cmd.Env = r.piglit, append(os.Environ(), "CLINIC_OPTIONS=", "XDG_CACHE_HOME="+r.cache, "PIGLIT_SOURCE_DIR="+r.piglit)
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 10*time.Second
+	arguments := append([]string{"run", "--engine", engine, "--"}, t.command...)
+	cmd := exec.CommandContext(limited, r.clinic, arguments...)
+	cmd.Dir = r.piglit
+	cmd.Env = append(os.Environ(), "CLINIC_OPTIONS=", "XDG_CACHE_HOME="+r.cache, "PIGLIT_SOURCE_DIR="+r.piglit)
+	helper.CancelGently(cmd)
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
 		return crashed, []byte(err.Error())
@@ -69,7 +71,7 @@ func (r *runner) run(t test, engine string) (outcome, []byte) {
 	return t.judge(output, cmd.ProcessState.ExitCode()), output
 }
 
-// runAll returns the number of tests that did not end as expected, and prints the end of their output.
+// runAll returns the number of tests that did not end as expected, and prints the complaints in their output.
 func (r *runner) runAll(tests []test, engine string) (surprises int) {
 	counts := map[outcome]int{}
 	var printing sync.Mutex
@@ -85,13 +87,15 @@ func (r *runner) runAll(tests []test, engine string) (surprises int) {
 			counts[got]++
 			if want := expected(r.rules, t.name); got != want {
 				surprises++
-				fmt.Printf("=== %s, %s: %s, not %s\n$ %s\n%s\n", t.name, engine, got, want, strings.Join(t.command, " "), complaints(output))
+				fmt.Printf("=== %s, %s: %s, not %s\n$ %s\n%s\n",
+					t.name, engine, got, want, strings.Join(t.command, " "), complaints(output))
 			}
 		})
 	}
 	running.Wait()
-	fmt.Printf("%s: %d of %d passed (%d with findings), %d failed, %d crashed, %d skipped; %d unexpected\n", engine,
-		counts[passed]+counts[flagged], len(tests), counts[flagged], counts[failed], counts[crashed], counts[skipped], surprises)
+	fmt.Printf("%s: %d of %d passed (%d with findings), %d failed, %d crashed, %d skipped; %d unexpected\n",
+		engine, counts[passed]+counts[flagged], len(tests), counts[flagged],
+		counts[failed], counts[crashed], counts[skipped], surprises)
 	return surprises
 }
 

@@ -1,4 +1,5 @@
-// Package doctor examines an installation of clinic.
+// Package doctor is 'clinic doctor'. It examines each part of an installation, says what is missing and how to get it,
+// and in the end builds and runs a small kernel.
 package doctor
 
 import (
@@ -14,20 +15,19 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
-	"clinic/internal/cli/launcher"
 	"clinic/internal/core/cache"
 	"clinic/internal/core/options"
 	"clinic/internal/opencl/foreign"
+	"clinic/internal/sys/directory"
 	"clinic/internal/sys/helper"
+	"clinic/internal/sys/install"
 )
 
 // A result is the state of one part.
 type result struct {
 	state        state
 	part, detail string
-	mend         string // a command
+	mend         string // a command that would put it right, or nothing
 }
 
 type state string
@@ -62,7 +62,7 @@ func indented(detail string) string {
 }
 
 func results() []result {
-	library, err := launcher.Library()
+	library, err := install.Find(install.Library)
 	if err != nil {
 		return []result{{missing, "library", err.Error(), "make"}}
 	}
@@ -73,7 +73,7 @@ func results() []result {
 	return []result{
 		found("library", library),
 		heap(library), programs(library),
-		llvm(library, version), clang(version), codeGenerator(version), libclc(), translator(version), loader(),
+		llvm(library, version), clang(version), codeGenerator(), libclc(), translator(version), loader(),
 		settings(), cacheDirectory(), kernel(library), registration(library),
 	}
 }
@@ -98,8 +98,10 @@ func llvmVersion(library string) (int, error) {
 
 func found(part, detail string) result { return result{state: present, part: part, detail: detail} }
 
-// install returns the command that installs a package of a release of LLVM.
-func install(prefix string, version int) string { return fmt.Sprint(aptInstall, prefix, version) }
+// installCommand returns the command that installs a package of a release of LLVM.
+func installCommand(prefix string, version int) string {
+	return fmt.Sprint(aptInstall, prefix, version)
+}
 
 // aptInstall gives up if a package conflicts with one that the user has, and does not remove that one.
 const aptInstall = "sudo apt-get install --no-remove "
@@ -114,15 +116,16 @@ func matchOutput(pattern, program string, args ...string) string {
 }
 
 func heap(library string) result {
-	path := launcher.HeapLibrary(library)
+	path := filepath.Join(filepath.Dir(library), install.HeapLibrary)
 	if _, err := os.Stat(path); err != nil {
-		return result{remark, "heap bounds", path + " is missing, so a kernel may overrun a block from malloc unnoticed", "make"}
+		detail := path + " is missing, so a kernel may overrun a block from malloc unnoticed"
+		return result{remark, "heap bounds", detail, "make"}
 	}
 	return found("heap bounds", path)
 }
 
 func programs(library string) result {
-	for _, name := range []string{"clinic-worker", "clinic-vendor", selfTestProgram} {
+	for _, name := range []string{install.Worker, install.CodeGenerator, install.Vendor, install.SelfTest} {
 		if _, err := exec.LookPath(filepath.Join(filepath.Dir(library), name)); err != nil {
 			return result{missing, "programs", err.Error(), "make"}
 		}
@@ -135,13 +138,14 @@ func llvm(library string, version int) result {
 		return found("LLVM", path)
 	}
 	detail := fmt.Sprintf("without LLVM %d the library cannot be loaded", version)
-	return result{missing, "LLVM", detail, install("libllvm", version)}
+	return result{missing, "LLVM", detail, installCommand("libllvm", version)}
 }
 
 func clang(version int) result {
 	path, _, err := helper.Clang(version)
 	if err != nil {
-		return result{missing, "Clang", fmt.Sprint("it compiles the kernels, and ", err), install("clang-", version)}
+		detail := fmt.Sprint("it compiles the kernels, and ", err)
+		return result{missing, "Clang", detail, installCommand("clang-", version)}
 	}
 	answer, err := helper.Ask(path, "--version")
 	if err != nil {
@@ -151,20 +155,17 @@ func clang(version int) result {
 	return found("Clang", fmt.Sprintf("%s, at %s", release, path))
 }
 
-func codeGenerator(version int) result {
-	const part = "opt and llc"
-	var paths []string
-	for _, name := range []string{"opt-", "llc-"} {
-		path, err := helper.Find(fmt.Sprint(name, version))
-		if err != nil {
-			return result{missing, part, "they make the machine code of large kernels", install("llvm-", version)}
-		}
-		if _, err := helper.Ask(path, "--version"); err != nil {
-			return result{missing, part, err.Error(), ""}
-		}
-		paths = append(paths, path)
+// codeGenerator starts the program that makes the machine code of large kernels, which the small kernel does not need.
+func codeGenerator() result {
+	const part = "codegen"
+	path, err := install.Find(install.CodeGenerator)
+	if err != nil {
+		return result{missing, part, err.Error(), "make"}
 	}
-	return found(part, strings.Join(paths, ", "))
+	if _, err := helper.Ask(path, "--version"); err != nil {
+		return result{missing, part, err.Error(), ""}
+	}
+	return found(part, path)
 }
 
 func libclc() result {
@@ -177,7 +178,7 @@ func libclc() result {
 func translator(version int) result {
 	path, err := helper.Translator(version)
 	if err != nil {
-		return result{remark, "SPIR-V", err.Error(), install("llvm-spirv-", helper.OldestTranslator)}
+		return result{remark, "SPIR-V", err.Error(), installCommand("llvm-spirv-", helper.OldestTranslator)}
 	}
 	if _, err := helper.Ask(path, "--version"); err != nil {
 		return result{remark, "SPIR-V", err.Error(), ""}
@@ -203,10 +204,11 @@ func settings() result {
 func cacheDirectory() result {
 	dir, err := cache.Dir()
 	if err == nil {
-		err = unix.Access(dir, unix.W_OK)
+		err = directory.CheckWritable(dir)
 	}
 	if err != nil {
-		return result{remark, "cache", fmt.Sprintf("kernels are compiled anew in each run: %v", err), "export XDG_CACHE_HOME=$(mktemp -d)"}
+		detail := fmt.Sprintf("kernels are compiled anew in each run: %v", err)
+		return result{remark, "cache", detail, "export XDG_CACHE_HOME=$(mktemp -d)"}
 	}
 	return found("cache", dir)
 }

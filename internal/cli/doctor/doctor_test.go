@@ -16,8 +16,8 @@ func TestDoctorReadsTheVersionOfLLVM(t *testing.T) {
 
 func TestMissingPartsComeWithTheirCommand(t *testing.T) {
 	for command, got := range map[string]result{
-		"sudo apt-get install --no-remove clang-0":  clang(0),
-		"sudo apt-get install --no-remove llvm-0":   codeGenerator(0),
+		"sudo apt-get install --no-remove clang-0": clang(0),
+		"make": codeGenerator(), // a test binary has no installation
 		"sudo apt-get install --no-remove libllvm0": llvm("/bin/sh", 0),
 	} {
 		if got.state != missing || got.mend != command {

@@ -6,23 +6,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"clinic/internal/core/options"
+	"clinic/internal/sys/helper"
+	"clinic/internal/sys/install"
 )
 
-const (
-	selfTestProgram = "clinic-selftest"
-	selfTestLimit   = 2 * time.Minute
-)
+const selfTestLimit = 2 * time.Minute
 
 // kernel has 'clinic run' run a host program that builds and runs a small kernel, once on each engine.
 func kernel(library string) result {
 	// A kernel from the user's cache would hide that Clang does not work.
 	emptyCache, err := os.MkdirTemp("", "clinic-doctor-")
 	if err != nil {
-		return result{missing, "kernel", fmt.Sprintf("a run needs a temporary directory: %v", err), "export TMPDIR=/tmp"}
+		detail := fmt.Sprintf("a run needs a temporary directory: %v", err)
+		return result{missing, "kernel", detail, "export TMPDIR=/tmp"}
 	}
 	defer os.RemoveAll(emptyCache)
 	if err := selfTest(library, emptyCache, "interp"); err != nil {
@@ -42,11 +41,9 @@ func selfTest(library, cache, engine string) error {
 	}
 	limited, cancel := context.WithTimeout(context.Background(), selfTestLimit)
 	defer cancel()
-	host := filepath.Join(filepath.Dir(library), selfTestProgram)
+	host := filepath.Join(filepath.Dir(library), install.SelfTest)
 	command := exec.CommandContext(limited, clinic, "run", "--engine", engine, "--", host)
-	// The launcher passes SIGTERM on to the host.
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-	command.WaitDelay = 10 * time.Second
+	helper.CancelGently(command)
 	// The user's options could overwrite a report, or send the kernel to another driver.
 	command.Env = append(os.Environ(), options.Variable+"=", "XDG_CACHE_HOME="+cache)
 	if output, err := command.CombinedOutput(); err != nil {

@@ -183,7 +183,8 @@ func (b Builder) Call(t Type, function Value, args ...Value) Value {
 // Intrinsic calls one of LLVM's own functions, such as "llvm.fma", overloaded on some types.
 func (b Builder) Intrinsic(name string, overloads []Type, args ...Value) Value {
 	id := C.LLVMLookupIntrinsicID(cString(name), C.size_t(len(name)))
-	return b.CallFunction(Value{C.LLVMGetIntrinsicDeclaration(b.module.c, id, typeList(overloads), C.size_t(len(overloads)))}, args...)
+	function := C.LLVMGetIntrinsicDeclaration(b.module.c, id, typeList(overloads), C.size_t(len(overloads)))
+	return b.CallFunction(Value{function}, args...)
 }
 
 // CallFunction calls a function of the module.

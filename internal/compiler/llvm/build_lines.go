@@ -26,8 +26,8 @@ func (c Context) NewLines(m Module, file string) Lines {
 	version := C.LLVMValueAsMetadata(ConstInt(c.Int(32), uint64(C.LLVMDebugMetadataVersion())).c)
 	C.LLVMAddModuleFlag(m.c, C.LLVMModuleFlagBehaviorWarning, cString(flag), C.size_t(len(flag)), version)
 	l := Lines{C.LLVMCreateDIBuilder(m.c), c}
-	C.LLVMDIBuilderCreateCompileUnit(l.c, C.LLVMDWARFSourceLanguageOpenCL, l.file(file), noName, 0, 1, noName, 0, 0, noName, 0,
-		C.LLVMDWARFEmissionFull, 0, 0, 0, noName, 0, noName, 0)
+	C.LLVMDIBuilderCreateCompileUnit(l.c, C.LLVMDWARFSourceLanguageOpenCL, l.file(file),
+		noName, 0, 1, noName, 0, 0, noName, 0, C.LLVMDWARFEmissionFull, 0, 0, 0, noName, 0, noName, 0)
 	return l
 }
 
@@ -40,10 +40,11 @@ func (l Lines) file(path string) C.LLVMMetadataRef {
 func (l Lines) Function(name, path string) Scope {
 	file := l.file(path)
 	signature := C.LLVMDIBuilderCreateSubroutineType(l.c, file, nil, 0, C.LLVMDIFlagZero)
-	return Scope{C.LLVMDIBuilderCreateFunction(l.c, file, cString(name), C.size_t(len(name)), noName, 0, file, 0, signature, 0, 1, 0, C.LLVMDIFlagZero, 1)}
+	return Scope{C.LLVMDIBuilderCreateFunction(l.c, file, cString(name), C.size_t(len(name)), noName, 0,
+		file, 0, signature, 0, 1, 0, C.LLVMDIFlagZero, 1)}
 }
 
-// At returns a place in a scope that was inlined at another, or at null if it is the function's own.
+// At returns a place in a scope. If the scope was inlined, inlinedAt is the place of the call; otherwise it is null.
 func (l Lines) At(scope Scope, line, column int, inlinedAt Location) Location {
 	return Location{C.LLVMDIBuilderCreateDebugLocation(l.context.c, C.uint(line), C.uint(column), scope.c, inlinedAt.c)}
 }

@@ -88,7 +88,8 @@ func (c Context) AddRoutine(m Module, name string, params ...Type) Value {
 
 // AddConstant adds read-only bytes, and returns their address.
 func (c Context) AddConstant(m Module, bytes []byte, align uint64) Value {
-	contents := C.LLVMConstStringInContext2(c.c, (*C.char)(unsafe.Pointer(unsafe.SliceData(bytes))), C.size_t(len(bytes)), 1)
+	start := (*C.char)(unsafe.Pointer(unsafe.SliceData(bytes)))
+	contents := C.LLVMConstStringInContext2(c.c, start, C.size_t(len(bytes)), 1)
 	global := C.LLVMAddGlobal(m.c, C.LLVMTypeOf(contents), cString(""))
 	C.LLVMSetInitializer(global, contents)
 	C.LLVMSetGlobalConstant(global, 1)
@@ -106,7 +107,8 @@ func (c Context) AddBlock(function Value) Block {
 
 // AddFlag gives a function an attribute such as "nounwind". A parameter counts from 1; the function itself is -1.
 func (c Context) AddFlag(function Value, parameter int, name string) {
-	C.LLVMAddAttributeAtIndex(function.c, C.LLVMAttributeIndex(parameter), C.LLVMCreateEnumAttribute(c.c, attributeKindNamed(name), 0))
+	attribute := C.LLVMCreateEnumAttribute(c.c, attributeKindNamed(name), 0)
+	C.LLVMAddAttributeAtIndex(function.c, C.LLVMAttributeIndex(parameter), attribute)
 }
 
 // AddSetting gives a function an attribute that has a text as its value.
@@ -119,7 +121,8 @@ func (c Context) AddSetting(function Value, name, value string) {
 func (m Module) Verify() error {
 	var message *C.char
 	broken := C.LLVMVerifyModule(m.c, C.LLVMReturnStatusAction, &message) != 0
-	if text := takeMessage(message); broken {
+	text := takeMessage(message)
+	if broken {
 		return errors.New(text)
 	}
 	return nil

@@ -35,10 +35,15 @@ const (
 	Perf
 )
 
+// linkers has one of LLVM's ORC linkers for each listener. Each is made when it is first needed.
 var linkers = map[Listener]func() (C.LLVMOrcLLJITRef, error){
 	Nobody: sync.OnceValues(func() (C.LLVMOrcLLJITRef, error) { return newLinker(nil) }),
-	GDB:    sync.OnceValues(func() (C.LLVMOrcLLJITRef, error) { return listeningLinker(C.LLVMCreateGDBRegistrationListener()) }),
-	Perf:   sync.OnceValues(func() (C.LLVMOrcLLJITRef, error) { return listeningLinker(C.LLVMCreatePerfJITEventListener()) }),
+	GDB: sync.OnceValues(func() (C.LLVMOrcLLJITRef, error) {
+		return listeningLinker(C.LLVMCreateGDBRegistrationListener())
+	}),
+	Perf: sync.OnceValues(func() (C.LLVMOrcLLJITRef, error) {
+		return listeningLinker(C.LLVMCreatePerfJITEventListener())
+	}),
 }
 
 func listeningLinker(listener C.LLVMJITEventListenerRef) (C.LLVMOrcLLJITRef, error) {
@@ -49,7 +54,7 @@ func listeningLinker(listener C.LLVMJITEventListenerRef) (C.LLVMOrcLLJITRef, err
 }
 
 func newLinker(builder C.LLVMOrcLLJITBuilderRef) (jit C.LLVMOrcLLJITRef, err error) {
-	Host()
+	Host() // this registers the processor's family with LLVM
 	if err = takeError(C.LLVMOrcCreateLLJIT(&jit, builder)); err != nil {
 		return nil, err
 	}

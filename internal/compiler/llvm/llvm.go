@@ -1,5 +1,8 @@
 // Package llvm is a thin binding to LLVM's C API.
 //
+// The files read_*.go inspect the bitcode that Clang makes, and build_*.go make the modules of the JIT.
+// compile.go turns a module into an object file, and jit.go links that into the process.
+//
 // A Context and all that is in it may be used by one goroutine at a time.
 package llvm
 
@@ -65,5 +68,5 @@ func takeMessage(message *C.char) string {
 	return C.GoString(message)
 }
 
-// cString returns s with a terminating zero, for the length of one call.
+// cString returns s with a terminating zero. The result is Go's memory, so C must not keep it after a call.
 func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00"))) }

@@ -15,8 +15,7 @@ import (
 
 // ParseBitcode reads a whole module. Its debug records become calls of llvm.dbg.declare.
 func (c Context) ParseBitcode(data []byte) (Module, error) {
-	start := (*C.char)(unsafe.Pointer(unsafe.SliceData(data)))
-	buffer := C.LLVMCreateMemoryBufferWithMemoryRangeCopy(start, C.size_t(len(data)), cString(""))
+	buffer := copyToBuffer(data)
 	defer C.LLVMDisposeMemoryBuffer(buffer)
 	var module C.LLVMModuleRef
 	var message *C.char
@@ -26,6 +25,11 @@ func (c Context) ParseBitcode(data []byte) (Module, error) {
 	}
 	C.LLVMSetIsNewDbgInfoFormat(module, 0)
 	return Module{module}, nil
+}
+
+func copyToBuffer(data []byte) C.LLVMMemoryBufferRef {
+	start := (*C.char)(unsafe.Pointer(unsafe.SliceData(data)))
+	return C.LLVMCreateMemoryBufferWithMemoryRangeCopy(start, C.size_t(len(data)), noName)
 }
 
 // OpenBitcode reads a module from a file, but leaves each function's body to [Module.Materialize].

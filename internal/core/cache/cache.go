@@ -26,7 +26,8 @@ func NewKey(parts ...string) Key {
 	return Key(hex.EncodeToString(hash.Sum(nil)))
 }
 
-// The entries are spread over shards, each kept to its share of the limit, so that no write looks at them all.
+// The entries are spread over several directories, called shards. Each is kept to its share of the limit,
+// so that a write has to list only one of them.
 const (
 	limit      = 512 << 20
 	shards     = 64
@@ -56,10 +57,13 @@ func Get(key Key) ([]byte, bool) {
 	return data, true
 }
 
-// Put stores an entry behind its checksum.
+// Put stores an entry. Its file starts with a checksum, by which Get notices damage.
 func Put(key Key, data []byte) {
 	path, err := key.path()
-	if err != nil || len(data) > shardLimit/2 || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+	if err != nil || len(data) > shardLimit/2 {
+		return
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return
 	}
 	sum := sha256.Sum256(data)

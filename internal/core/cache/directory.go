@@ -6,12 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
+
+	"clinic/internal/sys/directory"
 )
 
 // Dir returns clinic's cache directory, which it makes if need be. It refuses one that
-// another user could write, as what is kept there is run.
+// another user could write, because the machine code that is kept there gets run.
 func Dir() (string, error) {
 	root, err := os.UserCacheDir()
 	if err != nil {
@@ -21,22 +22,24 @@ func Dir() (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	info, err := os.Stat(dir)
+	private, err := directory.IsPrivate(dir)
 	if err != nil {
 		return "", err
 	}
-	if int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() || info.Mode().Perm()&0o022 != 0 {
+	if !private {
 		return "", fmt.Errorf("%s belongs to another user, or others may write it", dir)
 	}
 	return dir, nil
 }
 
 // Touch marks a file as used, for Trim.
-func Touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) } // at worst it goes too early
+func Touch(path string) {
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // if this fails, the file is merely removed too early
+}
 
-// Trim removes the files below a directory that were used least lately, until the rest fit a limit.
+// Trim removes the files below a directory that were used least recently, until the rest fit a limit in bytes.
 func Trim(dir string, limit int64) {
-	const block = 4 << 10
+	const block = 4 << 10 // a file takes a whole number of these on disk
 	type file struct {
 		fs.FileInfo
 		path string
@@ -51,8 +54,12 @@ func Trim(dir string, limit int64) {
 	})
 	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, f := range files {
-		if limit -= (f.Size() + block - 1) / block * block; limit < 0 && os.Remove(f.path) == nil && filepath.Dir(f.path) != dir {
-			_ = os.Remove(filepath.Dir(f.path)) // if it is empty now
+		limit -= (f.Size() + block - 1) / block * block
+		if limit >= 0 {
+			continue
+		}
+		if err := os.Remove(f.path); err == nil && filepath.Dir(f.path) != dir {
+			_ = os.Remove(filepath.Dir(f.path)) // this succeeds only if the directory has become empty
 		}
 	}
 }

@@ -1,13 +1,16 @@
 // Package memory holds device memory and what the checks know about it.
+//
+// An Allocation is the bytes of a buffer or an image, with a record of which of them have been written. A View is the
+// part of an allocation that a kernel gets as an argument. While kernels run on a real device, an allocation also has
+// a Replica there, from which bytes are fetched when the host needs them.
 package memory
 
 import (
 	"fmt"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/core/fault"
+	"clinic/internal/sys/pages"
 )
 
 // Alignment is the alignment of every allocation: that of long16, OpenCL C's largest type.
@@ -20,14 +23,14 @@ const mapThreshold = 64 << 10
 // An Allocation is a block of bytes at an address that never changes.
 type Allocation struct {
 	bytes   []byte
-	free    func([]byte) // nil if the bytes are the collector's or the host's
-	posing  uint64       // the address that kernels see, if it is not the real one
+	free    func([]byte) // nil if the bytes belong to Go's garbage collector or to the host
+	address uint64       // the address that kernels see, or 0 if they see the real one
 	replica Replica
 	written
 }
 
 // Allocate returns size bytes of zeros that nobody has written yet.
-func Allocate(size uint64) (*Allocation, error) { return allocate(size, 0, true) }
+func Allocate(size uint64) (*Allocation, error) { return allocate(size, pages.Map, true) }
 
 // AllocateExposed is Allocate for memory whose address the host may get, and then overrun or use too late.
 // It is never in Go's heap, and so must be freed.
@@ -42,44 +45,42 @@ func AllocateExposed(size uint64) (*Allocation, error) {
 	return &Allocation{bytes: slot, free: returnSlot}, nil
 }
 
-// Reserve is Allocate for memory of which perhaps little is touched, and which may be larger than the
-// machine's. Dense says that most of it will be. It panics if even the addresses have run out.
+// Reserve is Allocate for the checks' own memory, which may be larger than the machine's if little of it is touched.
+// Dense says that most of it will be touched. Reserve panics if even the address space has run out.
 func Reserve(size uint64, dense bool) *Allocation {
-	a, err := allocate(size, unix.MAP_NORESERVE, dense)
+	a, err := allocate(size, pages.MapSparse, dense)
 	if err != nil {
 		panic(fault.LimitError("the checks need more memory than the process may have: " + err.Error()))
 	}
 	return a
 }
 
-func allocate(size uint64, flags int, dense bool) (*Allocation, error) {
+func allocate(size uint64, mapPages func(size int) ([]byte, error), dense bool) (*Allocation, error) {
 	if size < mapThreshold {
-		// Go's collector never moves the heap.
+		// The address stays valid, because Go's garbage collector never moves what is on the heap.
 		padded := make([]byte, size+Alignment)
 		skip := -uintptr(unsafe.Pointer(&padded[0])) % Alignment
 		return &Allocation{bytes: padded[skip:][:size]}, nil
 	}
 	// With a margin, a pointer past the end is never also one to the start of a neighbour.
-	bytes, err := unix.Mmap(-1, 0, int(size+Alignment), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|flags)
+	bytes, err := mapPages(int(size + Alignment))
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
 	if dense {
-		_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE) // only a hint
+		pages.PreferHuge(bytes)
 	}
 	return &Allocation{bytes: bytes[:size], free: unmap}, nil
 }
 
-func unmap(bytes []byte) {
-	_ = unix.Munmap(bytes[:cap(bytes)]) // fails only for a range that Mmap did not return
-}
+func unmap(bytes []byte) { pages.Unmap(bytes[:cap(bytes)]) }
 
 // Adopt wraps memory that the host owns. It counts as written.
 func Adopt(bytes []byte) *Allocation {
 	return &Allocation{bytes: bytes, written: written{prefix: uint64(len(bytes))}}
 }
 
-// Bytes returns the contents, for any use.
+// Bytes returns the contents, which the caller may read and change. It first fetches what is newer in a replica.
 func (a *Allocation) Bytes() []byte {
 	if a.replica != nil {
 		a.replica.Yield(Range{End: a.Size()}, Changing)
@@ -93,13 +94,14 @@ func (a *Allocation) Margin() []byte {
 	return after[:min(len(after), Alignment)]
 }
 
-// PoseAt makes kernels see the allocation at the address that its contents once had, so that pointers to it stay valid.
-func (a *Allocation) PoseAt(address uint64) { a.posing = address }
+// PoseAt makes kernels see the allocation at another address. A replayed launch uses the address that the contents had
+// when they were captured, so that pointers to them stay valid.
+func (a *Allocation) PoseAt(address uint64) { a.address = address }
 
 // Address returns the address of the first byte.
 func (a *Allocation) Address() uint64 {
-	if a.posing != 0 {
-		return a.posing
+	if a.address != 0 {
+		return a.address
 	}
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(a.bytes))))
 }

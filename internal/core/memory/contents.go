@@ -5,11 +5,11 @@ import "slices"
 // Contents are the bytes of an allocation at some moment, and which of them had been written.
 type Contents struct {
 	Bytes  []byte
-	Prefix uint64 // bytes at the start that were
-	Shadow []byte // a set bit for each bit that was, or nil if only the prefix was
+	Prefix uint64 // this many bytes at the start had been written
+	Shadow []byte // a set bit for each bit that had been written, or nil if only the prefix had
 }
 
-// Contents returns the allocation's own memory, which goes on changing with it.
+// Contents returns the allocation's own memory and not a copy, so the result changes when the allocation does.
 func (a *Allocation) Contents() Contents {
 	c := Contents{Bytes: a.Bytes(), Prefix: a.prefix}
 	if a.shadow != nil {
@@ -41,7 +41,8 @@ func (c Contents) Allocate() (*Allocation, error) {
 		return nil, err
 	}
 	copy(a.bytes, c.Bytes)
-	if a.prefix = c.Prefix; c.Shadow != nil {
+	a.prefix = c.Prefix
+	if c.Shadow != nil {
 		copy(a.Shadow()[c.Prefix:], c.Shadow[c.Prefix:])
 	}
 	return a, nil

@@ -7,18 +7,19 @@ type Use uint8
 const (
 	Reading Use = iota
 	Changing
-	Replacing // all of them, unread
+	Replacing // overwriting all of the bytes without reading them
 )
 
 // A Replica is an allocation's copy on a real device, where some bytes may be newer.
 type Replica interface {
-	// Yield readies a part of the host's copy for a use.
+	// Yield makes a part of the host's copy ready for a use. It fetches the bytes that are newer on the device if
+	// they are needed, and notes those that the host is going to change.
 	Yield(part Range, use Use)
 	// Drop is called when the allocation no longer has the replica. Any goroutine may call it.
 	Drop()
 }
 
-// Part returns some of the contents. Unlike Bytes it leaves the rest where it is.
+// Part returns some of the contents. Unlike Bytes, it fetches no other part from a replica.
 func (a *Allocation) Part(part Range, use Use) []byte {
 	if a.replica != nil {
 		a.replica.Yield(part, use)
@@ -26,7 +27,7 @@ func (a *Allocation) Part(part Range, use Use) []byte {
 	return a.bytes[part.Start:part.End]
 }
 
-// Replica returns the allocation's replica, which it first has made of the host's copy if there is none.
+// Replica returns the allocation's replica. If there is none yet, it calls replicate to make one from the host's copy.
 func (a *Allocation) Replica(replicate func(host []byte) Replica) Replica {
 	if a.replica == nil {
 		a.replica = replicate(a.bytes)

@@ -2,23 +2,26 @@ package memory
 
 import (
 	"math/bits"
+	"os"
 	"sync"
 
-	"golang.org/x/sys/unix"
+	"clinic/internal/sys/pages"
 )
 
-// slots deals out small blocks that lie outside Go's heap, as a host that overruns one must harm no
-// more than another. So they hold none of the bookkeeping, and come from chunks between guard pages.
-// Memory never goes back to the system, but serves later blocks of its size.
+// slots is an allocator for small blocks whose addresses the host gets. A host that overruns such a block must not
+// damage Go's heap, and at worst damages another block. So the blocks come from chunks of their own between guard
+// pages, and the allocator keeps none of its records there.
+// Memory never goes back to the system. A freed slot serves a later block of the same size.
 var slots struct {
 	sync.Mutex
-	unused []byte              // of the newest chunk
+	unused []byte              // the rest of the newest chunk
 	free   map[uint64][][]byte // by size
 }
 
 const chunkSize = 4 << 20
 
-// slotSize leaves a margin, in which a slight overrun harms nothing, and rounds up by at most a quarter.
+// slotSize returns the size of the slot for a block. It adds a margin, in which a slight overrun harms nothing,
+// and then rounds up by at most a quarter, so that there are few different sizes.
 func slotSize(size uint64) uint64 {
 	size += Alignment
 	step := max(uint64(1)<<bits.Len64(size)/8, Alignment)
@@ -59,14 +62,14 @@ func returnSlot(slot []byte) {
 }
 
 func mapChunk() ([]byte, error) {
-	guard := unix.Getpagesize()
-	pages, err := unix.Mmap(-1, 0, guard+chunkSize+guard, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	guard := os.Getpagesize()
+	space, err := pages.Reserve(guard + chunkSize + guard)
 	if err != nil {
 		return nil, err
 	}
-	chunk := pages[guard:][:chunkSize]
-	if err := unix.Mprotect(chunk, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		_ = unix.Munmap(pages) // fails only for a range that Mmap did not return
+	chunk := space[guard:][:chunkSize]
+	if err := pages.Protect(chunk, pages.ReadWrite); err != nil {
+		pages.Unmap(space)
 		return nil, err
 	}
 	return chunk, nil

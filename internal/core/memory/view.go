@@ -13,10 +13,11 @@ type View struct {
 	Allocation   *Allocation // nil once released
 	Offset, Size uint64      // within the allocation
 	SubBuffer    bool
-	Shared       bool // virtual memory, whose addresses the host knows
+	Shared       bool // it is shared virtual memory, whose addresses the host knows
 
 	ReadOnly, WriteOnly bool // CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY
-	// Protected says that the host's memory is read-only. If the kernel may write, the allocation is a copy of it, and ReadOnly is set.
+	// Protected says that the host's memory is read-only.
+	// If the kernel may write, the allocation is a copy of that memory, and ReadOnly is set.
 	Protected bool
 	Mappings  []Mapping
 

@@ -5,11 +5,14 @@ import (
 	"encoding/binary"
 )
 
-// written says which bytes of an allocation have been written. Most allocations are written
-// from start to end, and then need no shadow.
+// written records which bytes of an allocation have been written.
+//
+// Most allocations are written from start to end, and a count of the bytes at the start describes those. Only an
+// allocation that is written out of order gets a shadow, which has a bit for each of its bits. The count then grows
+// as the shadow fills, and the shadow is dropped when the count covers everything.
 type written struct {
-	prefix uint64      // bytes at the start that surely are
-	shadow *Allocation // a set bit for each bit that is, or nil if only the prefix is
+	prefix uint64      // this many bytes at the start are known to be written
+	shadow *Allocation // a set bit for each bit that is written, or nil if only the prefix is
 }
 
 // MarkWritten records that some bytes have been written.
@@ -38,11 +41,12 @@ func (a *Allocation) CopyFrom(at uint64, source *Allocation, from Range) {
 	a.Settle()
 }
 
-// IsWritten reports whether it is plain that all of some bytes have been written.
+// IsWritten reports whether a range lies within the written start of the allocation. It does not consult the shadow,
+// so it may be false for bytes that have been written.
 func (a *Allocation) IsWritten(r Range) bool { return r.End <= a.prefix }
 
 // Shadow returns a byte for each of the allocation's, with a bit set for each that has been written.
-// A kernel may set more; Settle takes note of that.
+// A kernel may set more bits, after which the caller must call Settle.
 func (a *Allocation) Shadow() []byte {
 	if a.shadow == nil {
 		a.shadow = Reserve(a.Size(), true)
@@ -51,7 +55,8 @@ func (a *Allocation) Shadow() []byte {
 	return a.shadow.bytes
 }
 
-// Settle drops the shadow once everything has been written. All calls together read it about once.
+// Settle extends the written start of the allocation as far as the shadow allows, and drops the shadow once everything
+// has been written. Each call goes on where the last one stopped, so all calls together read the shadow about once.
 func (a *Allocation) Settle() {
 	if a.shadow == nil {
 		return
@@ -66,7 +71,8 @@ func (a *Allocation) Settle() {
 	for len(rest) > 0 && rest[0] == 0xff {
 		rest = rest[1:]
 	}
-	if a.prefix = a.Size() - uint64(len(rest)); len(rest) == 0 {
+	a.prefix = a.Size() - uint64(len(rest))
+	if len(rest) == 0 {
 		a.shadow.Free()
 		a.shadow = nil
 	}
@@ -77,6 +83,7 @@ func (a *Allocation) Size() uint64 { return uint64(len(a.bytes)) }
 
 var ones = bytes.Repeat([]byte{0xff}, 4096)
 
+// fill marks a part of a shadow as written.
 func fill(shadow []byte) {
 	for len(shadow) > 0 {
 		shadow = shadow[copy(shadow, ones):]

@@ -3,6 +3,7 @@ package options
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,14 +11,17 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"clinic/internal/sys/directory"
 )
 
+// This file has the parts from which flags are built: functions that parse a value, store it and print it again.
+
+// printed returns a function that gives the present value of a field as a flag would take it.
 func printed[T any](field *T) func() []string {
 	return func() []string { return []string{fmt.Sprint(*field)} }
 }
 
-// ifSet is printed for a flag whose zero value cannot be given.
+// ifSet is like printed, but gives nothing for the zero value. It is for flags that would refuse that value.
 func ifSet[T comparable](field *T) func() []string {
 	return func() []string {
 		if *field == *new(T) {
@@ -27,6 +31,7 @@ func ifSet[T comparable](field *T) func() []string {
 	}
 }
 
+// store returns a function that parses a text into a field.
 func store[T any](field *T, parse func(string) (T, error)) func(string) error {
 	return func(text string) error {
 		value, err := parse(text)
@@ -37,6 +42,7 @@ func store[T any](field *T, parse func(string) (T, error)) func(string) error {
 	}
 }
 
+// collect is store for a flag that may be repeated. It keeps each value once.
 func collect(list *[]string, parse func(string) (string, error)) func(string) error {
 	return func(text string) error {
 		value, err := parse(text)
@@ -89,9 +95,12 @@ func parsePath(text string) (string, error) {
 	return filepath.Abs(text)
 }
 
-// parseNameOrPath takes a text for a path if it has a slash, or an extension and is a file's name. Any other is a name.
+// parseNameOrPath tells a name, such as a preset's, from a path, which it makes absolute.
+// A text is a path if it has a slash, or if it has an extension and a file of that name exists.
 func parseNameOrPath(text string) (string, error) {
-	if _, err := os.Stat(text); text == "" || strings.Contains(text, "/") || err == nil && filepath.Ext(text) != "" {
+	_, err := os.Stat(text)
+	namesFile := err == nil && filepath.Ext(text) != ""
+	if text == "" || strings.Contains(text, "/") || namesFile {
 		return parsePath(text)
 	}
 	return text, nil
@@ -118,9 +127,9 @@ func parseOutputDirectory(text string) (string, error) {
 		return "", err
 	}
 	for existing := path; ; existing = filepath.Dir(existing) {
-		if err := unix.Access(existing+"/.", unix.W_OK); err == nil {
+		if err := directory.CheckWritable(existing); err == nil {
 			return path, nil
-		} else if !errors.Is(err, unix.ENOENT) {
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return "", fmt.Errorf("cannot write in %s: %w", existing, err)
 		}
 	}

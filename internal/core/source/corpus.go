@@ -5,8 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"clinic/internal/sys/directory"
 )
 
 // The bounds of a search, which may start in a home directory or at the root.
@@ -22,29 +23,38 @@ var (
 	kernelExtensions = strings.Fields(".cl .clh .clc .ocl .opencl .il .isa")
 	hostExtensions   = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
 	skippedDirs      = strings.Fields("node_modules __pycache__ site-packages dist-packages")
-	systemDirs       = strings.Fields("/proc /sys /dev /bin /usr/bin")
 )
 
-// ReproducerPrefix starts the name of a C file that clinic has written. It has a copy of a program, which is not the user's own.
+// ReproducerPrefix starts the name of a C file that clinic has written.
+// Such a file has a copy of a program, and the search must not take it for the user's own.
 const ReproducerPrefix = "reproduce_"
 
 func isReproducer(name string) bool {
 	return strings.HasPrefix(name, ReproducerPrefix) && filepath.Ext(name) == ".c"
 }
 
-// rank is 1 for a file of kernels, 2 for a file of a host, and 0 for any other.
-func rank(path string) int {
-	switch extension := strings.ToLower(filepath.Ext(path)); {
+// A fileKind is what a file's name says about its contents. Kinds that are lower are searched first.
+type fileKind int
+
+const (
+	kernelFile fileKind = iota
+	hostFile
+	otherFile
+)
+
+func kindOf(path string) fileKind {
+	extension := strings.ToLower(filepath.Ext(path))
+	switch {
 	case slices.Contains(kernelExtensions, extension):
-		return 1
+		return kernelFile
 	case slices.Contains(hostExtensions, extension):
-		return 2
+		return hostFile
 	}
-	return 0
+	return otherFile
 }
 
 // holdsKernels reports whether a file's name says that it is all kernel code, with none of a host.
-func holdsKernels(path string) bool { return rank(path) == 1 }
+func holdsKernels(path string) bool { return kindOf(path) == kernelFile }
 
 // A corpus holds the files that may have a program's text, best first.
 type corpus struct {
@@ -56,7 +66,7 @@ type corpusFile struct {
 	path     string
 	size     int64
 	modified time.Time
-	squeezed string
+	squeezed string   // see squeeze
 	whole    *program // nil until a search has matched the file
 }
 
@@ -67,19 +77,23 @@ func (c *corpus) refresh(roots []string) {
 		known[file.path] = file
 	}
 	c.files = nil
-	walked, taken, left := map[string]bool{}, map[string]bool{}, int64(maxBytes)
+	walked := map[string]bool{}
+	taken := map[string]bool{}
+	left := int64(maxBytes)
 	for _, root := range roots {
 		if walked[root] {
 			continue
 		}
 		walked[root] = true
-		share := int64(maxRootBytes)
+		leftForRoot := int64(maxRootBytes)
 		for _, path := range c.list(root) {
 			info, ok := statFile(path)
-			if !ok || taken[path] || info.Size() > min(share, left) {
+			if !ok || taken[path] || info.Size() > min(leftForRoot, left) {
 				continue
 			}
-			taken[path], share, left = true, share-info.Size(), left-info.Size()
+			taken[path] = true
+			leftForRoot -= info.Size()
+			left -= info.Size()
 			file := known[path]
 			if file.size != info.Size() || !file.modified.Equal(info.ModTime()) {
 				content, _ := readFile(path) // an unreadable file matches nothing
@@ -98,7 +112,8 @@ func (c *corpus) list(root string) []string {
 		return []string{root}
 	}
 	var paths []string
-	level, budget := []string{root}, maxEntries
+	level := []string{root}
+	budget := maxEntries
 	for range maxDepth {
 		var below []string
 		for _, dir := range level {
@@ -108,23 +123,23 @@ func (c *corpus) list(root string) []string {
 				switch name := entry.Name(); {
 				case entry.IsDir() && name[0] != '.' && !slices.Contains(skippedDirs, name):
 					below = append(below, filepath.Join(dir, name))
-				case rank(name) > 0 && !isReproducer(name):
+				case kindOf(name) != otherFile && !isReproducer(name):
 					paths = append(paths, filepath.Join(dir, name))
 				}
 			}
 		}
 		level = below
 	}
-	slices.SortStableFunc(paths, func(a, b string) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(paths, func(a, b string) int { return int(kindOf(a) - kindOf(b)) })
 	return paths
 }
 
 // entries returns up to limit entries of a directory, sorted by name.
 func (c *corpus) entries(path string, limit int) []os.DirEntry {
-	if limit <= 0 || path == c.skip || slices.Contains(systemDirs, path) {
+	if limit <= 0 || path == c.skip || directory.IsSystem(path) {
 		return nil
 	}
-	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	dir, err := directory.Open(path)
 	if err != nil {
 		return nil
 	}
@@ -140,7 +155,8 @@ type match struct {
 	index int
 }
 
-// bestMatches returns the first few of the files that hold the target, and agree most with the program around it.
+// bestMatches looks for the files that hold the target, and returns those that agree most with the program around it.
+// Of equally good files it returns the first few.
 func (c *corpus) bestMatches(t target) []match {
 	var matches []match
 	best := 1
@@ -150,11 +166,12 @@ func (c *corpus) bestMatches(t target) []match {
 		if score < best || score == best && len(matches) == maxTies {
 			continue
 		}
-		if content := file.content(); content == nil || !t.ranAs(content, index, holdsKernels(file.path)) {
+		if content := file.content(); content == nil || !t.heldBy(content, index, holdsKernels(file.path)) {
 			continue
 		}
 		if score > best {
-			matches, best = nil, score
+			matches = nil
+			best = score
 		}
 		matches = append(matches, match{file, index})
 	}

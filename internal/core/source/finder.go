@@ -1,7 +1,13 @@
-// Package source finds the file that a piece of a program came from.
+// Package source reads source files, and finds the file that a piece of a program came from.
 //
-// OpenCL takes a program as text with no name. The name is recovered from a #line
-// directive or by searching for the text; failing both, the text is saved.
+// OpenCL takes a program as text with no name, yet a finding should name a file and a line that the user can open.
+// A Finder tries three ways, in this order:
+//
+//  1. A #line directive or an #include names the file.
+//  2. The text around the place is found in a file near the host program. That may be a file of kernels, or a file
+//     of the host that has the kernel in string literals. corpus.go gathers the files, match.go searches them, and
+//     verify.go makes sure that the line to be quoted is the one that ran.
+//  3. The program's text is saved in a file of its own, and the finding names that.
 package source
 
 import (
@@ -18,10 +24,10 @@ import (
 type Finder struct {
 	preferred []string // directories that the user named
 	hostFiles []string // the script, and the source files on the host's stacks
-	others    []string // further directories
+	others    []string // the working directory, and then that of the executable
 
 	corpus corpus
-	latest *program
+	latest *program // the one that was last asked about
 	saved  savedCopies
 	texts  map[string][]string // by path; see Lines
 }
@@ -41,13 +47,16 @@ type Places struct {
 // NewFinder returns a finder for the current process.
 func NewFinder(places Places) *Finder {
 	f := &Finder{preferred: places.SourceDirs, others: []string{places.WorkingDir}, texts: map[string][]string{}}
-	f.saved.dir, f.corpus.skip = places.SaveDir, places.SaveDir
+	f.saved.dir = places.SaveDir
+	f.corpus.skip = places.SaveDir
 	for i, word := range places.Command {
-		switch path, err := filepath.Abs(word); {
+		path, err := filepath.Abs(word)
+		mayBeScript := i == 1 && filepath.Ext(word) == "" && !strings.HasPrefix(word, "-")
+		switch {
 		case err != nil:
 		case i == 0:
 			f.others = append(f.others, filepath.Dir(path))
-		case i == 1 && filepath.Ext(word) == "" && !strings.HasPrefix(word, "-") || rank(path) > 0:
+		case mayBeScript || kindOf(path) != otherFile:
 			f.hostFiles = append(f.hostFiles, path)
 		}
 	}
@@ -95,9 +104,10 @@ func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
 	named := *frame
 	exists := frame.File != finding.ProgramFile && f.readNamedFile(&named)
 	copied := line > 0 && p.sections[p.section(line)].copied
+	// Such a file has the lines of the program as they are, and not inside string literals.
 	verbatim := copied || holdsKernels(named.File)
 	// A #line directive that names a file in another language says what the program was generated from.
-	generated := !verbatim && rank(named.File) == 0
+	generated := !verbatim && kindOf(named.File) == otherFile
 	switch {
 	case exists && line == 0: // the compiler read the file itself
 		*frame = named
@@ -112,7 +122,8 @@ func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
 		frame.File = named.File
 		setSource(frame, p.line(line))
 	case line > 0 || frame.File == finding.ProgramFile && text != "":
-		frame.File, frame.Line = f.saved.path(text), line
+		frame.File = f.saved.path(text)
+		frame.Line = line
 		setSource(frame, p.line(line))
 	case frame.File == finding.ProgramFile:
 		frame.File = ""
@@ -182,7 +193,8 @@ func (f *Finder) directories() []string {
 	return append(dirs, f.others[1:]...)
 }
 
-// search looks for a line of the program by its content and that of its surroundings.
+// search looks in the corpus for a line of the program, by its content and that of its surroundings.
+// If it finds the line, it moves the frame there.
 func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 	offset := p.starts[line-1] + max(frame.Column, 1) - 1
 	target, ok := p.target(line, offset)
@@ -193,13 +205,15 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 		f.corpus.refresh(slices.Concat(f.preferred, f.hostFiles, f.directories()))
 		p.searched = true
 	}
-	original, found := *frame, false
+	original := *frame
+	found := false
 	for _, m := range f.corpus.bestMatches(target) {
 		candidate := m.place(original, offset-int(p.offsets[target.anchor]))
 		// Among files that differ only in layout, the one that has the line to the letter is likeliest.
 		exact := strings.Contains(candidate.Source, strings.TrimPrefix(p.line(line), byteOrderMark))
 		if exact || !found {
-			*frame, found = candidate, true
+			*frame = candidate
+			found = true
 		}
 		if exact {
 			break
@@ -208,11 +222,12 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 	return found
 }
 
-// place moves a frame to some bytes past the match's anchor.
+// place moves a frame into the matching file, to the position that lies some bytes past the anchor.
 func (m match) place(frame finding.Frame, past int) finding.Frame {
 	file := m.whole
 	anchor := int(file.offsets[m.index])
-	frame.File, frame.Line = m.path, file.lineAt(anchor)
+	frame.File = m.path
+	frame.Line = file.lineAt(anchor)
 	if frame.Column > 0 {
 		frame.Column = max(anchor+past-file.starts[frame.Line-1], 0) + 1
 	}

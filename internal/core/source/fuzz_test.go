@@ -24,7 +24,7 @@ func FuzzProgram(f *testing.F) {
 		if _, score := place.find(p.squeezed); score == 0 {
 			t.Errorf("line %d is not found in the program itself", line)
 		}
-		if !place.ranAs(p, place.anchor, true) {
+		if !place.heldBy(p, place.anchor, true) {
 			t.Errorf("line %d is not accepted in the program itself", line)
 		}
 		other := newProgram(host)
@@ -32,7 +32,7 @@ func FuzzProgram(f *testing.F) {
 		if score > 0 && other.squeezed[index] != p.squeezed[place.anchor] {
 			t.Errorf("line %d is found at %q", line, other.squeezed[index:])
 		}
-		if score > 0 && place.ranAs(other, index, true) && !place.ranAs(other, index, false) {
+		if score > 0 && place.heldBy(other, index, true) && !place.heldBy(other, index, false) {
 			t.Errorf("line %d is accepted in a file of kernels, but not in a host's", line)
 		}
 	})

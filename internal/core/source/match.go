@@ -2,8 +2,16 @@ package source
 
 import "strings"
 
-// A host may have indented its kernel, cut it into string literals, or joined it to other
-// text. So texts are compared squeezed, and a file need hold only the surroundings of a place.
+// This file searches a file for a place in a program.
+//
+// A host may have indented its kernel, cut it into string literals, or joined it to other text. So both texts are
+// first squeezed, which drops all that such a spelling adds. For example, both of these become a[i]=1;b[i]=2;
+//
+//	a[i] = 1;          "  a[i] = 1;\n" +
+//	b[i] = 2;          "  b[i] = 2;\n"
+//
+// The byte of the squeezed program at the place is the anchor. A file need hold only the anchor's surroundings.
+// Where those occur several times, the occurrence wins around which the two texts agree for longest.
 
 const (
 	// context is how many squeezed bytes on each side of a place must agree, within its function.
@@ -64,9 +72,9 @@ type span struct{ from, to int }
 // A target is a place in a program to look for. Its numbers are indexes into the squeezed text.
 type target struct {
 	*program
-	anchor   int
-	from, to int // what any file must hold
-	// ownLine is the place's line, and body that of its function, which a file of kernels must hold too.
+	anchor   int // the place itself
+	from, to int // the surroundings, which any file must hold
+	// ownLine is the place's line, and body is the body of its function. A file of kernels must hold those too.
 	ownLine, body span
 	// minimum is how long a match must be, unless it is the whole of the program or of the file.
 	minimum int
@@ -94,7 +102,8 @@ func (p *program) target(line, offset int) (target, bool) {
 	if !inFunction || opening < first || closing >= last {
 		t.minimum = context // a line outside functions, such as a #pragma, may be in any file
 	}
-	t.from, t.to = max(around.from, t.anchor-context), min(around.to, t.anchor+context)
+	t.from = max(around.from, t.anchor-context)
+	t.to = min(around.to, t.anchor+context)
 	return t, true
 }
 
@@ -102,7 +111,8 @@ func (p *program) target(line, offset int) (target, bool) {
 // The score says how much agrees, and is 0 if the place is not in the file.
 func (t *target) find(file string) (index, score int) {
 	needle := t.squeezed[t.from:t.to]
-	for at, n := 0, 0; n < maxOccurrences; at, n = at+1, n+1 {
+	at := 0
+	for range maxOccurrences {
 		next := strings.Index(file[at:], needle)
 		if next < 0 {
 			break
@@ -110,9 +120,12 @@ func (t *target) find(file string) (index, score int) {
 		at += next
 		shift := at - t.from
 		from, to := t.agreement(file, shift)
-		if s := t.score(from, to); s > score && to-from >= min(t.minimum, len(t.squeezed), len(file)) {
-			index, score = t.anchor+shift, s
+		longEnough := to-from >= min(t.minimum, len(t.squeezed), len(file))
+		if s := t.score(from, to); s > score && longEnough {
+			index = t.anchor + shift
+			score = s
 		}
+		at++
 	}
 	return index, score
 }
@@ -130,7 +143,7 @@ func (t *target) agreement(file string, shift int) (from, to int) {
 	return from, to
 }
 
-// score measures a match without the broken lines at its ends, which agree by chance.
+// score returns the length of a match. It leaves out the partial lines at the ends, which agree only by chance.
 func (t *target) score(from, to int) int {
 	first, last := t.lineAt(int(t.offsets[from])), t.lineAt(int(t.offsets[to-1]))
 	if last > first+1 {

@@ -15,18 +15,18 @@ import (
 type program struct {
 	lines
 	sections []section
-	squeezed string
-	offsets  []int32         // in the text, of each byte of squeezed
-	files    map[string]bool // that its frames have been placed in
+	squeezed string          // see squeeze
+	offsets  []int32         // for each byte of squeezed, its offset in the text
+	files    map[string]bool // the files in which its frames have been placed
 	searched bool            // the corpus has been brought up to date for it
 }
 
 // A section is a run of lines that a #line directive has renamed or renumbered.
 type section struct {
 	file     string
-	presumed int // the number that the compiler gives its first line
-	physical int // the number that the line has in the text
-	copied   bool
+	presumed int  // the number that the compiler gives its first line
+	physical int  // the number that the line has in the text
+	copied   bool // its directive ends in CopyMark
 }
 
 // CopyMark ends a #line directive if what follows is a copy of the file that it names, which may have changed since.

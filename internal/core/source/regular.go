@@ -10,7 +10,8 @@ const MaxProgramSize = 64 << 20
 
 // ReadRegular reads a file that the user has named, unless it could block or is longer than a limit.
 func ReadRegular(path string, most int64) ([]byte, error) {
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():

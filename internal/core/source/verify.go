@@ -8,11 +8,11 @@ import (
 // The search is lenient, so that it sees through a host's string literals. Before a file is given as the place of
 // a finding, the functions here make sure that the line to be quoted from it is the line that ran.
 
-// ranAs reports whether a file holds the target's code, with the anchor at an index of its squeezed text.
+// heldBy reports whether a file holds the target's code, with the anchor at an index of its squeezed text.
 //
 // A file of kernels must have the target's whole function, and nothing else on the anchor's line. A host's file
 // may have code of its own around the literal, and may fill in other lines of the function.
-func (t *target) ranAs(file *program, index int, ofKernels bool) bool {
+func (t *target) heldBy(file *program, index int, ofKernels bool) bool {
 	shift := index - t.anchor
 	from, to := t.agreement(file.squeezed, shift)
 	line := file.lineAt(int(file.offsets[index]))
@@ -35,8 +35,8 @@ func (t *target) ranAs(file *program, index int, ofKernels bool) bool {
 // gapBefore returns what squeeze has dropped between a byte that it kept and the one before.
 func (p *program) gapBefore(index int) string { return p.text[p.offsets[index-1]+1 : p.offsets[index]] }
 
-// joint matches the end of one literal and the start of the next, with the host's sign or comment between them.
-var joint = regexp.MustCompile("(?s)[\"'`].*[\"'`]")
+// literalJoint matches the end of one literal and the start of the next, with the host's sign or comment between them.
+var literalJoint = regexp.MustCompile("(?s)[\"'`].*[\"'`]")
 
 // sameSigns reports whether two gaps have the same plus signs and commas, which tell a[i++] from a[i].
 func sameSigns(inProgram, inFile string) bool {
@@ -45,7 +45,7 @@ func sameSigns(inProgram, inFile string) bool {
 	}
 	for _, sign := range []string{"+", ","} {
 		n := strings.Count(inProgram, sign)
-		if n > strings.Count(inFile, sign) || n < strings.Count(joint.ReplaceAllString(inFile, ""), sign) {
+		if n > strings.Count(inFile, sign) || n < strings.Count(literalJoint.ReplaceAllString(inFile, ""), sign) {
 			return false
 		}
 	}
@@ -56,7 +56,9 @@ func sameSigns(inProgram, inFile string) bool {
 var notCode = regexp.MustCompile("\\\\+[ntr]?|[^!-~]|[\"'`]")
 
 // spells reports whether a line of a file, which a #line directive names, is a line of the program.
+// Unless whole is set, the line of the file may have more around it, such as a host's code.
 func spells(inFile, inProgram string, whole bool) bool {
-	inFile, inProgram = notCode.ReplaceAllString(inFile, ""), notCode.ReplaceAllString(inProgram, "")
+	inFile = notCode.ReplaceAllString(inFile, "")
+	inProgram = notCode.ReplaceAllString(inProgram, "")
 	return inFile == inProgram || !whole && strings.Contains(inFile, inProgram)
 }

@@ -15,7 +15,8 @@ import (
 	"clinic/internal/dev/bench/workload"
 )
 
-// A Platform is a name for the command that, put before a host program, leaves it one platform.
+// A Platform is one of the things that are compared. Its Launcher is a command that goes before a host program,
+// and makes this the only OpenCL platform that the host sees.
 type Platform struct {
 	Name     string
 	Launcher []string
@@ -91,8 +92,11 @@ func (c *Comparison) measureRow(r row, devices []string) {
 		if err := cmp.Or(cold.Output.compare(baseline), cached.Output.compare(baseline)); err != nil {
 			cell.fault = fmt.Errorf("%w: %w", errWrong, err)
 		}
-		devices[i], cell.peak = cold.Device, max(cell.peak, cold.Peak)
-		cell.run, cell.cold, cell.cached = best(cell.run, cold.Run), best(cell.cold, cold.Start), best(cell.cached, cached.Start)
+		devices[i] = cold.Device
+		cell.peak = max(cell.peak, cold.Peak)
+		cell.run = best(cell.run, cold.Run)
+		cell.cold = best(cell.cold, cold.Start)
+		cell.cached = best(cell.cached, cached.Start)
 	}
 }
 
@@ -100,8 +104,8 @@ func best(soFar, next time.Duration) time.Duration { return min(cmp.Or(soFar, ne
 
 // measure starts two workers with the same new program, so that the second finds it in the platform's cache.
 //
-// The nonce defeats a cache of sources wherever it is kept, but not one of single kernels' machine
-// code, such as clinic's. So the workers also get an empty directory for caches.
+// A random name in the program defeats a cache of whole sources wherever it is kept, but not a cache of single
+// kernels' machine code, such as clinic's. So the workers also get an empty directory for caches.
 func (c *Comparison) measure(p Platform, name string) (cold, cached measurement, err error) {
 	directory, err := os.MkdirTemp("", "clinic-bench-")
 	if err != nil {
@@ -146,7 +150,7 @@ func (r *Results) Faults() (err error) {
 	return err
 }
 
-// ratio returns a platform's time as a multiple of the baseline's, if both are sound.
+// ratio returns a platform's time as a multiple of the baseline's, if both ran and gave the right result.
 func (r row) ratio(platform int) (ratio float64, ok bool) {
 	own, baseline := r.cells[platform], r.cells[0]
 	return float64(own.run) / float64(baseline.run), own.fault == nil && baseline.fault == nil

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 	"time"
 
 	"clinic/internal/dev/bench/host"
 	"clinic/internal/dev/bench/workload"
+	"clinic/internal/sys/pages"
 )
 
 // A worker repeats its launch until it reaches one of these.
@@ -26,7 +26,7 @@ const (
 type job struct {
 	Workload string
 	Size     workload.Size
-	Nonce    string // no compile cache knows a program with a new one
+	Nonce    string // random text for the program, so that no compile cache knows it yet
 	Repeat   bool
 }
 
@@ -63,10 +63,12 @@ func (j job) measure(h *host.Host) (m measurement, err error) {
 	if err := h.Open(); err != nil {
 		return m, err
 	}
-	m.Device, m.Output.Float = h.Device, launch.Args[0].Float
+	m.Device = h.Device
+	m.Output.Float = launch.Args[0].Float
 
 	start := time.Now()
-	if err := h.Prepare(fmt.Sprintf("%s\n__kernel void nonce_%s(void) {}\n", w.Source(), j.Nonce), w.Name, launch); err != nil {
+	source := fmt.Sprintf("%s\n__kernel void nonce_%s(void) {}\n", w.Source(), j.Nonce)
+	if err := h.Prepare(source, w.Name, launch); err != nil {
 		return m, err
 	}
 	if m.Run, err = timed(h.Run); err != nil {
@@ -84,7 +86,7 @@ func (j job) measure(h *host.Host) (m measurement, err error) {
 		}
 		m.Run = min(m.Run, duration)
 	}
-	m.Peak, err = peakMemory()
+	m.Peak, err = pages.PeakResident()
 	return m, err
 }
 
@@ -92,20 +94,6 @@ func timed(run func() error) (time.Duration, error) {
 	start := time.Now()
 	err := run()
 	return time.Since(start), err
-}
-
-// peakMemory avoids getrusage, which also counts the memory that the parent had when it started this process.
-func peakMemory() (int, error) {
-	status, err := os.ReadFile("/proc/self/status")
-	if err != nil {
-		return 0, err
-	}
-	var kibibytes int
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
-		return 0, fmt.Errorf("reading the peak memory: %w", err)
-	}
-	return kibibytes << 10, nil
 }
 
 func save(path string, value any) error {

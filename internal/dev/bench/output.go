@@ -28,13 +28,15 @@ func (o output) compare(want output) error {
 		}
 		return nil
 	}
-	count, largest := len(want.Bytes)/want.Float, 0.0
+	count := len(want.Bytes) / want.Float
+	largest := 0.0
 	for i := range count {
 		largest = max(largest, math.Abs(want.element(i)))
 	}
 	for i := range count {
 		got, wanted := o.element(i), want.element(i)
-		if excess := math.Abs(got-wanted) - relativeTolerance*math.Abs(wanted) - absoluteTolerance*largest; excess > 0 || math.IsNaN(excess) {
+		tolerance := relativeTolerance*math.Abs(wanted) + absoluteTolerance*largest
+		if excess := math.Abs(got-wanted) - tolerance; excess > 0 || math.IsNaN(excess) {
 			return fmt.Errorf("element %d is %g, not %g", i, got, wanted)
 		}
 	}

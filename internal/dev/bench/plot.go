@@ -27,7 +27,8 @@ func (r *Results) Plot(path string) error {
 	plot.DefaultFont.Variant = "Sans"
 	p := plot.New()
 	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{Y: 0xe4}, color.Gray{Y: 0xe4}
+	grid.Horizontal.Color = color.Gray{Y: 0xe4}
+	grid.Vertical.Color = grid.Horizontal.Color
 	// The legend gets empty lines above the workloads.
 	lines := len(r.rows) + len(r.platforms) - 1
 	baseline, err := plotter.NewLine(plotter.XYs{{X: 1, Y: -0.5}, {X: 1, Y: float64(lines)}})
@@ -59,10 +60,13 @@ func (r *Results) Plot(path string) error {
 	}
 	p.NominalY(names...)
 	p.Y.Padding = 12 // a viewer may use a wider font
-	p.Legend.Top, p.Legend.XOffs = true, -8
+	p.Legend.Top = true
+	p.Legend.XOffs = -8
 	p.X.Label.Text = fmt.Sprintf("time as a multiple of %s's (less is faster)", r.platforms[0])
-	p.X.Min, p.X.Max = math.Exp2(math.Ceil(math.Log2(p.X.Min))-1), math.Exp2(math.Floor(math.Log2(p.X.Max))+1.1)
-	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(powersOfTwo)
+	p.X.Min = math.Exp2(math.Ceil(math.Log2(p.X.Min)) - 1)
+	p.X.Max = math.Exp2(math.Floor(math.Log2(p.X.Max)) + 1.1)
+	p.X.Scale = plot.LogScale{}
+	p.X.Tick.Marker = plot.TickerFunc(powersOfTwo)
 	return p.Save(width, vg.Length(margin+rowHeight*lines), path)
 }
 

@@ -38,7 +38,8 @@ func (r *Results) Table() string {
 	for _, row := range r.rows {
 		line(row.Name, row.text)
 	}
-	for _, first := range slices.CompactFunc(slices.Clone(workload.All), func(a, b workload.Workload) bool { return a.Set == b.Set }) {
+	sameSet := func(a, b workload.Workload) bool { return a.Set == b.Set }
+	for _, first := range slices.CompactFunc(slices.Clone(workload.All), sameSet) {
 		members := slices.DeleteFunc(slices.Clone(r.rows), func(r row) bool { return r.Set != first.Set })
 		summary(fmt.Sprintf("**geometric mean, %s**", first.Set), members, geometricMean)
 	}

@@ -11,7 +11,8 @@ const RealDriver = "/etc/OpenCL/vendors/pocl.icd"
 
 var vendorHelper = sync.OnceValues(func() (string, error) { return build("lib/clinic-vendor") })
 
-// VendorHelper returns the path of clinic-vendor. For the rest of the test, drivers keep their caches with the tests' own.
+// VendorHelper returns the path of clinic-vendor.
+// For the rest of the test, PoCL keeps its cache in a directory that goes away with the tests.
 func VendorHelper(tb testing.TB) string {
 	tb.Helper()
 	path := must(tb, vendorHelper)

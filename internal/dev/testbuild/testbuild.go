@@ -9,9 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
+
+	"clinic/internal/dev/testinstall"
 )
 
 // prefix is laid out like an installation, with bin and lib.
@@ -30,19 +31,15 @@ func Main(m *testing.M) {
 var (
 	library = sync.OnceValues(func() (string, error) { return build("lib/libclinic.so") })
 	command = sync.OnceValues(func() (string, error) { return build("bin/clinic", "all") })
-	root    = sync.OnceValues(func() (string, error) {
-		goMod, err := exec.Command("go", "env", "GOMOD").Output()
-		return filepath.Dir(strings.TrimSpace(string(goMod))), err
-	})
 )
 
 // Root returns the directory of the checkout.
 func Root(tb testing.TB) string {
 	tb.Helper()
-	return must(tb, root)
+	return must(tb, testinstall.Checkout)
 }
 
-// Library returns the path of libclinic.so.
+// Library returns the path of libclinic.so, with the files that it needs beside it.
 func Library(tb testing.TB) string {
 	tb.Helper()
 	return must(tb, library)
@@ -74,7 +71,7 @@ func build(target string, further ...string) (string, error) {
 	if prefix == "" {
 		panic("TestMain must call testbuild.Main")
 	}
-	dir, err := root()
+	dir, err := testinstall.Checkout()
 	if err != nil {
 		return "", err
 	}

@@ -2,18 +2,21 @@ package jit
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"clinic/internal/compiler/codegen"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/core/cache"
-	"clinic/internal/core/fault"
-	"clinic/internal/sys/helper"
 )
 
-// passes is short because the emitter has already done what matters most, and compile time is felt.
+// This file turns an LLVM module into machine code, which it keeps in the cache on disk.
+//
+// A small module is compiled in this process. A large one goes to package codegen, which runs LLVM under limits.
+// If that fails, a second attempt makes unoptimised code. If that fails too, the caller turns to the interpreter.
+
+// passes is a short pipeline, because the emitter has already done what matters most and users wait for it.
 var passes = "function(" + strings.Join([]string{
 	"sroa<modify-cfg>", "early-cse", "instcombine<no-verify-fixpoint>", "simplifycfg",
 	"loop-mssa(loop-rotate,licm)", "instcombine<no-verify-fixpoint>", "loop(indvars,loop-deletion,loop-unroll-full)",
@@ -21,96 +24,87 @@ var passes = "function(" + strings.Join([]string{
 	"dse", "loop-mssa(licm)", "sink",
 }, ",") + ")"
 
-// LLVM's time grows faster than a function does, and nothing can interrupt it. So only a small module
-// is compiled in this process. For any other, LLVM's own programs run under limits, and can be given up.
+// These sizes are in bytes of bitcode.
 const (
-	// maxInProcess is in bytes of bitcode. That many take about a second, beside which starting the programs is cheap.
+	// maxInProcess takes about a second to compile. Beside that, starting another process is cheap.
 	maxInProcess = 96 << 10
-	// Past maxHoisting bytes, constants stay where they are used, and live ranges are split with less care.
-	// Thousands of values that live through all of the code take the register allocator quadratic time, and are spilled in any case.
+	// maxHoisting is the size above which a module gets the optionsForHugeModules.
 	maxHoisting = 256 << 10
-	// stepSeconds is the processor time for each of up to three runs of a program.
-	stepSeconds = 30
 )
 
-var step = helper.Command{Limit: helper.TimeLimit, Seconds: stepSeconds}
+// optionsForHugeModules leave constants where they are used, and split live ranges with less care. Thousands of values
+// that live through all of the code would take the register allocator quadratic time, and be spilled in any case.
+var optionsForHugeModules = []string{"-disable-machine-licm", "-grow-region-complexity-budget=500"}
 
 // An object is machine code that is not linked yet.
 type object struct {
-	file []byte
-	// unoptimised says why it is, unless it is empty.
+	file llvm.Object
+	// unoptimised says why the code is not optimised. It is empty if the code is.
 	unoptimised string
 }
 
 // machineCode compiles a module, whose bitcode has the given key and size, or finds the result in the cache.
 func machineCode(module llvm.Module, key cache.Key, size int, options *Options) (object, error) {
-	if file, cached := cache.Get(key); cached {
-		return object{file: file}, nil
+	optimisedKey := cache.NewKey("optimised object", string(key))
+	// Unoptimised code serves only as long as the limits that ruled out better code stay the same.
+	unoptimisedKey := cache.NewKey("unoptimised object", string(key), fmt.Sprint(codegen.Allowance()))
+	for _, key := range []cache.Key{optimisedKey, unoptimisedKey} {
+		if entry, cached := cache.Get(key); cached {
+			return decodeObject(entry)
+		}
 	}
-	secondBest := cache.NewKey(string(key), fmt.Sprint(step.Allowance()))
-	if entry, cached := cache.Get(secondBest); cached {
-		reason, file, _ := bytes.Cut(entry, []byte{0})
-		return object{file, string(reason)}, nil
-	}
-	var made object
-	err := module.Verify()
-	if err == nil && size <= maxInProcess && options.Unoptimised == "" {
-		made.file, err = options.Target.Compile(module, passes)
-	} else if err == nil {
-		made, err = compileApart(module.Bitcode(), options)
-	}
+	made, err := compileModule(module, size, options)
 	switch {
 	case err != nil:
+		return object{}, err
 	case made.unoptimised == "":
-		cache.Put(key, made.file)
-	case options.Unoptimised == "" && strings.HasPrefix(made.unoptimised, overLimit): // any other failure may not come again
-		cache.Put(secondBest, slices.Concat([]byte(made.unoptimised), []byte{0}, made.file))
+		cache.Put(optimisedKey, made.encode())
+	case options.Unoptimised == "" && codegen.ExceededAllowance(made.unoptimised): // another failure may not recur
+		cache.Put(unoptimisedKey, made.encode())
 	}
-	return made, err
+	return made, nil
 }
 
-func compileApart(bitcode []byte, options *Options) (made object, err error) {
-	arguments := []string{"-filetype=obj", "-relocation-model=pic", "-stack-size-section"}
+// encode returns the object as an entry of the cache: why it is unoptimised, a zero byte, and the code.
+func (o object) encode() []byte {
+	return slices.Concat([]byte(o.unoptimised), []byte{0}, o.file.Encode())
+}
+
+func decodeObject(entry []byte) (object, error) {
+	reason, code, _ := bytes.Cut(entry, []byte{0})
+	file, err := llvm.DecodeObject(code)
+	return object{file, string(reason)}, err
+}
+
+func compileModule(module llvm.Module, size int, options *Options) (object, error) {
+	if err := module.Verify(); err != nil {
+		return object{}, err
+	}
+	if size > maxInProcess || options.Unoptimised != "" {
+		return compileInWorker(module.Bitcode(), options)
+	}
+	file, err := options.Target.Compile(module, passes)
+	return object{file: file}, err
+}
+
+func compileInWorker(bitcode []byte, options *Options) (object, error) {
+	var llvmOptions []string
 	if len(bitcode) > maxHoisting {
-		arguments = append(arguments, "-disable-machine-licm", "-grow-region-complexity-budget=500")
+		llvmOptions = optionsForHugeModules
 	}
-	generate := func(level string) ([]byte, error) {
-		return runLLVM("llc", options.Target, bitcode, append(arguments, level)...)
-	}
-	if made.unoptimised = options.Unoptimised; made.unoptimised == "" {
-		optimised, err := runLLVM("opt", options.Target, bitcode, "-passes="+passes)
+	made := object{unoptimised: options.Unoptimised}
+	if made.unoptimised == "" {
+		optimised, err := codegen.Optimise(options.Target, bitcode, passes)
 		if err == nil {
-			bitcode = optimised
-			made.file, err = generate("-O2")
+			bitcode = optimised // a second attempt starts from this too
+			made.file, err = codegen.Generate(options.Target, bitcode, llvm.Optimised, llvmOptions)
 		}
 		if err == nil {
 			return made, nil
 		}
 		made.unoptimised = err.Error()
 	}
-	made.file, err = generate("-O0")
-	return made, err
-}
-
-const overLimit = "LLVM needs"
-
-// runLLVM runs one of LLVM's programs. Its error is a fault.LimitError.
-func runLLVM(name string, target llvm.Target, input []byte, arguments ...string) ([]byte, error) {
-	name = fmt.Sprint(name, "-", llvm.MajorVersion)
-	command := step
 	var err error
-	if command.Path, err = helper.Find(name); err != nil {
-		return nil, fault.LimitError(name + " is not installed")
-	}
-	command.Input = input
-	command.Arguments = append([]string{"-mtriple=" + target.Triple, "-mcpu=" + target.CPU, "-mattr=" + target.Features, "-disable-verify"}, arguments...)
-	output, log, err := command.Run()
-	if breach, passed := errors.AsType[helper.LimitError](err); passed {
-		return nil, fault.LimitError("LLVM " + string(breach))
-	}
-	if err != nil {
-		cause, _, _ := strings.Cut(log, "\n")
-		return nil, fault.LimitError(strings.TrimSpace(fmt.Sprintf("%v %s", err, cause)))
-	}
-	return output, nil
+	made.file, err = codegen.Generate(options.Target, bitcode, llvm.Unoptimised, llvmOptions)
+	return made, err
 }

@@ -61,14 +61,17 @@ func (d *Device) Enqueue(k Kernel, grid *engine.Grid) error { return d.enqueue(k
 
 func (d *Device) enqueue(k Kernel, grid *engine.Grid, event *C.cl_event) error {
 	boxes := [3][3]C.size_t{sizes(grid.Offset), sizes(grid.Global), sizes(grid.Local)}
-	offset, global, local := &boxes[0][0], &boxes[1][0], &boxes[2][0]
+	offset := &boxes[0][0]
+	global := &boxes[1][0]
+	local := &boxes[2][0]
 	if grid.Offset == [3]uint64{} {
 		offset = nil
 	}
 	if grid.Local[0] == 0 {
 		local = nil
 	}
-	return check("clEnqueueNDRangeKernel", C.clEnqueueNDRangeKernel(d.queue, k.id, C.cl_uint(grid.Dimensions), offset, global, local, 0, nil, event))
+	status := C.clEnqueueNDRangeKernel(d.queue, k.id, C.cl_uint(grid.Dimensions), offset, global, local, 0, nil, event)
+	return check("clEnqueueNDRangeKernel", status)
 }
 
 // Run runs a launch to its end. It returns the kernel's time by the device's clock, or zero if the queue is not timed.

@@ -35,12 +35,16 @@ func (m Memory) Sub(flags, offset, size uint64) (Memory, error) {
 
 // Write copies data into a buffer, and waits.
 func (d *Device) Write(m Memory, offset uint64, data []byte) error {
-	return check("clEnqueueWriteBuffer", C.clEnqueueWriteBuffer(d.queue, m.id, C.CL_TRUE, C.size_t(offset), C.size_t(len(data)), start(data), 0, nil, nil))
+	size := C.size_t(len(data))
+	status := C.clEnqueueWriteBuffer(d.queue, m.id, C.CL_TRUE, C.size_t(offset), size, start(data), 0, nil, nil)
+	return check("clEnqueueWriteBuffer", status)
 }
 
 // Read fills data from a buffer, and waits.
 func (d *Device) Read(m Memory, offset uint64, data []byte) error {
-	return check("clEnqueueReadBuffer", C.clEnqueueReadBuffer(d.queue, m.id, C.CL_TRUE, C.size_t(offset), C.size_t(len(data)), start(data), 0, nil, nil))
+	size := C.size_t(len(data))
+	status := C.clEnqueueReadBuffer(d.queue, m.id, C.CL_TRUE, C.size_t(offset), size, start(data), 0, nil, nil)
+	return check("clEnqueueReadBuffer", status)
 }
 
 func pitches(kind image.Kind, layout image.Description) (row, slice C.size_t) {
@@ -49,7 +53,9 @@ func pitches(kind image.Kind, layout image.Description) (row, slice C.size_t) {
 }
 
 // NewImage makes an image from pixels, or for image.Image1DBuffer over a buffer.
-func (d *Device) NewImage(flags uint64, kind image.Kind, layout image.Description, pixels []byte, buffer Memory) (Memory, error) {
+func (d *Device) NewImage(
+	flags uint64, kind image.Kind, layout image.Description, pixels []byte, buffer Memory,
+) (Memory, error) {
 	format := C.cl_image_format{C.cl_channel_order(layout.Order), C.cl_channel_type(layout.Type)}
 	description := C.cl_image_desc{image_type: C.cl_mem_object_type(kind)}
 	sizes := []*C.size_t{&description.image_width, &description.image_height, &description.image_depth}[:kind.Dimensions()]
@@ -75,7 +81,9 @@ func (d *Device) ReadImage(m Memory, kind image.Kind, layout image.Description, 
 	var origin [3]C.size_t
 	region := sizes(layout.Size)
 	row, slice := pitches(kind, layout)
-	return check("clEnqueueReadImage", C.clEnqueueReadImage(d.queue, m.id, C.CL_TRUE, &origin[0], &region[0], row, slice, start(pixels), 0, nil, nil))
+	status := C.clEnqueueReadImage(d.queue, m.id, C.CL_TRUE, &origin[0], &region[0], row, slice, start(pixels),
+		0, nil, nil)
+	return check("clEnqueueReadImage", status)
 }
 
 func sizes(box [3]uint64) [3]C.size_t {
@@ -92,6 +100,7 @@ func (s Sampler) Release() error { return check("clReleaseSampler", C.clReleaseS
 func (d *Device) NewSampler(s image.Sampler) (Sampler, error) {
 	normalised, addressing, filter := s.APIModes()
 	var status C.cl_int
-	id := C.clCreateSampler(d.context, C.cl_bool(normalised), C.cl_addressing_mode(addressing), C.cl_filter_mode(filter), &status)
+	id := C.clCreateSampler(d.context, C.cl_bool(normalised), C.cl_addressing_mode(addressing),
+		C.cl_filter_mode(filter), &status)
 	return Sampler{id}, check("clCreateSampler", status)
 }

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/core/device"
 )
 
@@ -37,16 +35,16 @@ func check(function string, status C.cl_int) error {
 // An Object is anything that must be released.
 type Object interface{ Release() error }
 
-// A getter is one of the clGet*Info functions, given its object and its question.
+// A getter is a call of one of the clGet*Info functions, in which the object and the property are already chosen.
 type getter func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.cl_int
 
-// text and number give zero for a question that the platform does not know.
+// text and number give zero for a property that the platform does not know.
 func (get getter) text() string {
 	var size C.size_t
 	get(0, nil, &size)
 	text := make([]byte, size+1)
 	get(size, start(text), nil)
-	return unix.ByteSliceToString(text)
+	return C.GoString((*C.char)(start(text)))
 }
 
 func (get getter) number() (n uint64) {
@@ -100,7 +98,9 @@ func Open(timed bool) (*Device, error) {
 
 // Release releases the queue and the context.
 func (d *Device) Release() error {
-	return cmp.Or(check("clReleaseCommandQueue", C.clReleaseCommandQueue(d.queue)), check("clReleaseContext", C.clReleaseContext(d.context)))
+	queueErr := check("clReleaseCommandQueue", C.clReleaseCommandQueue(d.queue))
+	contextErr := check("clReleaseContext", C.clReleaseContext(d.context))
+	return cmp.Or(queueErr, contextErr)
 }
 
 // Flush makes the device start on what is in the queue.
@@ -109,7 +109,7 @@ func (d *Device) Flush() error { return check("clFlush", C.clFlush(d.queue)) }
 // Finish waits until the queue is empty.
 func (d *Device) Finish() error { return check("clFinish", C.clFinish(d.queue)) }
 
-// Facts asks the device.
+// Facts asks the platform and the device for their properties.
 func (d *Device) Facts() device.Facts {
 	platform := func(name C.cl_platform_info) getter {
 		return func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.cl_int {

@@ -21,7 +21,7 @@ func (d *Device) Build(text, options string) (p Program, log string, err error) 
 	return d.Follow(source.Whole(source.Unit{Source: text, Options: options}))
 }
 
-// Follow is Build for any recipe. One with SPIR-V needs a device whose Facts say that it takes that.
+// Follow builds a program from a recipe. A recipe with SPIR-V needs a device whose Facts have SPIRV set.
 func (d *Device) Follow(recipe *source.Recipe) (p Program, log string, err error) {
 	if !recipe.Linked {
 		return d.translate(&recipe.Units[0], false)

@@ -18,13 +18,14 @@ import (
 	"clinic/internal/core/device"
 	"clinic/internal/opencl/foreign/wire"
 	"clinic/internal/sys/helper"
+	"clinic/internal/sys/install"
 )
 
 // A Config says which driver to load, and how.
 type Config struct {
 	// Name is a library, an .icd file, or a part of an installed platform's name.
 	Name string
-	// Helper is the path of clinic-vendor. By default it is found beside the code that is running.
+	// Helper is the path of clinic-vendor. By default it is the installation's.
 	Helper string
 }
 
@@ -45,7 +46,7 @@ const (
 type Failure struct { //nolint:errname // the word says that it is an error
 	Cause  Cause
 	Doing  string // "building the program"
-	How    string // of a crash, "signal: segmentation fault"; empty where the host takes its children's statuses
+	How    string // for a crash, such as "signal: segmentation fault"; empty if the host took the exit status
 	Waited time.Duration
 	Log    string // the end of what the driver wrote to standard error
 }
@@ -78,7 +79,7 @@ type Driver struct {
 // Open starts the helper and loads the driver.
 func Open(config Config) (d *Driver, err error) {
 	if config.Helper == "" {
-		if config.Helper, err = findHelper(); err != nil {
+		if config.Helper, err = install.Find(install.Vendor); err != nil {
 			return nil, err
 		}
 	}
@@ -112,11 +113,12 @@ func (d *Driver) start() (*device.Facts, error) {
 		p.end()
 		return nil, err
 	}
-	d.process, p.socket.Spin = p, wire.Spin(reply.Facts)
+	p.socket.Spin = wire.Spin(reply.Facts)
+	d.process = p
 	return reply.Facts, nil
 }
 
-// usualPatience is for anything but a kernel.
+// usualPatience is how long to wait for anything but a kernel.
 var usualPatience = Patience{Limit: helper.TimeLimit}
 
 // Close ends the helper, and with it all objects. As after a Failure, the driver can be used again.
@@ -129,27 +131,28 @@ func (d *Driver) Close() {
 	}
 }
 
-// An exchange is a request with all that goes with it.
+// An exchange is a request together with the objects and the bytes that it refers to.
 type exchange struct {
 	wire.Request
 	about    *Object // becomes Request.Object
 	args     []Arg
-	makes    *Object // receives the new object
-	send     []byte
-	receive  []byte
+	makes    *Object   // receives the new object
+	send     []byte    // goes into the shared memory before the request
+	receive  []byte    // is filled from the shared memory after the reply
 	patience *Patience // nil for the usual
 }
 
+// do carries out an exchange. If the last process has failed, it starts a new one.
 func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if e.Object, err = e.about.in(d.process); err != nil {
+	if e.Object, err = e.about.handleIn(d.process); err != nil {
 		return reply, err
 	}
 	e.Args = make([]wire.Arg, len(e.args))
 	for i, arg := range e.args {
 		e.Args[i] = wire.Arg{Value: arg.Value, Local: arg.Local}
-		if e.Args[i].Object, err = arg.Object.in(d.process); err != nil {
+		if e.Args[i].Object, err = arg.Object.handleIn(d.process); err != nil {
 			return reply, err
 		}
 	}
@@ -160,16 +163,20 @@ func (d *Driver) do(e exchange) (reply wire.Reply, err error) {
 	}
 	p := d.process
 	if e.makes != nil {
-		p.handles++
-		e.New, e.makes.driver, e.makes.process, e.makes.handle = p.handles, d, p, p.handles
+		p.lastHandle++
+		e.New = p.lastHandle
+		e.makes.driver = d
+		e.makes.process = p
+		e.makes.handle = e.New
 	}
-	window, err := p.window.Bytes(uint64(max(len(e.send), len(e.receive))))
+	shared, err := p.shared.Bytes(uint64(max(len(e.send), len(e.receive))))
 	if err != nil {
 		return reply, fmt.Errorf("sharing memory with the driver: %w", err)
 	}
-	copy(window, e.send)
-	if reply, err = p.ask(&e.Request, *cmp.Or(e.patience, &usualPatience)); err == nil {
-		copy(e.receive, window)
+	copy(shared, e.send)
+	reply, err = p.ask(&e.Request, *cmp.Or(e.patience, &usualPatience))
+	if err == nil {
+		copy(e.receive, shared)
 	} else if p.ended.Load() {
 		d.process = nil
 	}
@@ -184,7 +191,8 @@ type Object struct {
 	released atomic.Bool
 }
 
-func (o *Object) in(p *process) (wire.Handle, error) {
+// handleIn returns the object's handle, if it lives in the given process. A nil object has the handle 0.
+func (o *Object) handleIn(p *process) (wire.Handle, error) {
 	switch {
 	case o == nil:
 		return 0, nil
@@ -200,9 +208,11 @@ func (o *Object) Lost() bool { return o.released.Load() || o.process.ended.Load(
 
 // Release gives the object back. It never waits, not even for another call, and does no harm to one that is lost.
 func (o *Object) Release() {
-	if p := o.process; !o.released.Swap(true) {
-		p.releasing.Lock()
-		defer p.releasing.Unlock()
-		p.released = append(p.released, o.handle)
+	if releasedBefore := o.released.Swap(true); releasedBefore {
+		return
 	}
+	p := o.process
+	p.releasing.Lock()
+	defer p.releasing.Unlock()
+	p.released = append(p.released, o.handle)
 }

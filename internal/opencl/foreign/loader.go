@@ -4,10 +4,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"clinic/internal/sys/install"
 )
 
-// LoaderFolder lies beside the ICD. It holds clinic's own libOpenCL, which hides every other driver from a process.
-const LoaderFolder = "clinic-loader"
+// LoaderFolder is the folder of clinic's own libOpenCL.
+const LoaderFolder = install.LoaderFolder
 
 // isLoader reports whether a path is that of a LoaderFolder or of a file in one.
 func isLoader(path string) bool {

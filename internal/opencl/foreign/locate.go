@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"clinic/internal/sys/procmaps"
+	"clinic/internal/sys/install"
 )
 
 // Resolve checks that a driver works, and returns a name for it that holds in any directory and under any ICD variables.
@@ -26,10 +25,12 @@ func Resolve(name string) (string, error) {
 	return d.Library, nil
 }
 
-// libraryOf returns the library that a name stands for, or nothing if it can only be a platform's.
+// libraryOf returns the library that a driver's name stands for. It returns nothing for a name that is neither an
+// .icd file nor a library, and so must be a part of a platform's name.
 func libraryOf(name string) (string, error) {
 	info, err := os.Stat(name)
-	switch isFile := err == nil && !info.IsDir(); {
+	isFile := err == nil && !info.IsDir()
+	switch {
 	case name == "":
 		return "", fmt.Errorf("a driver is named by %s", namings)
 	case strings.HasSuffix(name, ".icd") && !isFile && !strings.Contains(name, "/"):
@@ -65,10 +66,11 @@ func readICD(path string) (string, error) {
 	return string(bytes.TrimSpace(line)), nil
 }
 
-// VendorDirectories lists where the ICD loader would look for drivers, and the system's place too,
-// as a launcher hides that.
+// VendorDirectories lists where the ICD loader would look for drivers. It adds the system's directory,
+// because the launcher points the loader away from that.
 func VendorDirectories() []string {
-	return []string{cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), SystemVendors), SystemVendors}
+	searched := cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), SystemVendors)
+	return []string{searched, SystemVendors}
 }
 
 // Installed lists the libraries of the drivers that are registered, apart from clinic's own.
@@ -84,11 +86,11 @@ func Installed() (libraries []string) {
 		}
 	}
 	return slices.DeleteFunc(libraries, func(library string) bool {
-		return filepath.Base(library) == "libclinic.so" || isLoader(library)
+		return filepath.Base(library) == install.Library || isLoader(library)
 	})
 }
 
-// openPlatform opens the first installed driver that has a name in its platform's, its device's or its library's.
+// openPlatform opens the first installed driver whose platform, device or library has config.Name as part of its name.
 func openPlatform(config Config) (*Driver, error) {
 	var seen []string
 	for _, library := range Installed() {
@@ -105,25 +107,8 @@ func openPlatform(config Config) (*Driver, error) {
 		seen = append(seen, description)
 	}
 	if len(seen) == 0 {
-		return nil, fmt.Errorf("no platform is called '%s', as none is installed: name a driver's library or its .icd file", config.Name)
+		return nil, fmt.Errorf("no platform is called '%s', as none is installed: "+
+			"name a driver's library or its .icd file", config.Name)
 	}
 	return nil, fmt.Errorf("no platform is called '%s'. Installed are: %s", config.Name, strings.Join(seen, "; "))
-}
-
-// findHelper looks in the lib directory of the installation that this code was loaded from, be it a command or the ICD.
-func findHelper() (string, error) {
-	mappings, err := procmaps.Read()
-	if err != nil {
-		return "", err
-	}
-	here, _ := mappings.At(uint64(reflect.ValueOf(Resolve).Pointer()))
-	directory := filepath.Dir(here.Name)
-	helper := filepath.Join(directory, "clinic-vendor")
-	if _, err = os.Stat(helper); err != nil {
-		helper = filepath.Join(directory, "..", "lib", "clinic-vendor")
-	}
-	if _, err = os.Stat(helper); err != nil {
-		return "", fmt.Errorf("%s is missing: build it with 'make', and keep bin and lib side by side", helper)
-	}
-	return helper, nil
 }

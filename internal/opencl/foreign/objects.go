@@ -18,7 +18,7 @@ func (d *Driver) Build(text, options string) (*Program, error) {
 	return d.Follow(source.Whole(source.Unit{Source: text, Options: options}))
 }
 
-// Follow is Build for any recipe. One with SPIR-V needs Facts.SPIRV.
+// Follow builds a program from a recipe. A recipe with SPIR-V needs a driver whose Facts have SPIRV set.
 func (d *Driver) Follow(recipe *source.Recipe) (*Program, error) {
 	p := &Program{}
 	_, err := d.do(exchange{Request: wire.Request{Op: wire.Build, Recipe: recipe}, makes: &p.Object})
@@ -41,7 +41,8 @@ type Kernel struct {
 // Kernel returns the kernel of a name.
 func (p *Program) Kernel(name string) (*Kernel, error) {
 	k := &Kernel{}
-	reply, err := p.driver.do(exchange{Request: wire.Request{Op: wire.NewKernel, Text: name}, about: &p.Object, makes: &k.Object})
+	request := wire.Request{Op: wire.NewKernel, Text: name}
+	reply, err := p.driver.do(exchange{Request: request, about: &p.Object, makes: &k.Object})
 	k.MaxGroupSize = reply.MaxGroupSize
 	return made(k, err)
 }
@@ -68,7 +69,8 @@ func (d *Driver) NewBuffer(size uint64, access Access) (*Buffer, error) {
 
 // Sub makes a sub-buffer. Its offset must be a multiple of Facts.Alignment.
 func (b *Buffer) Sub(offset, size uint64, access Access) (*Buffer, error) {
-	sub, request := &Buffer{}, wire.Request{Op: wire.NewSubBuffer, Offset: offset, Size: size, Flags: uint64(access)}
+	sub := &Buffer{}
+	request := wire.Request{Op: wire.NewSubBuffer, Offset: offset, Size: size, Flags: uint64(access)}
 	_, err := b.driver.do(exchange{Request: request, about: &b.Object, makes: &sub.Object})
 	return made(sub, err)
 }
@@ -83,15 +85,17 @@ func (b *Buffer) Read(offset uint64, data []byte) error {
 	return b.transfer(wire.Read, offset, data, nil)
 }
 
-// Await is Finish and then Read from the start, in one round trip.
+// Await waits for the launches that were started, and then fills data from the start of the buffer.
+// It does the work of Finish and Read in one round trip.
 func (b *Buffer) Await(data []byte, patience Patience) error {
 	return b.transfer(wire.Read, 0, data, &patience)
 }
 
 func (b *Buffer) transfer(op wire.Op, offset uint64, data []byte, patience *Patience) error {
-	const windowSize = 8 << 20
-	for part := range slices.Chunk(data, windowSize) {
-		e := exchange{Request: wire.Request{Op: op, Offset: offset, Size: uint64(len(part))}, about: &b.Object, patience: patience}
+	const mostAtOnce = 8 << 20 // this bounds the size of the shared memory
+	for part := range slices.Chunk(data, mostAtOnce) {
+		request := wire.Request{Op: op, Offset: offset, Size: uint64(len(part))}
+		e := exchange{Request: request, about: &b.Object, patience: patience}
 		if op == wire.Write {
 			e.send = part
 		} else {
@@ -105,7 +109,7 @@ func (b *Buffer) transfer(op wire.Op, offset uint64, data []byte, patience *Pati
 	return nil
 }
 
-// An Image is one of any kind.
+// An Image is an image of any kind in the driver.
 type Image struct {
 	Object
 	shape wire.Image
@@ -158,14 +162,16 @@ type Patience struct {
 // Run runs a launch to its end. A local size of zero leaves the choice to the driver.
 // It returns what the driver has written to standard output since the last Run.
 func (k *Kernel) Run(grid engine.Grid, args []Arg, patience Patience) (output []byte, _ error) {
-	reply, err := k.driver.do(exchange{Request: wire.Request{Op: wire.Run, Grid: &grid}, about: &k.Object, args: args, patience: &patience})
+	request := wire.Request{Op: wire.Run, Grid: &grid}
+	reply, err := k.driver.do(exchange{Request: request, about: &k.Object, args: args, patience: &patience})
 	return reply.Output, err
 }
 
 // Start queues a launch, and waits only if the queue is full. A refusal comes as the error of the next call that waits,
 // and launches until then are dropped.
 func (k *Kernel) Start(grid engine.Grid, args []Arg, patience Patience) error {
-	_, err := k.driver.do(exchange{Request: wire.Request{Op: wire.Start, Grid: &grid}, about: &k.Object, args: args, patience: &patience})
+	request := wire.Request{Op: wire.Start, Grid: &grid}
+	_, err := k.driver.do(exchange{Request: request, about: &k.Object, args: args, patience: &patience})
 	return err
 }
 

@@ -6,83 +6,86 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"clinic/internal/core/options"
 	"clinic/internal/opencl/foreign/wire"
 	"clinic/internal/sys/helper"
+	"clinic/internal/sys/ipc"
 )
 
-// A process is one life of the helper.
+// A process is one run of the helper, from its start until it crashes, hangs or is closed.
 type process struct {
-	command *exec.Cmd
-	files   []*os.File // all that are to be closed
-	// Standard output and error are files, so that no thread has to keep pipes empty.
+	helper *helper.Process
+	// Standard output and error are files in memory, so that no thread has to keep pipes empty.
 	output, log *os.File
-	socket      wire.Socket
-	window      wire.Window
+	sharedFile  *os.File
+	shared      *ipc.SharedMemory
+	socket      *ipc.Socket
 	requests    *gob.Encoder
 	replies     *gob.Decoder
 
-	handles wire.Handle // the last one given out
-	running bool        // launches were started since the last reply
-	ended   atomic.Bool
+	lastHandle wire.Handle
+	running    bool // launches were started since the last reply
+	ended      atomic.Bool
 
 	releasing sync.Mutex
-	released  []wire.Handle // the helper hears of them with the next request
+	released  []wire.Handle // the helper is told of them before the next request
 
 	patience Patience // for the request in progress
 	asked    time.Time
 }
 
-func spawn(program string) (p *process, err error) {
-	p = &process{command: exec.Command(program)}
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	theirs := os.NewFile(uintptr(ends[1]), "socket")
-	defer theirs.Close()
-	p.files = append(p.files, os.NewFile(uintptr(ends[0]), "socket"))
-	var window *os.File
-	for _, file := range []**os.File{&p.output, &p.log, &window} {
-		if *file, err = helper.MemoryFile(""); err != nil {
-			p.end()
-			return nil, err
-		}
-		p.files = append(p.files, *file)
-	}
-	p.socket, p.window = wire.Socket{Descriptor: ends[0], Check: p.check}, wire.Window{Descriptor: int(window.Fd())}
-	p.requests, p.replies = gob.NewEncoder(&p.socket), gob.NewDecoder(&p.socket)
-	p.command.Env, p.command.Stdout, p.command.Stderr = environment(), p.output, p.log
-	p.command.ExtraFiles = []*os.File{theirs, window}
-	// In the host's group, Ctrl-C would look like a crash of the driver.
-	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := errors.Join(unix.SetNonblock(ends[0], true), unix.SetNonblock(ends[1], true), p.command.Start()); err != nil {
+func spawn(program string) (*process, error) {
+	p := &process{}
+	if err := p.start(program); err != nil {
 		p.end()
 		return nil, fmt.Errorf("starting the process for the driver: %w", err)
 	}
 	return p, nil
 }
 
-// environment keeps the user's settings for the driver, but not what points the host at clinic or is preloaded into it.
+func (p *process) start(program string) (err error) {
+	for _, file := range []**os.File{&p.output, &p.log, &p.sharedFile} {
+		if *file, err = helper.MemoryFile(""); err != nil {
+			return err
+		}
+	}
+	p.shared = ipc.NewSharedMemory(p.sharedFile)
+	var theirSocket *os.File
+	if p.socket, theirSocket, err = ipc.NewSocket(p.check); err != nil {
+		return err
+	}
+	defer theirSocket.Close()
+	p.requests = gob.NewEncoder(p.socket)
+	p.replies = gob.NewDecoder(p.socket)
+	p.helper, err = helper.Program{
+		Path: program, Environment: environment(), Stdout: p.output, Stderr: p.log,
+		Files: []*os.File{wire.SocketFile: theirSocket, wire.SharedMemoryFile: p.sharedFile},
+	}.Start()
+	return err
+}
+
+// hiddenVariables are the beginnings of the entries that point a host at clinic, or preload something into it.
+var hiddenVariables = []string{
+	"OCL_ICD_", "OPENCL_VENDOR_PATH=", "OPENCL_LAYERS=", "LD_PRELOAD=",
+	options.Variable + "=", options.RunVariable + "=",
+}
+
+// environment returns the helper's variables, which include the user's settings for the driver.
 func environment() []string {
 	kept := slices.DeleteFunc(WithoutLoader(os.Environ()), func(entry string) bool {
-		return slices.ContainsFunc([]string{"OCL_ICD_", "OPENCL_VENDOR_PATH=", "OPENCL_LAYERS=", options.Variable + "=", options.RunVariable + "=", "LD_PRELOAD="},
-			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+		return slices.ContainsFunc(hiddenVariables, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	// Go preempts with a signal, whose handler a driver may replace, and which interrupts its system calls.
 	return append(kept, "GODEBUG=asyncpreemptoff=1")
 }
 
+// check ends the wait for a reply once the request's patience has run out.
 func (p *process) check() error {
 	switch {
 	case p.patience.Stop.Requested():
@@ -96,7 +99,8 @@ func (p *process) check() error {
 
 // ask sends a request, and waits for the reply if it has one. After a Failure the process has ended.
 func (p *process) ask(request *wire.Request, patience Patience) (reply wire.Reply, err error) {
-	p.patience, p.asked = patience, time.Now()
+	p.patience = patience
+	p.asked = time.Now()
 	p.releasing.Lock()
 	released := p.released
 	p.released = nil
@@ -113,7 +117,8 @@ func (p *process) ask(request *wire.Request, patience Patience) (reply wire.Repl
 	if err != nil {
 		return reply, p.fail(request.Op, err)
 	}
-	if p.running = request.Op == wire.Start; request.Op == wire.Run {
+	p.running = request.Op == wire.Start
+	if request.Op == wire.Run {
 		reply.Output = drain(p.output)
 	}
 	if reply.Refusal != nil {
@@ -122,6 +127,7 @@ func (p *process) ask(request *wire.Request, patience Patience) (reply wire.Repl
 	return reply, nil
 }
 
+// fail ends the process after a request has gone wrong, and describes what happened.
 func (p *process) fail(op wire.Op, err error) *Failure {
 	failure, givenUp := errors.AsType[*Failure](err)
 	if !givenUp {
@@ -130,13 +136,15 @@ func (p *process) fail(op wire.Op, err error) *Failure {
 	if p.running {
 		op = wire.Run
 	}
-	failure.Doing, failure.Waited = activity(op), time.Since(p.asked)
+	failure.Doing = activity(op)
+	failure.Waited = time.Since(p.asked)
 	const logSize = 1000
 	log := drain(p.log)
 	failure.Log = strings.TrimSpace(string(log[max(len(log)-logSize, 0):]))
-	// A process that is dying already keeps its own status.
-	if p.end(); !givenUp && p.command.ProcessState != nil {
-		failure.How = p.command.ProcessState.String()
+	p.end()
+	// A process that was dying already keeps its own status, although end has killed it too.
+	if state := p.helper.Wait(); !givenUp && state != nil {
+		failure.How = state.String()
 	}
 	return failure
 }
@@ -163,7 +171,7 @@ func drain(file *os.File) []byte {
 		return nil
 	}
 	text := make([]byte, size)
-	n, _ := file.ReadAt(text, 0) // it is memory
+	n, _ := file.ReadAt(text, 0) // a file in memory has no errors of reading
 	_, _ = file.Seek(0, io.SeekStart)
 	return text[:n]
 }
@@ -173,12 +181,17 @@ func (p *process) end() {
 	if p.ended.Swap(true) {
 		return
 	}
-	if p.command.Process != nil {
-		_ = p.command.Process.Kill() // it may be dead
-		_ = p.command.Wait()         // fails in a host that ignores SIGCHLD
+	if p.helper != nil {
+		p.helper.Kill()
+		p.helper.Wait()
 	}
-	p.window.Unmap()
-	for _, file := range p.files {
-		file.Close()
+	if p.socket != nil {
+		p.socket.Close()
+	}
+	if p.shared != nil {
+		p.shared.Unmap()
+	}
+	for _, file := range []*os.File{p.output, p.log, p.sharedFile} {
+		file.Close() // this does nothing for a file that was not made
 	}
 }

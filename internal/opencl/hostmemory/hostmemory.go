@@ -1,6 +1,6 @@
 // Package hostmemory finds the bounds of the host's own memory, for system SVM.
 //
-// They are exact for a block from malloc if the library in the folder preload is loaded, or the host
+// The bounds are exact for a block from malloc if the library in the folder preload is loaded, or the host
 // has AddressSanitizer. For anything else they are those of the pages around the address.
 package hostmemory
 
@@ -32,9 +32,8 @@ static struct block block_before(uintptr_t address) {
 import "C"
 
 import (
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/core/memory"
+	"clinic/internal/sys/pages"
 	"clinic/internal/sys/procmaps"
 )
 
@@ -42,14 +41,15 @@ import (
 type Region struct {
 	memory.Range
 	Exact    bool // it is a block from malloc
-	Freed    bool // it was one, and the range says nothing
+	Freed    bool // it was such a block and has been freed; the range is then meaningless
 	ReadOnly bool
 }
 
 // Block returns the block from malloc that an address points into or just past, if that is known.
 func Block(address uint64) (Region, bool) {
 	b := C.block_before(C.uintptr_t(address))
-	r := Region{Range: memory.Range{Start: uint64(b.start), End: uint64(b.start) + uint64(b.size)}, Exact: true, Freed: b.freed != 0}
+	bounds := memory.Range{Start: uint64(b.start), End: uint64(b.start) + uint64(b.size)}
+	r := Region{Range: bounds, Exact: true, Freed: b.freed != 0}
 	return r, r.Start != 0 && r.Start <= address && address <= r.End
 }
 
@@ -63,32 +63,35 @@ func (f *Finder) Find(address uint64) (Region, bool) {
 		return r, true
 	}
 	m, found := f.mappings.At(address)
-	if !found && isMapped(address) {
-		all, _ := procmaps.Read() // without /proc nothing is found
+	if !found && pages.Mapped(uintptr(address)) {
+		all, _ := procmaps.Read() // if they cannot be read, nothing is found
 		f.mappings = joined(all)
 		m, _ = f.mappings.At(address)
 	}
-	if isHeap(m) && C.heap_is_tracked() != 0 {
+	// If every block is known, an address on the heap that is in none of them must be in one that was freed.
+	if m.IsHeap() && C.heap_is_tracked() != 0 {
 		return Region{Exact: true, Freed: true}, true
 	}
 	return Region{Range: memory.Range{Start: m.Start, End: m.End}, ReadOnly: !m.Writable}, m.Readable
 }
 
-func isHeap(m procmaps.Mapping) bool { return m.Name == "[heap]" }
+// Writable reports whether the process may write at an address. It causes no fault.
+func Writable(address uint64) bool { return pages.Writable(uintptr(address)) }
 
-func isMapped(address uint64) bool {
-	_, _, errno := unix.RawSyscall(unix.SYS_MSYNC, uintptr(address)&-uintptr(unix.Getpagesize()), 1, unix.MS_ASYNC)
-	return errno != unix.ENOMEM
-}
-
-// joined joins neighbours of equal rights, as a static array may begin in a file's pages and end beyond them.
+// joined merges neighbouring mappings that have the same rights, because a static array may begin in a file's pages
+// and end beyond them.
 func joined(apart procmaps.Mappings) (all procmaps.Mappings) {
 	for _, m := range apart {
-		if n := len(all) - 1; n >= 0 && all[n].End == m.Start && all[n].Readable == m.Readable && all[n].Writable == m.Writable && isHeap(all[n]) == isHeap(m) {
-			all[n].End = m.End
+		if last := len(all) - 1; last >= 0 && continues(all[last], m) {
+			all[last].End = m.End
 		} else {
 			all = append(all, m)
 		}
 	}
 	return all
+}
+
+func continues(first, second procmaps.Mapping) bool {
+	sameRights := first.Readable == second.Readable && first.Writable == second.Writable
+	return first.End == second.Start && sameRights && first.IsHeap() == second.IsHeap()
 }

@@ -11,7 +11,7 @@ import (
 	"clinic/internal/sys/procmaps"
 )
 
-func pages(start, end uint64) memory.Range { return memory.Range{Start: start, End: end} }
+func span(start, end uint64) memory.Range { return memory.Range{Start: start, End: end} }
 
 func TestNeighboursOfEqualRightsAreJoined(t *testing.T) {
 	got := joined(procmaps.Mappings{
@@ -45,7 +45,7 @@ func TestFindGivesTheReadablePagesAroundAnAddress(t *testing.T) {
 	}
 	var f Finder
 	middle := uint64(uintptr(unsafe.Pointer(&space[page])))
-	if got, found := f.Find(middle + 5); !found || got != (Region{Range: pages(middle, middle+page)}) {
+	if got, found := f.Find(middle + 5); !found || got != (Region{Range: span(middle, middle+page)}) {
 		t.Errorf("the page is in %+v (%v)", got, found)
 	}
 	for _, address := range []uint64{8, middle - 1, middle + page, 1 << 63} {

@@ -47,7 +47,8 @@ type node struct {
 // maxNodes bounds the cache, which starts afresh when it is full.
 const maxNodes = 1 << 16
 
-// maxCallers bounds the search at one node. A wrong unwind table may take a word that always changes for an address.
+// maxCallers bounds the edges of one node, and so the time to search them. With a wrong unwind table, the word that
+// is taken for a return address may be different in every call.
 const maxCallers = 1 << 10
 
 // Find returns the call that the current thread's stack stands for, or nil.

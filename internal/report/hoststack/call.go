@@ -1,5 +1,9 @@
 // Package hoststack remembers where the host program called OpenCL, and
 // turns that into names and lines when a finding needs them.
+//
+// The work has three steps, of which only the first is paid for by every call. A Cache recognises a stack that it has
+// seen before. Unwind finds the return addresses of a new one, from the unwind tables of the loaded modules.
+// Call.Stack reads the modules' symbols and debug information, which it does only if a finding shows the stack.
 package hoststack
 
 import (

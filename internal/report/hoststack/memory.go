@@ -3,7 +3,7 @@ package hoststack
 import (
 	"unsafe"
 
-	"golang.org/x/sys/unix"
+	"clinic/internal/sys/pages"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 // handler for SIGSEGV would see that. It remembers what it found readable, so it must not outlive a call of OpenCL.
 type memory struct {
 	start, end uintptr    // of a range that is known to be readable, and needs no system call
-	pages      [4]uintptr // the last addresses of other pages that were readable
+	pages      [4]uintptr // other pages that were readable, each given by its last address
 	oldest     int        // an index into pages
 }
 
@@ -41,8 +41,7 @@ func (m *memory) readable(address uintptr) bool {
 	return m.start <= address && address < m.end || m.probe(address)
 }
 
-// probe asks the kernel whether an address can be read. rt_sigprocmask reads its new mask before it looks at the
-// operation, so with an invalid operation it changes nothing, and its error tells. Every sandbox allows that call.
+// probe asks the system whether an address can be read, unless its page is among the last few that could.
 func (m *memory) probe(address uintptr) bool {
 	last := address | (smallestPage - 1)
 	for _, known := range m.pages {
@@ -50,74 +49,10 @@ func (m *memory) probe(address uintptr) bool {
 			return true
 		}
 	}
-	const invalidOperation, maskSize = ^uintptr(0), 8
-	_, _, err := unix.RawSyscall6(unix.SYS_RT_SIGPROCMASK, invalidOperation, last+1-maskSize, 0, maskSize, 0, 0)
-	if err != unix.EINVAL {
+	if !pages.Readable(address) {
 		return false
 	}
 	m.pages[m.oldest] = last
 	m.oldest = (m.oldest + 1) % len(m.pages)
 	return true
-}
-
-// A cursor decodes the numbers of unwind tables. Once it has failed, it gives only zeros.
-type cursor struct {
-	memory  *memory
-	at, end uintptr
-	failed  bool
-}
-
-func (c *cursor) more() bool { return !c.failed && c.at < c.end }
-
-func (c *cursor) byte() byte {
-	if c.more() {
-		if value, ok := c.memory.byte(c.at); ok {
-			c.at++
-			return value
-		}
-	}
-	c.failed = true
-	return 0
-}
-
-// fixed reads a little-endian number of some bytes.
-func (c *cursor) fixed(size int) (value uintptr) {
-	for i := range size {
-		value |= uintptr(c.byte()) << (8 * i)
-	}
-	return value
-}
-
-// fixedSigned returns a negative number in two's complement, as do the other signed forms.
-func (c *cursor) fixedSigned(size int) uintptr { return signExtend(c.fixed(size), 8*size) }
-
-func (c *cursor) uleb() uintptr {
-	value, _ := c.leb()
-	return value
-}
-
-func (c *cursor) sleb() uintptr { return signExtend(c.leb()) }
-
-func (c *cursor) leb() (value uintptr, bits int) {
-	for more := true; more; bits += 7 {
-		part := c.byte()
-		value |= uintptr(part&0x7f) << bits
-		more = part&0x80 != 0
-	}
-	return value, bits
-}
-
-func signExtend(value uintptr, bits int) uintptr {
-	unused := max(64-bits, 0)
-	return uintptr(int64(value) << unused >> unused)
-}
-
-// block returns a cursor for the next bytes, and skips them.
-func (c *cursor) block(size uintptr) cursor {
-	if size > c.end-c.at {
-		c.failed = true
-		return *c
-	}
-	c.at += size
-	return cursor{memory: c.memory, at: c.at - size, end: c.at, failed: c.failed}
 }

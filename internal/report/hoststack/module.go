@@ -133,7 +133,8 @@ func (m *module) functionsAt(entries *dwarf.Reader, pc uint64) (functions []*dwa
 	}
 }
 
-// name finds a function's name, which an inlined call has from its definition, and that from its declaration.
+// name finds a function's name. The entry of an inlined call has none and refers to the function's definition,
+// which may in turn refer to a declaration.
 func (m *module) name(entry *dwarf.Entry) string {
 	entries := m.debug.Reader()
 	for hops := 0; entry != nil && hops < 4; hops++ {

@@ -11,6 +11,9 @@ type Mapping struct {
 	Name                           string // a file's absolute path, a name such as "[heap]", or nothing
 }
 
+// IsHeap reports whether the mapping is the main heap of the C library's malloc.
+func (m Mapping) IsHeap() bool { return m.Name == heapName }
+
 // Mappings are in the order of their addresses.
 type Mappings []Mapping
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const heapName = "[heap]"
+
 func readOwn() (Mappings, error) { return readFile("/proc/self/maps") }
 
 func readOf(pid int) (Mappings, error) { return readFile(fmt.Sprintf("/proc/%d/maps", pid)) }

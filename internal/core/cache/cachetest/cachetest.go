@@ -4,6 +4,8 @@ package cachetest
 import (
 	"os"
 	"testing"
+
+	_ "clinic/internal/dev/testinstall" // tests that fill the cache compile kernels
 )
 
 // Main runs a package's tests with an empty cache, which it removes afterwards.

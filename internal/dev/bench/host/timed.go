@@ -17,7 +17,8 @@ func Time(device *binding.Device, c workload.Case) (_ time.Duration, err error) 
 	if err := h.Prepare(c.Source, c.Kernel, c.Launch()); err != nil {
 		return 0, err
 	}
-	grid, times := h.launch.Grid(), make([]time.Duration, warmUps+runs)
+	grid := h.launch.Grid()
+	times := make([]time.Duration, warmUps+runs)
 	for i := range times {
 		if times[i], err = device.Run(h.kernel, &grid); err != nil {
 			return 0, err

@@ -12,11 +12,13 @@ import (
 	"clinic/internal/compiler/image"
 	"clinic/internal/opencl/binding"
 	"clinic/internal/opencl/foreign/wire"
+	"clinic/internal/sys/ipc"
+	"clinic/internal/sys/native"
 )
 
 type server struct {
-	socket  wire.Socket
-	window  wire.Window
+	socket  *ipc.Socket
+	shared  *ipc.SharedMemory
 	device  *binding.Device
 	objects map[wire.Handle]binding.Object
 	// queued says that launches may wait in the queue for a flush.
@@ -26,10 +28,12 @@ type server struct {
 // Serve answers requests until the client goes away.
 func Serve() error {
 	runtime.LockOSThread() // some drivers keep state by thread
-	prepareProcess()
-	s := &server{window: wire.Window{Descriptor: wire.WindowDescriptor}, objects: map[wire.Handle]binding.Object{}}
-	s.socket = wire.Socket{Descriptor: wire.SocketDescriptor, Check: s.flush}
-	requests, replies := gob.NewDecoder(&s.socket), gob.NewEncoder(&s.socket)
+	native.DieOfFaults()   // the client tells the user how the driver crashed
+	s := &server{shared: ipc.InheritSharedMemory(wire.SharedMemoryFile), objects: map[wire.Handle]binding.Object{}}
+	s.socket = ipc.InheritSocket(wire.SocketFile, s.flush)
+	requests := gob.NewDecoder(s.socket)
+	replies := gob.NewEncoder(s.socket)
+	// The error of a request that gets no reply waits for the next reply. Until then only releases are carried out.
 	var failed error
 	for {
 		var request wire.Request
@@ -45,7 +49,8 @@ func Serve() error {
 		if !request.Op.Answered() {
 			continue
 		}
-		reply.Refusal, failed = refusal(failed, reply.Log), nil
+		reply.Refusal = refusal(failed, reply.Log)
+		failed = nil
 		if err := replies.Encode(&reply); err != nil {
 			return err
 		}
@@ -67,7 +72,7 @@ func refusal(err error, log string) *wire.Refusal {
 func (s *server) flush() error {
 	if s.queued {
 		s.queued = false
-		_ = s.device.Flush() // whoever waits for the launches hears of it
+		_ = s.device.Flush() // an error shows when the client waits for the launches
 	}
 	return nil
 }
@@ -82,8 +87,10 @@ func (s *server) serve(r *wire.Request, reply *wire.Reply) (err error) {
 		made, reply.Log, err = s.device.Follow(r.Recipe)
 	case wire.NewKernel:
 		var k binding.Kernel
-		if k, err = s.objects[r.Object].(binding.Program).Kernel(r.Text); err == nil {
-			made, reply.MaxGroupSize = k, s.device.MaxGroupSize(k)
+		k, err = s.objects[r.Object].(binding.Program).Kernel(r.Text)
+		if err == nil {
+			made = k
+			reply.MaxGroupSize = s.device.MaxGroupSize(k)
 		}
 	case wire.NewBuffer:
 		made, err = s.device.NewBuffer(r.Flags, r.Size, nil)
@@ -120,7 +127,7 @@ func (s *server) open(r *wire.Request, reply *wire.Reply) (err error) {
 }
 
 func (s *server) transfer(r *wire.Request, m binding.Memory) (binding.Object, error) {
-	bytes, err := s.window.Bytes(r.Size)
+	bytes, err := s.shared.Bytes(r.Size)
 	if err != nil {
 		return nil, fmt.Errorf("sharing memory: %w", err)
 	}

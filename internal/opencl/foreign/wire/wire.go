@@ -1,8 +1,13 @@
-// Package wire is what package foreign and its helper process say to each other.
+// Package wire has the messages between package foreign and its helper process, clinic-vendor.
+//
+// Requests and replies travel through a socket, encoded by gob. The contents of buffers and images travel through
+// shared memory, always from its start.
 package wire
 
 import (
 	"fmt"
+	"runtime"
+	"time"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/image"
@@ -10,11 +15,20 @@ import (
 	"clinic/internal/core/source"
 )
 
-// The descriptors that the helper starts with.
+// The positions of the files that the helper inherits.
 const (
-	SocketDescriptor = 3 + iota
-	WindowDescriptor
+	SocketFile = iota
+	SharedMemoryFile
 )
+
+// Spin returns how long both sides poll the socket before they sleep.
+// Polling would take a processor from a driver that computes on the processors, so it is only for a GPU.
+func Spin(facts *device.Facts) time.Duration {
+	if facts.GPU && runtime.NumCPU() > 2 {
+		return 5 * time.Millisecond
+	}
+	return 0
+}
 
 // An Op is a kind of request.
 type Op uint8
@@ -39,12 +53,12 @@ const (
 )
 
 // Answered reports whether a request gets a reply.
-func (o Op) Answered() bool { return o < Start }
+func (o Op) Answered() bool { return o != Start && o != Release }
 
 // A Handle names an object in the helper. Zero is none.
 type Handle uint64
 
-// A Request asks for one step. Bytes of memory travel in the window, from its start.
+// A Request asks for one step. Its Op says which of the other fields it uses.
 type Request struct {
 	Op           Op
 	Object, New  Handle
@@ -57,7 +71,7 @@ type Request struct {
 	Args         []Arg
 }
 
-// An Image is the shape of one.
+// An Image gives the kind and the layout of an image, without its pixels.
 type Image struct {
 	Kind   image.Kind
 	Layout image.Description
@@ -76,10 +90,10 @@ type Reply struct {
 	Facts        *device.Facts
 	Log          string
 	MaxGroupSize uint64
-	Output       []byte // the client fills it in
+	Output       []byte // what a kernel printed, which the client reads from the helper's standard output
 }
 
-// A Refusal is an error that a living driver returned.
+// A Refusal is an error that the driver returned without crashing.
 type Refusal struct { //nolint:errname // the word says that it is an error
 	Message string
 	Status  int32  // OpenCL's, or 0

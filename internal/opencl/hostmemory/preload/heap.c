@@ -31,7 +31,8 @@ static uint8_t *add_leaf(uintptr_t granule) {
     if (granule / LEAF >= LEAVES)
         return NULL;
     // A sanitizer intercepts mmap, and may be calling malloc to set itself up.
-    void *leaf = (void *)syscall(SYS_mmap, NULL, (size_t)LEAF, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+    void *leaf = (void *)syscall(SYS_mmap, NULL, (size_t)LEAF, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
     if (leaf == MAP_FAILED)
         return NULL;
     syscall(SYS_madvise, leaf, (size_t)LEAF, MADV_NOHUGEPAGE);
@@ -85,13 +86,14 @@ uintptr_t clinic_heap_block(uintptr_t address, size_t *size) {
     return 0;
 }
 
-// The allocator itself is whichever the program would have had.
+// The functions below pass each call on to the allocator that the program would have had without this library.
 #define FUNCTIONS(F) F(malloc) F(calloc) F(realloc) F(free) F(posix_memalign) F(aligned_alloc) F(memalign) F(valloc)
 #define DECLARE(name) __typeof__(name) *name;
 #define RESOLVE(name) next.name = dlsym(RTLD_NEXT, #name);
 static struct { FUNCTIONS(DECLARE) } next;
 
-// The first call comes before any thread. Old releases of dlsym allocate, and survive a refusal.
+// ready finds that allocator. It needs no lock, because the first call comes before any thread is started.
+// Old releases of dlsym call the allocator themselves. Those calls fail, which dlsym survives.
 static bool ready(void) {
     static volatile bool resolving;
     if (!next.valloc && !resolving) {
@@ -103,9 +105,12 @@ static bool ready(void) {
 
 void *malloc(size_t size) { return ready() ? note(next.malloc(size), size) : NULL; }
 void *calloc(size_t count, size_t size) { return ready() ? note(next.calloc(count, size), count * size) : NULL; }
-void *aligned_alloc(size_t alignment, size_t size) { return ready() ? note(next.aligned_alloc(alignment, size), size) : NULL; }
 void *memalign(size_t alignment, size_t size) { return ready() ? note(next.memalign(alignment, size), size) : NULL; }
 void *valloc(size_t size) { return ready() ? note(next.valloc(size), size) : NULL; }
+
+void *aligned_alloc(size_t alignment, size_t size) {
+    return ready() ? note(next.aligned_alloc(alignment, size), size) : NULL;
+}
 
 int posix_memalign(void **block, size_t alignment, size_t size) {
     int error = ready() ? next.posix_memalign(block, alignment, size) : ENOMEM;

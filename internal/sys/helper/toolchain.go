@@ -10,12 +10,12 @@ import (
 	"strings"
 )
 
-// What the library needs of the machine is found here, where the command, which links no LLVM, can look for it too.
+// This file finds LLVM's programs. The library runs them, and 'clinic doctor', which links no LLVM, looks for them too.
 
 // OldestTranslator is the release of llvm-spirv that Debian 12 packages.
 const OldestTranslator = 15
 
-// Find returns the path of one of LLVM's programs, whose name ends in its release, as opt-19 does.
+// Find returns the path of one of LLVM's programs, whose name ends in its release, as clang-19 does.
 func Find(name string) (string, error) {
 	paths := candidates(name)
 	if len(paths) == 0 {
@@ -30,7 +30,7 @@ func Find(name string) (string, error) {
 // that they wrap. Such a link comes last, and is not resolved, since its name tells the wrapper what to run.
 func candidates(name string) []string {
 	withoutRelease := strings.TrimRight(name, "-0123456789")
-	directories := append(filepath.SplitList(os.Getenv("PATH")), "/usr/bin") // a host may run with a bare environment
+	directories := append(filepath.SplitList(os.Getenv("PATH")), systemPrograms) // a host may run without any PATH
 	var programs, wrappers []string
 	for _, directory := range directories {
 		path, err := exec.LookPath(filepath.Join(directory, name))
@@ -81,12 +81,14 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Translator returns the path of llvm-spirv for a release of LLVM, which reads the bitcode of earlier ones but not of later.
+// Translator returns the path of the newest llvm-spirv whose output a release of LLVM can read.
+// LLVM reads the bitcode of earlier releases, but not that of later ones.
 func Translator(llvm int) (string, error) {
 	for release := llvm; release >= OldestTranslator; release-- {
 		if path, err := Find(fmt.Sprint("llvm-spirv-", release)); err == nil {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed", OldestTranslator, llvm)
+	return "", fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed",
+		OldestTranslator, llvm)
 }

@@ -1,0 +1,43 @@
+// Package pages maps memory outside Go's heap, protects it, and tests addresses that may be wild.
+//
+// No test here causes a fault. clinic runs inside a host program, whose own handler for faults would see that.
+package pages
+
+// Protection says what the process may do with some pages.
+type Protection int
+
+// The protections.
+const (
+	ReadOnly Protection = iota
+	ReadWrite
+)
+
+// Map returns new pages of zeros, which take no memory until they are touched.
+func Map(size int) ([]byte, error) { return mapZeros(size) }
+
+// MapSparse is Map for memory of which little may be touched, and which may therefore be larger than the machine's.
+func MapSparse(size int) ([]byte, error) { return mapSparse(size) }
+
+// Reserve returns a range of addresses that cannot be read or written until Protect allows it.
+func Reserve(size int) ([]byte, error) { return reserve(size) }
+
+// Protect sets the protection of whole pages within a range that this package has returned.
+func Protect(pages []byte, protection Protection) error { return protect(pages, protection) }
+
+// PreferHuge tells the system that most of a range will be touched, so that large pages pay. It is only a hint.
+func PreferHuge(pages []byte) { preferHuge(pages) }
+
+// Unmap gives back the whole of a range that Map, MapSparse or Reserve has returned.
+func Unmap(pages []byte) { unmap(pages) }
+
+// Mapped reports whether an address lies in any mapping, whatever its protection.
+func Mapped(address uintptr) bool { return mapped(address) }
+
+// Readable reports whether the process may read at an address.
+func Readable(address uintptr) bool { return readable(address) }
+
+// Writable reports whether the process may write at an address. The memory keeps its contents.
+func Writable(address uintptr) bool { return writable(address) }
+
+// PeakResident returns the most bytes that the process has had in physical memory at one time.
+func PeakResident() (int, error) { return peakResident() }
