@@ -75,18 +75,28 @@ type Inserted struct {
 // Insert returns a copy of a kernel in object form, with checks. Nothing may have removed, merged or moved an
 // access before: findings are about the source, not about what an optimiser left of it.
 func (s *Suite) Insert(source *ir.Function, o Options) (*ir.Function, *Inserted) {
-	f := source.Clone()
-	inserted := &Inserted{Options: o, Source: source.WithoutMarks(), suite: *s}
+	f, inserted := s.Begin(source, o)
 	for _, c := range s.checks {
-		switch {
-		case !c.Enabled(o):
-			silence(f, c.Adopts)
-		case c.Insert != nil:
-			f.Sort()
-			c.Insert(f, inserted)
-		}
+		inserted.Insert(c, f)
 	}
 	return f, inserted
+}
+
+// Begin is the first step of Insert, for a driver that runs each pass by itself. It returns a copy of the kernel that
+// has no check yet. The caller must then call [Inserted.Insert] for each check of the suite, in order.
+func (s *Suite) Begin(source *ir.Function, o Options) (*ir.Function, *Inserted) {
+	return source.Clone(), &Inserted{Options: o, Source: source.WithoutMarks(), suite: *s}
+}
+
+// Insert runs the pass of one check on f, or silences the check if the options do not ask for it.
+func (i *Inserted) Insert(c *Check, f *ir.Function) {
+	switch {
+	case !c.Enabled(i.Options):
+		silence(f, c.Adopts)
+	case c.Insert != nil:
+		f.Sort()
+		c.Insert(f, i)
+	}
 }
 
 // silence gives the notices of some topics a false condition, so that simplification removes them.

@@ -43,3 +43,11 @@ var all = func() *check.Suite {
 func Insert(source *ir.Function, o check.Options) (*ir.Function, *check.Inserted) {
 	return all.Insert(source, o)
 }
+
+// Checks returns the table, which the caller must not change.
+func Checks() []*check.Check { return checks }
+
+// Begin is the first step of Insert; see check.Suite.Begin.
+func Begin(source *ir.Function, o check.Options) (*ir.Function, *check.Inserted) {
+	return all.Begin(source, o)
+}

@@ -19,6 +19,7 @@ import (
 	"clinic/internal/exec/kernel"
 	"clinic/internal/report/profile/data"
 	"clinic/internal/tool/profile/model"
+	"clinic/internal/tool/profile/model/sandbox"
 )
 
 // Model compiles a kernel, and returns the model's estimate for one launch of it. The kernel's results are not
@@ -38,7 +39,7 @@ func Model(source, name string, launch workload.Launch, d *device.Device, effort
 	for _, arg := range launch.Args {
 		bound.Args = append(bound.Args, bind(arg))
 	}
-	compiled, err := model.Compile(k, bound.Variant(), d)
+	compiled, err := model.Compile(k, sandbox.TraitsOf(bound), d)
 	if err != nil {
 		return nil, err
 	}

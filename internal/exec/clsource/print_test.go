@@ -33,12 +33,16 @@ func printed(t *testing.T, body string, dialect clsource.Dialect) (k *clsource.K
 	for range program.Kernels[0].Params {
 		launch.Args = append(launch.Args, kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(make([]byte, 4096)), Size: 4096}})
 	}
-	_, err = program.Kernels[0].RunForeign(launch, func(v *kernel.Visit) (err error) {
-		template := clsource.NewTemplate(v.Source, v.Checked)
-		k, err = template.Print(template.Prove(v.Launch), clsource.ShapeOf(&v.Grid, v.Views), v.Views, dialect)
-		return err
-	})
-	return k, err
+	loaded := program.Kernels[0]
+	build, err := loaded.Build(loaded.RecipeFor(launch).ForVendor())
+	if err != nil {
+		t.Fatal(err)
+	}
+	bound := build.Bind(launch)
+	defer bound.Close()
+	template := clsource.NewTemplate(loaded.Function(), build.Function)
+	views := bound.Views()
+	return template.Print(template.Prove(&bound.Launch), clsource.ShapeOf(&bound.Grid, views), views, dialect)
 }
 
 // TestText guards what makes a kernel fast on a GPU, or right only there. Package offload runs the text.

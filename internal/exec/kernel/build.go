@@ -5,150 +5,156 @@ import (
 	"sync"
 
 	"clinic/internal/check"
-	"clinic/internal/check/prove"
-	"clinic/internal/check/suite"
-	"clinic/internal/compiler/builtins"
-	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
-	"clinic/internal/compiler/opt"
-	"clinic/internal/core/options"
-	"clinic/internal/exec/interp"
+	"clinic/internal/core/fault"
+	"clinic/internal/exec/dispatch"
+	"clinic/internal/exec/jit"
+	"clinic/internal/exec/objects"
+	"clinic/internal/exec/pipeline"
 )
 
-// A build is a kernel with one set of checks, and what the engines have made of it.
-type build struct {
-	settings *Settings
-	f        *ir.Function
-	inserted *check.Inserted
-	// bindings are those of f's objects, as far as they are the same in every launch.
-	bindings    []engine.Binding
-	described   []int // for each shadow, the index of its object
-	finds       bool  // it has an ir.Find
-	foreign     bool  // see recipe
-	interpreter func() (engine.Program, error)
+// A Build is a kernel with one set of checks, and what the engines have made of it.
+type Build struct {
+	// Function is the checked and simplified kernel. Nothing may change it.
+	Function *ir.Function
+	Inserted *check.Inserted
+	Layout   *objects.Layout
 
-	// These serve a Replay.
-	surveyor *prove.Surveyor // nil until needed
-	marked   func() *ir.Function
-	probes   map[string]*build
-
-	mutex sync.Mutex
-	tiers
+	kernel     *Kernel
+	dispatcher *dispatch.Dispatcher
+	marked     func() (*ir.Function, error)
+	edited     map[string]*Build // see Edited
 }
 
-// maxObjects bounds the objects of a kernel, so that their indices stay below ir.ObjectBits with room to spare.
-const maxObjects = 1 << 15
-
-// A source is a kernel before the checks.
-type source struct {
-	f *ir.Function
-	// writes says, by parameter, whether the kernel may write its memory.
-	writes []bool
-	// writesFound says that it may write memory which it reaches by address alone.
-	writesFound bool
-}
-
-func resolve(f *ir.Function, params int) *source {
-	opt.Resolve(f)
-	written := check.Written(f)
-	s := &source{f, make([]bool, params), written[0]}
-	for i, o := range f.Objects {
-		if o.IsBuffer() {
-			s.writes[o.Param.Index] = written[i] || written[0]
+// RecipeFor returns the recipe that a launch needs.
+func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
+	var recipe pipeline.Recipe
+	recipe.Footprints = launch.WantFootprints
+	if !launch.Unchecked {
+		recipe.Checks = k.program.settings.Checks
+	}
+	for i, writes := range k.source().writes {
+		view := launch.Args[i].Buffer
+		recipe.Shared = recipe.Shared || view != nil && view.Shared
+		for j, other := range launch.Args {
+			recipe.Aliased = recipe.Aliased || writes && i != j && objects.Overlap(view, other.Buffer)
 		}
 	}
-	return s
+	return recipe
 }
 
-// A recipe says what a build is for.
-type recipe struct {
-	check.Options
-	// shared prepares for arguments that point anywhere into shared virtual memory.
-	shared bool
-	// foreign prepares for a vendor's compiler, which has the built-in functions itself.
-	foreign bool
-}
-
-// assumeAligned makes every argument point to the start of an aligned object.
-func assumeAligned(f *ir.Function) {
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if field := ir.Field(v.Int); v.Op == ir.Info && v.Args[0].Op == ir.Const && (field == ir.FieldEntry || field == ir.FieldSkew) {
-			return b.Const(ir.I64, 0)
-		}
-		return v
-	})
-}
-
-// lower takes the kernel to the form that the engines run, but for marks and simplification.
-func (s *source) lower(r recipe) (*ir.Function, *check.Inserted, error) {
-	// The checks come before anything can remove an access, and while built-in functions are still
-	// opaque: their insides are none of the user's business.
-	f, inserted := suite.Insert(s.f, r.Options)
-	if !r.shared {
-		assumeAligned(f)
-	}
-	if f.Has(ir.Call) {
-		define := builtins.Define
-		if r.foreign {
-			define = builtins.DefineForeign
-		}
-		var err error
-		if f, err = opt.InlineLibrary(f, define); err != nil {
-			return nil, nil, err
-		}
-		opt.Lift(f)
-		opt.Resolve(f)
-	}
-	if len(f.Objects) > maxObjects {
-		return nil, nil, fmt.Errorf("'%s' has %d variables in memory, and the limit is %d", f.Name, len(f.Objects), maxObjects)
-	}
-	return f, inserted, nil
-}
-
-func (k *Kernel) build(r recipe) (*build, error) {
+// Build returns the kernel with the checks of a recipe. The kernel keeps the result until its program is released.
+func (k *Kernel) Build(recipe pipeline.Recipe) (_ *Build, err error) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if b := k.builds[r]; b != nil {
+	if b := k.builds[recipe]; b != nil {
 		return b, nil
 	}
-	lowered, inserted, err := k.source().lower(r)
+	defer fault.Recover(&err)
+	b, err := k.BuildFrom(k.source().f, recipe)
+	if err == nil {
+		k.builds[recipe] = b
+	}
+	return b, err
+}
+
+// BuildFrom is Build for a changed copy of Kernel.Function. The caller must release the result.
+func (k *Kernel) BuildFrom(source *ir.Function, recipe pipeline.Recipe) (*Build, error) {
+	passes := &k.program.settings.Passes
+	checked, inserted, err := passes.Check(source, recipe)
 	if err != nil {
 		return nil, err
 	}
-	f := lowered.WithoutMarks()
-	opt.Simplify(f)
-	if err := ir.Verify(f); err != nil {
+	if count := len(checked.Objects); count > objects.MaxCount {
+		const format = "'%s' has %d variables in memory, and the limit is %d"
+		return nil, fmt.Errorf(format, checked.Name, count, objects.MaxCount)
+	}
+	f, err := passes.Simplify(checked)
+	if err != nil {
 		return nil, err
 	}
-	b := newBuild(&k.program.settings, f, inserted)
-	b.foreign = r.foreign
-	b.marked = sync.OnceValue(func() *ir.Function {
-		opt.Simplify(lowered)
-		return lowered
-	})
-	if err := k.program.bindFixed(b); err != nil {
+	if err := ir.Verify(f); err != nil { // even outside tests, as code that breaks the rules could crash the host
 		return nil, err
 	}
-	k.builds[r] = b
+	b, err := k.newBuild(f, inserted, recipe.Foreign)
+	if err != nil {
+		return nil, err
+	}
+	b.marked = sync.OnceValues(func() (*ir.Function, error) { return checked, passes.SimplifyMarked(checked) })
 	return b, nil
 }
 
-func newBuild(settings *Settings, f *ir.Function, inserted *check.Inserted) *build {
-	b := &build{settings: settings, f: f, inserted: inserted, finds: f.Has(ir.Find)}
-	b.interpreter = sync.OnceValues(func() (engine.Program, error) {
-		return interp.Compile(unproved(f, inserted.Expand), settings.WavefrontSize)
-	})
-	if settings.Engine != options.Interp {
-		b.prover, b.size, b.hasBarrier = prove.New(f), f.Size(), f.Has(ir.Barrier)
-	}
-	return b
+// Unchecked makes a build of a function that a tool has derived from Kernel.Function by passes of its own.
+// It serves to bind launches, which the tool then runs by itself.
+func (k *Kernel) Unchecked(f *ir.Function) (*Build, error) {
+	return k.newBuild(f, &check.Inserted{}, false)
 }
 
-// unproved returns the interpreter's copy of a form of the kernel.
-func unproved(kernel *ir.Function, expandStamps func(*ir.Function)) *ir.Function {
-	f := kernel.Clone()
-	expandStamps(f)
-	prove.DropProofs(f)
-	opt.SimplifyLoops(f)
-	return f
+func (k *Kernel) newBuild(f *ir.Function, inserted *check.Inserted, onDevice bool) (*Build, error) {
+	options := objects.Options{Options: inserted.Options, OnDevice: onDevice, FreshStamps: k.program.settings.Debug}
+	layout, err := objects.NewLayout(f, &k.program.variables, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Build{Function: f, Inserted: inserted, Layout: layout, kernel: k, dispatcher: k.newDispatcher(f, inserted)}, nil
+}
+
+func (k *Kernel) newDispatcher(f *ir.Function, inserted *check.Inserted) *dispatch.Dispatcher {
+	s := &k.program.settings
+	return dispatch.New(f, inserted, dispatch.Settings{
+		Engine:        s.Engine,
+		WavefrontSize: s.WavefrontSize,
+		Debug:         s.Debug,
+		Target:        s.Target,
+		Compiled:      s.Compiled,
+		Passes:        &s.Passes,
+	})
+}
+
+// Marked returns Function with the marks of Settings.Debug. Nothing may change it. The build must have a recipe.
+func (b *Build) Marked() (*ir.Function, error) { return b.marked() }
+
+// maxEdited bounds the machine code that a build keeps for edits of the past.
+const maxEdited = 8
+
+// Edited returns the build that results if edit changes a copy of Marked. The key tells edits apart: edit is not called
+// if the same key was used lately. The edit must add no object, so that the result can run groups of a launch that is
+// bound for b. The result is valid until the next call, and calls must not be concurrent.
+func (b *Build) Edited(key string, edit func(*ir.Function)) (*Build, error) {
+	if known := b.edited[key]; known != nil {
+		return known, nil
+	}
+	marked, err := b.Marked()
+	if err != nil {
+		return nil, err
+	}
+	f := marked.Clone()
+	edit(f)
+	k := b.kernel
+	if f, err = k.program.settings.Passes.Simplify(f); err != nil {
+		return nil, err
+	}
+	if b.edited == nil || len(b.edited) == maxEdited {
+		b.releaseEdited()
+		b.edited = map[string]*Build{}
+	}
+	dispatcher := k.newDispatcher(f, b.Inserted)
+	b.edited[key] = &Build{Function: f, Inserted: b.Inserted, Layout: b.Layout, kernel: k, dispatcher: dispatcher}
+	return b.edited[key], nil
+}
+
+// ShowLines gives line information to the machine code that is compiled from here on.
+func (b *Build) ShowLines(lines *jit.Lines) { b.dispatcher.ShowLines(lines) }
+
+// Release frees the build's machine code. No launch may be running.
+func (b *Build) Release() {
+	b.dispatcher.Release()
+	b.releaseEdited()
+}
+
+func (b *Build) releaseEdited() {
+	for _, edited := range b.edited {
+		edited.Release()
+	}
+	clear(b.edited)
 }

@@ -6,10 +6,11 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/core/fault"
+	"clinic/internal/core/finding"
 )
 
 const (
-	// interimAge is how long a launch runs before Launch.Interim hears of its findings.
+	// interimAge is how long a launch runs before Launch.Interim is told of its findings.
 	interimAge = time.Second
 	// interimDelay gathers the findings that come close together, so that a cause can hide its consequences.
 	interimDelay = 200 * time.Millisecond
@@ -18,18 +19,25 @@ const (
 // An interim passes on the findings of a launch that goes on for long, and perhaps for ever.
 // It has no timer, and costs nothing, until the launch has found something.
 type interim struct {
-	mutex   sync.Mutex
+	info    *check.LaunchInfo
+	report  func([]finding.Finding) // Launch.Interim, while Kernel.Run is running
 	started time.Time
+
+	mutex   sync.Mutex
 	logs    []*check.Log // of the threads that have found something
 	timer   *time.Timer  // nil unless findings wait to be passed on
 	pending sync.WaitGroup
 	failure error // of a timer's function
 }
 
+func (i *interim) begin(report func([]finding.Finding)) {
+	i.report = report
+	i.started = time.Now()
+}
+
 // noteFinding is called by a thread whose log has a finding at a new site.
-func (r *run) noteFinding(log *check.Log, first bool) {
-	i := &r.interim
-	if r.table.launch.Interim == nil {
+func (i *interim) noteFinding(log *check.Log, first bool) {
+	if i.report == nil {
 		return
 	}
 	i.mutex.Lock()
@@ -39,18 +47,17 @@ func (r *run) noteFinding(log *check.Log, first bool) {
 	}
 	if i.timer == nil {
 		i.pending.Add(1)
-		i.timer = time.AfterFunc(max(interimAge-time.Since(i.started), interimDelay), r.passOnFindings)
+		i.timer = time.AfterFunc(max(interimAge-time.Since(i.started), interimDelay), i.passOnFindings)
 	}
 }
 
-func (r *run) passOnFindings() {
-	i := &r.interim
+func (i *interim) passOnFindings() {
 	defer i.pending.Done()
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	i.timer = nil
 	err := fault.Catch(func() error {
-		r.table.launch.Interim(check.FindingsSoFar(&r.info, i.logs))
+		i.report(check.FindingsSoFar(i.info, i.logs))
 		return nil
 	})
 	if err != nil {
@@ -67,6 +74,7 @@ func (i *interim) end() error {
 	i.mutex.Unlock()
 	i.pending.Wait()
 	err := i.failure
+	i.report = nil
 	i.logs = nil
 	i.timer = nil
 	i.failure = nil

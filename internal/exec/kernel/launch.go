@@ -4,6 +4,7 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
+	"clinic/internal/exec/objects"
 )
 
 // A Launch is one run of a kernel over a grid.
@@ -30,15 +31,8 @@ type Launch struct {
 	Followed bool
 }
 
-// An Arg is the value of one parameter. The parameter's kind says which field counts.
-type Arg struct {
-	Value     []byte       // ir.ValueParam, ir.SamplerParam, and the description of an ir.ImageParam
-	Buffer    *memory.View // ir.BufferParam, nil for a null pointer; and the pixels of an ir.ImageParam
-	Offset    uint64       // how far into Buffer a pointer to shared virtual memory points
-	LocalSize uint64       // ir.LocalParam
-
-	Set finding.HostCall // nil if unknown
-}
+// An Arg is the value of one parameter.
+type Arg = objects.Arg
 
 // A Result is what a launch leaves besides the contents of its buffers.
 type Result struct {

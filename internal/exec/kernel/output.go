@@ -12,7 +12,7 @@ import (
 const (
 	// maxOutput bounds the bytes that a launch prints, as they are held until it ends.
 	maxOutput = 64 << 20
-	// leastPrinted is what a shorter text counts for, as it takes room too.
+	// leastPrinted is the fewest bytes that a call counts for, as even an empty text takes room.
 	leastPrinted = 16
 )
 
@@ -41,10 +41,10 @@ func (p *printing) add(output []printed, notify *ir.Value, item engine.Item, arg
 	return append(output, printed{item, text})
 }
 
-// joinOutput puts each work-item's text together, which makes it the same on every engine.
-func (r *run) joinOutput() (text []byte) {
-	slices.SortStableFunc(r.output, func(a, b printed) int { return a.item.Compare(b.item) })
-	for _, p := range r.output {
+// joinOutput sorts the text by work-item, which makes it the same on every engine.
+func joinOutput(output []printed) (text []byte) {
+	slices.SortStableFunc(output, func(a, b printed) int { return a.item.Compare(b.item) })
+	for _, p := range output {
 		text = append(text, p.text...)
 	}
 	return text

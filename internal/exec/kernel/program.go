@@ -1,17 +1,36 @@
-// Package kernel takes kernels from a front end through the checks to an engine, and runs them.
+// Package kernel loads programs and runs their kernels. It is the way into the folder exec for all that lies above it.
+//
+// Four types follow a kernel on its way:
+//
+//   - A [Program] is loaded from a front end's code.
+//   - A [Kernel] is one of its entry points, in object form and without checks.
+//   - A [Build] is a kernel with one set of checks.
+//   - A [Bound] is a [Launch] of a build whose objects have their memory. It runs ranges of groups, and gathers what
+//     they print and find.
+//
+// [Kernel.Run] takes a launch through the last two steps. A tool that needs more control takes them itself:
+//
+//	build, err := k.Build(k.RecipeFor(launch))
+//	bound := build.Bind(launch)
+//	defer bound.Close()
+//	finished, err := bound.Run(build, 0, launch.Grid.GroupCount(), 1)
+//	result := bound.Result(finished)
+//
+// The work is done by four other packages: pipeline runs the compiler's passes, objects binds memory, dispatch chooses
+// the engine, and threads deals the groups.
 package kernel
 
 import (
 	"cmp"
 	"sync"
 
-	"clinic/internal/compiler/builtins"
-	"clinic/internal/compiler/frontend"
+	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
-	"clinic/internal/compiler/opt"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/options"
+	"clinic/internal/exec/objects"
+	"clinic/internal/exec/pipeline"
 )
 
 // Settings apply to every kernel of a program.
@@ -22,9 +41,11 @@ type Settings struct {
 	WavefrontSize int // the device's
 	// MaxGroupSize is the device's. If it is zero, a group may have usualMaxGroupSize work-items.
 	MaxGroupSize uint64
-	// Debug keeps what Kernel.Replay needs.
+	// Debug keeps the marks of statements and variables that a debugger needs.
 	Debug bool
 
+	// Passes says what to verify, print and time while kernels are compiled.
+	Passes pipeline.Driver
 	// Target is the processor that the JIT generates code for. If it is zero, that is the host.
 	Target llvm.Target
 	// Compiled, if set, gets the plan of each kernel that the JIT compiles.
@@ -40,8 +61,7 @@ type Program struct {
 
 	settings  Settings
 	constants []*ir.Object
-	mutex     sync.Mutex
-	variables map[*ir.Object]*variable
+	variables objects.Variables
 }
 
 // A Kernel is an entry point of a program. It is safe for concurrent use.
@@ -51,20 +71,27 @@ type Kernel struct {
 	PrivateSize uint64 // bytes of private memory that a work-item needs
 
 	program *Program
-	// source gives the kernel in object form, with only built-in functions left to call.
-	source func() *source
+	source  func() *source // does its work at the first call
 
 	mutex  sync.Mutex
-	builds map[recipe]*build
+	builds map[pipeline.Recipe]*Build
 }
 
-// maxPrivateSize bounds the memory of one work-item, of which a thread holds a whole group.
+// A source is a kernel before the checks. It is in object form, and calls only built-in functions.
+type source struct {
+	f *ir.Function
+	// writes says, by parameter, whether the kernel may write its memory.
+	writes []bool
+	// writesFound says that it may write memory which it reaches by address alone.
+	writesFound bool
+}
+
+// maxPrivateSize bounds the memory of one work-item, as a thread holds that of a whole group.
 const maxPrivateSize = 1 << 20
 
 // Load prepares the kernels of code that a front end takes. Its error belongs in the build log.
-func Load(code []byte, settings Settings) (program *Program, err error) {
-	defer fault.Recover(&err)
-	module, err := frontend.Import(code)
+func Load(code []byte, settings Settings) (*Program, error) {
+	module, err := settings.Passes.Import(code)
 	if err != nil {
 		return nil, err
 	}
@@ -72,39 +99,35 @@ func Load(code []byte, settings Settings) (program *Program, err error) {
 }
 
 // LoadModule is Load for what a front end has made of the code. It changes the module.
-func LoadModule(module *ir.Module, settings Settings) (program *Program, err error) {
+func LoadModule(module *ir.Module, settings Settings) (_ *Program, err error) {
 	defer fault.Recover(&err)
-	maxGroupSize := cmp.Or(settings.MaxGroupSize, usualMaxGroupSize)
-	if err := builtins.Lower(module, settings.WavefrontSize, maxGroupSize); err != nil {
+	target := pipeline.Target{
+		WavefrontSize: settings.WavefrontSize,
+		MaxGroupSize:  cmp.Or(settings.MaxGroupSize, usualMaxGroupSize),
+		Debug:         settings.Debug,
+	}
+	if err := settings.Passes.Lower(module, target); err != nil {
 		return nil, err
 	}
-	if settings.Debug {
-		for _, f := range module.Functions {
-			opt.Mark(f)
-		}
-	}
-	program = &Program{GlobalSize: module.GlobalSize, settings: settings, constants: module.Constants, variables: map[*ir.Object]*variable{}}
+	p := &Program{GlobalSize: module.GlobalSize, settings: settings, constants: module.Constants}
 	for _, imported := range module.Kernels {
-		k := &Kernel{Signature: imported.Signature, program: program, builds: map[recipe]*build{}}
-		f, err := opt.Inline(imported.Entry)
+		f, err := settings.Passes.Flatten(imported, target)
 		if err != nil {
 			return nil, err
 		}
-		if settings.Debug {
-			opt.LiftMarked(f, cmp.Or(k.Pos, &ir.Pos{Function: k.Name}))
-		} else {
-			opt.Lift(f)
-		}
+		k := &Kernel{Signature: imported.Signature, program: p, builds: map[pipeline.Recipe]*Build{}}
+		k.source = sync.OnceValue(func() *source { return k.resolve(f) })
 		k.measure(f)
-		k.source = sync.OnceValue(func() *source { return resolve(f, len(k.Params)) })
 		if k.PrivateSize > maxPrivateSize {
-			return nil, ir.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d", k.Name, k.PrivateSize, maxPrivateSize)
+			return nil, ir.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d",
+				k.Name, k.PrivateSize, maxPrivateSize)
 		}
-		program.Kernels = append(program.Kernels, k)
+		p.Kernels = append(p.Kernels, k)
 	}
-	return program, nil
+	return p, nil
 }
 
+// measure sums up the kernel's local and private variables.
 func (k *Kernel) measure(f *ir.Function) {
 	seen := map[*ir.Object]bool{}
 	for v := range f.Values {
@@ -120,17 +143,29 @@ func (k *Kernel) measure(f *ir.Function) {
 	}
 }
 
+// resolve brings f into object form. That can fail only by a bug of clinic's, and then it panics.
+func (k *Kernel) resolve(f *ir.Function) *source {
+	if err := k.program.settings.Passes.Resolve(f); err != nil {
+		panic(err)
+	}
+	written := check.Written(f)
+	// Object 0 stands for whatever a pointer may lead to, and that may be any of the buffers.
+	s := &source{f: f, writes: make([]bool, len(k.Params)), writesFound: written[0]}
+	for i, o := range f.Objects {
+		if o.IsBuffer() {
+			s.writes[o.Param.Index] = written[i] || s.writesFound
+		}
+	}
+	return s
+}
+
 // Release frees the program's code and variables. No launch may be running.
 func (p *Program) Release() {
 	for _, k := range p.Kernels {
 		for _, b := range k.builds {
-			b.release()
-			b.releaseProbes()
+			b.Release()
 		}
 		clear(k.builds)
 	}
-	for _, v := range p.variables {
-		v.Free()
-	}
-	clear(p.variables)
+	p.variables.Free()
 }

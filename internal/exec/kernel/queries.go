@@ -1,8 +1,15 @@
 package kernel
 
-import "clinic/internal/compiler/ir"
+import (
+	"clinic/internal/compiler/ir"
+	"clinic/internal/exec/objects"
+)
 
-// Function returns the kernel in object form, before any check, with the marks of Settings.Debug. Nothing may change it.
+// Settings returns those with which the kernel's program was loaded. Nothing may change them.
+func (k *Kernel) Settings() *Settings { return &k.program.settings }
+
+// Function returns the kernel in object form, before any check, with the marks of Settings.Debug.
+// Nothing may change it.
 func (k *Kernel) Function() *ir.Function { return k.source().f }
 
 // Writes reports whether the kernel may write the memory of a parameter.
@@ -11,13 +18,13 @@ func (k *Kernel) Writes(param int) bool { return k.source().writes[param] }
 // WritesFound reports whether the kernel may write what Launch.Find returns.
 func (k *Kernel) WritesFound() bool { return k.source().writesFound }
 
-// Constants returns those of the kernel's program; see ir.Module.
+// Constants returns the named constants of the kernel's program; see ir.Module.
 func (k *Kernel) Constants() []*ir.Object { return k.program.constants }
 
 // ProgramVariables returns the variables at program scope that the kernel uses.
 func (k *Kernel) ProgramVariables() (variables []*ir.Object) {
 	for _, o := range k.source().f.Objects {
-		if o.Param == nil && o.Name != "" && !o.Internal && (o.Space == ir.Global || o.Space == ir.Constant) {
+		if objects.IsAtProgramScope(o) && o.Name != "" && !o.Internal {
 			variables = append(variables, o)
 		}
 	}

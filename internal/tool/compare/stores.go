@@ -4,18 +4,18 @@ import (
 	"slices"
 
 	"clinic/internal/compiler/ir"
-	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/capture"
+	"clinic/internal/tool/compare/trace"
 )
 
 // trace runs the launch again, and tells of each store to a scalar that differs, by its indices.
-func (t *trial) trace(all differences, hear func(store kernel.Store, d, i int)) error {
+func (t *trial) trace(all differences, hear func(store trace.Store, d, i int)) error {
 	bindings := make([]*binding, len(t.job.Kernel.Params))
 	for _, b := range t.bindings {
 		bindings[b.Index] = b
 	}
 	return t.replay(func(r *capture.Replay) error {
-		return t.job.Kernel.Trace(&r.Launch, func(store kernel.Store) {
+		return trace.Run(t.job.Kernel, &r.Launch, func(store trace.Store) {
 			if store.Stray || !store.Object.IsBuffer() || bindings[store.Object.Param.Index] == nil {
 				return
 			}
@@ -43,7 +43,7 @@ func (d difference) overlapping(start, size uint64, visit func(i int)) {
 // byPadding drops what the kernel last wrote as padding, through a pointer of another type than its parameter's.
 func (t *trial) byPadding(left *differences) error {
 	padding := map[*region]map[uint64]bool{}
-	err := t.trace(*left, func(store kernel.Store, d, i int) {
+	err := t.trace(*left, func(store trace.Store, d, i int) {
 		r := (*left)[d]
 		// For a struct's members the type is the better guide: a trace takes all of a large one for possible padding.
 		switch s, _ := r.scalarAt(r.offsets[i]); {
@@ -60,7 +60,7 @@ func (t *trial) byPadding(left *differences) error {
 }
 
 // lastWriter returns the store that gave the first scalar of a difference its value, or nil.
-func (t *trial) lastWriter(d difference) (writer *kernel.Store, err error) {
-	err = t.trace(differences{{d.region, d.offsets[:1]}}, func(store kernel.Store, _, _ int) { writer = &store })
+func (t *trial) lastWriter(d difference) (writer *trace.Store, err error) {
+	err = t.trace(differences{{d.region, d.offsets[:1]}}, func(store trace.Store, _, _ int) { writer = &store })
 	return writer, err
 }

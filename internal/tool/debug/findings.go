@@ -69,7 +69,7 @@ func (l *launch) identify(v *check.Verdict) identity {
 	return id
 }
 
-// Bug implements kernel.Watcher.
+// Bug implements replay.Watcher.
 func (g *group) Bug(bug check.Bug, item int, at *ir.Pos, explain func() finding.Finding) {
 	if !g.listening.bugs {
 		return

@@ -8,14 +8,14 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/interp"
-	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/debug/api"
+	"clinic/internal/tool/debug/replay"
 )
 
-// A group is the one that is being stepped through. It is the kernel.Watcher of its stepper.
+// A group is the one that is being stepped through. It is the replay.Watcher of its stepper.
 type group struct {
 	launch  *launch
-	stepper *kernel.Group
+	stepper *replay.Group
 	symbols *symbols
 	number  uint64
 	items   []item
@@ -139,7 +139,7 @@ func (g *group) play(until uint64, to listening, visit func(*event)) {
 	}
 }
 
-// Mark implements kernel.Watcher.
+// Mark implements replay.Watcher.
 func (g *group) Mark(mark *ir.Value, number int, args []uint64) {
 	it, marker := &g.items[number], mark.Aux.(ir.Marker)
 	switch marker.Kind {

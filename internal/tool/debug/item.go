@@ -91,7 +91,7 @@ func (g *group) assign(it *item, marker ir.Marker, size uint64, args []uint64) {
 	clear(it.edited[at:][:size])
 }
 
-// Recall implements kernel.Watcher.
+// Recall implements replay.Watcher.
 func (g *group) Recall(recall *ir.Value, number int, value uint64) uint64 {
 	it := &g.items[number]
 	if !it.hasEdits {
@@ -166,7 +166,7 @@ func (w *world) Store(to *expr.Block, writes []expr.Write) error {
 			return err
 		}
 	}
-	w.launch.replay.ForgoProofs()
+	w.launch.replay.SaveAll()
 	for _, write := range writes {
 		w.script.edits = append(w.script.edits, edit{w.stepper.Clock(), w.item, to.Address + write.Offset, write.Bytes})
 		w.apply(w.script.edits[w.applied])

@@ -12,15 +12,15 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/job"
-	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/debug/api"
+	"clinic/internal/tool/debug/replay"
 )
 
 // A launch is one in progress.
 type launch struct {
 	service *Service
 	job     *job.Job
-	replay  *kernel.Replay
+	replay  *replay.Replay
 	program *program
 	grid    *engine.Grid
 	// The launch is counted among those of the process, and for the user among those of its kernel.
@@ -75,7 +75,7 @@ type halt struct {
 // never is a time that no group reaches.
 const never = math.MaxUint64
 
-func newLaunch(s *Service, j *job.Job, replay *kernel.Replay, p *program) *launch {
+func newLaunch(s *Service, j *job.Job, replay *replay.Replay, p *program) *launch {
 	return &launch{
 		service: s, job: j, replay: replay, program: p, number: s.launches, ordinal: s.counts[j.Kernel.Name],
 		grid: &j.Grid, total: j.Grid.GroupCount(), eager: true,
@@ -144,7 +144,7 @@ func (l *launch) restart() {
 }
 
 // reach goes to the start of a group, through groups that are known to end. It returns those that a probe notices.
-func (l *launch) reach(number uint64, probe *kernel.Probe) (probed []uint64, err error) {
+func (l *launch) reach(number uint64, probe *replay.Probe) (probed []uint64, err error) {
 	if l.group != nil || l.next > number {
 		l.restart()
 	}

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"clinic/internal/compiler/ir"
-	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/debug/expr"
+	"clinic/internal/tool/debug/replay"
 )
 
 // probe returns what finds the groups in which the traps that are not confined may trip, or nil if there are none.
-func (l *launch) probe() *kernel.Probe {
+func (l *launch) probe() *replay.Probe {
 	var open []*trap
 	var key strings.Builder
 	for _, t := range l.traps.all {
@@ -31,7 +31,7 @@ func (l *launch) probe() *kernel.Probe {
 	if open == nil {
 		return nil
 	}
-	return &kernel.Probe{Key: key.String(), Insert: func(f *ir.Function) { l.insertProbes(f, open) }}
+	return &replay.Probe{Key: key.String(), Insert: func(f *ir.Function) { l.insertProbes(f, open) }}
 }
 
 func (l *launch) insertProbes(f *ir.Function, open []*trap) {
@@ -50,7 +50,7 @@ func (l *launch) insertProbes(f *ir.Function, open []*trap) {
 				test = t.condition.Compile(&compiledWorld{&world{group: &group{launch: l}, at: v.Pos}, values, b}, b)
 			}
 			if test != nil {
-				kernel.ProbeTopic.Emit(b, test)
+				replay.ProbeTopic.Emit(b, test)
 			}
 		}
 		return v

@@ -14,6 +14,7 @@ import (
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/debug/api"
+	"clinic/internal/tool/debug/replay"
 )
 
 // A Service is an api.Service and a job.Tool.
@@ -22,6 +23,8 @@ import (
 // it hands the launch over and waits for an order. Any goroutine that holds the mutex may then inspect the launch.
 type Service struct {
 	env *job.Environment
+
+	starter replay.Starter // only Run uses it
 
 	configured  atomic.Pointer[configuration]
 	interrupted atomic.Bool
@@ -66,7 +69,7 @@ var errCutShort = errors.New("the launch was stopped")
 
 // Run implements job.Tool. It runs the launch itself.
 func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error) {
-	replay, err := j.Kernel.Replay(j.Launch)
+	replay, err := s.starter.Start(j.Kernel, j.Launch)
 	if err != nil {
 		return kernel.Result{}, err
 	}
@@ -88,7 +91,7 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 	return result, err
 }
 
-func (s *Service) start(j *job.Job, replay *kernel.Replay) *launch {
+func (s *Service) start(j *job.Job, replay *replay.Replay) *launch {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for !s.awaited && !s.isClosed() {

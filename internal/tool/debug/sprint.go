@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"clinic/internal/compiler/engine"
-	"clinic/internal/exec/kernel"
+	"clinic/internal/tool/debug/replay"
 )
 
 // A forecast has the groups of a range in which a probe has seen something.
@@ -40,7 +40,7 @@ const (
 )
 
 // sprint runs groups at full speed. If it is given up, the error is errStuck, and the launch must restart.
-func (l *launch) sprint(end uint64, probe *kernel.Probe, p patience) (probed []uint64, err error) {
+func (l *launch) sprint(end uint64, probe *replay.Probe, p patience) (probed []uint64, err error) {
 	stop, configured := new(engine.Stop), l.service.configured.Load()
 	var unasked time.Duration // of the sprint's time, before a request of the user's
 	defer stop.RequestWhen(func() bool {
@@ -54,7 +54,7 @@ func (l *launch) sprint(end uint64, probe *kernel.Probe, p patience) (probed []u
 		}
 		return l.isCutShort() || p == untilAsked && running-unasked >= stuckAfter || p == brief && running >= scoutingTime
 	})()
-	probed, complete, err := l.replay.Sprint(kernel.Sprint{First: l.next, End: end, Serial: l.serial, Probe: probe, Stop: stop})
+	probed, complete, err := l.replay.Run(replay.Range{First: l.next, End: end, Serial: l.serial, Probe: probe, Stop: stop})
 	switch {
 	case err != nil:
 		return nil, err
@@ -144,7 +144,7 @@ func (l *launch) goBack(from, target uint64) error {
 
 // scout runs one sprint towards a group, and takes note of what it comes upon.
 func (l *launch) scout(target uint64) error {
-	var probe *kernel.Probe
+	var probe *replay.Probe
 	if l.next < l.forecast.end {
 		target = min(target, l.forecast.end)
 	} else {

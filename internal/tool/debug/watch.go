@@ -121,7 +121,7 @@ type component struct {
 	*expr.Block
 }
 
-// Access implements kernel.Watcher. An access to a vector or a struct counts once, at its last component.
+// Access implements replay.Watcher. An access to a vector or a struct counts once, at its last component.
 func (g *group) Access(v *ir.Value, item int, object uint32, offset uint64, written []byte) {
 	it, watchpoints := &g.items[item], g.launch.traps.watchpoints
 	if len(watchpoints) == 0 {

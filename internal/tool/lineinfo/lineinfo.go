@@ -8,6 +8,7 @@ import (
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
+	"clinic/internal/exec/jit"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/report"
@@ -38,18 +39,22 @@ func Open(env *job.Environment) (job.Tool, error) {
 	return &tool{listener, env.Reporter}, nil
 }
 
+// Run implements job.Tool.
 func (t *tool) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
-	source := j.Program.Source
-	err := j.Kernel.ShowLines(j.Launch, t.listener, func(pos *ir.Pos) (string, int) {
-		frame := finding.Frame{File: pos.File, Line: pos.Line, Column: pos.Column}
-		t.reporter.LocateFrame(&frame, source)
-		file, _ := filepath.Abs(frame.File) // without a working directory, the lines still have their numbers
-		return file, frame.Line
-	})
+	build, err := j.Kernel.Build(j.Kernel.RecipeFor(j.Launch))
 	if err != nil {
 		return kernel.Result{}, err
 	}
+	source := j.Program.Source
+	locate := func(pos *ir.Pos) (file string, line int) {
+		frame := finding.Frame{File: pos.File, Line: pos.Line, Column: pos.Column}
+		t.reporter.LocateFrame(&frame, source)
+		file, _ = filepath.Abs(frame.File) // without a working directory, the lines still have their numbers
+		return file, frame.Line
+	}
+	build.ShowLines(&jit.Lines{Listener: t.listener, Kernel: j.Kernel.Pos, Locate: locate})
 	return next(j)
 }
 
+// Close implements job.Tool.
 func (*tool) Close() {}

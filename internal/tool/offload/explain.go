@@ -19,46 +19,57 @@ func (t *tool) explain(err error, k *kernel.Kernel) (f finding.Finding, explaine
 	if err == nil {
 		return f, false
 	}
-	name, subject := t.driver.Facts.Name, "a transfer"
+	name := t.driver.Facts.Name
+	subject := "a transfer"
 	f = finding.Finding{Kind: finding.Mismatch, Severity: finding.Error, Count: 1}
 	if k != nil {
-		f.Kernel, f.Stack, subject = k.Name, check.Stack(k.Pos), fmt.Sprintf("kernel '%s'", k.Name)
+		f.Kernel = k.Name
+		f.Stack = check.Stack(k.Pos)
+		subject = fmt.Sprintf("kernel '%s'", k.Name)
 	}
 	if unsupported, ok := errors.AsType[*clsource.UnsupportedError](err); ok {
-		f.Kind, f.Message = finding.DeviceLimit, fmt.Sprintf("%s cannot run on %s: %s", subject, name, unsupported.Reason)
-		f.Stack, f.Hint = check.Stack(cmp.Or(unsupported.Pos, k.Pos)), "it can be checked without --on"
+		f.Kind = finding.DeviceLimit
+		f.Message = fmt.Sprintf("%s cannot run on %s: %s", subject, name, unsupported.Reason)
+		f.Stack = check.Stack(cmp.Or(unsupported.Pos, k.Pos))
+		f.Hint = "it can be checked without --on"
 		return f, true
 	}
 	var details []string
 	var log string
-	switch failure, failed := errors.AsType[*foreign.Failure](err); {
+	failure, failed := errors.AsType[*foreign.Failure](err)
+	switch {
 	case failed:
 		f.Message = fmt.Sprintf("%s failed on %s: %v", subject, name, failure)
 		f.Hint = "run without --on, where every check is on: if that finds nothing, suspect the driver"
 		if failure.Cause != foreign.Crashed {
-			f.Kind, f.Message = finding.Hang, fmt.Sprintf("%s was stopped before its end on %s: %v", subject, name, failure)
+			f.Kind = finding.Hang
+			f.Message = fmt.Sprintf("%s was stopped before its end on %s: %v", subject, name, failure)
 		}
 		details = append(details, "what kernels had written, and the host had not read yet, is lost")
 		log = failure.Log
 	case errors.As(err, new(*foreign.Refusal)), errors.Is(err, clsource.ErrCorrupt):
 		var message string
 		message, log, _ = strings.Cut(err.Error(), ":\n")
-		f.Kind, f.Message = finding.DeviceLimit, fmt.Sprintf("%s cannot run on %s: %s", subject, name, message)
+		f.Kind = finding.DeviceLimit
+		f.Message = fmt.Sprintf("%s cannot run on %s: %s", subject, name, message)
 	default:
 		return f, false
 	}
 	if len(t.queued) > 1 {
 		names := strings.Join(slices.Compact(slices.Sorted(slices.Values(t.queued))), "', '")
-		details = append(details, fmt.Sprintf("any of the last %d launches, of '%s', may be the cause; with --timeout each is awaited", len(t.queued), names))
+		const format = "any of the last %d launches, of '%s', may be the cause; with --timeout each is awaited"
+		details = append(details, fmt.Sprintf(format, len(t.queued), names))
 	}
-	if log = strings.TrimSpace(log); log != "" {
+	log = strings.TrimSpace(log)
+	if log != "" {
 		details = append(details, "the driver said: "+log)
 	}
-	f.Detail, t.queued = strings.Join(details, "; "), nil
+	f.Detail = strings.Join(details, "; ")
+	t.queued = nil
 	return f, true
 }
 
-// report tells of an error, if any, that no launch can return.
+// report passes on an error that arose outside a launch, as in a transfer. It does nothing if the error is nil.
 func (t *tool) report(err error) {
 	if f, explained := t.explain(err, nil); explained {
 		t.Reporter.Report(f, "")

@@ -7,6 +7,7 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/exec/clsource"
@@ -19,37 +20,54 @@ import (
 func (t *tool) Run(j *job.Job, _ job.Runner) (kernel.Result, error) {
 	t.announced.Do(t.announce)
 	if j.WantFootprints {
-		t.Reporter.Note("with several queues, or one out of order, each launch brings back from the device which bytes it touched; " +
-			"that is slow for large buffers, and --checks bounds,api spares it")
+		t.Reporter.Note("with several queues, or one out of order, each launch brings back from the device " +
+			"which bytes it touched; that is slow for large buffers, and --checks bounds,api spares it")
 	}
 	t.patience = foreign.Patience{Stop: j.Stop}
-	result, err := j.Kernel.RunForeign(j.Launch, func(visit *kernel.Visit) error {
-		return (&launch{tool: t, job: j, Visit: visit}).run()
-	})
+	result, err := t.runOnDevice(j)
 	if f, explained := t.explain(err, j.Kernel); explained {
 		return kernel.Result{Findings: []finding.Finding{f}, Stopped: true}, nil
 	}
 	return result, err
 }
 
-// A launch is a job on its way to the device and back.
-type launch struct {
+func (t *tool) runOnDevice(j *job.Job) (_ kernel.Result, err error) {
+	defer fault.Recover(&err)
+	build, err := j.Kernel.Build(j.Kernel.RecipeFor(j.Launch).ForVendor())
+	if err != nil {
+		return kernel.Result{}, err
+	}
+	bound := build.Bind(j.Launch)
+	defer bound.Close()
+	l := &deviceLaunch{tool: t, job: j, checked: build.Function, bound: bound, views: bound.Views()}
+	if err := l.run(); err != nil {
+		return kernel.Result{}, err
+	}
+	return bound.Result(bound.Grid.GroupCount()), nil
+}
+
+// A deviceLaunch is a job on its way to the device and back.
+type deviceLaunch struct {
 	*tool
-	*kernel.Visit
+	*deviceKernel // nil until it is chosen
+
 	job *job.Job
-	*variant
+	// checked is the kernel with its checks, in which built-in functions are still calls. Like launches share it.
+	checked *ir.Function
+	bound   *kernel.Bound  // its buffers have no memory, as their bytes are on the device
+	views   []*memory.View // by object
 
 	// scratch has, by object, the buffers that live for this launch alone.
 	scratch map[int]*foreign.Buffer
 }
 
-func (l *launch) run() (err error) {
+func (l *deviceLaunch) run() (err error) {
 	defer func() {
 		for _, buffer := range l.scratch {
 			buffer.Release()
 		}
 	}()
-	if l.variant, err = l.findVariant(); err != nil {
+	if l.deviceKernel, err = l.findKernel(); err != nil {
 		return err
 	}
 	if err := l.checkLimits(); err != nil {
@@ -62,7 +80,7 @@ func (l *launch) run() (err error) {
 		}
 	}
 	l.queued = append(l.queued, l.job.Kernel.Name)
-	for _, part := range clsource.Split(&l.Grid) {
+	for _, part := range clsource.Split(&l.bound.Grid) {
 		for i, param := range l.Params {
 			if param.Kind == clsource.GroupParam {
 				args[i] = number(part.FirstGroup[param.At])
@@ -72,22 +90,29 @@ func (l *launch) run() (err error) {
 			return err
 		}
 	}
-	shared := l.noteWrites()
-	// Waiting would leave the device idle for a round trip, which is longer than many kernels take.
-	const maxQueued = 4096
-	if l.job.Followed && l.log == nil && l.ran && !shared && len(l.scratch) == 0 && l.Options.Timeout == 0 && len(l.queued) < maxQueued {
+	l.noteWrites()
+	if l.mayStayQueued() {
 		return nil
 	}
 	return l.finish()
+}
+
+// mayStayQueued reports whether the launch can count as done while the device is still running it.
+// Waiting would leave the device idle for a round trip, which is longer than many kernels take.
+func (l *deviceLaunch) mayStayQueued() bool {
+	const maxQueued = 4096
+	bringsBack := l.log != nil || len(l.scratch) > 0 || slices.ContainsFunc(l.views, isShared)
+	return l.job.Followed && l.hasRun && !bringsBack && l.Options.Timeout == 0 && len(l.queued) < maxQueued
 }
 
 func number(n uint64) foreign.Arg {
 	return foreign.Arg{Value: binary.LittleEndian.AppendUint64(nil, n)}
 }
 
-// argument returns what is the same for all parts of the launch.
-func (l *launch) argument(param clsource.Param) (foreign.Arg, error) {
-	binding, view := &l.Objects[param.Object], l.Views[param.Object]
+// argument returns the value of a parameter. Those that differ between the parts of a launch are left empty.
+func (l *deviceLaunch) argument(param clsource.Param) (foreign.Arg, error) {
+	binding := &l.bound.Objects[param.Object]
+	view := l.views[param.Object]
 	switch param.Kind {
 	case clsource.BufferParam:
 		return l.bufferArgument(param.Object)
@@ -105,9 +130,9 @@ func (l *launch) argument(param clsource.Param) (foreign.Arg, error) {
 	case clsource.FieldParam:
 		return number(binding.Fields[param.At]), nil
 	case clsource.OffsetParam:
-		return number(l.Grid.Offset[param.At]), nil
+		return number(l.bound.Grid.Offset[param.At]), nil
 	case clsource.SizeParam:
-		return number(l.Grid.Global[param.At]), nil
+		return number(l.bound.Grid.Global[param.At]), nil
 	case clsource.LogParam:
 		return foreign.Arg{Object: &l.log.Object}, nil
 	default:
@@ -116,9 +141,11 @@ func (l *launch) argument(param clsource.Param) (foreign.Arg, error) {
 }
 
 // bufferArgument passes null for an object without bytes, which the kernel never touches.
-func (l *launch) bufferArgument(object int) (arg foreign.Arg, err error) {
+func (l *deviceLaunch) bufferArgument(object int) (arg foreign.Arg, err error) {
 	var buffer *foreign.Buffer
-	switch view, bytes := l.Views[object], l.Objects[object].Bytes(); {
+	view := l.views[object]
+	bytes := l.bound.Objects[object].Bytes()
+	switch {
 	case view != nil && view.Allocation != nil:
 		buffer, err = l.replicaOf(view.Allocation).update(view.Range())
 	case len(bytes) > 0:
@@ -140,30 +167,30 @@ func isShared(view *memory.View) bool {
 	return view != nil && view.Allocation != nil && (view.Shared || len(view.Mappings) > 0)
 }
 
-// noteWrites reports whether the launch has memory that cannot stay on the device.
-func (l *launch) noteWrites() (shared bool) {
+// noteWrites records that only the device has the newest bytes of the buffers that the kernel may write.
+func (l *deviceLaunch) noteWrites() {
 	for _, param := range l.Params {
-		view := l.Views[param.Object]
-		if param.Kind == clsource.BufferParam && view != nil && view.Allocation != nil && l.Written[l.Checked.Objects[param.Object]] {
+		view := l.views[param.Object]
+		hasBytes := param.Kind == clsource.BufferParam && view != nil && view.Allocation != nil
+		if hasBytes && l.Written[l.checked.Objects[param.Object]] {
 			l.replicaOf(view.Allocation).onDevice.add(view.Range())
 		}
 	}
-	return slices.ContainsFunc(l.Views, isShared)
 }
 
 // finish waits for the device, and brings back what the host must see at once.
-func (l *launch) finish() error {
+func (l *deviceLaunch) finish() error {
 	var header [clsource.HeaderSize]byte
 	if err := l.wait(l.log, header[:]); err != nil {
 		return err
 	}
-	l.ran = true
+	l.hasRun = true
 	for object, buffer := range l.scratch {
-		if err := buffer.Read(0, l.Objects[object].Bytes()); err != nil {
+		if err := buffer.Read(0, l.bound.Objects[object].Bytes()); err != nil {
 			return err
 		}
 	}
-	for _, view := range l.Views {
+	for _, view := range l.views {
 		switch {
 		case !isShared(view):
 		case view.Shared:
@@ -175,35 +202,39 @@ func (l *launch) finish() error {
 	return l.readLog(header[:])
 }
 
-func (l *launch) readLog(header []byte) error {
+// readLog passes on what the kernel has found and printed, and clears the log for the next launch.
+func (l *deviceLaunch) readLog(header []byte) error {
 	size, full := l.Used(header)
 	if size == 0 {
 		return nil
 	}
 	if full {
-		l.Reporter.Note("kernel '" + l.job.Kernel.Name + "' printed more in one launch than the device keeps, and the rest is lost")
+		l.Reporter.Note("kernel '" + l.job.Kernel.Name +
+			"' printed more in one launch than the device keeps, and the rest is lost")
 	}
 	log := make([]byte, size)
 	if err := errors.Join(l.log.Read(0, log), l.log.Write(0, make([]byte, l.ZeroSize()))); err != nil {
 		return err
 	}
-	said, err := l.Decode(log, &l.Grid)
+	summaries, err := l.Decode(log, &l.bound.Grid)
 	if err != nil {
 		return err
 	}
-	for _, s := range said {
+	for _, s := range summaries {
 		switch {
 		case !clsource.StrayTopic.Matches(s.Notify):
-			l.Record(s)
+			l.bound.AddSummary(s)
 		case l.leavesArguments(s):
-			return &clsource.UnsupportedError{Pos: s.Notify.Pos, Reason: "it follows a pointer into memory that is not among its arguments"}
+			const reason = "it follows a pointer into memory that is not among its arguments"
+			return &clsource.UnsupportedError{Pos: s.Notify.Pos, Reason: reason}
 		}
 	}
 	return nil
 }
 
-// leavesArguments reports whether addresses that the device could not find are sound all the same.
-func (l *launch) leavesArguments(stray check.Summary) bool {
+// leavesArguments takes the addresses that lie in none of the kernel's buffers. It reports whether any lies in another
+// buffer of the host's. That is no bug, but the device does not have that buffer.
+func (l *deviceLaunch) leavesArguments(stray check.Summary) bool {
 	first := clsource.StrayTopic.Args(stray.Args).Address
 	return l.job.Find != nil && slices.ContainsFunc([]uint64{first, uint64(stray.Lowest), uint64(stray.Highest)},
 		func(address uint64) bool { return l.job.Find(address) != nil })

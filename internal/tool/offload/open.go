@@ -1,7 +1,13 @@
-// Package offload is --on: it runs kernels, with their bounds check, on a vendor's device.
+// Package offload implements --on: it runs kernels, with their bounds check, on a vendor's device.
 //
-// Package clsource prints them, and package foreign holds the driver. A process runs one command at a time,
-// so only what a release or the collector can reach needs a lock.
+// A launch is checked and bound as it would be for the CPU. Package clsource then prints the kernel as OpenCL C, and
+// the vendor's driver, which package foreign holds, builds and runs that (variant.go, launch.go). The kernel cannot
+// call the host from there, so it sums up its findings in a buffer, the log, which is read when it ends.
+//
+// Buffers stay on the device until the host needs their bytes (replica.go), and launches are queued without waiting
+// where that is safe (queue.go). A failure of the driver becomes a finding (explain.go).
+//
+// A process runs one command at a time, so only what a release or the garbage collector can reach needs a lock.
 package offload
 
 import (
@@ -15,7 +21,7 @@ import (
 	"clinic/internal/core/options"
 	"clinic/internal/exec/clsource"
 	"clinic/internal/exec/job"
-	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 	"clinic/internal/opencl/foreign"
 )
 
@@ -30,7 +36,7 @@ type tool struct {
 
 	// queued has the kernels of the launches that the device may still be running.
 	queued   []string
-	patience foreign.Patience // of the last launch
+	patience foreign.Patience // what ends a wait for them; it is that of the last launch
 }
 
 // OpenDriver starts the driver that --on names.
@@ -75,7 +81,7 @@ func DeviceLike(facts *device.Facts, overrides []string) (device.Device, error) 
 // announce says where kernels run, and which checks they lack there.
 func (t *tool) announce() {
 	message := "kernels run on " + t.driver.Facts.Name
-	if off := t.Options.Checks &^ (kernel.ForeignChecks | options.API); off != 0 {
+	if off := t.Options.Checks &^ (pipeline.ForeignChecks | options.API); off != 0 {
 		message += ", where these checks are off inside them: " + strings.ReplaceAll(off.String(), ",", ", ")
 	}
 	t.Reporter.Note(message)

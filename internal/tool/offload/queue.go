@@ -7,7 +7,7 @@ import (
 	"clinic/internal/opencl/foreign"
 )
 
-// wait ends the queued launches, and reads the start of a buffer unless that is nil.
+// wait waits for the queued launches to end. Unless the buffer is nil, it then reads its first bytes into start.
 func (t *tool) wait(buffer *foreign.Buffer, start []byte) (err error) {
 	if len(t.queued) == 0 {
 		return nil
@@ -27,12 +27,13 @@ func (t *tool) wait(buffer *foreign.Buffer, start []byte) (err error) {
 	return err
 }
 
-// settle must come before any call of the driver that waits, as those have no patience with kernels.
-func (t *tool) settle() error { return t.wait(nil, nil) }
+// drainQueue must come before any other call of the driver that waits. Such a call has a fixed time limit, and would
+// take a long kernel for a hung driver.
+func (t *tool) drainQueue() error { return t.wait(nil, nil) }
 
 // newBuffer makes a buffer that starts with some bytes.
 func (t *tool) newBuffer(size uint64, start []byte) (*foreign.Buffer, error) {
-	if err := t.settle(); err != nil {
+	if err := t.drainQueue(); err != nil {
 		return nil, err
 	}
 	buffer, err := t.driver.NewBuffer(clsource.Padded(size), foreign.ReadWrite)

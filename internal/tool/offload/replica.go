@@ -23,8 +23,10 @@ func (t *tool) replicaOf(a *memory.Allocation) *replica {
 
 // update brings a part of the device's copy up to date.
 func (r *replica) update(part memory.Range) (buffer *foreign.Buffer, err error) {
-	if size := uint64(len(r.host)); r.buffer == nil || r.buffer.Lost() {
-		r.onHost, r.onDevice = ranges{{End: size}}, nil
+	if r.buffer == nil || r.buffer.Lost() {
+		size := uint64(len(r.host))
+		r.onHost = ranges{{End: size}}
+		r.onDevice = nil
 		if r.buffer, err = r.tool.newBuffer(size, nil); err != nil {
 			return nil, err
 		}
@@ -32,9 +34,10 @@ func (r *replica) update(part memory.Range) (buffer *foreign.Buffer, err error) 
 	return r.buffer, r.move(&r.onHost, part, r.buffer.Write)
 }
 
+// move transfers those bytes of a part that are newer on one side, and removes them from that side's set.
 func (r *replica) move(newer *ranges, part memory.Range, transfer func(uint64, []byte) error) error {
 	for _, stale := range newer.within(part) {
-		if err := r.tool.settle(); err != nil {
+		if err := r.tool.drainQueue(); err != nil {
 			return err
 		}
 		if err := transfer(stale.Start, r.host[stale.Start:stale.End]); err != nil {
@@ -66,7 +69,7 @@ func (r *replica) Drop() {
 	}
 }
 
-// ranges is a set of bytes: sorted ranges that do not touch.
+// ranges is a set of bytes, held as sorted ranges that do not touch each other.
 type ranges []memory.Range
 
 // around returns the indices from the first range that touches a part up to the first beyond it.
@@ -85,7 +88,8 @@ func (s *ranges) add(part memory.Range) {
 
 func (s *ranges) remove(part memory.Range) {
 	if from, to := s.around(part); from < to && part.Start < part.End {
-		before, after := memory.Range{Start: (*s)[from].Start, End: part.Start}, memory.Range{Start: part.End, End: (*s)[to-1].End}
+		before := memory.Range{Start: (*s)[from].Start, End: part.Start}
+		after := memory.Range{Start: part.End, End: (*s)[to-1].End}
 		*s = slices.Replace(*s, from, to, nonEmpty(before, after)...)
 	}
 }

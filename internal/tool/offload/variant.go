@@ -10,110 +10,90 @@ import (
 	"clinic/internal/check/prove"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/clsource"
+	"clinic/internal/exec/variant"
 	"clinic/internal/opencl/foreign"
 )
 
 // A template is a checked kernel, and what the driver has built of it.
 type template struct {
 	*clsource.Template
-	variants []*variant
-	chosen   map[choice]*variant // so that a launch like an earlier one needs no proof
-	key      []byte
+	variants variant.Cache[clsource.Shape, *deviceKernel]
+	chosen   variant.Memo[clsource.Shape, *deviceKernel]
 }
 
-type choice struct {
-	shape clsource.Shape
-	key   string // the prover's
-}
+// exactVariants is how many variants of one shape are made to measure. It is low because a driver builds slowly.
+const exactVariants = 1
 
-// maxChoices bounds the memory for a kernel whose arguments keep changing.
-const maxChoices = 256
-
-// A variant is text for the launches that have its shape, and that its facts cover.
-type variant struct {
+// A deviceKernel is one variant of a kernel: its text, and what the driver has made of that.
+type deviceKernel struct {
 	*clsource.Kernel
-	shape clsource.Shape
-	facts *prove.Facts
 
 	kernel *foreign.Kernel // nil until built
-	log    *foreign.Buffer // nil if it has nothing to say
-	ran    bool            // to its end, so the driver is not likely to refuse it
+	log    *foreign.Buffer // nil if the kernel can neither find nor print anything
+	hasRun bool            // to its end, so the driver is not likely to refuse it
 }
 
-func (l *launch) template() *template {
-	key := weak.Make(l.Checked)
+// template returns that of the launch's kernel. It is dropped when the garbage collector frees the checked kernel.
+func (l *deviceLaunch) template() *template {
+	key := weak.Make(l.checked)
 	if known, ok := l.templates.Load(key); ok {
 		return known.(*template)
 	}
-	made, all := &template{Template: clsource.NewTemplate(l.Source, l.Checked), chosen: map[choice]*variant{}}, &l.templates
+	made := &template{Template: clsource.NewTemplate(l.job.Kernel.Function(), l.checked)}
+	made.variants.Exact = exactVariants
+	all := &l.templates // the cleanup must not hold l, which holds the checked kernel
 	all.Store(key, made)
-	runtime.AddCleanup(l.Checked, func(made *template) {
+	runtime.AddCleanup(l.checked, func(made *template) {
 		all.Delete(key)
-		for _, v := range made.variants {
-			v.release()
+		for k := range made.variants.All {
+			k.release()
 		}
 	}, made)
 	return made
 }
 
-func (v *variant) release() {
-	if v.kernel != nil {
-		v.kernel.Release()
+// release frees what the driver has made, and keeps the text.
+func (k *deviceKernel) release() {
+	if k.kernel != nil {
+		k.kernel.Release()
 	}
-	if v.log != nil {
-		v.log.Release()
+	if k.log != nil {
+		k.log.Release()
 	}
-	v.kernel, v.log, v.ran = nil, nil, false
+	*k = deviceKernel{Kernel: k.Kernel}
 }
 
-func (l *launch) findVariant() (v *variant, err error) {
-	t, shape := l.template(), clsource.ShapeOf(&l.Grid, l.Views)
-	t.key = t.AppendKey(t.key[:0], l.Launch)
-	if v = t.chosen[choice{shape, string(t.key)}]; v == nil {
-		if v, err = l.prove(t, shape); err != nil {
-			return nil, err
-		}
-		if len(t.chosen) == maxChoices {
-			clear(t.chosen)
-		}
-		t.chosen[choice{shape, string(t.key)}] = v
+// findKernel returns a variant for the launch that the driver has built.
+func (l *deviceLaunch) findKernel() (*deviceKernel, error) {
+	t := l.template()
+	shape := clsource.ShapeOf(&l.bound.Grid, l.views)
+	k, err := t.chosen.Get(t.Prover, shape, &l.bound.Launch, func() (*deviceKernel, error) { return l.prove(t, shape) })
+	if err == nil && (k.kernel == nil || k.kernel.Lost()) {
+		err = l.build(k)
 	}
-	if v.kernel == nil || v.kernel.Lost() {
-		err = l.build(v)
-	}
-	return v, err
+	return k, err
 }
 
-// prove finds or prints text for the launch. A driver builds so slowly that only the first of a shape is made to
-// measure: each later one covers all before it.
-func (l *launch) prove(t *template, shape clsource.Shape) (*variant, error) {
-	facts := t.Prove(l.Launch)
+// prove finds or prints text that leaves out the checks which cannot fail in the launch.
+func (l *deviceLaunch) prove(t *template, shape clsource.Shape) (*deviceKernel, error) {
+	facts := t.Prove(&l.bound.Launch)
 	clear(facts.Extents) // the text does not depend on them
-	general := facts
-	for _, v := range t.variants {
-		if v.shape != shape {
-			continue
-		}
-		if v.facts.Covers(facts) {
-			return v, nil
-		}
-		general = general.Join(v.facts)
+	if k, found := t.variants.Find(shape, facts); found {
+		return k, nil
 	}
 	dialect := l.dialect
 	dialect.ExactDivision = slices.Contains(l.arithmeticOptions(), exactDivision)
-	printed, err := t.Print(general, shape, l.Views, dialect)
-	if err != nil {
-		return nil, err
-	}
-	t.variants = append(t.variants, &variant{Kernel: printed, shape: shape, facts: general})
-	return t.variants[len(t.variants)-1], nil
+	return t.variants.Add(shape, facts, func(facts *prove.Facts) (*deviceKernel, error) {
+		printed, err := t.Print(facts, shape, l.views, dialect)
+		return &deviceKernel{Kernel: printed}, err
+	})
 }
 
 const exactDivision = "-cl-fp32-correctly-rounded-divide-sqrt"
 
 // arithmeticOptions returns those of the program's options that still matter. Any that let a compiler assume finite
 // numbers are left out, as it could then drop the check of an index that is made from one.
-func (l *launch) arithmeticOptions() (kept []string) {
+func (l *deviceLaunch) arithmeticOptions() (kept []string) {
 	for _, option := range l.job.Program.Switches() {
 		switch option {
 		case "-cl-fast-relaxed-math":
@@ -129,9 +109,10 @@ func (l *launch) arithmeticOptions() (kept []string) {
 	return kept
 }
 
-func (l *launch) build(v *variant) error {
+// build has the driver compile a variant. That is needed again after the driver has crashed and been restarted.
+func (l *deviceLaunch) build(v *deviceKernel) error {
 	v.release()
-	if err := l.settle(); err != nil {
+	if err := l.drainQueue(); err != nil {
 		return err
 	}
 	flags := append(l.arithmeticOptions(), "-w")
@@ -158,19 +139,23 @@ func (l *launch) build(v *variant) error {
 }
 
 // checkLimits names what the driver would refuse with a bare code, or crash on.
-func (l *launch) checkLimits() error {
-	facts, local := &l.driver.Facts, l.LocalSize
+func (l *deviceLaunch) checkLimits() error {
+	facts := &l.driver.Facts
+	local := l.LocalSize
 	for _, param := range l.Params {
 		if param.Kind == clsource.LocalParam {
-			local += clsource.Padded(l.Objects[param.Object].Fields[ir.FieldSize])
+			local += clsource.Padded(l.bound.Objects[param.Object].Fields[ir.FieldSize])
 		}
 	}
 	var reason string
-	switch items := l.Grid.GroupCount() * l.Grid.GroupSize(); {
+	groupSize := l.bound.Grid.GroupSize()
+	items := l.bound.Grid.GroupCount() * groupSize
+	switch {
 	case local > facts.LocalSize:
-		reason = fmt.Sprintf("it needs %d bytes of local memory with its checks, and the device has %d", local, facts.LocalSize)
-	case l.Grid.GroupSize() > facts.MaxGroupSize:
-		reason = fmt.Sprintf("its groups have %d work-items, and the device allows %d", l.Grid.GroupSize(), facts.MaxGroupSize)
+		reason = fmt.Sprintf("it needs %d bytes of local memory with its checks, and the device has %d",
+			local, facts.LocalSize)
+	case groupSize > facts.MaxGroupSize:
+		reason = fmt.Sprintf("its groups have %d work-items, and the device allows %d", groupSize, facts.MaxGroupSize)
 	case items > clsource.MaxItems:
 		reason = fmt.Sprintf("it has %d work-items, and the limit is %d", items, uint64(clsource.MaxItems))
 	default:

@@ -13,6 +13,7 @@ import (
 	"clinic/internal/report/profile/data"
 	"clinic/internal/sys/filelock"
 	"clinic/internal/tool/profile/model"
+	"clinic/internal/tool/profile/model/sandbox"
 )
 
 // These bound the memory and the time of a process that builds programs, or varies its launches, without end.
@@ -42,7 +43,7 @@ type launchSampler struct {
 
 type kernelKey struct {
 	*kernel.Kernel
-	kernel.Variant
+	sandbox.Traits
 }
 
 // A profiledKernel is a kernel that has been launched, compiled for the model.
@@ -156,9 +157,9 @@ func (l *launchSampler) seriesOf(k *profiledKernel, j *job.Job) (s *series, mayD
 }
 
 func (l *launchSampler) kernel(j *job.Job) (*profiledKernel, error) {
-	key := kernelKey{j.Kernel, j.Variant()}
+	key := kernelKey{j.Kernel, sandbox.TraitsOf(j.Launch)}
 	if l.kernels[key] == nil {
-		program, err := model.Compile(j.Kernel, key.Variant, &l.Device)
+		program, err := model.Compile(j.Kernel, key.Traits, &l.Device)
 		if err != nil {
 			return nil, err
 		}

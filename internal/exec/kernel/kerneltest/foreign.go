@@ -8,6 +8,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 )
 
 // A Runner runs a launch.
@@ -21,7 +22,7 @@ func CompareForeign(t *testing.T, source string, foreign Runner) {
 	settings := p.settings(options.Interp, options.AllChecks)
 	settings.Threads = 1
 	checked := p.run(t, settings)
-	settings.Checks = p.options.Checks & kernel.ForeignChecks
+	settings.Checks = p.options.Checks & pipeline.ForeignChecks
 	reference, next := p.run(t, settings), 0
 	p.runner = func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
 		next++

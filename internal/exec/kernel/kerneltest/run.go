@@ -17,6 +17,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 )
 
 // Check runs the launches of a source on each engine. The results and findings must be those that
@@ -96,7 +97,10 @@ func Compile(t *testing.T, source, buildOptions string) []byte {
 }
 
 func (p *program) settings(engine options.Engine, checks options.Checks) kernel.Settings {
-	return kernel.Settings{Checks: checks, Engine: engine, Threads: 2, WavefrontSize: p.wavefront, Target: p.target}
+	return kernel.Settings{
+		Checks: checks, Engine: engine, Threads: 2, WavefrontSize: p.wavefront, Target: p.target,
+		Passes: pipeline.Driver{Verify: true},
+	}
 }
 
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {

@@ -15,7 +15,7 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/job"
-	"clinic/internal/exec/kernel"
+	"clinic/internal/tool/compare/trace"
 )
 
 // maxStores bounds the stores that are remembered of a form.
@@ -49,7 +49,7 @@ type region struct {
 }
 
 type store struct {
-	kernel.Store
+	trace.Store
 	region *region
 }
 
@@ -88,9 +88,9 @@ func (f *Form) findBuffers() (list []*region) {
 }
 
 // Run runs a form that has been paired.
-func (f *Form) Run() error { return f.Kernel.Trace(f.Launch, f.hear) }
+func (f *Form) Run() error { return trace.Run(f.Kernel, f.Launch, f.hear) }
 
-func (f *Form) hear(s kernel.Store) {
+func (f *Form) hear(s trace.Store) {
 	r, known := f.regions[s.Object]
 	if !known {
 		r = f.regionOf(s.Object)
@@ -117,7 +117,7 @@ func (f *Form) hear(s kernel.Store) {
 	}
 }
 
-func byteOf(s *kernel.Store, offset uint64) byte { return byte(s.Left >> (8 * (offset - s.Offset))) }
+func byteOf(s *trace.Store, offset uint64) byte { return byte(s.Left >> (8 * (offset - s.Offset))) }
 
 func (f *Form) regionOf(o *ir.Object) (r *region) {
 	switch {

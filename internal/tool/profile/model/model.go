@@ -27,6 +27,7 @@ import (
 	"clinic/internal/exec/kernel"
 	"clinic/internal/report/profile/data"
 	"clinic/internal/tool/profile/model/code"
+	"clinic/internal/tool/profile/model/sandbox"
 )
 
 // A Program is one variant of a kernel, compiled for a device.
@@ -41,9 +42,9 @@ type Program struct {
 	latencies [][]float64 // of each instruction of each step, in cycles
 }
 
-// Compile prepares a kernel for the launches that need a variant.
-func Compile(k *kernel.Kernel, variant kernel.Variant, d *device.Device) (*Program, error) {
-	c, err := code.Compile(k.Opaque(variant), k.Pos, variant.Aliased)
+// Compile prepares a kernel for the launches that have some traits.
+func Compile(k *kernel.Kernel, traits sandbox.Traits, d *device.Device) (*Program, error) {
+	c, err := code.Compile(sandbox.Function(k, traits), k.Pos, traits.Aliased)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +115,7 @@ func (p *Program) Run(launch *kernel.Launch, effort Effort, locate Locator) (*Re
 // A run is the state of the model while it goes through one launch. It is also the engine.Host of the interpreter.
 type run struct {
 	*Program
-	*kernel.Sandbox
+	*sandbox.Sandbox
 	runner     engine.Runner
 	launchStop *engine.Stop // the real launch's; the sandbox has another, which cuts one group short
 	shape      data.Shape
@@ -136,17 +137,17 @@ type run struct {
 }
 
 func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
-	sandbox, err := p.kernel.Sandbox(p.code.Probed, launch)
+	box, err := sandbox.New(p.kernel, p.code.Probed, launch)
 	if err != nil {
 		return nil, err
 	}
-	sandbox.Stop = new(engine.Stop)
+	box.Stop = new(engine.Stop)
 	d := p.device
 	size := launch.Grid.GroupSize()
 	sites := len(p.code.Sites)
 	r := &run{
 		Program:    p,
-		Sandbox:    sandbox,
+		Sandbox:    box,
 		launchStop: launch.Stop,
 		groups:     launch.Grid.GroupCount(),
 		sampler:    sampler{Effort: effort},
@@ -166,8 +167,8 @@ func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
 	r.unitGroups = ceilDiv(r.groups, uint64(p.hardware.Units))
 	r.resident = min(r.unitGroups, uint64(max(r.shape.Occupancy.Groups, 1)))
 	r.caches.init(r)
-	if r.runner, err = p.probed.Start(&sandbox.Launch, r); err != nil {
-		sandbox.Close()
+	if r.runner, err = p.probed.Start(&box.Launch, r); err != nil {
+		box.Close()
 		return nil, err
 	}
 	return r, nil

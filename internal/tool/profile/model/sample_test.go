@@ -14,6 +14,7 @@ import (
 	"clinic/internal/exec/kernel/kerneltest"
 	"clinic/internal/report/profile/data"
 	"clinic/internal/tool/profile/model"
+	"clinic/internal/tool/profile/model/sandbox"
 )
 
 // quick takes the smallest sample that is steady.
@@ -72,7 +73,7 @@ func TestTheModelLeavesNoTrace(t *testing.T) {
 				t.Fatal(err)
 			}
 			kerneltest.CompareForeign(t, string(source), func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
-				program, err := model.Compile(k, launch.Variant(), &d)
+				program, err := model.Compile(k, sandbox.TraitsOf(launch), &d)
 				if err != nil {
 					return kernel.Result{}, err
 				}

@@ -13,6 +13,7 @@ import (
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
 	"clinic/internal/exec/kernel/kerneltest/random"
+	"clinic/internal/tool/profile/model/sandbox"
 )
 
 var programs = flag.Uint64("random.programs", 4, "how many random programs to optimise")
@@ -24,15 +25,15 @@ func TestOptimisedKernelsComputeTheSame(t *testing.T) {
 			t.Parallel()
 			compared := 0
 			kerneltest.CompareForeign(t, random.Source(seed, 10), func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
-				sandbox, f := runOptimised(t, k, launch)
-				defer sandbox.Close()
+				box, f := runOptimised(t, k, launch)
+				defer box.Close()
 				result, err := k.Run(launch)
 				for i, o := range f.Objects {
 					if !o.IsBuffer() || len(result.Findings) > 0 {
 						continue
 					}
 					view := launch.Args[o.Param.Index].Buffer
-					if compared++; !bytes.Equal(sandbox.Objects[i].Bytes(), view.Allocation.Bytes()[view.Offset:][:view.Size]) {
+					if compared++; !bytes.Equal(box.Objects[i].Bytes(), view.Allocation.Bytes()[view.Offset:][:view.Size]) {
 						t.Errorf("%s: '%s' differs once optimised", k.Name, o.Name)
 					}
 				}
@@ -45,31 +46,31 @@ func TestOptimisedKernelsComputeTheSame(t *testing.T) {
 	}
 }
 
-type host struct{ *kernel.Sandbox }
+type host struct{ *sandbox.Sandbox }
 
 func (host) Notify(*ir.Value, engine.Item, []uint64) {}
 func (host) Diverged(uint64, []*ir.Value)            {}
 func (host) Stopped(engine.Item, *ir.Pos)            {}
 
-func runOptimised(t *testing.T, k *kernel.Kernel, launch *kernel.Launch) (*kernel.Sandbox, *ir.Function) {
+func runOptimised(t *testing.T, k *kernel.Kernel, launch *kernel.Launch) (*sandbox.Sandbox, *ir.Function) {
 	t.Helper()
 	check := func(err error) {
 		if err != nil {
 			t.Fatalf("%s: %v", k.Name, err)
 		}
 	}
-	f := k.Opaque(launch.Variant())
+	f := sandbox.Function(k, sandbox.TraitsOf(launch))
 	optimise(f)
 	f, err := runnable(f)
 	check(err)
 	check(ir.Verify(f))
 	program, err := interp.Compile(f, device.Default().WavefrontSize)
 	check(err)
-	sandbox, err := k.Sandbox(f, launch)
+	box, err := sandbox.New(k, f, launch)
 	check(err)
-	runner, err := program.Start(&sandbox.Launch, host{sandbox})
+	runner, err := program.Start(&box.Launch, host{box})
 	check(err)
 	defer runner.Close()
 	runner.Run(0, launch.Grid.GroupCount())
-	return sandbox, f
+	return box, f
 }

@@ -1,4 +1,4 @@
-package kernel
+package replay
 
 import (
 	"bytes"
@@ -11,13 +11,13 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A backup is what some regions of memory held. They may overlap: the oldest counts.
+// A backup has the earlier contents of some regions of memory. Where regions overlap, the oldest copy counts.
 type backup struct {
 	regions []region
-	rooms   []*room
+	storage []*storage
 }
 
-// A region is copied in pieces, but for those that held zeros, as new buffers do.
+// A region is copied in pieces. A piece that holds only zeros, as in a new buffer, is marked as empty instead.
 type region struct {
 	original, copy []byte
 	empty          []bool
@@ -25,7 +25,7 @@ type region struct {
 
 const (
 	pieceSize = 64 << 10
-	// piecesPerThread repay waking one.
+	// piecesPerThread is the least work that repays waking another thread.
 	piecesPerThread = 64
 )
 
@@ -45,7 +45,10 @@ func (r *region) each(visit func(number int, original, saved []byte)) {
 	failures := make([]error, threads)
 	for t := 1; t < threads; t++ {
 		helpers.Go(func() {
-			failures[t] = fault.Catch(func() error { visitRange(t*pieces/threads, (t+1)*pieces/threads); return nil })
+			failures[t] = fault.Catch(func() error {
+				visitRange(t*pieces/threads, (t+1)*pieces/threads)
+				return nil
+			})
 		})
 	}
 	visitRange(0, pieces/threads)
@@ -55,28 +58,29 @@ func (r *region) each(visit func(number int, original, saved []byte)) {
 	}
 }
 
-// A room holds the copy of a large region. Rooms are reused, as fresh pages cost more than the copying.
-type room struct{ *memory.Allocation }
+// A storage holds the copy of a large region. It is reused, as fresh pages cost more than the copying.
+type storage struct{ *memory.Allocation }
 
-var rooms sync.Pool
+var spareStorage sync.Pool
 
-func (b *backup) room(size int) []byte {
+func (b *backup) allocate(size int) []byte {
 	if size <= pieceSize {
 		return make([]byte, size)
 	}
-	r, _ := rooms.Get().(*room)
+	r, _ := spareStorage.Get().(*storage)
 	if r == nil || len(r.Bytes()) < size {
-		r = &room{memory.Reserve(uint64(size), true)}
+		r = &storage{memory.Reserve(uint64(size), true)}
 		runtime.AddCleanup(r, (*memory.Allocation).Free, r.Allocation)
 	}
-	b.rooms = append(b.rooms, r)
+	b.storage = append(b.storage, r)
 	return r.Bytes()
 }
 
 func (b *backup) add(contents []byte) {
-	r := region{contents, b.room(len(contents)), make([]bool, (len(contents)+pieceSize-1)/pieceSize)}
+	r := region{contents, b.allocate(len(contents)), make([]bool, (len(contents)+pieceSize-1)/pieceSize)}
 	r.each(func(number int, original, saved []byte) {
-		if r.empty[number] = bytes.Equal(original, zeros[:len(original)]); !r.empty[number] {
+		r.empty[number] = bytes.Equal(original, zeros[:len(original)])
+		if !r.empty[number] {
 			copy(saved, original)
 		}
 	})
@@ -98,8 +102,8 @@ func (b *backup) restore() {
 }
 
 func (b *backup) discard() {
-	for _, r := range b.rooms {
-		rooms.Put(r)
+	for _, r := range b.storage {
+		spareStorage.Put(r)
 	}
-	b.regions, b.rooms = nil, nil
+	*b = backup{}
 }

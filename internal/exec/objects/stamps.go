@@ -1,4 +1,4 @@
-package kernel
+package objects
 
 import (
 	"slices"
@@ -11,13 +11,15 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A stampArray is memory for stamps that serves several launches, as fresh pages cost more than most kernels.
+// A stampArray is memory for the race check's records of accesses, its stamps. It serves several launches, as fresh
+// pages cost more than most kernels. It need not be cleared in between: each launch has a new generation, and ignores
+// the stamps of earlier ones.
 type stampArray struct {
 	*memory.Allocation
 	generation uint64
 }
 
-// spareStamps are the arrays of recent launches. They go back to the system soon after the last.
+// spareStamps are the arrays of recent launches. They go back to the system when no launch has ended for a while.
 var spareStamps struct {
 	sync.Mutex
 	arrays []stampArray
@@ -25,15 +27,15 @@ var spareStamps struct {
 }
 
 const (
-	leastReusedStamps = 64 << 10
+	leastReusedStamps = 64 << 10 // bytes
 	spareStampsLife   = time.Second
 )
 
 // bindStamps gives memory to a shadow of the race check.
-func (t *table) bindStamps(binding *engine.Binding) {
+func (t *Table) bindStamps(binding *engine.Binding) {
 	size := binding.Fields[ir.FieldSize]
-	if size < leastReusedStamps || t.settings.Debug { // a debugger saves and restores the launch's own memory
-		binding.Memory = start(t.allocate(size))
+	if size < leastReusedStamps || t.layout.options.FreshStamps {
+		binding.Memory = Start(t.Allocate(size))
 		return
 	}
 	array, found := takeSpareStamps(size)
@@ -41,10 +43,12 @@ func (t *table) bindStamps(binding *engine.Binding) {
 		array.Allocation = t.reserve(size)
 	}
 	t.stamps = append(t.stamps, array)
-	binding.Memory, binding.Fields[ir.FieldAddress] = start(array.Bytes()), race.StampFloor(array.generation)
+	binding.Memory = Start(array.Bytes())
+	binding.Fields[ir.FieldAddress] = race.StampFloor(array.generation)
 }
 
-// takeSpareStamps frees all spare arrays if none fits, so that they never add to the peak.
+// takeSpareStamps looks for an array that is large enough, but not twice as large. If there is none, it frees them all,
+// so that spare arrays never add to the peak of memory.
 func takeSpareStamps(size uint64) (array stampArray, found bool) {
 	spare := &spareStamps
 	spare.Lock()
@@ -59,7 +63,7 @@ func takeSpareStamps(size uint64) (array stampArray, found bool) {
 	return array, true
 }
 
-// freeSpareStamps needs the mutex.
+// freeSpareStamps frees all spare arrays. The caller holds their mutex.
 func freeSpareStamps() {
 	for _, array := range spareStamps.arrays {
 		array.Free()
@@ -67,7 +71,8 @@ func freeSpareStamps() {
 	spareStamps.arrays = nil
 }
 
-func (t *table) returnStamps() {
+// returnStamps makes the launch's arrays spare, but for those that have run out of generations.
+func (t *Table) returnStamps() {
 	if len(t.stamps) == 0 {
 		return
 	}
@@ -75,13 +80,15 @@ func (t *table) returnStamps() {
 	spare.Lock()
 	defer spare.Unlock()
 	for _, array := range t.stamps {
-		if array.generation++; array.generation == race.StampGenerations {
+		array.generation++
+		if array.generation == race.StampGenerations {
 			array.Free()
 		} else {
 			spare.arrays = append(spare.arrays, array)
 		}
 	}
-	if t.stamps = nil; spare.expiry != nil {
+	t.stamps = nil
+	if spare.expiry != nil {
 		spare.expiry.Stop()
 	}
 	spare.expiry = time.AfterFunc(spareStampsLife, func() {

@@ -1,11 +1,15 @@
-package kernel
+// Package trace runs a launch and tells of each store that it makes to global or local memory.
+//
+// It adds a notice after each store in a copy of the kernel, and runs that with no checks. So both engines can make a
+// trace, and kernels that are not traced pay nothing.
+package trace
 
 import (
-	"cmp"
-
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
+	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 )
 
 // A Store is one scalar that a work-item wrote to global or local memory.
@@ -37,38 +41,32 @@ type storeArgs struct {
 	Inside                        uint64 // 1 if the store lies inside the object
 }
 
-// Trace runs a launch on one thread, with no checks, and tells of each store in the order in which they happen.
-func (k *Kernel) Trace(launch *Launch, hear func(Store)) (err error) {
+// Run runs a launch on one thread, and calls visit for each store in the order in which they happen.
+func Run(k *kernel.Kernel, launch *kernel.Launch, visit func(Store)) (err error) {
 	defer fault.Recover(&err)
-	own := k.source()
-	traced := &source{f: withStoreNotices(own.f), writes: own.writes}
-	twin := &Kernel{Signature: k.Signature, program: k.program, builds: map[recipe]*build{}, source: func() *source { return traced }}
-	b, err := twin.build(recipe{shared: true})
+	build, err := k.BuildFrom(withStoreNotices(k.Function()), pipeline.Recipe{Shared: true})
 	if err != nil {
 		return err
 	}
-	defer b.release()
-	t := &tracer{table: &table{}, hear: hear}
-	t.bind(b, launch)
-	defer t.release(own.writes)
-	bound := &engine.Launch{Grid: launch.Grid, Objects: t.bindings, Stop: cmp.Or(launch.Stop, new(engine.Stop))}
-	assigned, err := b.assign(bound, 0)
-	if err != nil {
-		return err
+	defer build.Release()
+	bound := build.Bind(launch)
+	defer bound.Close()
+	listener := func(notify *ir.Value, item engine.Item, args []uint64) bool {
+		if store, isStore := decode(bound, notify, item, args); isStore {
+			visit(store)
+		}
+		return true // what the kernel prints is of no interest
 	}
-	t.bindShadows(assigned.used)
-	runner, err := assigned.Start(bound, t)
-	if err != nil {
-		return err
-	}
-	defer runner.Close()
-	runner.Run(0, launch.Grid.GroupCount())
-	return nil
+	bound.Listen = func() kernel.Listener { return listener }
+	_, err = bound.Run(build, 0, launch.Grid.GroupCount(), 1)
+	return err
 }
 
+// withStoreNotices returns a copy of a kernel that has a notice after each store, and counts its barriers.
 func withStoreNotices(original *ir.Function) *ir.Function {
 	f := original.Clone()
-	ssa, barriers := ir.SSA{Func: f}, &ir.Variable{Type: ir.I64}
+	ssa := ir.SSA{Func: f}
+	barriers := &ir.Variable{Type: ir.I64}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.Barrier {
 			ssa.Set(barriers, b.Block, b.OpConst(ir.Add, ssa.Get(barriers, b.Block), 1))
@@ -81,13 +79,14 @@ func withStoreNotices(original *ir.Function) *ir.Function {
 			return v
 		}
 		offset, value := v.Args[1], b.Const(ir.I64, 0)
-		if v.Op == ir.Touch {
+		if v.Op == ir.Touch { // of a 3-vector, whose fourth lane is padding
 			offset = b.OpConst(ir.Add, offset, 3*notice.Extent.Size)
 		} else {
 			value = v.Args[3]
 		}
 		left := value
-		if b.Append(v); v.Op == ir.Update {
+		b.Append(v)
+		if v.Op == ir.Update {
 			left = b.EmitInt(ir.Read, v.Type, ir.Volatile, v.Args[0], offset, v.Args[2])
 		}
 		notice.Emit(b, f.Bool(true), v.Args[0], offset, value, left, ssa.Get(barriers, b.Block), v.Args[2])
@@ -102,7 +101,8 @@ func storeNotice(v *ir.Value) (notice ir.Notice, stores bool) {
 	switch v.Op {
 	case ir.Touch:
 		e := v.Aux.(ir.Extent)
-		return paddingTopic.WithExtent(ir.Extent{Size: e.Size / 3}), e.Mode == ir.Writes && 4*e.Size == 3*e.Align
+		isVectorOfThree := 4*e.Size == 3*e.Align
+		return paddingTopic.WithExtent(ir.Extent{Size: e.Size / 3}), e.Mode == ir.Writes && isVectorOfThree
 	case ir.Write:
 		topic := storeTopic
 		if v.Int == ir.MaybePadding {
@@ -116,32 +116,18 @@ func storeNotice(v *ir.Value) (notice ir.Notice, stores bool) {
 	return notice, false
 }
 
-// A tracer is the engine.Host of a trace.
-type tracer struct {
-	*table
-	hear func(Store)
-}
-
-func (t *tracer) Notify(notify *ir.Value, item engine.Item, words []uint64) {
+// decode returns the store that a notice tells of, if it is one that the user's code made to global or local memory.
+func decode(bound *kernel.Bound, notify *ir.Value, item engine.Item, words []uint64) (_ Store, isStore bool) {
 	notice := notify.Notice()
 	padding := notice.Topic == paddingTopic.Topic
 	if notice.Topic != storeTopic.Topic && !padding {
-		return
+		return Store{}, false
 	}
 	args := storeTopic.Args(words)
-	object := foundObject
-	if int(args.Object) < len(t.f.Objects) {
-		object = t.f.Objects[args.Object]
-	}
-	if object.Space != ir.Private && !object.Internal {
-		t.hear(Store{
-			Pos: notify.Pos, Item: item, Object: object, Offset: args.Offset, Size: notice.Extent.Size,
-			Value: args.Value, Left: args.Left, Interval: args.Interval,
-			Atomic: notice.Extent.Mode == ir.Atomically, Stray: args.Inside == 0, Padding: padding,
-		})
-	}
+	object := bound.Table.Object(uint32(args.Object))
+	return Store{
+		Pos: notify.Pos, Item: item, Object: object, Offset: args.Offset, Size: notice.Extent.Size,
+		Value: args.Value, Left: args.Left, Interval: args.Interval,
+		Atomic: notice.Extent.Mode == ir.Atomically, Stray: args.Inside == 0, Padding: padding,
+	}, object.Space != ir.Private && !object.Internal
 }
-
-func (t *tracer) Find(address uint64) uint32   { return t.find(address) }
-func (t *tracer) Diverged(uint64, []*ir.Value) {}
-func (t *tracer) Stopped(engine.Item, *ir.Pos) {}

@@ -1,4 +1,4 @@
-package kernel
+package replay
 
 import (
 	"slices"
@@ -10,13 +10,15 @@ import (
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/interp"
+	"clinic/internal/exec/kernel"
 )
 
-// A Watcher follows a Group. The first methods are those of an interp.Observer, but it hears of no shadows.
+// A Watcher follows a Group. Its first three methods are those of an interp.Observer, except that it is not told of
+// accesses to shadows.
 type Watcher interface {
 	Mark(mark *ir.Value, item int, args []uint64)
 	Recall(recall *ir.Value, item int, value uint64) uint64
-	// Access also gets what Written said of the bytes before a write, or nil if it still says that.
+	// For a write, Access also gets what Group.Written said of the bytes before. That is nil if it has not changed.
 	Access(access *ir.Value, item int, object uint32, offset uint64, written []byte)
 	// Bug tells of an event that may lead to a finding; see check.Log.Record. The item and the
 	// place are those of the instruction that shows it, and interp.Everyone and nil at a barrier.
@@ -26,16 +28,18 @@ type Watcher interface {
 // A Group steps through groups of a replay, one at a time. What one does can be undone until it is committed.
 type Group struct {
 	*interp.Stepper
-	replay   *Replay
-	watcher  Watcher
-	listener listener
-	undo     backup
-	saved    map[page]bool
-	// early lists the writes that their shadow already knows of. The initialisation check updates it first.
+	replay  *Replay
+	watcher Watcher
+	host    *kernel.Host
+	undo    backup
+	saved   map[page]bool
+	// early lists the writes that are still to come, but that the initialisation check has already recorded.
 	early []earlyWrite
 }
 
-// An earlyWrite is some bytes of a shadow, and what they hold at the other of two times: while the group runs, or is paused.
+// An earlyWrite covers the gap between the two halves of a checked write. The initialisation check first marks the
+// bytes as written in their shadow, and the value follows. If the group pauses in between, the user must not see the
+// bytes as initialised. So the shadow's new and old contents are swapped at each pause, and back afterwards.
 type earlyWrite struct {
 	item   int
 	shadow []byte
@@ -48,7 +52,7 @@ func (w *earlyWrite) swap() {
 	}
 }
 
-// Run is that of the stepper, but a pause shows only those bytes as initialised that have their values.
+// Run is interp.Stepper.Run, except that a pause shows bytes as initialised only once they have their values.
 func (g *Group) Run(favoured int, until uint64) bool {
 	for i := range g.early {
 		g.early[i].swap()
@@ -73,8 +77,16 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer fault.Recover(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
 	g.Discard()
-	f := unproved(p.build.marked(), p.build.inserted.ExpandEvenly)
-	if g.Stepper, err = interp.NewStepper(f, p.build.settings.WavefrontSize, &p.run.Launch, observer{g}); err != nil {
+	marked, err := p.build.Marked()
+	if err != nil {
+		return nil, err
+	}
+	settings := p.kernel.Settings()
+	f, err := settings.Passes.ForInterpreter(marked, p.build.Inserted.ExpandEvenly)
+	if err != nil {
+		return nil, err
+	}
+	if g.Stepper, err = interp.NewStepper(f, settings.WavefrontSize, &p.bound.Launch, observer{g}); err != nil {
 		return nil, err
 	}
 	p.group = g
@@ -83,7 +95,7 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 
 // Discard forgets what the group has printed and found, but leaves what it has written.
 func (g *Group) Discard() {
-	g.listener = listener{Log: check.Log{Info: &g.replay.run.info}, run: g.replay.run}
+	g.host = g.replay.bound.NewHost()
 	g.undo.discard()
 	clear(g.saved)
 	g.early = g.early[:0]
@@ -91,13 +103,13 @@ func (g *Group) Discard() {
 
 // Commit makes what the group has written, printed and found a part of the launch.
 func (g *Group) Commit() {
-	g.listener.finish()
+	g.host.Commit()
 	g.Discard()
 }
 
-// Undo takes back all that the group has done, and returns false if only a restart can.
+// Undo takes back all that the group has done, or returns false if only a restart can do that.
 func (g *Group) Undo() bool {
-	if !g.replay.run.info.CanUndo() {
+	if !g.replay.bound.Info.CanUndo() {
 		return false
 	}
 	g.undo.restore()
@@ -105,28 +117,31 @@ func (g *Group) Undo() bool {
 	return true
 }
 
-// Written returns a bit for each bit of Memory, set if that is initialised; or nil if all count as such.
+// Written returns a bit for each bit of Memory, which is set if that bit is initialised.
+// It returns nil if the whole object counts as initialised.
 func (g *Group) Written(item int, object uint32) []byte {
 	subject := g.replay.Object(object)
 	if subject.View != nil {
 		return g.replay.writtenOf(subject.View)
 	}
-	if shadow := g.replay.run.table.binding(object).Fields[uninit.Written]; shadow != 0 && (isOwn(subject.Space) || subject.PerLaunch) {
+	shadow := g.replay.bound.Table.Binding(object).Fields[uninit.Written]
+	if shadow != 0 && (endsWithGroup(subject.Space) || subject.PerLaunch) {
 		return g.Memory(item, uint32(shadow))
 	}
 	return nil
 }
 
-// isOwn reports whether the memory of a space ends with its group.
-func isOwn(space ir.Space) bool { return space == ir.Private || space == ir.Local }
+// endsWithGroup reports whether the memory of a space ends with its group.
+func endsWithGroup(space ir.Space) bool { return space == ir.Private || space == ir.Local }
 
 // Edit writes to an object on the user's behalf.
 func (g *Group) Edit(item int, object uint32, offset uint64, data []byte) {
-	shared := !isOwn(g.replay.Object(object).Space)
+	shared := !endsWithGroup(g.replay.Object(object).Space)
 	if shared {
 		g.replay.saveObject(object)
 	}
-	contents, written := g.Memory(item, object)[offset:][:len(data)], g.Written(item, object)
+	contents := g.Memory(item, object)[offset:][:len(data)]
+	written := g.Written(item, object)
 	if written != nil {
 		written = written[offset:][:len(data)]
 	}
@@ -150,17 +165,14 @@ func (o observer) Recall(recall *ir.Value, item int, value uint64) uint64 {
 }
 
 func (o observer) Access(access *ir.Value, item int, object uint32, offset uint64) {
-	t := o.replay.run.table
-	described := foundObject
-	if int(object) < len(t.f.Objects) {
-		described = t.f.Objects[object]
-	}
+	table := &o.replay.bound.Table
+	described := table.Object(object)
 	size := access.AccessType().Size()
-	if access.Op != ir.Read && !isOwn(described.Space) {
+	if access.Op != ir.Read && !endsWithGroup(described.Space) {
 		o.save(object, offset, size)
 	}
 	switch shadow := described.Shadow; {
-	case shadow == nil && (described != foundObject || t.subject(object).View != nil):
+	case !table.IsShadow(object):
 		o.watcher.Access(access, item, object, offset, o.takeEarly(item))
 	case shadow != nil && shadow.Field == uninit.Written && access.Op == ir.Write:
 		o.takeEarly(item)
@@ -170,8 +182,9 @@ func (o observer) Access(access *ir.Value, item int, object uint32, offset uint6
 	}
 }
 
+// save keeps the pages that a write is about to change, so that Undo can restore them.
 func (g *Group) save(object uint32, offset, size uint64) {
-	contents := g.replay.run.table.binding(object).Bytes()
+	contents := g.replay.bound.Table.Binding(object).Bytes()
 	for number := offset / pageSize; number*pageSize < offset+size; number++ {
 		if key := (page{object, number}); !g.saved[key] {
 			g.saved[key] = true
@@ -192,16 +205,16 @@ func (g *Group) takeEarly(item int) []byte {
 }
 
 func (o observer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	if bug, explain := o.listener.Record(func() { o.listener.deliver(notify, item, args) }); explain != nil {
+	if bug, explain := o.host.Record(func() { o.host.Deliver(notify, item, args) }); explain != nil {
 		o.watcher.Bug(bug, int(item.Local), notify.Pos, explain)
 	}
 }
 
 func (o observer) Diverged(group uint64, barriers []*ir.Value) {
-	if bug, explain := o.listener.Record(func() { o.listener.Diverged(group, barriers) }); explain != nil {
+	if bug, explain := o.host.Record(func() { o.host.Diverged(group, barriers) }); explain != nil {
 		o.watcher.Bug(bug, interp.Everyone, nil, explain)
 	}
 }
 
-func (o observer) Find(address uint64) uint32           { return o.listener.Find(address) }
-func (o observer) Stopped(item engine.Item, at *ir.Pos) { o.listener.Stopped(item, at) }
+func (o observer) Find(address uint64) uint32           { return o.host.Find(address) }
+func (o observer) Stopped(item engine.Item, at *ir.Pos) { o.host.Stopped(item, at) }

@@ -1,4 +1,4 @@
-package kernel_test
+package replay
 
 import (
 	"math"
@@ -6,12 +6,15 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/core/cache/cachetest"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/interp"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
 )
+
+func TestMain(m *testing.M) { cachetest.Main(m) }
 
 type idleWatcher struct{}
 
@@ -28,7 +31,7 @@ func TestAGroupsClockDoesNotDependOnStamps(t *testing.T) {
 //   expect data[4:20] = 3
 kernel void weigh(global int *data) { data[4 + get_global_id(0)] = data[1] + data[2]; }`
 	kerneltest.Debugged(t, source, options.Interp, func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
-		replay, err := k.Replay(launch)
+		replay, err := new(Starter).Start(k, launch)
 		if err != nil {
 			return kernel.Result{}, err
 		}

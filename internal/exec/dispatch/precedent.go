@@ -1,0 +1,60 @@
+package dispatch
+
+// Some kernels index a buffer through other buffers that they only read, as with a mesh or a sparse matrix. No proof
+// can rule out a race there. But if a launch had no race, neither has a later one with the same inputs. The earlier
+// launch is its precedent, and it runs without the race check. Inputs are compared by a hash, their digest.
+
+import (
+	"time"
+
+	"clinic/internal/check/prove"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/core/options"
+)
+
+// precedents are the launches of one plan that ran with the race check, and had no race.
+type precedents struct {
+	*prove.Precedent // nil if they prove nothing
+	digests          map[uint64]bool
+	work             time.Duration // of them all
+	repeat           plan          // for the launches that have a precedent
+}
+
+const (
+	maxPrecedents = 64
+	// digestedPerNanosecond, in bytes, keeps a digest to about a tenth of the time of a launch with the race check.
+	digestedPerNanosecond = 1
+	// checkedItem is the least time that a work-item takes with the race check.
+	checkedItem = 10 * time.Nanosecond
+)
+
+// followPrecedent returns the plan for a whole launch, which is a faster one than p if the launch has a precedent.
+// If the launch could become a precedent, there is also a function that makes it one.
+func (d *Dispatcher) followPrecedent(p *plan, launch *engine.Launch) (*plan, func(time.Duration)) {
+	if p.precedents == nil {
+		p.precedents = &precedents{Precedent: d.prover.Precedent(launch, p.facts)}
+	}
+	past := p.precedents
+	work := max(time.Duration(p.lastWork.Load()), checkedItem*time.Duration(engine.Volume(launch.Grid.Global)))
+	if past.Precedent == nil || d.settings.Debug || past.Size(launch) > digestedPerNanosecond*uint64(work) {
+		return p, nil
+	}
+	digest := past.Digest(launch)
+	// A user who insists on the JIT wants to see all that it can do.
+	worthCompiling := d.settings.Engine == options.JIT || past.work >= d.compileTime
+	if past.digests[digest] && worthCompiling {
+		past.repeat.facts = past.Facts
+		past.repeat.rehearsed = p.rehearsed
+		past.repeat.repeated = true
+		return &past.repeat, nil
+	}
+	return p, func(work time.Duration) {
+		d.mutex.Lock()
+		defer d.mutex.Unlock()
+		if past.digests == nil || len(past.digests) == maxPrecedents {
+			past.digests = map[uint64]bool{}
+		}
+		past.digests[digest] = true
+		past.work += work
+	}
+}

@@ -1,0 +1,46 @@
+package dispatch
+
+// In many kernels, the accesses to local and private memory depend only on local ids and arguments, so every group
+// makes the same ones. A rehearsal interprets the first groups with all checks. If they have no race and read nothing
+// unwritten there, no group can, and the machine code for the others leaves those checks out.
+
+import (
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/llvm"
+	"clinic/internal/core/options"
+)
+
+// rehearsalPays reports whether to interpret some groups so that the others can skip checks. Interpreting a group costs
+// about as much as the race check of some hundred groups, or the initialisation check of some thousand.
+func (d *Dispatcher) rehearsalPays(p *plan, groups, groupSize uint64) bool {
+	const mostWork = 1e8 // operations of one work-item
+	worthwhile := 256 * groups
+	switch {
+	case d.settings.Engine == options.JIT:
+		worthwhile = 2 * groups // a user who insists on the JIT wants to see all that it can do
+	case !p.facts.RehearsesRaces && interpretTime(p.facts, groups*groupSize) > float64(d.compileTime):
+		worthwhile = 4096 * groups // a short rehearsal is not put off so long, as that would mean compiling twice
+	}
+	// A breakpoint of GDB's would miss an interpreted group.
+	watchedByGDB := d.lines != nil && d.lines.Listener == llvm.GDB
+	return p.facts.Rehearsable && !watchedByGDB && p.facts.Work < mostWork && p.groups >= worthwhile
+}
+
+// Rehearsed takes the result of a rehearsal. Suspects says, by object, whether its checks have to stay.
+func (d *Dispatcher) Rehearsed(launch *engine.Launch, suspects []bool) error {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	p, err := d.plan(launch)
+	if err != nil {
+		return err
+	}
+	facts, err := d.settings.Passes.Prove(d.f, d.prover, d.visibleToProver(launch), suspects)
+	if err != nil {
+		return err
+	}
+	p.facts = facts
+	p.rehearsed = true
+	p.code = nil
+	p.precedents = nil
+	return nil
+}

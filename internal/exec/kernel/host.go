@@ -1,0 +1,85 @@
+package kernel
+
+import (
+	"clinic/internal/check"
+	"clinic/internal/check/prove"
+	"clinic/internal/check/race"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+)
+
+// A Host is the engine.Host of one thread of a launch. It keeps what the thread prints and finds until Commit.
+type Host struct {
+	check.Log
+	launch   *Bound
+	listener Listener // may be nil
+	output   []printed
+}
+
+// A Listener lets a tool receive notices that it has added to a kernel. It has the arguments of engine.Host.Notify, and
+// returns false for a notice that is to be handled as usual.
+type Listener func(notify *ir.Value, item engine.Item, args []uint64) (handled bool)
+
+// NewHost returns a host for groups that a tool runs by itself.
+func (l *Bound) NewHost() *Host {
+	h := &Host{launch: l}
+	h.Info = &l.Info
+	if l.Listen != nil {
+		h.listener = l.Listen()
+	}
+	return h
+}
+
+// Notify implements engine.Host.
+func (h *Host) Notify(notify *ir.Value, item engine.Item, args []uint64) {
+	if !h.Repeats(notify, item, args) {
+		h.Deliver(notify, item, args)
+	}
+}
+
+// Deliver is Notify without the short cut that only counts a notice which repeats an earlier one.
+func (h *Host) Deliver(notify *ir.Value, item engine.Item, args []uint64) {
+	if h.listener != nil && h.listener(notify, item, args) {
+		return
+	}
+	switch notify.Notice().Topic {
+	case prove.DoubtTopic.Topic:
+		h.suspect(prove.DoubtTopic.Args(args).Shadow)
+	case race.ConflictTopic.Topic:
+		h.suspect(race.ConflictTopic.Args(args).Object)
+		h.Log.Notify(notify, item, args)
+	case builtins.PrintfTopic.Topic:
+		h.output = h.launch.printing.add(h.output, notify, item, args)
+	default:
+		h.Log.Notify(notify, item, args)
+	}
+}
+
+// suspect notes, during a rehearsal, that an object has had a race or that a shadow has shown unwritten bytes.
+func (h *Host) suspect(object ir.ObjectArg) {
+	if suspects := h.launch.suspects; int(object) < len(suspects) {
+		suspects[object] = true
+	}
+}
+
+// Find implements engine.Host.
+func (h *Host) Find(address uint64) uint32 { return h.launch.Table.Find(address) }
+
+// Commit makes what the thread has printed and found a part of the launch. The host must not be used afterwards.
+func (h *Host) Commit() {
+	l := h.launch
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.Log.Merge(&h.Log)
+	l.output = append(l.output, h.output...)
+}
+
+// AddSummary takes notices that were summed up elsewhere, as on a vendor's device.
+func (l *Bound) AddSummary(s check.Summary) {
+	if builtins.PrintfTopic.Matches(s.Notify) {
+		l.output = l.printing.add(l.output, s.Notify, s.First, s.Args)
+	} else {
+		l.Log.Add(s)
+	}
+}

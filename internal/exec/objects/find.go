@@ -1,0 +1,106 @@
+package objects
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/fault"
+	"clinic/internal/core/memory"
+)
+
+// maxBindings bounds the objects of a launch, with the buffers that it reaches by address alone and their shadows.
+const maxBindings = 1 << 22
+
+// reserveBindings gives the table room that never moves, as running code holds its address. The garbage collector does
+// not look there. That does no harm, since the launch and the table also hold all that a binding points to.
+func (t *Table) reserveBindings() {
+	if cap(t.bindings) < maxBindings {
+		room := memory.Reserve(maxBindings*uint64(unsafe.Sizeof(engine.Binding{})), false)
+		t.bindings = unsafe.Slice((*engine.Binding)(Start(room.Bytes())), maxBindings)
+		runtime.AddCleanup(t, (*memory.Allocation).Free, room)
+	}
+}
+
+// holder returns the bound buffer that holds an address, or 0. The rank is where in t.byAddress the address belongs.
+func (t *Table) holder(address uint64) (object uint32, rank int) {
+	holds := func(index uint32) bool {
+		fields := &t.Binding(index).Fields
+		return address-fields[ir.FieldAddress] < fields[ir.FieldSize]
+	}
+	for i, o := range t.layout.f.Objects {
+		if o.IsBuffer() && holds(uint32(i)) {
+			return uint32(i), 0
+		}
+	}
+	rank, _ = slices.BinarySearchFunc(t.byAddress, address+1, func(index uint32, limit uint64) int {
+		return cmp.Compare(t.Binding(index).Fields[ir.FieldAddress], limit)
+	})
+	if rank > 0 && holds(t.byAddress[rank-1]) {
+		return t.byAddress[rank-1], rank
+	}
+	return 0, rank
+}
+
+// Find answers an ir.Find. It returns the object that holds an address, or 0, and binds it if it is new to the launch.
+func (t *Table) Find(address uint64) uint32 {
+	t.mutex.RLock()
+	object, _ := t.holder(address)
+	t.mutex.RUnlock()
+	if object != 0 || t.inputs.Find == nil {
+		return object
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	object, rank := t.holder(address) // another thread may have bound it meanwhile
+	if object != 0 {
+		return object
+	}
+	view := t.inputs.Find(address)
+	if view == nil {
+		return 0
+	}
+	if view.Allocation != nil {
+		object = t.bindFound(view)
+		t.byAddress = slices.Insert(t.byAddress, rank, object)
+		return object
+	}
+	// The host has released the buffer. It has no bytes, so it is known by the call that released it.
+	isSame := func(other *memory.View) bool {
+		return other != nil && other.Allocation == nil && other.Released == view.Released
+	}
+	if i := slices.IndexFunc(t.found, isSame); i >= 0 {
+		return uint32(len(t.layout.f.Objects) + i)
+	}
+	return t.bindFound(view)
+}
+
+// bindFound binds a buffer with its shadows. The checks say which it needs by giving them to object 0.
+func (t *Table) bindFound(view *memory.View) uint32 {
+	index, binding := t.addBinding(view)
+	t.bindBuffer(binding, view)
+	for i, o := range t.layout.f.Objects {
+		if o.Shadow != nil && t.layout.owners[i] == 0 {
+			shadowIndex, shadow := t.addBinding(nil)
+			binding.Fields[o.Shadow.Field] = uint64(shadowIndex)
+			shadow.Fields[ir.FieldSize] = o.Shadow.SizeFor(binding.Fields[ir.FieldSize])
+			t.bindShadow(shadow, o.Shadow, binding, view)
+		}
+	}
+	return index
+}
+
+func (t *Table) addBinding(view *memory.View) (uint32, *engine.Binding) {
+	index := t.Count()
+	if index == maxBindings {
+		const format = "'%s' follows pointers into more separate blocks than clinic can track in one launch"
+		panic(fault.LimitError(fmt.Sprintf(format, t.layout.f.Name)))
+	}
+	t.found = append(t.found, view)
+	*t.Binding(index) = engine.Binding{}
+	return index, t.Binding(index)
+}

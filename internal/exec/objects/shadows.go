@@ -1,0 +1,66 @@
+package objects
+
+import (
+	"clinic/internal/check/race"
+	"clinic/internal/check/uninit"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/memory"
+)
+
+// BindShadows gives memory to the shadows of global objects. If used is not nil, only those in it get any.
+// The engines supply the shadows of local and private objects.
+func (t *Table) BindShadows(used map[*ir.Object]bool) {
+	// The buffers of a family share their stamps, so that the race check sees accesses through either of them.
+	type familyField struct {
+		family uint64
+		field  ir.Field
+	}
+	var shared map[familyField][]byte
+	for i, o := range t.layout.f.Objects {
+		if o.Shadow == nil || o.Space != ir.Global || used != nil && !used[o] {
+			continue
+		}
+		owner := &t.bindings[t.layout.owners[i]]
+		view := t.argumentView(t.layout.owners[i])
+		key := familyField{owner.Fields[ir.FieldFamily], o.Shadow.Field}
+		if key.family == 0 || !race.IsStamp(key.field) {
+			t.bindShadow(&t.bindings[i], o.Shadow, owner, view)
+			continue
+		}
+		if shared == nil {
+			shared = map[familyField][]byte{}
+		}
+		if shared[key] == nil {
+			shared[key] = t.Allocate(o.Shadow.SizeFor(uint64(len(view.Allocation.Bytes()))))
+		}
+		t.bindings[i].Memory = Start(shared[key][o.Shadow.SizeFor(view.Offset):])
+	}
+}
+
+// bindShadow gives memory to one shadow. The initialisation check's shadow of a buffer outlives the launch, so it
+// belongs to the buffer. It is not needed once all of the buffer is written.
+func (t *Table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding, view *memory.View) {
+	switch {
+	case race.IsStamp(shadow.Field):
+		t.bindStamps(binding)
+	case shadow.Field != uninit.Written || shadow.Of.PerLaunch:
+		binding.Memory = Start(t.Allocate(binding.Fields[ir.FieldSize]))
+	case owner.Fields[ir.FieldUnwritten] != 0:
+		binding.Memory = Start(view.Allocation.Shadow()[view.Offset:])
+	}
+}
+
+// reserve asks for huge pages only if the launch has enough work-items to touch much of the memory.
+// Clearing a huge page costs about as much as thirty small ones.
+func (t *Table) reserve(size uint64) *memory.Allocation {
+	const bytesPerItem = 256
+	return memory.Reserve(size, size/bytesPerItem <= t.inputs.Items)
+}
+
+// Allocate returns zeroed memory that lasts until Unbind.
+func (t *Table) Allocate(size uint64) []byte {
+	allocation := t.reserve(size)
+	t.temporary = append(t.temporary, allocation)
+	return allocation.Bytes()
+}

@@ -1,0 +1,249 @@
+// Package pipeline has the one table of the passes that take a kernel from a front end to machine code, and the driver
+// that runs them.
+//
+// The passes come in stages, as a kernel is not compiled all at once. Some stages run when a program is loaded, some
+// for each set of checks, and the rest when a launch needs code that no earlier launch has left. Package kernel and
+// package dispatch decide when, and keep the results.
+//
+// A pass is a plain function. The [Driver] verifies the IR after it, times it, prints its result, and names it if it
+// panics. To see what a pass does to a kernel, run any command with --print-after and the pass's name.
+//
+// To add a pass, give it a row in its stage. If it relies on its place, say why in the table in order_test.go.
+package pipeline
+
+import (
+	"cmp"
+	"slices"
+
+	"clinic/internal/check"
+	"clinic/internal/check/prove"
+	"clinic/internal/check/suite"
+	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/frontend"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
+)
+
+// A pass is one row of the table.
+type pass struct {
+	name string
+	run  func(*unit) error
+	when func(*unit) bool // nil for always
+}
+
+// When a program is loaded.
+var (
+	importing = []pass{
+		{"import", importCode, nil},
+	}
+	lowering = []pass{
+		{"lower-builtins", lowerBuiltins, nil},
+		{"mark", markStatements, forDebugger},
+	}
+	// These run on each kernel, and leave it one function.
+	flattening = []pass{
+		{"inline", inline, nil},
+		{"lift", lift, nil},
+	}
+	// This waits until the kernel is first used, as a program may have hundreds of which the host needs one.
+	resolving = []pass{
+		{"resolve", plain(opt.Resolve), nil},
+	}
+)
+
+// For each set of checks.
+var (
+	checking = slices.Concat(checkPasses(), []pass{
+		{"assume-aligned", plain(AssumeAligned), unlessShared},
+		{"inline-library", inlineLibrary, callsLibrary},
+	})
+	simplifying = []pass{
+		{"drop-marks", dropMarks, dropsMarks},
+		{"simplify", plain(opt.Simplify), nil},
+	}
+)
+
+// For the interpreter, which uses no proof and so needs one form for all launches.
+var interpreting = []pass{
+	{"expand-unproved", expandCopy, nil},
+	{"drop-proofs", plain(prove.DropProofs), nil},
+	{"simplify-loops", plain(opt.SimplifyLoops), nil},
+}
+
+// For each launch that is unlike the earlier ones. The passes of jit.Compile follow these.
+var (
+	preparingProofs = []pass{
+		{"prepare-prover", prepareProver, nil},
+	}
+	proving = []pass{
+		{"prove", proveLaunch, nil},
+	}
+	specialising = []pass{
+		{"specialise", specialise, nil},
+		{"expand", expand, nil},
+	}
+)
+
+// Names returns the names of all passes, in the order in which they run.
+func Names() (names []string) {
+	for _, p := range slices.Concat(
+		importing, lowering, flattening, resolving,
+		checking, simplifying,
+		interpreting,
+		preparingProofs, proving, specialising,
+	) {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+// checkPasses makes a pass of each row in the table of checks.
+func checkPasses() (passes []pass) {
+	for _, c := range suite.Checks() {
+		insert := func(u *unit) error {
+			u.inserted.Insert(c, u.f)
+			return nil
+		}
+		passes = append(passes, pass{"check-" + c.Name, insert, nil})
+	}
+	return passes
+}
+
+// A unit is what the passes of one stage work on. Each stage fills in only what its passes read.
+type unit struct {
+	kernel string // its name; empty while the passes work on a whole program
+
+	code   []byte
+	module *ir.Module
+	target Target
+
+	f        *ir.Function
+	declared *ir.Pos // where the kernel is
+
+	recipe    Recipe
+	inserted  *check.Inserted
+	keepMarks bool
+	expand    func(*ir.Function)
+
+	prover   *prove.Prover
+	launch   *engine.Launch
+	suspects []bool
+	facts    *prove.Facts
+	proved   bool // the stage's result is the facts, and not f
+}
+
+// result returns what the last pass has left.
+func (u *unit) result() any {
+	switch {
+	case u.proved:
+		return *u.facts
+	case u.f != nil:
+		return u.f
+	}
+	return u.module
+}
+
+// plain makes a pass of a function that changes the kernel in place.
+func plain(change func(*ir.Function)) func(*unit) error {
+	return func(u *unit) error {
+		change(u.f)
+		return nil
+	}
+}
+
+func forDebugger(u *unit) bool  { return u.target.Debug }
+func unlessShared(u *unit) bool { return !u.recipe.Shared }
+func callsLibrary(u *unit) bool { return u.f.Has(ir.Call) }
+func dropsMarks(u *unit) bool   { return !u.keepMarks }
+
+func importCode(u *unit) (err error) {
+	u.module, err = frontend.Import(u.code)
+	return err
+}
+
+func lowerBuiltins(u *unit) error {
+	return builtins.Lower(u.module, u.target.WavefrontSize, u.target.MaxGroupSize)
+}
+
+func markStatements(u *unit) error {
+	for _, f := range u.module.Functions {
+		opt.Mark(f)
+	}
+	return nil
+}
+
+func inline(u *unit) (err error) {
+	u.f, err = opt.Inline(u.f)
+	return err
+}
+
+func lift(u *unit) error {
+	if u.target.Debug {
+		opt.LiftMarked(u.f, cmp.Or(u.declared, &ir.Pos{Function: u.kernel}))
+	} else {
+		opt.Lift(u.f)
+	}
+	return nil
+}
+
+// AssumeAligned makes every argument of a kernel point to the start of an aligned object.
+func AssumeAligned(f *ir.Function) {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		field := ir.Field(v.Int)
+		if v.Op == ir.Info && v.Args[0].Op == ir.Const && (field == ir.FieldEntry || field == ir.FieldSkew) {
+			return b.Const(ir.I64, 0)
+		}
+		return v
+	})
+}
+
+// inlineLibrary inlines the built-in functions that are still calls. Their bodies are in pointer form, so it also lifts
+// and resolves them. Until then the kernel mixes the two forms, and would not verify.
+func inlineLibrary(u *unit) (err error) {
+	define := builtins.Define
+	if u.recipe.Foreign {
+		define = builtins.DefineForeign
+	}
+	if u.f, err = opt.InlineLibrary(u.f, define); err != nil {
+		return err
+	}
+	opt.Lift(u.f)
+	opt.Resolve(u.f)
+	return nil
+}
+
+func dropMarks(u *unit) error {
+	u.f = u.f.WithoutMarks()
+	return nil
+}
+
+func expand(u *unit) error {
+	u.expand(u.f)
+	return nil
+}
+
+func expandCopy(u *unit) error {
+	u.f = u.f.Clone()
+	return expand(u)
+}
+
+func prepareProver(u *unit) error {
+	u.prover = prove.New(u.f)
+	return nil
+}
+
+func proveLaunch(u *unit) error {
+	if u.suspects == nil {
+		u.facts = u.prover.Prove(u.launch)
+	} else {
+		u.facts = u.prover.AfterRehearsal(u.launch, u.suspects)
+	}
+	u.proved = true
+	return nil
+}
+
+func specialise(u *unit) error {
+	u.f = u.prover.Specialise(u.facts)
+	return nil
+}
