@@ -7,13 +7,14 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An analysis holds what is known of one launch: the interval of each relevant integer, and the blocks that may run.
-type analysis struct {
+// A launchAnalysis holds what is known of one launch: the interval of each relevant integer,
+// and the blocks that may run.
+type launchAnalysis struct {
 	*Prover
 	launch    *engine.Launch
 	intervals []interval         // by value ID
 	reached   []bool             // by block ID: whether some work-item may run the block
-	settled   []bool             // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
+	rehearsed []bool             // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
 	offsets   map[*ir.Value]form // see offsetOf
 	effort    int                // spent on the form in hand; see maxEffort
 }
@@ -21,13 +22,13 @@ type analysis struct {
 // analyse finds the intervals. It starts with empty ones, and sweeps over the kernel until none grows any more.
 // So that a loop does not take a sweep for each of its rounds, a bound that grows there is moved far out at once,
 // which is called widening. A few more sweeps then narrow the intervals back to the limits that the loop tests.
-func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
-	a := &analysis{
+func (p *Prover) analyse(launch *engine.Launch, rehearsed []bool) *launchAnalysis {
+	a := &launchAnalysis{
 		Prover:    p,
 		launch:    launch,
 		intervals: slices.Repeat([]interval{never}, p.f.ValueCount()),
 		reached:   make([]bool, p.f.BlockCount()),
-		settled:   settled,
+		rehearsed: rehearsed,
 		offsets:   map[*ir.Value]form{},
 	}
 	a.sweep(a.grow)
@@ -47,7 +48,7 @@ func (p *Prover) analyse(launch *engine.Launch, settled []bool) *analysis {
 }
 
 // grow returns an interval for v that holds both its old one and the one just found. It widens the phis of loops.
-func (a *analysis) grow(v *ir.Value, old, found interval) interval {
+func (a *launchAnalysis) grow(v *ir.Value, old, found interval) interval {
 	loop := a.cfg.LoopOf(v.Block)
 	if v.Op != ir.Phi || loop == nil || loop.Header != v.Block && !loop.Irreducible {
 		return old.union(found)
@@ -62,7 +63,7 @@ func (a *analysis) grow(v *ir.Value, old, found interval) interval {
 }
 
 // sweep computes each relevant value once, in order, and combines the result with the value's old interval.
-func (a *analysis) sweep(combine func(v *ir.Value, old, found interval) interval) (changed bool) {
+func (a *launchAnalysis) sweep(combine func(v *ir.Value, old, found interval) interval) (changed bool) {
 	for i, b := range a.cfg.Order {
 		reached := i == 0
 		for _, pred := range b.Preds {
@@ -85,7 +86,7 @@ func (a *analysis) sweep(combine func(v *ir.Value, old, found interval) interval
 }
 
 // takes reports whether some work-item may follow an edge.
-func (a *analysis) takes(from, to *ir.Block) bool {
+func (a *launchAnalysis) takes(from, to *ir.Block) bool {
 	if !a.reached[from.ID] || len(from.Succs) == 1 {
 		return a.reached[from.ID]
 	}
@@ -95,7 +96,7 @@ func (a *analysis) takes(from, to *ir.Block) bool {
 
 // at returns the interval of v as a block sees it, behind the branches that lead there.
 // To the given depth it computes v's arguments anew, as those branches may have tested them.
-func (a *analysis) at(v *ir.Value, in *ir.Block, depth int) interval {
+func (a *launchAnalysis) at(v *ir.Value, in *ir.Block, depth int) interval {
 	switch {
 	case !isInteger(v.Type):
 		return anyOf(ir.I64)
@@ -115,7 +116,7 @@ func (a *analysis) at(v *ir.Value, in *ir.Block, depth int) interval {
 }
 
 // intervalOf returns the interval of an integer where it is computed.
-func (a *analysis) intervalOf(v *ir.Value) interval {
+func (a *launchAnalysis) intervalOf(v *ir.Value) interval {
 	if v.Op == ir.Const {
 		return constant(v.Type, v.Int)
 	}
@@ -123,7 +124,7 @@ func (a *analysis) intervalOf(v *ir.Value) interval {
 }
 
 // compute returns the interval of v from those of its arguments, as a block sees them. Depth is as for at.
-func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
+func (a *launchAnalysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	if v.Op == ir.Phi {
 		r := never
 		for i, pred := range in.Preds {
@@ -143,7 +144,7 @@ func (a *analysis) compute(v *ir.Value, in *ir.Block, depth int) interval {
 	switch {
 	case v.Op == ir.Select:
 		return choose(args[0], args[1], args[2])
-	case v.Op == ir.MayBeUnwritten && a.isSettled(v):
+	case v.Op == ir.MayBeUnwritten && a.isRehearsed(v):
 		return exactly(0)
 	case v.Op == ir.Info:
 		return a.info(args[0], ir.Field(v.Int))
@@ -174,7 +175,7 @@ func choose(condition, yes, no interval) interval {
 
 // info returns the interval of a field of some objects. It knows nothing of addresses and shadows, which are not in
 // a launch's key.
-func (a *analysis) info(objects interval, field ir.Field) interval {
+func (a *launchAnalysis) info(objects interval, field ir.Field) interval {
 	if field == ir.FieldAddress || field.Type() == ir.Obj {
 		return anyOf(field.Type())
 	}
@@ -189,7 +190,7 @@ func (a *analysis) info(objects interval, field ir.Field) interval {
 }
 
 // read knows the value of a Read only at a fixed place in an argument or in a constant without pointers.
-func (a *analysis) read(v *ir.Value, offset interval) interval {
+func (a *launchAnalysis) read(v *ir.Value, offset interval) interval {
 	if a.f.Repeatable(v) && offset.lo == offset.hi {
 		object := a.f.StaticObject(v.Args[0])
 		bits, ok := v.Type.Decode(a.launch.Objects[v.Args[0].Int].Bytes(), uint64(offset.lo))
@@ -201,7 +202,7 @@ func (a *analysis) read(v *ir.Value, offset interval) interval {
 }
 
 // gridValue returns the interval of an id or a size of the launch, in dimension d.
-func (a *analysis) gridValue(op ir.Op, d uint64) interval {
+func (a *launchAnalysis) gridValue(op ir.Op, d uint64) interval {
 	grid := &a.launch.Grid
 	switch op {
 	case ir.GlobalID:

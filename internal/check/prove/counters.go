@@ -4,14 +4,14 @@ import (
 	"math"
 	"slices"
 
-	shared "clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
 // expandCounter gives the form of a loop's counter: its start plus some number of steps, all in one direction.
 // In "for (i = 8*id; i < 8*id + 8; i += 2)", i is 8*id + 2*k for some k from 0 to 3.
-func (a *analysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, bool) {
-	induction, ok := shared.InductionOf(a.cfg, phi)
+func (a *launchAnalysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, bool) {
+	induction, ok := analysis.InductionOf(a.cfg, phi)
 	if !ok {
 		return form{}, false
 	}
@@ -39,7 +39,7 @@ func (a *analysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (form, 
 type stride struct{ lo, hi, unit int64 }
 
 // strideOf returns what a round adds to a counter, whichever way it takes. It fails if anything may wrap.
-func (a *analysis) strideOf(induction shared.Induction) (all stride, ok bool) {
+func (a *launchAnalysis) strideOf(induction analysis.Induction) (all stride, ok bool) {
 	all = stride{lo: math.MaxInt64, hi: math.MinInt64}
 	for _, path := range induction.Paths {
 		var sum stride
@@ -56,7 +56,7 @@ func (a *analysis) strideOf(induction shared.Induction) (all stride, ok bool) {
 }
 
 // amountOf returns what one operation adds to a counter. It fails if the operation may wrap.
-func (a *analysis) amountOf(increment shared.Increment) (s stride, ok bool) {
+func (a *launchAnalysis) amountOf(increment analysis.Increment) (s stride, ok bool) {
 	v := increment.Operation
 	if increment.Amount == nil {
 		return stride{}, a.keepsValue(v, v.Block)
@@ -89,7 +89,7 @@ const maxSteps = 5
 // beyond returns how far v may lie past a start, upwards if the direction is 1 and downwards if it is -1. It follows
 // the limits that branches and min give, as in `for (i = start; i < min(start + 4, n); i++)`, where the answer is 3.
 // Steps counts the limits that have led to v.
-func (a *analysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block, depth, steps int) int64 {
+func (a *launchAnalysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block, depth, steps int) int64 {
 	distance := int64(math.MaxInt64 / 2)
 	own := a.opaque(v, in)
 	if steps > 0 { // the counter's own form is what is being worked out
@@ -109,7 +109,7 @@ func (a *analysis) beyond(v *ir.Value, start form, direction int64, in *ir.Block
 	switch loop := a.cfg.LoopOf(v.Block); {
 	case direction > 0 && isMin, direction < 0 && v.Op == ir.SMax:
 		distance = min(distance, further(v.Args[0], in), further(v.Args[1], in))
-	case shared.Resizes(v) && a.keepsValue(v, in):
+	case analysis.Resizes(v) && a.keepsValue(v, in):
 		distance = min(distance, further(v.Args[0], in))
 	case v.Op == ir.Phi && len(v.Args) == 2 && (loop == nil || loop.Header != v.Block && !loop.Irreducible):
 		distance = min(distance, max(further(v.Args[0], v.Block.Preds[0]), further(v.Args[1], v.Block.Preds[1])))

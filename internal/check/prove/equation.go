@@ -29,7 +29,7 @@ type equation struct {
 const maxChoices = 64
 
 // newEquation returns the equation for two accesses with the given offsets.
-func (a *analysis) newEquation(x, y *contender, xOffset, yOffset form) *equation {
+func (a *launchAnalysis) newEquation(x, y *candidate, xOffset, yOffset form) *equation {
 	splitAlike(&xOffset, &yOffset)
 	gap := xOffset.constant - yOffset.constant
 	e := &equation{low: 1 - int64(x.extent.Size) - gap, high: int64(y.extent.Size) - 1 - gap}

@@ -17,16 +17,19 @@ type Facts struct {
 	Extents []uint64
 	// Work is a rough estimate of the operations that one work-item executes. It is no part of the proof.
 	Work float64
-	// Rehearsable says that Prover.AfterRehearsal may prove more, and RehearsesRaces that it may remove stamps and not only shadows.
+	// Rehearsable says that [Prover.AfterRehearsal] may prove more, once one group has run with every check.
+	// RehearsesRaces says that it may rule out races too, and not only reads of unwritten memory.
 	Rehearsable, RehearsesRaces bool
 }
 
-// outcomes is a set of things that a comparison or an extension may do.
+// outcomes is a set of the answers that a question may have. It is empty for a question that never runs.
 type outcomes uint8
 
 const (
 	givesFalse outcomes = 1 << iota
 	givesTrue
+	// An extension is small if its operand is as ir.SmallOperand says, and, for a ZExt, not negative.
+	// Code that only meets small ones can compute indices in 32 bits.
 	extendsSmall
 	extendsLarge
 )
@@ -38,49 +41,66 @@ const recomputeDepth = 6
 // Prove analyses a launch.
 func (p *Prover) Prove(launch *engine.Launch) *Facts {
 	a := p.analyse(launch, nil)
-	contested := a.findContested()
-	facts := a.facts(contested)
-	repetitive, _ := a.findRepetitive(contested)
+	mayRace := a.findPossibleRaces()
+	facts := a.facts(mayRace)
+	repetitive, _ := a.findRepetitive(mayRace)
 	for i, o := range p.f.Objects {
 		if repetitive[i] {
-			facts.Rehearsable, facts.RehearsesRaces = true, facts.RehearsesRaces || o.Shadow == nil
+			facts.Rehearsable = true
+			facts.RehearsesRaces = facts.RehearsesRaces || o.Shadow == nil
 		}
 	}
 	return facts
 }
 
-func (a *analysis) facts(contested map[*ir.Value]bool) *Facts {
-	p := a.Prover
-	facts := &Facts{outcomes: make([]outcomes, len(p.questions)), Extents: make([]uint64, len(p.f.Objects)), Work: a.work()}
-	for i, v := range p.questions {
-		switch {
-		case !a.reached[v.Block.ID]:
-		case v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten:
-			if facts.outcomes[i] = givesFalse; (contested[v] || v.Op == ir.MayBeUnwritten) && !a.isSettled(v) {
-				facts.outcomes[i] |= givesTrue
-			}
-		default:
-			if facts.outcomes[i] = a.outcomes(v, 0); bits.OnesCount8(uint8(facts.outcomes[i])) > 1 {
-				facts.outcomes[i] = a.outcomes(v, recomputeDepth)
-			}
-		}
+// facts answers every question. It takes the result of findPossibleRaces.
+func (a *launchAnalysis) facts(mayRace map[*ir.Value]bool) *Facts {
+	facts := &Facts{outcomes: make([]outcomes, len(a.questions)), Extents: a.extents(), Work: a.work()}
+	for i, v := range a.questions {
+		facts.outcomes[i] = a.answer(v, mayRace)
 	}
 	facts.orders = a.findOrders(facts)
-	for _, v := range p.accesses {
-		a.extend(facts.Extents, v, v.AccessType().Size())
-	}
-	for _, c := range p.contenders { // it has stamps even if nothing reads what it writes
-		a.extend(facts.Extents, c.Value, c.extent.Size)
-	}
-	for i, o := range p.f.Objects {
-		if o.Space == ir.Local && o.Shadow != nil && race.IsStamp(o.Shadow.Field) { // their accesses are yet to come
-			facts.Extents[i] = o.Shadow.SizeFor(facts.Extents[slices.Index(p.f.Objects, o.Shadow.Of)])
-		}
-	}
 	return facts
 }
 
-func (a *analysis) outcomes(v *ir.Value, depth int) (possible outcomes) {
+func (a *launchAnalysis) answer(question *ir.Value, mayRace map[*ir.Value]bool) outcomes {
+	if !a.reached[question.Block.ID] {
+		return 0
+	}
+	if question.Op == ir.MayRace || question.Op == ir.MayBeUnwritten {
+		if a.isRehearsed(question) || question.Op == ir.MayRace && !mayRace[question] {
+			return givesFalse
+		}
+		return givesFalse | givesTrue
+	}
+	possible := a.outcomes(question, 0)
+	if bits.OnesCount8(uint8(possible)) > 1 {
+		return a.outcomes(question, recomputeDepth)
+	}
+	return possible
+}
+
+// extents returns Facts.Extents.
+func (a *launchAnalysis) extents() []uint64 {
+	extents := make([]uint64, len(a.f.Objects))
+	for _, v := range a.accesses {
+		a.extend(extents, v, v.AccessType().Size())
+	}
+	// The race check watches a write even if it has been removed because nothing reads it.
+	for _, c := range a.candidates {
+		a.extend(extents, c.Value, c.extent.Size)
+	}
+	// The accesses to stamps are inserted after the proof, so their extents follow from those of their objects.
+	for i, o := range a.f.Objects {
+		if o.Space == ir.Local && o.Shadow != nil && race.IsStamp(o.Shadow.Field) {
+			extents[i] = o.Shadow.SizeFor(extents[slices.Index(a.f.Objects, o.Shadow.Of)])
+		}
+	}
+	return extents
+}
+
+// outcomes answers a comparison or an extension, computing its arguments anew to some depth.
+func (a *launchAnalysis) outcomes(v *ir.Value, depth int) (possible outcomes) {
 	if v.Op.IsComparison() {
 		r := a.at(v, v.Block, depth)
 		if r.lo <= 0 {
@@ -98,7 +118,8 @@ func (a *analysis) outcomes(v *ir.Value, depth int) (possible outcomes) {
 	return extendsSmall
 }
 
-func (a *analysis) extend(extents []uint64, access *ir.Value, size uint64) {
+// extend makes the extents of the local objects that an access may reach cover that access.
+func (a *launchAnalysis) extend(extents []uint64, access *ir.Value, size uint64) {
 	if !a.reached[access.Block.ID] {
 		return
 	}
@@ -115,7 +136,7 @@ func (a *analysis) extend(extents []uint64, access *ir.Value, size uint64) {
 	}
 }
 
-// roundExtent keeps three significant bits, so that similar sizes share their code.
+// roundExtent rounds up to three significant bits, so that similar sizes share their code.
 func roundExtent(size uint64) uint64 {
 	unit := uint64(1) << max(bits.Len64(size)-3, 0)
 	return (size + unit - 1) / unit * unit
@@ -128,9 +149,14 @@ func (f *Facts) Covers(other *Facts) bool {
 		slices.EqualFunc(f.Extents, other.Extents, func(own, theirs uint64) bool { return theirs <= own })
 }
 
+// clone copies what the facts prove, without the estimate of work and the advice about a rehearsal.
+func (f *Facts) clone() *Facts {
+	return &Facts{outcomes: slices.Clone(f.outcomes), orders: slices.Clone(f.orders), Extents: slices.Clone(f.Extents)}
+}
+
 // Join returns facts that cover both f and other.
 func (f *Facts) Join(other *Facts) *Facts {
-	joined := &Facts{outcomes: slices.Clone(f.outcomes), orders: slices.Clone(f.orders), Extents: slices.Clone(f.Extents)}
+	joined := f.clone()
 	for i, order := range other.orders {
 		joined.orders[i] |= order
 	}
@@ -143,7 +169,8 @@ func (f *Facts) Join(other *Facts) *Facts {
 	return joined
 }
 
-// Specialise returns a copy of the kernel that relies on the facts. It wants simplifying.
+// Specialise returns a copy of the kernel that relies on the facts. Each question with one answer is a constant in it,
+// so opt.Simplify can then remove the checks that cannot fail.
 func (p *Prover) Specialise(facts *Facts) *ir.Function {
 	possible := make([]outcomes, p.f.ValueCount())
 	for i, v := range p.questions {
@@ -157,7 +184,8 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 		case givesFalse, givesTrue:
 			return f.Bool(possible[v.ID] == givesTrue)
 		case extendsSmall:
-			v.Op, v.Int = ir.SExt, ir.SmallOperand
+			v.Op = ir.SExt
+			v.Int = ir.SmallOperand
 		}
 		if v.Op == ir.MayRace || v.Op == ir.MayBeUnwritten {
 			return v.Args[2]

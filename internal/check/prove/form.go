@@ -44,7 +44,8 @@ func (f form) plus(other form, factor int64) form {
 	sum := form{f.constant + factor*other.constant, slices.Clone(f.terms)}
 	for _, t := range other.terms {
 		t.factor *= factor
-		same := func(own term) bool { return own.id == t.id && own.value == t.value && (t.id != id{} || t.value != nil) }
+		identified := t.id != id{} || t.value != nil
+		same := func(own term) bool { return identified && own.id == t.id && own.value == t.value }
 		if i := slices.IndexFunc(sum.terms, same); i >= 0 {
 			sum.terms[i].factor += t.factor
 		} else {
@@ -89,7 +90,8 @@ func splitAlike(forms ...*form) {
 	for _, f := range forms {
 		split := form{constant: f.constant}
 		for _, t := range f.terms {
-			i := slices.IndexFunc(parts, func(part id) bool { return t.id == id{op: part.op, dimension: part.dimension} })
+			isPart := func(part id) bool { return t.id == id{op: part.op, dimension: part.dimension} }
+			i := slices.IndexFunc(parts, isPart)
 			if i < 0 || t.lo < 0 {
 				split = split.plus(form{terms: []term{t}}, 1)
 				continue

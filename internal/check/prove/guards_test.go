@@ -174,7 +174,7 @@ func TestWhatCanHappenIsNotProvedAway(t *testing.T) {
 }
 
 func manyReads() (text string) {
-	for i := range maxContenders {
+	for i := range maxCandidates {
 		text += fmt.Sprintf("r%d:i1 = READS @in, 0, true\n", i)
 	}
 	return text

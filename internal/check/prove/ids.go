@@ -1,7 +1,7 @@
 package prove
 
 import (
-	shared "clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -9,7 +9,7 @@ import (
 // another width. This file carries what branches establish about such copies over to the id.
 
 // idTerm returns an id, with the bounds that the branches before a block give it or a copy of it.
-func (a *analysis) idTerm(which id, in *ir.Block) term {
+func (a *launchAnalysis) idTerm(which id, in *ir.Block) term {
 	r := a.gridValue(which.op, which.dimension)
 	for _, copied := range a.idCopies[which] {
 		if a.cfg.Dominates(copied.Block, in) && a.equalsID(copied, which) {
@@ -21,7 +21,7 @@ func (a *analysis) idTerm(which id, in *ir.Block) term {
 
 // idForm is idTerm as a form. If the branches show that a bit of the id is clear, it has one term for the bits above
 // that one and one for those below.
-func (a *analysis) idForm(which id, in *ir.Block) form {
+func (a *launchAnalysis) idForm(which id, in *ir.Block) form {
 	t := a.idTerm(which, in)
 	for _, copied := range a.idCopies[which] {
 		if bit := a.clearBit(copied, in); bit > 0 && a.equalsID(copied, which) {
@@ -35,7 +35,7 @@ func (a *analysis) idForm(which id, in *ir.Block) form {
 }
 
 // equalsID reports whether the conversions that lead from an id to a copy change none of its values in this launch.
-func (a *analysis) equalsID(copied *ir.Value, which id) bool {
+func (a *launchAnalysis) equalsID(copied *ir.Value, which id) bool {
 	whole := a.gridValue(which.op, which.dimension)
 	return whole.lo >= 0 && whole.hi <= narrowest(copied)
 }
@@ -53,7 +53,7 @@ func (p *Prover) findIDCopies() {
 	for _, b := range p.f.Blocks {
 		for _, v := range p.relevant[b.ID] {
 			source := v
-			for shared.Resizes(source) && source.Type != ir.I1 {
+			for analysis.Resizes(source) && source.Type != ir.I1 {
 				source = source.Args[0]
 			}
 			if source.Op.IsID() && len(p.relations[v.ID]) > 0 {

@@ -13,7 +13,7 @@ const (
 )
 
 // goesOn reports whether the search may take another step, and counts it. A search starts at depth 0.
-func (a *analysis) goesOn(depth int) bool {
+func (a *launchAnalysis) goesOn(depth int) bool {
 	if depth == 0 {
 		a.effort = 0
 	}
@@ -23,7 +23,7 @@ func (a *analysis) goesOn(depth int) bool {
 
 // linear returns the form of the signed value of v, as a block sees it. It follows the operations that compute v
 // back to the ids, as far as they are linear and cannot wrap. Whatever it cannot follow becomes a term of its own.
-func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
+func (a *launchAnalysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 	r := a.at(v, in, 0)
 	if r.lo >= r.hi {
 		return form{constant: r.lo}
@@ -37,14 +37,14 @@ func (a *analysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 }
 
 // opaque returns a form that knows only v's bounds.
-func (a *analysis) opaque(v *ir.Value, in *ir.Block) form {
+func (a *launchAnalysis) opaque(v *ir.Value, in *ir.Block) form {
 	// Terms of one value cancel, so they must count in the same unit, whatever more a block knows of its alignment.
 	r, zeros := a.at(v, in, 0), a.intervalOf(v).zeros
 	return form{terms: []term{{value: v, factor: 1 << zeros, lo: r.lo >> zeros, hi: r.hi >> zeros}}}
 }
 
 // expand returns the form of v from those of its arguments, if its operation allows that.
-func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+func (a *launchAnalysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 	switch v.Op {
 	case ir.GlobalID, ir.LocalID, ir.GroupID:
 		return a.idForm(id{op: v.Op, dimension: v.Int}, in), true
@@ -71,16 +71,16 @@ func (a *analysis) expand(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 }
 
 // operandAt is at, with the last few operations computed anew under the branches that lead to the block.
-func (a *analysis) operandAt(v *ir.Value, in *ir.Block) interval { return a.at(v, in, 3) }
+func (a *launchAnalysis) operandAt(v *ir.Value, in *ir.Block) interval { return a.at(v, in, 3) }
 
 // keepsValue reports whether a change of width leaves the signed value as it is.
-func (a *analysis) keepsValue(conversion *ir.Value, in *ir.Block) bool {
+func (a *launchAnalysis) keepsValue(conversion *ir.Value, in *ir.Block) bool {
 	x, all := a.operandAt(conversion.Args[0], in), anyOf(conversion.Type)
 	return conversion.Args[0].Type != ir.I1 && conversion.Type != ir.I1 &&
 		all.lo <= x.lo && x.hi <= all.hi && (conversion.Op != ir.ZExt || x.lo >= 0)
 }
 
-func (a *analysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+func (a *launchAnalysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 	op, x, y := v.Op, v.Args[0], v.Args[1]
 	xRange, yRange := a.operandAt(x, in), a.operandAt(y, in)
 	if op == ir.Shl {
@@ -113,7 +113,7 @@ func (a *analysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) (form,
 }
 
 // clearBit returns a bit of v that is clear behind `if ((v ^ bit) > v)`, as in a sorting network, or 0.
-func (a *analysis) clearBit(v *ir.Value, in *ir.Block) int64 {
+func (a *launchAnalysis) clearBit(v *ir.Value, in *ir.Block) int64 {
 	for _, r := range a.relations[v.ID] {
 		if r.other.Op != ir.Xor || !slices.Contains(r.other.Args, v) || r.above || !a.cfg.Dominates(r.from, in) {
 			continue
@@ -130,7 +130,7 @@ func (a *analysis) clearBit(v *ir.Value, in *ir.Block) int64 {
 func otherOperand(of, operand *ir.Value) *ir.Value { return of.Args[1-slices.Index(of.Args, operand)] }
 
 // expandSetBit handles an Xor or Or with a bit that is known to be clear, which adds that bit.
-func (a *analysis) expandSetBit(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+func (a *launchAnalysis) expandSetBit(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 	for _, x := range v.Args {
 		if bit := a.clearBit(x, in); bit > 0 && a.intervalOf(otherOperand(v, x)) == exactly(bit) {
 			return a.linear(x, in, depth).plus(form{constant: bit}, 1), true
@@ -141,7 +141,7 @@ func (a *analysis) expandSetBit(v *ir.Value, in *ir.Block, depth int) (form, boo
 
 // expandDivision handles an id that is split into a row and a column, as by id / 16 and id % 16,
 // or by id >> 4 and id & 15.
-func (a *analysis) expandDivision(v *ir.Value, in *ir.Block, depth int) (form, bool) {
+func (a *launchAnalysis) expandDivision(v *ir.Value, in *ir.Block, depth int) (form, bool) {
 	x, y := v.Args[0], a.at(v.Args[1], in, 0)
 	if other := a.at(x, in, 0); v.Op == ir.And && other.lo == other.hi {
 		x, y = v.Args[1], other

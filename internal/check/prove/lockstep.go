@@ -6,7 +6,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A GPU runs the work-items of a wavefront in lockstep, and many kernels count on that, although OpenCL calls it a race:
+// A GPU runs the work-items of a wavefront in lockstep, and many kernels count on that,
+// although OpenCL calls it a race:
 //
 //	if (lane < 16) t[lane] += t[lane + 16];
 //	if (lane < 8)  t[lane] += t[lane + 8];   // reads what other lanes have just written
@@ -17,7 +18,7 @@ import (
 
 // A sharedAccess is a Read, Write or Update of the kernel's own to local or global memory.
 type sharedAccess struct {
-	contender
+	candidate
 	// raceQuestion is the index among the questions of the ir.MayRace that the race check has for the access,
 	// or noQuestion. Where that is proved false, the access meets no other, and needs no second proof.
 	raceQuestion int
@@ -28,7 +29,7 @@ type sharedAccess struct {
 const noQuestion = -1
 
 // maxOverlapTests bounds the time of findOrders. Pairs beyond that many are taken to overlap.
-const maxOverlapTests = maxContenders * maxContenders / 2
+const maxOverlapTests = maxCandidates * maxCandidates / 2
 
 func (p *Prover) findSharedAccesses() {
 	used := make([]bool, p.f.ValueCount())
@@ -47,7 +48,7 @@ func (p *Prover) findSharedAccesses() {
 		return place{v.Block, v.Args[0], v.Args[1], v.Args[2], extent.Size, extent.Mode}
 	}
 	raceQuestions := map[place]int{}
-	contenders := map[*ir.Value]*contender{}
+	candidates := map[*ir.Value]*candidate{}
 	questions := 0
 	for v := range p.f.Values {
 		if v.Op == ir.MayRace {
@@ -67,9 +68,9 @@ func (p *Prover) findSharedAccesses() {
 		}
 		access.accumulates = v.Op == ir.Update && !used[v.ID] && v.Aux.(ir.Atomicity).Kind >= ir.AtomicAdd
 		p.shared = append(p.shared, access)
-		contenders[v] = &access.contender
+		candidates[v] = &access.candidate
 	}
-	p.findIntervals(contenders, anyBarrier)
+	p.findPhases(candidates, anyBarrier)
 }
 
 // newSharedAccess returns nil unless v accesses memory of the user's that work-items share, and that may change.
@@ -77,7 +78,7 @@ func (p *Prover) newSharedAccess(v *ir.Value) *sharedAccess {
 	if !v.Op.IsAccess() || v.Args[0].Op == ir.Info {
 		return nil
 	}
-	c := contender{Value: v, extent: ir.Extent{Size: v.AccessType().Size(), Mode: v.AccessMode()}, withinGroup: true}
+	c := candidate{Value: v, extent: ir.Extent{Size: v.AccessType().Size(), Mode: v.AccessMode()}, withinGroup: true}
 	targets, open := p.f.Targets(v.Args[0])
 	c.open = open
 	for _, o := range targets {
@@ -88,7 +89,7 @@ func (p *Prover) newSharedAccess(v *ir.Value) *sharedAccess {
 	if len(c.targets) == 0 && !open {
 		return nil
 	}
-	return &sharedAccess{contender: c, raceQuestion: noQuestion}
+	return &sharedAccess{candidate: c, raceQuestion: noQuestion}
 }
 
 // isRaceFree reports whether the facts prove that the access takes part in no race.
@@ -105,21 +106,21 @@ func (s *sharedAccess) commutes(other *sharedAccess) bool {
 }
 
 // findOrders returns the flags that each shared access needs. The facts must have their outcomes.
-func (a *analysis) findOrders(facts *Facts) []uint64 {
-	var candidates []int
+func (a *launchAnalysis) findOrders(facts *Facts) []uint64 {
+	var unproved []int
 	for i, access := range a.shared {
 		if a.reached[access.Block.ID] && !access.isRaceFree(facts) {
-			candidates = append(candidates, i)
+			unproved = append(unproved, i)
 		}
 	}
 	orders := make([]uint64, len(a.shared))
 	overlapTests := 0
-	for _, i := range candidates {
+	for _, i := range unproved {
 		x := a.shared[i]
 		if x.extent.Mode&ir.Writes == 0 {
 			continue
 		}
-		for _, j := range candidates {
+		for _, j := range unproved {
 			y := a.shared[j]
 			needed := uint64(ir.InOrder | ir.InLockstep)
 			if x == y && a.cfg.LoopOf(x.Block) == nil {
@@ -129,7 +130,7 @@ func (a *analysis) findOrders(facts *Facts) []uint64 {
 				continue
 			}
 			overlapTests++
-			if overlapTests > maxOverlapTests || a.mayOverlap(&x.contender, &y.contender) {
+			if overlapTests > maxOverlapTests || a.mayOverlap(&x.candidate, &y.candidate) {
 				orders[i] |= needed
 				orders[j] |= needed
 			}
@@ -140,8 +141,8 @@ func (a *analysis) findOrders(facts *Facts) []uint64 {
 
 // mayMeetInGroup reports whether the order of two accesses would show,
 // if two work-items of a group made them at one address.
-func (a *analysis) mayMeetInGroup(x, y *sharedAccess) bool {
-	return !x.commutes(y) && a.mayShareObject(&x.contender, &y.contender, true) && x.together(&y.contender, anyBarrier)
+func (a *launchAnalysis) mayMeetInGroup(x, y *sharedAccess) bool {
+	return !x.commutes(y) && a.mayShareObject(&x.candidate, &y.candidate, true) && x.together(&y.candidate, anyBarrier)
 }
 
 // ordersByID returns the flags of each value. It asks the facts about races anew, as a precedent may have proved more.

@@ -4,37 +4,34 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
 
-// Programs launch one kernel again and again on the same grid, mesh or sparse matrix. Which work-item touches
-// which byte of a buffer then depends only on arguments and on buffers that the kernel does not write. If those
-// are as they were in a launch that had no race, that launch is a precedent: this one can have none either.
+// Programs launch one kernel again and again on the same grid, mesh or sparse matrix, with accesses such as
+// out[index[id]] that no reasoning can show to be free of races. But which work-item touches which byte of the buffer
+// then depends only on arguments, and on buffers that the kernel does not write. A precedent is an earlier launch that
+// ran with the race check, had no race, and had the same arguments and the same bytes in those buffers. A launch that
+// has a precedent makes the same accesses, so it has no race either, and can run without that check.
 
-// A pattern is the accesses to one global object that has stamps.
+// A pattern is the accesses to one global object that the race check watches.
 type pattern struct {
 	object int
-	// inputs are the objects whose contents decide them, by index.
+	// inputs are the objects whose contents decide those accesses, by index.
 	inputs []int
 }
 
-// findPatterns returns those that neither timing nor the kernel's own results can change.
+// findPatterns returns the patterns that neither timing nor the kernel's own results can change.
 func (p *Prover) findPatterns() (patterns []*pattern) {
-	s := &slicer{Prover: p, deciders: p.cfg.Deciders(), writes: map[*ir.Object][]*ir.Value{}}
+	slicer := analysis.NewSlicer(p.f, analysis.Control|analysis.Memory)
+	if slicer.IsWritten(p.f.Objects[0]) {
+		return nil // a write to memory that is found by its address might change any input
+	}
 	var barriers []*ir.Value
 	for v := range p.f.Values {
-		switch v.Op {
-		case ir.Barrier:
+		if v.Op == ir.Barrier {
 			barriers = append(barriers, v)
-		case ir.Write, ir.Update, ir.Clear:
-			targets, open := p.f.Targets(v.Args[0])
-			if open {
-				return nil
-			}
-			for _, o := range targets {
-				s.writes[o] = append(s.writes[o], v)
-			}
 		}
 	}
 	for i, o := range p.f.Objects {
@@ -42,75 +39,53 @@ func (p *Prover) findPatterns() (patterns []*pattern) {
 			continue
 		}
 		roots := slices.Clone(barriers)
-		for _, c := range p.contenders {
+		for _, c := range p.candidates {
 			if c.open || slices.Contains(c.targets, i) {
 				roots = append(roots, c.Value)
 			}
 		}
-		if inputs, ok := s.inputsOf(roots); ok {
+		if inputs, ok := p.inputsOf(slicer, roots); ok {
 			patterns = append(patterns, &pattern{i, inputs})
 		}
 	}
 	return patterns
 }
 
-// A slicer follows what values depend on, through data, control and memory (Weiser, "Program slicing", 1981).
-type slicer struct {
-	*Prover
-	deciders [][]*ir.Block // see ir.CFG.Deciders
-	writes   map[*ir.Object][]*ir.Value
-}
-
-func (s *slicer) inputsOf(work []*ir.Value) (inputs []int, ok bool) {
-	seen, read := make([]bool, s.f.ValueCount()), map[*ir.Object]bool{}
-	for ; len(work) > 0; work = work[1:] {
-		v := work[0]
-		if v.Op == ir.Const || seen[v.ID] {
-			continue
-		}
-		seen[v.ID], work = true, append(work, v.Args...)
-		switch {
-		case v.Op == ir.Update || v.Op == ir.Find || v.Op == ir.Info && ir.Field(v.Int) == ir.FieldAddress:
+// inputsOf returns the global and constant objects that some values depend on. It fails if they also depend on
+// something that may differ in the next launch: an atomic operation, an address, a shadow, or what the kernel writes
+// to global memory.
+func (p *Prover) inputsOf(slicer *analysis.Slicer, roots []*ir.Value) (inputs []int, ok bool) {
+	for v := range slicer.Slice(roots...) {
+		if v.Op == ir.Update || v.Op == ir.Find || isAddress(v) {
 			return nil, false
-		case v.Op == ir.Phi:
-			for _, pred := range v.Block.Preds {
-				work = append(work, pred.Terminator())
-			}
-		case v.Op == ir.Read:
-			targets, _ := s.f.Targets(v.Args[0])
-			for _, o := range targets {
-				shared := o.Space == ir.Global || o.Space == ir.Constant
-				switch {
-				case read[o]:
-				case shared && (len(s.writes[o]) > 0 || o.Shadow != nil):
-					return nil, false
-				case shared:
-					inputs = append(inputs, slices.Index(s.f.Objects, o))
-				default:
-					work = append(work, s.writes[o]...)
-				}
-				read[o] = true
-			}
-		case !v.Op.IsArithmetic():
-			for _, decider := range s.deciders[v.Block.ID] {
-				work = append(work, decider.Terminator())
+		}
+		for _, o := range slicer.ObjectsRead(v) {
+			switch i := slices.Index(p.f.Objects, o); {
+			case i == 0 || o.Space != ir.Global && o.Space != ir.Constant:
+			case slicer.IsWritten(o) || o.Shadow != nil:
+				return nil, false
+			case !slices.Contains(inputs, i):
+				inputs = append(inputs, i)
 			}
 		}
 	}
 	return inputs, true
 }
 
+func isAddress(v *ir.Value) bool { return v.Op == ir.Info && ir.Field(v.Int) == ir.FieldAddress }
+
 // A Precedent says what a launch without a race proves about later ones with the same key.
 type Precedent struct {
-	// Facts hold for those whose Digest is equal.
+	// Facts hold for the later launches whose Digest equals that of the first.
 	Facts  *Facts
 	inputs []int
 }
 
-// Precedent returns nil if it would prove no more than the facts of the launch do.
+// Precedent returns what a launch with the given facts proves if it runs without a race.
+// It returns nil if that is no more than those facts.
 func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
-	// Most launches have no stamps left, and finding the patterns takes time.
-	if !facts.leavesContested(p.questions) {
+	// In most launches every race has been ruled out, and finding the patterns takes time.
+	if !facts.leavesPossibleRaces(p.questions) {
 		return nil
 	}
 	aliased := func(object int) bool { return launch.Objects[object].Fields[ir.FieldFamily] != 0 }
@@ -124,9 +99,10 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 				continue
 			}
 			if precedent == nil {
-				precedent = &Precedent{Facts: facts.Join(facts)}
+				precedent = &Precedent{Facts: facts.clone()}
 			}
-			precedent.Facts.outcomes[i], precedent.inputs = givesFalse, append(precedent.inputs, pattern.inputs...)
+			precedent.Facts.outcomes[i] = givesFalse
+			precedent.inputs = append(precedent.inputs, pattern.inputs...)
 		}
 	}
 	if precedent != nil {
@@ -136,7 +112,7 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 	return precedent
 }
 
-func (f *Facts) leavesContested(questions []*ir.Value) bool {
+func (f *Facts) leavesPossibleRaces(questions []*ir.Value) bool {
 	for i, v := range questions {
 		if v.Op == ir.MayRace && f.outcomes[i]&givesTrue != 0 {
 			return true
@@ -155,11 +131,12 @@ func (p *Precedent) Size(launch *engine.Launch) (size uint64) {
 
 var digestSeed = maphash.MakeSeed()
 
-// Digest sums up all that decides a launch's accesses, beyond its key. It reads the bytes
+// Digest is a hash of all that decides a launch's accesses, beyond its key. It reads the bytes
 // themselves, so it does not matter who may have written them, or how.
 func (p *Precedent) Digest(launch *engine.Launch) (digest uint64) {
 	for _, i := range p.inputs {
-		digest = maphash.Comparable(digestSeed, [2]uint64{digest, maphash.Bytes(digestSeed, launch.Objects[i].Bytes())})
+		contents := maphash.Bytes(digestSeed, launch.Objects[i].Bytes())
+		digest = maphash.Comparable(digestSeed, [2]uint64{digest, contents})
 	}
 	return digest
 }

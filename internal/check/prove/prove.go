@@ -6,8 +6,8 @@
 // buffer of 400 bytes, the offset of out[get_global_id(0)] lies between 0 and 396, and its bounds test is always true.
 //
 // The values whose outcomes are of interest are called questions. They are the comparisons, the extensions of integers,
-// and the ir.MayRace and ir.MayBeUnwritten that the checks insert. [Prover.Prove] answers them for a launch, as [Facts].
-// [Prover.Specialise] makes a copy of the kernel in which each question with one answer is a constant.
+// and the ir.MayRace and ir.MayBeUnwritten that the checks insert. [Prover.Prove] answers them for a launch,
+// as [Facts]. [Prover.Specialise] makes a copy of the kernel in which each question with one answer is a constant.
 //
 // To rule out a race, the prover writes the offsets of two accesses as linear forms in the work-items' ids (linear.go),
 // and shows that they cannot be equal for two work-items (equation.go). The same test finds the accesses that need
@@ -47,10 +47,10 @@ type Prover struct {
 
 	// accesses are those that may be to local memory.
 	accesses []*ir.Value
-	// markings are the Writes and Clears that may change what a MayBeUnwritten asks about.
-	markings []*ir.Value
-	// contenders are the accesses that the race check asks about.
-	contenders []contender
+	// shadowUpdates are the Writes and Clears that may change what a MayBeUnwritten asks about.
+	shadowUpdates []*ir.Value
+	// candidates are the accesses that the race check asks about.
+	candidates []candidate
 	// orderings are the MayRace that ask whether the host must hear of fences and atomic operations.
 	orderings []*ir.Value
 	// stamped says, by object, whether the race check keeps stamps for it: a record of who last accessed each word.
@@ -78,7 +78,7 @@ func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p.findSharedAccesses()
 	p.findRelevant(located)
 	p.findRelations()
-	p.findContenders()
+	p.findCandidates()
 	p.patterns = sync.OnceValue(p.findPatterns)
 	return p
 }
@@ -115,13 +115,13 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 		case v.Op == ir.Branch:
 			need(v.Args[0])
 		case v.Op == ir.Clear:
-			p.markings = append(p.markings, v)
+			p.shadowUpdates = append(p.shadowUpdates, v)
 		case v.Op.IsAccess():
 			if located(v) {
 				need(v.Args[1])
 			}
 			if v.Op == ir.Write && mayMarkWritten(p.f, v) {
-				p.markings = append(p.markings, v)
+				p.shadowUpdates = append(p.shadowUpdates, v)
 				for _, arg := range v.Args {
 					need(arg)
 				}

@@ -9,15 +9,18 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Most kernels use their local and private memory in the same way in every group: which work-item touches
-// which byte, and when, depends on local ids and the launch's arguments alone. However intricate that
-// pattern is, one group that runs it without a race or an unwritten byte has then proved it for all.
+// Most kernels use their local and private memory in the same way in every group: which work-item touches which byte,
+// and when, depends on local ids and the launch's arguments alone. Such an object is called repetitive here. Its
+// pattern may be too intricate to reason about, as in an FFT, but it can be tried out. A rehearsal is a run of one
+// group with every check. If that group has no race on a repetitive object and reads no unwritten byte of it, then no
+// group does, and the others can run without those checks.
 
-// DoubtTopic is that of the notice that a read has met an unwritten byte, or another
-// work-item's read. Its argument is the shadow that shows it.
+// DoubtTopic is the topic of a notice that a read in a rehearsal has met an unwritten byte, or another work-item's
+// read. Neither need be a bug, but each limits what the rehearsal proves. The argument is the shadow that shows it.
 var DoubtTopic = ir.NewTopic[struct{ Shadow ir.ObjectArg }]("doubt")
 
-// DropProofs makes a kernel rely on no facts, and able to rehearse. It must have its stamps.
+// DropProofs makes a kernel rely on no facts, so that it makes every check, and gives it the notices that a rehearsal
+// needs. The race check must have inserted its accesses to stamps already.
 func DropProofs(f *ir.Function) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
@@ -29,7 +32,8 @@ func DropProofs(f *ir.Function) {
 		case ir.MayRace:
 			return v.Args[2]
 		case ir.Write:
-			if o := f.StaticObject(v.Args[0]); o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == race.OtherReader {
+			o := f.StaticObject(v.Args[0])
+			if o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == race.OtherReader {
 				DoubtTopic.Emit(b, v.Args[2], v.Args[0])
 			}
 		}
@@ -37,36 +41,49 @@ func DropProofs(f *ir.Function) {
 	})
 }
 
-// AfterRehearsal is Prove for a launch of which one group has run unproved. The suspects, by index,
-// are the objects that had a race in it and the shadows that gave a doubt.
+// AfterRehearsal is Prove for a launch of which one group has run with every check. The suspects, by index,
+// are the objects that had a race in that run and the shadows that a notice of [DoubtTopic] named.
 func (p *Prover) AfterRehearsal(launch *engine.Launch, suspects []bool) *Facts {
 	a := p.analyse(launch, nil)
-	contested := a.findContested()
-	settled, ifUnshared := a.findRepetitive(contested)
+	mayRace := a.findPossibleRaces()
+	rehearsed, ifUnshared := a.findRepetitive(mayRace)
 	for i, o := range p.f.Objects {
-		settled[i] = settled[i] && !suspects[i]
+		rehearsed[i] = rehearsed[i] && !suspects[i]
 		if o.Shadow != nil && o.Shadow.Field == race.OtherReader && suspects[i] {
 			if owner := slices.Index(p.f.Objects, o.Shadow.Of); ifUnshared[owner] {
-				settled[owner] = false
+				rehearsed[owner] = false
 			}
 		}
 	}
-	// Every byte that is read was written. It is also initialised if, assuming that of all reads, every write stores an initialised value.
+	// The rehearsal shows that each byte that is read has been written, but in another group the value that was
+	// written might itself be uninitialised. So assume that all reads give initialised values, and give up each object
+	// for which it does not follow that all writes store them. That may affect other objects, so repeat the test
+	// until no more are given up.
 	for again := true; again; {
-		a, again = p.analyse(launch, settled), false
-		for _, v := range p.markings {
-			if v.Op == ir.Write && a.isSettled(v) && a.reached[v.Block.ID] && a.at(v.Args[3], v.Block, 0) != exactly(-1) {
-				settled[v.Args[0].Int], again = false, true
+		a = p.analyse(launch, rehearsed)
+		again = false
+		for _, v := range p.shadowUpdates {
+			if a.isRehearsed(v) && a.mayMarkUnwritten(v) {
+				rehearsed[v.Args[0].Int] = false
+				again = true
 			}
 		}
 	}
-	return a.facts(contested)
+	return a.facts(mayRace)
 }
 
-func (a *analysis) isSettled(v *ir.Value) bool {
-	return a.settled != nil && v.Args[0].Op == ir.Const && a.settled[v.Args[0].Int]
+// isRehearsed reports whether v is about an object whose questions a rehearsal has answered.
+func (a *launchAnalysis) isRehearsed(v *ir.Value) bool {
+	return a.rehearsed != nil && v.Args[0].Op == ir.Const && a.rehearsed[v.Args[0].Int]
 }
 
+// mayMarkUnwritten reports whether v, one of the shadowUpdates, may store something other than all ones in its shadow.
+func (a *launchAnalysis) mayMarkUnwritten(v *ir.Value) bool {
+	return v.Op == ir.Write && a.reached[v.Block.ID] && a.at(v.Args[3], v.Block, 0) != exactly(-1)
+}
+
+// mayMarkWritten reports whether a write may be to the shadow that says which bits of local or private memory are
+// initialised.
 func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 	targets, _ := f.Targets(write.Args[0])
 	return slices.ContainsFunc(targets, func(o *ir.Object) bool {
@@ -74,62 +91,75 @@ func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 	})
 }
 
-// findRepetitive returns, by index, the objects with open questions that every group answers alike.
-// For some that holds only if no two work-items read a byte between the same barriers.
-func (a *analysis) findRepetitive(contested map[*ir.Value]bool) (settled, ifUnshared []bool) {
+// findRepetitive returns, by index, the objects that have unanswered questions, all of which every group answers alike.
+// Those in ifUnshared have accesses that only some groups make. For them that holds only if no two work-items read
+// one byte between the same barriers.
+func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive, ifUnshared []bool) {
+	repetitive = make([]bool, len(a.f.Objects))
 	ifUnshared = make([]bool, len(a.f.Objects))
-	asked, repetitive := make([]bool, len(a.f.Objects)), slices.Repeat([]bool{true}, len(a.f.Objects))
-	open := slices.DeleteFunc(slices.Clone(a.questions), func(v *ir.Value) bool { return v.Op != ir.MayBeUnwritten && !contested[v] })
-	if len(open) == 0 || a.followedByHost(contested, ir.Local) {
-		return asked, ifUnshared
+	isAnswered := func(v *ir.Value) bool { return v.Op != ir.MayBeUnwritten && !mayRace[v] }
+	unanswered := slices.DeleteFunc(slices.Clone(a.questions), isAnswered)
+	if len(unanswered) == 0 || a.followedByHost(mayRace, ir.Local) {
+		return repetitive, ifUnshared
 	}
 	variance := a.findVariance()
-	for v := range a.f.Values {
-		if a.reached[v.Block.ID] && v.Op == ir.Barrier && (variance.blocks[v.Block.ID] || v.Args[0].Op != ir.Const) {
-			return asked, ifUnshared
-		}
+	if variance.affectsBarriers() {
+		return repetitive, ifUnshared
 	}
-	for _, v := range slices.Concat(open, a.markings) {
+	differs := make([]bool, len(a.f.Objects))
+	for _, v := range slices.Concat(unanswered, a.shadowUpdates) {
 		if !a.reached[v.Block.ID] {
 			continue
 		}
-		sometimes := variance.blocks[v.Block.ID]
-		varies := v.Args[0].Op != ir.Const || sometimes && !variance.repeatsRead(v) || slices.ContainsFunc(v.Args[:min(len(v.Args), 3)], variance.of)
+		sometimes := variance.varying.Controls(v.Block)
+		placeVaries := v.Args[0].Op != ir.Const || variance.varying.HasAny(v.Args[:min(len(v.Args), 3)]...)
+		varies := placeVaries || sometimes && !variance.repeatsRead(v)
 		targets, _ := a.f.Targets(v.Args[0])
 		for _, o := range targets {
 			i := slices.Index(a.f.Objects, o)
-			asked[i] = asked[i] || v.Type == ir.I1
+			differs[i] = differs[i] || varies || o.Space != ir.Local && o.Space != ir.Private
+			repetitive[i] = (repetitive[i] || isQuestion(v)) && !differs[i]
 			ifUnshared[i] = ifUnshared[i] || sometimes
-			repetitive[i] = repetitive[i] && !varies && (o.Space == ir.Local || o.Space == ir.Private)
 		}
 	}
-	for i := range asked {
-		asked[i] = asked[i] && repetitive[i]
-	}
-	return asked, ifUnshared
+	return repetitive, ifUnshared
 }
 
-// repeatsRead reports whether an access that the data decides about is to bytes which its work-item has
-// just read in any case, as in `if (a[i] > a[j]) swap`. It then neither finds them unwritten nor shares them anew.
+// affectsBarriers reports whether groups may differ in the barriers that they pass, or in the flags of those.
+func (r *variance) affectsBarriers() bool {
+	for v := range r.f.Values {
+		if v.Op == ir.Barrier && r.reached[v.Block.ID] && (r.varying.Controls(v.Block) || v.Args[0].Op != ir.Const) {
+			return true
+		}
+	}
+	return false
+}
+
+// repeatsRead reports whether an access that runs only for some data is to bytes which its work-item has just read in
+// any case, as in `if (a[i] > a[j]) swap`. It then neither finds them unwritten nor shares them with more work-items.
 func (r *variance) repeatsRead(v *ir.Value) bool {
 	if v.Op == ir.Clear {
 		return false
 	}
-	op, size := v.Op, uint64(0)
-	if op == ir.Write {
-		op, size = ir.MayBeUnwritten, v.AccessType().Size()
+	op := v.Op // of the question that the earlier read has
+	var size uint64
+	if v.Op == ir.Write {
+		op = ir.MayBeUnwritten
+		size = v.AccessType().Size()
 	} else {
 		size = v.Aux.(ir.Extent).Size
 	}
 	always := v.Block
-	for r.blocks[always.ID] {
+	for r.varying.Controls(always) {
 		always = r.cfg.Dominator(always)
 	}
 	for _, earlier := range slices.Backward(always.Values) {
 		if earlier.Op == ir.Barrier || earlier.Op == ir.Clear {
 			break
 		}
-		if extent, _ := earlier.Aux.(ir.Extent); earlier.Op == op && extent.Mode == ir.Reads && extent.Size == size && slices.Equal(earlier.Args, v.Args[:3]) {
+		extent, _ := earlier.Aux.(ir.Extent)
+		readsAsMuch := earlier.Op == op && extent.Mode == ir.Reads && extent.Size == size
+		if readsAsMuch && slices.Equal(earlier.Args, v.Args[:3]) {
 			return true
 		}
 	}

@@ -3,7 +3,7 @@ package prove
 import (
 	"slices"
 
-	shared "clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
@@ -20,7 +20,7 @@ import (
 
 // withoutSharedValues returns copies of two accesses' terms, without the shared values that cancel in the difference
 // of their offsets. Local says that both work-items are in one group.
-func (a *analysis) withoutSharedValues(x, y *contender, xTerms, yTerms []term, local bool) (own, theirs []term) {
+func (a *launchAnalysis) withoutSharedValues(x, y *candidate, xTerms, yTerms []term, local bool) (own, theirs []term) {
 	own, theirs = slices.Clone(xTerms), slices.Clone(yTerms)
 	if !local {
 		return own, theirs
@@ -40,7 +40,7 @@ func (a *analysis) withoutSharedValues(x, y *contender, xTerms, yTerms []term, l
 
 // foldLimits uses `if (id < limit)` before one access, where the other adds that limit to its offset.
 // It turns the id's term into one for id - limit, and returns the other's terms without the limit's.
-func (a *analysis) foldLimits(terms []term, in *ir.Block, others []term, isShared func(term) bool) []term {
+func (a *launchAnalysis) foldLimits(terms []term, in *ir.Block, others []term, isShared func(term) bool) []term {
 	for i, t := range terms {
 		for j, limit := range others {
 			// The term of an aligned value counts in multiples of its alignment, unlike that of the id.
@@ -56,7 +56,7 @@ func (a *analysis) foldLimits(terms []term, in *ir.Block, others []term, isShare
 }
 
 // isBelow reports whether the branches before a block show that an id is less than a limit.
-func (a *analysis) isBelow(which id, limit *ir.Value, in *ir.Block) bool {
+func (a *launchAnalysis) isBelow(which id, limit *ir.Value, in *ir.Block) bool {
 	if which == (id{}) || which.divisor != 0 || a.intervals[limit.ID].lo < 0 {
 		return false
 	}
@@ -77,12 +77,15 @@ func sameNumber(v, of *ir.Value) bool {
 // sharedBetween reports whether v is the same in any two work-items of a group that make the two accesses
 // between the same barriers. That holds for the counter of a loop with a barrier in every round, since work-items that
 // pass different barriers are reported for that, and their races are not.
-func (a *analysis) sharedBetween(v *ir.Value, x, y *contender) bool {
+func (a *launchAnalysis) sharedBetween(v *ir.Value, x, y *candidate) bool {
 	loop := a.cfg.LoopOf(x.Block)
-	if loop == nil || loop.Irreducible || x.Block != y.Block || len(loop.Header.Preds) != 2 || !a.countsRounds(v, loop) {
+	if loop == nil || loop.Irreducible || len(loop.Header.Preds) != 2 {
 		return false
 	}
-	rounds := shared.NewLoop(a.cfg, loop)
+	if x.Block != y.Block || !a.countsRounds(v, loop) {
+		return false
+	}
+	rounds := analysis.NewLoop(a.cfg, loop)
 	// Every round must pass the same barriers, or work-items in different rounds could meet at one.
 	barriers := 0
 	for _, b := range loop.Blocks {
@@ -100,13 +103,13 @@ func (a *analysis) sharedBetween(v *ir.Value, x, y *contender) bool {
 }
 
 // adjacent reports whether the accesses, which are in one block, have no barrier between them.
-func adjacent(x, y *contender) bool {
+func adjacent(x, y *candidate) bool {
 	i, j := slices.Index(x.Block.Values, x.Value), slices.Index(x.Block.Values, y.Value)
 	return !slices.ContainsFunc(x.Block.Values[min(i, j):max(i, j)], fencesLocal)
 }
 
 // countsRounds reports whether v depends on nothing but the launch and the number of the loop's round.
-func (a *analysis) countsRounds(v *ir.Value, loop *ir.Loop) bool {
+func (a *launchAnalysis) countsRounds(v *ir.Value, loop *ir.Loop) bool {
 	const maxDepth = 6
 	var follows func(v, counter *ir.Value, depth int) bool
 	follows = func(v, counter *ir.Value, depth int) bool {

@@ -1,74 +1,45 @@
 package prove
 
 import (
-	"slices"
-
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 )
 
-// A variance says what may differ between work-items that have the same local id, in any
-// groups of launches with the same key.
+// A variance says what may differ between work-items that have the same local id, in any groups of any launches with
+// the same key. It has all that depends, through data or control, on a group's number or on the contents of memory.
 type variance struct {
-	*analysis
-	values []bool // by ID
-	blocks []bool // by ID: whether, and how often, they run
-	joins  []bool // by ID: by which edge they are entered
+	*launchAnalysis
+	varying *analysis.Dependents
 }
 
-func (a *analysis) findVariance() *variance {
-	n := a.f.BlockCount()
-	r := &variance{a, make([]bool, a.f.ValueCount()), make([]bool, n), make([]bool, n)}
-	forked := make([]bool, n)
-	for changed := true; changed; {
-		changed = false
-		for _, b := range a.cfg.Order {
-			if !a.reached[b.ID] {
-				continue
-			}
-			for _, v := range a.relevant[b.ID] {
-				if !r.values[v.ID] && r.varies(v) {
-					r.values[v.ID], changed = true, true
-				}
-			}
-			if len(b.Succs) == 2 && !forked[b.ID] && r.of(b.Terminator().Args[0]) {
-				forked[b.ID], changed = true, true
-				r.fork(b)
-			}
-		}
-	}
+func (a *launchAnalysis) findVariance() *variance {
+	r := &variance{a, analysis.NewDependents(a.f, analysis.Control)}
+	r.varying.CFG = a.cfg
+	r.varying.StopAt = r.isFixed
+	r.varying.Spread(func(v *ir.Value) bool { return !r.isFixed(v) && r.variesItself(v) })
 	return r
 }
 
-func (r *variance) of(v *ir.Value) bool {
-	return v.Op != ir.Const && (!isInteger(v.Type) || r.values[v.ID])
+// isFixed reports whether v cannot vary, because it never runs or is an integer with only one possible value.
+// An integer that no question depends on has an empty interval, and so counts as fixed too.
+func (r *variance) isFixed(v *ir.Value) bool {
+	known := r.intervals[v.ID]
+	return isInteger(v.Type) && known.lo >= known.hi || v.Op == ir.Branch && !r.reached[v.Block.ID]
 }
 
-func (r *variance) varies(v *ir.Value) bool {
-	switch known := r.intervals[v.ID]; {
-	case known.lo >= known.hi:
+// variesItself reports whether v may vary even if its arguments do not.
+func (r *variance) variesItself(v *ir.Value) bool {
+	switch {
+	case v.Op == ir.Branch:
 		return false
+	case !isInteger(v.Type): // the prover follows only integers
+		return true
 	case v.Op == ir.Phi:
-		return r.blocks[v.Block.ID] || r.joins[v.Block.ID] || slices.ContainsFunc(v.Args, r.of)
-	case v.Op == ir.GlobalID || v.Op == ir.GroupID || v.Op == ir.Info && ir.Field(v.Int) == ir.FieldAddress || !r.f.Repeatable(v):
+		return r.varying.Controls(v.Block)
+	case v.Op == ir.GlobalID || v.Op == ir.GroupID || !r.f.Repeatable(v):
 		return true
-	case v.Op == ir.Read && r.launch.Objects[v.Args[0].Int].Memory == nil: // an argument that the key leaves out
-		return true
+	case v.Op == ir.Read: // of an argument, whose bytes the key may leave out
+		return r.launch.Objects[v.Args[0].Int].Memory == nil
 	}
-	return slices.ContainsFunc(v.Args, r.of)
-}
-
-// fork marks what a branch that varies decides.
-func (r *variance) fork(branch *ir.Block) {
-	if r.blocks[branch.ID] { // an outer one has marked all that
-		return
-	}
-	controlled := r.cfg.Controlled(branch)
-	for _, b := range controlled {
-		r.blocks[b.ID] = true
-	}
-	for _, b := range append(controlled, branch) {
-		for _, succ := range b.Succs {
-			r.joins[succ.ID] = true
-		}
-	}
+	return isAddress(v)
 }

@@ -9,7 +9,7 @@ import (
 
 // work estimates from above how many operations a work-item executes.
 // It is vast if some loop has no counter with known bounds.
-func (a *analysis) work() (total float64) {
+func (a *launchAnalysis) work() (total float64) {
 	repeats := map[*ir.Loop]float64{nil: 1}
 	for _, loop := range a.cfg.Loops {
 		rounds := float64(math.MaxInt32)
@@ -24,7 +24,7 @@ func (a *analysis) work() (total float64) {
 		}
 	}
 	const stampOperations = 60 // what the race check adds to an access
-	for _, c := range a.contenders {
+	for _, c := range a.candidates {
 		if a.reached[c.Block.ID] {
 			total += stampOperations * repeats[a.cfg.LoopOf(c.Block)]
 		}
@@ -34,7 +34,7 @@ func (a *analysis) work() (total float64) {
 
 // rounds estimates how many rounds a loop needs to take a phi through its whole interval, by steps or by factors.
 // It returns infinity if the phi is no such counter.
-func (a *analysis) rounds(phi *ir.Value) float64 {
+func (a *launchAnalysis) rounds(phi *ir.Value) float64 {
 	r := a.intervals[phi.ID]
 	span := float64(r.hi) - float64(r.lo)
 	for _, next := range phi.Args {

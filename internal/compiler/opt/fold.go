@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math/bits"
+	"slices"
 
 	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
@@ -12,10 +13,10 @@ import (
 type folder struct {
 	*ir.Builder
 	cfg   *ir.CFG
-	known map[expression]*ir.Value
+	known map[expression]*ir.Value // the latest value that was placed for each expression
 }
 
-// build returns a simplified operation.
+// build makes a new operation, and returns it or the simpler value that it folds to.
 func (s *folder) build(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
 	v := s.Func.NewValue(op, t, args...)
 	v.Pos = s.Pos
@@ -55,6 +56,10 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 	return v
 }
 
+// bufferFields are zero for an object that is no buffer.
+var bufferFields = []ir.Field{ir.FieldDenied, ir.FieldEntry, ir.FieldSkew, ir.FieldUnwritten}
+
+// foldInfo knows the fields of an object that are the same in every launch.
 func (s *folder) foldInfo(v *ir.Value) *ir.Value {
 	o, field := s.Func.StaticObject(v.Args[0]), ir.Field(v.Int)
 	switch {
@@ -70,15 +75,17 @@ func (s *folder) foldInfo(v *ir.Value) *ir.Value {
 		return s.Const(ir.I64, o.Size)
 	case field == ir.FieldUnwritten && o.PerLaunch:
 		return s.Const(ir.I64, 1)
-	case ir.FieldDenied <= field && field <= ir.FieldUnwritten && !o.IsBuffer():
+	case slices.Contains(bufferFields, field) && !o.IsBuffer():
 		return s.Const(ir.I64, 0)
 	}
 	return v
 }
 
+// foldTableRead knows the value at a fixed place in a constant table that holds no pointers.
 func (s *folder) foldTableRead(v *ir.Value) *ir.Value {
 	o, offset := s.Func.StaticObject(v.Args[0]), v.Args[1]
-	if v.Op != ir.Read || o == nil || !o.Immutable() || len(o.Links) > 0 || offset.Op != ir.Const || !v.Args[2].IsConst(1) {
+	isTable := o != nil && o.Immutable() && len(o.Links) == 0
+	if v.Op != ir.Read || !isTable || offset.Op != ir.Const || !v.Args[2].IsConst(1) {
 		return v
 	}
 	if value, ok := v.Type.Decode(o.Data, offset.Int); ok {
@@ -89,7 +96,7 @@ func (s *folder) foldTableRead(v *ir.Value) *ir.Value {
 
 func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
 	if v.Op != ir.SExt {
-		v.Int = 0 // the checks have seen SignedArithmetic
+		v.Int = 0 // only the checks, which have run, need ir.SignedArithmetic
 	}
 	var operands [3]uint64
 	constants := 0
@@ -111,6 +118,7 @@ func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
 		return v
 	}
 	y := v.Args[1]
+	// One order of the operands, with a constant last, lets equal computations be found.
 	if v.Op.Commutes() && (x.Op == ir.Const || y.Op != ir.Const && y.ID < x.ID) {
 		x, y = y, x
 		v.Args[0], v.Args[1] = x, y
@@ -120,7 +128,7 @@ func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
 		return s.foldWithConstant(v, x, y.Int)
 	case x == y:
 		return s.foldSame(v, x)
-	case x.IsConst(0) && zeroStaysZero(v.Op):
+	case x.IsConst(0) && (v.Op.IsDivision() || v.Op.IsShift()):
 		return x
 	case v.Op == ir.Add && v.Type == ir.I64 && isConstantSum(x):
 		return s.build(ir.Add, v.Type, s.build(ir.Add, v.Type, x.Args[0], y), x.Args[1])
@@ -130,12 +138,10 @@ func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
 	return v
 }
 
-func zeroStaysZero(op ir.Op) bool {
-	return ir.SDiv <= op && op <= ir.URem || ir.Shl <= op && op <= ir.RotL
-}
-
+// isConstantSum reports whether v is "x + constant".
 func isConstantSum(v *ir.Value) bool { return v.Op == ir.Add && v.Args[1].Op == ir.Const }
 
+// foldSame folds an operation whose two operands are both x.
 func (s *folder) foldSame(v, x *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.And, ir.Or, ir.SMin, ir.SMax, ir.UMin, ir.UMax:
@@ -148,11 +154,12 @@ func (s *folder) foldSame(v, x *ir.Value) *ir.Value {
 	return v
 }
 
+// foldWithConstant folds an operation on x and the constant c.
 func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
 	t := x.Type
 	powerOfTwo, log := bits.OnesCount64(c) == 1, uint64(bits.TrailingZeros64(c))
 	switch op := v.Op; {
-	case c == 0 && (op == ir.Add || op == ir.Or || op == ir.Xor || op == ir.UMax || ir.Shl <= op && op <= ir.RotL),
+	case c == 0 && (op == ir.Add || op == ir.Or || op == ir.Xor || op == ir.UMax || op.IsShift()),
 		c == 1 && (op == ir.Mul || op == ir.SDiv), c == t.Mask() && op == ir.And:
 		return x
 	case c == 0 && (op == ir.Mul || op == ir.And || op == ir.ULt):
@@ -165,7 +172,7 @@ func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
 		return s.withConst(ir.LShr, x, log)
 	case op == ir.URem && powerOfTwo:
 		return s.withConst(ir.And, x, c-1)
-	case op == x.Op && x.Args[1].Op == ir.Const && (op == ir.Add || op == ir.Mul || ir.And <= op && op <= ir.Xor):
+	case op == x.Op && x.Args[1].Op == ir.Const && (op == ir.Add || op == ir.Mul || op.IsBitwise()):
 		return s.build(op, t, x.Args[0], s.build(op, t, x.Args[1], v.Args[1]))
 	case op == ir.Mul && t == ir.I64 && isConstantSum(x):
 		return s.withConst(ir.Add, s.withConst(ir.Mul, x.Args[0], c), x.Args[1].Int*c)
@@ -179,7 +186,7 @@ func (s *folder) foldWithConstant(v, x *ir.Value, c uint64) *ir.Value {
 	return v
 }
 
-// foldEquality sees through the integers that C makes of truth values.
+// foldEquality folds the tests of the integers that C makes of truth values: "(int)(a < b) != 0" becomes "a < b".
 func (s *folder) foldEquality(v, x *ir.Value, c uint64) *ir.Value {
 	switch {
 	case x.Type == ir.I1 && (c == 0) == (v.Op == ir.Ne):
@@ -211,7 +218,8 @@ func (s *folder) foldConversion(v, x *ir.Value) *ir.Value {
 	switch {
 	case v.Int == ir.SmallOperand && isConstantSum(x) && x.Args[1].Int < 1<<(x.Type.Bits()/4):
 		rest := s.Func.NewValue(ir.SExt, v.Type, x.Args[0])
-		rest.Int, rest.Pos = ir.SmallOperand, v.Pos
+		rest.Int = ir.SmallOperand
+		rest.Pos = v.Pos
 		return s.withConst(ir.Add, s.place(rest), x.Args[1].Int)
 	case (v.Op == ir.Bitcast && x.Op == ir.Bitcast || v.Op == ir.Trunc && extended) && x.Args[0].Type == v.Type:
 		return x.Args[0]

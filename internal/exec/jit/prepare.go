@@ -87,7 +87,8 @@ func isObjectSize(v *ir.Value) bool {
 	case ir.Add:
 		// max(size, n) - n, which cannot wrap.
 		larger, addend := v.Args[0], v.Args[1]
-		return larger.Op == ir.UMax && addend.Op == ir.Const && larger.Args[1].IsConst(-addend.Int) && isObjectSize(larger)
+		cancels := larger.Op == ir.UMax && addend.Op == ir.Const && larger.Args[1].IsConst(-addend.Int)
+		return cancels && isObjectSize(larger)
 	}
 	return false
 }

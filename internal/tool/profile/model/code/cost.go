@@ -196,7 +196,8 @@ func isExtension(v *ir.Value) bool { return v.Op == ir.SExt || v.Op == ir.ZExt }
 func fuses(v, arg *ir.Value) bool {
 	switch v.Op {
 	case ir.Add, ir.Sub:
-		return arg.Op == ir.Add || arg.Op == ir.Sub || arg.Op == ir.Mul || arg.Op.IsShift() && arg.Args[1].Op == ir.Const
+		shiftsByConstant := arg.Op.IsShift() && arg.Args[1].Op == ir.Const
+		return arg.Op == ir.Add || arg.Op == ir.Sub || arg.Op == ir.Mul || shiftsByConstant
 	case ir.FAdd, ir.FSub:
 		return arg.Op == ir.FMul || arg.Op == ir.FDiv && arg.Type == ir.F32 && arg.Args[1].Op == ir.Const
 	}

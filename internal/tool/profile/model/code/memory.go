@@ -18,7 +18,7 @@ func attributesOf(v *ir.Value) attributes {
 	return known
 }
 
-// vendorRules are what a vendor's compiler assumes of memory: that the kernel has no races, and that "restrict" is true.
+// vendorRules are what a vendor's compiler assumes of memory: the kernel has no races, and "restrict" is true.
 func vendorRules(f *ir.Function) opt.MemoryRules {
 	return opt.MemoryRules{
 		Plain:    func(access *ir.Value) bool { return !attributesOf(access).volatile },
@@ -36,7 +36,8 @@ func clobbers(f *ir.Function, v, access *ir.Value) bool {
 	}
 	base, start := access.SplitOffset()
 	otherBase, otherStart := v.SplitOffset()
-	return base != otherBase || otherStart-start < access.AccessType().Size() || start-otherStart < v.AccessType().Size()
+	overlap := otherStart-start < access.AccessType().Size() || start-otherStart < v.AccessType().Size()
+	return base != otherBase || overlap
 }
 
 // clobbersObject reports whether a compiler must assume that v changes some bytes of an object.

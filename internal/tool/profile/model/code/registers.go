@@ -25,7 +25,7 @@ func (s *selector) registers() int {
 		switch {
 		case s.isAlias(v):
 			last[v.Args[0]] = max(last[v.Args[0]], last[v])
-		case s.varying[v.ID]:
+		case s.varying.Has(v):
 			change[place] += s.width(v)
 			change[last[v]] -= s.width(v)
 		}

@@ -64,7 +64,7 @@ func (s *selector) gatherRequests(b *ir.Block, requests map[*ir.Value]*request) 
 // access describes a request for the model.
 func (s *selector) access(r *request) *Access {
 	v := r.members[0]
-	a := &Access{Object: s.f.StaticObject(v.Args[0]), Mode: ir.Reads, Size: r.size, Uniform: !s.varying[v.Args[1].ID]}
+	a := &Access{Object: s.f.StaticObject(v.Args[0]), Mode: ir.Reads, Size: r.size, Uniform: !s.varying.Has(v.Args[1])}
 	switch v.Op {
 	case ir.Read:
 		clobbersIt := func(store *ir.Value) bool { return clobbersObject(s.f, store, v.Args[0]) }
