@@ -7,6 +7,7 @@
 //  1. Each notice becomes an [Event] in the [Log] of the thread that ran the work-item.
 //  2. The [Rule] of the notice's topic classifies the event. Events of one kind on one line about one
 //     object are summed up in a [Tally], so a bug in a million work-items gives one finding.
+//     The log keeps apart the calls that led to the line, because a user may suppress one and not another.
 //  3. When the launch ends, the logs of its threads are merged, and a filter drops the tallies
 //     that only follow from another bug.
 //  4. The rule explains each remaining tally in words, with the names that [LaunchInfo] supplies.

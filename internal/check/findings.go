@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 
 	"clinic/internal/compiler/ir"
@@ -22,9 +21,7 @@ func FindingsSoFar(info *LaunchInfo, logs []*Log) (findings []finding.Finding) {
 	sum := &Log{Info: info}
 	for _, log := range logs {
 		log.mutex.Lock()
-		for _, t := range log.tallies {
-			sum.add(t)
-		}
+		sum.mergeTallies(log)
 		log.mutex.Unlock()
 	}
 	for _, t := range sum.reportable() {
@@ -39,7 +36,8 @@ func (l *Log) reportable() []*Tally {
 	if len(l.tallies) == 0 {
 		return nil
 	}
-	tallies := slices.SortedFunc(maps.Values(l.tallies), (*Tally).compare)
+	tallies := l.sites()
+	slices.SortFunc(tallies, (*Tally).compare)
 	setNeeded(tallies)
 	return mergeLines(l.Info.Inserted.suite.filter(l.Info, tallies))
 }
@@ -70,6 +68,7 @@ func mergeLines(tallies []*Tally) (kept []*Tally) {
 			kept = append(kept, t)
 		} else {
 			kept[i].add(t)
+			kept[i].parts = append(kept[i].parts, t.parts...)
 		}
 	}
 	return kept
@@ -84,6 +83,12 @@ func (l *Log) explain(t *Tally) finding.Finding {
 		f.Severity = finding.Warning
 	}
 	t.rule.Explain(l.Info, t, &f)
+	if variants := t.variants(); len(variants) > 1 {
+		for _, variant := range variants {
+			variant.Needed = t.Needed
+			f.Variants = append(f.Variants, l.explain(variant))
+		}
+	}
 	if t.unused {
 		f.Severity = finding.Warning
 		f.Hint = "nothing uses the result of this instruction, so it does no harm"

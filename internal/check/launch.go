@@ -15,7 +15,7 @@ type LaunchInfo struct {
 	Subject func(object uint32) Subject
 	// Aliases names the other arguments that share an object's memory, or is empty.
 	Aliases func(object uint32) string
-	// Found, if set, is called by a thread of the launch when its log has a finding at a new site.
+	// Found, if set, is called by a thread of the launch when its log has a finding at a new instruction.
 	// It is also told whether that is the log's first.
 	Found func(log *Log, first bool)
 

@@ -16,7 +16,8 @@ type Log struct {
 
 	// mutex lets FindingsSoFar read the tallies while their thread changes them.
 	mutex   sync.Mutex
-	tallies map[Site]*Tally
+	tallies map[origin]*Tally
+	events  uint64 // how many have been classified; see Tally.arrival
 	// latest is the tally of the last event alone. It lives here so that an event allocates nothing.
 	latest  Tally
 	recent  [8]repetition
@@ -42,7 +43,7 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 	}
 }
 
-// Report has the rule of an event's topic classify it, and adds it to the tally of its site.
+// Report has the rule of an event's topic classify it, and adds it to the tally of its origin.
 func (l *Log) Report(e Event) {
 	rule := l.Info.Inserted.suite.handlerOf(e.Topic).rule
 	t := &l.latest
@@ -54,44 +55,54 @@ func (l *Log) Report(e Event) {
 	t.locate()
 
 	l.mutex.Lock()
-	sites := len(l.tallies)
+	origins := len(l.tallies)
+	t.arrival = l.events
+	l.events++
 	total := l.add(t)
 	l.mutex.Unlock()
-	if len(l.tallies) > sites && l.Info.Found != nil {
-		l.Info.Found(l, sites == 0)
+	if len(l.tallies) > origins && l.Info.Found != nil {
+		l.Info.Found(l, origins == 0)
 	}
 	if e.Notify != nil && !t.ClassifyEach && len(e.Args) > 0 {
 		*l.recentFor(e.Notify) = repetition{e.Notify, e.Args[0], int64(e.Extent.Size), total}
 	}
 }
 
-// add adds a tally to the log's own for that site, and returns the latter.
+// add adds a tally to the log's own for that origin, and returns the latter.
 func (l *Log) add(t *Tally) (total *Tally) {
-	if known := l.tallies[t.Site]; known != nil {
+	if known := l.tallies[t.origin()]; known != nil {
 		known.add(t)
 		return known
 	}
 	if l.tallies == nil {
-		l.tallies = map[Site]*Tally{}
+		l.tallies = map[origin]*Tally{}
 	}
 	own := *t
 	own.First.Args = slices.Clone(t.First.Args)
-	l.tallies[t.Site] = &own
+	l.tallies[t.origin()] = &own
 	return &own
 }
 
 // Merge adds what another thread has collected.
 func (l *Log) Merge(other *Log) {
-	for _, t := range other.tallies {
-		l.add(t)
-	}
+	l.mergeTallies(other)
 	l.stopped = append(l.stopped, other.stopped...)
+}
+
+// mergeTallies adds the events of another log, as if they came after this log's own.
+func (l *Log) mergeTallies(other *Log) {
+	for _, t := range other.tallies {
+		later := *t
+		later.arrival += l.events
+		l.add(&later)
+	}
+	l.events += other.events
 }
 
 // Has reports whether the log has an event of a kind, even one that gives only a warning or no finding at all.
 func (l *Log) Has(kind finding.Kind) bool {
-	for site := range l.tallies {
-		if site.Kind == kind {
+	for _, t := range l.tallies {
+		if t.Kind == kind {
 			return true
 		}
 	}

@@ -36,6 +36,9 @@ func SameLine(a, b *ir.Pos) bool {
 	return a != nil && b != nil && a.File == b.File && a.Line == b.Line
 }
 
+// Lines returns a text that is equal for two places if they lie on one line, and the same lines of calls led to them.
+func Lines(pos *ir.Pos) string { return Stack(pos).Lines() }
+
 // ItemsAt counts the work-items that stand at one place.
 type ItemsAt struct {
 	Pos    *ir.Pos

@@ -89,7 +89,14 @@ type Site struct {
 	line   int
 }
 
-// A Tally sums up the events of a site.
+// An origin is a part of a site: one instruction, as one chain of calls reaches it, and the instruction of
+// the counterpart if there is one. A log has a tally for each origin.
+type origin struct {
+	Site
+	pos, otherPos *ir.Pos
+}
+
+// A Tally sums up the events of a site, or of one origin in it.
 type Tally struct {
 	Site
 	// First is the event of the lowest work-item, which the finding describes.
@@ -107,7 +114,13 @@ type Tally struct {
 	ClassifyEach bool
 
 	rule *Rule
+	// arrival numbers First among the events of its log. Of two events that compare equal, the earlier is described.
+	arrival uint64
+	// parts are the tallies of the origins that the tally of a whole site sums up.
+	parts []*Tally
 }
+
+func (t *Tally) origin() origin { return origin{t.Site, t.First.Pos, t.First.Other.Pos} }
 
 // add adds the events of another tally.
 func (t *Tally) add(other *Tally) {
@@ -119,6 +132,7 @@ func (t *Tally) add(other *Tally) {
 		t.First.Args = slices.Clone(other.First.Args)
 		t.Object = other.Object
 		t.rule = other.rule
+		t.arrival = other.arrival
 	}
 }
 

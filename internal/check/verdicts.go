@@ -1,6 +1,10 @@
 package check
 
-import "clinic/internal/core/finding"
+import (
+	"slices"
+
+	"clinic/internal/core/finding"
+)
 
 // This file serves the debugger, which stops at the events that lead to a finding.
 
@@ -51,7 +55,9 @@ func (l *Log) Record(deliver func()) (bug Bug, explain func() finding.Finding) {
 // Bugs returns those that the log has events of, even if they only follow from another bug.
 func (l *Log) Bugs() (bugs []Bug) {
 	for _, t := range l.tallies {
-		bugs = append(bugs, t.bug())
+		if !slices.Contains(bugs, t.bug()) {
+			bugs = append(bugs, t.bug())
+		}
 	}
 	return bugs
 }

@@ -16,9 +16,12 @@ func (r *Reporter) ReportInterim(kernel string, findings []finding.Finding, prog
 	defer r.mu.Unlock()
 	var unknown []entry
 	for _, f := range findings {
-		f, id := r.identify(f, programSource)
-		if _, known := r.index[id]; !known {
-			unknown = append(unknown, entry{Time: time.Now(), Finding: f, Suppressed: id.suppressed})
+		for _, s := range r.divide(&f, programSource) {
+			if _, known := r.index[s.identity]; !known {
+				e := r.entryOf(&s, s.variants, programSource)
+				e.Time = time.Now()
+				unknown = append(unknown, e)
+			}
 		}
 	}
 	r.replaceInterim(unknown)

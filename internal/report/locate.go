@@ -15,8 +15,9 @@ import (
 func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.finder.Locate(f, programSource)
-	return r.rules.Covers(f)
+	shares := r.divide(f, programSource)
+	*f = r.located(f, programSource)
+	return len(shares) == 1 && shares[0].suppressed
 }
 
 // LocateFrame places a frame of a kernel in a file that the user can open. programSource is as for Report.

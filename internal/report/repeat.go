@@ -1,13 +1,14 @@
 package report
 
 import (
+	"fmt"
 	"strconv"
 
 	"clinic/internal/core/finding"
 )
 
 // A repeatKey recognises a finding that the Reporter has had before, without the cost of locating it in the user's
-// files and testing it against the suppressions. Findings with equal keys count towards the same entry,
+// files and testing it against the suppressions. Findings with equal keys share a judgement,
 // so the key must hold everything that a rule of suppression can test.
 type repeatKey struct {
 	site        finding.Site
@@ -15,6 +16,8 @@ type repeatKey struct {
 	object      finding.Object
 	frames      string
 	otherFrames string
+	creation    string
+	accesses    string
 	program     string
 }
 
@@ -28,8 +31,22 @@ func repeatKeyOf(f *finding.Finding, programSource string) repeatKey {
 	}
 	if f.Object != nil {
 		key.object = *f.Object
+		key.creation = describeFrames(f.CreatingCall())
+	}
+	if f.Race != nil {
+		key.accesses = describeAccesses(f.Race)
 	}
 	return key
+}
+
+// describeAccesses turns the description of a race into a string.
+func describeAccesses(race *finding.Race) string {
+	description := fmt.Appendln(nil, race.AcrossGroups, race.Aliased)
+	for _, access := range race.Accesses {
+		description = append(description, describeFrames(access.Stack)...)
+		description = append(description, '\n', byte(access.Part))
+	}
+	return string(description)
 }
 
 // describeFrames turns a stack into a string, which can be compared and hashed.

@@ -28,32 +28,33 @@ const (
 	maxFindings = 1000
 	// maxRepeatKeys bounds the table that recognises repeats.
 	maxRepeatKeys = 10_000
+	// maxVariants is how many variants of findings a process keeps for --generate-suppressions.
+	maxVariants = 4000
 )
 
 // A Reporter receives what one process has to say. It is safe for concurrent use.
 type Reporter struct {
 	console
 
-	mu         sync.Mutex
-	rules      *suppress.Filter
-	finder     *source.Finder
-	journal    *findingsJournal // nil without a launcher
-	entries    []entry
-	index      map[identity]int  // into entries
-	repeats    map[repeatKey]int // into entries; a cache in front of index
-	distinct   map[class]int     // how many different findings have come, kept or not
-	claimed    map[string]bool   // the keys that claim has been asked about
-	shown      int               // how many findings were due to be printed
-	closed     bool
-	hasInterim bool   // see ReportInterim
-	progress   string // the line of progress that the terminal shows
+	mu           sync.Mutex
+	rules        *suppress.Filter
+	finder       *source.Finder
+	journal      *findingsJournal // nil without a launcher
+	entries      []entry
+	index        map[identity]int         // into entries
+	repeats      map[repeatKey]*judgement // a cache
+	recordedKeys map[suppress.Key]bool    // of the variants in entries
+	distinct     map[class]int            // how many different findings have come, kept or not
+	claimed      map[string]bool          // the keys that claim has been asked about
+	shown        int                      // how many findings were due to be printed
+	closed       bool
+	hasInterim   bool   // see ReportInterim
+	progress     string // the line of progress that the terminal shows
 }
 
 // An identity decides which entry a finding counts towards.
-// Findings of one site have separate entries if they would need separate suppressions.
 type identity struct {
 	finding.Site
-	key        suppress.Key
 	suppressed bool
 }
 
@@ -72,11 +73,12 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		return nil, err
 	}
 	r := &Reporter{
-		rules:    suppress.NewFilter(rules),
-		index:    map[identity]int{},
-		repeats:  map[repeatKey]int{},
-		distinct: map[class]int{},
-		claimed:  map[string]bool{},
+		rules:        suppress.NewFilter(rules),
+		index:        map[identity]int{},
+		repeats:      map[repeatKey]*judgement{},
+		recordedKeys: map[suppress.Key]bool{},
+		distinct:     map[class]int{},
+		claimed:      map[string]bool{},
 	}
 	base, _ := os.Getwd() // without one, names stay absolute
 	var journalErr error
@@ -105,40 +107,32 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 // Report takes a finding. programSource is the text that finding.ProgramFile stands for.
 func (r *Reporter) Report(f finding.Finding, programSource string) {
 	f.Count = max(f.Count, 1)
-	key := repeatKeyOf(&f, programSource)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i, seen := r.repeats[key]; seen {
-		r.count(i, f.Count)
-		return
+	for _, s := range r.divide(&f, programSource) {
+		r.reportShare(&s, programSource)
 	}
-	f, id := r.identify(f, programSource)
-	i, seen := r.index[id]
-	switch {
-	case seen:
-		r.count(i, f.Count)
-	case r.admit(class{f.Severity, id.suppressed}):
-		i = len(r.entries)
-		r.index[id] = i
-		r.record(entry{Finding: f, Suppressed: id.suppressed})
-		if !id.suppressed && r.claimSite(id.Site) {
-			r.printFinding(&f)
-		}
-	default:
-		return
-	}
-	if len(r.repeats) >= maxRepeatKeys {
-		clear(r.repeats)
-	}
-	r.repeats[key] = i
 }
 
-// identify returns a copy of a finding with its files located, and the identity of its entry.
-func (r *Reporter) identify(f finding.Finding, programSource string) (finding.Finding, identity) {
-	f = f.Clone()
-	r.finder.Locate(&f, programSource)
-	return f, identity{f.Site(), suppress.KeyOf(&f), r.rules.Covers(&f)}
+func (r *Reporter) reportShare(s *share, programSource string) {
+	i, seen := r.index[s.identity]
+	switch {
+	case seen:
+		r.count(i, s.shown.Count)
+		if variants := r.unrecorded(s); len(variants) > 0 {
+			e := r.entryOf(s, variants, programSource)
+			e.Finding.Count = 0 // the site's first entry has the count
+			r.record(e)
+		}
+	case r.admit(class{s.Severity, s.suppressed}):
+		r.index[s.identity] = len(r.entries)
+		e := r.entryOf(s, r.unrecorded(s), programSource)
+		r.record(e)
+		if !s.suppressed && r.claimSite(s.Site) {
+			r.printFinding(&e.Finding)
+		}
+	}
 }
 
 // claimSite is claim for the finding of a site.

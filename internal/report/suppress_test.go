@@ -45,6 +45,29 @@ func withOtherCall(line int) reporting {
 	})
 }
 
+// named gives a race between commands the name of a kernel's parameter, and a size.
+func named(size uint64) reporting {
+	return onHost(func(f *finding.Finding) { f.Object = &finding.Object{Name: "a", Size: size} })
+}
+
+// createdAt gives a race between commands a buffer that a line of host.c has created.
+func createdAt(line int, size uint64) reporting {
+	r := withOtherCall(1)
+	r.Object.Size = size
+	creation := finding.Stack{{Function: "main", File: "host.c", Line: line}}
+	r.Related = append(r.Related, finding.Related{Role: "created", Host: true, Stack: creation})
+	return r
+}
+
+// withoutLines is a finding in a kernel that has no line information.
+func withoutLines(object string, size uint64) reporting {
+	return onHost(func(f *finding.Finding) {
+		f.Kind = finding.OutOfBounds
+		f.First = &finding.WorkItem{}
+		f.Object = &finding.Object{Name: object, Size: size}
+	})
+}
+
 // runWith reports findings under a launcher, with k.cl holding their program, and returns the exit status.
 func runWith(t *testing.T, flags string, findings ...reporting) int {
 	t.Helper()
@@ -88,6 +111,10 @@ func TestGeneratedRuleCoversItsOwnFindingAlone(t *testing.T) {
 		"another buffer":   {race, race, onHost(func(f *finding.Finding) { f.Object.Size = 512 })},
 		"another call":     {race, race, onHost(func(f *finding.Finding) { f.HostStack[0].Offset++ })},
 		"another opponent": {withOtherCall(1), withOtherCall(1), withOtherCall(2)},
+
+		"another buffer for the parameter": {named(256), named(256), named(4096)},
+		"a buffer from another line":       {createdAt(1, 256), createdAt(1, 512), createdAt(2, 256)},
+		"a kernel without lines":           {withoutLines("a", 256), withoutLines("a", 512), withoutLines("b", 256)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			newFixture(t, "")
@@ -110,4 +137,34 @@ func TestGeneratedRuleCoversItsOwnFindingAlone(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestVariantsOfLaterLaunchesGetRulesAndCountOnce(t *testing.T) {
+	const program = "void put() { p[i] = 1; }\nput(1);\nput(2);\nput(3);\n"
+	through := func(callers ...int) reporting {
+		r := inKernel(program, 1, "a")
+		for _, line := range callers {
+			variant := r.Clone()
+			variant.Variants = nil
+			variant.Stack = append(variant.Stack, finding.Frame{File: finding.ProgramFile, Line: line})
+			r.Variants = append(r.Variants, variant)
+		}
+		r.Stack = r.Variants[0].Stack
+		return r
+	}
+	expectOne := func(caller int, variants uint64) {
+		t.Helper()
+		got := reported()
+		if len(got) != 1 || got[0].Stack[1].Line != caller || got[0].Count != variants*overflow.Count {
+			t.Errorf("got %+v, want %d variants, shown through line %d", got, variants, caller)
+		}
+	}
+	newFixture(t, "")
+	runWith(t, "--report r.jsonl --generate-suppressions known", through(2), through(2, 3))
+	expectOne(2, 3)
+	if status := runWith(t, "--suppressions known", through(3), through(2, 3)); status != 0 {
+		t.Errorf("the known calls give %d with\n%s", status, must(os.ReadFile("known")))
+	}
+	runWith(t, "--report r.jsonl --suppressions known", through(2, 3, 4))
+	expectOne(4, 1)
 }

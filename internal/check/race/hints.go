@@ -131,9 +131,8 @@ func updates(inserted *check.Inserted, write, read *site) bool {
 	}
 	return inserted.HasAt(write.pos, func(w *ir.Value) bool {
 		return w.Op == ir.Write && inserted.HasAt(read.pos, func(r *ir.Value) bool {
-			const depth = 8
 			readsObject := r.Op == ir.Read && r.Args[0] == w.Args[0]
-			return readsObject && sameExpression(r.Args[1], w.Args[1], depth) && precedes(r, w)
+			return readsObject && sameExpression(r.Args[1], w.Args[1], offsetDepth) && precedes(r, w)
 		})
 	})
 }
@@ -147,6 +146,9 @@ func accumulates(inserted *check.Inserted, write *site) bool {
 	}
 	return false
 }
+
+// offsetDepth is how many operations deep two offsets are compared.
+const offsetDepth = 8
 
 // sameExpression reports whether two values are computed alike, looking at most depth operations deep.
 func sameExpression(a, b *ir.Value, depth int) bool {

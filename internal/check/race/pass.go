@@ -110,12 +110,9 @@ func (r *pass) planSites(f *ir.Function, accesses []*check.Access, aliased bool)
 		if granuleOf(r.granules, a) > a.Size() {
 			continue
 		}
-		own := site{pos: a.Pos, extent: a.Extent, barriers: barriers[a.Value]}
+		own := site{pos: a.Pos, extent: a.Extent, object: staticObject(a), barriers: barriers[a.Value]}
 		if a.Op == ir.Update {
 			own.scope = a.Aux.(ir.Atomicity).Scope
-		}
-		if a.Object().Op == ir.Const {
-			own.object = uint32(a.Object().Int)
 		}
 		own.extent.Mode = a.Mode()
 		if r.asAtomic[a.Value] {
@@ -143,20 +140,46 @@ func (r *pass) addShadows(f *ir.Function, a *check.Access, mode ir.Mode, aliased
 	}
 }
 
+// staticObject returns the index of an access's object, or 0 if that varies.
+func staticObject(a *check.Access) uint32 {
+	if a.Object().Op != ir.Const {
+		return 0
+	}
+	return uint32(a.Object().Int)
+}
+
 // lastBarriers returns, for each access, the barriers that may be the last before it.
 func lastBarriers(f *ir.Function) map[*ir.Value][]*barrier {
-	last := map[*ir.Value][]*barrier{}
+	described := map[*ir.Value]*barrier{}
 	for v := range f.Values {
-		var start *barrier
 		if check.IsBarrier(v) {
-			start = &barrier{v.Pos, ir.FenceLocal | ir.FenceGlobal}
+			described[v] = &barrier{v.Pos, ir.FenceLocal | ir.FenceGlobal}
 			if flags, known := analysis.Constant(v.Args[0]); known {
-				start.flags = flags
+				described[v].flags = flags
 			}
+		}
+	}
+	last := map[*ir.Value][]*barrier{}
+	for access, starts := range lastBarriersAmong(f, check.IsBarrier) {
+		for _, start := range starts {
+			last[access] = append(last[access], described[start])
+		}
+	}
+	return last
+}
+
+// lastBarriersAmong returns, for each access, those of the barriers that count which may be the last before it.
+// Nil stands for the kernel's start.
+func lastBarriersAmong(f *ir.Function, counts func(*ir.Value) bool) map[*ir.Value][]*ir.Value {
+	last := map[*ir.Value][]*ir.Value{}
+	for v := range f.Values {
+		var start *ir.Value
+		if counts(v) {
+			start = v
 		} else if v != f.Blocks[0].Values[0] {
 			continue
 		}
-		for reached := range v.Onwards(check.IsBarrier) {
+		for reached := range v.Onwards(counts) {
 			if reached.Op.IsAccess() && !slices.Contains(last[reached], start) {
 				last[reached] = append(last[reached], start)
 			}

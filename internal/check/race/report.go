@@ -110,5 +110,6 @@ func explain(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	}
 	f.Related = append(f.Related, info.Related("other-access", "the other "+otherName+" is", other.pos, e.Other.Item))
 	f.Hint = hint(info, t, own, other, f)
+	f.Race = describeRace(info, t)
 	subject.Describe(f)
 }

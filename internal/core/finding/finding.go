@@ -85,6 +85,12 @@ type Finding struct {
 
 	Comparison *Comparison `json:"comparison,omitempty"` // of a mismatch
 
+	Race *Race `json:"-"` // of a data race
+
+	// Variants divides a finding that came about in several ways: through different calls of its function, with
+	// different other accesses of a race, or from different uninitialised objects. Each variant is a whole finding with
+	// its own count, and is suppressed separately. The finding describes the first. See Split.
+	Variants []Finding `json:"-"`
 	// Merged has the other findings of the site that Merge has counted into this one. They may need
 	// suppressions of their own.
 	Merged []Finding `json:"-"`
@@ -122,6 +128,34 @@ type Object struct {
 	Space string `json:"space"` // "global", "constant", "local" or "private"
 	Size  uint64 `json:"size"`
 }
+
+// A Race lists the lines that may have a part in a data race.
+//
+// A launch shows only some of the pairs of accesses that race for the same bytes, and which ones depends on timing.
+// This list comes from the kernel's code instead, so a suppression that is made from it holds in every run.
+type Race struct {
+	Accesses []Access // in the order of the source
+	// AcrossGroups says that the work-items were in different groups, so that the list does not end at barriers.
+	AcrossGroups bool
+	// Aliased says that some of the accesses reach the memory through another argument than the finding's object.
+	Aliased bool
+}
+
+// An Access is a line that touches the object of a race, with the calls that lead to it.
+type Access struct {
+	Stack Stack
+	Part  Part
+}
+
+// A Part says what an access has to do with a race.
+type Part int
+
+// The parts, from the least to the most certain.
+const (
+	Bystander Part = iota // it only reads the element that its own work-item writes in the race
+	Suspect               // it may race too, and be hidden by the two accesses that were seen
+	Witnessed             // it is one of the two accesses that were seen
+)
 
 // WorkItem identifies a work-item, with one number for each dimension of its launch.
 type WorkItem struct {

@@ -1,6 +1,10 @@
 package finding
 
-import "strings"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // A Site identifies a bug: findings with equal sites are one finding.
 type Site struct {
@@ -55,9 +59,14 @@ func (f *Finding) Place() Frame {
 }
 
 // OtherCall returns the host's stack at the other command of a race between commands, and otherwise nil.
-func (f *Finding) OtherCall() Stack {
+func (f *Finding) OtherCall() Stack { return f.relatedCall("other-access") }
+
+// CreatingCall returns the host's stack at the call that created the finding's object, or nil.
+func (f *Finding) CreatingCall() Stack { return f.relatedCall("created") }
+
+func (f *Finding) relatedCall(role string) Stack {
 	for _, related := range f.Related {
-		if related.Host && related.Role == "other-access" {
+		if related.Host && related.Role == role {
 			return related.Stack
 		}
 	}
@@ -91,6 +100,15 @@ func (s Stack) CallSite() Frame {
 	return Frame{Module: s[0].Module}
 }
 
+// Lines returns a text that is equal for two stacks if their frames lie on the same lines, in whichever columns.
+func (s Stack) Lines() string {
+	var lines []byte
+	for _, frame := range s {
+		lines = fmt.Appendf(lines, "%s:%d\n", frame.File, frame.Line)
+	}
+	return string(lines)
+}
+
 // InBindings reports whether a frame of the host is in a library's headers or in cgo's glue, and not the user's code.
 func (f Frame) InBindings() bool {
 	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/") ||
@@ -107,7 +125,26 @@ func (f *Finding) Clone() Finding {
 	for i, related := range clone.Related {
 		clone.Related[i].Stack = append(Stack{}, related.Stack...)
 	}
+	if f.Race != nil {
+		clone.Race = new(*f.Race)
+		clone.Race.Accesses = slices.Clone(f.Race.Accesses)
+		for i, access := range f.Race.Accesses {
+			clone.Race.Accesses[i].Stack = slices.Clone(access.Stack)
+		}
+	}
 	return clone
+}
+
+// Split returns the finding's variants, each with the finding's host stack, or the finding itself if it has none.
+func (f *Finding) Split() []Finding {
+	if len(f.Variants) == 0 {
+		return []Finding{*f}
+	}
+	variants := slices.Clone(f.Variants)
+	for i := range variants {
+		variants[i].HostStack = f.HostStack
+	}
+	return variants
 }
 
 // Merge returns the first finding of each site, with the counts of all of them.

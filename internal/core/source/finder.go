@@ -81,6 +81,35 @@ func (f *Finder) Locate(found *finding.Finding, text string) {
 			}
 		}
 	}
+	if found.Race != nil {
+		f.locateAccesses(found.Race, text)
+	}
+}
+
+// locateAccesses fills in the frames of a race's accesses. A kernel may have many races that all list
+// the same accesses, so it remembers the results.
+func (f *Finder) locateAccesses(race *finding.Race, text string) {
+	for _, access := range race.Accesses {
+		for i, frame := range access.Stack {
+			p := f.programOf(text)
+			located, known := p.accessFrames[frame]
+			if !known {
+				located = frame
+				f.LocateFrame(&located, text)
+				p.accessFrames[frame] = located
+			}
+			access.Stack[i] = located
+		}
+	}
+}
+
+// programOf returns the program with a text, which becomes the latest.
+func (f *Finder) programOf(text string) *program {
+	text = strings.TrimPrefix(text, byteOrderMark) // the compiler did not get it
+	if f.latest == nil || f.latest.text != text {
+		f.latest = newProgram(text)
+	}
+	return f.latest
 }
 
 func (f *Finder) locateHost(frame *finding.Frame) {
@@ -95,11 +124,8 @@ func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
 	if frame.Source != "" {
 		return
 	}
-	text = strings.TrimPrefix(text, byteOrderMark) // the compiler did not get it
-	if f.latest == nil || f.latest.text != text {
-		f.latest = newProgram(text)
-	}
-	p := f.latest
+	p := f.programOf(text)
+	text = p.text
 	line := p.physicalLine(frame.File, frame.Line)
 	named := *frame
 	exists := frame.File != finding.ProgramFile && f.readNamedFile(&named)

@@ -32,6 +32,7 @@ type commandInfo struct {
 	queue     uint64 // the serial number of its queue
 	kernel    string // of a launch
 	parameter string
+	buffer    *Buffer // through which it made an access, or nil for the host's memory
 }
 
 func (e *Event) commandInfo() commandInfo {
@@ -71,6 +72,7 @@ func (p *Platform) recordAccess(e *Event, who commandInfo, b *Buffer, bytes orde
 	if b != nil {
 		history = &b.storage.history
 	}
+	who.buffer = b
 	own := access{Who: who, Stamp: e.stamp, Write: write, Bytes: bytes}
 	for _, race := range history.Add(own, e.clock, p.races.settled) {
 		// The finding belongs to the command that was enqueued later, whichever ran first.
@@ -78,11 +80,11 @@ func (p *Platform) recordAccess(e *Event, who commandInfo, b *Buffer, bytes orde
 		if later.Who.serial < earlier.Who.serial {
 			later, earlier = earlier, later
 		}
-		p.report(commandRace(later, earlier, b, race.Bytes), later.Who.at)
+		p.report(commandRace(later, earlier, race.Bytes), later.Who.at)
 	}
 }
 
-func commandRace(later, earlier access, b *Buffer, common memory.Range) finding.Finding {
+func commandRace(later, earlier access, common memory.Range) finding.Finding {
 	f := finding.Finding{
 		Kind: finding.CommandRace, Severity: finding.Error, Kernel: later.Who.kernel,
 		Related: []finding.Related{related("other-access", "the other command was enqueued", earlier.Who.at)},
@@ -93,7 +95,8 @@ func commandRace(later, earlier access, b *Buffer, common memory.Range) finding.
 			"or a barrier between them"
 	}
 	what := "host memory"
-	if b != nil {
+	// The two commands may use different sub-buffers. Taking the later one's makes the finding the same in every run.
+	if b := later.Who.buffer; b != nil {
 		what = b.Kind().withArticle()
 		name := cmp.Or(later.Who.parameter, earlier.Who.parameter)
 		f.Object = &finding.Object{Name: name, Space: "global", Size: b.Size}

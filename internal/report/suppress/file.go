@@ -40,6 +40,9 @@ type field struct {
 	valid func(string) bool
 }
 
+// accessField is the one field that a rule may have several times. Its values are kept as the lines of one string.
+const accessField = "access"
+
 func (r *Rule) fields() []field {
 	pattern := func(name string, value *string) field {
 		return field{name, value, "pattern", doublestar.ValidatePattern}
@@ -51,9 +54,12 @@ func (r *Rule) fields() []field {
 		pattern("kind", &r.Kind), {"severity", &r.Severity, "value (error or warning)", isSeverity},
 		pattern("kernel", &r.Kernel), pattern("function", &r.Function), pattern("file", &r.File),
 		pattern("object", &r.Object), pattern("size", &r.Size), pattern("message", &r.Message),
-		code("source", &r.Source), code("other", &r.Other), {"places", &r.Places, "count", isCount},
+		code("source", &r.Source), code("callers", &r.Callers), code("other", &r.Other), code("created", &r.Created),
+		{accessField, &r.Accesses, "line of text", isLine}, {"places", &r.Places, "count", isCount},
 	}
 }
+
+func isLine(text string) bool { return strings.TrimSpace(text) != "" && !strings.Contains(text, "\n") }
 
 func isSeverity(text string) bool {
 	return text == string(finding.Error) || text == string(finding.Warning)
@@ -97,15 +103,13 @@ func Extend(path string, findings []finding.Finding, applied bool) ([]byte, erro
 		rules = nil
 	}
 	filter := NewFilter(rules)
-	for _, first := range findings {
-		for _, f := range append([]finding.Finding{first}, first.Merged...) {
-			if filter.Covers(&f) {
-				continue
-			}
-			rule := ruleFor(&f)
-			filter.add(rule).take(placeOf(&f))
-			content += "\n# " + singleSpaced(f.Message) + "\n" + rule.String() + "\n"
+	for _, f := range allVariants(findings) {
+		if filter.Covers(withoutBystanders(&f)) {
+			continue
 		}
+		rule := ruleFor(&f)
+		filter.add(rule).take(rule.placeOf(&f))
+		content += "\n# " + singleSpaced(f.Message) + "\n" + rule.String() + "\n"
 	}
 	return []byte(content), nil
 }
@@ -114,12 +118,17 @@ func Extend(path string, findings []finding.Finding, applied bool) ([]byte, erro
 func (r Rule) String() string {
 	var words []string
 	for _, field := range r.fields() {
-		pattern := *field.value
-		if quoted := strconv.Quote(pattern); strings.ContainsAny(quoted, ` #=\`) {
-			pattern = quoted
+		values := []string{*field.value}
+		if field.name == accessField {
+			values = strings.Split(*field.value, "\n")
 		}
-		if pattern != "" {
-			words = append(words, field.name+"="+pattern)
+		for _, value := range values {
+			if quoted := strconv.Quote(value); strings.ContainsAny(quoted, ` #=\`) {
+				value = quoted
+			}
+			if value != "" {
+				words = append(words, field.name+"="+value)
+			}
 		}
 	}
 	return strings.Join(words, " ")
@@ -209,7 +218,8 @@ func (r *Rule) set(name, written string) error {
 		}
 		return fmt.Errorf("there is no field %q: the fields are %s", name, strings.Join(names, ", "))
 	}
-	if *fields[i].value != "" {
+	earlier := *fields[i].value
+	if earlier != "" && name != accessField {
 		return fmt.Errorf("%s is given twice: write one rule a line", name)
 	}
 	pattern := written
@@ -218,6 +228,9 @@ func (r *Rule) set(name, written string) error {
 	}
 	if pattern == "" || !fields[i].valid(pattern) {
 		return fmt.Errorf("%s is not a valid %s for %s", written, fields[i].form, name)
+	}
+	if earlier != "" {
+		pattern = earlier + "\n" + pattern
 	}
 	*fields[i].value = pattern
 	return nil

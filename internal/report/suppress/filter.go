@@ -28,11 +28,24 @@ type countedRule struct {
 type place struct {
 	file     string
 	position uint64
+	lines    string // in place of a position, a line with those of the calls that lead to it
 }
 
-func placeOf(f *finding.Finding) place {
+// placeOf returns the place that a finding uses up. A rule that names calls counts each chain of calls as a place.
+// One that lists the accesses of a race counts the first of those, as the line that is blamed may vary between runs.
+func (r Rule) placeOf(f *finding.Finding) place {
+	var calls finding.Stack
+	switch {
+	case r.Accesses != "" && len(f.Race.Accesses) > 0:
+		calls = f.Race.Accesses[0].Stack
+	case r.Callers != "":
+		calls = f.Stack
+	}
+	if len(calls) > 0 {
+		return place{file: calls[len(calls)-1].File, lines: calls.Lines()}
+	}
 	frame := f.Place()
-	return place{cmp.Or(frame.File, frame.Module), cmp.Or(uint64(frame.Line), frame.Offset)}
+	return place{file: cmp.Or(frame.File, frame.Module), position: cmp.Or(uint64(frame.Line), frame.Offset)}
 }
 
 // NewFilter returns a filter that has seen no finding.
@@ -54,17 +67,20 @@ func (s *Filter) add(rule Rule) *countedRule {
 func (r *countedRule) take(at place) { r.taken[at.file] = append(r.taken[at.file], at) }
 
 // Covers reports whether a rule or a comment suppresses the finding, whose frames have been located.
+// It does not look at the finding's variants.
 func (s *Filter) Covers(f *finding.Finding) bool {
 	for _, frame := range f.OwnStack() {
 		if slices.Contains(commentedKinds(frame.Source), f.Kind) {
 			return true
 		}
 	}
-	at := placeOf(f)
 	var vacant *countedRule // the first rule that matches and may cover one more place
 	for _, rule := range s.rules {
+		if !rule.matches(f) {
+			continue
+		}
+		at := rule.placeOf(f)
 		switch taken := rule.taken[at.file]; {
-		case !rule.matches(f):
 		case rule.limit == 0 || slices.Contains(taken, at):
 			return true
 		case vacant == nil && len(taken) < rule.limit:
@@ -72,7 +88,22 @@ func (s *Filter) Covers(f *finding.Finding) bool {
 		}
 	}
 	if vacant != nil {
-		vacant.take(at)
+		vacant.take(vacant.placeOf(f))
 	}
 	return vacant != nil
+}
+
+// NewSuspect explains why a race is not covered although a rule lists both of the accesses that were seen:
+// it returns a further access that may have a part in it. It returns nil if there is no such rule.
+func (s *Filter) NewSuspect(f *finding.Finding) *finding.Related {
+	for _, rule := range s.rules {
+		if f.Race == nil || rule.Accesses == "" || !rule.matchesApartFromAccesses(f) {
+			continue
+		}
+		if access := rule.unlisted(f.Race); access != nil && access.Part == finding.Suspect {
+			const text = "a suppression lists these two accesses, but not one that may race with them"
+			return &finding.Related{Role: "unlisted-access", Text: text, Stack: access.Stack}
+		}
+	}
+	return nil
 }

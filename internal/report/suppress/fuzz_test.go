@@ -10,6 +10,7 @@ import (
 // FuzzParse wants each rule to mean the same when it is written again, and to be of use.
 func FuzzParse(f *testing.F) {
 	f.Add("version 1\n# why\nkind=data-race kernel=find_* function=mark file=\"my dir/**/{a,b}.cl\" # and why\r\nkernel = k\n")
+	f.Add("version 1\naccess=\"a[i] = 1; <- f();\" callers=f(); access=x\n")
 	f.Fuzz(func(t *testing.T, content string) {
 		rules, err := parse("known.supp", content)
 		if err != nil {

@@ -6,6 +6,7 @@
 package suppress
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,9 +21,13 @@ import (
 type Rule struct {
 	// These are patterns.
 	Kind, Severity, Kernel, Function, File, Object, Size, Message string
-	// Source is the text of the finding's line, and Other that of the other call in a race between commands.
-	// They are not patterns, as code is full of brackets and stars.
-	Source, Other string
+	// Source is the text of the finding's line. Other is that of the other call in a race between commands, and Created
+	// that of the call which created the object. They are not patterns, as code is full of brackets and stars.
+	Source, Other, Created string
+	// Callers is the text of the calls that lead to the finding's line in a kernel; see describeCalls.
+	Callers string
+	// Accesses has a line for each access that may take part in a data race; see describeCalls.
+	Accesses string
 	// Places is how many lines of one file, or calls of one module, the rule may cover. It is a decimal number.
 	Places string
 }
@@ -31,6 +36,13 @@ type Rule struct {
 type Rules []Rule
 
 func (r Rule) matches(f *finding.Finding) bool {
+	if !r.matchesApartFromAccesses(f) {
+		return false
+	}
+	return r.Accesses == "" || f.Race != nil && r.unlisted(f.Race) == nil
+}
+
+func (r Rule) matchesApartFromAccesses(f *finding.Finding) bool {
 	var object, size string
 	if f.Object != nil {
 		object = f.Object.Name
@@ -39,7 +51,49 @@ func (r Rule) matches(f *finding.Finding) bool {
 	return matchesName(r.Kind, string(f.Kind)) && matchesName(r.Severity, string(f.Severity)) &&
 		matchesName(r.Kernel, f.Kernel) && matchesName(r.Object, object) && matchesName(r.Size, size) &&
 		matchesName(r.Message, f.Message) && r.matchesStack(f.OwnStack()) &&
-		matchesCode(r.Source, f.Place().Source) && matchesCode(r.Other, f.OtherCall().CallSite().Source)
+		matchesCode(r.Source, f.Place().Source) && matchesCode(r.Other, f.OtherCall().CallSite().Source) &&
+		matchesCode(r.Created, f.CreatingCall().CallSite().Source) && matchesCode(r.Callers, callersOf(f))
+}
+
+// unlisted returns an access of a race that the rule would have to list and does not, or nil.
+// It prefers a witnessed one. Two accesses with the same text must be listed twice.
+func (r Rule) unlisted(race *finding.Race) *finding.Access {
+	listed := map[string]int{}
+	for text := range strings.SplitSeq(r.Accesses, "\n") {
+		listed[withoutSpace(text)]++
+	}
+	for _, part := range []finding.Part{finding.Witnessed, finding.Suspect} {
+		for i, access := range race.Accesses {
+			if access.Part != part {
+				continue
+			}
+			text := withoutSpace(describeCalls(access.Stack))
+			if listed[text] == 0 {
+				return &race.Accesses[i]
+			}
+			listed[text]--
+		}
+	}
+	return nil
+}
+
+// callersOf describes the calls that lead to a finding's line in a kernel. It is empty if there are none.
+func callersOf(f *finding.Finding) string {
+	if len(f.Stack) < 2 {
+		return ""
+	}
+	return describeCalls(f.Stack[1:])
+}
+
+// describeCalls returns the text of a stack's lines, innermost first: "p[i] = 1; <- put(a, i);".
+// The name of its function stands for a line whose text is unknown.
+func describeCalls(stack finding.Stack) string {
+	const unknown = "?"
+	var lines []string
+	for _, frame := range stack {
+		lines = append(lines, cmp.Or(singleSpaced(frame.Source), singleSpaced(frame.Function), unknown))
+	}
+	return cmp.Or(strings.Join(lines, " <- "), unknown)
 }
 
 func (r Rule) matchesStack(stack finding.Stack) bool {
@@ -54,8 +108,10 @@ func (r Rule) matchesStack(stack finding.Stack) bool {
 
 // matchesCode ignores white space, so that a rule survives a change of indentation or a formatter.
 func matchesCode(wanted, line string) bool {
-	return wanted == "" || strings.Join(strings.Fields(wanted), "") == strings.Join(strings.Fields(line), "")
+	return wanted == "" || withoutSpace(wanted) == withoutSpace(line)
 }
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // matchesName matches a name that is no path. There * must match a slash too, as in the name of a Go function,
 // so the slashes of both texts are replaced by a character that is not special in a pattern.

@@ -1,6 +1,7 @@
 package suppress
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"version 1\nfile=my file.cl":     `:2: expected FIELD=PATTERN, with double quotes around a pattern that has spaces, at "file.cl"`,
 		"version 1\nkernel= kind=leak":   ":2: expected FIELD=PATTERN",
 		"version 1\nkernel=\"\"":         `:2: "" is not a valid pattern for kernel`,
+		"version 1\naccess=\"a\\nb\"":    `:2: "a\nb" is not a valid line of text for access`,
 		"version 1\nplaces=0":            ":2: 0 is not a valid count for places",
 		"version 1\nseverity=note":       ":2: note is not a valid value (error or warning) for severity",
 		"version 1\nfile=[a":             ":2: [a is not a valid pattern for file",
@@ -107,7 +109,7 @@ func TestGeneratedRulesCoverTheirFindings(t *testing.T) {
 	}
 	const own = "version 1\nkind=hang # mine"
 	content, err := Extend(write(t, own), findings, false)
-	if want := own + "\n\n# race on 'flag'\nkind=data-race kernel=find_any function=mark file=util.h message=\"race\\non 'flag'\" places=1\n"; err != nil || !strings.HasPrefix(string(content), want) {
+	if want := own + "\n\n# race on 'flag'\nkind=data-race kernel=find_any function=mark file=util.h message=\"race\\non 'flag'\" callers=find_any places=1\n"; err != nil || !strings.HasPrefix(string(content), want) {
 		t.Fatalf("got %s, %v", content, err)
 	}
 	path := write(t, string(content))
@@ -119,5 +121,46 @@ func TestGeneratedRulesCoverTheirFindings(t *testing.T) {
 	}
 	if _, err := Extend(write(t, "int main() {}"), findings, false); err == nil {
 		t.Error("a file of another kind would be changed")
+	}
+}
+
+// raceAmong returns a race across groups, with an access on each line. The first witnessed one is blamed.
+func raceAmong(parts ...finding.Part) finding.Finding {
+	f := finding.Finding{Kind: finding.DataRace, Kernel: "k", Race: &finding.Race{AcrossGroups: true}}
+	for i, part := range parts {
+		stack := finding.Stack{{File: "k.cl", Line: i + 1, Source: fmt.Sprintf("use(a, %d);", i)}}
+		f.Race.Accesses = append(f.Race.Accesses, finding.Access{Stack: stack, Part: part})
+		if part == finding.Witnessed && f.Stack == nil {
+			f.Stack = stack
+		}
+	}
+	return f
+}
+
+func TestRuleForARaceHoldsWhicheverPairIsSeen(t *testing.T) {
+	const seen, suspect, bystander = finding.Witnessed, finding.Suspect, finding.Bystander
+	content, err := Extend(write(t, ""), []finding.Finding{raceAmong(seen, seen, suspect, bystander)}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules, err := Load([]string{write(t, string(content))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		parts           []finding.Part
+		covered, hinted bool
+	}{
+		{parts: []finding.Part{suspect, suspect, seen, seen}, covered: true},
+		{parts: []finding.Part{seen, seen}, covered: true},
+		{parts: []finding.Part{seen, seen, suspect, bystander, bystander}, covered: true},
+		{parts: []finding.Part{seen, seen, suspect, bystander, suspect}, hinted: true},
+		{parts: []finding.Part{seen, suspect, suspect, bystander, seen}},
+	} {
+		f, filter := raceAmong(test.parts...), NewFilter(rules)
+		covered := filter.Covers(&f)
+		if hint := filter.NewSuspect(&f); covered != test.covered || (hint != nil) != test.hinted {
+			t.Errorf("%v: covered %v, hint %v", test.parts, covered, hint)
+		}
 	}
 }
