@@ -102,7 +102,8 @@ func (n Node) IsVector() bool { return C.LLVMDITypeGetFlags(n.metadata())&C.LLVM
 
 var enumeratorValue = regexp.MustCompile(`, value: (-?)(\d+)`)
 
-// Enumerator returns the value of an enumerator in debug information, as 64 bits. The C API gives it only in the node's text.
+// Enumerator returns the value of an enumerator in debug information, as 64 bits.
+// The C API gives it only in the node's text.
 func (n Node) Enumerator() (bits uint64) {
 	if match := enumeratorValue.FindStringSubmatch(n.AsValue().String()); match != nil {
 		bits, _ = strconv.ParseUint(match[2], 10, 64)

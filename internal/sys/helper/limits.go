@@ -52,7 +52,8 @@ func (a Allowance) failure(state *os.ProcessState, hasOutput bool, log string) e
 		return LimitError(fmt.Sprintf("needs more than %d MiB of memory", a.bytes>>20))
 	case !killed:
 		return ErrRejected
-	case (state.UserTime() + state.SystemTime()).Seconds() > 0.9*float64(a.seconds):
+	case (state.UserTime() + state.SystemTime()).Seconds() > 0.75*float64(a.seconds):
+		// The limit is counted in timer ticks, which on a busy machine add up to more than the time that is reported.
 		return LimitError(fmt.Sprintf("needs more than %d s of processor time", a.seconds))
 	}
 	return errors.New(state.String())
