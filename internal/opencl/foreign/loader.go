@@ -8,15 +8,12 @@ import (
 	"clinic/internal/sys/install"
 )
 
-// LoaderFolder is the folder of clinic's own libOpenCL.
-const LoaderFolder = install.LoaderFolder
-
-// isLoader reports whether a path is that of a LoaderFolder or of a file in one.
+// isLoader reports whether a path is that of the folder with clinic's own libOpenCL, or of a file in it.
 func isLoader(path string) bool {
-	return filepath.Base(path) == LoaderFolder || filepath.Base(filepath.Dir(path)) == LoaderFolder
+	return filepath.Base(path) == install.LoaderFolder || filepath.Base(filepath.Dir(path)) == install.LoaderFolder
 }
 
-// WithoutLoader returns an environment in which no installation's LoaderFolder is preloaded or searched.
+// WithoutLoader returns an environment in which no installation's own libOpenCL is preloaded or searched.
 func WithoutLoader(environment []string) []string {
 	var kept []string
 	for _, entry := range environment {
