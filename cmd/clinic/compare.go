@@ -9,7 +9,7 @@ import (
 
 	"clinic/internal/cli/launcher"
 	"clinic/internal/opencl/foreign"
-	"clinic/internal/sys/fileaccess"
+	"clinic/internal/sys/directory"
 )
 
 func (in *invocation) compareCommand() *cobra.Command {
@@ -51,7 +51,7 @@ func (in *invocation) compare(library string, args []string) (err error) {
 	// Reproducers go to the present directory by default, even if the program changes its own.
 	// If that cannot be written, it is no error yet, as most runs write no reproducer.
 	working, err := os.Getwd()
-	if o.Reproducers == "" && err == nil && fileaccess.Writable(working) {
+	if o.Reproducers == "" && err == nil && directory.CheckWritable(working) == nil {
 		o.Reproducers = working
 	}
 	return in.run(library, launcher.Program(library, args))

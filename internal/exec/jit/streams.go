@@ -12,7 +12,7 @@ import (
 //	for (int i = 0; i < n; i++) sum += in[id * n + i];
 //
 // The lanes' addresses are far apart, so each round would need a gather or a scatter. Instead the elements pass
-// through a tile, a small buffer that has a row for each lane. Whole rows move to or from memory, and the tile is
+// through a staging area, which has a row for each lane. Whole rows move to or from memory, and the area is
 // kept transposed, so that a round takes one vector from it.
 //
 // Reads thus come early and writes late. Only a race between wavefronts can tell, or a launch that is stopped.
@@ -26,10 +26,10 @@ type stream struct {
 }
 
 const (
-	// rowSize is the number of bytes that a tile holds for each lane.
+	// rowSize is the number of bytes that a staging area holds for each lane.
 	rowSize = 32
-	// worthATile is the number of gathers that cost as much as moving a tile.
-	worthATile = 4
+	// worthStaging is the number of gathers that cost as much as moving a staging area.
+	worthStaging = 4
 )
 
 // findStream returns nil unless a run is a stream. Its buffer must be small, as the step is known only modulo 2³².
@@ -61,11 +61,11 @@ func findStream(f *ir.Function, cfg *ir.CFG, r *run) *stream {
 	return s
 }
 
-// paysOff reports whether a tile serves so many rounds that it costs less than gathering some members in each.
+// paysOff reports whether a staging area serves so many rounds that it costs less than gathering some members in each.
 func (s *stream) paysOff(loop analysis.Loop, members int) bool {
-	enough := max((worthATile+members-1)/members, 2)
-	roundsPerTile := (rowSize-s.span)/s.step + 1
-	return roundsPerTile >= int64(enough) && !loop.EndsWithin(enough)
+	enough := max((worthStaging+members-1)/members, 2)
+	roundsPerFill := (rowSize-s.span)/s.step + 1
+	return roundsPerFill >= int64(enough) && !loop.EndsWithin(enough)
 }
 
 // mayPass reports whether the run may change places with another value of its loop. If that holds only for buffers

@@ -2,7 +2,6 @@ package openclc
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"time"
@@ -42,31 +41,38 @@ func Assemble(input Input, target Target, only string, limit time.Duration) (ass
 	for _, directory := range options.searchPath() {
 		arguments = append(arguments, "-I", directory)
 	}
-	steps := []helper.Command{{Path: compiler.path, Arguments: append(arguments, "-S")}}
-	if only != "" {
-		opt, err := helper.Find(fmt.Sprint("opt-", llvm.MajorVersion))
-		if err != nil {
-			return "", "", err
+	run := func(input []byte, arguments ...string) ([]byte, string, error) {
+		command := helper.Command{Path: compiler.path, Arguments: arguments, Input: input, Limit: limit, Unhurried: true}
+		output, log, err := command.Run()
+		if errorMessage.MatchString(log) { // even without err, as the back end may have written a part of the assembly
+			return nil, log, ErrBackEnd
 		}
-		generate := []string{"-S", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-"}
-		steps = []helper.Command{
-			{Path: compiler.path, Arguments: append(arguments, "-c", "-emit-llvm")},
-			{Path: opt, Arguments: []string{"-passes=internalize,globaldce", "-internalize-public-api-list=" + only}},
-			{Path: compiler.path, Arguments: slices.Concat(target.Arguments, quietly, generate)},
-		}
+		return output, log, err
 	}
 	code := []byte(target.Prelude + clean(input.Source))
-	for _, step := range steps {
-		step.Input = code
-		step.Limit = limit
-		step.Unhurried = true
-		code, log, err = step.Run()
-		if errorMessage.MatchString(log) { // even without err, as the back end may have written a part of the assembly
-			return "", log, ErrBackEnd
-		}
-		if err != nil {
+	if only != "" {
+		if code, log, err = run(code, append(arguments, "-c", "-emit-llvm")...); err != nil {
 			return "", log, err
 		}
+		if code, err = keepOnly(code, only); err != nil {
+			return "", "", err
+		}
+		arguments = slices.Concat(target.Arguments, quietly, []string{"-Xclang", "-disable-llvm-passes", "-x", "ir", "-"})
 	}
-	return string(code), log, nil
+	code, log, err = run(code, append(arguments, "-S")...)
+	return string(code), log, err
+}
+
+// keepOnly returns bitcode without all that one kernel does not need.
+func keepOnly(bitcode []byte, kernel string) ([]byte, error) {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	module, err := context.ParseBitcode(bitcode)
+	if err != nil {
+		return nil, err
+	}
+	if err := module.KeepOnly(kernel); err != nil {
+		return nil, err
+	}
+	return module.Bitcode(), nil
 }
