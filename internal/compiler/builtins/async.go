@@ -7,6 +7,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// asyncRules returns the rules for the asynchronous copies between global and local memory. A copy is carried out
+// when it is called, and wait_group_events is a barrier. Notices tell the checks of both.
 func asyncRules() map[string]rule {
 	return map[string]rule{
 		"async_work_group_copy":         {"ppii", func(c *call) scalars { return c.copyAsGroup(c.b.Const(ir.I64, 1)) }},
@@ -18,8 +20,9 @@ func asyncRules() map[string]rule {
 
 var counterExtent = ir.Extent{Align: ir.I64.Size()}
 
-// addCopyCounters returns, for each function, a pointer to the number of copies that the work-item has made,
-// which is the event of the last. A kernel's entry has the variable, and the others take a further parameter.
+// addCopyCounters gives each work-item a private count of the asynchronous copies that it has started. The count
+// serves as the event that a copy returns. The variable belongs to the kernel's entry, and every other function
+// gets a pointer to it as a further parameter. The result has that pointer for each function.
 func addCopyCounters(module *ir.Module) map[*ir.Function]*ir.Value {
 	counters := map[*ir.Function]*ir.Value{}
 	for _, k := range module.Kernels {
@@ -30,7 +33,9 @@ func addCopyCounters(module *ir.Module) map[*ir.Function]*ir.Value {
 	}
 	for _, f := range module.Functions {
 		if counters[f] == nil {
-			f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) { counters[f] = b.EmitInt(ir.Argument, ir.Ptr, uint64(len(f.Params))) })
+			f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) {
+				counters[f] = b.EmitInt(ir.Argument, ir.Ptr, uint64(len(f.Params)))
+			})
 			f.Params = append(f.Params, ir.Ptr)
 		}
 		for v := range f.Values {
@@ -42,18 +47,22 @@ func addCopyCounters(module *ir.Module) map[*ir.Function]*ir.Value {
 	return counters
 }
 
-// copyAsGroup copies at once, each work-item its share of the elements. The stride is on the global side.
+// copyAsGroup emits an asynchronous copy, in which each work-item copies its share of the elements straight away.
+// The stride applies to whichever side is in global memory.
 func (c *call) copyAsGroup(stride *ir.Value) scalars {
-	b, to, from, count, passed := c.b, c.args[0][0], c.args[1][0], c.args[2][0], emit.Bits(c.b, c.args[len(c.args)-1][0])
+	b := c.b
+	to, from, count := c.args[0][0], c.args[1][0], c.args[2][0]
+	passed := emit.Bits(b, c.args[len(c.args)-1][0]) // the event to share with an earlier copy, or 0
 	counter := c.counters[b.Func]
 	number := b.OpConst(ir.Add, emit.LoadLanes(b, counter, counterExtent, ir.I64, 1)[0], 1)
 	emit.StoreLanes(b, counter, counterExtent, number)
 	event := b.Select(b.OpConst(ir.Eq, passed, 0), number, passed)
-	CopyTopic.Emit(b, b.Func.Bool(true),
-		emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
+	CopyTopic.Emit(b, b.Func.Bool(true), emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
 
-	// A work-item's share is not the elements of its own number, or a missing barrier or wait would race with nobody.
-	size, workers := c.params[0].size(), c.volume(localSize)
+	// The shares are rotated by half the group. If work-item i copied element i, a kernel that goes on to use its
+	// own element without a barrier or a wait would show no race.
+	size := c.params[0].size()
+	workers := c.volume(localSize)
 	first := b.Op(ir.Add, localLinearID(c), b.OpConst(ir.LShr, workers, 1))
 	first = b.Select(b.Op(ir.ULt, first, workers), first, b.Op(ir.Sub, first, workers))
 	emit.Loop(b, first, count, workers, func(index *ir.Value) {
@@ -74,7 +83,7 @@ func waitForEvents(c *call) scalars {
 		event := emit.LoadLanes(b, emit.Element(b, c.args[1][0], index, size), ir.Extent{Align: size}, ir.I64, 1)[0]
 		WaitTopic.Emit(b, b.Func.Bool(true), event)
 	}
-	if c.args[0][0].IsConst(1) { // which lets the event's variable become a value
+	if c.args[0][0].IsConst(1) { // without a loop, the event's variable can be lifted into an SSA value
 		announce(b.Const(ir.I64, 0))
 	} else {
 		emit.Loop(b, b.Const(ir.I64, 0), count, b.Const(ir.I64, 1), announce)

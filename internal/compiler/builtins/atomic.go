@@ -5,6 +5,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// atomicRules returns the rules for the atomic functions of OpenCL C 1.x and for those that 2.0 took from C11.
 func atomicRules() map[string]rule {
 	table := map[string]rule{
 		"atomic_init": {"pn", func(c *call) scalars {
@@ -12,16 +13,21 @@ func atomicRules() map[string]rule {
 			return nil
 		}},
 	}
-	add := func(name string, r rule) { table["atomic_"+name], table["atom_"+name] = r, r }
+	add := func(name string, r rule) {
+		table["atomic_"+name] = r
+		table["atom_"+name] = r
+	}
 	add("inc", relaxedAtomic("p", ir.AtomicAdd))
 	add("dec", relaxedAtomic("p", ir.AtomicSub))
 	add("xchg", relaxedAtomic("pn", ir.AtomicExchange))
 	add("cmpxchg", relaxedAtomic("pii", ir.AtomicCompareExchange))
 
-	// addOrdered adds a function of C11 in both forms. The explicit one has so many orders, and may have a scope.
+	// addOrdered adds a function of C11 and its _explicit form. That form takes a memory order for each dot in
+	// orders, and then optionally a scope.
 	addOrdered := func(name, shape, orders string, lower func(*call, ir.Atomicity) scalars) {
 		ordered := func(c *call) scalars {
-			return c.withAtomicity(len(shape), len(shape)+len(orders), func(a ir.Atomicity) scalars { return lower(c, a) })
+			lowerWith := func(a ir.Atomicity) scalars { return lower(c, a) }
+			return c.withAtomicity(len(shape), len(shape)+len(orders), lowerWith)
 		}
 		table["atomic_"+name] = rule{shape, ordered}
 		table["atomic_"+name+"_explicit"] = rule{shape + orders + " " + shape + orders + ".", ordered}
@@ -49,7 +55,8 @@ func atomicRules() map[string]rule {
 	return table
 }
 
-// relaxedAtomic is the rule of a function of OpenCL C 1.x, whose operand is its last argument, or else 1.
+// relaxedAtomic returns the rule for an atomic function of OpenCL C 1.x. The operand is the last argument, or 1 for
+// atomic_inc and atomic_dec, which have only the pointer.
 func relaxedAtomic(shape string, kind ir.AtomicKind) rule {
 	return rule{shape, func(c *call) scalars {
 		operand, expected := c.targetBits(1), c.targetBits(0)
@@ -69,10 +76,12 @@ func withOperand(kind ir.AtomicKind) func(*call, ir.Atomicity) scalars {
 	}
 }
 
-// compareExchange never fails spuriously. The order for a failure is no stronger than the one that it uses.
+// compareExchange emits atomic_compare_exchange_strong, and also the weak form, which so never fails spuriously. It
+// ignores the memory order for failure, which may be no stronger than the order for success.
 func compareExchange(c *call, a ir.Atomicity) scalars {
 	b, t := c.b, c.targetBits(0).Type
-	slot, extent := c.args[1][0], c.params[1].extent(t.Size())
+	slot := c.args[1][0]
+	extent := c.params[1].extent(t.Size())
 	expected := emit.LoadLanes(b, slot, extent, t, 1)[0]
 	found := emit.Bits(b, c.atomic(ir.AtomicCompareExchange, a, c.args[2][0], expected))
 	succeeded := b.Op(ir.Eq, found, expected)
@@ -99,9 +108,11 @@ func (c *call) atomic(kind ir.AtomicKind, a ir.Atomicity, operand, expected *ir.
 	case ok && !target.signed:
 		a.Kind = unsigned
 	case kind == ir.AtomicLoad:
-		extent.Mode, a.Order = extent.Mode&^ir.Writes, a.Order&ir.Acquire
+		extent.Mode = extent.Mode &^ ir.Writes
+		a.Order = a.Order & ir.Acquire
 	case kind == ir.AtomicStore:
-		extent.Mode, a.Order = extent.Mode&^ir.Reads, a.Order&ir.Release
+		extent.Mode = extent.Mode &^ ir.Reads
+		a.Order = a.Order & ir.Release
 	}
 	operand = c.b.Resize(emit.Bits(c.b, operand), t, ir.SExt)
 	access := c.b.EmitAux(ir.Access, ir.Ptr, extent, c.args[0][0])

@@ -7,7 +7,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A reduction is the operation of a collective function, for each kind of number.
+// A reduction has the operations with which a collective function combines signed, unsigned and floating-point
+// numbers.
 type reduction struct{ signed, unsigned, real ir.Op }
 
 var reductions = map[string]reduction{
@@ -25,6 +26,7 @@ func (r reduction) on(e element) ir.Op {
 	}
 }
 
+// identity returns the neutral element of op, such as 0 for Add. It is the result of an empty scan.
 func identity(b *ir.Builder, op ir.Op, t ir.Type) *ir.Value {
 	switch op {
 	case ir.FMin:
@@ -42,7 +44,8 @@ func identity(b *ir.Builder, op ir.Op, t ir.Type) *ir.Value {
 	}
 }
 
-// A prefix says how many values a work-item gets combined, from its own number and the size of its team.
+// A prefix returns how many values, counted from the first work-item, go into one work-item's result. It takes that
+// work-item's id and the size of its work-group or sub-group.
 type prefix func(b *ir.Builder, id, size *ir.Value) *ir.Value
 
 func everyone(_ *ir.Builder, _, size *ir.Value) *ir.Value { return size }
@@ -53,10 +56,12 @@ var prefixes = map[string]prefix{
 	"scan_exclusive": func(_ *ir.Builder, id, _ *ir.Value) *ir.Value { return id },
 }
 
-// A scanner combines the x of a team's first work-items.
+// A scanner emits code that combines with op the values x of the first work-items of a work-group or a sub-group.
+// count says how many of them.
 type scanner func(c *call, op ir.Op, x *ir.Value, count prefix) *ir.Value
 
-// collectiveRules has the functions that work-groups and sub-groups share.
+// collectiveRules returns the rules for the votes, reductions and scans, which work-groups and sub-groups both
+// have. The names start with team, which is "work_group" or "sub_group".
 func collectiveRules(team string, scan scanner) map[string]rule {
 	vote := func(op ir.Op) rule {
 		return lanewise("i", func(c *call, x scalars) *ir.Value {
@@ -76,11 +81,12 @@ func collectiveRules(team string, scan scanner) map[string]rule {
 
 func workGroupRules() map[string]rule {
 	table := collectiveRules("work_group", scanGroup)
-	table["work_group_broadcast"] = onBits("ni nii niii", broadcastInGroup)
+	table["work_group_broadcast"] = lanewiseRaw("ni nii niii", broadcastInGroup)
 	return table
 }
 
-// The work-items of a group meet in local memory, in which each has a slot.
+// The work-group functions exchange values through a hidden array in local memory, which has a slot of slotSize
+// bytes for each work-item.
 const slotSize = 8
 
 var slotExtent = ir.Extent{Align: slotSize, Space: ir.Local}
@@ -98,27 +104,32 @@ func (c *call) readSlot(index *ir.Value, t ir.Type) *ir.Value {
 
 func (c *call) writeSlot(index, x *ir.Value) { emit.StoreLanes(c.b, c.slot(index), slotExtent, x) }
 
-// meet is a barrier that fences nothing, as the work-group functions order none of the program's accesses.
-func (c *call) meet() { c.b.Emit(ir.Barrier, ir.Void, c.b.Const(ir.I32, 0)) }
+// slotBarrier separates the writes of the slots from their reads. It has no fence flags, because the work-group
+// functions do not order the program's own accesses.
+func (c *call) slotBarrier() { c.b.Emit(ir.Barrier, ir.Void, c.b.Const(ir.I32, 0)) }
 
-// scanGroup has the first work-item scan all the slots, in order.
+// scanGroup is the scanner for work-groups. Each work-item writes its value to its slot, the first work-item
+// replaces the slots with their running totals, and then each reads the total that it needs.
 func scanGroup(c *call, op ir.Op, x *ir.Value, count prefix) *ir.Value {
-	b, id, size := c.b, localLinearID(c), c.volume(localSize)
+	b := c.b
+	id, size := localLinearID(c), c.volume(localSize)
 	c.writeSlot(id, x)
-	c.meet()
+	c.slotBarrier()
 	b.If(b.OpConst(ir.Eq, id, 0), func() scalars {
 		emit.Loop(b, b.Const(ir.I64, 1), size, b.Const(ir.I64, 1), func(i *ir.Value) {
 			c.writeSlot(i, b.Op(op, c.readSlot(b.OpConst(ir.Sub, i, 1), x.Type), c.readSlot(i, x.Type)))
 		})
 		return nil
 	})
-	c.meet()
+	c.slotBarrier()
 	n := count(b, id, size)
 	result := c.readSlot(b.OpConst(ir.Sub, b.OpConst(ir.UMax, n, 1), 1), x.Type)
-	c.meet()
+	c.slotBarrier()
 	return b.Select(b.OpConst(ir.Eq, n, 0), identity(b, op, x.Type), result)
 }
 
+// broadcastInGroup passes x[0] from one work-item to all, through the first slot. The rest of x has that
+// work-item's local id. A single id is taken as a linear one.
 func broadcastInGroup(c *call, x scalars) *ir.Value {
 	b, first := c.b, c.b.Const(ir.I64, 0)
 	isSource := b.Func.Bool(true)
@@ -127,7 +138,7 @@ func broadcastInGroup(c *call, x scalars) *ir.Value {
 		if int(d) < len(x)-1 {
 			id = b.Resize(x[d+1], ir.I64, ir.ZExt)
 		}
-		isSource = b.Op(ir.And, isSource, b.Op(ir.Eq, ask(ir.LocalID)(c, d), id))
+		isSource = b.Op(ir.And, isSource, b.Op(ir.Eq, gridQuery(ir.LocalID)(c, d), id))
 	}
 	if len(x) == 2 {
 		isSource = b.Op(ir.Eq, localLinearID(c), b.Resize(x[1], ir.I64, ir.ZExt))
@@ -136,8 +147,8 @@ func broadcastInGroup(c *call, x scalars) *ir.Value {
 		c.writeSlot(first, x[0])
 		return nil
 	})
-	c.meet()
+	c.slotBarrier()
 	result := c.readSlot(first, x[0].Type)
-	c.meet()
+	c.slotBarrier()
 	return result
 }

@@ -7,6 +7,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// commonRules returns the rules for what the specification calls the common functions.
 func commonRules() map[string]rule {
 	times := func(factor float64) formula {
 		return func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FMul, x[0], c.constant(x[0], factor)) }

@@ -18,9 +18,9 @@ const (
 
 func (r rounding) isDirected() bool { return r != "" && r != toNearest }
 
-// A conversion is what the name of a convert_ function says.
+// A conversion holds the parts of a name such as convert_int4_sat_rte.
 type conversion struct {
-	scalarName string
+	scalarName string // the name without the number of lanes
 	to         element
 	saturate   bool
 	rounding   rounding
@@ -34,16 +34,19 @@ func parseConversion(name string) (conversion, bool) {
 		return conversion{}, false
 	}
 	to := elements[parts[1]]
-	return conversion{"convert_" + parts[1] + parts[2] + parts[3], to, parts[2] != "", rounding(parts[3])}, to.code != ""
+	scalarName := "convert_" + parts[1] + parts[2] + parts[3]
+	return conversion{scalarName, to, parts[2] != "", rounding(parts[3])}, to.code != ""
 }
 
 func (v conversion) rule() rule {
-	return onBits("n", func(c *call, x scalars) *ir.Value {
+	return lanewiseRaw("n", func(c *call, x scalars) *ir.Value {
 		from := c.params[0].element
 		if from == halfElement {
-			from, x[0] = floatElement, emit.Widen(c.b, x[0], ir.F32)
+			from = floatElement
+			x[0] = emit.Widen(c.b, x[0], ir.F32)
 		}
-		// These convert numbers that are out of range on purpose, which the checks should not see.
+		// Saturation and directed rounding are implemented with conversions that may be out of range. They stay
+		// calls until the checks are in place, so that the checks do not report those.
 		if from.isReal && v.saturate || !from.isReal && v.to.isReal && v.rounding.isDirected() {
 			p := prototype{v.scalarName, []parameter{{element: from, lanes: 1}}}
 			return c.callPure(c.b, p, []ir.Type{v.to.typ}, x)[0]
@@ -54,6 +57,7 @@ func (v conversion) rule() rule {
 
 var roundings = map[rounding]ir.Op{toNearest: ir.Rint, toPositive: ir.Ceil, toNegative: ir.Floor}
 
+// apply emits the conversion of one scalar.
 func (v conversion) apply(b *ir.Builder, x *ir.Value, from element) *ir.Value {
 	switch {
 	case from.isReal && v.to.isReal:
@@ -86,6 +90,7 @@ func (e element) greatest() uint64 {
 	return e.typ.Mask()
 }
 
+// clampToRange limits an integer to the values that both integer types can hold. It keeps the type from.
 func clampToRange(b *ir.Builder, x *ir.Value, from, to element) *ir.Value {
 	switch {
 	case from.signed && !to.signed:
@@ -99,16 +104,18 @@ func clampToRange(b *ir.Builder, x *ir.Value, from, to element) *ir.Value {
 	return x
 }
 
-// roundReal converts between floating-point types, of which I16 is half.
+// roundReal converts between floating-point types with a rounding mode. The type I16 stands for half. For a
+// directed mode it rounds to nearest, converts back, and compares with x to see which way the rounding went.
 func roundReal(b *ir.Builder, x *ir.Value, to ir.Type, mode rounding) *ir.Value {
 	nearest := emit.ConvertReal(b, x, to)
 	if !mode.isDirected() || to >= x.Type {
 		return nearest
 	}
 	back := emit.Widen(b, nearest, x.Type)
-	return redirect(b, nearest, b.Op(ir.FLt, x, back), b.Op(ir.FLt, back, x), mode)
+	return correctRounding(b, nearest, b.Op(ir.FLt, x, back), b.Op(ir.FLt, back, x), mode)
 }
 
+// roundInteger converts an integer to a floating-point type, in the same way as roundReal.
 func roundInteger(b *ir.Builder, x *ir.Value, from element, to ir.Type, mode rounding) *ir.Value {
 	convert, less := ir.UToF, ir.ULt
 	if from.signed {
@@ -116,15 +123,17 @@ func roundInteger(b *ir.Builder, x *ir.Value, from element, to ir.Type, mode rou
 	}
 	nearest := b.Emit(convert, max(to, ir.F32), x)
 	if mode.isDirected() {
-		back, limit := truncate(b, nearest, from), emit.Real(b, nearest.Type, float64(from.greatest())+1)
+		back := truncate(b, nearest, from)
+		limit := emit.Real(b, nearest.Type, float64(from.greatest())+1)
 		saturated := b.Op(ir.FLe, limit, nearest)
-		nearest = redirect(b, nearest, b.Op(ir.Or, b.Op(less, x, back), saturated), b.Op(less, back, x), mode)
+		nearest = correctRounding(b, nearest, b.Op(ir.Or, b.Op(less, x, back), saturated), b.Op(less, back, x), mode)
 	}
 	return roundReal(b, nearest, to, mode)
 }
 
-// redirect steps from a number that was rounded to nearest to its neighbour, if that went the wrong way.
-func redirect(b *ir.Builder, nearest, tooHigh, tooLow *ir.Value, mode rounding) *ir.Value {
+// correctRounding turns a number that was rounded to nearest into the one that a directed mode wants. tooHigh and
+// tooLow say how it compares with the exact value. Adding 1 to a number's bits gives its neighbour away from zero.
+func correctRounding(b *ir.Builder, nearest, tooHigh, tooLow *ir.Value, mode rounding) *ir.Value {
 	bits, negative := emit.Bits(b, nearest), emit.IsNegative(b, nearest)
 	outwards, inwards := b.OpConst(ir.Add, bits, 1), b.OpConst(ir.Sub, bits, 1)
 	switch mode {

@@ -11,15 +11,16 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// definitions holds the bodies that the process has asked for. The lock covers the libraries too.
+// definitions caches the bodies of built-in functions for the whole process. Its lock also guards libraries.
 var definitions = struct {
 	sync.Mutex
 	bodies map[string]*ir.Function
 	linked map[*ir.Function]bool
 }{bodies: map[string]*ir.Function{}, linked: map[*ir.Function]bool{}}
 
-// Define returns the body, in pointer form, of a declaration that [Lower] left. All that it calls is
-// defined too. It has no positions. It is shared by the whole process, and must not be changed.
+// Define returns the body, in pointer form, of a declaration that [Lower] left. The functions that the body calls
+// have their bodies too. The body has no source positions. It is shared by the whole process, and must not be
+// changed.
 func Define(declaration *ir.Function) (*ir.Function, error) {
 	definitions.Lock()
 	defer definitions.Unlock()
@@ -39,9 +40,12 @@ func define(declaration *ir.Function) (*ir.Function, error) {
 	return body, nil
 }
 
+// findBody takes a function's body from the first place that has one: this package, package elementary, the
+// overlay, or libclc. It adapts a library's function to the declaration.
 func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
 	if exact, ok := strings.CutPrefix(p.name, approximate); ok {
-		return define(&ir.Function{Name: prototype{exact, p.params}.mangle(), Params: declaration.Params, Results: declaration.Results})
+		name := prototype{exact, p.params}.mangle()
+		return define(&ir.Function{Name: name, Params: declaration.Params, Results: declaration.Results})
 	}
 	if v, ok := parseConversion(p.name); ok {
 		return build(declaration, func(b *ir.Builder, x scalars) scalars {
@@ -84,9 +88,13 @@ func findBody(declaration *ir.Function, p prototype) (*ir.Function, error) {
 	return body, nil
 }
 
-// build defines a declaration as the code that body emits.
+// build returns a function with the declaration's name and types, whose code is what body emits.
 func build(declaration *ir.Function, body func(b *ir.Builder, x scalars) scalars) *ir.Function {
-	f := &ir.Function{Name: declaration.Name, Params: slices.Clone(declaration.Params), Results: slices.Clone(declaration.Results)}
+	f := &ir.Function{
+		Name:    declaration.Name,
+		Params:  slices.Clone(declaration.Params),
+		Results: slices.Clone(declaration.Results),
+	}
 	b := &ir.Builder{Func: f, Block: f.NewBlock()}
 	x := make(scalars, len(f.Params))
 	for i, t := range f.Params {
@@ -96,7 +104,8 @@ func build(declaration *ir.Function, body func(b *ir.Builder, x scalars) scalars
 	return f
 }
 
-// computedAsDoubles are the functions of floats that libclc gets wrong, if only for denormal numbers.
+// computedAsDoubles lists the functions whose float overloads in libclc give wrong results, in some cases only for
+// denormal numbers.
 var computedAsDoubles = []string{"fmod", "remainder", "remquo", "tgamma"}
 
 // throughDoubles defines a function of floats by its overload for doubles.
@@ -108,7 +117,8 @@ func throughDoubles(declaration *ir.Function, p prototype) *ir.Function {
 			}
 		}
 		resultTypes := slices.Concat([]ir.Type{ir.F64}, declaration.Results[1:])
-		results := newLowering().callPure(b, p, resultTypes, each(x, func(v *ir.Value) *ir.Value { return emit.Widen(b, v, ir.F64) }))
+		wide := each(x, func(v *ir.Value) *ir.Value { return emit.Widen(b, v, ir.F64) })
+		results := newLowering().callPure(b, p, resultTypes, wide)
 		results[0] = emit.ConvertReal(b, results[0], ir.F32)
 		return results
 	})
@@ -130,7 +140,8 @@ func returnStoredResult(declaration, inner *ir.Function) *ir.Function {
 	})
 }
 
-// link lowers a function from a library, and makes its calls, and those of its helpers, refer to bodies.
+// link prepares a function from a library, and the helpers that it calls. It lowers their calls of built-in
+// functions, and makes the remaining calls refer to bodies.
 func link(f *ir.Function) error {
 	if definitions.linked[f] {
 		return nil

@@ -20,12 +20,14 @@ const (
 	fenceImages = 4
 )
 
+// fenceRules returns the rules for barriers and memory fences.
 func fenceRules() map[string]rule {
 	fence := func(a ir.Atomicity) func(*call) scalars { return func(c *call) scalars { return c.fence(a) } }
+	subGroupFence := fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope})
 	return map[string]rule{
 		"barrier":                {"i", groupBarrier},
 		"work_group_barrier":     {"i ii", groupBarrier},
-		"sub_group_barrier":      together(rule{"i ii", fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope})}),
+		"sub_group_barrier":      convergent(rule{"i ii", subGroupFence}),
 		"mem_fence":              {"i", fence(ir.Atomicity{Order: ir.AcquireRelease})},
 		"read_mem_fence":         {"i", fence(ir.Atomicity{Order: ir.Acquire})},
 		"write_mem_fence":        {"i", fence(ir.Atomicity{Order: ir.Release})},
@@ -33,8 +35,9 @@ func fenceRules() map[string]rule {
 	}
 }
 
-// fenced returns the IR's flags for the first argument. Images lie in global memory.
-func (c *call) fenced() *ir.Value {
+// fenceFlags translates the call's first argument, a cl_mem_fence_flags, into the IR's flags. The IR keeps images
+// in global memory, so the flag for images becomes the global one.
+func (c *call) fenceFlags() *ir.Value {
 	b, flags := c.b, c.args[0][0]
 	if flags.Op == ir.Const && flags.Int&fenceImages == 0 {
 		return flags
@@ -45,7 +48,7 @@ func (c *call) fenced() *ir.Value {
 
 func (c *call) fence(a ir.Atomicity) scalars {
 	if a.Order != ir.Relaxed {
-		c.b.EmitAux(ir.Fence, ir.Void, a, c.fenced())
+		c.b.EmitAux(ir.Fence, ir.Void, a, c.fenceFlags())
 	}
 	return nil
 }
@@ -57,7 +60,8 @@ func workItemFence(c *call) scalars {
 		func() scalars { return c.withAtomicity(1, 2, c.fence) })
 }
 
-// groupBarrier is a fence on either side too, if its scope reaches beyond the group.
+// groupBarrier emits a barrier. If the call has a scope that reaches beyond the work-group, the barrier also gets a
+// fence of the device's scope on each side.
 func groupBarrier(c *call) scalars {
 	fence := func(order ir.Order) {
 		if len(c.args) > 1 {
@@ -66,39 +70,46 @@ func groupBarrier(c *call) scalars {
 		}
 	}
 	fence(ir.Acquire)
-	c.b.Emit(ir.Barrier, ir.Void, c.fenced())
+	c.b.Emit(ir.Barrier, ir.Void, c.fenceFlags())
 	fence(ir.Release)
 	return nil
 }
 
-// A meaning is what one value of an enumeration stands for.
-type meaning[T any] struct {
+// An enumerator pairs a value of one of OpenCL C's enumerations with what it stands for in the IR.
+type enumerator[T any] struct {
 	value uint64
 	is    T
 }
 
-// The last of each list stands for all other values too.
+// The last entry of each list is also taken for every value that is not listed, and for an absent argument.
 var (
-	orders = []meaning[ir.Order]{
-		{orderRelaxed, ir.Relaxed}, {orderAcquire, ir.Acquire}, {orderRelease, ir.Release}, {orderSequential, ir.AcquireRelease},
+	orders = []enumerator[ir.Order]{
+		{orderRelaxed, ir.Relaxed},
+		{orderAcquire, ir.Acquire},
+		{orderRelease, ir.Release},
+		{orderSequential, ir.AcquireRelease},
 	}
-	scopes = []meaning[ir.Scope]{{scopeWorkGroup, ir.GroupScope}, {scopeSubGroup, ir.WavefrontScope}, {scopeDevice, ir.DeviceScope}}
+	scopes = []enumerator[ir.Scope]{
+		{scopeWorkGroup, ir.GroupScope}, {scopeSubGroup, ir.WavefrontScope}, {scopeDevice, ir.DeviceScope},
+	}
 )
 
-// interpret emits body for each meaning that an argument may have, or for the last if the call has no such argument.
-func interpret[T any](c *call, argument int, meanings []meaning[T], body func(T) scalars) scalars {
+// switchOnArgument emits a switch on one argument, with body for each enumerator. If the call has no such argument,
+// it emits body only for the last enumerator.
+func switchOnArgument[T any](c *call, argument int, enumerators []enumerator[T], body func(T) scalars) scalars {
 	if argument >= len(c.args) {
-		meanings = meanings[len(meanings)-1:]
+		enumerators = enumerators[len(enumerators)-1:]
 	}
-	return emit.Switch(c.b, meanings,
-		func(m meaning[T]) *ir.Value { return c.b.OpConst(ir.Eq, c.args[argument][0], m.value) },
-		func(m meaning[T]) scalars { return body(m.is) })
+	return emit.Switch(c.b, enumerators,
+		func(m enumerator[T]) *ir.Value { return c.b.OpConst(ir.Eq, c.args[argument][0], m.value) },
+		func(m enumerator[T]) scalars { return body(m.is) })
 }
 
-// withAtomicity emits body for the order and the scope in two arguments, which need not be constants.
+// withAtomicity emits body for the memory order and the scope that two arguments hold. The IR needs both to be
+// known, so for an argument that is not constant there is a branch for each possible value.
 func (c *call) withAtomicity(orderArgument, scopeArgument int, body func(ir.Atomicity) scalars) scalars {
-	return interpret(c, orderArgument, orders, func(order ir.Order) scalars {
-		return interpret(c, scopeArgument, scopes, func(scope ir.Scope) scalars {
+	return switchOnArgument(c, orderArgument, orders, func(order ir.Order) scalars {
+		return switchOnArgument(c, scopeArgument, scopes, func(scope ir.Scope) scalars {
 			// SPIR-V's usual producer gives the atomic functions and fences of OpenCL C 1.2 too narrow a scope.
 			if c.fromSPIRV && scope == ir.GroupScope && (order == ir.Relaxed || !c.params[0].pointer) {
 				scope = ir.DeviceScope

@@ -10,8 +10,10 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// directivePattern matches flags, width, precision, lanes, length and conversion. It bounds the widths.
-var directivePattern = regexp.MustCompile(`%([-+ #0]*)(\d{0,6})(\.\d{0,6})?(?:v(2|3|4|8|16))?(hh|hl|h|ll|l|z)?([diouxXfFeEgGaAcsp%])`)
+// directivePattern matches a directive of printf, with groups for the flags, the width, the precision, the number
+// of lanes, the length and the conversion. It allows six digits for a width or a precision, to bound the output.
+var directivePattern = regexp.MustCompile(
+	`%([-+ #0]*)(\d{0,6})(\.\d{0,6})?(?:v(2|3|4|8|16))?(hh|hl|h|ll|l|z)?([diouxXfFeEgGaAcsp%])`)
 
 // Format returns what a call of printf prints. The Notify has [PrintfTopic], and args
 // holds the bits of its arguments after the condition. A directive that is
@@ -36,6 +38,7 @@ func Format(notify *ir.Value, args []uint64) []byte {
 	}))
 }
 
+// stringAt returns the string that an argument of printf refers to. See stringTag.
 func stringAt(text string, reference uint64) string {
 	if reference == 0 {
 		return "(null)"
@@ -94,7 +97,8 @@ func (d directive) format(t ir.Type, bits uint64, text string) string {
 	return d.formatReal(x)
 }
 
-// pad fills the width, with zeros after the prefix if the flags ask and that is allowed.
+// pad extends prefix+body to the directive's width. It pads with spaces, or with zeros after the prefix if the
+// directive has the flag 0 and zerosAllowed is true.
 func (d directive) pad(prefix, body string, zerosAllowed bool) string {
 	missing := max(d.width-len(prefix)-len(body), 0)
 	switch {
@@ -120,14 +124,21 @@ func (d directive) sign(negative bool) string {
 	}
 }
 
-var integerLengths = map[string]ir.Type{"hh": ir.I8, "h": ir.I16, "": ir.I32, "hl": ir.I32, "l": ir.I64, "ll": ir.I64, "z": ir.I64}
+var integerLengths = map[string]ir.Type{
+	"hh": ir.I8, "h": ir.I16, "": ir.I32, "hl": ir.I32, "l": ir.I64, "ll": ir.I64, "z": ir.I64,
+}
 
 func (d directive) formatInteger(t ir.Type, bits uint64) string {
 	t = min(t, integerLengths[d.length])
-	magnitude, prefix, verb := bits&t.Mask(), "", d.conversion
+	magnitude := bits & t.Mask()
+	prefix := ""
+	verb := d.conversion
 	switch verb {
 	case 'd', 'i':
-		if prefix, verb = d.sign(t.Signed(magnitude) < 0), 'd'; t.Signed(magnitude) < 0 {
+		negative := t.Signed(magnitude) < 0
+		prefix = d.sign(negative)
+		verb = 'd'
+		if negative {
 			magnitude = uint64(-t.Signed(magnitude))
 		}
 	case 'u':
@@ -150,9 +161,11 @@ func (d directive) formatInteger(t ir.Type, bits uint64) string {
 
 var exponentPadding = regexp.MustCompile(`(p[-+])0(\d)`)
 
-// formatReal prints in lower case.
+// formatReal formats a floating-point number, always in lower case.
 func (d directive) formatReal(x float64) string {
-	sign, magnitude, verb := d.sign(math.Signbit(x) && !math.IsNaN(x)), math.Abs(x), strings.ToLower(string(d.conversion))
+	sign := d.sign(math.Signbit(x) && !math.IsNaN(x))
+	magnitude := math.Abs(x)
+	verb := strings.ToLower(string(d.conversion))
 	switch {
 	case math.IsNaN(x):
 		return d.pad(sign, "nan", false)
@@ -162,7 +175,8 @@ func (d directive) formatReal(x float64) string {
 		digits := exponentPadding.ReplaceAllString(strconv.FormatFloat(magnitude, 'x', d.precision, 64), "$1$2")
 		return d.pad(sign+"0x", digits[len("0x"):], true)
 	}
-	precision, alternative := d.precision, ""
+	precision := d.precision
+	alternative := ""
 	if precision < 0 {
 		precision = 6
 	}

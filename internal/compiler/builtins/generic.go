@@ -5,6 +5,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// pointsInto tests whether a generic pointer points into an address space. Local and private objects have made-up
+// addresses whose high bits show their space, and every other address counts as global.
 func pointsInto(b *ir.Builder, pointer *ir.Value, space ir.Space) *ir.Value {
 	bits := b.OpConst(ir.LShr, emit.Bits(b, pointer), ir.SpaceShift)
 	shows := func(s ir.Space) *ir.Value { return b.OpConst(ir.Eq, bits, s.MadeUpAddress(0)>>ir.SpaceShift) }
@@ -19,6 +21,7 @@ func pointsInto(b *ir.Builder, pointer *ir.Value, space ir.Space) *ir.Value {
 	}
 }
 
+// genericRules returns the rules for the functions that ask for the address space of a generic pointer.
 func genericRules() map[string]rule {
 	narrow := func(space ir.Space) rule {
 		return rule{"p", func(c *call) scalars {

@@ -7,6 +7,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// geometricRules returns the rules for what the specification calls the geometric functions.
 func geometricRules() map[string]rule {
 	return map[string]rule{
 		"dot":            onVectors("rr", func(c *call, x []scalars) scalars { return scalars{dot(c.b, x[0], x[1])} }),
@@ -23,7 +24,7 @@ func geometricRules() map[string]rule {
 // A vectorFormula computes a function from all the lanes of its arguments.
 type vectorFormula func(c *call, x []scalars) scalars
 
-// onVectors is the rule of a function of whole vectors, which computes halves as floats.
+// onVectors returns the rule for a function that takes whole vectors. Halves are computed as floats.
 func onVectors(shape string, f vectorFormula) rule {
 	return rule{shape, func(c *call) scalars {
 		x := make([]scalars, len(c.args))
@@ -52,7 +53,7 @@ func dot(b *ir.Builder, x, y scalars) *ir.Value {
 	return sum
 }
 
-// cross fuses nothing, so that the product of a vector with itself is zero.
+// cross uses no fused multiply-add, so that the cross product of a vector with itself is exactly zero.
 func cross(c *call, x []scalars) scalars {
 	results := slices.Repeat(scalars{c.constant(x[0][0], 0)}, len(x[0]))
 	for i := range 3 {
@@ -82,7 +83,8 @@ func fastNormalize(c *call, x []scalars) scalars {
 
 func length(c *call, x []scalars) scalars { return c.callOnVector("length", x[0], 1) }
 
-// lengthOfFloats squares them as doubles, where they can neither overflow nor vanish. A GPU has another way.
+// lengthOfFloats is the body of length for floats. It squares them as doubles, which can neither overflow nor
+// underflow. This is not how a GPU computes it.
 func lengthOfFloats(b *ir.Builder, x scalars) scalars {
 	wide := each(x, func(lane *ir.Value) *ir.Value { return emit.Widen(b, lane, ir.F64) })
 	return scalars{emit.ConvertReal(b, b.Op(ir.Sqrt, dot(b, wide, wide)), ir.F32)}
@@ -90,6 +92,7 @@ func lengthOfFloats(b *ir.Builder, x scalars) scalars {
 
 func normalize(c *call, x []scalars) scalars { return c.callOnVector("normalize", x[0], len(x[0])) }
 
+// callOnVector calls the overload of a pure function that takes the whole vector x.
 func (c *call) callOnVector(name string, x scalars, resultCount int) scalars {
 	param := c.params[0]
 	if param.element == halfElement {

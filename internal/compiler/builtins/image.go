@@ -8,12 +8,13 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// imageRules returns the rules for the functions that query, read and write images.
 func imageRules() map[string]rule {
-	query := func(ask func(p *picture) scalars) rule {
-		return rule{"m", func(c *call) scalars { return ask(c.open()) }}
+	query := func(answer func(p *imageCall) scalars) rule {
+		return rule{"m", func(c *call) scalars { return answer(c.openImage()) }}
 	}
 	field := func(offset uint64) rule {
-		return query(func(p *picture) scalars { return scalars{p.field(offset, ir.I32)} })
+		return query(func(p *imageCall) scalars { return scalars{p.field(offset, ir.I32)} })
 	}
 	table := map[string]rule{
 		"get_image_width":             field(image.SizeOffset),
@@ -21,10 +22,10 @@ func imageRules() map[string]rule {
 		"get_image_depth":             field(image.SizeOffset + 8),
 		"get_image_channel_order":     field(image.OrderOffset),
 		"get_image_channel_data_type": field(image.TypeOffset),
-		"get_image_dim": query(func(p *picture) scalars {
+		"get_image_dim": query(func(p *imageCall) scalars {
 			return slices.Concat(p.sizes[:p.kind.Dimensions()], zeroWords(p.b))[:len(p.results)]
 		}),
-		"get_image_array_size": query(func(p *picture) scalars {
+		"get_image_array_size": query(func(p *imageCall) scalars {
 			return scalars{p.b.Resize(p.sizes[len(p.sizes)-1], p.results[0], ir.ZExt)}
 		}),
 		"__translate_sampler_initializer": {"i", func(c *call) scalars {
@@ -32,23 +33,26 @@ func imageRules() map[string]rule {
 		}},
 	}
 	reals := []image.Class{image.SignedNormalised, image.UnsignedNormalised, image.Real}
-	for suffix, classes := range map[string][]image.Class{"f": reals, "h": reals, "i": {image.SignedInteger}, "ui": {image.UnsignedInteger}} {
-		table["read_image"+suffix] = rule{"mi min", func(c *call) scalars { return c.openAs(classes).read() }}
-		table["write_image"+suffix] = rule{"min", func(c *call) scalars { return c.openAs(classes).write() }}
+	classesBySuffix := map[string][]image.Class{
+		"f": reals, "h": reals, "i": {image.SignedInteger}, "ui": {image.UnsignedInteger},
+	}
+	for suffix, classes := range classesBySuffix {
+		table["read_image"+suffix] = rule{"mi min", func(c *call) scalars { return c.openImageAs(classes).read() }}
+		table["write_image"+suffix] = rule{"min", func(c *call) scalars { return c.openImageAs(classes).write() }}
 	}
 	return table
 }
 
-// A picture is the image that a call has as its first argument.
-type picture struct {
+// An imageCall is a call whose first argument is an image.
+type imageCall struct {
 	*call
 	kind                image.Kind
-	pixels, description *ir.Value
-	sizes               scalars // for each coordinate, the layer's too
+	pixels, description *ir.Value // pointers to the image's data, and to its sizes and format
+	sizes               scalars   // the limit of each coordinate, including the layer of an array
 }
 
-func (c *call) open() *picture {
-	p := &picture{call: c, kind: c.params[0].image}
+func (c *call) openImage() *imageCall {
+	p := &imageCall{call: c, kind: c.params[0].image}
 	p.pixels, p.description = emit.OpenImage(c.b, c.args[0][0])
 	for i := 0; i < p.kind.Dimensions() || i == p.kind.Dimensions() && p.kind.IsArray(); i++ {
 		p.sizes = append(p.sizes, p.field(image.SizeOffset+4*uint64(i), ir.I32))
@@ -56,10 +60,12 @@ func (c *call) open() *picture {
 	return p
 }
 
-// openAs is open for a function that is only for channels of some classes.
-func (c *call) openAs(classes []image.Class) *picture {
-	b, p := c.b, c.open()
-	typ, wrong := p.field(image.TypeOffset, ir.I32), b.Func.Bool(true)
+// openImageAs is openImage for a function that works only on channels of certain classes, such as read_imagei. It
+// emits a notice for an image with other channels.
+func (c *call) openImageAs(classes []image.Class) *imageCall {
+	b, p := c.b, c.openImage()
+	typ := p.field(image.TypeOffset, ir.I32)
+	wrong := b.Func.Bool(true)
 	for _, channel := range image.Channels {
 		if slices.Contains(classes, channel.Class) {
 			wrong = b.Op(ir.And, wrong, b.OpConst(ir.Ne, typ, uint64(channel.Type)))
@@ -69,11 +75,13 @@ func (c *call) openAs(classes []image.Class) *picture {
 	return p
 }
 
-func (p *picture) field(offset uint64, t ir.Type) *ir.Value {
-	return emit.LoadLanes(p.b, p.b.Offset(p.description, offset), ir.Extent{Align: t.Size(), Space: ir.Constant}, t, 1)[0]
+// field loads a field of the image's description.
+func (p *imageCall) field(offset uint64, t ir.Type) *ir.Value {
+	extent := ir.Extent{Align: t.Size(), Space: ir.Constant}
+	return emit.LoadLanes(p.b, p.b.Offset(p.description, offset), extent, t, 1)[0]
 }
 
-func (p *picture) contains(at scalars) *ir.Value {
+func (p *imageCall) contains(at scalars) *ir.Value {
 	inside := p.b.Op(ir.ULt, at[0], p.sizes[0])
 	for i := 1; i < len(at); i++ {
 		inside = p.b.Op(ir.And, inside, p.b.Op(ir.ULt, at[i], p.sizes[i]))
@@ -81,29 +89,34 @@ func (p *picture) contains(at scalars) *ir.Value {
 	return inside
 }
 
-func (p *picture) reportOutside(condition *ir.Value, mode ir.Mode, at scalars) {
+func (p *imageCall) reportOutside(condition *ir.Value, mode ir.Mode, at scalars) {
 	notice := ImageTopic.WithExtent(ir.Extent{Mode: mode, Space: ir.Global})
 	notice.Emit(p.b, condition, slices.Concat(scalars{emit.Bits(p.b, p.pixels)}, at, p.sizes)...)
 }
 
 var pixelExtent = ir.Extent{Align: 1, Space: ir.Global}
 
-// withPixel emits body for each size that a pixel may have, which it gives as a number of lanes of a type.
-func (p *picture) withPixel(at scalars, body func(pixel *ir.Value, lane ir.Type, lanes int) scalars) scalars {
-	b, row, size := p.b, p.pixels, p.field(image.PixelSizeOffset, ir.I32)
+// withPixel emits a switch on the size of the image's pixels. For each size, body gets a pointer to the pixel at
+// some coordinates, and the type and the number of the integers that cover it.
+func (p *imageCall) withPixel(at scalars, body func(pixel *ir.Value, lane ir.Type, lanes int) scalars) scalars {
+	b := p.b
+	row := p.pixels
+	size := p.field(image.PixelSizeOffset, ir.I32)
 	for i, index := range at[1:] {
 		pitch := p.field(image.PitchOffset+8*uint64(i), ir.I64)
 		row = b.Emit(ir.PtrAdd, ir.Ptr, row, b.Op(ir.Mul, b.Emit(ir.SExt, ir.I64, index), pitch))
 	}
 	column := b.Emit(ir.SExt, ir.I64, at[0])
-	return emit.Switch(b, []uint64{4, 16, 1, 2, 8}, func(n uint64) *ir.Value { return b.OpConst(ir.Eq, size, n) }, func(n uint64) scalars {
+	hasSize := func(n uint64) *ir.Value { return b.OpConst(ir.Eq, size, n) }
+	return emit.Switch(b, []uint64{4, 16, 1, 2, 8}, hasSize, func(n uint64) scalars {
 		lane := ir.IntType(8 * uint(min(n, 4)))
 		return body(emit.Element(b, row, column, n), lane, int(n/lane.Size()))
 	})
 }
 
-// fetch returns the bits of a pixel's colour. Unless it is wanted, that is the border's, which is what a pixel of zeros has.
-func (p *picture) fetch(wanted *ir.Value, at scalars) scalars {
+// fetch returns the bits of the four components of a pixel's colour. Where wanted is false it reads no memory and
+// returns the border colour, which is the colour of a pixel whose bytes are all zero.
+func (p *imageCall) fetch(wanted *ir.Value, at scalars) scalars {
 	b := p.b
 	words := b.If(wanted, func() scalars {
 		return p.withPixel(at, func(pixel *ir.Value, lane ir.Type, lanes int) scalars {
@@ -118,10 +131,11 @@ func (p *picture) fetch(wanted *ir.Value, at scalars) scalars {
 	return p.callHelper(decodePixel, fourWords, slices.Concat(format, words)...)
 }
 
-// An axis is where a coordinate lies among the pixels.
+// An axis says where a coordinate lies along one dimension. It has the index of the nearest pixel and, for a
+// floating-point coordinate, those of the two pixels that linear filtering mixes and the weight of the upper one.
 type axis struct{ nearest, lower, upper, weight *ir.Value }
 
-func (p *picture) locate(sampler, coordinate *ir.Value, i int) axis {
+func (p *imageCall) locate(sampler, coordinate *ir.Value, i int) axis {
 	b, size := p.b, p.sizes[i]
 	switch isLayer := i == p.kind.Dimensions(); {
 	case isLayer && coordinate.Type == ir.F32:
@@ -138,8 +152,11 @@ func (p *picture) locate(sampler, coordinate *ir.Value, i int) axis {
 	}
 }
 
-func (p *picture) read() scalars {
-	b, sampler := p.b, p.b.Const(ir.I64, uint64(image.AddressNone|image.FilterNearest))
+// read emits read_imagef and its relatives. A call without a sampler reads the nearest pixel and does no
+// addressing.
+func (p *imageCall) read() scalars {
+	b := p.b
+	sampler := p.b.Const(ir.I64, uint64(image.AddressNone|image.FilterNearest))
 	if len(p.args) == 3 {
 		sampler = emit.Bits(b, p.args[1][0])
 	}
@@ -149,30 +166,39 @@ func (p *picture) read() scalars {
 		at[i] = axes[i].nearest
 	}
 	inside := p.contains(at)
-	p.reportOutside(b.Op(ir.And, samplerHas(b, sampler, image.AddressMask, image.AddressNone), b.Not(inside)), ir.Reads, at)
+	unaddressed := samplerHas(b, sampler, image.AddressMask, image.AddressNone)
+	p.reportOutside(b.Op(ir.And, unaddressed, b.Not(inside)), ir.Reads, at)
 
 	linear := b.Func.Bool(false)
 	if axes[0].weight != nil && p.results[0] != ir.I32 {
 		linear = samplerHas(b, sampler, image.FilterLinear, image.FilterLinear)
 	}
-	colour := emit.Either(b, linear, func() scalars { return p.interpolate(axes) }, func() scalars { return p.fetch(inside, at) })
+	colour := emit.Either(b, linear,
+		func() scalars { return p.interpolate(axes) },
+		func() scalars { return p.fetch(inside, at) })
 	if p.results[0] == ir.I32 {
 		return colour
 	}
-	return each(colour[:len(p.results)], func(bits *ir.Value) *ir.Value { return p.narrow(b.Reinterpret(bits, ir.F32), p.results[0]) })
+	return each(colour[:len(p.results)], func(bits *ir.Value) *ir.Value {
+		return p.narrow(b.Reinterpret(bits, ir.F32), p.results[0])
+	})
 }
 
-// interpolate sums the corners around a point. It does not touch one without weight, which may well be unwritten.
-func (p *picture) interpolate(axes []axis) scalars {
-	b, sums, totals := p.b, make(scalars, 4), make(scalars, 4)
+// interpolate does linear filtering: it returns the weighted sum of the 2, 4 or 8 pixels around a point. It does
+// not read a pixel whose weight is zero, because a correct program may have left that pixel unwritten.
+func (p *imageCall) interpolate(axes []axis) scalars {
+	b := p.b
+	sums, totals := make(scalars, 4), make(scalars, 4) // before and after one corner is added
 	zero, one := emit.Real(b, ir.F32, 0), emit.Real(b, ir.F32, 1)
 	b.Repeat(1<<p.kind.Dimensions(), func(corner *ir.Value) {
 		for i := range sums {
 			sums[i] = b.Phi(ir.F32, zero)
 		}
-		weight, at := one, make(scalars, len(axes))
+		weight := one
+		at := make(scalars, len(axes))
 		for i, a := range axes {
-			if at[i] = a.nearest; a.weight != nil {
+			at[i] = a.nearest
+			if a.weight != nil {
 				upper := b.OpConst(ir.Ne, b.OpConst(ir.And, corner, 1<<i), 0)
 				at[i] = b.Select(upper, a.upper, a.lower)
 				weight = b.Op(ir.FMul, weight, b.Select(upper, a.weight, b.Op(ir.FSub, one, a.weight)))
@@ -186,8 +212,11 @@ func (p *picture) interpolate(axes []axis) scalars {
 	return each(totals, func(x *ir.Value) *ir.Value { return emit.Bits(b, x) })
 }
 
-func (p *picture) write() scalars {
-	b, at, order := p.b, p.args[1][:len(p.sizes)], p.field(image.OrderOffset, ir.I32)
+// write emits write_imagef and its relatives. A write outside the image is reported and dropped.
+func (p *imageCall) write() scalars {
+	b := p.b
+	at := p.args[1][:len(p.sizes)]
+	order := p.field(image.OrderOffset, ir.I32)
 	// A component that the image has no channel for need not be initialised.
 	kept := byOrder(b, order, len(p.args[2]), func(l image.Layout, component int) *ir.Value {
 		return b.Func.Bool(l.Sources[component] >= 0 && l.Component(l.Sources[component]) == component)
@@ -202,9 +231,11 @@ func (p *picture) write() scalars {
 	inside := p.contains(at)
 	p.reportOutside(b.Not(inside), ir.Writes, at)
 	return b.If(inside, func() scalars {
-		words := p.callHelper(encodePixel, fourWords, slices.Concat(scalars{order, p.field(image.TypeOffset, ir.I32)}, colour)...)
+		format := scalars{order, p.field(image.TypeOffset, ir.I32)}
+		words := p.callHelper(encodePixel, fourWords, slices.Concat(format, colour)...)
 		return p.withPixel(at, func(pixel *ir.Value, lane ir.Type, lanes int) scalars {
-			emit.StoreLanes(b, pixel, pixelExtent, each(words[:lanes], func(w *ir.Value) *ir.Value { return b.Resize(w, lane, ir.ZExt) })...)
+			stored := each(words[:lanes], func(w *ir.Value) *ir.Value { return b.Resize(w, lane, ir.ZExt) })
+			emit.StoreLanes(b, pixel, pixelExtent, stored...)
 			return nil
 		})
 	})

@@ -5,6 +5,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// integerRules returns the rules for what the specification calls the integer functions.
 func integerRules() map[string]rule {
 	saturating := func(op ir.Op) formula {
 		return func(c *call, x scalars) *ir.Value { return emit.Saturate(c.b, op, c.params[0].signed, x[0], x[1]) }
@@ -13,23 +14,25 @@ func integerRules() map[string]rule {
 		return func(c *call, x scalars) *ir.Value { return c.b.Op(ir.Add, product(c, x[:2:2]), x[2]) }
 	}
 	return map[string]rule{
-		"abs":      onBits("i", abs),
-		"abs_diff": onBits("ii", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.Sub, greater(c, x), lesser(c, x)) }),
-		"add_sat":  onBits("ii", saturating(ir.Add)),
-		"sub_sat":  onBits("ii", saturating(ir.Sub)),
-		"hadd":     onBits("ii", mean(ir.And, ir.Add)),
-		"rhadd":    onBits("ii", mean(ir.Or, ir.Sub)),
-		"clz":      onBits("i", operation(ir.Clz)),
-		"ctz":      onBits("i", operation(ir.Ctz)),
-		"popcount": onBits("i", operation(ir.Popcount)),
-		"rotate":   onBits("ii", operation(ir.RotL)),
-		"mul_hi":   onBits("ii", mulHigh),
-		"mad_hi":   onBits("iii", plus(mulHigh)),
-		"mad_sat":  onBits("iii", madSaturated),
-		"upsample": onBits("ii", func(c *call, x scalars) *ir.Value { return join(c.b, x[0], x[1]) }),
-		// What factors beyond 24 bits give is the implementation's choice.
-		"mul24": onBits("ii", operation(ir.Mul)),
-		"mad24": onBits("iii", plus(operation(ir.Mul))),
+		"abs": lanewiseRaw("i", abs),
+		"abs_diff": lanewiseRaw("ii", func(c *call, x scalars) *ir.Value {
+			return c.b.Op(ir.Sub, greater(c, x), lesser(c, x))
+		}),
+		"add_sat":  lanewiseRaw("ii", saturating(ir.Add)),
+		"sub_sat":  lanewiseRaw("ii", saturating(ir.Sub)),
+		"hadd":     lanewiseRaw("ii", mean(ir.And, ir.Add)),
+		"rhadd":    lanewiseRaw("ii", mean(ir.Or, ir.Sub)),
+		"clz":      lanewiseRaw("i", operation(ir.Clz)),
+		"ctz":      lanewiseRaw("i", operation(ir.Ctz)),
+		"popcount": lanewiseRaw("i", operation(ir.Popcount)),
+		"rotate":   lanewiseRaw("ii", operation(ir.RotL)),
+		"mul_hi":   lanewiseRaw("ii", mulHigh),
+		"mad_hi":   lanewiseRaw("iii", plus(mulHigh)),
+		"mad_sat":  lanewiseRaw("iii", madSaturated),
+		"upsample": lanewiseRaw("ii", func(c *call, x scalars) *ir.Value { return join(c.b, x[0], x[1]) }),
+		// The specification lets the implementation choose the result for factors of more than 24 bits.
+		"mul24": lanewiseRaw("ii", operation(ir.Mul)),
+		"mad24": lanewiseRaw("iii", plus(operation(ir.Mul))),
 	}
 }
 
@@ -40,7 +43,8 @@ func abs(c *call, x scalars) *ir.Value {
 	return x[0]
 }
 
-// mean halves a sum that cannot overflow: x + y is 2(x & y) + (x ^ y), and 2(x | y) - (x ^ y).
+// mean returns the formula for hadd or rhadd, which halve x + y without overflow. The sum equals 2(x & y) + (x ^ y)
+// and also 2(x | y) - (x ^ y). Halving the first form rounds down, and halving the second rounds up.
 func mean(common, combine ir.Op) formula {
 	return func(c *call, x scalars) *ir.Value {
 		half := c.b.OpConst(c.bySign(ir.AShr, ir.LShr), c.b.Op(ir.Xor, x[0], x[1]), 1)
@@ -50,7 +54,8 @@ func mean(common, combine ir.Op) formula {
 
 func mulHigh(c *call, x scalars) *ir.Value { return emit.MulHigh(c.b, c.params[0].signed, x[0], x[1]) }
 
-// madSaturated computes the exact result in two words, and sees whether the lower holds it.
+// madSaturated computes x[0]*x[1] + x[2] exactly, as a high and a low word. It returns the low word if that holds
+// the whole result, and otherwise the limit of the type.
 func madSaturated(c *call, x scalars) *ir.Value {
 	b, e := c.b, c.params[0].element
 	low := b.Op(ir.Add, b.Op(ir.Mul, x[0], x[1]), x[2])

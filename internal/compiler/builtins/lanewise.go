@@ -10,12 +10,13 @@ import (
 // A formula computes one lane of a function from that lane of each argument.
 type formula func(c *call, x scalars) *ir.Value
 
-// operation is the formula that is one operation.
+// operation returns the formula that applies one operation of the IR to the arguments.
 func operation(op ir.Op) formula {
 	return func(c *call, x scalars) *ir.Value { return c.b.Op(op, x...) }
 }
 
-// lane returns one lane of each argument that is not a pointer. A scalar serves every lane.
+// lane returns lane i of each argument that is not a pointer. A scalar argument stands for the same value in every
+// lane.
 func (c *call) lane(i int) scalars {
 	var x scalars
 	for p, arg := range c.args {
@@ -26,9 +27,10 @@ func (c *call) lane(i int) scalars {
 	return x
 }
 
-// realLane is lane with halves widened to floats, and floats to doubles if the last argument has those.
+// realLane is like lane, but widens halves to floats. If any argument is a double, it widens floats to doubles too.
 func (c *call) realLane(i int) scalars {
-	x, widest := c.lane(i), ir.F32
+	x := c.lane(i)
+	widest := ir.F32
 	if slices.ContainsFunc(x, func(v *ir.Value) bool { return v.Type == ir.F64 }) {
 		widest = ir.F64
 	}
@@ -48,8 +50,9 @@ func (c *call) narrow(result *ir.Value, t ir.Type) *ir.Value {
 	return result
 }
 
-// onBits is the rule of a function that works lane by lane, and takes halves as they are.
-func onBits(shape string, f formula) rule {
+// lanewiseRaw returns the rule for a function that works lane by lane. Unlike lanewise, it gives halves to the
+// formula as their 16 bits.
+func lanewiseRaw(shape string, f formula) rule {
 	return rule{shape, func(c *call) scalars {
 		results := make(scalars, len(c.results))
 		for i := range results {
@@ -59,7 +62,7 @@ func onBits(shape string, f formula) rule {
 	}}
 }
 
-// lanewise is the rule of a function that works lane by lane, and computes halves as floats.
+// lanewise returns the rule for a function that works lane by lane. Halves are computed as floats.
 func lanewise(shape string, f formula) rule {
 	return rule{shape, func(c *call) scalars {
 		results := make(scalars, len(c.results))
@@ -77,21 +80,25 @@ func withPointerResult(shape string, f func(c *call, x scalars) (result, stored 
 		target := c.params[len(c.params)-1]
 		for i := range results {
 			result, second := f(c, c.realLane(i))
-			results[i], stored[i] = c.narrow(result, c.results[i]), c.narrow(second, target.typ)
+			results[i] = c.narrow(result, c.results[i])
+			stored[i] = c.narrow(second, target.typ)
 		}
 		emit.StoreLanes(c.b, c.args[len(c.args)-1][0], target.extent(target.size()), stored...)
 		return results
 	}}
 }
 
-// callScalar calls the scalar overload of a function for one lane, as realLane gave it.
+// callScalar calls the scalar overload of a function on x, which is a result of realLane. If the function has a
+// pointer parameter, what it would store there comes back as a second result.
 func (c *call) callScalar(name string, x scalars) scalars {
-	p, results := prototype{name: name}, []ir.Type{c.results[0]}
+	p := prototype{name: name}
+	results := []ir.Type{c.results[0]}
 	if c.params[0].element == halfElement && results[0] == ir.I16 {
 		results[0] = ir.F32
 	}
 	for _, param := range c.params {
-		if param.lanes = 1; param.element == halfElement {
+		param.lanes = 1
+		if param.element == halfElement {
 			param.element = floatElement
 		}
 		if param.pointer {
@@ -102,7 +109,7 @@ func (c *call) callScalar(name string, x scalars) scalars {
 	return c.callPure(c.b, p, results, x)
 }
 
-// opaque is the formula that leaves each lane to the function of that name, which Define supplies.
+// opaque returns the formula that calls the named function for each lane. Define supplies its body later.
 func opaque(name string) formula {
 	return func(c *call, x scalars) *ir.Value { return c.callScalar(name, x)[0] }
 }

@@ -19,7 +19,7 @@ var overlay embed.FS
 // overlayFamilies names the overlay's file for each function that has overloads there.
 var overlayFamilies = map[string]string{"tgamma": "gamma"}
 
-// libraries holds those that are open, by family; libclc is that of no family.
+// libraries holds the libraries that have been opened: the overlay's files by their names, and libclc under "".
 var libraries = map[string]*bitcode.Library{}
 
 // loadFunction translates an overload from the overlay, or else from libclc.
@@ -36,17 +36,26 @@ func loadFunction(name, mangled string) (*ir.Function, error) {
 	return nil, errors.New("libclc does not define " + mangled)
 }
 
+// openLibrary returns a file of the overlay, or libclc if family is empty.
 func openLibrary(family string) (library *bitcode.Library, err error) {
-	if library = libraries[family]; library != nil {
-		return library, nil
+	if libraries[family] != nil {
+		return libraries[family], nil
 	}
-	if family != "" {
+	if family == "" {
+		library, err = openLibclc()
+	} else {
 		library, err = compileOverlay(family)
-	} else if library, err = bitcode.OpenLibrary(helper.LibclcPath); err != nil {
-		err = fmt.Errorf("cannot read libclc at %s: %w", helper.LibclcPath, err)
 	}
 	libraries[family] = library
 	return library, err
+}
+
+func openLibclc() (*bitcode.Library, error) {
+	library, err := bitcode.OpenLibrary(helper.LibclcPath)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read libclc at %s: %w", helper.LibclcPath, err)
+	}
+	return library, nil
 }
 
 func compileOverlay(family string) (*bitcode.Library, error) {

@@ -1,8 +1,14 @@
 // Package builtins provides the built-in functions of OpenCL C, in two steps.
 //
-// [Lower] runs before the checks. It turns what touches memory, or is only a few operations,
-// into those operations. What remains are calls of pure functions of scalars, which the
-// checks treat as one operation each. [Define] gives their bodies after the checks.
+// [Lower] runs before the checks are inserted. A function that touches memory, or that takes only a few operations,
+// is replaced by those operations, so the checks see each access. For example, vload4 becomes a read of four
+// scalars.
+//
+// The other functions, such as sin, remain as calls of pure functions of scalars, which the checks treat as one
+// operation each. [Define] gives their bodies once the checks are in place.
+//
+// Lower finds a function by its name in a table of rules (table.go). Each family of functions has a file with its
+// part of the table.
 package builtins
 
 import (
@@ -16,14 +22,18 @@ import (
 // scalars are the lanes of one value of the source.
 type scalars = []*ir.Value
 
-// Lower replaces the calls of built-in functions in a module. Afterwards its only
-// declarations are those that [Define] takes. The error belongs in the build log.
-// The work-group functions get room for maxGroupSize work-items.
+// Lower replaces the calls of built-in functions in a module. Afterwards the module's only declarations are those
+// that [Define] takes. The work-group functions get local memory for maxGroupSize work-items. The error names each
+// function that is neither defined nor built in, and belongs in the build log.
 func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
-	copies := slices.ContainsFunc(module.Functions, func(f *ir.Function) bool { return strings.Contains(f.Name, "async_work_group") })
+	copies := slices.ContainsFunc(module.Functions, func(f *ir.Function) bool {
+		return strings.Contains(f.Name, "async_work_group")
+	})
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
-	l.strings, l.wavefrontSize, l.fromSPIRV = collectStrings(module), uint64(wavefrontSize), module.FromSPIRV
+	l.strings = collectStrings(module)
+	l.wavefrontSize = uint64(wavefrontSize)
+	l.fromSPIRV = module.FromSPIRV
 	l.maxGroupSize = maxGroupSize
 	if copies {
 		l.counters = addCopyCounters(module)
@@ -32,7 +42,7 @@ func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
 		k.SubGroups = usesSubGroups(k.Entry, map[*ir.Function]bool{})
 		if k.NonUniform {
 			l.nonUniform = true
-			skipOutsiders(k.Entry)
+			skipOutOfRange(k.Entry)
 		}
 	}
 	var problems []error
@@ -51,9 +61,9 @@ type lowering struct {
 	recognised   map[*ir.Function]*overload
 	declared     map[string]*ir.Function
 	declarations []*ir.Function
-	strings      []*ir.Object               // what printf may be given
+	strings      []*ir.Object               // the constant strings that printf may be given
 	counters     map[*ir.Function]*ir.Value // see addCopyCounters
-	slots        *ir.Object                 // where the work-group functions meet
+	slots        *ir.Object                 // the local array through which the work-group functions exchange values
 
 	wavefrontSize uint64
 	maxGroupSize  uint64
@@ -96,9 +106,11 @@ func (l *lowering) lower(f *ir.Function) (unknown []*ir.Value) {
 			unknown = append(unknown, v)
 			return v
 		}
-		c, rest := &call{lowering: l, overload: o, b: b}, v.Args
+		c := &call{lowering: l, overload: o, b: b}
+		rest := v.Args
 		for _, param := range o.params {
-			c.args, rest = append(c.args, rest[:param.components()]), rest[param.components():]
+			c.args = append(c.args, rest[:param.components()])
+			rest = rest[param.components():]
 		}
 		results[v] = o.lower(c)
 		return nil
@@ -116,14 +128,16 @@ func (l *lowering) recognise(declaration *ir.Function) *overload {
 		return printfOverload(declaration)
 	}
 	p, ok := parsePrototype(declaration.Name)
-	if r, found := findRule(p.name); ok && found && r.accepts(p.params) && p.components() == len(declaration.Params) {
+	r, found := findRule(p.name)
+	if ok && found && r.accepts(p.params) && p.components() == len(declaration.Params) {
 		o = &overload{p, r, declaration.Results}
 	}
 	l.recognised[declaration] = o
 	return o
 }
 
-// callPure calls the overload with that prototype. What it would store through a pointer is a further result.
+// callPure emits a call of the overload with prototype p, and declares it if this is the first. What the function
+// would store through a pointer is a further result of the call.
 func (l *lowering) callPure(b *ir.Builder, p prototype, results []ir.Type, args scalars) scalars {
 	name := p.mangle()
 	declaration := l.declared[name]
@@ -132,7 +146,8 @@ func (l *lowering) callPure(b *ir.Builder, p prototype, results []ir.Type, args 
 		for _, arg := range args {
 			declaration.Params = append(declaration.Params, arg.Type)
 		}
-		l.declared[name], l.declarations = declaration, append(l.declarations, declaration)
+		l.declared[name] = declaration
+		l.declarations = append(l.declarations, declaration)
 	}
 	return b.Call(declaration, args...)
 }

@@ -8,7 +8,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// libraryFunctions lists, by shape, the functions whose bodies Define supplies.
+// libraryFunctions lists the functions whose bodies Define supplies. The key is their shape, as in a rule.
 var libraryFunctions = map[string]string{
 	"r": `acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 expm1
 		ilogb lgamma log log2 log10 log1p logb rsqrt sin sinh sinpi tan tanh tanpi tgamma`,
@@ -18,9 +18,11 @@ var libraryFunctions = map[string]string{
 	"rrp": "remquo",
 }
 
-// approximate starts the name of a call that a GPU would answer quickly and roughly. Here it gets the exact function.
+// approximate is the prefix for calls that a GPU would answer quickly and roughly. The name keeps that fact for the
+// tools, but Define gives such a call the exact function.
 const approximate = "native_"
 
+// mathRules returns the rules for what the specification calls the math functions.
 func mathRules() map[string]rule {
 	table := map[string]rule{
 		"ceil": lanewise("r", operation(ir.Ceil)), "floor": lanewise("r", operation(ir.Floor)),
@@ -30,12 +32,12 @@ func mathRules() map[string]rule {
 		"fma": lanewise("rrr", operation(ir.FMA)), "mad": lanewise("rrr", operation(ir.FMA)),
 
 		"round":     lanewise("r", func(c *call, x scalars) *ir.Value { return emit.Round(c.b, x[0]) }),
-		"copysign":  onBits("rr", func(c *call, x scalars) *ir.Value { return emit.CopySign(c.b, x[0], x[1]) }),
+		"copysign":  lanewiseRaw("rr", func(c *call, x scalars) *ir.Value { return emit.CopySign(c.b, x[0], x[1]) }),
 		"fdim":      lanewise("rr", positiveDifference),
 		"maxmag":    lanewise("rr", byMagnitude(ir.FMax)),
 		"minmag":    lanewise("rr", byMagnitude(ir.FMin)),
-		"nan":       onBits("i", quietNaN),
-		"nextafter": onBits("rr", nextAfter),
+		"nan":       lanewiseRaw("i", quietNaN),
+		"nextafter": lanewiseRaw("rr", nextAfter),
 		"fract":     withPointerResult("rp", fract),
 		"modf":      withPointerResult("rp", modf),
 	}
@@ -50,14 +52,16 @@ func mathRules() map[string]rule {
 			}
 		}
 	}
-	// The functions that may be less exact are not.
+	// The half_ and native_ functions may be less accurate than the ordinary ones. Here they give the same results.
 	for _, prefix := range []string{"half_", "native_"} {
 		for name := range strings.FieldsSeq("cos exp exp2 exp10 log log2 log10 powr rsqrt sin sqrt tan") {
-			if table[prefix+name] = table[name]; name != "sqrt" {
+			table[prefix+name] = table[name]
+			if name != "sqrt" {
 				table[prefix+name] = lanewise(table[name].shape, opaque(approximate+name))
 			}
 		}
-		table[prefix+"divide"], table[prefix+"recip"] = lanewise("rr", operation(ir.FDiv)), lanewise("r", reciprocal)
+		table[prefix+"divide"] = lanewise("rr", operation(ir.FDiv))
+		table[prefix+"recip"] = lanewise("r", reciprocal)
 	}
 	return table
 }
@@ -68,7 +72,8 @@ func positiveDifference(c *call, x scalars) *ir.Value {
 	return c.b.Select(c.b.Op(ir.FLe, x[0], x[1]), c.constant(x[0], 0), c.b.Op(ir.FSub, x[0], x[1]))
 }
 
-// byMagnitude picks the argument whose magnitude FMin or FMax picks; or if there is a tie, what that picks.
+// byMagnitude returns the formula for minmag if pick is FMin, and for maxmag if it is FMax. It chooses the argument
+// with the lesser or the greater magnitude, and applies pick to arguments of equal magnitude.
 func byMagnitude(pick ir.Op) formula {
 	return func(c *call, x scalars) *ir.Value {
 		b := c.b
@@ -76,7 +81,8 @@ func byMagnitude(pick ir.Op) formula {
 		if pick == ir.FMax {
 			first, second = second, first
 		}
-		return b.Select(b.Op(ir.FLt, first, second), x[0], b.Select(b.Op(ir.FLt, second, first), x[1], b.Op(pick, x[0], x[1])))
+		firstWins, secondWins := b.Op(ir.FLt, first, second), b.Op(ir.FLt, second, first)
+		return b.Select(firstWins, x[0], b.Select(secondWins, x[1], b.Op(pick, x[0], x[1])))
 	}
 }
 
@@ -86,6 +92,8 @@ func quietNaN(c *call, x scalars) *ir.Value {
 	return c.b.Reinterpret(c.b.OpConst(ir.Or, x[0], quietNaNs[x[0].Type]), c.results[0])
 }
 
+// nextAfter steps from x[0] towards x[1] by adding 1 to its bits or subtracting 1. Zero, equal arguments and NaNs
+// are special cases.
 func nextAfter(c *call, x scalars) *ir.Value {
 	b, t := c.b, x[0].Type
 	from, to := emit.Widen(b, x[0], max(t, ir.F32)), emit.Widen(b, x[1], max(t, ir.F32))

@@ -9,12 +9,16 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// The arithmetic of the image functions stays in pure calls until the checks are in place.
-// In them a pixel is four words, of which it may fill only part of the first; and a colour is the bits of four components.
+// The arithmetic of the image functions is in three pure helper functions, so that it stays out of sight of the
+// checks. They pass a pixel as four 32-bit words, of which a small pixel fills only the first bytes. They pass a
+// colour as the bits of its four components.
 const (
-	decodePixel = "__decode_pixel" // order, type, the bits of 1, pixel: colour
-	encodePixel = "__encode_pixel" // order, type, colour: pixel
-	locatePixel = "__locate_pixel" // sampler, coordinate, size: nearest, lower and upper index, weight of the upper
+	// decodePixel takes the channel order, the channel type, the bits of the number 1 and a pixel. It returns a colour.
+	decodePixel = "__decode_pixel"
+	// encodePixel takes the channel order, the channel type and a colour. It returns a pixel.
+	encodePixel = "__encode_pixel"
+	// locatePixel takes a sampler, a coordinate and the image's size along it. It returns the fields of an axis.
+	locatePixel = "__locate_pixel"
 )
 
 var imageHelpers = map[string]func(b *ir.Builder, x scalars) scalars{
@@ -29,11 +33,14 @@ var fourWords = []ir.Type{ir.I32, ir.I32, ir.I32, ir.I32}
 
 func zeroWords(b *ir.Builder) scalars { return slices.Repeat(scalars{b.Const(ir.I32, 0)}, 4) }
 
+// byType emits a switch on the image's channel type, with body for each type.
 func byType(b *ir.Builder, typ *ir.Value, body func(image.Channel) scalars) scalars {
-	return emit.Switch(b, image.Channels, func(c image.Channel) *ir.Value { return b.OpConst(ir.Eq, typ, uint64(c.Type)) }, body)
+	hasType := func(c image.Channel) *ir.Value { return b.OpConst(ir.Eq, typ, uint64(c.Type)) }
+	return emit.Switch(b, image.Channels, hasType, body)
 }
 
-// byOrder selects, for each of some values, the one that pick gives for the image's layout.
+// byOrder returns count values that depend on the image's channel order. pick gives value i for one layout, and the
+// emitted code selects among them at run time.
 func byOrder(b *ir.Builder, order *ir.Value, count int, pick func(l image.Layout, i int) *ir.Value) scalars {
 	results := make(scalars, count)
 	for i := range results {
@@ -49,11 +56,15 @@ func byOrder(b *ir.Builder, order *ir.Value, count int, pick func(l image.Layout
 }
 
 func decode(b *ir.Builder, x scalars) scalars {
-	order, typ, one, words := x[0], x[1], x[2], x[3:]
+	order := x[0]
+	typ := x[1]
+	one := x[2]
+	words := x[3:]
 	channels := byType(b, typ, func(c image.Channel) (channels scalars) {
 		for i := range uint64(4) {
 			bits := b.OpConst(ir.LShr, words[i*c.Size/4], i*c.Size%4*8)
-			channels = append(channels, emit.Bits(b, decodeChannel(b, c, b.Resize(bits, ir.IntType(uint(8*c.Size)), ir.ZExt))))
+			bits = b.Resize(bits, ir.IntType(uint(8*c.Size)), ir.ZExt)
+			channels = append(channels, emit.Bits(b, decodeChannel(b, c, bits)))
 		}
 		return channels
 	})
@@ -85,7 +96,9 @@ func decodeChannel(b *ir.Builder, c image.Channel, bits *ir.Value) *ir.Value {
 }
 
 func encode(b *ir.Builder, x scalars) scalars {
-	order, typ, colour := x[0], x[1], x[2:]
+	order := x[0]
+	typ := x[1]
+	colour := x[2:]
 	channels := byOrder(b, order, 4, func(l image.Layout, channel int) *ir.Value {
 		if component := l.Component(channel); component >= 0 {
 			return colour[component]
@@ -131,7 +144,8 @@ func clampIndex(b *ir.Builder, index, size *ir.Value) *ir.Value {
 	return b.Op(ir.SMin, b.OpConst(ir.SMax, index, 0), b.OpConst(ir.Sub, size, 1))
 }
 
-// address brings an index into the image, if the sampler does. One that repeats is at most one step outside.
+// address applies the sampler's addressing mode to an index. The modes NONE and CLAMP leave an index outside the
+// image as it is. For REPEAT, locate has already wrapped the coordinate, so the index is at most one pixel outside.
 func address(b *ir.Builder, sampler, index, size *ir.Value) *ir.Value {
 	is := func(mode image.Sampler) *ir.Value { return samplerHas(b, sampler, image.AddressMask, mode) }
 	wrapped := b.Select(emit.IsNegative(b, index), b.OpConst(ir.Sub, size, 1), b.Const(ir.I32, 0))
@@ -140,18 +154,23 @@ func address(b *ir.Builder, sampler, index, size *ir.Value) *ir.Value {
 	return b.Select(b.Op(ir.Or, is(image.AddressNone), is(image.AddressClamp)), index, inside)
 }
 
-// locate follows the specification's chapter on addressing and filtering, along one axis.
+// locate is the body of locatePixel. It follows the specification's section on addressing and filtering, for one
+// dimension.
 func locate(b *ir.Builder, x scalars) scalars {
-	sampler, s, size := x[0], x[1], x[2]
+	sampler := x[0]
+	s := x[1]
+	size := x[2]
 	half := emit.Real(b, ir.F32, 0.5)
 	even := b.Op(ir.FMul, emit.Real(b, ir.F32, 2), b.Op(ir.Rint, b.Op(ir.FMul, half, s)))
-	folded := b.Select(samplerHas(b, sampler, image.AddressMask, image.AddressMirroredRepeat), b.Op(ir.FAbs, b.Op(ir.FSub, s, even)), s)
-	folded = b.Select(samplerHas(b, sampler, image.AddressMask, image.AddressRepeat), b.Op(ir.FSub, s, b.Op(ir.Floor, s)), folded)
+	is := func(mode image.Sampler) *ir.Value { return samplerHas(b, sampler, image.AddressMask, mode) }
+	folded := b.Select(is(image.AddressMirroredRepeat), b.Op(ir.FAbs, b.Op(ir.FSub, s, even)), s)
+	folded = b.Select(is(image.AddressRepeat), b.Op(ir.FSub, s, b.Op(ir.Floor, s)), folded)
 	u := b.Select(samplerHas(b, sampler, image.Normalised, 0), s, b.Op(ir.FMul, folded, b.Emit(ir.SToF, ir.F32, size)))
 
 	shifted := b.Op(ir.FSub, u, half)
 	whole := b.Op(ir.Floor, shifted)
 	lower := b.OpConst(ir.SMin, b.Emit(ir.FToS, ir.I32, whole), math.MaxInt32-1)
 	indices := scalars{b.Emit(ir.FToS, ir.I32, b.Op(ir.Floor, u)), lower, b.OpConst(ir.Add, lower, 1)}
-	return append(each(indices, func(i *ir.Value) *ir.Value { return address(b, sampler, i, size) }), b.Op(ir.FSub, shifted, whole))
+	indices = each(indices, func(i *ir.Value) *ir.Value { return address(b, sampler, i, size) })
+	return append(indices, b.Op(ir.FSub, shifted, whole))
 }

@@ -8,9 +8,12 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A call of printf becomes a Notify that needs no memory. Its Text has the strings that the call
-// may refer to, the format first if it is a literal, each with its terminator. A pointer into one
-// of them is passed as stringTag plus its offset in that text; any other as its address.
+// stringTag marks an argument of printf as a reference to a string.
+//
+// A call of printf becomes a Notify that can be formatted without reading the kernel's memory. The notice's Text
+// holds every string that the call may refer to, each with its terminating zero, and the format comes first if it
+// is a literal. A pointer into one of those strings is passed as stringTag plus its offset in the Text. Any other
+// pointer is passed as its address.
 const stringTag = 0xc1 << 56
 
 // collectStrings returns the constant objects that may hold a string.
@@ -52,7 +55,8 @@ func holdsCharacters(t *ir.DataType) bool {
 
 // printfOverload returns printf with the arguments of one call, or nil if the declaration is some other function.
 func printfOverload(declaration *ir.Function) *overload {
-	if len(declaration.Params) == 0 || declaration.Params[0] != ir.Ptr || !slices.Equal(declaration.Results, []ir.Type{ir.I32}) {
+	if len(declaration.Params) == 0 || declaration.Params[0] != ir.Ptr ||
+		!slices.Equal(declaration.Results, []ir.Type{ir.I32}) {
 		return nil
 	}
 	return &overload{prototype: prototype{params: []parameter{{lanes: len(declaration.Params)}}}, rule: rule{lower: printf}}
@@ -64,7 +68,8 @@ func printf(c *call) scalars {
 	reference := func(o *ir.Object) uint64 {
 		if _, ok := starts[o]; !ok {
 			starts[o] = uint64(len(text))
-			if text = append(text, o.Data...); !bytes.HasSuffix(text, []byte{0}) {
+			text = append(text, o.Data...)
+			if !bytes.HasSuffix(text, []byte{0}) {
 				text = append(text, 0)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An element is a scalar type of OpenCL C.
+// An element is a scalar type of OpenCL C. A half has the type I16, and isReal tells it from a short.
 type element struct {
 	typ            ir.Type
 	signed, isReal bool
@@ -68,7 +68,7 @@ func (p parameter) extent(align uint64) ir.Extent {
 	return ir.Extent{Align: align, Space: p.space, Volatile: p.volatile}
 }
 
-// A prototype is what the mangled name of an overload says.
+// A prototype is the name and the parameters of an overload, as its mangled name gives them.
 type prototype struct {
 	name   string
 	params []parameter
@@ -83,13 +83,14 @@ func (p prototype) components() (count int) {
 
 var genericPointer = parameter{lanes: 1, pointer: true, space: ir.Generic}
 
-// unmangled has the parameter of each function that Clang itself calls.
+// unmangled lists the functions that Clang itself calls, under plain names, with the one parameter of each.
 var unmangled = map[string]parameter{
 	"__to_global": genericPointer, "__to_local": genericPointer, "__to_private": genericPointer,
 	"__translate_sampler_initializer": {element: intElement, lanes: 1},
 }
 
-// parsePrototype reports false if the function cannot be a built-in one. The name is still of use then.
+// parsePrototype decodes a mangled name. It reports false if the function cannot be a built-in one, but even then
+// it returns the name, for use in messages.
 func parsePrototype(mangled string) (prototype, bool) {
 	if param, ok := unmangled[mangled]; ok {
 		return prototype{mangled, []parameter{param}}, true
@@ -118,6 +119,7 @@ var spaces = map[string]ir.Space{"AS1": ir.Global, "AS2": ir.Constant, "AS3": ir
 
 var imageName = regexp.MustCompile(`^ocl_(image\w+)_(ro|wo|rw)$`)
 
+// read fills in the parameter from a demangled type. It reports false for a type that no built-in function takes.
 func (p *parameter) read(tree demangle.AST) (ok bool) {
 	switch t := tree.(type) {
 	case *demangle.PointerType:
@@ -146,9 +148,11 @@ func (p *parameter) read(tree demangle.AST) (ok bool) {
 	}
 }
 
-// mangle returns the name of the overload. Its pointers are private, and its vectors all of one type.
+// mangle returns the Itanium mangled name of the overload. It handles only what this package declares: pointers to
+// private scalars, and vectors that all have the same type.
 func (p prototype) mangle() string {
-	name, repeated := fmt.Sprintf("_Z%d%s", len(p.name), p.name), false
+	name := fmt.Sprintf("_Z%d%s", len(p.name), p.name)
+	repeated := false
 	if len(p.params) == 0 {
 		return name + "v"
 	}
@@ -161,7 +165,8 @@ func (p prototype) mangle() string {
 		case repeated:
 			name += "S_"
 		default:
-			name, repeated = fmt.Sprintf("%sDv%d_%s", name, param.lanes, param.code), true
+			name = fmt.Sprintf("%sDv%d_%s", name, param.lanes, param.code)
+			repeated = true
 		}
 	}
 	return name

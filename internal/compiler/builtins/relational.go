@@ -8,6 +8,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
+// relationalRules returns the rules for what the specification calls the relational functions, and for shuffle.
 func relationalRules() map[string]rule {
 	swapped := func(op ir.Op) formula {
 		return func(c *call, x scalars) *ir.Value { return c.b.Op(op, x[1], x[0]) }
@@ -16,28 +17,29 @@ func relationalRules() map[string]rule {
 		return func(c *call, x scalars) *ir.Value { return c.b.Not(c.b.Op(op, x...)) }
 	}
 	return map[string]rule{
-		"isequal": test("rr", operation(ir.FEq)), "isnotequal": test("rr", not(ir.FEq)),
-		"isless": test("rr", operation(ir.FLt)), "islessequal": test("rr", operation(ir.FLe)),
-		"isgreater": test("rr", swapped(ir.FLt)), "isgreaterequal": test("rr", swapped(ir.FLe)),
-		"isunordered": test("rr", operation(ir.FUnordered)), "isordered": test("rr", not(ir.FUnordered)),
-		"islessgreater": test("rr", func(c *call, x scalars) *ir.Value {
+		"isequal": predicate("rr", operation(ir.FEq)), "isnotequal": predicate("rr", not(ir.FEq)),
+		"isless": predicate("rr", operation(ir.FLt)), "islessequal": predicate("rr", operation(ir.FLe)),
+		"isgreater": predicate("rr", swapped(ir.FLt)), "isgreaterequal": predicate("rr", swapped(ir.FLe)),
+		"isunordered": predicate("rr", operation(ir.FUnordered)), "isordered": predicate("rr", not(ir.FUnordered)),
+		"islessgreater": predicate("rr", func(c *call, x scalars) *ir.Value {
 			return c.b.Op(ir.Or, c.b.Op(ir.FLt, x[0], x[1]), c.b.Op(ir.FLt, x[1], x[0]))
 		}),
-		"isfinite": test("r", isFinite),
-		"isinf":    test("r", isInfinite),
-		"isnan":    test("r", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FUnordered, x[0], x[0]) }),
-		"isnormal": test("r", isNormal),
-		"signbit":  test("r", func(c *call, x scalars) *ir.Value { return emit.IsNegative(c.b, x[0]) }),
+		"isfinite": predicate("r", isFinite),
+		"isinf":    predicate("r", isInfinite),
+		"isnan":    predicate("r", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FUnordered, x[0], x[0]) }),
+		"isnormal": predicate("r", isNormal),
+		"signbit":  predicate("r", func(c *call, x scalars) *ir.Value { return emit.IsNegative(c.b, x[0]) }),
 
 		"any": ofSignBits(ir.Or), "all": ofSignBits(ir.And),
-		"bitselect": onBits("nnn", selectBits),
-		"select":    onBits("nni", selectLane),
+		"bitselect": lanewiseRaw("nnn", selectBits),
+		"select":    lanewiseRaw("nni", selectLane),
 		"shuffle":   {"ni", shuffle}, "shuffle2": {"nni", shuffle},
 	}
 }
 
-// test is the rule of a predicate. True is 1 for a scalar, and -1 in a lane of a vector.
-func test(shape string, holds formula) rule {
+// predicate returns the rule for a function that tests its arguments. True is 1 for a scalar, and -1 in each lane
+// of a vector.
+func predicate(shape string, holds formula) rule {
 	return lanewise(shape, func(c *call, x scalars) *ir.Value {
 		return c.b.Emit(emit.Extension(len(c.results) > 1), c.results[0], holds(c, x))
 	})

@@ -6,8 +6,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// DefineForeign is [Define] for a kernel that a vendor's compiler is to take. It returns the declaration
-// itself where OpenCL C has such a function, as the vendor's is made for its hardware.
+// DefineForeign replaces [Define] for a kernel that will be printed as OpenCL C for a vendor's compiler. Where
+// OpenCL C has the function, it returns the declaration itself, so that the vendor's own version is used.
 func DefineForeign(declaration *ir.Function) (*ir.Function, error) {
 	p, _ := parsePrototype(declaration.Name)
 	if _, converts := parseConversion(p.name); converts || imageHelpers[p.name] != nil {
@@ -30,12 +30,13 @@ type SpelledParam struct {
 	Lanes int
 }
 
-// Spell takes a declaration that Lower has left.
+// Spell returns how to call in OpenCL C a declaration that Lower has left.
 func Spell(declaration *ir.Function) Spelling {
 	p, _ := parsePrototype(declaration.Name)
 	s := Spelling{Name: p.name}
 	for _, param := range p.params {
-		if s.Stores = param.pointer; s.Stores {
+		if param.pointer {
+			s.Stores = true
 			break
 		}
 		spelled := SpelledParam{Lanes: param.lanes}

@@ -8,12 +8,15 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A sub-group is a wavefront. Its numbers are all I32.
+// This file has the sub-group functions. A sub-group is one of the device's wavefronts, and a work-item's place in
+// it is its lane. Ids and sizes are I32 here, and a set of lanes is an I64 with a bit for each.
 
 func (c *call) asInt(x *ir.Value) *ir.Value { return c.b.Resize(x, ir.I32, ir.ZExt) }
 
-// itemNumber is the engines' number of the work-item in its group.
-func (c *call) itemNumber() *ir.Value { return c.asInt(c.linear(ask(ir.LocalID), ask(ir.LocalSize))) }
+// itemNumber returns the work-item's linear id as the engines count it, in a group of the full enqueued size.
+func (c *call) itemNumber() *ir.Value {
+	return c.asInt(c.linear(gridQuery(ir.LocalID), gridQuery(ir.LocalSize)))
+}
 
 func laneNumber(c *call) *ir.Value { return c.b.OpConst(ir.URem, c.itemNumber(), c.wavefrontSize) }
 
@@ -23,7 +26,7 @@ func subGroupSize(c *call) *ir.Value {
 }
 
 func maxSubGroupSize(c *call) *ir.Value {
-	return c.b.OpConst(ir.UMin, c.asInt(c.volume(ask(ir.LocalSize))), c.wavefrontSize)
+	return c.b.OpConst(ir.UMin, c.asInt(c.volume(gridQuery(ir.LocalSize))), c.wavefrontSize)
 }
 
 func subGroupCount(size query) rule {
@@ -34,44 +37,55 @@ func subGroupCount(size query) rule {
 
 func subGroupRules() map[string]rule {
 	shuffle := func(source func(c *call, operand *ir.Value) *ir.Value) rule {
-		return onBits("ni", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.Shuffle, x[0], source(c, c.asInt(x[1]))) })
+		return lanewiseRaw("ni", func(c *call, x scalars) *ir.Value {
+			return c.b.Op(ir.Shuffle, x[0], source(c, c.asInt(x[1])))
+		})
 	}
 	relative := func(op ir.Op) rule {
 		return shuffle(func(c *call, operand *ir.Value) *ir.Value { return c.b.Op(op, laneNumber(c), operand) })
 	}
 	direct := shuffle(func(_ *call, operand *ir.Value) *ir.Value { return operand })
 	table := map[string]rule{
-		"get_sub_group_local_id":      nullary(laneNumber),
-		"get_sub_group_size":          nullary(subGroupSize),
-		"get_sub_group_id":            nullary(func(c *call) *ir.Value { return c.b.OpConst(ir.UDiv, c.itemNumber(), c.wavefrontSize) }),
+		"get_sub_group_local_id": nullary(laneNumber),
+		"get_sub_group_size":     nullary(subGroupSize),
+		"get_sub_group_id": nullary(func(c *call) *ir.Value {
+			return c.b.OpConst(ir.UDiv, c.itemNumber(), c.wavefrontSize)
+		}),
 		"get_max_sub_group_size":      nullary(maxSubGroupSize),
 		"get_num_sub_groups":          subGroupCount(localSize),
-		"get_enqueued_num_sub_groups": subGroupCount(ask(ir.LocalSize)),
+		"get_enqueued_num_sub_groups": subGroupCount(gridQuery(ir.LocalSize)),
 
-		"sub_group_broadcast": together(direct), "sub_group_non_uniform_broadcast": direct, "sub_group_shuffle": direct,
-		"sub_group_shuffle_xor": relative(ir.Xor), "sub_group_shuffle_up": relative(ir.Sub), "sub_group_shuffle_down": relative(ir.Add),
-		"sub_group_broadcast_first": onBits("n", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.Shuffle, x[0], c.firstActive()) }),
+		"sub_group_broadcast": convergent(direct), "sub_group_non_uniform_broadcast": direct, "sub_group_shuffle": direct,
+		"sub_group_shuffle_xor":  relative(ir.Xor),
+		"sub_group_shuffle_up":   relative(ir.Sub),
+		"sub_group_shuffle_down": relative(ir.Add),
+		"sub_group_broadcast_first": lanewiseRaw("n", func(c *call, x scalars) *ir.Value {
+			return c.b.Op(ir.Shuffle, x[0], c.firstActive())
+		}),
 	}
 	for _, family := range []map[string]rule{voteRules(), ballotRules()} {
 		maps.Copy(table, family)
 	}
 	for name, r := range collectiveRules("sub_group", scanSubGroup) {
-		table[name] = together(r)
+		table[name] = convergent(r)
 	}
 	return table
 }
 
-// together is the rule of a function that the whole sub-group must call.
-func together(r rule) rule {
+// convergent wraps the rule of a function that every work-item of the sub-group must call together. It adds a
+// notice for when some do not.
+func convergent(r rule) rule {
 	return rule{r.shape, func(c *call) scalars {
 		b, size := c.b, subGroupSize(c)
 		arrived := c.ballot(b.Func.Bool(true))
-		SubGroupTopic.WithText(c.name).Emit(b, b.Op(ir.Ne, arrived, c.below(size)), arrived, size)
+		SubGroupTopic.WithText(c.name).Emit(b, b.Op(ir.Ne, arrived, c.lowBits(size)), arrived, size)
 		return r.lower(c)
 	}}
 }
 
-// scanSubGroup is the scan of Hillis and Steele (1986).
+// scanSubGroup is the scanner for sub-groups, after Hillis and Steele (1986). In each round, every lane combines
+// its value with that of the lane some distance before it, and the distance doubles. At the end each lane holds the
+// total of all lanes up to itself.
 func scanSubGroup(c *call, op ir.Op, x *ir.Value, count prefix) *ir.Value {
 	b, lane := c.b, laneNumber(c)
 	for distance := uint64(1); distance < c.wavefrontSize; distance *= 2 {
@@ -86,14 +100,18 @@ func (c *call) ballot(condition *ir.Value) *ir.Value { return c.b.Emit(ir.Ballot
 
 func (c *call) firstActive() *ir.Value { return c.asInt(c.b.Op(ir.Ctz, c.ballot(c.b.Func.Bool(true)))) }
 
-// voteRules has the functions that ask only the work-items which execute them.
+// voteRules returns the rules for the non-uniform votes, which ask only the work-items that execute them.
 func voteRules() map[string]rule {
 	none := func(c *call, condition *ir.Value) *ir.Value {
 		return c.asInt(c.b.OpConst(ir.Eq, c.ballot(condition), 0))
 	}
 	return map[string]rule{
-		"sub_group_elect":           nullary(func(c *call) *ir.Value { return c.b.Op(ir.Eq, laneNumber(c), c.firstActive()) }),
-		"sub_group_non_uniform_all": lanewise("i", func(c *call, x scalars) *ir.Value { return none(c, c.b.OpConst(ir.Eq, x[0], 0)) }),
+		"sub_group_elect": nullary(func(c *call) *ir.Value {
+			return c.b.Op(ir.Eq, laneNumber(c), c.firstActive())
+		}),
+		"sub_group_non_uniform_all": lanewise("i", func(c *call, x scalars) *ir.Value {
+			return none(c, c.b.OpConst(ir.Eq, x[0], 0))
+		}),
 		"sub_group_non_uniform_any": lanewise("i", func(c *call, x scalars) *ir.Value {
 			return c.b.OpConst(ir.Xor, none(c, c.b.OpConst(ir.Ne, x[0], 0)), 1)
 		}),
@@ -107,33 +125,37 @@ func voteRules() map[string]rule {
 	}
 }
 
-// below returns an I64 with so many of its lowest bits set, up to all.
-func (c *call) below(count *ir.Value) *ir.Value {
+// lowBits returns an I64 whose lowest count bits are set. count may be 64.
+func (c *call) lowBits(count *ir.Value) *ir.Value {
 	b := c.b
 	higher := b.Op(ir.Shl, b.Const(ir.I64, ir.I64.Mask()), b.Emit(ir.ZExt, ir.I64, count))
 	return b.Not(b.Select(b.OpConst(ir.ULt, count, 64), higher, b.Const(ir.I64, 0)))
 }
 
-// spreadMask makes a uint4 of a set of lanes. A wavefront has at most 64.
+// spreadMask converts a set of lanes to the uint4 that OpenCL C uses. Two words suffice, as a wavefront has at most
+// 64 lanes.
 func (c *call) spreadMask(mask *ir.Value) scalars {
 	zero := c.b.Const(ir.I32, 0)
 	return scalars{c.asInt(mask), c.asInt(c.b.OpConst(ir.LShr, mask, 32)), zero, zero}
 }
 
-// firstLanes returns the first argument, a uint4, as a set of the lanes that a prefix counts in a full sub-group.
+// firstLanes converts the first argument, a uint4, to a set of lanes, and keeps only as many of the first lanes as
+// count gives for a sub-group of full size.
 func (c *call) firstLanes(count prefix) *ir.Value {
 	b := c.b
-	mask := b.Op(ir.Or, b.Emit(ir.ZExt, ir.I64, c.args[0][0]), b.OpConst(ir.Shl, b.Emit(ir.ZExt, ir.I64, c.args[0][1]), 32))
-	return b.Op(ir.And, mask, c.below(count(b, laneNumber(c), maxSubGroupSize(c))))
+	low, high := b.Emit(ir.ZExt, ir.I64, c.args[0][0]), b.Emit(ir.ZExt, ir.I64, c.args[0][1])
+	mask := b.Op(ir.Or, low, b.OpConst(ir.Shl, high, 32))
+	return b.Op(ir.And, mask, c.lowBits(count(b, laneNumber(c), maxSubGroupSize(c))))
 }
 
 func ballotRules() map[string]rule {
-	// mask takes the lanes before the work-item's own, and those up to and with it.
+	// mask returns the rule for a get_sub_group_*_mask. choose gets the set of the lanes before the work-item's
+	// own, and the same set with its own lane added.
 	mask := func(choose func(b *ir.Builder, less, lessOrEqual *ir.Value) *ir.Value) rule {
 		return rule{"", func(c *call) scalars {
 			lane := laneNumber(c)
-			chosen := choose(c.b, c.below(lane), c.below(c.b.OpConst(ir.Add, lane, 1)))
-			return c.spreadMask(c.b.Op(ir.And, chosen, c.below(subGroupSize(c))))
+			chosen := choose(c.b, c.lowBits(lane), c.lowBits(c.b.OpConst(ir.Add, lane, 1)))
+			return c.spreadMask(c.b.Op(ir.And, chosen, c.lowBits(subGroupSize(c))))
 		}}
 	}
 	count := func(op ir.Op, lanes prefix) rule {
@@ -150,9 +172,13 @@ func ballotRules() map[string]rule {
 		"get_sub_group_ge_mask": mask(func(b *ir.Builder, lt, _ *ir.Value) *ir.Value { return b.Not(lt) }),
 		"get_sub_group_gt_mask": mask(func(b *ir.Builder, _, le *ir.Value) *ir.Value { return b.Not(le) }),
 
-		"sub_group_ballot": {"i", func(c *call) scalars { return c.spreadMask(c.ballot(c.b.OpConst(ir.Ne, c.args[0][0], 0))) }},
+		"sub_group_ballot": {"i", func(c *call) scalars {
+			return c.spreadMask(c.ballot(c.b.OpConst(ir.Ne, c.args[0][0], 0)))
+		}},
 
-		"sub_group_inverse_ballot":        lanewise("i", func(c *call, _ scalars) *ir.Value { return bit(c, laneNumber(c)) }),
+		"sub_group_inverse_ballot": lanewise("i", func(c *call, _ scalars) *ir.Value {
+			return bit(c, laneNumber(c))
+		}),
 		"sub_group_ballot_bit_extract":    lanewise("ii", func(c *call, x scalars) *ir.Value { return bit(c, x[1]) }),
 		"sub_group_ballot_bit_count":      count(ir.Popcount, everyone),
 		"sub_group_ballot_inclusive_scan": count(ir.Popcount, prefixes["scan_inclusive"]),

@@ -9,13 +9,15 @@ import (
 
 // A rule lowers the calls of one function.
 type rule struct {
-	// shape has a letter for each parameter: i for integers, r for floating-point numbers, n for either,
-	// p for a pointer, m for an image, and a dot for anything. Scalars and vectors are alike. Spaces separate alternatives.
+	// shape describes the parameters, with a letter for each: i for an integer, r for a floating-point number, n
+	// for either, p for a pointer, m for an image, and a dot for anything. A letter covers both scalars and
+	// vectors. Spaces separate alternatives, so "i ii" takes one or two integers.
 	shape string
 	lower func(*call) scalars
 }
 
-// accepts tells the built-in function from an overload that the program declared itself.
+// accepts reports whether the parameters fit the rule's shape. If not, the function is an overload that the program
+// declared itself.
 func (r rule) accepts(params []parameter) bool {
 	return slices.ContainsFunc(strings.Split(r.shape, " "), func(shape string) bool {
 		return slices.EqualFunc(params, []rune(shape), func(p parameter, letter rune) bool {
@@ -49,7 +51,8 @@ var rules = sync.OnceValue(func() map[string]rule {
 	return table
 })
 
-// findRule also knows the functions that have their types and rounding modes in their names.
+// findRule returns the rule for a function. Conversions and vloadn and vstoren have types and rounding modes in
+// their names, so their rules are made from the name and are not in the table.
 func findRule(name string) (rule, bool) {
 	if c, ok := parseConversion(name); ok {
 		return c.rule(), true

@@ -10,21 +10,24 @@ import (
 
 var vectorDataName = regexp.MustCompile(`^v(load|store)(a_half|_half)?(2|3|4|8|16)?(_rt[eznp])?$`)
 
-// vectorDataRule is the rule of vloadn, vstoren and their forms for halves.
+// vectorDataRule returns the rule for vloadn, vstoren or one of their forms for halves, if name is one of those.
 func vectorDataRule(name string) (rule, bool) {
 	parts := vectorDataName.FindStringSubmatch(name)
 	if parts == nil {
 		return rule{}, false
 	}
-	halves, aligned, mode := parts[2] != "", parts[2] == "a_half", rounding(parts[4])
+	halves := parts[2] != ""
+	aligned := parts[2] == "a_half"
+	mode := rounding(parts[4])
 	lanes, _ := strconv.Atoi(parts[3])
 	lanes = max(lanes, 1)
 
-	// locate takes the offset and the pointer from the last two arguments.
+	// locate returns the place of the access. The call's last two arguments are the offset and the pointer.
 	locate := func(c *call) (*ir.Value, ir.Extent) {
 		last := len(c.args) - 1
 		p := c.params[last]
-		stride, align := uint64(lanes)*p.typ.Size(), p.typ.Size()
+		stride := uint64(lanes) * p.typ.Size()
+		align := p.typ.Size()
 		if aligned {
 			p.lanes = lanes
 			stride, align = p.size(), p.size()

@@ -6,10 +6,13 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A logarithm is that of (1 + fraction) * 2^exponent: fraction + correction + exponent * ln(2).
+// A logarithm holds ln((1 + fraction) * 2^exponent) as the sum fraction + correction + exponent*ln(2). The fraction
+// is exact and the correction is small, so adding the parts from the smallest up loses little.
 type logarithm struct{ fraction, correction, exponent number }
 
-// logOfNormal takes the logarithm of a positive normal number. With s = f/(2 + f), ln(1 + f) is 2 atanh(s).
+// logOfNormal takes the logarithm of a positive normal number. It splits the bits of x into an exponent and a
+// factor 1 + f between √2/2 and √2. With s = f/(2 + f), ln(1 + f) is 2 atanh(s), whose series converges quickly
+// because s is small.
 func (p *precision) logOfNormal(x number) logarithm {
 	lowest := x.of(math.Sqrt2 / 2).v.Int
 	shifted := x.bits().withBits(ir.Sub, lowest)
@@ -23,7 +26,7 @@ func (p *precision) logOfNormal(x number) logarithm {
 	return logarithm{f, square.mulAdd(square.polynomial(p.log), f.negated()).times(s), exponent}
 }
 
-// logOfPositive allows for denormal numbers.
+// logOfPositive is logOfNormal for a number that may be denormal. It scales such a number by 2^64 first.
 func logOfPositive(x number) logarithm {
 	p := x.precision()
 	denormal := x.below(x.of(math.Ldexp(1, 1-int(p.bias))))
@@ -37,14 +40,16 @@ func (l logarithm) natural() number {
 	return l.exponent.mulAdd(high, l.exponent.mulAdd(low, l.correction).plus(l.fraction))
 }
 
-// toBase takes the logarithms of e and of 2 to that base.
+// toBase returns the logarithm to another base, given the logarithms of e and of 2 to that base. remainder is what
+// float64 loses of the latter.
 func (l logarithm) toBase(ofE, ofTwo, remainder float64) number {
 	scale := l.fraction.of(ofE)
 	high, low := l.fraction.split(ofTwo, remainder)
 	return l.exponent.mulAdd(high, l.fraction.mulAdd(scale, l.exponent.mulAdd(low, l.correction.times(scale))))
 }
 
-// withLogLimits returns the logarithm of x, given what it is if x is positive and finite.
+// withLogLimits adds the special cases of a logarithm: zero, negative numbers, infinity and NaN. ordinary is the
+// result for a positive, finite x.
 func withLogLimits(x, ordinary number) number {
 	result := choose(x.below(x.of(infinity)), ordinary, x)
 	return choose(x.equals(x.of(0)), x.of(-infinity), choose(x.below(x.of(0)), x.of(math.NaN()), result))
@@ -57,6 +62,8 @@ func log10(x number) number {
 	return withLogLimits(x, logOfPositive(x).toBase(math.Log10E, log10Of2, log10Of2Remainder))
 }
 
+// log1p takes the logarithm of the rounded sum 1 + x, and corrects it by the sum's rounding error divided by the
+// sum.
 func log1p(x number) number {
 	sum := x.plus(x.of(1))
 	l := x.precision().logOfNormal(sum)
@@ -64,13 +71,16 @@ func log1p(x number) number {
 	return withLogLimits(sum, l.natural().withSign(x))
 }
 
-// The powers of floats go through doubles, where the logarithm has bits to spare.
+// The powers and roots of floats are computed as e^(y ln x) in doubles. The exponential magnifies the error of the
+// logarithm, and doubles have enough further bits to absorb that.
 
+// extendedLog returns the logarithm of a float as a double. Even a denormal float is normal as a double.
 func extendedLog(x number) number {
 	wide := x.to(ir.F64)
 	return withLogLimits(wide, extended.logOfNormal(wide).natural())
 }
 
+// extendedExp returns the exponential of a double as a float.
 func extendedExp(x number) number {
 	const beyondFloats = 110
 	e := extended.naturalExp(x.atLeast(-beyondFloats).atMost(beyondFloats))
@@ -82,7 +92,8 @@ func isInteger(x number) number { return x.op(ir.Rint).equals(x) }
 
 func isOdd(x number) number { return isInteger(x).and(isInteger(x.times(x.of(0.5))).not()) }
 
-// pow takes a float or an integer for y.
+// pow returns x^y, where y is a float or, for pown, an integer. It computes |x|^y, which takes the sign of x if y
+// is odd. A finite negative x with a y that is no integer gives NaN.
 func pow(x, y number) number {
 	wide := y.to(ir.F64)
 	if y.v.Type.IsInt() {
@@ -108,6 +119,7 @@ func cbrt(x number) number {
 	return extendedExp(l.times(l.of(1.0 / 3))).withSign(x)
 }
 
+// hypot sums the squares of two floats as doubles, which can neither overflow nor underflow.
 func hypot(x, y number) number {
 	a, b := x.to(ir.F64), y.to(ir.F64)
 	infinite := x.abs().equals(x.of(infinity)).or(y.abs().equals(x.of(infinity)))

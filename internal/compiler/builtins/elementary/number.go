@@ -18,7 +18,8 @@ var infinity = math.Inf(1)
 // of returns a floating-point constant of x's type.
 func (x number) of(c float64) number { return number{x.b, emit.Real(x.b, x.v.Type, c)} }
 
-// split returns a constant as the sum of two of x's type. The remainder is what float64 loses of it.
+// split returns the constant c as the sum of two numbers of x's type, which together are about twice as precise as
+// one. remainder is the exact constant minus c, and is needed only for doubles.
 func (x number) split(c, remainder float64) (high, low number) {
 	if x.v.Type == ir.F32 {
 		return x.of(c), x.of(c - float64(float32(c)))
@@ -70,7 +71,7 @@ func choose(condition, yes, no number) number {
 	return number{yes.b, yes.b.Select(condition.v, yes.v, no.v)}
 }
 
-// atMost and atLeast keep a NaN.
+// atMost and atLeast clamp x, and leave a NaN as it is.
 func (x number) atMost(limit float64) number  { return choose(x.of(limit).below(x), x.of(limit), x) }
 func (x number) atLeast(limit float64) number { return choose(x.below(x.of(limit)), x.of(limit), x) }
 
@@ -83,8 +84,9 @@ func (x number) polynomial(coefficients []float64) number {
 	return x.polynomial(coefficients[1:]).mulAdd(x, x.of(coefficients[0]))
 }
 
-// nearest returns the integer that is nearest to x*factor, which is small, as a number and as
-// an integer. Adding 1.5 times the power of two whose last place is 1 leaves it in the low bits.
+// nearest rounds x*factor to the nearest integer, and returns that both as a floating-point number and as an
+// integer. The product must be small. It is added to a constant so large that the last place of the sum is 1, so
+// the addition itself rounds, and leaves the integer in the low bits of the sum.
 func (x number) nearest(factor float64) (rounded, integer number) {
 	shifter := x.of(math.Ldexp(1.5, int(x.precision().fractionBits)))
 	shifted := x.mulAdd(x.of(factor), shifter)

@@ -2,7 +2,8 @@ package elementary
 
 import "clinic/internal/compiler/ir"
 
-// A precision is a floating-point type and the polynomials that exhaust it.
+// A precision is a floating-point type, with polynomials that are accurate enough for it. Their coefficients start
+// with the constant term.
 type precision struct {
 	typ                ir.Type
 	fractionBits, bias uint64
@@ -39,7 +40,7 @@ var single = precision{
 	},
 }
 
-// extended computes for floats in doubles, to about 36 bits.
+// extended is for results that are computed in doubles and then rounded to floats. It is accurate to about 36 bits.
 var extended = precision{
 	typ: ir.F64, fractionBits: 52, bias: 1023,
 	exp: []float64{

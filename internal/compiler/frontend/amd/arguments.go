@@ -9,11 +9,11 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// An argument is a parameter of the kernel, and its place in cb1.
+// An argument is a parameter of the kernel, with the slot of cb1 in which the runtime passes it.
 type argument struct {
 	*ir.Object
 	slot int
-	// base is the address that a pointer into a UAV or LDS has there; otherwise 0.
+	// base is the 32-bit address that the kernel sees for a pointer into a UAV or LDS. It is 0 for other arguments.
 	base uint32
 	// constants is the number of the constant buffer that a pointer is bound to, or 0.
 	constants int
@@ -21,20 +21,28 @@ type argument struct {
 
 func newArgument(name string, slot int, element *ir.DataType, size uint64) argument {
 	param := &ir.Param{Name: name, TypeName: element.Name, Size: size}
-	return argument{Object: &ir.Object{Name: name, Param: param, Space: ir.Constant, Align: slotSize, Type: element}, slot: slot}
+	object := &ir.Object{Name: name, Param: param, Space: ir.Constant, Align: slotSize, Type: element}
+	return argument{Object: object, slot: slot}
 }
 
+// makePointer turns a value argument into a pointer to elements of its type.
 func (a *argument) makePointer(space ir.Space) {
-	a.Param.Kind, a.Param.Space, a.Param.Size, a.Param.TypeName = ir.BufferParam, space, 0, a.Type.Name+"*"
-	if a.Space, a.Align = space, 1; space == ir.Local {
-		a.Param.Kind, a.Align = ir.LocalParam, slotSize
+	a.Param.Kind = ir.BufferParam
+	a.Param.Space = space
+	a.Param.Size = 0
+	a.Param.TypeName = a.Type.Name + "*"
+	a.Space = space
+	a.Align = 1
+	if space == ir.Local {
+		a.Param.Kind = ir.LocalParam
+		a.Align = slotSize
 	}
 	if a.Type.Kind == ir.OpaqueData {
 		a.Type = nil
 	}
 }
 
-// share returns the memory that a pointer with a base leads into.
+// share returns the memory that the argument points into. It is meaningful only for a pointer.
 func (a *argument) share() Share {
 	if a.Space == ir.Local {
 		return LDS
@@ -42,7 +50,8 @@ func (a *argument) share() Share {
 	return UAV
 }
 
-// chooseArguments takes the metadata's word, and otherwise that of the launch file and the survey.
+// chooseArguments returns the kernel's arguments, and gives each pointer its base address. They come from the
+// metadata if there is any, and otherwise from the launch file and the survey.
 func (p *Program) chooseArguments(s *survey) (arguments []*argument) {
 	if p.chosen != nil {
 		for i := range p.chosen.arguments {
@@ -52,7 +61,9 @@ func (p *Program) chooseArguments(s *survey) (arguments []*argument) {
 		arguments = p.inferArguments(s)
 	}
 	for i, a := range arguments {
-		if a.Param.Index, a.Size = i, a.Param.Size; a.Param.Kind == ir.ValueParam && a.Size != a.Type.Size {
+		a.Param.Index = i
+		a.Size = a.Param.Size
+		if a.Param.Kind == ir.ValueParam && a.Size != a.Type.Size {
 			a.Type = arrayOf(a.Type, a.Size)
 		}
 		a.Param.Type = a.Type
@@ -72,10 +83,14 @@ func pointersInto(share Share, arguments []*argument) []*argument {
 	})
 }
 
-// windowBits says how the addresses of a share are divided among its pointers. The first window belongs to none of them.
+// windowBits returns the logarithm of the size of a window. The 32-bit addresses of a share are divided into equal
+// windows, one for each pointer argument, so that an address tells which argument it belongs to. The first window
+// belongs to no argument.
 func windowBits(pointers int) int { return 32 - bits.Len(uint(pointers)) }
 
-// guessArguments gives each slot the size of what is used of it. The host may pass anything for one of size 0, or nothing.
+// guessArguments serves when there is neither metadata nor a launch file. It makes an argument of each slot of cb1,
+// as large as the part that the kernel uses. An unused slot gets the size 0, for which the host may pass anything
+// or nothing.
 func (p *Program) guessArguments(s *survey) []Argument {
 	guessed := make([]Argument, len(s.widths))
 	if declared := p.Constants[1]; declared != nil && declared.Pos != nil {
@@ -89,6 +104,7 @@ func (p *Program) guessArguments(s *survey) []Argument {
 	return guessed
 }
 
+// inferArguments makes the arguments of a program without metadata, and works out which of them are buffers.
 func (p *Program) inferArguments(s *survey) (arguments []*argument) {
 	given := p.launch.Arguments
 	if p.launch.File == "" {
@@ -106,10 +122,13 @@ func (p *Program) inferArguments(s *survey) (arguments []*argument) {
 		}
 		arguments = append(arguments, &a)
 	}
-	// An address in a UAV is an offset from some buffer. Those that leave the least choice come first.
+	// An address in a UAV is an offset from some buffer, so one of the arguments that it is computed from must be a
+	// buffer. The addresses with the fewest candidates are decided first.
 	var choices [][]*argument
 	for _, use := range s.accesses {
-		from := slices.DeleteFunc(slices.Clone(arguments), func(a *argument) bool { return !s.bases[use.address().ID].has(a.slot) })
+		from := slices.DeleteFunc(slices.Clone(arguments), func(a *argument) bool {
+			return !s.bases[use.address().ID].has(a.slot)
+		})
 		if use.share == UAV && len(from) > 0 {
 			choices = append(choices, from)
 		}

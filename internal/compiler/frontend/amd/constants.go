@@ -15,7 +15,7 @@ const (
 	MaxConstantBuffer = 15
 )
 
-// The slots of cb0.
+// The slots of cb0, in which the runtime describes the launch. Lanes x, y and z are the three dimensions.
 const (
 	globalSizeSlot   = 0
 	localSizeSlot    = 1
@@ -23,7 +23,7 @@ const (
 	floatsSlot       = 5
 	idOffsetSlot     = 6
 	globalOffsetSlot = 9
-	regionSizeSlot   = 10 // a region is all that shares GDS, and so the launch
+	regionSizeSlot   = 10 // a region is the work-items that share GDS, which here is the whole launch
 	regionCountSlot  = 11
 	launchSlots      = 12
 )
@@ -51,10 +51,12 @@ func (m *Machine) Constant(buffer int, slot *ir.Value, lane int) *ir.Value {
 		if slot.Op == ir.Const && slot.Int < declared.Size {
 			return m.abiWord(buffer, int(slot.Int), lane)
 		}
-		// The object holds zeros, and is there for the bounds check.
+		// The contents of cb0 and cb1 are computed, not stored. This load is from an object of zeros, and is there
+		// so that the bounds check sees the index. The selects below supply the value.
 		name, size := fmt.Sprint("cb", buffer), declared.Size*slotSize
 		word := m.loadConstant(m.object(ir.Object{
-			Name: name, Title: "constant buffer " + name, Space: ir.Constant, Size: size, Type: arrayOf(slotType, size), Pos: declared.Pos,
+			Name: name, Title: "constant buffer " + name, Space: ir.Constant,
+			Size: size, Type: arrayOf(slotType, size), Pos: declared.Pos,
 		}), slot, lane)
 		if slot.Op != ir.Const {
 			for i := range min(int(declared.Size), [...]int{launchSlots, maxSlots}[buffer]) {
@@ -68,13 +70,16 @@ func (m *Machine) Constant(buffer int, slot *ir.Value, lane int) *ir.Value {
 }
 
 func (m *Machine) loadConstant(o *ir.Object, slot *ir.Value, lane int) *ir.Value {
-	pointer := m.Offset(emit.Element(m.Builder, m.address(o), m.Emit(ir.SExt, ir.I64, slot), slotSize), uint64(lane)*wordSize)
+	pointer := emit.Element(m.Builder, m.address(o), m.Emit(ir.SExt, ir.I64, slot), slotSize)
+	pointer = m.Offset(pointer, uint64(lane)*wordSize)
 	return emit.LoadLanes(m.Builder, pointer, ir.Extent{Align: wordSize, Space: ir.Constant}, ir.I32, 1)[0]
 }
 
+// boundTo returns the argument that the metadata binds to a constant buffer.
 func (m *Machine) boundTo(buffer int) *ir.Object {
 	if m.program.chosen != nil {
-		if i := slices.IndexFunc(m.program.chosen.arguments, func(a argument) bool { return a.constants == buffer }); i >= 0 {
+		isBound := func(a argument) bool { return a.constants == buffer }
+		if i := slices.IndexFunc(m.program.chosen.arguments, isBound); i >= 0 {
 			return m.program.chosen.arguments[i].Object
 		}
 	}
@@ -82,6 +87,7 @@ func (m *Machine) boundTo(buffer int) *ir.Object {
 	return nil
 }
 
+// abiWord returns a word of cb0 or cb1, the two constant buffers that the runtime fills.
 func (m *Machine) abiWord(buffer, slot, lane int) *ir.Value {
 	if buffer == 0 {
 		return m.launchWord(slot, lane)
@@ -110,6 +116,8 @@ func (m *Machine) launchWord(slot, lane int) *ir.Value {
 	return m.Word(0)
 }
 
+// argumentWord returns a word of cb1. The first translation does not know the arguments yet, so it emits an
+// arbitrary value that is not constant, and records for the survey which word that stands for.
 func (m *Machine) argumentWord(slot, lane int) *ir.Value {
 	if !m.second && slot < maxSlots {
 		standIn := m.Emit(ir.WorkDim, ir.I32)
@@ -128,7 +136,8 @@ func (m *Machine) argumentWord(slot, lane int) *ir.Value {
 	return m.Word(0)
 }
 
-// pointerValue is a constant where it can be, as proofs see through that.
+// pointerValue returns the address that the kernel sees for a pointer argument. It is a constant, which helps the
+// prover, unless the kernel may compare the pointer with null.
 func (m *Machine) pointerValue(a *argument) *ir.Value {
 	if !m.survey.compared.has(a.slot) {
 		return m.Word(a.base)
@@ -136,10 +145,11 @@ func (m *Machine) pointerValue(a *argument) *ir.Value {
 	return m.Select(m.OpConst(ir.Eq, m.Reinterpret(m.address(a.Object), ir.I64), 0), m.Word(0), m.Word(a.base))
 }
 
-// valueWord widens what is left of a value at its end.
+// valueWord returns the word at an offset in a value argument. If fewer than four bytes remain, it extends them.
 func (m *Machine) valueWord(a *argument, offset uint64) *ir.Value {
 	load := func(at, size uint64) *ir.Value {
-		pointer, extent := m.Offset(m.address(a.Object), offset+at), ir.Extent{Align: size, Space: ir.Constant}
+		pointer := m.Offset(m.address(a.Object), offset+at)
+		extent := ir.Extent{Align: size, Space: ir.Constant}
 		loaded := emit.LoadLanes(m.Builder, pointer, extent, ir.IntType(uint(8*size)), 1)[0]
 		return m.Resize(loaded, ir.I32, emit.Extension(a.Type.Kind == ir.SignedData))
 	}

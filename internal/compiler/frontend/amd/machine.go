@@ -1,8 +1,14 @@
-// Package amd is what the front ends for AMD IL and for VLIW listings share: a machine with registers of four
-// untyped lanes and 32-bit addresses, and the way in which AMD's OpenCL runtime passes it a launch.
+// Package amd has what the front ends for AMD IL and for VLIW listings share: a model of the GPU, and the
+// conventions by which AMD's OpenCL runtime passes it a launch.
 //
-// A program is translated twice. The first translation is only surveyed, for two things that the text
-// does not say: which results nothing uses, and which argument each address was derived from.
+// The GPU has registers of four untyped 32-bit lanes, and 32-bit addresses. Its memories have AMD's names. A UAV
+// (unordered access view) is global memory, LDS (local data share) is local memory, and GDS (global data share) is
+// a small memory that all work-groups share. A constant buffer is an array of slots of four lanes. The runtime
+// describes the launch in the constant buffer cb0, and passes the kernel's arguments in cb1.
+//
+// A program is translated twice. The first translation is only analysed, in the survey, for two things that the
+// text does not say: which results nothing uses, and which argument each address was derived from. The second
+// translation uses the answers, and becomes the kernel.
 package amd
 
 import (
@@ -36,15 +42,16 @@ type Machine struct {
 	*ir.Builder
 	program *Program
 
-	entry     ir.Builder // stays open, for what must come before every instruction
+	entry     ir.Builder // for the entry block, which takes what must come before every instruction
 	addresses map[*ir.Object]*ir.Value
 	named     map[string]*ir.Object
 	arguments []*argument
-	builtins  []*ir.Function // that it calls
+	builtins  []*ir.Function // the declarations of the built-in functions that the kernel calls
 
 	survey *survey
-	second bool // the survey is complete
-	// The steps and the accesses so far. Both translations count the same.
+	second bool // this is the second translation, so the survey is complete
+	// The numbers of steps and of addresses emitted so far. Both translations emit them in the same order, so these
+	// are indexes into the survey.
 	steps, accesses int
 }
 
@@ -72,7 +79,8 @@ func (m *Machine) translate(body func(*Machine)) {
 	m.entry = ir.Builder{Func: f, Block: f.NewBlock()}
 	start := f.NewBlock()
 	m.Builder = &ir.Builder{Func: f, Block: start}
-	m.addresses, m.named = map[*ir.Object]*ir.Value{}, map[string]*ir.Object{}
+	m.addresses = map[*ir.Object]*ir.Value{}
+	m.named = map[string]*ir.Object{}
 	for _, a := range m.arguments {
 		m.address(a.Object)
 	}
@@ -93,9 +101,10 @@ func Quote(text string) string { return fmt.Sprintf("'%.60s'", text) }
 // Refuse refuses the current instruction.
 func (m *Machine) Refuse(format string, args ...any) { Refuse(m.Pos, format, args...) }
 
-// At starts an instruction.
+// At starts an instruction at a position in the text. It refuses a kernel that has grown too large.
 func (m *Machine) At(pos ir.Pos) {
-	if m.Pos = &pos; m.Func.ValueCount() > maxValues {
+	m.Pos = &pos
+	if m.Func.ValueCount() > maxValues {
 		m.Refuse("the kernel has more than %d operations once its calls are expanded", maxValues)
 	}
 }
@@ -108,6 +117,7 @@ func (m *Machine) Selector(selector byte) *ir.Value {
 	return m.Word(math.Float32bits(float32(selector - '0')))
 }
 
+// address returns a pointer to an object. The pointer is made once, in the entry block.
 func (m *Machine) address(o *ir.Object) *ir.Value {
 	if m.addresses[o] == nil {
 		if o.Space == ir.Private {
@@ -118,10 +128,11 @@ func (m *Machine) address(o *ir.Object) *ir.Value {
 	return m.addresses[o]
 }
 
-// object returns the one object of a name, which is like the model.
+// object returns the object with the model's name, and makes it from the model on first use.
 func (m *Machine) object(model ir.Object) *ir.Object {
 	if m.named[model.Name] == nil {
-		model.Align, m.named[model.Name] = slotSize, &model
+		model.Align = slotSize
+		m.named[model.Name] = &model
 	}
 	return m.named[model.Name]
 }
@@ -131,7 +142,9 @@ func arrayOf(element *ir.DataType, size uint64) *ir.DataType {
 }
 
 func (m *Machine) lane(register string, lane int, mode ir.Mode) *ir.Value {
-	o := m.object(ir.Object{Name: register, Title: "register " + register, Space: ir.Private, Size: slotSize, Type: slotType})
+	o := m.object(ir.Object{
+		Name: register, Title: "register " + register, Space: ir.Private, Size: slotSize, Type: slotType,
+	})
 	extent := ir.Extent{Size: wordSize, Align: wordSize, Mode: mode}
 	return m.EmitAux(ir.Access, ir.Ptr, extent, m.Offset(m.address(o), uint64(lane)*wordSize))
 }
@@ -146,7 +159,8 @@ func (m *Machine) Write(register string, lane int, word *ir.Value) {
 	m.Emit(ir.Store, ir.Void, m.lane(register, lane, ir.Writes), word)
 }
 
-// Step emits a computation that may have faults. They are only warnings if nothing uses its result.
+// Step emits a computation with one result. If the survey shows that nothing uses the result, its position is
+// marked as unused, and whatever the checks find in it is only a warning.
 func (m *Machine) Step(compute func() *ir.Value) (result *ir.Value) {
 	step := m.steps
 	m.steps++
@@ -157,18 +171,20 @@ func (m *Machine) Step(compute func() *ir.Value) (result *ir.Value) {
 
 func (m *Machine) isUnused(step int) bool { return m.second && !m.survey.used[step] }
 
-// noteResults takes those of the latest steps. No step is part of another.
+// noteResults records the results of the latest steps for the survey. Steps do not nest, so they arrive in order.
 func (m *Machine) noteResults(results ...*ir.Value) {
 	if !m.second {
 		m.survey.results = append(m.survey.results, results...)
 	}
 }
 
+// unusedIf calls emit, with the current position marked as unused if unused is true.
 func (m *Machine) unusedIf(unused bool, emit func()) {
 	pos := m.Pos
 	if unused {
 		marked := *pos
-		marked.Unused, m.Pos = true, &marked
+		marked.Unused = true
+		m.Pos = &marked
 	}
 	emit()
 	m.Pos = pos
@@ -180,20 +196,20 @@ func (m *Machine) Leave(to *ir.Block) {
 	m.Block = m.Func.NewBlock()
 }
 
-// LeaveIf jumps where a condition holds.
+// LeaveIf jumps to a block if the condition holds, and otherwise goes on in a new block.
 func (m *Machine) LeaveIf(condition *ir.Value, to *ir.Block) {
 	next := m.Func.NewBlock()
 	m.Branch(condition, to, next)
 	m.Block = next
 }
 
-// Enter goes on in another block.
+// Enter jumps to a block, and goes on emitting there.
 func (m *Machine) Enter(block *ir.Block) {
 	m.Jump(block)
 	m.Block = block
 }
 
-// Barrier waits for the group, and orders the memory that some of ir.FenceLocal and ir.FenceGlobal name.
+// Barrier emits a barrier for the work-group. flags combines ir.FenceLocal and ir.FenceGlobal.
 func (m *Machine) Barrier(flags uint32) { m.Emit(ir.Barrier, ir.Void, m.Word(flags)) }
 
 // Fence orders a work-item's own accesses.

@@ -32,7 +32,8 @@ type Address struct {
 	space   ir.Space
 }
 
-// Address returns the place in a share that an index gives, which counts elements of some size.
+// Address returns the place in a share at an index, which counts elements of size bytes. In the second translation
+// the place is an offset into the object that the survey found, or into one that is chosen at run time.
 func (m *Machine) Address(share Share, index *ir.Value, size uint64) Address {
 	bytes := index
 	if size > 1 {
@@ -47,12 +48,14 @@ func (m *Machine) Address(share Share, index *ir.Value, size uint64) Address {
 		return Address{standIn, share.space()}
 	}
 	use := m.survey.accesses[m.accesses]
-	if m.accesses++; use.only != nil {
+	m.accesses++
+	if use.only != nil {
 		return Address{m.within(use.only.Object, use.only.base, bytes), share.space()}
 	}
 	return Address{m.dispatch(use, bytes), share.space()}
 }
 
+// within returns the pointer into o for a 32-bit address, given that o starts at the address base.
 func (m *Machine) within(o *ir.Object, base uint32, address *ir.Value) *ir.Value {
 	if base != 0 {
 		address = m.OpConst(ir.Sub, address, uint64(base))
@@ -60,7 +63,8 @@ func (m *Machine) within(o *ir.Object, base uint32, address *ir.Value) *ir.Value
 	return m.Emit(ir.PtrAdd, ir.Ptr, m.address(o), m.Emit(ir.SExt, ir.I64, address))
 }
 
-// dispatch finds the object by the window that an address lies in. A window starts a little before its object.
+// dispatch emits code that finds the object at run time, from the window that the address lies in; see windowBits.
+// The windows are shifted down by a quarter here, so that a small negative offset is blamed on the right object.
 func (m *Machine) dispatch(use *access, address *ir.Value) (pointer *ir.Value) {
 	pointers := pointersInto(use.share, m.arguments)
 	switch {
@@ -68,31 +72,39 @@ func (m *Machine) dispatch(use *access, address *ir.Value) (pointer *ir.Value) {
 		pointer = m.within(m.lds(len(pointers) > 0), 0, address)
 	case len(pointers) == 1 && !use.based: // a program that ignores cb1 has its one buffer at address 0
 		pointer = m.within(pointers[0].Object, 0, address)
-	case !slices.ContainsFunc(pointers, m.survey.reads): // one that is read may get here in ways that the survey does not follow
-		m.Refuse("no address in a UAV comes from an argument in cb1, so the kernel must have just one buffer, and it has %d", len(pointers))
+	case !slices.ContainsFunc(pointers, m.survey.reads):
+		// If the kernel read any pointer, that could have got here in a way that the survey does not follow.
+		m.Refuse("no address in a UAV comes from an argument in cb1, "+
+			"so the kernel must have just one buffer, and it has %d", len(pointers))
 	default:
 		pointer = m.Emit(ir.PtrAdd, ir.Ptr, m.Const(ir.Ptr, 0), m.Emit(ir.SExt, ir.I64, address))
 	}
 	shift := uint64(windowBits(len(pointers)))
 	for _, a := range pointers {
 		window := m.OpConst(ir.LShr, m.OpConst(ir.Add, address, 1<<shift/4), shift)
-		pointer = m.Select(m.OpConst(ir.Eq, window, uint64(a.base>>shift)), m.within(a.Object, a.base, address), pointer)
+		isInWindow := m.OpConst(ir.Eq, window, uint64(a.base>>shift))
+		pointer = m.Select(isInWindow, m.within(a.Object, a.base, address), pointer)
 	}
 	return pointer
 }
 
-// lds returns the part of LDS that is no argument's. A program with such arguments declares all that the GPU has.
+// lds returns the part of LDS that belongs to no local argument. A program with such arguments declares all the LDS
+// that the GPU has, so the size then comes from the metadata, or from what the arguments leave.
 func (m *Machine) lds(hasArguments bool) *ir.Object {
 	if m.program.LDS == nil {
 		m.Refuse("LDS is not declared")
 	}
 	declared := *m.program.LDS
 	if hasArguments {
-		if declared.Size = min(declared.Size, m.program.DeviceLDS()); m.program.chosen != nil {
+		declared.Size = min(declared.Size, m.program.DeviceLDS())
+		if m.program.chosen != nil {
 			declared = *cmp.Or(m.program.chosen.lds, &declared)
 		}
 	}
-	return m.object(ir.Object{Name: "lds", Title: "LDS", Space: ir.Local, Size: declared.Size, Type: arrayOf(wordType, declared.Size), Pos: declared.Pos})
+	return m.object(ir.Object{
+		Name: "lds", Title: "LDS", Space: ir.Local,
+		Size: declared.Size, Type: arrayOf(wordType, declared.Size), Pos: declared.Pos,
+	})
 }
 
 func (m *Machine) gds() *ir.Object {
@@ -131,7 +143,8 @@ func runs[T comparable](list []T) iter.Seq2[int, int] {
 	}
 }
 
-// Load reads some of four neighbouring words. Those that nothing uses are an access of their own.
+// Load reads the wanted ones of four neighbouring words. Each word is a step. Words whose results nothing uses are
+// read by an access of their own, so that a fault in only those is a warning.
 func (m *Machine) Load(at Address, wanted [Lanes]bool) (words [Lanes]*ir.Value) {
 	type need struct{ wanted, unused bool }
 	var needs [Lanes]need
@@ -145,7 +158,8 @@ func (m *Machine) Load(at Address, wanted [Lanes]bool) (words [Lanes]*ir.Value) 
 		if needs[start].wanted {
 			m.unusedIf(needs[start].unused, func() {
 				pointer := m.Offset(at.pointer, uint64(start)*wordSize)
-				copy(words[start:], emit.LoadLanes(m.Builder, pointer, ir.Extent{Align: wordSize, Space: at.space}, ir.I32, end-start))
+				extent := ir.Extent{Align: wordSize, Space: at.space}
+				copy(words[start:], emit.LoadLanes(m.Builder, pointer, extent, ir.I32, end-start))
 			})
 			m.noteResults(words[start:end]...)
 		}

@@ -9,7 +9,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Metadata is what AMD's compiler says of a kernel, in the comments from ARGSTART to ARGEND.
+// A metadata holds what AMD's compiler says of a kernel, in the comments from ARGSTART to ARGEND.
 type metadata struct {
 	name      string
 	function  string // its number in the IL
@@ -24,11 +24,12 @@ func KernelName(symbol string) (name string, isKernel bool) {
 	return strings.TrimSuffix(name, "_kernel"), isKernel
 }
 
-// Choose makes a function the kernel, if the metadata says that it is one.
+// Choose makes the function with the given number the kernel to run, if the metadata says that it is a kernel.
 func (p *Program) Choose(function string) (isKernel bool) {
 	for _, k := range p.kernels {
 		if k.function == function {
-			p.chosen, p.Signature.Name = k, k.name
+			p.chosen = k
+			p.Signature.Name = k.name
 			p.Signature.RequiredGroupSize = cmp.Or(k.groupSize, p.Signature.RequiredGroupSize)
 			return true
 		}
@@ -53,7 +54,8 @@ func (p *Program) Function() string {
 	return p.chosen.function
 }
 
-// readMetadata takes a comment, and returns the kernel that is being described after it.
+// readMetadata reads one comment line. k is the kernel whose description is open, or nil, and the result is the one
+// that is open after the line.
 func (p *Program) readMetadata(k *metadata, line *Line) *metadata {
 	fields := strings.Split(line.Comment, ":")
 	field := func(i int) string {
@@ -116,7 +118,8 @@ var typeNames = map[string]string{
 	"u8": "uchar", "u16": "ushort", "u32": "uint", "u64": "ulong",
 }
 
-// describedArgument takes the count of a struct for its bytes.
+// describedArgument makes an argument from its metadata. count is the number of lanes, or for a struct the number
+// of bytes.
 func describedArgument(line *Line, name string, offset uint64, typeName string, count uint64) argument {
 	element := scalarType(cmp.Or(typeNames[typeName], typeName))
 	a := newArgument(name, int(offset/slotSize), element, element.Size*count)
@@ -125,15 +128,19 @@ func describedArgument(line *Line, name string, offset uint64, typeName string, 
 		if count == 3 {
 			a.Param.Size += element.Size
 		}
-		a.Type = &ir.DataType{Kind: ir.VectorData, Name: a.Param.TypeName, Size: a.Param.Size, Element: element, Count: count}
+		a.Type = &ir.DataType{
+			Kind: ir.VectorData, Name: a.Param.TypeName, Size: a.Param.Size, Element: element, Count: count,
+		}
 	}
-	if a.Pos = &line.Pos; offset%slotSize != 0 || count == 0 || offset+a.Param.Size > maxSlots*slotSize {
+	a.Pos = &line.Pos
+	if offset%slotSize != 0 || count == 0 || offset+a.Param.Size > maxSlots*slotSize {
 		Refuse(a.Pos, "an argument must start on a slot of cb1 and end within its first %d bytes", maxSlots*slotSize)
 	}
 	return a
 }
 
-// scalarType takes any name that it does not know for that of some bytes.
+// scalarType returns the type with a name. An unknown name, such as that of a struct, gives an opaque type of one
+// byte.
 func scalarType(name string) *ir.DataType {
 	return cmp.Or(ir.NumberType(name), &ir.DataType{Kind: ir.OpaqueData, Name: name, Size: 1})
 }

@@ -15,7 +15,8 @@ type Operation struct {
 	Compute  func(m *Machine, x ...*ir.Value) *ir.Value
 }
 
-// Apply takes and gives integers that hold the bits of the operands. Truth is a word of ones.
+// Apply emits the operation as one step. The operands and the result are integers that hold the bits of the values.
+// A true condition gives a word of ones.
 func (o Operation) Apply(m *Machine, bits ...*ir.Value) *ir.Value {
 	return m.Step(func() *ir.Value {
 		x := make([]*ir.Value, len(bits))
@@ -51,13 +52,16 @@ func Builtin(name string) Operation {
 	return Of(ir.F32, 1, func(m *Machine, x ...*ir.Value) *ir.Value {
 		i := slices.IndexFunc(m.builtins, func(f *ir.Function) bool { return f.Name == symbol })
 		if i < 0 {
-			i, m.builtins = len(m.builtins), append(m.builtins, &ir.Function{Name: symbol, Params: []ir.Type{ir.F32}, Results: []ir.Type{ir.F32}})
+			i = len(m.builtins)
+			declaration := &ir.Function{Name: symbol, Params: []ir.Type{ir.F32}, Results: []ir.Type{ir.F32}}
+			m.builtins = append(m.builtins, declaration)
 		}
 		return m.Call(m.builtins[i], x[0])[0]
 	})
 }
 
-// Then passes the result on as the first operand of another operation, whose others are further operands.
+// Then composes two operations: o's result becomes the first operand of next. The composition takes o's operands,
+// followed by the remaining ones of next.
 func (o Operation) Then(next Operation) Operation {
 	own := len(o.Operands)
 	return Operation{slices.Concat(o.Operands, next.Operands[1:]), func(m *Machine, x ...*ir.Value) *ir.Value {
@@ -74,7 +78,7 @@ func (o Operation) Reversed() Operation {
 	}}
 }
 
-// Real returns a constant of the type of x.
+// Real returns the floating-point constant x, with the type of like.
 func (m *Machine) Real(like *ir.Value, x float64) *ir.Value {
 	return emit.Real(m.Builder, like.Type, x)
 }
@@ -102,7 +106,8 @@ var (
 	BitAlign    = align(1)
 	ByteAlign   = align(8)
 	ReverseBits = Of(ir.I32, 1, reverseBits)
-	// FirstHighBit and the next two count the bits before the first that is set, or that differs from the sign. They give -1 if there is none.
+	// FirstHighBit and FirstLowBit count the zeros before the first set bit, from either end. FirstSignedBit counts
+	// from the top to the first bit that differs from the sign. All give -1 if there is no such bit.
 	FirstHighBit   = firstBit(ir.Clz)
 	FirstLowBit    = firstBit(ir.Ctz)
 	FirstSignedBit = Of(ir.I32, 1, func(m *Machine, x ...*ir.Value) *ir.Value {
@@ -127,10 +132,13 @@ func align(unit uint64) Operation {
 	})
 }
 
+// reverseBits exchanges neighbouring bits, then pairs of bits, and so on up to the two halves of the word.
 func reverseBits(m *Machine, x ...*ir.Value) *ir.Value {
 	word := x[0]
 	for i, mask := range []uint64{0x55555555, 0x33333333, 0x0f0f0f0f, 0x00ff00ff, 0x0000ffff} {
-		word = m.Op(ir.Or, m.OpConst(ir.Shl, m.OpConst(ir.And, word, mask), 1<<i), m.OpConst(ir.And, m.OpConst(ir.LShr, word, 1<<i), mask))
+		raised := m.OpConst(ir.Shl, m.OpConst(ir.And, word, mask), 1<<i)
+		lowered := m.OpConst(ir.And, m.OpConst(ir.LShr, word, 1<<i), mask)
+		word = m.Op(ir.Or, raised, lowered)
 	}
 	return word
 }
@@ -159,7 +167,8 @@ func Short(signed bool, o Operation) Operation {
 	})
 }
 
-// Extract takes a word, an offset and a width. A field that would pass bit 31 ends there.
+// Extract returns the operation that extracts a bit field. It takes a word, an offset and a width. A field that
+// would extend past bit 31 ends there.
 func Extract(signed bool) Operation {
 	shift := ir.LShr
 	if signed {
@@ -168,16 +177,18 @@ func Extract(signed bool) Operation {
 	return Of(ir.I32, 3, func(m *Machine, x ...*ir.Value) *ir.Value {
 		width := m.OpConst(ir.And, x[2], 31)
 		spare := m.Op(ir.Sub, m.Word(32), width)
-		return m.Select(m.OpConst(ir.Eq, width, 0), m.Word(0), m.Op(shift, m.Op(ir.Shl, m.Op(shift, x[0], x[1]), spare), spare))
+		isEmpty := m.OpConst(ir.Eq, width, 0)
+		atTop := m.Op(ir.Shl, m.Op(shift, x[0], x[1]), spare)
+		return m.Select(isEmpty, m.Word(0), m.Op(shift, atTop, spare))
 	})
 }
 
-// Fraction gives what lies above the floor.
+// Fraction returns the operation x - floor(x).
 func Fraction(t ir.Type) Operation {
 	return Of(t, 1, func(m *Machine, x ...*ir.Value) *ir.Value { return m.Op(ir.FSub, x[0], m.Op(ir.Floor, x[0])) })
 }
 
-// Reciprocal divides one.
+// Reciprocal returns the operation 1/x.
 func Reciprocal(t ir.Type) Operation {
 	return Of(t, 1, func(m *Machine, x ...*ir.Value) *ir.Value { return m.Op(ir.FDiv, m.Real(x[0], 1), x[0]) })
 }
@@ -187,7 +198,7 @@ func Scale(factor float64) Operation {
 	return Of(ir.F32, 1, func(m *Machine, x ...*ir.Value) *ir.Value { return m.Op(ir.FMul, x[0], m.Real(x[0], factor)) })
 }
 
-// Finite replaces an infinite float by the one with its sign and a magnitude.
+// Finite returns the operation that replaces an infinite float with the given magnitude, keeping its sign.
 func Finite(magnitude float64) Operation {
 	return Of(ir.F32, 1, func(m *Machine, x ...*ir.Value) *ir.Value {
 		infinite := m.Op(ir.FEq, m.Op(ir.FAbs, x[0]), m.Real(x[0], math.Inf(1)))

@@ -17,7 +17,7 @@ const (
 	GDSSize = 64 << 10
 )
 
-// A Program is a text, and what is known of it besides its instructions.
+// A Program is the text of a kernel, with what its declarations, its metadata and a launch file say about it.
 type Program struct {
 	Signature ir.Signature
 	Lines     []Line // those that have more than a comment
@@ -43,7 +43,7 @@ type Declaration struct {
 	Pos  *ir.Pos // may be nil
 }
 
-// A Launch is what a launch file knows of a program, and the program's text may not say.
+// A Launch holds what a launch file says about a program, which the program's own text may leave open.
 type Launch struct {
 	File      string     `json:"file"`
 	Kernel    string     `json:"kernel"`
@@ -52,7 +52,7 @@ type Launch struct {
 	LocalMemory uint64 `json:"local_memory"`
 }
 
-// An Argument is a header of a launch file.
+// An Argument is what a launch file says about one argument.
 type Argument struct {
 	// Kind is empty for some bytes that may be either a value or a buffer.
 	Kind string `json:"kind,omitempty"`
@@ -69,7 +69,7 @@ const (
 // launchMark starts the comment that holds a Launch. Captures store it, so it must stay readable.
 const launchMark = "clinic-launch-1:"
 
-// WithLaunch returns the code of a program that is to run as a launch file says.
+// WithLaunch returns the program's text with the Launch appended as a comment, where Read finds it.
 func WithLaunch(text string, launch Launch) []byte {
 	encoded, _ := json.Marshal(launch) // strings and numbers cannot fail
 	return []byte(text + "\n;" + launchMark + string(encoded) + "\n")
@@ -86,13 +86,16 @@ func Read(code []byte) *Program {
 		text = text[:at]
 	}
 	pos := ir.Pos{File: cmp.Or(p.launch.File, finding.ProgramFile)}
-	p.Signature.Name, p.Signature.Pos = cmp.Or(p.launch.Kernel, "main"), &ir.Pos{File: pos.File, Line: 1, Column: 1}
+	p.Signature.Name = cmp.Or(p.launch.Kernel, "main")
+	p.Signature.Pos = &ir.Pos{File: pos.File, Line: 1, Column: 1}
 	var open *metadata
 	for whole := range strings.Lines(text) {
 		before, comment, _ := strings.Cut(whole, ";")
 		line := Line{Text: strings.TrimSpace(before), Comment: strings.TrimSpace(comment)}
-		pos.Line, pos.Column = pos.Line+1, strings.Index(before, line.Text)+1
-		if line.Pos = pos; line.Text != "" {
+		pos.Line = pos.Line + 1
+		pos.Column = strings.Index(before, line.Text) + 1
+		line.Pos = pos
+		if line.Text != "" {
 			p.Lines = append(p.Lines, line)
 		} else {
 			open = p.readMetadata(open, &line)
@@ -126,7 +129,8 @@ func SplitOperands(text string) (operands []string) {
 		case r == ')' || r == ']':
 			depth--
 		case r == ',' && depth == 0:
-			operands, start = append(operands, strings.TrimSpace(text[start:i])), i+1
+			operands = append(operands, strings.TrimSpace(text[start:i]))
+			start = i + 1
 		}
 	}
 	if last := strings.TrimSpace(text[start:]); last != "" || operands != nil {

@@ -25,33 +25,33 @@ func (s *slotSet) join(other *slotSet) {
 // A place is a lane of a slot of cb1.
 type place struct{ slot, lane int }
 
-// A survey is what the first translation of a program shows.
+// A survey holds what the analysis of the first translation finds. See the package's comment.
 type survey struct {
-	// The first translation leaves these.
-	results  []*ir.Value         // by step
-	accesses []*access           // to LDS and UAVs
-	slots    map[*ir.Value]place // its stand-ins for the contents of cb1
+	// These are recorded during the first translation.
+	results  []*ir.Value         // the result of each step
+	accesses []*access           // the accesses to LDS and to UAVs, in order
+	slots    map[*ir.Value]place // the values that stand for words of cb1
 
-	used []bool // by step
-	// widths has, for each slot of cb1 up to the last that matters, how many of its lanes do.
+	used []bool // for each step, whether anything uses its result
+	// widths has the number of lanes that the kernel uses of each slot of cb1, up to the last slot that it uses.
 	widths []int
-	// bases has, by ID, the slots that a value would be an offset from, were they pointers.
+	// bases has, by a value's ID, the slots that the value may be an offset from if they hold pointers.
 	bases    []slotSet
-	compared slotSet // the slots that may be tested for being null
+	compared slotSet // the slots that may be compared with null
 }
 
 // An access is a use of an address.
 type access struct {
 	share   Share
-	pointer *ir.Value // its first argument is the address
-	// only is the argument that the address always comes from, or nil. Based says that it may come from any.
-	only  *argument
-	based bool
+	pointer *ir.Value // an IntToPtr of the extended address
+	only    *argument // the argument that the address is always derived from, or nil
+	based   bool      // the address may be derived from some pointer argument
 }
 
 func (a *access) address() *ir.Value { return a.pointer.Args[0].Args[0] }
 
-// complete turns the registers into values, and finds what is used.
+// complete analyses the first translation. It lifts the registers into SSA values, finds which steps and which
+// words of cb1 are used, and propagates forwards the slots that each value may be an offset from.
 func (s *survey) complete(f *ir.Function) {
 	opt.Lift(f)
 	live := liveValues(f)
@@ -81,6 +81,7 @@ func (s *survey) complete(f *ir.Function) {
 	})
 }
 
+// untilSettled calls update on every value, again and again until it changes nothing.
 func untilSettled(f *ir.Function, update func(*ir.Value) (changed bool)) {
 	for changed := true; changed; {
 		changed = false
@@ -90,8 +91,10 @@ func untilSettled(f *ir.Function, update func(*ir.Value) (changed bool)) {
 	}
 }
 
+// liveValues returns, by ID, whether a store, a branch or another effect depends on a value.
 func liveValues(f *ir.Function) []bool {
-	live, work := make([]bool, f.ValueCount()), []*ir.Value{}
+	live := make([]bool, f.ValueCount())
+	work := []*ir.Value{}
 	for v := range f.Values {
 		if v.Op.HasEffect() && v.Op != ir.Access && v.Op != ir.Call {
 			work = append(work, v)
@@ -99,14 +102,17 @@ func liveValues(f *ir.Function) []bool {
 	}
 	for len(work) > 0 {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; !live[v.ID] {
-			live[v.ID], work = true, append(work, v.Args...)
+		work = work[:len(work)-1]
+		if !live[v.ID] {
+			live[v.ID] = true
+			work = append(work, v.Args...)
 		}
 	}
 	return live
 }
 
-// carriers returns the arguments through which a pointer may pass into v. A listing shifts one right to make an index of it.
+// carriers returns the arguments through which a pointer may pass into v. Shifting right counts, because VLIW code
+// does that to turn an address into an index.
 func carriers(v *ir.Value) []*ir.Value {
 	switch v.Op {
 	case ir.Add, ir.Sub, ir.Or, ir.And, ir.Phi, ir.Bitcast: // a move in IL is one of floats
@@ -127,10 +133,12 @@ func isAlignmentMask(v *ir.Value) bool {
 	return v.Op == ir.Const && ^uint32(v.Int) < largestAlignment
 }
 
-// reads reports whether anything depends on an argument.
+// reads reports whether the kernel uses an argument.
 func (s *survey) reads(a *argument) bool { return a.slot < len(s.widths) && s.widths[a.slot] > 0 }
 
-// trace finds the argument that each address comes from.
+// trace finds the argument that each address is derived from, once the pointer arguments are known. It first
+// assumes that every value that may be derived from a pointer is so on every path, and then withdraws that wherever
+// an operation contradicts it. An address that is left with exactly one argument needs no dispatch at run time.
 func (s *survey) trace(f *ir.Function, arguments []*argument) {
 	pointers := func(v *ir.Value) (found []*argument) {
 		for _, a := range arguments {
@@ -140,7 +148,7 @@ func (s *survey) trace(f *ir.Function, arguments []*argument) {
 		}
 		return found
 	}
-	based := make([]bool, f.ValueCount()) // on every path
+	based := make([]bool, f.ValueCount()) // the value is derived from a pointer on every path
 	for v := range f.Values {
 		based[v.ID] = s.bases[v.ID] != slotSet{} && len(pointers(v)) > 0
 	}
@@ -150,12 +158,13 @@ func (s *survey) trace(f *ir.Function, arguments []*argument) {
 		switch args := carriers(v); {
 		case !before || args == nil:
 		case v.Op == ir.Phi || v.Op == ir.Select:
-			based[v.ID] = !slices.ContainsFunc(args, func(arg *ir.Value) bool { return !isBased(arg) && arg.Op != ir.Undef })
+			based[v.ID] = !slices.ContainsFunc(args, func(arg *ir.Value) bool {
+				return !isBased(arg) && arg.Op != ir.Undef
+			})
 		case v.Op == ir.Sub:
 			based[v.ID] = isBased(args[0]) && len(pointers(args[1])) == 0
 		case v.Op == ir.And: // only a mask that aligns a pointer leaves it one
-			based[v.ID] = slices.ContainsFunc(args, isBased) &&
-				slices.ContainsFunc(args, isAlignmentMask)
+			based[v.ID] = slices.ContainsFunc(args, isBased) && slices.ContainsFunc(args, isAlignmentMask)
 		default:
 			based[v.ID] = slices.ContainsFunc(args, isBased)
 		}
@@ -163,7 +172,8 @@ func (s *survey) trace(f *ir.Function, arguments []*argument) {
 	})
 	for _, a := range s.accesses {
 		from := pointers(a.address())
-		if a.based = len(from) > 0; len(from) == 1 && isBased(a.address()) && from[0].share() == a.share {
+		a.based = len(from) > 0
+		if len(from) == 1 && isBased(a.address()) && from[0].share() == a.share {
 			a.only = from[0]
 		}
 	}

@@ -25,24 +25,28 @@ func shiftLong(op ir.Op) amd.Operation {
 
 var (
 	floatEqual = float(ir.FEq)
-	// A move counts as floating point, for the meaning of _neg.
+	// move is typed as floating point, so that _neg on its source flips the sign bit.
 	move = amd.Operation{Operands: []ir.Type{ir.F32}, Compute: amd.Move.Compute}
 
-	selectLogical = amd.Operation{Operands: []ir.Type{ir.I32, ir.F32, ir.F32}, Compute: func(m *amd.Machine, x ...*ir.Value) *ir.Value {
-		return m.Select(m.OpConst(ir.Ne, x[0], 0), x[1], x[2])
-	}}
+	selectLogical = amd.Operation{
+		Operands: []ir.Type{ir.I32, ir.F32, ir.F32},
+		Compute: func(m *amd.Machine, x ...*ir.Value) *ir.Value {
+			return m.Select(m.OpConst(ir.Ne, x[0], 0), x[1], x[2])
+		},
+	}
 	// insertBits takes a width, an offset, the new bits and the old word.
 	insertBits = amd.Of(ir.I32, 4, func(m *amd.Machine, x ...*ir.Value) *ir.Value {
 		return amd.Blend.Compute(m, amd.Mask.Compute(m, x[0], x[1]), m.Op(ir.Shl, x[2], x[1]), x[3])
 	})
 )
 
-// operations has those that work on each lane by itself.
+// operations has the opcodes that work on each lane by itself.
 var operations = map[string]amd.Operation{
 	"mov": move, "cmov_logical": selectLogical,
 
 	"iadd": integer(ir.Add), "inegate": negate(ir.I32), "udiv": integer(ir.UDiv), "umod": integer(ir.URem),
-	"imul": integer(ir.Mul), "umul": integer(ir.Mul), "imul_high": amd.MultiplyHigh(true), "umul_high": amd.MultiplyHigh(false),
+	"imul": integer(ir.Mul), "umul": integer(ir.Mul),
+	"imul_high": amd.MultiplyHigh(true), "umul_high": amd.MultiplyHigh(false),
 	"imad": integer(ir.Mul).Then(integer(ir.Add)), "umad": integer(ir.Mul).Then(integer(ir.Add)),
 	"imul24": amd.Short(true, integer(ir.Mul)), "imad24": amd.Short(true, integer(ir.Mul)).Then(integer(ir.Add)),
 	"umul24": amd.Short(false, integer(ir.Mul)), "umad24": amd.Short(false, integer(ir.Mul)).Then(integer(ir.Add)),
@@ -51,7 +55,8 @@ var operations = map[string]amd.Operation{
 
 	"iand": integer(ir.And), "and": integer(ir.And), "ior": integer(ir.Or), "ixor": integer(ir.Xor), "inot": amd.Not,
 	"ishl": integer(ir.Shl), "ishr": integer(ir.AShr), "ushr": integer(ir.LShr),
-	"ibit_extract": amd.Extract(true).Reversed(), "ubit_extract": amd.Extract(false).Reversed(), "ubit_insert": insertBits,
+	"ibit_extract": amd.Extract(true).Reversed(), "ubit_extract": amd.Extract(false).Reversed(),
+	"ubit_insert":  insertBits,
 	"ubit_reverse": amd.ReverseBits, "icbits": amd.Plain(ir.Popcount, ir.I32, 1), "bfi": amd.Blend, "bfm": amd.Mask,
 	"bitalign": amd.BitAlign, "bytealign": amd.ByteAlign,
 	"ffb_lo": amd.FirstLowBit, "ffb_hi": amd.FirstHighBit, "ffb_shi": amd.FirstSignedBit,
@@ -66,8 +71,10 @@ var operations = map[string]amd.Operation{
 	"min": float(ir.FMin), "max": float(ir.FMax), "min_ieee": float(ir.FMin), "max_ieee": float(ir.FMax),
 	"abs": unary(ir.FAbs), "frc": amd.Fraction(ir.F32), "flr": unary(ir.Floor), "round_neginf": unary(ir.Floor),
 	"round_plusinf": unary(ir.Ceil), "round_z": unary(ir.FTrunc), "round_nearest": unary(ir.Rint),
-	"sqrt_vec": unary(ir.Sqrt), "rsq_vec": unary(ir.Sqrt).Then(amd.Reciprocal(ir.F32)), "rcp_vec": amd.Reciprocal(ir.F32),
-	"sin_vec": amd.Builtin("sin"), "cos_vec": amd.Builtin("cos"), "exp_vec": amd.Builtin("exp2"), "log_vec": amd.Builtin("log2"),
+	"sqrt_vec": unary(ir.Sqrt), "rsq_vec": unary(ir.Sqrt).Then(amd.Reciprocal(ir.F32)),
+	"rcp_vec": amd.Reciprocal(ir.F32),
+	"sin_vec": amd.Builtin("sin"), "cos_vec": amd.Builtin("cos"),
+	"exp_vec": amd.Builtin("exp2"), "log_vec": amd.Builtin("log2"),
 
 	"itof": amd.Conversion(ir.SToF, ir.I32, ir.F32), "utof": amd.Conversion(ir.UToF, ir.I32, ir.F32),
 	"ftoi": amd.Conversion(ir.FToS, ir.F32, ir.I32), "ftou": amd.Conversion(ir.FToU, ir.F32, ir.I32),
@@ -77,21 +84,24 @@ var operations = map[string]amd.Operation{
 // scalarOperations work on lane w of their source, and give the result to every lane.
 var scalarOperations = map[string]amd.Operation{
 	"sqrt": operations["sqrt_vec"], "rsq": operations["rsq_vec"], "rcp": operations["rcp_vec"],
-	"sin": operations["sin_vec"], "cos": operations["cos_vec"], "exp": operations["exp_vec"], "log": operations["log_vec"],
+	"sin": operations["sin_vec"], "cos": operations["cos_vec"],
+	"exp": operations["exp_vec"], "log": operations["log_vec"],
 }
 
 // wideOperations have operands or results of 64 bits.
 var wideOperations = map[string]amd.Operation{
 	"dadd": double(ir.FAdd), "dmul": double(ir.FMul), "ddiv": double(ir.FDiv), "dmad": amd.Plain(ir.FMA, ir.F64, 3),
-	"dmin": double(ir.FMin), "dmax": double(ir.FMax), "dsqrt": amd.Plain(ir.Sqrt, ir.F64, 1), "dfrac": amd.Fraction(ir.F64),
+	"dmin": double(ir.FMin), "dmax": double(ir.FMax),
+	"dsqrt": amd.Plain(ir.Sqrt, ir.F64, 1), "dfrac": amd.Fraction(ir.F64),
 	"deq": double(ir.FEq), "dne": double(ir.FEq).Then(amd.Not), "dlt": double(ir.FLt), "dge": double(ir.FLe).Reversed(),
 
 	"f2d": amd.Conversion(ir.FConv, ir.F32, ir.F64), "d2f": amd.Conversion(ir.FConv, ir.F64, ir.F32),
 	"itod": amd.Conversion(ir.SToF, ir.I32, ir.F64), "utod": amd.Conversion(ir.UToF, ir.I32, ir.F64),
 	"dtoi": amd.Conversion(ir.FToS, ir.F64, ir.I32), "dtou": amd.Conversion(ir.FToU, ir.F64, ir.I32),
 
-	"i64add": long(ir.Add), "i64sub": long(ir.Sub), "i64mul": long(ir.Mul), "u64mul": long(ir.Mul), "i64negate": negate(ir.I64),
-	"i64min": long(ir.SMin), "i64max": long(ir.SMax), "u64min": long(ir.UMin), "u64max": long(ir.UMax),
+	"i64add": long(ir.Add), "i64sub": long(ir.Sub), "i64mul": long(ir.Mul), "u64mul": long(ir.Mul),
+	"i64negate": negate(ir.I64),
+	"i64min":    long(ir.SMin), "i64max": long(ir.SMax), "u64min": long(ir.UMin), "u64max": long(ir.UMax),
 	"i64shl": shiftLong(ir.Shl), "i64shr": shiftLong(ir.AShr), "u64shr": shiftLong(ir.LShr),
 	"i64eq": long(ir.Eq), "i64ne": long(ir.Ne), "i64lt": long(ir.SLt), "i64ge": long(ir.SLe).Reversed(),
 	"u64lt": long(ir.ULt), "u64ge": long(ir.ULe).Reversed(),
@@ -99,9 +109,11 @@ var wideOperations = map[string]amd.Operation{
 
 func arithmeticOpcodes() map[string]*opcode {
 	table := map[string]*opcode{}
-	add := func(operations map[string]amd.Operation, accepts string, emit func(*translator, *instruction, amd.Operation)) {
+	type emitter func(*translator, *instruction, amd.Operation)
+	add := func(operations map[string]amd.Operation, accepts string, emit emitter) {
 		for name, o := range operations {
-			table[name] = &opcode{arity: 1 + len(o.Operands), accepts: accepts, emit: func(t *translator, in *instruction) { emit(t, in, o) }}
+			emitOperation := func(t *translator, in *instruction) { emit(t, in, o) }
+			table[name] = &opcode{arity: 1 + len(o.Operands), accepts: accepts, emit: emitOperation}
 		}
 	}
 	const resultOptions = "sat x2 x4 x8 d2 d4 d8 zeroop prec precmask"
@@ -122,7 +134,8 @@ func (t *translator) sources(in *instruction) (sources []*source) {
 	return sources
 }
 
-// operands returns the bits that an operation takes, from a lane on.
+// operands reads an operation's operands from one lane of each source. An operand of 64 bits takes the next lane
+// too.
 func (t *translator) operands(o amd.Operation, sources []*source, lane int) (x []*ir.Value) {
 	for i, typ := range o.Operands {
 		bits := t.lane(sources[i], lane, typ)
@@ -134,12 +147,18 @@ func (t *translator) operands(o amd.Operation, sources []*source, lane int) (x [
 	return x
 }
 
+// lanewise emits an operation for each lane of the destination. from gives the lane of the sources that it reads.
 func (t *translator) lanewise(in *instruction, o amd.Operation, from func(lane int) int) {
-	o, sources := withOptions(in, o), t.sources(in)
-	t.assign(t.destination(in.operands[0]), func(lane int) *ir.Value { return o.Apply(t.Machine, t.operands(o, sources, from(lane))...) })
+	o = withOptions(in, o)
+	sources := t.sources(in)
+	t.assign(t.destination(in.operands[0]), func(lane int) *ir.Value {
+		return o.Apply(t.Machine, t.operands(o, sources, from(lane))...)
+	})
 }
 
-// pairwise takes its operands from the first two selectors, unless it is to give two results of 64 bits.
+// pairwise emits an operation with operands or a result of 64 bits, each of which takes a pair of lanes. It reads
+// lanes x and y of the sources. Only if both halves of the destination get a 64-bit result is the second computed
+// from lanes z and w.
 func (t *translator) pairwise(in *instruction, o amd.Operation) {
 	sources, d := t.sources(in), t.destination(in.operands[0])
 	result := o.Apply(t.Machine, t.operands(o, sources, 0)...)
@@ -156,10 +175,14 @@ func (t *translator) pairwise(in *instruction, o amd.Operation) {
 
 var scales = map[string]float64{"x2": 2, "x4": 4, "x8": 8, "d2": 0.5, "d4": 0.25, "d8": 0.125}
 
-// withOptions adds what happens to the result.
+// withOptions extends an operation with the instruction's options that change the result: _zeroop, a scale, and
+// _sat.
 func withOptions(in *instruction, o amd.Operation) amd.Operation {
 	if in.has("zeroop") {
-		o = atZero(o, choice(in, "zeroop", map[string]float64{"zero": 0, "fltmax": math.MaxFloat32, "infinity": math.Inf(1), "inf_else_max": math.Inf(1)}))
+		magnitudes := map[string]float64{
+			"zero": 0, "fltmax": math.MaxFloat32, "infinity": math.Inf(1), "inf_else_max": math.Inf(1),
+		}
+		o = atZero(o, choice(in, "zeroop", magnitudes))
 	}
 	for option, factor := range scales {
 		if in.has(option) {
@@ -186,7 +209,8 @@ func afterwards(o, next amd.Operation) amd.Operation {
 	}}
 }
 
-// atZero gives a magnitude to the result where the last operand is zero.
+// atZero implements _zeroop: where the last operand is zero, as in a division by zero, the result gets the given
+// magnitude.
 func atZero(o amd.Operation, magnitude float64) amd.Operation {
 	if math.IsInf(magnitude, 0) {
 		return o

@@ -11,33 +11,35 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A translator expands calls in place, as all functions share the registers.
+// A translator emits the IR for a program. It expands every call in place, because all functions share the
+// registers.
 type translator struct {
 	*amd.Machine
 	*program
 	frame *frame
 }
 
-// A frame is one expansion of a routine.
+// A frame is the state of one expansion of a routine.
 type frame struct {
 	*routine
 	caller     *frame
 	call       *ir.Pos
-	prefix     string // of a macro's registers
+	prefix     string // for the names of a macro's registers; empty in a function
 	exit       *ir.Block
-	constructs []*construct // that are open
+	constructs []*construct // the open ones, with the innermost last
 }
 
 // A construct is an if, a loop or a switch.
 type construct struct {
 	kind  string
 	pos   *ir.Pos
-	after *ir.Block
-	// other is an if's else, until that comes; a loop's start; and where a switch tests its next case.
+	after *ir.Block // where control goes on after the construct
+	// other depends on the kind. For an if it is the else branch, or nil once that has begun.
+	// For a loop it is the start, and for a switch it is the block that tests the next case.
 	other *ir.Block
 
-	subject   *ir.Value // of a switch
-	otherwise *ir.Block // its default
+	subject   *ir.Value // the value that a switch tests
+	otherwise *ir.Block // where a switch goes if no case matches
 }
 
 // The kinds of construct.
@@ -58,10 +60,12 @@ func (t *translator) kernel() {
 	}
 }
 
+// expand emits the body of a routine at the current place.
 func (t *translator) expand(r *routine, prefix string) {
 	depth := 0
 	for f := t.frame; f != nil; f = f.caller {
-		if depth++; f.routine == r {
+		depth++
+		if f.routine == r {
 			t.Refuse("'%s' calls itself, which is not supported", r.name)
 		} else if depth == maxCallDepth {
 			t.Refuse("calls are nested more than %d deep", maxCallDepth)
@@ -71,7 +75,8 @@ func (t *translator) expand(r *routine, prefix string) {
 	t.frame = f
 	for _, in := range r.body {
 		pos := in.pos
-		pos.Function, pos.Caller = r.name, f.call
+		pos.Function = r.name
+		pos.Caller = f.call
 		t.At(pos)
 		in.emit(t, in)
 	}
@@ -79,7 +84,8 @@ func (t *translator) expand(r *routine, prefix string) {
 		amd.Refuse(open.pos, "this '%s' has no end", open.kind)
 	}
 	t.Enter(f.exit)
-	t.frame, t.Pos = f.caller, f.call
+	t.frame = f.caller
+	t.Pos = f.call
 }
 
 // A test gives the condition of an instruction, from its first operands.
@@ -94,7 +100,8 @@ func isNotZero(t *translator, in *instruction) *ir.Value { return t.Not(isZero(t
 func relation(t *translator, in *instruction) *ir.Value {
 	less, atMost := amd.Plain(ir.FLt, ir.F32, 2), amd.Plain(ir.FLe, ir.F32, 2)
 	o := choice(in, "relop", map[string]amd.Operation{
-		"eq": floatEqual, "ne": floatEqual.Then(amd.Not), "lt": less, "le": atMost, "gt": less.Reversed(), "ge": atMost.Reversed(),
+		"eq": floatEqual, "ne": floatEqual.Then(amd.Not),
+		"lt": less, "le": atMost, "gt": less.Reversed(), "ge": atMost.Reversed(),
 	})
 	operand := func(i int) *ir.Value { return t.lane(t.source(in.operands[i]), 0, ir.F32) }
 	return t.OpConst(ir.Ne, o.Apply(t.Machine, operand(0), operand(1)), 0)
@@ -150,7 +157,8 @@ func (t *translator) innermost(in *instruction, kind string) *construct {
 	return open[len(open)-1]
 }
 
-// finish ends the innermost construct, whose other block goes on to a target.
+// finish ends the innermost construct c, and goes on after it. If c still has an other block, that jumps to target.
+// If not, the current block does.
 func (t *translator) finish(c *construct, target *ir.Block) {
 	t.frame.constructs = t.frame.constructs[:len(t.frame.constructs)-1]
 	if c.other != nil {
@@ -163,7 +171,8 @@ func (t *translator) finish(c *construct, target *ir.Block) {
 
 func branch(holds test) func(*translator, *instruction) {
 	return func(t *translator, in *instruction) {
-		condition, then := holds(t, in), t.Func.NewBlock()
+		condition := holds(t, in)
+		then := t.Func.NewBlock()
 		t.Branch(condition, then, t.begin(ifKind).other)
 		t.Block = then
 	}
@@ -175,7 +184,8 @@ func (t *translator) otherwise(in *instruction) {
 		t.Refuse("the 'if' on line %d already has an 'else'", c.pos.Line)
 	}
 	t.Jump(c.after)
-	t.Block, c.other = c.other, nil
+	t.Block = c.other
+	c.other = nil
 }
 
 func (t *translator) endIf(in *instruction) {
@@ -210,7 +220,7 @@ func continueTarget(t *translator, in *instruction) *ir.Block { return t.enclosi
 
 func returnTarget(t *translator, _ *instruction) *ir.Block { return t.frame.exit }
 
-// jump is unconditional without a test.
+// jump returns the emitter of a break, a continue or a return. It is unconditional if holds is nil.
 func jump(holds test, target func(*translator, *instruction) *ir.Block) func(*translator, *instruction) {
 	return func(t *translator, in *instruction) {
 		if holds == nil {
@@ -224,12 +234,16 @@ func jump(holds test, target func(*translator, *instruction) *ir.Block) func(*tr
 func (t *translator) startSwitch(in *instruction) {
 	subject := t.scalar(in.operands[0])
 	c := t.begin(switchKind)
-	c.subject, c.otherwise = subject, c.after
+	c.subject = subject
+	c.otherwise = c.after
 	t.Leave(c.other)
 }
 
+// label emits a case or a default. The code before it falls through, and a case adds its test to the chain of
+// tests.
 func (t *translator) label(in *instruction) {
-	c, body := t.innermost(in, switchKind), t.Func.NewBlock()
+	c := t.innermost(in, switchKind)
+	body := t.Func.NewBlock()
 	t.Jump(body)
 	if len(in.operands) == 0 {
 		c.otherwise = body
@@ -250,7 +264,7 @@ func (t *translator) endSwitch(in *instruction) {
 	t.finish(c, c.otherwise)
 }
 
-// call is unconditional without a test.
+// call returns the emitter of a call. It is unconditional if holds is nil.
 func call(holds test) func(*translator, *instruction) {
 	return func(t *translator, in *instruction) {
 		number := in.operands[len(in.operands)-1]
@@ -266,6 +280,8 @@ func call(holds test) func(*translator, *instruction) {
 	}
 }
 
+// callMacro copies the inputs to the macro's registers in0, in1 and so on, expands it, and copies out0, out1 and so
+// on to the outputs.
 func (t *translator) callMacro(in *instruction) {
 	macro := t.macros[in.options[""]]
 	if macro == nil {
@@ -274,7 +290,9 @@ func (t *translator) callMacro(in *instruction) {
 	list := func(i int) []string {
 		return amd.SplitOperands(strings.TrimSuffix(strings.TrimPrefix(in.operands[i], "("), ")"))
 	}
-	outputs, inputs, prefix := list(0), list(1), macro.name+"_"
+	outputs := list(0)
+	inputs := list(1)
+	prefix := macro.name + "_"
 	if len(outputs) != macro.outputs || len(inputs) != macro.inputs {
 		t.Refuse("the macro takes %d outputs and %d inputs", macro.outputs, macro.inputs)
 	}

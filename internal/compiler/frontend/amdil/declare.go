@@ -29,8 +29,8 @@ var declarations = map[string]*opcode{
 	"dcl_literal":            {arity: 1 + amd.Lanes, declare: (*program).literal},
 	"dcl_cb":                 {arity: 1, declare: (*program).constantBuffer},
 	"dcl_indexed_temp_array": {arity: 1, declare: (*program).array},
-	"dcl_lds":                {arity: 1, accepts: "id", declare: func(p *program, in *instruction) { p.share(in, amd.LDS, &p.LDS) }},
-	"dcl_gds":                {arity: 1, accepts: "id", declare: func(p *program, in *instruction) { p.share(in, amd.GDS, &p.GDS) }},
+	"dcl_lds":                {arity: 1, accepts: "id", declare: (*program).lds},
+	"dcl_gds":                {arity: 1, accepts: "id", declare: (*program).gds},
 	"dcl_raw_uav":            {accepts: "id", declare: (*program).uav},
 	"dcl_arena_uav":          {accepts: "id", declare: (*program).uav},
 	"dcl_typeless_uav":       {accepts: uavOptions, declare: (*program).uav},
@@ -48,11 +48,14 @@ func (p *program) start(in *instruction) {
 	if p.versioned {
 		amd.Refuse(&in.pos, "a second program starts here")
 	}
-	p.open, p.versioned, p.Signature.Pos = p.main, true, &in.pos
+	p.open = p.main
+	p.versioned = true
+	p.Signature.Pos = &in.pos
 }
 
 func (p *program) close(*instruction) { p.open = nil }
 
+// function starts a function. Its name is the first word of the line's comment, where AMD's compiler puts it.
 func (p *program) function(in *instruction) {
 	number := in.operands[0]
 	name, _, _ := strings.Cut(strings.Join(strings.Fields(strings.ReplaceAll(in.comment, ";", " ")), " "), " ")
@@ -61,7 +64,9 @@ func (p *program) function(in *instruction) {
 
 func (p *program) macro(in *instruction) {
 	const maxOperands = 64
-	count := func(option string) int { return int(amd.Number(&in.pos, cmp.Or(in.options[option], "0"), maxOperands)) }
+	count := func(option string) int {
+		return int(amd.Number(&in.pos, cmp.Or(in.options[option], "0"), maxOperands))
+	}
 	number := in.options[""]
 	p.define(in, p.macros, number, &routine{
 		name: "macro" + number, literals: map[string][amd.Lanes]uint32{}, outputs: count("out"), inputs: count("in"),
@@ -69,32 +74,41 @@ func (p *program) macro(in *instruction) {
 }
 
 func (p *program) define(in *instruction, table map[string]*routine, number string, r *routine) {
-	if amd.Number(&in.pos, number, math.MaxUint32); table[number] != nil {
+	amd.Number(&in.pos, number, math.MaxUint32) // refuses anything but a number
+	if table[number] != nil {
 		amd.Refuse(&in.pos, "'%s %s' is defined twice", in.name, number)
 	}
-	table[number], p.open = r, r
+	table[number] = r
+	p.open = r
 }
 
 func (p *program) literal(in *instruction) {
 	var words [amd.Lanes]uint32
 	for lane, text := range in.operands[1:] {
-		base, digits := 10, text
-		if strings.Contains(text, "0x") {
-			base, digits = 16, strings.Replace(text, "0x", "", 1)
-		}
-		if n, err := strconv.ParseInt(digits, base, 64); err == nil && math.MinInt32 <= n && n <= math.MaxUint32 {
-			words[lane] = uint32(n)
-		} else if x, err := strconv.ParseFloat(strings.TrimSuffix(text, "f"), 32); err == nil && strings.ContainsAny(text, ".e") {
-			words[lane] = math.Float32bits(float32(x))
-		} else {
-			amd.Refuse(&in.pos, "%s is no integer or float of 32 bits", amd.Quote(text))
-		}
+		words[lane] = literalWord(in, text)
 	}
 	literals, name := cmp.Or(p.open, p.main).literals, in.operands[0]
 	if old, declared := literals[name]; declared && old != words {
 		amd.Refuse(&in.pos, "the literal %s already has other values", amd.Quote(name))
 	}
 	literals[name] = words
+}
+
+// literalWord returns the bits of a decimal or hexadecimal integer, or of a float.
+func literalWord(in *instruction, text string) uint32 {
+	base, digits := 10, text
+	if strings.Contains(text, "0x") {
+		base = 16
+		digits = strings.Replace(text, "0x", "", 1)
+	}
+	if n, err := strconv.ParseInt(digits, base, 64); err == nil && math.MinInt32 <= n && n <= math.MaxUint32 {
+		return uint32(n)
+	}
+	x, err := strconv.ParseFloat(strings.TrimSuffix(text, "f"), 32)
+	if err != nil || !strings.ContainsAny(text, ".e") {
+		amd.Refuse(&in.pos, "%s is no integer or float of 32 bits", amd.Quote(text))
+	}
+	return math.Float32bits(float32(x))
 }
 
 var sizedName = regexp.MustCompile(`^([a-z]+)(\d+) ?\[(.*)\]$`)
@@ -108,7 +122,7 @@ func sized(in *instruction, kind string, limit uint64) (number string, size *amd
 	return parts[2], &amd.Declaration{Size: amd.Number(&in.pos, parts[3], limit), Pos: &in.pos}
 }
 
-// larger serves where several functions declare the same memory.
+// larger returns the larger of two declarations, for memory that several functions declare. old may be nil.
 func larger(old, declared *amd.Declaration) *amd.Declaration {
 	if old != nil && old.Size >= declared.Size {
 		return old
@@ -126,6 +140,9 @@ func (p *program) array(in *instruction) {
 	number, declared := sized(in, "x", maxArraySize)
 	p.arrays["x"+number] = larger(p.arrays["x"+number], declared)
 }
+
+func (p *program) lds(in *instruction) { p.share(in, amd.LDS, &p.LDS) }
+func (p *program) gds(in *instruction) { p.share(in, amd.GDS, &p.GDS) }
 
 func (p *program) share(in *instruction, share amd.Share, size **amd.Declaration) {
 	if id, declared := p.shares[share]; declared && id != in.options["id"] {

@@ -11,7 +11,8 @@ import (
 var (
 	word    = amd.Scalar{Type: ir.I32}
 	scalars = map[string]amd.Scalar{
-		"byte": {Type: ir.I8, Signed: true}, "ubyte": {Type: ir.I8}, "short": {Type: ir.I16, Signed: true}, "ushort": {Type: ir.I16},
+		"byte": {Type: ir.I8, Signed: true}, "ubyte": {Type: ir.I8},
+		"short": {Type: ir.I16, Signed: true}, "ushort": {Type: ir.I16},
 	}
 	arenaSizes = map[string]amd.Scalar{"byte": scalars["ubyte"], "short": scalars["ushort"], "dword": word}
 )
@@ -23,7 +24,7 @@ var atomics = map[string]amd.Atomic{
 	"umin": amd.AtomicOf(ir.AtomicUMin), "umax": amd.AtomicOf(ir.AtomicUMax),
 }
 
-// A family is the opcodes with one prefix.
+// A family adds to a table the opcodes for one kind of memory, which share a prefix and their options.
 type family struct {
 	share   amd.Share
 	prefix  string
@@ -33,8 +34,11 @@ type family struct {
 
 func memoryOpcodes() map[string]*opcode {
 	table := map[string]*opcode{
-		"fence":  {accepts: "threads lds memory gds gws sr mem read write only", emit: (*translator).fence},
-		"sample": {arity: anyArity, accepts: "resource sampler coordtype l b g c lz id indexed aoffimmi", declare: refuseImages},
+		"fence": {accepts: "threads lds memory gds gws sr mem read write only", emit: (*translator).fence},
+		"sample": {
+			arity: anyArity, declare: refuseImages,
+			accepts: "resource sampler coordtype l b g c lz id indexed aoffimmi",
+		},
 	}
 	uav := family{amd.UAV, "uav_", "id arena cached uncached aligned", table}
 	uav.add("raw_load", 2, func(t *translator, in *instruction) { t.loadVector(in, amd.UAV) })
@@ -54,8 +58,9 @@ func memoryOpcodes() map[string]*opcode {
 		t.storeScalar(in, t.address(in, amd.UAV, 0), choice(in, "size", arenaSizes))
 	})
 
-	lds, gds := family{amd.LDS, "lds_", "id resource", table}, family{amd.GDS, "gds_", "id resource", table}
-	// The second source of these two counts only in a structured LDS.
+	lds := family{amd.LDS, "lds_", "id resource", table}
+	gds := family{amd.GDS, "gds_", "id resource", table}
+	// The second source of these two matters only in a structured LDS, and is ignored.
 	lds.add("load_vec", 3, func(t *translator, in *instruction) { t.loadVector(in, amd.LDS) })
 	lds.add("store_vec", 4, func(t *translator, in *instruction) { t.storeVector(in, amd.LDS) })
 	for name, s := range scalars {
@@ -73,15 +78,18 @@ func refuseImages(_ *program, in *instruction) {
 	amd.Refuse(&in.pos, "'%s' works on an image, and images are not supported in AMD IL", in.name)
 }
 
+// swapped returns an atomic operation with its two operands in the other order.
 func swapped(a amd.Atomic) amd.Atomic {
-	return amd.Atomic{Operands: 2, Apply: func(m *amd.Machine, at amd.Address, x ...*ir.Value) *ir.Value { return a.Apply(m, at, x[1], x[0]) }}
+	apply := func(m *amd.Machine, at amd.Address, x ...*ir.Value) *ir.Value { return a.Apply(m, at, x[1], x[0]) }
+	return amd.Atomic{Operands: 2, Apply: apply}
 }
 
 func (f family) add(name string, arity int, emit func(*translator, *instruction)) {
 	f.table[f.prefix+name] = &opcode{arity: arity, accepts: f.accepts, emit: emit}
 }
 
-// addScalar adds no store for the unsigned kin of a signed type.
+// addScalar adds the load and the store of a scalar. There are no stores for ubyte and ushort, as byte and short
+// serve.
 func (f family) addScalar(load, store string, s amd.Scalar) {
 	f.add(load, 2, func(t *translator, in *instruction) { t.loadScalar(in, t.address(in, f.share, 1), s) })
 	if s.Signed || s == word {
@@ -99,7 +107,8 @@ func (f family) addAtomics(increment, decrement string, compareExchange amd.Atom
 	f.addAtomic("", "read_xchg", amd.AtomicOf(ir.AtomicExchange))
 }
 
-// addAtomic adds the form without a result, if that has a name, and the form with one.
+// addAtomic adds two opcodes for an atomic operation: reading, which returns the old value, and plain, which does
+// not. An empty name for plain leaves that one out.
 func (f family) addAtomic(plain, reading string, a amd.Atomic) {
 	update := func(t *translator, in *instruction, first int) *ir.Value {
 		var x []*ir.Value
@@ -164,7 +173,8 @@ func (t *translator) storeVector(in *instruction, share amd.Share) {
 	t.Store(t.address(in, share, 1), d.fill(func(lane int) *ir.Value { return t.lane(data, lane, ir.F32) }))
 }
 
-// fence spans one group at most, even with _gws: AMD's compiler writes that for a plain barrier.
+// fence emits a fence, or a barrier with _threads. The barrier spans one work-group even with _gws, because AMD's
+// compiler writes that option for a plain barrier.
 func (t *translator) fence(in *instruction) {
 	var flags uint32
 	if in.has("lds") {

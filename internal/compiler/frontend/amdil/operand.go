@@ -26,17 +26,20 @@ var (
 	destinationPattern = regexp.MustCompile(registerPattern + `(?:\.([xyzw01_]{1,4}))?$`)
 )
 
-// register takes the first groups of a pattern's match.
+// register makes a register from the match of a pattern that starts with registerPattern, and emits its index.
 func (t *translator) register(match []string) register {
 	r := register{kind: match[1], number: match[2]}
-	if indexed := r.kind == "cb" || r.kind == "x"; indexed != (match[3] != "") {
+	indexed := r.kind == "cb" || r.kind == "x"
+	if indexed != (match[3] != "") {
 		t.Refuse("in %s, only cb and x have an index, and they need one", amd.Quote(match[0]))
-	} else if !indexed {
+	}
+	if !indexed {
 		return r
 	}
 	for term := range strings.SplitSeq(match[3], "+") {
 		var value *ir.Value
-		if term = strings.TrimSpace(term); term == "" || term[0] <= '9' {
+		term = strings.TrimSpace(term)
+		if term == "" || term[0] <= '9' {
 			value = t.Word(uint32(amd.Number(t.Pos, term, math.MaxInt32)))
 		} else {
 			value = t.scalar(term)
@@ -49,10 +52,12 @@ func (t *translator) register(match []string) register {
 	return r
 }
 
-// variable returns the name of a register that can be written. Each call of a macro has its own.
+// variable reports whether r is a plain register that can be written, and returns its name. In a macro the name has
+// a prefix, because a macro has registers of its own.
 func (t *translator) variable(r register) (name string, is bool) {
 	inMacro := t.frame.prefix != ""
-	return t.frame.prefix + r.kind + r.number, r.number != "" && (r.kind == "r" || inMacro && (r.kind == "in" || r.kind == "out"))
+	writable := r.kind == "r" || inMacro && (r.kind == "in" || r.kind == "out")
+	return t.frame.prefix + r.kind + r.number, r.number != "" && writable
 }
 
 func (t *translator) element(r register) amd.Address {
@@ -85,16 +90,19 @@ func (t *translator) read(r register, lane int) *ir.Value {
 	return t.input(r, lane)
 }
 
-// input reads one of the ids. They do not include the launch's offset, which is in cb0.
+// input reads a register that holds an id, such as vAbsTid. The ids do not include the launch's offset, which is in
+// cb0.
 func (t *translator) input(r register, lane int) *ir.Value {
 	grid := func(op ir.Op) func(int) *ir.Value { return func(d int) *ir.Value { return t.Grid(op, d) } }
 	var id, size func(dimension int) *ir.Value
 	name, flat := strings.CutSuffix(r.kind, "flat")
 	switch name {
 	case "vtidingrp":
-		id, size = grid(ir.LocalID), grid(ir.LocalSize)
+		id = grid(ir.LocalID)
+		size = grid(ir.LocalSize)
 	case "vthreadgrpid":
-		id, size = grid(ir.GroupID), t.Groups
+		id = grid(ir.GroupID)
+		size = t.Groups
 	case "vabstid":
 		id = func(d int) *ir.Value { return t.Op(ir.Sub, t.Grid(ir.GlobalID, d), t.Grid(ir.GlobalOffset, d)) }
 		size = grid(ir.GlobalSize)
@@ -113,9 +121,9 @@ func (t *translator) input(r register, lane int) *ir.Value {
 // A source is an operand whose lanes are read when they are needed.
 type source struct {
 	register
-	selectors string
+	selectors string // for each lane, the register's lane that it reads, or 0 or 1
 	modifiers []string
-	words     [amd.Lanes]*ir.Value // of the register
+	words     [amd.Lanes]*ir.Value // the register's lanes that have been read
 }
 
 // floatModifiers apply in this order, before _abs and _neg.
@@ -151,21 +159,24 @@ func (t *translator) source(text string) *source {
 	return s
 }
 
-// lane returns a word of a source. The type of the operand says what its sign is.
+// lane returns one word of a source, with its modifiers applied. as is the type of the operand, which decides what
+// _abs and _neg mean.
 func (t *translator) lane(s *source, lane int, as ir.Type) *ir.Value {
 	var word *ir.Value
 	if from := strings.IndexByte(amd.LaneNames, s.selectors[lane]); from < 0 {
 		word = t.Selector(s.selectors[lane])
-	} else if word = s.words[from]; word == nil {
-		word = t.read(s.register, from)
-		s.words[from] = word
+	} else {
+		if s.words[from] == nil {
+			s.words[from] = t.read(s.register, from)
+		}
+		word = s.words[from]
 	}
 	for _, modifier := range floatModifiers {
 		if slices.Contains(s.modifiers, modifier.name) {
 			word = emit.Bits(t.Builder, modifier.apply(t.Machine, t.Reinterpret(word, ir.F32)))
 		}
 	}
-	signed := as != ir.F64 || lane%2 == 1 // the low word of a double is not
+	signed := as != ir.F64 || lane%2 == 1 // the low word of a double has no sign
 	if slices.Contains(s.modifiers, "abs") && signed {
 		word = t.OpConst(ir.And, word, signBit-1)
 	}
@@ -193,8 +204,8 @@ type words = [amd.Lanes]*ir.Value
 // A destination is an operand to write.
 type destination struct {
 	register
-	wanted [amd.Lanes]bool
-	forced words // to 0 or 1.0
+	wanted [amd.Lanes]bool // the lanes that get the result
+	forced words           // the lanes that the mask sets to 0 or 1.0
 }
 
 func (t *translator) destination(text string) *destination {
@@ -202,7 +213,8 @@ func (t *translator) destination(text string) *destination {
 	if match == nil {
 		t.Refuse("%s is not a destination", amd.Quote(text))
 	}
-	d, mask := &destination{register: t.register(match)}, match[4]
+	d := &destination{register: t.register(match)}
+	mask := match[4]
 	if mask == "" {
 		mask = amd.LaneNames
 	}
@@ -219,7 +231,7 @@ func (t *translator) destination(text string) *destination {
 	return d
 }
 
-// fill asks for each lane that a destination wants, and adds those that it forces.
+// fill returns the words to write: compute's for the wanted lanes, and the constants for the forced ones.
 func (d *destination) fill(compute func(lane int) *ir.Value) words {
 	result := d.forced
 	for lane, wanted := range d.wanted {
@@ -230,7 +242,8 @@ func (d *destination) fill(compute func(lane int) *ir.Value) words {
 	return result
 }
 
-// assign computes all lanes before it writes any.
+// assign writes a result to a destination. It computes all lanes before it writes any, as a source may be the same
+// register.
 func (t *translator) assign(d *destination, compute func(lane int) *ir.Value) {
 	result := d.fill(compute)
 	name, isVariable := t.variable(d.register)

@@ -1,4 +1,8 @@
-// Package amdil translates AMD IL, the text of an il_cs_2_0 compute kernel. docs/amd.md says what it takes.
+// Package amdil translates AMD IL, the text of an il_cs_2_0 compute kernel, into the IR. docs/amd.md says which
+// part of the language it accepts.
+//
+// The parser carries out the declarations, and collects the other instructions into routines. The translator then
+// emits each instruction through a table of opcodes, on the model of the GPU in package amd.
 package amdil
 
 import (
@@ -30,16 +34,16 @@ type program struct {
 	*amd.Program
 	main              *routine
 	functions, macros map[string]*routine // by number
-	// entry is the kernel's function, where main leaves it to the runtime to call that; otherwise nil.
+	// entry is the kernel's function if main does not call it and leaves that to the runtime. Otherwise it is nil.
 	entry *routine
 
 	arrays map[string]*amd.Declaration
 	shares map[amd.Share]string    // the ids of LDS and GDS
 	uavs   map[string]*instruction // their declarations, by id
 
-	open      *routine // that the parser is in
-	versioned bool
-	ended     bool
+	open      *routine // the routine that the parser is in, or nil
+	versioned bool     // the parser has seen il_cs_2_0
+	ended     bool     // the parser has seen end
 }
 
 // A routine is the main program, a function or a macro.
@@ -61,13 +65,14 @@ type instruction struct {
 	comment  string
 }
 
-// An opcode does one of two things.
+// An opcode says how to handle an instruction. It has either declare or emit.
 type opcode struct {
-	arity   int    // of operands, or anyArity
+	arity   int    // the number of operands, or anyArity
 	accepts string // the names of the options, with spaces between
-	// declare is for what shapes the program, wherever it stands.
+	// declare runs in the parser, for a declaration or a line that starts or ends a routine.
 	declare func(*program, *instruction)
-	emit    func(*translator, *instruction)
+	// emit runs in the translator, each time that the instruction's routine is expanded.
+	emit func(*translator, *instruction)
 }
 
 const (
@@ -99,7 +104,8 @@ func parse(text *amd.Program) *program {
 	last := p.Signature.Pos
 	for _, line := range p.Lines {
 		in := parseInstruction(line)
-		switch last = &in.pos; {
+		last = &in.pos
+		switch {
 		case p.ended:
 			amd.Refuse(last, "'%s' comes after the end of the program", in.name)
 		case in.declare != nil:
@@ -117,11 +123,13 @@ func parse(text *amd.Program) *program {
 	return p
 }
 
-// findKernel names the kernel after the function that main calls. AMD's compiler may leave that call to the runtime.
+// findKernel decides which function is the kernel, which gives the kernel its name. That is the one that main
+// calls. AMD's compiler may leave the call to the runtime, and then the metadata or the functions' names decide.
 func (p *program) findKernel() {
 	calls := false
 	for _, in := range p.main.body {
-		if calls = calls || strings.HasPrefix(in.name, "call"); in.name == "call" && p.adopt(in.operands[0]) {
+		calls = calls || strings.HasPrefix(in.name, "call")
+		if in.name == "call" && p.adopt(in.operands[0]) {
 			return
 		}
 	}
@@ -159,6 +167,8 @@ func (p *program) adopt(number string) bool {
 
 var mnemonicPart = regexp.MustCompile(`^_?([a-z0-9]+)(?:\(([^()]*)\))?`)
 
+// parseInstruction parses a line. Underscores occur both within an opcode's name and before each option, so the
+// name is the longest run of the mnemonic's first parts that is in the table.
 func parseInstruction(line amd.Line) *instruction {
 	in := &instruction{pos: line.Pos, comment: line.Comment, options: map[string]string{}}
 	if len(line.Text) > maxLine {
@@ -168,16 +178,21 @@ func parseInstruction(line amd.Line) *instruction {
 	var names, values []string
 	rest := text
 	for part := mnemonicPart.FindStringSubmatch(rest); part != nil; part = mnemonicPart.FindStringSubmatch(rest) {
-		names, values, rest = append(names, part[1]), append(values, strings.TrimSpace(part[2])), rest[len(part[0]):]
+		names = append(names, part[1])
+		values = append(values, strings.TrimSpace(part[2]))
+		rest = rest[len(part[0]):]
 	}
 	for n := len(names); n > 0 && in.opcode == nil; n-- {
 		in.name = strings.Join(names[:n], "_")
-		if in.opcode = opcodes[in.name]; in.opcode == nil {
+		in.opcode = opcodes[in.name]
+		if in.opcode == nil {
 			continue
 		}
 		for i := n; i < len(names); i++ {
-			if in.options[names[i]] = values[i]; !slices.Contains(strings.Fields(in.accepts), names[i]) {
-				amd.Refuse(&in.pos, "unknown opcode %s: '%s' has no option _%s", amd.Quote(text[:len(text)-len(rest)]), in.name, names[i])
+			in.options[names[i]] = values[i]
+			if !slices.Contains(strings.Fields(in.accepts), names[i]) {
+				mnemonic := text[:len(text)-len(rest)]
+				amd.Refuse(&in.pos, "unknown opcode %s: '%s' has no option _%s", amd.Quote(mnemonic), in.name, names[i])
 			}
 		}
 		if values[n-1] != "" { // as in mcall(5)
@@ -187,7 +202,8 @@ func parseInstruction(line amd.Line) *instruction {
 	if in.opcode == nil {
 		amd.Refuse(&in.pos, "unknown opcode %s", amd.Quote(strings.Fields(line.Text)[0]))
 	}
-	if in.operands = amd.SplitOperands(rest); in.arity != anyArity && len(in.operands) != in.arity {
+	in.operands = amd.SplitOperands(rest)
+	if in.arity != anyArity && len(in.operands) != in.arity {
 		amd.Refuse(&in.pos, "'%s' takes %d operands, and has %d", in.name, in.arity, len(in.operands))
 	}
 	return in

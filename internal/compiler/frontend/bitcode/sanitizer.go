@@ -5,15 +5,18 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// Clang runs with three of its sanitizers on, only so that it does not fold a bug such as 1/0 away.
-// Their checks are marked nosanitize, and are left out: clinic has its own.
+// Clang folds an undefined operation on constants, such as 1/0, even without optimisation, and the bug would then
+// never reach the checks. So clinic runs Clang with three of its sanitizers on, which keeps the operands in the
+// bitcode. The sanitizers' own code is marked nosanitize, and the import leaves it out, because clinic has its own
+// checks.
 
-// isSanitizerCheck reports whether v is a branch whose first target goes on with the source's code.
+// isSanitizerCheck reports whether v is a sanitizer's conditional branch. Its first target continues with the
+// program's code, and its second calls the sanitizer's handler.
 func (t *translator) isSanitizerCheck(v llvm.Value) bool {
 	return v.Operation() == llvm.OpBr && v.OperandCount() > 1 && !v.Attached(t.unchecked).IsNil()
 }
 
-// servesSanitizer reports whether only a check needs v.
+// servesSanitizer reports whether v is needed only by a sanitizer's check.
 func (t *translator) servesSanitizer(v llvm.Value) bool {
 	operation := v.Operation()
 	return !v.Attached(t.unchecked).IsNil() && operation != llvm.OpCall && operation != llvm.OpExtractValue
@@ -47,10 +50,12 @@ func (t *translator) recoverFolded(check llvm.Value) {
 	}
 }
 
-// handlerType decodes a TypeDescriptor of compiler-rt's ubsan_value.h in a handler's static data.
+// handlerType returns the type that a field of a handler's static data describes. The field points to a
+// TypeDescriptor, as compiler-rt's ubsan_value.h defines it.
 func handlerType(handler llvm.Value, field int) (typ ir.Type, signed bool) {
 	descriptor := handler.Operand(0).Initializer().Part(field).Initializer()
-	isInteger, info := descriptor.Part(0).IsZero(), descriptor.Part(1).Bits()
+	isInteger := descriptor.Part(0).IsZero()
+	info := descriptor.Part(1).Bits()
 	if isInteger {
 		return ir.IntType(1 << (info >> 1)), info&1 != 0
 	}

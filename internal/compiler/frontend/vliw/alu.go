@@ -26,10 +26,12 @@ func unary(op ir.Op) amd.Operation   { return amd.Plain(op, ir.F32, 1) }
 // The comparisons, by the ends of their names.
 var (
 	floatTests = map[string]amd.Operation{
-		"E": float(ir.FEq), "NE": float(ir.FEq).Then(amd.Not), "GT": float(ir.FLt).Reversed(), "GE": float(ir.FLe).Reversed(),
+		"E": float(ir.FEq), "NE": float(ir.FEq).Then(amd.Not),
+		"GT": float(ir.FLt).Reversed(), "GE": float(ir.FLe).Reversed(),
 	}
 	integerTests = map[string]amd.Operation{
-		"E_INT": integer(ir.Eq), "NE_INT": integer(ir.Ne), "GT_INT": integer(ir.SLt).Reversed(), "GE_INT": integer(ir.SLe).Reversed(),
+		"E_INT": integer(ir.Eq), "NE_INT": integer(ir.Ne),
+		"GT_INT": integer(ir.SLt).Reversed(), "GE_INT": integer(ir.SLe).Reversed(),
 		"GT_UINT": integer(ir.ULt).Reversed(), "GE_UINT": integer(ir.ULe).Reversed(),
 	}
 )
@@ -49,7 +51,8 @@ var (
 	reciprocal     = amd.Reciprocal(ir.F32)
 	reciprocalRoot = unary(ir.Sqrt).Then(reciprocal)
 	finite         = amd.Finite(math.MaxFloat32)
-	// integerReciprocal is the estimate of 2^32 / x from which compilers build a division. Those handle zero themselves.
+	// integerReciprocal is the estimate of 2^32 / x from which compilers build a division. Their code handles a
+	// zero divisor itself.
 	integerReciprocal = amd.Of(ir.I32, 1, func(m *amd.Machine, x ...*ir.Value) *ir.Value {
 		return m.Op(ir.UDiv, m.Word(math.MaxUint32), m.OpConst(ir.UMax, x[0], 1))
 	})
@@ -65,25 +68,32 @@ var operations = map[string]amd.Operation{
 	"MOV": amd.Move,
 
 	"ADD_INT": integer(ir.Add), "SUB_INT": integer(ir.Sub), "ADDC_UINT": amd.Carry, "SUBB_UINT": amd.Borrow,
-	"MULLO_INT": integer(ir.Mul), "MULLO_UINT": integer(ir.Mul), "MULHI_INT": amd.MultiplyHigh(true), "MULHI_UINT": amd.MultiplyHigh(false),
-	"MUL_UINT24": amd.Short(false, integer(ir.Mul)), "MULADD_UINT24": amd.Short(false, integer(ir.Mul)).Then(integer(ir.Add)),
-	"MUL_INT24": amd.Short(true, integer(ir.Mul)), "MULADD_INT24": amd.Short(true, integer(ir.Mul)).Then(integer(ir.Add)),
-	"MULHI_UINT24": amd.Short(false, amd.MultiplyHigh(false)), "RCP_UINT": integerReciprocal,
+	"MULLO_INT": integer(ir.Mul), "MULLO_UINT": integer(ir.Mul),
+	"MULHI_INT": amd.MultiplyHigh(true), "MULHI_UINT": amd.MultiplyHigh(false),
+	"MUL_UINT24":    amd.Short(false, integer(ir.Mul)),
+	"MULADD_UINT24": amd.Short(false, integer(ir.Mul)).Then(integer(ir.Add)),
+	"MUL_INT24":     amd.Short(true, integer(ir.Mul)),
+	"MULADD_INT24":  amd.Short(true, integer(ir.Mul)).Then(integer(ir.Add)),
+	"MULHI_UINT24":  amd.Short(false, amd.MultiplyHigh(false)), "RCP_UINT": integerReciprocal,
 	"MIN_INT": integer(ir.SMin), "MAX_INT": integer(ir.SMax), "MIN_UINT": integer(ir.UMin), "MAX_UINT": integer(ir.UMax),
 
 	"AND_INT": integer(ir.And), "OR_INT": integer(ir.Or), "XOR_INT": integer(ir.Xor), "NOT_INT": amd.Not,
 	"LSHL": integer(ir.Shl), "LSHR": integer(ir.LShr), "ASHR": integer(ir.AShr),
 	"BFE_INT": amd.Extract(true), "BFE_UINT": amd.Extract(false), "BFI_INT": amd.Blend, "BFM_INT": amd.Mask,
-	"BIT_ALIGN_INT": amd.BitAlign, "BYTE_ALIGN_INT": amd.ByteAlign, "BFREV_INT": amd.ReverseBits, "BCNT_INT": amd.Plain(ir.Popcount, ir.I32, 1),
+	"BIT_ALIGN_INT": amd.BitAlign, "BYTE_ALIGN_INT": amd.ByteAlign,
+	"BFREV_INT": amd.ReverseBits, "BCNT_INT": amd.Plain(ir.Popcount, ir.I32, 1),
 	"FFBH_UINT": amd.FirstHighBit, "FFBL_INT": amd.FirstLowBit, "FFBH_INT": amd.FirstSignedBit,
 
 	"ADD": float(ir.FAdd), "MUL": amd.LegacyMultiply, "MUL_e": float(ir.FMul), "FMA": amd.Plain(ir.FMA, ir.F32, 3),
 	"MULADD": amd.LegacyMultiply.Then(float(ir.FAdd)), "MULADD_e": float(ir.FMul).Then(float(ir.FAdd)),
 	"MIN": float(ir.FMin), "MAX": float(ir.FMax), "MIN_DX10": float(ir.FMin), "MAX_DX10": float(ir.FMax),
-	"FRACT": amd.Fraction(ir.F32), "FLOOR": unary(ir.Floor), "CEIL": unary(ir.Ceil), "TRUNC": unary(ir.FTrunc), "RNDNE": unary(ir.Rint),
-	"RCP_e": reciprocal, "RCP_sat": reciprocal.Then(finite), "RSQ_e": reciprocalRoot, "RSQ_sat": reciprocalRoot.Then(finite),
-	"SQRT_e": unary(ir.Sqrt), "EXP_e": amd.Builtin("exp2"), "LOG_e": amd.Builtin("log2"), "LOG_sat": amd.Builtin("log2").Then(finite),
-	// These two count whole turns.
+	"FRACT": amd.Fraction(ir.F32), "FLOOR": unary(ir.Floor), "CEIL": unary(ir.Ceil),
+	"TRUNC": unary(ir.FTrunc), "RNDNE": unary(ir.Rint),
+	"RCP_e": reciprocal, "RCP_sat": reciprocal.Then(finite),
+	"RSQ_e": reciprocalRoot, "RSQ_sat": reciprocalRoot.Then(finite),
+	"SQRT_e": unary(ir.Sqrt), "EXP_e": amd.Builtin("exp2"),
+	"LOG_e": amd.Builtin("log2"), "LOG_sat": amd.Builtin("log2").Then(finite),
+	// These two take an angle in whole turns.
 	"SIN": amd.Scale(2).Then(amd.Builtin("sinpi")), "COS": amd.Scale(2).Then(amd.Builtin("cospi")),
 
 	"I_TO_F": amd.Conversion(ir.SToF, ir.I32, ir.F32), "U_TO_F": amd.Conversion(ir.UToF, ir.I32, ir.F32),
@@ -117,7 +127,8 @@ var aluOpcodes = func() map[string]*aluOpcode {
 		add("CND"+name, conditional(floatTests[name]))
 		add("CND"+name+"_INT", conditional(integerTests[name+"_INT"]))
 	}
-	add("DOT4", amd.LegacyMultiply).dot, add("DOT4_e", float(ir.FMul)).dot = true, true
+	add("DOT4", amd.LegacyMultiply).dot = true
+	add("DOT4_e", float(ir.FMul)).dot = true
 	for name, o := range shareOpcodes {
 		table["LDS_"+name] = &aluOpcode{arity: o.operands, share: o}
 	}

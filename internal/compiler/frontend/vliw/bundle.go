@@ -17,11 +17,11 @@ type clause struct {
 	*translator
 	header *control
 
-	previous       [len(slotNames)]*ir.Value // PV and PS
+	previous       [len(slotNames)]*ir.Value // the last bundle's results, which operands call PV and PS
 	previousNumber int
-	predicate      *ir.Value
-	decision       *decision
-	queues         [2][]queued // QA and QB
+	predicate      *ir.Value   // the condition for predicated instructions
+	decision       *decision   // the change to the active mask at the clause's end, or nil
+	queues         [2][]queued // the results of reads from LDS, which operands call QA and QB
 }
 
 // A queued is the result of a read from LDS.
@@ -31,7 +31,7 @@ type queued struct {
 	popped bool // by the current bundle, whose other slots may still read it
 }
 
-// aluClause returns what the clause decides about the active mask, or nil.
+// aluClause emits an ALU clause, and returns its change to the active mask, or nil.
 func (t *translator) aluClause(header *control) *decision {
 	c := &clause{translator: t, header: header, predicate: t.Func.Bool(true)}
 	for _, bundle := range header.bundles {
@@ -40,8 +40,9 @@ func (t *translator) aluClause(header *control) *decision {
 	return c.decision
 }
 
-// bundle lets all slots read before any writes. Each slot is emitted in one piece, so that a debugger steps
-// from line to line: the registers that an earlier slot overwrites are read before it does.
+// bundle emits the instructions of one bundle, which the GPU runs at the same time: all read their operands before
+// any writes. They are emitted one after the other all the same, so that a debugger can step from line to line. An
+// instruction that overwrites a register first saves its old value for the later ones.
 func (c *clause) bundle(slots []*instruction) {
 	b := &bundle{clause: c, slots: slots, old: map[lane]*ir.Value{}, guard: c.predicate}
 	var results [len(slotNames)]*ir.Value
@@ -49,20 +50,22 @@ func (c *clause) bundle(slots []*instruction) {
 		c.At(in.pos)
 		results[in.slot] = b.execute(in)
 	}
-	c.previous, c.previousNumber = results, slots[0].number
+	c.previous = results
+	c.previousNumber = slots[0].number
 	for i := range c.queues {
-		c.queues[i] = append(slices.DeleteFunc(c.queues[i], func(q queued) bool { return q.popped }), b.requested[i]...)
+		remaining := slices.DeleteFunc(c.queues[i], func(q queued) bool { return q.popped })
+		c.queues[i] = append(remaining, b.requested[i]...)
 	}
 }
 
-// A bundle is one in the making.
+// A bundle is the state of the bundle that is being emitted.
 type bundle struct {
 	*clause
 	slots     []*instruction
-	old       map[lane]*ir.Value // what its slots have overwritten
-	guard     *ir.Value          // the predicate as it found it
-	requested [2][]queued
-	dot       *ir.Value // the sum of its DOT4
+	old       map[lane]*ir.Value // the earlier values of the lanes that its slots have overwritten
+	guard     *ir.Value          // the predicate at the bundle's start
+	requested [2][]queued        // its reads from LDS, which join the queues at its end
+	dot       *ir.Value          // the sum of its DOT4
 }
 
 type lane struct {
@@ -72,13 +75,17 @@ type lane struct {
 
 // execute returns the result of a slot, or nil if it has none.
 func (b *bundle) execute(in *instruction) *ir.Value {
-	o, enabled := aluOpcodes[in.name], b.enabled(in)
+	o := aluOpcodes[in.name]
+	enabled := b.enabled(in)
 	switch {
 	case o.share != nil:
 		b.accessLDS(in, o.share, enabled)
 		return nil
 	case o.effect != nil:
-		b.when(enabled, 0, func() []*ir.Value { o.effect(b.Machine); return nil })
+		b.when(enabled, 0, func() []*ir.Value {
+			o.effect(b.Machine)
+			return nil
+		})
 		return nil
 	}
 	var result *ir.Value
@@ -106,7 +113,8 @@ func (b *bundle) enabled(in *instruction) *ir.Value {
 	return nil
 }
 
-// when runs code with some results if a condition is nil or holds.
+// when emits run under the condition enabled, or unconditionally if that is nil. Where the condition is false, the
+// results are zeros.
 func (b *bundle) when(enabled *ir.Value, results int, run func() []*ir.Value) []*ir.Value {
 	if enabled == nil {
 		return run()
@@ -114,7 +122,8 @@ func (b *bundle) when(enabled *ir.Value, results int, run func() []*ir.Value) []
 	return b.If(enabled, run, slices.Repeat([]*ir.Value{b.Word(0)}, results)...)
 }
 
-// decide returns what a predicate instruction writes: 0.0 if it holds, and otherwise 1.0.
+// decide updates the predicate and the active mask as a PRED instruction's flags ask. It returns what the
+// instruction writes to its destination: 0.0 if the test holds, and otherwise 1.0.
 func (b *bundle) decide(in *instruction, holds, enabled *ir.Value) *ir.Value {
 	update := func(old *ir.Value) *ir.Value {
 		if enabled == nil {
@@ -231,7 +240,8 @@ func (b *bundle) plainSource(operand string) *ir.Value {
 		if match[2] != "" {
 			slot = strings.Index(slotNames, match[2])
 		}
-		if number := match[1] + match[3]; b.previous[slot] == nil || number != "" && number != strconv.Itoa(b.previousNumber) {
+		number := match[1] + match[3]
+		if b.previous[slot] == nil || number != "" && number != strconv.Itoa(b.previousNumber) {
 			b.Refuse("%s is no result of the bundle just before, in this clause", operand)
 		}
 		return b.previous[slot]
@@ -251,7 +261,8 @@ func (b *bundle) plainSource(operand string) *ir.Value {
 	return nil
 }
 
-// constant counts from the first slot that the clause has locked in the cache.
+// constant reads an operand such as KC0[2].x. Its index counts from the first slot of the range that the clause has
+// locked in the constant cache.
 func (b *bundle) constant(match []string) *ir.Value {
 	locked := cachePattern.FindStringSubmatch(b.header.flags["KCACHE"+match[1]])
 	if locked == nil {
@@ -262,9 +273,12 @@ func (b *bundle) constant(match []string) *ir.Value {
 	if slot > number(locked[3]) {
 		b.Refuse("%s lies outside %s, which its clause has locked", match[0], locked[0])
 	}
-	return b.Constant(int(amd.Number(b.Pos, locked[1], amd.MaxConstantBuffer)), b.Word(uint32(slot)), strings.Index(amd.LaneNames, match[3]))
+	buffer := int(amd.Number(b.Pos, locked[1], amd.MaxConstantBuffer))
+	return b.Constant(buffer, b.Word(uint32(slot)), strings.Index(amd.LaneNames, match[3]))
 }
 
+// dequeue reads an operand such as QA[12].pop, where the number is that of the bundle that read LDS. It takes the
+// head of the queue, or else an entry that another slot of this bundle has just popped.
 func (b *bundle) dequeue(match []string) *ir.Value {
 	queue := b.queues[match[1][0]-'A']
 	wanted := func(q queued) bool { return match[2] == "" || match[2] == strconv.Itoa(q.bundle) }

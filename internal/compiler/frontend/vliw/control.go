@@ -7,8 +7,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A translator follows one work-item. The GPU's mask of active lanes becomes a condition that guards the code,
-// and the stack of masks a list of earlier conditions.
+// A translator emits the IR for a listing, as one work-item runs it. The GPU's mask of active lanes becomes a
+// condition that guards the code, and its stack of masks becomes a list of earlier conditions.
 type translator struct {
 	*amd.Machine
 	level
@@ -19,8 +19,8 @@ type translator struct {
 // A level is the state of the program's body, or of a loop's.
 type level struct {
 	active *ir.Value   // an I1, which holds wherever code is being emitted
-	skip   *ir.Block   // where the other work-items rejoin; nil if there are none
-	saved  []*ir.Value // the stack
+	skip   *ir.Block   // where the inactive work-items rejoin; nil if all are active
+	saved  []*ir.Value // the stack of masks
 	loop   *loop
 }
 
@@ -50,17 +50,30 @@ var controlOpcodes = func() map[string]*controlOpcode {
 	alu := func(emit func(*translator, *control)) *controlOpcode {
 		return &controlOpcode{clause: aluClause, emit: emit}
 	}
+	clause := func(t *translator, c *control) { t.narrow(t.aluClause(c)) }
+	popAfter := func(count int) *controlOpcode {
+		return alu(func(t *translator, c *control) {
+			t.aluClause(c)
+			t.pop(count)
+		})
+	}
 	table := map[string]*controlOpcode{
-		"ALU":             alu(func(t *translator, c *control) { t.narrow(t.aluClause(c)) }),
-		"ALU_PUSH_BEFORE": alu(func(t *translator, c *control) { t.push(c); t.narrow(t.aluClause(c)) }),
-		"ALU_POP_AFTER":   alu(func(t *translator, c *control) { t.aluClause(c); t.pop(1) }),
-		"ALU_POP2_AFTER":  alu(func(t *translator, c *control) { t.aluClause(c); t.pop(2) }),
-		"ALU_ELSE_AFTER":  alu(func(t *translator, c *control) { t.narrow(t.aluClause(c)); t.otherwise(c) }),
-		"ALU_BREAK":       alu(func(t *translator, c *control) { t.leaveUnless(t.aluClause(c), t.innermost(c).after) }),
-		"ALU_CONTINUE":    alu(func(t *translator, c *control) { t.leaveUnless(t.aluClause(c), t.innermost(c).start) }),
-		"TEX":             {clause: textureClause, emit: (*translator).fetchClause},
-		"VTX":             {clause: textureClause, emit: (*translator).fetchClause},
-		"GDS":             {clause: gdsClause, emit: (*translator).fetchClause},
+		"ALU": alu(clause),
+		"ALU_PUSH_BEFORE": alu(func(t *translator, c *control) {
+			t.push(c)
+			clause(t, c)
+		}),
+		"ALU_ELSE_AFTER": alu(func(t *translator, c *control) {
+			clause(t, c)
+			t.otherwise(c)
+		}),
+		"ALU_POP_AFTER":  popAfter(1),
+		"ALU_POP2_AFTER": popAfter(2),
+		"ALU_BREAK":      alu(func(t *translator, c *control) { t.leaveUnless(t.aluClause(c), t.innermost(c).after) }),
+		"ALU_CONTINUE":   alu(func(t *translator, c *control) { t.leaveUnless(t.aluClause(c), t.innermost(c).start) }),
+		"TEX":            {clause: textureClause, emit: (*translator).fetchClause},
+		"VTX":            {clause: textureClause, emit: (*translator).fetchClause},
+		"GDS":            {clause: gdsClause, emit: (*translator).fetchClause},
 
 		"PUSH": {emit: (*translator).push},
 		"POP":  {emit: func(t *translator, c *control) { t.pop(max(c.count(""), c.count("POP_CNT"))) }},
@@ -82,18 +95,21 @@ var controlOpcodes = func() map[string]*controlOpcode {
 	return table
 }()
 
+// kernel emits the whole listing. The hardware starts it with the local id in R0 and the group's id in R1.
 func (t *translator) kernel(flow []*control) {
 	for d := range 3 {
 		t.Write("R0", d, t.Grid(ir.LocalID, d))
 		t.Write("R1", d, t.Grid(ir.GroupID, d))
 	}
-	t.active, t.exit = t.Func.Bool(true), t.Func.NewBlock()
-	before, after := map[int]int{}, map[int]int{} // the depths of the stack
+	t.active = t.Func.Bool(true)
+	t.exit = t.Func.NewBlock()
+	before, after := map[int]int{}, map[int]int{} // the depth of the stack at each instruction, by its number
 	for _, c := range flow {
 		t.At(c.pos)
 		before[c.number] = len(t.saved)
 		c.emit(t, c)
-		after[c.number], before[c.number+1] = len(t.saved), len(t.saved)
+		after[c.number] = len(t.saved)
+		before[c.number+1] = len(t.saved)
 	}
 	if t.loop != nil {
 		amd.Refuse(t.loop.pos, "this loop has no ENDLOOP")
@@ -101,11 +117,14 @@ func (t *translator) kernel(flow []*control) {
 	t.rejoin()
 	t.Enter(t.exit)
 
+	// The translation ignores the targets of jumps, which is right only if they agree with the stack of masks.
 	for _, c := range flow {
 		if c.name != "JUMP" && c.name != "ELSE" || !c.has("ADDR") {
 			continue
 		}
-		if depth, exists := before[c.count("ADDR")]; !exists || c.count("ADDR") <= c.number || depth != after[c.number]-c.count("POP_CNT") {
+		target := c.count("ADDR")
+		depth, exists := before[target]
+		if !exists || target <= c.number || depth != after[c.number]-c.count("POP_CNT") {
 			amd.Refuse(&c.pos, "this %s does not lead forwards to where the stack of masks is as it leaves it", c.name)
 		}
 	}
@@ -121,26 +140,29 @@ func (t *translator) rejoin() {
 
 // guard starts code for the work-items where a condition holds.
 func (t *translator) guard(active *ir.Value) {
-	if t.active = active; !active.IsConst(1) {
+	t.active = active
+	if !active.IsConst(1) {
 		t.skip = t.Func.NewBlock()
 		t.LeaveIf(t.Not(active), t.skip)
 	}
 }
 
-// A decision is an instruction's verdict on whether its work-item stays active.
+// A decision is an instruction's change to the active mask: the condition under which the work-item stays active.
 type decision struct {
 	stays *ir.Value
 	pos   *ir.Pos
 }
 
-// narrow takes nil for no change.
+// narrow applies a decision to the active mask. A nil decision changes nothing.
 func (t *translator) narrow(d *decision) {
 	if d == nil {
 		return
 	}
 	t.Pos = d.pos
-	stays, guarded := d.stays, t.skip != nil
-	if t.rejoin(); guarded {
+	stays := d.stays
+	guarded := t.skip != nil
+	t.rejoin()
+	if guarded {
 		stays = t.Phi(ir.I1, t.Func.Bool(false), stays)
 	}
 	t.guard(stays)
@@ -166,6 +188,8 @@ func (t *translator) pop(count int) {
 	}
 }
 
+// otherwise emits an ELSE. The work-items that were active at the last push, and are inactive here, become the
+// active ones.
 func (t *translator) otherwise(c *control) {
 	if len(t.saved) == 0 {
 		t.Refuse("%s needs a mask that was pushed before", c.name)
@@ -195,5 +219,6 @@ func (t *translator) endLoop(c *control) {
 	t.Leave(l.start)
 	t.rejoin() // a work-item that is no longer active has nothing more to do in the loop
 	t.Enter(l.after)
-	t.level, t.outer = t.outer[len(t.outer)-1], t.outer[:len(t.outer)-1]
+	t.level = t.outer[len(t.outer)-1]
+	t.outer = t.outer[:len(t.outer)-1]
 }

@@ -14,7 +14,8 @@ const wordSize = 4
 // atomics has the operations that LDS, GDS and the UAVs all offer.
 var atomics = map[string]amd.Atomic{
 	"ADD": amd.AtomicOf(ir.AtomicAdd), "SUB": amd.AtomicOf(ir.AtomicSub), "RSUB": amd.ReverseSubtract,
-	"AND": amd.AtomicOf(ir.AtomicAnd), "OR": amd.AtomicOf(ir.AtomicOr), "XOR": amd.AtomicOf(ir.AtomicXor), "MSKOR": amd.MaskOr,
+	"AND": amd.AtomicOf(ir.AtomicAnd), "OR": amd.AtomicOf(ir.AtomicOr), "XOR": amd.AtomicOf(ir.AtomicXor),
+	"MSKOR":   amd.MaskOr,
 	"MIN_INT": amd.AtomicOf(ir.AtomicSMin), "MAX_INT": amd.AtomicOf(ir.AtomicSMax),
 	"MIN_UINT": amd.AtomicOf(ir.AtomicUMin), "MAX_UINT": amd.AtomicOf(ir.AtomicUMax),
 }
@@ -60,7 +61,8 @@ var shareOpcodes = func() map[string]*shareOpcode {
 		}}
 	}
 	for prefix, s := range map[string]amd.Scalar{
-		"": word, "BYTE_": {Type: ir.I8, Signed: true}, "UBYTE_": {Type: ir.I8}, "SHORT_": {Type: ir.I16, Signed: true}, "USHORT_": {Type: ir.I16},
+		"": word, "BYTE_": {Type: ir.I8, Signed: true}, "UBYTE_": {Type: ir.I8},
+		"SHORT_": {Type: ir.I16, Signed: true}, "USHORT_": {Type: ir.I16},
 	} {
 		table[prefix+"READ_RET"] = &shareOpcode{1, 1, func(a shareAccess, x []*ir.Value) []*ir.Value {
 			return []*ir.Value{a.LoadScalar(a.at(x[0]), s)}
@@ -94,7 +96,8 @@ type fetchOpcode struct {
 var fetchOpcodes = func() map[string]*fetchOpcode {
 	table := map[string]*fetchOpcode{"VFETCH": {textureClause, 3, (*translator).fetch}}
 	for name, o := range shareOpcodes {
-		table["GDS_"+name] = &fetchOpcode{gdsClause, 1 + min(o.results, 1), func(t *translator, in *instruction) { t.accessGDS(in, o) }}
+		emit := func(t *translator, in *instruction) { t.accessGDS(in, o) }
+		table["GDS_"+name] = &fetchOpcode{gdsClause, 1 + min(o.results, 1), emit}
 	}
 	return table
 }()
@@ -122,7 +125,7 @@ func (t *translator) vector(operand string) vector {
 	return vector{match[1], match[2]}
 }
 
-// selected returns what a selector picks from some words, or nil for none.
+// selected returns what a selector stands for: a lane, which from supplies, a constant, or nil for an underscore.
 func (t *translator) selected(selector byte, from func(lane int) *ir.Value) *ir.Value {
 	switch selector {
 	case '_':
@@ -149,7 +152,8 @@ func (t *translator) scatter(v vector, results []*ir.Value) {
 	for lane := range len(v.selectors) {
 		word := t.selected(v.selectors[lane], func(from int) *ir.Value {
 			if from >= len(results) {
-				t.Refuse("%s.%s selects more than the %d words that the instruction gives", v.register, v.selectors, len(results))
+				t.Refuse("%s.%s selects more than the %d words that the instruction gives",
+					v.register, v.selectors, len(results))
 			}
 			return results[from]
 		})
@@ -160,7 +164,8 @@ func (t *translator) scatter(v vector, results []*ir.Value) {
 }
 
 func (t *translator) accessGDS(in *instruction, o *shareOpcode) {
-	source, x := t.vector(in.operands[len(in.operands)-1]), make([]*ir.Value, o.operands)
+	source := t.vector(in.operands[len(in.operands)-1])
+	x := make([]*ir.Value, o.operands)
 	for i := range x {
 		x[i] = t.component(source, i)
 	}
@@ -169,16 +174,18 @@ func (t *translator) accessGDS(in *instruction, o *shareOpcode) {
 	}
 }
 
-// The fetch resources.
+// The numbers of the fetch resources, which a VFETCH names as fc128 and so on. Each is a view of a constant buffer
+// or of the UAVs.
 const (
 	firstConstantView = 128
 	firstUAVView      = firstConstantView + amd.MaxConstantBuffer + 1
-	// The views from this one on count whole elements, and the others words.
+	// An index into a view from this one on counts whole elements. For the earlier views it counts words.
 	firstElementView = 173
 )
 
 var formatPattern = regexp.MustCompile(`^(8|16|32(?:_32){0,3})(?:_FLOAT)?$`)
 
+// fetch emits a VFETCH, which reads from a constant buffer or a UAV.
 func (t *translator) fetch(in *instruction) {
 	view := amd.Number(t.Pos, strings.TrimPrefix(in.operands[2], "fc"), 255)
 	if view < firstConstantView {
@@ -187,7 +194,8 @@ func (t *translator) fetch(in *instruction) {
 	if in.has("FETCH_TYPE") && in.flags["FETCH_TYPE"] != "NO_INDEX_OFFSET" {
 		t.Refuse("only FETCH_TYPE(NO_INDEX_OFFSET) is supported")
 	}
-	to, index := t.vector(in.operands[0]), t.component(t.vector(in.operands[1]), 0)
+	to := t.vector(in.operands[0])
+	index := t.component(t.vector(in.operands[1]), 0)
 	if view < firstUAVView {
 		t.fetchConstants(in, int(view-firstConstantView), to, index)
 		return
@@ -195,10 +203,12 @@ func (t *translator) fetch(in *instruction) {
 	address := func(stride int) amd.Address {
 		return t.Advance(t.Address(amd.UAV, index, uint64(stride)), uint64(in.count("OFFSET")))
 	}
-	count, stride := amd.Lanes, wordSize
+	count := amd.Lanes
+	stride := wordSize
 	if in.has("FORMAT") {
 		format := formatPattern.FindStringSubmatch(in.flags["FORMAT"])
-		if format == nil || format[0] == "16_FLOAT" || in.has("NUM_FORMAT") && in.flags["NUM_FORMAT"] != "INT" && format[1][0] != '3' {
+		isInteger := !in.has("NUM_FORMAT") || in.flags["NUM_FORMAT"] == "INT"
+		if format == nil || format[0] == "16_FLOAT" || !isInteger && format[1][0] != '3' {
 			t.Refuse("the format %s is not supported", amd.Quote(in.flags["FORMAT"]))
 		}
 		if narrow, is := map[string]ir.Type{"8": ir.I8, "16": ir.I16}[format[1]]; is {
@@ -206,7 +216,8 @@ func (t *translator) fetch(in *instruction) {
 			t.scatter(to, []*ir.Value{t.LoadScalar(address(int(narrow.Size())), scalar)})
 			return
 		}
-		if count = strings.Count(format[1], "32"); view >= firstElementView {
+		count = strings.Count(format[1], "32")
+		if view >= firstElementView {
 			stride *= count
 		}
 	}

@@ -1,5 +1,9 @@
-// Package vliw translates listings of Evergreen and Cayman machine code, as AMD's Kernel Analyzer prints them.
-// docs/amd.md says what it takes.
+// Package vliw translates listings of Evergreen and Cayman machine code, as AMD's Kernel Analyzer prints them, into
+// the IR. docs/amd.md says which instructions it accepts.
+//
+// A listing is a sequence of control-flow instructions, some of which open a clause. An ALU clause holds bundles of
+// up to five instructions, in the slots x, y, z, w and t, that run at the same time. A TEX or GDS clause holds
+// fetches, which access memory. The GPU runs branches by masking lanes off, and keeps the masks on a stack.
 package vliw
 
 import (
@@ -18,7 +22,7 @@ var (
 	// linePattern has a number, a slot, a predicate, and the rest. All but the last may be missing.
 	linePattern = regexp.MustCompile(`^(?:(\d+) )?(?:([xyzwt]): ?(?:\((!?p)\) ?)?)?(.*)$`)
 	namePattern = regexp.MustCompile(`^([A-Za-z0-9_]+)([*/][24])?:?`)
-	// remark is a comment in the manner of another language, as people add them.
+	// remark matches a comment that starts with // or #, which people add to listings by hand.
 	remark      = regexp.MustCompile(`(?://|#).*`)
 	flagPattern = regexp.MustCompile(`^(?:([A-Z][A-Z0-9_]*|[*/][24]|i\d+)?(?:\((.*)\))?)$`)
 )
@@ -31,7 +35,8 @@ func Import(code []byte) (module *ir.Module, err error) {
 	defer fault.Refused(&err)
 	p := amd.Read(code)
 	p.Function() // picks the kernel, if metadata was pasted in
-	p.LDS, p.GDS = &amd.Declaration{Size: p.DeviceLDS()}, &amd.Declaration{Size: amd.GDSSize}
+	p.LDS = &amd.Declaration{Size: p.DeviceLDS()}
+	p.GDS = &amd.Declaration{Size: amd.GDSSize}
 	for buffer := range amd.MaxConstantBuffer + 1 {
 		p.Constants[buffer] = &amd.Declaration{Size: amd.MaxConstants}
 	}
@@ -39,7 +44,7 @@ func Import(code []byte) (module *ir.Module, err error) {
 	return amd.Translate(p, func(m *amd.Machine) { (&translator{Machine: m}).kernel(flow) })
 }
 
-// An instruction is a line, of any of the three kinds.
+// An instruction is one line: a control-flow instruction, a slot of a bundle, or a fetch.
 type instruction struct {
 	pos       ir.Pos
 	number    int // of the control-flow instruction, the bundle or the fetch
@@ -81,12 +86,14 @@ type parser struct {
 func parse(program *amd.Program) []*control {
 	p := &parser{line: &amd.Line{Pos: *program.Signature.Pos}}
 	for _, line := range program.Lines {
-		line.Function, line.Text = program.Signature.Name, strings.Join(strings.Fields(remark.ReplaceAllString(line.Text, "")), " ")
-		switch p.line = &line; {
+		line.Function = program.Signature.Name
+		line.Text = strings.Join(strings.Fields(remark.ReplaceAllString(line.Text, "")), " ")
+		p.line = &line
+		switch {
 		case line.Text == "":
 		case strings.HasPrefix(line.Text, "END_OF_PROGRAM"): // statistics follow
 			return p.flow
-		case len(p.flow) > 0 || Is(line.Text): // and the state of the compiler comes before
+		case len(p.flow) > 0 || Is(line.Text): // the lines before the first instruction are the compiler's settings
 			p.parseLine()
 		}
 	}
@@ -112,7 +119,8 @@ func (p *parser) parseLine() {
 		p.refuse("expected an instruction, and found %s", amd.Quote(text))
 	}
 	in := &instruction{pos: p.line.Pos, name: canonical(name[1]), flags: map[string]string{}, predicate: parts[3]}
-	if text = text[len(name[0]):]; name[2] != "" {
+	text = text[len(name[0]):]
+	if name[2] != "" {
 		in.flags[name[2]] = ""
 	}
 	if number != "" {
@@ -136,16 +144,18 @@ func (p *parser) parseLine() {
 	}
 }
 
-// continueFetch takes a line that has only more flags.
+// continueFetch parses a line without a number or a slot, which must hold further flags of the last fetch.
 func (p *parser) continueFetch(text string) {
 	word, _ := cutWord(text)
-	if fetches := p.last().fetches; len(fetches) > 0 && flagPattern.MatchString(word) && (strings.Contains(word, "(") || word == "CONST_BUF_NO_STRIDE") {
+	isFlag := flagPattern.MatchString(word) && (strings.Contains(word, "(") || word == "CONST_BUF_NO_STRIDE")
+	if fetches := p.last().fetches; len(fetches) > 0 && isFlag {
 		p.parseFlags(fetches[len(fetches)-1], text)
 	} else {
 		p.refuse("expected a number or a slot before %s", amd.Quote(text))
 	}
 }
 
+// addToBundle adds an instruction to the current bundle, or to a new one if opens is true. text has its operands.
 func (p *parser) addToBundle(in *instruction, opens bool, text string) {
 	c := p.last()
 	if c.clause != aluClause || !opens && len(c.bundles) == 0 {
@@ -156,7 +166,8 @@ func (p *parser) addToBundle(in *instruction, opens bool, text string) {
 	}
 	bundle := &c.bundles[len(c.bundles)-1]
 	for _, other := range *bundle {
-		if in.number = other.number; other.slot == in.slot {
+		in.number = other.number
+		if other.slot == in.slot {
 			p.refuse("bundle %d already has slot %c", other.number, slotNames[in.slot])
 		}
 	}
@@ -164,7 +175,8 @@ func (p *parser) addToBundle(in *instruction, opens bool, text string) {
 	if word, rest := cutWord(text); o.Compute == nil && (word == "____" || word == "QA" || word == "QAB") {
 		text = strings.TrimPrefix(rest, ",") // the opcode says where any results go
 	}
-	if rest := p.parseOperands(in, text, o.arity); strings.HasPrefix(rest, ",") {
+	rest := p.parseOperands(in, text, o.arity)
+	if strings.HasPrefix(rest, ",") {
 		p.refuse("%s has more than its %d operands", in.name, o.arity)
 	}
 	*bundle = append(*bundle, in)
@@ -172,7 +184,8 @@ func (p *parser) addToBundle(in *instruction, opens bool, text string) {
 
 // cutWord cuts at a space or a comma that is in no brackets, or where an arrow starts.
 func cutWord(text string) (word, rest string) {
-	text, depth := strings.TrimSpace(text), 0
+	text = strings.TrimSpace(text)
+	depth := 0
 	for i, r := range text {
 		switch {
 		case r == '(' || r == '[':
@@ -186,12 +199,13 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
-// parseOperands takes the flags too, and returns the text after the operands.
+// parseOperands parses arity operands and the flags after them. It returns the text after the operands.
 func (p *parser) parseOperands(in *instruction, text string, arity int) (rest string) {
 	for i := range arity {
 		var word string
 		var separated bool
-		if text, separated = strings.CutPrefix(text, ","); separated == (i > 0) {
+		text, separated = strings.CutPrefix(text, ",")
+		if separated == (i > 0) {
 			word, text = cutWord(text)
 		}
 		if word == "" {
@@ -203,10 +217,12 @@ func (p *parser) parseOperands(in *instruction, text string, arity int) (rest st
 	return text
 }
 
-// unsupportedFlags change what an instruction does. Any other that is not looked at only helps the hardware.
+// unsupportedFlags lists the flags that change what an instruction does and are not implemented. Any other flag
+// that the translator ignores is only a hint to the hardware.
 var unsupportedFlags = []string{"BRSTCNT", "BURSTCNT", "CND", "ENDIAN_SWAP", "CONST_BUF_NO_STRIDE"}
 
-// parseFlags stops at the first word that is no flag, where someone's annotation starts.
+// parseFlags parses the flags in text. It stops at the first word that is no flag, and takes the rest for an
+// annotation.
 func (p *parser) parseFlags(in *instruction, text string) {
 	for {
 		var word string
@@ -227,7 +243,8 @@ func (p *parser) parseFlags(in *instruction, text string) {
 // spellings turn the names in AMD's manuals into those that the Kernel Analyzer prints.
 var spellings = strings.NewReplacer(
 	"PRED_SET", "PRED", "_IEEE", "_e", "_CLAMPED", "_sat", "RECIPSQRT", "RSQ", "RECIP", "RCP",
-	"FLT16_TO_FLT32", "F16_TO_F32", "FLT_TO_INT", "F_TO_I", "FLT_TO_UINT", "F_TO_U", "UINT_TO_FLT", "U_TO_F", "INT_TO_FLT", "I_TO_F",
+	"FLT16_TO_FLT32", "F16_TO_F32", "FLT_TO_INT", "F_TO_I", "FLT_TO_UINT", "F_TO_U",
+	"UINT_TO_FLT", "U_TO_F", "INT_TO_FLT", "I_TO_F",
 	"LSHL_INT", "LSHL", "LSHR_INT", "LSHR", "ASHR_INT", "ASHR",
 	"LOOP_START_", "LOOP_", "LOOP_END", "ENDLOOP", "LOOP_BREAK", "BREAK", "LOOP_CONTINUE", "CONTINUE",
 	// Neither the path to memory nor the family of GPUs changes what a store does.

@@ -28,7 +28,7 @@ const (
 	CaseSize = 16 * Items
 )
 
-// A Case is one computation, twice.
+// A Case is one computation, written both in assembly and in OpenCL C.
 type Case struct {
 	Name     string
 	Assembly string
@@ -36,8 +36,8 @@ type Case struct {
 	C string
 }
 
-// Lanewise returns statements that compute an expression in each lane. Its operands a, b, c and d are the
-// lane of i and those after it; x, y and z are alike in f.
+// Lanewise returns statements that compute an expression in each lane. In the expression, a is that lane of i, and
+// b, c and d are the following lanes, in rotation. x, y and z are taken from f in the same way.
 func Lanewise(expression string) string {
 	return `for (int n = 0; n < 4; n++) {
 		uint a = i[n], b = i[(n + 1) % 4], c = i[(n + 2) % 4], d = i[(n + 3) % 4];
@@ -46,8 +46,9 @@ func Lanewise(expression string) string {
 	}`
 }
 
-// Update returns statements that give, in r.x and r.y, the old and the new value of a word that starts as i.x.
-// In the expression that is m, and the operands are a and b. Without a result r.x stays zero.
+// Update returns statements that model an atomic operation on a word that starts as i.x. The expression gives the
+// new value from the old one, m, and the operands a and b. The new value goes to r.y, and the old one to r.x if
+// result is true.
 func Update(expression string, result bool) string {
 	statements := "uint m = i.x, a = i.y, b = i.z; r.y = " + expression + ";"
 	if result {
@@ -88,11 +89,15 @@ func source(cases []Case) string {
 	return text.String() + "}"
 }
 
-// inputs are values at the edges, in all combinations that chance gives, and some others.
+// inputs returns the input buffer: a fixed random mixture of edge cases and ordinary values.
 func inputs() (data []byte) {
 	random := rand.New(rand.NewPCG(1, 2))
-	integers := []uint32{0, 0, 1, 2, 3, 8, 31, 32, 33, 0x80, 0x8000, 0x800000, math.MaxInt32, 1 << 31, math.MaxUint32, math.MaxUint32}
-	reals := []float64{0, 0, math.Copysign(0, -1), 1, 1, -1, 0.5, 2.5, -3.5, 1e10, -1e-3, math.Inf(1), math.Inf(-1), math.NaN()}
+	integers := []uint32{
+		0, 0, 1, 2, 3, 8, 31, 32, 33, 0x80, 0x8000, 0x800000, math.MaxInt32, 1 << 31, math.MaxUint32, math.MaxUint32,
+	}
+	reals := []float64{
+		0, 0, math.Copysign(0, -1), 1, 1, -1, 0.5, 2.5, -3.5, 1e10, -1e-3, math.Inf(1), math.Inf(-1), math.NaN(),
+	}
 	anyReal := func() float64 {
 		if random.IntN(2) == 0 {
 			return 300 * random.NormFloat64()
@@ -101,7 +106,8 @@ func inputs() (data []byte) {
 	}
 	for range Items {
 		for range 4 {
-			data = binary.LittleEndian.AppendUint32(data, append(integers, random.Uint32())[min(random.IntN(24), len(integers))])
+			choices := append(slices.Clip(integers), random.Uint32())
+			data = binary.LittleEndian.AppendUint32(data, choices[min(random.IntN(24), len(integers))])
 		}
 		for range 4 {
 			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(anyReal())))
@@ -116,15 +122,18 @@ func inputs() (data []byte) {
 // run returns the results. The checks must find nothing.
 func run(t *testing.T, code []byte, chosen options.Engine, checks options.Checks, cases int) []byte {
 	t.Helper()
-	program, err := kernel.Load(code, kernel.Settings{Checks: checks, Engine: chosen, Threads: 2, WavefrontSize: groupSize})
+	settings := kernel.Settings{Checks: checks, Engine: chosen, Threads: 2, WavefrontSize: groupSize}
+	program, err := kernel.Load(code, settings)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer program.Release()
-	launch := &kernel.Launch{Grid: engine.Grid{Dimensions: 1, Global: [3]uint64{Items, 1, 1}, Local: [3]uint64{groupSize, 1, 1}}}
+	grid := engine.Grid{Dimensions: 1, Global: [3]uint64{Items, 1, 1}, Local: [3]uint64{groupSize, 1, 1}}
+	launch := &kernel.Launch{Grid: grid}
 	out := make([]byte, cases*CaseSize)
 	for _, bytes := range [][]byte{inputs(), out, make([]byte, CaseSize)} {
-		launch.Args = append(launch.Args, kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(bytes), Size: uint64(len(bytes))}})
+		view := &memory.View{Allocation: memory.Adopt(bytes), Size: uint64(len(bytes))}
+		launch.Args = append(launch.Args, kernel.Arg{Buffer: view})
 	}
 	result, err := program.Kernels[0].Run(launch)
 	if err != nil {
@@ -154,14 +163,19 @@ func Compare(t *testing.T, program func([]Case) string, families map[string][]Ca
 func compare(t *testing.T, program string, cases []Case) {
 	t.Helper()
 	want := run(t, kerneltest.Compile(t, source(cases), ""), options.Interp, 0, len(cases))
-	// Hundreds of checked accesses would take the JIT long to compile.
-	for chosen, checks := range map[options.Engine]options.Checks{options.Interp: options.Bounds | options.Races | options.Uninit | options.Sync, options.JIT: 0} {
+	checksByEngine := map[options.Engine]options.Checks{
+		options.Interp: options.Bounds | options.Races | options.Uninit | options.Sync,
+		options.JIT:    0, // hundreds of checked accesses would take long to compile
+	}
+	for chosen, checks := range checksByEngine {
 		got := run(t, []byte(program), chosen, checks, len(cases))
 		for n, c := range cases {
 			for at := n * CaseSize; at < (n+1)*CaseSize; at += 4 {
-				if x, y := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:]); x != y && (!isPlainNaN(x) || !isPlainNaN(y)) {
+				x, y := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:])
+				if x != y && (!isPlainNaN(x) || !isPlainNaN(y)) {
 					item := at % CaseSize / 16
-					t.Errorf("%s: %s gives %#x in lane %d, and OpenCL C %#x, from %x", chosen, c.Name, x, at/4%4, y, inputs()[48*item:][:48])
+					t.Errorf("%s: %s gives %#x in lane %d, and OpenCL C %#x, from %x",
+						chosen, c.Name, x, at/4%4, y, inputs()[48*item:][:48])
 					break
 				}
 			}
@@ -169,7 +183,8 @@ func compare(t *testing.T, program string, cases []Case) {
 	}
 }
 
-// isPlainNaN knows the NaNs that arithmetic makes, as a float or as the high word of a double. Their sign is anyone's.
+// isPlainNaN reports whether bits are the NaN that arithmetic produces, as a float or as the high word of a double.
+// Its sign is unspecified, and is ignored.
 func isPlainNaN(bits uint32) bool { return bits<<1 == 0xff800000 || bits<<1 == 0xfff00000 }
 
 // Sorted returns a case for each entry of a table, in the order of the names.
@@ -180,7 +195,8 @@ func Sorted(table map[string]string, build func(name, expression string) Case) (
 	return cases
 }
 
-// Fuzz feeds a front end with texts. It may refuse them, but what it gives must be sound.
+// Fuzz feeds a front end with texts. The front end may refuse them, but any IR that it returns must pass the
+// verifier.
 func Fuzz(f *testing.F, translate func([]byte) (*ir.Module, error), seeds ...string) {
 	f.Helper()
 	for _, seed := range seeds {
@@ -195,7 +211,7 @@ func Fuzz(f *testing.F, translate func([]byte) (*ir.Module, error), seeds ...str
 	})
 }
 
-// Refusals checks that each text is refused with a message that has its key.
+// Refusals checks that each text in the map is refused with a message that contains its key.
 func Refusals(t *testing.T, translate func([]byte) (*ir.Module, error), texts map[string]string) {
 	t.Helper()
 	for want, text := range texts {
@@ -205,7 +221,8 @@ func Refusals(t *testing.T, translate func([]byte) (*ir.Module, error), texts ma
 	}
 }
 
-// Updates has what each atomic operation makes of the word m, by the name that it has in a listing.
+// Updates gives the new value of the word m after each atomic operation, as an expression for Update. The keys are
+// the operations' names in a VLIW listing.
 var Updates = map[string]string{
 	"ADD": "m + a", "SUB": "m - a", "RSUB": "a - m", "AND": "m & a", "OR": "m | a", "XOR": "m ^ a", "MSKOR": "m & ~a | b",
 	"MIN_INT": "min(S(m), S(a))", "MAX_INT": "max(S(m), S(a))", "MIN_UINT": "min(m, a)", "MAX_UINT": "max(m, a)",
