@@ -10,11 +10,12 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A bundle is reads or writes that become one access of a vector. A GPU needs that for its full bandwidth.
+// A bundle is a set of neighbouring reads, or of writes, that is printed as one access of a vector. A GPU needs
+// such wide accesses to reach its full bandwidth.
 type bundle struct {
-	leader *ir.Value   // where it happens: the first read or the last write
-	lanes  []*ir.Value // nil for one that is read for nothing
-	base   *ir.Value   // the offset is this, which may be nil, plus start
+	leader *ir.Value   // the access at whose place the bundle is printed: the first read or the last write
+	lanes  []*ir.Value // nil for a lane that is read but not used
+	base   *ir.Value   // the bundle's offset is base, which may be nil, plus start
 	start  uint64
 }
 
@@ -23,7 +24,8 @@ func constantOf(access *ir.Value) uint64 {
 	return constant
 }
 
-// bundle puts each read and write of a block into a bundle.
+// bundle puts each read and write of a block into a bundle. It cuts the block into runs of similar accesses with no
+// other effect between them, and splits each run into vectors.
 func (p *printer) bundle(b *ir.Block) map[*ir.Value]*bundle {
 	bundles := map[*ir.Value]*bundle{}
 	var run []*ir.Value
@@ -42,10 +44,13 @@ func (p *printer) bundle(b *ir.Block) map[*ir.Value]*bundle {
 	return bundles
 }
 
-// continues reports whether v is like the accesses before it, but for a constant distance.
+// continues reports whether v can join a run. It must be the same kind of access to the same object under the same
+// condition, at a new offset that is a constant number of elements away. Private and volatile objects are not
+// bundled.
 func (p *printer) continues(run []*ir.Value, v *ir.Value) bool {
 	first := run[0]
-	if v.Op != first.Op || v.Args[0] != first.Args[0] || v.Args[2] != first.Args[2] || v.AccessType() != first.AccessType() {
+	if v.Op != first.Op || v.Args[0] != first.Args[0] || v.Args[2] != first.Args[2] ||
+		v.AccessType() != first.AccessType() {
 		return false
 	}
 	firstBase, firstConstant := first.SplitOffset()
@@ -57,7 +62,9 @@ func (p *printer) continues(run []*ir.Value, v *ir.Value) bool {
 }
 
 func (p *printer) splitRun(run []*ir.Value, bundles map[*ir.Value]*bundle) {
-	rest := slices.SortedFunc(slices.Values(run), func(a, b *ir.Value) int { return cmp.Compare(int64(constantOf(a)), int64(constantOf(b))) })
+	rest := slices.SortedFunc(slices.Values(run), func(a, b *ir.Value) int {
+		return cmp.Compare(int64(constantOf(a)), int64(constantOf(b)))
+	})
 	for len(rest) > 0 {
 		found, taken := p.widest(rest)
 		for _, v := range run {
@@ -72,8 +79,10 @@ func (p *printer) splitRun(run []*ir.Value, bundles map[*ir.Value]*bundle) {
 	}
 }
 
-// widest bundles some of the first of a sorted run. An access of the source stays whole even
-// if its alignment is only known at run time; others are joined where it is sure.
+// widest makes the widest bundle that it can from the start of a run that is sorted by offset, and returns how many
+// accesses that takes. Accesses that were one in the source are joined even if their alignment is only known at run
+// time. Others are joined only where it is certain. An aligned read may have gaps, if it uses more than half of its
+// lanes.
 func (p *printer) widest(run []*ir.Value) (found *bundle, taken int) {
 	first := run[0]
 	size := first.AccessType().Size()
@@ -84,8 +93,12 @@ func (p *printer) widest(run []*ir.Value) (found *bundle, taken int) {
 		if aligned {
 			found.start -= constant % width
 		}
-		for taken = 0; taken < len(run) && constantOf(run[taken])-found.start < width && (aligned || run[taken].Pos == first.Pos); taken++ {
-			found.lanes[(constantOf(run[taken])-found.start)/size] = run[taken]
+		for taken = 0; taken < len(run); taken++ {
+			distance := constantOf(run[taken]) - found.start
+			if distance >= width || !aligned && run[taken].Pos != first.Pos {
+				break
+			}
+			found.lanes[distance/size] = run[taken]
 		}
 		if taken == len(found.lanes) || aligned && first.Op == ir.Read && 2*taken > len(found.lanes) {
 			return found, taken
@@ -95,7 +108,10 @@ func (p *printer) widest(run []*ir.Value) (found *bundle, taken int) {
 }
 
 func (p *printer) isAligned(base *ir.Value, constant, width uint64) bool {
-	return width == 1 || !p.skewed && constant%width == 0 && (base == nil || width <= 1<<min(analysis.TrailingZeros(base), 8))
+	if width == 1 {
+		return true
+	}
+	return !p.misaligned && constant%width == 0 && (base == nil || width <= 1<<min(analysis.TrailingZeros(base), 8))
 }
 
 // An address is an expression for the bytes of an access, and another for whether they are aligned.
@@ -107,7 +123,7 @@ func (p *printer) address(at place, base *ir.Value, constant, width uint64) addr
 		offset = fmt.Sprintf("(%s + %s)", name(base), offset)
 	}
 	a := address{fmt.Sprintf("(%s + %s)", at.start, offset), "true"}
-	if p.skewed && at.space == "__global" {
+	if p.misaligned && at.space == "__global" {
 		offset = "(size_t)" + a.bytes
 	}
 	if !p.isAligned(base, constant, width) {
@@ -124,7 +140,8 @@ func (at place) pointerTo(typeName string, a address) string {
 	return fmt.Sprintf("(%s%s %s *)%s", qualifier, at.space, typeName, a.bytes)
 }
 
-// move prints a bundle. A misaligned access is performed, as on the CPU, where it would end a GPU's context.
+// move prints a bundle. A misaligned access would end a GPU's context, so it is printed with a fallback that moves
+// bytes. It then has the same effect as on the CPU.
 func (p *printer) move(b *bundle) {
 	reads := b.leader.Op == ir.Read
 	for _, v := range b.lanes {
@@ -181,7 +198,8 @@ func (p *printer) moveAt(at place, b *bundle) {
 	p.line("}")
 }
 
-// atomics has the function of OpenCL C 1.2 for each kind. A load has an operand of zero.
+// atomics has the function of OpenCL C 1.2 for each kind of atomic operation. A load is an or with its operand of
+// zero.
 var atomics = [...]string{
 	ir.AtomicLoad: "or", ir.AtomicStore: "xchg", ir.AtomicExchange: "xchg", ir.AtomicCompareExchange: "cmpxchg",
 	ir.AtomicAdd: "add", ir.AtomicSub: "sub", ir.AtomicAnd: "and", ir.AtomicOr: "or", ir.AtomicXor: "xor",
@@ -189,7 +207,9 @@ var atomics = [...]string{
 }
 
 func (p *printer) update(v *ir.Value) {
-	how, typeName, family := v.Aux.(ir.Atomicity), typeNames[v.Type], "atomic_"
+	how := v.Aux.(ir.Atomicity)
+	typeName := typeNames[v.Type]
+	family := "atomic_"
 	if how.Kind == ir.AtomicSMin || how.Kind == ir.AtomicSMax {
 		typeName = signedNames[v.Type]
 	}

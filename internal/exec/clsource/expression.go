@@ -10,9 +10,12 @@ import (
 
 var (
 	typeNames = [...]string{
-		ir.I1: "bool", ir.I8: "uchar", ir.I16: "ushort", ir.I32: "uint", ir.I64: "ulong", ir.F32: "float", ir.F64: "double", ir.Obj: "uint",
+		ir.I1: "bool", ir.I8: "uchar", ir.I16: "ushort", ir.I32: "uint", ir.I64: "ulong",
+		ir.F32: "float", ir.F64: "double", ir.Obj: "uint",
 	}
-	signedNames = [...]string{ir.I1: "int", ir.I8: "char", ir.I16: "short", ir.I32: "int", ir.I64: "long", ir.F32: "float", ir.F64: "double"}
+	signedNames = [...]string{
+		ir.I1: "int", ir.I8: "char", ir.I16: "short", ir.I32: "int", ir.I64: "long", ir.F32: "float", ir.F64: "double",
+	}
 )
 
 func vectorName(t ir.Type, lanes int) string {
@@ -58,7 +61,8 @@ func names(values []*ir.Value) string {
 	return strings.Join(all, ", ")
 }
 
-// unsigned widens what C would promote to an int, which could overflow.
+// unsigned returns a value as an unsigned expression of at least 32 bits. C would promote a narrower one to int,
+// whose arithmetic can overflow.
 func unsigned(v *ir.Value) string {
 	if v.Type < ir.I32 {
 		return "(uint)" + name(v)
@@ -81,9 +85,15 @@ func bits(v *ir.Value) string {
 	return "(ulong)" + name(v)
 }
 
-// formulas has the operations that are one expression. The letters after $ stand for: a, b and c, the arguments;
-// x and y, the first two as unsigned and at least 32 bits; X and Y, as signed; T and S, the result's type as
-// unsigned and as signed; A, the first argument's type as signed; M, its width less one; and N, the value's Int.
+// formulas has the text for the operations that are one expression. expand replaces these placeholders:
+//
+//	$a, $b, $c  the arguments
+//	$x, $y      the first two arguments, as unsigned numbers of at least 32 bits
+//	$X, $Y      the first two arguments, as signed numbers
+//	$T, $S      the result's type, unsigned and signed
+//	$A          the first argument's type, signed
+//	$M          the first argument's width in bits, minus one
+//	$N          the value's Int
 var formulas = map[ir.Op]string{
 	ir.Add: "$x + $y", ir.Sub: "$x - $y", ir.Mul: "$x * $y",
 	ir.SDiv: "$X / $Y", ir.UDiv: "$x / $y", ir.SRem: "$X % $Y", ir.URem: "$x % $y",
@@ -110,7 +120,8 @@ var formulas = map[ir.Op]string{
 	ir.LocalID: "get_local_id($N)", ir.WorkDim: "get_work_dim()",
 }
 
-// exactFormulas are for operations that cannot overflow.
+// exactFormulas replace formulas for operations that are proved not to overflow. Signed arithmetic tells that to
+// the vendor's compiler.
 var exactFormulas = map[ir.Op]string{ir.Add: "$X + $Y", ir.Sub: "$X - $Y", ir.Mul: "$X * $Y"}
 
 func expand(formula string, v *ir.Value) string {
@@ -140,7 +151,8 @@ func expand(formula string, v *ir.Value) string {
 	return strings.Join(parts, "")
 }
 
-// expression returns what to assign to a value's variable, which does any narrowing.
+// expression returns the expression to assign to a value's variable. It may be wider than the value, and the
+// assignment truncates it.
 func (p *printer) expression(v *ir.Value) string {
 	switch v.Op {
 	case ir.GlobalID, ir.GroupID, ir.GlobalSize, ir.GlobalOffset:
@@ -162,8 +174,14 @@ func (p *printer) expression(v *ir.Value) string {
 		formula = exactFormulas[v.Op]
 	case v.Type == ir.I1 && !v.Op.IsComparison() && v.Op != ir.Select:
 		formula = "(" + formula + ") & 1"
-	case v.Op == ir.FDiv && v.Type == ir.F32 && v.Args[0].IsConst(uint64(math.Float32bits(1))) && v.Args[1].Op == ir.Sqrt && !p.ExactDivision:
-		return expand("rsqrt($a)", v.Args[1]) // which the source most likely said, and is the more exact
+	case isReciprocalRoot(v) && !p.ExactDivision:
+		return expand("rsqrt($a)", v.Args[1]) // the source most likely said this, and it is more accurate
 	}
 	return expand(formula, v)
+}
+
+// isReciprocalRoot reports whether v is 1/sqrt(x) of a float.
+func isReciprocalRoot(v *ir.Value) bool {
+	one := uint64(math.Float32bits(1))
+	return v.Op == ir.FDiv && v.Type == ir.F32 && v.Args[0].IsConst(one) && v.Args[1].Op == ir.Sqrt
 }

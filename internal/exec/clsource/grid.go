@@ -7,14 +7,16 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A Part is a launch on the device. It has no offset, which some drivers ignore, and only full groups.
+// A Part is one launch on the device, which covers some of a grid's groups. It has no global offset, which some
+// drivers ignore, and all its groups have the same size.
 type Part struct {
 	engine.Grid
 	FirstGroup [3]uint64
 }
 
-// Split returns one part for a grid, or more if its last groups are smaller. Work-items beyond
-// the range cannot just return, as they do on the CPU, since the others would wait for them at barriers.
+// Split divides a grid into parts. There is one, unless the last groups in some dimension are smaller, and those
+// then get a part of their own. On the CPU such a group runs at full size and its surplus work-items return at
+// once, but on a device the others would wait for them at barriers.
 func Split(grid *engine.Grid) []Part {
 	parts := []Part{{Grid: engine.Grid{Dimensions: grid.Dimensions, Global: grid.Global, Local: grid.Local}}}
 	for d, local := range grid.Local {
@@ -24,7 +26,10 @@ func Split(grid *engine.Grid) []Part {
 		}
 		for i, edge := range parts {
 			parts[i].Global[d] = full * local
-			if edge.Global[d], edge.Local[d], edge.FirstGroup[d] = rest, rest, full; full == 0 {
+			edge.Global[d] = rest
+			edge.Local[d] = rest
+			edge.FirstGroup[d] = full
+			if full == 0 {
 				parts[i] = edge
 			} else {
 				parts = append(parts, edge)
@@ -34,24 +39,27 @@ func Split(grid *engine.Grid) []Part {
 	return parts
 }
 
-func isRagged(grid *engine.Grid) bool {
+func isNonUniform(grid *engine.Grid) bool {
 	return engine.Volume(grid.Global) != grid.GroupCount()*grid.GroupSize()
 }
 
-var gridParamNames = map[ParamKind]string{OffsetParam: "global_offset", SizeParam: "global_size", GroupParam: "first_group"}
+var gridParamNames = map[ParamKind]string{
+	OffsetParam: "global_offset", SizeParam: "global_size", GroupParam: "first_group",
+}
 
 func (p *printer) gridParam(kind ParamKind, d uint64) string {
 	return p.param(Param{Kind: kind, At: d}, "ulong", fmt.Sprint(gridParamNames[kind], d))
 }
 
-// gridValue returns the expression for one of the operations from ir.GlobalID to ir.GlobalOffset.
+// gridValue returns the expression for ir.GlobalID, ir.GroupID, ir.GlobalSize or ir.GlobalOffset in a dimension.
 func (p *printer) gridValue(op ir.Op, d uint64) string {
 	switch {
-	case op == ir.GlobalID && p.ragged:
-		return fmt.Sprintf("%s * %d + get_local_id(%d) + %s", p.gridValue(ir.GroupID, d), p.local[d], d, p.gridParam(OffsetParam, d))
+	case op == ir.GlobalID && p.nonUniform:
+		group := p.gridValue(ir.GroupID, d)
+		return fmt.Sprintf("%s * %d + get_local_id(%d) + %s", group, p.local[d], d, p.gridParam(OffsetParam, d))
 	case op == ir.GlobalID:
 		return fmt.Sprintf("get_global_id(%d) + %s", d, p.gridParam(OffsetParam, d))
-	case op == ir.GroupID && p.ragged:
+	case op == ir.GroupID && p.nonUniform:
 		return fmt.Sprintf("(get_group_id(%d) + %s)", d, p.gridParam(GroupParam, d))
 	case op == ir.GroupID:
 		return fmt.Sprintf("(ulong)get_group_id(%d)", d)
@@ -62,12 +70,13 @@ func (p *printer) gridValue(op ir.Op, d uint64) string {
 	}
 }
 
-// rankMacro defines RANK: the number of the work-item in the launch, complemented in 40 bits.
+// rankMacro defines the macro RANK as MaxItems minus the work-item's number in the launch. The lowest work-item has
+// the highest rank, so an atomic maximum finds it.
 func (p *printer) rankMacro() string {
 	number := p.gridValue(ir.GroupID, 2)
 	for _, d := range []uint64{1, 0} {
 		groups := fmt.Sprintf("get_num_groups(%d)", d)
-		if p.ragged {
+		if p.nonUniform {
 			groups = fmt.Sprintf("((%s + %d) / %d)", p.gridValue(ir.GlobalSize, d), p.local[d]-1, p.local[d])
 		}
 		number = fmt.Sprintf("(%s * %s + %s)", number, groups, p.gridValue(ir.GroupID, d))
@@ -78,9 +87,10 @@ func (p *printer) rankMacro() string {
 	return fmt.Sprintf("#define RANK (%#xUL - %s)\n", uint64(MaxItems), number)
 }
 
-// groupAttribute lets the compiler count on the size of a group, and keeps it from using more registers than that allows.
+// groupAttribute returns the attribute that fixes the size of a group. It lets the vendor's compiler optimise for
+// that size, and keeps it from using more registers than a group of that size can have.
 func (p *printer) groupAttribute() string {
-	if p.ragged {
+	if p.nonUniform {
 		return ""
 	}
 	return fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d)))", p.local[0], p.local[1], p.local[2])

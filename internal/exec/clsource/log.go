@@ -13,13 +13,16 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// The log is words of 64 bits. First come the number of slots in use, and that of the words which printf wanted.
-// Then each notice has a slot for each class of its events:
+// The log is an array of 64-bit words. Its header has the number of slots in use, and the number of words that
+// printf has asked for. Then each Notify has a slot for each class of its events, which holds:
 //
-//	their count
-//	the greatest offset and the complement of the least, each with its sign flipped
-//	the rank of the lowest work-item, which is its complemented number
-//	the arguments of its first event, each in three pieces
+//	the number of events
+//	the greatest offset, and the complement of the least, each with its sign bit flipped
+//	the rank of the lowest work-item; see rankMacro
+//	the arguments of that work-item's event, each in three pieces
+//
+// These encodings let atomic maxima of unsigned words update a slot that starts as zeros. Each piece of an argument
+// has the rank above it, so the lowest work-item's pieces win.
 //
 // Last come the calls of printf, each as the index of its site, the work-item's rank, and the arguments.
 const (
@@ -56,6 +59,7 @@ func (s *site) args() []*ir.Value { return s.notify.Args[1:] }
 
 func (s *site) stride() uint64 { return slotWords + pieces*uint64(max(len(s.args()), 2)) }
 
+// planLog lays out the log, with a site for each Notify.
 func (p *printer) planLog() {
 	p.printStart = headerWords
 	p.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -83,7 +87,8 @@ func (p *printer) notify(v *ir.Value) {
 	s, log := &p.sites[i], p.param(Param{Kind: LogParam}, "volatile __global ulong *", "report")
 	if s.class == nil {
 		p.line("if (%s) { ulong at = atom_add(%s + 1, %dUL);", name(v.Args[0]), log, 2+len(s.args()))
-		p.line("if (at < %d) { log_t record = %s + %d + at; record[0] = %d; record[1] = RANK;", printWords, log, p.printStart, i)
+		p.line("if (at < %d) { log_t record = %s + %d + at; record[0] = %d; record[1] = RANK;",
+			printWords, log, p.printStart, i)
 		for n, arg := range s.args() {
 			p.line("record[%d] = %s;", 2+n, bits(arg))
 		}
@@ -103,7 +108,7 @@ func (p *printer) notify(v *ir.Value) {
 	p.line("}")
 }
 
-// Size returns the bytes that the log's buffer needs, which are 0 if the kernel has nothing to say.
+// Size returns the bytes that the log's buffer needs. It is 0 for a kernel without notices.
 func (l *Log) Size() uint64 {
 	if len(l.sites) == 0 {
 		return 0
@@ -118,7 +123,8 @@ type words []byte
 
 func (w words) at(i uint64) uint64 { return binary.LittleEndian.Uint64(w[i*wordSize:]) }
 
-// Used returns the bytes at the start of a log that hold all that a launch has said, and whether printf ran out of room.
+// Used takes the header of a log after a launch. It returns how many bytes at the log's start must be read back,
+// and whether printf ran out of room.
 func (l *Log) Used(header []byte) (size uint64, full bool) {
 	slots, printed := words(header).at(0), words(header).at(1)
 	if slots == 0 && printed == 0 {
@@ -130,7 +136,7 @@ func (l *Log) Used(header []byte) (size uint64, full bool) {
 // ErrCorrupt says that a log holds what no kernel writes.
 var ErrCorrupt = errors.New("the kernel's log came back damaged")
 
-// Decode returns what the used part of a log says. A call of printf is a summary of one event.
+// Decode returns the summaries in the used part of a log. Each call of printf is a summary of one event.
 func (l *Log) Decode(log []byte, grid *engine.Grid) (said []check.Summary, err error) {
 	w := words(log)
 	add := func(s check.Summary, rank uint64) {
@@ -164,7 +170,10 @@ func (l *Log) Decode(log []byte, grid *engine.Grid) (said []check.Summary, err e
 
 func (s *site) summary(slot words) check.Summary {
 	const sign = 1 << 63
-	sum := check.Summary{Notify: s.notify, Count: slot.at(0), Highest: int64(slot.at(1) ^ sign), Lowest: int64(^slot.at(2) ^ sign)}
+	sum := check.Summary{
+		Notify: s.notify, Count: slot.at(0),
+		Highest: int64(slot.at(1) ^ sign), Lowest: int64(^slot.at(2) ^ sign),
+	}
 	for n, arg := range s.args() {
 		value := arg.Int
 		if arg.Op != ir.Const {

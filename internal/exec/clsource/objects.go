@@ -8,11 +8,11 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Padding is the widest access in bytes. An aligned one may read beyond an object's
-// end, so all memory must be aligned to it and have a size that Padded gives.
+// Padding is the size in bytes of the widest access. An aligned read may go beyond an object's end, so all memory
+// must be aligned to Padding and have a size that Padded gives.
 const Padding = 16
 
-// Padded rounds a size up.
+// Padded rounds a size up to a multiple of Padding that is not zero.
 func Padded(size uint64) uint64 { return max((size+Padding-1)/Padding, 1) * Padding }
 
 // A ParamKind says what the host passes.
@@ -41,7 +41,8 @@ type Param struct {
 // param returns the name of a parameter, which it adds if it is new.
 func (p *printer) param(param Param, typeName, name string) string {
 	if !p.declared[name] {
-		p.declared[name], p.Params = true, append(p.Params, param)
+		p.declared[name] = true
+		p.Params = append(p.Params, param)
 		fmt.Fprintf(&p.params, "\n\t\t%s %s,", typeName, name)
 	}
 	return name
@@ -49,7 +50,8 @@ func (p *printer) param(param Param, typeName, name string) string {
 
 // readsParam reports whether v reads a fixed part of an argument that is passed by value.
 func (p *printer) readsParam(v *ir.Value) bool {
-	return v.Op == ir.Read && p.f.Repeatable(v) && p.f.StaticObject(v.Args[0]).Param != nil && v.Args[1].Op == ir.Const && v.Args[2].IsConst(1)
+	return v.Op == ir.Read && p.f.Repeatable(v) && p.f.StaticObject(v.Args[0]).Param != nil &&
+		v.Args[1].Op == ir.Const && v.Args[2].IsConst(1)
 }
 
 func (p *printer) scalarParam(v *ir.Value) string {
@@ -59,7 +61,7 @@ func (p *printer) scalarParam(v *ir.Value) string {
 
 func (p *printer) index(o *ir.Object) int { return slices.Index(p.f.Objects, o) }
 
-// choose returns an expression that gives one of some objects' texts, by the value that names the object.
+// choose returns a C expression that selects text(o) for whichever of some objects o the value object names.
 func (p *printer) choose(object *ir.Value, among []*ir.Object, text func(*ir.Object) string) string {
 	chosen := text(among[0])
 	for _, o := range among[1:] {
@@ -68,6 +70,7 @@ func (p *printer) choose(object *ir.Value, among []*ir.Object, text func(*ir.Obj
 	return chosen
 }
 
+// info returns the expression for an ir.Info. What only the launch knows of an object becomes a parameter.
 func (p *printer) info(v *ir.Value) string {
 	field := ir.Field(v.Int)
 	targets, _ := p.f.Targets(v.Args[0])
@@ -82,20 +85,24 @@ func (p *printer) info(v *ir.Value) string {
 		case field == ir.FieldSize && o.Size > 0:
 			return fmt.Sprint(o.Size, "UL")
 		case field == ir.FieldAddress || field == ir.FieldSize || o.IsBuffer():
-			return p.param(Param{Kind: FieldParam, Object: p.index(o), At: v.Int}, "ulong", fmt.Sprint(field.String(), p.index(o)))
+			param := Param{Kind: FieldParam, Object: p.index(o), At: v.Int}
+			return p.param(param, "ulong", fmt.Sprint(field.String(), p.index(o)))
 		}
 		return "0"
 	})
 }
 
-// tableBudget is half of the least constant memory that a device may have.
+// tableBudget bounds the constant data that is printed into the source. It is half of the least constant memory
+// that a device may have.
 const tableBudget = 32 << 10
 
 // space returns the address space in which an object lies on the device. Constant buffers
 // lie in global memory, as devices limit their number and size.
 func (p *printer) space(o *ir.Object) string {
-	if o.Immutable() && o.Param == nil && len(o.Links) == 0 && !p.tables[o] && p.constantBytes+Padded(o.Size) <= tableBudget && !p.Written[o] {
-		p.tables[o], p.constantBytes = true, p.constantBytes+Padded(o.Size)
+	isTable := o.Immutable() && o.Param == nil && len(o.Links) == 0 && !p.Written[o]
+	if isTable && !p.tables[o] && p.constantBytes+Padded(o.Size) <= tableBudget {
+		p.tables[o] = true
+		p.constantBytes += Padded(o.Size)
 	}
 	switch {
 	case p.tables[o]:

@@ -18,18 +18,19 @@ var prelude string
 // Entry is the name of every printed kernel.
 const Entry = "checked"
 
-// A Dialect is what a device's compiler takes.
+// A Dialect describes what a device's compiler accepts and needs.
 type Dialect struct {
 	Doubles, LongAtomics bool
-	// PTX says that it takes NVIDIA's assembly. There mem_fence reaches no further than the work-group.
+	// PTX says that the compiler takes NVIDIA's inline assembly. Its mem_fence reaches no further than the
+	// work-group.
 	PTX bool
-	// CPU says that it makes loops of the code between barriers.
+	// CPU says that the compiler runs a work-group as loops over the code between barriers.
 	CPU bool
 	// ExactDivision says that the program asks for correctly rounded division and square roots.
 	ExactDivision bool
 }
 
-// A Kernel is text, and what the host must know to run it.
+// A Kernel is the printed source, with what the host must know to run it.
 type Kernel struct {
 	Source string
 	Params []Param
@@ -37,7 +38,7 @@ type Kernel struct {
 	Written map[*ir.Object]bool
 	// LocalSize is the bytes of the local variables that it declares.
 	LocalSize uint64
-	// FencesDevice says that it orders memory between groups, for which the newest OpenCL C is the best.
+	// FencesDevice says that the kernel orders memory between groups. It is then best built as the newest OpenCL C.
 	FencesDevice bool
 	Log
 }
@@ -56,8 +57,8 @@ type printer struct {
 	Dialect
 	Shape
 	f         *ir.Function
-	exact     map[*ir.Value]bool
-	pinsJoins bool // see leave
+	exact     map[*ir.Value]bool // the operations that cannot overflow
+	pinsJoins bool               // see leave
 
 	declared map[string]bool // parameters and objects, by name
 	// The parts of the text, in order.
@@ -67,14 +68,19 @@ type printer struct {
 	unsupported                      *UnsupportedError
 }
 
-// Print makes text for the launches that have a shape, and that some facts cover. The views are those that gave the shape.
+// Print prints the kernel for the launches that have the given shape and that the facts cover. The views are those
+// that ShapeOf was given.
 func (t *Template) Print(facts *prove.Facts, shape Shape, views []*memory.View, dialect Dialect) (*Kernel, error) {
-	p := &printer{Template: t, Dialect: dialect, Shape: shape, declared: map[string]bool{}, tables: map[*ir.Object]bool{}}
+	p := &printer{
+		Template: t, Dialect: dialect, Shape: shape,
+		declared: map[string]bool{}, tables: map[*ir.Object]bool{},
+	}
 	p.f, p.exact = t.specialise(facts, shape, views)
 	p.Written = p.f.Accessed(ir.Write, ir.Update)
 	p.planLog()
 	p.f.Sort()
-	if p.pinsJoins = p.CPU && p.f.Has(ir.Barrier); p.pinsJoins {
+	p.pinsJoins = p.CPU && p.f.Has(ir.Barrier)
+	if p.pinsJoins {
 		p.variables.WriteString("\tvolatile int joined;\n")
 	}
 	for _, b := range p.f.Blocks {
@@ -93,7 +99,8 @@ func (t *Template) Print(facts *prove.Facts, shape Shape, views []*memory.View, 
 		}
 	}
 	fmt.Fprintf(&text, "%s\n%s__kernel %s\nvoid %s(%s) {\n%s%s}\n",
-		prelude, &p.globals, p.groupAttribute(), Entry, strings.TrimSuffix(p.params.String(), ","), &p.variables, &p.body)
+		prelude, &p.globals, p.groupAttribute(), Entry, strings.TrimSuffix(p.params.String(), ","),
+		&p.variables, &p.body)
 	p.Source = text.String()
 	return &p.Kernel, nil
 }
@@ -128,7 +135,8 @@ func (p *printer) block(b *ir.Block) {
 		if v.Type != ir.Void && v.Type != ir.Tuple {
 			p.variable(v.Type, name(v))
 		}
-		if !p.Doubles && (v.Type == ir.F64 || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type == ir.F64 })) {
+		isDouble := func(v *ir.Value) bool { return v.Type == ir.F64 }
+		if !p.Doubles && (isDouble(v) || slices.ContainsFunc(v.Args, isDouble)) {
 			p.refuse(v, "it computes with doubles, and the device lacks cl_khr_fp64")
 		}
 		switch group := bundles[v]; {
@@ -143,7 +151,8 @@ func (p *printer) block(b *ir.Block) {
 func (p *printer) statement(v *ir.Value) {
 	switch v.Op {
 	case ir.Phi:
-		// With a second variable, all phis of a block change at once, and only on the edge that is taken.
+		// The predecessors assign to a second variable. That way all phis of a block change at once, and only on
+		// the edge that is taken.
 		p.variable(v.Type, "next_"+name(v))
 		p.line("%s = next_%[1]s;", name(v))
 	case ir.Jump, ir.Branch:
@@ -155,7 +164,8 @@ func (p *printer) statement(v *ir.Value) {
 	case ir.Clear:
 		p.clear(v)
 	case ir.Barrier:
-		// The work-group functions meet in local memory behind a barrier without flags.
+		// The work-group functions exchange values in local memory across a barrier without flags, so every barrier
+		// fences local memory.
 		p.line("barrier(%s);", fenceFlags(v.Args[0], ir.FenceLocal))
 	case ir.Fence:
 		p.fence(v, v.Aux.(ir.Atomicity).Scope, fenceFlags(v.Args[0], 0))
@@ -168,9 +178,10 @@ func (p *printer) statement(v *ir.Value) {
 	}
 }
 
+// leave prints the end of a block: the assignments for the successors' phis, and the gotos.
 func (p *printer) leave(b *ir.Block) {
-	// PoCL takes a branch for uniform if its paths first join in a block that is also reached past other barriers,
-	// and would so let all work-items follow the first through a check. A store that must stay joins them sooner.
+	// PoCL treats a branch as uniform if its paths first join in a block that is also reached past other barriers.
+	// All work-items would then follow the first one through a check. A volatile store makes the paths join sooner.
 	if p.pinsJoins && slices.ContainsFunc(b.Values, isGuarded) {
 		p.line("joined = %d;", b.ID)
 	}
@@ -195,7 +206,8 @@ func fenceFlags(flags *ir.Value, least uint64) string {
 	if flags.Op != ir.Const {
 		return allFences
 	}
-	return [...]string{"0", "CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", allFences}[(flags.Int|least)&(ir.FenceLocal|ir.FenceGlobal)]
+	spellings := [...]string{"0", "CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", allFences}
+	return spellings[(flags.Int|least)&(ir.FenceLocal|ir.FenceGlobal)]
 }
 
 const usesSubGroups = "it uses sub-groups, whose size and functions differ from one vendor to the next"
@@ -221,10 +233,12 @@ func (p *printer) call(v *ir.Value) {
 	var args []string
 	rest := v.Args
 	for _, param := range spelling.Params {
-		args, rest = append(args, fmt.Sprintf("(%s)(%s)", param.Type, names(rest[:param.Lanes]))), rest[param.Lanes:]
+		args = append(args, fmt.Sprintf("(%s)(%s)", param.Type, names(rest[:param.Lanes])))
+		rest = rest[param.Lanes:]
 	}
 	if last := len(results) - 1; spelling.Stores {
-		args, results = append(args, fmt.Sprintf("(__private %s *)&%s", signedNames[results[last]], resultName(v, last))), results[:last]
+		args = append(args, fmt.Sprintf("(__private %s *)&%s", signedNames[results[last]], resultName(v, last)))
+		results = results[:last]
 	}
 	p.line("{ %s result = %s(%s);", vectorName(results[0], len(results)), spelling.Name, strings.Join(args, ", "))
 	for i := range results {

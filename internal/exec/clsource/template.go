@@ -1,8 +1,9 @@
 // Package clsource prints a checked kernel as OpenCL C 1.2, so that any vendor's driver can run it.
 //
-// Values become variables, and edges become gotos: the vendor's compiler starts from a graph anyway. Objects
-// keep the addresses that they have on the CPU, which are only numbers here. A kernel cannot call the host,
-// so it sums up its notices in a buffer, the log.
+// Each SSA value becomes a variable, and each edge a goto. Nothing is lost by that, as the vendor's compiler turns
+// its source into a control-flow graph anyway. Objects keep the addresses that they have on the CPU, which are only
+// numbers on the device. A kernel on a device cannot call the host, so it sums up its notices in a buffer, the log,
+// which the host decodes after the launch.
 package clsource
 
 import (
@@ -26,7 +27,8 @@ type StrayArgs struct {
 	Address uint64
 }
 
-// wrapTopic only keeps a question alive for the prover: whether the operation in its argument overflows.
+// wrapTopic asks the prover whether the operation in its argument can overflow. The notice is never printed:
+// specialise reads the answer from its condition, and removes it.
 var wrapTopic = ir.NewTopic[struct{ Operation uint64 }]("wrap")
 
 // A Template is a kernel from which text can be made for any launch.
@@ -35,16 +37,17 @@ type Template struct {
 	volatile map[*ir.Object]bool
 }
 
-// NewTemplate takes a kernel in object form, before and after its checks were inserted and it was simplified.
+// NewTemplate takes two versions of a kernel in object form. source is from before the checks were inserted, and
+// checked is from after that and simplification.
 func NewTemplate(source, checked *ir.Function) *Template {
 	f := checked.Clone()
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ir.Find:
 			return findAmongArguments(b, v.Args[0])
-		case ir.SDiv <= v.Op && v.Op <= ir.URem:
+		case v.Op.IsDivision():
 			return divideSafely(b, v)
-		case ir.Add <= v.Op && v.Op <= ir.Mul && v.Type == ir.I32:
+		case v.Op.CanOverflow() && v.Type == ir.I32:
 			b.Append(v)
 			wrapTopic.Emit(b, b.Op(v.Op.OverflowTest(), v.Args...), v)
 		}
@@ -53,6 +56,8 @@ func NewTemplate(source, checked *ir.Function) *Template {
 	return &Template{prove.New(f), findVolatile(source)}
 }
 
+// findAmongArguments replaces an ir.Find, which would ask the host. It looks for the address only in the kernel's
+// buffers, and reports one that is in none.
 func findAmongArguments(b *ir.Builder, address *ir.Value) *ir.Value {
 	none := b.Func.NoObject()
 	found := none
@@ -67,19 +72,23 @@ func findAmongArguments(b *ir.Builder, address *ir.Value) *ir.Value {
 	return found
 }
 
-// divideSafely divides by 1 where C would be undefined. As the tests are operations, proofs remove them.
+// divideSafely gives a division the IR's results where C leaves it undefined, by dividing by 1 there. Its tests are
+// ordinary operations, so the prover can remove them.
 func divideSafely(b *ir.Builder, v *ir.Value) *ir.Value {
 	x, y := v.Args[0], v.Args[1]
 	byZero := b.OpConst(ir.Eq, y, 0)
 	undefined := byZero
 	if v.Op == ir.SDiv || v.Op == ir.SRem {
-		undefined = b.Op(ir.Or, byZero, b.Op(ir.And, b.OpConst(ir.Eq, y, ^uint64(0)), b.OpConst(ir.Eq, x, 1<<(x.Type.Bits()-1))))
+		byMinusOne := b.OpConst(ir.Eq, y, ^uint64(0))
+		ofLeast := b.OpConst(ir.Eq, x, 1<<(x.Type.Bits()-1))
+		undefined = b.Op(ir.Or, byZero, b.Op(ir.And, byMinusOne, ofLeast))
 	}
 	return b.Select(byZero, b.Const(v.Type, 0), b.Op(v.Op, x, b.Select(undefined, b.Const(v.Type, 1), y)))
 }
 
-// findVolatile returns the objects with a volatile access. The IR forgets most of those, as its engines run
-// in lockstep, but code that counts on a GPU's lockstep needs them.
+// findVolatile returns the objects that have a volatile access. clinic's engines keep work-items in lockstep
+// without that, so the checked kernel has lost most of the marks. On a GPU, code that counts on lockstep needs
+// them.
 func findVolatile(source *ir.Function) map[*ir.Object]bool {
 	volatile := map[*ir.Object]bool{}
 	for v := range source.Values {
@@ -93,23 +102,25 @@ func findVolatile(source *ir.Function) map[*ir.Object]bool {
 	return volatile
 }
 
-// A Shape is all that text depends on besides facts. It is comparable.
+// A Shape holds everything about a launch that the printed text depends on, apart from the prover's facts. It can
+// be compared with ==.
 type Shape struct {
-	local   [3]uint64
-	ragged  bool   // the last groups are smaller
-	aliased bool   // buffers overlap
-	skewed  bool   // one starts off the alignment of the widest access
-	mapped  string // which of their bytes are forbidden, if flags alone do not say
+	local      [3]uint64
+	nonUniform bool   // the last groups are smaller
+	aliased    bool   // buffers overlap
+	misaligned bool   // some buffer starts at an offset that is no multiple of Padding
+	mapped     string // which bytes of the buffers must not be accessed, where their flags alone do not say
 }
 
 // ShapeOf takes a launch's grid, and the views of its buffers by object.
 func ShapeOf(grid *engine.Grid, views []*memory.View) Shape {
-	s, mapped := Shape{local: grid.Local, ragged: isRagged(grid)}, bounds.HasMappings(views)
+	s := Shape{local: grid.Local, nonUniform: isNonUniform(grid)}
+	mapped := bounds.HasMappings(views)
 	for i, view := range views {
 		if view == nil || view.Allocation == nil {
 			continue
 		}
-		s.skewed = s.skewed || view.Offset%Padding != 0
+		s.misaligned = s.misaligned || view.Offset%Padding != 0
 		s.aliased = s.aliased || slices.ContainsFunc(views[:i], func(other *memory.View) bool {
 			return other != nil && other.Allocation == view.Allocation && other.Range().Overlaps(view.Range())
 		})
@@ -123,10 +134,13 @@ func ShapeOf(grid *engine.Grid, views []*memory.View) Shape {
 	return s
 }
 
-// specialise returns the kernel for some launches, and those of its operations that cannot overflow.
-// A compiler needs to know that before it steps a pointer along with an index.
-func (t *Template) specialise(facts *prove.Facts, shape Shape, views []*memory.View) (f *ir.Function, exact map[*ir.Value]bool) {
-	f, exact = t.Specialise(facts), map[*ir.Value]bool{}
+// specialise returns the kernel for the launches that some facts cover, and those of its operations that cannot
+// overflow. A vendor's compiler must know that before it can step a pointer along with an index.
+func (t *Template) specialise(
+	facts *prove.Facts, shape Shape, views []*memory.View,
+) (f *ir.Function, exact map[*ir.Value]bool) {
+	f = t.Specialise(facts)
+	exact = map[*ir.Value]bool{}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case wrapTopic.Matches(v):

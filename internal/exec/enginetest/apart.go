@@ -14,7 +14,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// apartTests are of accesses whose lanes lie far apart, for which the JIT has several ways.
+// apartTests test accesses whose lanes lie far apart in memory. The JIT has several methods for those.
 var apartTests = []test{
 	{"Walks", testWalks},
 	{"WalkWraps", testWalkWraps},
@@ -24,8 +24,8 @@ var apartTests = []test{
 	{"PrivateTables", testPrivateTables},
 }
 
-// fenced returns random bytes after which the next faults.
-func (t *suite) fenced(size int) []byte {
+// guarded returns random bytes that end just before an inaccessible page, so that an overrun faults.
+func (t *suite) guarded(size int) []byte {
 	page := os.Getpagesize()
 	end := (size/page + 1) * page
 	mapped, err := unix.Mmap(-1, 0, end+page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
@@ -40,7 +40,7 @@ func (t *suite) fenced(size int) []byte {
 	return mapped[end-size : end]
 }
 
-// runOn gives the first objects some bytes each, and runs the launch.
+// runOn binds the kernel's first objects to the buffers, and runs the launch.
 func (l *launch) runOn(buffers ...[]byte) {
 	l.t.Helper()
 	for i, bytes := range buffers {
@@ -50,7 +50,7 @@ func (l *launch) runOn(buffers ...[]byte) {
 	l.run()
 }
 
-// load gives zero outside the bytes, where store does nothing.
+// load returns a little-endian number, or zero if it lies outside the bytes. store does nothing in that case.
 func load(bytes []byte, offset, size int) uint64 {
 	x, _ := ir.IntType(8*uint(size)).Decode(bytes, uint64(offset))
 	return x
@@ -62,13 +62,17 @@ func store(bytes []byte, offset, size int, x uint64) {
 	}
 }
 
-// fits defines a test that some bytes at an offset lie in an object.
+// fits returns IR that sets name to whether size bytes at an offset lie within an object.
 func fits(name, object, offset string, size int) string {
-	return fmt.Sprintf("%[1]sSize:i64 = info[size] %[2]s\n %[1]sLimit:i64 = sub %[1]sSize, %[4]d\n %[1]s:i1 = ule %[3]s, %[1]sLimit\n", name, object, offset, size)
+	return fmt.Sprintf(`%[1]sSize:i64 = info[size] %[2]s
+  %[1]sLimit:i64 = sub %[1]sSize, %[4]d
+  %[1]s:i1 = ule %[3]s, %[1]sLimit
+`, name, object, offset, size)
 }
 
-// A walk has each work-item take a number of steps of its own through a range of its own, twice.
-// It writes the running sum of what it reads. The first range starts before the buffers, and nobody writes the end of any.
+// A walk is a kernel in which each work-item steps twice through a range of its own, with a number of steps of its
+// own. At each step it reads a record, and writes the running sums of the record's members. The first range starts
+// before the buffers do, and no range is written to its end.
 type walk struct {
 	size, members, step int
 	source              string
@@ -104,11 +108,13 @@ step:
 `, walkRange, walkStart, 8*w.size, w.members, w.step, w.behind)
 	text += fits("readable", w.source, "from", w.size*w.members) + fits("writable", "@out", "to", w.size*w.members)
 	for m := range w.members {
-		text += fmt.Sprintf("from%[1]d:i64 = add from, %[2]d\n x%[1]d:i%[3]d = read %[4]s, from%[1]d, readable\n sum%[5]d:i%[3]d = add sum%[1]d, x%[1]d\n",
+		text += fmt.Sprintf("from%[1]d:i64 = add from, %[2]d\n x%[1]d:i%[3]d = read %[4]s, from%[1]d, readable\n"+
+			"sum%[5]d:i%[3]d = add sum%[1]d, x%[1]d\n",
 			m, (w.members-1-m)*w.size, 8*w.size, w.source, m+1)
 	}
 	for m := range w.members {
-		text += fmt.Sprintf("to%[1]d:i64 = add to, %[2]d\n write @out, to%[1]d, writable, sum%[3]d\n", m, m*w.size, m+1)
+		text += fmt.Sprintf("to%[1]d:i64 = add to, %[2]d\n write @out, to%[1]d, writable, sum%[3]d\n",
+			m, m*w.size, m+1)
 	}
 	return text + `
   next:i32 = add i, 1
@@ -146,7 +152,7 @@ func (w walk) simulate(out, in []byte) {
 func (w walk) check(t *suite) {
 	l := t.prepare(w.body(), line(walkItems, walkItems))
 	size := (walkItems-2)*walkRange*w.step + 1
-	out, in := t.fenced(size), t.fenced(size+13)
+	out, in := t.guarded(size), t.guarded(size+13)
 	for _, in := range [][]byte{in, out} {
 		want, source := slices.Clone(out), in
 		if w.source == "@out" || &in[0] == &out[0] {
@@ -160,17 +166,18 @@ func (w walk) check(t *suite) {
 
 func testWalks(t *suite) {
 	for _, w := range []walk{
-		{1, 1, 1, "@in", 1}, {1, 3, 3, "@in", 0}, {2, 1, 6, "@in", 0}, {4, 1, 4, "@in", 4}, {4, 2, 12, "@in", 0}, {8, 1, 8, "@in", 0},
+		{1, 1, 1, "@in", 1}, {1, 3, 3, "@in", 0}, {2, 1, 6, "@in", 0},
+		{4, 1, 4, "@in", 4}, {4, 2, 12, "@in", 0}, {8, 1, 8, "@in", 0},
 		{4, 2, 8, "@out", 0}, {4, 1, 4, "@out", 4},
 	} {
 		w.check(t)
 	}
 }
 
-// The counter of a walk has 8 bits, and so goes back to the start of its range.
+// The loop's counter has 8 bits, so it wraps around and the accesses jump back to the start of their range.
 func testWalkWraps(t *suite) {
 	const items, rounds = 32, 20
-	out, in := make([]byte, 8*items), t.fenced(300*items+64)
+	out, in := make([]byte, 8*items), t.guarded(300*items+64)
 	t.prepare(prologue+`
   object @in global align 1 param 1 buffer
   start:i64 = mul id, 300
@@ -198,7 +205,8 @@ done:
 	}
 }
 
-// testLookups reads at indices of a few bits, in buffers that some of those overrun. Most start at an odd address.
+// testLookups reads tables at indices of a few bits, some of which overrun the buffer. Most of the buffers start at
+// an odd address.
 func testLookups(t *suite) {
 	const items = 300
 	for _, c := range []struct{ size, indices int }{{1, 64}, {1, 512}, {1, 1024}, {2, 128}, {2, 512}, {4, 32}, {4, 128}} {
@@ -213,7 +221,9 @@ func testLookups(t *suite) {
   write @out, own, true, x
   return`, c.indices-1, c.size, fits("inside", "@in", "at", c.size), 8*c.size), line(items, items/2))
 		for _, size := range []int{c.size * c.indices, c.size*c.indices - 7, c.size*c.indices/3 + 1} {
-			out, want, in := make([]byte, 8*items), make([]byte, 8*items), t.fenced(size)
+			out := make([]byte, 8*items)
+			want := make([]byte, 8*items)
+			in := t.guarded(size)
 			for id := range items {
 				store(want, 8*id, c.size, load(in, (id*id^id)%c.indices*c.size, c.size))
 			}
@@ -223,10 +233,13 @@ func testLookups(t *suite) {
 	}
 }
 
-// The first id picks the row of a matrix, and each work-item takes the number of the one after it in its group.
+// The first id picks the row of a matrix, so neighbouring work-items lie a row apart. Each work-item also reads,
+// through local memory, the index of the next one in its group.
 func testRowsByFirstID(t *suite) {
 	for _, local := range [][3]uint64{{3, 21, 1}, {16, 8, 1}} {
-		rows, width, size := 2*local[0], 3*local[1], engine.Volume(local)
+		rows := 2 * local[0]
+		width := 3 * local[1]
+		size := engine.Volume(local)
 		out := make([]uint64, rows*width)
 		l := t.prepare(prologue+fmt.Sprintf(`
   object @shared local size %[1]d align 8
@@ -258,7 +271,7 @@ func testRowsByFirstID(t *suite) {
 	}
 }
 
-// One way between two equal reads changes the element, through another object with the same memory.
+// One of the paths between two equal reads changes the element, through another object with the same memory.
 func testReadsAgain(t *suite) {
 	out := table(40, func(id uint64) uint64 { return id })
 	t.prepare(prologue+`
@@ -282,7 +295,8 @@ done:
 	t.equal(out, table(40, func(id uint64) uint64 { return []uint64{3 * id, id + 1000}[id%2] }))
 }
 
-// Only the first array holds the same constants for every read.
+// The JIT may turn a private array of constants into one table. That is right only for the first array here, which
+// holds the same constants at every read.
 func testPrivateTables(t *suite) {
 	t.compute(`
   object @table private size 3 align 1

@@ -101,7 +101,7 @@ loop:
 	return lines
 }
 
-// Work-items that have not started yet count as unfinished, wherever they are said to stand.
+// The work-items that have not started yet are reported too, at any line, so only the first one's line is checked.
 func testStopInLoop(t *suite) {
 	t.equal(t.stopInSecondGroup("", 70)[0], 7)
 }
@@ -181,6 +181,7 @@ wait%[1]d:
 on%[2]d:
   sum%[2]d:i64 = phi on%[1]d: sum%[1]d, wait%[1]d: more%[1]d`, i, i+1, 1<<i)
 	}
-	l := t.compute(body+"\nwrite @out, own, true, sum10\nreturn", line(3*size, size), func(id uint64) uint64 { return id + ways(id) })
+	body += "\nwrite @out, own, true, sum10\nreturn"
+	l := t.compute(body, line(3*size, size), func(id uint64) uint64 { return id + ways(id) })
 	t.equal(l.divergences, []divergence{{2, append(slices.Repeat([]int{9}, size-1), 0)}})
 }

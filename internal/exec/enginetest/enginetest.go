@@ -1,4 +1,5 @@
-// Package enginetest holds the tests that every engine must pass.
+// Package enginetest holds the tests that every engine must pass. Each test writes a kernel in the IR's text form,
+// runs it, and compares the result with one computed in Go.
 package enginetest
 
 import (
@@ -36,7 +37,7 @@ type suite struct {
 	compile Compiler
 }
 
-// prologue starts most kernels. It gives each work-item of a line the offset of its own 64-bit word.
+// prologue starts most kernels. It sets own to the offset of the work-item's own 64-bit word in the buffer out.
 const prologue = `
 object @out global align 8 param 0 buffer
 entry:
@@ -50,7 +51,8 @@ func line(global, local uint64) engine.Grid {
 	return engine.Grid{Dimensions: 1, Global: [3]uint64{global, 1, 1}, Local: [3]uint64{local, 1, 1}}
 }
 
-// A launch is a compiled kernel with its memory. It is its own host, and records what it hears.
+// A launch is a compiled kernel with its memory. It also acts as the engine's host, and records the calls that it
+// gets.
 type launch struct {
 	engine.Launch
 	t       *suite
@@ -59,7 +61,7 @@ type launch struct {
 	mutex       sync.Mutex
 	notices     []notice
 	divergences []divergence
-	stopped     map[engine.Item][]int // lines
+	stopped     map[engine.Item][]int // the lines at which each work-item was reported as stopped
 	onNotify    func()
 	onFind      func(address uint64) uint32
 }
@@ -81,7 +83,8 @@ func (t *suite) prepare(body string, grid engine.Grid, buffers ...[]uint64) *lau
 	f := irtest.Parse(t, "func test() {"+body+"\n}")[0]
 	f.NoObject()
 	l := &launch{t: t, stopped: map[engine.Item][]int{}}
-	l.Launch = engine.Launch{Grid: grid, Stop: &engine.Stop{}, Objects: make([]engine.Binding, len(f.Objects), len(f.Objects)+2)}
+	objects := make([]engine.Binding, len(f.Objects), len(f.Objects)+2) // with room for objects that Find adds
+	l.Launch = engine.Launch{Grid: grid, Stop: &engine.Stop{}, Objects: objects}
 	for i, o := range f.Objects {
 		l.Objects[i].Fields[ir.FieldSize] = o.Size
 	}
@@ -97,7 +100,8 @@ func (t *suite) prepare(body string, grid engine.Grid, buffers ...[]uint64) *lau
 
 func bind(words []uint64) engine.Binding {
 	b := engine.Binding{Memory: unsafe.Pointer(&words[0])}
-	b.Fields[ir.FieldAddress], b.Fields[ir.FieldSize] = uint64(uintptr(b.Memory)), uint64(binary.Size(words))
+	b.Fields[ir.FieldAddress] = uint64(uintptr(b.Memory))
+	b.Fields[ir.FieldSize] = uint64(binary.Size(words))
 	return b
 }
 

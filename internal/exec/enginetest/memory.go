@@ -73,14 +73,16 @@ func testAnyAlignment(t *suite) {
 	t.equal(out, table(len(out), func(i uint64) uint64 { return binary.LittleEndian.Uint64(want[8*i:]) }))
 }
 
-// testRecords rotates the fields of each work-item's record. The limit cuts through a vector, which takes the rare way.
+// testRecords rotates the fields of each work-item's record. The limit falls within a vector of work-items, so that
+// one vector has only some lanes active.
 func testRecords(t *suite) {
 	const items, limit = 96, 70
 	for _, record := range []struct{ fields, size int }{{16, 1}, {4, 2}, {8, 4}, {4, 8}} {
 		size := record.fields * record.size
 		body := prologue + fmt.Sprintf("start:i64 = mul id, %d\n inside:i1 = ult id, %d\n", size, limit)
 		for i := record.fields - 1; i >= 0; i-- {
-			body += fmt.Sprintf("at%[1]d:i64 = add start, %[2]d\n x%[1]d:i%[3]d = read @out, at%[1]d, inside\n", i, i*record.size, 8*record.size)
+			body += fmt.Sprintf("at%[1]d:i64 = add start, %[2]d\n x%[1]d:i%[3]d = read @out, at%[1]d, inside\n",
+				i, i*record.size, 8*record.size)
 		}
 		for i := range record.fields {
 			body += fmt.Sprintf("write @out, at%d, inside, x%d\n", (i+1)%record.fields, i)
@@ -163,7 +165,8 @@ func testLocalSizeComesFromTheLaunch(t *suite) {
   write @out, own, true, x
   return`, line(1, 1), out)
 	for _, size := range []uint64{8, 40000, 16} {
-		l.Objects[2].Fields[ir.FieldSize], l.Objects[3].Fields[ir.FieldSize] = size, 8
+		l.Objects[2].Fields[ir.FieldSize] = size
+		l.Objects[3].Fields[ir.FieldSize] = 8
 		l.run()
 		t.equal(out[0], size)
 	}
@@ -243,7 +246,8 @@ func testUpdates(t *suite) {
   old%[5]d:%[4]v = update[%[6]s] %[1]s, %[2]d, true, %[7]d, %[8]d
   new%[5]d:%[4]v = read %[1]s, %[2]d, true
   notify[%[6]s] true, old%[5]d, new%[5]d`, place.object, place.offset, old, typ, i, u.kind, u.operand, u.expected)
-				want = append(want, notice{Topic: u.kind, Args: []uint64{(math.MaxUint64 + 1 + old) & typ.Mask(), uint64(u.want) & typ.Mask()}})
+				before, after := (math.MaxUint64+1+old)&typ.Mask(), uint64(u.want)&typ.Mask()
+				want = append(want, notice{Topic: u.kind, Args: []uint64{before, after}})
 			}
 			l := t.prepare(body+"\nreturn", line(1, 1), make([]uint64, 2))
 			l.run()

@@ -30,7 +30,10 @@ func edgeValues(t ir.Type) (values []uint64) {
 		}
 		return values
 	}
-	for _, x := range []float64{0, 0.5, 1, 2.5, 1.0 / 3, 255.5, 65520, 6e-8, 1 << 31, 1 << 63, 1 << 64, 1e-40, 5e-324, 3e38, math.Inf(1), math.NaN()} {
+	for _, x := range []float64{
+		0, 0.5, 1, 2.5, 1.0 / 3, 255.5, 65520, 6e-8, 1 << 31, 1 << 63, 1 << 64, 1e-40, 5e-324, 3e38,
+		math.Inf(1), math.NaN(),
+	} {
 		for _, x := range []float64{x, -x} {
 			values = append(values, ir.Evaluator(ir.FConv, t, ir.F64)(math.Float64bits(x), 0, 0))
 		}
@@ -51,7 +54,8 @@ func operationsOn(operand ir.Type) (valid []operation) {
 		for _, result := range numberTypes {
 			for _, args := range []string{"a", "a, b", "a, b, c", "p, b, c"} {
 				functions, err := ir.Parse(fmt.Sprintf(
-					"func f() {\nentry:\na:%[1]v = undef\nb:%[1]v = undef\nc:%[1]v = undef\np:i1 = undef\nx:%v = %v %s\nreturn\n}",
+					"func f() {\nentry:\na:%[1]v = undef\nb:%[1]v = undef\nc:%[1]v = undef\n"+
+						"p:i1 = undef\nx:%v = %v %s\nreturn\n}",
 					operand, result, op, args))
 				if err == nil && ir.Verify(functions[0]) == nil {
 					valid = append(valid, operation{op, result, args})
@@ -148,7 +152,8 @@ func testWorkItemFunctions(t *suite) {
 				want = append(want, notice{"ids", engine.Item{Group: group, Local: local}, args})
 			}
 		}
-		l.Grid, l.notices = grid, nil
+		l.Grid = grid
+		l.notices = nil
 		l.run()
 		t.equal(l.sortedNotices(), want)
 	}
@@ -199,7 +204,9 @@ divide:
   write @out, own, true, result
   jump done
 done:
-  return`, first, op), line(320, 64), func(id uint64) uint64 { return id % 2 * ir.Evaluator(op, ir.I64, ir.I64)(first+id, id%7, 0) })
+  return`, first, op), line(320, 64), func(id uint64) uint64 {
+			return id % 2 * ir.Evaluator(op, ir.I64, ir.I64)(first+id, id%7, 0)
+		})
 	}
 }
 
@@ -224,6 +231,8 @@ func testDivisionByOneNumber(t *suite) {
   result:i32 = %v x, y
   write @out, own, true, result
   return`, op), line(uint64(len(out)), size), out, divisors).run()
-		t.equal(out, table(len(out), func(id uint64) uint64 { return ir.Evaluator(op, ir.I32, ir.I32)(dividends[id], divisors[id/size], 0) }))
+		t.equal(out, table(len(out), func(id uint64) uint64 {
+			return ir.Evaluator(op, ir.I32, ir.I32)(dividends[id], divisors[id/size], 0)
+		}))
 	}
 }

@@ -7,10 +7,11 @@ import (
 	"clinic/internal/exec/kernel"
 )
 
-// pointerSize is what each argument but a value takes of CL_DEVICE_MAX_PARAMETER_SIZE.
+// pointerSize is the bytes that an argument counts towards CL_DEVICE_MAX_PARAMETER_SIZE, unless it is passed by
+// value.
 const pointerSize = 8
 
-// parameters checks what the kernel's signature alone asks for.
+// parameters checks the kernel's parameters against the device's limits on their size and number.
 func parameters(d *device.Device, k *kernel.Kernel) *Breach {
 	var bytes uint64
 	var constants, samplers uint32
@@ -46,21 +47,21 @@ func parameters(d *device.Device, k *kernel.Kernel) *Breach {
 		{images[ir.Reads|ir.Writes], d.MaxReadWriteImages, "read_write image", "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"},
 	} {
 		if c.count > c.most {
-			return breach(d, Resources, "kernel '%s' has %d %s arguments, but %s is %s", k.Name, c.count, c.what, c.query, Of(d, c.most))
+			return breach(d, Resources, "kernel '%s' has %d %s arguments, but %s is %s",
+				k.Name, c.count, c.what, c.query, Of(d, c.most))
 		}
 	}
 	return nil
 }
 
-// code checks what a vendor's compiler would refuse, and Clang does not.
+// code checks the kernel's code for what a vendor's compiler would refuse although Clang accepts it: variables that
+// are too large, and accesses that need an extension which the device lacks.
 func code(d *device.Device, k *kernel.Kernel) *Breach {
 	for _, v := range k.ProgramVariables() {
-		most, query := d.MaxGlobalVariable, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"
-		if v.Space == ir.Constant {
-			most, query = d.MaxConstantBuffer, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"
-		}
+		most, query := variableLimit(d, v.Space)
 		if v.Size > most && !v.PerLaunch {
-			return breach(d, Resources, "the __%s variable '%s' has %d bytes, but %s is %s", v.Space, v.Name, v.Size, query, Of(d, most)).at(v.Pos)
+			return breach(d, Resources, "the __%s variable '%s' has %d bytes, but %s is %s",
+				v.Space, v.Name, v.Size, query, Of(d, most)).at(v.Pos)
 		}
 	}
 	if d.OpenCL > "1.0" {
@@ -74,7 +75,16 @@ func code(d *device.Device, k *kernel.Kernel) *Breach {
 	return nil
 }
 
-// extensionFor names what an access needs in OpenCL 1.0, and has for granted from 1.1 on.
+// variableLimit returns the largest size of a program's variable in an address space, and the query that gives it.
+func variableLimit(d *device.Device, space ir.Space) (most uint64, query string) {
+	if space == ir.Constant {
+		return d.MaxConstantBuffer, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"
+	}
+	return d.MaxGlobalVariable, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"
+}
+
+// extensionFor returns the extension that an access needs in OpenCL 1.0, if any, and what to call the access in a
+// message. From OpenCL 1.1 on, these extensions are part of the core.
 func extensionFor(e ir.Extent) (what, extension string) {
 	switch {
 	case e.Space != ir.Global && e.Space != ir.Local:

@@ -8,7 +8,8 @@ import (
 // Templates of operations. Each # stands for an operand of the result's type.
 var (
 	integerOperations = []string{
-		"# + #", "# + #", "# - #", "# * #", "# & #", "# | #", "# ^ #", "# ^ #", "# << #", "# >> #", "# / #", "# % #", "~#", "-#",
+		"# + #", "# + #", "# - #", "# * #", "# & #", "# | #", "# ^ #", "# ^ #", "# << #", "# >> #",
+		"# / #", "# % #", "~#", "-#",
 		"min(#, #)", "max(#, #)", "rotate(#, #)", "clz(#)", "popcount(#)", "add_sat(#, #)", "hadd(#, #)", "mul_hi(#, #)",
 		"bitselect(#, #, #)",
 	}
@@ -137,7 +138,7 @@ func (g *generator) load(s scope, t numeric, depth int) string {
 	return g.convert(fmt.Sprintf("vload%d(0, %s + %s)", t.lanes, a.name, at), loaded, t)
 }
 
-// index returns the place of some elements of an array. Only in a sloppy kernel may they be outside.
+// index returns an index at which count elements of an array fit. In a sloppy kernel it is sometimes out of bounds.
 func (g *generator) index(s scope, a array, count, depth int) string {
 	places := a.length - count + 1
 	switch n := g.IntN(100); {
@@ -148,7 +149,8 @@ func (g *generator) index(s scope, a array, count, depth int) string {
 	case g.sloppy && n < 30:
 		return g.affine(s)
 	case n < 70 && a.large && s.hasID():
-		return fmt.Sprintf("(%s + %s)", pick(g, "i", "i", "i", "2 * i", "3 * i", "i / 2", "(i ^ 1)", fmt.Sprint(g.items, " - i")),
+		start := pick(g, "i", "i", "i", "2 * i", "3 * i", "i / 2", "(i ^ 1)", fmt.Sprint(g.items, " - i"))
+		return fmt.Sprintf("(%s + %s)", start,
 			pick(g, "0", "1", "7", g.below(s.uniformPart(), 8, 0), g.below(s, 8, 0)))
 	case n < 80 && g.chance(30):
 		return fmt.Sprint(g.IntN(places))
@@ -156,7 +158,7 @@ func (g *generator) index(s scope, a array, count, depth int) string {
 	return g.below(s, places, depth)
 }
 
-// below returns an expression from 0 up to limit.
+// below returns an expression whose value is at least 0 and less than limit.
 func (g *generator) below(s scope, limit, depth int) string {
 	x := g.expression(s, uintType, depth)
 	if g.chance(30) {

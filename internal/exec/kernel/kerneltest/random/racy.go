@@ -36,7 +36,8 @@ func (g *racyGenerator) kernel(name string) {
 	g.line("kernel void %s(global uint *all, global uint *out, uint n) {", name)
 	g.line("local uint t[%d];", racyCells)
 	g.line("global uint *own = all + %d * get_group_id(0);", racyCells)
-	g.line("uint size = get_local_size(0) * get_local_size(1), l = get_local_id(0) + get_local_size(0) * get_local_id(1), x = l;")
+	g.line("uint size = get_local_size(0) * get_local_size(1), " +
+		"l = get_local_id(0) + get_local_size(0) * get_local_id(1), x = l;")
 	g.line("for (uint i = l; i < %d; i += size) t[i] = 3 * i;", racyCells)
 	for range 1 + g.IntN(2) {
 		g.line("barrier(CLK_LOCAL_MEM_FENCE);")
@@ -101,7 +102,7 @@ func (g *racyGenerator) counter() string { return fmt.Sprint("i", g.loops) }
 
 func (g *racyGenerator) cell() string { return g.oneOf("t", "own") + "[" + g.index() + "]" }
 
-// index leaves room for one more element.
+// index returns an index into a shared array, such that the element after it is in bounds too.
 func (g *racyGenerator) index() string {
 	if g.loops > 0 && g.IntN(3) == 0 {
 		return "l + " + g.counter()
@@ -114,5 +115,6 @@ func (g *racyGenerator) condition(depth int) string {
 	if depth == 0 || g.IntN(2) == 0 {
 		return g.oneOf("l < 16", "l & 1", "l % 3 == 0", "x & 4", "n > 2", "n < 2", "l < 1000", "l != 2", g.cell()+" & 1")
 	}
-	return fmt.Sprintf("%s(%s) %s %s(%s)", g.oneOf("", "!"), g.condition(depth-1), g.oneOf("&&", "||"), g.oneOf("", "!"), g.condition(depth-1))
+	return fmt.Sprintf("%s(%s) %s %s(%s)",
+		g.oneOf("", "!"), g.condition(depth-1), g.oneOf("&&", "||"), g.oneOf("", "!"), g.condition(depth-1))
 }

@@ -1,7 +1,8 @@
-// Package random writes OpenCL C kernels on which all engines must agree.
+// Package random generates OpenCL C kernels for differential tests, on which all engines must agree.
 //
-// They end, have no races, and never show the sign or payload of a NaN.
-// They may overflow and divide by zero, as the IR defines what that gives.
+// The kernels from Source and Portable terminate, have no races, and never expose the sign or the payload of a NaN.
+// They may overflow and divide by zero, as the IR defines what that gives. Each work-item folds the values that it
+// computes and the branches that it takes into a hash, called trace, so that any difference shows in the output.
 package random
 
 import (
@@ -10,8 +11,8 @@ import (
 	"strings"
 )
 
-// SloppyPrefix starts the names of the kernels that may make bad accesses,
-// use unwritten variables, or part at a barrier.
+// SloppyPrefix starts the names of the kernels that may have bugs: bad accesses, uses of unwritten variables, or
+// barriers that only some work-items reach. The names of the others start with "tidy".
 const SloppyPrefix = "sloppy"
 
 const prelude = `typedef struct { short tag; int list[3]; float2 pair; long wide; } Record;
@@ -22,8 +23,8 @@ ulong bits(double x) { return isnan(x) ? 1 : as_ulong(x); }
 // Source returns kernels with their launches, in the form that package kerneltest reads.
 func Source(seed uint64, kernels int) string { return source(seed, kernels, false) }
 
-// Portable is like Source, for kernels whose results OpenCL itself fixes, so that other implementations must agree too.
-// They are shorter. A few still overflow, which the checks tell.
+// Portable is like Source, but OpenCL itself fixes the results of its kernels, so other implementations must agree
+// too. The kernels are shorter. A few still overflow, and the checks tell which.
 func Portable(seed uint64, kernels int) string {
 	return "#pragma OPENCL FP_CONTRACT OFF\n" + source(seed, kernels, true)
 }
@@ -90,17 +91,24 @@ func (g *generator) line(format string, args ...any) {
 func (g *generator) inputLength() int { return max(3*g.items+40, 256+pointerSlack) }
 
 func (g *generator) kernel() {
-	g.sloppy, g.irreducible = g.chance(50) && !g.portable, g.chance(15)
+	g.sloppy = g.chance(50) && !g.portable
+	g.irreducible = g.chance(15)
 	g.input, g.output = g.scalar(), g.scalar()
 	grid := g.grid()
-	g.slots, g.adjacent = pick(g, 1, 2, 3, 4, 8), g.chance(50)
+	g.slots = pick(g, 1, 2, 3, 4, 8)
+	g.adjacent = g.chance(50)
 	owner := pick(g, "i", "i", fmt.Sprintf("(%d - i)", g.items-1), fmt.Sprintf("((i + 3) %%%% %d)", g.items))
-	if g.slot = fmt.Sprintf("%s + %d * %%s", owner, g.items); g.adjacent {
+	g.slot = fmt.Sprintf("%s + %d * %%s", owner, g.items)
+	if g.adjacent {
 		g.slot = fmt.Sprintf("%d * %s + %%s", g.slots, owner)
 	}
-	helpers, launches, statements := g.IntN(3), 1+g.IntN(2), 8+g.IntN(18)
+	helpers := g.IntN(3)
+	launches := 1 + g.IntN(2)
+	statements := 8 + g.IntN(18)
 	if g.portable { // a driver compiles slowly
-		helpers, launches, statements = helpers/2, 1, statements/3
+		helpers = helpers / 2
+		launches = 1
+		statements = statements / 3
 	}
 	for range helpers {
 		g.helper()
@@ -115,7 +123,8 @@ func (g *generator) kernel() {
 		g.line("// launch %s %s", name, grid)
 		g.arguments()
 	}
-	g.line("kernel void %s(global const %[2]v *a, global const %[2]v *b, global %v *out, global ulong *hash,", name, g.input, g.output)
+	g.line("kernel void %s(global const %[2]v *a, global const %[2]v *b, global %v *out, global ulong *hash,",
+		name, g.input, g.output)
 	g.line("        global uint *counters, local %v *tile, int n, float scale) {", g.input)
 	s := g.kernelScope()
 	g.budget = statements
@@ -144,11 +153,14 @@ func (g *generator) grid() string {
 	g.items, g.groupSize = 1, 1
 	for _, size := range local {
 		global := size * (1 + g.IntN(5-len(local)))
-		g.items, g.groupSize = g.items*global, g.groupSize*size
-		globals, locals = append(globals, fmt.Sprint(global)), append(locals, fmt.Sprint(size))
+		g.items = g.items * global
+		g.groupSize = g.groupSize * size
+		globals = append(globals, fmt.Sprint(global))
+		locals = append(locals, fmt.Sprint(size))
 		offsets = append(offsets, pick(g, "0", "0", "0", "5", "2147483640"))
 	}
-	return fmt.Sprintf("global %s local %s offset %s", strings.Join(globals, ","), strings.Join(locals, ","), strings.Join(offsets, ","))
+	return fmt.Sprintf("global %s local %s offset %s",
+		strings.Join(globals, ","), strings.Join(locals, ","), strings.Join(offsets, ","))
 }
 
 func (g *generator) arguments() {
@@ -189,10 +201,12 @@ func (g *generator) kernelScope() scope {
 	g.line("%v i = %s;", id, linear("(get_global_id(%[1]d) - get_global_offset(%[1]d))", "get_global_size"))
 	g.line("%v l = %s;", id, linear("get_local_id(%d)", "get_local_size"))
 	s := g.functionScope(id, "return;")
-	s.inKernel, s.together = true, g.chance(50)
+	s.inKernel = true
+	s.together = g.chance(50)
 	g.strayBarriers = g.sloppy && !s.together && g.chance(25)
 	s.variables = append(s.variables,
-		variable{"l", id, readOnly}, variable{"get_global_id(0)", ulongType, readOnly}, variable{"get_local_id(1)", ulongType, readOnly},
+		variable{"l", id, readOnly}, variable{"get_global_id(0)", ulongType, readOnly},
+		variable{"get_local_id(1)", ulongType, readOnly},
 		variable{"n", intType, uniform}, variable{"scale", floatType, uniform},
 		variable{"get_group_id(0)", ulongType, uniform}, variable{"get_local_size(0)", ulongType, uniform})
 	s.arrays = append(s.arrays, g.inputArray("b"))
@@ -206,15 +220,19 @@ func linear(coordinate, size string) string {
 }
 
 func (g *generator) inputArray(name string) array {
-	return array{name: name, space: "global", element: g.input, length: g.inputLength() - pointerSlack, access: uniform, large: true}
+	length := g.inputLength() - pointerSlack
+	return array{name: name, space: "global", element: g.input, length: length, access: uniform, large: true}
 }
 
 func (g *generator) functionScope(id numeric, exit string) scope {
 	g.line("ulong trace = 0;")
 	return scope{
 		variables: []variable{{"i", id, readOnly}},
-		arrays:    []array{g.inputArray("a"), {name: "table", space: "constant", element: intType, length: 7, access: uniform}},
-		exits:     []string{exit},
+		arrays: []array{
+			g.inputArray("a"),
+			{name: "table", space: "constant", element: intType, length: 7, access: uniform},
+		},
+		exits: []string{exit},
 	}
 }
 
@@ -223,7 +241,8 @@ func (g *generator) helper() {
 	g.line("")
 	g.line("%v %s(%v x, Record *record, global const %v *a, int i) {", h.result, h.name, h.param, g.input)
 	s := g.functionScope(intType, fmt.Sprintf("return %s;", g.literal(h.result))).withRecord("(*record)")
-	s.variables, s.depth = append(s.variables, variable{"x", h.param, writable}), 1
+	s.variables = append(s.variables, variable{"x", h.param, writable})
+	s.depth = 1
 	for g.budget = 1 + g.IntN(3); g.budget > 0; {
 		s = g.statement(s)
 	}
@@ -233,7 +252,8 @@ func (g *generator) helper() {
 	g.helpers = append(g.helpers, h)
 }
 
-// trace makes the results depend on some variables, and on having come this way.
+// trace writes a statement that folds some variables into the work-item's hash, along with a constant that shows
+// that control came this way.
 func (g *generator) trace(variables []variable) {
 	text := "trace * 7 + " + g.smallNumber()
 	for _, v := range variables {

@@ -71,7 +71,7 @@ type scope struct {
 	exits     []string // statements that jump away
 	depth     int
 	inKernel  bool
-	// together says that the whole group gets here, and that it must stay together for barriers.
+	// together says that all work-items of a group reach this place, so that it may have a barrier.
 	together bool
 	// tileInUse says that the tiles are being read, and so must not be written.
 	tileInUse bool
@@ -111,7 +111,8 @@ func (g *generator) enter(s scope) (inner, control scope) {
 	if g.chance(40) {
 		control = s.uniformPart()
 	} else if s.together {
-		inner.together, inner.exits = false, nil // a jump could pass a barrier
+		inner.together = false
+		inner.exits = nil // a jump could pass a barrier
 	}
 	return inner, control
 }

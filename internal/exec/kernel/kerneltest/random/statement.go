@@ -48,14 +48,17 @@ func (g *generator) block(s scope) {
 }
 
 func (g *generator) declare(s scope) scope {
-	name, t := g.name("v"), g.numeric()
+	name := g.name("v")
+	t := g.numeric()
 	switch n := g.IntN(100); {
 	case n < 15:
 		a := array{name: name, space: "private", element: g.scalar(), length: pick(g, 2, 4, 5, 9, 40)}
-		g.line("%v %s[%d] = {%s, %s};", a.element, name, a.length, g.expression(s, a.element, 1), g.expression(s, a.element, 1))
+		g.line("%v %s[%d] = {%s, %s};", a.element, name, a.length,
+			g.expression(s, a.element, 1), g.expression(s, a.element, 1))
 		s.arrays = with(s.arrays, a)
 	case n < 30:
-		g.line("Record %s = {%s, {%s, 2}, %s};", name, g.leaf(s, shortType), g.expression(s, intType, 1), g.leaf(s, floatType.times(2)))
+		g.line("Record %s = {%s, {%s, 2}, %s};", name,
+			g.leaf(s, shortType), g.expression(s, intType, 1), g.leaf(s, floatType.times(2)))
 		s = s.withRecord(name)
 	case n < 40 && s.inKernel:
 		g.line("global const %v *%s = %s ? a : b + %s;", g.input, name, g.condition(s, 1), g.below(s, pointerSlack, 0))
@@ -111,11 +114,12 @@ func (g *generator) update(s scope, place string, t numeric) {
 	g.line("%s %s %s;", place, pick(g, "=", "=", "+=", "-="), g.expression(s, t, 1+g.IntN(3)))
 }
 
-// publish changes global memory.
+// publish writes a statement that changes global memory.
 func (g *generator) publish(s scope) {
 	if g.chance(25) {
 		kind := g.IntN(len(atomics))
-		g.line("%s(counters + %d + %s, %s);", atomics[kind], kind*countersPerAtomic, g.below(s, countersPerAtomic, 0), g.expression(s, uintType, 1))
+		g.line("%s(counters + %d + %s, %s);", atomics[kind], kind*countersPerAtomic,
+			g.below(s, countersPerAtomic, 0), g.expression(s, uintType, 1))
 		return
 	}
 	if lanes := pick(g, 2, 3, 4, 8); g.adjacent && lanes <= g.slots {
@@ -136,8 +140,10 @@ func (g *generator) exchange(s scope) {
 	g.line("{")
 	name := g.name("v")
 	g.line("%v %s = %s[%s];", g.input, name, tile.name, pick(g, "l", "l / 2", "0", g.index(s, tile, 1, 1)))
-	s.variables, s.arrays = with(s.variables, variable{name, g.input, readOnly}), with(s.arrays, tile)
-	s.tileInUse, s.exits = true, nil
+	s.variables = with(s.variables, variable{name, g.input, readOnly})
+	s.arrays = with(s.arrays, tile)
+	s.tileInUse = true
+	s.exits = nil
 	g.line("hash[i] += %s;", g.convert(name, g.input, ulongType))
 	g.block(s)
 	g.line("}")
@@ -182,12 +188,15 @@ func (g *generator) compound(s scope) {
 }
 
 func (g *generator) loop(inner, control scope) {
-	counter, rounds := variable{g.name("k"), pick(g, intType, uintType, longType), uniform}, g.below(control, 6, 1)
+	counter := variable{g.name("k"), pick(g, intType, uintType, longType), uniform}
+	rounds := g.below(control, 6, 1)
 	if control.hasID() {
 		counter.access = readOnly
 	}
-	inner.variables, inner.exits = with(inner.variables, counter), with(inner.exits, "break;", "continue;")
-	k, end := counter.name, ""
+	inner.variables = with(inner.variables, counter)
+	inner.exits = with(inner.exits, "break;", "continue;")
+	k := counter.name
+	end := ""
 	switch g.IntN(6) {
 	case 2:
 		g.line("for (%v %s = %s; %[2]s > 0; %[2]s >>= 1) {", counter.numeric, k, pick(g, "8", rounds+" * 4"))
@@ -200,7 +209,8 @@ func (g *generator) loop(inner, control scope) {
 		g.line("do {")
 		end = fmt.Sprintf(" while (++%s < 4 && %s);", k, g.condition(control, 1))
 	default:
-		g.line("for (%v %s = 0; %[2]s < %s; %[2]s += %[4]d) {", counter.numeric, k, pick(g, "3", rounds, rounds), 1+g.IntN(2))
+		g.line("for (%v %s = 0; %[2]s < %s; %[2]s += %[4]d) {",
+			counter.numeric, k, pick(g, "3", rounds, rounds), 1+g.IntN(2))
 	}
 	g.block(inner)
 	if g.chance(40) {
