@@ -9,7 +9,7 @@ type Builder struct {
 	Pos   *Pos // given to each new value
 }
 
-// Append puts a value that is in no block at the end of the builder's.
+// Append adds a value, which must not be in a block yet, to the end of the builder's block.
 func (b *Builder) Append(v *Value) *Value {
 	v.Block = b.Block
 	b.Block.Values = append(b.Block.Values, v)
@@ -72,7 +72,7 @@ func (b *Builder) Select(condition, yes, no *Value) *Value {
 	return b.Emit(Select, yes.Type, condition, yes, no)
 }
 
-// Resize converts an integer to the type t, with extend, ZExt or SExt, if that is wider.
+// Resize converts an integer to the type t. If t is wider it applies extend, which is ZExt or SExt.
 func (b *Builder) Resize(x *Value, t Type, extend Op) *Value {
 	switch {
 	case t.Bits() > x.Type.Bits():
@@ -109,16 +109,17 @@ func (b *Builder) Info(object *Value, field Field) *Value {
 	return b.EmitInt(Info, field.Type(), uint64(field), object)
 }
 
-// Fits tests whether the given number of bytes, at least 1, lie at offset within size bytes.
+// Fits tests whether an access of some bytes, at least 1, at an offset lies within size bytes. The test cannot
+// overflow, and fails for a negative offset.
 func (b *Builder) Fits(offset *Value, bytes uint64, size *Value) *Value {
 	return b.Op(ULt, offset, b.OpConst(Sub, b.OpConst(UMax, size, bytes-1), bytes-1))
 }
 
-// ObjectBits is the width of a short index.
+// ObjectBits is the number of bits in the result of [Builder.ShortIndex].
 const ObjectBits = 16
 
-// ShortIndex returns the index of an object as an I32, or 0 if it needs more than ObjectBits.
-// Only objects that are found by address can have such an index.
+// ShortIndex returns the index of an object as an I32, or 0 if the index does not fit in ObjectBits. Only an object
+// that [Find] added at run time can have so large an index.
 func (b *Builder) ShortIndex(object *Value) *Value {
 	index := b.Reinterpret(object, I32)
 	return b.Select(b.OpConst(ULt, index, 1<<ObjectBits), index, b.Const(I32, 0))
@@ -137,18 +138,19 @@ func (b *Builder) Call(callee *Function, args ...*Value) []*Value {
 // Phi adds a phi to the builder's block, after those that it has.
 func (b *Builder) Phi(t Type, args ...*Value) *Value {
 	phi := b.Func.NewValue(Phi, t, args...)
-	phi.Block, phi.Pos = b.Block, b.Pos
+	phi.Block = b.Block
+	phi.Pos = b.Pos
 	b.Block.Values = slices.Insert(b.Block.Values, len(b.Block.Phis()), phi)
 	return phi
 }
 
-// Jump ends the block.
+// Jump ends the block with a jump.
 func (b *Builder) Jump(to *Block) {
 	b.Emit(Jump, Void)
 	b.Block.AddEdge(to)
 }
 
-// Branch ends the block. The two targets differ.
+// Branch ends the block with a conditional branch. The two targets must differ.
 func (b *Builder) Branch(condition *Value, yes, no *Block) {
 	b.Emit(Branch, Void, condition)
 	b.Block.AddEdge(yes)

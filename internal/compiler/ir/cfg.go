@@ -2,11 +2,12 @@ package ir
 
 import "slices"
 
-// A CFG is the order, loops and dominators of a function's reachable blocks.
-// It is stale once an edge changes.
+// A CFG is an analysis of a function's control-flow graph: an order of the reachable blocks, their loops and their
+// dominators. It must be computed again after an edge has changed.
 type CFG struct {
-	// Order has every block before its successors, apart from back edges, and the blocks of each loop
-	// together. If all loops are reducible, those that a block dominates follow it as closely as that allows.
+	// Order lists the reachable blocks. Each comes before its successors, except along back edges, and the blocks
+	// of a loop are contiguous. If all loops are reducible, the blocks that a block dominates follow it as closely
+	// as those two rules allow.
 	Order []*Block
 	// Loops has outer loops before inner ones.
 	Loops []*Loop
@@ -19,7 +20,7 @@ type node struct {
 	loop        *Loop
 	dominator   *Block
 	children    []*Block
-	enter, exit int // times of a walk over the dominator tree
+	enter, exit int // when a walk over the dominator tree enters and leaves the block; see Dominates
 }
 
 // A Loop is a strongly connected set of blocks.
@@ -84,7 +85,9 @@ func (c *CFG) assignRanks() {
 	}
 }
 
-// findDominators follows Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+// findDominators builds the dominator tree. It sets each block's dominator to the common dominator of its
+// predecessors, and repeats until nothing changes (Cooper, Harvey and Kennedy, "A Simple, Fast Dominance
+// Algorithm"). It then numbers the tree, so that Dominates takes constant time.
 func (c *CFG) findDominators() {
 	entry := c.Order[0]
 	for changed := true; changed; {
@@ -97,7 +100,8 @@ func (c *CFG) findDominators() {
 				}
 			}
 			if common != c.Dominator(b) {
-				c.nodes[b.ID].dominator, changed = common, true
+				c.nodes[b.ID].dominator = common
+				changed = true
 			}
 		}
 	}
@@ -129,8 +133,9 @@ func (c *CFG) commonDominator(a, b *Block) *Block {
 	return a
 }
 
-// orderByDominance walks the dominator tree. A child outside its parent's
-// loop waits in postponed until the outermost loop that it leaves is complete.
+// orderByDominance appends b and the blocks that it dominates to Order, by a walk over the dominator tree. To keep
+// loops contiguous, a child outside b's loop waits in postponed until the outermost loop that it leaves is
+// complete.
 func (c *CFG) orderByDominance(b *Block, postponed map[*Loop][]*Block) {
 	c.Order = append(c.Order, b)
 	for _, child := range c.nodes[b.ID].children {
@@ -153,8 +158,9 @@ func (c *CFG) orderByDominance(b *Block, postponed map[*Loop][]*Block) {
 	}
 }
 
-// A loopFinder applies Tarjan's algorithm for strongly connected components, and again
-// inside each component without the edges to its header.
+// A loopFinder finds nested loops, whether reducible or not. The outermost loops are the strongly connected
+// components of the graph, which Tarjan's algorithm finds. Without the edges to a loop's header, the components
+// within it are its inner loops, and so on.
 type loopFinder struct {
 	cfg         *CFG
 	number, low []int // by block ID; a number of 0 means not seen
@@ -177,7 +183,8 @@ func (l *loopFinder) order(start *Block, loop *Loop) {
 		inner := &Loop{Header: header, Parent: loop, Blocks: blocks}
 		l.cfg.Loops = append(l.cfg.Loops, inner)
 		for _, b := range blocks {
-			l.cfg.nodes[b.ID].loop, l.number[b.ID] = inner, 0
+			l.cfg.nodes[b.ID].loop = inner
+			l.number[b.ID] = 0
 		}
 		l.order(header, inner)
 	}
@@ -185,7 +192,8 @@ func (l *loopFinder) order(start *Block, loop *Loop) {
 
 func (l *loopFinder) visit(b *Block, loop *Loop, components *[][]*Block) {
 	l.clock++
-	l.number[b.ID], l.low[b.ID] = l.clock, l.clock
+	l.number[b.ID] = l.clock
+	l.low[b.ID] = l.clock
 	depth := len(l.stack)
 	l.stack = append(l.stack, b)
 	// Backwards, so that the first successor comes first in the order.

@@ -2,8 +2,11 @@ package ir
 
 import "slices"
 
-// Controlled returns the blocks for which a branch may decide whether, or how often, they run:
-// those from the branch up to where its paths have all joined.
+// Controlled returns the blocks for which a branch may decide whether, or how often, they run. Those are the blocks
+// after the branch, up to the one at which all its paths have joined.
+//
+// It keeps the blocks that the paths have reached but not entered, and always enters the earliest of them, until
+// only one is left. A back edge brings in its whole loop.
 func (c *CFG) Controlled(branch *Block) (controlled []*Block) {
 	var ahead []*Block
 	inside := map[*Block]bool{}
@@ -11,7 +14,8 @@ func (c *CFG) Controlled(branch *Block) (controlled []*Block) {
 	enter := func(blocks ...*Block) {
 		for _, b := range blocks {
 			if !inside[b] {
-				inside[b], controlled = true, append(controlled, b)
+				inside[b] = true
+				controlled = append(controlled, b)
 				leave(b)
 			}
 		}
@@ -25,21 +29,27 @@ func (c *CFG) Controlled(branch *Block) (controlled []*Block) {
 			}
 		}
 	}
-	for leave(branch); ; {
-		if ahead = slices.DeleteFunc(ahead, func(b *Block) bool { return inside[b] }); len(ahead) <= 1 {
+	leave(branch)
+	for {
+		ahead = slices.DeleteFunc(ahead, func(b *Block) bool { return inside[b] })
+		if len(ahead) <= 1 {
 			return controlled
 		}
 		first := slices.MinFunc(ahead, func(a, b *Block) int { return c.Rank(a) - c.Rank(b) })
-		if enter(first); len(first.Succs) == 0 { // a path has ended, so the others never join it
+		enter(first)
+		if len(first.Succs) == 0 { // a path has ended, so the others never join it
 			enter(c.Order[c.Rank(first):]...)
 		}
 	}
 }
 
-// Deciders returns, by block ID, the blocks whose branches directly decide whether, or how often, it runs. Their own deciders
-// do so indirectly. This is the control dependence of Ferrante et al., which unlike Controlled has about the function's size.
+// Deciders returns, for each block by ID, the blocks whose branches directly decide whether, or how often, it runs.
+// The deciders of those do so indirectly. This is control dependence, as Ferrante, Ottenstein and Warren define it.
+// It takes space about proportional to the function's size, whereas Controlled for every branch may take quadratic
+// space.
 func (c *CFG) Deciders() [][]*Block {
-	after, deciders := c.postDominators(), make([][]*Block, len(c.nodes))
+	after := c.postDominators()
+	deciders := make([][]*Block, len(c.nodes))
 	for _, branch := range c.Order {
 		for _, b := range branch.Succs {
 			for ; b != nil && b != after[branch.ID]; b = after[b.ID] {
@@ -50,10 +60,12 @@ func (c *CFG) Deciders() [][]*Block {
 	return deciders
 }
 
-// orderTowardsEnds also gives, by block ID, each one's place in that order from 1 on, and whether it is an end.
-// A loop that never ends counts as ending at its last block.
+// orderTowardsEnds returns the blocks in postorder of the reversed graph, so that the function's exits come last.
+// It also returns, by block ID, each block's place in that order, counted from 1, and whether it is an exit. A loop
+// that never ends counts as having an exit at its last block.
 func (c *CFG) orderTowardsEnds() (order []*Block, rank []int, ends []bool) {
-	rank, ends = make([]int, len(c.nodes)), make([]bool, len(c.nodes))
+	rank = make([]int, len(c.nodes))
+	ends = make([]bool, len(c.nodes))
 	var visit func(b *Block)
 	visit = func(b *Block) {
 		if rank[b.ID] == 0 && c.Rank(b) >= 0 {
@@ -76,10 +88,12 @@ func (c *CFG) orderTowardsEnds() (order []*Block, rank []int, ends []bool) {
 	return order, rank, ends
 }
 
-// postDominators returns, by block ID, the first block on every way to the end, or nil. It is findDominators backwards.
+// postDominators returns each block's immediate post-dominator, by ID: the first block that lies on every path from
+// it to an exit, or nil if there is none. It is the algorithm of findDominators on the reversed graph.
 func (c *CFG) postDominators() []*Block {
 	order, rank, ends := c.orderTowardsEnds()
-	after, known := make([]*Block, len(c.nodes)), slices.Clone(ends)
+	after := make([]*Block, len(c.nodes))
+	known := slices.Clone(ends)
 	meet := func(a, b *Block) *Block {
 		for a != b {
 			if a == nil || b == nil {
@@ -106,7 +120,8 @@ func (c *CFG) postDominators() []*Block {
 				}
 			}
 			changed = changed || !known[b.ID] || common != after[b.ID]
-			after[b.ID], known[b.ID] = common, true
+			after[b.ID] = common
+			known[b.ID] = true
 		}
 	}
 	return after

@@ -49,8 +49,8 @@ func NumberType(name string) *DataType {
 	return &t
 }
 
-// Enclosing visits the types that hold a byte, from t inwards, each with the byte's offset
-// in it. It takes the memory for an array of t, and visits nothing if t is nil.
+// Enclosing visits the types that contain the byte at an offset, from t inwards, each with the byte's offset within
+// it. The memory is taken to be an array of t. If t is nil it visits nothing.
 func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
 	return func(yield func(*DataType, uint64) bool) {
 		for t, offset := t, offset; t != nil && t.Size > 0; {
@@ -59,7 +59,8 @@ func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
 				return
 			}
 			if member := t.MemberAt(offset); member != nil {
-				t, offset = member.Type, offset-member.Offset
+				t = member.Type
+				offset -= member.Offset
 			} else if t.Kind == ArrayData || t.Kind == VectorData {
 				t = t.Element
 			} else {
@@ -69,13 +70,16 @@ func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
 	}
 }
 
-// IsPadding reports whether a byte in an array of t belongs to no member of a struct or union, or to no lane of a vector.
+// IsPadding reports whether the byte at an offset in an array of t belongs to no member of a struct or union, or to
+// no lane of a vector.
 func (t *DataType) IsPadding(offset uint64) bool {
 	for part, within := range t.Enclosing(offset) {
 		switch {
 		case part.Kind == UnionData: // nothing says which member it holds
 			return part.MemberAt(within) == nil
-		case part.Kind == StructData && part.MemberAt(within) == nil, part.Kind == VectorData && within >= part.Count*part.Element.Size:
+		case part.Kind == StructData && part.MemberAt(within) == nil:
+			return true
+		case part.Kind == VectorData && within >= part.Count*part.Element.Size:
 			return true
 		}
 	}

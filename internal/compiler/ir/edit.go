@@ -2,8 +2,8 @@ package ir
 
 import "slices"
 
-// Sort drops the blocks that nothing leads to, puts the others in the CFG's order, and returns that CFG.
-// Afterwards every value but a phi comes after its arguments.
+// Sort removes the unreachable blocks, puts the others in the CFG's order, and returns that CFG. Afterwards every
+// value except a phi comes after its arguments.
 func (f *Function) Sort() *CFG {
 	cfg := NewCFG(f)
 	for _, b := range f.Blocks {
@@ -21,13 +21,14 @@ func (f *Function) Sort() *CFG {
 func (f *Function) SplitEdge(from, to *Block) *Block {
 	middle := f.NewBlock()
 	(&Builder{Func: f, Block: middle, Pos: from.Terminator().Pos}).Emit(Jump, Void)
-	middle.Preds, middle.Succs = []*Block{from}, []*Block{to}
+	middle.Preds = []*Block{from}
+	middle.Succs = []*Block{to}
 	from.Succs[slices.Index(from.Succs, to)] = middle
 	to.Preds[to.PredIndex(from)] = middle
 	return middle
 }
 
-// Before calls emit with a builder that stands before v in its block. It must not add blocks.
+// Before calls emit with a builder that inserts values just before v. emit must not add blocks.
 func (f *Function) Before(v *Value, emit func(b *Builder)) {
 	block := v.Block
 	at := slices.Index(block.Values, v)
@@ -37,8 +38,8 @@ func (f *Function) Before(v *Value, emit func(b *Builder)) {
 	block.Values = append(block.Values, rest...)
 }
 
-// If runs the code that then emits only where the condition holds. The builder goes on after it.
-// Each result is what then returns, or the matching one of otherwise where the code did not run.
+// If emits a conditional: the code that then emits runs only where the condition holds, and the builder goes on
+// after it. The results are phis, each of a value that then returned and the matching value of otherwise.
 func (b *Builder) If(condition *Value, then func() []*Value, otherwise ...*Value) []*Value {
 	body, after := b.Func.NewBlock(), b.Func.NewBlock()
 	b.Branch(condition, body, after)
@@ -52,7 +53,7 @@ func (b *Builder) If(condition *Value, then func() []*Value, otherwise ...*Value
 	return results
 }
 
-// Repeat runs the code that body emits for each I64 from 0 up to count, which is at least 1.
+// Repeat emits a loop that runs the code from body with each I64 index from 0 to count-1. count must be at least 1.
 func (b *Builder) Repeat(count uint64, body func(index *Value)) {
 	header, after := b.Func.NewBlock(), b.Func.NewBlock()
 	b.Jump(header)
@@ -68,8 +69,10 @@ func (b *Builder) Repeat(count uint64, body func(index *Value)) {
 // Clone returns a copy of f, which shares its objects. Each value and block keeps its ID.
 func (f *Function) Clone() *Function {
 	clone := *f
-	clone.Objects, clone.Blocks, clone.constants = slices.Clone(f.Objects), nil, map[constant]*Value{}
-	values, blocks := make([]Value, f.valueCount), make([]Block, f.blockCount)
+	clone.Objects = slices.Clone(f.Objects)
+	clone.constants = map[constant]*Value{}
+	values := make([]Value, f.valueCount)
+	blocks := make([]Block, f.blockCount)
 	copyValues := func(list []*Value) []*Value {
 		copies := make([]*Value, len(list))
 		for i, v := range list {
@@ -89,10 +92,13 @@ func (f *Function) Clone() *Function {
 		clone.constants[key] = &values[v.ID]
 	}
 	for _, b := range f.Blocks {
-		blocks[b.ID] = Block{ID: b.ID, Values: copyValues(b.Values), Preds: copyBlocks(b.Preds), Succs: copyBlocks(b.Succs)}
+		blocks[b.ID] = Block{
+			ID: b.ID, Values: copyValues(b.Values), Preds: copyBlocks(b.Preds), Succs: copyBlocks(b.Succs),
+		}
 		for _, v := range b.Values {
 			values[v.ID] = *v
-			values[v.ID].Args, values[v.ID].Block = copyValues(v.Args), &blocks[b.ID]
+			values[v.ID].Args = copyValues(v.Args)
+			values[v.ID].Block = &blocks[b.ID]
 		}
 	}
 	clone.Blocks = copyBlocks(f.Blocks)

@@ -7,9 +7,9 @@ import (
 
 type evaluator = func(a, b, c uint64) uint64
 
-// Evaluator returns the function that computes an operation for which [Op.IsArithmetic] holds.
-// The operand type is that of the first argument. Arguments and result are held as
-// [Type.Mask] describes, and arguments that the operation lacks are ignored.
+// Evaluator returns the function that computes an operation for which [Op.IsArithmetic] holds. operand is the type
+// of the operation's first argument. The arguments and the result are bits, held as [Type.Mask] describes. The
+// function ignores the arguments that the operation does not have.
 func Evaluator(op Op, result, operand Type) func(a, b, c uint64) uint64 {
 	switch ops[op].signature {
 	case sameInt:
@@ -134,6 +134,9 @@ func Exact(op Op, a, b int64) (result int64, fits bool) {
 	case Sub:
 		return a - b, (a-b < a) == (b > 0)
 	}
+	// The high word of the signed product is that of the unsigned one, minus each factor whose partner is negative.
+	// The product fits if that word only repeats the sign of the low one.
 	high, low := bits.Mul64(uint64(a), uint64(b))
-	return int64(low), int64(high)-(a>>63)&b-(b>>63)&a == int64(low)>>63
+	signedHigh := int64(high) - (a>>63)&b - (b>>63)&a
+	return int64(low), signedHigh == int64(low)>>63
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/x448/float16"
 )
 
-// Float returns the number that the bits of a value stand for. An integer type holds a floating-point number of its own width.
+// Float returns the floating-point number that some bits of type t stand for. An integer type is read as the
+// floating-point type of the same width, so I16 is read as a half.
 func (t Type) Float(bits uint64) float64 {
 	switch t {
 	case F32, I32:
@@ -23,7 +24,7 @@ func (t Type) FormatFloat(bits uint64) string {
 	return strconv.FormatFloat(t.Float(bits), 'g', -1, max(int(t.Bits()), 32))
 }
 
-// FromFloat rounds a number to an F32 or F64.
+// FromFloat rounds a number to t, which is F32 or F64, and returns its bits.
 func (t Type) FromFloat(x float64) uint64 {
 	if t == F32 {
 		return uint64(math.Float32bits(float32(x)))
@@ -91,9 +92,10 @@ func floatFunction(t Type, f func(float64) float64) evaluator {
 	return func(a, _, _ uint64) uint64 { return t.FromFloat(f(t.Float(a))) }
 }
 
-// fma32 rounds the sum to odd in double precision, which keeps the final rounding right
-// (Boldo and Melquiond, "Emulation of FMA and correctly rounded sums", 2008).
-// The product is exact, so it does not matter whether Go fuses it with a sum.
+// fma32 computes a fused multiply-add of floats in doubles. The product of two floats is exact as a double, so it
+// does not matter whether Go fuses it with the sum. Rounding the sum first to a double and then to a float could
+// give the wrong neighbour. So an inexact sum is moved to the adjacent double whose last bit is odd, which makes
+// the second rounding right (Boldo and Melquiond, "Emulation of FMA and correctly rounded sums", 2008).
 func fma32(a, b, c uint64) uint64 {
 	product, addend := F32.Float(a)*F32.Float(b), F32.Float(c)
 	sum := product + addend
@@ -133,7 +135,8 @@ func conversion(op Op, to, from Type) evaluator {
 	}
 }
 
-// roundInteger rounds once: a 64-bit integer must not become a float by way of a double.
+// roundInteger converts an integer to F32 or F64 directly. Converting to a float by way of a double would round
+// twice.
 func roundInteger[Integer int64 | uint64](t Type, n Integer) uint64 {
 	if t == F32 {
 		return uint64(math.Float32bits(float32(n)))

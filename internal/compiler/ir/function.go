@@ -2,19 +2,24 @@ package ir
 
 import "slices"
 
-// A Function is a control-flow graph of values. One without blocks is only declared.
+// A Function is a control-flow graph of values. A function without blocks is a declaration.
 type Function struct {
 	Name            string
 	Params, Results []Type
 	Blocks          []*Block // the entry first, which has no predecessors
 
-	// Objects lists, in object form, the memory that the function can reach. Object 0 stands for none.
+	// Objects lists the memory that a function in object form can reach. A value of type Obj is an index into it.
+	// Object 0 stands for no object, and has no bytes.
 	Objects []*Object
 
-	// Returned describes a variable that the function builds in its caller's memory, where its first argument points.
+	// Returned, Result and ResultOffsets describe the function's result for a debugger.
+	//
+	// Returned is the source's variable, if any, that the function builds directly in its caller's memory, at the
+	// place that its first argument points to.
 	Returned *Object
-	// Result describes what the source says that it returns, if that is known, and ResultOffsets has the place of each of
-	// the Results in that. A function without Results builds it in its caller's memory.
+	// Result describes the value that the function returns in the source, if that is known. ResultOffsets has the
+	// offset of each of the Results within that value. A function that has a Result but no Results builds the value
+	// in its caller's memory.
 	Result        *Object
 	ResultOffsets []uint64
 
@@ -27,7 +32,7 @@ type constant struct {
 	bits uint64
 }
 
-// A Block is a run of values: phis first, and one terminator last.
+// A Block is a list of values that run in order. Its phis come first, and its one terminator comes last.
 type Block struct {
 	ID     int
 	Values []*Value
@@ -41,8 +46,8 @@ type Value struct {
 	Op    Op
 	Type  Type
 	Args  []*Value
-	Int   uint64
-	Aux   any    // comparable
+	Int   uint64 // the operation says what it means
+	Aux   any    // the operation says which type it has; always comparable
 	Block *Block // nil for a constant
 	Pos   *Pos   // may be nil
 }
@@ -67,7 +72,8 @@ func (f *Function) NewValue(op Op, t Type, args ...*Value) *Value {
 	return &Value{ID: f.valueCount - 1, Op: op, Type: t, Args: args}
 }
 
-// Const returns the one value of f that stands for the low bits of the given word.
+// Const returns the constant of type t that has the low bits of the given word. A function has just one value for
+// each constant, so constants can be compared as pointers.
 func (f *Function) Const(t Type, bits uint64) *Value {
 	key := constant{t, bits & t.Mask()}
 	v := f.constants[key]
@@ -119,13 +125,14 @@ func (b *Block) Phis() []*Value {
 // PredIndex returns the position of pred among b's predecessors, and so among its phis' arguments.
 func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
 
-// AddEdge makes to the next successor of b. The caller extends the phis of to.
+// AddEdge adds to as the last successor of b. The caller must add an argument to each phi of to.
 func (b *Block) AddEdge(to *Block) {
 	b.Succs = append(b.Succs, to)
 	to.Preds = append(to.Preds, b)
 }
 
-// RemovePred forgets a predecessor, in the phis too. The caller mends pred's successors.
+// RemovePred removes a predecessor of b, and the matching argument of each phi. The caller must update the
+// successors of pred.
 func (b *Block) RemovePred(pred *Block) {
 	i := b.PredIndex(pred)
 	b.Preds = slices.Delete(b.Preds, i, i+1)

@@ -10,7 +10,7 @@ func (f *Function) NoObject() *Value {
 	return f.Const(Obj, 0)
 }
 
-// Object returns the constant that names o, which it lists in f.Objects if need be.
+// Object returns the constant that names o. It adds o to f.Objects if it is not there yet.
 func (f *Function) Object(o *Object) *Value {
 	f.NoObject()
 	index := slices.Index(f.Objects, o)
@@ -29,7 +29,7 @@ func (f *Function) StaticObject(v *Value) *Object {
 	return f.Objects[v.Int]
 }
 
-// AddShadow lists an object with that description, unless there is one already.
+// AddShadow adds a shadow object to f.Objects, unless the described object already has a shadow in that field.
 func (f *Function) AddShadow(shadow Shadow) {
 	if f.ShadowOf(shadow.Of, shadow.Field) != nil {
 		return
@@ -52,8 +52,8 @@ func (f *Function) ShadowOf(o *Object, field Field) *Object {
 	return nil
 }
 
-// Targets returns the objects that a value of type Obj may name, without object 0.
-// If it is open, the value may also name objects that Find binds.
+// Targets returns the objects that a value of type Obj may name, apart from object 0. If open is true, the value
+// may also name objects that are not in f.Objects, which [Find] adds at run time.
 func (f *Function) Targets(v *Value) (objects []*Object, open bool) {
 	add := func(o *Object) {
 		if o != nil && o != f.Objects[0] && !slices.Contains(objects, o) {
@@ -76,7 +76,7 @@ func (f *Function) Targets(v *Value) (objects []*Object, open bool) {
 			for _, o := range described {
 				add(f.ShadowOf(o, Field(v.Int)))
 			}
-		default: // found by address, remembered in memory, or kept across a barrier
+		default: // the object was found by its address, read from memory, or passed across a barrier
 			open = true
 			for _, o := range f.Objects {
 				if (o.Shadow == nil || v.Op == Argument) && (v.Op != Find || o.Space == Global || o.Space == Constant) {
@@ -97,7 +97,7 @@ func (f *Function) Repeatable(v *Value) bool {
 	return v.Op.Pure() && v.Aux == nil
 }
 
-// Accessed returns the objects that any of some kinds of access may reach.
+// Accessed returns the objects that f may access with any of the given operations, such as Write and Update.
 func (f *Function) Accessed(by ...Op) map[*Object]bool {
 	accessed := map[*Object]bool{}
 	for v := range f.Values {

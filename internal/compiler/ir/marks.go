@@ -3,17 +3,20 @@ package ir
 // A MarkKind says what a [Mark] tells a debugger.
 type MarkKind uint8
 
-// The kinds of mark. A variable that is lifted has no memory, so Assign and Forget let a debugger keep a copy.
+// The kinds of mark. In their comments, a is the Mark's first argument and Object and Offset are fields of its
+// [Marker]. A variable that has been lifted into SSA values has no memory, so Assign and Forget let a debugger keep
+// a copy of it.
 const (
 	// Statement stands where a line of the source starts.
 	Statement MarkKind = iota
-	// Returned stands after a call. Object, if any, is the callee's Result: where a points to, or without a, lifted.
+	// Returned stands after a call. Object, if not nil, is the callee's Result. If there is an a, it points to the
+	// result, and otherwise the result is lifted.
 	Returned
-	// Declare says where a points to: the place of Object, a variable of the source, in the current call.
+	// Declare says that a points to Object, a variable of the source, in the current call.
 	Declare
-	// Assign says that the lifted Object now holds a at Offset.
+	// Assign says that the value a has been assigned at Offset in the lifted variable Object.
 	Assign
-	// Forget says that the lifted Object now holds nothing.
+	// Forget says that the lifted variable Object has become uninitialised.
 	Forget
 )
 
@@ -23,20 +26,20 @@ type Marker struct {
 	Object *Object
 	Offset uint64
 
-	// Header is the declaration of the function on its first Statement, and otherwise nil.
+	// Header is the position of the function's declaration on the function's first Statement, and otherwise nil.
 	Header *Pos
 	// Formal says that the variable of a Declare is a parameter of its function.
 	Formal bool
 
-	// Pointer says that a is one. Once it is resolved, a is its offset. The object is then
-	// a Mark's second argument, unless it is Target, which is lifted.
+	// Pointer says that a is a pointer. In object form, a is the pointer's offset, and the Mark's second argument
+	// is its object. If the pointer leads to a lifted variable, that is Target, and there is no such argument.
 	Pointer bool
 	Target  *Object
-	// Poison says that the last argument has a bit set for each of the value's that is uninitialised.
+	// Poison says that the Mark's last argument has a bit set for each uninitialised bit of a.
 	Poison bool
 }
 
-// IsStatement reports whether v is a mark of that kind.
+// IsStatement reports whether v is a Mark of the kind Statement.
 func (v *Value) IsStatement() bool { return v.Op == Mark && v.Aux.(Marker).Kind == Statement }
 
 // Unmarked returns the value that v stands for when no debugger interferes.
@@ -47,7 +50,7 @@ func (v *Value) Unmarked() *Value {
 	return v
 }
 
-// WithoutMarks returns f if it has none, and otherwise a copy in which nothing serves a debugger.
+// WithoutMarks returns a copy of f without its Mark and Recall operations, or f itself if it has no marks.
 func (f *Function) WithoutMarks() *Function {
 	if !f.Has(Mark) {
 		return f

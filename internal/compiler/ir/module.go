@@ -10,8 +10,8 @@ type Signature struct {
 	Attributes        string    // for CL_KERNEL_ATTRIBUTES
 	// NonUniform says that the local size of a launch need not divide its global size.
 	NonUniform bool
-	// SubGroups says that the kernel uses them. As a sub-group has no gaps, a group may then be
-	// cut short only in the last dimension in which the local size is above 1.
+	// SubGroups says that the kernel uses sub-groups. A sub-group has no gaps, so a work-group may then be smaller
+	// than the local size only in the last dimension in which that size is above 1.
 	SubGroups bool
 }
 
@@ -22,7 +22,7 @@ type ParamKind uint8
 const (
 	ValueParam  ParamKind = iota // bytes: a scalar, vector or struct
 	BufferParam                  // a pointer to global or constant memory
-	LocalParam                   // a size
+	LocalParam                   // a pointer to local memory, for which the host passes a size
 	// ImageParam has two objects: a global one for its pixels, and a constant one for its description.
 	ImageParam
 	SamplerParam // bytes, which the runtime makes of a cl_sampler
@@ -44,8 +44,8 @@ type Param struct {
 	Access    Mode   // of an image: Reads, Writes or both
 }
 
-// A Kernel is an entry point. Its function has no parameters and no results: each parameter
-// has an object, and that of a value is a constant one that holds its bytes.
+// A Kernel is an entry point of a program. Its function has no parameters and no results. Each of the kernel's
+// parameters has an [Object] instead. For a value, that is a constant object that holds the value's bytes.
 type Kernel struct {
 	Signature
 	Entry *Function
@@ -57,7 +57,8 @@ type Module struct {
 	Functions []*Function // all that are defined or called, the kernels' entries too
 	// GlobalSize is the bytes of the program's variables in global memory, used or not.
 	GlobalSize uint64
-	// Constants are the named numbers at program scope, which the code has as operands and not as objects.
+	// Constants are the named constants at program scope. The code has their values as operands, and never refers
+	// to these objects.
 	Constants []*Object
 	// FromSPIRV says that the program was translated from SPIR-V.
 	FromSPIRV bool

@@ -18,10 +18,11 @@ var spaceNames = []string{"private", "global", "constant", "local", "generic"}
 
 func (s Space) String() string { return spaceNames[s] }
 
-// SpaceShift is the lowest of the bits in which the address of a local or private object shows its space.
+// SpaceShift is the position of the address bits that show whether an object is local or private.
 const SpaceShift = 60
 
-// MadeUpAddress returns an address for the n-th object that is no buffer. No real memory can have it.
+// MadeUpAddress returns the address for the n-th object in a space, if that is no buffer. Only buffers have their
+// real addresses. These addresses lie beyond any real memory, 4 GiB apart.
 func (s Space) MadeUpAddress(n int) uint64 {
 	switch offset := uint64(n) << 32; s {
 	case Private:
@@ -33,8 +34,8 @@ func (s Space) MadeUpAddress(n int) uint64 {
 	}
 }
 
-// An Object is a piece of memory. Each work-item has its own copy of a private one,
-// and each group of a local one. Both start as zeros.
+// An Object is a piece of memory. Each work-item has its own copy of a private object, and each work-group its own
+// copy of a local one. Both start as zeros.
 type Object struct {
 	Name  string // as in the source; empty for a temporary
 	Space Space
@@ -50,10 +51,11 @@ type Object struct {
 	Data  []byte
 	Links []Link
 
-	// Internal is set on memory that a built-in function uses for itself, and keeps free of races.
+	// Internal is set on memory that a built-in function uses for itself. The function keeps it free of races.
 	Internal bool
 
-	// PerLaunch is set on a global object that is no parameter and lasts for one launch, which finds it unwritten.
+	// PerLaunch is set on a global object that is no parameter, and whose contents last for only one launch. Each
+	// launch starts with it unwritten.
 	PerLaunch bool
 	// Title is what messages call memory that OpenCL C has no word for, such as "LDS". It is otherwise empty.
 	Title string
@@ -83,26 +85,32 @@ func (o *Object) Immutable() bool {
 // A Field is a fact about an object that a launch supplies, and that [Info] reads.
 type Field uint8
 
-// The fields. Those from FieldOrigins on are of type Obj and name a shadow, or object 0 if there is none.
+// The fields. Those before FieldOrigins have the type I64. The others have the type Obj, and name one of the
+// object's shadows, or object 0 if it has no such shadow.
 const (
 	// FieldAddress is the value of a pointer to the object's start. For local and private
 	// objects it is a made-up number, the same in every work-item and engine.
 	FieldAddress Field = iota
+	// FieldSize is the object's size in bytes.
 	FieldSize
-	// FieldDenied is the Mode bits of the accesses that flags or mappings may forbid.
+	// FieldDenied has the Mode bits of the accesses that the buffer's flags or mappings forbid, at least for some
+	// bytes.
 	FieldDenied
-	// FieldEntry is the offset that a buffer's parameter points to. FieldSkew is how far the start of shared
-	// virtual memory is from being aligned; anything else is aligned on a real device, whatever backs it here.
+	// FieldEntry is the offset in a buffer that the kernel's parameter points to.
 	FieldEntry
+	// FieldSkew is the number of bytes by which the start of shared virtual memory is past an aligned address.
+	// It is 0 for other memory, which a real device would align, wherever it lies in this process.
 	FieldSkew
-	// FieldUnwritten is 1 for a buffer that may have bytes which nobody wrote.
+	// FieldUnwritten is 1 for a buffer that may have bytes which nothing has written, and otherwise 0.
 	FieldUnwritten
-	// FieldFamily is, for buffers that overlap, the index of the first of them; otherwise 0.
-	// FieldStart is then where the buffer starts in the memory that they share.
+	// FieldFamily is the same for all of a launch's buffers that overlap: the index of the first of them. It is 0
+	// for any other object.
 	FieldFamily
+	// FieldStart is, for a buffer with a family, its offset in the memory that the family shares.
 	FieldStart
 
-	// FieldOrigins remembers the object that each pointer stored here was derived from.
+	// FieldOrigins names the shadow that records, for each pointer stored in the object, which object that pointer
+	// was derived from.
 	FieldOrigins
 
 	// FieldCount leaves room for the fields that [NewShadowField] declares.

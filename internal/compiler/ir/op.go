@@ -1,27 +1,30 @@
 package ir
 
-// An Op is an operation. In the comments, a, b and c are the arguments in order.
+// An Op is an operation. In the comments on the operations, a, b and c are a value's arguments in order, and Int
+// and Aux are its fields of those names. A prefix S or U means that integers are read as signed or as unsigned, and
+// a prefix F means floating point.
 type Op uint8
 
-// Values without a computation.
+// The operations.
 const (
 	Invalid Op = iota
-	// Const is the bits in Int. It belongs to no block. The only constant of type Ptr is null.
+	// Const is the constant whose bits are in Int. It belongs to no block. The only constant of type Ptr is null.
 	Const
 	// Argument is parameter number Int of the function.
 	Argument
-	// Undef is the value of a variable that nothing has written: zero.
-	// Aux is the variable's *Object, or nil.
+	// Undef is the value of a variable that nothing has written. It is zero, but the checks treat it as
+	// uninitialised. Aux is the variable's *Object, or nil.
 	Undef
 	// Phi is its n-th argument when control comes from the n-th predecessor.
 	Phi
 
-	// Add is a + b. For Add, Sub and Mul, Int is [SignedArithmetic] if the source
-	// forbids signed overflow; the result wraps all the same.
+	// Add is a + b. The results of Add, Sub and Mul wrap around. Their Int is [SignedArithmetic] if signed overflow
+	// is a bug in the source, which does not change the result.
 	Add
 	Sub
 	Mul
-	// SDiv is a / b. A division or remainder by zero gives zero, and the least integer over -1 wraps.
+	// SDiv is a / b, rounded towards zero, and SRem is the remainder of that. A division or remainder by zero gives
+	// zero. Dividing the least integer by -1 wraps around.
 	SDiv
 	UDiv
 	SRem
@@ -29,7 +32,8 @@ const (
 	And
 	Or
 	Xor
-	// Shl is a << b. Shifts and rotations take b, of a's type, modulo the width.
+	// Shl is a << b. LShr shifts right with zeros, AShr shifts right with the sign, and RotL rotates left. In all
+	// four, b has a's type and is taken modulo its width.
 	Shl
 	LShr
 	AShr
@@ -38,7 +42,7 @@ const (
 	SMax
 	UMin
 	UMax
-	// Clz counts leading zeros. Clz and Ctz of zero give the width.
+	// Clz counts leading zeros, and Ctz trailing zeros. For zero, both give the width.
 	Clz
 	Ctz
 	Popcount
@@ -55,25 +59,28 @@ const (
 	Sqrt
 	Floor
 	Ceil
-	// FTrunc rounds towards zero, and Rint to the nearest even integer.
+	// FTrunc rounds towards zero. Rint rounds to the nearest integer, and in a tie to the even one.
 	FTrunc
 	Rint
-	// FMin is b if b < a or a is NaN, otherwise a. FMax is alike.
+	// FMin is b if b < a or a is NaN, and otherwise a. FMax is the same with b > a.
 	FMin
 	FMax
 
-	// Eq compares integers or objects. Front ends compare pointers through PtrToInt.
+	// Eq is a == b, for integers or objects. Front ends compare pointers through PtrToInt. All comparisons give an
+	// I1.
 	Eq
 	Ne
 	SLt
 	SLe
 	ULt
 	ULe
-	// AddOverflows says whether a + b overflows as a signed number. The next two are alike.
+	// AddOverflows says whether a + b overflows as a signed number. SubOverflows and MulOverflows do the same for a
+	// - b and a * b.
 	AddOverflows
 	SubOverflows
 	MulOverflows
-	// FEq is a == b. FEq, FLt and FLe are false if either side is NaN; FUnordered is true just then.
+	// FEq is a == b. FEq, FLt and FLe are false if either argument is NaN, and FUnordered is true in exactly that
+	// case.
 	FEq
 	FLt
 	FLe
@@ -81,13 +88,15 @@ const (
 	// Select is b if a, otherwise c.
 	Select
 
+	// Trunc keeps the low bits of an integer. ZExt widens one with zeros.
 	Trunc
 	ZExt
-	// SExt has [SmallOperand] as its Int where that is proved.
+	// SExt widens an integer with its sign. Its Int is [SmallOperand] where the prover has shown that.
 	SExt
-	// FToS rounds towards zero and saturates; NaN gives zero. FToU is alike.
+	// FToS and FToU convert to an integer. They round towards zero and saturate, and NaN gives zero.
 	FToS
 	FToU
+	// SToF and UToF convert an integer to floating point, and round to nearest even.
 	SToF
 	UToF
 	// FConv converts between F32 and F64.
@@ -95,10 +104,10 @@ const (
 	// HalfToFloat widens the half in an I16 to an F32. FloatToHalf rounds to nearest even.
 	HalfToFloat
 	FloatToHalf
-	// Bitcast keeps the bits between types of one width, other than Ptr.
+	// Bitcast gives the bits of a another type of the same width. Neither type may be Ptr.
 	Bitcast
 
-	// GlobalID is get_global_id(Int), where Int is 0, 1 or 2. It and the next five are I64.
+	// GlobalID is get_global_id(Int), where Int is 0, 1 or 2. It and the next five operations give an I64.
 	GlobalID
 	LocalID
 	GroupID
@@ -108,86 +117,102 @@ const (
 	// WorkDim is get_work_dim(), an I32.
 	WorkDim
 
-	// Shuffle is the a of lane b, an I32 taken modulo the width, of the wavefront. A wavefront is the device's
-	// number of work-items with consecutive local numbers. It gives zero for a lane that does not execute it now.
+	// Shuffle is the value that a has in lane b of the work-item's wavefront. b is an I32, and is taken modulo the
+	// wavefront's size. The result is zero if that lane does not execute the Shuffle at the same time.
 	Shuffle
-	// Ballot is an I64 with a bit for each lane of the wavefront that executes it now, and for which a holds.
+	// Ballot is an I64 with a bit set for each lane of the wavefront that executes it at the same time, and in
+	// which a is true.
 	Ballot
 
 	// Call calls Aux, a *Function, and gives a Tuple. Extract is result number Int of a.
 	Call
 	Extract
 
-	// Addr points to the start of Aux, an *Object.
+	// Addr is a pointer to the start of Aux, an *Object. The operations from here to Begin occur only in pointer
+	// form.
 	Addr
 	// PtrAdd is a advanced by b bytes, an I64.
 	PtrAdd
-	// Narrow is a, which points to an array of Int bytes that is a member, not the last, of a struct.
-	// Accesses through the result should stay in that array. Aux is a [Member].
+	// Narrow is the pointer a, and says that it points to an array of Int bytes that is a member of a struct, other
+	// than its last. Accesses through the result should stay within that array. Aux is the [Member].
 	Narrow
 	PtrToInt
 	IntToPtr
-	// Access is a, and announces one access of the source that starts there; Aux is its [Extent].
-	// The accesses below take an Access, or a PtrAdd of one and a constant, as their pointer.
+	// Access is the pointer a, and announces that one access of the source starts there. Aux is its [Extent]. The
+	// pointer of a Load, a Store or an Atomic must be an Access, or a PtrAdd of an Access and a constant, and the
+	// bytes must lie within the Extent.
 	Access
 	// Load reads a value at a.
 	Load
 	// Store writes b at a. For Store and Write, Int is [MaybePadding] or 0.
 	Store
-	// Atomic applies Aux, an [Atomicity], at a with the operand b, and gives the old value.
-	// For a compare-exchange c is the value expected; otherwise it is zero.
+	// Atomic applies the operation in Aux, an [Atomicity], to the memory at a, with the operand b. It gives the old
+	// value. For a compare-exchange, c is the expected value, and otherwise c is zero.
 	Atomic
-	// Copy copies Int bytes from b to a, both an Access. They overlap exactly or not at all.
+	// Copy copies Int bytes from b to a, each of which is an Access. The two ranges are either the same or
+	// disjoint.
 	Copy
 	// Fill sets Int bytes at a, an Access, to b, an I8.
 	Fill
-	// Begin starts the life of Aux, a private *Object: it holds zeros that nobody wrote.
+	// Begin starts the lifetime of Aux, a private *Object. The object then holds zeros, which count as unwritten.
 	Begin
 
-	// Info is the [Field] Int of the object a.
+	// Info is a [Field] of the object a, and Int says which. The operations from here to Clear occur only in object
+	// form.
 	Info
-	// Find is the global object that holds the address a, or object 0, which has no bytes.
+	// Find is the global object that contains the address a. If there is none it is object 0, which has no bytes.
 	Find
-	// Touch stands where the Access with the Extent in Aux stood. It is to the object a at
-	// offset b, and c says whether it lies inside. If the pointer was narrowed, two
-	// more arguments give the array's offset and size. It does nothing: checks start from it.
+	// Touch marks one access of the source, and stands where its Access stood. It does nothing itself, but the
+	// checks insert their tests there. The access is at offset b of the object a, Aux is its [Extent], and c says
+	// whether it lies inside the object. If the pointer came from a Narrow, two more arguments give the array's
+	// offset and size.
 	Touch
-	// Read is the value at offset b, an I64, of the object a if c holds; otherwise zero.
-	// Any alignment will do. Int is [Volatile] or 0.
+	// Read is the value at offset b, an I64, of the object a. If c is false, it reads nothing and is zero. The
+	// offset need not be aligned. Int may have the bits [Volatile], [InOrder] and [InLockstep].
 	Read
 	// Write writes its fourth argument at offset b of the object a, if c holds.
 	Write
-	// Update is Atomic at offset b of the object a, with two more arguments, if c holds; otherwise zero.
+	// Update is the object form of Atomic. It works at offset b of the object a, and its fourth and fifth arguments
+	// are the operand and the expected value. If c is false, it does nothing and is zero.
 	Update
-	// MayRace is c, or false where it is proved that no other work-item can race with the access that
-	// Aux, an [Extent], describes at offset b of the object a. Engines never see it.
-	// With an empty Extent, it is false where that is proved of all accesses whose objects have no shadow that shows order.
+	// MayRace is a question for the prover, and is replaced before an engine sees the kernel. It becomes false if
+	// no other work-item can race with the access at offset b of the object a, which Aux, an [Extent], describes.
+	// Otherwise it becomes c.
+	//
+	// With an empty Extent the question is about the whole kernel: it becomes false if that is proved of every
+	// access to an object that has no shadow with [ShadowKind.ShowsOrder].
 	MayRace
-	// MayBeUnwritten is c, or false where it is proved that every bit is set which Aux, an [Extent], describes at
-	// offset b of a, the shadow that says what is written of a local or private object. Engines never see it.
+	// MayBeUnwritten is another question for the prover. Here a is the shadow that records which bits of a local or
+	// private object are written. It becomes false if all the bits that Aux, an [Extent], covers at offset b of
+	// that shadow are sure to be set. Otherwise it becomes c.
 	MayBeUnwritten
 	// Clear sets every byte of the private object a, a constant, to zero.
 	Clear
 
-	// Barrier waits for the whole group. Its argument, an I32, has the [FenceLocal] and [FenceGlobal] flags.
+	// Barrier waits until the whole work-group has arrived. Its argument, an I32, has the flags [FenceLocal] and
+	// [FenceGlobal].
 	Barrier
-	// Fence orders memory like mem_fence(a). Aux is an [Atomicity] without a Kind.
-	// As a wavefront runs in lockstep, its barrier is a Fence with [WavefrontScope].
+	// Fence orders memory as mem_fence(a) does. Aux is an [Atomicity] without a Kind. A wavefront runs in lockstep
+	// and has nothing to wait for, so a sub-group's barrier is a Fence with [WavefrontScope].
 	Fence
-	// Notify tells the host of Aux, a [Notice], with the remaining arguments, if a holds.
+	// Notify sends Aux, a [Notice], and the arguments after a to the host, if a is true.
 	Notify
-	// Suspend stands for a barrier in a kernel that was cut at its barriers: when the function returns,
-	// the work-item is to go on in piece number Int, with these arguments. Piece 0 means that it is done.
+	// Suspend replaces a barrier in a kernel that has been cut into pieces at its barriers. It says that after the
+	// function has returned, the work-item goes on in piece number Int, with Suspend's arguments as that piece's.
+	// Piece 0 means that the work-item has finished.
 	Suspend
 
-	// Mark tells a debugger what Aux, a [Marker], says. Only a kernel that is being stepped through has these two.
+	// Mark tells a debugger what Aux, a [Marker], says. Mark and Recall occur only in a kernel that is being
+	// debugged.
 	Mark
-	// Recall is a, which was loaded from the lifted variable of Aux, a [Marker], unless a debugger has set that.
+	// Recall is a, the value of a load from a lifted variable, which Aux, a [Marker], names. If a debugger has
+	// changed that variable, Recall is the new value instead.
 	Recall
 
 	// Jump goes to the only successor.
 	Jump
-	// Branch goes to the first successor if a, otherwise to the second. Int is [Implicit] or 0.
+	// Branch goes to the first successor if a is true, and otherwise to the second. Int may have the bits
+	// [Implicit] and [Pinned].
 	Branch
 	// Return ends the function with its arguments as the results.
 	Return
@@ -198,35 +223,39 @@ const (
 // SignedArithmetic is the Int of an Add, Sub or Mul whose signed overflow is a bug.
 const SignedArithmetic = 1
 
-// SmallOperand is the Int of an SExt whose operand lies in, or very near, the middle half of
-// its type's signed range, so that a small number can be added to it before or after the extension.
+// SmallOperand is the Int of an SExt whose operand lies in, or very near, the middle half of its type's signed
+// range. Adding a small number to such an operand cannot wrap, so it gives the same result before or after the
+// extension.
 const SmallOperand = 1
 
-// WholeObject is the array size in a Touch through a pointer that turns out not to be narrowed.
+// WholeObject is the array size in a Touch whose pointer turns out at run time not to come from a Narrow.
 const WholeObject = ^uint64(0)
 
-// Volatile is the Int of a Read that must see what other groups write meanwhile.
+// Volatile is a bit of the Int of a Read that must see what other work-groups write while the kernel runs.
 const Volatile = 1
 
-// These bits of the Int of a Read, Write or Update say what the results owe to the order of work-items.
-// The prover sets them for a launch, so that an engine may take liberties with all other accesses.
+// These bits of the Int of a Read, Write or Update say that the kernel's results may depend on the order in which
+// work-items make the access. The prover sets them for a launch. An engine is free to reorder the accesses that
+// have neither.
 const (
-	// InOrder says that several work-items of a group may make the access at one place, once each.
-	// They must make it in the order of their numbers.
+	// InOrder says that several work-items of a group may make the access at the same place, once each. They must
+	// make it in the order of their linear local ids.
 	InOrder = 2
-	// InLockstep says that the access may meet another that a lane of the same wavefront makes at another time.
-	// It must be made where it stands, by exactly the lanes of a wavefront of the device together.
+	// InLockstep says that the access may touch the same bytes as one that another lane of its wavefront makes at
+	// another time. It must not be moved, and the lanes that make it together must be exactly those of one of the
+	// device's wavefronts.
 	InLockstep = 4
 )
 
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
 const MaybePadding = 1
 
-// Implicit is the Int of a Branch that stands for no decision in the source.
+// Implicit is a bit of the Int of a Branch that stands for no decision in the source.
 const Implicit = 1
 
-// Pinned is a bit of the Int of a Branch that must keep both its edges, in their order, even if its condition is known.
-// Without an edge, the blocks of the two sides might run in another order, or outside their loop.
+// Pinned is a bit of the Int of a Branch that must keep both its edges, in their order, even if its condition is
+// known. Removing an edge could change the order of the [CFG] or take blocks out of their loop, and with that
+// change the order in which divergent lanes run.
 const Pinned = 2
 
 // The flags of Barrier and Fence, as in OpenCL C.

@@ -33,6 +33,8 @@ const (
 
 const variadic = -1
 
+// ops is the table of operations. The verifier, the printer and the parser read it, and passes ask it through the
+// methods of Op.
 var ops = [opCount]struct {
 	name      string
 	arity     int
@@ -179,7 +181,7 @@ func (op Op) IsComparison() bool {
 	return ops[op].signature == testInt || ops[op].signature == testReal
 }
 
-// IsArithmetic reports whether the operation is one of Add to Bitcast, which [Evaluator] computes.
+// IsArithmetic reports whether [Evaluator] computes the operation. Those are the operations from Add to Bitcast.
 func (op Op) IsArithmetic() bool { return Add <= op && op <= Bitcast }
 
 // IsDivision reports whether the operation is SDiv, UDiv, SRem or URem.
@@ -227,7 +229,7 @@ func (op Op) IsAccess() bool { return op == Read || op == Write || op == Update 
 // IsOverflowTest reports whether the operation is AddOverflows, SubOverflows or MulOverflows.
 func (op Op) IsOverflowTest() bool { return AddOverflows <= op && op <= MulOverflows }
 
-// OverflowTest returns the test of an Add, Sub or Mul.
+// OverflowTest returns the operation that tests an Add, Sub or Mul for overflow.
 func (op Op) OverflowTest() Op { return op - Add + AddOverflows }
 
 // Operation returns the Add, Sub or Mul that an overflow test is about.

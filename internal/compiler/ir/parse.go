@@ -50,7 +50,8 @@ func Parse(text string) ([]*Function, error) {
 		if lines, err = b.split(lines); err != nil {
 			return nil, err
 		}
-		functions, bodies = append(functions, b.f), append(bodies, b)
+		functions = append(functions, b.f)
+		bodies = append(bodies, b)
 	}
 	for _, b := range bodies {
 		if err := b.parse(); err != nil {
@@ -67,7 +68,8 @@ type parser struct {
 	topics    map[string]*Topic
 }
 
-// split reads a function's header, takes the lines of its body, and returns the rest.
+// split reads a function's header from the first line, keeps the lines of its body for later, and returns the lines
+// after the function.
 func (b *body) split(lines []*line) (rest []*line, err error) {
 	l := lines[0]
 	l.expect("func")
@@ -80,7 +82,8 @@ func (b *body) split(lines []*line) (rest []*line, err error) {
 		l.failf("function %s is defined twice", b.f.Name)
 	}
 	b.functions[b.f.Name] = b.f
-	if defined := l.accept("{"); l.end() != nil || !defined {
+	defined := l.accept("{")
+	if l.end() != nil || !defined {
 		return lines[1:], l.err
 	}
 	for i, last := range lines {
@@ -101,7 +104,8 @@ func (p *parser) object(l *line) *Object {
 	return p.objects[name]
 }
 
-// topic returns the declared topic of a name. Any other name, as tests use them, gets one that takes any arguments.
+// topic returns the topic that was declared with a name. For any other name it makes up a topic that takes any
+// arguments, which is useful in tests.
 func (p *parser) topic(name string) *Topic {
 	if p.topics[name] == nil {
 		p.topics[name] = &Topic{name: name, variadic: true}
@@ -113,7 +117,9 @@ func (l *line) field() Field { return Field(l.oneOf("a field", fieldNames)) }
 
 // objectFacts reads what follows the name in a declaration.
 func (p *parser) objectFacts(l *line, o *Object) {
-	o.Space, o.Size, o.Align = l.space(), l.uintAfter("size", 0), l.uintAfter("align", 1)
+	o.Space = l.space()
+	o.Size = l.uintAfter("size", 0)
+	o.Align = l.uintAfter("align", 1)
 	if l.accept("param") {
 		o.Param = &Param{Index: l.int(), Name: o.Name, Kind: ParamKind(l.oneOf("a kind of parameter", paramNames))}
 		if o.Param.Kind == ValueParam {
@@ -209,6 +215,8 @@ func (l *line) extent() Extent {
 			e.Mode |= 1 << bit
 		}
 	}
-	e.Space, e.Size, e.Align = l.space(), l.uintAfter("size", 0), l.uintAfter("align", 1)
+	e.Space = l.space()
+	e.Size = l.uintAfter("size", 0)
+	e.Align = l.uintAfter("align", 1)
 	return e
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A body parses one function. As a name may be used before its definition, it first reads
-// the start of every line, which defines a name, and then the rest.
+// A body parses one function. A name may be used before the line that defines it, so there are two passes. The
+// first reads the start of every line, where names are defined, and the second reads the rest.
 type body struct {
 	*parser
 	f     *Function
@@ -28,20 +28,25 @@ type parsedPhi struct {
 }
 
 func (b *body) parse() error {
-	b.declared, b.blocks, b.values = map[string]bool{}, map[string]*Block{}, map[string]*Value{}
+	b.declared = map[string]bool{}
+	b.blocks = map[string]*Block{}
+	b.values = map[string]*Value{}
 	finish := make([]func(), len(b.lines))
 	for i, l := range b.lines {
-		if finish[i] = b.define(l); l.err != nil {
+		finish[i] = b.define(l)
+		if l.err != nil {
 			return l.err
 		}
 	}
 	for i, l := range b.lines {
-		if finish[i](); l.end() != nil {
+		finish[i]()
+		if l.end() != nil {
 			return l.err
 		}
 	}
 	for _, phi := range b.phis {
-		if phi.orderArgs(); phi.line.err != nil {
+		phi.orderArgs()
+		if phi.line.err != nil {
 			return phi.line.err
 		}
 	}

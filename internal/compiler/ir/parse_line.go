@@ -16,8 +16,9 @@ func endsWord(r rune) bool {
 	return strings.ContainsRune(punctuation+`"/`, r) || unicode.IsSpace(r) || !unicode.IsPrint(r)
 }
 
-// A line holds the tokens that are still to be read: words, punctuation and quoted strings.
-// After the first mistake, which it keeps, it is empty and its methods return zeros.
+// A line holds the tokens of one line that are still to be read: words, punctuation and quoted strings. It records
+// the first error. After that it has no tokens and its methods return zeros, so callers need to check for an error
+// only at the end.
 type line struct {
 	number int
 	tokens []string

@@ -8,12 +8,14 @@ type Pos struct {
 	Line, Column int
 	Function     string
 	Caller       *Pos    // the call of Function, once it is inlined
-	Braces       *Braces // the innermost around it, if that is known
-	// Unused marks an instruction of an assembly language whose result nothing uses. Its faults are only warnings.
+	Braces       *Braces // the innermost scope around the place, if that is known
+	// Unused marks an instruction of an assembly language whose result nothing uses. Findings there are only
+	// warnings.
 	Unused bool
 }
 
-// Braces are a lexical scope. A variable can be seen in those of its declaration.
+// Braces stand for a lexical scope. A variable is visible in the Braces of its declaration, and in those nested in
+// them.
 type Braces struct{ Outer *Braces }
 
 // Errorf returns an error for the build log, in the form of Clang's own. The position may be nil.

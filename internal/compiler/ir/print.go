@@ -37,7 +37,8 @@ func (format Format) Text(functions ...*Function) string {
 	for _, f := range functions {
 		texts = append(texts, p.function(f))
 		for v := range f.Values {
-			if callee, ok := v.Aux.(*Function); ok && !slices.Contains(functions, callee) && !slices.Contains(callees, callee) {
+			callee, ok := v.Aux.(*Function)
+			if ok && !slices.Contains(functions, callee) && !slices.Contains(callees, callee) {
 				callees = append(callees, callee)
 			}
 		}
@@ -88,7 +89,9 @@ func quoteName(name string) string {
 
 // enter numbers the values and blocks of f.
 func (p *printer) enter(f *Function) {
-	p.f, p.values, p.blocks = f, map[*Value]int{}, map[*Block]int{}
+	p.f = f
+	p.values = map[*Value]int{}
+	p.blocks = map[*Block]int{}
 	for i, b := range f.Blocks {
 		p.blocks[b] = i
 	}
@@ -167,7 +170,7 @@ func (p *printer) operands(v *Value) []string {
 			operands = append(operands, p.block(succ))
 		}
 	case v.Op == Phi && len(v.Args) == len(v.Block.Preds):
-		// The order of predecessors is an accident of history, so it stays out of the text.
+		// The order of a block's predecessors depends on how passes edited the graph, so the text sorts them.
 		preds := slices.SortedStableFunc(slices.Values(v.Block.Preds), func(a, b *Block) int {
 			return cmp.Compare(p.blocks[a], p.blocks[b])
 		})

@@ -121,11 +121,13 @@ func (p *printer) object(o *Object) string {
 	for n := 1; name == "" || p.taken[name]; n++ {
 		name = base + "#" + strconv.Itoa(n)
 	}
-	p.taken[name], p.objectNames[o] = true, "@"+name
+	p.taken[name] = true
+	p.objectNames[o] = "@" + name
 	return "@" + name
 }
 
-// declarations declares the function's Objects, and then the others that it is the first to mention.
+// declarations returns the lines that declare the function's Objects, and then any other objects that it mentions
+// and that no earlier function has declared.
 func (p *printer) declarations() []string {
 	var objects []*Object
 	if len(p.f.Objects) > 0 {

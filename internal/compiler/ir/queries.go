@@ -23,8 +23,8 @@ func (f *Function) Has(op Op) bool {
 	return false
 }
 
-// Onwards visits v and the values that can follow it, up to and with those at which stop holds.
-// It may visit a value twice.
+// Onwards visits v and the values that can run after it. Each path ends with the first value for which stop is
+// true. A value may be visited twice.
 func (v *Value) Onwards(stop func(*Value) bool) iter.Seq[*Value] {
 	return func(yield func(*Value) bool) {
 		if !yield(v) {
@@ -48,7 +48,8 @@ func (v *Value) Onwards(stop func(*Value) bool) iter.Seq[*Value] {
 			}
 			for _, succ := range work[0].block.Succs {
 				if end < 0 && !seen[succ] {
-					seen[succ], work = true, append(work, stretch{succ, 0})
+					seen[succ] = true
+					work = append(work, stretch{succ, 0})
 				}
 			}
 		}
@@ -65,7 +66,8 @@ func (f *Function) SeesWavefronts() bool {
 	return false
 }
 
-// NeedsLockstep reports whether f must run in whole wavefronts: it sees them, or an access is marked [InLockstep].
+// NeedsLockstep reports whether f must run in the device's exact wavefronts. That is so if
+// [Function.SeesWavefronts], or if an access is marked [InLockstep].
 func (f *Function) NeedsLockstep() bool {
 	for v := range f.Values {
 		if v.NeedsLockstep() {
@@ -111,7 +113,8 @@ func (v *Value) AccessMode() Mode {
 	return Reads | Writes | Atomically
 }
 
-// SplitOffset takes the constant off the offset of a Read, Write or Update. The rest is nil if there is none.
+// SplitOffset splits the offset of a Read, Write or Update into the sum of a value and a constant. rest is nil if
+// the whole offset is constant.
 func (v *Value) SplitOffset() (rest *Value, constant uint64) {
 	switch offset := v.Args[1]; {
 	case offset.Op == Const:
@@ -121,4 +124,12 @@ func (v *Value) SplitOffset() (rest *Value, constant uint64) {
 	default:
 		return offset, 0
 	}
+}
+
+// DividesRange reports whether v is the quotient or the remainder of the global size and the local size of one
+// dimension.
+func (v *Value) DividesRange() bool {
+	return (v.Op == UDiv || v.Op == URem) &&
+		v.Args[0].Op == GlobalSize && v.Args[1].Op == LocalSize &&
+		v.Args[0].Int == v.Args[1].Int
 }

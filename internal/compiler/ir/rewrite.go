@@ -4,18 +4,22 @@ import "slices"
 
 // Rewrite replaces values in one pass over f, in the order of f.Blocks.
 //
-// It calls visit for each value with a builder that stands just before it, and that may add blocks.
-// The visitor returns v to keep it, nil to drop it, or a value that replaces it everywhere. To emit
-// something after v, it appends v itself and returns it. Replacements made so far are already in v.Args.
+// It calls visit for each value v, with a builder that emits just before v and that may add blocks. The arguments
+// of v already reflect the replacements made so far. visit returns v to keep it, nil to remove it, or another value
+// to replace it in all its uses. To emit code after v, visit appends v itself with [Builder.Append], emits the
+// code, and returns v.
 func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	replaced := Replacements{}
 	for _, block := range f.Blocks {
-		values, succs := block.Values, block.Succs
-		block.Values, block.Succs = make([]*Value, 0, len(values)), nil
+		values := block.Values
+		succs := block.Succs
+		block.Values = make([]*Value, 0, len(values))
+		block.Succs = nil
 		b := &Builder{Func: f, Block: block}
 		for _, v := range values {
 			replaced.ApplyTo(v)
-			b.Pos, v.Block = v.Pos, nil
+			b.Pos = v.Pos
+			v.Block = nil
 			switch result := visit(b, v); {
 			case result == v && v.Block == nil:
 				b.Append(v)
@@ -34,7 +38,7 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 // Replacements maps values to those that take their place.
 type Replacements map[*Value]*Value
 
-// Final follows replacements from v to their end.
+// Final returns the value that v ends up as, since a replacement may itself have been replaced.
 func (r Replacements) Final(v *Value) *Value {
 	next := r[v]
 	if next == nil {
@@ -64,7 +68,7 @@ func (r Replacements) Apply(f *Function) {
 	}
 }
 
-// RemoveTrivialPhis replaces each phi that can only be one value by that value.
+// RemoveTrivialPhis replaces each phi whose arguments are all one value, or the phi itself, by that value.
 func (f *Function) RemoveTrivialPhis() {
 	replaced := Replacements{}
 	for changed := true; changed; {
@@ -76,7 +80,8 @@ func (f *Function) RemoveTrivialPhis() {
 				}
 				replaced.ApplyTo(phi)
 				if only := onlyArgument(phi); only != nil {
-					replaced[phi], changed = only, true
+					replaced[phi] = only
+					changed = true
 				}
 			}
 		}

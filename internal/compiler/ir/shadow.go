@@ -20,8 +20,8 @@ func (s *Shadow) SizeFor(size uint64) uint64 { return (size + s.Granule - 1) / s
 type ShadowKind struct {
 	// Name stands for the kind in the IR's text.
 	Name string
-	// ShowsOrder says that what is found in such a shadow may depend on the order in which
-	// the work-items of a group run, so an engine must keep to the order of their numbers.
+	// ShowsOrder says that the contents of such a shadow may depend on the order in which the work-items of a group
+	// run. An engine must then run them in the order of their linear local ids.
 	ShowsOrder bool
 }
 

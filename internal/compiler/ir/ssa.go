@@ -5,28 +5,33 @@ import (
 	"slices"
 )
 
-// A Variable is something that is assigned more than once, on its way to SSA form.
+// A Variable is something that may be assigned more than once, and that an [SSA] turns into values.
 type Variable struct {
 	Type Type
 	// Initial gives the value where the function starts. If it is nil, that is zero.
 	Initial func(b *Builder) *Value
 
-	atEnd    map[*Block]*Value
-	assigned []*Block // perhaps with repeats
-	sources  []source // in the order of a walk over the dominator tree; nil until Finish needs them
+	atEnd    map[*Block]*Value // its latest value in each block that has set or read it
+	assigned []*Block          // the blocks that set it, perhaps with repeats
+	sources  []source          // in preorder of the dominator tree; nil until Finish needs them
 }
 
-// A source is a block from which a variable's value reaches those that it dominates.
+// A source is a block in which a variable may get a new value: the entry, a block that assigns to it, or a join at
+// which different values meet. Any other block has the value of the nearest source that dominates it.
 type source struct {
 	block  *Block
-	merges bool // values meet at its start
-	outer  int  // the nearest source that dominates it
+	merges bool // different values meet at its start, so it needs a phi
+	outer  int  // the index of the nearest source that dominates it
 }
 
-// An SSA turns variables into values and phis. Phis go where Cytron et al. put them, in "Efficiently Computing Static
-// Single Assignment Form and the Control Dependence Graph", but only on demand, so that the cost of a variable does not
-// grow with the code that it lives through. Call Set and Get in the order of each block's values, for the blocks
-// in any order, and then Finish once the edges are final.
+// An SSA turns variables into values and phis. Call Set and Get in the order of each block's values, for the blocks
+// in any order. Call Finish once the function's edges are final.
+//
+// A Get in a block that has not set the variable returns a placeholder. Finish turns that into a phi if the block
+// is in the iterated dominance frontier of the assignments (Cytron et al., "Efficiently Computing Static Single
+// Assignment Form and the Control Dependence Graph"). Otherwise it replaces it with the value from the nearest
+// source above it in the dominator tree. Phis are made only on demand, and the blocks between a use and its source
+// are never visited, so a variable's cost does not grow with the code that it lives through.
 type SSA struct {
 	Func *Function
 
@@ -74,9 +79,11 @@ func (s *SSA) Finish() {
 	s.Func.RemoveTrivialPhis()
 }
 
+// placePhis resolves the placeholders. Resolving one may ask for the variable in another block, which adds more.
 func (s *SSA) placePhis() {
 	finder := newSourceFinder(s.Func)
-	phis, replaced := map[*Block][]*Value{}, Replacements{}
+	phis := map[*Block][]*Value{}
+	replaced := Replacements{}
 	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
 		phi, variable := s.pending[0].phi, s.pending[0].variable
 		atEnd := func(b *Block) *Value {
@@ -105,11 +112,13 @@ func (s *SSA) placePhis() {
 	replaced.Apply(s.Func)
 }
 
+// A sourceFinder finds the sources of variables in one function.
 type sourceFinder struct {
 	*CFG
-	// By block ID: its dominance frontier, and the last variable that has it as a source, and as one that merges.
-	frontiers       [][]*Block
-	listed, merging []*Variable
+	// These are indexed by block ID. The last two serve one variable after another, without being cleared.
+	frontiers [][]*Block  // the block's dominance frontier
+	listed    []*Variable // the latest variable for which the block is a source
+	merging   []*Variable // the latest variable that needs a phi in the block
 }
 
 func newSourceFinder(f *Function) *sourceFinder {
@@ -138,7 +147,8 @@ func (s *sourceFinder) nearest(variable *Variable, b *Block) source {
 	if variable.sources == nil {
 		s.findSources(variable)
 	}
-	i, found := slices.BinarySearchFunc(variable.sources, b, func(x source, b *Block) int { return s.compare(x.block, b) })
+	byPreorder := func(x source, b *Block) int { return s.compare(x.block, b) }
+	i, found := slices.BinarySearchFunc(variable.sources, b, byPreorder)
 	if !found {
 		i = s.enclosing(variable.sources, i-1, b)
 	}
@@ -149,7 +159,7 @@ func (s *sourceFinder) compare(a, b *Block) int {
 	return cmp.Compare(s.nodes[a.ID].enter, s.nodes[b.ID].enter)
 }
 
-// enclosing goes outwards from source i to the first that dominates b.
+// enclosing returns the index of the first source that dominates b, going from source i up the dominator tree.
 func (s *sourceFinder) enclosing(sources []source, i int, b *Block) int {
 	for !s.Dominates(sources[i].block, b) {
 		i = sources[i].outer
@@ -157,11 +167,15 @@ func (s *sourceFinder) enclosing(sources []source, i int, b *Block) int {
 	return i
 }
 
+// findSources lists a variable's sources: the entry, the blocks that assign to it, and their iterated dominance
+// frontier.
 func (s *sourceFinder) findSources(variable *Variable) {
 	var blocks, work []*Block
 	add := func(b *Block) {
 		if s.Rank(b) >= 0 && s.listed[b.ID] != variable {
-			blocks, work, s.listed[b.ID] = append(blocks, b), append(work, b), variable
+			blocks = append(blocks, b)
+			work = append(work, b)
+			s.listed[b.ID] = variable
 		}
 	}
 	add(s.Order[0])
@@ -177,7 +191,8 @@ func (s *sourceFinder) findSources(variable *Variable) {
 	slices.SortFunc(blocks, s.compare)
 	variable.sources = make([]source, len(blocks))
 	for i, b := range blocks {
-		if variable.sources[i] = (source{block: b, merges: s.merging[b.ID] == variable}); i > 0 {
+		variable.sources[i] = source{block: b, merges: s.merging[b.ID] == variable}
+		if i > 0 {
 			variable.sources[i].outer = s.enclosing(variable.sources, i-1, b)
 		}
 	}

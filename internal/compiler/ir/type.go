@@ -55,12 +55,13 @@ func (t Type) Signed(bits uint64) int64 {
 	return int64(bits<<unused) >> unused
 }
 
-// Decode returns the value of type t at an offset in memory, if it lies inside.
+// Decode reads a value of type t at an offset in memory. It reports false if the value does not lie wholly inside.
 func (t Type) Decode(memory []byte, offset uint64) (bits uint64, ok bool) {
 	if offset > uint64(len(memory)) || t.Size() > uint64(len(memory))-offset {
 		return 0, false
 	}
-	if memory = memory[offset:]; len(memory) >= 8 { // far quicker than a copy of any length
+	memory = memory[offset:]
+	if len(memory) >= 8 { // far quicker than a copy of any length
 		return binary.LittleEndian.Uint64(memory) & (1<<(8*t.Size()) - 1), true
 	}
 	var word [8]byte

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// auxExamples gives the type of each operation's Aux.
+// auxExamples has, for each operation with an Aux, a value of the type that the Aux must have.
 var auxExamples = [opCount]any{
 	Undef: (*Object)(nil), Addr: (*Object)(nil), Begin: (*Object)(nil),
 	Call:   (*Function)(nil),
@@ -67,7 +67,8 @@ func checkStorable(t Type) error {
 	return require(isScalar(t) && t != I1, "the type cannot be in memory")
 }
 
-// expectedTypes returns the types that v and its arguments must have, given those that are free to choose.
+// expectedTypes returns the types that v and its arguments must have. Where the operation allows several, it takes
+// the choice from v itself.
 func (c *verifier) expectedTypes(v *Value) (result Type, args []Type, err error) {
 	t := v.Type
 	all := func(t Type) []Type { return slices.Repeat([]Type{t}, len(v.Args)) }
@@ -243,17 +244,20 @@ func (c *verifier) checkMemory(v *Value) error {
 		return require(o.Space == Private, "needs a private object")
 	case Clear:
 		o := v.Args[0]
-		return require(o.Op == Const && o.Int != 0 && c.f.Objects[o.Int].Space == Private, "needs a constant private object")
+		return require(o.Op == Const && o.Int != 0 && c.f.Objects[o.Int].Space == Private,
+			"needs a constant private object")
 	default:
 		return nil
 	}
 }
 
-// checkAnnounced checks that an Access covers the bytes at a pointer, as nothing else keeps them in bounds.
+// checkAnnounced checks that the bytes at a pointer lie within an Access of the right mode. The bounds are tested
+// only for the Access, so nothing else would keep those bytes inside their object.
 func checkAnnounced(pointer *Value, size uint64, mode Mode) error {
 	offset := uint64(0)
 	if pointer.Op == PtrAdd && pointer.Args[1].Op == Const {
-		pointer, offset = pointer.Args[0], pointer.Args[1].Int
+		offset = pointer.Args[1].Int
+		pointer = pointer.Args[0]
 	}
 	extent, _ := pointer.Aux.(Extent)
 	switch {

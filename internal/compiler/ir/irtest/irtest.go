@@ -40,9 +40,9 @@ func verify(tb testing.TB, f *ir.Function) {
 	}
 }
 
-// Run applies a pass to the first function in the "input" section of each .txtar file in dir. The result
-// must verify, and print as the "expected" section, with positions if the input has any. The
-// text before the sections says what the file shows. The flag -update writes the expected sections.
+// Run applies a pass to the first function in the "input" section of each .txtar file in dir. The result must
+// verify, and its text must equal the "expected" section, which has positions if the input has any. The comment at
+// the top of a file says what it tests. The flag -update rewrites the expected sections.
 func Run(t *testing.T, dir string, pass func(*ir.Function)) {
 	t.Helper()
 	RunText(t, dir, func(t *testing.T, f *ir.Function) string {
@@ -87,7 +87,7 @@ func RunText(t *testing.T, dir string, describe func(*testing.T, *ir.Function) s
 	}
 }
 
-// section returns the named part of an archive, which it adds if need be.
+// section returns the named part of an archive. It adds an empty one if there is none.
 func section(archive *txtar.Archive, name string) *txtar.File {
 	i := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == name })
 	if i < 0 {

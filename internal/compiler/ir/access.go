@@ -10,10 +10,10 @@ const (
 	Atomically
 )
 
-// An Extent describes one access of the source.
+// An Extent describes one access that the source makes, such as the read of a whole float4.
 type Extent struct {
 	Size  uint64
-	Align uint64 // what the source promises
+	Align uint64 // the alignment that the source promises
 	Mode  Mode
 	Space Space // of the pointer
 	// Volatile accesses are never merged.
@@ -40,7 +40,8 @@ const (
 	AtomicUMax
 )
 
-// An Order is a memory order. Engines treat all as sequentially consistent; an analysis need not.
+// An Order is a memory order. The engines make every atomic operation sequentially consistent, so the order matters
+// only to analyses such as the race check.
 type Order uint8
 
 // The orders. OpenCL 1.2's atomic functions are Relaxed.
