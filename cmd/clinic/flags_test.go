@@ -50,6 +50,7 @@ var flagValues = map[string]string{
 	"limit": "local_memory=64", "build-options": "-DN", "dump-all": "true", "on": "./driver.icd", "report": "r.jsonl",
 	"log": "/dev/stderr", "max-printed": "1", "error-exitcode": "1", "suppressions": "missing.supp",
 	"generate-suppressions": "new.supp", "source-dir": ".", "line-info": "perf", "format": "msvc", "color": "never",
+	"print-after": "lift", "time-passes": "true",
 
 	"capture": "saved", "capture-kernels": "k --capture=saved", "capture-launches": "all --capture=saved",
 	"capture-limit": "1 --capture=saved", "capture-size": "1MB --capture=saved",

@@ -48,6 +48,11 @@ type Options struct {
 	DumpAll      bool     // print all buffers after a launch file has run
 	LineInfo     LineInfo // empty for none
 
+	// PrintAfter has the names of the compiler's passes whose results are printed. Only a process that has the compiler
+	// knows those names, so they are checked there.
+	PrintAfter []string
+	TimePasses bool
+
 	Capture  Capture
 	Compare  Compare
 	Debug    Debug
@@ -140,11 +145,13 @@ func (o *Options) parseWords(words []string) error {
 }
 
 // Flags returns the flags that all commands share, which write to o.
-func (o *Options) Flags() *pflag.FlagSet { return flagSet(slices.Concat(o.flags(), o.Capture.flags())) }
+func (o *Options) Flags() *pflag.FlagSet {
+	return flagSet(slices.Concat(o.flags(), o.Capture.flags(), o.passFlags()))
+}
 
 func (o *Options) allFlags() []*flag {
 	return slices.Concat(o.flags(), o.Capture.flags(), o.Compare.flags(), o.Debug.flags(), o.Profile.flags(),
-		o.workerFlags())
+		o.passFlags(), o.workerFlags())
 }
 
 func flagSet(flags []*flag) *pflag.FlagSet {

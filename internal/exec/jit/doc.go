@@ -1,6 +1,6 @@
 // Package jit runs kernels as machine code, with one work-item in each lane of the processor's vectors.
 //
-// [Compile] takes a kernel through these steps:
+// [Compile] takes a kernel through these steps, whose passes are listed in passes.go:
 //
 //   - Prepare: the kernel is specialised on the size of its groups, and optimised (prepare.go).
 //   - Choose a layout: how many lanes a vector has, and which work-items share it (width.go, columns.go).

@@ -9,14 +9,9 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
-// prepare does what must be done to a kernel before it is vectorised. It makes the optimisations that LLVM cannot
-// make on vector code, and specialises f on the size of its groups. It may change options.Local; see below.
-func prepare(f *ir.Function, options *Options) {
-	f.NoObject()
-	opt.HoistReads(f)
-	opt.Simplify(f)
-	opt.ReuseReads(f)
-	shareTables(f)
+// fixGroupSize specialises f on the size of its groups, narrows its tests of bounds, and simplifies it.
+// It may change options.Local; see below.
+func fixGroupSize(f *ir.Function, options *Options) {
 	local := options.Local
 	// In lockstep a vector must hold exactly one wavefront. If the wavefronts are not rectangles within the group,
 	// as when 32 lanes run through rows of 12, the group becomes one long row, and the ids are computed from that.
@@ -42,8 +37,6 @@ func prepare(f *ir.Function, options *Options) {
 		return v
 	})
 	opt.Simplify(f)
-	expandMissingOperations(f, options.Target)
-	clearPrivateObjects(f)
 }
 
 // narrowBoundsTest rewrites a comparison "(long)index * size + member < bytes", where the index has 32 bits, as

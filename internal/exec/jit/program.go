@@ -1,15 +1,13 @@
 package jit
 
 import (
-	"fmt"
+	"slices"
 	"sync"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
-	"clinic/internal/core/cache"
 	"clinic/internal/core/fault"
-	"clinic/internal/exec/jit/simd"
 )
 
 // Options say which launches a program is for, and how it is to be compiled.
@@ -36,6 +34,8 @@ type Options struct {
 	Target llvm.Target
 	// Lanes is the most lanes of a vector, a power of two up to [MaxLanes]. If it is 0, the JIT chooses.
 	Lanes uint64
+	// RunPass, unless it is nil, is called to run each pass.
+	RunPass PassRunner
 }
 
 // MaxLanes is the number of lanes of the widest vector.
@@ -71,20 +71,21 @@ func Compile(f *ir.Function, options Options) (*Program, error) {
 	if options.Target == (llvm.Target{}) {
 		options.Target = llvm.Host()
 	}
-	prepare(f, &options)
+	u := &unit{f: f, options: options}
+	if err := u.run(slices.Concat(preparation, layingOut)); err != nil {
+		return nil, err
+	}
 	p := &Program{}
-	layout := chooseLayout(f, options)
-	if layout.Groups > 1 {
-		spare := f.Clone()
-		alone := options
-		alone.MaxGroups = 1
+	if u.layout.Groups > 1 {
+		alone := unit{f: f.Clone(), options: u.options}
+		alone.options.MaxGroups = 1
 		p.single = sync.OnceValues(func() (*code, error) {
-			alone.Unoptimised = p.main.unoptimised
-			return p.compile(spare, chooseLayout(spare, alone), alone)
+			alone.options.Unoptimised = p.main.unoptimised
+			return p.generate(alone, slices.Concat(layingOut, generation))
 		})
 	}
 	var err error
-	p.main, err = p.compile(f, layout, options)
+	p.main, err = p.generate(*u, generation)
 	return p, err
 }
 
@@ -121,51 +122,20 @@ func onLargeStack(work func() error) error {
 	return <-done
 }
 
-// compile calls generate on a stack that is large enough for LLVM.
-func (p *Program) compile(f *ir.Function, layout simd.Layout, options Options) (result *code, err error) {
-	err = onLargeStack(func() (err error) {
-		result, err = p.generate(f, layout, options)
-		return err
+// generate runs the last passes on a prepared kernel, on a stack that is large enough for LLVM.
+// It takes a copy of the unit, so that nothing keeps the plan alive afterwards.
+func (p *Program) generate(u unit, passes []pass) (*code, error) {
+	err := onLargeStack(func() error {
+		u.context = llvm.NewContext()
+		defer u.context.Dispose()
+		u.module = u.context.NewModule()
+		return u.run(passes)
 	})
-	return result, err
-}
-
-// generate plans a prepared kernel, emits it, and loads its machine code.
-func (p *Program) generate(f *ir.Function, layout simd.Layout, options Options) (*code, error) {
-	context := llvm.NewContext()
-	defer context.Dispose()
-	module := context.NewModule()
-	function, result := emit(context, module, newPlan(f, layout, options), options)
-
-	// The key needs no version of this package, as any change in what it emits changes the bitcode.
-	target := options.Target
-	bitcode := module.Bitcode()
-	key := cache.NewKey("measured machine code",
-		llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
-	symbol := "kernel_" + string(key)
-	listener := llvm.Nobody
-	if options.Lines != nil {
-		symbol = fmt.Sprintf("%s.%.16s", options.Lines.Kernel.Function, key)
-		listener = options.Lines.Listener
-	}
-	function.Rename(symbol)
-	made, err := machineCode(module, key, len(bitcode), &options)
 	if err != nil {
-		return nil, fmt.Errorf("generating code for '%s': %w", f.Name, err)
-	}
-	linked, err := llvm.Link(made.file, symbol, listener)
-	if err != nil {
-		return nil, fault.LimitError(fmt.Sprintf("its code cannot be loaded: %v", err))
-	}
-	if linked.Stack > maxStack() {
-		linked.Release()
-		return nil, fault.LimitError(fmt.Sprintf("its code needs more than %d KiB of stack", maxStack()>>10))
+		return nil, err
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.linked = append(p.linked, linked)
-	result.entry = linked.Entry
-	result.stack = linked.Stack
-	result.unoptimised = made.unoptimised
-	return result, nil
+	p.linked = append(p.linked, u.linked)
+	return u.code, nil
 }

@@ -10,9 +10,11 @@ import (
 // ErrNotBuilt says that the messages of a build tell why it failed.
 var ErrNotBuilt = errors.New("does not build")
 
-// FinishBuild takes a program with its compiler's log and error. It loads the code, if there is any, and reports the log.
+// FinishBuild takes a program, with the log and the error of its compilation. It loads the code if that has succeeded,
+// and reports the log. The error includes ErrNotBuilt if the log tells the user why the build failed.
 func (e *Environment) FinishBuild(p *Program, log string, failure error) (loaded *kernel.Program, err error) {
-	if err = failure; err == nil {
+	err = failure
+	if err == nil {
 		if loaded, err = kernel.Load(p.Code, Settings(&e.Options, &e.Device)); err != nil {
 			log += fmt.Sprintln(err)
 		}

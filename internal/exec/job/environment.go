@@ -1,11 +1,13 @@
 package job
 
 import (
+	"os"
 	"time"
 
 	"clinic/internal/core/device"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 	"clinic/internal/report"
 )
 
@@ -17,7 +19,7 @@ type Environment struct {
 	Device  device.Device
 
 	Reporter *report.Reporter
-	// Finished, if a tool sets it, hears of each command that a queue has finished.
+	// Finished, if a tool sets it, is called for each command that a queue has finished.
 	Finished func(Command)
 }
 
@@ -26,6 +28,7 @@ func Settings(o *options.Options, d *device.Device) kernel.Settings {
 	return kernel.Settings{
 		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, Debug: o.Debug.Channel != "",
 		WavefrontSize: d.WavefrontSize, MaxGroupSize: d.MaxGroupSize,
+		Passes: pipeline.Driver{PrintAfter: o.PrintAfter, Time: o.TimePasses, Output: os.Stderr},
 	}
 }
 
@@ -34,7 +37,7 @@ type Command struct {
 	Queue  uint64 // tells the queues of a process apart
 	Name   string // of the kernel, or such as "read buffer"
 	Kernel bool
-	// Bytes is how much it moved, and Host says that one side was the host's memory.
+	// Bytes is how much it moved. Host says that it moved them from or to the host's memory.
 	Bytes uint64
 	Host  bool
 

@@ -10,7 +10,7 @@ import (
 // A PartialGroup is a work-group at the end of a dimension in which the local size does not divide the global size.
 type PartialGroup struct {
 	Dimension int
-	// BreaksSubGroups says that OpenCL allows the group, but that it is a case of BrokenSubGroups.
+	// BreaksSubGroups says that OpenCL allows the group, but that clinic cannot run it; see BrokenSubGroups.
 	BreaksSubGroups bool
 }
 

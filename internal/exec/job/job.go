@@ -1,4 +1,8 @@
-// Package job is where tools meet launches, whether those come from a host program or from a file.
+// Package job is the contract between launches and the tools that work on them, such as the debugger or the profiler.
+//
+// A launch may come from a host program or from a file. Either way it becomes a [Job], which passes through a chain of
+// [Tool] values and ends in [Plain]. Each tool may look at the job before and after the rest of the chain has run it,
+// or run it in its own way. Package session builds the chain.
 package job
 
 import (
@@ -13,12 +17,12 @@ import (
 	"clinic/internal/exec/kernel"
 )
 
-// A Job is one launch. The jobs of a process run one at a time, and none is valid after its Run.
+// A Job is one launch. The jobs of a process run one at a time, and none may be used after it has run.
 type Job struct {
 	*kernel.Launch
 	Kernel  *kernel.Kernel
 	Program *Program
-	Call    finding.HostCall // that enqueued it; nil if a launch file does not say
+	Call    finding.HostCall // the call that enqueued it; nil if a launch file does not say
 }
 
 // A Program is what a kernel was made from. The jobs of one build share it.
@@ -30,7 +34,8 @@ type Program struct {
 	Code []byte
 	// SelfContained says that Source was given whole to one build, and not compiled and linked in parts.
 	SelfContained bool
-	// Recipe is for a program in SPIR-V or in parts, if a tool may need it. Otherwise it is nil.
+	// Recipe says how to build again a program that came as SPIR-V or in parts. It is nil for any other program, and
+	// if no tool needs it.
 	Recipe *source.Recipe
 
 	whole string // the result of WholeSource

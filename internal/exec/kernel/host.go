@@ -56,7 +56,7 @@ func (h *Host) Deliver(notify *ir.Value, item engine.Item, args []uint64) {
 	}
 }
 
-// suspect notes, during a rehearsal, that an object has had a race or that a shadow has shown unwritten bytes.
+// suspect notes, during a rehearsal, that an object has had a race, or that a shadow has given a prove.DoubtTopic.
 func (h *Host) suspect(object ir.ObjectArg) {
 	if suspects := h.launch.suspects; int(object) < len(suspects) {
 		suspects[object] = true

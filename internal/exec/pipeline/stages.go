@@ -126,5 +126,9 @@ func (d *Driver) Specialise(
 
 // MachineCode compiles the result of Specialise, which must not be used afterwards.
 func (d *Driver) MachineCode(f *ir.Function, o jit.Options) (*jit.Program, error) {
+	kernel := KernelName(f)
+	o.RunPass = func(name string, work func() error, result func() any) error {
+		return d.runPass(name, kernel, work, result)
+	}
 	return jit.Compile(f, o)
 }

@@ -23,6 +23,7 @@ import (
 	"clinic/internal/compiler/frontend"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/opt"
+	"clinic/internal/exec/jit"
 )
 
 // A pass is one row of the table.
@@ -71,7 +72,8 @@ var interpreting = []pass{
 	{"simplify-loops", plain(opt.SimplifyLoops), nil},
 }
 
-// For each launch that is unlike the earlier ones. The passes of jit.Compile follow these.
+// For each launch that is unlike the earlier ones. The JIT's passes follow these. They work on its own types, so
+// their rows are in jit/passes.go.
 var (
 	preparingProofs = []pass{
 		{"prepare-prover", prepareProver, nil},
@@ -95,7 +97,7 @@ func Names() (names []string) {
 	) {
 		names = append(names, p.name)
 	}
-	return names
+	return append(names, jit.PassNames()...)
 }
 
 // checkPasses makes a pass of each row in the table of checks.

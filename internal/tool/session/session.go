@@ -5,12 +5,15 @@
 package session
 
 import (
+	"fmt"
+
 	"clinic/internal/core/device"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 	"clinic/internal/opencl/foreign"
 	"clinic/internal/report"
 	"clinic/internal/tool/capture"
@@ -45,6 +48,9 @@ func Open() (*Session, error) {
 	o, err := options.FromEnvironment()
 	if err != nil {
 		return nil, err
+	}
+	if err := pipeline.CheckNames(o.PrintAfter); err != nil {
+		return nil, fmt.Errorf("--print-after: %w", err)
 	}
 	o.Engine = lineinfo.Engine(&o)
 	d, err := device.Load(o.Device, o.Limits...)
@@ -110,6 +116,7 @@ func (s *Session) openTools(driver *foreign.Driver) error {
 	return nil
 }
 
+// runPlain is the end of the chain of tools. It runs a job on the CPU.
 func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
 	s.running = j
 	j.Interim = s.interim
@@ -132,6 +139,7 @@ func (s *Session) reportInterim(findings []finding.Finding) {
 	s.Reporter.ReportInterim(j.Kernel.Name, findings, j.Program.Source)
 }
 
+// add puts a tool in front of the others.
 func (s *Session) add(tool job.Tool) {
 	next := s.Run
 	s.tools = append(s.tools, tool)
