@@ -70,11 +70,13 @@ func load(s *session.Session, path string) (*job.File, error) {
 // play runs a job and reports on it. It returns false if the job did not run to its end.
 func play(s *session.Session, j *job.Job, run job.Runner) bool {
 	if breach := limit.Launch(&s.Device, j.Kernel, j.Launch); breach != nil {
-		if s.Reporter.Report(breach.Finding, j.Program.Source); breach.Refuses() {
+		s.Reporter.Report(breach.Finding, j.Program.Source)
+		if breach.Refuses() {
 			return false
 		}
 	}
-	j.Unchecked, j.Stop = !s.Options.ChecksKernel(j.Kernel.Name), new(engine.Stop)
+	j.Unchecked = !s.Options.ChecksKernel(j.Kernel.Name)
+	j.Stop = new(engine.Stop)
 	defer watch(j.Stop, s.Options.Timeout)()
 	result, err := run(j)
 	if err != nil {
@@ -91,7 +93,8 @@ func play(s *session.Session, j *job.Job, run job.Runner) bool {
 	return !result.Stopped
 }
 
-// watch stops a launch at the first interrupt, or when it has run for the limit, until the function that it returns is called.
+// watch stops a launch at the first interrupt, or when it has run for the limit.
+// It does so until the function that it returns is called.
 func watch(stop *engine.Stop, limit time.Duration) (end func()) {
 	interrupt, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(interrupt, release) // the next one ends the process

@@ -63,7 +63,8 @@ func (l *launch) bind(params []*ir.Param) (*kernel.Launch, error) {
 		case param.Kind == ir.BufferParam:
 			arg.Buffer = views[a]
 		case param.Kind == ir.ImageParam && a.image != nil:
-			arg.Buffer, arg.Value = views[a], a.image
+			arg.Buffer = views[a]
+			arg.Value = a.image
 		case param.Kind == ir.LocalParam:
 			arg.LocalSize = a.view.Size
 		case a.view.Size != param.Size:

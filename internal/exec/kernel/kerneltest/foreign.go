@@ -23,10 +23,12 @@ func CompareForeign(t *testing.T, source string, foreign Runner) {
 	settings.Threads = 1
 	checked := p.run(t, settings)
 	settings.Checks = p.options.Checks & pipeline.ForeignChecks
-	reference, next := p.run(t, settings), 0
+	reference := p.run(t, settings)
+	next := 0
 	p.runner = func(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, error) {
 		next++
-		if findings := checked[next-1].Findings; len(disorders(findings)) > 0 || slices.ContainsFunc(findings, differsOnDevices) {
+		findings := checked[next-1].Findings
+		if len(disorders(findings)) > 0 || slices.ContainsFunc(findings, differsOnDevices) {
 			return k.Run(launch)
 		}
 		return foreign(k, launch)

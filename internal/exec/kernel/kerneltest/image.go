@@ -9,7 +9,8 @@ import (
 
 var (
 	channelTypes = map[element]image.Type{
-		elements["uchar"]: image.UNorm8, elements["float"]: image.Float, elements["int"]: image.Signed32, elements["uint"]: image.Unsigned32,
+		elements["uchar"]: image.UNorm8, elements["float"]: image.Float,
+		elements["int"]: image.Signed32, elements["uint"]: image.Unsigned32,
 	}
 	channelOrders = map[uint64]image.Order{1: image.R, 2: image.RG, 4: image.RGBA}
 )
@@ -20,7 +21,8 @@ func (a *argument) describeImage(sizes string) error {
 	for i, size := range strings.SplitN(sizes, ",", len(d.Size)) {
 		d.Size[i] = number(size, 0)
 	}
-	d.Format = image.Format{Order: channelOrders[a.view.Size/a.Size()/max(d.Size[0]*d.Size[1]*d.Size[2], 1)], Type: channelTypes[a.element]}
+	channels := a.view.Size / a.Size() / max(d.Size[0]*d.Size[1]*d.Size[2], 1)
+	d.Format = image.Format{Order: channelOrders[channels], Type: channelTypes[a.element]}
 	d.Pitch[0] = d.Format.Size() * d.Size[0]
 	d.Pitch[1] = d.Pitch[0] * d.Size[1]
 	if d.Pitch[1]*d.Size[2] != a.view.Size {

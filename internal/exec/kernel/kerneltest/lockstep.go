@@ -25,7 +25,8 @@ func CompareResults(t *testing.T, source string, target llvm.Target) {
 			}
 			for i, l := range p.launches {
 				if difference := cmp.Diff(reference[i].Buffers, outcomes[i].Buffers); difference != "" {
-					t.Errorf("line %d: %s: -unchecked interpreter +%s with checks %v:\n%s", l.line, l.kernel, chosen, checks, difference)
+					t.Errorf("line %d: %s: -unchecked interpreter +%s with checks %v:\n%s",
+						l.line, l.kernel, chosen, checks, difference)
 				}
 			}
 		}

@@ -45,7 +45,8 @@ func Compare(t *testing.T, source string, target llvm.Target) []finding.Finding 
 func CompareUnlessEndless(t *testing.T, source string, target llvm.Target) []finding.Finding {
 	t.Helper()
 	p := build(t, source)
-	p.target, p.mayBeEndless = target, true
+	p.target = target
+	p.mayBeEndless = true
 	return allFindings(p.compareEngines(t, p.options.Checks, false))
 }
 
@@ -82,7 +83,8 @@ func build(t *testing.T, source string) *program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &program{script: s, wavefront: gpu.WavefrontSize, bitcode: Compile(t, source, s.build), runner: (*kernel.Kernel).Run}
+	bitcode := Compile(t, source, s.build)
+	return &program{script: s, wavefront: gpu.WavefrontSize, bitcode: bitcode, runner: (*kernel.Kernel).Run}
 }
 
 // Compile returns the bitcode of a source, for the default device.
@@ -230,7 +232,8 @@ func (e expectation) check() error {
 	got, want := e.buffer.format(e.buffer.bytes()[e.start:][:len(e.bytes)]), e.buffer.format(e.bytes)
 	for i := range want {
 		if end := min(i+shown, len(want)); got[i] != want[i] {
-			return fmt.Errorf("line %d: %s[%d:] is %v, want %v", e.line, e.buffer.name, e.start/e.buffer.Size()+uint64(i), got[i:end], want[i:end])
+			return fmt.Errorf("line %d: %s[%d:] is %v, want %v",
+				e.line, e.buffer.name, e.start/e.buffer.Size()+uint64(i), got[i:end], want[i:end])
 		}
 	}
 	return nil

@@ -52,12 +52,18 @@ func parseScript(source string) (*script, error) {
 			err = current.parseLine(i+1, rest)
 		} else if rest, ok := strings.CutPrefix(text, "// launch "); ok {
 			current = &launch{line: i + 1, addresses: map[string]uint64{}}
-			s.launches, err = append(s.launches, current), current.parseHead(rest)
+			s.launches = append(s.launches, current)
+			err = current.parseHead(rest)
 		} else if rest, ok := strings.CutPrefix(text, "// then "); ok && current != nil {
-			current = &launch{line: i + 1, addresses: current.addresses, arguments: slices.Clone(current.arguments), inherited: len(current.arguments)}
-			s.launches, err = append(s.launches, current), current.parseHead(rest)
+			current = &launch{
+				line: i + 1, addresses: current.addresses,
+				arguments: slices.Clone(current.arguments), inherited: len(current.arguments),
+			}
+			s.launches = append(s.launches, current)
+			err = current.parseHead(rest)
 		} else {
-			current, err = nil, s.parseLine(i+1, text)
+			current = nil
+			err = s.parseLine(i+1, text)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
@@ -79,7 +85,8 @@ func (s *script) parseLine(line int, text string) error {
 	_, patterns, _ := strings.Cut(text, "// want ")
 	wants, err := parseWants(line, patterns)
 	s.wants = append(s.wants, wants...)
-	if strings.HasSuffix(text, "// rival") || slices.ContainsFunc(wants, func(w want) bool { return w.kind == finding.DataRace }) {
+	isRace := func(w want) bool { return w.kind == finding.DataRace }
+	if strings.HasSuffix(text, "// rival") || slices.ContainsFunc(wants, isRace) {
 		s.rivals = append(s.rivals, line)
 	}
 	return err
@@ -93,7 +100,8 @@ func (l *launch) parseHead(text string) error {
 		return fmt.Errorf("cannot read the launch %q", text)
 	}
 	l.kernel = match[1]
-	l.grid = engine.Grid{Dimensions: strings.Count(match[2], ",") + 1, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
+	ones := [3]uint64{1, 1, 1}
+	l.grid = engine.Grid{Dimensions: strings.Count(match[2], ",") + 1, Global: ones, Local: ones}
 	for i, box := range []*[3]uint64{&l.grid.Global, &l.grid.Local, &l.grid.Offset} {
 		if match[i+2] == "" {
 			continue
@@ -183,8 +191,12 @@ func (l *launch) parseArgument(name string, t term, values string) (*argument, e
 	}
 	if parent := l.argument(t.name); parent != nil && parent.store != nil && values == "" {
 		part, err := t.within(parent)
-		a.element, a.store, a.view = parent.element, parent.store, parent.view
-		a.view.Offset, a.view.Size, a.view.SubBuffer = parent.view.Offset+part.Start, part.End-part.Start, t.to != ""
+		a.element = parent.element
+		a.store = parent.store
+		a.view = parent.view
+		a.view.Offset = parent.view.Offset + part.Start
+		a.view.Size = part.End - part.Start
+		a.view.SubBuffer = t.to != ""
 		return a, err
 	}
 	var ok bool

@@ -34,8 +34,12 @@ func (s *store) place(guardAfter bool) (address uint64, err error) {
 		return 0, err
 	}
 	room := s.mapping[page:][:open]
-	if s.guard, s.data = room[:open-size], room[open-size:]; guardAfter {
-		s.data, s.guard = room[:size], room[size:]
+	if guardAfter {
+		s.data = room[:size]
+		s.guard = room[size:]
+	} else {
+		s.guard = room[:open-size]
+		s.data = room[open-size:]
 	}
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(s.data)))), unix.Mprotect(room, unix.PROT_READ|unix.PROT_WRITE)
 }
@@ -48,7 +52,8 @@ func (s *store) reset() (err error) {
 	copy(s.data, s.initial)
 	copy(s.guard, bytes.Repeat([]byte{guardByte}, len(s.guard)))
 	whole := memory.Adopt(s.data[:s.size:s.size])
-	if s.allocation = whole; s.written != nil {
+	s.allocation = whole
+	if s.written != nil {
 		if s.allocation, err = memory.Allocate(s.size); err == nil {
 			s.allocation.CopyFrom(s.written.Start, whole, *s.written)
 		}

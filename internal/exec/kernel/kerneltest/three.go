@@ -30,7 +30,8 @@ func CompareThree(t *testing.T, source string, target llvm.Target, other Runner)
 		t.Run(l.kernel, func(t *testing.T) {
 			for name, runner := range map[string]Runner{"the JIT": p.runner, "the other": other} {
 				got, err := l.run(loaded, runner, time.Minute)
-				if l.free(); err != nil {
+				l.free()
+				if err != nil {
 					t.Errorf("line %d: %s: %v", l.line, name, err)
 				} else if difference := disagreement(reference[i], got); difference != "" {
 					t.Errorf("line %d: %s differs from the interpreter:\n%s", l.line, name, difference)

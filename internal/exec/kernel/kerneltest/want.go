@@ -51,7 +51,8 @@ func describe(f finding.Finding) string {
 	for _, related := range f.Related {
 		roles = append(roles, related.Role)
 	}
-	parts := []string{f.Message, f.Detail, times, f.Reach, f.Hint, "in " + strings.Join(frames, " < "), strings.Join(roles, " ")}
+	stack := "in " + strings.Join(frames, " < ")
+	parts := []string{f.Message, f.Detail, times, f.Reach, f.Hint, stack, strings.Join(roles, " ")}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
@@ -63,7 +64,9 @@ func mismatches(wants []want, findings []finding.Finding) (problems []string) {
 		if len(f.Stack) > 0 && f.Stack[0].File == finding.ProgramFile {
 			line = f.Stack[0].Line
 		}
-		i := slices.IndexFunc(wants, func(w want) bool { return w.line == line && w.kind == f.Kind && w.pattern.MatchString(text) })
+		i := slices.IndexFunc(wants, func(w want) bool {
+			return w.line == line && w.kind == f.Kind && w.pattern.MatchString(text)
+		})
 		if i < 0 {
 			problems = append(problems, fmt.Sprintf("line %d: unwanted %s: %s", line, f.Kind, text))
 			continue
@@ -83,7 +86,8 @@ func strayRivals(lines []int, findings []finding.Finding) (problems []string) {
 			return r.Role == "other-access" && slices.Contains(lines, r.Stack[0].Line)
 		}
 		if f.Kind == finding.DataRace && !slices.ContainsFunc(f.Related, marked) {
-			problems = append(problems, fmt.Sprintf("line %d: the other access is on no marked line: %v", f.Stack[0].Line, f.Related[0].Stack))
+			problems = append(problems, fmt.Sprintf("line %d: the other access is on no marked line: %v",
+				f.Stack[0].Line, f.Related[0].Stack))
 		}
 	}
 	return problems
