@@ -15,35 +15,42 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// An identity is what the reporter will make of a bug.
+// This file stops a launch at its findings.
+//
+// The checks tell of a bug as soon as it happens, but not every bug becomes a finding: it may be a secondary effect of
+// another, which perhaps shows only later. The debugger should stop exactly at what would be reported. So when it meets
+// a bug for the first time, it runs ahead, asks the checks for their verdicts, and comes back.
+
+// An identity says under which site the reporter will file a bug, and whether it will suppress it.
 type identity struct {
 	site       finding.Site
 	suppressed bool
 }
 
-// A verdict says that a bug is no mere echo of another.
+// A verdict is the finding that a bug will get.
 type verdict struct {
 	check.Verdict
 	identity
 }
 
-// lookAhead bounds the time for which a group is run on, to see whether a bug deserves a finding.
+// lookAhead is the most instructions for which a group is run past the present, to see what will happen in it.
 const lookAhead = 1 << 25
 
 func (l *launch) stopsAtFindings() bool {
-	return l.traps.stops[finding.Error] || l.traps.stops[finding.Warning]
+	return l.points.stops[finding.Error] || l.points.stops[finding.Warning]
 }
 
-func (l *launch) wants(v *verdict) bool {
-	if v == nil || v.suppressed || !l.traps.stops[v.Severity] || l.service.seen[v.site] {
+// stopsFor reports whether the launch is to stop for a verdict, which may be nil. Each site stops the process once.
+func (l *launch) stopsFor(v *verdict) bool {
+	if v == nil || v.suppressed || !l.points.stops[v.Severity] || l.service.seen[v.site] {
 		return false
 	}
 	_, stopped := l.stoppedAt[v.site]
 	return !stopped
 }
 
-// judge takes note of the findings that the launch would have if it ended now.
-func (l *launch) judge() {
+// updateVerdicts records the findings that the launch would have if it ended now.
+func (l *launch) updateVerdicts() {
 	if !l.stopsAtFindings() {
 		return
 	}
@@ -69,57 +76,62 @@ func (l *launch) identify(v *check.Verdict) identity {
 	return id
 }
 
-// Bug implements replay.Watcher.
+// Bug implements replay.Watcher. It pauses at a bug that is to stop the launch, or whose verdict is still unknown.
 func (g *group) Bug(bug check.Bug, item int, at *ir.Pos, explain func() finding.Finding) {
-	if !g.listening.bugs {
+	if !g.filter.bugs {
 		return
 	}
-	if v, judged := g.launch.verdicts[bug]; !judged || g.launch.wants(v) {
-		g.hear(event{item: item, at: at, bug: bug, finding: new(explain())})
+	if v, judged := g.launch.verdicts[bug]; !judged || g.launch.stopsFor(v) {
+		g.pauseAt(event{item: item, at: at, bug: bug, finding: new(explain())})
 	}
 }
 
-// judgeAhead runs the launch on for a while and comes back, as what a bug is an echo of may show only later.
-func (l *launch) judgeAhead() error {
-	now, own := l.now(), l.group.script
-	if l.group.play(now.clock+lookAhead, listening{}, nil); l.now().clock < now.clock+lookAhead && now.group+1 < l.total {
-		l.scripts[now.group] = own
+// runAheadForVerdicts runs the rest of the group and then the later groups, each for a limited time. It records the
+// verdicts, and comes back to the present.
+func (l *launch) runAheadForVerdicts() error {
+	now := l.now()
+	own := l.group.history
+	l.group.play(now.clock+lookAhead, eventFilter{}, nil)
+	groupEnded := l.now().clock < now.clock+lookAhead
+	if groupEnded && now.group+1 < l.total {
+		l.histories[now.group] = own
 		l.leave()
-		if _, err := l.sprint(l.total, nil, brief); err != nil && !errors.Is(err, errStuck) {
+		if _, err := l.runBatch(l.total, nil, giveUpOnTime); err != nil && !errors.Is(err, errStuck) {
 			return err
 		}
 	}
-	l.judge()
+	l.updateVerdicts()
 	own.cut(now.clock)
-	return l.travel(now, listening{}, nil)
+	return l.seek(now, eventFilter{}, nil)
 }
 
-// examine returns the halt for an event of a bug, or nil.
-func (l *launch) examine(e *event) (*halt, error) {
+// stopForBug returns the stop that the event of a bug causes, or nil.
+func (l *launch) stopForBug(e *event) (*stopCause, error) {
 	if _, judged := l.verdicts[e.bug]; !judged {
 		l.verdicts[e.bug] = nil
-		if err := l.judgeAhead(); err != nil {
+		if err := l.runAheadForVerdicts(); err != nil {
 			return nil, err
 		}
 	}
-	v, f := l.verdicts[e.bug], e.finding
-	if !l.wants(v) {
+	v := l.verdicts[e.bug]
+	f := e.finding
+	if !l.stopsFor(v) {
 		return nil, nil
 	}
 	l.stoppedAt[v.site] = l.now()
-	h := &halt{reason: api.AtFinding, item: e.item, at: e.at, finding: &api.Finding{
+	cause := &stopCause{reason: api.AtFinding, item: e.item, at: e.at, finding: &api.Finding{
 		Kind: string(f.Kind), Severity: string(f.Severity), Message: f.Message, Detail: f.Detail, Hint: v.Hint,
 	}}
 	if e.item == interp.Everyone {
 		var local api.ID
 		copy(local[:], f.First.Local)
-		h.item = int(linear(local, l.grid.Local))
+		cause.item = int(linear(local, l.grid.Local))
 	}
 	if len(f.Stack) > 0 {
-		h.finding.At = l.inUserFile(f.Stack[0])
+		cause.finding.At = l.inUserFile(f.Stack[0])
 	}
-	h.notes = l.otherSide(f, h)
-	return h, nil
+	cause.notes = l.earlierAccessNote(f, cause)
+	return cause, nil
 }
 
 func (l *launch) inUserFile(place finding.Frame) api.Frame {
@@ -128,21 +140,25 @@ func (l *launch) inUserFile(place finding.Frame) api.Frame {
 	return l.program.frame(&ir.Pos{Function: place.Function, File: place.File, Line: place.Line, Column: place.Column})
 }
 
-// otherSide says where the earlier access of a race was.
-func (l *launch) otherSide(f *finding.Finding, h *halt) []string {
-	if f.Kind != finding.DataRace || h.at == nil || len(f.Stack) == 0 || len(f.Related[0].Stack) == 0 {
+// earlierAccessNote returns a note that says where the earlier access of a data race was, or nil for other findings.
+func (l *launch) earlierAccessNote(f *finding.Finding, cause *stopCause) []string {
+	if f.Kind != finding.DataRace || cause.at == nil || len(f.Stack) == 0 || len(f.Related[0].Stack) == 0 {
 		return nil
 	}
-	place, item := f.Related[0].Stack[0], f.Related[0].Item
-	if own := l.idOf(h.item); !slices.Equal(f.First.Global, own[:l.grid.Dimensions]) {
-		place, item = f.Stack[0], f.First
+	place := f.Related[0].Stack[0]
+	item := f.Related[0].Item
+	if own := l.idOf(cause.item); !slices.Equal(f.First.Global, own[:l.grid.Dimensions]) {
+		place = f.Stack[0]
+		item = f.First
 	}
 	at := l.inUserFile(place)
-	return []string{fmt.Sprintf("the earlier of the two accesses was made by work-item %s at %s:%d", finding.Tuple(item.Global), filepath.Base(at.File), at.Line)}
+	return []string{fmt.Sprintf("the earlier of the two accesses was made by work-item %s at %s:%d",
+		finding.Tuple(item.Global), filepath.Base(at.File), at.Line)}
 }
 
-// noteFindings keeps what the launch has found, in case it never ends. The caller holds the mutex.
-func (l *launch) noteFindings() {
+// saveUnreported keeps what the launch has found so far, so that Abandon can report it if the process is killed before
+// the launch ends. The caller holds the mutex.
+func (l *launch) saveUnreported() {
 	s := l.service
 	if s.unreported == nil {
 		s.unreported = map[check.Bug]finding.Finding{}

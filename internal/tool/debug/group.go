@@ -2,7 +2,6 @@ package debug
 
 import (
 	"cmp"
-	"slices"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
@@ -12,22 +11,23 @@ import (
 	"clinic/internal/tool/debug/replay"
 )
 
-// A group is the one that is being stepped through. It is the replay.Watcher of its stepper.
+// A group is the work-group that is being interpreted. It is the replay.Watcher of its stepper: the stepper calls
+// Mark, Recall, Access and Bug as the work-items run, and those pause it at the events that pass the filter.
 type group struct {
 	launch  *launch
 	stepper *replay.Group
 	symbols *symbols
 	number  uint64
 	items   []item
-	script  *script
-	applied int // of the script's edits
+	history *history
+	applied int // how many of the history's edits have been made in this run of the group
 
-	listening listening
-	heard     *event
+	filter   eventFilter
+	pausedAt *event // the event at which the stepper has paused, or nil
 }
 
-// listening says what makes a group pause.
-type listening struct {
+// An eventFilter says at which events a group pauses.
+type eventFilter struct {
 	breakpoints, watchpoints, bugs bool
 	// marks says to pause at the statements and returns of one work-item, or of interp.Everyone.
 	marks bool
@@ -39,36 +39,13 @@ type event struct {
 	item int
 	at   *ir.Pos
 
-	mark   bool // of a statement, unless it has returned
-	back   bool // from a call
-	traps  []*trap
-	access *access
+	mark     bool          // it has come to a statement, or has returned from a call
+	returned bool          // it is the latter
+	points   []*boundPoint // the breakpoints or watchpoints at this place, whose conditions are still to be tested
+	access   *access       // what it did to watched memory, or nil
 
 	bug     check.Bug
 	finding *finding.Finding
-}
-
-// A script is all that the user has done to a group, which is enough to repeat it.
-type script struct {
-	turns []turn
-	edits []edit
-}
-
-// A turn is a time during which one work-item, or interp.Everyone, was favoured.
-type turn struct {
-	favoured int
-	until    uint64
-}
-
-// cut forgets what came after a time, and reports whether that includes an edit.
-func (s *script) cut(clock uint64) bool {
-	if i := slices.IndexFunc(s.turns, func(t turn) bool { return t.until >= clock }); i >= 0 {
-		s.turns = s.turns[:i+1]
-		s.turns[i].until = clock
-	}
-	edits := len(s.edits)
-	s.edits = slices.DeleteFunc(s.edits, func(e edit) bool { return e.clock > clock })
-	return len(s.edits) < edits
 }
 
 func newGroup(l *launch) (*group, error) {
@@ -83,98 +60,71 @@ func newGroup(l *launch) (*group, error) {
 	return g, nil
 }
 
-func (g *group) begin(number uint64, s *script) {
-	g.number, g.script, g.applied, g.listening = number, s, 0, listening{}
+// begin puts the group at its start. The history says how it is to run.
+func (g *group) begin(number uint64, h *history) {
+	g.number = number
+	g.history = h
+	g.applied = 0
+	g.filter = eventFilter{}
 	for i := range g.items {
 		g.items[i].reset()
 	}
 	g.stepper.Begin(number)
 }
 
-func (g *group) hear(e event) {
-	g.heard = &e
+func (g *group) pauseAt(e event) {
+	g.pausedAt = &e
 	g.stepper.Pause()
 }
 
-// run goes on from the end of the script, up to an event or a time. It returns false if the group or the favoured work-item ends.
-func (g *group) run(favoured int, until uint64, to listening) (e *event, more bool) {
-	e, more = g.move(favoured, until, to)
-	if turns := g.script.turns; len(turns) > 0 && turns[len(turns)-1].favoured == favoured {
-		turns[len(turns)-1].until = g.stepper.Clock()
-	} else {
-		g.script.turns = append(g.script.turns, turn{favoured, g.stepper.Clock()})
-	}
-	return e, more
-}
-
-func (g *group) move(favoured int, until uint64, to listening) (e *event, more bool) {
-	g.listening, g.heard = to, nil
+// move interprets the group up to an event that passes the filter, or up to the clock until. It returns the event, if
+// there is one. The result more is false if the group or the favoured work-item has ended.
+func (g *group) move(favoured int, until uint64, filter eventFilter) (e *event, more bool) {
+	g.filter = filter
+	g.pausedAt = nil
 	more = g.stepper.Run(favoured, until)
-	return g.heard, more
+	return g.pausedAt, more
 }
 
-// play follows the script up to a time. Past the script's end it lets the group run by itself, and adds that to it.
-func (g *group) play(until uint64, to listening, visit func(*event)) {
-	for more := true; ; {
-		clock, edits := g.stepper.Clock(), g.script.edits
-		for ; g.applied < len(edits) && edits[g.applied].clock <= clock; g.applied++ {
-			g.apply(edits[g.applied])
-		}
-		if clock >= until || !more {
-			return
-		}
-		limit := until
-		if g.applied < len(edits) {
-			limit = min(limit, edits[g.applied].clock)
-		}
-		var e *event
-		if i, _ := slices.BinarySearchFunc(g.script.turns, clock+1, func(t turn, next uint64) int { return cmp.Compare(t.until, next) }); i < len(g.script.turns) {
-			e, more = g.move(g.script.turns[i].favoured, min(limit, g.script.turns[i].until), to)
-		} else {
-			e, more = g.run(interp.Everyone, limit, to)
-		}
-		if e != nil {
-			visit(e)
-		}
-	}
-}
-
-// Mark implements replay.Watcher.
+// Mark implements replay.Watcher. It keeps the work-item's variables up to date, and pauses at statements.
 func (g *group) Mark(mark *ir.Value, number int, args []uint64) {
-	it, marker := &g.items[number], mark.Aux.(ir.Marker)
+	it := &g.items[number]
+	marker := mark.Aux.(ir.Marker)
 	switch marker.Kind {
 	case ir.Declare:
-		it.homes[g.symbols.variables[marker.Object].number] = g.pointer(marker, args)
+		it.locations[g.symbols.variables[marker.Object].number] = g.pointer(marker, args)
 	case ir.Assign:
 		g.assign(it, marker, max(mark.Args[0].Type.Size(), 1), args) // a function returns a bool as one bit
 	case ir.Forget:
 		it.forget(g.symbols.lifted[marker.Object])
 	case ir.Statement, ir.Returned:
-		if it.last = mark.Pos; marker.Pointer {
+		it.last = mark.Pos
+		if marker.Pointer {
 			it.result = g.pointer(marker, args)
 		} else {
 			it.result = pointer{lifted: g.symbols.lifted[marker.Object]}
 		}
-		e := event{item: number, at: mark.Pos, mark: true, back: marker.Kind == ir.Returned}
-		followed := g.listening.item == number || g.listening.item == interp.Everyone
-		if g.listening.breakpoints && !e.back && (!g.listening.marks || followed) {
-			for _, t := range g.launch.traps.breakpoints[statementOf(mark)] {
-				if t.covers(g.number, number) {
-					e.traps = append(e.traps, t)
+		e := event{item: number, at: mark.Pos, mark: true, returned: marker.Kind == ir.Returned}
+		followed := g.filter.item == number || g.filter.item == interp.Everyone
+		if g.filter.breakpoints && !e.returned && (!g.filter.marks || followed) {
+			for _, bp := range g.launch.points.breakpoints[statementOf(mark)] {
+				if bp.covers(g.number, number) {
+					e.points = append(e.points, bp)
 				}
 			}
 		}
-		if e.traps != nil || g.listening.marks && followed {
-			g.hear(e)
+		if e.points != nil || g.filter.marks && followed {
+			g.pauseAt(e)
 		}
 	}
 }
 
-// where returns a work-item's state and place. For one that has ended, that is the last in the kernel's own function.
-// It also says whether the work-item is at the start of its line.
-func (g *group) where(number int) (state api.State, at *ir.Pos, fresh bool) {
+// where returns a work-item's state and place, and whether it is at the start of its line. The place of a work-item
+// that has ended is its last one in the kernel's own function.
+func (g *group) where(number int) (state api.State, at *ir.Pos, atLineStart bool) {
 	last := g.items[number].last
 	previous, next, waiting := g.stepper.Where(number)
+	justMarked := previous != nil && previous.Op == ir.Mark && previous.Pos == last
 	switch {
 	case next == nil:
 		for at = cmp.Or(last, g.symbols.statements[0].pos); at.Caller != nil; {
@@ -185,7 +135,7 @@ func (g *group) where(number int) (state api.State, at *ir.Pos, fresh bool) {
 		return api.AtBarrier, cmp.Or(next.Pos, last, g.symbols.statements[0].pos), false
 	case last == nil:
 		return api.NotStarted, cmp.Or(next.Pos, g.symbols.statements[0].pos), true
-	case previous != nil && previous.Op == ir.Mark && previous.Pos == last && previous.Aux.(ir.Marker).Kind <= ir.Returned:
+	case justMarked && (previous.IsStatement() || previous.Aux.(ir.Marker).Kind == ir.Returned):
 		return api.Paused, last, previous.IsStatement()
 	case next.Op == ir.Mark && !next.IsStatement():
 		return api.Paused, last, false

@@ -11,13 +11,14 @@ import (
 	"clinic/internal/tool/debug/expr"
 )
 
-// A reference is what an api.Ref stands for.
+// A reference is a value that the front end has been shown, and can ask more about through an api.Ref.
 type reference struct {
-	world            *world
+	scope            *callScope
 	value            expr.Value
 	name, expression string
 }
 
+// idOf returns the global id of a work-item of the group.
 func (l *launch) idOf(item int) (global api.ID) {
 	group, local := engine.Coordinates(l.group.number, l.grid.Groups()), engine.Coordinates(uint64(item), l.grid.Local)
 	for d := range global {
@@ -26,7 +27,7 @@ func (l *launch) idOf(item int) (global api.ID) {
 	return global
 }
 
-// members visits the work-items of the group, which may stick out of the range.
+// members yields the work-items of the group. It leaves out those of a partial group that lie outside the grid.
 func (l *launch) members(yield func(int) bool) {
 	for item := range l.group.items {
 		if l.has(l.idOf(item)) && !yield(item) {
@@ -70,7 +71,7 @@ func (s *Service) Stack(id api.ID) ([]api.Frame, error) {
 
 // show describes a value, and keeps it for further questions.
 func (l *launch) show(r reference, hex bool) (api.Variable, error) {
-	view, err := r.value.Show(r.world, hex)
+	view, err := r.value.Show(r.scope, hex)
 	if err != nil {
 		return api.Variable{Name: r.name, Value: "<" + err.Error() + ">"}, err
 	}
@@ -81,7 +82,7 @@ func (l *launch) show(r reference, hex bool) (api.Variable, error) {
 	}, nil
 }
 
-// entry is show for a list, in which what cannot be read says so.
+// entry is like show, but for an entry of a list. If the value cannot be read, the error takes its place.
 func (l *launch) entry(r reference, hex bool) api.Variable {
 	v, _ := l.show(r, hex)
 	return v
@@ -97,11 +98,11 @@ func (l *launch) resolve(ref api.Ref) (reference, error) {
 // Scopes implements api.Service.
 func (s *Service) Scopes(frame api.FrameID) ([]api.Scope, error) {
 	return inspect(s, func(l *launch) (scopes []api.Scope, _ error) {
-		w, err := l.worldOf(frame)
+		c, err := l.scopeOf(frame)
 		if err != nil {
 			return nil, err
 		}
-		byScope := w.references()
+		byScope := c.references()
 		for _, name := range []string{api.Arguments, api.Locals, api.LocalMemory, api.Program, api.IDs} {
 			scope := api.Scope{Name: name}
 			for _, r := range byScope[name] {
@@ -115,32 +116,33 @@ func (s *Service) Scopes(frame api.FrameID) ([]api.Scope, error) {
 	})
 }
 
-// references returns all that a frame can see, by the name of the scope.
-func (w *world) references() map[string][]reference {
+// references returns the variables that a call can see, by the name of the api.Scope in which they are listed. A
+// variable that another one hides gets no expression.
+func (c *callScope) references() map[string][]reference {
 	scopes := map[string][]reference{}
 	add := func(scope, name, expression string, value expr.Value) {
-		scopes[scope] = append(scopes[scope], reference{w, value, name, expression})
+		scopes[scope] = append(scopes[scope], reference{c, value, name, expression})
 	}
-	if result, err := w.result(); err == nil {
+	if result, err := c.result(); err == nil {
 		add(api.Locals, api.Result, api.Result, result)
 	}
-	for _, v := range w.symbols.visible(w.at) {
+	for _, v := range c.symbols.visible(c.at) {
 		scope, expression := api.Locals, v.Name
 		if v.formal {
 			scope = api.Arguments
 		}
-		if w.named(v.Name) != v {
+		if c.named(v.Name) != v {
 			expression = ""
 		}
-		add(scope, v.Name, expression, w.valueOf(v))
+		add(scope, v.Name, expression, c.valueOf(v))
 	}
-	unnamedArguments := w.at.Caller == nil && scopes[api.Arguments] == nil
-	for object, o := range w.shared {
-		block, expression := w.block(object), o.Name
+	unnamedArguments := c.at.Caller == nil && scopes[api.Arguments] == nil
+	for object, o := range c.shared {
+		block, expression := c.block(object), o.Name
 		if o.Param != nil {
 			expression = fmt.Sprintf("*%s@%d", o.Name, block.Type.Count)
 		}
-		if v := w.named(o.Name); v != nil && (o.Param == nil || w.at.Caller != nil) {
+		if v := c.named(o.Name); v != nil && (o.Param == nil || c.at.Caller != nil) {
 			expression = ""
 		}
 		switch {
@@ -149,13 +151,13 @@ func (w *world) references() map[string][]reference {
 		case o.Param == nil:
 			add(api.Program, o.Name, expression, expr.Place(block, 0, block.Type))
 		case unnamedArguments:
-			add(api.Arguments, o.Name, o.Name, w.sharedValue(object, o))
+			add(api.Arguments, o.Name, o.Name, c.sharedValue(object, o))
 		}
 	}
 	for _, function := range []string{"get_global_id", "get_local_id", "get_group_id"} {
-		for d := range w.launch.grid.Dimensions {
+		for d := range c.launch.grid.Dimensions {
 			call := fmt.Sprintf("%s(%d)", function, d)
-			value, _ := w.query(call) // which cannot fail
+			value, _ := c.query(call) // these calls cannot fail
 			add(api.IDs, call, call, value)
 		}
 	}
@@ -179,7 +181,7 @@ func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) 
 		if err != nil {
 			return nil, err
 		}
-		view, err := parent.value.Show(parent.world, false)
+		view, err := parent.value.Show(parent.scope, false)
 		if err != nil {
 			return nil, err
 		}
@@ -188,11 +190,11 @@ func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) 
 			count = min(count, request.Count)
 		}
 		for i := max(request.Start, 0); i < view.Named+view.Indexed && len(children) < count; i++ {
-			part, name, selector, err := parent.value.Part(parent.world, i)
+			part, name, selector, err := parent.value.Part(parent.scope, i)
 			if err != nil {
 				return nil, err
 			}
-			child := reference{world: parent.world, value: part, name: name}
+			child := reference{scope: parent.scope, value: part, name: name}
 			if parent.expression != "" && selector != "" {
 				child.expression = operand(parent.expression) + selector
 			}
@@ -205,7 +207,7 @@ func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) 
 // Evaluate implements api.Service.
 func (s *Service) Evaluate(request api.Expression) (api.Variable, error) {
 	return inspect(s, func(l *launch) (none api.Variable, _ error) {
-		w, err := l.worldOf(request.Frame)
+		c, err := l.scopeOf(request.Frame)
 		if err != nil {
 			return none, err
 		}
@@ -213,8 +215,8 @@ func (s *Service) Evaluate(request api.Expression) (api.Variable, error) {
 		if err != nil {
 			return none, err
 		}
-		r := reference{world: w, name: request.Text}
-		if r.value, err = e.Evaluate(w); err != nil {
+		r := reference{scope: c, name: request.Text}
+		if r.value, err = e.Evaluate(c); err != nil {
 			return none, err
 		}
 		if !e.Assigns() {
@@ -233,7 +235,7 @@ func (s *Service) Set(request api.Assignment) (api.Variable, error) {
 		}
 		e, err := expr.ParseQuery(request.Value)
 		if err == nil {
-			err = e.Assign(target.world, target.value)
+			err = e.Assign(target.scope, target.value)
 		}
 		if err != nil {
 			return none, err
@@ -249,12 +251,12 @@ func (s *Service) ReadMemory(request api.MemoryRequest) (api.Memory, error) {
 		if err != nil {
 			return none, err
 		}
-		block := l.group.world(item, nil).Block(request.Address)
+		block := l.group.scope(item, nil).Block(request.Address)
 		if block == nil || request.Address-block.Address > uint64(len(block.Bytes)) {
 			return none, fmt.Errorf("the address %#x is in no object of the kernel", request.Address)
 		}
 		offset := request.Address - block.Address
-		part := window(block, offset, min(request.Size, uint64(len(block.Bytes))-offset))
+		part := copyPart(block, offset, min(request.Size, uint64(len(block.Bytes))-offset))
 		memory := api.Memory{Bytes: part.Bytes, Uninitialised: make([]bool, len(part.Bytes))}
 		for i, bits := range part.Written {
 			memory.Uninitialised[i] = bits != 0xff

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"sync/atomic"
 
 	"clinic/internal/check"
@@ -16,52 +15,51 @@ import (
 	"clinic/internal/tool/debug/replay"
 )
 
-// A launch is one in progress.
+// A launch is the debugger's state for one launch in progress. [Service] says which goroutine may use it when.
 type launch struct {
 	service *Service
 	job     *job.Job
 	replay  *replay.Replay
 	program *program
 	grid    *engine.Grid
-	// The launch is counted among those of the process, and for the user among those of its kernel.
-	number, ordinal int
+	number  int // counts the launches of the process
+	ordinal int // counts the launches of this kernel, and is what the user sees
 
-	// The groups before next have run. If there is a group, it is that one.
+	// Of the total number of groups, those before next have run.
 	next, total uint64
-	group       *group
-	spare       *group // whose stepper can serve again
-	// scripts say how to repeat the groups that the user has seen.
-	scripts map[uint64]*script
-	edited  uint64 // no later group has an assignment
-	// serial keeps sprints on one thread, so that atomic operations come in the same order each time.
-	serial bool
-	stride uint64 // the groups of the next sprint
+	group       *group // the group next while it is being interpreted, and otherwise nil
+	spare       *group // kept between groups, because its stepper takes time to make
+	// histories say how to repeat the groups that the user has seen, by the group's number.
+	histories       map[uint64]*history
+	lastEditedGroup uint64 // the user has assigned to nothing in any later group
+	// serial keeps batches on one thread, so that atomic operations come in the same order each time.
+	serial    bool
+	batchSize uint64 // how many groups the next batch may have
 
-	traps traps
-	// goal takes the place of the configuration on the way to a work-item.
-	goal     *configuration
-	forecast forecast
-	// eager says that the next group will probably stop, so that it needs no probing.
-	eager bool
-	// calm is the time before which the group does not obey an interrupt.
-	calm uint64
-	// timedOut says that --timeout has made the interrupt.
+	points boundPoints
+	// focusTarget replaces the user's configuration while Focus runs to a work-item of another group.
+	focusTarget *configuration
+	probed      probeResults
+	// expectsStop says that the next group will probably stop, as is likely at the start of a launch and after a stop.
+	// That group is interpreted at once, which saves compiling a probe.
+	expectsStop bool
+	// interruptibleFrom is the clock before which the group ignores an interrupt; see recoverFromStuck.
+	interruptibleFrom uint64
+	// timedOut says that the interrupt came from --timeout. The timer of a batch sets it.
 	timedOut atomic.Bool
 
-	verdicts  map[check.Bug]*verdict // nil for the echo of another bug
-	stoppedAt map[finding.Site]moment
+	// verdicts has the bugs whose outcome is known. The entry is nil for a bug that gets no finding of its own.
+	verdicts  map[check.Bug]*verdict
+	stoppedAt map[finding.Site]moment // when the launch stopped at each finding
 
-	// The rest is about the present stop.
-	focus      int
-	halted     *halt
-	references []reference
+	// The remaining fields describe the present stop.
+	focus      int // the work-item that steps, by its number in the group
+	cause      *stopCause
+	references []reference // api.Ref n stands for references[n-1]
 }
 
-// A moment is a time in a launch.
-type moment struct{ group, clock uint64 }
-
-// A halt is a reason to stop.
-type halt struct {
+// A stopCause says why a launch stops, and in which work-item of the group. It becomes an api.Stop.
+type stopCause struct {
 	reason api.Reason
 	item   int
 	at     *ir.Pos // where the work-item is to be shown, if that is not simply where it stands
@@ -72,23 +70,22 @@ type halt struct {
 	notes   []string
 }
 
-// never is a time that no group reaches.
-const never = math.MaxUint64
-
 func newLaunch(s *Service, j *job.Job, replay *replay.Replay, p *program) *launch {
 	return &launch{
 		service: s, job: j, replay: replay, program: p, number: s.launches, ordinal: s.counts[j.Kernel.Name],
-		grid: &j.Grid, total: j.Grid.GroupCount(), eager: true,
-		scripts: map[uint64]*script{}, verdicts: map[check.Bug]*verdict{}, stoppedAt: map[finding.Site]moment{},
+		grid: &j.Grid, total: j.Grid.GroupCount(), expectsStop: true,
+		histories: map[uint64]*history{}, verdicts: map[check.Bug]*verdict{}, stoppedAt: map[finding.Site]moment{},
 	}
 }
 
-func (l *launch) isCutShort() bool {
+// isCancelled reports whether the launch is to end early. Any goroutine may call it.
+func (l *launch) isCancelled() bool {
 	return l.job.Stop.Requested() || l.service.isClosed()
 }
 
 func (l *launch) hostStack() finding.Stack { return stackOf(l.job.Call) }
 
+// linear returns the number of a point in a box, in which the first dimension varies fastest.
 func linear(id, box [3]uint64) uint64 { return id[0] + box[0]*(id[1]+box[1]*id[2]) }
 
 // find returns the work-item with a global id.
@@ -97,10 +94,12 @@ func (l *launch) find(id api.ID) (engine.Item, error) {
 	for d := range id {
 		inRange := id[d] - l.grid.Offset[d]
 		if inRange >= l.grid.Global[d] {
-			return engine.Item{}, fmt.Errorf("there is no such work-item: get_global_id(%d) goes from %d to %d in this launch",
+			return engine.Item{}, fmt.Errorf(
+				"there is no such work-item: get_global_id(%d) goes from %d to %d in this launch",
 				d, l.grid.Offset[d], l.grid.Offset[d]+l.grid.Global[d]-1)
 		}
-		group[d], local[d] = inRange/l.grid.Local[d], inRange%l.grid.Local[d]
+		group[d] = inRange / l.grid.Local[d]
+		local[d] = inRange % l.grid.Local[d]
 	}
 	return engine.Item{Group: linear(group, l.grid.Groups()), Local: linear(local, l.grid.Local)}, nil
 }
@@ -110,7 +109,7 @@ func (l *launch) has(id api.ID) bool {
 	return err == nil
 }
 
-// enter starts to step through a group.
+// enter makes a group the one that is interpreted, at its start and with its history if it has one.
 func (l *launch) enter(number uint64) (err error) {
 	if l.spare == nil {
 		if l.spare, err = newGroup(l); err != nil {
@@ -118,125 +117,70 @@ func (l *launch) enter(number uint64) (err error) {
 		}
 	}
 	l.group = l.spare
-	l.group.begin(number, cmp.Or(l.scripts[number], &script{}))
+	l.group.begin(number, cmp.Or(l.histories[number], &history{}))
 	return nil
 }
 
-// leave commits a group that has ended.
+// leave makes what the interpreted group has done a part of the launch. The group must have ended.
 func (l *launch) leave() {
 	if l.serial {
-		l.scripts[l.next] = l.group.script
+		l.histories[l.next] = l.group.history
 	}
 	l.group.stepper.Commit()
-	l.group, l.next = nil, l.next+1
+	l.group = nil
+	l.next = l.next + 1
 }
 
-// drop leaves a group as if it had never been entered.
+// drop leaves a group that has been entered but has not run.
 func (l *launch) drop() {
 	l.group.stepper.Discard()
 	l.group = nil
 }
 
-// restart goes back to before the first group.
-func (l *launch) restart() {
-	l.replay.Restart()
-	l.next, l.group, l.spare, l.references = 0, nil, nil, nil
-}
-
-// reach goes to the start of a group, through groups that are known to end. It returns those that a probe notices.
-func (l *launch) reach(number uint64, probe *replay.Probe) (probed []uint64, err error) {
-	if l.group != nil || l.next > number {
-		l.restart()
-	}
-	for l.next < number {
-		end := number
-		for scripted := range l.scripts {
-			if scripted >= l.next {
-				end = min(end, scripted)
-			}
-		}
-		var found []uint64
-		if end > l.next {
-			found, err = l.sprint(end, probe, endless)
-		} else {
-			found, err = []uint64{end}, l.repeat(listening{}, nil)
-		}
-		if probed = append(probed, found...); err != nil {
-			return nil, err
-		}
-	}
-	return probed, nil
-}
-
-// repeat runs the whole of the next group as it ran before.
-func (l *launch) repeat(to listening, visit func(*event)) error {
-	if err := l.enter(l.next); err != nil {
-		return err
-	}
-	l.group.play(never, to, visit)
-	l.leave()
-	return nil
-}
-
-// travel goes to a moment that has been, and tells what happens in its group on the way.
-func (l *launch) travel(m moment, to listening, visit func(*event)) error {
-	var own *script
-	if l.group != nil && l.group.number == m.group {
-		if own = l.group.script; l.group.stepper.Undo() {
-			l.group = nil
-		}
-	}
-	if _, err := l.reach(m.group, nil); err != nil {
-		return err
-	}
-	if err := l.enter(m.group); err != nil {
-		return err
-	}
-	if own != nil {
-		l.group.script = own
-	}
-	l.group.play(m.clock, to, visit)
-	return nil
-}
-
-func (l *launch) now() moment { return moment{l.group.number, l.group.stepper.Clock()} }
-
-// settle makes a halt the present: whatever came after it is forgotten.
-func (l *launch) settle(h *halt) {
+// recordStop makes the current moment the present. If the user has gone back to it, the steps, assignments and stops
+// at findings that came after it are forgotten.
+func (l *launch) recordStop(cause *stopCause) {
 	now := l.now()
-	l.forgetScriptsFrom(now.group + 1)
+	l.forgetHistoriesFrom(now.group + 1)
 	maps.DeleteFunc(l.stoppedAt, func(_ finding.Site, m moment) bool {
 		return m.group > now.group || m.group == now.group && m.clock > now.clock
 	})
-	if l.group.script.cut(now.clock) || l.edited > now.group {
-		l.forgetFuture()
+	undidEdit := l.group.history.cut(now.clock)
+	if undidEdit || l.lastEditedGroup > now.group {
+		l.forgetPredictions()
 	}
 	if l.timedOut.Swap(false) {
-		h.notes = append(h.notes, "the launch has run for longer than --timeout allows")
+		cause.notes = append(cause.notes, "the launch has run for longer than --timeout allows")
 	}
-	l.scripts[now.group] = l.group.script
-	l.focus, l.halted, l.references, l.eager, l.calm = h.item, h, nil, true, 0
+	l.histories[now.group] = l.group.history
+	l.focus = cause.item
+	l.cause = cause
+	l.references = nil
+	l.expectsStop = true
+	l.interruptibleFrom = 0
 }
 
-func (l *launch) forgetScriptsFrom(first uint64) {
-	maps.DeleteFunc(l.scripts, func(group uint64, _ *script) bool { return group >= first })
+func (l *launch) forgetHistoriesFrom(first uint64) {
+	maps.DeleteFunc(l.histories, func(group uint64, _ *history) bool { return group >= first })
 }
 
-// forgetFuture is called when an assignment is made or undone. The caller holds the mutex.
-func (l *launch) forgetFuture() {
-	l.forecast, l.edited = forecast{}, l.group.number
+// forgetPredictions drops what probes and checks have shown of the rest of the launch. That may be wrong once the user
+// has made an assignment, or has gone back to before one. The caller holds the mutex.
+func (l *launch) forgetPredictions() {
+	l.probed = probeResults{}
+	l.lastEditedGroup = l.group.number
 	clear(l.verdicts)
 	l.service.unreported = nil
-	l.noteFindings()
+	l.saveUnreported()
 }
 
-func (l *launch) describe(h *halt) api.Stop {
+func (l *launch) describe(cause *stopCause) api.Stop {
 	return api.Stop{
-		Reason: h.reason, Group: engine.Coordinates(l.group.number, l.grid.Groups()), Item: l.workItem(l.focus),
+		Reason: cause.reason, Group: engine.Coordinates(l.group.number, l.grid.Groups()), Item: l.workItem(l.focus),
 		Launch: api.Launch{
 			Kernel: l.program.kernel.Name, Number: l.ordinal, Dimensions: l.grid.Dimensions,
 			Offset: l.grid.Offset, Global: l.grid.Global, Local: l.grid.Local,
 		},
-		IDs: h.ids, Access: h.access, Finding: h.finding, Notes: h.notes,
+		IDs: cause.ids, Access: cause.access, Finding: cause.finding, Notes: cause.notes,
 	}
 }

@@ -1,9 +1,3 @@
-// Package debug is the debugger's service, which lives in the debugged process and runs its launches.
-//
-// A launch is a line of work-groups. Those in which nothing can stop run at full speed, and the others one at a
-// time in the interpreter. Whether a group can stop is often known only once it has run; the launch then starts
-// again from the memory that it found, and runs up to that group. Going backwards is the same, and within a
-// group it repeats the user's steps and assignments up to an earlier time.
 package debug
 
 import (
@@ -14,13 +8,13 @@ import (
 	"clinic/internal/tool/debug/channel"
 )
 
-// A served service is one that a front end has connected to.
+// A served is a service together with the channel to its front end. Closing it closes both.
 type served struct {
 	*Service
 	channel io.Closer
 }
 
-// Open returns the tool, or nil if the options do not ask for it.
+// Open returns the debugger as a tool, connected to its front end. It returns nil if the options name no channel.
 func Open(env *job.Environment) (job.Tool, error) {
 	if env.Options.Debug.Channel == "" {
 		return nil, nil

@@ -11,25 +11,26 @@ import (
 	"clinic/internal/tool/debug/expr"
 )
 
-// A configuration is an api.Config, parsed. Only the hits in it ever change.
+// A configuration is a parsed api.Config. Configure replaces it as a whole, and only the atomic fields of its points
+// ever change, so any goroutine may read it without a lock.
 type configuration struct {
 	points []*point
-	stops  map[finding.Severity]bool
+	stops  map[finding.Severity]bool // whether findings of each severity stop a launch
 }
 
-// A point is a breakpoint or a watchpoint.
+// A point is a breakpoint or a watchpoint as the user set it, independent of any launch. See also boundPoint.
 type point struct {
 	id         int
 	breakpoint *api.Breakpoint
 	watchpoint *api.Watchpoint
 
-	item      *api.ID
-	condition *expr.Expression // may be nil
-	text      string           // of the condition
-	passes    func(hits uint64) bool
-	hits      *atomic.Uint64
-	located   atomic.Bool // a watchpoint, in some launch
-	problem   error
+	item      *api.ID                // the only work-item that counts, or nil
+	condition *expr.Expression       // may be nil
+	text      string                 // of the condition
+	passes    func(hits uint64) bool // the test of the hit count
+	hits      *atomic.Uint64         // shared with the points of the same id in earlier configurations
+	located   atomic.Bool            // whether some launch has had the watchpoint's memory
+	problem   error                  // why the point is left out, or nil
 }
 
 func (c *configuration) point(id int) *point {
@@ -45,7 +46,8 @@ func newPoint(id int, filter api.Filter, old *configuration) *point {
 		p.hits = before.hits
 		p.located.Store(before.located.Load())
 	}
-	if p.passes, p.problem = api.ParseHits(filter.Hits); p.problem == nil && filter.Condition != "" {
+	p.passes, p.problem = api.ParseHits(filter.Hits)
+	if p.problem == nil && filter.Condition != "" {
 		p.condition, p.problem = expr.ParseQuery(filter.Condition)
 	}
 	return p
@@ -54,21 +56,27 @@ func newPoint(id int, filter api.Filter, old *configuration) *point {
 // Configure implements api.Service.
 func (s *Service) Configure(config api.Config) ([]api.Status, error) {
 	old := s.configured.Load()
-	c := &configuration{stops: map[finding.Severity]bool{finding.Error: config.Errors, finding.Warning: config.Warnings}}
+	stops := map[finding.Severity]bool{finding.Error: config.Errors, finding.Warning: config.Warnings}
+	c := &configuration{stops: stops}
 	for _, b := range config.Breakpoints {
 		p := newPoint(b.ID, b.Filter, old)
-		if p.breakpoint = &b; b.Line < 0 {
+		p.breakpoint = &b
+		if b.Line < 0 {
 			p.problem = errors.New("lines count from 1")
 		}
-		// A condition that was accepted before its kernel was known stays, and says what is wrong when it is hit.
-		if before := old.point(b.ID); p.problem == nil && p.condition != nil && (before == nil || before.text != p.text || before.problem != nil) {
+		// A condition that has been accepted is not checked again, although its kernel may have been unknown then.
+		// If a name in it is wrong, the user is told when the breakpoint is hit.
+		before := old.point(b.ID)
+		accepted := before != nil && before.text == p.text && before.problem == nil
+		if p.problem == nil && p.condition != nil && !accepted {
 			p.problem = s.checkNames(p)
 		}
 		c.points = append(c.points, p)
 	}
 	for _, w := range config.Watchpoints {
 		p := newPoint(w.ID, w.Filter, old)
-		if p.watchpoint = &w; w.Region != nil {
+		p.watchpoint = &w
+		if w.Region != nil {
 			p.located.Store(true)
 		} else if p.problem == nil {
 			_, p.problem = expr.ParseQuery(w.Expression)
@@ -79,7 +87,8 @@ func (s *Service) Configure(config api.Config) ([]api.Status, error) {
 	return s.Breakpoints()
 }
 
-// checkNames objects to a name in a condition that means nothing at any of the breakpoint's places so far.
+// checkNames returns an error if a name in a breakpoint's condition is unknown at all of the breakpoint's places in
+// the kernels launched so far. If it has no place yet, any name is accepted.
 func (s *Service) checkNames(p *point) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -87,7 +96,8 @@ func (s *Service) checkNames(p *point) error {
 		bound, known := false, false
 		for _, program := range s.programs {
 			for _, at := range program.statementsOf(p.breakpoint) {
-				bound, known = true, known || program.knows(name, at.pos)
+				bound = true
+				known = known || program.knows(name, at.pos)
 			}
 		}
 		if bound && !known {
@@ -112,7 +122,9 @@ func (s *Service) Breakpoints() (statuses []api.Status, err error) {
 			for _, program := range slices.Backward(s.programs) {
 				if found := program.statementsOf(p.breakpoint); len(found) > 0 {
 					at := program.frame(found[0].pos)
-					status.Verified, status.File, status.Line = true, at.File, at.Line
+					status.Verified = true
+					status.File = at.File
+					status.Line = at.Line
 					break
 				}
 			}

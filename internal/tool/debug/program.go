@@ -21,9 +21,10 @@ type program struct {
 	kernel    *kernel.Kernel
 	source    string
 	reporter  *report.Reporter
-	firstCall finding.HostCall // whose stack leads to the host's files; may be nil
+	firstCall finding.HostCall // its stack helps to find the source among the host's files; may be nil
 	symbols   func() *symbols
 
+	// These cache the results of frame, launch.identify and launch.statementsOf.
 	frames map[ir.Pos]api.Frame
 	bugs   map[check.Bug]identity
 	bound  map[api.Breakpoint][]statement
@@ -45,41 +46,61 @@ func stackOf(call finding.HostCall) finding.Stack {
 	return slices.Clone(call.Stack())
 }
 
-// frame returns a place in the user's own files.
+// frame translates a place in the program's source into one in the user's own files.
 func (p *program) frame(pos *ir.Pos) api.Frame {
 	key := ir.Pos{Function: pos.Function, File: pos.File, Line: pos.Line, Column: pos.Column}
 	frame, known := p.frames[key]
 	if !known {
-		f := finding.Finding{Stack: finding.Stack{{Function: pos.Function, File: pos.File, Line: pos.Line, Column: pos.Column}}}
+		place := finding.Frame{Function: pos.Function, File: pos.File, Line: pos.Line, Column: pos.Column}
+		f := finding.Finding{Stack: finding.Stack{place}}
 		if len(p.frames) == 0 {
 			f.HostStack = stackOf(p.firstCall)
 		}
 		p.reporter.Locate(&f, p.source)
-		frame = api.Frame{Function: pos.Function, File: f.Stack[0].File, Line: f.Stack[0].Line, Column: f.Stack[0].Column}
+		place = f.Stack[0]
+		frame = api.Frame{Function: pos.Function, File: place.File, Line: place.Line, Column: place.Column}
 		p.frames[key] = frame
 	}
 	return frame
 }
 
-// statementsOf returns those at which a breakpoint stops. They are all on one line, or in one function.
-func (p *program) statementsOf(b *api.Breakpoint) (found []statement) {
-	symbols, line := p.symbols(), 0
+// statementsOf returns the statements at which a breakpoint stops.
+func (p *program) statementsOf(b *api.Breakpoint) []statement {
+	if b.Line == 0 {
+		return p.entryStatements(b)
+	}
+	return p.lineStatements(b)
+}
+
+// entryStatements returns the first statement of each call of the breakpoint's function. If the breakpoint names no
+// function, it stands for all functions of its file, and if it has no file either, for the kernel.
+func (p *program) entryStatements(b *api.Breakpoint) (found []statement) {
+	for _, s := range p.symbols().statements {
+		inFunction := s.pos.Function == b.Function || b.Function == "" && (b.File != "" || s.pos.Caller == nil)
+		if s.header != nil && inFunction && (b.File == "" || namesFile(b.File, p.frame(s.pos).File)) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// lineStatements returns the statements on the breakpoint's line. If that has none, it returns those on the next line
+// that has some, provided that their function begins no later than the breakpoint's line.
+func (p *program) lineStatements(b *api.Breakpoint) (found []statement) {
+	symbols := p.symbols()
+	line := 0 // the line of the statements found so far
 	for _, s := range symbols.statements {
-		if b.Line == 0 {
-			if s.header != nil && (s.pos.Function == b.Function || b.Function == "" && (b.File != "" || s.pos.Caller == nil)) && (b.File == "" || names(b.File, p.frame(s.pos).File)) {
-				found = append(found, s)
-			}
-			continue
-		}
 		at := p.frame(s.pos)
-		if at.Line < b.Line || line > 0 && at.Line > line || b.File != "" && !names(b.File, at.File) {
+		if at.Line < b.Line || line > 0 && at.Line > line || b.File != "" && !namesFile(b.File, at.File) {
 			continue
 		}
-		if header := p.frame(symbols.headers[s.pos.Function]); at.Line > b.Line && (header.File != at.File || header.Line > b.Line) {
+		header := p.frame(symbols.headers[s.pos.Function])
+		if at.Line > b.Line && (header.File != at.File || header.Line > b.Line) {
 			continue
 		}
 		if at.Line != line {
-			found, line = nil, at.Line
+			found = nil
+			line = at.Line
 		}
 		found = append(found, s)
 	}
@@ -93,9 +114,10 @@ func (p *program) knows(name string, at *ir.Pos) bool {
 		slices.ContainsFunc(p.kernel.Function().Objects, shared) || slices.ContainsFunc(p.kernel.Constants(), shared)
 }
 
-// names reports whether a path that the user gave leads to a file, or is the end of its path.
-func names(given, file string) bool {
-	if given = filepath.Clean(given); given == file || strings.HasSuffix(file, "/"+given) {
+// namesFile reports whether a path that the user gave leads to a file, or is the end of its path.
+func namesFile(given, file string) bool {
+	given = filepath.Clean(given)
+	if given == file || strings.HasSuffix(file, "/"+given) {
 		return true
 	}
 	return sameFile(given, file)

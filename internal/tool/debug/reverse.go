@@ -7,13 +7,20 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// stepBack replays the group once to find the work-item's last statement that will do, and once more to get there.
-func (l *launch) stepBack(from *ir.Pos, fresh bool, allowed stride) (*halt, error) {
-	now, h := l.now(), &halt{reason: api.HistoryStart, item: l.focus}
-	target, first := now, true
-	err := l.travel(now, listening{marks: true, item: l.focus}, func(e *event) {
-		if !e.back && allowed(from, e.at) && (!fresh || !sameLine(from, e.at)) {
-			target, h.reason = l.now(), api.Stepped
+// This file has the commands that go backwards. Each replays the launch up to the present to find the moment to stop
+// at, and then seeks that moment.
+
+// stepBack goes back to the last statement of the work-item in focus that the rule allows. If the work-item is at the
+// start of a line, that line does not count. If there is no such statement, it goes to the work-item's first one.
+func (l *launch) stepBack(from *ir.Pos, atLineStart bool, allowed stepRule) (*stopCause, error) {
+	now := l.now()
+	cause := &stopCause{reason: api.HistoryStart, item: l.focus}
+	target := now
+	first := true
+	err := l.seek(now, eventFilter{marks: true, item: l.focus}, func(e *event) {
+		if !e.returned && allowed(from, e.at) && (!atLineStart || !sameLine(from, e.at)) {
+			target = l.now()
+			cause.reason = api.Stepped
 		} else if first {
 			target = l.now()
 		}
@@ -22,38 +29,40 @@ func (l *launch) stepBack(from *ir.Pos, fresh bool, allowed stride) (*halt, erro
 	if err != nil {
 		return nil, err
 	}
-	return h, l.travel(target, listening{}, nil)
+	return cause, l.seek(target, eventFilter{}, nil)
 }
 
-// A search looks for the last time before a moment at which a trap tripped.
+// A search looks for the last hit of a breakpoint or a watchpoint before a moment.
 type search struct {
 	launch *launch
 	before moment
-	found  *halt
-	at     moment
+	found  *stopCause // the latest hit so far, or nil
+	at     moment     // when that hit was
 }
 
-var toTraps = listening{breakpoints: true, watchpoints: true}
+var pointEvents = eventFilter{breakpoints: true, watchpoints: true}
 
 func (s *search) visit(e *event) {
 	at := s.launch.now()
 	if e.access != nil {
-		at.clock-- // to just before it
+		at.clock-- // going backwards, a watchpoint stops before the access
 	}
 	if at == s.before {
 		return
 	}
-	if h := s.launch.tripped(e, false); h != nil {
-		s.found, s.at = h, at
+	if cause := s.launch.testPoints(e, false); cause != nil {
+		s.found = cause
+		s.at = at
 	}
 }
 
-func (l *launch) resumeBackwards() (*halt, error) {
-	if err := l.refresh(); err != nil {
+// resumeBackwards goes back to the last hit of a breakpoint or a watchpoint, or else to the start of the launch.
+func (l *launch) resumeBackwards() (*stopCause, error) {
+	if err := l.bindPoints(); err != nil {
 		return nil, err
 	}
 	s := &search{launch: l, before: l.now()}
-	if err := l.travel(s.before, toTraps, s.visit); err != nil {
+	if err := l.seek(s.before, pointEvents, s.visit); err != nil {
 		return nil, err
 	}
 	if s.found == nil {
@@ -62,24 +71,26 @@ func (l *launch) resumeBackwards() (*halt, error) {
 		}
 	}
 	if s.found == nil {
-		s.found = &halt{reason: api.HistoryStart}
+		s.found = &stopCause{reason: api.HistoryStart}
 	}
-	return s.found, l.travel(s.at, listening{}, nil)
+	return s.found, l.seek(s.at, eventFilter{}, nil)
 }
 
-// inEarlierGroups tries the last groups that may have tripped a trap, then twice as many before those, and so on.
+// inEarlierGroups searches the groups before the current one. It interprets the last candidate, then the two before
+// that, then the four before those, and so on. Each round restarts the launch, so doubling keeps the restarts few.
 func (s *search) inEarlierGroups() error {
 	l := s.launch
 	candidates, err := s.candidates()
 	for count := 1; err == nil && s.found == nil && len(candidates) > 0; count *= 2 {
 		first := max(len(candidates)-count, 0)
 		for _, group := range candidates[first:] {
-			if l.service.interrupted.Load() || l.isCutShort() {
-				s.found, s.at = &halt{reason: api.Interrupted, item: l.focus}, s.before
+			if l.service.interrupted.Load() || l.isCancelled() {
+				s.found = &stopCause{reason: api.Interrupted, item: l.focus}
+				s.at = s.before
 				return nil
 			}
-			if _, err = l.reach(group, nil); err == nil {
-				err = l.repeat(toTraps, s.visit)
+			if _, err = l.seekGroup(group, nil); err == nil {
+				err = l.replayGroup(pointEvents, s.visit)
 			}
 			if err != nil {
 				return err
@@ -90,14 +101,15 @@ func (s *search) inEarlierGroups() error {
 	return err
 }
 
+// candidates returns the earlier groups in which a point may have been hit, in order. It runs them with a probe.
 func (s *search) candidates() (groups []uint64, err error) {
 	l := s.launch
 	if probe := l.probe(); probe != nil && s.before.group > 0 {
-		groups, err = l.reach(s.before.group, probe)
+		groups, err = l.seekGroup(s.before.group, probe)
 	}
-	for _, t := range l.traps.all {
-		if t.confined && t.group < s.before.group {
-			groups = append(groups, t.group)
+	for _, bp := range l.points.all {
+		if bp.inOneGroup && bp.group < s.before.group {
+			groups = append(groups, bp.group)
 		}
 	}
 	slices.Sort(groups)

@@ -17,55 +17,79 @@ import (
 	"clinic/internal/tool/debug/replay"
 )
 
-// A Service is an api.Service and a job.Tool.
+// A Service is the debugger of one process. To the front end it is an api.Service, and to the platform a job.Tool.
 //
-// The goroutine that calls Run owns the launch while it moves, and looks at the two atomic fields now and then. At a stop
-// it hands the launch over and waits for an order. Any goroutine that holds the mutex may then inspect the launch.
+// These goroutines take part:
+//
+//   - The launch's goroutine is the one on which the platform calls Run, for one launch at a time. It blocks before a
+//     launch until the front end has called Resume, and at each stop until it receives a command.
+//   - Each request of the front end comes on a goroutine of its own. Resume, and Focus on another group, block until
+//     the next stop or until Close. All other requests wait only for the mutex.
+//   - While a batch of groups runs, the engine's threads execute it, and a timer's goroutine decides whether to give
+//     it up (see runBatch). They are done with the batch when runBatch returns.
+//
+// The launch has one owner at a time. While it runs, that is the launch's goroutine, which takes the mutex only for
+// what it shares with requests, such as the programs. At a stop, it sets paused and sends the stop to the waiting
+// request. From then on, whichever request holds the mutex owns the launch, and may inspect it, change it and even
+// replay it. A request gives the launch back by clearing paused and sending a command.
+//
+// No goroutine stops a running launch by force. It sets a flag, which the launch's goroutine looks at between batches,
+// and at least every pollClock instructions of an interpreted group. Interrupt sets interrupted, and so does --timeout;
+// the launch then pauses. Configure replaces configured; the launch then goes on with the new breakpoints. Close, and
+// the platform through the job's Stop, cancel the launch: Run then returns early, even from a pause.
 type Service struct {
 	env *job.Environment
 
-	starter replay.Starter // only Run uses it
+	starter replay.Starter // only the launch's goroutine uses it
 
 	configured  atomic.Pointer[configuration]
 	interrupted atomic.Bool
 
+	// The mutex guards the fields from here to resumed.
 	mutex    sync.Mutex
-	programs []*program
+	programs []*program // in the order of their first launches
 	byKernel map[*kernel.Kernel]*program
-	launches int
-	counts   map[string]int        // of launches, by kernel
-	seen     map[finding.Site]bool // the findings that earlier launches have stopped at
-	watched  map[api.Region]*ir.DataType
+	launches int                         // how many have started
+	counts   map[string]int              // how many launches have started, by the kernel's name
+	seen     map[finding.Site]bool       // the findings that earlier launches have stopped at
+	watched  map[api.Region]*ir.DataType // the type of each region that Locate has returned
 
-	current    *launch
-	unreported map[check.Bug]finding.Finding // of the current launch
-	paused     bool
-	awaited    bool // a front end waits for the next stop
-	resumed    *sync.Cond
+	current    *launch                       // nil between launches
+	unreported map[check.Bug]finding.Finding // what the current launch has found so far, for Abandon
+	paused     bool                          // the launch's goroutine waits for a command
+	awaited    bool                          // a request waits for the next stop
+	resumed    *sync.Cond                    // wakes a launch that waits to start
 
-	orders chan order
-	stops  chan api.Stop
-	closed chan struct{}
+	// Each pause has one stop and one command, so these two channels with room for one never block a sender.
+	commands chan command
+	stops    chan api.Stop
+	closed   chan struct{}
 }
 
-// An order makes a paused launch go on to its next stop.
-type order func(*launch) (*halt, error)
+// A command runs a paused launch up to its next stop, on the launch's goroutine. It returns nil if the launch ends.
+type command func(*launch) (*stopCause, error)
 
 var _ api.Service = (*Service)(nil)
 
 // NewService returns a service with nothing to stop at. Its kernels must be loaded with kernel.Settings.Debug.
 func NewService(env *job.Environment) *Service {
 	s := &Service{
-		env: env, counts: map[string]int{}, byKernel: map[*kernel.Kernel]*program{}, seen: map[finding.Site]bool{}, watched: map[api.Region]*ir.DataType{},
-		orders: make(chan order, 1), stops: make(chan api.Stop, 1), closed: make(chan struct{}),
+		env:      env,
+		counts:   map[string]int{},
+		byKernel: map[*kernel.Kernel]*program{},
+		seen:     map[finding.Site]bool{},
+		watched:  map[api.Region]*ir.DataType{},
+		commands: make(chan command, 1),
+		stops:    make(chan api.Stop, 1),
+		closed:   make(chan struct{}),
 	}
 	s.resumed = sync.NewCond(&s.mutex)
 	s.configured.Store(&configuration{})
 	return s
 }
 
-// errCutShort unwinds a launch that its host has stopped.
-var errCutShort = errors.New("the launch was stopped")
+// errCancelled ends the command of a launch that the platform has stopped, or whose service is closed.
+var errCancelled = errors.New("the launch was stopped")
 
 // Run implements job.Tool. It runs the launch itself.
 func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error) {
@@ -81,16 +105,18 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 		result = replay.Finish(l.next)
 		s.end(l)
 	}()
-	h, err := l.resume()
-	for h != nil && err == nil {
-		h, err = s.pause(l, h)(l)
+	cause, err := l.resume()
+	for cause != nil && err == nil {
+		next := s.pause(l, cause)
+		cause, err = next(l)
 	}
-	if errors.Is(err, errCutShort) {
+	if errors.Is(err, errCancelled) {
 		err = nil
 	}
 	return result, err
 }
 
+// start waits until the front end is ready for a stop, and makes the launch the current one.
 func (s *Service) start(j *job.Job, replay *replay.Replay) *launch {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -100,7 +126,8 @@ func (s *Service) start(j *job.Job, replay *replay.Replay) *launch {
 	p := s.byKernel[j.Kernel]
 	if p == nil {
 		p = newProgram(j, s.env.Reporter)
-		s.byKernel[j.Kernel], s.programs = p, append(s.programs, p)
+		s.byKernel[j.Kernel] = p
+		s.programs = append(s.programs, p)
 	}
 	s.launches++
 	s.counts[j.Kernel.Name]++
@@ -114,7 +141,8 @@ func (s *Service) end(l *launch) {
 	for site := range l.stoppedAt {
 		s.seen[site] = true
 	}
-	s.current, s.unreported = nil, nil
+	s.current = nil
+	s.unreported = nil
 }
 
 func (s *Service) isClosed() bool {
@@ -126,36 +154,39 @@ func (s *Service) isClosed() bool {
 	}
 }
 
-// pollInterval is how soon a launch that waits notices that its host has stopped it.
+// pollInterval is how often a paused launch looks whether it has been cancelled.
 const pollInterval = 50 * time.Millisecond
 
-// pause announces a stop, and returns the order that ends it.
-func (s *Service) pause(l *launch, h *halt) order {
-	s.announce(l, h)
+// pause announces a stop, and blocks until there is a command. A cancelled launch sends one to itself.
+func (s *Service) pause(l *launch, cause *stopCause) command {
+	s.announce(l, cause)
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
 		select {
-		case next := <-s.orders:
+		case next := <-s.commands:
 			return next
 		case <-ticker.C:
 		}
-		if l.isCutShort() {
-			_ = s.give(func(*launch) (order, error) { // which fails if the user was first
-				return func(*launch) (*halt, error) { return nil, errCutShort }, nil
+		if l.isCancelled() {
+			// This fails if a request has just sent a command, which the next round then receives.
+			_ = s.sendCommand(func(*launch) (command, error) {
+				return func(*launch) (*stopCause, error) { return nil, errCancelled }, nil
 			})
 		}
 	}
 }
 
-func (s *Service) announce(l *launch, h *halt) {
+// announce sends a stop to the front end, and hands the launch over to its requests.
+func (s *Service) announce(l *launch, cause *stopCause) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	l.settle(h)
-	l.noteFindings()
+	l.recordStop(cause)
+	l.saveUnreported()
 	s.interrupted.Store(false)
-	s.stops <- l.describe(h)
-	s.paused, s.awaited = true, false
+	s.stops <- l.describe(cause)
+	s.paused = true
+	s.awaited = false
 }
 
 var (
@@ -163,7 +194,7 @@ var (
 	errNoKernel = errors.New("no kernel is stopped")
 )
 
-// inspect calls a function with the paused launch.
+// inspect calls a function with the paused launch, while it holds the mutex. It fails if no launch is paused.
 func inspect[Result any](s *Service, look func(*launch) (Result, error)) (none Result, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -173,19 +204,20 @@ func inspect[Result any](s *Service, look func(*launch) (Result, error)) (none R
 	return look(s.current)
 }
 
-// give ends a pause with the order that a function chooses, unless that is nil.
-func (s *Service) give(choose func(*launch) (order, error)) error {
+// sendCommand ends a pause with the command that choose returns. If that is nil, the launch stays paused.
+func (s *Service) sendCommand(choose func(*launch) (command, error)) error {
 	_, err := inspect(s, func(l *launch) (struct{}, error) {
 		next, err := choose(l)
 		if next != nil {
 			s.paused = false
-			s.orders <- next
+			s.commands <- next
 		}
 		return struct{}{}, err
 	})
 	return err
 }
 
+// await blocks until the next stop, or until the service is closed.
 func (s *Service) await() api.Stop {
 	select {
 	case stop := <-s.stops:
@@ -197,8 +229,8 @@ func (s *Service) await() api.Stop {
 
 // Resume implements api.Service.
 func (s *Service) Resume(motion api.Motion) (api.Stop, error) {
-	err := s.give(func(l *launch) (order, error) {
-		next, err := l.orderFor(motion)
+	err := s.sendCommand(func(l *launch) (command, error) {
+		next, err := l.commandFor(motion)
 		s.awaited = err == nil
 		return next, err
 	})
@@ -211,6 +243,7 @@ func (s *Service) Resume(motion api.Motion) (api.Stop, error) {
 	return s.await(), nil
 }
 
+// admitLaunches lets launches start. It serves the first Resume, when there is no paused launch to send a command to.
 func (s *Service) admitLaunches() error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -224,18 +257,18 @@ func (s *Service) admitLaunches() error {
 
 // Focus implements api.Service.
 func (s *Service) Focus(id api.ID) (stop api.Stop, err error) {
-	err = s.give(func(l *launch) (order, error) {
+	err = s.sendCommand(func(l *launch) (command, error) {
 		item, err := l.find(id)
 		if err != nil {
 			return nil, err
 		}
 		if item.Group == l.group.number {
 			l.focus = int(item.Local)
-			stop = l.describe(&halt{reason: api.Focused})
+			stop = l.describe(&stopCause{reason: api.Focused})
 			return nil, nil
 		}
 		s.awaited = true
-		return func(l *launch) (*halt, error) { return l.visit(id, item) }, nil
+		return func(l *launch) (*stopCause, error) { return l.focusOtherGroup(id, item) }, nil
 	})
 	if err != nil || stop.Reason != "" {
 		return stop, err

@@ -8,39 +8,42 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// symbols are what the marks of a kernel say about it.
+// symbols is a kernel's symbol table: its statements, variables and types, as read from its marks.
 type symbols struct {
 	statements []statement
-	headers    map[string]*ir.Pos     // by function
+	headers    map[string]*ir.Pos     // where each function is declared, by its name
 	locals     map[string][]*variable // by function, in the order of their declarations
 	variables  map[*ir.Object]*variable
 	types      map[string]*ir.DataType
 
 	lifted     map[*ir.Object]*lifted
 	liftedList []*lifted
-	liftedSize uint64
+	liftedSize uint64 // the sum of their sizes
 }
 
-// A statement tells the marks of that kind apart, in any copy of the kernel.
+// A statement identifies the mark of a statement, and is the same in every copy of the kernel. The header is the
+// declaration of the function if this is its first statement, and otherwise nil.
 type statement struct{ pos, header *ir.Pos }
 
 func statementOf(mark *ir.Value) statement { return statement{mark.Pos, mark.Aux.(ir.Marker).Header} }
 
-// A variable is a private one of the source. Without recursion, a work-item has it at most once at a time.
+// A variable is a private variable of the source. OpenCL C has no recursion, so a work-item has at most one instance
+// of it at a time.
 type variable struct {
 	*ir.Object
 	number int
-	formal bool
+	formal bool // it is a parameter of its function
 }
 
-// A lifted object has no memory in the kernel. Each work-item keeps copies of them all, one after another.
+// A lifted is an object that the compiler has taken out of memory. The debugger keeps a copy of it for each work-item.
 type lifted struct {
 	*ir.Object
-	start   uint64 // among the copies
-	address uint64
+	start   uint64 // the offset of its copy in item.bytes
+	address uint64 // made up, so that expressions can point to it
 }
 
-// liftedAddresses lie above all those that the kernel makes up, and are as far apart.
+// The made-up addresses of lifted objects start at liftedAddresses, above all addresses that a kernel uses, and are
+// liftedStride apart.
 const (
 	liftedAddresses = 1 << 62
 	liftedStride    = 1 << 32
@@ -58,7 +61,8 @@ func readSymbols(f *ir.Function) *symbols {
 		}
 		s.addLifted(marker.Target)
 		switch {
-		case v.Op == ir.Recall, marker.Kind == ir.Assign, marker.Kind == ir.Forget, marker.Kind == ir.Returned && !marker.Pointer:
+		case v.Op == ir.Recall, marker.Kind == ir.Assign, marker.Kind == ir.Forget,
+			marker.Kind == ir.Returned && !marker.Pointer:
 			s.addLifted(marker.Object)
 		case marker.Kind == ir.Declare:
 			s.addVariable(marker, v.Pos)
@@ -77,7 +81,8 @@ func readSymbols(f *ir.Function) *symbols {
 func (s *symbols) addLifted(o *ir.Object) {
 	if o != nil && s.lifted[o] == nil {
 		s.lifted[o] = &lifted{o, s.liftedSize, liftedAddresses + liftedStride*uint64(len(s.liftedList))}
-		s.liftedList, s.liftedSize = append(s.liftedList, s.lifted[o]), s.liftedSize+o.Size
+		s.liftedList = append(s.liftedList, s.lifted[o])
+		s.liftedSize = s.liftedSize + o.Size
 	}
 }
 
@@ -98,7 +103,8 @@ func (s *symbols) addType(t *ir.DataType, seen map[*ir.DataType]bool) {
 	if t == nil || seen[t] {
 		return
 	}
-	if seen[t] = true; t.Name != "" {
+	seen[t] = true
+	if t.Name != "" {
 		s.types[t.Name] = t
 	}
 	s.addType(t.Element, seen)
@@ -108,12 +114,12 @@ func (s *symbols) addType(t *ir.DataType, seen map[*ir.DataType]bool) {
 }
 
 // visible returns the variables that are in scope at a place, the innermost first.
-// Those of no known function belong to all, as the registers of an assembly language do.
+// A variable whose function is unknown, such as a register of an assembly language, is visible in every function.
 func (s *symbols) visible(at *ir.Pos) (found []*variable) {
 	candidates := slices.Concat(s.locals[at.Function], s.locals[""])
 	for braces := at.Braces; ; braces = braces.Outer {
 		for _, v := range candidates {
-			if v.braces() == braces && (v.formal || v.Pos == nil || v.Pos.File != at.File || cmp.Or(v.Pos.Line-at.Line, v.Pos.Column-at.Column) <= 0) {
+			if v.braces() == braces && v.isDeclaredBy(at) {
 				found = append(found, v)
 			}
 		}
@@ -132,9 +138,18 @@ func (s *symbols) named(name string, at *ir.Pos) *variable {
 	return nil
 }
 
+// braces returns the block in which the variable is declared, or nil if it is visible in its whole function.
 func (v *variable) braces() *ir.Braces {
 	if v.formal || v.Pos == nil {
 		return nil
 	}
 	return v.Pos.Braces
+}
+
+// isDeclaredBy reports whether the variable's declaration does not come after a place, as far as that is known.
+func (v *variable) isDeclaredBy(at *ir.Pos) bool {
+	if v.formal || v.Pos == nil || v.Pos.File != at.File {
+		return true
+	}
+	return cmp.Or(v.Pos.Line-at.Line, v.Pos.Column-at.Column) <= 0
 }

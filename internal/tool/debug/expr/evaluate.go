@@ -14,38 +14,38 @@ var ErrUnknown = errors.New("there is no variable")
 
 // An evaluator computes expressions. Its methods report errors through fail.
 type evaluator struct {
-	World
+	Scope
 	// builder is set only by Compile. It receives the operations whose operands only a running kernel knows.
 	builder *ir.Builder
 }
 
 // Evaluate computes the expression. The result may be a place that cannot be read, such as one past an array's end.
-func (e *Expression) Evaluate(w World) (v Value, err error) {
+func (e *Expression) Evaluate(scope Scope) (v Value, err error) {
 	defer fault.Refused(&err)
-	return (&evaluator{World: w}).evaluate(e), nil
+	return (&evaluator{Scope: scope}).evaluate(e), nil
 }
 
 // Holds tests a condition. One that depends on an uninitialised value does not hold.
-func (e *Expression) Holds(w World) (holds bool, err error) {
+func (e *Expression) Holds(scope Scope) (holds bool, err error) {
 	defer fault.Refused(&err)
-	c := &evaluator{World: w}
+	c := &evaluator{Scope: scope}
 	result := c.condition(c.evaluate(e))
 	return result.bits != 0 && !result.undefined, nil
 }
 
 // Compile turns a condition into code, so that a conditional breakpoint need not stop the kernel to test it. It emits a
 // test of type ir.I1 that is true wherever the condition may hold. A part of the condition that cannot be compiled,
-// such as one that reads memory, counts as true. The world's variables must be [Computed], and its Item is not used.
-func (e *Expression) Compile(w World, b *ir.Builder) *ir.Value {
+// such as one that reads memory, counts as true. The scope's variables must be [Computed], and its Item is not used.
+func (e *Expression) Compile(scope Scope, b *ir.Builder) *ir.Value {
 	if e.form == infix && (e.text == "&&" || e.text == "||") {
 		op := ir.And
 		if e.text == "||" {
 			op = ir.Or
 		}
-		return b.Op(op, e.operands[0].Compile(w, b), e.operands[1].Compile(w, b))
+		return b.Op(op, e.operands[0].Compile(scope, b), e.operands[1].Compile(scope, b))
 	}
 	test := b.Func.Bool(true)
-	c := &evaluator{w, b}
+	c := &evaluator{scope, b}
 	func() {
 		defer fault.Refused(new(error))
 		test = c.code(c.condition(c.evaluate(e)), ir.I1)
@@ -54,9 +54,9 @@ func (e *Expression) Compile(w World, b *ir.Builder) *ir.Value {
 }
 
 // Assign gives a place the value of the expression.
-func (e *Expression) Assign(w World, place Value) (err error) {
+func (e *Expression) Assign(scope Scope, place Value) (err error) {
 	defer fault.Refused(&err)
-	c := &evaluator{World: w}
+	c := &evaluator{Scope: scope}
 	c.assign(place, c.evaluate(e))
 	return nil
 }
@@ -327,7 +327,7 @@ func (c *evaluator) conditional(e *Expression) Value {
 	}
 	result := c.evaluate(taken)
 	// The other side may be impossible to compute, as in p ? *p : 0. If it can be computed, its type counts too.
-	other, err := skipped.Evaluate(c.World)
+	other, err := skipped.Evaluate(c.Scope)
 	if err == nil && isNumber(laneType(other.Type)) && isNumber(laneType(result.Type)) {
 		return c.convert(result, commonType(result.Type, other.Type))
 	}

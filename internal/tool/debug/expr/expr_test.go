@@ -19,35 +19,35 @@ var (
 	pair      = &ir.DataType{Kind: ir.StructData, Name: "Pair", Size: 8, Members: []ir.Member{{Name: "a", Type: intType}, {Name: "b", Offset: 4, Type: intType}}}
 )
 
-type world map[string]*expr.Block
+type scope map[string]*expr.Block
 
-func newWorld() world {
-	w := world{}
+func newScope() scope {
+	s := scope{}
 	add := func(name string, t *ir.DataType, words ...uint32) {
 		data := make([]byte, t.Size)
 		_, _ = binary.Encode(data, binary.LittleEndian, words) // they fit
-		w[name] = &expr.Block{Name: name, Address: uint64(len(w)+1) << 32, Type: t, Bytes: data}
+		s[name] = &expr.Block{Name: name, Address: uint64(len(s)+1) << 32, Type: t, Bytes: data}
 	}
 	add("n", intType, 7)
 	add("v", float3, math.Float32bits(1), math.Float32bits(-2), math.Float32bits(0.5))
 	add("a", expr.ArrayOf(intType, 16), 10, 20, 30)
 	add("s", pair, 1, 2)
 	add("u", intType)
-	w["u"].Written = make([]byte, 4)
-	return w
+	s["u"].Written = make([]byte, 4)
+	return s
 }
 
-func (w world) Variable(name string) (expr.Value, error) {
-	if block := w[name]; block != nil {
+func (s scope) Variable(name string) (expr.Value, error) {
+	if block := s[name]; block != nil {
 		return expr.Place(block, 0, block.Type), nil
 	}
 	return expr.Value{}, fmt.Errorf("%w '%s'", expr.ErrUnknown, name)
 }
 
-func (world) Type(name string) *ir.DataType { return map[string]*ir.DataType{"Pair": pair}[name] }
+func (scope) Type(name string) *ir.DataType { return map[string]*ir.DataType{"Pair": pair}[name] }
 
-func (w world) Block(address uint64) *expr.Block {
-	for _, block := range w {
+func (s scope) Block(address uint64) *expr.Block {
+	for _, block := range s {
 		if block.Address>>32 == address>>32 {
 			return block
 		}
@@ -55,38 +55,38 @@ func (w world) Block(address uint64) *expr.Block {
 	return nil
 }
 
-func (world) Store(to *expr.Block, writes []expr.Write) error {
+func (scope) Store(to *expr.Block, writes []expr.Write) error {
 	for _, write := range writes {
 		copy(to.Bytes[write.Offset:], write.Bytes)
 	}
 	return nil
 }
 
-func (world) Grid() *engine.Grid {
+func (scope) Grid() *engine.Grid {
 	return &engine.Grid{Dimensions: 2, Offset: [3]uint64{100}, Global: [3]uint64{10, 4, 1}, Local: [3]uint64{4, 2, 1}}
 }
 
-func (world) Item() engine.Item { return engine.Item{Group: 5, Local: 5} }
+func (scope) Item() engine.Item { return engine.Item{Group: 5, Local: 5} }
 
-func (world) SubGroupSize() uint64 { return 4 }
+func (scope) SubGroupSize() uint64 { return 4 }
 
 func show(text string) (string, error) {
 	e, err := expr.Parse(text)
 	if err != nil {
 		return "", err
 	}
-	w := newWorld()
+	s := newScope()
 	if f := (&ir.Function{}); !e.Assigns() {
-		e.Compile(w, &ir.Builder{Func: f, Block: f.NewBlock()})
+		e.Compile(s, &ir.Builder{Func: f, Block: f.NewBlock()})
 	}
-	v, err := e.Evaluate(w)
+	v, err := e.Evaluate(s)
 	if err != nil {
 		return "", err
 	}
-	view, err := v.Show(w, false)
+	view, err := v.Show(s, false)
 	for i := range min(view.Named+view.Indexed, 4) {
-		if part, _, _, err := v.Part(w, i); err == nil {
-			_, _ = part.Show(w, true) // it may lie outside, but must not panic
+		if part, _, _, err := v.Part(s, i); err == nil {
+			_, _ = part.Show(s, true) // it may lie outside, but must not panic
 		}
 	}
 	return view.Type + " " + view.Text, err

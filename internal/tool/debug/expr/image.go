@@ -61,15 +61,15 @@ func imageSize(dimension int) function {
 
 // pixelsOf returns the pixels of a value that is an image. Such a value points to a pair of pointers, of which the
 // first points to the pixels.
-func pixelsOf(w World, v Value) (pixels Value, isImage bool) {
+func pixelsOf(scope Scope, v Value) (pixels Value, isImage bool) {
 	if v.Type.Kind != ir.OpaqueData || v.Type.Size != pointerSize {
 		return Value{}, false
 	}
-	pair := load(w, v)[0]
+	pair := load(scope, v)[0]
 	if pair.origin == nil || pair.bits != pair.origin.Address || !pair.origin.holds(0, pointerSize) {
 		return Value{}, false
 	}
-	block := load(w, Place(pair.origin, 0, pointerTo(nil)))[0].origin
+	block := load(scope, Place(pair.origin, 0, pointerTo(nil)))[0].origin
 	if block == nil || block.Image == nil {
 		return Value{}, false
 	}

@@ -1,7 +1,7 @@
 // Package expr is the debugger's language of expressions, which is that of OpenCL C: cells[get_global_id(0)].mass > 1.
 //
 // Parse reads an expression. Evaluate computes it over the memory of a stopped kernel, which the debugger supplies as a
-// World, and Value.Show formats the result. Arithmetic is done with the IR's own operations, so it gives the bits that
+// Scope, and Value.Show formats the result. Arithmetic is done with the IR's own operations, so it gives the bits that
 // the kernel would get, and a result that depends on uninitialised memory is marked as such. Compile turns a condition
 // into IR instead, so that a running kernel can test it at full speed.
 package expr

@@ -33,14 +33,14 @@ type View struct {
 }
 
 // Show describes a value, and fails if not even its first scalar can be read.
-func (v Value) Show(w World, hex bool) (view View, err error) {
+func (v Value) Show(scope Scope, hex bool) (view View, err error) {
 	defer fault.Refused(&err)
-	p := &printer{World: w, hex: hex}
+	p := &printer{Scope: scope, hex: hex}
 	view.Type = spell(v.Type)
 	if v.block != nil {
 		view.Address = v.block.Address + v.offset
 	}
-	pixels, isImage := pixelsOf(w, v)
+	pixels, isImage := pixelsOf(scope, v)
 	switch {
 	case isImage:
 		view.Type = pixels.block.Image.TypeName
@@ -49,7 +49,7 @@ func (v Value) Show(w World, hex bool) (view View, err error) {
 		view.Indexed = int(pixels.Type.Count)
 		return view, nil
 	case v.Type.Kind == ir.PointerData:
-		pointer := load(w, v)[0]
+		pointer := load(scope, v)[0]
 		view.Address = pointer.bits
 		if pointer.origin != nil && v.Type.Name == "" {
 			view.Type = "__" + pointer.origin.Space.String() + " " + view.Type
@@ -84,9 +84,9 @@ func elementsAhead(t *ir.DataType, pointer scalar) int {
 }
 
 // Part returns part i of those that Show counts, with its name and the text that selects it, such as ".x" or "[3]".
-func (v Value) Part(w World, i int) (part Value, name, selector string, err error) {
+func (v Value) Part(scope Scope, i int) (part Value, name, selector string, err error) {
 	defer fault.Refused(&err)
-	c := &evaluator{World: w}
+	c := &evaluator{Scope: scope}
 	switch {
 	case isVector(v.Type) && v.Type.Count <= 4:
 		name = "xyzw"[i : i+1]
@@ -108,7 +108,7 @@ func (v Value) Part(w World, i int) (part Value, name, selector string, err erro
 
 // A printer writes the text of one value.
 type printer struct {
-	World
+	Scope
 	strings.Builder
 	hex       bool
 	cut       bool // whether it has reached a limit, and left the rest out

@@ -8,8 +8,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A World is what an expression sees: the variables of one call in one work-item, and the memory of its launch.
-type World interface {
+// A Scope is what an expression sees: the variables of one call in one work-item, and the memory of its launch.
+type Scope interface {
 	// Variable returns a variable by its name. If there is none anywhere, the error wraps ErrUnknown.
 	Variable(name string) (Value, error)
 	// Type returns a struct, union or typedef of the program, or nil.
@@ -118,7 +118,7 @@ func (b *Block) require(offset, size uint64) {
 }
 
 // load returns the lanes of a value, from memory if need be.
-func load(w World, v Value) []scalar {
+func load(scope Scope, v Value) []scalar {
 	if v.block == nil {
 		return v.lanes
 	}
@@ -140,7 +140,7 @@ func load(w World, v Value) []scalar {
 				lane.origin = v.block.Origin(offset)
 			}
 			if lane.origin == nil {
-				lane.origin = w.Block(lane.bits)
+				lane.origin = scope.Block(lane.bits)
 			}
 		}
 	}
@@ -148,7 +148,7 @@ func load(w World, v Value) []scalar {
 }
 
 // store writes lanes that have the type of the place.
-func store(w World, place Value, lanes []scalar) {
+func store(scope Scope, place Value, lanes []scalar) {
 	size := laneType(place.Type).Size
 	writes := make([]Write, len(lanes))
 	for i, lane := range lanes {
@@ -158,5 +158,5 @@ func store(w World, place Value, lanes []scalar) {
 		writes[i] = Write{place.laneOffset(i), binary.LittleEndian.AppendUint64(nil, lane.bits)[:size], lane.origin}
 		place.block.require(writes[i].Offset, size)
 	}
-	check(w.Store(place.block, writes))
+	check(scope.Store(place.block, writes))
 }

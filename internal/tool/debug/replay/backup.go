@@ -11,13 +11,15 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A backup has the earlier contents of some regions of memory. Where regions overlap, the oldest copy counts.
+// A backup has the earlier contents of some regions of memory, and can write them back. Where regions overlap, the
+// copy that was made first is the one that is restored.
 type backup struct {
 	regions []region
 	storage []*storage
 }
 
-// A region is copied in pieces. A piece that holds only zeros, as in a new buffer, is marked as empty instead.
+// A region is some memory and its copy, which is made in pieces of pieceSize. A piece that holds only zeros, as in a
+// new buffer, is not copied but marked as empty.
 type region struct {
 	original, copy []byte
 	empty          []bool
@@ -31,7 +33,7 @@ const (
 
 var zeros [pieceSize]byte
 
-// each visits the pieces, on several threads if there are many.
+// each visits the pieces. If there are many, it shares them among goroutines, and waits for those.
 func (r *region) each(visit func(number int, original, saved []byte)) {
 	pieces := len(r.empty)
 	visitRange := func(first, end int) {
@@ -87,7 +89,8 @@ func (b *backup) add(contents []byte) {
 	b.regions = append(b.regions, r)
 }
 
-// restore writes only what has changed, as the rest may be memory of the host's that cannot be written.
+// restore writes the copies back. It leaves the pieces that have not changed alone, because those may be memory of the
+// host's that is read-only.
 func (b *backup) restore() {
 	for _, r := range slices.Backward(b.regions) {
 		r.each(func(number int, original, saved []byte) {

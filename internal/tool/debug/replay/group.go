@@ -25,7 +25,8 @@ type Watcher interface {
 	Bug(bug check.Bug, item int, at *ir.Pos, explain func() finding.Finding)
 }
 
-// A Group steps through groups of a replay, one at a time. What one does can be undone until it is committed.
+// A Group interprets the work-groups of a replay, one at a time. What a work-group does can be undone until it is
+// committed: before its first write to each page of global memory, the page is saved.
 type Group struct {
 	*interp.Stepper
 	replay  *Replay
@@ -72,7 +73,7 @@ type page struct {
 
 const pageSize = 512
 
-// Stepper returns what steps through the groups. It lasts until the replay restarts.
+// Stepper returns a Group that tells a watcher what happens. It can be used until the replay restarts.
 func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer fault.Recover(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}

@@ -25,7 +25,7 @@ import (
 	"clinic/internal/exec/objects"
 )
 
-// A Replay is a launch that a debugger drives.
+// A Replay is a launch that a debugger drives. One goroutine at a time may use it and its Group.
 type Replay struct {
 	kernel *kernel.Kernel
 	build  *kernel.Build
@@ -33,7 +33,7 @@ type Replay struct {
 	bound  *kernel.Bound
 
 	backup backup
-	saved  map[span]bool // what the backup has
+	saved  map[span]bool // the memory that the backup already has
 	group  *Group        // nil unless one is being stepped through
 }
 
@@ -192,7 +192,7 @@ type Probe struct {
 	Insert func(*ir.Function)
 }
 
-// A Range is some groups that are to run at full speed.
+// A Range is the groups from First to before End, which are to run at full speed.
 type Range struct {
 	First, End uint64
 	Serial     bool   // on one thread
@@ -200,7 +200,8 @@ type Range struct {
 	Stop       *engine.Stop
 }
 
-// Granularity returns what the ends of ranges should be multiples of, as narrow groups share a vector.
+// Granularity returns the number that the ends of ranges should be multiples of. The JIT packs several narrow groups
+// into one SIMD vector, and a range should not split those.
 func (p *Replay) Granularity() uint64 {
 	return 1 << bits.Len64((jit.MaxLanes-1)/p.launch.Grid.Local[0])
 }
@@ -257,13 +258,13 @@ func (p *Replay) Verdicts() []check.Verdict {
 	return check.Verdicts(&p.bound.Info, &p.bound.Log, &p.group.host.Log)
 }
 
-// Bugs returns those of the groups that have finished, including the ones that Verdicts leaves out.
+// Bugs returns the bugs of the groups that have finished, including those that get no verdict.
 func (p *Replay) Bugs() []check.Bug { return p.bound.Log.Bugs() }
 
 // Stuck returns the lowest work-item that was in the midst of its group when a range was stopped.
 func (p *Replay) Stuck() (item engine.Item, found bool) { return p.bound.Log.Stuck() }
 
-// Finish ends the launch, of which so many groups have finished.
+// Finish ends the launch and frees its backup. The argument is the number of groups that have finished.
 func (p *Replay) Finish(finished uint64) kernel.Result {
 	defer p.backup.discard()
 	defer p.bound.Close()
