@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"clinic/internal/compiler/engine"
@@ -17,6 +16,7 @@ import (
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/limit"
+	"clinic/internal/sys/process"
 	"clinic/internal/tool/capture"
 	"clinic/internal/tool/session"
 	"clinic/internal/tool/sim"
@@ -96,7 +96,7 @@ func play(s *session.Session, j *job.Job, run job.Runner) bool {
 // watch stops a launch at the first interrupt, or when it has run for the limit.
 // It does so until the function that it returns is called.
 func watch(stop *engine.Stop, limit time.Duration) (end func()) {
-	interrupt, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	interrupt, release := signal.NotifyContext(context.Background(), os.Interrupt, process.Terminate)
 	context.AfterFunc(interrupt, release) // the next one ends the process
 	endTests := stop.RequestWhen(func() bool { return interrupt.Err() != nil || limit > 0 && stop.Running() >= limit })
 	return func() {

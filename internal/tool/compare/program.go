@@ -16,7 +16,7 @@ import (
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/opencl/foreign"
-	"clinic/internal/tool/compare/latitude"
+	"clinic/internal/tool/compare/perturb"
 )
 
 // A program is what the comparison keeps of one build.
@@ -45,7 +45,7 @@ type subject struct {
 	strikes  int
 
 	forms      map[form]*kernel.Kernel
-	latitude   latitude.Extent // of the loose form
+	variation  perturb.Variation // of the loose form
 	reported   map[reportKey]finding.Finding
 	reproducer string
 }
@@ -111,7 +111,7 @@ type form struct {
 	wavefrontSize int    // 0 for the device's
 	macros        string // directives to put before the source
 	loose         bool
-	rules         latitude.Rules // if it is loose
+	rules         perturb.Options // if it is loose
 }
 
 // load returns a kernel in some form. A loose one has no checks, and is nil if the kernel has no latitude; any other has all.
@@ -137,7 +137,7 @@ func (c *comparer) load(s *subject, f form) (*kernel.Kernel, error) {
 	}
 	if f.loose {
 		settings.Checks = 0
-		if s.latitude = latitude.Apply(module.Kernels[0], f.rules); s.latitude == latitude.None {
+		if s.variation = perturb.Rewrite(module.Kernels[0], f.rules); s.variation == perturb.Exact {
 			s.forms[f] = nil
 			return nil, nil
 		}

@@ -10,7 +10,7 @@ import (
 	"clinic/internal/core/options"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/capture"
-	"clinic/internal/tool/compare/latitude"
+	"clinic/internal/tool/compare/perturb"
 )
 
 const (
@@ -25,10 +25,10 @@ const (
 var contractionOff = regexp.MustCompile(`FP_CONTRACT\s+OFF`)
 
 // rules says what the driver may do to the kernel's arithmetic.
-func (t *trial) rules() latitude.Rules {
+func (t *trial) rules() perturb.Options {
 	p := t.subject.program
 	relaxed := p.builtWith("-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations")
-	rules := latitude.Rules{
+	rules := perturb.Options{
 		Contract:              !contractionOff.MatchString(p.source) || p.builtWith("-cl-mad-enable") || t.job.Kernel.Function().Has(ir.FMA),
 		Reassociate:           relaxed,
 		FiniteOnly:            p.builtWith("-cl-fast-relaxed-math", "-cl-finite-math-only"),
@@ -51,7 +51,7 @@ func (t *trial) looseKernel() (*kernel.Kernel, error) {
 }
 
 func withSeed(run int) func(*capture.Replay) {
-	return func(r *capture.Replay) { r.Args = append(r.Args, kernel.Arg{Value: latitude.Seed(run)}) }
+	return func(r *capture.Replay) { r.Args = append(r.Args, kernel.Arg{Value: perturb.Seed(run)}) }
 }
 
 // meets is the test for floating-point results within a tolerance.
@@ -67,7 +67,7 @@ func (t *trial) takeRounding(left *differences) (taken differences, err error) {
 	if k == nil {
 		return nil, err
 	}
-	if t.subject.latitude == latitude.Inexact {
+	if t.subject.variation == perturb.Inexact {
 		taken = left.take(meets(options.Tolerance{ULPs: lastPlaces}))
 	}
 	for run, fruitless := 0, 0; len(*left) > 0 && fruitless < fruitlessRuns; run++ {

@@ -1,4 +1,4 @@
-// Package latitude rewrites a kernel so that it makes the rounding errors that OpenCL allows an implementation to make.
+// Package perturb rewrites a kernel so that it makes the rounding errors that OpenCL allows an implementation to make.
 // 'clinic compare' runs the rewritten kernel to tell whether a driver's result differs from clinic's by no more than
 // those errors can explain.
 //
@@ -6,7 +6,7 @@
 // decides. For example, exp(x) is moved up or down by 3 units in the last place. The results of runs with several seeds
 // show how far a result may legitimately vary, also where errors grow through cancellation, loops and branches. This is
 // Monte Carlo arithmetic (Parker, 1997), applied only where implementations may differ.
-package latitude
+package perturb
 
 import (
 	"encoding/binary"
@@ -17,8 +17,8 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// Rules say what an implementation may do, in addition to making the errors that built-in functions are allowed.
-type Rules struct {
+// Options say what an implementation may do, in addition to making the errors that built-in functions are allowed.
+type Options struct {
 	Contract    bool // it may fuse any multiplication with an addition
 	Reassociate bool // it may reorder arithmetic, and use less exact built-in functions
 	FiniteOnly  bool // it may give any value in place of an infinity or a NaN
@@ -28,23 +28,23 @@ type Rules struct {
 	NormalisedCoordinates, LinearFilter bool
 }
 
-// An Extent says how far a kernel's results may differ between implementations.
-type Extent uint8
+// A Variation says how far a kernel's results may differ between implementations.
+type Variation uint8
 
-// The extents.
+// The degrees of variation.
 const (
-	None    Extent = iota // every implementation must give the same results
-	Corners               // they may differ only for unusual operands, such as denormals or a clamp's reversed bounds
-	Inexact               // some operation has a rounding error that may differ
+	Exact     Variation = iota // every implementation must give the same results
+	EdgeCases                  // they may differ only for unusual operands, such as denormals or a clamp's reversed bounds
+	Inexact                    // some operation has a rounding error that may differ
 )
 
-// Apply rewrites a kernel in pointer form, whose built-in functions are still calls, and returns how far its results
+// Rewrite rewrites a kernel in pointer form, whose built-in functions are still calls, and returns how far its results
 // may vary. The kernel gets one more parameter, which takes the value of Seed.
-func Apply(k *ir.Kernel, rules Rules) Extent {
+func Rewrite(k *ir.Kernel, options Options) Variation {
 	param := &ir.Param{Index: len(k.Params), Name: "seed", Size: 8}
 	k.Params = append(k.Params, param)
 	seed := &ir.Object{Name: param.Name, Space: ir.Constant, Size: param.Size, Align: 4, Param: param}
-	p := &pass{Rules: rules, seed: seed}
+	p := &pass{Options: options, seed: seed}
 	functions := []*ir.Function{k.Entry} // grows as calls are found
 	for i := 0; i < len(functions); i++ {
 		functions[i].Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -55,14 +55,14 @@ func Apply(k *ir.Kernel, rules Rules) Extent {
 			return p.visit(v)
 		})
 	}
-	return p.extent
+	return p.variation
 }
 
 // The bits of a seed that choose a kind of run.
 const (
 	// biasedRun makes all errors of one operation go in the same direction, as those of an approximation may.
 	biasedRun = 1 << iota
-	// flushingRun flushes denormal numbers to zero, if the rules allow it.
+	// flushingRun flushes denormal numbers to zero, if the options allow it.
 	flushingRun
 )
 
@@ -77,11 +77,11 @@ func Seed(run int) []byte {
 }
 
 type pass struct {
-	Rules
+	Options
 	*ir.Builder
-	seed   *ir.Object
-	sites  uint64 // counts the places that draw a random bit, so that each gets different ones
-	extent Extent
+	seed      *ir.Object
+	sites     uint64 // counts the places that draw a random bit, so that each gets different ones
+	variation Variation
 }
 
 // An errorBound is the size of an error: a number of units in the last place, plus an absolute part.
@@ -117,7 +117,7 @@ func (p *pass) visit(v *ir.Value) *ir.Value {
 // halfULP is the unit in the last place of a half, measured in those of a float.
 const halfULP = 1 << 13
 
-// arithmetic returns the result of a basic floating-point operation, with the error that the rules allow it.
+// arithmetic returns the result of a basic floating-point operation, with the error that the options allow it.
 func (p *pass) arithmetic(v *ir.Value) *ir.Value {
 	x := v.Args
 	rounding := errorBound{ulps: 1, systematic: p.Reassociate}
@@ -157,7 +157,7 @@ func (p *pass) real(like *ir.Value, x float64) *ir.Value { return emit.Real(p.Bu
 
 // readSeed loads one of the two words that Seed makes.
 func (p *pass) readSeed(offset uint64, t ir.Type) *ir.Value {
-	p.extent = max(p.extent, Corners)
+	p.variation = max(p.variation, EdgeCases)
 	pointer := p.Offset(p.EmitAux(ir.Addr, ir.Ptr, p.seed), offset)
 	return emit.LoadLanes(p.Builder, pointer, ir.Extent{Align: 4, Space: ir.Constant}, t, 1)[0]
 }
@@ -190,7 +190,7 @@ func (p *pass) isFinite(x *ir.Value) *ir.Value {
 
 // perturb moves a finite number up or down, at random, by the size of an error bound.
 func (p *pass) perturb(x *ir.Value, s errorBound) *ir.Value {
-	p.extent = Inexact
+	p.variation = Inexact
 	limit := limits[x.Type]
 	zero := p.real(x, 0)
 	size := p.Select(p.Op(ir.FEq, x, zero), zero, p.Op(ir.FMax, p.Op(ir.FAbs, x), p.real(x, limit.least)))
@@ -215,7 +215,7 @@ func (p *pass) flush(x *ir.Value) *ir.Value {
 	return p.Select(p.Op(ir.And, tiny, p.runIs(flushingRun)), emit.CopySign(p.Builder, p.real(x, 0), x), x)
 }
 
-// varySpecialValues applies the rules for denormal numbers, infinities and NaNs to a result.
+// varySpecialValues applies the options for denormal numbers, infinities and NaNs to a result.
 func (p *pass) varySpecialValues(x *ir.Value) *ir.Value {
 	x = p.flush(x)
 	if p.FiniteOnly {

@@ -1,4 +1,4 @@
-package latitude
+package perturb
 
 import (
 	"strings"

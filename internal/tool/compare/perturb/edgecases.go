@@ -1,20 +1,20 @@
-package latitude
+package perturb
 
 import (
 	"clinic/internal/compiler/frontend/emit"
 	"clinic/internal/compiler/ir"
 )
 
-// cornerArities gives the number of operands of each function whose result is undefined, or left to the implementation,
+// edgeCaseArities gives the number of operands of each function whose result is undefined, or left to the implementation,
 // for some operands. Examples are mul24 of numbers that need more than 24 bits, and clamp with its bounds reversed.
-var cornerArities = map[string]int{
+var edgeCaseArities = map[string]int{
 	"mul24": 2, "mad24": 3, "clamp": 3, "min": 2, "max": 2, "fmin": 2, "fmax": 2, "maxmag": 2, "minmag": 2,
 }
 
 // varyUndefined returns one lane of a call's result. Where the operands are such that OpenCL does not fix that result,
 // it is replaced at random by another that an implementation might give.
 func (p *pass) varyUndefined(f function, call, lane *ir.Value) *ir.Value {
-	arity := cornerArities[f.name]
+	arity := edgeCaseArities[f.name]
 	lanes := len(call.Aux.(*ir.Function).Results)
 	if arity == 0 || f.halves {
 		return lane
