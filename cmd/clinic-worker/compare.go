@@ -14,7 +14,7 @@ import (
 	"clinic/internal/tool/session"
 )
 
-// compareForms runs two launch files, and reports where they part.
+// compareForms runs two launch files. If their results differ, it reports the first store that differs.
 func compareForms(s *session.Session, paths []string) error {
 	var pair [2]*forms.Form
 	if len(paths) != len(pair) {
@@ -67,7 +67,8 @@ func reportOutcome(s *session.Session, a, b *forms.Form) {
 	s.Reporter.Report(*mismatch, own.Program.Source)
 }
 
-// noteErrors runs a form afresh with the checks, as a bug in it may be why the forms agree or differ.
+// noteErrors runs a launch file again, with the checks, because a bug in it may be why the results agree or differ.
+// This is the only run of a comparison that is checked, so it is the only one that --checks and --kernels affect.
 func noteErrors(s *session.Session, path string) error {
 	if s.Options.Checks == 0 {
 		return nil
@@ -87,7 +88,8 @@ func noteErrors(s *session.Session, path string) error {
 		return kernel.Result{}, err
 	})
 	if len(kinds) > 0 {
-		s.Reporter.Note(fmt.Sprintf("%s has errors of its own (%s), which 'clinic kernel' shows", path, strings.Join(kinds, ", ")))
+		s.Reporter.Note(fmt.Sprintf("%s has errors of its own (%s), which 'clinic kernel' shows",
+			path, strings.Join(kinds, ", ")))
 	}
 	return nil
 }

@@ -33,12 +33,18 @@ func launch(s *session.Session, args []string) error {
 		return result, err
 	}
 	file, err := load(s, args[0])
-	if err != nil || !play(s, &file.Job, run) || file.Dump == nil {
+	if err != nil {
 		return unlessReported(err)
+	}
+	// The debugger and the profiler take the wavefront size from the device, and a capture brings its own.
+	s.Device.WavefrontSize = file.Kernel.Settings().WavefrontSize
+	if completed := play(s, &file.Job, run); !completed || file.Dump == nil {
+		return nil
 	}
 	return file.Dump(os.Stdout)
 }
 
+// unlessReported drops an error that the user has already seen as a finding.
 func unlessReported(err error) error {
 	if errors.Is(err, sim.ErrReported) {
 		return nil
@@ -57,6 +63,7 @@ func requireSource(paths []string) error {
 		strings.Join(paths, " or "))
 }
 
+// load reads a launch file of either kind.
 func load(s *session.Session, path string) (*job.File, error) {
 	if inside, _ := fs.Glob(os.DirFS(path), "*"+options.CaptureExtension); len(inside) > 0 {
 		return nil, fmt.Errorf("%s is a directory; name one of its captures, such as %s", path, filepath.Join(path, inside[0]))
@@ -98,9 +105,11 @@ func play(s *session.Session, j *job.Job, run job.Runner) bool {
 func watch(stop *engine.Stop, limit time.Duration) (end func()) {
 	interrupt, release := signal.NotifyContext(context.Background(), os.Interrupt, process.Terminate)
 	context.AfterFunc(interrupt, release) // the next one ends the process
-	endTests := stop.RequestWhen(func() bool { return interrupt.Err() != nil || limit > 0 && stop.Running() >= limit })
+	endPolling := stop.RequestWhen(func() bool {
+		return interrupt.Err() != nil || limit > 0 && stop.Running() >= limit
+	})
 	return func() {
-		endTests()
+		endPolling()
 		release()
 	}
 }

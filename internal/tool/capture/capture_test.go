@@ -73,6 +73,28 @@ func TestStoredSampleReplays(t *testing.T) {
 	}
 }
 
+func TestCapturedWavefrontSizeStaysWithItsKernel(t *testing.T) {
+	for _, chosen := range []string{"", "hd7770"} {
+		env := environment()
+		env.Options.Device = chosen
+		env.Device.WavefrontSize = 64
+		file, err := Load(sample, env)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := 32 // the sample's
+		if chosen != "" {
+			want = 64
+		}
+		if got := file.Kernel.Settings().WavefrontSize; got != want {
+			t.Errorf("with --device %q, the kernel has wavefronts of %d, and should have %d", chosen, got, want)
+		}
+		if env.Device.WavefrontSize != 64 {
+			t.Errorf("loading changed the device's wavefront size to %d", env.Device.WavefrontSize)
+		}
+	}
+}
+
 func TestDamageIsRefusedWithItsCause(t *testing.T) {
 	whole := pack(t, members(t), zip.Store)
 	with := func(name string, contents []byte, method uint16) []byte {

@@ -9,7 +9,8 @@ import (
 	"clinic/internal/exec/kernel"
 )
 
-// Load reads a launch from a file. Unless the user has chosen a device, the environment's gets the wavefronts that the launch had.
+// Load reads a launch from a file. Unless the user has chosen a device, its kernel is built for the wavefront size that
+// the launch had when it was captured. Load does not change the environment.
 func Load(path string, env *job.Environment) (*job.File, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -32,10 +33,11 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 }
 
 func (r *record) load(env *job.Environment) (*job.File, error) {
+	settings := job.Settings(&env.Options, &env.Device)
 	if env.Options.Device == "" {
-		env.Device.WavefrontSize = r.WavefrontSize
+		settings.WavefrontSize = r.WavefrontSize
 	}
-	program, err := kernel.Load(r.code, job.Settings(&env.Options, &env.Device))
+	program, err := kernel.Load(r.code, settings)
 	if err != nil {
 		return nil, fmt.Errorf("its code does not load: %w", err)
 	}

@@ -15,15 +15,16 @@ import (
 type recorder struct {
 	env      *job.Environment
 	launches options.Launches
-	counts   map[string]uint64 // of launches, by kernel
-	seen     map[finding.Site]bool
-	// Launches with findings have an allowance of their own, so that ordinary ones cannot crowd them out.
-	numbered, faulty allowance
+	counts   map[string]uint64     // of launches, by kernel
+	seen     map[finding.Site]bool // the findings of earlier launches
+	// Launches that are chosen by number and launches with findings have separate quotas, so that neither kind can
+	// crowd out the other.
+	numbered, faulty quota
 	saved, leftOut   int
 }
 
-// An allowance is what may still be written.
-type allowance struct {
+// A quota is how many more captures may be written, and how many bytes of memory they may hold.
+type quota struct {
 	count int
 	bytes uint64
 }
@@ -40,6 +41,8 @@ func Open(env *job.Environment) (job.Tool, error) {
 	return r, nil
 }
 
+// Run implements job.Tool. Whether a launch has findings is known only after it has run, so the snapshot is taken
+// first, and dropped if it is not needed.
 func (r *recorder) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 	name := j.Kernel.Name
 	if pattern := r.env.Options.Capture.Kernels; pattern != nil && !pattern.MatchString(name) {
@@ -54,11 +57,12 @@ func (r *recorder) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 	if err != nil {
 		return kernel.Result{}, err
 	}
-	watched := *j
+	recorded := *j
 	snapshot, launch := Take(j, max(r.numbered.bytes, r.faulty.bytes))
-	watched.Launch = launch
-	result, err := next(&watched)
-	switch faulty := r.launches.Findings && (r.noteSites(result.Findings) || err != nil); {
+	recorded.Launch = launch
+	result, err := next(&recorded)
+	faulty := r.launches.Findings && (r.noteSites(result.Findings) || err != nil)
+	switch {
 	case faulty:
 		r.save(newRecord(j, snapshot, states, r.env), &r.faulty)
 	case numbered:
@@ -67,7 +71,7 @@ func (r *recorder) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 	return result, err
 }
 
-// noteSites reports whether any of the findings is new.
+// noteSites remembers findings, and reports whether any of them is new.
 func (r *recorder) noteSites(findings []finding.Finding) bool {
 	before := len(r.seen)
 	for i := range findings {
@@ -76,7 +80,8 @@ func (r *recorder) noteSites(findings []finding.Finding) bool {
 	return len(r.seen) > before
 }
 
-func (r *recorder) save(saved *record, left *allowance) {
+// save writes a capture if the quota has room for it, and tells the user either way.
+func (r *recorder) save(saved *record, left *quota) {
 	saved.Launch = r.counts[saved.Kernel]
 	size := uint64(0)
 	for _, block := range saved.Blocks {
@@ -94,11 +99,15 @@ func (r *recorder) save(saved *record, left *allowance) {
 		path, err = report.CreateFile(r.env.Options.Capture.Dir, name, options.CaptureExtension, saved.write)
 	}
 	if err == nil {
-		r.saved, left.count, left.bytes = r.saved+1, left.count-1, left.bytes-size
-		r.env.Reporter.Note(fmt.Sprintf("launch %d of '%s' is captured in %s", saved.Launch, saved.Kernel, r.env.Reporter.Path(path)))
+		r.saved++
+		left.count--
+		left.bytes -= size
+		r.env.Reporter.Note(fmt.Sprintf("launch %d of '%s' is captured in %s",
+			saved.Launch, saved.Kernel, r.env.Reporter.Path(path)))
 		return
 	}
-	if r.leftOut++; r.leftOut <= maxNotices {
+	r.leftOut++
+	if r.leftOut <= maxNotices {
 		r.env.Reporter.Note(fmt.Sprintf("launch %d of '%s' is not captured: %v", saved.Launch, saved.Kernel, err))
 	}
 }
@@ -106,6 +115,7 @@ func (r *recorder) save(saved *record, left *allowance) {
 // maxNotices is how many launches are named as left out. Further ones are only counted.
 const maxNotices = 3
 
+// Close implements job.Tool. It says how many launches were captured, unless all were.
 func (r *recorder) Close() {
 	launches := uint64(0)
 	for _, count := range r.counts {

@@ -1,8 +1,11 @@
-// Package capture saves launches whole, and brings them back. docs/capture.md gives the format.
+// Package capture saves a launch with all its inputs, and runs it again later.
+//
+// Take makes a Snapshot of a launch's arguments and memory, and Snapshot.Restore makes a new launch from it, as often
+// as needed. Package compare uses those two to repeat a launch within one process. The tool that Open returns writes
+// snapshots to files, together with the program's code, and Load reads such a file. docs/capture.md gives the format.
 package capture
 
 import (
-	"cmp"
 	"slices"
 
 	"clinic/internal/compiler/engine"
@@ -12,7 +15,8 @@ import (
 	"clinic/internal/exec/kernel"
 )
 
-// A Snapshot is the inputs of a launch. It is valid as long as the job is.
+// A Snapshot holds the inputs of a launch. It shares the memory that the launch cannot change, so it is valid only as
+// long as the job is.
 type Snapshot struct {
 	Grid   engine.Grid `json:"-"`
 	Args   []Arg       `json:"arguments"`
@@ -22,12 +26,12 @@ type Snapshot struct {
 	Calls []*call  `json:"calls,omitempty"`
 
 	room     uint64 // bytes that it may still take
-	tooLarge bool   // it has left some memory out
+	tooLarge bool   // some memory did not fit, and is missing
 	blocks   map[*memory.Allocation]int
 	calls    map[finding.HostCall]callNumber
 }
 
-// An Arg is a kernel.Arg.
+// An Arg is the stored form of a kernel.Arg.
 type Arg struct {
 	Value     []byte     `json:"value,omitempty"`
 	View      *View      `json:"view,omitempty"`
@@ -36,7 +40,7 @@ type Arg struct {
 	Set       callNumber `json:"set,omitempty"`
 }
 
-// A Block is an allocation.
+// A Block is the stored form of a memory.Allocation.
 type Block struct {
 	memory.Contents `json:"-"`
 	Address         uint64 `json:"address"`
@@ -45,7 +49,7 @@ type Block struct {
 	HasMask         bool   `json:"has_mask,omitempty"`
 }
 
-// A View is a memory.View.
+// A View is the stored form of a memory.View.
 type View struct {
 	Block     int        `json:"block"` // or Released
 	Offset    uint64     `json:"offset,omitempty"`
@@ -70,18 +74,23 @@ type mapping struct {
 	Call     callNumber `json:"call,omitempty"`
 }
 
-// A Found is a view, and the addresses that lead to it.
+// A Found is a view that the kernel reached through a pointer in memory. The addresses from First to Last lead to it.
 type Found struct {
 	View
 	First uint64 `json:"first"`
 	Last  uint64 `json:"last"`
 }
 
-// Take keeps the inputs of a job, up to a limit in bytes. The launch that it returns is the one to run:
-// it adds what it finds by address to the snapshot, before touching it.
+// Take makes a snapshot of a job's inputs, with at most limit bytes of memory. Which memory a kernel reaches through
+// pointers shows only as it runs. So Take also returns a launch to run in place of the job's, which adds such memory to
+// the snapshot before the kernel touches it.
 func Take(j *job.Job, limit uint64) (*Snapshot, *kernel.Launch) {
 	launch := j.Launch
-	s := &Snapshot{Grid: launch.Grid, room: limit, blocks: map[*memory.Allocation]int{}, calls: map[finding.HostCall]callNumber{}}
+	s := &Snapshot{
+		Grid: launch.Grid, room: limit,
+		blocks: map[*memory.Allocation]int{}, calls: map[finding.HostCall]callNumber{},
+	}
+	// Arguments may share an allocation, so those that must be copied are added first.
 	for i, arg := range launch.Args {
 		if arg.Buffer != nil && j.Kernel.Writes(i) {
 			s.block(arg.Buffer.Allocation, true)
@@ -96,13 +105,15 @@ func Take(j *job.Job, limit uint64) (*Snapshot, *kernel.Launch) {
 	}
 	watched := *launch
 	if launch.Find != nil {
-		watched.Find = s.recorder(launch.Find)
+		watched.Find = s.recordingFind(launch.Find)
 	}
 	return s, &watched
 }
 
-// recorder wraps a kernel.Launch.Find, which a launch never calls from two threads at once.
-func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory.View {
+// recordingFind wraps a kernel.Launch.Find so that it adds what it finds to the snapshot. It needs no lock, because a
+// launch never calls Find from two threads at once.
+func (s *Snapshot) recordingFind(find func(uint64) *memory.View) func(uint64) *memory.View {
+	// Freed memory has no address range any more, so its range is that of the addresses that led to it.
 	released := map[finding.HostCall]*Found{}
 	return func(address uint64) *memory.View {
 		view := find(address)
@@ -117,7 +128,8 @@ func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory
 			s.Found = append(s.Found, released[view.Released])
 		default:
 			known := released[view.Released]
-			known.First, known.Last = min(known.First, address), max(known.Last, address)
+			known.First = min(known.First, address)
+			known.Last = max(known.Last, address)
 		}
 		return view
 	}
@@ -126,7 +138,8 @@ func (s *Snapshot) recorder(find func(uint64) *memory.View) func(uint64) *memory
 func (s *Snapshot) add(view *memory.View) View {
 	saved := View{
 		Block: s.block(view.Allocation, false), Offset: view.Offset, Size: view.Size,
-		SubBuffer: view.SubBuffer, Shared: view.Shared, ReadOnly: view.ReadOnly, WriteOnly: view.WriteOnly, Protected: view.Protected,
+		SubBuffer: view.SubBuffer, Shared: view.Shared,
+		ReadOnly: view.ReadOnly, WriteOnly: view.WriteOnly, Protected: view.Protected,
 		Created: s.number(view.Created), Released: s.number(view.Released),
 	}
 	for _, m := range view.Mappings {
@@ -135,7 +148,8 @@ func (s *Snapshot) add(view *memory.View) View {
 	return saved
 }
 
-// block returns the number of an allocation. It copies only what may change, as most launches are never saved.
+// block returns the index of an allocation in Blocks, and adds it if it is new. It copies only contents that the launch
+// may change, because most snapshots are never saved.
 func (s *Snapshot) block(a *memory.Allocation, written bool) int {
 	if a == nil {
 		return Released
@@ -152,8 +166,12 @@ func (s *Snapshot) block(a *memory.Allocation, written bool) int {
 	if written || contents.Shadow != nil {
 		contents = contents.Clone()
 	}
-	s.room, s.blocks[a] = s.room-size, len(s.Blocks)
-	s.Blocks = append(s.Blocks, &Block{contents, a.Address(), uint64(len(contents.Bytes)), contents.Prefix, contents.Shadow != nil})
+	s.room -= size
+	s.blocks[a] = len(s.Blocks)
+	s.Blocks = append(s.Blocks, &Block{
+		Contents: contents, Address: a.Address(), Size: uint64(len(contents.Bytes)),
+		Initialised: contents.Prefix, HasMask: contents.Shadow != nil,
+	})
 	return s.blocks[a]
 }
 
@@ -164,67 +182,4 @@ func (s *Snapshot) Allocations() []*memory.Allocation {
 		allocations[index] = a
 	}
 	return allocations
-}
-
-// A Replay is a launch with the inputs of a snapshot, in fresh memory.
-type Replay struct {
-	kernel.Launch
-	Allocations []*memory.Allocation // by block
-}
-
-// Restore returns a launch that finds everything at the addresses that it had.
-func (s *Snapshot) Restore() (*Replay, error) {
-	r := &Replay{Launch: kernel.Launch{Grid: s.Grid}}
-	for _, block := range s.Blocks {
-		a, err := block.Allocate()
-		if err != nil {
-			r.Free()
-			return nil, err
-		}
-		a.PoseAt(block.Address)
-		r.Allocations = append(r.Allocations, a)
-	}
-	for _, arg := range s.Args {
-		r.Args = append(r.Args, kernel.Arg{Value: arg.Value, Buffer: s.view(r, arg.View), Offset: arg.Offset, LocalSize: arg.LocalSize, Set: s.call(arg.Set)})
-	}
-	r.Find = s.finder(r)
-	return r, nil
-}
-
-// Free gives the memory back.
-func (r *Replay) Free() {
-	for _, a := range r.Allocations {
-		a.Free()
-	}
-}
-
-func (s *Snapshot) finder(r *Replay) func(uint64) *memory.View {
-	sorted := slices.SortedFunc(slices.Values(s.Found), func(a, b *Found) int { return cmp.Compare(a.First, b.First) })
-	return func(address uint64) *memory.View {
-		end, _ := slices.BinarySearchFunc(sorted, address+1, func(f *Found, limit uint64) int { return cmp.Compare(f.First, limit) })
-		for _, f := range slices.Backward(sorted[:end]) {
-			if address <= f.Last {
-				return s.view(r, &f.View)
-			}
-		}
-		return nil
-	}
-}
-
-func (s *Snapshot) view(r *Replay, saved *View) *memory.View {
-	if saved == nil {
-		return nil
-	}
-	view := &memory.View{
-		Offset: saved.Offset, Size: saved.Size,
-		SubBuffer: saved.SubBuffer, Shared: saved.Shared, ReadOnly: saved.ReadOnly, WriteOnly: saved.WriteOnly, Protected: saved.Protected,
-		Created: s.call(saved.Created), Released: s.call(saved.Released),
-	}
-	if saved.Block != Released {
-		view.Allocation = r.Allocations[saved.Block]
-	}
-	for _, m := range saved.Mappings {
-		view.Mappings = append(view.Mappings, memory.Mapping{Range: memory.Range{Start: m.Start, End: m.End}, Writable: m.Writable, Call: s.call(m.Call)})
-	}
-	return view
 }

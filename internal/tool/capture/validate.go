@@ -13,7 +13,7 @@ import (
 	"clinic/internal/exec/kernel"
 )
 
-// validate makes sure that nothing in a record leads outside it.
+// validate checks a record's sizes and indices, so that a damaged file cannot make a replay go out of range.
 func (r *record) validate() error {
 	if n := len(r.GlobalSize); n < 1 || n > 3 || len(r.LocalSize) != n || len(r.GlobalOffset) != n {
 		return errors.New("its offset and its sizes need the same number of dimensions, from 1 to 3")
@@ -27,7 +27,8 @@ func (r *record) validate() error {
 	calls := []callNumber{r.Call}
 	var views []*View
 	for _, arg := range r.Args {
-		if calls = append(calls, arg.Set); arg.View != nil {
+		calls = append(calls, arg.Set)
+		if arg.View != nil {
 			views = append(views, arg.View)
 		}
 	}
@@ -52,12 +53,13 @@ func (r *record) validate() error {
 	return nil
 }
 
-// countable reports whether a box has points, and few enough to count without overflow.
+// countable reports whether the product of some sizes is neither zero nor so large that arithmetic on it may overflow.
 func countable(box []uint64) bool {
 	volume := saturate.Product(box...)
 	return volume > 0 && volume <= 1<<62
 }
 
+// holds reports whether a view lies within one of the record's blocks, or is of released memory.
 func (r *record) holds(view *View) bool {
 	if view.Block < 0 || view.Block >= len(r.Blocks) {
 		return view.Block == Released
@@ -66,7 +68,7 @@ func (r *record) holds(view *View) bool {
 	return view.Offset <= size && view.Size <= size-view.Offset
 }
 
-// suits makes sure that the launch is one which the kernel and the device take.
+// suits checks that the kernel takes these arguments, and that the device allows the launch.
 func (r *record) suits(program *job.Program, k *kernel.Kernel, d *device.Device) error {
 	if len(r.Args) != len(k.Params) {
 		return fmt.Errorf("it has %d arguments, and '%s' takes %d", len(r.Args), k.Name, len(k.Params))
@@ -82,7 +84,8 @@ func (r *record) suits(program *job.Program, k *kernel.Kernel, d *device.Device)
 		return fmt.Errorf("its local size %v does not divide its global size %v", r.LocalSize, r.GlobalSize)
 	}
 	if r.Grid.GroupSize() > d.MaxGroupSize || local > d.LocalMemory {
-		return fmt.Errorf("it was made on the device %q, and needs more than this one's %d work-items and %d bytes of local memory a group; "+
+		return fmt.Errorf("it was made on the device %q, "+
+			"and needs more than this one's %d work-items and %d bytes of local memory a group; "+
 			"choose another with --device or --limit", r.Device, d.MaxGroupSize, d.LocalMemory)
 	}
 	return nil
