@@ -16,7 +16,7 @@ func (t *trial) trace(all differences, hear func(store trace.Store, d, i int)) e
 	}
 	return t.replay(func(r *capture.Replay) error {
 		return trace.Run(t.job.Kernel, &r.Launch, func(store trace.Store) {
-			if store.Stray || !store.Object.IsBuffer() || bindings[store.Object.Param.Index] == nil {
+			if store.OutOfBounds || !store.Object.IsBuffer() || bindings[store.Object.Param.Index] == nil {
 				return
 			}
 			b := bindings[store.Object.Param.Index]

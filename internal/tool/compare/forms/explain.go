@@ -9,16 +9,18 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// explain places the finding in the second form, which is the one under test, unless that makes no store.
+// explain makes the finding, and returns it with the form that it points into. That is the second form, which is taken
+// to be the one under test, unless only the first has a store to show.
 func (c *comparison) explain() (*finding.Finding, *Form) {
 	a, b := c.forms[0], c.forms[1]
 	f := &finding.Finding{
 		Kind: finding.Mismatch, Severity: finding.Error, Kernel: b.Kernel.Name, Count: 1,
-		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on", c.result.name, finding.Plural(c.result.count, "byte"), int64(c.result.first)),
+		Detail: fmt.Sprintf("in the end %s differs in %s, from byte %d on",
+			c.result.name, finding.Plural(c.result.count, "byte"), int64(c.result.first)),
 	}
 	var pair [2]*store
-	if !a.forgot && !b.forgot {
-		c.findPartings()
+	if !a.truncated && !b.truncated {
+		c.findUnmatched()
 		pair = c.firstPair()
 	}
 	if pair == [2]*store{} {
@@ -32,32 +34,42 @@ func (c *comparison) explain() (*finding.Finding, *Form) {
 		own = 0
 	}
 	s, other := pair[own], pair[1-own]
-	f.Stack, f.First = check.Stack(s.Pos), check.WorkItem(&c.forms[own].Grid, s.Item)
-	f.Object = &finding.Object{Name: s.Object.Name, Space: s.Object.SpaceName(), Size: max(s.Object.Size, uint64(len(s.region.final)))}
+	f.Stack = check.Stack(s.Pos)
+	f.First = check.WorkItem(&c.forms[own].Grid, s.Item)
+	size := max(s.Object.Size, uint64(len(s.region.final)))
+	f.Object = &finding.Object{Name: s.Object.Name, Space: s.Object.SpaceName(), Size: size}
 	f.Message = c.message(pair, own)
 	if other != nil {
 		related := finding.Related{Role: "other-access", Text: "the store of " + c.forms[1-own].Name + " is"}
-		related.Stack, related.Item = check.Stack(other.Pos), check.WorkItem(&c.forms[1-own].Grid, other.Item)
+		related.Stack = check.Stack(other.Pos)
+		related.Item = check.WorkItem(&c.forms[1-own].Grid, other.Item)
 		f.Related = append(f.Related, related)
 	}
-	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s", finding.Plural(s.Interval, "barrier"), f.Detail)
+	f.Detail = fmt.Sprintf("this is the first store at which they part, after %s; %s",
+		finding.Plural(s.Interval, "barrier"), f.Detail)
 	return f, c.forms[own]
 }
 
+// message says how a pair of stores differs: one is missing, or they go to other places, or they have other values.
 func (c *comparison) message(pair [2]*store, own int) string {
-	a, b, x, y := c.forms[0], c.forms[1], pair[0], pair[1]
+	a, b := c.forms[0], c.forms[1]
+	x, y := pair[0], pair[1]
 	if s := pair[own]; pair[1-own] == nil {
-		at := c.partings[own][s]
-		if !slices.ContainsFunc(c.cells[s.cell(own, s.Offset)][1-own], func(t *store) bool { return t.covers(s.Offset) }) {
-			at = s.Offset // though it leaves its first bytes as they were
+		at := c.unmatched[own][s]
+		others := c.cells[s.cell(own, s.Offset)][1-own]
+		if !slices.ContainsFunc(others, func(t *store) bool { return t.covers(s.Offset) }) {
+			at = s.Offset // the whole store is missing, even if its first bytes change nothing
 		}
-		return fmt.Sprintf("%s writes %s %s in %s, and none does in %s", c.who(own, s), s.region.name, s.byteAt(at), c.forms[own].Name, c.forms[1-own].Name)
+		return fmt.Sprintf("%s writes %s %s in %s, and none does in %s",
+			c.who(own, s), s.region.name, s.byteAt(at), c.forms[own].Name, c.forms[1-own].Name)
 	}
 	switch overlap := x.covers(y.Offset) || y.covers(x.Offset); {
-	case x.region.twin != y.region:
-		return fmt.Sprintf("%s writes %s %s in %s and %s %s in %s", c.who(0, x), x.region.name, x.byteAt(x.Offset), a.Name, y.region.name, y.byteAt(y.Offset), b.Name)
+	case x.region.peer != y.region:
+		return fmt.Sprintf("%s writes %s %s in %s and %s %s in %s",
+			c.who(0, x), x.region.name, x.byteAt(x.Offset), a.Name, y.region.name, y.byteAt(y.Offset), b.Name)
 	case !overlap || x.Size == y.Size && x.Offset != y.Offset && x.Item == y.Item:
-		return fmt.Sprintf("%s writes %s %s in %s and %s in %s", c.who(0, x), x.region.name, x.byteAt(x.Offset), a.Name, y.byteAt(y.Offset), b.Name)
+		return fmt.Sprintf("%s writes %s %s in %s and %s in %s",
+			c.who(0, x), x.region.name, x.byteAt(x.Offset), a.Name, y.byteAt(y.Offset), b.Name)
 	}
 	// Where one store is wider, only the bytes that both write are shown.
 	start, end := max(x.Offset, y.Offset), min(x.Offset+x.Size, y.Offset+y.Size)
@@ -69,6 +81,7 @@ func (c *comparison) message(pair [2]*store, own int) string {
 		c.who(0, x), x.spell(start, end), x.region.name, x.byteAt(start), a.Name, second, y.spell(start, end), b.Name)
 }
 
+// who names the work-item that made a store.
 func (c *comparison) who(form int, s *store) string {
 	grid := &c.forms[form].Grid
 	item := check.WorkItem(grid, s.Item)
@@ -79,13 +92,14 @@ func (c *comparison) who(form int, s *store) string {
 }
 
 func (s *store) byteAt(offset uint64) string {
-	if s.Stray {
+	if s.OutOfBounds {
 		return fmt.Sprintf("byte %d (out of bounds)", int64(offset))
 	}
 	return fmt.Sprint("byte ", offset)
 }
 
-// spell gives some bytes of a store, in the type of their element if they are just one.
+// spell formats the value that a store gives to the bytes from start to end. If those are exactly one number in the
+// object's type, it is shown as that type.
 func (s *store) spell(start, end uint64) string {
 	typ := ir.IntType(uint(8 * (end - start)))
 	bits := s.Value >> (8 * (start - s.Offset)) & (1<<(8*(end-start)) - 1)

@@ -31,7 +31,7 @@ func (r *region) floatAt(offset uint64) (start, size uint64) {
 	}
 	typed := r.object
 	if typed == nil { // this form has stored nothing here
-		typed = r.twin.object
+		typed = r.peer.object
 	}
 	if typed == nil {
 		return 0, 0
@@ -56,7 +56,8 @@ func (r *region) finalBits(start, size uint64) (bits uint64, ok bool) {
 	return bits, ok
 }
 
-// endsNear reports whether a byte of a region of the first form is part of a number that the two forms leave near.
+// endsNear reports whether a byte belongs to a floating-point number whose final values in the two forms are near each
+// other. The region is that of the first form.
 func (near Near) endsNear(r *region, offset uint64) bool {
 	if near == nil {
 		return false
@@ -66,13 +67,13 @@ func (near Near) endsNear(r *region, offset uint64) bool {
 		return false
 	}
 	first, firstOK := r.finalBits(start, size)
-	second, secondOK := r.twin.finalBits(start, size)
+	second, secondOK := r.peer.finalBits(start, size)
 	return firstOK && secondOK && near(size, first, second)
 }
 
 // storesNear reports whether a store of one form leaves a number near that of any of the other form's stores.
 func (near Near) storesNear(form int, s *store, others []*store) bool {
-	if near == nil || s.Stray {
+	if near == nil || s.OutOfBounds {
 		return false
 	}
 	if start, size := s.region.floatAt(s.Offset); start != s.Offset || size != s.Size {
@@ -80,7 +81,8 @@ func (near Near) storesNear(form int, s *store, others []*store) bool {
 	}
 	return slices.ContainsFunc(others, func(t *store) bool {
 		var left [2]uint64
-		left[form], left[1-form] = s.Left, t.Left
+		left[form] = s.Left
+		left[1-form] = t.Left
 		return t.Offset == s.Offset && t.Size == s.Size && near(s.Size, left[0], left[1])
 	})
 }

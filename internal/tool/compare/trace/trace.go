@@ -22,7 +22,7 @@ type Store struct {
 	Left         uint64 // what memory holds afterwards
 	Interval     uint64 // the number of barriers that the work-item has passed
 	Atomic       bool
-	Stray        bool // it lies outside the object, and so changed nothing
+	OutOfBounds  bool // it lies outside the object, and so changed nothing
 	// Padding marks bytes that a compiler may fill with anything: those between the members of a struct that
 	// is copied, and the fourth lane of a 3-vector, which clinic leaves alone.
 	Padding bool
@@ -128,6 +128,6 @@ func decode(bound *kernel.Bound, notify *ir.Value, item engine.Item, words []uin
 	return Store{
 		Pos: notify.Pos, Item: item, Object: object, Offset: args.Offset, Size: notice.Extent.Size,
 		Value: args.Value, Left: args.Left, Interval: args.Interval,
-		Atomic: notice.Extent.Mode == ir.Atomically, Stray: args.Inside == 0, Padding: padding,
+		Atomic: notice.Extent.Mode == ir.Atomically, OutOfBounds: args.Inside == 0, Padding: padding,
 	}, object.Space != ir.Private && !object.Internal
 }
