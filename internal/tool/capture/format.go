@@ -68,7 +68,8 @@ func newRecord(j *job.Job, s *Snapshot, states []kernel.VariableState, env *job.
 		GlobalOffset: grid.Offset[:grid.Dimensions],
 		GlobalSize:   grid.Global[:grid.Dimensions],
 		LocalSize:    grid.Local[:grid.Dimensions],
-		Call:         enqueued, Snapshot: *s, source: j.Program.WholeSource(&env.Device), code: j.Program.Code, states: states,
+		Call:         enqueued, Snapshot: *s,
+		source: j.Program.WholeSource(&env.Device), code: j.Program.Code, states: states,
 	}
 	for _, state := range states {
 		r.Variables = append(r.Variables, variable{state.Name, state.Address, uint64(len(state.Bytes))})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"clinic/internal/compiler/image"
 	"clinic/internal/compiler/ir"
@@ -12,17 +13,19 @@ import (
 	"clinic/internal/core/memory"
 )
 
-// A region is memory whose values have one name and one type: that of a parameter, or the rest of a sub-buffer's parent.
+// A region is memory whose values have one name and one type. It is either the memory of a parameter, or the parent of
+// a sub-buffer, for the bytes that no parameter covers.
 type region struct {
 	*binding
 	typ              *ir.DataType // of its elements; may be nil
 	parent           bool
-	expected, actual []byte
+	expected, actual []byte // its contents after the launch on clinic, and on the driver
 }
 
 // in returns the region's bytes within its block.
 func (r *region) in(block []byte) []byte { return r.object.of(block)[r.Start:r.End] }
 
+// scalarAt is scalarIn for the region's type. A scalar that the end of the region cuts short is taken as single bytes.
 func (r *region) scalarAt(offset uint64) (scalar, bool) {
 	s, exists := scalarIn(r.typ, offset)
 	if s.offset+s.Size > uint64(len(r.actual)) {
@@ -42,49 +45,60 @@ func (r *region) String() string {
 }
 
 func (r *region) describe(s scalar) finding.Difference {
-	d := finding.Difference{Element: r.Name + pathIn(r.typ, s.offset), Type: s.Name, Expected: s.text(r.expected), Actual: s.text(r.actual)}
-	if r.parent {
+	d := finding.Difference{Type: s.Name, Expected: s.text(r.expected), Actual: s.text(r.actual)}
+	switch {
+	case r.object.kind != 0:
+		d.Element = r.Name + r.object.pixelPath(s)
+	case r.parent:
 		d.Element = "its parent" + pathIn(nil, s.offset)
-	}
-	if o := r.object; o.kind != 0 {
-		at, steps := s.offset, []uint64{o.layout.Format.Size(), o.layout.Pitch[0], o.layout.Pitch[1]}[:o.kind.Dimensions()]
-		if o.kind.IsArray() {
-			steps = append(steps, o.layout.Pitch[len(steps)-1])
-		}
-		var coordinates string
-		for _, step := range slices.Backward(steps) {
-			coordinates, at = fmt.Sprintf(", %d%s", at/max(step, 1), coordinates), at%max(step, 1)
-		}
-		d.Element = fmt.Sprintf("%s(%s), channel %d", r.Name, coordinates[2:], at/s.Size)
+	default:
+		d.Element = r.Name + pathIn(r.typ, s.offset)
 	}
 	return d
 }
 
-// A difference is some scalars of a region that the driver has other values for.
+// pixelPath gives the place of a scalar in an image, such as "(3, 1), channel 2".
+func (o *object) pixelPath(s scalar) string {
+	steps := []uint64{o.layout.Format.Size(), o.layout.Pitch[0], o.layout.Pitch[1]}[:o.kind.Dimensions()]
+	if o.kind.IsArray() {
+		steps = append(steps, o.layout.Pitch[len(steps)-1])
+	}
+	coordinates := make([]string, len(steps))
+	rest := s.offset
+	for i, step := range slices.Backward(steps) {
+		coordinates[i] = fmt.Sprint(rest / max(step, 1))
+		rest %= max(step, 1)
+	}
+	return fmt.Sprintf("(%s), channel %d", strings.Join(coordinates, ", "), rest/s.Size)
+}
+
+// A difference is a set of scalars in one region that have other values on the driver than on clinic.
 type difference struct {
 	*region
-	offsets []uint64 // in order
+	offsets []uint64 // of the scalars within the region, in increasing order
 }
 
 type differences []difference
 
-// findDifferences compares all that clinic knows to be initialised.
-func (t *trial) findDifferences() (found differences) {
-	allocations := t.inputs.Allocations()
-	for _, o := range t.objects {
+// findDifferences compares the objects after both launches. It ignores the bits that clinic knows to be uninitialised,
+// padding and pointers.
+func (c *comparison) findDifferences() (found differences) {
+	allocations := c.inputs.Allocations()
+	for _, o := range c.objects {
 		contents := allocations[o.block].Contents()
 		expected := o.of(contents.Bytes)
 		if bytes.Equal(expected, o.actual) {
 			continue
 		}
-		candidates := t.regionsOf(o, expected)
+		candidates := c.regionsOf(o, expected)
 		for at := uint64(0); at < uint64(len(expected)); at++ {
 			if (expected[at]^o.actual[at])&contents.Written(o.Start+at) == 0 {
 				continue
 			}
 			d := &candidates[slices.IndexFunc(candidates, func(d difference) bool { return d.Start <= at && at < d.End })]
 			if s, exists := d.scalarAt(at - d.Start); exists {
-				d.offsets, at = append(d.offsets, s.offset), d.Start+s.offset+s.Size-1
+				d.offsets = append(d.offsets, s.offset)
+				at = d.Start + s.offset + s.Size - 1 // the rest of this scalar needs no look
 			}
 		}
 		found = append(found, candidates...)
@@ -92,20 +106,23 @@ func (t *trial) findDifferences() (found differences) {
 	return slices.DeleteFunc(found, func(d difference) bool { return len(d.offsets) == 0 })
 }
 
-// regionsOf covers an object, with the regions that the kernel writes first.
-func (t *trial) regionsOf(o *object, expected []byte) (regions differences) {
+// regionsOf returns an empty difference for each region of an object. A byte belongs to the first region that holds it,
+// so the parameters that the kernel writes come first, and the whole object comes last.
+func (c *comparison) regionsOf(o *object, expected []byte) (regions differences) {
 	add := func(r *region) {
-		r.expected, r.actual = expected[r.Start:r.End], o.actual[r.Start:r.End]
+		r.expected = expected[r.Start:r.End]
+		r.actual = o.actual[r.Start:r.End]
 		regions = append(regions, difference{region: r})
 	}
 	for _, written := range []bool{true, false} {
-		for _, b := range t.bindings {
+		for _, b := range c.bindings {
 			if b.object == o && b.written == written {
 				add(&region{binding: b, typ: b.elementType()})
 			}
 		}
 	}
-	add(&region{binding: &binding{Param: regions[0].Param, object: o, Range: memory.Range{End: uint64(len(expected))}}, parent: true})
+	whole := &binding{Param: regions[0].Param, object: o, Range: memory.Range{End: uint64(len(expected))}}
+	add(&region{binding: whole, parent: true})
 	return regions
 }
 
@@ -145,7 +162,7 @@ func (all *differences) takeRegions(test func(*region) bool) differences {
 	return all.take(func(r *region, _ scalar) bool { return test(r) })
 }
 
-// merge adds differences that are not among these yet.
+// merge adds more differences, which must have no scalar in common with these.
 func (all *differences) merge(more differences) {
 	for _, d := range more {
 		if i := slices.IndexFunc(*all, func(known difference) bool { return known.region == d.region }); i >= 0 {

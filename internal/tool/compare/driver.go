@@ -14,10 +14,10 @@ import (
 )
 
 // kernelOnDriver builds the kernel, unless the driver still has it.
-func (t *trial) kernelOnDriver() (k *foreign.Kernel, err error) {
-	s := t.subject
+func (c *comparison) kernelOnDriver() (k *foreign.Kernel, err error) {
+	s := c.state
 	if s.built == nil || s.built.Lost() {
-		if s.built, err = t.driver.Follow(s.recipe); err != nil {
+		if s.built, err = c.driver.Follow(s.recipe); err != nil {
 			return nil, err
 		}
 	}
@@ -27,13 +27,14 @@ func (t *trial) kernelOnDriver() (k *foreign.Kernel, err error) {
 	return s.onDriver, err
 }
 
-// fits refuses a launch that asks more of the driver than it offers. Not every driver does so itself.
-func (t *trial) fits(k *foreign.Kernel) error {
-	facts, local := &t.driver.Facts, t.job.Kernel.LocalSize
-	for _, arg := range t.inputs.Args {
+// checkLimits skips a launch that exceeds the driver's limits. Not every driver refuses such a launch itself.
+func (c *comparison) checkLimits(k *foreign.Kernel) error {
+	facts := &c.driver.Facts
+	local := c.job.Kernel.LocalSize
+	for _, arg := range c.inputs.Args {
 		local += arg.LocalSize
 	}
-	switch size := t.inputs.Grid.GroupSize(); {
+	switch size := c.inputs.Grid.GroupSize(); {
 	case size > k.MaxGroupSize:
 		return skipf("its groups have %d work-items, and the driver allows it %d", size, k.MaxGroupSize)
 	case local > facts.LocalSize:
@@ -41,9 +42,10 @@ func (t *trial) fits(k *foreign.Kernel) error {
 	case facts.AddressBits != 64:
 		return skipf("the driver's addresses have %d bits, and clinic's 64", facts.AddressBits)
 	}
-	for _, b := range t.bindings {
+	for _, b := range c.bindings {
 		if b.Space == ir.Constant && b.End-b.Start > facts.ConstantSize {
-			return skipf("its __constant argument '%s' has %d bytes, and the driver allows %d", b.Name, b.End-b.Start, facts.ConstantSize)
+			return skipf("its __constant argument '%s' has %d bytes, and the driver allows %d",
+				b.Name, b.End-b.Start, facts.ConstantSize)
 		}
 	}
 	return nil
@@ -51,15 +53,15 @@ func (t *trial) fits(k *foreign.Kernel) error {
 
 // A transfer holds one launch's objects on the driver.
 type transfer struct {
-	*trial
-	made    []*foreign.Object
+	*comparison
+	made    []*foreign.Object // all that must be released
 	buffers map[*object]*foreign.Buffer
 	images  map[*object]*foreign.Image
 }
 
 // runOnDriver leaves the driver's results in the objects, and returns what it printed.
-func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
-	s := &transfer{trial: t, buffers: map[*object]*foreign.Buffer{}, images: map[*object]*foreign.Image{}}
+func (c *comparison) runOnDriver(k *foreign.Kernel) ([]byte, error) {
+	s := &transfer{comparison: c, buffers: map[*object]*foreign.Buffer{}, images: map[*object]*foreign.Image{}}
 	defer s.release()
 	args, err := s.arguments()
 	if refusal, refused := errors.AsType[*foreign.Refusal](err); refused {
@@ -67,14 +69,14 @@ func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	printed, err := k.Run(t.inputs.Grid, args, t.patience())
+	printed, err := k.Run(c.inputs.Grid, args, c.patience())
 	if refusal, refused := errors.AsType[*foreign.Refusal](err); refused && isLimit(refusal) {
 		return nil, skipf("it is beyond the driver's limits: %v", refusal)
 	} else if err != nil {
 		return nil, err
 	}
-	for _, o := range t.objects {
-		o.actual = slices.Clone(o.of(t.inputs.Blocks[o.block].Bytes)) // for the bytes between an image's rows
+	for _, o := range c.objects {
+		o.actual = slices.Clone(o.of(c.inputs.Blocks[o.block].Bytes)) // for the bytes between an image's rows
 		if picture := s.images[o]; picture != nil {
 			err = picture.Read(o.actual)
 		} else {
@@ -87,17 +89,35 @@ func (t *trial) runOnDriver(k *foreign.Kernel) ([]byte, error) {
 	return printed, nil
 }
 
-func (t *trial) patience() foreign.Patience {
-	return foreign.Patience{Limit: cmp.Or(t.env.Options.Compare.DriverTimeout, 30*time.Second+20*t.elapsed), Stop: t.job.Stop}
+// patience says how long a launch may run on the driver before it counts as hung.
+func (c *comparison) patience() foreign.Patience {
+	limit := cmp.Or(c.env.Options.Compare.DriverTimeout, 30*time.Second+20*c.elapsed)
+	return foreign.Patience{Limit: limit, Stop: c.job.Stop}
 }
 
-// isLimit tells a launch that the driver would not start from one that failed on the device.
+// isLimit reports whether the driver refused to start a launch because of its limits, as opposed to failing while it
+// ran.
 func isLimit(refusal *foreign.Refusal) bool {
-	const allocationFailure, outOfResources, outOfHostMemory, imageFormat, groupSize, itemSize, globalOffset, globalSize = -4, -5, -6, -10, -54, -55, -56, -63
-	return slices.Contains([]int32{allocationFailure, outOfHostMemory, imageFormat, groupSize, itemSize, globalOffset, globalSize}, refusal.Status) ||
-		refusal.Status == outOfResources && strings.Contains(refusal.Message, "clEnqueueNDRangeKernel")
+	const (
+		allocationFailure = -4  // CL_MEM_OBJECT_ALLOCATION_FAILURE
+		outOfResources    = -5  // CL_OUT_OF_RESOURCES
+		outOfHostMemory   = -6  // CL_OUT_OF_HOST_MEMORY
+		imageFormat       = -10 // CL_IMAGE_FORMAT_NOT_SUPPORTED
+		groupSize         = -54 // CL_INVALID_WORK_GROUP_SIZE
+		itemSize          = -55 // CL_INVALID_WORK_ITEM_SIZE
+		globalOffset      = -56 // CL_INVALID_GLOBAL_OFFSET
+		globalSize        = -63 // CL_INVALID_GLOBAL_WORK_SIZE
+	)
+	switch refusal.Status {
+	case allocationFailure, outOfHostMemory, imageFormat, groupSize, itemSize, globalOffset, globalSize:
+		return true
+	case outOfResources: // from a later call, it means that the kernel failed as it ran
+		return strings.Contains(refusal.Message, "clEnqueueNDRangeKernel")
+	}
+	return false
 }
 
+// arguments creates the launch's objects on the driver, and returns the kernel's arguments.
 func (s *transfer) arguments() ([]foreign.Arg, error) {
 	for _, o := range s.objects {
 		if err := s.create(o); err != nil {
@@ -132,6 +152,7 @@ func (s *transfer) arguments() ([]foreign.Arg, error) {
 
 func samplerOf(value []byte) image.Sampler { return image.Sampler(binary.LittleEndian.Uint64(value)) }
 
+// create makes an object on the driver, with the contents that it had before the launch.
 func (s *transfer) create(o *object) (err error) {
 	contents := o.of(s.inputs.Blocks[o.block].Bytes)
 	if o.kind == 0 || o.kind == image.Image1DBuffer {

@@ -1,10 +1,22 @@
-// Package compare runs each launch on a real driver too, and says who is to blame where the results differ.
+// Package compare runs each launch on a real driver as well as on clinic, and explains where the results differ.
+//
+// A launch goes through these steps:
+//
+//  1. Its inputs are saved, and it runs on clinic. The program always gets those results.
+//  2. Its arguments are laid out as buffers and images for the driver (layout.go), and it runs there (driver.go).
+//  3. The two results are compared, scalar by scalar (differences.go).
+//  4. The differences are explained (verdict.go). One possible cause after another takes the differences that it
+//     accounts for, often by running the launch again on clinic with something changed: rounding errors, addresses,
+//     macros or the size of a sub-group. The driver is suspect only for those that are left.
+//  5. Each group of differences becomes a finding (report.go). If the driver is suspect, a C program that shows the
+//     fault is written too (reproducer.go).
 package compare
 
 import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,14 +28,14 @@ import (
 	"clinic/internal/tool/capture"
 )
 
-// A comparer is the tool.
+// A comparer is the job.Tool that compares launches with one driver.
 type comparer struct {
 	env       *job.Environment
 	tolerance options.Tolerance
 	driver    *foreign.Driver
 	against   string // the driver's name in messages
 	programs  map[*job.Program]*program
-	tally     struct{ same, close, different, skipped int }
+	tally     struct{ same, close, different, skipped int } // counts the launches by outcome
 }
 
 // Open returns the tool, or nil if the options do not ask for it.
@@ -55,38 +67,40 @@ var (
 	errNotBuilt    = errors.New("a mismatch has said that the driver does not build the program")
 )
 
-// Run gives the program clinic's results, whatever the driver does.
+// Run implements job.Tool. It returns clinic's results whatever the driver does, with a finding for each mismatch.
 func (c *comparer) Run(j *job.Job, next job.Runner) (kernel.Result, error) {
 	if j.Unchecked {
 		c.tally.skipped++
 		return next(j)
 	}
-	t := &trial{comparer: c, job: j, subject: c.subjectOf(j)}
-	if t.subject.givenUp != nil {
-		c.leaveOut(j, t.subject.givenUp)
+	compared := &comparison{comparer: c, job: j, state: c.stateOf(j)}
+	if compared.state.skipReason != nil {
+		c.leaveOut(j, compared.state.skipReason)
 		return next(j)
 	}
-	t.inputs, _ = capture.Take(j, math.MaxUint64)
+	compared.inputs, _ = capture.Take(j, math.MaxUint64)
 	started := time.Now()
 	result, err := next(j)
 	if err != nil {
 		return result, err
 	}
-	t.result, t.elapsed = result, time.Since(started)
-	switch err := t.run(); {
+	compared.result = result
+	compared.elapsed = time.Since(started)
+	switch err := compared.run(); {
 	case err != nil:
 		c.leaveOut(j, err)
-	case len(t.mismatches) > 0:
+	case len(compared.mismatches) > 0:
 		c.tally.different++
-	case t.tolerated:
+	case compared.tolerated:
 		c.tally.close++
 	default:
 		c.tally.same++
 	}
-	result.Findings = append(result.Findings, t.mismatches...)
+	result.Findings = append(result.Findings, compared.mismatches...)
 	return result, nil
 }
 
+// leaveOut counts a launch as not compared, and tells the user why.
 func (c *comparer) leaveOut(j *job.Job, why error) {
 	c.tally.skipped++
 	if _, expected := errors.AsType[*skip](why); expected {
@@ -96,13 +110,19 @@ func (c *comparer) leaveOut(j *job.Job, why error) {
 	}
 }
 
-// Close may be called while a launch is still being compared, so it leaves the programs alone.
+// Close implements job.Tool. It may be called while a launch is still being compared, so it does not release the
+// programs.
 func (c *comparer) Close() {
 	var parts []string
 	for _, part := range []struct {
 		count int
 		text  string
-	}{{c.tally.same, "the same"}, {c.tally.close, "within the tolerance"}, {c.tally.different, "different"}, {c.tally.skipped, "not compared"}} {
+	}{
+		{c.tally.same, "the same"},
+		{c.tally.close, "within the tolerance"},
+		{c.tally.different, "different"},
+		{c.tally.skipped, "not compared"},
+	} {
 		if part.count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.text))
 		}
@@ -113,12 +133,15 @@ func (c *comparer) Close() {
 	c.driver.Close()
 }
 
-// undefines returns the first finding that leaves a launch's results undefined, or nil.
-func undefines(findings []finding.Finding) *finding.Finding {
-	for i, f := range findings {
-		if f.Severity == finding.Error && f.Kind != finding.NaN {
-			return &findings[i]
-		}
+// firstUndefined returns the first finding that leaves a launch's results undefined, or nil.
+func firstUndefined(findings []finding.Finding) *finding.Finding {
+	if i := slices.IndexFunc(findings, leavesUndefined); i >= 0 {
+		return &findings[i]
 	}
 	return nil
+}
+
+// leavesUndefined reports whether a finding makes the launch's results undefined. A NaN is well defined.
+func leavesUndefined(f finding.Finding) bool {
+	return f.Severity == finding.Error && f.Kind != finding.NaN
 }

@@ -7,43 +7,45 @@ import (
 	"slices"
 )
 
-// portableOutput is how much a launch may print before a driver's buffer, of at least 1 MiB, may drop some.
+// portableOutput is how much a launch can safely print. A driver's buffer has at least 1 MiB, but it may hold more than
+// the text, and output that does not fit is dropped.
 const portableOutput = 256 << 10
 
-var looseFormat = regexp.MustCompile(`%[-+ #0-9.]*(v\d+)?(hl|hh|h|l)?[aAeEfFgGp]`)
+// unportableFormat matches the conversions of printf whose text differs between drivers: floats and addresses.
+var unportableFormat = regexp.MustCompile(`%[-+ #0-9.]*(v\d+)?(hl|hh|h|l)?[aAeEfFgGp]`)
 
-// judgeOutput compares what the kernel printed, in any order.
-func (t *trial) judgeOutput(printed []byte) error {
-	expected := t.result.Output
+// explainOutput compares what the kernel printed, ignoring the order, and reports a difference.
+func (c *comparison) explainOutput(printed []byte) error {
+	expected := c.result.Output
 	missing := firstMissing(expected, printed)
-	// Calls that print parts of lines may mingle in any way.
+	// Calls that print parts of lines may interleave in any way, so it is enough that the same bytes were printed.
 	if missing == nil || bytes.Equal(slices.Sorted(slices.Values(expected)), slices.Sorted(slices.Values(printed))) {
 		return nil
 	}
-	var excuse ruling
-	overflow := slices.IndexFunc(t.result.Findings, isOverflow)
-	loose, err := t.roundingChangesOutput()
+	var likely explanation
+	overflow := slices.IndexFunc(c.result.Findings, isOverflow)
+	roundingMatters, err := c.roundingChangesOutput()
 	if err != nil {
 		return err
 	}
-	variants, err := t.variants()
+	variants, err := c.variants()
 	switch {
 	case err != nil:
 		return err
 	case overflow >= 0:
-		excuse = bug(&t.result.Findings[overflow], "")
-	case t.order().Prints:
-		excuse = atomicsOrder
-	case loose:
-		excuse = rounding
-	case looseFormat.MatchString(t.subject.source) || t.subject.recipe.HasSPIRV():
-		excuse = mayVary("drivers spell some floating-point numbers and all addresses in their own way")
+		likely = bug(&c.result.Findings[overflow], "")
+	case c.reachOfOrder().Prints:
+		likely = atomicsOrder
+	case roundingMatters:
+		likely = rounding
+	case unportableFormat.MatchString(c.state.source) || c.state.recipe.HasSPIRV():
+		likely = mayVary("drivers spell some floating-point numbers and all addresses in their own way")
 	case len(expected) > portableOutput:
-		excuse = mayVary("a driver may drop output when its buffer is full")
+		likely = mayVary("a driver may drop output when its buffer is full")
 	case len(variants) > 0:
-		excuse = mayVary(variants[0].reason)
+		likely = mayVary(variants[0].reason)
 	}
-	r, err := t.judgeWhole(excuse)
+	r, err := c.explainLaunch(likely)
 	if err != nil {
 		return err
 	}
@@ -51,7 +53,8 @@ func (t *trial) judgeOutput(printed []byte) error {
 	if extra := firstMissing(printed, expected); extra != nil {
 		detail += fmt.Sprintf(", and only the driver %q", extra)
 	}
-	t.reportEvent(fmt.Sprintf("'%s' prints something else on %s", t.subject.name, t.against), detail, "", r, expectation{output: expected})
+	message := fmt.Sprintf("'%s' prints something else on %s", c.state.name, c.against)
+	c.reportEvent(message, detail, "", r, expectation{output: expected})
 	return nil
 }
 
@@ -63,7 +66,8 @@ func firstMissing(text, from []byte) []byte {
 		counts[string(line)]++
 	}
 	for line := range bytes.Lines(text) {
-		if counts[string(line)]--; counts[string(line)] < 0 {
+		counts[string(line)]--
+		if counts[string(line)] < 0 {
 			return line[:min(len(line), longest)]
 		}
 	}

@@ -2,16 +2,11 @@ package compare
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
-	"clinic/internal/compiler/frontend"
-	"clinic/internal/compiler/frontend/bitcode"
 	"clinic/internal/compiler/frontend/openclc"
-	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
-	"clinic/internal/core/options"
 	"clinic/internal/core/source"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
@@ -19,41 +14,42 @@ import (
 	"clinic/internal/tool/compare/perturb"
 )
 
-// A program is what the comparison keeps of one build.
+// A program is what the tool keeps of one of the host's builds.
 type program struct {
 	recipe   *source.Recipe // nil if no driver can build it
 	source   string         // of all the units together
 	switches []string       // the options without a value, of the link and of all the units
 	code     []byte
-	built    *foreign.Program
-	rejected error // by the driver
-	subjects map[string]*subject
-	loaded   []*kernel.Program
+	built    *foreign.Program        // on the driver
+	rejected error                   // set if the driver has failed to build it
+	kernels  map[string]*kernelState // by name
+	loaded   []*kernel.Program       // its builds on clinic, to be released
 
-	// What the probe has found out about macros.
+	// These are the results of probe for the macros that the source tests. They are valid once probed is set.
 	probed     bool
 	differing  []string
 	directives string
 }
 
-// A subject is what it keeps of one kernel.
-type subject struct {
+// A kernelState is what the tool keeps of one kernel between its launches.
+type kernelState struct {
 	*program
-	name     string
-	onDriver *foreign.Kernel
-	givenUp  error // why no more launches are compared
-	strikes  int
+	name        string
+	onDriver    *foreign.Kernel
+	skipReason  error // why no more launches are compared
+	badLaunches int   // how many launches had errors
 
-	forms      map[form]*kernel.Kernel
-	variation  perturb.Variation // of the loose form
+	builds     map[config]*kernel.Kernel
+	variation  perturb.Variation // what perturb.Rewrite found, once the perturbed kernel is built
 	reported   map[reportKey]finding.Finding
-	reproducer string
+	reproducer string // its path, once it is written
 }
 
-// maxPrograms bounds what is kept for a host that builds without end.
+// maxPrograms is how many programs are kept before all are dropped. It bounds the memory used for a host that keeps
+// building new ones.
 const maxPrograms = 64
 
-func (c *comparer) subjectOf(j *job.Job) *subject {
+func (c *comparer) stateOf(j *job.Job) *kernelState {
 	p := c.programs[j.Program]
 	if p == nil {
 		if len(c.programs) == maxPrograms {
@@ -62,17 +58,20 @@ func (c *comparer) subjectOf(j *job.Job) *subject {
 		p = c.newProgram(j.Program)
 		c.programs[j.Program] = p
 	}
-	s := p.subjects[j.Kernel.Name]
+	s := p.kernels[j.Kernel.Name]
 	if s == nil {
-		s = &subject{program: p, name: j.Kernel.Name, givenUp: c.unsuitable(p), forms: map[form]*kernel.Kernel{}, reported: map[reportKey]finding.Finding{}}
-		p.subjects[s.name] = s
+		s = &kernelState{
+			program: p, name: j.Kernel.Name, skipReason: c.unsuitable(p),
+			builds: map[config]*kernel.Kernel{}, reported: map[reportKey]finding.Finding{},
+		}
+		p.kernels[s.name] = s
 	}
-	s.givenUp = cmp.Or(s.givenUp, p.rejected)
+	s.skipReason = cmp.Or(s.skipReason, p.rejected)
 	return s
 }
 
 func (c *comparer) newProgram(from *job.Program) *program {
-	p := &program{recipe: from.Recipe, code: from.Code, subjects: map[string]*subject{}}
+	p := &program{recipe: from.Recipe, code: from.Code, kernels: map[string]*kernelState{}}
 	if from.SelfContained {
 		p.recipe = source.Whole(openclc.Portable(from.WholeSource(&c.env.Device), from.Options))
 	}
@@ -86,6 +85,7 @@ func (c *comparer) newProgram(from *job.Program) *program {
 	return p
 }
 
+// forget releases all programs, on clinic and on the driver.
 func (c *comparer) forget() {
 	c.driver.Close()
 	for _, p := range c.programs {
@@ -96,6 +96,7 @@ func (c *comparer) forget() {
 	clear(c.programs)
 }
 
+// unsuitable returns why the driver cannot be given a program at all, or nil.
 func (c *comparer) unsuitable(p *program) error {
 	switch {
 	case p.recipe == nil:
@@ -106,77 +107,7 @@ func (c *comparer) unsuitable(p *program) error {
 	return nil
 }
 
-// A form is a way to run a kernel on clinic.
-type form struct {
-	wavefrontSize int    // 0 for the device's
-	macros        string // directives to put before the source
-	loose         bool
-	rules         perturb.Options // if it is loose
-}
-
-// load returns a kernel in some form. A loose one has no checks, and is nil if the kernel has no latitude; any other has all.
-func (c *comparer) load(s *subject, f form) (*kernel.Kernel, error) {
-	if k, known := s.forms[f]; known {
-		return k, nil
-	}
-	code, settings := s.code, job.Settings(&c.env.Options, &c.env.Device)
-	settings.Checks, settings.WavefrontSize = options.AllChecks, cmp.Or(f.wavefrontSize, settings.WavefrontSize)
-	if f.macros != "" {
-		var err error
-		if code, err = c.rebuild(s.program, f.macros+"#line 1\n", "", c.offered()); err != nil {
-			return nil, err
-		}
-	}
-	module, err := frontend.Import(code)
-	if err != nil {
-		return nil, err
-	}
-	module.Kernels = slices.DeleteFunc(module.Kernels, func(k *ir.Kernel) bool { return k.Name != s.name })
-	if len(module.Kernels) == 0 {
-		return nil, openclc.ErrSource
-	}
-	if f.loose {
-		settings.Checks = 0
-		if s.variation = perturb.Rewrite(module.Kernels[0], f.rules); s.variation == perturb.Exact {
-			s.forms[f] = nil
-			return nil, nil
-		}
-	}
-	loaded, err := kernel.LoadModule(module, settings)
-	if err != nil {
-		return nil, err
-	}
-	s.loaded, s.forms[f] = append(s.loaded, loaded), loaded.Kernels[0]
-	return s.forms[f], nil
-}
-
-// offered returns the extensions and features of clinic's device.
-func (c *comparer) offered() []string {
-	return slices.Concat(c.env.Device.Extensions, c.env.Device.Features)
-}
-
-// rebuild follows a program's recipe on clinic, with more text before each source and more options after.
-func (c *comparer) rebuild(p *program, text, options string, extensions []string) (code []byte, err error) {
-	modules := make([][]byte, len(p.recipe.Units))
-	for i, unit := range p.recipe.Units {
-		if len(unit.SPIRV) > 0 {
-			return nil, errors.ErrUnsupported
-		}
-		output, err := c.compile(text+unit.Source, unit.Options+options, extensions)
-		if modules[i] = output.Bitcode; err != nil || !p.recipe.Linked {
-			return output.Bitcode, err
-		}
-	}
-	return bitcode.Link(modules...)
-}
-
-func (c *comparer) compile(text, options string, extensions []string) (openclc.Output, error) {
-	input := openclc.Input{Source: text, Options: options}.For(&c.env.Device)
-	input.Extensions = extensions
-	return openclc.Compile(input)
-}
-
-// mayMention is true of SPIR-V, which has no text to search.
+// mayMention reports whether the source may contain a word. That is always so for SPIR-V, which has no text to search.
 func (p *program) mayMention(word string) bool {
 	return p.recipe.HasSPIRV() || strings.Contains(p.source, word)
 }

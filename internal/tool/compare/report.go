@@ -8,100 +8,111 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// How much a mismatch shows.
+// A mismatch shows at most this many differing values, and this many lines of the driver's log.
 const (
 	shownValues = 4
-	shownLog    = 12 // lines
+	shownLog    = 12
 )
 
-// A reportKey identifies mismatches that only add to the count of the first.
+// A reportKey identifies the mismatches of one kernel that are reported as one finding with a count.
 type reportKey struct {
-	subject string
+	region  string
 	verdict finding.Verdict
 	reason  string
 }
 
 // newMismatch returns a finding at the kernel's first line.
-func (t *trial) newMismatch(message string, r ruling) finding.Finding {
+func (c *comparison) newMismatch(message string, r explanation) finding.Finding {
 	f := finding.Finding{
-		Kind: finding.Mismatch, Severity: finding.Error, Message: message, Kernel: t.subject.name, Count: 1,
-		Comparison: &finding.Comparison{Against: t.against, Verdict: r.verdict, Reason: r.reason},
+		Kind: finding.Mismatch, Severity: finding.Error, Message: message, Kernel: c.state.name, Count: 1,
+		Comparison: &finding.Comparison{Against: c.against, Verdict: r.verdict, Reason: r.reason},
 	}
-	f.Stack = check.Stack(t.job.Kernel.Pos)
+	f.Stack = check.Stack(c.job.Kernel.Pos)
 	if r.verdict == finding.MayVary {
 		f.Severity = finding.Warning
 	}
 	if r.cause != nil {
-		f.Related = []finding.Related{{Role: "cause", Text: fmt.Sprintf("the bug (%s) is", r.cause.Kind), Stack: r.cause.Stack, Item: r.cause.First}}
+		f.Related = []finding.Related{{
+			Role: "cause", Text: fmt.Sprintf("the bug (%s) is", r.cause.Kind),
+			Stack: r.cause.Stack, Item: r.cause.First,
+		}}
 	}
 	return f
 }
 
-// reportEvent reports what the driver did in place of giving results.
-func (t *trial) reportEvent(message, detail, log string, r ruling, expected expectation) {
-	f := t.newMismatch(message, r)
+// reportEvent adds a mismatch that is not about values in memory: a failed build, a crash, a hang or other output.
+func (c *comparison) reportEvent(message, detail, log string, r explanation, expected expectation) {
+	f := c.newMismatch(message, r)
 	f.Detail = detail
-	if lines := strings.FieldsFunc(log, func(c rune) bool { return c == '\n' || c == '\r' }); len(lines) > 0 {
+	if lines := strings.FieldsFunc(log, isLineEnd); len(lines) > 0 {
 		f.Comparison.Log = lines[:min(len(lines), shownLog)]
 	}
-	t.attachReproducer(&f, expected)
-	t.mismatches = append(t.mismatches, f)
+	c.attachReproducer(&f, expected)
+	c.mismatches = append(c.mismatches, f)
 }
 
-// reportDifferences gives one finding for each region.
-func (t *trial) reportDifferences(all differences, r ruling) error {
+func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
+
+// reportDifferences adds a mismatch for each region. If an earlier launch had the same one, that is repeated, because
+// describing it takes another run of the kernel.
+func (c *comparison) reportDifferences(all differences, r explanation) error {
 	for _, d := range all {
 		key := reportKey{d.String(), r.verdict, r.reason}
-		f, known := t.subject.reported[key]
+		f, known := c.state.reported[key]
 		if !known {
 			var err error
-			if f, err = t.describe(d, r); err != nil {
+			if f, err = c.describe(d, r); err != nil {
 				return err
 			}
-			t.attachReproducer(&f, expectation{values: all})
-			t.subject.reported[key] = f
+			c.attachReproducer(&f, expectation{values: all})
+			c.state.reported[key] = f
 		}
-		t.mismatches = append(t.mismatches, f)
+		c.mismatches = append(c.mismatches, f)
 	}
 	return nil
 }
 
-func (t *trial) describe(d difference, r ruling) (finding.Finding, error) {
-	f := t.newMismatch(fmt.Sprintf("%v has other values on %s", d.region, t.against), r)
+// describe returns the mismatch for one region, placed at the store that wrote its first differing value.
+func (c *comparison) describe(d difference, r explanation) (finding.Finding, error) {
+	f := c.newMismatch(fmt.Sprintf("%v has other values on %s", d.region, c.against), r)
 	f.Object = &finding.Object{Name: d.Name, Space: d.Space.String(), Size: d.End - d.Start}
 	f.Comparison.Differing = uint64(len(d.offsets))
 	for _, offset := range d.offsets[:min(len(d.offsets), shownValues)] {
 		s, _ := d.scalarAt(offset)
 		f.Comparison.Differences = append(f.Comparison.Differences, d.describe(s))
 	}
-	if f.Detail = "1 value differs, and it"; len(d.offsets) > 1 {
+	f.Detail = "1 value differs, and it"
+	if len(d.offsets) > 1 {
 		f.Detail = fmt.Sprintf("%d values differ, and the first", len(d.offsets))
 	}
-	writer, err := t.lastWriter(d)
+	writer, err := c.lastWriter(d)
 	if writer == nil {
 		f.Detail += " is one that the kernel does not write"
 		return f, err
 	}
 	f.Detail += " is written here"
 	if writer.Pos != nil {
-		f.Stack, f.First = check.Stack(writer.Pos), check.WorkItem(&t.inputs.Grid, writer.Item)
+		f.Stack = check.Stack(writer.Pos)
+		f.First = check.WorkItem(&c.inputs.Grid, writer.Item)
 	}
 	return f, err
 }
 
-// attachReproducer writes one for the first mismatch of a kernel for which the driver is suspect.
-func (t *trial) attachReproducer(f *finding.Finding, expected expectation) {
+// attachReproducer points a mismatch to its kernel's reproducer if the driver is suspect. It writes the reproducer for
+// the first such mismatch.
+func (c *comparison) attachReproducer(f *finding.Finding, expected expectation) {
 	if f.Comparison.Verdict != finding.DriverSuspect {
 		return
 	}
-	if t.subject.reproducer == "" {
-		path, err := t.writeReproducer(f.Message, expected)
+	if c.state.reproducer == "" {
+		path, err := c.writeReproducer(f.Message, expected)
 		if err != nil {
 			f.Hint = fmt.Sprintf("no reproducer could be written: %v; choose another directory with --reproducers", err)
 			return
 		}
-		t.subject.reproducer = path
+		c.state.reproducer = path
 	}
-	f.Comparison.Reproducer = t.subject.reproducer
-	f.Hint = "send the vendor " + t.env.Reporter.Path(t.subject.reproducer) + ", a C program that shows it without clinic"
+	f.Comparison.Reproducer = c.state.reproducer
+	path := c.env.Reporter.Path(c.state.reproducer)
+	f.Hint = "send the vendor " + path + ", a C program that shows it without clinic"
 }

@@ -36,7 +36,7 @@ const (
 //go:embed reproducer.c.tmpl
 var reproducerText string
 
-// A reproducer is the template's data. Its statements are in C.
+// A reproducer holds the data for reproducer.c.tmpl. Its arguments, checks and lists of sizes are already text in C.
 type reproducer struct {
 	Message, Kernel string
 	*source.Recipe
@@ -58,18 +58,22 @@ type reproducedObject struct {
 	Create, Fetch string
 }
 
-func (t *trial) writeReproducer(message string, expected expectation) (string, error) {
-	dir, err := filepath.Abs(t.env.Options.Compare.Reproducers)
+// writeReproducer writes a C program that repeats the launch without clinic, and returns its path.
+func (c *comparison) writeReproducer(message string, expected expectation) (string, error) {
+	dir, err := filepath.Abs(c.env.Options.Compare.Reproducers)
 	if err != nil {
 		return "", err
 	}
-	grid, name := &t.inputs.Grid, source.ReproducerPrefix+t.subject.name
+	grid := &c.inputs.Grid
+	name := source.ReproducerPrefix + c.state.name
 	r := &reproducer{
-		Message: message, Kernel: t.subject.name, Recipe: t.subject.recipe, Facts: t.driver.Facts,
-		Seconds: int(math.Ceil(t.patience().Limit.Seconds())), Arguments: t.argumentsInC(), Checks: t.checksInC(expected.values), Output: string(expected.output),
-		Dimensions: grid.Dimensions, Offset: listInC(grid.Offset[:]), Global: listInC(grid.Global[:]), Local: listInC(grid.Local[:]),
+		Message: message, Kernel: c.state.name, Recipe: c.state.recipe, Facts: c.driver.Facts,
+		Seconds:   int(math.Ceil(c.patience().Limit.Seconds())),
+		Arguments: c.argumentsInC(), Checks: c.checksInC(expected.values), Output: string(expected.output),
+		Dimensions: grid.Dimensions,
+		Offset:     listInC(grid.Offset[:]), Global: listInC(grid.Global[:]), Local: listInC(grid.Local[:]),
 	}
-	if beside := t.addObjects(r); len(beside) > 0 {
+	if beside := c.reproduceObjects(r); len(beside) > 0 {
 		path, err := report.CreateFile(dir, name, ".data", func(w io.Writer) error {
 			_, err := io.Copy(w, io.MultiReader(beside...))
 			return err
@@ -79,26 +83,34 @@ func (t *trial) writeReproducer(message string, expected expectation) (string, e
 		}
 		r.DataFile = filepath.Base(path)
 	}
-	text := template.Must(template.New("").Funcs(template.FuncMap{"quote": textInC, "bytes": bytesInC, "comment": commentInC}).Parse(reproducerText))
+	functions := template.FuncMap{"quote": textInC, "bytes": bytesInC, "comment": commentInC}
+	text := template.Must(template.New("").Funcs(functions).Parse(reproducerText))
 	return report.CreateFile(dir, name, ".c", func(w io.Writer) error { return text.Execute(w, r) })
 }
 
-var accessInC = map[foreign.Access]string{foreign.ReadWrite: "CL_MEM_READ_WRITE", foreign.ReadOnly: "CL_MEM_READ_ONLY", foreign.WriteOnly: "CL_MEM_WRITE_ONLY"}
+var accessInC = map[foreign.Access]string{
+	foreign.ReadWrite: "CL_MEM_READ_WRITE",
+	foreign.ReadOnly:  "CL_MEM_READ_ONLY",
+	foreign.WriteOnly: "CL_MEM_WRITE_ONLY",
+}
 
-// addObjects returns the contents that are too large for the C file.
-func (t *trial) addObjects(r *reproducer) (beside []io.Reader) {
+// reproduceObjects adds the launch's buffers and images to a reproducer. It returns the contents that are too large for
+// the C file.
+func (c *comparison) reproduceObjects(r *reproducer) (beside []io.Reader) {
 	room := maxInlineData
-	for i, o := range t.objects {
-		contents := o.of(t.inputs.Blocks[o.block].Bytes)
+	for i, o := range c.objects {
+		contents := o.of(c.inputs.Blocks[o.block].Bytes)
 		made := reproducedObject{
 			Size: uint64(len(contents)), Zeros: !slices.ContainsFunc(contents, func(b byte) bool { return b != 0 }),
 			Create: fmt.Sprintf("make_buffer(%s, %d, host[%d])", accessInC[o.access], len(contents), i),
-			Fetch:  fmt.Sprintf("clEnqueueReadBuffer(queue, objects[%d], CL_TRUE, 0, %d, host[%[1]d], 0, NULL, NULL)", i, len(contents)),
+			Fetch: fmt.Sprintf("clEnqueueReadBuffer(queue, objects[%d], CL_TRUE, 0, %d, host[%[1]d], 0, NULL, NULL)",
+				i, len(contents)),
 		}
 		switch {
 		case made.Zeros:
 		case len(contents) <= room:
-			made.Data, room = bytesInC(contents), room-len(contents)
+			made.Data = bytesInC(contents)
+			room -= len(contents)
 		default:
 			beside = append(beside, bytes.NewReader(contents))
 		}
@@ -110,6 +122,8 @@ func (t *trial) addObjects(r *reproducer) (beside []io.Reader) {
 	return beside
 }
 
+// imageInC returns the calls that create an image and read it back. buffer is the call that creates the buffer behind a
+// 1D image buffer.
 func imageInC(o *object, index int, buffer string) (create, fetch string) {
 	sides := []string{"width", "height", "depth"}[:o.kind.Dimensions()]
 	if o.kind.IsArray() {
@@ -121,25 +135,31 @@ func imageInC(o *object, index int, buffer string) (create, fetch string) {
 	}
 	row, slice := o.layout.APIPitches(o.kind)
 	description += fmt.Sprintf(", .image_row_pitch = %d, .image_slice_pitch = %d", row, slice)
-	flags, pixels := accessInC[o.access]+" | CL_MEM_COPY_HOST_PTR", fmt.Sprintf("host[%d]", index)
+	flags := accessInC[o.access] + " | CL_MEM_COPY_HOST_PTR"
+	pixels := fmt.Sprintf("host[%d]", index)
 	if o.kind == image.Image1DBuffer {
-		description, flags, pixels = description+", .buffer = "+buffer, accessInC[o.access], "NULL"
+		description += ", .buffer = " + buffer
+		flags = accessInC[o.access]
+		pixels = "NULL"
 	}
-	create = fmt.Sprintf("clCreateImage(context, %s, &(cl_image_format){%#x, %#x},\n        &(cl_image_desc){%s}, %s, &status)",
+	create = fmt.Sprintf("clCreateImage(context, %s, &(cl_image_format){%#x, %#x},\n"+
+		"        &(cl_image_desc){%s}, %s, &status)",
 		flags, uint32(o.layout.Order), uint32(o.layout.Type), description, pixels)
-	fetch = fmt.Sprintf("clEnqueueReadImage(queue, objects[%d], CL_TRUE, (size_t[3]){0}, (size_t[3]){%s}, %d, %d, host[%[1]d], 0, NULL, NULL)",
+	fetch = fmt.Sprintf("clEnqueueReadImage(queue, objects[%d], CL_TRUE, (size_t[3]){0}, (size_t[3]){%s}, "+
+		"%d, %d, host[%[1]d], 0, NULL, NULL)",
 		index, listInC(o.layout.Size[:]), row, slice)
 	return create, fetch
 }
 
 // argumentsInC returns the last two arguments of each clSetKernelArg.
-func (t *trial) argumentsInC() (arguments []string) {
-	for i, param := range t.job.Kernel.Params {
+func (c *comparison) argumentsInC() (arguments []string) {
+	for i, param := range c.job.Kernel.Params {
 		var text string
-		switch arg, b := &t.inputs.Args[i], t.bindingOf(param); {
+		switch arg, b := &c.inputs.Args[i], c.bindingOf(param); {
 		case param.Kind == ir.SamplerParam:
 			normalised, addressing, filter := samplerOf(arg.Value).APIModes()
-			text = fmt.Sprintf("sizeof(cl_sampler), &(cl_sampler){clCreateSampler(context, %d, %#x, %#x, &status)}", normalised, addressing, filter)
+			text = fmt.Sprintf("sizeof(cl_sampler), &(cl_sampler){clCreateSampler(context, %d, %#x, %#x, &status)}",
+				normalised, addressing, filter)
 		case param.Kind == ir.LocalParam:
 			text = fmt.Sprintf("%d, NULL", arg.LocalSize)
 		case param.Kind == ir.ValueParam:
@@ -147,72 +167,36 @@ func (t *trial) argumentsInC() (arguments []string) {
 		case b == nil:
 			text = "sizeof(cl_mem), NULL"
 		case b.sub:
-			text = fmt.Sprintf("sizeof(cl_mem), &(cl_mem){clCreateSubBuffer(objects[%d], %s, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){%d, %d}, &status)}",
-				slices.Index(t.objects, b.object), accessInC[b.access], b.Start, b.End-b.Start)
+			text = fmt.Sprintf("sizeof(cl_mem), &(cl_mem){clCreateSubBuffer(objects[%d], %s, "+
+				"CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){%d, %d}, &status)}",
+				slices.Index(c.objects, b.object), accessInC[b.access], b.Start, b.End-b.Start)
 		default:
-			text = fmt.Sprintf("sizeof(cl_mem), &objects[%d]", slices.Index(t.objects, b.object))
+			text = fmt.Sprintf("sizeof(cl_mem), &objects[%d]", slices.Index(c.objects, b.object))
 		}
 		arguments = append(arguments, fmt.Sprintf("/* %s */ %s", commentInC(param.Name), text))
 	}
 	return arguments
 }
 
-// checksInC returns initialisers of the template's struct check. A number passes if it is nearer to clinic's than to the driver's.
-func (t *trial) checksInC(all differences) (checks []string) {
+// checksInC returns an initialiser of the template's struct check for each differing value. A floating-point number or
+// a channel of an image passes its check if it is nearer to clinic's value than to the driver's. Other values must be
+// exact.
+func (c *comparison) checksInC(all differences) (checks []string) {
 	for _, d := range all {
 		for _, offset := range d.offsets[:min(len(d.offsets), maxChecks)] {
 			s, _ := d.scalarAt(offset)
 			kind := cmp.Or(map[ir.DataKind]string{ir.SignedData: "SIGNED", ir.FloatData: "REAL"}[s.Kind], "UNSIGNED")
-			expected, margin := s.number(d.expected), 0.0
+			margin := 0.0
 			if s.Kind == ir.FloatData || d.Kind == ir.ImageParam {
-				if margin = math.Abs(s.number(d.actual)-expected) / 2; !isFinite(margin) {
+				margin = math.Abs(s.number(d.actual)-s.number(d.expected)) / 2
+				if !isFinite(margin) {
 					margin = math.MaxFloat64
 				}
 			}
 			checks = append(checks, fmt.Sprintf("{%s, %d, %d, %s, %d, %#xull, %.3g}",
-				textInC(d.describe(s).Element), slices.Index(t.objects, d.object), d.Start+offset, kind, s.Size, s.bits(d.expected), min(margin, 1e308)))
+				textInC(d.describe(s).Element), slices.Index(c.objects, d.object), d.Start+offset,
+				kind, s.Size, s.bits(d.expected), min(margin, 1e308)))
 		}
 	}
 	return checks
-}
-
-func listInC(numbers []uint64) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", "u, ") + "u"
-}
-
-const nextLiteral = "\"\n    \""
-
-func bytesInC(data []byte) string {
-	var text strings.Builder
-	for i, b := range data {
-		if i > 0 && i%32 == 0 {
-			text.WriteString(nextLiteral)
-		}
-		fmt.Fprintf(&text, `\x%02x`, b)
-	}
-	return `"` + text.String() + `"`
-}
-
-// textInC escapes what follows a question mark too, lest it be a trigraph.
-func textInC(plain string) string {
-	var text strings.Builder
-	for i, b := range []byte(plain) {
-		switch {
-		case b == '\n' && i+1 < len(plain):
-			text.WriteString(`\n` + nextLiteral)
-		case b == '\n':
-			text.WriteString(`\n`)
-		case b == '"' || b == '\\' || b == '?' && i > 0 && plain[i-1] == '?':
-			text.Write([]byte{'\\', b})
-		case b < ' ' || b > '~':
-			fmt.Fprintf(&text, `\%03o`, b)
-		default:
-			text.WriteByte(b)
-		}
-	}
-	return `"` + text.String() + `"`
-}
-
-func commentInC(plain string) string {
-	return strings.ReplaceAll(strings.Join(strings.Fields(plain), " "), "*/", "* /")
 }

@@ -8,30 +8,32 @@ import (
 	"clinic/internal/tool/compare/trace"
 )
 
-// trace runs the launch again, and tells of each store to a scalar that differs, by its indices.
-func (t *trial) trace(all differences, hear func(store trace.Store, d, i int)) error {
-	bindings := make([]*binding, len(t.job.Kernel.Params))
-	for _, b := range t.bindings {
+// trace runs the launch again, and calls visit for each store to a scalar that differs. That scalar is at
+// all[d].offsets[i].
+func (c *comparison) trace(all differences, visit func(store trace.Store, d, i int)) error {
+	bindings := make([]*binding, len(c.job.Kernel.Params))
+	for _, b := range c.bindings {
 		bindings[b.Index] = b
 	}
-	return t.replay(func(r *capture.Replay) error {
-		return trace.Run(t.job.Kernel, &r.Launch, func(store trace.Store) {
+	return c.replay(func(r *capture.Replay) error {
+		return trace.Run(c.job.Kernel, &r.Launch, func(store trace.Store) {
 			if store.OutOfBounds || !store.Object.IsBuffer() || bindings[store.Object.Param.Index] == nil {
 				return
 			}
 			b := bindings[store.Object.Param.Index]
 			for d, differing := range all {
 				if differing.object == b.object && store.Offset >= b.omitted {
-					differing.overlapping(b.Start+store.Offset-b.omitted, store.Size, func(i int) { hear(store, d, i) })
+					start := b.Start + store.Offset - b.omitted
+					differing.overlapping(start, store.Size, func(i int) { visit(store, d, i) })
 				}
 			}
 		})
 	})
 }
 
-// overlapping visits the indices of the scalars that have any of some bytes of the object.
+// overlapping visits the index in d.offsets of each scalar that overlaps some bytes of the object.
 func (d difference) overlapping(start, size uint64, visit func(i int)) {
-	const widest = 8
+	const widest = 8 // the size of the largest scalar
 	i, _ := slices.BinarySearch(d.offsets, max(start, d.Start+widest)-d.Start-widest)
 	for ; i < len(d.offsets) && d.Start+d.offsets[i] < start+size; i++ {
 		if s, _ := d.scalarAt(d.offsets[i]); start < d.Start+s.offset+s.Size {
@@ -40,12 +42,14 @@ func (d difference) overlapping(start, size uint64, visit func(i int)) {
 	}
 }
 
-// byPadding drops what the kernel last wrote as padding, through a pointer of another type than its parameter's.
-func (t *trial) byPadding(left *differences) error {
+// byPadding drops the differences in bytes that the kernel last wrote as padding. The type of a parameter does not show
+// those if the kernel wrote them through a pointer of another type.
+func (c *comparison) byPadding(left *differences) error {
 	padding := map[*region]map[uint64]bool{}
-	err := t.trace(*left, func(store trace.Store, d, i int) {
+	err := c.trace(*left, func(store trace.Store, d, i int) {
 		r := (*left)[d]
-		// For a struct's members the type is the better guide: a trace takes all of a large one for possible padding.
+		// A trace marks all of a large struct as possible padding. So a byte that the parameter's type shows to be a
+		// member of a struct is never taken for padding.
 		switch s, _ := r.scalarAt(r.offsets[i]); {
 		case !store.Padding || s.DataType != plainByte && r.typ.Kind == ir.StructData:
 			delete(padding[r.region], r.offsets[i])
@@ -60,7 +64,7 @@ func (t *trial) byPadding(left *differences) error {
 }
 
 // lastWriter returns the store that gave the first scalar of a difference its value, or nil.
-func (t *trial) lastWriter(d difference) (writer *trace.Store, err error) {
-	err = t.trace(differences{{d.region, d.offsets[:1]}}, func(store trace.Store, _, _ int) { writer = &store })
+func (c *comparison) lastWriter(d difference) (writer *trace.Store, err error) {
+	err = c.trace(differences{{d.region, d.offsets[:1]}}, func(store trace.Store, _, _ int) { writer = &store })
 	return writer, err
 }

@@ -18,7 +18,8 @@ type scalar struct {
 
 var plainByte = &ir.DataType{Kind: ir.UnsignedData, Name: "uchar", Size: 1}
 
-// scalarIn returns the scalar that holds a byte in an array of t. There is none in padding, nor in a pointer, as addresses differ anyway.
+// scalarIn returns the scalar that holds a byte in an array of t. Where the type does not say, the byte counts as a
+// scalar of its own. There is no scalar in padding. There is none in a pointer either, because addresses always differ.
 func scalarIn(t *ir.DataType, offset uint64) (s scalar, exists bool) {
 	s = scalar{plainByte, offset}
 	if t.IsPadding(offset) {
@@ -37,7 +38,7 @@ func scalarIn(t *ir.DataType, offset uint64) (s scalar, exists bool) {
 	return s, true
 }
 
-// pathIn spells the way to a scalar in an array of t: "[3].position.x".
+// pathIn returns the subscripts and members that lead to a byte in an array of t, such as "[3].position.x".
 func pathIn(t *ir.DataType, offset uint64) string {
 	if t == nil || t.Size == 0 {
 		return fmt.Sprintf(", byte %d", offset)
@@ -62,10 +63,12 @@ func pathIn(t *ir.DataType, offset uint64) string {
 
 // channelType returns the type in which an image stores each channel.
 func channelType(channel image.Channel) *ir.DataType {
-	t := &ir.DataType{Kind: ir.UnsignedData, Size: channel.Size, Name: map[uint64]string{1: "char", 2: "short", 4: "int"}[channel.Size]}
+	name := map[uint64]string{1: "char", 2: "short", 4: "int"}[channel.Size]
+	t := &ir.DataType{Kind: ir.UnsignedData, Size: channel.Size, Name: name}
 	switch channel.Class {
 	case image.Real:
-		t.Kind, t.Name = ir.FloatData, map[uint64]string{2: "half", 4: "float"}[channel.Size]
+		t.Kind = ir.FloatData
+		t.Name = map[uint64]string{2: "half", 4: "float"}[channel.Size]
 	case image.SignedInteger, image.SignedNormalised:
 		t.Kind = ir.SignedData
 	default:
@@ -117,7 +120,10 @@ func isFinite(x float64) bool { return math.Abs(x) < math.Inf(1) }
 
 // within reports whether two floating-point numbers meet one of a tolerance's bounds.
 func (s scalar) within(expected, actual float64, t options.Tolerance) bool {
-	return isFinite(expected) && math.Abs(actual-expected) <= max(t.ULPs*s.ulp(expected), t.Relative*math.Abs(expected), t.Absolute)
+	if !isFinite(expected) {
+		return false
+	}
+	return math.Abs(actual-expected) <= max(t.ULPs*s.ulp(expected), t.Relative*math.Abs(expected), t.Absolute)
 }
 
 // Nearness returns a test of whether two floating-point numbers, given by their size and bits, meet a tolerance.

@@ -10,36 +10,44 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
-	"clinic/internal/opencl/foreign"
 	"clinic/internal/tool/capture"
 )
 
-// A ruling is a verdict with its grounds.
-type ruling struct {
+// An explanation is a verdict with the reason for it.
+type explanation struct {
 	verdict finding.Verdict
 	reason  string
-	cause   *finding.Finding // of a kernel's bug
+	cause   *finding.Finding // the finding that shows the kernel's bug, if there is one
 }
 
-func mayVary(reason string) ruling { return ruling{verdict: finding.MayVary, reason: reason} }
+func mayVary(reason string) explanation { return explanation{verdict: finding.MayVary, reason: reason} }
 
-func bug(cause *finding.Finding, condition string) ruling {
-	return ruling{finding.KernelBug, strings.TrimSpace(cause.Message + " " + condition), cause}
+// bug blames a finding in the kernel. The condition, which may be empty, says in which variant it occurs.
+func bug(cause *finding.Finding, condition string) explanation {
+	return explanation{finding.KernelBug, strings.TrimSpace(cause.Message + " " + condition), cause}
 }
 
 var (
-	suspect      = ruling{verdict: finding.DriverSuspect, reason: "the kernel passes every check, and nothing that OpenCL leaves open explains it"}
+	suspect = explanation{
+		verdict: finding.DriverSuspect,
+		reason:  "the kernel passes every check, and nothing that OpenCL leaves open explains it",
+	}
 	rounding     = mayVary("what OpenCL leaves open in the kernel's arithmetic can make that much difference")
 	atomicsOrder = mayVary("it depends on the order of atomic operations")
 )
 
-// judgeMemory explains differences, first by what is nobody's fault. The driver is blamed for what is left at the end.
-func (t *trial) judgeMemory(left differences) error {
-	t.tolerated = len(left.take(alwaysAllowed)) > 0
-	if t.tolerance != (options.Tolerance{Auto: true}) && len(left.take(meets(t.tolerance))) > 0 {
-		t.tolerated = true
+// explainMemory reports differences in memory, each with a verdict. Those within the tolerance are dropped first. Then
+// each possible cause in turn removes from left the differences that it accounts for, and reports them. The driver is
+// suspect for what is left at the end.
+func (c *comparison) explainMemory(left differences) error {
+	c.tolerate(&left, alwaysAllowed)
+	if c.tolerance != (options.Tolerance{Auto: true}) {
+		c.tolerate(&left, meets(c.tolerance))
 	}
-	for _, explain := range []func(*differences) error{t.byRounding, t.byPadding, t.byBugs, t.byAtomics, t.byAddresses, t.byVariants} {
+	causes := []func(*differences) error{
+		c.byRounding, c.byPadding, c.byBugs, c.byAtomics, c.byAddresses, c.byVariants,
+	}
+	for _, explain := range causes {
 		if len(left) == 0 {
 			return nil
 		}
@@ -47,175 +55,139 @@ func (t *trial) judgeMemory(left differences) error {
 			return err
 		}
 	}
-	return t.reportDifferences(left, suspect)
+	return c.reportDifferences(left, suspect)
 }
 
-func (t *trial) byRounding(left *differences) error {
-	taken, err := t.takeRounding(left)
+// tolerate drops the differences that pass a test, and notes if there were any.
+func (c *comparison) tolerate(all *differences, test func(*region, scalar) bool) {
+	if dropped := all.take(test); len(dropped) > 0 {
+		c.tolerated = true
+	}
+}
+
+// byRounding takes the differences that rounding errors can cause. It reports those that are not negligible.
+func (c *comparison) byRounding(left *differences) error {
+	taken, err := c.takeRounding(left)
 	if err != nil {
 		return err
 	}
-	if t.tolerance.Auto && len(taken.take(isNegligible())) > 0 {
-		t.tolerated = true
+	if c.tolerance.Auto {
+		c.tolerate(&taken, isNegligible())
 	}
-	return t.reportDifferences(taken, rounding)
+	return c.reportDifferences(taken, rounding)
 }
 
 // findings returns what all the checks say of the launch, even if the user has turned some off.
-func (t *trial) findings() ([]finding.Finding, error) {
-	if t.env.Options.Checks&options.AllChecks == options.AllChecks && t.env.Options.On == "" {
-		return t.result.Findings, nil
+func (c *comparison) findings() ([]finding.Finding, error) {
+	if c.env.Options.Checks&options.AllChecks == options.AllChecks && c.env.Options.On == "" {
+		return c.result.Findings, nil
 	}
-	if t.checked == nil {
-		k, err := t.load(t.subject, form{})
+	if c.checked == nil {
+		k, err := c.load(config{})
 		if err != nil {
 			return nil, err
 		}
-		result, err := t.rerun(k, nil, nil)
+		result, err := c.rerun(k, nil, nil)
 		if err != nil {
 			return nil, err
 		}
-		t.checked = &result
+		c.checked = &result
 	}
-	return t.checked.Findings, nil
+	return c.checked.Findings, nil
 }
 
-// anyBug returns the ruling for a bug that leaves all of the launch undefined.
-func (t *trial) anyBug(findings []finding.Finding) (r ruling, found bool) {
-	if cause := undefines(findings); cause != nil {
+// anyBug looks for a bug that leaves all of the launch's results undefined: an error among its findings, or arguments
+// that share memory though their qualifiers forbid it.
+func (c *comparison) anyBug(findings []finding.Finding) (r explanation, found bool) {
+	if cause := firstUndefined(findings); cause != nil {
 		return bug(cause, ""), true
 	}
-	for a, b := range t.aliases {
+	for a, b := range c.aliases {
 		if strings.Contains(a.Qualifiers+b.Qualifiers, "restrict") || a.Space == ir.Constant {
-			reason := fmt.Sprintf("'%s' is written and shares memory with '%s', though restrict or __constant rules that out", b.Name, a.Name)
-			return ruling{verdict: finding.KernelBug, reason: reason}, true
+			reason := fmt.Sprintf("'%s' is written and shares memory with '%s', "+
+				"though restrict or __constant rules that out", b.Name, a.Name)
+			return explanation{verdict: finding.KernelBug, reason: reason}, true
 		}
 	}
-	return ruling{}, false
+	return explanation{}, false
 }
 
-// reaches is the test for the regions whose memory a reach may change.
-func (t *trial) reaches(reach influence.Reach) func(*region) bool {
+// reaches returns a test for the regions that overlap the memory of a parameter in a reach.
+func (c *comparison) reaches(reach influence.Reach) func(*region) bool {
 	return func(r *region) bool {
-		return slices.ContainsFunc(t.bindings, func(b *binding) bool { return reach.Params[b.Index] && b.object == r.object && b.Overlaps(r.Range) })
+		return slices.ContainsFunc(c.bindings, func(b *binding) bool {
+			return reach.Params[b.Index] && b.object == r.object && b.Overlaps(r.Range)
+		})
 	}
 }
 
-// byBugs prefers a finding whose line leads to the difference. An overflow explains only those, and an error anything.
-func (t *trial) byBugs(left *differences) error {
-	findings, err := t.findings()
+// byBugs takes the differences that a bug in the kernel explains. For each buffer it prefers a finding whose line can
+// influence that buffer: first an error, and then an overflow. An error also explains all other buffers, as it leaves
+// the whole launch undefined. An overflow does not.
+func (c *comparison) byBugs(left *differences) error {
+	findings, err := c.findings()
 	if err != nil {
 		return err
 	}
-	for _, errorsFirst := range []bool{true, false} {
+	for _, isCause := range []func(finding.Finding) bool{leavesUndefined, isOverflow} {
 		for i, f := range findings {
-			if errorsFirst && undefines(findings[i:i+1]) != nil || !errorsFirst && isOverflow(f) {
-				taken := left.takeRegions(t.reaches(influence.ReachOfLine(t.job.Kernel.Function(), f.Place())))
-				err = errors.Join(err, t.reportDifferences(taken, bug(&findings[i], "")))
+			if isCause(f) {
+				taken := left.takeRegions(c.reaches(influence.ReachOfLine(c.job.Kernel.Function(), f.Place())))
+				err = errors.Join(err, c.reportDifferences(taken, bug(&findings[i], "")))
 			}
 		}
 	}
-	if r, found := t.anyBug(findings); found {
-		err, *left = errors.Join(err, t.reportDifferences(*left, r)), nil
+	if r, found := c.anyBug(findings); found {
+		err = errors.Join(err, c.reportDifferences(*left, r))
+		*left = nil
 	}
 	return err
 }
 
-// order returns what depends on the order of atomic operations.
-func (t *trial) order() influence.Reach {
-	if t.inputs.Grid.GroupCount()*t.inputs.Grid.GroupSize() == 1 {
+// reachOfOrder returns what depends on the order of atomic operations. With one work-item, nothing does.
+func (c *comparison) reachOfOrder() influence.Reach {
+	if c.inputs.Grid.GroupCount()*c.inputs.Grid.GroupSize() == 1 {
 		return influence.Reach{}
 	}
-	return influence.ReachOfOrder(t.job.Kernel.Function())
+	return influence.ReachOfOrder(c.job.Kernel.Function())
 }
 
-func (t *trial) byAtomics(left *differences) error {
-	return t.reportDifferences(left.takeRegions(t.reaches(t.order())), atomicsOrder)
+// byAtomics takes the differences in buffers that depend on the order of atomic operations.
+func (c *comparison) byAtomics(left *differences) error {
+	return c.reportDifferences(left.takeRegions(c.reaches(c.reachOfOrder())), atomicsOrder)
 }
 
-// byAddresses also catches whatever else makes two runs on clinic differ.
-func (t *trial) byAddresses(left *differences) error {
+// byAddresses takes the differences that depend on addresses: values that change when the memory is moved, and buffers
+// that an address can influence. It also catches whatever else makes two runs on clinic differ.
+func (c *comparison) byAddresses(left *differences) error {
 	var taken differences
-	if _, err := t.rerun(t.job.Kernel, relocate, func(r *capture.Replay) { taken = left.take(variesIn(r)) }); err != nil {
+	takeChanged := func(r *capture.Replay) { taken = left.take(variesIn(r)) }
+	if _, err := c.rerun(c.job.Kernel, relocate, takeChanged); err != nil {
 		return err
 	}
-	taken.merge(left.takeRegions(t.reaches(influence.ReachOfAddresses(t.job.Kernel.Function()))))
-	return t.reportDifferences(taken, mayVary("it depends on the address of something in memory"))
+	taken.merge(left.takeRegions(c.reaches(influence.ReachOfAddresses(c.job.Kernel.Function()))))
+	return c.reportDifferences(taken, mayVary("it depends on the address of something in memory"))
 }
 
-// A variant is a form that the kernel may have on the driver.
-type variant struct {
-	form
-	condition string // "with sub-groups of 8"
-	reason    string // why a result that it changes may vary
-}
-
-func (t *trial) variants() (variants []*variant, err error) {
-	if v, err := t.macroVariant(); err != nil {
-		return nil, err
-	} else if v != nil {
-		variants = append(variants, v)
-	}
-	for size := 64; size > 0 && t.job.Kernel.SubGroups; size /= 2 {
-		if size != t.env.Device.WavefrontSize {
-			variants = append(variants, &variant{form{wavefrontSize: size}, fmt.Sprintf("with sub-groups of %d", size), "it depends on the size of a sub-group"})
-		}
-	}
-	return variants, nil
-}
-
-// try runs a variant, and returns its first error. Where clinic cannot run it to its end, there is no telling what it does.
-func (t *trial) try(v *variant, inspect func(*capture.Replay)) (cause *finding.Finding, unknown bool, err error) {
-	k, err := t.load(t.subject, v.form)
-	if err != nil && v.macros != "" || err == nil && !slices.EqualFunc(k.Params, t.job.Kernel.Params, sameParam) {
-		return nil, true, nil
-	} else if err != nil {
-		return nil, false, err
-	}
-	result, err := t.rerun(k, nil, inspect)
-	return undefines(result.Findings), result.Stopped, err
-}
-
-func sameParam(a, b *ir.Param) bool { return a.Kind == b.Kind && a.Size == b.Size }
-
-func (t *trial) byVariants(left *differences) error {
-	variants, err := t.variants()
-	for i := 0; i < len(variants) && len(*left) > 0 && err == nil; i++ {
-		var taken differences
-		v, r := variants[i], mayVary(variants[i].reason)
-		cause, unknown, tryErr := t.try(v, func(replay *capture.Replay) { taken = left.take(variesIn(replay)) })
-		if tryErr != nil {
-			return tryErr
-		}
-		if cause != nil && v.macros != "" { // of sub-groups, the driver's size is not known
-			r = bug(cause, v.condition)
-		}
-		if unknown || r.cause != nil {
-			taken.merge(*left)
-			*left = nil
-		}
-		err = t.reportDifferences(taken, r)
-	}
-	return err
-}
-
-// judgeWhole gives the ruling on something that is not about particular values. Excuse, if it has a verdict, comes after the bugs.
-func (t *trial) judgeWhole(excuse ruling) (ruling, error) {
-	findings, err := t.findings()
-	if r, found := t.anyBug(findings); found || err != nil {
+// explainLaunch explains something that concerns the launch as a whole, such as a crash. A bug in the kernel comes
+// first. Next is the caller's own explanation, if that has a verdict, and then the variants. Failing those, the driver
+// is suspect.
+func (c *comparison) explainLaunch(likely explanation) (explanation, error) {
+	findings, err := c.findings()
+	if r, found := c.anyBug(findings); found || err != nil {
 		return r, err
 	}
-	if excuse.verdict != "" {
-		return excuse, nil
+	if likely.verdict != "" {
+		return likely, nil
 	}
-	variants, err := t.variants()
+	variants, err := c.variants()
 	if err != nil {
-		return ruling{}, err
+		return explanation{}, err
 	}
 	for _, v := range variants {
-		switch cause, unknown, err := t.try(v, nil); {
+		switch cause, unknown, err := c.runVariant(v, nil); {
 		case err != nil:
-			return ruling{}, err
+			return explanation{}, err
 		case unknown:
 			return mayVary(v.reason), nil
 		case cause != nil:
@@ -223,53 +195,6 @@ func (t *trial) judgeWhole(excuse ruling) (ruling, error) {
 		}
 	}
 	return suspect, nil
-}
-
-// judgeFailure explains a launch that the driver did not finish.
-func (t *trial) judgeFailure(problem error) error {
-	failure, log, err := failureOf(problem)
-	if err != nil {
-		return err
-	}
-	message, excuse := fmt.Sprintf("'%s' crashes %s", t.subject.name, t.against), ruling{}
-	switch {
-	case failure == nil:
-		message = fmt.Sprintf("'%s' fails on %s", t.subject.name, t.against)
-	case failure.Cause == foreign.Hung:
-		message, t.subject.givenUp = fmt.Sprintf("'%s' hangs on %s", t.subject.name, t.against), skipf("an earlier one hung")
-		if t.order().Waits {
-			excuse = mayVary("a loop depends on other work-items, and OpenCL does not promise that they run meanwhile")
-		}
-		if i := slices.IndexFunc(t.result.Findings, isOverflow); i >= 0 {
-			excuse = bug(&t.result.Findings[i], "") // an optimiser may have removed the loop's test
-		}
-	}
-	r, err := t.judgeWhole(excuse)
-	if err == nil {
-		t.reportEvent(message, problem.Error(), log, r, expectation{})
-	}
-	return err
-}
-
-// judgeBuild explains a program that the driver did not build.
-func (t *trial) judgeBuild(problem error) error {
-	failure, log, err := failureOf(problem)
-	if err != nil {
-		return err
-	}
-	r := ruling{verdict: finding.DriverSuspect, reason: "a compiler must end in order, whatever its input"}
-	if failure == nil {
-		reason, err := t.whyRejected()
-		if err != nil {
-			return err
-		}
-		if r.reason = "Clang builds it without a warning, with only the extensions that the driver claims"; reason != "" {
-			r = mayVary(reason)
-		}
-	}
-	detail, _, _ := strings.Cut(problem.Error(), ":\n")
-	t.reportEvent(fmt.Sprintf("'%s' does not build on %s", t.subject.name, t.against), detail, log, r, expectation{})
-	return nil
 }
 
 func isOverflow(f finding.Finding) bool { return f.Kind == finding.Overflow }
