@@ -7,8 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"clinic/internal/compiler/image"
 	"clinic/internal/core/cache/cachetest"
 	"clinic/internal/core/options"
+	"clinic/internal/tool/compare"
 	"clinic/internal/tool/compare/forms"
 	"clinic/internal/tool/sim/simtest"
 )
@@ -87,6 +89,41 @@ func TestMismatch(t *testing.T) {
 			}
 			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestToleranceOnImages(t *testing.T) {
+	const writeFloat, writeInteger = "write_imagef(out, (int2)(i, 0), %s)", "write_imageui(out, (int2)(i, 0), %s)"
+	oneULP := options.Tolerance{ULPs: 1}
+	for _, c := range []struct {
+		name        string
+		channel     image.Type
+		write, a, b string
+		tolerance   options.Tolerance
+		agree       bool
+	}{
+		{"floats", image.Float, writeFloat, "3.0f", "3.0000003f", oneULP, true},
+		{"floats too far apart", image.Float, writeFloat, "3.0f", "3.0000005f", oneULP, false},
+		{"floats without bounds", image.Float, writeFloat, "3.0f", "3.0000003f", options.Tolerance{Auto: true}, false},
+		{"halves", image.Half, writeFloat, "1.0f", "0x1.004p0f", oneULP, true},
+		{"halves too far apart", image.Half, writeFloat, "1.0f", "0x1.008p0f", oneULP, false},
+		{"integers", image.Unsigned32, writeInteger, "0x40400000u", "0x40400001u", oneULP, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			load := func(name, value string) *forms.Form {
+				source := "kernel void k(write_only image2d_t out) { int i = get_global_id(0); " +
+					fmt.Sprintf(c.write, value) + "; }"
+				format := image.Format{Order: image.RGBA, Type: c.channel}
+				return &forms.Form{Name: name, Job: simtest.LoadWithImage(t, source, format, 2, 1)}
+			}
+			a, b := load("A", c.a), load("B", c.b)
+			if err := errors.Join(forms.Pair(a, b), a.Run(), b.Run()); err != nil {
+				t.Fatal(err)
+			}
+			if f, _ := forms.Mismatch(a, b, compare.Nearness(c.tolerance)); (f == nil) != c.agree {
+				t.Errorf("the mismatch is %+v", f)
 			}
 		})
 	}
