@@ -66,7 +66,8 @@ func requireSource(paths []string) error {
 // load reads a launch file of either kind.
 func load(s *session.Session, path string) (*job.File, error) {
 	if inside, _ := fs.Glob(os.DirFS(path), "*"+options.CaptureExtension); len(inside) > 0 {
-		return nil, fmt.Errorf("%s is a directory; name one of its captures, such as %s", path, filepath.Join(path, inside[0]))
+		return nil, fmt.Errorf("%s is a directory; name one of its captures, such as %s",
+			path, filepath.Join(path, inside[0]))
 	}
 	if options.IsCapture(path) {
 		return capture.Load(path, &s.Environment)
