@@ -5,7 +5,7 @@
 RACE := $(OUT)build/race
 
 test-race: packages
-	$(GO) test -race ./internal/opencl/cl/... ./internal/core/memory ./internal/report
+	$(GO) test -race ./internal/opencl/cl/... ./internal/core/memory ./internal/report ./internal/cli/launcher
 	$(GO) test -race ./internal/exec/kernel -run 'AtOnce|TestStop'
 	$(GO) build -buildvcs=false -race -buildmode=c-archive -o $(RACE)/libclinic.a ./cmd/libclinic
 	$(CC) -shared -fPIC -o $(RACE)/linked.so internal/icd/testdata/linked.c

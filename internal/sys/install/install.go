@@ -21,7 +21,7 @@ const (
 	Library = "libclinic" + librarySuffix
 	// HeapLibrary is preloaded into a host program, to learn the bounds of its blocks from malloc.
 	HeapLibrary = "libclinic-heap" + librarySuffix
-	// LoaderFolder holds clinic's own libOpenCL, which hides every other driver from a process.
+	// LoaderFolder holds clinic's own libOpenCL, and the library that leads other ICD loaders to clinic.
 	LoaderFolder = "clinic-loader"
 	// LibclcFolder holds clinic's copy of libclc, which has the built-in functions.
 	LibclcFolder = "libclc"
