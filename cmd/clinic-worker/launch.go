@@ -36,8 +36,6 @@ func launch(s *session.Session, args []string) error {
 	if err != nil {
 		return unlessReported(err)
 	}
-	// The debugger and the profiler take the wavefront size from the device, and a capture brings its own.
-	s.Device.WavefrontSize = file.Kernel.Settings().WavefrontSize
 	if completed := play(s, &file.Job, run); !completed || file.Dump == nil {
 		return nil
 	}

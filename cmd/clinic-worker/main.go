@@ -21,7 +21,11 @@ func main() {
 	if len(os.Args) < 3 || tasks[os.Args[1]] == nil {
 		refuse(fmt.Errorf("%s is not to be run by hand: see 'clinic --help'", os.Args[0]))
 	}
-	s, err := session.Open()
+	var launchFile string
+	if os.Args[1] == "launch" {
+		launchFile = os.Args[2]
+	}
+	s, err := session.OpenFor(launchFile)
 	if err != nil {
 		refuse(err)
 	}

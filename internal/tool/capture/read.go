@@ -57,6 +57,30 @@ func (a *archive) readMember(name string, limit uint64) ([]byte, error) {
 	return contents.Bytes(), err
 }
 
+// WavefrontSize returns the wavefront size of a capture's launch, without reading its memory. The size is not known
+// if the file is missing or damaged, and Load then says what is wrong.
+func WavefrontSize(path string) (size int, known bool) {
+	file, err := zip.OpenReader(path)
+	if err != nil {
+		return 0, false
+	}
+	defer file.Close()
+	a := &archive{Reader: &file.Reader, room: maxManifest}
+	r, err := a.manifest()
+	if err != nil {
+		return 0, false
+	}
+	return r.WavefrontSize, isWavefrontSize(r.WavefrontSize)
+}
+
+func (a *archive) manifest() (*record, error) {
+	manifest := a.member(manifestName, maxManifest)
+	if a.err != nil {
+		return nil, a.err
+	}
+	return parseManifest(manifest)
+}
+
 // read reads a capture, and checks that its parts agree with each other.
 func read(file io.ReaderAt, size int64) (*record, error) {
 	reader, err := zip.NewReader(file, size)
@@ -64,11 +88,7 @@ func read(file io.ReaderAt, size int64) (*record, error) {
 		return nil, fmt.Errorf("it is cut short, or is no capture at all: %w", err)
 	}
 	a := &archive{Reader: reader, room: uint64(size)}
-	manifest := a.member(manifestName, maxManifest)
-	if a.err != nil {
-		return nil, a.err
-	}
-	r, err := parseManifest(manifest)
+	r, err := a.manifest()
 	if err != nil {
 		return nil, err
 	}

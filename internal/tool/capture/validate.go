@@ -21,7 +21,7 @@ func (r *record) validate() error {
 	if !countable(r.GlobalSize) || !countable(r.LocalSize) {
 		return fmt.Errorf("no launch can have the global size %v and the local size %v", r.GlobalSize, r.LocalSize)
 	}
-	if size := r.WavefrontSize; size < 1 || size > 64 || size&(size-1) != 0 {
+	if size := r.WavefrontSize; !isWavefrontSize(size) {
 		return fmt.Errorf("no device has wavefronts of %d", size)
 	}
 	calls := []callNumber{r.Call}
@@ -52,6 +52,8 @@ func (r *record) validate() error {
 	}
 	return nil
 }
+
+func isWavefrontSize(size int) bool { return 1 <= size && size <= 64 && size&(size-1) == 0 }
 
 // countable reports whether the product of some sizes is neither zero nor so large that arithmetic on it may overflow.
 func countable(box []uint64) bool {

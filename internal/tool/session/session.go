@@ -44,7 +44,11 @@ type Session struct {
 }
 
 // Open starts the session that the process's environment variables describe.
-func Open() (*Session, error) {
+func Open() (*Session, error) { return OpenFor("") }
+
+// OpenFor is Open for a process that runs one launch file. If that is a capture and the user has chosen no device,
+// the device gets the wavefront size that the launch had.
+func OpenFor(launchFile string) (*Session, error) {
 	o, err := options.FromEnvironment()
 	if err != nil {
 		return nil, err
@@ -63,7 +67,7 @@ func Open() (*Session, error) {
 	}
 	var s *Session
 	err = fault.Catch(func() (err error) {
-		s, err = start(o, d, reporter)
+		s, err = start(o, d, reporter, launchFile)
 		return err
 	})
 	if err != nil {
@@ -76,7 +80,7 @@ func Open() (*Session, error) {
 
 // start does the part of Open whose errors can be reported. With --on, the device depends on the vendor's driver, so
 // that is started before the settings are fixed.
-func start(o options.Options, d device.Device, reporter *report.Reporter) (s *Session, err error) {
+func start(o options.Options, d device.Device, reporter *report.Reporter, launchFile string) (s *Session, err error) {
 	var driver *foreign.Driver
 	if o.On != "" {
 		if driver, err = offload.OpenDriver(o.On); err != nil {
@@ -86,6 +90,11 @@ func start(o options.Options, d device.Device, reporter *report.Reporter) (s *Se
 	if driver != nil && o.Device == "" {
 		if d, err = offload.DeviceLike(&driver.Facts, o.Limits); err != nil {
 			return nil, err
+		}
+	}
+	if o.Device == "" && options.IsCapture(launchFile) {
+		if size, known := capture.WavefrontSize(launchFile); known {
+			d.WavefrontSize = size
 		}
 	}
 	s = &Session{Environment: job.Environment{Options: o, Device: d, Reporter: reporter}}
