@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -38,7 +40,10 @@ func TestKilledDebuggerSaysThatTheRunIsIncomplete(t *testing.T) {
 }
 
 func TestKilledAdapterSaysThatTheRunIsIncomplete(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), testbuild.Command(t), "dap")
+	clinic := testbuild.Command(t)
+	patience, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(patience, clinic, "dap")
 	cmd.Dir = withSpinningKernel(t)
 	cmd.Env = testbuild.Environ()
 	s := &session{T: t, cmd: cmd}
@@ -64,7 +69,7 @@ func TestKilledAdapterSaysThatTheRunIsIncomplete(t *testing.T) {
 		}
 		return 0, nil, nil
 	})
-	s.await(`"output":"pid `)
+	s.await("pid ") // which may share an event with the line before it
 	s.check(cmd.Process.Signal(syscall.SIGTERM))
 	s.await("not fully checked, as the debugger ended the program")
 	s.end(0)

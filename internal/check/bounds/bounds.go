@@ -56,7 +56,7 @@ func insert(f *ir.Function, _ *check.Inserted) {
 			memberTopic.WithExtent(extent).Emit(b, b.All(inside, b.Not(allowed)), object, offset, start, size)
 		}
 
-		position := b.Op(ir.Add, offset, b.Info(object, ir.FieldSkew))
+		position := b.Op(ir.Add, offset, b.Info(object, ir.FieldMisalignment))
 		misaligned := b.NonZero(b.OpConst(ir.And, position, extent.Align-1))
 		alignmentTopic.WithExtent(extent).Emit(b, b.All(inside, misaligned), object, offset)
 

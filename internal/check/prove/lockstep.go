@@ -168,7 +168,7 @@ func pinBranches(f *ir.Function) {
 	if len(work) == 0 {
 		return
 	}
-	deciders := f.Sort().Deciders()
+	deciders := f.Sort().ControlDependences()
 	for ; len(work) > 0; work = work[1:] {
 		for _, decider := range deciders[work[0].ID] {
 			if branch := decider.Terminator(); !branch.IsPinned() {

@@ -15,9 +15,9 @@ import (
 // group with every check. If that group has no race on a repetitive object and reads no unwritten byte of it, then no
 // group does, and the others can run without those checks.
 
-// DoubtTopic is the topic of a notice that a read in a rehearsal has met an unwritten byte, or another work-item's
+// RehearsalTopic is the topic of a notice that a read in a rehearsal has met an unwritten byte, or another work-item's
 // read. Neither need be a bug, but each limits what the rehearsal proves. The argument is the shadow that shows it.
-var DoubtTopic = ir.NewTopic[struct{ Shadow ir.ObjectArg }]("doubt")
+var RehearsalTopic = ir.NewTopic[struct{ Shadow ir.ObjectArg }]("doubt")
 
 // DropProofs makes a kernel rely on no facts, so that it makes every check, and gives it the notices that a rehearsal
 // needs. The race check must have inserted its accesses to stamps already.
@@ -27,14 +27,14 @@ func DropProofs(f *ir.Function) {
 		case ir.MayBeUnwritten:
 			t := ir.IntType(8 * uint(v.Aux.(ir.Extent).Size))
 			unwritten := b.OpConst(ir.Ne, b.Emit(ir.Read, t, slices.Clone(v.Args)...), t.Mask())
-			DoubtTopic.Emit(b, b.Op(ir.And, v.Args[2], unwritten), v.Args[0])
+			RehearsalTopic.Emit(b, b.Op(ir.And, v.Args[2], unwritten), v.Args[0])
 			return v.Args[2]
 		case ir.MayRace:
 			return v.Args[2]
 		case ir.Write:
 			o := f.StaticObject(v.Args[0])
 			if o != nil && o.Space == ir.Local && o.Shadow != nil && o.Shadow.Field == race.OtherReader {
-				DoubtTopic.Emit(b, v.Args[2], v.Args[0])
+				RehearsalTopic.Emit(b, v.Args[2], v.Args[0])
 			}
 		}
 		return v
@@ -42,7 +42,7 @@ func DropProofs(f *ir.Function) {
 }
 
 // AfterRehearsal is Prove for a launch of which one group has run with every check. The suspects, by index,
-// are the objects that had a race in that run and the shadows that a notice of [DoubtTopic] named.
+// are the objects that had a race in that run and the shadows that a notice of [RehearsalTopic] named.
 func (p *Prover) AfterRehearsal(launch *engine.Launch, suspects []bool) *Facts {
 	a := p.analyse(launch, nil)
 	mayRace := a.findPossibleRaces()

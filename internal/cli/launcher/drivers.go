@@ -84,6 +84,25 @@ func (w *driverWatch) watch(running context.Context, icdReads <-chan struct{}) {
 }
 
 func (w *driverWatch) inspect(pid int) {
+	driver, checked := w.driverOf(pid)
+	if checked {
+		delete(w.causes, pid)
+		return
+	}
+	if driver == "" || w.causes[pid] != "" {
+		return
+	}
+	// The list of a process that exits or execs while it is read breaks off, perhaps before clinic's libOpenCL.
+	// A second list of such a process lacks the driver too.
+	name := process.Name(pid)
+	if again, _ := w.driverOf(pid); again == driver {
+		const cause = "%s used the driver %s, because it was started without the variables that clinic sets"
+		w.causes[pid] = fmt.Sprintf(cause, name, driver)
+	}
+}
+
+// driverOf returns a driver that a process has loaded, if any, unless the process is known to be part of the run.
+func (w *driverWatch) driverOf(pid int) (driver string, checked bool) {
 	mappings, _ := procmaps.ReadOf(pid) // the process may have ended
 	has := func(name string) bool {
 		return slices.ContainsFunc(mappings, func(m procmaps.Mapping) bool {
@@ -93,11 +112,10 @@ func (w *driverWatch) inspect(pid int) {
 	// A process with clinic's own libOpenCL is part of a run, and its loader gets no platform from another driver.
 	// And clinic-vendor is meant to call one.
 	if has(install.LoaderFolder+"/libOpenCL.so") || has(install.Vendor) {
-		delete(w.causes, pid)
-		return
+		return "", true
 	}
-	if i := slices.IndexFunc(w.drivers, has); i >= 0 && w.causes[pid] == "" {
-		const cause = "%s used the driver %s, because it was started without the variables that clinic sets"
-		w.causes[pid] = fmt.Sprintf(cause, process.Name(pid), w.drivers[i])
+	if i := slices.IndexFunc(w.drivers, has); i >= 0 {
+		return w.drivers[i], false
 	}
+	return "", false
 }

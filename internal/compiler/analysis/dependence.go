@@ -159,7 +159,7 @@ type Slicer struct {
 func NewSlicer(f *ir.Function, through Through) *Slicer {
 	s := &Slicer{f: f}
 	if through&Control != 0 {
-		s.deciders = ir.NewCFG(f).Deciders()
+		s.deciders = ir.NewCFG(f).ControlDependences()
 	}
 	if through&Memory == 0 {
 		return s

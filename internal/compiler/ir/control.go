@@ -43,11 +43,11 @@ func (c *CFG) Controlled(branch *Block) (controlled []*Block) {
 	}
 }
 
-// Deciders returns, for each block by ID, the blocks whose branches directly decide whether, or how often, it runs.
+// ControlDependences returns, for each block by ID, the blocks whose branches directly decide whether, or how often, it runs.
 // The deciders of those do so indirectly. This is control dependence, as Ferrante, Ottenstein and Warren define it.
 // It takes space about proportional to the function's size, whereas Controlled for every branch may take quadratic
 // space.
-func (c *CFG) Deciders() [][]*Block {
+func (c *CFG) ControlDependences() [][]*Block {
 	after := c.postDominators()
 	deciders := make([][]*Block, len(c.nodes))
 	for _, branch := range c.Order {

@@ -38,7 +38,7 @@ func TestDecidersFollowTheirDefinition(t *testing.T) {
 			}
 			return !slices.ContainsFunc(seen, func(end *Block) bool { return end != b && len(end.Succs) == 0 })
 		}
-		deciders := cfg.Deciders()
+		deciders := cfg.ControlDependences()
 		for _, b := range cfg.Order {
 			for _, branch := range cfg.Order {
 				want := len(branch.Succs) == 2 && unavoidable(b, branch.Succs[0]) != unavoidable(b, branch.Succs[1])

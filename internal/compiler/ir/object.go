@@ -98,9 +98,9 @@ const (
 	FieldDenied
 	// FieldEntry is the offset in a buffer that the kernel's parameter points to.
 	FieldEntry
-	// FieldSkew is the number of bytes by which the start of shared virtual memory is past an aligned address.
+	// FieldMisalignment is the number of bytes by which the start of shared virtual memory is past an aligned address.
 	// It is 0 for other memory, which a real device would align, wherever it lies in this process.
-	FieldSkew
+	FieldMisalignment
 	// FieldUnwritten is 1 for a buffer that may have bytes which nothing has written, and otherwise 0.
 	FieldUnwritten
 	// FieldFamily is the same for all of a launch's buffers that overlap: the index of the first of them. It is 0

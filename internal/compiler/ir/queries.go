@@ -56,8 +56,8 @@ func (v *Value) Onwards(stop func(*Value) bool) iter.Seq[*Value] {
 	}
 }
 
-// SeesWavefronts reports whether what f does may depend on which work-items form a wavefront.
-func (f *Function) SeesWavefronts() bool {
+// DependsOnWavefronts reports whether what f does may depend on which work-items form a wavefront.
+func (f *Function) DependsOnWavefronts() bool {
 	for v := range f.Values {
 		if v.Op == Shuffle || v.Op == Ballot || v.IsWavefrontBarrier() {
 			return true
@@ -67,14 +67,14 @@ func (f *Function) SeesWavefronts() bool {
 }
 
 // NeedsLockstep reports whether f must run in the device's exact wavefronts. That is so if
-// [Function.SeesWavefronts], or if an access is marked [InLockstep].
+// [Function.DependsOnWavefronts], or if an access is marked [InLockstep].
 func (f *Function) NeedsLockstep() bool {
 	for v := range f.Values {
 		if v.NeedsLockstep() {
 			return true
 		}
 	}
-	return f.SeesWavefronts()
+	return f.DependsOnWavefronts()
 }
 
 // NeedsLockstep reports whether v is an access that is marked [InLockstep].

@@ -57,7 +57,7 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 }
 
 // bufferFields are zero for an object that is no buffer.
-var bufferFields = []ir.Field{ir.FieldDenied, ir.FieldEntry, ir.FieldSkew, ir.FieldUnwritten}
+var bufferFields = []ir.Field{ir.FieldDenied, ir.FieldEntry, ir.FieldMisalignment, ir.FieldUnwritten}
 
 // foldInfo knows the fields of an object that are the same in every launch.
 func (s *folder) foldInfo(v *ir.Value) *ir.Value {

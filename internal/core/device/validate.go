@@ -26,8 +26,8 @@ var needs = map[string]string{
 // subGroupsExtension is how OpenCL 2 offers sub-groups. It is the one extension that the default device lacks.
 const subGroupsExtension = "cl_khr_subgroups"
 
-// Utmost returns the device with the latest version and everything that clinic's compiler implements.
-func Utmost() Device { return Default().With(subGroupsExtension) }
+// MostCapable returns the device with the latest version and everything that clinic's compiler implements.
+func MostCapable() Device { return Default().With(subGroupsExtension) }
 
 // processorName matches the names that are safe to use as a compiler's argument and in the name of a file.
 var processorName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -55,7 +55,7 @@ func (d *Device) validate() error {
 // checkAbilities checks that clinic implements each of the device's extensions, features and levels of shared virtual
 // memory, that none is listed twice, and that each has what it requires.
 func (d *Device) checkAbilities() error {
-	utmost := Utmost()
+	utmost := MostCapable()
 	for _, list := range []struct {
 		key          string
 		names, known []string

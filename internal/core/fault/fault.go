@@ -21,13 +21,13 @@ func Catch(work func() error) (err error) {
 // Recover makes a panic the error of the function that defers it.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
-		*err = Of(cause)
+		*err = FromPanic(cause)
 	}
 }
 
-// Of turns the value of a panic into an error. The deferred function that recovered must call it, so that the error has
+// FromPanic turns the value of a panic into an error. The deferred function that recovered must call it, so that the error has
 // the stack of the panic.
-func Of(cause any) error {
+func FromPanic(cause any) error {
 	if limit, ok := cause.(LimitError); ok {
 		return limit
 	}

@@ -40,8 +40,12 @@ func Root(tb testing.TB) string {
 }
 
 // Library returns the path of libclinic.so, with the files that it needs beside it.
+// Like Command, it skips the test under -short.
 func Library(tb testing.TB) string {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("it builds the whole product")
+	}
 	return must(tb, library)
 }
 

@@ -73,7 +73,7 @@ func NewStepper(f *ir.Function, width int, launch *engine.Launch, observer Obser
 	if err != nil {
 		return nil, err
 	}
-	s := &Stepper{runner: started.(*runner), observer: observer, inLockstep: f.SeesWavefronts()}
+	s := &Stepper{runner: started.(*runner), observer: observer, inLockstep: f.DependsOnWavefronts()}
 	for first := 0; first < len(s.localIDs); first += width {
 		s.wavefronts = append(s.wavefronts, &steppedWavefront{wavefront: newWavefront(s.runner)})
 	}

@@ -61,7 +61,7 @@ func communicates(v *ir.Value) bool {
 // lockstepLayout keeps each wavefront of the device in one vector, whatever the processor's registers hold.
 // A group that is smaller than a wavefront needs no inactive lanes to fill it, unless sub-group functions count them.
 func lockstepLayout(f *ir.Function, options Options, groups uint64) simd.Layout {
-	if engine.Volume(options.Local) < options.Wavefront && !f.SeesWavefronts() {
+	if engine.Volume(options.Local) < options.Wavefront && !f.DependsOnWavefronts() {
 		lanes := featuresOf(options.Target).nativeLanes() * registersPerValue(f)
 		return simd.NewWholeGroupLayout(options.Local, lanes, groups)
 	}

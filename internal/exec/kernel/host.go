@@ -44,8 +44,8 @@ func (h *Host) Deliver(notify *ir.Value, item engine.Item, args []uint64) {
 		return
 	}
 	switch notify.Notice().Topic {
-	case prove.DoubtTopic.Topic:
-		h.suspect(prove.DoubtTopic.Args(args).Shadow)
+	case prove.RehearsalTopic.Topic:
+		h.suspect(prove.RehearsalTopic.Args(args).Shadow)
 	case race.ConflictTopic.Topic:
 		h.suspect(race.ConflictTopic.Args(args).Object)
 		h.Log.Notify(notify, item, args)
@@ -56,7 +56,7 @@ func (h *Host) Deliver(notify *ir.Value, item engine.Item, args []uint64) {
 	}
 }
 
-// suspect notes, during a rehearsal, that an object has had a race, or that a shadow has given a prove.DoubtTopic.
+// suspect notes, during a rehearsal, that an object has had a race, or that a shadow has given a prove.RehearsalTopic.
 func (h *Host) suspect(object ir.ObjectArg) {
 	if suspects := h.launch.suspects; int(object) < len(suspects) {
 		suspects[object] = true

@@ -106,7 +106,7 @@ func (r indexer) walker(name string) string {
 
 // TestRandomIndices looks for a proof that removes a check which would have failed.
 func TestRandomIndices(t *testing.T) {
-	for seed := *mutationSeed; seed < *mutationSeed+*indexPrograms; seed++ {
+	for seed := *mutationSeed; seed < *mutationSeed+sampled(*indexPrograms); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			r, source := indexer{rand.New(rand.NewPCG(seed, 0))}, "// flags --checks bounds,races,uninit\n"

@@ -27,7 +27,7 @@ func TestLockstepOnNarrowProcessors(t *testing.T) {
 func TestRacesWithinGroupsHaveOneResult(t *testing.T) {
 	const kernels = 3
 	devices := []string{"default", "hd7770", "mali-g610"}
-	for seed := *firstSeed; seed < *firstSeed+*programs/2; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+sampled(*programs)/2; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			source := "// flags --device " + devices[seed%3] + "\n" + random.RacySource(seed, kernels)

@@ -22,9 +22,17 @@ var (
 
 const kernelsPerProgram = 10
 
+// sampled returns how many of some random programs to run: all, or under -short only a few.
+func sampled(count uint64) uint64 {
+	if testing.Short() {
+		return min(count, 2)
+	}
+	return count
+}
+
 // TestRandomKernels compares the engines, and looks for false alarms, on programs named by their seeds.
 func TestRandomKernels(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+sampled(*programs); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			checks := []string{"all", "bounds", "none"}[seed%3]

@@ -12,7 +12,7 @@ import (
 // TestRandomWalks compares the engines on loops in which each work-item goes through a range of its own,
 // as the JIT reads ahead in those and writes late. The last ranges stick out of the buffers.
 func TestRandomWalks(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+(*programs+4)/5; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+(sampled(*programs)+4)/5; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			source := "// flags --checks " + []string{"none", "bounds", "all"}[seed%3] + "\n"

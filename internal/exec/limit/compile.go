@@ -37,7 +37,7 @@ type step struct {
 
 // improvements leads from a device to one that has all that clinic implements.
 func improvements(d device.Device) (steps []step) {
-	utmost := device.Utmost()
+	utmost := device.MostCapable()
 	for _, version := range []string{"1.1", "1.2", "2.0", "3.0"} {
 		if d.OpenCL < version {
 			d.OpenCL = version

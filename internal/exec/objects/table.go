@@ -98,7 +98,7 @@ func (t *Table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	binding.Fields[ir.FieldSize] = view.Size
 	binding.Fields[ir.FieldDenied] = uint64(bounds.Denied(view))
 	if view.Shared {
-		binding.Fields[ir.FieldSkew] = binding.Fields[ir.FieldAddress] % memory.Alignment
+		binding.Fields[ir.FieldMisalignment] = binding.Fields[ir.FieldAddress] % memory.Alignment
 	}
 	if t.TracksUnwritten(view) {
 		binding.Fields[ir.FieldUnwritten] = 1

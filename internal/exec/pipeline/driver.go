@@ -53,7 +53,7 @@ func (d *Driver) runStage(passes []pass, u *unit) error {
 func (d *Driver) runPass(name, kernel string, work func() error, result func() any) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fault.Of(cause)
+			err = fault.FromPanic(cause)
 			if _, isLimit := cause.(fault.LimitError); !isLimit {
 				err = fmt.Errorf("in %s: %w", describe(name, kernel), err)
 			}

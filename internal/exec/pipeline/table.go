@@ -193,7 +193,7 @@ func lift(u *unit) error {
 func AssumeAligned(f *ir.Function) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		field := ir.Field(v.Int)
-		if v.Op == ir.Info && v.Args[0].Op == ir.Const && (field == ir.FieldEntry || field == ir.FieldSkew) {
+		if v.Op == ir.Info && v.Args[0].Op == ir.Const && (field == ir.FieldEntry || field == ir.FieldMisalignment) {
 			return b.Const(ir.I64, 0)
 		}
 		return v

@@ -110,7 +110,7 @@ func (d *Device) Flush() error { return check("clFlush", C.clFlush(d.queue)) }
 func (d *Device) Finish() error { return check("clFinish", C.clFinish(d.queue)) }
 
 // Facts asks the platform and the device for their properties.
-func (d *Device) Facts() device.Facts {
+func (d *Device) Facts() device.DriverInfo {
 	platform := func(name C.cl_platform_info) getter {
 		return func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.cl_int {
 			return C.clGetPlatformInfo(d.platform, name, size, value, needed)
@@ -124,7 +124,7 @@ func (d *Device) Facts() device.Facts {
 	single := ask(C.CL_DEVICE_SINGLE_FP_CONFIG).number()
 	var shape [3]uint64
 	ask(C.CL_DEVICE_MAX_WORK_ITEM_SIZES)(C.size_t(unsafe.Sizeof(shape)), unsafe.Pointer(&shape), nil)
-	return device.Facts{
+	return device.DriverInfo{
 		Platform:        platform(C.CL_PLATFORM_NAME).text(),
 		PlatformVersion: platform(C.CL_PLATFORM_VERSION).text(),
 		Name:            ask(C.CL_DEVICE_NAME).text(),

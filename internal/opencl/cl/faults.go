@@ -18,7 +18,7 @@ func catchFaults(work func() error) (err error) {
 			err = InvalidValue.Because("a pointer that the host passed leads to memory that cannot be accessed").
 				Hinting("the memory may have been freed, or be smaller than the size given for it")
 		default:
-			err = fault.Of(cause)
+			err = fault.FromPanic(cause)
 		}
 	}()
 	return work()

@@ -69,7 +69,7 @@ var ErrLost = errors.New("the object went with the driver's process")
 // calls take turns.
 type Driver struct {
 	Library string // as the dynamic loader takes it
-	Facts   device.Facts
+	Facts   device.DriverInfo
 
 	helper  string
 	mutex   sync.Mutex
@@ -103,7 +103,7 @@ func openLibrary(config Config, library string) (*Driver, error) {
 	return d, nil
 }
 
-func (d *Driver) start() (*device.Facts, error) {
+func (d *Driver) start() (*device.DriverInfo, error) {
 	p, err := spawn(d.helper)
 	if err != nil {
 		return nil, err

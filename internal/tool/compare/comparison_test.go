@@ -42,7 +42,7 @@ func runOnClinic(t *testing.T, j *job.Job) *comparison {
 	}
 	tool := &comparer{
 		env: env, tolerance: options.Tolerance{Auto: true}, programs: map[*job.Program]*program{},
-		driver: &foreign.Driver{Facts: device.Facts{Denormals: true}}, against: "Mock",
+		driver: &foreign.Driver{Facts: device.DriverInfo{Denormals: true}}, against: "Mock",
 	}
 	t.Cleanup(tool.forget)
 	c := &comparison{comparer: tool, job: j, state: tool.stateOf(j)}

@@ -40,7 +40,7 @@ var reproducerText string
 type reproducer struct {
 	Message, Kernel string
 	*source.Recipe
-	Facts                 device.Facts
+	Facts                 device.DriverInfo
 	Seconds               int
 	Objects               []reproducedObject
 	Arguments             []string

@@ -100,7 +100,7 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 	l := s.start(j, replay)
 	defer func() {
 		if problem := recover(); problem != nil {
-			err = fault.Of(problem)
+			err = fault.FromPanic(problem)
 		}
 		result = replay.Finish(l.next)
 		s.end(l)

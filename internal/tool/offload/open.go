@@ -64,7 +64,7 @@ func newTool(env *job.Environment, driver *foreign.Driver) *tool {
 
 // DeviceLike returns the device that a host is shown if the user has not chosen one: the default device, with the
 // limits of the real one. The overrides are those of --limit, and have the last word.
-func DeviceLike(facts *device.Facts, overrides []string) (device.Device, error) {
+func DeviceLike(facts *device.DriverInfo, overrides []string) (device.Device, error) {
 	d := device.Default()
 	d.ComputeUnits = uint32(facts.ComputeUnits)
 	d.GlobalMemory = facts.GlobalSize

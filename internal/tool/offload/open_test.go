@@ -7,7 +7,7 @@ import (
 )
 
 func TestLimitsOverrideThoseOfTheDriver(t *testing.T) {
-	facts := &device.Facts{
+	facts := &device.DriverInfo{
 		ComputeUnits: 7, GlobalSize: 2 << 30, MaxAllocation: 1 << 30, LocalSize: 32 << 10, MaxGroupSize: 128,
 	}
 	d, err := DeviceLike(facts, []string{"max_group_size=256"})

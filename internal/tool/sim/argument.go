@@ -36,7 +36,7 @@ func (a *argument) check(param *ir.Param, d *device.Device) error {
 		return refuse("has type %s, so its header must name an element type, such as uchar", param.TypeName)
 	case a.size%a.element.typ.Size() != 0:
 		return refuse("has %d bytes, which is not a whole number of elements of type %s", a.size, a.element.name)
-	case a.size > device.Utmost().MaxAllocation && a.size > d.MaxAllocation:
+	case a.size > device.MostCapable().MaxAllocation && a.size > d.MaxAllocation:
 		return refuse("has %d bytes, and the device's largest buffer has %d", a.size, d.MaxAllocation)
 	case !buffer && a.size != param.Size && (!isTriple(param.Type) || 4*a.size != 3*param.Size):
 		return refuse("has type %s, which takes %d bytes, not %d", param.TypeName, param.Size, a.size)

@@ -23,7 +23,7 @@ const (
 
 // Spin returns how long both sides poll the socket before they sleep.
 // Polling would take a processor from a driver that computes on the processors, so it is only for a GPU.
-func Spin(facts *device.Facts) time.Duration {
+func Spin(facts *device.DriverInfo) time.Duration {
 	if facts.GPU && runtime.NumCPU() > 2 {
 		return 5 * time.Millisecond
 	}
@@ -87,7 +87,7 @@ type Arg struct {
 // A Reply answers a request.
 type Reply struct {
 	Refusal      *Refusal
-	Facts        *device.Facts
+	Facts        *device.DriverInfo
 	Log          string
 	MaxGroupSize uint64
 	Output       []byte // what a kernel printed, which the client reads from the helper's standard output

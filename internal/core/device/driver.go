@@ -1,7 +1,7 @@
 package device
 
-// Facts are the properties that a real device reports through its vendor's driver. Sizes are in bytes.
-type Facts struct {
+// DriverInfo are the properties that a real device reports through its vendor's driver. Sizes are in bytes.
+type DriverInfo struct {
 	Platform, PlatformVersion    string
 	Name, Version, DriverVersion string
 	Extensions                   string

@@ -1,0 +1,3 @@
+package variant_test
+
+import _ "clinic/internal/dev/testinstall" // these tests link the compiler
