@@ -19,5 +19,6 @@ func analyzeFile(s *session.Session, args []string) error {
 	if err := errors.Join(groupErr, localErr); err != nil {
 		return err
 	}
-	return analyze.Run(os.Stdout, analyze.Request{Path: args[0], GroupSize: groupSize, LocalBytes: localBytes}, &s.Environment)
+	request := analyze.Request{Path: args[0], GroupSize: groupSize, LocalBytes: localBytes}
+	return analyze.Run(os.Stdout, request, &s.Environment)
 }

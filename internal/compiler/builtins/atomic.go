@@ -108,11 +108,11 @@ func (c *call) atomic(kind ir.AtomicKind, a ir.Atomicity, operand, expected *ir.
 	case ok && !target.signed:
 		a.Kind = unsigned
 	case kind == ir.AtomicLoad:
-		extent.Mode = extent.Mode &^ ir.Writes
-		a.Order = a.Order & ir.Acquire
+		extent.Mode &^= ir.Writes
+		a.Order &= ir.Acquire
 	case kind == ir.AtomicStore:
-		extent.Mode = extent.Mode &^ ir.Reads
-		a.Order = a.Order & ir.Release
+		extent.Mode &^= ir.Reads
+		a.Order &= ir.Release
 	}
 	operand = c.b.Resize(emit.Bits(c.b, operand), t, ir.SExt)
 	access := c.b.EmitAux(ir.Access, ir.Ptr, extent, c.args[0][0])

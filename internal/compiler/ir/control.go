@@ -43,8 +43,8 @@ func (c *CFG) Controlled(branch *Block) (controlled []*Block) {
 	}
 }
 
-// ControlDependences returns, for each block by ID, the blocks whose branches directly decide whether, or how often, it runs.
-// The deciders of those do so indirectly. This is control dependence, as Ferrante, Ottenstein and Warren define it.
+// ControlDependences returns, for each block by ID, the blocks whose branches directly decide whether, or how often,
+// it runs. Their own control dependences do so indirectly. The term is that of Ferrante, Ottenstein and Warren.
 // It takes space about proportional to the function's size, whereas Controlled for every branch may take quadratic
 // space.
 func (c *CFG) ControlDependences() [][]*Block {

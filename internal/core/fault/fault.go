@@ -25,8 +25,8 @@ func Recover(err *error) {
 	}
 }
 
-// FromPanic turns the value of a panic into an error. The deferred function that recovered must call it, so that the error has
-// the stack of the panic.
+// FromPanic turns the value of a panic into an error. The deferred function that recovered must call it,
+// so that the error has the stack of the panic.
 func FromPanic(cause any) error {
 	if limit, ok := cause.(LimitError); ok {
 		return limit

@@ -93,12 +93,14 @@ func (p *printer) widest(run []*ir.Value) (found *bundle, taken int) {
 		if aligned {
 			found.start -= constant % width
 		}
-		for taken = 0; taken < len(run); taken++ {
+		taken = 0
+		for taken < len(run) {
 			distance := constantOf(run[taken]) - found.start
 			if distance >= width || !aligned && run[taken].Pos != first.Pos {
 				break
 			}
 			found.lanes[distance/size] = run[taken]
+			taken++
 		}
 		if taken == len(found.lanes) || aligned && first.Op == ir.Read && 2*taken > len(found.lanes) {
 			return found, taken

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/sys/pages"
 )
 
 // apartTests test accesses whose lanes lie far apart in memory. The JIT has several methods for those.
@@ -28,10 +27,10 @@ var apartTests = []test{
 func (t *suite) guarded(size int) []byte {
 	page := os.Getpagesize()
 	end := (size/page + 1) * page
-	mapped, err := unix.Mmap(-1, 0, end+page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	mapped, err := pages.Reserve(end + page)
 	if err == nil {
-		t.Cleanup(func() { _ = unix.Munmap(mapped) })
-		err = unix.Mprotect(mapped[end:], unix.PROT_NONE)
+		t.Cleanup(func() { pages.Unmap(mapped) })
+		err = pages.Protect(mapped[:end], pages.ReadWrite)
 	}
 	if err != nil {
 		t.Fatal(err)

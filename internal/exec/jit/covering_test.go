@@ -33,12 +33,7 @@ func TestCoveringServesEachElementOnceAndStaysBetweenThem(t *testing.T) {
 		var used []int64
 		for member, distance := range members {
 			for lane := range lanes {
-				var served []int64
-				for _, w := range c.windows {
-					if index := w.indices[member][lane]; 0 <= index && index < c.length {
-						served = append(served, w.start+int64(index))
-					}
-				}
+				served := elementsServed(c, member, lane)
 				want := int64(lane)*stride + distance
 				if !slices.Equal(served, []int64{want}) {
 					t.Fatalf("%v gives lane %d of member %d the elements %v, want %d", c, lane, member, served, want)
@@ -52,4 +47,14 @@ func TestCoveringServesEachElementOnceAndStaysBetweenThem(t *testing.T) {
 			}
 		}
 	})
+}
+
+// elementsServed returns the element that each window has for one lane of a member, if it has any.
+func elementsServed(c *covering, member, lane int) (served []int64) {
+	for _, w := range c.windows {
+		if index := w.indices[member][lane]; 0 <= index && index < c.length {
+			served = append(served, w.start+int64(index))
+		}
+	}
+	return served
 }

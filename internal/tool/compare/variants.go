@@ -44,10 +44,11 @@ func (c *comparison) runVariant(
 	v *variant, inspect func(*capture.Replay),
 ) (cause *finding.Finding, unknown bool, err error) {
 	k, err := c.load(v.config)
-	switch {
-	case err != nil && v.macros == "":
+	if err != nil && v.macros == "" {
 		return nil, false, err
-	case err != nil, !slices.EqualFunc(k.Params, c.job.Kernel.Params, sameParam):
+	}
+	builds := err == nil // with the driver's macros, the source may take a path that only that driver compiles
+	if !builds || !slices.EqualFunc(k.Params, c.job.Kernel.Params, sameParam) {
 		return nil, true, nil
 	}
 	result, err := c.rerun(k, nil, inspect)

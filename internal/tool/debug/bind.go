@@ -128,11 +128,12 @@ func (l *launch) testPoints(e *event, forwards bool) *stopCause {
 		if bp.condition != nil {
 			holds, err = bp.condition.Holds(l.group.scope(e.item, e.at))
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			cause.notes = append(cause.notes, fmt.Sprintf("the condition of %d cannot be evaluated: %v", bp.id, err))
-		} else if !holds {
+		case !holds:
 			continue
-		} else if forwards {
+		case forwards:
 			hits := bp.hits.Add(1)
 			if !bp.passes(hits) {
 				continue

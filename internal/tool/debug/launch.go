@@ -128,7 +128,7 @@ func (l *launch) leave() {
 	}
 	l.group.stepper.Commit()
 	l.group = nil
-	l.next = l.next + 1
+	l.next++
 }
 
 // drop leaves a group that has been entered but has not run.

@@ -82,7 +82,7 @@ func (s *symbols) addLifted(o *ir.Object) {
 	if o != nil && s.lifted[o] == nil {
 		s.lifted[o] = &lifted{o, s.liftedSize, liftedAddresses + liftedStride*uint64(len(s.liftedList))}
 		s.liftedList = append(s.liftedList, s.lifted[o])
-		s.liftedSize = s.liftedSize + o.Size
+		s.liftedSize += o.Size
 	}
 }
 

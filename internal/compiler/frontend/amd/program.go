@@ -92,7 +92,7 @@ func Read(code []byte) *Program {
 	for whole := range strings.Lines(text) {
 		before, comment, _ := strings.Cut(whole, ";")
 		line := Line{Text: strings.TrimSpace(before), Comment: strings.TrimSpace(comment)}
-		pos.Line = pos.Line + 1
+		pos.Line++
 		pos.Column = strings.Index(before, line.Text) + 1
 		line.Pos = pos
 		if line.Text != "" {
@@ -121,20 +121,28 @@ func Number(at *ir.Pos, text string, limit uint64) uint64 {
 
 // SplitOperands cuts a text at the commas that are in no brackets.
 func SplitOperands(text string) (operands []string) {
-	depth, start := 0, 0
+	for comma := IndexOutsideBrackets(text, ","); comma >= 0; comma = IndexOutsideBrackets(text, ",") {
+		operands = append(operands, strings.TrimSpace(text[:comma]))
+		text = text[comma+1:]
+	}
+	if last := strings.TrimSpace(text); last != "" || operands != nil {
+		operands = append(operands, last)
+	}
+	return operands
+}
+
+// IndexOutsideBrackets is strings.IndexAny for the characters that are in no round or square brackets.
+func IndexOutsideBrackets(text, characters string) int {
+	depth := 0
 	for i, r := range text {
 		switch {
 		case r == '(' || r == '[':
 			depth++
 		case r == ')' || r == ']':
 			depth--
-		case r == ',' && depth == 0:
-			operands = append(operands, strings.TrimSpace(text[start:i]))
-			start = i + 1
+		case depth == 0 && strings.ContainsRune(characters, r):
+			return i
 		}
 	}
-	if last := strings.TrimSpace(text[start:]); last != "" || operands != nil {
-		operands = append(operands, last)
-	}
-	return operands
+	return -1
 }

@@ -185,16 +185,8 @@ func (p *parser) addToBundle(in *instruction, opens bool, text string) {
 // cutWord cuts at a space or a comma that is in no brackets, or where an arrow starts.
 func cutWord(text string) (word, rest string) {
 	text = strings.TrimSpace(text)
-	depth := 0
-	for i, r := range text {
-		switch {
-		case r == '(' || r == '[':
-			depth++
-		case r == ')' || r == ']':
-			depth--
-		case depth == 0 && (r == ' ' || r == ',' || r == '<'):
-			return text[:i], strings.TrimSpace(text[i:])
-		}
+	if i := amd.IndexOutsideBrackets(text, " ,<"); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
 	}
 	return text, ""
 }

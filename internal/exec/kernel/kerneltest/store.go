@@ -5,9 +5,8 @@ import (
 	"os"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"clinic/internal/core/memory"
+	"clinic/internal/sys/pages"
 )
 
 // A store is the memory that a buffer shares with its sub-buffers.
@@ -30,7 +29,7 @@ const guardByte = 0xa5
 func (s *store) place(guardAfter bool) (address uint64, err error) {
 	page, size := os.Getpagesize(), int(s.size)
 	open := (size/page + 2) * page
-	if s.mapping, err = unix.Mmap(-1, 0, open+2*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS); err != nil {
+	if s.mapping, err = pages.Reserve(open + 2*page); err != nil {
 		return 0, err
 	}
 	room := s.mapping[page:][:open]
@@ -41,7 +40,7 @@ func (s *store) place(guardAfter bool) (address uint64, err error) {
 		s.guard = room[:open-size]
 		s.data = room[open-size:]
 	}
-	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(s.data)))), unix.Mprotect(room, unix.PROT_READ|unix.PROT_WRITE)
+	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(s.data)))), pages.Protect(room, pages.ReadWrite)
 }
 
 func (s *store) reset() (err error) {
@@ -68,7 +67,7 @@ func (s *script) unmap() {
 	for _, l := range s.launches {
 		for _, a := range l.arguments {
 			if a.store != nil && a.store.mapping != nil {
-				_ = unix.Munmap(a.store.mapping) // fails only for a range that Mmap did not return
+				pages.Unmap(a.store.mapping)
 				a.store.mapping = nil
 			}
 		}

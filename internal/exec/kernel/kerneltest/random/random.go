@@ -106,9 +106,9 @@ func (g *generator) kernel() {
 	launches := 1 + g.IntN(2)
 	statements := 8 + g.IntN(18)
 	if g.portable { // a driver compiles slowly
-		helpers = helpers / 2
+		helpers /= 2
 		launches = 1
-		statements = statements / 3
+		statements /= 3
 	}
 	for range helpers {
 		g.helper()
@@ -153,8 +153,8 @@ func (g *generator) grid() string {
 	g.items, g.groupSize = 1, 1
 	for _, size := range local {
 		global := size * (1 + g.IntN(5-len(local)))
-		g.items = g.items * global
-		g.groupSize = g.groupSize * size
+		g.items *= global
+		g.groupSize *= size
 		globals = append(globals, fmt.Sprint(global))
 		locals = append(locals, fmt.Sprint(size))
 		offsets = append(offsets, pick(g, "0", "0", "0", "5", "2147483640"))
