@@ -27,6 +27,7 @@ func main() {
 	}
 	s, err := session.OpenFor(launchFile)
 	if err != nil {
+		report.RecordFailedStart(err)
 		refuse(err)
 	}
 	status := 0

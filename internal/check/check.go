@@ -24,12 +24,14 @@ import (
 
 // A Check finds one family of bugs.
 type Check struct {
-	Name  string // for developers; users choose checks by options.Checks
+	// Name makes the name of the pass, check-NAME, for --print-after. Users choose checks by options.Checks instead.
+	Name  string
 	Phase Phase
 	// Enabled reports whether a kernel is to have the check. For most it is made by [WhenChosen].
 	Enabled func(Options) bool
 
-	// Insert is the pass. It gets the kernel in object form, with each value but a phi after its arguments.
+	// Insert is the pass. It gets the kernel in object form (see package ir), with each value but a phi after its
+	// arguments.
 	// It may be nil if the built-in functions or the engines supply all the check's events.
 	Insert func(f *ir.Function, inserted *Inserted)
 	// Adopts lists the topics of built-in functions that only this check listens to.
@@ -88,6 +90,9 @@ type Rule struct {
 	Explain func(info *LaunchInfo, t *Tally, f *finding.Finding)
 	// OnePerLine asks for one finding on a line, even if its events are about several objects.
 	OnePerLine bool
+	// BlamesOperands says that the bug lies in the operands of the operation that is tested, as with an overflow.
+	// The finding is then dropped as secondary if they depend on a wrong value that another bug has left behind.
+	BlamesOperands bool
 }
 
 // AsError classifies every event as an error of one kind.

@@ -120,6 +120,9 @@ type Tally struct {
 	parts []*Tally
 }
 
+// BlamesOperands returns [Rule.BlamesOperands] for the rule of the tally.
+func (t *Tally) BlamesOperands() bool { return t.rule.BlamesOperands }
+
 func (t *Tally) origin() origin { return origin{t.Site, t.First.Pos, t.First.Other.Pos} }
 
 // add adds the events of another tally.

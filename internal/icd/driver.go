@@ -28,7 +28,6 @@ import (
 	"unsafe"
 
 	"clinic/internal/core/fault"
-	"clinic/internal/core/options"
 	"clinic/internal/opencl/cl"
 	"clinic/internal/report"
 	"clinic/internal/report/hoststack"
@@ -54,9 +53,7 @@ var process = sync.OnceValue(func() *driver {
 	var d *driver
 	if err := fault.Catch(func() (err error) { d, err = start(); return err }); err != nil {
 		fmt.Fprintln(os.Stderr, "clinic: error:", err)
-		if run := os.Getenv(options.RunVariable); run != "" {
-			report.RecordUnchecked(run, err.Error()) // a program may go on without OpenCL; the run must not pass
-		}
+		report.RecordFailedStart(err) // a program may go on without OpenCL; the run must not pass
 	}
 	return d
 })

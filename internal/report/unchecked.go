@@ -4,11 +4,21 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"clinic/internal/core/options"
 )
 
 // uncheckedFile, in the directory of a run, has a line for each process that used OpenCL and was not checked, with
 // the cause. It is plain text because the loader in internal/icd/loader, which is written in C, appends to it too.
 const uncheckedFile = "unchecked"
+
+// RecordFailedStart is RecordUnchecked for a process in which clinic could not start, so that it has neither options
+// nor a Reporter. It does nothing outside a run.
+func RecordFailedStart(cause error) {
+	if dir := os.Getenv(options.RunVariable); dir != "" {
+		RecordUnchecked(dir, cause.Error())
+	}
+}
 
 // RecordUnchecked tells the run in a directory why a process is not checked. That run then ends with StatusFailure.
 func RecordUnchecked(dir, cause string) {

@@ -1,5 +1,5 @@
-// Package arith finds arithmetic whose result OpenCL leaves undefined: division by zero, signed overflow, and
-// conversion of a floating-point number that is out of range. On request it also finds where NaNs arise.
+// Package arith finds arithmetic whose result OpenCL leaves undefined: integer division by zero, signed overflow,
+// and conversion of a floating-point number that is out of range. On request it also finds where NaNs arise.
 package arith
 
 import (
@@ -21,12 +21,19 @@ var Check = &check.Check{
 	Insert:  insert,
 	Rules: []check.Rule{
 		{Topic: divisionTopic.Topic, Classify: check.AsError(finding.DivisionByZero), Explain: explainDivision},
-		{Topic: overflowTopic.Topic, Classify: check.AsWarning(finding.Overflow), Explain: explainOverflow},
-		{Topic: conversionTopic.Topic, Classify: check.AsWarning(finding.Overflow), Explain: explainConversion},
+		{
+			Topic: overflowTopic.Topic, Classify: check.AsWarning(finding.Overflow), Explain: explainOverflow,
+			BlamesOperands: true,
+		},
+		{
+			Topic: conversionTopic.Topic, Classify: check.AsWarning(finding.Overflow), Explain: explainConversion,
+			BlamesOperands: true,
+		},
 	},
 }
 
-// The text of a division's or an overflow's notice is the operator. That of a conversion's is the type of the result.
+// Each field of a topic's struct receives the bits of one value, whatever its type. A notice may also have a fixed
+// text: here the operator of a division or an overflow, and the type of a conversion's result.
 var (
 	divisionTopic   = ir.NewTopic[struct{ Divisor uint64 }]("division")
 	overflowTopic   = ir.NewTopic[struct{ Left, Right uint64 }]("overflow")

@@ -20,7 +20,9 @@ var NaNCheck = &check.Check{
 	Phase:   check.TestValues,
 	Enabled: check.WhenChosen(options.NaN),
 	Insert:  insertNaN,
-	Rules:   []check.Rule{{Topic: nanTopic.Topic, Classify: check.AsError(finding.NaN), Explain: explainNaN}},
+	Rules: []check.Rule{
+		{Topic: nanTopic.Topic, Classify: check.AsError(finding.NaN), Explain: explainNaN, BlamesOperands: true},
+	},
 }
 
 // nanTopic has the operands after the result. Its text is the operator, or the name of the function.

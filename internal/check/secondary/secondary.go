@@ -4,8 +4,8 @@
 //	out[i] = sum / n;
 //
 // the division by zero follows from the read, and only the read is reported. If a dropped finding was a bug of
-// its own, it shows once the first is mended. A kind of finding that this package does not name is never dropped,
-// except on the line of a faulty asynchronous copy.
+// its own, it shows once the first is mended. A new check takes part by setting check.Rule.BlamesOperands. Otherwise a
+// kind of finding that this package does not name is dropped only on the line of a faulty asynchronous copy.
 package secondary
 
 import (
@@ -37,10 +37,10 @@ var causes = []func(*check.Tally) bool{
 	isHarmfulRace,
 }
 
-// effects are the bugs that a wrong value can bring about.
+// effects are the bugs that a wrong value can bring about, besides those that blame their operands.
 var effects = []finding.Kind{
 	finding.OutOfBounds, finding.NullPointer, finding.Misaligned, finding.DataRace, finding.Uninitialized,
-	finding.DivisionByZero, finding.Overflow, finding.NaN,
+	finding.DivisionByZero,
 }
 
 func leavesWrongValue(t *check.Tally) bool {
@@ -57,7 +57,7 @@ func dropAfterWrongValues(f *ir.Function, tallies []*check.Tally) []*check.Tally
 		for _, cause := range slices.Clone(tallies) {
 			mayFollow := func(t *check.Tally) bool {
 				differs := t.Kind != cause.Kind || isHarmfulRace(t) && t.Object != cause.Object
-				return differs && slices.Contains(effects, t.Kind)
+				return differs && (t.BlamesOperands() || slices.Contains(effects, t.Kind))
 			}
 			if isCause(cause) && slices.Contains(tallies, cause) && slices.ContainsFunc(tallies, mayFollow) {
 				wrong := wrongValuesOf(f, cause)

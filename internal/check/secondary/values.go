@@ -85,16 +85,18 @@ func (w *wrongValues) explain(effect *check.Tally) bool {
 
 // explainAt reports whether v may be the instruction of the effect, and depends on the wrong values where it matters.
 func (w *wrongValues) explainAt(v *ir.Value, effect *check.Tally) bool {
+	if effect.BlamesOperands() {
+		return v.Pos == effect.First.Pos && w.slice.HasAny(v.Args...)
+	}
 	switch effect.Kind {
 	case finding.BarrierDivergence, finding.AsyncCopy:
 		return check.IsBarrier(v) && w.slice.Controls(v.Block)
 	case finding.DivisionByZero:
 		return v.Op.IsDivision() && w.slice.Has(v.Args[1])
-	case finding.Overflow, finding.NaN:
-		return v.Pos == effect.First.Pos && w.slice.HasAny(v.Args...)
 	case finding.Uninitialized: // only a wrong path or place leaves something unwritten, or reads that
 		return v.Pos == effect.First.Pos && w.misdirected.HasAny(v.Args...)
 	}
+	// The remaining kinds are about an access.
 	if v.Op != ir.Touch {
 		return false
 	}

@@ -117,7 +117,7 @@ const (
 	FieldCount = FieldOrigins + maxShadowKinds
 )
 
-var fieldNames = []string{"address", "size", "denied", "entry", "skew", "unwritten", "family", "start", "origins"}
+var fieldNames = []string{"address", "size", "denied", "entry", "misalignment", "unwritten", "family", "start", "origins"}
 
 func (f Field) String() string { return fieldNames[f] }
 

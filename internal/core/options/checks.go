@@ -9,7 +9,7 @@ import (
 // Checks is a set of checks.
 type Checks uint
 
-// The checks that --checks names.
+// The checks that --checks names. Each has its name at the same position in checkNames.
 const (
 	Bounds Checks = 1 << iota
 	Races
@@ -19,7 +19,14 @@ const (
 	API
 	NaN
 
-	AllChecks = Bounds | Races | Uninit | Sync | Arith | API
+	endOfChecks
+)
+
+const (
+	// OptionalChecks run only if --checks names them, as correct programs may trigger them too.
+	OptionalChecks = NaN
+	// AllChecks is the default, and what "all" means in --checks.
+	AllChecks = (endOfChecks - 1) &^ OptionalChecks
 )
 
 // Has reports whether any check of other is in c.

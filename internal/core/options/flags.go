@@ -88,7 +88,8 @@ func (o *Options) flags() []*flag {
 	return []*flag{
 		{
 			"checks", "LIST",
-			"all (default), none, or some of " + strings.Join(checkNames, ",") + "; all leaves out nan",
+			"all (default), none, or some of " + strings.Join(checkNames, ",") + "; all leaves out " +
+				OptionalChecks.String(),
 			store(&o.Checks, parseChecks), printed(&o.Checks),
 		},
 		{

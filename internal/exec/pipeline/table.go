@@ -107,7 +107,9 @@ func checkPasses() (passes []pass) {
 			u.inserted.Insert(c, u.f)
 			return nil
 		}
-		passes = append(passes, pass{"check-" + c.Name, insert, nil})
+		// A check that is off has no work, unless it must remove the notices of built-in functions.
+		hasWork := func(u *unit) bool { return c.Enabled(u.recipe.Options) || len(c.Adopts) > 0 }
+		passes = append(passes, pass{"check-" + c.Name, insert, hasWork})
 	}
 	return passes
 }

@@ -28,13 +28,16 @@
 // A launch that directly follows another, and says "then" for "launch", has that one's arguments as it left them.
 //
 // Each quoted string after "// want" must match one finding on its line, and each finding such a string.
-// The string is a kind, a colon, a space and a regular expression for this text:
+// It is written as in Go, in double quotes or in backquotes. It has a kind, a colon, a space and a regular
+// expression that must match some part of this text:
 //
 //	MESSAGE; DETAIL; COUNT times from (WORK-ITEM); REACH; HINT; in FUNCTION:LINE < CALLER:LINE; ROLES OF RELATED PLACES
 //
+// The text of a warning starts with "warning; ".
+//
 // The other access of a race must be on a line that wants a race too, or that ends in "// rival".
 //
-// Every check is on, unless a line such as "// flags --checks bounds" says otherwise.
+// The default checks are on, unless a line such as "// flags --checks all,nan" says otherwise.
 // With "--device" that line chooses the size of a wavefront.
 // A line such as "// build -cl-std=CL3.0" gives build options, and an indented "output" line in a launch
 // a quoted string that it prints.

@@ -53,6 +53,9 @@ func describe(f finding.Finding) string {
 	}
 	stack := "in " + strings.Join(frames, " < ")
 	parts := []string{f.Message, f.Detail, times, f.Reach, f.Hint, stack, strings.Join(roles, " ")}
+	if f.Severity == finding.Warning {
+		parts = slices.Insert(parts, 0, string(f.Severity))
+	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 

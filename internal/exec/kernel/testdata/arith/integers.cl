@@ -70,7 +70,7 @@ kernel void count_outside(global const int *count, global int *out) {
 //   out: long[6]
 kernel void overflows(int most, global long *out) {
     int least = -most - 1, minus = least + most;
-    out[0] = most + 1;      // want `overflow: signed overflow of 'int' in \+; 2147483647 \+ 1 does not fit`
+    out[0] = most + 1;      // want `overflow: ^warning; signed overflow of 'int' in \+; 2147483647 \+ 1 does not fit`
     out[1] = most * most;   // want `overflow: in \*`
     out[2] = -least;        // want "overflow: in -"
     out[3] = least / minus; // want "overflow: in /"
