@@ -106,7 +106,8 @@ func (w *driverWatch) driverOf(pid int) (driver string, checked bool) {
 	mappings, _ := procmaps.ReadOf(pid) // the process may have ended
 	has := func(name string) bool {
 		return slices.ContainsFunc(mappings, func(m procmaps.Mapping) bool {
-			return strings.Contains(m.Name, "/"+name)
+			// A debugger or a profiler maps the same files, but only to read them.
+			return m.Executable && strings.Contains(m.Name, "/"+name)
 		})
 	}
 	// A process with clinic's own libOpenCL is part of a run, and its loader gets no platform from another driver.
