@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"clinic/internal/check"
 	"clinic/internal/check/footprint"
@@ -27,10 +28,13 @@ type Bound struct {
 	// Listen, if a tool sets it, is called once for each thread.
 	Listen func() Listener
 
-	build   *Build
-	args    []Arg
-	stop    engine.Stop // for a launch that brings none
-	newHost func() threads.Host
+	build *Build
+	args  []Arg
+	stop  engine.Stop // for a launch that brings none
+
+	newHost        func() threads.Host // the method threadHost, which would be allocated anew at each use
+	firstHost      Host
+	firstHostTaken atomic.Bool
 
 	shadowsBound bool
 	failed       bool   // so its threads may have left it in disorder, and it is not reused
@@ -49,7 +53,7 @@ var spareBounds = sync.Pool{New: func() any {
 	l.Info.Aliases = l.Table.Aliases
 	l.Info.Found = l.interim.noteFinding
 	l.interim.info = &l.Info
-	l.newHost = func() threads.Host { return l.NewHost() }
+	l.newHost = l.threadHost
 	return l
 }}
 
@@ -96,6 +100,7 @@ func (l *Bound) begin(b *Build, launch *Launch) {
 	l.Info.Reset(b.kernel.Name, b.Inserted, uint64(b.kernel.program.settings.WavefrontSize))
 	l.Log = check.Log{Info: &l.Info}
 	l.Listen = nil
+	l.firstHostTaken.Store(false)
 	l.build = b
 	l.args = launch.Args
 	l.shadowsBound = false

@@ -30,7 +30,7 @@ func TestASmallLaunchAllocatesLittle(t *testing.T) {
 			t.Fatal(result, err)
 		}
 	})
-	if allocations > 3 {
+	if allocations > 2 {
 		t.Errorf("a launch makes %v allocations", allocations)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/exec/threads"
 )
 
 // A Host is the engine.Host of one thread of a launch. It keeps what the thread prints and finds until Commit.
@@ -22,8 +23,20 @@ type Host struct {
 type Listener func(notify *ir.Value, item engine.Item, args []uint64) (handled bool)
 
 // NewHost returns a host for groups that a tool runs by itself.
-func (l *Bound) NewHost() *Host {
-	h := &Host{launch: l}
+func (l *Bound) NewHost() *Host { return l.initHost(new(Host)) }
+
+// threadHost returns a host for a thread of the launch. A host is large and most launches have one thread,
+// so the first is a part of the Bound, and is reused with it.
+func (l *Bound) threadHost() threads.Host {
+	if l.firstHostTaken.Swap(true) {
+		return l.NewHost()
+	}
+	l.firstHost = Host{}
+	return l.initHost(&l.firstHost)
+}
+
+func (l *Bound) initHost(h *Host) *Host {
+	h.launch = l
 	h.Info = &l.Info
 	if l.Listen != nil {
 		h.listener = l.Listen()
