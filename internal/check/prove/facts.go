@@ -13,6 +13,7 @@ import (
 type Facts struct {
 	outcomes []outcomes // by question
 	orders   []uint64   // by shared access: the flags ir.InOrder and ir.InLockstep that it needs
+	pitches  []pitch    // by product
 	// Extents says, by object, how many bytes at the start of a local one may be accessed.
 	Extents []uint64
 	// Work is a rough estimate of the operations that one work-item executes. It is no part of the proof.
@@ -60,6 +61,7 @@ func (a *launchAnalysis) facts(mayRace map[*ir.Value]bool) *Facts {
 		facts.outcomes[i] = a.answer(v, mayRace)
 	}
 	facts.orders = a.findOrders(facts)
+	facts.pitches = a.findPitches(facts)
 	return facts
 }
 
@@ -146,12 +148,18 @@ func roundExtent(size uint64) uint64 {
 func (f *Facts) Covers(other *Facts) bool {
 	return slices.EqualFunc(f.outcomes, other.outcomes, func(own, theirs outcomes) bool { return theirs&^own == 0 }) &&
 		slices.EqualFunc(f.orders, other.orders, func(own, theirs uint64) bool { return theirs&^own == 0 }) &&
+		slices.EqualFunc(f.pitches, other.pitches, pitch.covers) &&
 		slices.EqualFunc(f.Extents, other.Extents, func(own, theirs uint64) bool { return theirs <= own })
 }
 
 // clone copies what the facts prove, without the estimate of work and the advice about a rehearsal.
 func (f *Facts) clone() *Facts {
-	return &Facts{outcomes: slices.Clone(f.outcomes), orders: slices.Clone(f.orders), Extents: slices.Clone(f.Extents)}
+	return &Facts{
+		outcomes: slices.Clone(f.outcomes),
+		orders:   slices.Clone(f.orders),
+		pitches:  slices.Clone(f.pitches),
+		Extents:  slices.Clone(f.Extents),
+	}
 }
 
 // Join returns facts that cover both f and other.
@@ -159,6 +167,11 @@ func (f *Facts) Join(other *Facts) *Facts {
 	joined := f.clone()
 	for i, order := range other.orders {
 		joined.orders[i] |= order
+	}
+	for i, theirs := range other.pitches {
+		if joined.pitches[i] != theirs {
+			joined.pitches[i] = pitch{}
+		}
 	}
 	for i, possible := range other.outcomes {
 		joined.outcomes[i] |= possible
@@ -178,6 +191,7 @@ func (p *Prover) Specialise(facts *Facts) *ir.Function {
 	}
 	orders := p.ordersByID(facts)
 	f := p.f.Clone()
+	p.fixPitches(f, facts)
 	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		v.Int |= orders[v.ID]
 		switch possible[v.ID] {

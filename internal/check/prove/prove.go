@@ -57,6 +57,8 @@ type Prover struct {
 	stamped []bool
 	// shared has the accesses that may need lockstep.
 	shared []*sharedAccess
+	// products are the multiplications of which a launch may fix one factor; see pitches.go.
+	products []*ir.Value
 	// patterns returns what a precedent can be about. It does its work once, when it is first needed.
 	patterns func() []*pattern
 }
@@ -77,6 +79,7 @@ func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p.cfg = p.f.Sort()
 	p.findSharedAccesses()
 	p.findRelevant(located)
+	p.findProducts()
 	p.findRelations()
 	p.findCandidates()
 	p.patterns = sync.OnceValue(p.findPatterns)

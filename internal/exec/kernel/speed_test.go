@@ -64,7 +64,7 @@ var costs = map[string]cost{
 	"bitonic_step":   {"", 0},
 	"bit_reverse":    {"bounds", 2},
 	"red_black":      {"", 0},
-	"floyd":          {"lockstep overflow stamps", 10},
+	"floyd":          {"lockstep overflow stamps", 0},
 	"compact":        {"bounds", 1},
 	"expand_runs":    {"bounds", 0},
 	"scale_rows":     {"bounds", 0},

@@ -54,3 +54,25 @@ kernel void tickets(global int *counter, global int *out) {
     int first = atomic_inc(counter);
     out[get_local_id(0)] = atomic_inc(counter) - first;
 }
+
+// A wavefront has two rows of this group. Code that was made for one width must not serve another.
+// launch rows global 16,2 local 16,2
+//   t: int[64] = i
+//   width: int = 16
+//   expect t[0:32] = (i + 16) % 32
+// launch rows global 16,2 local 16,2
+//   t: int[64] = i
+//   width: int = 20
+//   expect t[20:36] = i - 20
+// launch rows global 16,2 local 16,2
+//   t: int[64] = i
+//   width: int = 24
+//   expect t[24:40] = i - 24
+// launch rows global 16,2 local 16,2
+//   t: int[64] = i
+//   width: int = 32
+//   expect t[32:48] = i - 32
+kernel void rows(global int *t, int width) {
+    int x = get_global_id(0), y = get_global_id(1);
+    t[y * width + x] = t[(1 - y) * width + x]; // want "data-race: 't'" "data-race: 't'" "data-race: 't'" "data-race: 't'"
+}
