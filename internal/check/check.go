@@ -2,7 +2,7 @@
 // in the packages below it, and package suite has the table of them all.
 //
 // A [Check] has two halves. Its pass adds tests to the kernel's IR, each of which ends in an ir.Notify.
-// Its rules turn the notices that the host then hears into findings:
+// Its rules turn the notices that the host then receives into findings:
 //
 //  1. Each notice becomes an [Event] in the [Log] of the thread that ran the work-item.
 //  2. The [Rule] of the notice's topic classifies the event. Events of one kind on one line about one
@@ -45,7 +45,7 @@ type Check struct {
 	// Each topic of the check has either a rule or a listener.
 	Rules     []Rule
 	Listeners []Listener
-	// Diverged, if set, hears of engine.Host.Diverged, even if the check is not enabled.
+	// Diverged, if set, receives the calls of engine.Host.Diverged, even if the check is not enabled.
 	Diverged func(log *Log, group uint64, barriers []*ir.Value)
 }
 

@@ -50,7 +50,7 @@ const struct clinic_entry *clinic_entry(int index); // NULL past the last
 void *clinic_function(const char *name);            // for clinic's own libOpenCL
 uintptr_t clinic_extension_function(const char *name);
 
-// process.c
+// process_linux.c
 void clinic_enter(struct clinic_call *call);
 void clinic_adapt_to_host(void);
 void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
@@ -61,7 +61,7 @@ void clinic_watch_exit(void);
 bool clinic_child_was_refused(void);
 void clinic_print(const void *text, size_t size);
 
-// signals.c
+// signals_linux.c
 void clinic_save_signals(void);  // before Go starts
 void clinic_share_signals(void); // after that
 void clinic_move_handlers(void);

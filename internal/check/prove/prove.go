@@ -51,7 +51,7 @@ type Prover struct {
 	shadowUpdates []*ir.Value
 	// candidates are the accesses that the race check asks about.
 	candidates []candidate
-	// orderings are the MayRace that ask whether the host must hear of fences and atomic operations.
+	// orderings are the MayRace that ask whether the host must be told of fences and atomic operations.
 	orderings []*ir.Value
 	// stamped says, by object, whether the race check keeps stamps for it: a record of who last accessed each word.
 	stamped []bool

@@ -95,7 +95,7 @@ func fences(v *ir.Value, flag uint64) bool {
 func fencesLocal(v *ir.Value) bool { return fences(v, ir.FenceLocal) }
 
 // followedByHost reports whether an access that may race is to one of some spaces, and to an object without stamps.
-// The race check then follows that object in Go, where it must also hear of fences and atomic operations.
+// The race check then follows that object in Go, where it must also be told of fences and atomic operations.
 func (a *launchAnalysis) followedByHost(mayRace map[*ir.Value]bool, spaces ...ir.Space) bool {
 	isFollowed := func(object int) bool {
 		return slices.Contains(spaces, a.f.Objects[object].Space) && !a.stamped[object]

@@ -49,7 +49,7 @@ var (
 )
 
 func newStampField(name string) ir.Field {
-	return ir.NewShadowField(ir.ShadowKind{Name: name, ShowsOrder: true})
+	return ir.NewShadowField(ir.ShadowKind{Name: name, ShowsOrder: true, Storage: ir.SharedByAliases})
 }
 
 // IsStamp reports whether a field leads to a shadow of stamps.
@@ -77,7 +77,7 @@ func stampFields(mode ir.Mode) []ir.Field {
 	return []ir.Field{lastWriter}
 }
 
-// unstampedTopic is that of a placeholder for the stamps of one granule, which the host never hears. Most are proved
+// unstampedTopic is that of a placeholder for the stamps of one granule, which the host never receives. Most are proved
 // away before expandStamps. The alignment of its extent is the size of a granule.
 var unstampedTopic = ir.NewTopic[accessArgs]("unstamped")
 

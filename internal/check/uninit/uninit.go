@@ -33,7 +33,7 @@ var Check = &check.Check{
 // The shadows.
 var (
 	// Written has a bit set for each bit of its object that is initialised. That of a buffer outlives the launch.
-	Written = ir.NewShadowField(ir.ShadowKind{Name: "written"})
+	Written = ir.NewShadowField(ir.ShadowKind{Name: "written", Storage: ir.KeptWithBuffer})
 	// taint is one I32 for a private or local object. It names the object that nobody
 	// wrote, for the last uninitialised value that was stored in this one.
 	taint = ir.NewShadowField(ir.ShadowKind{Name: "taint"})

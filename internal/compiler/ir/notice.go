@@ -8,7 +8,7 @@ import (
 )
 
 // A kernel tells the host of something, such as a failed test or a call of printf, by a [Notify]. Its Aux is a
-// [Notice], whose [Topic] says who is to hear it and what its arguments mean. The package that gives a kind of
+// [Notice], whose [Topic] says who receives it and what its arguments mean. The package that gives a kind of
 // notice declares the topic once, with a struct that names the arguments in order:
 //
 //	type strayArgs struct {

@@ -26,7 +26,6 @@ const (
 	divides                        // an integer division or remainder
 	bitwise                        // works on each bit by itself
 	shift                          // a shift or rotation
-	minMax                         // the lesser or greater of two integers
 	rounding                       // rounds a float to a whole number
 	gridQuery                      // asks about the grid of work-items, or the work-item's place in it
 )
@@ -61,10 +60,10 @@ var ops = [opCount]struct {
 	LShr:     {"lshr", 2, sameInt, pure | shift},
 	AShr:     {"ashr", 2, sameInt, pure | shift},
 	RotL:     {"rotl", 2, sameInt, pure | shift},
-	SMin:     {"smin", 2, sameInt, pure | commutes | minMax},
-	SMax:     {"smax", 2, sameInt, pure | commutes | minMax},
-	UMin:     {"umin", 2, sameInt, pure | commutes | minMax},
-	UMax:     {"umax", 2, sameInt, pure | commutes | minMax},
+	SMin:     {"smin", 2, sameInt, pure | commutes},
+	SMax:     {"smax", 2, sameInt, pure | commutes},
+	UMin:     {"umin", 2, sameInt, pure | commutes},
+	UMax:     {"umax", 2, sameInt, pure | commutes},
 	Clz:      {"clz", 1, sameInt, pure},
 	Ctz:      {"ctz", 1, sameInt, pure},
 	Popcount: {"popcount", 1, sameInt, pure},
@@ -192,9 +191,6 @@ func (op Op) IsBitwise() bool { return ops[op].traits&bitwise != 0 }
 
 // IsShift reports whether the operation is Shl, LShr, AShr or RotL.
 func (op Op) IsShift() bool { return ops[op].traits&shift != 0 }
-
-// IsMinMax reports whether the operation is SMin, SMax, UMin or UMax.
-func (op Op) IsMinMax() bool { return ops[op].traits&minMax != 0 }
 
 // IsRounding reports whether the operation is Floor, Ceil, FTrunc or Rint.
 func (op Op) IsRounding() bool { return ops[op].traits&rounding != 0 }

@@ -23,13 +23,30 @@ type ShadowKind struct {
 	// ShowsOrder says that the contents of such a shadow may depend on the order in which the work-items of a group
 	// run. An engine must then run them in the order of their linear local ids.
 	ShowsOrder bool
+	// Storage says where a shadow of a global object gets its memory.
+	Storage ShadowStorage
 }
+
+// A ShadowStorage says how long the contents of a global object's shadow last, and who else sees them.
+// The shadow of a local or private object always lives as long as that object.
+type ShadowStorage uint8
+
+const (
+	// FreshForLaunch is memory of zeros that one launch has for one object.
+	FreshForLaunch ShadowStorage = iota
+	// KeptWithBuffer is the buffer's own record of which bytes are written, which outlives the launch and which
+	// transfers update too. A buffer has only one such record, and none once all of it is written.
+	KeptWithBuffer
+	// SharedByAliases is memory for one launch that overlapping buffers share, so that an access through one of them
+	// meets the records of another. It may hold records of earlier launches; see package exec/objects.
+	SharedByAliases
+)
 
 // maxShadowKinds is how many kinds of shadow every binding of an object has room for.
 const maxShadowKinds = 15
 
-// showsOrder has the ShowsOrder of each field that leads to a shadow.
-var showsOrder [FieldCount]bool
+// shadowKinds has the kind of each field that leads to a shadow.
+var shadowKinds [FieldCount]ShadowKind
 
 // NewShadowField declares a kind of shadow, and returns the field that leads from an object to its shadow of that
 // kind. It is for the declarations of package variables, and panics if the name is taken or no field is left.
@@ -39,9 +56,12 @@ func NewShadowField(kind ShadowKind) Field {
 		panic(fmt.Sprintf("the kind of shadow %q is declared twice, or exceeds maxShadowKinds", kind.Name))
 	}
 	fieldNames = append(fieldNames, kind.Name)
-	showsOrder[field] = kind.ShowsOrder
+	shadowKinds[field] = kind
 	return field
 }
 
 // ShowsOrder reports whether the field leads to a shadow of a kind with [ShadowKind.ShowsOrder].
-func (f Field) ShowsOrder() bool { return showsOrder[f] }
+func (f Field) ShowsOrder() bool { return shadowKinds[f].ShowsOrder }
+
+// Storage returns the [ShadowKind.Storage] of the shadow that the field leads to.
+func (f Field) Storage() ShadowStorage { return shadowKinds[f].Storage }

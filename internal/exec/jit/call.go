@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"clinic/internal/compiler/engine"
+	"clinic/internal/sys/native"
 )
 
 // A frame is what generated code knows about its launch. The emitter takes its offsets from here.
@@ -36,7 +37,7 @@ var callback = C.clinic_jit_callback
 const modestStack = 32 << 10
 
 // maxStack returns the number of bytes of stack that generated code may use on one of Go's threads.
-var maxStack = sync.OnceValue(func() uint64 { return uint64(C.clinic_jit_thread_stack()) / 4 * 3 })
+var maxStack = sync.OnceValue(func() uint64 { return native.ThreadStackSize() / 4 * 3 })
 
 // call runs generated code, and reports whether it ran to its end. The frame and the scratch
 // memory are on the heap, which never moves, and the code keeps no pointer to them.

@@ -47,14 +47,14 @@ type Bound struct {
 }
 
 var spareBounds = sync.Pool{New: func() any {
-	l := &Bound{}
-	l.Info.Grid = &l.Grid
-	l.Info.Subject = l.Table.Subject
-	l.Info.Aliases = l.Table.Aliases
-	l.Info.Found = l.interim.noteFinding
-	l.interim.info = &l.Info
-	l.newHost = l.threadHost
-	return l
+	bound := &Bound{}
+	bound.Info.Grid = &bound.Grid
+	bound.Info.Subject = bound.Table.Subject
+	bound.Info.Aliases = bound.Table.Aliases
+	bound.Info.Found = bound.interim.noteFinding
+	bound.interim.info = &bound.Info
+	bound.newHost = bound.threadHost
+	return bound
 }}
 
 // Run runs a launch to its end. An error is clinic's own failure, never a bug of the kernel.
@@ -64,100 +64,100 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	if err != nil {
 		return Result{}, err
 	}
-	l := b.bind(launch) // the shadows wait until it is known which of them the code uses
-	defer l.Close()
-	l.interim.begin(launch.Interim)
-	finished, err := l.Run(b, 0, l.Grid.GroupCount(), k.program.settings.Threads)
-	if err := cmp.Or(err, l.interim.end()); err != nil {
+	bound := b.bind(launch) // the shadows wait until it is known which of them the code uses
+	defer bound.Close()
+	bound.interim.begin(launch.Interim)
+	finished, err := bound.Run(b, 0, bound.Grid.GroupCount(), k.program.settings.Threads)
+	if err := cmp.Or(err, bound.interim.end()); err != nil {
 		return Result{}, err
 	}
-	result = l.Result(finished)
+	result = bound.Result(finished)
 	result.Notes = b.dispatcher.TakeNotes()
 	return result, nil
 }
 
 // Bind gives memory to all objects of a launch. The caller must call Close or Abandon.
 func (b *Build) Bind(launch *Launch) *Bound {
-	l := b.bind(launch)
-	l.bindShadows(nil)
-	return l
+	bound := b.bind(launch)
+	bound.bindShadows(nil)
+	return bound
 }
 
 func (b *Build) bind(launch *Launch) *Bound {
-	l := spareBounds.Get().(*Bound)
-	l.begin(b, launch)
-	return l
+	bound := spareBounds.Get().(*Bound)
+	bound.begin(b, launch)
+	return bound
 }
 
-func (l *Bound) begin(b *Build, launch *Launch) {
+func (bound *Bound) begin(b *Build, launch *Launch) {
 	inputs := objects.Inputs{Args: launch.Args, Items: engine.Volume(launch.Grid.Global), Find: launch.Find}
-	l.Launch = engine.Launch{
+	bound.Launch = engine.Launch{
 		Grid:    launch.Grid,
-		Objects: l.Table.Bind(b.Layout, inputs),
-		Stop:    cmp.Or(launch.Stop, &l.stop),
+		Objects: bound.Table.Bind(b.Layout, inputs),
+		Stop:    cmp.Or(launch.Stop, &bound.stop),
 	}
-	l.Stop.Finished.Store(0)
-	l.Info.Reset(b.kernel.Name, b.Inserted, uint64(b.kernel.program.settings.WavefrontSize))
-	l.Log = check.Log{Info: &l.Info}
-	l.Listen = nil
-	l.firstHostTaken.Store(false)
-	l.build = b
-	l.args = launch.Args
-	l.shadowsBound = false
-	l.suspects = nil
-	l.printing = printing{}
-	l.output = nil
+	bound.Stop.Finished.Store(0)
+	bound.Info.Reset(b.kernel.Name, b.Inserted, uint64(b.kernel.program.settings.WavefrontSize))
+	bound.Log = check.Log{Info: &bound.Info}
+	bound.Listen = nil
+	bound.firstHostTaken.Store(false)
+	bound.build = b
+	bound.args = launch.Args
+	bound.shadowsBound = false
+	bound.suspects = nil
+	bound.printing = printing{}
+	bound.output = nil
 }
 
 // Rebind starts the launch again, as if no group had run. Restore is called when the launch has no memory of its own,
 // and has to give the buffers and variables their earlier contents.
-func (l *Bound) Rebind(launch *Launch, restore func()) {
-	l.Table.Unbind()
+func (bound *Bound) Rebind(launch *Launch, restore func()) {
+	bound.Table.Unbind()
 	restore()
-	l.begin(l.build, launch)
-	l.bindShadows(nil)
+	bound.begin(bound.build, launch)
+	bound.bindShadows(nil)
 }
 
-func (l *Bound) bindShadows(used map[*ir.Object]bool) {
-	if !l.shadowsBound {
-		l.Table.BindShadows(used)
-		l.shadowsBound = true
+func (bound *Bound) bindShadows(used map[*ir.Object]bool) {
+	if !bound.shadowsBound {
+		bound.Table.BindShadows(used)
+		bound.shadowsBound = true
 	}
 }
 
 // Run runs the groups from first up to end, on at most so many threads. The code is that of b, which is the build that
 // bound the launch or an edit of it. The result is first plus the number of groups that surely finished. It is short of
 // end if the launch was stopped.
-func (l *Bound) Run(b *Build, first, end uint64, maxThreads int) (finished uint64, err error) {
-	failedBefore := l.failed
-	l.failed = true // in case of a panic
+func (bound *Bound) Run(b *Build, first, end uint64, maxThreads int) (finished uint64, err error) {
+	failedBefore := bound.failed
+	bound.failed = true // in case of a panic
 	finished = first
 	for stopped := false; finished < end && !stopped && err == nil; {
 		var outcome threads.Outcome
-		outcome, err = l.runOnOneEngine(b, finished, end, maxThreads)
+		outcome, err = bound.runOnOneEngine(b, finished, end, maxThreads)
 		finished += outcome.Finished
 		stopped = outcome.Stopped
 	}
-	l.failed = failedBefore || err != nil
+	bound.failed = failedBefore || err != nil
 	return finished, err
 }
 
 // runOnOneEngine runs groups from first on, for as long as the dispatcher's choice of an engine holds.
-func (l *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) (threads.Outcome, error) {
-	assigned, err := b.dispatcher.Assign(&l.Launch, first)
+func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) (threads.Outcome, error) {
+	assigned, err := b.dispatcher.Assign(&bound.Launch, first)
 	if err != nil {
 		return threads.Outcome{}, err
 	}
-	l.bindShadows(assigned.Used) // the interpreter comes first if at all, and it needs every shadow
-	l.suspects = nil
+	bound.bindShadows(assigned.Used) // the interpreter comes first if at all, and it needs every shadow
+	bound.suspects = nil
 	if assigned.Rehearsal {
-		l.suspects = make([]bool, len(b.Function.Objects))
+		bound.suspects = make([]bool, len(b.Function.Objects))
 		end = min(end, first+assigned.Granularity)
 	}
 	outcome, err := threads.Run(threads.Work{
-		Launch:      &l.Launch,
+		Launch:      &bound.Launch,
 		Program:     assigned.Program,
-		NewHost:     l.newHost,
+		NewHost:     bound.newHost,
 		First:       first,
 		End:         end,
 		Granularity: assigned.Granularity,
@@ -170,9 +170,9 @@ func (l *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) (thr
 		return outcome, err
 	}
 	if assigned.Rehearsal {
-		return outcome, b.dispatcher.Rehearsed(&l.Launch, l.suspects)
+		return outcome, b.dispatcher.Rehearsed(&bound.Launch, bound.suspects)
 	}
-	if assigned.RaceFree != nil && outcome.Finished == l.Grid.GroupCount() && !l.Log.Has(finding.DataRace) {
+	if assigned.RaceFree != nil && outcome.Finished == bound.Grid.GroupCount() && !bound.Log.Has(finding.DataRace) {
 		assigned.RaceFree(outcome.Time)
 	}
 	b.dispatcher.Spent(&assigned, outcome.Time)
@@ -180,40 +180,40 @@ func (l *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) (thr
 }
 
 // Views returns, by object, the memory of each buffer and of each variable at program scope.
-func (l *Bound) Views() []*memory.View {
-	views := make([]*memory.View, len(l.build.Function.Objects))
-	for i, o := range l.build.Function.Objects {
+func (bound *Bound) Views() []*memory.View {
+	views := make([]*memory.View, len(bound.build.Function.Objects))
+	for i, o := range bound.build.Function.Objects {
 		if o.IsBuffer() {
-			views[i] = l.args[o.Param.Index].Buffer
+			views[i] = bound.args[o.Param.Index].Buffer
 		} else {
-			views[i] = l.build.kernel.program.variables.View(o)
+			views[i] = bound.build.kernel.program.variables.View(o)
 		}
 	}
 	return views
 }
 
 // Result returns what the launch has printed and found, given how many of its groups have finished.
-func (l *Bound) Result(finished uint64) Result {
-	result := Result{Findings: l.Log.Findings(), Output: joinOutput(l.output), Stopped: finished < l.Grid.GroupCount()}
-	if first := l.printing.firstLost.Load(); first != nil {
-		result.Findings = append(result.Findings, l.Log.LostOutput(first.Pos, maxOutput))
+func (bound *Bound) Result(finished uint64) Result {
+	result := Result{Findings: bound.Log.Findings(), Output: joinOutput(bound.output), Stopped: finished < bound.Grid.GroupCount()}
+	if first := bound.printing.firstLost.Load(); first != nil {
+		result.Findings = append(result.Findings, bound.Log.LostOutput(first.Pos, maxOutput))
 	}
 	if result.Stopped {
-		result.Findings = append(result.Findings, l.Log.Hang(l.build.kernel.Pos, finished))
+		result.Findings = append(result.Findings, bound.Log.Hang(bound.build.kernel.Pos, finished))
 	}
-	if l.build.Inserted.Footprints {
-		result.Footprints = l.footprints()
+	if bound.build.Inserted.Footprints {
+		result.Footprints = bound.footprints()
 	}
 	return result
 }
 
-func (l *Bound) footprints() []Footprint {
-	footprints := make([]Footprint, len(l.args))
-	for i, o := range l.build.Function.Objects {
+func (bound *Bound) footprints() []Footprint {
+	footprints := make([]Footprint, len(bound.args))
+	for i, o := range bound.build.Function.Objects {
 		if !o.IsBuffer() {
 			continue
 		}
-		shadow := func(field ir.Field) []byte { return l.Objects[l.Objects[i].Fields[field]].Bytes() }
+		shadow := func(field ir.Field) []byte { return bound.Objects[bound.Objects[i].Fields[field]].Bytes() }
 		read, written := footprint.Ranges(shadow)
 		footprints[o.Param.Index] = Footprint{Read: read, Written: written}
 	}
@@ -221,16 +221,16 @@ func (l *Bound) footprints() []Footprint {
 }
 
 // Close ends the launch, and tells its buffers what it has initialised. The value must not be used afterwards.
-func (l *Bound) Close() {
-	l.Table.NoteWrites(l.build.kernel.source().writes)
-	l.Abandon()
+func (bound *Bound) Close() {
+	bound.Table.NoteWrites(bound.build.kernel.source().writes)
+	bound.Abandon()
 }
 
 // Abandon is Close for a launch that has written none of its buffers.
-func (l *Bound) Abandon() {
-	l.Table.Unbind()
-	l.args = nil
-	if !l.failed {
-		spareBounds.Put(l)
+func (bound *Bound) Abandon() {
+	bound.Table.Unbind()
+	bound.args = nil
+	if !bound.failed {
+		spareBounds.Put(bound)
 	}
 }

@@ -23,23 +23,23 @@ type Host struct {
 type Listener func(notify *ir.Value, item engine.Item, args []uint64) (handled bool)
 
 // NewHost returns a host for groups that a tool runs by itself.
-func (l *Bound) NewHost() *Host { return l.initHost(new(Host)) }
+func (bound *Bound) NewHost() *Host { return bound.initHost(new(Host)) }
 
 // threadHost returns a host for a thread of the launch. A host is large and most launches have one thread,
 // so the first is a part of the Bound, and is reused with it.
-func (l *Bound) threadHost() threads.Host {
-	if l.firstHostTaken.Swap(true) {
-		return l.NewHost()
+func (bound *Bound) threadHost() threads.Host {
+	if bound.firstHostTaken.Swap(true) {
+		return bound.NewHost()
 	}
-	l.firstHost = Host{}
-	return l.initHost(&l.firstHost)
+	bound.firstHost = Host{}
+	return bound.initHost(&bound.firstHost)
 }
 
-func (l *Bound) initHost(h *Host) *Host {
-	h.launch = l
-	h.Info = &l.Info
-	if l.Listen != nil {
-		h.listener = l.Listen()
+func (bound *Bound) initHost(h *Host) *Host {
+	h.launch = bound
+	h.Info = &bound.Info
+	if bound.Listen != nil {
+		h.listener = bound.Listen()
 	}
 	return h
 }
@@ -81,18 +81,18 @@ func (h *Host) Find(address uint64) uint32 { return h.launch.Table.Find(address)
 
 // Commit makes what the thread has printed and found a part of the launch. The host must not be used afterwards.
 func (h *Host) Commit() {
-	l := h.launch
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.Log.Merge(&h.Log)
-	l.output = append(l.output, h.output...)
+	bound := h.launch
+	bound.mutex.Lock()
+	defer bound.mutex.Unlock()
+	bound.Log.Merge(&h.Log)
+	bound.output = append(bound.output, h.output...)
 }
 
 // AddSummary takes notices that were summed up elsewhere, as on a vendor's device.
-func (l *Bound) AddSummary(s check.Summary) {
+func (bound *Bound) AddSummary(s check.Summary) {
 	if builtins.PrintfTopic.Matches(s.Notify) {
-		l.output = l.printing.add(l.output, s.Notify, s.First, s.Args)
+		bound.output = bound.printing.add(bound.output, s.Notify, s.First, s.Args)
 	} else {
-		l.Log.Add(s)
+		bound.Log.Add(s)
 	}
 }

@@ -1,8 +1,6 @@
 package objects
 
 import (
-	"clinic/internal/check/race"
-	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
@@ -11,7 +9,7 @@ import (
 // BindShadows gives memory to the shadows of global objects. If used is not nil, only those in it get any.
 // The engines supply the shadows of local and private objects.
 func (t *Table) BindShadows(used map[*ir.Object]bool) {
-	// The buffers of a family share their stamps, so that the race check sees accesses through either of them.
+	// A family is a set of buffers that overlap.
 	type familyField struct {
 		family uint64
 		field  ir.Field
@@ -24,7 +22,7 @@ func (t *Table) BindShadows(used map[*ir.Object]bool) {
 		owner := &t.bindings[t.layout.owners[i]]
 		view := t.argumentView(t.layout.owners[i])
 		key := familyField{owner.Fields[ir.FieldFamily], o.Shadow.Field}
-		if key.family == 0 || !race.IsStamp(key.field) {
+		if key.family == 0 || key.field.Storage() != ir.SharedByAliases {
 			t.bindShadow(&t.bindings[i], o.Shadow, owner, view)
 			continue
 		}
@@ -38,13 +36,12 @@ func (t *Table) BindShadows(used map[*ir.Object]bool) {
 	}
 }
 
-// bindShadow gives memory to one shadow. The initialisation check's shadow of a buffer outlives the launch, so it
-// belongs to the buffer. It is not needed once all of the buffer is written.
+// bindShadow gives memory to one shadow, as its kind says; see ir.ShadowStorage.
 func (t *Table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding, view *memory.View) {
-	switch {
-	case race.IsStamp(shadow.Field):
+	switch storage := shadow.Field.Storage(); {
+	case storage == ir.SharedByAliases:
 		t.bindStamps(binding)
-	case shadow.Field != uninit.Written || shadow.Of.PerLaunch:
+	case storage == ir.FreshForLaunch || shadow.Of.PerLaunch:
 		binding.Memory = Start(t.Allocate(binding.Fields[ir.FieldSize]))
 	case owner.Fields[ir.FieldUnwritten] != 0:
 		binding.Memory = Start(view.Allocation.Shadow()[view.Offset:])

@@ -10,6 +10,9 @@ func LoadLibrary(path, symbol string) (exported bool, err error) { return loadLi
 // Otherwise Go's runtime prints its own stacks, and exits with a status.
 func DieOfFaults() { dieOfFaults() }
 
+// ThreadStackSize returns the default size of a thread's stack, which Go's threads have in a process with C code.
+func ThreadStackSize() uint64 { return threadStackSize() }
+
 // An UnwindTable says where a loaded module keeps the table that describes its stack frames.
 type UnwindTable struct {
 	// Header is the address of the table's header, which on Linux is the section .eh_frame_hdr.

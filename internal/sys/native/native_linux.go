@@ -3,10 +3,20 @@ package native
 /*
 #cgo LDFLAGS: -ldl
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
 static void use_default_action(int number) { signal(number, SIG_DFL); }
+
+static size_t thread_stack_size(void) {
+	pthread_attr_t attributes;
+	size_t size = 0;
+	pthread_attr_init(&attributes);
+	pthread_attr_getstacksize(&attributes, &size);
+	pthread_attr_destroy(&attributes);
+	return size;
+}
 */
 import "C"
 
@@ -35,3 +45,5 @@ func dieOfFaults() {
 		C.use_default_action(signal)
 	}
 }
+
+func threadStackSize() uint64 { return uint64(C.thread_stack_size()) }

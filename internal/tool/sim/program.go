@@ -156,8 +156,8 @@ var assemblyStarts = map[string]string{
 
 // forAssembly describes the arguments as far as their headers show them, since a program in assembly may not declare
 // them.
-func (d *description) forAssembly(path string, localMemory uint64) amd.Launch {
-	launch := amd.Launch{File: path, Kernel: d.kernel.text, LocalMemory: localMemory}
+func (d *description) forAssembly(path string, localMemory uint64) amd.FileSettings {
+	launch := amd.FileSettings{File: path, Kernel: d.kernel.text, LocalMemory: localMemory}
 	for _, a := range d.arguments {
 		described := amd.Argument{Size: a.size}
 		values := a.values // a copy, so that looking ahead does not use up a value

@@ -26,7 +26,7 @@ type Program struct {
 	// Constants has the slots that are declared of each constant buffer.
 	Constants map[int]*Declaration
 
-	launch  Launch
+	launch  FileSettings
 	kernels []*metadata
 	chosen  *metadata // nil without metadata
 }
@@ -43,8 +43,8 @@ type Declaration struct {
 	Pos  *ir.Pos // may be nil
 }
 
-// A Launch holds what a launch file says about a program, which the program's own text may leave open.
-type Launch struct {
+// FileSettings hold what a launch file says about a program, which the program's own text may leave open.
+type FileSettings struct {
 	File      string     `json:"file"`
 	Kernel    string     `json:"kernel"`
 	Arguments []Argument `json:"arguments"`
@@ -66,18 +66,18 @@ const (
 	LocalArgument  = "local"
 )
 
-// launchMark starts the comment that holds a Launch. Captures store it, so it must stay readable.
+// launchMark starts the comment that holds the FileSettings. Captures store it, so it must stay readable.
 const launchMark = "clinic-launch-1:"
 
-// WithLaunch returns the program's text with the Launch appended as a comment, where Read finds it.
-func WithLaunch(text string, launch Launch) []byte {
+// WithLaunch returns the program's text with the FileSettings appended as a comment, where Read finds it.
+func WithLaunch(text string, launch FileSettings) []byte {
 	encoded, _ := json.Marshal(launch) // strings and numbers cannot fail
 	return []byte(text + "\n;" + launchMark + string(encoded) + "\n")
 }
 
 // Read splits a program into lines, and takes the metadata from its comments.
 func Read(code []byte) *Program {
-	p := &Program{Constants: map[int]*Declaration{}, launch: Launch{LocalMemory: LDSSize}}
+	p := &Program{Constants: map[int]*Declaration{}, launch: FileSettings{LocalMemory: LDSSize}}
 	text := strings.TrimRight(source.Decode(code), "\x00")
 	if at := strings.LastIndex(text, "\n;"+launchMark); at >= 0 {
 		if err := json.Unmarshal([]byte(text[at+len("\n;"+launchMark):]), &p.launch); err != nil {

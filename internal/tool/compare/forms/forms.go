@@ -179,7 +179,7 @@ func Mismatch(a, b *Form, near Near) (*finding.Finding, *Form) {
 }
 
 // pairOthers matches the per-launch and local memory of two forms. A form in assembly always has memory with a title,
-// such as GDS, even if it never writes it. A form in OpenCL C never has such memory.
+// such as AMD's global data share, even if it never writes it. A form in OpenCL C never has such memory.
 func (f *Form) pairOthers(other *Form) {
 	for key, r := range f.others {
 		if other.others[key] == nil && r.object.Title != "" && frontend.IsAssembly(other.Program.Code) {
