@@ -63,7 +63,7 @@ func (l *Log) Report(e Event) {
 	if len(l.tallies) > origins && l.Info.Found != nil {
 		l.Info.Found(l, origins == 0)
 	}
-	if e.Notify != nil && !t.ClassifyEach && len(e.Args) > 0 {
+	if _, keyed := e.Topic.Key(); e.Notify != nil && !keyed && !t.ClassifyEach && len(e.Args) > 0 {
 		*l.recentFor(e.Notify) = repetition{e.Notify, e.Args[0], int64(e.Extent.Size), total}
 	}
 }

@@ -34,6 +34,8 @@ type Topic struct {
 	index    int
 	params   []topicParam
 	variadic bool // further arguments of any type may follow
+	hasKey   bool
+	key      int // the position of the KeyArg, if it has one
 }
 
 type topicParam struct {
@@ -41,8 +43,8 @@ type topicParam struct {
 	typ  Type // Void if any will do
 }
 
-// A TypedTopic is a topic whose arguments are the fields of the struct A. Each field has one of three types:
-// [ObjectArg] for an Obj, int64 for an I64, or uint64 for the bits of a value of any type.
+// A TypedTopic is a topic whose arguments are the fields of the struct A. Each field has one of these types:
+// [ObjectArg] for an Obj, int64 or [KeyArg] for an I64, or uint64 for the bits of a value of any type.
 // An embedded struct stands for its fields.
 type TypedTopic[A any] struct{ *Topic }
 
@@ -52,8 +54,14 @@ type ObjectArg uint64
 // Index returns the index of the object in a launch.
 func (o ObjectArg) Index() uint32 { return uint32(o) }
 
+// A KeyArg is an argument that sorts notices into classes. A topic has at most one, at any position. The notices of one
+// Notify that agree in their first argument and in this key belong to one tally and have the same flags (see package
+// check), so they may be counted without being classified.
+type KeyArg uint64
+
 var topicParamTypes = map[reflect.Type]Type{
 	reflect.TypeFor[ObjectArg](): Obj,
+	reflect.TypeFor[KeyArg]():    I64,
 	reflect.TypeFor[int64]():     I64,
 	reflect.TypeFor[uint64]():    Void,
 }
@@ -74,7 +82,14 @@ func NewTopic[A any](name string) TypedTopic[A] {
 		}
 		typ, known := topicParamTypes[field.Type]
 		if !known {
-			panic(fmt.Sprintf("argument %s of the topic %q is no ObjectArg, int64 or uint64", field.Name, name))
+			panic(fmt.Sprintf("argument %s of the topic %q has an unsuitable type", field.Name, name))
+		}
+		if field.Type == reflect.TypeFor[KeyArg]() {
+			if topic.hasKey {
+				panic(fmt.Sprintf("the topic %q has two keys", name))
+			}
+			topic.hasKey = true
+			topic.key = len(topic.params)
 		}
 		topic.params = append(topic.params, topicParam{field.Name, typ})
 	}
@@ -112,6 +127,9 @@ func (t *Topic) Name() string {
 // Index returns a small number, for use in tables, that no other declared topic has.
 // It is 0 for a topic that the parser made up.
 func (t *Topic) Index() int { return t.index }
+
+// Key returns the position of the topic's [KeyArg] among the arguments of a notice, if it has one.
+func (t *Topic) Key() (position int, ok bool) { return t.key, t.hasKey }
 
 // Matches reports whether v is a Notify with this topic.
 func (t *Topic) Matches(v *Value) bool { return v.Op == Notify && v.Notice().Topic == t }

@@ -45,3 +45,23 @@ func TestArgumentsAreReadByName(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestATopicHasAtMostOneKey(t *testing.T) {
+	if _, ok := storedTopic.Key(); ok {
+		t.Error("a topic without a KeyArg has a key")
+	}
+	if position, ok := keyedTopic.Key(); !ok || position != 3 {
+		t.Errorf("the key is at %d (%v), want 3", position, ok)
+	}
+	defer func() {
+		if recover() == nil {
+			t.Error("a topic with two keys was accepted")
+		}
+	}()
+	ir.NewTopic[struct{ A, B ir.KeyArg }]("test-two-keys")
+}
+
+var keyedTopic = ir.NewTopic[struct {
+	storedArgs
+	Key ir.KeyArg
+}]("test-keyed")
