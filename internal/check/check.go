@@ -82,12 +82,16 @@ func WhenChosen(name options.Checks) func(Options) bool {
 type Rule struct {
 	Topic *ir.Topic
 	// Classify fills in the kind and the object of a tally of one event. It leaves the kind empty if
-	// the event is harmless after all. It is called for every event, so it must be quick.
+	// the event is harmless after all. Most later events are only counted, so among the arguments its verdict may
+	// depend only on the first, if that is an object or the topic has an [ir.KeyArg], and on that key.
 	// [AsError], [AsWarning] and [AboutObject] make the usual ones.
 	Classify func(info *LaunchInfo, t *Tally)
 	// Explain gives a finding its message, and perhaps a detail and a hint, once the tally is complete.
 	// The finding already has its kind, severity, place, count and first work-item.
 	Explain func(info *LaunchInfo, t *Tally, f *finding.Finding)
+	// UsesOffset says that the topic starts with [MemoryArgs], and that the rule needs Tally.Lowest and Tally.Highest,
+	// or has a Classify that looks at the offset. That must then set Tally.Alike, even for a harmless event.
+	UsesOffset bool
 	// OnePerLine asks for one finding on a line, even if its events are about several objects.
 	OnePerLine bool
 	// BlamesOperands says that the bug lies in the operands of the operation that is tested, as with an overflow.
@@ -120,6 +124,6 @@ func AboutObject(kind finding.Kind) func(*LaunchInfo, *Tally) {
 // It keeps what it needs in a [Store], and calls [Log.Report] when it finds a bug.
 type Listener struct {
 	Topic *ir.Topic
-	// Listen has the arguments of engine.Host.Notify.
+	// Listen has the arguments of engine.Host.Notify, and must not change them.
 	Listen func(log *Log, notify *ir.Value, item engine.Item, args []uint64)
 }

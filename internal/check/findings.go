@@ -9,7 +9,18 @@ import (
 
 // Findings explains what was collected, in the order of the source.
 func (l *Log) Findings() (findings []finding.Finding) {
-	for _, t := range l.reportable() {
+	if len(l.tallies) == 0 {
+		return nil
+	}
+	if len(l.counters) > 0 {
+		sum := &Log{Info: l.Info}
+		sum.mergeTallies(l)
+		return sum.Findings()
+	}
+	if l.Info.History != nil {
+		return l.Info.History.findingsOf(l)
+	}
+	for _, t := range l.reportable(l.Info.Inserted.suite.filter) {
 		findings = append(findings, l.explain(t))
 	}
 	return findings
@@ -24,22 +35,22 @@ func FindingsSoFar(info *LaunchInfo, logs []*Log) (findings []finding.Finding) {
 		sum.mergeTallies(log)
 		log.mutex.Unlock()
 	}
-	for _, t := range sum.reportable() {
+	for _, t := range sum.reportable(info.Inserted.suite.filter) {
 		t.Needed = 0
 		findings = append(findings, sum.explain(t))
 	}
 	return findings
 }
 
-// reportable returns the tallies that deserve a finding, in order.
-func (l *Log) reportable() []*Tally {
+// reportable returns the tallies that deserve a finding, in order. The log must have no counters.
+func (l *Log) reportable(filter Filter) []*Tally {
 	if len(l.tallies) == 0 {
 		return nil
 	}
 	tallies := l.sites()
 	slices.SortFunc(tallies, (*Tally).compare)
 	setNeeded(tallies)
-	return mergeLines(l.Info.Inserted.suite.filter(l.Info, tallies))
+	return mergeLines(filter(l.Info, tallies))
 }
 
 // setNeeded fills in Tally.Needed.

@@ -54,9 +54,13 @@ func (s *Suite) handle(topic *ir.Topic, h handler) error {
 	return nil
 }
 
+func (s *Suite) handles(topic *ir.Topic) bool {
+	return topic.Index() < len(s.handlers) && s.handlers[topic.Index()] != handler{}
+}
+
 // handlerOf panics if a check gives notices for which it has neither a rule nor a listener.
 func (s *Suite) handlerOf(topic *ir.Topic) handler {
-	if topic.Index() >= len(s.handlers) || s.handlers[topic.Index()] == (handler{}) {
+	if !s.handles(topic) {
 		panic(fmt.Sprintf("no check has a rule or a listener for the topic %q", topic.Name()))
 	}
 	return s.handlers[topic.Index()]

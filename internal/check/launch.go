@@ -13,6 +13,8 @@ type LaunchInfo struct {
 	Wavefront uint64 // the size of one
 	// Subject describes an object by its index. Any goroutine may call it.
 	Subject func(object uint32) Subject
+	// Objects returns how many objects the launch has.
+	Objects func() uint32
 	// Aliases names the other arguments that share an object's memory, or is empty.
 	Aliases func(object uint32) string
 	// Found, if set, is called by a thread of the launch when its log has a finding at a new instruction.
@@ -20,6 +22,8 @@ type LaunchInfo struct {
 	Found func(log *Log, first bool)
 
 	Inserted *Inserted
+	// History, unless it is nil, has what earlier launches with the same Inserted have shown.
+	History *History
 	// Store is shared by all threads of the launch, so its values need locks of their own.
 	Store Store
 }
@@ -29,6 +33,7 @@ func (info *LaunchInfo) Reset(kernel string, inserted *Inserted, wavefront uint6
 	info.Kernel = kernel
 	info.Inserted = inserted
 	info.Wavefront = wavefront
+	info.History = nil
 	info.Store.reset()
 }
 

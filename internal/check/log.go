@@ -14,24 +14,44 @@ type Log struct {
 	Info  *LaunchInfo
 	Store Store
 
-	// mutex lets FindingsSoFar read the tallies while their thread changes them.
+	// mutex lets FindingsSoFar read the tallies and counters while their thread changes them. No other thread takes it.
 	mutex   sync.Mutex
 	tallies map[origin]*Tally
-	events  uint64 // how many have been classified; see Tally.arrival
+	// counters have further events of the tallies, which mergeTallies adds to them.
+	counters map[*ir.Value]*counter
+	events   uint64 // how many have been classified; see Tally.arrival
 	// latest is the tally of the last event alone. It lives here so that an event allocates nothing.
-	latest  Tally
-	recent  [8]repetition
-	stopped []ItemsAt
+	latest     Tally
+	latestArgs []uint64 // the memory of its arguments, which Classify may change
+	// recording says that no event may be only counted; see Record.
+	recording bool
+	stopped   []ItemsAt
 }
 
 // Notify takes a notice of one of the checks.
 func (l *Log) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	notice := notify.Notice()
-	if listener := l.Info.Inserted.suite.handlerOf(notice.Topic).listener; listener != nil {
-		listener.Listen(l, notify, item, args)
-		return
+	h := l.Info.Inserted.suite.handlerOf(notify.Notice().Topic)
+	if h.listener != nil {
+		h.listener.Listen(l, notify, item, args)
+	} else {
+		l.counterFor(notify, h.rule).take(item, args)
 	}
-	l.Report(Event{Notice: notice, Pos: notify.Pos, Item: item, Args: args, Notify: notify})
+}
+
+// Takes reports whether a Notify belongs to one of the checks.
+func (l *Log) Takes(notify *ir.Value) bool {
+	return l.Info.Inserted.suite.handles(notify.Notice().Topic)
+}
+
+// Route implements engine.Router for the notices of the checks.
+func (l *Log) Route(notify *ir.Value) engine.Route {
+	h := l.Info.Inserted.suite.handlerOf(notify.Notice().Topic)
+	if h.listener != nil {
+		listen := h.listener.Listen
+		return engine.Route{Deliver: func(item engine.Item, args []uint64) { listen(l, notify, item, args) }}
+	}
+	c := l.counterFor(notify, h.rule)
+	return engine.Route{Deliver: c.take, Counter: &c.Counter}
 }
 
 // Diverged implements engine.Host.
@@ -44,13 +64,22 @@ func (l *Log) Diverged(group uint64, barriers []*ir.Value) {
 }
 
 // Report has the rule of an event's topic classify it, and adds it to the tally of its origin.
-func (l *Log) Report(e Event) {
+func (l *Log) Report(e Event) { l.report(e) }
+
+// report is Report, and returns that tally, or nil if the event is harmless.
+func (l *Log) report(e Event) (total *Tally) {
 	rule := l.Info.Inserted.suite.handlerOf(e.Topic).rule
+	l.latestArgs = append(l.latestArgs[:0], e.Args...)
+	e.Args = l.latestArgs
 	t := &l.latest
-	*t = Tally{First: e, Count: 1, Lowest: e.Offset(), Highest: e.Offset() + int64(e.Extent.Size) - 1, rule: rule}
+	*t = Tally{First: e, Count: 1, Alike: everyOffset, rule: rule}
+	if rule.UsesOffset {
+		t.Lowest = e.Offset()
+		t.Highest = e.Offset() + int64(e.Extent.Size) - 1
+	}
 	rule.Classify(l.Info, t)
 	if t.Kind == "" {
-		return
+		return nil
 	}
 	t.locate()
 
@@ -58,14 +87,12 @@ func (l *Log) Report(e Event) {
 	origins := len(l.tallies)
 	t.arrival = l.events
 	l.events++
-	total := l.add(t)
+	total = l.add(t)
 	l.mutex.Unlock()
 	if len(l.tallies) > origins && l.Info.Found != nil {
 		l.Info.Found(l, origins == 0)
 	}
-	if _, keyed := e.Topic.Key(); e.Notify != nil && !keyed && !t.ClassifyEach && len(e.Args) > 0 {
-		*l.recentFor(e.Notify) = repetition{e.Notify, e.Args[0], int64(e.Extent.Size), total}
-	}
+	return total
 }
 
 // add adds a tally to the log's own for that origin, and returns the latter.
@@ -97,6 +124,11 @@ func (l *Log) mergeTallies(other *Log) {
 		l.add(&later)
 	}
 	l.events += other.events
+	for _, c := range other.counters {
+		for i := range c.Cells {
+			c.addCount(i, l)
+		}
+	}
 }
 
 // Has reports whether the log has an event of a kind, even one that gives only a warning or no finding at all.

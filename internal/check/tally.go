@@ -41,15 +41,11 @@ type MemoryArgs struct {
 // Object returns the first argument of an event, which must name an object.
 func (e *Event) Object() uint32 { return uint32(e.Args[0]) }
 
-// Offset returns the offset of an event that has [MemoryArgs]. For any other it means nothing.
-func (e *Event) Offset() int64 { return offsetIn(e.Args) }
+// Offset returns the offset of an event that has [MemoryArgs].
+func (e *Event) Offset() int64 { return int64(e.Args[offsetArg]) }
 
-func offsetIn(args []uint64) int64 {
-	if len(args) < 2 {
-		return 0
-	}
-	return int64(args[1])
-}
+// offsetArg is the position of MemoryArgs.Offset.
+const offsetArg = 1
 
 // Numbers spells each argument of the event as a floating-point number or a signed integer, as its type is.
 func (e *Event) Numbers() []string {
@@ -102,15 +98,17 @@ type Tally struct {
 	// First is the event of the lowest work-item, which the finding describes.
 	First Event
 	Count uint64
-	// Lowest and Highest are the extremes of the bytes that the events reached, if they have [MemoryArgs].
+	// Lowest and Highest are the extremes of the bytes that the events reached, if the rule has UsesOffset.
 	Lowest, Highest int64
 	// Needed is the size of the object that would have held those bytes for all events of this topic,
 	// on any line. It is 0 while the launch goes on.
 	Needed int64
 	// Flags has the bits that Classify set for any of the events. The rule gives them a meaning.
 	Flags uint8
-	// ClassifyEach must be set by a Classify that looks at more than the first argument. Otherwise the
-	// log just counts the later notices of the same instruction with the same first argument.
+	// Alike has the offsets at which Classify would say the same of the event. It starts as all offsets,
+	// and a Classify that looks at the offset must narrow it.
+	Alike engine.Span
+	// ClassifyEach must be set by a Classify that looks at more than [Rule.Classify] allows.
 	ClassifyEach bool
 
 	rule *Rule

@@ -33,7 +33,7 @@ func Verdicts(info *LaunchInfo, logs ...*Log) (verdicts []Verdict) {
 	for _, l := range logs {
 		all.Merge(l)
 	}
-	for _, t := range all.reportable() {
+	for _, t := range all.reportable(info.Inserted.suite.filter) {
 		group := max(t.First.Item.Group, t.First.Other.Item.Group)
 		verdicts = append(verdicts, Verdict{Finding: all.explain(t), Bug: t.bug(), Group: group})
 	}
@@ -45,7 +45,9 @@ func Verdicts(info *LaunchInfo, logs ...*Log) (verdicts []Verdict) {
 func (l *Log) Record(deliver func()) (bug Bug, explain func() finding.Finding) {
 	t := &l.latest
 	t.Kind = ""
+	l.recording = true
 	deliver()
+	l.recording = false
 	if t.Kind == "" {
 		return Bug{}, nil
 	}

@@ -26,7 +26,7 @@ const (
 	// maxFindings is how many findings of each class a process keeps. Errors have
 	// a limit of their own, so that no flood of warnings can hide one.
 	maxFindings = 1000
-	// maxRepeatKeys bounds the table that recognises repeats.
+	// maxRepeatKeys bounds the tables that recognise repeats.
 	maxRepeatKeys = 10_000
 	// maxVariants is how many variants of findings a process keeps for --generate-suppressions.
 	maxVariants = 4000
@@ -43,6 +43,7 @@ type Reporter struct {
 	entries      []entry
 	index        map[identity]int         // into entries
 	repeats      map[repeatKey]*judgement // a cache
+	bySerial     map[uint64]*judgement    // a cache too; see finding.Finding.Serial
 	recordedKeys map[suppress.Key]bool    // of the variants in entries
 	distinct     map[class]int            // how many different findings have come, kept or not
 	claimed      map[string]bool          // the keys that claim has been asked about
@@ -76,6 +77,7 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		rules:        suppress.NewFilter(rules),
 		index:        map[identity]int{},
 		repeats:      map[repeatKey]*judgement{},
+		bySerial:     map[uint64]*judgement{},
 		recordedKeys: map[suppress.Key]bool{},
 		distinct:     map[class]int{},
 		claimed:      map[string]bool{},

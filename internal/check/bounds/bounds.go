@@ -19,10 +19,10 @@ var Check = &check.Check{
 	Enabled: check.WhenChosen(options.Bounds),
 	Insert:  insert,
 	Rules: []check.Rule{
-		{Topic: outsideTopic.Topic, Classify: classifyOutside, Explain: explainOutside},
+		{Topic: outsideTopic.Topic, Classify: classifyOutside, Explain: explainOutside, UsesOffset: true},
 		{Topic: memberTopic.Topic, Classify: check.AboutObject(finding.OutOfBounds), Explain: explainMember},
 		{Topic: alignmentTopic.Topic, Classify: check.AboutObject(finding.Misaligned), Explain: explainMisaligned},
-		{Topic: permissionTopic.Topic, Classify: classifyPermission, Explain: explainPermission},
+		{Topic: permissionTopic.Topic, Classify: classifyPermission, Explain: explainPermission, UsesOffset: true},
 	},
 }
 

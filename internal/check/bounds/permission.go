@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"clinic/internal/check"
+	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
@@ -47,13 +48,31 @@ func violation(view *memory.View, e *check.Event) (flag string, mapping *memory.
 }
 
 func classifyPermission(info *check.LaunchInfo, t *check.Tally) {
-	flag, mapping := violation(info.Subject(t.First.Object()).View, &t.First)
+	view := info.Subject(t.First.Object()).View
+	flag, mapping := violation(view, &t.First)
+	if flag == "" {
+		narrowToMappings(&t.Alike, view, &t.First)
+	}
 	if flag == "" && mapping == nil {
 		return
 	}
 	t.Kind = finding.AccessViolation
 	t.Object = t.First.Object()
-	t.ClassifyEach = mapping != nil
+}
+
+// narrowToMappings leaves in a span the offsets at which an access overlaps the same mappings as that of an event.
+func narrowToMappings(span *engine.Span, view *memory.View, e *check.Event) {
+	for _, m := range view.Mappings {
+		firstInside := int64(m.Start-view.Offset) - int64(e.Extent.Size) + 1
+		firstBeyond := int64(m.End - view.Offset)
+		for _, edge := range [...]int64{firstInside, firstBeyond} {
+			if edge <= e.Offset() {
+				span.First = max(span.First, edge)
+			} else {
+				span.Last = min(span.Last, edge-1)
+			}
+		}
+	}
 }
 
 func explainPermission(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {

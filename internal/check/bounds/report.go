@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"clinic/internal/check"
+	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 )
@@ -11,16 +12,26 @@ import (
 // nullPage is how far from address 0 an access still counts as one through a null pointer.
 const nullPage = 1 << 24
 
+var (
+	nearNull    = engine.Span{First: 1 - nullPage, Last: nullPage - 1}
+	farFromNull = engine.Span{First: nullPage, Last: -nullPage}
+)
+
 // classifyOutside keeps the mode of the access as the tally's flags.
 func classifyOutside(info *check.LaunchInfo, t *check.Tally) {
 	t.Object = t.First.Object()
 	t.Flags = uint8(t.First.Extent.Mode)
-	t.ClassifyEach = t.Object == 0 // its offset is then an address, which decides the kind
+	isNull := t.Object == 0 && nearNull.Has(t.First.Offset()) // without an object, the offset is an address
+	switch {
+	case isNull:
+		t.Alike = nearNull
+	case t.Object == 0:
+		t.Alike = farFromNull
+	}
 
 	subject := info.Subject(t.Object)
-	offset := t.First.Offset()
 	switch {
-	case t.Object == 0 && max(offset, -offset) < nullPage, subject.IsBuffer() && subject.View == nil:
+	case isNull, subject.IsBuffer() && subject.View == nil:
 		t.Kind = finding.NullPointer
 	case subject.View != nil && subject.View.Allocation == nil:
 		t.Kind = finding.UseAfterFree

@@ -43,7 +43,7 @@ var (
 var useTopic = ir.NewTopic[useArgs]("uninit")
 
 type useArgs struct {
-	Origin uint64       // see poison
+	Origin ir.KeyArg    // see poison
 	Target ir.ObjectArg // of the access, or object 0 for a branch or a call of printf
 }
 

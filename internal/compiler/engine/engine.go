@@ -57,7 +57,7 @@ func (b *Binding) Bytes() []byte {
 // A Host receives the calls that a running kernel makes. Each runner has its own, and calls it on its own goroutine.
 type Host interface {
 	// Notify delivers an ir.Notify whose condition held for item.
-	// The arguments after the condition are valid only during the call.
+	// The arguments after the condition are valid only during the call, and must not be changed.
 	Notify(notify *ir.Value, item Item, args []uint64)
 
 	// Find answers an ir.Find: it returns the index of the global object that holds an address, or 0 if none does.
@@ -70,16 +70,4 @@ type Host interface {
 
 	// Stopped says where in the kernel a work-item was when its runner obeyed a Stop.
 	Stopped(item Item, at *ir.Pos)
-}
-
-// A Counter is a Host that can take a count in place of many calls of Notify that only repeat an earlier one. A bug in
-// a hot loop would otherwise make billions of calls.
-type Counter interface {
-	// Repeating reports whether a count will do for the notices of one ir.Notify that come from the work-item from or
-	// from later ones. That holds only for notices whose first argument equals first.
-	Repeating(notify *ir.Value, from Item) (first uint64, ok bool)
-
-	// Count takes n such notices, with the least and the greatest of their second arguments. Those are 0 if the notices
-	// have no second argument.
-	Count(notify *ir.Value, n uint64, least, greatest int64)
 }

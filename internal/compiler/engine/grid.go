@@ -37,3 +37,6 @@ type Item struct{ Group, Local uint64 }
 func (i Item) Compare(other Item) int {
 	return cmp.Or(cmp.Compare(i.Group, other.Group), cmp.Compare(i.Local, other.Local))
 }
+
+// Number returns the work-item's place in that order, among all those of a grid whose groups have the given size.
+func (i Item) Number(groupSize uint64) uint64 { return i.Group*groupSize + i.Local }

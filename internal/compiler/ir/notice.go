@@ -44,7 +44,7 @@ type topicParam struct {
 }
 
 // A TypedTopic is a topic whose arguments are the fields of the struct A. Each field has one of these types:
-// [ObjectArg] for an Obj, int64 or [KeyArg] for an I64, or uint64 for the bits of a value of any type.
+// [ObjectArg] for an Obj, int64 for an I64, or uint64 or [KeyArg] for the bits of a value of any type.
 // An embedded struct stands for its fields.
 type TypedTopic[A any] struct{ *Topic }
 
@@ -61,7 +61,7 @@ type KeyArg uint64
 
 var topicParamTypes = map[reflect.Type]Type{
 	reflect.TypeFor[ObjectArg](): Obj,
-	reflect.TypeFor[KeyArg]():    I64,
+	reflect.TypeFor[KeyArg]():    Void,
 	reflect.TypeFor[int64]():     I64,
 	reflect.TypeFor[uint64]():    Void,
 }

@@ -87,6 +87,10 @@ type Finding struct {
 
 	Race *Race `json:"-"` // of a data race
 
+	// Serial, unless it is 0, is shared only by findings of one process that differ in nothing but their counts and
+	// their host stacks. It spares comparing them. It means nothing in a finding that has variants.
+	Serial uint64 `json:"-"`
+
 	// Variants divides a finding that came about in several ways: through different calls of its function, with
 	// different other accesses of a race, or from different uninitialised objects. Each variant is a whole finding with
 	// its own count, and is suppressed separately. The finding describes the first. See Split.

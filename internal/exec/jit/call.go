@@ -4,7 +4,6 @@ package jit
 import "C"
 
 import (
-	"runtime/cgo"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -21,17 +20,17 @@ type frame struct {
 	groups, offset, global [3]uint64
 	dimensions             uint64
 
-	objects  *engine.Binding
-	stop     *engine.Stop
-	lock     *atomic.Uint64
-	callback unsafe.Pointer
-	runner   cgo.Handle
+	objects *engine.Binding
+	stop    *engine.Stop
+	lock    *atomic.Uint64
+	callees *callee // by the index of the site
 }
 
 // misalignedLock is a spin lock for atomic operations at misaligned addresses, which no instruction can do safely.
 var misalignedLock atomic.Uint64
 
-var callback = C.clinic_jit_callback
+// callback is the address of the function through which generated code calls runner.serve.
+var callback = uintptr(C.clinic_jit_callback)
 
 // modestStack is the number of bytes of stack that generated code may use on a thread of the host program.
 const modestStack = 32 << 10
@@ -48,7 +47,7 @@ func call(entry uintptr, f *frame, scratch []byte) bool {
 }
 
 //export clinic_jit_callback
-func clinic_jit_callback(handle, site, group, vector, word, _ C.uint64_t) C.uint64_t {
-	r := cgo.Handle(handle).Value().(*runner)
-	return C.uint64_t(r.serve(&r.code.sites[site], uint64(group), uint64(vector), uint64(word)))
+func clinic_jit_callback(self unsafe.Pointer, group, vector, word C.uint64_t, _ unsafe.Pointer) C.uint64_t {
+	c := (*callee)(self)
+	return C.uint64_t(c.runner.serve(c, uint64(group), uint64(vector), uint64(word)))
 }

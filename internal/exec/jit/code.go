@@ -26,11 +26,14 @@ type code struct {
 	// barriers has the barrier after which each region starts, and nil for the first region.
 	barriers []*ir.Value
 	sites    []site
+
+	counting map[countedArguments]*countingRoutine // guarded by the program's mutex
 }
 
 // newCode describes the function for a plan. The first four fields remain to be set.
 func newCode(p *plan, sites []site) *code {
 	c := &code{layout: p.Layout, scratch: p.scratch, statesPerVector: statesPerVector(p.Plan), sites: sites}
+	c.counting = map[countedArguments]*countingRoutine{}
 	for lane := range p.Layout.Lanes() {
 		item, _ := p.Layout.Item(0, 0, lane)
 		c.laneItems = append(c.laneItems, item)
@@ -45,13 +48,15 @@ func newCode(p *plan, sites []site) *code {
 	return c
 }
 
-// A site is a place where generated code calls its runner. A call passes the site's index, the numbers of the group
+// A site is a place where generated code calls its runner. A call passes the site's callee, the numbers of the group
 // and the vector, and one word. Further arguments go through the scratch memory.
 type site struct {
 	kind siteKind
 	// value is the Notify or Find, or the jump that closes the loop.
 	value     *ir.Value
 	arguments []argument
+	// varying has the positions of those arguments of a Notify that differ between lanes.
+	varying []int
 	// region is the index of the region that has the loop.
 	region int
 }

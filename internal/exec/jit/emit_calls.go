@@ -7,16 +7,13 @@ import (
 	"clinic/internal/compiler/llvm"
 )
 
-// callRunner emits a call of runner.serve, and returns its answer.
+// callRunner emits a call of a site's callee, which is usually runner.serve, and returns its answer.
 func (e *emitter) callRunner(s site, vector, word llvm.Value) llvm.Value {
-	index := e.i64(uint64(len(e.sites)))
+	offset := uint64(len(e.sites)) * uint64(unsafe.Sizeof(callee{}))
 	e.sites = append(e.sites, s)
-	i64 := e.scalarType(ir.I64)
-	signature := i64.Function(i64, i64, i64, i64, i64, e.scratch.Type())
-	function := e.framePointer(unsafe.Offsetof(frame{}.callback))
-	handle := e.frameWord(unsafe.Offsetof(frame{}.runner), 0)
-	// The scratch memory is passed only to tell LLVM that the runner may use it.
-	return e.Call(signature, function, handle, index, e.group, vector, word, e.scratch)
+	self := e.advance(e.framePointer(unsafe.Offsetof(frame{}.callees)), e.i64(offset))
+	function := e.Load(e.context.Pointer(), self)
+	return e.Call(calleeSignature(e.context), function, self, e.group, vector, word, e.scratch)
 }
 
 // newArgument returns the place of a call's argument, in which each lane takes the size of its type, and an I1 a byte.
@@ -56,6 +53,11 @@ func (e *emitter) notify(v *ir.Value) {
 		lanes := e.enabled(v.Args[0])
 		e.unless(e.Not(e.any(lanes)), func() {
 			s := site{kind: notifyLanes, value: v, arguments: e.passArguments(v.Args[1:])}
+			for i, a := range s.arguments {
+				if a.stride != 0 {
+					s.varying = append(s.varying, i)
+				}
+			}
 			e.callRunner(s, e.vectorIndex, e.maskBits(lanes))
 		})
 	}

@@ -43,6 +43,15 @@ type object struct {
 	unoptimised string
 }
 
+// keyOf returns the key of a module's machine code in the cache, and the size of its bitcode.
+// The key needs no version of this package, as any change in what it emits changes the bitcode.
+func keyOf(module llvm.Module, target llvm.Target) (key cache.Key, size int) {
+	bitcode := module.Bitcode()
+	key = cache.NewKey("measured machine code",
+		llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
+	return key, len(bitcode)
+}
+
 // machineCode compiles a module, whose bitcode has the given key and size, or finds the result in the cache.
 func machineCode(module llvm.Module, key cache.Key, size int, options *Options) (object, error) {
 	optimisedKey := cache.NewKey("optimised object", string(key))

@@ -7,7 +7,6 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/compiler/opt"
-	"clinic/internal/core/cache"
 	"clinic/internal/core/fault"
 	"clinic/internal/exec/jit/simd"
 )
@@ -117,17 +116,13 @@ func (u *unit) emitModule() error {
 
 // generateObject has LLVM compile the module, unless the result is in the cache.
 func (u *unit) generateObject() (err error) {
-	// The key needs no version of this package, as any change in what it emits changes the bitcode.
-	target := u.options.Target
-	bitcode := u.module.Bitcode()
-	key := cache.NewKey("measured machine code",
-		llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
+	key, size := keyOf(u.module, u.options.Target)
 	u.symbol = "kernel_" + string(key)
 	if lines := u.options.Lines; lines != nil {
 		u.symbol = fmt.Sprintf("%s.%.16s", lines.Kernel.Function, key)
 	}
 	u.function.Rename(u.symbol)
-	if u.object, err = machineCode(u.module, key, len(bitcode), &u.options); err != nil {
+	if u.object, err = machineCode(u.module, key, size, &u.options); err != nil {
 		return fmt.Errorf("generating code for '%s': %w", u.f.Name, err)
 	}
 	return nil

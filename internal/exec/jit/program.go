@@ -56,12 +56,13 @@ func GroupsToMerge(grid *engine.Grid) uint64 {
 
 // A Program is the machine code of a kernel.
 type Program struct {
-	main *code
+	target llvm.Target
+	main   *code
 	// single compiles, once, the code for groups that are left over where main has several in a vector.
 	single  func() (*code, error)
 	runners sync.Pool
 
-	mutex  sync.Mutex // guards linked
+	mutex  sync.Mutex // guards linked, and the counting routines of each code
 	linked []*llvm.Code
 }
 
@@ -75,7 +76,7 @@ func Compile(f *ir.Function, options Options) (*Program, error) {
 	if err := u.run(slices.Concat(preparation, layingOut)); err != nil {
 		return nil, err
 	}
-	p := &Program{}
+	p := &Program{target: options.Target}
 	if u.layout.Groups > 1 {
 		alone := unit{f: f.Clone(), options: u.options}
 		alone.options.MaxGroups = 1

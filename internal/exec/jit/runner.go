@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"runtime/cgo"
 	"unsafe"
 
 	"clinic/internal/compiler/engine"
@@ -17,6 +16,9 @@ type runner struct {
 	code    *code // the one that is running
 	scratch []byte
 	args    []uint64 // those of the notice that is being delivered
+
+	callees [2][]callee // for the main code and for that of single groups
+	routed  []*callee   // those that have given a notice in this launch
 }
 
 // Start implements engine.Program. The launch must be one that the program's options describe.
@@ -35,16 +37,14 @@ func (p *Program) Start(launch *engine.Launch, host engine.Host) (engine.Runner,
 		objects:    unsafe.SliceData(launch.Objects),
 		stop:       launch.Stop,
 		lock:       &misalignedLock,
-		callback:   callback,
-		runner:     cgo.NewHandle(r),
 	}
 	return r, nil
 }
 
 // Close implements engine.Runner.
 func (r *runner) Close() {
-	r.frame.runner.Delete()
-	*r = runner{program: r.program, scratch: r.scratch, args: r.args}
+	r.forgetRoutes()
+	*r = runner{program: r.program, scratch: r.scratch, args: r.args, callees: r.callees, routed: r.routed}
 	r.program.runners.Put(r)
 }
 
@@ -88,6 +88,7 @@ func (r *runner) run(c *code, first, end uint64) bool {
 		r.scratch = padded[toAlignment:]
 	}
 	r.code = c
+	r.frame.callees = r.calleesOf(c)
 	r.frame.first, r.frame.end = first, end
 	r.frame.firstID = engine.Coordinates(first, r.frame.groups)
 	if c.stack <= modestStack {

@@ -1,9 +1,9 @@
 package jit
 
 import (
+	"cmp"
 	"encoding/binary"
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -12,11 +12,11 @@ import (
 )
 
 // serve answers a call from generated code. The constants of siteKind say what the word and the answer are.
-func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
+func (r *runner) serve(c *callee, group, vector, word uint64) uint64 {
+	s := c.site
 	switch s.kind {
 	case notifyLanes:
-		first := engine.Item{Group: group, Local: r.code.vectorItems[vector]}
-		r.notify(s, first, r.countRepeats(s, first, word))
+		r.notify(c, engine.Item{Group: group, Local: r.code.vectorItems[vector]}, word)
 	case findObjects:
 		addresses := &s.arguments[0]
 		for lane := range lanesOf(word) {
@@ -32,45 +32,27 @@ func (r *runner) serve(s *site, group, vector, word uint64) uint64 {
 }
 
 // notify delivers a notice for some lanes of the vector whose first lane has the given work-item.
-func (r *runner) notify(s *site, first engine.Item, lanes uint64) {
+func (r *runner) notify(c *callee, first engine.Item, lanes uint64) {
+	if c.deliver == nil {
+		r.route(c)
+	}
+	arguments, scratch := c.site.arguments, r.scratch
+	// The capacity fills whole cache lines, which no other thread then shares.
+	r.args = slices.Grow(r.args[:0], int(alignUp(uint64(len(arguments)), cacheLine/argumentSize)))
+	args := r.args[:len(arguments)]
+	for i := range arguments {
+		args[i] = arguments[i].at(scratch, 0)
+	}
 	for lane := range lanesOf(lanes) {
-		r.args = r.args[:0]
-		for i := range s.arguments {
-			r.args = append(r.args, s.arguments[i].at(r.scratch, lane))
+		for _, i := range c.site.varying {
+			args[i] = arguments[i].at(scratch, lane)
 		}
 		step := r.code.laneItems[lane]
-		r.host.Notify(s.value, engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, r.args)
+		c.deliver(engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, args)
 	}
-}
-
-// countRepeats spares the host the notices that repeat one it has had, and that it would only count; see
-// engine.Counter. It passes on their number in one call, and returns the lanes that remain to be notified.
-func (r *runner) countRepeats(s *site, from engine.Item, lanes uint64) uint64 {
-	counter, ok := r.host.(engine.Counter)
-	if !ok {
-		return lanes
+	if c.counting != nil && len(c.counter.Cells) > 0 {
+		c.function = cmp.Or(c.counting.entryAfter(bits.OnesCount64(lanes)), c.serve)
 	}
-	repeated, ok := counter.Repeating(s.value, from)
-	if !ok {
-		return lanes
-	}
-	first, second := &s.arguments[0], &argument{}
-	if len(s.arguments) > 1 {
-		second = &s.arguments[1]
-	}
-	var counted uint64
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
-	for lane := range lanesOf(lanes) {
-		if first.at(r.scratch, lane) == repeated {
-			counted |= 1 << lane
-			value := int64(second.at(r.scratch, lane))
-			least, greatest = min(least, value), max(greatest, value)
-		}
-	}
-	if counted != 0 {
-		counter.Count(s.value, uint64(bits.OnesCount64(counted)), least, greatest)
-	}
-	return lanes &^ counted
 }
 
 // lanesOf visits the lanes of a mask in rising order.

@@ -50,6 +50,7 @@ var spareBounds = sync.Pool{New: func() any {
 	bound := &Bound{}
 	bound.Info.Grid = &bound.Grid
 	bound.Info.Subject = bound.Table.Subject
+	bound.Info.Objects = bound.Table.Count
 	bound.Info.Aliases = bound.Table.Aliases
 	bound.Info.Found = bound.interim.noteFinding
 	bound.interim.info = &bound.Info
@@ -66,6 +67,9 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	}
 	bound := b.bind(launch) // the shadows wait until it is known which of them the code uses
 	defer bound.Close()
+	if launch.ReuseFindings {
+		bound.Info.History = &b.history
+	}
 	bound.interim.begin(launch.Interim)
 	finished, err := bound.Run(b, 0, bound.Grid.GroupCount(), k.program.settings.Threads)
 	if err := cmp.Or(err, bound.interim.end()); err != nil {

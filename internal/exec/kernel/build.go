@@ -22,6 +22,7 @@ type Build struct {
 
 	kernel     *Kernel
 	dispatcher *dispatch.Dispatcher
+	history    check.History
 	marked     func() (*ir.Function, error)
 	edited     map[string]*Build // see Edited
 }

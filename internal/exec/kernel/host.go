@@ -7,6 +7,7 @@ import (
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/exec/objects"
 	"clinic/internal/exec/threads"
 )
 
@@ -16,10 +17,11 @@ type Host struct {
 	launch   *Bound
 	listener Listener // may be nil
 	output   []printed
+	finder   objects.Finder
 }
 
 // A Listener lets a tool receive notices that it has added to a kernel. It has the arguments of engine.Host.Notify, and
-// returns false for a notice that is to be handled as usual.
+// returns false for a notice that is to be handled as usual. It does not get all the notices that repeat a finding.
 type Listener func(notify *ir.Value, item engine.Item, args []uint64) (handled bool)
 
 // NewHost returns a host for groups that a tool runs by itself.
@@ -46,13 +48,6 @@ func (bound *Bound) initHost(h *Host) *Host {
 
 // Notify implements engine.Host.
 func (h *Host) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	if !h.Repeats(notify, item, args) {
-		h.Deliver(notify, item, args)
-	}
-}
-
-// Deliver is Notify without the short cut that only counts a notice which repeats an earlier one.
-func (h *Host) Deliver(notify *ir.Value, item engine.Item, args []uint64) {
 	if h.listener != nil && h.listener(notify, item, args) {
 		return
 	}
@@ -69,6 +64,20 @@ func (h *Host) Deliver(notify *ir.Value, item engine.Item, args []uint64) {
 	}
 }
 
+// Route implements engine.Router. The notices that Notify would only hand to the log go there directly.
+func (h *Host) Route(notify *ir.Value) engine.Route {
+	route := engine.Route{Deliver: func(item engine.Item, args []uint64) { h.Notify(notify, item, args) }}
+	if !h.Takes(notify) {
+		return route
+	}
+	direct := h.Log.Route(notify)
+	if h.listener == nil && h.launch.suspects == nil {
+		return direct
+	}
+	route.Counter = direct.Counter
+	return route
+}
+
 // suspect notes, during a rehearsal, that an object has had a race, or that a shadow has given a prove.RehearsalTopic.
 func (h *Host) suspect(object ir.ObjectArg) {
 	if suspects := h.launch.suspects; int(object) < len(suspects) {
@@ -77,7 +86,7 @@ func (h *Host) suspect(object ir.ObjectArg) {
 }
 
 // Find implements engine.Host.
-func (h *Host) Find(address uint64) uint32 { return h.launch.Table.Find(address) }
+func (h *Host) Find(address uint64) uint32 { return h.finder.Find(&h.launch.Table, address) }
 
 // Commit makes what the thread has printed and found a part of the launch. The host must not be used afterwards.
 func (h *Host) Commit() {

@@ -23,6 +23,9 @@ type Launch struct {
 	// if they turn out to be consequences of a later one. It may be nil.
 	Interim func([]finding.Finding)
 
+	// ReuseFindings lets a finding that an earlier such launch has had come back with nothing new but its count.
+	// That suits a caller who shows each finding once and then counts it; see check.History.
+	ReuseFindings bool
 	// Unchecked turns the checks off for this launch.
 	Unchecked bool
 	// WantFootprints asks for Result.Footprints, which takes time.

@@ -26,8 +26,9 @@ func (t *Table) reserveBindings() {
 	}
 }
 
-// holder returns the bound buffer that holds an address, or 0. The rank is where in t.byAddress the address belongs.
-func (t *Table) holder(address uint64) (object uint32, rank int) {
+// holder returns the argument, or the buffer among some in the order of their addresses, that holds an address.
+// It returns 0 if none does. The rank is where among those buffers the address belongs.
+func (t *Table) holder(byAddress []uint32, address uint64) (object uint32, rank int) {
 	holds := func(index uint32) bool {
 		fields := &t.Binding(index).Fields
 		return address-fields[ir.FieldAddress] < fields[ir.FieldSize]
@@ -37,27 +38,77 @@ func (t *Table) holder(address uint64) (object uint32, rank int) {
 			return uint32(i), 0
 		}
 	}
-	rank, _ = slices.BinarySearchFunc(t.byAddress, address+1, func(index uint32, limit uint64) int {
+	rank, _ = slices.BinarySearchFunc(byAddress, address+1, func(index uint32, limit uint64) int {
 		return cmp.Compare(t.Binding(index).Fields[ir.FieldAddress], limit)
 	})
-	if rank > 0 && holds(t.byAddress[rank-1]) {
-		return t.byAddress[rank-1], rank
+	if rank > 0 && holds(byAddress[rank-1]) {
+		return byAddress[rank-1], rank
 	}
 	return 0, rank
 }
 
 // Find answers an ir.Find. It returns the object that holds an address, or 0, and binds it if it is new to the launch.
 func (t *Table) Find(address uint64) uint32 {
-	t.mutex.RLock()
-	object, _ := t.holder(address)
-	t.mutex.RUnlock()
-	if object != 0 || t.inputs.Find == nil {
+	if object, settled := t.findPublished(address); settled {
 		return object
 	}
+	return t.findUnderLock(address)
+}
+
+// findPublished is the part of Find that needs no lock. It serves once a buffer has been found a few times.
+func (t *Table) findPublished(address uint64) (object uint32, settled bool) {
+	var published []uint32
+	if p := t.published.Load(); p != nil {
+		published = *p
+	}
+	object, _ = t.holder(published, address)
+	return object, object != 0 || t.inputs.Find == nil
+}
+
+// A Finder spares one thread of a launch the table's lock for a stray pointer that it follows again and again.
+type Finder struct {
+	// strays has the answers for some addresses that no buffer holds, such as those of a buffer that was released.
+	strays map[uint64]uint32
+}
+
+// maxStrays bounds Finder.strays, which then starts afresh.
+const maxStrays = 1 << 16
+
+// Find is Table.Find.
+func (f *Finder) Find(t *Table, address uint64) uint32 {
+	if object, settled := t.findPublished(address); settled {
+		return object
+	}
+	if object, known := f.strays[address]; known {
+		return object
+	}
+	object := t.findUnderLock(address)
+	if object == 0 || t.Binding(object).Fields[ir.FieldSize] == 0 {
+		if f.strays == nil || len(f.strays) == maxStrays {
+			f.strays = map[uint64]uint32{}
+		}
+		f.strays[address] = object
+	}
+	return object
+}
+
+// publishIfDue notes that a thread has taken the lock for a buffer that Table.published lacks. Copying the list for
+// each new buffer would take quadratic time, so that waits until the lock has cost about as much as the copy does.
+func (t *Table) publishIfDue() {
+	const copiesPerLock = 64
+	t.unpublishedFinds++
+	if t.unpublishedFinds*copiesPerLock >= len(t.byAddress) {
+		t.published.Store(new(slices.Clone(t.byAddress)))
+		t.unpublishedFinds = 0
+	}
+}
+
+func (t *Table) findUnderLock(address uint64) uint32 {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	object, rank := t.holder(address) // another thread may have bound it meanwhile
+	object, rank := t.holder(t.byAddress, address)
 	if object != 0 {
+		t.publishIfDue()
 		return object
 	}
 	view := t.inputs.Find(address)
@@ -67,6 +118,7 @@ func (t *Table) Find(address uint64) uint32 {
 	if view.Allocation != nil {
 		object = t.bindFound(view)
 		t.byAddress = slices.Insert(t.byAddress, rank, object)
+		t.publishIfDue()
 		return object
 	}
 	// The host has released the buffer. It has no bytes, so it is known by the call that released it.
@@ -100,7 +152,11 @@ func (t *Table) addBinding(view *memory.View) (uint32, *engine.Binding) {
 		const format = "'%s' follows pointers into more separate blocks than clinic can track in one launch"
 		panic(fault.LimitError(fmt.Sprintf(format, t.layout.f.Name)))
 	}
+	moves := len(t.found) == cap(t.found)
 	t.found = append(t.found, view)
+	if moves {
+		t.foundRoom.Store(new(t.found[:cap(t.found)]))
+	}
 	*t.Binding(index) = engine.Binding{}
 	return index, t.Binding(index)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"clinic/internal/check"
 	"clinic/internal/check/bounds"
@@ -38,12 +39,18 @@ type Table struct {
 	layout *Layout
 	inputs Inputs
 
-	mutex    sync.RWMutex // guards all that Find changes
+	mutex    sync.Mutex // guards all that Find changes
 	bindings []engine.Binding
 	// found has an entry for each binding that Find has added after those of the kernel's own objects. That is the
 	// view of a buffer, or nil for a shadow of one.
 	found     []*memory.View
 	byAddress []uint32 // the found buffers that the host has not released, in order of their addresses
+	// unpublishedFinds counts the times since published was last set that it has lacked a buffer.
+	unpublishedFinds int
+
+	// These can be read without the lock.
+	published atomic.Pointer[[]uint32]       // a recent copy of byAddress, or nil
+	foundRoom atomic.Pointer[[]*memory.View] // found, up to its capacity
 
 	temporary []*memory.Allocation // memory that ends with the launch
 	stamps    []stampArray         // memory that later launches may reuse
@@ -55,6 +62,7 @@ func (t *Table) Bind(layout *Layout, inputs Inputs) []engine.Binding {
 	t.inputs = inputs
 	t.found = t.found[:0]
 	t.byAddress = t.byAddress[:0]
+	t.published.Store(nil)
 	if layout.finds {
 		t.reserveBindings()
 	}
@@ -182,9 +190,7 @@ func (t *Table) Subject(object uint32) check.Subject {
 	subject := check.Subject{Object: t.Object(object)}
 	switch {
 	case t.isFound(object):
-		t.mutex.RLock()
-		defer t.mutex.RUnlock()
-		subject.View = t.found[int(object)-len(t.layout.f.Objects)]
+		subject.View = (*t.foundRoom.Load())[int(object)-len(t.layout.f.Objects)]
 	case subject.Param != nil:
 		subject.View = t.argumentView(int(object))
 		subject.Set = t.inputs.Args[subject.Param.Index].Set

@@ -129,8 +129,10 @@ func (s *Session) openTools(driver *foreign.Driver) error {
 func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
 	s.running = j
 	j.Interim = s.interim
+	j.ReuseFindings = s.Options.Compare.Against == "" // a comparison quotes the findings of its own launch
 	result, err := job.Plain(j)
 	j.Interim = nil
+	j.ReuseFindings = false
 	for _, note := range result.Notes {
 		s.Reporter.Note(note)
 	}

@@ -206,7 +206,7 @@ func (g *Group) takeEarly(item int) []byte {
 }
 
 func (o observer) Notify(notify *ir.Value, item engine.Item, args []uint64) {
-	if bug, explain := o.host.Record(func() { o.host.Deliver(notify, item, args) }); explain != nil {
+	if bug, explain := o.host.Record(func() { o.host.Notify(notify, item, args) }); explain != nil {
 		o.watcher.Bug(bug, int(item.Local), notify.Pos, explain)
 	}
 }
