@@ -1,5 +1,8 @@
-// Package barrier finds barriers and sub-group functions that only some of the work-items reach.
-// It has no pass: the engines notice when a group cannot go on, and each sub-group function counts its callers.
+// Package barrier finds barriers and sub-group functions that the work-items do not all reach, or not alike.
+//
+// The engines notice when a group cannot go on, and each sub-group function compares its callers itself. The pass adds
+// what remains: a test that the work-items which meet at one barrier agree on its arguments, and on the rounds of the
+// loops around it (agreement.go).
 package barrier
 
 import (
@@ -18,11 +21,13 @@ import (
 
 // Check is a part of the check that --checks calls sync.
 var Check = &check.Check{
-	Name:     "barrier",
-	Phase:    check.KeepRecords,
-	Enabled:  check.WhenChosen(options.Sync),
-	Adopts:   []*ir.Topic{builtins.SubGroupTopic.Topic},
-	Diverged: diverged,
+	Name:      "barrier",
+	Phase:     check.KeepRecords,
+	Enabled:   check.WhenChosen(options.Sync),
+	Insert:    insert,
+	Adopts:    []*ir.Topic{builtins.SubGroupTopic.Topic, builtins.SubGroupArgumentTopic.Topic},
+	Diverged:  diverged,
+	Listeners: []check.Listener{{Topic: disagreementTopic.Topic, Listen: disagreed}},
 	Rules: []check.Rule{
 		{Topic: divergenceTopic.Topic, Classify: classifyDivergence, Explain: explainDivergence},
 		{
@@ -30,13 +35,19 @@ var Check = &check.Check{
 			Classify: check.AsError(finding.BarrierDivergence),
 			Explain:  explainSubGroup,
 		},
+		{
+			Topic:    builtins.SubGroupArgumentTopic.Topic,
+			Classify: check.AsError(finding.BarrierDivergence),
+			Explain:  explainSubGroupArgument,
+		},
 	},
 }
 
-// divergenceTopic is that of the events that the host makes for a group. Their Detail is a *divergence.
+// divergenceTopic is that of the events that the host makes for a group.
+// Their Detail is a *divergence or a disagreement.
 var divergenceTopic = ir.NewTopic[struct{}]("divergence")
 
-// IsDivergence reports whether a tally is about work-items of a group that did not all reach one barrier.
+// IsDivergence reports whether a tally is about work-items of a group that did not all reach one barrier alike.
 // The log has such tallies even if the check is not enabled, as they explain other findings.
 func IsDivergence(t *check.Tally) bool { return t.First.Topic == divergenceTopic.Topic }
 
@@ -46,11 +57,8 @@ type divergence struct {
 	ended   check.ItemsAt   // those that had left the kernel
 }
 
-// lastGroup is the group whose divergence a thread has reported last.
-type lastGroup struct {
-	valid  bool
-	number uint64
-}
+// A groupSet has a bit for each group that a thread has reported, in words of 64.
+type groupSet map[uint64]uint64
 
 // nesting says, for each barrier of a kernel, how many branches decide whether it is reached.
 type nesting struct {
@@ -59,8 +67,8 @@ type nesting struct {
 }
 
 var (
-	lastGroupKey = check.NewKey[lastGroup]()
-	nestingKey   = check.NewKey[nesting]()
+	reportedKey = check.NewKey[groupSet]()
+	nestingKey  = check.NewKey[nesting]()
 )
 
 func diverged(log *check.Log, group uint64, barriers []*ir.Value) {
@@ -68,11 +76,9 @@ func diverged(log *check.Log, group uint64, barriers []*ir.Value) {
 	if len(d.waiting) == 1 && d.ended.Count == 0 {
 		return // the only ones missing lie outside the grid
 	}
-	last, this := lastGroupKey.In(&log.Store), lastGroup{valid: true, number: group}
-	if *last == this {
-		return // the later barriers of a group fail for the same reason as its first
+	if !isFirstFault(log, group) {
+		return
 	}
-	*last = this
 
 	// Where some skip a barrier and go on to the next, the one that fewer paths lead to is at fault.
 	depths := barrierDepths(log.Info.Inserted)
@@ -80,6 +86,26 @@ func diverged(log *check.Log, group uint64, barriers []*ir.Value) {
 	atFault := d.waiting[0]
 	notice := ir.Notice{Topic: divergenceTopic.Topic}
 	log.Report(check.Event{Notice: notice, Pos: atFault.Pos, Item: atFault.Lowest, Detail: d})
+}
+
+func disagreed(log *check.Log, notify *ir.Value, item engine.Item, words []uint64) {
+	if isFirstFault(log, item.Group) {
+		notice := ir.Notice{Topic: divergenceTopic.Topic}
+		log.Report(check.Event{Notice: notice, Pos: notify.Pos, Item: item, Detail: *disagreementTopic.Args(words)})
+	}
+}
+
+// isFirstFault notes that a barrier of a group has failed, and reports whether none has before. The later ones fail for
+// the same reason as the first.
+func isFirstFault(log *check.Log, group uint64) bool {
+	reported := reportedKey.In(&log.Store)
+	if *reported == nil {
+		*reported = groupSet{}
+	}
+	word, bit := group/64, uint64(1)<<(group%64)
+	isFirst := (*reported)[word]&bit == 0
+	(*reported)[word] |= bit
+	return isFirst
 }
 
 // sortByBarrier counts the work-items of a group at each barrier. It has the arguments of engine.Host.Diverged.
@@ -130,6 +156,10 @@ func classifyDivergence(info *check.LaunchInfo, t *check.Tally) {
 }
 
 func explainDivergence(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
+	if terms, met := t.First.Detail.(disagreement); met {
+		explainDisagreement(terms, t, f)
+		return
+	}
 	d := t.First.Detail.(*divergence)
 	f.Message = "only some work-items of the group reach this barrier"
 	f.Detail = fmt.Sprintf("%d of %d arrived", d.waiting[0].Count, info.GroupSize(t.First.Item.Group))
@@ -157,4 +187,41 @@ func explainSubGroup(_ *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	f.Message = "only some work-items of the sub-group reach this " + t.First.Text
 	f.Detail = fmt.Sprintf("%d of %d arrived", bits.OnesCount64(args.Callers), args.Size)
 	f.Hint = "all work-items of a sub-group must make the call; move it out of the branch or loop that divides them"
+}
+
+func explainDisagreement(d disagreement, t *check.Tally, f *finding.Finding) {
+	what := builtins.GroupArgument(d.What)
+	if what != round {
+		call := "barrier"
+		if what == builtins.SourceArgument {
+			call = "work_group_broadcast"
+		}
+		explainArgument(f, "group", call, what, d.Own, d.First)
+		return
+	}
+	f.Message = "work-items of the group reach this barrier in different iterations of a loop"
+	if t.Kind == finding.AsyncCopy {
+		f.Message = "work-items of the group wait for an asynchronous copy in different iterations of a loop"
+	}
+	f.Detail = fmt.Sprintf("this one is in iteration %d, and the group's first in iteration %d", d.Own+1, d.First+1)
+	f.Hint = "in each iteration, either all work-items of a group must make the call or none; " +
+		"move it out of the branch or loop that divides them"
+}
+
+func explainSubGroupArgument(_ *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
+	args := builtins.SubGroupArgumentTopic.Args(t.First.Args)
+	explainArgument(f, "sub-group", t.First.Text, builtins.GroupArgument(args.Which), args.Own, args.First)
+}
+
+var argumentNames = [builtins.GroupArgumentCount]string{
+	builtins.FlagsArgument:  "flags",
+	builtins.ScopeArgument:  "scopes",
+	builtins.SourceArgument: "local ids",
+}
+
+// explainArgument words a finding about an argument that differs within a team, which is a group or a sub-group.
+func explainArgument(f *finding.Finding, team, call string, which builtins.GroupArgument, own, first uint64) {
+	f.Message = fmt.Sprintf("work-items of the %s give this %s different %s", team, call, argumentNames[which])
+	f.Detail = fmt.Sprintf("this one gives %d, and the %s's first gives %d", own, team, first)
+	f.Hint = fmt.Sprintf("all work-items of a %s must pass the same value", team)
 }

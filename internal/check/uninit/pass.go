@@ -117,12 +117,7 @@ func (u *pass) checkUse(v *ir.Value) {
 		u.report(addressUse, always, v.Args[:2], v.Args[0])
 		u.markFourthLane(v)
 	case ir.Notify:
-		if builtins.PrintfTopic.Matches(v) {
-			u.report(printUse, v.Args[0], v.Args[1:], none)
-		} else if poisoned, _ := u.anyOf(v.Args[0]); !poisoned.IsConst(0) {
-			// The test of an earlier check means nothing if poison decides it.
-			v.Args[0] = u.All(v.Args[0], u.Not(poisoned))
-		}
+		u.checkNotice(v)
 	case ir.Mark:
 		u.showPoison(v)
 	case ir.Clear:
@@ -134,6 +129,24 @@ func (u *pass) checkUse(v *ir.Value) {
 	case ir.Read, ir.Write, ir.Update:
 		if a := u.accesses[v]; a != nil {
 			u.checkAccess(a)
+		}
+	}
+}
+
+func (u *pass) checkNotice(v *ir.Value) {
+	condition, none := v.Args[0], u.Func.NoObject()
+	switch topic := v.Notice().Topic; topic {
+	case builtins.PrintfTopic.Topic:
+		u.report(printUse, condition, v.Args[1:], none)
+	case builtins.CopyTopic.Topic:
+		u.report(eventUse, condition, []*ir.Value{topic.Operand(v, "PassedEvent")}, none)
+		delete(u.poisons, topic.Operand(v, "ReturnedEvent")) // the wait for that is no further bug
+	case builtins.WaitTopic.Topic:
+		u.report(eventUse, condition, []*ir.Value{topic.Operand(v, "Event")}, none)
+	default:
+		if poisoned, _ := u.anyOf(condition); !poisoned.IsConst(0) {
+			// The test of an earlier check means nothing if poison decides it.
+			v.Args[0] = u.All(condition, u.Not(poisoned))
 		}
 	}
 }

@@ -3,7 +3,7 @@
 //
 // Each value that may be uninitialised gets a poison, which says which of its bits are, and where they came from.
 // Memory keeps the same in shadows. Copying or computing with poison is no bug. It is reported only where it decides
-// a branch or an address, is printed, or is stored to global memory:
+// a branch or an address, is printed, serves as an event, or is stored to global memory:
 //
 //	int x;            // all bits of x are poisoned
 //	int y = x & 0xff; // the lowest eight of y are
@@ -44,7 +44,7 @@ var useTopic = ir.NewTopic[useArgs]("uninit")
 
 type useArgs struct {
 	Origin ir.KeyArg    // see poison
-	Target ir.ObjectArg // of the access, or object 0 for a branch or a call of printf
+	Target ir.ObjectArg // of the access, or object 0 for any other use
 }
 
 const (
@@ -53,6 +53,7 @@ const (
 	storeUse   = "store"
 	updateUse  = "update"
 	printUse   = "print"
+	eventUse   = "event"
 )
 
 // classify takes the origin, which is two short indices, for the tally's object.
@@ -89,6 +90,7 @@ func explain(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 		storeUse:   "an uninitialised value is stored to " + target,
 		updateUse:  "an atomic operation updates uninitialised memory in " + target,
 		printUse:   "an uninitialised value is printed",
+		eventUse:   "an uninitialised event is passed to an asynchronous copy or to wait_group_events",
 	}[t.First.Text]
 
 	unwritten, lastRead := Origin(t)

@@ -85,6 +85,23 @@ func workGroupRules() map[string]rule {
 	return table
 }
 
+// sameInGroup says that all work-items must have the same value for an argument when they meet at the next barrier.
+func (c *call) sameInGroup(which GroupArgument, x *ir.Value) {
+	if x.Op != ir.Const {
+		GroupArgumentTopic.Emit(c.b, c.b.Func.Bool(false), c.b.Const(ir.I64, uint64(which)), x)
+	}
+}
+
+// withCommonScope wraps the rule of a barrier, whose scope must be the same in the whole group.
+func withCommonScope(r rule) rule {
+	return rule{r.shape, func(c *call) scalars {
+		if len(c.args) > 1 {
+			c.sameInGroup(ScopeArgument, c.args[1][0])
+		}
+		return r.lower(c)
+	}}
+}
+
 // The work-group functions exchange values through a hidden array in local memory, which has a slot of slotSize
 // bytes for each work-item.
 const slotSize = 8
@@ -132,6 +149,9 @@ func scanGroup(c *call, op ir.Op, x *ir.Value, count prefix) *ir.Value {
 // work-item's local id. A single id is taken as a linear one.
 func broadcastInGroup(c *call, x scalars) *ir.Value {
 	b, first := c.b, c.b.Const(ir.I64, 0)
+	for _, id := range x[1:] {
+		c.sameInGroup(SourceArgument, id)
+	}
 	isSource := b.Func.Bool(true)
 	for d := range uint64(3) {
 		id := first

@@ -26,7 +26,7 @@ func fenceRules() map[string]rule {
 	subGroupFence := fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope})
 	return map[string]rule{
 		"barrier":                {"i", groupBarrier},
-		"work_group_barrier":     {"i ii", groupBarrier},
+		"work_group_barrier":     withCommonScope(rule{"i ii", groupBarrier}),
 		"sub_group_barrier":      convergent(rule{"i ii", subGroupFence}),
 		"mem_fence":              {"i", fence(ir.Atomicity{Order: ir.AcquireRelease})},
 		"read_mem_fence":         {"i", fence(ir.Atomicity{Order: ir.Acquire})},

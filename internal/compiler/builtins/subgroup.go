@@ -72,13 +72,27 @@ func subGroupRules() map[string]rule {
 	return table
 }
 
-// convergent wraps the rule of a function that every work-item of the sub-group must call together. It adds a
-// notice for when some do not.
+// commonArguments has, by function and position, the arguments that must be the same in a whole sub-group.
+var commonArguments = map[string]map[int]GroupArgument{
+	"sub_group_barrier":   {0: FlagsArgument, 1: ScopeArgument},
+	"sub_group_broadcast": {1: SourceArgument},
+}
+
+// convergent wraps the rule of a function that every work-item of the sub-group must call together. It adds
+// notices for when some do not, and for when they differ in one of the commonArguments.
 func convergent(r rule) rule {
 	return rule{r.shape, func(c *call) scalars {
 		b, size := c.b, subGroupSize(c)
 		arrived := c.ballot(b.Func.Bool(true))
-		SubGroupTopic.WithText(c.name).Emit(b, b.Op(ir.Ne, arrived, c.lowBits(size)), arrived, size)
+		incomplete := b.Op(ir.Ne, arrived, c.lowBits(size))
+		SubGroupTopic.WithText(c.name).Emit(b, incomplete, arrived, size)
+		for i, arg := range c.args {
+			if which, common := commonArguments[c.name][i]; common && arg[0].Op != ir.Const {
+				first := b.Op(ir.Shuffle, arg[0], b.Const(ir.I32, 0))
+				differs := b.All(b.Not(incomplete), b.Op(ir.Ne, arg[0], first))
+				SubGroupArgumentTopic.WithText(c.name).Emit(b, differs, b.Const(ir.I64, uint64(which)), arg[0], first)
+			}
+		}
 		return r.lower(c)
 	}}
 }

@@ -15,6 +15,12 @@ var (
 	ImageFormatTopic = ir.NewTopic[ImageArgs]("unsuited-image")
 	// SubGroupTopic announces that only some of a sub-group call the function in its Text.
 	SubGroupTopic = ir.NewTopic[SubGroupArgs]("sub-group")
+	// SubGroupArgumentTopic announces that a work-item gives the function in its Text another argument than the first
+	// of its sub-group does.
+	SubGroupArgumentTopic = ir.NewTopic[SubGroupArgumentArgs]("sub-group-argument")
+	// GroupArgumentTopic is never given, as its condition is false. It shows a check an argument that must be the same
+	// in all work-items at the next barrier.
+	GroupArgumentTopic = ir.NewTopic[GroupArgumentArgs]("group-argument")
 	// PrintfTopic announces output. Its Text has the format, and the arguments are printf's; see [Format].
 	PrintfTopic = ir.NewVariadicTopic[struct{}]("printf")
 )
@@ -37,4 +43,27 @@ type ImageArgs struct{ Pixels uint64 }
 type SubGroupArgs struct {
 	Callers uint64 // a bit for each lane that makes the call
 	Size    uint64 // of the sub-group
+}
+
+// A GroupArgument names an argument that must be the same in all work-items of a group or a sub-group.
+type GroupArgument uint64
+
+// The arguments.
+const (
+	FlagsArgument GroupArgument = iota
+	ScopeArgument
+	SourceArgument // the id of the work-item whose value is broadcast
+	GroupArgumentCount
+)
+
+// GroupArgumentArgs are the arguments of a [GroupArgumentTopic].
+type GroupArgumentArgs struct {
+	Which uint64 // a constant GroupArgument
+	Value uint64
+}
+
+// SubGroupArgumentArgs are the arguments of a [SubGroupArgumentTopic].
+type SubGroupArgumentArgs struct {
+	Which      uint64 // a GroupArgument
+	Own, First uint64
 }

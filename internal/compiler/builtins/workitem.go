@@ -38,6 +38,7 @@ func skipOutOfRange(entry *ir.Function) {
 	}
 	exit := entry.NewBlock()
 	b.Branch(outside, exit, body)
+	b.Block.Terminator().Int = ir.BeyondRange
 	b.Block = exit
 	b.Emit(ir.Return, ir.Void)
 }

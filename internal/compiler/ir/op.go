@@ -212,7 +212,7 @@ const (
 	// Jump goes to the only successor.
 	Jump
 	// Branch goes to the first successor if a is true, and otherwise to the second. Int may have the bits
-	// [Implicit] and [Pinned].
+	// [Implicit], [Pinned] and [BeyondRange].
 	Branch
 	// Return ends the function with its arguments as the results.
 	Return
@@ -250,8 +250,15 @@ const (
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
 const MaybePadding = 1
 
+// InAnyRound is the Int of a Barrier at which work-items may meet in different rounds of the loops around it. OpenCL C
+// forbids that, but a machine's instruction only counts arrivals.
+const InAnyRound = 1
+
 // Implicit is a bit of the Int of a Branch that stands for no decision in the source.
 const Implicit = 1
+
+// BeyondRange is a bit of the Int of the Branch by which the work-items that a partial group lacks leave the kernel.
+const BeyondRange = 4
 
 // Pinned is a bit of the Int of a Branch that must keep both its edges, in their order, even if its condition is
 // known. Removing an edge could change the order of the [CFG] or take blocks out of their loop, and with that

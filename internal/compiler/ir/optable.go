@@ -147,7 +147,7 @@ var ops = [opCount]struct {
 	MayBeUnwritten: {"mayunwritten", 3, special, objectForm},
 	Clear:          {"clear", 1, special, effect | objectForm},
 
-	Barrier: {"barrier", 1, special, effect},
+	Barrier: {"barrier", 1, special, effect | hasInt},
 	Fence:   {"fence", 1, special, effect},
 	Notify:  {"notify", variadic, special, effect},
 	Suspend: {"suspend", variadic, special, effect | hasInt},

@@ -25,7 +25,7 @@ var (
 // flagNames has the operations whose Int is a set of flags, and the word for each bit. An empty word is an unused bit.
 var flagNames = [opCount][]string{
 	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
-	Branch: {"implicit", "pinned"},
+	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"},
 	Read:   {"volatile", "inorder", "lockstep"},
 	Write:  {"padding", "inorder", "lockstep"},
 	Update: {"", "inorder", "lockstep"},

@@ -210,7 +210,7 @@ func (m *Machine) Enter(block *ir.Block) {
 }
 
 // Barrier emits a barrier for the work-group. flags combines ir.FenceLocal and ir.FenceGlobal.
-func (m *Machine) Barrier(flags uint32) { m.Emit(ir.Barrier, ir.Void, m.Word(flags)) }
+func (m *Machine) Barrier(flags uint32) { m.EmitInt(ir.Barrier, ir.Void, ir.InAnyRound, m.Word(flags)) }
 
 // Fence orders a work-item's own accesses.
 func (m *Machine) Fence(flags uint32, order ir.Order) {
