@@ -125,7 +125,7 @@ func (c *counter) addCell(selected [2]uint64, total *Tally) int {
 	switch {
 	case total == nil:
 		added.lowest = 0
-	case latest.First.Other != Counterpart{} && !c.log.Info.History.hasShown(total.origin()):
+	case latest.First.hasCounterpart() && !c.log.Info.History.hasShown(total.origin()):
 		added.pending = pairedEvents
 	}
 	if len(c.Cells) < maxCells {

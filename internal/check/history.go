@@ -21,7 +21,7 @@ import (
 // The zero value is an empty history. It is safe for concurrent use.
 type History struct {
 	mutex    sync.Mutex
-	origins  map[origin]bool
+	origins  map[origin]bool               // those of events that had a counterpart
 	shapes   map[shape]uint32              // numbers them, for the keys of kept
 	kept     memo[string, []bool]          // which of some tallies the filter keeps
 	findings memo[shape, *finding.Finding] // each has no variants
@@ -58,7 +58,8 @@ func (t *Tally) shape() shape {
 	return s
 }
 
-// hasShown reports whether an earlier launch had events of an origin. A nil history has shown nothing.
+// hasShown reports whether an earlier launch had events of an origin that have a counterpart.
+// A nil history has shown nothing.
 func (h *History) hasShown(o origin) bool {
 	if h == nil {
 		return false
@@ -78,8 +79,10 @@ func (h *History) findingsOf(l *Log) (findings []finding.Finding) {
 		h.kept = memo[string, []bool]{}
 		h.findings = memo[shape, *finding.Finding]{}
 	}
-	for o := range l.tallies {
-		h.origins[o] = true
+	for o, t := range l.tallies {
+		if t.First.hasCounterpart() {
+			h.origins[o] = true
+		}
 	}
 	for _, t := range l.reportable(h.filter) {
 		findings = append(findings, h.explain(l, t))

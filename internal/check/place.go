@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"slices"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -23,12 +22,32 @@ func ComparePlaces(a, b *ir.Pos) int {
 	if a == b {
 		return 0
 	}
-	x, y := Stack(a), Stack(b)
-	slices.Reverse(x)
-	slices.Reverse(y)
-	return slices.CompareFunc(x, y, func(p, q finding.Frame) int {
-		return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column), cmp.Compare(p.File, q.File))
-	})
+	aDepth, bDepth := depthOf(a), depthOf(b)
+	for range aDepth - bDepth {
+		a = a.Caller
+	}
+	for range bDepth - aDepth {
+		b = b.Caller
+	}
+	return cmp.Or(compareEquallyDeep(a, b), cmp.Compare(aDepth, bDepth))
+}
+
+// depthOf returns how many frames a place has.
+func depthOf(pos *ir.Pos) (depth int) {
+	for ; pos != nil; pos = pos.Caller {
+		depth++
+	}
+	return depth
+}
+
+func compareEquallyDeep(a, b *ir.Pos) int {
+	if a == b {
+		return 0
+	}
+	if order := compareEquallyDeep(a.Caller, b.Caller); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.File, b.File))
 }
 
 // SameLine reports whether two places are known and lie on one line, whichever calls led to them.

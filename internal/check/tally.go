@@ -32,6 +32,8 @@ type Counterpart struct {
 	Detail any
 }
 
+func (e *Event) hasCounterpart() bool { return e.Other != Counterpart{} }
+
 // MemoryArgs are the first two arguments of a notice that is about an access. Its Extent has the size.
 type MemoryArgs struct {
 	Object ir.ObjectArg
@@ -149,8 +151,10 @@ func (t *Tally) locate() {
 
 // compare orders tallies as their findings are reported.
 func (t *Tally) compare(other *Tally) int {
+	if order := ComparePlaces(t.First.Pos, other.First.Pos); order != 0 {
+		return order
+	}
 	return cmp.Or(
-		ComparePlaces(t.First.Pos, other.First.Pos),
 		t.First.compare(&other.First),
 		cmp.Compare(t.Kind, other.Kind),
 		cmp.Compare(t.Object, other.Object),

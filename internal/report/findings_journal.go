@@ -42,6 +42,10 @@ type findingsJournal struct {
 	entries *journal.Writer[entry]
 	counts  *os.File
 	broken  bool // something could not be written
+
+	// table is what the file of counts is to hold. Its bytes from changedFrom up to changedTo are not saved yet.
+	table                  []byte
+	changedFrom, changedTo int
 }
 
 func createFindingsJournal(dir string) (*findingsJournal, error) {
@@ -67,9 +71,24 @@ func createFindingsJournal(dir string) (*findingsJournal, error) {
 	return &findingsJournal{dir: dir, base: string(base), entries: entries, counts: counts}, nil
 }
 
-// setCount records how often the finding of the entry with this index has happened.
-func (j *findingsJournal) setCount(index int, count uint64) error {
-	_, err := j.counts.WriteAt(binary.LittleEndian.AppendUint64(nil, count), int64(index)*countSize)
+// setCount notes how often the finding of the entry with this index has happened.
+func (j *findingsJournal) setCount(index int, count uint64) {
+	from, to := index*countSize, (index+1)*countSize
+	j.table = append(j.table, make([]byte, max(to-len(j.table), 0))...)
+	binary.LittleEndian.PutUint64(j.table[from:], count)
+	if j.changedTo == 0 || from < j.changedFrom {
+		j.changedFrom = from
+	}
+	j.changedTo = max(j.changedTo, to)
+}
+
+// saveCounts writes all the counts that have changed, with one system call.
+func (j *findingsJournal) saveCounts() error {
+	if j.changedTo == 0 {
+		return nil
+	}
+	_, err := j.counts.WriteAt(j.table[j.changedFrom:j.changedTo], int64(j.changedFrom))
+	j.changedTo = 0
 	return err
 }
 

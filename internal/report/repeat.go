@@ -39,6 +39,41 @@ func repeatKeyOf(f *finding.Finding, programSource string) repeatKey {
 	return key
 }
 
+// countBySerial counts a finding, and returns true, if each of its variants has a finding.Finding.Serial that has been
+// reported before. That is all that reporting it again would do.
+func (r *Reporter) countBySerial(f *finding.Finding) bool {
+	variants := f.Variants
+	if len(variants) == 0 {
+		variants = []finding.Finding{*f}
+	}
+	for i := range variants {
+		if _, known := r.bySerial[variants[i].Serial]; !known {
+			return false
+		}
+	}
+	for i := range variants {
+		r.count(r.bySerial[variants[i].Serial], variants[i].Count)
+	}
+	return true
+}
+
+// noteSerials remembers the entry towards which the variants of a share have counted.
+func (r *Reporter) noteSerials(s *share) {
+	i, kept := r.index[s.identity]
+	if !kept {
+		return
+	}
+	if len(r.bySerial) >= maxRepeatKeys {
+		clear(r.bySerial)
+	}
+	for _, v := range s.variants {
+		// A serial says nothing of the host's stack, which places a finding that has no other.
+		if v.Serial != 0 && !v.OnHost() && v.identity == s.identity {
+			r.bySerial[v.Serial] = i
+		}
+	}
+}
+
 // describeAccesses turns the description of a race into a string.
 func describeAccesses(race *finding.Race) string {
 	description := fmt.Appendln(nil, race.AcrossGroups, race.Aliased)

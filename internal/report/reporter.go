@@ -43,7 +43,7 @@ type Reporter struct {
 	entries      []entry
 	index        map[identity]int         // into entries
 	repeats      map[repeatKey]*judgement // a cache
-	bySerial     map[uint64]*judgement    // a cache too; see finding.Finding.Serial
+	bySerial     map[uint64]int           // into entries; see countBySerial
 	recordedKeys map[suppress.Key]bool    // of the variants in entries
 	distinct     map[class]int            // how many different findings have come, kept or not
 	claimed      map[string]bool          // the keys that claim has been asked about
@@ -77,7 +77,7 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		rules:        suppress.NewFilter(rules),
 		index:        map[identity]int{},
 		repeats:      map[repeatKey]*judgement{},
-		bySerial:     map[uint64]*judgement{},
+		bySerial:     map[uint64]int{},
 		recordedKeys: map[suppress.Key]bool{},
 		distinct:     map[class]int{},
 		claimed:      map[string]bool{},
@@ -108,12 +108,34 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 
 // Report takes a finding. programSource is the text that finding.ProgramFile stands for.
 func (r *Reporter) Report(f finding.Finding, programSource string) {
-	f.Count = max(f.Count, 1)
-
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.report(f, programSource)
+	r.saveCounts()
+}
+
+// ReportLaunch is Report for all the findings of a launch. Their host stack is that of the call, which may be nil.
+func (r *Reporter) ReportLaunch(findings []finding.Finding, call finding.HostCall, programSource string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range findings {
+		if r.countBySerial(&findings[i]) {
+			continue
+		}
+		f := findings[i]
+		if call != nil {
+			f.HostStack = call.Stack()
+		}
+		r.report(f, programSource)
+	}
+	r.saveCounts()
+}
+
+func (r *Reporter) report(f finding.Finding, programSource string) {
+	f.Count = max(f.Count, 1)
 	for _, s := range r.divide(&f, programSource) {
 		r.reportShare(&s, programSource)
+		r.noteSerials(&s)
 	}
 }
 
@@ -197,11 +219,17 @@ func (r *Reporter) record(e entry) {
 	}
 }
 
-// count adds further occurrences to the finding of an entry.
+// count adds further occurrences to the finding of an entry. The caller must then call saveCounts.
 func (r *Reporter) count(i int, more uint64) {
 	r.entries[i].Finding.Count += more
 	if r.journal != nil {
-		r.checkJournal(r.journal.setCount(i, r.entries[i].Finding.Count))
+		r.journal.setCount(i, r.entries[i].Finding.Count)
+	}
+}
+
+func (r *Reporter) saveCounts() {
+	if r.journal != nil {
+		r.checkJournal(r.journal.saveCounts())
 	}
 }
 

@@ -75,19 +75,6 @@ func shareOf(f *finding.Finding, variants []judgedVariant) share {
 
 // judge locates a variant and tests it against the suppressions, unless the same one has come before.
 func (r *Reporter) judge(variant *finding.Finding, programSource string) *judgement {
-	if variant.Serial == 0 {
-		return r.judgeByContents(variant, programSource)
-	}
-	if r.bySerial[variant.Serial] == nil {
-		if len(r.bySerial) >= maxRepeatKeys {
-			clear(r.bySerial)
-		}
-		r.bySerial[variant.Serial] = r.judgeByContents(variant, programSource)
-	}
-	return r.bySerial[variant.Serial]
-}
-
-func (r *Reporter) judgeByContents(variant *finding.Finding, programSource string) *judgement {
 	key := repeatKeyOf(variant, programSource)
 	if known := r.repeats[key]; known != nil {
 		return known

@@ -1,7 +1,7 @@
 package finding
 
 import (
-	"fmt"
+	"strconv"
 	"slices"
 	"strings"
 )
@@ -104,7 +104,8 @@ func (s Stack) CallSite() Frame {
 func (s Stack) Lines() string {
 	var lines []byte
 	for _, frame := range s {
-		lines = fmt.Appendf(lines, "%s:%d\n", frame.File, frame.Line)
+		lines = append(append(lines, frame.File...), ':')
+		lines = append(strconv.AppendInt(lines, int64(frame.Line), 10), '\n')
 	}
 	return string(lines)
 }

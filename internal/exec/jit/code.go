@@ -55,8 +55,8 @@ type site struct {
 	// value is the Notify or Find, or the jump that closes the loop.
 	value     *ir.Value
 	arguments []argument
-	// varying has the positions of those arguments of a Notify that differ between lanes.
-	varying []int
+	// varying has those arguments of a Notify that differ between lanes.
+	varying []varyingArgument
 	// region is the index of the region that has the loop.
 	region int
 }
@@ -85,6 +85,12 @@ type argument struct {
 	stride int
 	// mask has the bits of the argument's type.
 	mask uint64
+}
+
+// A varyingArgument is an argument with its position among those of the call.
+type varyingArgument struct {
+	argument
+	position int
 }
 
 // at returns a lane's value. It can load a whole word, as each lane has room for one.

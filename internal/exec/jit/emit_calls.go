@@ -55,7 +55,7 @@ func (e *emitter) notify(v *ir.Value) {
 			s := site{kind: notifyLanes, value: v, arguments: e.passArguments(v.Args[1:])}
 			for i, a := range s.arguments {
 				if a.stride != 0 {
-					s.varying = append(s.varying, i)
+					s.varying = append(s.varying, varyingArgument{a, i})
 				}
 			}
 			e.callRunner(s, e.vectorIndex, e.maskBits(lanes))

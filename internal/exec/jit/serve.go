@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -44,14 +45,24 @@ func (r *runner) notify(c *callee, first engine.Item, lanes uint64) {
 		args[i] = arguments[i].at(scratch, 0)
 	}
 	for lane := range lanesOf(lanes) {
-		for _, i := range c.site.varying {
-			args[i] = arguments[i].at(scratch, lane)
-		}
+		unpack(args, c.site.varying, scratch, lane)
 		step := r.code.laneItems[lane]
 		c.deliver(engine.Item{Group: first.Group + step.Group, Local: first.Local + step.Local}, args)
 	}
 	if c.counting != nil && len(c.counter.Cells) > 0 {
 		c.function = cmp.Or(c.counting.entryAfter(bits.OnesCount64(lanes)), c.serve)
+	}
+}
+
+// unpack sets the arguments that differ between lanes to those of one lane. It is the inner loop of every notice that
+// a listener takes, so it reads the scratch memory without a test of the bounds, as the code has just written there.
+//
+//go:noinline
+func unpack(args []uint64, varying []varyingArgument, scratch []byte, lane int) {
+	start := unsafe.Pointer(unsafe.SliceData(scratch))
+	for i := range varying {
+		a := &varying[i]
+		args[a.position] = binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(start, a.start+lane*a.stride))[:]) & a.mask
 	}
 }
 

@@ -66,15 +66,13 @@ func (h *Host) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 
 // Route implements engine.Router. The notices that Notify would only hand to the log go there directly.
 func (h *Host) Route(notify *ir.Value) engine.Route {
-	route := engine.Route{Deliver: func(item engine.Item, args []uint64) { h.Notify(notify, item, args) }}
-	if !h.Takes(notify) {
-		return route
+	var route engine.Route
+	if h.Takes(notify) {
+		route = h.Log.Route(notify)
 	}
-	direct := h.Log.Route(notify)
-	if h.listener == nil && h.launch.suspects == nil {
-		return direct
+	if route.Deliver == nil || h.listener != nil || h.launch.suspects != nil {
+		route.Deliver = func(item engine.Item, args []uint64) { h.Notify(notify, item, args) }
 	}
-	route.Counter = direct.Counter
 	return route
 }
 

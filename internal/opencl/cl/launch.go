@@ -104,11 +104,8 @@ func (l *launch) run() (err error) {
 	if len(x.result.Output) > 0 {
 		_, _ = p.Output.Write(x.result.Output) // as with printf, a closed output is not the kernel's failure
 	}
-	for _, f := range x.result.Findings {
-		if !x.watch.hides(f) {
-			f.HostStack = stackOf(l.event.created)
-			p.Reporter.Report(f, x.job.Program.Source)
-		}
+	if findings := slices.DeleteFunc(x.result.Findings, x.watch.hides); len(findings) > 0 {
+		p.Reporter.ReportLaunch(findings, l.event.created, x.job.Program.Source)
 	}
 	if x.result.Stopped {
 		return OutOfResources.Answer("the launch was stopped")

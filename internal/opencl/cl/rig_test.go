@@ -68,6 +68,13 @@ func (r *rig) Report(f finding.Finding, _ string) {
 	r.findings = append(r.findings, f)
 }
 
+func (r *rig) ReportLaunch(findings []finding.Finding, call finding.HostCall, programSource string) {
+	for _, f := range findings {
+		f.HostStack = stackOf(call)
+		r.Report(f, programSource)
+	}
+}
+
 func (r *rig) BuildLog(log, _ string) string { return log }
 func (r *rig) Failure(err error)             { r.Errorf("clinic failed: %v", err) }
 
