@@ -149,7 +149,8 @@ func (r *keyedRun) want() map[uint32]keyedSum {
 }
 
 func plane(global, local [2]uint64) engine.Grid {
-	return engine.Grid{Dimensions: 2, Global: [3]uint64{global[0], global[1], 1}, Local: [3]uint64{local[0], local[1], 1}}
+	box := func(size [2]uint64) [3]uint64 { return [3]uint64{size[0], size[1], 1} }
+	return engine.Grid{Dimensions: 2, Global: box(global), Local: box(local)}
 }
 
 func TestKnownSitesAreCountedExactlyWithoutGo(t *testing.T) {

@@ -11,7 +11,9 @@ import (
 func (e *emitter) callRunner(s site, vector, word llvm.Value) llvm.Value {
 	offset := uint64(len(e.sites)) * uint64(unsafe.Sizeof(callee{}))
 	e.sites = append(e.sites, s)
-	self := e.advance(e.framePointer(unsafe.Offsetof(frame{}.callees)), e.i64(offset))
+	// The load is volatile, or LLVM would compute the address of each callee ahead of the loops, and spill them all.
+	callees := e.LoadVolatile(e.context.Pointer(), e.advance(e.frame, e.i64(uint64(unsafe.Offsetof(frame{}.callees)))))
+	self := e.advance(callees, e.i64(offset))
 	function := e.Load(e.context.Pointer(), self)
 	return e.Call(calleeSignature(e.context), function, self, e.group, vector, word, e.scratch)
 }

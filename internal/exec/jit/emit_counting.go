@@ -31,13 +31,13 @@ type countingBuilder struct {
 }
 
 // emitCounting adds a counting routine to a module, and returns it.
-func emitCounting(context llvm.Context, module llvm.Module, f features, c *code, arguments countedArguments) llvm.Value {
+func emitCounting(context llvm.Context, module llvm.Module, f features, c *code, counted countedArguments) llvm.Value {
 	function := module.AddFunction("count", calleeSignature(context))
 	params := function.Parameters()
 	b := &countingBuilder{
 		builder:   newBuilder(context, module, function, f, c.layout.Lanes()),
 		code:      c,
-		arguments: arguments,
+		arguments: counted,
 		callee:    params[0],
 		group:     params[1],
 		vector:    params[2],
@@ -141,7 +141,8 @@ func (b *countingBuilder) lanesOfClass(cell llvm.Value) (lanes llvm.Value) {
 	}
 	if b.arguments.offset != (argument{}) {
 		span := b.field(cell, unsafe.Offsetof(engine.Cell{}.Offsets))
-		first, last := b.word(span, unsafe.Offsetof(engine.Span{}.First)), b.word(span, unsafe.Offsetof(engine.Span{}.Last))
+		first := b.word(span, unsafe.Offsetof(engine.Span{}.First))
+		last := b.word(span, unsafe.Offsetof(engine.Span{}.Last))
 		offsets := b.load(b.arguments.offset)
 		inSpan := b.Compare(llvm.TestULE, b.sub(offsets, b.like(offsets, first)), b.like(offsets, b.sub(last, first)))
 		lanes = b.and(lanes, b.lanesWhere(inSpan))

@@ -28,7 +28,10 @@ func TestTheHostIsAskedOnceAboutEachPointer(t *testing.T) {
 		views[view.Allocation.Address()] = view
 		pointers = binary.LittleEndian.AppendUint64(pointers, view.Allocation.Address())
 	}
-	args := []workload.Arg{{Kind: workload.Buffer, Size: len(pointers), Data: pointers}, {Kind: workload.Buffer, Size: 4 * items}}
+	args := []workload.Arg{
+		{Kind: workload.Buffer, Size: len(pointers), Data: pointers},
+		{Kind: workload.Buffer, Size: 4 * items},
+	}
 	launch := writtenLaunch(t, workload.Launch{Global: []int{items}, Local: []int{items}, Args: args})
 	asked := 0
 	launch.Find = func(address uint64) *memory.View {
