@@ -71,6 +71,8 @@ type Options struct {
 	Aliased bool
 	// Footprints records the bytes that a launch touches in its buffers.
 	Footprints bool
+	// Compact prepares for launches that touch little of a large buffer; see [Options.Pack].
+	Compact bool
 }
 
 // WhenChosen returns the [Check.Enabled] of a check that has a name in --checks.

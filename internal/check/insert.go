@@ -100,6 +100,7 @@ func (i *Inserted) Insert(c *Check, f *ir.Function) {
 	case c.Insert != nil:
 		f.Sort()
 		c.Insert(f, i)
+		i.addDirectories(f)
 	}
 }
 

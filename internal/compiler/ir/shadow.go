@@ -25,6 +25,9 @@ type ShadowKind struct {
 	ShowsOrder bool
 	// Storage says where a shadow of a global object gets its memory.
 	Storage ShadowStorage
+	// Packable says that every access to such a shadow of a global object gets its offset from check.Options.Pack.
+	// Its storage must be one that aliases share.
+	Packable bool
 }
 
 // A ShadowStorage says how long the contents of a global object's shadow last, and who else sees them.
@@ -62,6 +65,9 @@ func NewShadowField(kind ShadowKind) Field {
 
 // ShowsOrder reports whether the field leads to a shadow of a kind with [ShadowKind.ShowsOrder].
 func (f Field) ShowsOrder() bool { return shadowKinds[f].ShowsOrder }
+
+// Packable reports whether the field leads to a shadow of a kind with [ShadowKind.Packable].
+func (f Field) Packable() bool { return shadowKinds[f].Packable }
 
 // Storage returns the [ShadowKind.Storage] of the shadow that the field leads to.
 func (f Field) Storage() ShadowStorage { return shadowKinds[f].Storage }

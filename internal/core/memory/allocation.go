@@ -22,10 +22,11 @@ const mapThreshold = 64 << 10
 
 // An Allocation is a block of bytes at an address that never changes.
 type Allocation struct {
-	bytes   []byte
-	free    func([]byte) // nil if the bytes belong to Go's garbage collector or to the host
-	address uint64       // the address that kernels see, or 0 if they see the real one
-	replica Replica
+	bytes     []byte
+	free      func([]byte) // nil if the bytes belong to Go's garbage collector or to the host
+	address   uint64       // the address that kernels see, or 0 if they see the real one
+	replica   Replica
+	scattered bool // see ExpectScattered
 	written
 }
 
@@ -69,8 +70,30 @@ func allocate(size uint64, mapPages func(size int) ([]byte, error), dense bool) 
 	}
 	if dense {
 		pages.PreferHuge(bytes)
+	} else {
+		pages.AvoidHuge(bytes) // some systems use them unasked
 	}
 	return &Allocation{bytes: bytes[:size], free: unmap}, nil
+}
+
+// ExpectScattered says whether the next uses may touch only a few places that lie far apart. Each would then fill a
+// huge page, both of the contents and of the record of what is written, so such pages are avoided until further notice.
+func (a *Allocation) ExpectScattered(scattered bool) {
+	const leastHuge = 2 << 20
+	isOwn := a.free != nil
+	hasAllPages := a.prefix == a.Size()
+	if scattered == a.scattered || !isOwn || hasAllPages || a.Size() < leastHuge {
+		return
+	}
+	a.scattered = scattered
+	advise := pages.PreferHuge
+	if scattered {
+		advise = pages.AvoidHuge
+	}
+	advise(a.bytes[:cap(a.bytes)])
+	if a.shadow != nil {
+		advise(a.shadow.bytes[:cap(a.shadow.bytes)])
+	}
 }
 
 func unmap(bytes []byte) { pages.Unmap(bytes[:cap(bytes)]) }

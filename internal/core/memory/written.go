@@ -49,7 +49,7 @@ func (a *Allocation) IsWritten(r Range) bool { return r.End <= a.prefix }
 // A kernel may set more bits, after which the caller must call Settle.
 func (a *Allocation) Shadow() []byte {
 	if a.shadow == nil {
-		a.shadow = Reserve(a.Size(), true)
+		a.shadow = Reserve(a.Size(), !a.scattered)
 		fill(a.shadow.bytes[:a.prefix])
 	}
 	return a.shadow.bytes

@@ -227,6 +227,7 @@ func (bound *Bound) footprints() []Footprint {
 // Close ends the launch, and tells its buffers what it has initialised. The value must not be used afterwards.
 func (bound *Bound) Close() {
 	bound.Table.NoteWrites(bound.build.kernel.source().writes)
+	bound.noteDensity()
 	bound.Abandon()
 }
 

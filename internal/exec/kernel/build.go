@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"clinic/internal/check"
+	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
 	"clinic/internal/exec/dispatch"
@@ -37,6 +38,9 @@ func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 	for i, writes := range k.source().writes {
 		view := launch.Args[i].Buffer
 		recipe.Shared = recipe.Shared || view != nil && view.Shared
+		if writes && view != nil && k.suitsCompaction(recipe.Checks, engine.Volume(launch.Grid.Global), view.Size) {
+			recipe.Compact = true
+		}
 		for j, other := range launch.Args {
 			recipe.Aliased = recipe.Aliased || writes && i != j && objects.Overlap(view, other.Buffer)
 		}

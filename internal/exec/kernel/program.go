@@ -23,6 +23,7 @@ package kernel
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
@@ -75,6 +76,8 @@ type Kernel struct {
 
 	mutex  sync.Mutex
 	builds map[pipeline.Recipe]*Build
+
+	uncompacted atomic.Int32 // how many more launches go without packed shadows; see compact.go
 }
 
 // A source is a kernel before the checks. It is in object form, and calls only built-in functions.

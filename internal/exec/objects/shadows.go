@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"clinic/internal/check"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/memory"
@@ -15,6 +16,7 @@ func (t *Table) BindShadows(used map[*ir.Object]bool) {
 		field  ir.Field
 	}
 	var shared map[familyField][]byte
+	var packed map[familyField]*engine.Binding
 	for i, o := range t.layout.f.Objects {
 		if o.Shadow == nil || o.Space != ir.Global || used != nil && !used[o] {
 			continue
@@ -28,9 +30,21 @@ func (t *Table) BindShadows(used map[*ir.Object]bool) {
 		}
 		if shared == nil {
 			shared = map[familyField][]byte{}
+			packed = map[familyField]*engine.Binding{}
+		}
+		size := o.Shadow.SizeFor(uint64(len(view.Allocation.Bytes())))
+		if t.layout.options.IsPacked(o.Shadow) || key.field == check.Directory {
+			// The offsets into these count from the start of the family's memory, so each member has all of the shadow.
+			if packed[key] == nil {
+				packed[key] = &t.bindings[i]
+				packed[key].Fields[ir.FieldSize] = size
+				t.bindShadow(packed[key], o.Shadow, owner, view)
+			}
+			t.bindings[i] = *packed[key]
+			continue
 		}
 		if shared[key] == nil {
-			shared[key] = t.Allocate(o.Shadow.SizeFor(uint64(len(view.Allocation.Bytes()))))
+			shared[key] = t.Allocate(size)
 		}
 		t.bindings[i].Memory = Start(shared[key][o.Shadow.SizeFor(view.Offset):])
 	}
@@ -40,7 +54,7 @@ func (t *Table) BindShadows(used map[*ir.Object]bool) {
 func (t *Table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding, view *memory.View) {
 	switch storage := shadow.Field.Storage(); {
 	case storage == ir.SharedByAliases:
-		t.bindStamps(binding)
+		t.bindStamps(binding, shadow, owner)
 	case storage == ir.FreshForLaunch || shadow.Of.PerLaunch:
 		binding.Memory = Start(t.Allocate(binding.Fields[ir.FieldSize]))
 	case owner.Fields[ir.FieldUnwritten] != 0:

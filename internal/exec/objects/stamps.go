@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"clinic/internal/check"
 	"clinic/internal/check/race"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -13,10 +14,20 @@ import (
 
 // A stampArray is memory for the race check's records of accesses, its stamps. It serves several launches, as fresh
 // pages cost more than most kernels. It need not be cleared in between: each launch has a new generation, and ignores
-// the stamps of earlier ones.
+// the stamps of earlier ones. The directories of packed stamps are kept in the same way.
 type stampArray struct {
 	*memory.Allocation
-	generation uint64
+	isDirectory bool
+	generation  uint64 // for a directory, its floor
+	// unpacked says that the array may have many pages, as it has served without a directory or for a large launch.
+	unpacked bool
+}
+
+// A stampUse is an array that a launch has bound to a shadow.
+type stampUse struct {
+	stampArray
+	shadow         *ir.Shadow
+	binding, owner *engine.Binding
 }
 
 // spareStamps are the arrays of recent launches. They go back to the system when no launch has ended for a while.
@@ -29,33 +40,42 @@ var spareStamps struct {
 const (
 	leastReusedStamps = 64 << 10 // bytes
 	spareStampsLife   = time.Second
+	maxSparePacked    = 32 // arrays
 )
 
 // bindStamps gives memory to a shadow of the race check.
-func (t *Table) bindStamps(binding *engine.Binding) {
+func (t *Table) bindStamps(binding *engine.Binding, shadow *ir.Shadow, owner *engine.Binding) {
 	size := binding.Fields[ir.FieldSize]
 	if size < leastReusedStamps || t.layout.options.FreshStamps {
 		binding.Memory = Start(t.Allocate(size))
 		return
 	}
-	array, found := takeSpareStamps(size)
+	isDirectory := shadow.Field == check.Directory
+	array, found := takeSpareStamps(size, isDirectory)
 	if !found {
-		array.Allocation = t.reserve(size)
+		array = stampArray{Allocation: t.reserve(size), isDirectory: isDirectory}
 	}
-	t.stamps = append(t.stamps, array)
+	t.stamps = append(t.stamps, stampUse{array, shadow, binding, owner})
 	binding.Memory = Start(array.Bytes())
-	binding.Fields[ir.FieldAddress] = race.StampFloor(array.generation)
+	if isDirectory {
+		binding.Fields[ir.FieldAddress] = array.generation
+		clear(counterOf(binding))
+	} else {
+		binding.Fields[ir.FieldAddress] = race.StampFloor(array.generation)
+	}
 }
 
-// takeSpareStamps looks for an array that is large enough, but not twice as large. If there is none, it frees them all,
-// so that spare arrays never add to the peak of memory.
-func takeSpareStamps(size uint64) (array stampArray, found bool) {
+// takeSpareStamps looks for an array that is large enough, but not twice as large. If there is none, it frees all but
+// some packed ones, so that spare arrays add little to the peak of memory.
+func takeSpareStamps(size uint64, isDirectory bool) (array stampArray, found bool) {
 	spare := &spareStamps
 	spare.Lock()
 	defer spare.Unlock()
-	i := slices.IndexFunc(spare.arrays, func(a stampArray) bool { return uint64(len(a.Bytes()))/size == 1 })
+	i := slices.IndexFunc(spare.arrays, func(a stampArray) bool {
+		return a.Size()/size == 1 && a.isDirectory == isDirectory
+	})
 	if i < 0 {
-		freeSpareStamps()
+		freeSpareStamps(maxSparePacked)
 		return stampArray{}, false
 	}
 	array = spare.arrays[i]
@@ -63,12 +83,18 @@ func takeSpareStamps(size uint64) (array stampArray, found bool) {
 	return array, true
 }
 
-// freeSpareStamps frees all spare arrays. The caller holds their mutex.
-func freeSpareStamps() {
-	for _, array := range spareStamps.arrays {
-		array.Free()
+// freeSpareStamps frees the spare arrays, but for some of the latest that are packed. The caller holds their mutex.
+func freeSpareStamps(packed int) {
+	var kept []stampArray
+	for _, array := range slices.Backward(spareStamps.arrays) {
+		if array.unpacked || len(kept) == packed {
+			array.Free()
+		} else {
+			kept = append(kept, array)
+		}
 	}
-	spareStamps.arrays = nil
+	slices.Reverse(kept)
+	spareStamps.arrays = kept
 }
 
 // returnStamps makes the launch's arrays spare, but for those that have run out of generations.
@@ -76,15 +102,23 @@ func (t *Table) returnStamps() {
 	if len(t.stamps) == 0 {
 		return
 	}
+	for i, use := range t.stamps {
+		switch array := &t.stamps[i].stampArray; {
+		case array.isDirectory:
+			array.generation = check.NextFloor(array.generation, slotsTaken(use.binding))
+		case !t.layout.options.IsPacked(use.shadow) || !t.clearPacked(use):
+			array.generation++
+			array.unpacked = true
+		}
+	}
 	spare := &spareStamps
 	spare.Lock()
 	defer spare.Unlock()
-	for _, array := range t.stamps {
-		array.generation++
-		if array.generation == race.StampGenerations {
-			array.Free()
+	for _, use := range t.stamps {
+		if !use.isDirectory && use.generation == race.StampGenerations {
+			use.Free()
 		} else {
-			spare.arrays = append(spare.arrays, array)
+			spare.arrays = append(spare.arrays, use.stampArray)
 		}
 	}
 	t.stamps = nil
@@ -94,6 +128,6 @@ func (t *Table) returnStamps() {
 	spare.expiry = time.AfterFunc(spareStampsLife, func() {
 		spare.Lock()
 		defer spare.Unlock()
-		freeSpareStamps()
+		freeSpareStamps(0)
 	})
 }

@@ -53,7 +53,7 @@ type Table struct {
 	foundRoom atomic.Pointer[[]*memory.View] // found, up to its capacity
 
 	temporary []*memory.Allocation // memory that ends with the launch
-	stamps    []stampArray         // memory that later launches may reuse
+	stamps    []stampUse           // memory that later launches may reuse
 }
 
 // Bind starts a launch, and returns its engine.Launch.Objects. Shadows of global memory are left to BindShadows.
@@ -90,6 +90,10 @@ func (t *Table) Bind(layout *Layout, inputs Inputs) []engine.Binding {
 	return t.bindings
 }
 
+// maxDenseBytesPerItem is the size of a buffer, for each work-item, beyond which a launch may leave most of its pages
+// untouched.
+const maxDenseBytesPerItem = 8 << 10
+
 // bindBuffer leaves a null or released buffer without bytes, so that every access to it is caught.
 func (t *Table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	if view == nil {
@@ -102,6 +106,7 @@ func (t *Table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	if !t.layout.options.OnDevice {
 		binding.Memory = Start(view.Allocation.Bytes()[view.Offset:])
 	}
+	view.Allocation.ExpectScattered(view.Size/maxDenseBytesPerItem > t.inputs.Items)
 	binding.Fields[ir.FieldAddress] = view.Allocation.Address() + view.Offset
 	binding.Fields[ir.FieldSize] = view.Size
 	binding.Fields[ir.FieldDenied] = uint64(bounds.Denied(view))
@@ -226,10 +231,10 @@ func (t *Table) NoteWrites(writes []bool) {
 
 // Unbind ends the launch, and frees the memory that was its own.
 func (t *Table) Unbind() {
+	t.returnStamps() // this reads directories, which may be temporary
 	for _, allocation := range t.temporary {
 		allocation.Free()
 	}
 	t.temporary = nil
-	t.returnStamps()
 	t.inputs = Inputs{}
 }

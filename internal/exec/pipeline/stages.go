@@ -37,6 +37,7 @@ func (r Recipe) ForVendor() Recipe {
 	r.Foreign = true
 	r.Checks &= ForeignChecks
 	r.Aliased = false
+	r.Compact = false
 	return r
 }
 

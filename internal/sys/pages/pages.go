@@ -27,6 +27,9 @@ func Protect(pages []byte, protection Protection) error { return protect(pages, 
 // PreferHuge tells the system that most of a range will be touched, so that large pages pay. It is only a hint.
 func PreferHuge(pages []byte) { preferHuge(pages) }
 
+// AvoidHuge is the opposite of PreferHuge.
+func AvoidHuge(pages []byte) { avoidHuge(pages) }
+
 // Unmap gives back the whole of a range that Map, MapSparse or Reserve has returned.
 func Unmap(pages []byte) { unmap(pages) }
 

@@ -29,6 +29,10 @@ func preferHuge(pages []byte) {
 	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // a kernel may have no huge pages
 }
 
+func avoidHuge(pages []byte) {
+	_ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE) // as above
+}
+
 func unmap(pages []byte) {
 	_ = unix.Munmap(pages) // this fails only for a range that Mmap did not return
 }
