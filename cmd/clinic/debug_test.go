@@ -122,7 +122,8 @@ func alive(pid int) bool {
 func withSpinningKernel(t *testing.T) (dir string) {
 	t.Helper()
 	return writeFiles(t, map[string]string{
-		"spin.cl": "kernel void k(volatile global int *array) {\n  struct { int member; } box = {7};\n  while (array[0] == 0) {}\n}\n",
+		"spin.cl": "kernel void k(volatile global int *array) {\n  struct { int member; } box = {7};\n" +
+			"  for (long n = 1; array[0] == 0 && n; n++) {}\n}\n",
 	})
 }
 
@@ -130,7 +131,7 @@ func TestDebugOnATerminal(t *testing.T) {
 	dir := withSpinningKernel(t)
 	c := startDebugger(t, dir, "--checks=bounds", buildCHost(t), "build", "spin.cl", "launch")
 	c.enter("tbre\t 3", "Temporary breakpoint 1")
-	c.enter("run", "while (array[0] == 0)")
+	c.enter("run", "array[0] == 0")
 	c.enter("print bo\t.me\t + 1", "box.member + 1 = 8")
 	c.enter("\x1b[A0", "box.member + 10 = 17")
 	c.enter("half a line\x03list 1,1", "kernel void k")

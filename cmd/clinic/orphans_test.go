@@ -42,7 +42,7 @@ func TestSignalsLeaveNoProcessBehind(t *testing.T) {
 	dir := writeFiles(t, map[string]string{
 		// Clang takes for ever to expand this, in little memory.
 		"endless.cl": "#define M0 +1\n" + doubling("#define M%d M%d M%[2]d") + "#if M40\n#endif\n",
-		"spin.cl":    "kernel void k(volatile global int *a) { while (a[0] == 0) {} }\n",
+		"spin.cl":    "kernel void k(volatile global int *a) { for (long n = 1; a[0] == 0 && n; n++) {} }\n",
 		"spin.sim":   "spin.cl k 1 1 1 1 1 1 <size=4 fill=0>\n",
 	})
 	for helper, args := range map[string][]string{

@@ -222,7 +222,8 @@ func TestBadOptionsOfferNoPlatform(t *testing.T) {
 
 func TestInterruptDescribesTheLaunchAndThenKills(t *testing.T) {
 	o := host{name: "endless", args: []string{"interrupt"}, settings: "--engine interp"}.run(t)
-	if signal := o.Sys().(syscall.WaitStatus).Signal(); signal != syscall.SIGINT || !strings.Contains(o.stderr, "while (*flag == 0)") {
+	signal := o.Sys().(syscall.WaitStatus).Signal()
+	if signal != syscall.SIGINT || !strings.Contains(o.stderr, "while (*flag == 0") {
 		t.Errorf("the host ended with %v:\n%s", o.ProcessState, o.stderr)
 	}
 }

@@ -6,4 +6,5 @@
 //   - Loops: a [Loop] says which values are invariant, by which step the others move, and how many rounds it makes.
 //     An [Induction] says how a round changes a counter.
 //   - Memory: [Conflict] says whether two accesses must keep their order.
+//   - Waiting: [FindWaiting] finds the loops in which a work-item may wait for another.
 package analysis

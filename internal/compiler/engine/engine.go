@@ -22,8 +22,17 @@ type Program interface {
 // A Runner runs work-groups on the calling goroutine. It owns their local and private memory.
 type Runner interface {
 	// Run runs the groups numbered from first up to end, starting them in order.
-	// It returns false if the launch's Stop cut it short.
+	// It returns false if the launch's Stop cut it short. The kernel must have no ir.Yield.
 	Run(first, end uint64) bool
+
+	// Begin chooses the one group that TakeTurn runs, and gives up any earlier one. Those two methods serve
+	// for a kernel that has an ir.Yield. Each of its resident groups needs a runner of its own.
+	Begin(group uint64)
+	// TakeTurn runs the group until each wavefront has ended, has paused, or waits at a barrier for one that has
+	// paused. It appends those that have paused to pauses, so it appends nothing if the group has ended.
+	// It returns false if the launch's Stop cut it short.
+	TakeTurn(turn Turn, pauses []Pause) (_ []Pause, ok bool)
+
 	// Close releases the runner's memory.
 	Close()
 }
@@ -54,7 +63,7 @@ func (b *Binding) Bytes() []byte {
 	return unsafe.Slice((*byte)(b.Memory), b.Fields[ir.FieldSize])
 }
 
-// A Host receives the calls that a running kernel makes. Each runner has its own, and calls it on its own goroutine.
+// A Host receives the calls that a running kernel makes. Each thread has its own, which its runners share.
 type Host interface {
 	// Notify delivers an ir.Notify whose condition held for item.
 	// The arguments after the condition are valid only during the call, and must not be changed.

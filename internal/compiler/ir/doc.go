@@ -45,7 +45,7 @@
 // All lanes of a wavefront that execute an instruction finish it before any starts the next. Where several lanes
 // write to one place at once, the highest lane wins. When a branch sends lanes different ways, the blocks run in
 // the order of the [CFG], and the lanes go on together from the first block that they have in common. Each
-// wavefront runs up to the next barrier before the next wavefront starts.
+// wavefront runs up to the next barrier, or until it pauses at a [Yield], before the next wavefront starts.
 //
 // An engine may run work-items in another order only where no result can show the difference; see [InOrder] and
 // [InLockstep].

@@ -168,7 +168,7 @@ const (
 	// offset and size.
 	Touch
 	// Read is the value at offset b, an I64, of the object a. If c is false, it reads nothing and is zero. The
-	// offset need not be aligned. Int may have the bits [Volatile], [InOrder] and [InLockstep].
+	// offset need not be aligned. Int may have the bits [Volatile], [InOrder], [InLockstep] and [Hidden].
 	Read
 	// Write writes its fourth argument at offset b of the object a, if c holds.
 	Write
@@ -195,6 +195,11 @@ const (
 	// Fence orders memory as mem_fence(a) does. Aux is an [Atomicity] without a Kind. A wavefront runs in lockstep
 	// and has nothing to wait for, so a sub-group's barrier is a Fence with [WavefrontScope].
 	Fence
+	// Yield lets other wavefronts and groups run, in a loop that may wait for them. The whole wavefront may pause
+	// there, and the result, an I1, says whether it has. It does so now and then, and usually at once if a is true in
+	// all the lanes that execute it. a says that this round of the loop has changed nothing, and b is the result of the
+	// Yield in the round before. Int numbers the kernel's Yields.
+	Yield
 	// Notify sends Aux, a [Notice], and the arguments after a to the host, if a is true.
 	Notify
 	// Suspend replaces a barrier in a kernel that has been cut into pieces at its barriers. It says that after the
@@ -246,6 +251,9 @@ const (
 	// device's wavefronts.
 	InLockstep = 4
 )
+
+// Hidden is a bit of the Int of a Read that stands for no access in the source. A debugger does not show it.
+const Hidden = 8
 
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
 const MaybePadding = 1

@@ -149,6 +149,7 @@ var ops = [opCount]struct {
 
 	Barrier: {"barrier", 1, special, effect | hasInt},
 	Fence:   {"fence", 1, special, effect},
+	Yield:   {"yield", 2, special, effect | hasInt},
 	Notify:  {"notify", variadic, special, effect},
 	Suspend: {"suspend", variadic, special, effect | hasInt},
 

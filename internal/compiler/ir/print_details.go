@@ -26,7 +26,7 @@ var (
 var flagNames = [opCount][]string{
 	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
 	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"},
-	Read:   {"volatile", "inorder", "lockstep"},
+	Read:   {"volatile", "inorder", "lockstep", "hidden"},
 	Write:  {"padding", "inorder", "lockstep"},
 	Update: {"", "inorder", "lockstep"},
 }

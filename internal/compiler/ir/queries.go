@@ -67,7 +67,7 @@ func (f *Function) DependsOnWavefronts() bool {
 }
 
 // NeedsLockstep reports whether f must run in the device's exact wavefronts. That is so if
-// [Function.DependsOnWavefronts], or if an access is marked [InLockstep].
+// [Function.DependsOnWavefronts], or if one of its values needs lockstep.
 func (f *Function) NeedsLockstep() bool {
 	for v := range f.Values {
 		if v.NeedsLockstep() {
@@ -77,8 +77,10 @@ func (f *Function) NeedsLockstep() bool {
 	return f.DependsOnWavefronts()
 }
 
-// NeedsLockstep reports whether v is an access that is marked [InLockstep].
-func (v *Value) NeedsLockstep() bool { return v.Op.IsAccess() && v.Int&InLockstep != 0 }
+// NeedsLockstep reports whether v is a Yield, or an access that is marked [InLockstep].
+func (v *Value) NeedsLockstep() bool {
+	return v.Op == Yield || v.Op.IsAccess() && v.Int&InLockstep != 0
+}
 
 // IsPinned reports whether v is a Branch that is [Pinned].
 func (v *Value) IsPinned() bool { return v.Op == Branch && v.Int&Pinned != 0 }

@@ -140,6 +140,8 @@ func (c *verifier) otherTypes(v *Value) (result Type, args []Type, err error) {
 		return typeAt(callee.Results, v.Int, []Type{Tuple})
 	case Barrier, Fence:
 		return Void, []Type{I32}, nil
+	case Yield:
+		return I1, []Type{I1, I1}, nil
 	case Notify:
 		args = []Type{I1}
 		for i := 1; i < len(v.Args); i++ {

@@ -27,6 +27,9 @@ func (b Builder) Dispose() { C.LLVMDisposeBuilder(b.c) }
 // MoveTo puts the builder at the end of a block.
 func (b Builder) MoveTo(block Block) { C.LLVMPositionBuilderAtEnd(b.c, block.c) }
 
+// MoveBefore makes the builder insert just before an instruction.
+func (b Builder) MoveBefore(instruction Value) { C.LLVMPositionBuilderBefore(b.c, instruction.c) }
+
 // Block returns the block that the builder is in.
 func (b Builder) Block() Block { return Block{C.LLVMGetInsertBlock(b.c)} }
 
@@ -201,6 +204,9 @@ func (b Builder) Phi(values []Value, from []Block) Value {
 
 // AddIncoming adds a value to a phi.
 func (v Value) AddIncoming(value Value, from Block) { C.LLVMAddIncoming(v.c, &value.c, &from.c, 1) }
+
+// SetOperand replaces an operand of an instruction.
+func (v Value) SetOperand(i int, operand Value) { C.LLVMSetOperand(v.c, C.unsigned(i), operand.c) }
 
 // Jump ends a block.
 func (b Builder) Jump(to Block) { C.LLVMBuildBr(b.c, to.c) }

@@ -156,6 +156,11 @@ func (v Value) Successors() []Block {
 	return blocks
 }
 
+// IncomingBlock returns the block from which a phi gets one of its operands.
+func (v Value) IncomingBlock(operand int) Block {
+	return Block{C.LLVMGetIncomingBlock(v.c, C.unsigned(operand))}
+}
+
 // IncomingFrom returns the value of a phi when control comes from the given block.
 func (v Value) IncomingFrom(block Block) Value {
 	for i := range C.LLVMCountIncoming(v.c) {

@@ -23,7 +23,8 @@ func exactRules(f *ir.Function, of func(*ir.Object) bool) MemoryRules {
 			return v.Op == ir.Read && o != nil && of(o) && !v.NeedsLockstep() && !analysis.IsVolatile(v)
 		},
 		Clobbers: func(v, read *ir.Value) bool {
-			return v.Op == ir.Barrier || v.Op == ir.Fence || v.Op.IsAccess() && analysis.Conflict(f, read, v)
+			othersAct := v.Op == ir.Barrier || v.Op == ir.Fence || v.Op == ir.Yield
+			return othersAct || v.Op.IsAccess() && analysis.Conflict(f, read, v)
 		},
 	}
 }

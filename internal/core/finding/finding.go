@@ -48,7 +48,7 @@ var Kinds = map[Kind]string{
 	APIMisuse:         "A call of the host breaks a rule of the OpenCL API.",
 	Leak:              "An OpenCL object is never released.",
 	NaN:               "An operation makes a NaN or an infinity from finite inputs.",
-	Hang:              "A launch was stopped before it ended.",
+	Hang:              "A launch would have waited for ever, or was stopped before it ended.",
 	Mismatch:          "A launch has different results on a real driver, or in another form of its kernel.",
 	DeviceLimit:       "A call or a launch needs more than the chosen device has.",
 }

@@ -1,6 +1,10 @@
 package memory
 
-import "clinic/internal/core/finding"
+import (
+	"slices"
+
+	"clinic/internal/core/finding"
+)
 
 // A Range is the bytes from Start up to End.
 type Range struct{ Start, End uint64 }
@@ -14,6 +18,7 @@ type View struct {
 	Offset, Size uint64      // within the allocation
 	SubBuffer    bool
 	Shared       bool // it is shared virtual memory, whose addresses the host knows
+	InHostMemory bool // CL_MEM_USE_HOST_PTR
 
 	ReadOnly, WriteOnly bool // CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY
 	// Protected says that the host's memory is read-only.
@@ -27,6 +32,11 @@ type View struct {
 
 // Range returns the view's bytes within its allocation.
 func (v *View) Range() Range { return Range{v.Offset, v.Offset + v.Size} }
+
+// HostMayWrite reports whether the host program can change the bytes without a command.
+func (v *View) HostMayWrite() bool {
+	return v.Shared || v.InHostMemory || slices.ContainsFunc(v.Mappings, func(m Mapping) bool { return m.Writable })
+}
 
 // A Mapping is a part of an allocation that the host has mapped.
 type Mapping struct {

@@ -2,7 +2,8 @@
 //
 // Compiling takes milliseconds, which a short launch never earns back. So with --engine auto a kernel is interpreted
 // while the time spent and expected stays below the cost of compiling it. The choice is made again between groups, so a
-// launch that turns out to be long changes to machine code on its way.
+// launch that turns out to be long changes to machine code on its way. That is not so if the kernel waits for other
+// work-items: a group could then wait for one that is left to the other engine, so one engine runs the whole launch.
 //
 // Machine code leaves out the checks that the prover has shown cannot fail:
 //
@@ -21,6 +22,7 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
+	"clinic/internal/compiler/opt"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/interp"
 	"clinic/internal/exec/jit"
@@ -43,6 +45,7 @@ type Dispatcher struct {
 	settings    Settings
 	f           *ir.Function
 	inserted    *check.Inserted
+	yields      *opt.Yields   // nil unless the kernel may wait
 	compileTime time.Duration // an estimate
 	hasBarrier  bool          // if so, groups never share a vector
 	interpreter func() (engine.Program, error)
@@ -66,11 +69,16 @@ const (
 )
 
 // New takes a kernel that has its checks and is simplified. It compiles nothing yet.
-func New(f *ir.Function, inserted *check.Inserted, settings Settings) *Dispatcher {
+func New(f *ir.Function, inserted *check.Inserted, settings Settings) (*Dispatcher, error) {
+	f, yields, err := settings.Passes.AddYields(f, inserted)
+	if err != nil {
+		return nil, err
+	}
 	d := &Dispatcher{
 		settings:    settings,
 		f:           f,
 		inserted:    inserted,
+		yields:      yields,
 		compileTime: compileKernel + compileOperation*time.Duration(f.Size()),
 		hasBarrier:  f.Has(ir.Barrier),
 	}
@@ -82,7 +90,7 @@ func New(f *ir.Function, inserted *check.Inserted, settings Settings) *Dispatche
 		}
 		return interp.Compile(unproved, settings.WavefrontSize)
 	})
-	return d
+	return d, nil
 }
 
 // An Assignment says how the next groups of a launch run.
@@ -93,11 +101,14 @@ type Assignment struct {
 	// Used has the objects that the program accesses. It is nil for the interpreter, which may access all.
 	Used map[*ir.Object]bool
 	// TimeSlice is how long the interpreter may go on starting groups before the caller asks again, or 0 for ever.
+	// It does not apply to a program that has Yields.
 	TimeSlice time.Duration
 	// Rehearsal says to run only Granularity groups, and then to call Rehearsed in place of Spent.
 	Rehearsal bool
 	// RaceFree, unless it is nil, is to be called if the whole launch has run this way without a race.
 	RaceFree func(work time.Duration)
+	// Yields is nil unless the program has an ir.Yield, and so its groups must take turns.
+	Yields *opt.Yields
 
 	plan *plan // nil if the time of these groups says nothing about later launches
 }
@@ -146,7 +157,8 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64) (Assignment, err
 	}
 	if code != nil {
 		return Assignment{
-			Program: code.Program, Granularity: code.Granularity(), Used: code.used, RaceFree: raceFree, plan: p,
+			Program: code.Program, Granularity: code.Granularity(), Used: code.used, RaceFree: raceFree,
+			Yields: d.yields, plan: p,
 		}, nil
 	}
 	interpreted := Assignment{Granularity: granularity, plan: p}
@@ -157,6 +169,7 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64) (Assignment, err
 }
 
 func (d *Dispatcher) interpret(a Assignment) (_ Assignment, err error) {
+	a.Yields = d.yields
 	a.Program, err = d.interpreter()
 	return a, err
 }

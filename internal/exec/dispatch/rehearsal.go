@@ -23,7 +23,8 @@ func (d *Dispatcher) rehearsalPays(p *plan, groups, groupSize uint64) bool {
 	}
 	// A breakpoint of GDB's would miss an interpreted group.
 	watchedByGDB := d.lines != nil && d.lines.Listener == llvm.GDB
-	return p.facts.Rehearsable && !watchedByGDB && p.facts.Work < mostWork && p.groups >= worthwhile
+	mayRunAlone := d.yields == nil // otherwise the first groups may wait for the rest
+	return p.facts.Rehearsable && mayRunAlone && !watchedByGDB && p.facts.Work < mostWork && p.groups >= worthwhile
 }
 
 // Rehearsed takes the result of a rehearsal. Suspects says, by object, whether its checks have to stay.

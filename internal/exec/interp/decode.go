@@ -44,14 +44,14 @@ func decode(f *ir.Function, p *program) {
 	d.countUses(spans)
 	for _, s := range spans {
 		d.decodeBlock(s)
-		if s.last.value.Op == ir.Barrier {
+		if suspends(s.last.value) {
 			s.edges = []edge{{to: spans[s.rank+1].block}}
 		}
 	}
 	p.entry = spans[0].block
 }
 
-// split cuts the function's blocks after each barrier.
+// split cuts the function's blocks after each barrier and each Yield.
 func (d *decoder) split() (spans []span) {
 	for _, b := range d.cfg.Order {
 		current := &block{}
@@ -61,7 +61,7 @@ func (d *decoder) split() (spans []span) {
 			if current.pos == nil && v.Op != ir.Phi {
 				current.pos = v.Pos
 			}
-			if v.Op == ir.Barrier || v.Op.IsTerminator() {
+			if suspends(v) || v.Op.IsTerminator() {
 				current.rank = len(spans)
 				spans = append(spans, span{current, b.Values[start : i+1]})
 				current = &block{}

@@ -2,7 +2,7 @@
 // and needs no time to start.
 //
 // A kernel is first decoded into blocks of instructions on registers (decode.go). A runner then runs one group at a
-// time (runner.go), and takes each of the group's wavefronts in turn up to the next barrier.
+// time (runner.go), and takes each of the group's wavefronts in turn up to the next barrier (turns.go).
 //
 // A wavefront executes one instruction at a time for a set of its lanes (wavefront.go, execute.go). Where a branch
 // sends lanes different ways, it goes on with those whose next block comes first in [ir.CFG.Order]. The others thus
@@ -32,17 +32,17 @@ type program struct {
 	registers int // how many a wavefront has
 	constants map[register]uint64
 
-	idle sync.Pool // of *runner
+	spare sync.Pool // of *runner
 }
 
 // A register holds a value for each lane of a wavefront.
 type register int32
 
-// A block is straight-line code: an ir.Block, or a part of one that a barrier ends or follows.
+// A block is straight-line code: an ir.Block, or a part of one that a barrier or a Yield ends or follows.
 type block struct {
 	rank  int // the block's place in the order in which a wavefront prefers them
 	code  []instruction
-	last  instruction // a terminator or a barrier
+	last  instruction // a terminator, a barrier or a Yield
 	edges []edge
 	pos   *ir.Pos // the first position in the source that the block has
 }
@@ -86,5 +86,5 @@ func Compile(f *ir.Function, width int) (engine.Program, error) {
 }
 
 func supported(v *ir.Value) bool {
-	return v.Op == ir.Phi || v.Op == ir.Barrier || v.Op.IsTerminator() || executor(v.Op) != nil
+	return v.Op == ir.Phi || suspends(v) || v.Op.IsTerminator() || executor(v.Op) != nil
 }

@@ -26,6 +26,9 @@ type runner struct {
 
 	group   uint64
 	groupID [3]uint64
+	// started counts the group's work-items that have started.
+	started int
+	turn    engine.Turn
 	// live has the group's wavefronts that have started and not ended, in order.
 	live []*wavefront
 	// unused has wavefronts that have ended, so that their memory can serve again.
@@ -37,7 +40,7 @@ type runner struct {
 
 // Start implements engine.Program.
 func (p *program) Start(launch *engine.Launch, host engine.Host) (engine.Runner, error) {
-	r, _ := p.idle.Get().(*runner)
+	r, _ := p.spare.Get().(*runner)
 	if r == nil {
 		r = &runner{program: p, offsets: make([]uint64, len(p.objects))}
 	}
@@ -64,54 +67,31 @@ func (r *runner) Close() {
 	r.host = nil
 	r.stop = nil
 	r.bindings = nil
-	r.idle.Put(r)
+	r.spare.Put(r)
 }
 
 // Run implements engine.Runner.
 func (r *runner) Run(first, end uint64) bool {
-	groups := r.grid.Groups()
-	for r.group = first; r.group < end; r.group++ {
-		r.groupID = engine.Coordinates(r.group, groups)
-		if r.stop.Requested() || !r.runGroup() {
+	for group := first; group < end; group++ {
+		r.Begin(group)
+		if _, ok := r.TakeTurn(engine.Turn{}, nil); !ok {
 			return false
 		}
 	}
 	return true
 }
 
-// runGroup runs the current group, and returns false if the launch was stopped.
-func (r *runner) runGroup() bool {
-	clear(r.local)
-	// Each wavefront starts only when the one before it has ended or waits, so that it can reuse that one's memory.
-	for first := 0; first < len(r.localIDs); first += r.width {
-		w := r.startWavefront(first)
-		if !w.run() {
-			r.reportStop(first + r.width)
-			return false
-		}
-		r.retire()
-	}
-	for len(r.live) > 0 {
-		r.passBarrier()
-		for _, w := range r.live {
-			if !w.run() {
-				r.reportStop(len(r.localIDs))
-				return false
-			}
-		}
-		r.retire()
-	}
-	return true
-}
-
-func (r *runner) startWavefront(first int) (w *wavefront) {
+// startWavefront starts the group's next wavefront.
+func (r *runner) startWavefront() (w *wavefront) {
 	if last := len(r.unused) - 1; last >= 0 {
 		w = r.unused[last]
 		r.unused = r.unused[:last]
 	} else {
 		w = newWavefront(r)
 	}
-	w.start(first, min(r.width, len(r.localIDs)-first))
+	lanes := min(r.width, len(r.localIDs)-r.started)
+	w.start(r.started, lanes)
+	r.started += lanes
 	r.live = append(r.live, w)
 	return w
 }
@@ -163,9 +143,8 @@ func (r *runner) allAt(b *block) bool {
 	return arrived == len(r.localIDs)
 }
 
-// reportStop tells the host where the group's work-items stand, and gives the group up.
-// Those whose numbers are at least unstarted are still at the kernel's start.
-func (r *runner) reportStop(unstarted int) {
+// reportStop tells the host where the group's work-items stand.
+func (r *runner) reportStop() {
 	for _, w := range r.live {
 		for lane := range r.width {
 			if pos, ok := w.position(lane); ok {
@@ -173,9 +152,13 @@ func (r *runner) reportStop(unstarted int) {
 			}
 		}
 	}
-	for n := unstarted; n < len(r.localIDs); n++ {
+	for n := r.started; n < len(r.localIDs); n++ {
 		r.host.Stopped(engine.Item{Group: r.group, Local: uint64(n)}, r.entry.pos)
 	}
+}
+
+// dropWavefronts gives up those that have not ended.
+func (r *runner) dropWavefronts() {
 	r.unused = append(r.unused, r.live...)
 	r.live = r.live[:0]
 }

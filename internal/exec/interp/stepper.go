@@ -6,6 +6,7 @@ import (
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
 )
 
 // An Observer is told what a Stepper does, for one work-item at a time.
@@ -34,12 +35,17 @@ type Stepper struct {
 	inLockstep bool
 
 	wavefronts []*steppedWavefront
-	// current is the index of the first wavefront that may be able to run. Those before it wait or have ended.
+	// current is the index of the first wavefront that may be able to run. Those before it rest, wait or have ended.
 	current int
 	clock   uint64
 	// barrierChecked says that the first of the two steps across a barrier is done; see crossBarrier.
 	barrierChecked bool
 	paused         bool
+
+	yields *opt.Yields // nil unless the kernel has an ir.Yield
+	// These say where wavefronts have come to rest, in this turn and in the last.
+	pauses, lastPauses []engine.Pause
+	stuck              bool
 }
 
 // A steppedWavefront is a wavefront whose lanes may stand at any instruction, and not only between blocks.
@@ -47,6 +53,8 @@ type steppedWavefront struct {
 	*wavefront
 	// cursors has the lanes that can run. It is sorted so that those which are to run first come last.
 	cursors []cursor
+	// resting says that its turn is over.
+	resting bool
 }
 
 // A cursor is the lanes that are about to execute one instruction.
@@ -64,7 +72,9 @@ func (c *cursor) next() *instruction {
 }
 
 // NewStepper prepares to step through groups of a launch. Begin chooses the first.
-func NewStepper(f *ir.Function, width int, launch *engine.Launch, observer Observer) (*Stepper, error) {
+func NewStepper(
+	f *ir.Function, yields *opt.Yields, width int, launch *engine.Launch, observer Observer,
+) (*Stepper, error) {
 	p, err := Compile(f, width)
 	if err != nil {
 		return nil, err
@@ -73,7 +83,8 @@ func NewStepper(f *ir.Function, width int, launch *engine.Launch, observer Obser
 	if err != nil {
 		return nil, err
 	}
-	s := &Stepper{runner: started.(*runner), observer: observer, inLockstep: f.DependsOnWavefronts()}
+	s := &Stepper{runner: started.(*runner), observer: observer, inLockstep: f.DependsOnWavefronts(), yields: yields}
+	s.turn = engine.Turn{Patience: engine.MaxPatience}
 	for first := 0; first < len(s.localIDs); first += width {
 		s.wavefronts = append(s.wavefronts, &steppedWavefront{wavefront: newWavefront(s.runner)})
 	}
@@ -82,12 +93,14 @@ func NewStepper(f *ir.Function, width int, launch *engine.Launch, observer Obser
 
 // Begin starts a group anew, and brings each of its work-items up to its first statement. The time is then 0.
 func (s *Stepper) Begin(group uint64) {
-	s.group = group
-	s.groupID = engine.Coordinates(group, s.grid.Groups())
-	clear(s.local)
+	s.live = s.live[:0] // these are the stepper's own, and not for the runner to reuse
+	s.runner.Begin(group)
+	s.pauses = nil
+	s.ForgetLastTurn()
 	for i, w := range s.wavefronts {
 		w.start(i*s.width, min(s.width, len(s.localIDs)-i*s.width))
 		w.cursors = w.cursors[:0]
+		w.resting = false
 		w.takeReady()
 		for at := len(w.cursors) - 1; at >= 0; at-- {
 			if !w.cursors[at].next().value.IsStatement() {
@@ -108,20 +121,26 @@ func (s *Stepper) Clock() uint64 { return s.clock }
 func (s *Stepper) Pause() { s.paused = true }
 
 // Run goes on until the clock reaches a time or the observer pauses it. It returns false if the group or the
-// favoured work-item ends first. It may overshoot a time at which it has not paused before.
+// favoured work-item ends first, or is [Stepper.Stuck]. It may overshoot a time at which it has not paused before.
 //
 // Work-items run in the same order as without a Stepper, unless one is favoured. That one runs alone while it can.
 func (s *Stepper) Run(favoured int, until uint64) bool {
 	s.paused = false
+	s.stuck = false
 	for !s.paused && s.clock < until {
 		if favoured != Everyone {
 			if _, next, _ := s.Where(favoured); next == nil {
 				return false
 			}
 		}
-		if w, at, lanes := s.choose(favoured); w != nil {
+		switch w, at, lanes := s.choose(favoured); {
+		case w != nil:
 			s.execute(w, at, lanes, until)
-		} else if !s.crossBarrier() {
+		case len(s.pauses) > 0:
+			if !s.nextTurn() {
+				return false
+			}
+		case !s.crossBarrier():
 			return false
 		}
 	}
@@ -134,6 +153,7 @@ func (s *Stepper) choose(favoured int) (w *steppedWavefront, at int, lanes mask)
 	if favoured != Everyone {
 		w, lane := s.wavefrontOf(favoured)
 		switch at := w.cursorOf(lane); {
+		case w.resting:
 		case at >= 0 && s.inLockstep:
 			return w, len(w.cursors) - 1, w.cursors[len(w.cursors)-1].lanes
 		case at >= 0:
@@ -141,7 +161,7 @@ func (s *Stepper) choose(favoured int) (w *steppedWavefront, at int, lanes mask)
 		}
 	}
 	for ; s.current < len(s.wavefronts); s.current++ {
-		if w := s.wavefronts[s.current]; len(w.cursors) > 0 {
+		if w := s.wavefronts[s.current]; len(w.cursors) > 0 && !w.resting {
 			return w, len(w.cursors) - 1, w.cursors[len(w.cursors)-1].lanes
 		}
 	}
@@ -182,6 +202,7 @@ func (s *Stepper) execute(w *steppedWavefront, at int, lanes mask, until uint64)
 	switch in := from.next(); {
 	case in.execute == nil:
 		w.leave(from.block, lanes)
+		s.endTurn(w)
 		s.clock += uint64(lanes.count())
 	case s.isObserved(in.value):
 		lanes = s.observe(w, in, lanes, until)
@@ -200,7 +221,7 @@ func (s *Stepper) execute(w *steppedWavefront, at int, lanes mask, until uint64)
 }
 
 func (s *Stepper) isObserved(v *ir.Value) bool {
-	return v.Op == ir.Mark || v.Op == ir.Recall || v.Op == ir.Notify || v.Op.IsAccess()
+	return v.Op == ir.Mark || v.Op == ir.Recall || v.Op == ir.Notify || v.Op.IsAccess() && v.Int&ir.Hidden == 0
 }
 
 // observe executes an instruction lane by lane, and tells the observer. It returns the lanes that it has done.

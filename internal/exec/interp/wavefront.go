@@ -51,6 +51,10 @@ type wavefront struct {
 
 	ready   []lanesAtBlock // at the start of their blocks; the lowest rank last
 	waiting []lanesAtBlock // at the barriers that end their blocks
+
+	pause  lanesAtBlock // at the Yield that ends their block, unless there are no lanes
+	idle   bool         // see engine.Pause
+	yields uint64       // how many Yields it has come to in this turn
 }
 
 func newWavefront(r *runner) *wavefront {
@@ -66,6 +70,8 @@ func (w *wavefront) start(first, lanes int) {
 	w.first = first
 	w.ready = append(w.ready[:0], lanesAtBlock{w.entry, firstLanes(lanes)})
 	w.waiting = w.waiting[:0]
+	w.pause = lanesAtBlock{}
+	w.yields = 0
 	w.private = resized(w.private, w.privateSize*uint64(lanes))
 	clear(w.private)
 }
@@ -83,11 +89,12 @@ func (w *wavefront) item(lane int) engine.Item {
 	return engine.Item{Group: w.group, Local: uint64(w.first + lane)}
 }
 
-func (w *wavefront) ended() bool { return len(w.ready)+len(w.waiting) == 0 }
+func (w *wavefront) ended() bool { return len(w.ready)+len(w.waiting) == 0 && !w.paused() }
 
-// run goes on until each lane has ended or waits at a barrier. It returns false if a Stop came first.
+// run goes on until each lane has ended or waits at a barrier, or until the wavefront pauses.
+// It returns false if a Stop came first.
 func (w *wavefront) run() bool {
-	for len(w.ready) > 0 {
+	for len(w.ready) > 0 && !w.paused() {
 		c := w.ready[len(w.ready)-1]
 		w.ready = w.ready[:len(w.ready)-1]
 		for i := range c.block.code {
@@ -106,6 +113,8 @@ func (w *wavefront) leave(b *block, lanes mask) (looped bool) {
 	switch b.last.value.Op {
 	case ir.Barrier:
 		w.waiting = append(w.waiting, lanesAtBlock{b, lanes})
+	case ir.Yield:
+		w.yield(b, lanes)
 	case ir.Jump:
 		looped = w.follow(&b.edges[0], lanes)
 	case ir.Branch:
@@ -155,6 +164,9 @@ func (w *wavefront) release() {
 // position returns where a lane stands, unless it has ended.
 func (w *wavefront) position(lane int) (pos *ir.Pos, ok bool) {
 	holdsLane := func(c lanesAtBlock) bool { return c.lanes.has(lane) }
+	if w.paused() && holdsLane(w.pause) {
+		return w.pause.block.last.value.Pos, true
+	}
 	if i := slices.IndexFunc(w.ready, holdsLane); i >= 0 {
 		return w.ready[i].block.pos, true
 	}

@@ -24,6 +24,8 @@ type frame struct {
 	stop    *engine.Stop
 	lock    *atomic.Uint64
 	callees *callee // by the index of the site
+
+	turn turnState // the only part that the code changes
 }
 
 // misalignedLock is a spin lock for atomic operations at misaligned addresses, which no instruction can do safely.

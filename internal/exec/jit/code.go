@@ -25,7 +25,9 @@ type code struct {
 	statesPerVector uint64
 	// barriers has the barrier after which each region starts, and nil for the first region.
 	barriers []*ir.Value
-	sites    []site
+	// yields has the position of each ir.Yield, by its Int.
+	yields map[uint64]*ir.Pos
+	sites  []site
 
 	counting map[countedArguments]*countingRoutine // guarded by the program's mutex
 }
@@ -45,6 +47,7 @@ func newCode(p *plan, sites []site) *code {
 	for _, region := range p.Regions {
 		c.barriers = append(c.barriers, region.Barrier)
 	}
+	c.yields = yieldPositions(p)
 	return c
 }
 

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/jit/simd"
 )
@@ -38,7 +39,7 @@ func orderShows(f *ir.Function) bool {
 		}
 	}
 	for v := range f.Values {
-		if communicates(v) || v.Op.IsAccess() && v.Int&ir.InOrder != 0 {
+		if analysis.Communicates(v) || v.Op.IsAccess() && v.Int&ir.InOrder != 0 {
 			return true
 		}
 	}

@@ -13,4 +13,5 @@
 //
 // A runner then calls the code for ranges of groups (runner.go). The code calls back into Go to deliver notices,
 // to find the object at an address, and when a group's work-items reach different barriers (serve.go).
+// The groups of a kernel that waits take turns instead, and each has a runner of its own (turns.go).
 package jit

@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"unsafe"
+
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/exec/jit/simd"
@@ -47,10 +49,15 @@ func (e *emitter) runRegions() {
 		return
 	}
 	ended, allOnes := e.state(0), e.state(^uint64(0))
-	due := e.newVariable(e.state(0))
-	diverged := e.newVariable(e.constant(ir.I1, 0))
-	e.phase = barrierPhase{due: e.state(0), anyBits: e.newVariable(e.state(0)), allBits: e.newVariable(allOnes)}
-	choose, done := e.newBlock(), e.newBlock()
+	due := e.phaseVariable(unsafe.Offsetof(turnState{}.due), e.state(0))
+	diverged := e.phaseVariable(unsafe.Offsetof(turnState{}.diverged), e.constant(ir.I1, 0))
+	e.phase = barrierPhase{
+		due:     e.state(0),
+		anyBits: e.phaseVariable(unsafe.Offsetof(turnState{}.anyBits), e.state(0)),
+		allBits: e.phaseVariable(unsafe.Offsetof(turnState{}.allBits), allOnes),
+	}
+	entry, first, choose, done := e.Block(), e.newBlock(), e.newBlock(), e.newBlock()
+	e.MoveTo(first)
 	e.runRegion(0)
 	e.Jump(choose)
 	targets := []llvm.Block{done} // by state
@@ -62,7 +69,15 @@ func (e *emitter) runRegions() {
 		e.Jump(choose)
 	}
 
+	e.MoveTo(entry)
+	if e.plan.yields { // the group goes on in the region where its last turn ended
+		e.Switch(e.and(e.get(due), e.state(oddPhase-1)), append([]llvm.Block{first}, targets[1:]...))
+	} else {
+		e.Jump(first)
+	}
+
 	e.MoveTo(choose)
+	e.leaveIfPaused(done)
 	common := e.get(e.phase.anyBits)
 	together := e.and(e.Compare(llvm.TestEQ, common, e.get(e.phase.allBits)), e.Not(e.get(diverged)))
 	next := e.eitherValue(together, func() llvm.Value { return common }, func() llvm.Value {

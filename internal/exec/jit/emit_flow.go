@@ -12,6 +12,8 @@ import (
 type regionEmitter struct {
 	region      *simd.Region
 	regionIndex int
+	// afterRegion is where the vector goes when it has run the region, or has paused.
+	afterRegion llvm.Block
 	// entryMask has the lanes that run the region, and mask those that run the current block: the active lanes.
 	entryMask, mask llvm.Value
 
@@ -23,6 +25,7 @@ type regionEmitter struct {
 	// widened has the vectors that were computed on demand, in code that dominates the current place.
 	widened      []widening
 	stagingAreas []*stagingArea
+	resumePoints []resumePoint
 }
 
 // emitRegion emits a region's blocks for the lanes of a mask, as their schedule says, and ends by jumping to after.
@@ -31,6 +34,7 @@ func (e *emitter) emitRegion(index int, mask llvm.Value, after llvm.Block) {
 	e.regionEmitter = regionEmitter{
 		region:      region,
 		regionIndex: index,
+		afterRegion: after,
 		entryMask:   mask,
 		blocks:      make([]blockStart, region.Func.BlockCount()),
 		pending:     blockInputs{},
@@ -47,7 +51,7 @@ func (e *emitter) emitRegion(index int, mask llvm.Value, after llvm.Block) {
 			for _, v := range b.Values[len(b.Phis()) : len(b.Values)-1] {
 				e.emitValue(v)
 			}
-			e.leave(b, after)
+			e.leave(b)
 		})
 	}
 }
@@ -71,14 +75,14 @@ func (e *emitter) enter(b *ir.Block) {
 	}
 }
 
-// leave emits the terminator of a block. A Return goes to after.
-func (e *emitter) leave(b *ir.Block, after llvm.Block) {
+// leave emits the terminator of a block.
+func (e *emitter) leave(b *ir.Block) {
 	step := e.region.Step(b)
 	end := b.Terminator()
 	e.setPosition(end.Pos)
 	switch {
 	case end.Op == ir.Return:
-		e.Jump(after)
+		e.Jump(e.afterRegion)
 	case end.Op == ir.Jump:
 		if e.region.IsLatch(b) && !isBrief(e.region.CFG, e.region.CFG.LoopOf(b)) {
 			e.stopUnless(e.mayContinue(), func() {

@@ -26,11 +26,7 @@ func (e *emitter) runGroups() {
 	for d := range id {
 		e.groupID[d] = e.get(id[d])
 	}
-	for _, o := range e.plan.Regions[0].Func.Objects {
-		if s := e.plan.storage[o]; s != nil && o.Space == ir.Local {
-			e.zero(e.advance(e.scratch, e.i64(s.start)), s.size)
-		}
-	}
+	e.ifElse(e.isFirstTurn(), e.clearLocalMemory, func() {})
 	e.runRegions()
 
 	// The coordinates count as the digits of a number do, which spares divisions.
@@ -51,15 +47,25 @@ func (e *emitter) runGroups() {
 	e.Return(e.i64(1))
 }
 
+func (e *emitter) clearLocalMemory() {
+	for _, o := range e.plan.Regions[0].Func.Objects {
+		if s := e.plan.storage[o]; s != nil && o.Space == ir.Local {
+			e.zero(e.advance(e.scratch, e.i64(s.start)), s.size)
+		}
+	}
+}
+
 // runRegion emits the loop that runs a region for each vector of the group.
 func (e *emitter) runRegion(index int) {
 	e.repeat(e.plan.Layout.Vectors(), func(vector llvm.Value) {
 		mask := e.startVector(vector)
 		after := e.newBlock()
-		if index > 0 {
-			mask = e.skipUnlessDue(mask, after)
-		}
-		e.emitRegion(index, mask, after)
+		e.resumable(index, after, func() {
+			if index > 0 {
+				mask = e.skipUnlessDue(mask, after)
+			}
+			e.emitRegion(index, mask, after)
+		})
 		e.MoveTo(after)
 	})
 }

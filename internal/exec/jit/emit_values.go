@@ -126,6 +126,8 @@ func (e *emitter) emitOther(v *ir.Value) {
 		e.clear(e.region.Func.StaticObject(v.Args[0]))
 	case ir.Fence:
 		e.fence(v)
+	case ir.Yield:
+		e.yield(v)
 	case ir.Ballot:
 		e.define(v, e.maskBits(e.enabled(v.Args[0])))
 	case ir.Shuffle:

@@ -13,6 +13,8 @@ type plan struct {
 	features features
 	// smallBuffers is Options.SmallBuffers.
 	smallBuffers bool
+	// yields says that the kernel has an ir.Yield.
+	yields bool
 
 	scratch scratchLayout
 	// storage has an entry for each local and private object that the kernel uses.
@@ -48,13 +50,15 @@ func (f features) nativeLanes() uint64 {
 
 // newPlan plans a prepared kernel. It changes f, which must not be used afterwards.
 func newPlan(f *ir.Function, layout simd.Layout, options Options) *plan {
+	yields := f.Has(ir.Yield)
 	p := &plan{
+		yields:       yields,
 		Plan:         simd.NewPlan(f, layout),
 		features:     featuresOf(options.Target),
 		smallBuffers: options.SmallBuffers,
 	}
-	p.storage = p.scratch.placeObjects(p.Plan, options.Extents)
-	p.scratch.placeState(p.Plan)
+	p.storage = p.scratch.placeObjects(p, options.Extents)
+	p.scratch.placeState(p)
 	p.accesses = planAccesses(p)
 	p.scratch.size += scratchMargin
 	return p

@@ -52,7 +52,8 @@ func (r *runner) Close() {
 func (r *runner) Run(first, end uint64) bool {
 	for first < end {
 		c, next := r.nextPart(first, end)
-		if !r.run(c, first, next) {
+		r.prepare(c, first, next)
+		if !r.callCode() {
 			return false
 		}
 		first = next
@@ -80,8 +81,8 @@ func (r *runner) nextPart(first, end uint64) (c *code, next uint64) {
 	return c, end
 }
 
-// run calls some code for a range of groups, and reports whether it ran to its end.
-func (r *runner) run(c *code, first, end uint64) bool {
+// prepare chooses the code and the range of groups for callCode.
+func (r *runner) prepare(c *code, first, end uint64) {
 	if uint64(len(r.scratch)) < c.scratch.size {
 		padded := make([]byte, c.scratch.size+cacheLine)
 		toAlignment := -uintptr(unsafe.Pointer(&padded[0])) % cacheLine
@@ -91,6 +92,11 @@ func (r *runner) run(c *code, first, end uint64) bool {
 	r.frame.callees = r.calleesOf(c)
 	r.frame.first, r.frame.end = first, end
 	r.frame.firstID = engine.Coordinates(first, r.frame.groups)
+}
+
+// callCode calls the chosen code, and returns false if the launch's Stop cut that short.
+func (r *runner) callCode() bool {
+	c := r.code
 	if c.stack <= modestStack {
 		return call(c.entry, &r.frame, r.scratch)
 	}

@@ -49,7 +49,7 @@ func findRuns(f *ir.Function, values []*ir.Value) map[*ir.Value]*run {
 	var open []*run
 	for _, v := range values {
 		if !v.Op.IsAccess() {
-			if v.Op == ir.Clear || v.Op == ir.Fence {
+			if v.Op == ir.Clear || v.Op == ir.Fence || v.Op == ir.Yield {
 				open = nil
 			}
 			continue

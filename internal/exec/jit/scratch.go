@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"unsafe"
+
 	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/jit/simd"
@@ -32,6 +34,8 @@ type scratchLayout struct {
 	slots []perVector
 	// arguments has the arguments of a call to the runner.
 	arguments uint64
+	// pauses has a pauseRecord for each vector, if the kernel yields.
+	pauses perVector
 }
 
 // A perVector is an array in the scratch memory with an element for each vector of a group.
@@ -47,10 +51,14 @@ func (s *scratchLayout) reserve(size uint64) uint64 {
 	return start
 }
 
-// placeState reserves the states, the slots and the arguments.
-func (s *scratchLayout) placeState(p *simd.Plan) {
+// placeState reserves the states, the pause records, the slots and the arguments.
+func (s *scratchLayout) placeState(p *plan) {
 	lanes, vectors := uint64(p.Layout.Lanes()), p.Layout.Vectors()
 	s.states = s.reserve(stateSize * lanes * vectors)
+	if p.yields {
+		s.pauses.stride = uint64(unsafe.Sizeof(pauseRecord{}))
+		s.pauses.start = s.reserve(s.pauses.stride * vectors)
+	}
 
 	s.slots = make([]perVector, len(p.Slots))
 	arguments := 1
@@ -131,8 +139,8 @@ func (u usage) with(v *ir.Value) usage {
 }
 
 // placeObjects gives storage to each local and private object that the kernel uses. See Options.Extents.
-func (s *scratchLayout) placeObjects(p *simd.Plan, extents []uint64) map[*ir.Object]*storage {
-	usages := findUsage(p)
+func (s *scratchLayout) placeObjects(p *plan, extents []uint64) map[*ir.Object]*storage {
+	usages := findUsage(p.Plan)
 	placed := map[*ir.Object]*storage{}
 	var stackBytes uint64
 	for i, o := range p.Regions[0].Func.Objects {
@@ -146,7 +154,7 @@ func (s *scratchLayout) placeObjects(p *simd.Plan, extents []uint64) map[*ir.Obj
 		case used && o.Space == ir.Private:
 			private := arrangeCopies(o, use, p.Layout)
 			switch {
-			case len(p.Regions) > 1: // the contents must survive while the group's other vectors run
+			case len(p.Regions) > 1 || p.yields: // the contents must survive while the group's other vectors run
 				private.stride = alignUp(private.size, cacheLine)
 				private.start = s.reserve(private.stride * p.Layout.Vectors())
 			case stackBytes+private.size <= maxStackBytes && !use.irregular:

@@ -119,7 +119,10 @@ func (r *runner) reportStop(s *site, group, running, mask uint64) {
 	inFirstRegion := s.kind == stopInLoop && s.region == 0
 	hasBarriers := len(r.code.barriers) > 1
 	r.forEachItem(group, func(item engine.Item, vector uint64, lane int, state uint64) {
+		pausedAt, paused := r.pausedAt(vector, lane)
 		switch {
+		case paused:
+			r.host.Stopped(item, pausedAt)
 		case s.kind == stopInLoop && vector == running:
 			if mask>>lane&1 != 0 {
 				r.host.Stopped(item, s.value.Pos)

@@ -72,7 +72,7 @@ func (s *stream) paysOff(loop analysis.Loop, members int) bool {
 // that do not overlap, it adds the other's buffer to those that are tested.
 func (s *stream) mayPass(f *ir.Function, cfg *ir.CFG, r *run, other *ir.Value) bool {
 	if !other.Op.IsAccess() {
-		return other.Op != ir.Fence
+		return other.Op != ir.Fence && other.Op != ir.Yield
 	}
 	v := r.members[0]
 	switch o := f.StaticObject(other.Args[0]); {

@@ -46,16 +46,11 @@ func groupsInVector(f *ir.Function, options Options) uint64 {
 func mayWait(f *ir.Function) bool {
 	cfg := ir.NewCFG(f)
 	for v := range f.Values {
-		if v.Op == ir.Barrier || communicates(v) && cfg.LoopOf(v.Block) != nil {
+		if v.Op == ir.Barrier || v.Op == ir.Yield || analysis.Communicates(v) && cfg.LoopOf(v.Block) != nil {
 			return true
 		}
 	}
 	return false
-}
-
-// communicates reports whether v is one of the operations by which work-items signal to each other without a barrier.
-func communicates(v *ir.Value) bool {
-	return v.Op == ir.Update || v.Op == ir.Fence || analysis.IsVolatile(v)
 }
 
 // lockstepLayout keeps each wavefront of the device in one vector, whatever the processor's registers hold.

@@ -27,6 +27,8 @@ type Bound struct {
 	Log check.Log
 	// Listen, if a tool sets it, is called once for each thread.
 	Listen func() Listener
+	// Deadlock is nil unless the last run has ended because its groups would have waited for ever.
+	Deadlock *check.Deadlock
 
 	build *Build
 	args  []Arg
@@ -104,6 +106,7 @@ func (bound *Bound) begin(b *Build, launch *Launch) {
 	bound.Info.Reset(b.kernel.Name, b.Inserted, uint64(b.kernel.program.settings.WavefrontSize))
 	bound.Log = check.Log{Info: &bound.Info}
 	bound.Listen = nil
+	bound.Deadlock = nil
 	bound.firstHostTaken.Store(false)
 	bound.build = b
 	bound.args = launch.Args
@@ -131,7 +134,7 @@ func (bound *Bound) bindShadows(used map[*ir.Object]bool) {
 
 // Run runs the groups from first up to end, on at most so many threads. The code is that of b, which is the build that
 // bound the launch or an edit of it. The result is first plus the number of groups that surely finished. It is short of
-// end if the launch was stopped.
+// end if the launch was stopped, or is in a deadlock.
 func (bound *Bound) Run(b *Build, first, end uint64, maxThreads int) (finished uint64, err error) {
 	failedBefore := bound.failed
 	bound.failed = true // in case of a panic
@@ -168,7 +171,9 @@ func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) 
 		MaxThreads:  maxThreads,
 		Expected:    assigned.Expected(),
 		TimeSlice:   assigned.TimeSlice,
+		Waiting:     bound.waiting(assigned.Yields, maxThreads),
 	})
+	bound.noteDeadlock(first, &outcome, assigned.Yields)
 	assigned.SetExpected(outcome.Time)
 	if err != nil || outcome.Stopped {
 		return outcome, err
@@ -202,7 +207,9 @@ func (bound *Bound) Result(finished uint64) Result {
 	if first := bound.printing.firstLost.Load(); first != nil {
 		result.Findings = append(result.Findings, bound.Log.LostOutput(first.Pos, maxOutput))
 	}
-	if result.Stopped {
+	if bound.Deadlock != nil {
+		result.Findings = append(result.Findings, bound.Deadlock.Finding(&bound.Info, bound.build.kernel.Pos))
+	} else if result.Stopped {
 		result.Findings = append(result.Findings, bound.Log.Hang(bound.build.kernel.Pos, finished))
 	}
 	if bound.build.Inserted.Footprints {

@@ -101,10 +101,11 @@ func (k *Kernel) newBuild(f *ir.Function, inserted *check.Inserted, onDevice boo
 	if err != nil {
 		return nil, err
 	}
-	return &Build{Function: f, Inserted: inserted, Layout: layout, kernel: k, dispatcher: k.newDispatcher(f, inserted)}, nil
+	dispatcher, err := k.newDispatcher(f, inserted)
+	return &Build{Function: f, Inserted: inserted, Layout: layout, kernel: k, dispatcher: dispatcher}, err
 }
 
-func (k *Kernel) newDispatcher(f *ir.Function, inserted *check.Inserted) *dispatch.Dispatcher {
+func (k *Kernel) newDispatcher(f *ir.Function, inserted *check.Inserted) (*dispatch.Dispatcher, error) {
 	s := &k.program.settings
 	return dispatch.New(f, inserted, dispatch.Settings{
 		Engine:        s.Engine,
@@ -143,7 +144,10 @@ func (b *Build) Edited(key string, edit func(*ir.Function)) (*Build, error) {
 		b.releaseEdited()
 		b.edited = map[string]*Build{}
 	}
-	dispatcher := k.newDispatcher(f, b.Inserted)
+	dispatcher, err := k.newDispatcher(f, b.Inserted)
+	if err != nil {
+		return nil, err
+	}
 	b.edited[key] = &Build{Function: f, Inserted: b.Inserted, Layout: b.Layout, kernel: k, dispatcher: dispatcher}
 	return b.edited[key], nil
 }

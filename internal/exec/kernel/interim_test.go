@@ -37,6 +37,7 @@ func TestInterimFindingsGiveWayToTheFinalOnes(t *testing.T) {
 			k := loadShowingPlans(t, kerneltest.Compile(t, source, ""), chosen, llvm.Host(), new(string))
 			buffers := []workload.Arg{{Kind: workload.Buffer, Size: 8}, {Kind: workload.Buffer, Size: 4}}
 			launch := writtenLaunch(t, workload.Launch{Global: []int{1}, Local: []int{1}, Args: buffers})
+			launch.Args[0].Buffer.InHostMemory = true // or else the wait would be a hang
 			launch.Stop = new(engine.Stop)
 			defer time.AfterFunc(time.Minute, launch.Stop.Request).Stop()
 			var interim []finding.Kind

@@ -46,7 +46,7 @@ type Result struct {
 	Output []byte
 	// Notes tell the user why the launch was slower than it should be.
 	Notes []string
-	// Stopped says that Launch.Stop ended the launch.
+	// Stopped says that Launch.Stop or a deadlock ended the launch.
 	Stopped bool
 	// Footprints has an entry for each argument, if the launch wanted them.
 	Footprints []Footprint

@@ -40,6 +40,9 @@ type Settings struct {
 	Engine        options.Engine
 	Threads       int
 	WavefrontSize int // the device's
+	// ComputeUnits is the device's, and says how many groups of a kernel that waits are resident.
+	// If it is zero, that is usualComputeUnits.
+	ComputeUnits uint32
 	// MaxGroupSize is the device's. If it is zero, a group may have usualMaxGroupSize work-items.
 	MaxGroupSize uint64
 	// Debug keeps the marks of statements and variables that a debugger needs.

@@ -21,6 +21,8 @@ var order = []struct{ earlier, later, why string }{
 	{"check-*", "inline-library", "built-in functions branch on lanes that nobody uses, which would be false alarms"},
 	{"check-*", "assume-aligned", "the checks add reads of the fields that it folds"},
 	{"drop-marks", "simplify", "marks keep values alive that only a debugger wants"},
+	{"check-*", "add-yields", "no check should examine the reads by which a loop learns whether it has changed memory"},
+	{"add-yields", "expand*", "expanding may hide the atomic operations by which a waiting loop is known"},
 	{"simplify", "prepare-prover", "the prover keeps a copy of the kernel, from which all machine code is made"},
 	{"expand-unproved", "drop-proofs", "dropping the proofs also watches the writes to shadows that expanding adds"},
 	{"prove", "specialise", "specialising folds the tests that the proof has decided"},

@@ -8,6 +8,7 @@ import (
 	"clinic/internal/check/suite"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/jit"
 )
@@ -89,6 +90,14 @@ func (d *Driver) SimplifyMarked(checked *ir.Function) error {
 	u := unitOf(checked)
 	u.keepMarks = true
 	return d.runStage(simplifying, u)
+}
+
+// AddYields prepares a simplified kernel to wait for other work-items, and does not change it; see opt.AddYields.
+func (d *Driver) AddYields(f *ir.Function, inserted *check.Inserted) (*ir.Function, *opt.Yields, error) {
+	u := unitOf(f)
+	u.inserted = inserted
+	err := d.runStage(scheduling, u)
+	return u.f, u.yields, err
 }
 
 // ForInterpreter returns the interpreter's copy of a simplified kernel. Expand is a method of its check.Inserted.

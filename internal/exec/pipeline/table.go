@@ -63,6 +63,10 @@ var (
 		{"drop-marks", dropMarks, dropsMarks},
 		{"simplify", plain(opt.Simplify), nil},
 	}
+	// This is only for clinic's own engines.
+	scheduling = []pass{
+		{"add-yields", addYields, nil},
+	}
 )
 
 // For the interpreter, which uses no proof and so needs one form for all launches.
@@ -91,7 +95,7 @@ var (
 func Names() (names []string) {
 	for _, p := range slices.Concat(
 		importing, lowering, flattening, resolving,
-		checking, simplifying,
+		checking, simplifying, scheduling,
 		interpreting,
 		preparingProofs, proving, specialising,
 	) {
@@ -128,6 +132,7 @@ type unit struct {
 	recipe    Recipe
 	inserted  *check.Inserted
 	keepMarks bool
+	yields    *opt.Yields
 	expand    func(*ir.Function)
 
 	prover   *prove.Prover
@@ -219,6 +224,11 @@ func inlineLibrary(u *unit) (err error) {
 
 func dropMarks(u *unit) error {
 	u.f = u.f.WithoutMarks()
+	return nil
+}
+
+func addYields(u *unit) error {
+	u.f, u.yields = opt.AddYields(u.f, u.inserted.Aliased)
 	return nil
 }
 

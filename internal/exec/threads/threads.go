@@ -3,6 +3,9 @@
 // Groups are dealt in order, in ranges that shrink towards the end, so that the threads finish at about the same time.
 // This is known as guided self-scheduling. If the same work has run before, its time decides how many threads are worth
 // waking: a launch of a few microseconds stays on the calling goroutine.
+//
+// The groups of a kernel that may wait for other work-items take turns instead (turns.go), which also finds
+// a deadlock (idlers.go).
 package threads
 
 import (
@@ -45,14 +48,18 @@ type Work struct {
 	Expected time.Duration
 	// TimeSlice, unless it is 0, is how long to go on dealing. The groups that are left then do not run.
 	TimeSlice time.Duration
+	// Waiting is nil unless the kernel has an ir.Yield. Granularity and TimeSlice do not apply then.
+	Waiting *Waiting
 }
 
 // An Outcome says what became of some work.
 type Outcome struct {
 	// Finished counts the groups that surely ran to their end.
 	Finished uint64
-	// Stopped says that the launch's Stop cut the work short. The end of a time slice does not count as that.
+	// Stopped says that the launch's Stop or a deadlock cut the work short. The end of a time slice does not count.
 	Stopped bool
+	// Deadlock has the wavefronts that would have waited for ever, in order.
+	Deadlock []engine.Pause
 	// Time is the sum of the time that the threads worked.
 	Time time.Duration
 }
@@ -83,6 +90,9 @@ func Run(work Work) (Outcome, error) {
 	d := &dealer{work: work, started: time.Now(), next: work.First, end: work.End}
 	work.Launch.Stop.SetRunning(&d.started)
 	defer work.Launch.Stop.SetRunning(nil)
+	if work.Waiting != nil {
+		return runInTurns(work)
+	}
 	helpers := d.chooseSizes()
 	first, end := d.take(true)
 	for range helpers {

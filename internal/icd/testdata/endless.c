@@ -9,7 +9,7 @@ int main(int argc, char **argv) {
     signal(SIGINT, SIG_DFL);
     open_device();
     int flag = 0;
-    cl_kernel kernel = build("__kernel void spin(volatile __global int *flag) { while (*flag == 0) {} }");
+    cl_kernel kernel = build("kernel void spin(volatile global int *flag) { long n = 1; while (*flag == 0 && n++) {} }");
     cl_mem buffer = buffer_of(&flag, sizeof flag);
     OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer) | clEnqueueTask(queue, kernel, 0, NULL, NULL));
     if (argc > 1) {

@@ -18,7 +18,8 @@ static void begin(void) {
     open_device();
     char options[32];
     sprintf(options, "-DPROCESS=%d", getpid());
-    kernel = build_with(options, "kernel void halve(volatile global float *x) { x[0] *= 0.5f; while (x[1] != 0) {} }");
+    kernel = build_with(options, "kernel void halve(volatile global float *x) {"
+                                 "    x[0] *= 0.5f; for (long n = 1; x[1] != 0 && n; n++) {} }");
     buffer = buffer_of((float[2]){0}, 2 * sizeof(float));
     OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
 }

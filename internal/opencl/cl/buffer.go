@@ -276,9 +276,10 @@ func (b *Buffer) releasedView() memory.View {
 	bounds := b.bounds()
 	return memory.View{
 		Offset: bounds.offset, Size: bounds.Size,
-		SubBuffer: bounds.Parent != nil && b.Image == nil,
-		Shared:    b.isBlock || b.block != nil && b.Image == nil,
-		ReadOnly:  b.Flags&ReadOnly != 0, WriteOnly: b.Flags&WriteOnly != 0,
+		SubBuffer:    bounds.Parent != nil && b.Image == nil,
+		Shared:       b.isBlock || b.block != nil && b.Image == nil,
+		InHostMemory: b.Flags&UseHostPtr != 0,
+		ReadOnly:     b.Flags&ReadOnly != 0, WriteOnly: b.Flags&WriteOnly != 0,
 		Created: b.created, Released: b.released,
 	}
 }

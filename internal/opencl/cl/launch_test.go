@@ -18,7 +18,7 @@ __kernel void put_alternate(__global uchar *out, uchar first) { out[2 * get_glob
 __kernel void sizes(__global uchar *out) { if (get_global_id(0) == 0) out[0] = get_local_size(0); }
 __kernel __attribute__((reqd_work_group_size(4, 1, 1))) void fours(__global uchar *out) { out[get_global_id(0)] = get_local_size(0); }
 __kernel void stage(__local int *scratch) { scratch[0] = 1; }
-__kernel void spin(volatile __global uchar *flag) { while (*flag == 0) {} }
+__kernel void spin(volatile __global uchar *flag) { long n = 1; while (*flag == 0 && n++) {} }
 __kernel void greet(void) { printf("hello %d\n", 7); }
 `
 

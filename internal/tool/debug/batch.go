@@ -63,6 +63,9 @@ func (l *launch) runBatch(end uint64, probe *replay.Probe, rule giveUpRule) (pro
 	case l.isCancelled():
 		return nil, errCancelled
 	}
+	if _, deadlocked := l.replay.Deadlocked(); deadlocked {
+		return nil, errWaits
+	}
 	return probed, errStuck
 }
 

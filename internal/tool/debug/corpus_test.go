@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/tool/debug/api"
 )
@@ -34,12 +35,14 @@ func TestKernelFiles(t *testing.T) {
 				if r.scope(0, api.Locals); r.stop.Reason == api.AtBreakpoint {
 					r.resume(api.StepInto)
 					r.resume(api.ReverseStepInto)
-				} else {
+				} else if r.stop.Reason != api.Interrupted { // as it is where it waits for ever
 					stopped[r.stop.Launch.Kernel+" "+r.stop.Finding.Kind] = true
 				}
 			}
 			for _, f := range r.findings {
-				reported[f.Kernel+" "+string(f.Kind)] = true
+				if f.Kind != finding.Hang { // it comes with the launch's end
+					reported[f.Kernel+" "+string(f.Kind)] = true
+				}
 			}
 			if difference := cmp.Diff(reported, stopped); difference != "" {
 				t.Errorf("-reported +stopped at:\n%s", difference)

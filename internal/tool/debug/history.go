@@ -73,6 +73,7 @@ func (g *group) play(until uint64, filter eventFilter, visit func(*event)) {
 		var e *event
 		if t, recorded := g.history.turnAfter(clock); recorded {
 			e, more = g.move(t.favoured, min(limit, t.until), filter)
+			more = more || g.stepper.Stuck() // the history says that it has gone on from there
 		} else {
 			e, more = g.run(interp.Everyone, limit, filter)
 		}

@@ -47,6 +47,8 @@ type launch struct {
 	interruptibleFrom uint64
 	// timedOut says that the interrupt came from --timeout. The timer of a batch sets it.
 	timedOut atomic.Bool
+	deadlock deadlockState
+	notes    []string // for the launch's result
 
 	// verdicts has the bugs whose outcome is known. The entry is nil for a bug that gets no finding of its own.
 	verdicts  map[check.Bug]*verdict

@@ -293,7 +293,7 @@ func TestInterruptAKernelThatSpins(t *testing.T) {
 //   expect out[0:1024] = i
 kernel void spin(global volatile int *flag, global int *out) {
     int i = get_global_id(0);
-    while (i == 700 && *flag == 0) {}
+    for (long n = 1; i == 700 && *flag == 0 && n; n++) {}
     out[i] = i;
 }`
 	o := options.Default()
@@ -307,9 +307,28 @@ kernel void spin(global volatile int *flag, global int *out) {
 	for r.stop.Item.Global[0] != 700 && r.stop.Reason == api.Interrupted {
 		r.resume(api.Continue)
 	}
-	r.expectStop(api.Interrupted, 700, "while")
+	r.expectStop(api.Interrupted, 700, "for (long")
 	r.equal(r.stop.Notes, "[the launch has run for longer than --timeout allows]")
 	r.expect("*flag = 1", "1")
+}
+
+func TestADeadlockStopsInItsLoop(t *testing.T) {
+	const source = `
+// launch spin global 1024 local 32
+//   flag: int[1] = 0
+//   out: int[1024]
+//   expect out[0:1024] = i
+kernel void spin(global volatile int *flag, global int *out) {
+    int i = get_global_id(0);
+    while (i == 700 && *flag == 0) {}
+    out[i] = i;
+}`
+	r := start(t, source, api.Config{})
+	r.move(api.Continue, api.Interrupted, 700, "while")
+	r.equal(r.stop.Notes, "[the launch waits for ever here; unless you end the wait, it will end with a finding]")
+	r.move(api.StepOver, api.Interrupted, 700, "while")
+	r.expect("*flag = 1", "1")
+	r.move(api.StepOver, api.Stepped, 700, "out[i]")
 }
 
 func TestSubGroupsMoveTogether(t *testing.T) {

@@ -23,6 +23,8 @@ type program struct {
 	reporter  *report.Reporter
 	firstCall finding.HostCall // its stack helps to find the source among the host's files; may be nil
 	symbols   func() *symbols
+	// ranWithoutStops says that the user has been told why a launch did; see waiting.go.
+	ranWithoutStops bool
 
 	// These cache the results of frame, launch.identify and launch.statementsOf.
 	frames map[ir.Pos]api.Frame

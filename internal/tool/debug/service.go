@@ -103,12 +103,12 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 			err = fault.FromPanic(problem)
 		}
 		result = replay.Finish(l.next)
+		result.Notes = append(result.Notes, l.notes...)
 		s.end(l)
 	}()
-	cause, err := l.resume()
+	cause, err := l.carryOut((*launch).resume)
 	for cause != nil && err == nil {
-		next := s.pause(l, cause)
-		cause, err = next(l)
+		cause, err = l.carryOut(s.pause(l, cause))
 	}
 	if errors.Is(err, errCancelled) {
 		err = nil

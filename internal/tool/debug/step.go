@@ -109,6 +109,7 @@ func (l *launch) step(from *ir.Pos, allowed stepRule) (*stopCause, error) {
 // For a step, favoured is the work-item that steps, and arrived is asked at each of its statements and returns whether
 // the step ends there. Otherwise they are interp.Everyone and nil.
 func (l *launch) runToStop(favoured int, arrived func(*event) bool) (*stopCause, error) {
+	l.group.stepper.ForgetLastTurn()
 	for {
 		if err := l.bindPoints(); err != nil {
 			return nil, err
@@ -127,6 +128,8 @@ func (l *launch) runToStop(favoured int, arrived func(*event) bool) (*stopCause,
 			if cause, err := l.stopFor(e, arrived, interrupted); cause != nil || err != nil {
 				return cause, err
 			}
+		case l.group.stepper.Stuck():
+			return l.stopForWait(favoured)
 		case !more:
 			return nil, nil
 		case interrupted: // no statement came up to stop at, as in an empty loop

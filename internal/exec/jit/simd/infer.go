@@ -97,7 +97,7 @@ func (p *Plan) inferUnbounded(r *Region, v *ir.Value) Shape {
 		return r.Params[v.Int].Shape
 	case v.Op.IsID():
 		return Shape{Kind: Affine, Offsets: p.idOffsets(v.Op, int(v.Int))}
-	case v.Op == ir.Ballot || v.Op == ir.Shuffle && r.Shape(v.Args[1]).Uniform():
+	case v.Op == ir.Ballot || v.Op == ir.Yield || v.Op == ir.Shuffle && r.Shape(v.Args[1]).Uniform():
 		return uniform
 	case worst == Varying || v.Op == ir.Shuffle || v.Op == ir.Update || v.Op == ir.Find:
 		return varying

@@ -109,7 +109,7 @@ func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants
 	t.Helper()
 	for _, chosen := range []options.Engine{options.Interp, options.JIT} {
 		t.Run(string(chosen), func(t *testing.T) {
-			if slices.ContainsFunc(reference, func(o outcome) bool { return o.Stopped }) {
+			if p.mayBeEndless && slices.ContainsFunc(reference, func(o outcome) bool { return o.Stopped }) {
 				return
 			}
 			outcomes := p.run(t, p.settings(chosen, checks))

@@ -83,11 +83,15 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 		return nil, err
 	}
 	settings := p.kernel.Settings()
-	f, err := settings.Passes.ForInterpreter(marked, p.build.Inserted.ExpandEvenly)
+	yielding, yields, err := settings.Passes.AddYields(marked, p.build.Inserted)
 	if err != nil {
 		return nil, err
 	}
-	if g.Stepper, err = interp.NewStepper(f, settings.WavefrontSize, &p.bound.Launch, observer{g}); err != nil {
+	f, err := settings.Passes.ForInterpreter(yielding, p.build.Inserted.ExpandEvenly)
+	if err != nil {
+		return nil, err
+	}
+	if g.Stepper, err = interp.NewStepper(f, yields, settings.WavefrontSize, &p.bound.Launch, observer{g}); err != nil {
 		return nil, err
 	}
 	p.group = g

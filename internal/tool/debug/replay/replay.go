@@ -264,6 +264,15 @@ func (p *Replay) Bugs() []check.Bug { return p.bound.Log.Bugs() }
 // Stuck returns the lowest work-item that was in the midst of its group when a range was stopped.
 func (p *Replay) Stuck() (item engine.Item, found bool) { return p.bound.Log.Stuck() }
 
+// Deadlocked reports whether the groups of the last range have waited for what none of them would do.
+// If so, it returns the first that waits.
+func (p *Replay) Deadlocked() (group uint64, deadlocked bool) {
+	if p.bound.Deadlock == nil {
+		return 0, false
+	}
+	return p.bound.Deadlock.Pauses[0].First.Group, true
+}
+
 // Finish ends the launch and frees its backup. The argument is the number of groups that have finished.
 func (p *Replay) Finish(finished uint64) kernel.Result {
 	defer p.backup.discard()
