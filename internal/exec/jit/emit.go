@@ -41,6 +41,8 @@ type emitter struct {
 	vectorIndex llvm.Value    // the number of the vector within the group
 	tileStart   [3]llvm.Value // the first lane's local id
 
+	keptVariables []keptVariable
+
 	regionEmitter
 }
 

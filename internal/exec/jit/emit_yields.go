@@ -48,13 +48,15 @@ func (e *emitter) isFirstTurn() llvm.Value {
 // resumable wraps the code by which a vector runs a region, and which ends by jumping to after.
 // A vector that has paused in the region then goes on from there, and one that has paused elsewhere does nothing.
 func (e *emitter) resumable(region int, after llvm.Block, emit func()) {
-	if !e.plan.yields {
+	// Without divergent barriers, the state of a vector that has paused keeps it out of the other regions.
+	mayMeetPause := region == 0 || e.plan.DivergentBarriers || e.plan.Regions[region].Func.Has(ir.Yield)
+	if !e.plan.yields || !mayMeetPause {
 		emit()
 		return
 	}
 	start, notPaused, paused, pausedHere := e.newBlock(), e.newBlock(), e.newBlock(), e.newBlock()
 	yield := e.pauseField(unsafe.Offsetof(pauseRecord{}.yield))
-	e.Branch(e.isZero(yield), notPaused, paused)
+	e.BranchLikely(e.isZero(yield), notPaused, paused)
 	e.MoveTo(notPaused)
 	if region == 0 {
 		e.Branch(e.isFirstTurn(), start, after)
@@ -113,20 +115,32 @@ func (e *emitter) yield(v *ir.Value) {
 	e.define(v, e.Phi([]llvm.Value{e.constant(ir.I1, 0), e.constant(ir.I1, 1)}, []llvm.Block{before, resume}))
 }
 
-// phaseVariable returns one of the variables that runRegions keeps from region to region. In a kernel that yields it
-// is a field of the frame's turnState, so that it lasts until the next turn. The runner then sets its first value.
+// A keptVariable is a variable of runRegions, and the field of the frame's turnState that keeps it between turns.
+type keptVariable struct{ working, kept variable }
+
+// phaseVariable returns one of the variables that runRegions keeps from region to region. In a kernel that yields
+// it starts with the value of a field of the frame's turnState, which the runner sets for the first turn.
 func (e *emitter) phaseVariable(offset uintptr, initial llvm.Value) variable {
 	if !e.plan.yields {
 		return e.newVariable(initial)
 	}
-	return variable{e.advanceOnEntry(e.frame, uint64(unsafe.Offsetof(frame{}.turn)+offset)), initial.Type()}
+	kept := variable{e.turnField(offset).pointer, initial.Type()}
+	working := e.newVariable(e.get(kept))
+	e.keptVariables = append(e.keptVariables, keptVariable{working, kept})
+	return working
 }
 
 // leaveIfPaused jumps to done if some vector has paused, as the group cannot pass its next barrier then.
 func (e *emitter) leaveIfPaused(done llvm.Block) {
-	if e.plan.yields {
-		next := e.newBlock()
-		e.Branch(e.isZero(e.turnField(unsafe.Offsetof(turnState{}.paused))), next, done)
-		e.MoveTo(next)
+	if !e.plan.yields {
+		return
 	}
+	next, leave := e.newBlock(), e.newBlock()
+	e.BranchLikely(e.isZero(e.turnField(unsafe.Offsetof(turnState{}.paused))), next, leave)
+	e.MoveTo(leave)
+	for _, v := range e.keptVariables {
+		e.set(v.kept, e.get(v.working))
+	}
+	e.Jump(done)
+	e.MoveTo(next)
 }

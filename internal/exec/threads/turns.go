@@ -95,6 +95,7 @@ type thread struct {
 	finished uint64
 	// fruitlessRounds counts how often each resident group has had a turn since one has finished.
 	fruitlessRounds int
+	allStarted      bool // it has found no group left to start
 	stopped         bool // by the launch's Stop
 }
 
@@ -176,9 +177,9 @@ func (t *thread) giveTurns() (progressed bool) {
 	return progressed
 }
 
-// canStartGroup reports whether the thread has a free place, and a group for it.
+// canStartGroup reports whether the thread has a free place, and there may be a group for it.
 func (t *thread) canStartGroup() bool {
-	return uint64(len(t.resident)) < t.places && t.next.Load() < t.work.End && !t.stopped
+	return uint64(len(t.resident)) < t.places && !t.allStarted && !t.stopped
 }
 
 // wantsAnotherGroup reports whether to start a group now. At first the thread fills all its places, so that races
@@ -188,10 +189,11 @@ func (t *thread) wantsAnotherGroup() bool {
 	return (len(t.resident) == 0 || early || t.fruitlessRounds >= shortWait) && t.canStartGroup()
 }
 
-// startGroup gives the next group its first turn, unless another thread has taken the last one.
+// startGroup gives the next group its first turn, if one is left.
 func (t *thread) startGroup() error {
 	number := t.next.Add(1) - 1
 	if number >= t.work.End {
+		t.allStarted = true
 		return nil
 	}
 	g, err := t.newGroup()
