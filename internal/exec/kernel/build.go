@@ -22,7 +22,7 @@ type Build struct {
 	Layout   *objects.Layout
 
 	kernel     *Kernel
-	dispatcher *dispatch.Dispatcher
+	dispatcher *dispatch.Dispatcher // nil for the result of Kernel.Unchecked
 	history    check.History
 	marked     func() (*ir.Function, error)
 	edited     map[string]*Build // see Edited
@@ -85,6 +85,9 @@ func (k *Kernel) BuildFrom(source *ir.Function, recipe pipeline.Recipe) (*Build,
 	if err != nil {
 		return nil, err
 	}
+	if b.dispatcher, err = k.newDispatcher(f, inserted); err != nil {
+		return nil, err
+	}
 	b.marked = sync.OnceValues(func() (*ir.Function, error) { return checked, passes.SimplifyMarked(checked) })
 	return b, nil
 }
@@ -101,8 +104,7 @@ func (k *Kernel) newBuild(f *ir.Function, inserted *check.Inserted, onDevice boo
 	if err != nil {
 		return nil, err
 	}
-	dispatcher, err := k.newDispatcher(f, inserted)
-	return &Build{Function: f, Inserted: inserted, Layout: layout, kernel: k, dispatcher: dispatcher}, err
+	return &Build{Function: f, Inserted: inserted, Layout: layout, kernel: k}, nil
 }
 
 func (k *Kernel) newDispatcher(f *ir.Function, inserted *check.Inserted) (*dispatch.Dispatcher, error) {
@@ -157,7 +159,9 @@ func (b *Build) ShowLines(lines *jit.Lines) { b.dispatcher.ShowLines(lines) }
 
 // Release frees the build's machine code. No launch may be running.
 func (b *Build) Release() {
-	b.dispatcher.Release()
+	if b.dispatcher != nil {
+		b.dispatcher.Release()
+	}
 	b.releaseEdited()
 }
 

@@ -22,6 +22,7 @@ import (
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
 	"clinic/internal/core/device"
 	"clinic/internal/exec/interp"
 	"clinic/internal/exec/kernel"
@@ -37,6 +38,7 @@ type Program struct {
 	kernel   *kernel.Kernel
 	code     *code.Code
 	probed   engine.Program
+	yields   *opt.Yields // nil unless the kernel may wait
 
 	issue     []float64   // how many of the hardware's instructions each step issues
 	latencies [][]float64 // of each instruction of each step, in cycles
@@ -63,7 +65,9 @@ func Compile(k *kernel.Kernel, traits sandbox.Traits, d *device.Device) (*Progra
 		p.issue = append(p.issue, issue)
 		p.latencies = append(p.latencies, latencies)
 	}
-	p.probed, err = interp.CompileProbed(c.Probed, d.WavefrontSize)
+	yielding, yields := opt.AddYields(c.Probed, traits.Aliased)
+	p.yields = yields
+	p.probed, err = interp.CompileProbed(yielding, d.WavefrontSize)
 	return p, err
 }
 

@@ -52,6 +52,10 @@ func (e *estimate) notes() (notes []string) {
 		notes = append(notes, "a launch has too few groups to fill half of the places "+
 			"that this occupancy gives on the chip")
 	}
+	if e.leftWaiting {
+		notes = append(notes, "a group waits for a later one, which the model cannot follow, "+
+			"so the figures leave out what comes after that wait")
+	}
 	if e.cutShort {
 		notes = append(notes, "a group ran so long that it was cut short, so the figures are too low; "+
 			"--exact runs it to its end")

@@ -51,6 +51,8 @@ type sampler struct {
 	groupStart float64 // the work that had been spent when the running group started
 	sampled    uint64  // how many groups have run
 	cutShort   bool    // whether one of them was stopped before its end
+	// leftWaiting says that one of them was given up in a loop, where it waited for a later group.
+	leftWaiting bool
 
 	// For each watched metric, the sum of the sampled groups' counts, and the sum of their squares.
 	sums, squares [len(watched)]float64
@@ -157,11 +159,29 @@ func (r *run) runGroup(group uint64) {
 	r.groupStart = r.work
 	r.sampled++
 	r.startGroup()
-	if !r.runner.Run(group, group+1) {
-		r.cutShort = true
-		*r.Stop = engine.Stop{}
-	}
+	r.giveTurns(group)
 	r.endGroup()
+}
+
+// giveTurns runs a group until it ends, is stopped, or waits for what only a later group could do.
+func (r *run) giveTurns(group uint64) {
+	r.runner.Begin(group)
+	var before []engine.Pause
+	for {
+		pauses, ok := r.runner.TakeTurn(engine.Turn{Patience: engine.MaxPatience}, nil)
+		switch {
+		case !ok:
+			r.cutShort = true
+			*r.Stop = engine.Stop{}
+			return
+		case len(pauses) == 0:
+			return
+		case r.yields.Idle(before, pauses, r.Grid.GroupSize()):
+			r.leftWaiting = true
+			return
+		}
+		before = pauses
+	}
 }
 
 // spend counts work, and stops the running group if it has used up Effort.Group or the launch is to stop.

@@ -53,6 +53,15 @@ func TestGroupsThatWaitForEarlierOnesAreSampledInOrder(t *testing.T) {
 	expect(t, "notes", strings.Contains(strings.Join(k.Notes, ""), "depend on one another"), true)
 }
 
+func TestAGroupThatWaitsForALaterOneIsGivenUp(t *testing.T) {
+	k := trial{global: 256, effort: model.Exact, body: `global int *arrived = (global int *)out;
+		if (l == 0) {
+			atomic_inc(arrived);
+			while (atomic_add(arrived, 0) < get_num_groups(0)) {}
+		}`}.run(t).Kernel
+	expect(t, "notes", strings.Contains(strings.Join(k.Notes, ""), "waits for a later one"), true)
+}
+
 func TestAnEndlessGroupIsCutShort(t *testing.T) {
 	k := trial{global: 64, effort: quick, body: "while (n > 0) out[i] += 1;"}.run(t).Kernel
 	expect(t, "notes", strings.Contains(strings.Join(k.Notes, ""), "cut short"), true)
