@@ -69,6 +69,10 @@ type Options struct {
 	Checks options.Checks
 	// Aliased prepares for launches in which buffers overlap, and one of them is written.
 	Aliased bool
+	// Wavefront is the size of the device's wavefronts, a power of two.
+	Wavefront uint64
+	// AssumeLockstep takes the accesses of one wavefront to be ordered as its instructions are.
+	AssumeLockstep bool
 	// Footprints records the bytes that a launch touches in its buffers.
 	Footprints bool
 	// Compact prepares for launches that touch little of a large buffer; see [Options.Pack].

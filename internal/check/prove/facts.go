@@ -92,10 +92,15 @@ func (a *launchAnalysis) extents() []uint64 {
 	for _, c := range a.candidates {
 		a.extend(extents, c.Value, c.extent.Size)
 	}
-	// The accesses to stamps are inserted after the proof, so their extents follow from those of their objects.
+	// The race check's own accesses are inserted after the proof. The extents of its shadows follow from those of their
+	// objects, and its other objects are used whole.
 	for i, o := range a.f.Objects {
-		if o.Space == ir.Local && o.Shadow != nil && race.IsStamp(o.Shadow.Field) {
+		switch {
+		case o.Space != ir.Local:
+		case o.Shadow != nil && race.Keeps(o.Shadow):
 			extents[i] = o.Shadow.SizeFor(extents[slices.Index(a.f.Objects, o.Shadow.Of)])
+		case o.Internal && extents[i] == 0:
+			extents[i] = o.Size
 		}
 	}
 	return extents

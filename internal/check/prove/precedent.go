@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"clinic/internal/check/race"
 	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -30,7 +31,7 @@ func (p *Prover) findPatterns() (patterns []*pattern) {
 	}
 	var barriers []*ir.Value
 	for v := range p.f.Values {
-		if v.Op == ir.Barrier {
+		if race.Orders(v) {
 			barriers = append(barriers, v)
 		}
 	}

@@ -51,9 +51,8 @@ type Prover struct {
 	shadowUpdates []*ir.Value
 	// candidates are the accesses that the race check asks about.
 	candidates []candidate
-	// orderings are the MayRace that ask whether the host must be told of fences and atomic operations.
-	orderings []*ir.Value
-	// stamped says, by object, whether the race check keeps stamps for it: a record of who last accessed each word.
+	// stamped says, by object, whether the race check watches it, and whether its verdict follows from the accesses and
+	// the barriers alone.
 	stamped []bool
 	// shared has the accesses that may need lockstep.
 	shared []*sharedAccess

@@ -23,12 +23,15 @@ type candidate struct {
 	phases [ir.FenceGlobal + 1][]*ir.Value
 	// withinGroup says that only the work-items of one group are of interest, even in global memory.
 	withinGroup bool
+	// ignoresBarriers is set for the accesses of asynchronous copies and those to images, which the usual flags do not
+	// order.
+	ignoresBarriers bool
 }
 
 // together reports whether two accesses may run in one phase, that is, with no barrier with a flag between them.
 func (c *candidate) together(other *candidate, flag uint64) bool {
 	isCommon := func(start *ir.Value) bool { return slices.Contains(other.phases[flag], start) }
-	return slices.ContainsFunc(c.phases[flag], isCommon)
+	return c.ignoresBarriers || other.ignoresBarriers || slices.ContainsFunc(c.phases[flag], isCommon)
 }
 
 // maxCandidates bounds the analysis, which looks at every pair. With more, all are taken to race.
@@ -38,8 +41,8 @@ func (p *Prover) findCandidates() {
 	p.findIDCopies()
 	p.stamped = make([]bool, len(p.f.Objects))
 	for _, o := range p.f.Objects {
-		if o.Shadow != nil && race.IsStamp(o.Shadow.Field) {
-			p.stamped[slices.Index(p.f.Objects, o.Shadow.Of)] = true
+		if o.Shadow != nil && race.Keeps(o.Shadow) {
+			p.stamped[slices.Index(p.f.Objects, o.Shadow.Of)] = !race.DependsOnTiming(p.f, o.Shadow.Of)
 		}
 	}
 	for _, v := range p.questions {
@@ -47,15 +50,14 @@ func (p *Prover) findCandidates() {
 			continue
 		}
 		c := candidate{Value: v, extent: v.Aux.(ir.Extent)}
-		if c.extent.Size == 0 {
-			p.orderings = append(p.orderings, v)
-			continue
-		}
 		targets, open := p.f.Targets(v.Args[0])
 		for _, o := range targets {
 			c.targets = append(c.targets, slices.Index(p.f.Objects, o))
 		}
 		c.open = open
+		c.ignoresBarriers = c.extent.Async || slices.ContainsFunc(targets, func(o *ir.Object) bool {
+			return o.Param != nil && o.Param.Kind == ir.ImageParam
+		})
 		p.candidates = append(p.candidates, c)
 	}
 	candidates := map[*ir.Value]*candidate{}
@@ -94,20 +96,7 @@ func fences(v *ir.Value, flag uint64) bool {
 
 func fencesLocal(v *ir.Value) bool { return fences(v, ir.FenceLocal) }
 
-// followedByHost reports whether an access that may race is to one of some spaces, and to an object without stamps.
-// The race check then follows that object in Go, where it must also be told of fences and atomic operations.
-func (a *launchAnalysis) followedByHost(mayRace map[*ir.Value]bool, spaces ...ir.Space) bool {
-	isFollowed := func(object int) bool {
-		return slices.Contains(spaces, a.f.Objects[object].Space) && !a.stamped[object]
-	}
-	return slices.ContainsFunc(a.candidates, func(c candidate) bool {
-		byAddress := c.open && slices.Contains(spaces, ir.Global)
-		return mayRace[c.Value] && (byAddress || slices.ContainsFunc(c.targets, isFollowed))
-	})
-}
-
-// findPossibleRaces returns the MayRace questions that may be true. They are those of the accesses that may race
-// with one of another work-item, and the orderings if the host follows any of those accesses.
+// findPossibleRaces returns the MayRace questions that may be true: those of the accesses that may race with another.
 func (a *launchAnalysis) findPossibleRaces() map[*ir.Value]bool {
 	mayRace := map[*ir.Value]bool{}
 	for i := range a.candidates {
@@ -121,15 +110,10 @@ func (a *launchAnalysis) findPossibleRaces() map[*ir.Value]bool {
 			if mayRace[x.Value] && mayRace[y.Value] || !a.mayMeet(x, y) {
 				continue
 			}
-			if a.mayOverlap(x, y) {
+			if a.mayRaceWithinItem(x, y) || a.mayOverlap(x, y) {
 				mayRace[x.Value] = true
 				mayRace[y.Value] = true
 			}
-		}
-	}
-	if len(a.orderings) > 0 && a.followedByHost(mayRace, ir.Local, ir.Global, ir.Constant) {
-		for _, v := range a.orderings {
-			mayRace[v] = true
 		}
 	}
 	return mayRace
@@ -142,6 +126,16 @@ func (a *launchAnalysis) mayMeet(x, y *candidate) bool {
 		return false
 	}
 	return a.mayShareObject(x, y, x.together(y, ir.FenceLocal))
+}
+
+// mayRaceWithinItem reports whether two accesses that may meet could race even if one work-item made both. The question
+// of such an access is marked as asynchronous. One run of a copy still touches each element only once.
+func (a *launchAnalysis) mayRaceWithinItem(x, y *candidate) bool {
+	if !x.extent.Async && !y.extent.Async {
+		return false
+	}
+	elements := a.cfg.LoopOf(x.Block)
+	return x.Block != y.Block || x.extent.Mode != y.extent.Mode || elements != nil && elements.Parent != nil
 }
 
 // mayShareObject reports whether two accesses may be to the same memory. Local memory counts only if asked for.

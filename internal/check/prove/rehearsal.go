@@ -99,7 +99,7 @@ func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive,
 	ifUnshared = make([]bool, len(a.f.Objects))
 	isAnswered := func(v *ir.Value) bool { return v.Op != ir.MayBeUnwritten && !mayRace[v] }
 	unanswered := slices.DeleteFunc(slices.Clone(a.questions), isAnswered)
-	if len(unanswered) == 0 || a.followedByHost(mayRace, ir.Local) {
+	if len(unanswered) == 0 {
 		return repetitive, ifUnshared
 	}
 	variance := a.findVariance()
@@ -118,6 +118,8 @@ func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive,
 		for _, o := range targets {
 			i := slices.Index(a.f.Objects, o)
 			differs[i] = differs[i] || varies || o.Space != ir.Local && o.Space != ir.Private
+			// Only the stamps of plain reads show that two work-items share a byte.
+			differs[i] = differs[i] || race.DependsOnTiming(a.f, o) || sometimes && !race.HasOnlyPlainAccesses(a.f, o)
 			repetitive[i] = (repetitive[i] || isQuestion(v)) && !differs[i]
 			ifUnshared[i] = ifUnshared[i] || sometimes
 		}
@@ -125,10 +127,14 @@ func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive,
 	return repetitive, ifUnshared
 }
 
-// affectsBarriers reports whether groups may differ in the barriers that they pass, or in the flags of those.
+// affectsBarriers reports whether groups may differ in the barriers that they pass, or in the flags of those. The same
+// goes for the other things that order accesses, such as the wait for an asynchronous copy.
 func (r *variance) affectsBarriers() bool {
 	for v := range r.f.Values {
-		if v.Op == ir.Barrier && r.reached[v.Block.ID] && (r.varying.Controls(v.Block) || v.Args[0].Op != ir.Const) {
+		if !race.Orders(v) || !r.reached[v.Block.ID] {
+			continue
+		}
+		if r.varying.Controls(v.Block) || v.Args[0].Op != ir.Const || r.varying.HasAny(v.Args...) {
 			return true
 		}
 	}
@@ -154,7 +160,7 @@ func (r *variance) repeatsRead(v *ir.Value) bool {
 		always = r.cfg.Dominator(always)
 	}
 	for _, earlier := range slices.Backward(always.Values) {
-		if earlier.Op == ir.Barrier || earlier.Op == ir.Clear {
+		if race.Orders(earlier) || earlier.Op == ir.Clear {
 			break
 		}
 		extent, _ := earlier.Aux.(ir.Extent)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"clinic/internal/check"
-	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 )
@@ -16,7 +15,6 @@ import (
 func hint(info *check.LaunchInfo, t *check.Tally, own, other *site, f *finding.Finding) string {
 	subject := info.Subject(t.Object)
 	inOneGroup := t.Flags&acrossGroups == 0
-	isCopy := func(s *site) bool { return info.Inserted.HasAt(s.pos, builtins.CopyTopic.Matches) }
 	switch {
 	case subject.PerLaunch && !inOneGroup:
 		return "all work-groups share " + subject.String() + ", and no fence or barrier orders one with another; " +
@@ -25,28 +23,26 @@ func hint(info *check.LaunchInfo, t *check.Tally, own, other *site, f *finding.F
 		return "this is harmless on known devices, but undefined; let one work-item write, or use an atomic function"
 	case own.extent.Mode&other.extent.Mode&ir.Atomically != 0:
 		return "the memory scope of these atomic operations does not include both work-items; use memory_scope_device"
-	case isCopy(own) && inOneGroup:
-		return "call wait_group_events before using what a copy writes, " +
-			"and put a barrier between earlier uses and the copy"
-	case isCopy(other) && inOneGroup:
-		return "put a barrier between the writes and the copy, and call wait_group_events before writing again"
+	case (own.extent.Async || other.extent.Async) && inOneGroup:
+		return "put a barrier between earlier uses of this memory and the copy, and pass the copy's own event " +
+			"to wait_group_events before any later use; no barrier completes a copy"
+	case memoryOf(subject.Object) == imageMemory && t.First.Item == t.First.Other.Item:
+		return "to read a pixel that the work-item has written, call " +
+			"atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item) between them"
 	case info.Aliases(t.Object) != "":
 		return "pass separate buffers, or let each work-item touch only its own elements"
 	case inOneGroup:
 		return hintWithinGroup(info, t, own, other, f)
 	}
-	return hintAcrossGroups(info.Inserted, subject.Space, own, other, f)
+	return hintAcrossGroups(info.Inserted, memoryOf(subject.Object), own, other, f)
 }
 
 const useAtomics = "use an atomic function, or give each work-item its own element"
 
 func hintWithinGroup(info *check.LaunchInfo, t *check.Tally, own, other *site, f *finding.Finding) string {
-	space := info.Subject(t.Object).Space
-	flagName := "CLK_GLOBAL_MEM_FENCE"
-	if space == ir.Local {
-		flagName = "CLK_LOCAL_MEM_FENCE"
-	}
-	if wrong := unfencedBarrierBetween(own, other, space); wrong != nil {
+	memory := memoryOf(info.Subject(t.Object).Object)
+	flagName := memory.flagName()
+	if wrong := unfencedBarrierBetween(own, other, memory); wrong != nil {
 		wrong.relate(f, flagName)
 		fault := "fences the wrong address space"
 		if wrong.flags == 0 {
@@ -56,7 +52,7 @@ func hintWithinGroup(info *check.LaunchInfo, t *check.Tally, own, other *site, f
 	}
 	otherReads := other.extent.Mode == ir.Reads
 	trustsVolatile := own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode
-	onlyWithinWarps := t.Flags&acrossWarps == 0 && info.Grid.GroupSize() > warpSize
+	onlyWithinWarps := t.Flags&acrossWavefronts == 0 && info.Grid.GroupSize() > info.Wavefront
 	switch {
 	case trustsVolatile || onlyWithinWarps && otherReads && accumulates(info.Inserted, own):
 		return "this trusts the work-items of a warp to run in lockstep, which neither OpenCL nor volatile promises; " +
@@ -69,11 +65,11 @@ func hintWithinGroup(info *check.LaunchInfo, t *check.Tally, own, other *site, f
 	return fmt.Sprintf("put barrier(%s) between them, or use an atomic function", flagName)
 }
 
-func hintAcrossGroups(inserted *check.Inserted, space ir.Space, own, other *site, f *finding.Finding) string {
+func hintAcrossGroups(inserted *check.Inserted, memory memoryKind, own, other *site, f *finding.Finding) string {
 	switch {
 	case own.extent.Mode == ir.Writes && seemsPublished(inserted, own, other):
 		return publishingHint(inserted, own, other, f)
-	case unfencedBarrierBetween(own, other, space) != nil || !slices.Equal(own.barriers, other.barriers):
+	case unfencedBarrierBetween(own, other, memory) != nil || !slices.Equal(own.barriers, other.barriers):
 		return "they are in different work-groups, which no barrier orders; split the kernel into two launches"
 	case own.extent.Mode&ir.Atomically != 0 && other.extent.Mode == ir.Reads:
 		return "read it with an atomic function too, such as atomic_or(p, 0), or use the value that the update returns"
@@ -90,32 +86,22 @@ func seemsPublished(inserted *check.Inserted, write, other *site) bool {
 	return other.extent.Mode == ir.Reads && (waits || inserted.Source.Has(ir.Update))
 }
 
+// portablePublishing says how a kernel can pass data between groups on every device that allows it.
+const portablePublishing = "in OpenCL C 2.0 or later, signal with memory_order_release after the write, and read the signal " +
+	"with memory_order_acquire, both at memory_scope_device; or else let a second launch read the data"
+
 func publishingHint(inserted *check.Inserted, write, read *site, f *finding.Finding) string {
-	switch wrong := unfencedBarrier(read, write, ir.Global); {
-	case hasMemoryOrders(inserted.Source):
-		return "to publish data to other groups, signal with memory_order_release after the write, " +
-			"and read the signal with memory_order_acquire, both at memory_scope_device"
-	case updates(inserted, write, read):
-		return "if a lock guards this, it must be the same for both; " +
-			"call mem_fence(CLK_GLOBAL_MEM_FENCE) after taking it and before releasing it"
-	case wrong != nil && inserted.Source.Has(ir.Fence):
-		wrong.relate(f, "CLK_GLOBAL_MEM_FENCE")
+	isLegacy := planOf(inserted).legacy
+	switch wrong := unfencedBarrier(read, write, globalMemory); {
+	case wrong != nil && (!isLegacy || inserted.Source.Has(ir.Fence)):
+		wrong.relate(f, globalMemory.flagName())
 		return "a signal from another group orders only the work-item that reads it; " +
 			"to pass that on to the rest of the group, add CLK_GLOBAL_MEM_FENCE to the barrier"
+	case updates(inserted, write, read):
+		return "if a lock guards this, it must be the same for both; take it with memory_order_acquire and free it " +
+			"with memory_order_release, both at memory_scope_device, which needs OpenCL C 2.0 or later"
 	}
-	return "to publish data to other groups through an atomic operation, " +
-		"write it, call mem_fence(CLK_GLOBAL_MEM_FENCE), and then signal"
-}
-
-// hasMemoryOrders reports whether a kernel has an atomic operation that OpenCL C 1.2 lacks.
-func hasMemoryOrders(f *ir.Function) bool {
-	for v := range f.Values {
-		a, _ := v.Aux.(ir.Atomicity)
-		if v.Op == ir.Update && (a.Kind == ir.AtomicLoad || a.Kind == ir.AtomicStore || a.Order != ir.Relaxed) {
-			return true
-		}
-	}
-	return false
+	return "to publish data to other groups: " + portablePublishing
 }
 
 func (b *barrier) relate(f *finding.Finding, missingFlag string) {
@@ -158,9 +144,9 @@ func sameExpression(a, b *ir.Value, depth int) bool {
 
 // unfencedBarrier returns a barrier that comes before one access but not before the other,
 // and does not fence their space.
-func unfencedBarrier(later, earlier *site, space ir.Space) *barrier {
+func unfencedBarrier(later, earlier *site, memory memoryKind) *barrier {
 	for _, b := range later.barriers {
-		if b != nil && b.flags&fenceFlag(space) == 0 && !slices.Contains(earlier.barriers, b) {
+		if b != nil && b.flags&memory.flag() == 0 && !slices.Contains(earlier.barriers, b) {
 			return b
 		}
 	}
@@ -168,6 +154,6 @@ func unfencedBarrier(later, earlier *site, space ir.Space) *barrier {
 }
 
 // unfencedBarrierBetween is unfencedBarrier for two accesses in either order.
-func unfencedBarrierBetween(a, b *site, space ir.Space) *barrier {
-	return cmp.Or(unfencedBarrier(a, b, space), unfencedBarrier(b, a, space))
+func unfencedBarrierBetween(a, b *site, memory memoryKind) *barrier {
+	return cmp.Or(unfencedBarrier(a, b, memory), unfencedBarrier(b, a, memory))
 }

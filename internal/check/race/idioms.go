@@ -14,13 +14,33 @@ import (
 // as when that takes the two halves of a float2.
 var packing = []ir.Op{ir.Phi, ir.Bitcast, ir.Recall, ir.ZExt, ir.Trunc, ir.Shl, ir.LShr, ir.And, ir.Or}
 
-// inPlaceOfAtomics returns the plain accesses that count as atomic. OpenCL C 1.2 has no atomic load or store, so
-// programs start a compare-exchange from an ordinary read, spin on a volatile one, and signal by a volatile write
-// after a fence. Objects are told apart here by the values that name them.
-func inPlaceOfAtomics(f *ir.Function, accesses []*check.Access, awaited map[*ir.Value]bool) map[*ir.Value]bool {
-	cfg := ir.NewCFG(f)
-	asAtomic := readsOfExpectedValues(f, accesses)
+// idioms are the plain accesses of a kernel that count as atomic. OpenCL C 1.2 has no atomic load or store, so programs
+// start a compare-exchange from an ordinary read, look before they update, spin on a volatile read, and signal by a
+// volatile write after a fence.
+type idioms struct {
+	asAtomic map[*ir.Value]bool
+	// signals has the IDs of those among them that also release or acquire, as an atomic operation would.
+	signals map[int]bool
+	waits   bool // see awaitedObjects
+}
 
+func findIdioms(f *ir.Function, accesses []*check.Access) idioms {
+	awaited := awaitedObjects(f, accesses)
+	found := idioms{asAtomic: readsOfExpectedValues(f, accesses), signals: map[int]bool{}, waits: len(awaited) > 0}
+	for _, read := range sparingReads(f, accesses) {
+		found.asAtomic[read] = true
+	}
+	for _, v := range signalsAndWaits(f, accesses, awaited, found.asAtomic) {
+		found.asAtomic[v] = true
+		found.signals[v.ID] = true
+	}
+	return found
+}
+
+// signalsAndWaits returns the volatile reads on which a loop waits, and the volatile writes that may end such a wait.
+// Objects are told apart here by the values that name them.
+func signalsAndWaits(f *ir.Function, accesses []*check.Access, awaited, asAtomic map[*ir.Value]bool) (found []*ir.Value) {
+	cfg := ir.NewCFG(f)
 	var signals []*check.Access       // the volatile writes that follow a fence
 	signalled := map[*ir.Value]bool{} // the objects of those, and of atomic operations
 	for _, a := range accesses {
@@ -33,16 +53,80 @@ func inPlaceOfAtomics(f *ir.Function, accesses []*check.Access, awaited map[*ir.
 	}
 	watched := map[*ir.Value]bool{} // the objects that somebody may wait on, unlike a counter
 	for _, a := range accesses {
-		if a.Op == ir.Read && a.Extent.Volatile && (endsLoop(cfg, a.Value) || signalled[a.Object()] && polls(cfg, a)) {
-			asAtomic[a.Value] = true
+		isVolatileRead := a.Op == ir.Read && a.Extent.Volatile
+		waits := isVolatileRead && (endsLoop(cfg, a.Value) || signalled[a.Object()] && polls(cfg, a))
+		if waits {
+			found = append(found, a.Value)
 		}
-		watched[a.Object()] = watched[a.Object()] || asAtomic[a.Value] ||
+		watched[a.Object()] = watched[a.Object()] || waits || asAtomic[a.Value] ||
 			len(signals) > 0 && a.Op == ir.Update && isRepeatable(a) && steers(a.Value, f.Blocks)
 	}
 	for _, a := range signals {
-		asAtomic[a.Value] = watched[a.Object()]
+		if watched[a.Object()] {
+			found = append(found, a.Value)
+		}
 	}
-	return asAtomic
+	return found
+}
+
+// sparingReads returns the volatile reads that only decide whether an atomic operation on the same place is worth making:
+//
+//	if (v < *best) atomic_min(best, v);
+func sparingReads(f *ir.Function, accesses []*check.Access) (found []*ir.Value) {
+	var cfg *ir.CFG
+	var users map[*ir.Value][]*ir.Value
+	for _, read := range accesses {
+		if read.Op != ir.Read || !read.Extent.Volatile {
+			continue
+		}
+		updates := slices.DeleteFunc(slices.Clone(accesses), func(a *check.Access) bool {
+			return a.Op != ir.Update || a.Object() != read.Object() || !sameExpression(a.Offset(), read.Offset(), offsetDepth)
+		})
+		if len(updates) == 0 {
+			continue
+		}
+		if cfg == nil {
+			cfg, users = ir.NewCFG(f), usersOf(f)
+		}
+		decidesUpdate := func(branch *ir.Value) bool {
+			controlled := cfg.Controlled(branch.Block)
+			return slices.ContainsFunc(updates, func(u *check.Access) bool { return slices.Contains(controlled, u.Block) })
+		}
+		if slices.ContainsFunc(onlyDecides(read.Value, users), decidesUpdate) {
+			found = append(found, read.Value)
+		}
+	}
+	return found
+}
+
+func usersOf(f *ir.Function) map[*ir.Value][]*ir.Value {
+	users := map[*ir.Value][]*ir.Value{}
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			users[arg] = append(users[arg], v)
+		}
+	}
+	return users
+}
+
+// onlyDecides returns the branches that depend on a value, or nil if it also reaches an access of the kernel's own.
+func onlyDecides(v *ir.Value, users map[*ir.Value][]*ir.Value) (branches []*ir.Value) {
+	seen := map[*ir.Value]bool{v: true}
+	for work := []*ir.Value{v}; len(work) > 0; work = work[1:] {
+		for _, user := range users[work[0]] {
+			switch {
+			case seen[user]:
+			case user.Op == ir.Branch:
+				branches = append(branches, user)
+			case user.Op.IsAccess() && user.Args[0].Op != ir.Info:
+				return nil
+			default:
+				work = append(work, user)
+			}
+			seen[user] = true
+		}
+	}
+	return branches
 }
 
 // readsOfExpectedValues returns the reads whose bits a compare-exchange takes for the value that it expects.

@@ -9,49 +9,62 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A pass adds the notices of a kernel's accesses. Their time is counted in epochs:
-// the epoch of an address space is the number of barriers that have fenced it.
+// The pass decides which accesses may race, and leaves a placeholder at each. It also adds all the objects that the
+// placeholders may need. Most placeholders are proved away, and expand.go turns the rest into code.
 type pass struct {
 	*ir.Builder
 	plan     *plan
 	granules map[*ir.Object]uint64 // see chooseGranules
-	sites    map[*ir.Value]uint64  // indices in plan.sites
-	asAtomic map[*ir.Value]bool    // see inPlaceOfAtomics
-	// ordered has the fence flags of the spaces whose accesses atomic operations may order. The host follows those.
-	ordered uint64
+	sites    map[*ir.Value]*site
+}
 
-	ssa    ir.SSA
-	epochs map[uint64]*ir.Variable // by fence flag
+// accessTopic is that of the placeholder for an access to one granule, which the host never receives.
+// Its Detail is a *granuleAccess.
+var accessTopic = ir.NewTopic[struct {
+	check.MemoryArgs
+	Value uint64 // what a plain write or a copy puts in the granule, and otherwise 0
+}]("unstamped")
+
+// A granuleAccess is what a placeholder stands for.
+type granuleAccess struct {
+	site    *site
+	class   class
+	memory  memoryKind
+	granule uint64
+	size    uint64 // of the part of the access; it differs from the granule's only in an image
+	access  int    // the ID of the Read, Write or Update
+}
+
+// placeholderOf returns what v stands for, or nil if it is no placeholder of an access.
+func placeholderOf(v *ir.Value) *granuleAccess {
+	access, _ := v.Notice().Detail.(*granuleAccess)
+	return access
 }
 
 func insert(f *ir.Function, inserted *check.Inserted) {
 	list, accesses := check.FindAccesses(f)
-	awaited := awaitedObjects(f, list)
-	r := &pass{
-		plan:     planOf(inserted),
-		granules: chooseGranules(f, list, inserted.Aliased),
-		sites:    map[*ir.Value]uint64{},
-		asAtomic: inPlaceOfAtomics(f, list, awaited),
-		ssa:      ir.SSA{Func: f},
-		epochs:   map[uint64]*ir.Variable{ir.FenceLocal: {Type: ir.I64}, ir.FenceGlobal: {Type: ir.I64}},
-	}
-	r.plan.waits = len(awaited) > 0
-	r.ordered = orderedSpaces(f, list, r.asAtomic, r.plan.waits)
-	r.planSites(f, list, inserted.Aliased)
+	r := &pass{plan: planOf(inserted), granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]*site{}}
+	r.plan.Options = inserted.Options
+	r.plan.source = inserted.Source
+	r.plan.legacy = !hasExplicitOrders(f)
+	idioms := findIdioms(f, list)
+	r.plan.waits = idioms.waits
+	r.plan.signals = idioms.signals
+	r.planSites(f, list, idioms.asAtomic)
+	imageWrites := follows(f, func(v *ir.Value) bool { return v.Op == ir.Write && isToImage(accesses[v]) }, nil)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		r.Builder = b
-		if v.Op == ir.Barrier {
-			r.advanceEpochs(v.Args[0])
+		if r.sites[v] != nil {
+			r.checkAccess(accesses[v], v.Op == ir.Read && imageWrites.has(v))
 		}
-		if r.sites[v] != 0 {
-			r.checkAccess(accesses[v])
-		}
-		if r.ordered != 0 {
-			r.announceOrdering(v)
-		}
+		markCopyEvents(b, v)
 		return v
 	})
-	r.ssa.Finish()
+	r.plan.addObjects(f, r.granules)
+}
+
+func isToImage(a *check.Access) bool {
+	return a != nil && slices.ContainsFunc(a.Targets, func(o *ir.Object) bool { return memoryOf(o) == imageMemory })
 }
 
 // A granule is the unit of memory for which accesses are remembered.
@@ -102,42 +115,37 @@ func granuleOf(granules map[*ir.Object]uint64, a *check.Access) uint64 {
 	return granule
 }
 
-// planSites gives a site to each access that may race, and adds the shadows for their stamps.
-func (r *pass) planSites(f *ir.Function, accesses []*check.Access, aliased bool) {
-	r.plan.sites = []site{{}}
+// planSites gives a site to each access that may race.
+func (r *pass) planSites(f *ir.Function, accesses []*check.Access, asAtomic map[*ir.Value]bool) {
+	p := r.plan
+	p.sites = []*site{{}}
+	p.siteOf = map[int]*site{}
 	barriers := lastBarriers(f)
 	for _, a := range accesses {
 		if granuleOf(r.granules, a) > a.Size() {
 			continue
 		}
-		own := site{pos: a.Pos, extent: a.Extent, object: staticObject(a), barriers: barriers[a.Value]}
+		own := &site{
+			index: uint64(len(p.sites)), access: a.ID,
+			pos: a.Pos, extent: a.Extent, object: staticObject(a), barriers: barriers[a.Value],
+		}
 		if a.Op == ir.Update {
 			own.scope = a.Aux.(ir.Atomicity).Scope
 		}
 		own.extent.Mode = a.Mode()
-		if r.asAtomic[a.Value] {
+		if asAtomic[a.Value] {
 			own.extent.Mode |= ir.Atomically
 		}
 		// The components of one access in the source share a site.
-		if last := r.plan.sites[len(r.plan.sites)-1]; !last.equal(&own) {
-			r.plan.sites = append(r.plan.sites, own)
+		if last := p.sites[len(p.sites)-1]; last.equal(own) {
+			own = last
+		} else {
+			p.sites = append(p.sites, own)
 		}
-		r.sites[a.Value] = uint64(len(r.plan.sites) - 1)
-		r.addShadows(f, a, own.extent.Mode, aliased)
+		r.sites[a.Value] = own
+		p.siteOf[a.ID] = own
 	}
-	r.plan.siteBits = uint64(bits.Len(uint(len(r.plan.sites))))
-}
-
-// addShadows adds the stamps for an access to each object that it may reach, unless the host follows that space.
-func (r *pass) addShadows(f *ir.Function, a *check.Access, mode ir.Mode, aliased bool) {
-	for _, o := range f.Objects {
-		related := slices.Contains(a.Targets, o) || aliased && check.IsBuffer(f, o) && a.Extent.Space != ir.Local
-		if granule := r.granules[o]; granule != 0 && related && r.ordered&fenceFlag(o.Space) == 0 {
-			for _, field := range stampFields(mode) {
-				f.AddShadow(ir.Shadow{Of: o, Field: field, Granule: granule, Width: stampSize})
-			}
-		}
-	}
+	p.siteBits = uint64(bits.Len(uint(len(p.sites))))
 }
 
 // staticObject returns the index of an access's object, or 0 if that varies.
@@ -151,16 +159,17 @@ func staticObject(a *check.Access) uint32 {
 // lastBarriers returns, for each access, the barriers that may be the last before it.
 func lastBarriers(f *ir.Function) map[*ir.Value][]*barrier {
 	described := map[*ir.Value]*barrier{}
+	isInSource := func(v *ir.Value) bool { return check.IsBarrier(v) && !v.Args[0].IsConst(ir.FenceCopies) }
 	for v := range f.Values {
-		if check.IsBarrier(v) {
-			described[v] = &barrier{v.Pos, ir.FenceLocal | ir.FenceGlobal}
+		if isInSource(v) {
+			described[v] = &barrier{v.Pos, ir.FenceLocal | ir.FenceGlobal | ir.FenceImages}
 			if flags, known := analysis.Constant(v.Args[0]); known {
 				described[v].flags = flags
 			}
 		}
 	}
 	last := map[*ir.Value][]*barrier{}
-	for access, starts := range lastBarriersAmong(f, check.IsBarrier) {
+	for access, starts := range lastBarriersAmong(f, isInSource) {
 		for _, start := range starts {
 			last[access] = append(last[access], described[start])
 		}
@@ -188,67 +197,52 @@ func lastBarriersAmong(f *ir.Function, counts func(*ir.Value) bool) map[*ir.Valu
 	return last
 }
 
-func (r *pass) advanceEpochs(flags *ir.Value) {
-	for _, flag := range []uint64{ir.FenceLocal, ir.FenceGlobal} {
-		fenced := r.Emit(ir.ZExt, ir.I64, r.NonZero(r.OpConst(ir.And, flags, flag)))
-		r.ssa.Set(r.epochs[flag], r.Block, r.Op(ir.Add, r.epoch(flag), fenced))
-	}
-}
-
-func (r *pass) epoch(flag uint64) *ir.Value { return r.ssa.Get(r.epochs[flag], r.Block) }
-
-// checkAccess emits the notices of an access. It treats the local objects that it may reach apart from the global ones.
-func (r *pass) checkAccess(a *check.Access) {
-	own := &r.plan.sites[r.sites[a.Value]]
-	extent := ir.Extent{Size: a.Size(), Align: 1, Mode: own.extent.Mode, Space: a.Extent.Space}
+// checkAccess emits the placeholders of an access, apart for each kind of memory that it may reach.
+func (r *pass) checkAccess(a *check.Access, mayFollowImageWrite bool) {
+	own := r.sites[a.Value]
+	question := ir.Extent{Size: a.Size(), Align: 1, Mode: own.extent.Mode, Space: a.Extent.Space}
 	if own.scope == ir.WavefrontScope || own.scope == ir.GroupScope && a.Extent.Space != ir.Local {
-		extent.Mode &^= ir.Atomically // it is not atomic for all work-items that see the memory
+		question.Mode &^= ir.Atomically // it is not atomic for all work-items that see the memory
 	}
-	mayRace := r.EmitAux(ir.MayRace, ir.I1, extent, a.Object(), a.Offset(), a.Inside())
-	for _, space := range []ir.Space{ir.Local, ir.Global} {
+	// Such an access may even conflict with one of its own work-item.
+	question.Async = a.Extent.Async || mayFollowImageWrite && isToImage(a)
+	mayRace := r.EmitAux(ir.MayRace, ir.I1, question, a.Object(), a.Offset(), a.Inside())
+	for memory := range memoryKinds {
 		active := mayRace
 		reaches := false
 		for _, o := range a.Targets {
-			if r.granules[o] != 0 && fenceFlag(o.Space) == fenceFlag(space) {
+			if r.granules[o] != 0 && memoryOf(o) == memory {
 				reaches = true
 			} else if o != r.Func.Objects[0] {
 				active = r.All(active, r.Op(ir.Ne, a.Object(), r.Func.Object(o)))
 			}
 		}
 		if reaches {
-			r.announceGranules(a, space, active)
+			r.markGranules(a, memory, active)
 		}
 	}
 }
 
-// announceGranules emits a notice for each granule of an access to one space.
-func (r *pass) announceGranules(a *check.Access, space ir.Space, active *ir.Value) {
-	index := r.sites[a.Value]
+// markGranules emits a placeholder for each granule of an access to one kind of memory.
+func (r *pass) markGranules(a *check.Access, memory memoryKind, active *ir.Value) {
+	own := r.sites[a.Value]
 	granule := granuleOf(r.granules, a)
 	step := granule
-	if o := r.Func.StaticObject(a.Object()); o != nil && o.Param != nil && o.Param.Kind == ir.ImageParam {
+	if memory == imageMemory && a.Object().Op == ir.Const && !r.plan.Aliased {
 		step = a.Size() // in one launch all accesses to an image have the same size, so the first granule will do
 	}
-	notice := ir.Notice{Topic: accessTopic.Topic}
-	if r.ordered&fenceFlag(space) == 0 {
-		mode := r.plan.sites[index].extent.Mode
-		notice = unstampedTopic.WithExtent(ir.Extent{Size: step, Align: granule, Mode: mode, Space: space})
+	notice := ir.Notice{
+		Topic:  accessTopic.Topic,
+		Extent: ir.Extent{Size: step, Align: granule, Mode: own.extent.Mode, Space: a.Extent.Space, Async: a.Extent.Async},
+		Detail: &granuleAccess{own, classOf(own, memory), memory, granule, step, a.ID},
 	}
 	for at := uint64(0); at < a.Size(); at += step {
 		offset := r.OpConst(ir.Add, r.OpConst(ir.And, a.Offset(), -granule), at)
 		value := r.Const(ir.I64, 0)
-		if a.Op == ir.Write {
+		if own.extent.Mode == ir.Writes {
 			whole := r.Resize(r.Reinterpret(a.Args[3], a.AccessType().AsInt()), ir.I64, ir.ZExt)
 			value = r.OpConst(ir.And, r.OpConst(ir.LShr, whole, 8*at), ir.IntType(uint(8*step)).Mask())
 		}
-		notice.Emit(r.Builder, active, a.Object(), offset, r.Const(ir.I64, index), r.epoch(fenceFlag(space)), value)
+		notice.Emit(r.Builder, active, a.Object(), offset, value)
 	}
-}
-
-// accessArgs are the arguments of the notice for an access to one granule.
-type accessArgs struct {
-	check.MemoryArgs
-	Site  uint64 // an index in plan.sites
-	Epoch uint64 // of the object's address space
-	Value uint64 // what a plain write puts in the granule, and otherwise 0
 }

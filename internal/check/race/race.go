@@ -1,17 +1,27 @@
-// Package race finds data races: two accesses to the same memory by different work-items, of which
-// at least one writes and at least one is not atomic, and of which neither happens before the other.
+// Package race finds data races: two accesses to the same memory that conflict, and of which neither happens before the
+// other. docs/memory-model.md has the rule.
 //
-// It has two methods, and chooses one for each address space of a kernel:
+// The kernel's own code does nearly all the work. Each access leaves a stamp in a shadow, which says who made it and
+// when, and compares that with the stamps that it finds there. Those are its rivals. If barriers do not order it with
+// one of them, there is a conflict. In most kernels that is a race. Only if atomic operations may order the two does
+// the kernel ask the host, which has followed those operations, whether one happens before the other.
 //
-//   - Where only barriers order accesses, the kernel's own code keeps stamps in shadows, which say
-//     who accessed each granule of memory last (stamps.go).
-//   - Where fences or atomic operations may order them too, the kernel tells the host of every access, and
-//     a follower there works out what happens before what (ordering.go, follower.go, history.go, knowledge.go).
+// The files follow the life of a kernel:
 //
-// Either way an access is guarded by an ir.MayRace, which the prover turns into false for most accesses.
+//   - pass.go gives each access a site, and leaves a placeholder that is guarded by an ir.MayRace. The prover turns that
+//     into false for most accesses. idioms.go finds the plain accesses that count as atomic, and objects.go adds the
+//     shadows.
+//   - expand.go turns the remaining placeholders into code. ordering.go finds the atomic operations and fences that may
+//     order any of them.
+//   - That code keeps time (clock.go, copies.go), makes stamps (stamp.go), stores them (class.go, slots.go, writes.go),
+//     and compares them (rivals.go, lockstep.go).
+//   - Where atomic operations matter, it has the host make them and answer its questions (notices.go, host.go, crowd.go,
+//     and package order).
+//   - report.go, hints.go and suspects.go make findings.
 package race
 
 import (
+	"math"
 	"slices"
 
 	"clinic/internal/check"
@@ -25,33 +35,59 @@ var Check = &check.Check{
 	Phase:   check.KeepRecords,
 	Enabled: check.WhenChosen(options.Races),
 	Insert:  insert,
-	Expand:  expandStamps,
+	Expand:  expand,
 	Listeners: []check.Listener{
-		{Topic: accessTopic.Topic, Listen: onAccess},
-		{Topic: fenceTopic.Topic, Listen: onFence},
-		{Topic: releaseTopic.Topic, Listen: onRelease},
-		{Topic: acquireTopic.Topic, Listen: onAcquire},
+		{Topic: atomicTopic.Topic, Listen: onAtomic},
+		{Topic: acquireFenceTopic.Topic, Listen: onAcquireFence},
+		{Topic: copyCompleteTopic.Topic, Listen: onCopyComplete},
+		{Topic: crowdTopic.Topic, Listen: onCrowd},
+		{Topic: questionTopic.Topic, Listen: onQuestion},
 	},
 	Rules: []check.Rule{
-		{Topic: ConflictTopic.Topic, Classify: classifyConflict, Explain: explain},
-		{Topic: followedTopic.Topic, Classify: classifyFollowed, Explain: explain},
+		{Topic: ConflictTopic.Topic, Classify: classifyConflict, Explain: explainConflict},
+		{Topic: unportableTopic.Topic, Classify: classifyUnportable, Explain: explainUnportable},
 	},
 }
 
-// A plan is what the pass has learnt of a kernel.
+// A plan is what the pass has learnt of a kernel. Its maps are by the ID of a value, which lasts from the pass until
+// the placeholders are expanded.
 type plan struct {
-	// sites are the accesses that may race. Stamps and notices name them by index, and site 0 stands for none.
-	sites    []site
+	check.Options
+	source *ir.Function // see check.Inserted.Source
+
+	// sites are the accesses that may race. Stamps name them by index, and site 0 stands for none.
+	sites    []*site
 	siteBits uint64 // the width of such an index
-	waits    bool   // see awaitedObjects
+	siteOf   map[int]*site
+	paths    paths
+
+	// legacy says that the kernel uses none of the orders and scopes of OpenCL C 2.0.
+	legacy bool
+	// These are as in idioms.
+	waits   bool
+	signals map[int]bool
+
+	records records
 }
 
 var planKey = check.NewKey[plan]()
 
 func planOf(inserted *check.Inserted) *plan { return planKey.In(&inserted.Store) }
 
+// hasExplicitOrders reports whether a kernel has an atomic operation or a fence of OpenCL C 2.0's memory model.
+func hasExplicitOrders(f *ir.Function) bool {
+	for v := range f.Values {
+		if a, ok := v.Aux.(ir.Atomicity); ok && a.Explicit && a.Scope != ir.ItemScope {
+			return true
+		}
+	}
+	return false
+}
+
 // A site is an access in the source that may race.
 type site struct {
+	index  uint64
+	access int // the ID of its first Read, Write or Update
 	pos    *ir.Pos
 	extent ir.Extent
 	scope  ir.Scope // of an atomic operation
@@ -70,10 +106,42 @@ type barrier struct {
 	flags uint64
 }
 
-// fenceFlag returns the flag that fences a space.
-func fenceFlag(space ir.Space) uint64 {
-	if space == ir.Local {
-		return ir.FenceLocal
+// A memoryKind is memory that has a happens-before relation of its own.
+type memoryKind uint8
+
+const (
+	localMemory memoryKind = iota
+	globalMemory
+	imageMemory
+	memoryKinds
+	// Atomic operations can order only the kinds before this one.
+	orderableKinds = imageMemory
+)
+
+func memoryOf(o *ir.Object) memoryKind {
+	switch {
+	case o.Space == ir.Local:
+		return localMemory
+	case o.Param != nil && o.Param.Kind == ir.ImageParam:
+		return imageMemory
 	}
-	return ir.FenceGlobal
+	return globalMemory
 }
+
+// flag returns the flag of the barriers and fences that order the memory.
+func (m memoryKind) flag() uint64 {
+	return [...]uint64{localMemory: ir.FenceLocal, globalMemory: ir.FenceGlobal, imageMemory: ir.FenceImages}[m]
+}
+
+// flagName returns what OpenCL C calls the flag.
+func (m memoryKind) flagName() string {
+	return [...]string{
+		localMemory: "CLK_LOCAL_MEM_FENCE", globalMemory: "CLK_GLOBAL_MEM_FENCE", imageMemory: "CLK_IMAGE_MEM_FENCE",
+	}[m]
+}
+
+// isShared reports whether all groups see the same memory.
+func (m memoryKind) isShared() bool { return m != localMemory }
+
+// shortIndex returns the site as an order.Access has it.
+func (s *site) shortIndex() uint16 { return uint16(s.index%math.MaxUint16 + 1) }

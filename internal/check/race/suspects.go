@@ -26,27 +26,26 @@ type sourceAccess struct {
 	epochs []*ir.Value
 }
 
-// sourceAccesses has a kernel's accesses to local and to global memory, in the order of the source.
+// sourceAccesses has a kernel's accesses to each kind of memory, in the order of the source.
 type sourceAccesses struct {
-	once    sync.Once
-	byFence map[uint64][]*sourceAccess
+	once     sync.Once
+	byMemory [memoryKinds][]*sourceAccess
 }
 
 var sourceAccessesKey = check.NewKey[sourceAccesses]()
 
-func accessesTo(inserted *check.Inserted, space ir.Space) []*sourceAccess {
+func accessesTo(inserted *check.Inserted, memory memoryKind) []*sourceAccess {
 	all := sourceAccessesKey.In(&inserted.Store)
 	all.once.Do(func() {
-		all.byFence = map[uint64][]*sourceAccess{
-			ir.FenceLocal:  findSourceAccesses(inserted.Source, ir.FenceLocal),
-			ir.FenceGlobal: findSourceAccesses(inserted.Source, ir.FenceGlobal),
+		for kind := range memoryKinds {
+			all.byMemory[kind] = findSourceAccesses(inserted.Source, kind)
 		}
 	})
-	return all.byFence[fenceFlag(space)]
+	return all.byMemory[memory]
 }
 
-// findSourceAccesses returns the accesses to the spaces that a flag fences.
-func findSourceAccesses(f *ir.Function, flag uint64) (found []*sourceAccess) {
+// findSourceAccesses returns the accesses that may meet those to one kind of memory. An image may share a buffer's.
+func findSourceAccesses(f *ir.Function, memory memoryKind) (found []*sourceAccess) {
 	type key struct {
 		lines  string
 		object uint32
@@ -57,13 +56,13 @@ func findSourceAccesses(f *ir.Function, flag uint64) (found []*sourceAccess) {
 			return false
 		}
 		flags, known := analysis.Constant(v.Args[0])
-		return known && flags&flag != 0
+		return known && flags&memory.flag() != 0
 	})
-	isFenced := func(o *ir.Object) bool { return o.Space != ir.Private && fenceFlag(o.Space) == flag }
+	isFenced := func(o *ir.Object) bool { return o.Space != ir.Private && memoryOf(o).isShared() == memory.isShared() }
 	accesses, _ := check.FindAccesses(f)
 	slices.SortStableFunc(accesses, func(a, b *check.Access) int { return check.ComparePlaces(a.Pos, b.Pos) })
 	for _, a := range accesses {
-		mayBeFoundByAddress := flag == ir.FenceGlobal && slices.Contains(a.Targets, f.Objects[0])
+		mayBeFoundByAddress := memory.isShared() && slices.Contains(a.Targets, f.Objects[0])
 		if !mayBeFoundByAddress && !slices.ContainsFunc(a.Targets, isFenced) {
 			continue
 		}
@@ -121,7 +120,7 @@ func describeRace(info *check.LaunchInfo, t *check.Tally) *finding.Race {
 func accessesToMemoryOf(info *check.LaunchInfo, t *check.Tally) (accesses []*sourceAccess) {
 	objects := []uint32{0, t.Object, t.First.Other.Detail.(*site).object}
 	aliased := info.Aliases(t.Object) != ""
-	for _, a := range accessesTo(info.Inserted, info.Subject(t.Object).Space) {
+	for _, a := range accessesTo(info.Inserted, memoryOf(info.Subject(t.Object).Object)) {
 		if slices.Contains(objects, a.object) || aliased && info.Aliases(a.object) != "" {
 			accesses = append(accesses, a)
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // asyncRules returns the rules for the asynchronous copies between global and local memory. A copy is carried out
-// when it is called, and wait_group_events is a barrier. Notices tell the checks of both.
+// when it is called, and wait_group_events is a barrier for the copies alone. Notices tell the checks of both.
 func asyncRules() map[string]rule {
 	return map[string]rule{
 		"async_work_group_copy":         {"ppii", func(c *call) scalars { return c.copyAsGroup(c.b.Const(ir.I64, 1)) }},
@@ -59,19 +59,18 @@ func (c *call) copyAsGroup(stride *ir.Value) scalars {
 	event := b.Select(b.OpConst(ir.Eq, passed, 0), number, passed)
 	CopyTopic.Emit(b, b.Func.Bool(true), emit.Bits(b, to), emit.Bits(b, from), count, stride, passed, event)
 
-	// The shares are rotated by half the group. If work-item i copied element i, a kernel that goes on to use its
-	// own element without a barrier or a wait would show no race.
 	size := c.params[0].size()
-	workers := c.volume(localSize)
-	first := b.Op(ir.Add, localLinearID(c), b.OpConst(ir.LShr, workers, 1))
-	first = b.Select(b.Op(ir.ULt, first, workers), first, b.Op(ir.Sub, first, workers))
-	emit.Loop(b, first, count, workers, func(index *ir.Value) {
+	extent := func(param int) ir.Extent {
+		e := c.params[param].extent(size)
+		e.Async = true
+		return e
+	}
+	emit.Loop(b, localLinearID(c), count, c.volume(localSize), func(index *ir.Value) {
 		toIndex, fromIndex := index, b.Op(ir.Mul, index, stride)
 		if c.params[0].space != ir.Local {
 			toIndex, fromIndex = fromIndex, toIndex
 		}
-		emit.Copy(b, emit.Element(b, to, toIndex, size), c.params[0].extent(size),
-			emit.Element(b, from, fromIndex, size), c.params[1].extent(size), size)
+		emit.Copy(b, emit.Element(b, to, toIndex, size), extent(0), emit.Element(b, from, fromIndex, size), extent(1), size)
 	})
 	return scalars{b.Reinterpret(event, c.results[0])}
 }
@@ -88,6 +87,6 @@ func waitForEvents(c *call) scalars {
 	} else {
 		emit.Loop(b, b.Const(ir.I64, 0), count, b.Const(ir.I64, 1), announce)
 	}
-	b.Emit(ir.Barrier, ir.Void, b.Const(ir.I32, ir.FenceLocal|ir.FenceGlobal))
+	b.Emit(ir.Barrier, ir.Void, b.Const(ir.I32, ir.FenceCopies))
 	return nil
 }

@@ -76,14 +76,17 @@ func withOperand(kind ir.AtomicKind) func(*call, ir.Atomicity) scalars {
 	}
 }
 
-// compareExchange emits atomic_compare_exchange_strong, and also the weak form, which so never fails spuriously. It
-// ignores the memory order for failure, which may be no stronger than the order for success.
+// compareExchange emits atomic_compare_exchange_strong, and also the weak form, which so never fails spuriously.
 func compareExchange(c *call, a ir.Atomicity) scalars {
+	const failureArgument = 4
 	b, t := c.b, c.targetBits(0).Type
 	slot := c.args[1][0]
 	extent := c.params[1].extent(t.Size())
 	expected := emit.LoadLanes(b, slot, extent, t, 1)[0]
-	found := emit.Bits(b, c.atomic(ir.AtomicCompareExchange, a, c.args[2][0], expected))
+	found := switchOnArgument(c, failureArgument, failureOrders, func(failure ir.Order) scalars {
+		a.Failure = failure
+		return scalars{emit.Bits(b, c.atomic(ir.AtomicCompareExchange, a, c.args[2][0], expected))}
+	})[0]
 	succeeded := b.Op(ir.Eq, found, expected)
 	b.If(b.Not(succeeded), func() scalars {
 		emit.StoreLanes(b, slot, extent, found)

@@ -5,29 +5,27 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// The values of memory_order, memory_scope and cl_mem_fence_flags in Clang's header.
+// The values of memory_order and memory_scope in Clang's header.
 const (
 	orderRelaxed    = 0
 	orderAcquire    = 2
 	orderRelease    = 3
+	orderBoth       = 4
 	orderSequential = 5
 
 	scopeWorkItem  = 0
 	scopeWorkGroup = 1
 	scopeDevice    = 2
 	scopeSubGroup  = 4
-
-	fenceImages = 4
 )
 
 // fenceRules returns the rules for barriers and memory fences.
 func fenceRules() map[string]rule {
 	fence := func(a ir.Atomicity) func(*call) scalars { return func(c *call) scalars { return c.fence(a) } }
-	subGroupFence := fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope})
 	return map[string]rule{
 		"barrier":                {"i", groupBarrier},
 		"work_group_barrier":     withCommonScope(rule{"i ii", groupBarrier}),
-		"sub_group_barrier":      convergent(rule{"i ii", subGroupFence}),
+		"sub_group_barrier":      convergent(rule{"i ii", subGroupBarrier}),
 		"mem_fence":              {"i", fence(ir.Atomicity{Order: ir.AcquireRelease})},
 		"read_mem_fence":         {"i", fence(ir.Atomicity{Order: ir.Acquire})},
 		"write_mem_fence":        {"i", fence(ir.Atomicity{Order: ir.Release})},
@@ -35,15 +33,14 @@ func fenceRules() map[string]rule {
 	}
 }
 
-// fenceFlags translates the call's first argument, a cl_mem_fence_flags, into the IR's flags. The IR keeps images
-// in global memory, so the flag for images becomes the global one.
+// fenceFlags returns the call's first argument, a cl_mem_fence_flags, without the bits that OpenCL C does not define.
 func (c *call) fenceFlags() *ir.Value {
-	b, flags := c.b, c.args[0][0]
-	if flags.Op == ir.Const && flags.Int&fenceImages == 0 {
-		return flags
+	const defined = ir.FenceLocal | ir.FenceGlobal | ir.FenceImages
+	flags := c.args[0][0]
+	if flags.Op == ir.Const {
+		return c.b.Const(flags.Type, flags.Int&defined)
 	}
-	images := b.OpConst(ir.LShr, b.OpConst(ir.And, flags, fenceImages), 1)
-	return b.Op(ir.Or, b.OpConst(ir.And, flags, ir.FenceLocal|ir.FenceGlobal), images)
+	return c.b.OpConst(ir.And, flags, defined)
 }
 
 func (c *call) fence(a ir.Atomicity) scalars {
@@ -56,22 +53,41 @@ func (c *call) fence(a ir.Atomicity) scalars {
 func nothing() scalars { return nil }
 
 func workItemFence(c *call) scalars {
-	return emit.Either(c.b, c.b.OpConst(ir.Eq, c.args[2][0], scopeWorkItem), nothing,
+	forItem := func() scalars {
+		return c.fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.ItemScope, Explicit: true})
+	}
+	return emit.Either(c.b, c.b.OpConst(ir.Eq, c.args[2][0], scopeWorkItem), forItem,
 		func() scalars { return c.withAtomicity(1, 2, c.fence) })
 }
 
-// groupBarrier emits a barrier. If the call has a scope that reaches beyond the work-group, the barrier also gets a
-// fence of the device's scope on each side.
 func groupBarrier(c *call) scalars {
+	return c.barrier(ir.GroupScope, func() { c.b.Emit(ir.Barrier, ir.Void, c.fenceFlags()) })
+}
+
+func subGroupBarrier(c *call) scalars {
+	return c.barrier(ir.WavefrontScope, func() {
+		a := ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.WavefrontScope}
+		c.b.EmitAux(ir.Fence, ir.Void, a, c.fenceFlags()).Int = ir.WavefrontBarrier
+	})
+}
+
+// barrier emits a barrier between the release fence of its entry and the acquire fence of its exit. The fences are left
+// out unless the call's scope is wider than the barrier's own, as they then order nothing that the barrier does not.
+func (c *call) barrier(own ir.Scope, wait func()) scalars {
 	fence := func(order ir.Order) {
-		if len(c.args) > 1 {
-			beyond := c.b.OpConst(ir.ULt, c.b.OpConst(ir.Sub, c.args[1][0], scopeDevice), scopeSubGroup-scopeDevice)
-			emit.Either(c.b, beyond, func() scalars { return c.fence(ir.Atomicity{Order: order}) }, nothing)
+		if len(c.args) == 1 {
+			return
 		}
+		switchOnArgument(c, 1, barrierScopes, func(scope ir.Scope) scalars {
+			if scope < own {
+				c.fence(ir.Atomicity{Order: order, Scope: scope, Explicit: true})
+			}
+			return nil
+		})
 	}
-	fence(ir.Acquire)
-	c.b.Emit(ir.Barrier, ir.Void, c.fenceFlags())
 	fence(ir.Release)
+	wait()
+	fence(ir.Acquire)
 	return nil
 }
 
@@ -83,15 +99,18 @@ type enumerator[T any] struct {
 
 // The last entry of each list is also taken for every value that is not listed, and for an absent argument.
 var (
-	orders = []enumerator[ir.Order]{
-		{orderRelaxed, ir.Relaxed},
-		{orderAcquire, ir.Acquire},
-		{orderRelease, ir.Release},
-		{orderSequential, ir.AcquireRelease},
+	orders = []enumerator[ir.Atomicity]{
+		{orderRelaxed, ir.Atomicity{}},
+		{orderAcquire, ir.Atomicity{Order: ir.Acquire}},
+		{orderRelease, ir.Atomicity{Order: ir.Release}},
+		{orderBoth, ir.Atomicity{Order: ir.AcquireRelease}},
+		{orderSequential, ir.Atomicity{Order: ir.AcquireRelease, Sequential: true}},
 	}
-	scopes = []enumerator[ir.Scope]{
+	failureOrders = []enumerator[ir.Order]{{orderRelaxed, ir.Relaxed}, {orderAcquire, ir.Acquire}}
+	scopes        = []enumerator[ir.Scope]{
 		{scopeWorkGroup, ir.GroupScope}, {scopeSubGroup, ir.WavefrontScope}, {scopeDevice, ir.DeviceScope},
 	}
+	barrierScopes = append([]enumerator[ir.Scope]{{scopeWorkItem, ir.ItemScope}}, scopes...)
 )
 
 // switchOnArgument emits a switch on one argument, with body for each enumerator. If the call has no such argument,
@@ -108,13 +127,16 @@ func switchOnArgument[T any](c *call, argument int, enumerators []enumerator[T],
 // withAtomicity emits body for the memory order and the scope that two arguments hold. The IR needs both to be
 // known, so for an argument that is not constant there is a branch for each possible value.
 func (c *call) withAtomicity(orderArgument, scopeArgument int, body func(ir.Atomicity) scalars) scalars {
-	return switchOnArgument(c, orderArgument, orders, func(order ir.Order) scalars {
+	return switchOnArgument(c, orderArgument, orders, func(ordered ir.Atomicity) scalars {
 		return switchOnArgument(c, scopeArgument, scopes, func(scope ir.Scope) scalars {
-			// SPIR-V's usual producer gives the atomic functions and fences of OpenCL C 1.2 too narrow a scope.
-			if c.fromSPIRV && scope == ir.GroupScope && (order == ir.Relaxed || !c.params[0].pointer) {
-				scope = ir.DeviceScope
+			// SPIR-V's usual producer gives the atomic functions and fences of OpenCL C 1.2 the scope of a group.
+			if c.fromSPIRV && scope == ir.GroupScope && (ordered.Order == ir.Relaxed || !c.params[0].pointer) {
+				return body(ir.Atomicity{Order: ordered.Order})
 			}
-			return body(ir.Atomicity{Order: order, Scope: scope})
+			a := ordered
+			a.Scope = scope
+			a.Explicit = true
+			return body(a)
 		})
 	})
 }

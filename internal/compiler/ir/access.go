@@ -18,6 +18,8 @@ type Extent struct {
 	Space Space // of the pointer
 	// Volatile accesses are never merged.
 	Volatile bool
+	// Async marks an access that an asynchronous copy makes for the whole group.
+	Async bool
 }
 
 // An AtomicKind is what an atomic operation does to memory.
@@ -57,14 +59,23 @@ type Atomicity struct {
 	Kind  AtomicKind
 	Order Order
 	Scope Scope
+	// Failure is the order of a compare-exchange that does not find the value which it expects.
+	Failure Order
+	// Sequential says that the order in the source is memory_order_seq_cst.
+	Sequential bool
+	// Explicit says that the order and the scope are those of OpenCL C 2.0's memory model. Earlier languages have
+	// neither, and their operations get the device's scope, which is the one that programmers mean.
+	Explicit bool
 }
 
 // A Scope is the work-items for which an operation is atomic, or orders memory.
 type Scope uint8
 
-// The scopes.
+// The scopes, from the widest to the narrowest.
 const (
 	DeviceScope Scope = iota
 	GroupScope
 	WavefrontScope
+	// ItemScope is only for a fence that orders a work-item's own accesses to images.
+	ItemScope
 )

@@ -26,6 +26,8 @@ type Notice struct {
 	Topic  *Topic
 	Text   string // whatever the topic says, such as printf's format or the name of a function
 	Extent Extent // of the access in question, if any
+	// Detail is a pointer to whatever else the receiver needs to know of this Notify, or nil. The IR's text omits it.
+	Detail any
 }
 
 // A Topic is one kind of notice. Topics are compared by their addresses.
@@ -44,8 +46,8 @@ type topicParam struct {
 }
 
 // A TypedTopic is a topic whose arguments are the fields of the struct A. Each field has one of these types:
-// [ObjectArg] for an Obj, int64 for an I64, or uint64 or [KeyArg] for the bits of a value of any type.
-// An embedded struct stands for its fields.
+// [ObjectArg] for an Obj, int64 for an I64, unsafe.Pointer for the result of a [Locate], or uint64 or [KeyArg] for the
+// bits of a value of any type. An embedded struct stands for its fields.
 type TypedTopic[A any] struct{ *Topic }
 
 // An ObjectArg is an argument of a notice that names an object.
@@ -60,10 +62,11 @@ func (o ObjectArg) Index() uint32 { return uint32(o) }
 type KeyArg uint64
 
 var topicParamTypes = map[reflect.Type]Type{
-	reflect.TypeFor[ObjectArg](): Obj,
-	reflect.TypeFor[KeyArg]():    Void,
-	reflect.TypeFor[int64]():     I64,
-	reflect.TypeFor[uint64]():    Void,
+	reflect.TypeFor[ObjectArg]():      Obj,
+	reflect.TypeFor[KeyArg]():         Void,
+	reflect.TypeFor[unsafe.Pointer](): I64,
+	reflect.TypeFor[int64]():          I64,
+	reflect.TypeFor[uint64]():         Void,
 }
 
 // topics has the declared topics by name, for the parser.

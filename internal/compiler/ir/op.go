@@ -162,13 +162,17 @@ const (
 	Info
 	// Find is the global object that contains the address a. If there is none it is object 0, which has no bytes.
 	Find
+	// Locate is the address at which this process holds offset b of the object a, an I64. For a local or private
+	// object that is the work-item's own copy. It serves as an argument of a Notify whose receiver reads or changes
+	// the memory. A Fence must follow that Notify before the kernel reads what has changed.
+	Locate
 	// Touch marks one access of the source, and stands where its Access stood. It does nothing itself, but the
 	// checks insert their tests there. The access is at offset b of the object a, Aux is its [Extent], and c says
 	// whether it lies inside the object. If the pointer came from a Narrow, two more arguments give the array's
 	// offset and size.
 	Touch
 	// Read is the value at offset b, an I64, of the object a. If c is false, it reads nothing and is zero. The
-	// offset need not be aligned. Int may have the bits [Volatile], [InOrder], [InLockstep] and [Hidden].
+	// offset need not be aligned. Int may have the bits [Volatile], [InOrder], [InLockstep] and [ForCheck].
 	Read
 	// Write writes its fourth argument at offset b of the object a, if c holds.
 	Write
@@ -178,9 +182,6 @@ const (
 	// MayRace is a question for the prover, and is replaced before an engine sees the kernel. It becomes false if
 	// no other work-item can race with the access at offset b of the object a, which Aux, an [Extent], describes.
 	// Otherwise it becomes c.
-	//
-	// With an empty Extent the question is about the whole kernel: it becomes false if that is proved of every
-	// access to an object that has no shadow with [ShadowKind.ShowsOrder].
 	MayRace
 	// MayBeUnwritten is another question for the prover. Here a is the shadow that records which bits of a local or
 	// private object are written. It becomes false if all the bits that Aux, an [Extent], covers at offset b of
@@ -189,11 +190,10 @@ const (
 	// Clear sets every byte of the private object a, a constant, to zero.
 	Clear
 
-	// Barrier waits until the whole work-group has arrived. Its argument, an I32, has the flags [FenceLocal] and
-	// [FenceGlobal].
+	// Barrier waits until the whole work-group has arrived. Its argument, an I32, has flags such as [FenceLocal].
 	Barrier
-	// Fence orders memory as mem_fence(a) does. Aux is an [Atomicity] without a Kind. A wavefront runs in lockstep
-	// and has nothing to wait for, so a sub-group's barrier is a Fence with [WavefrontScope].
+	// Fence orders the memory that the flags in a name. Aux is an [Atomicity] without a Kind. A wavefront runs in
+	// lockstep and has nothing to wait for, so a sub-group's barrier is a Fence whose Int is [WavefrontBarrier].
 	Fence
 	// Yield lets other wavefronts and groups run, in a loop that may wait for them. The whole wavefront may pause
 	// there, and the result, an I1, says whether it has. It does so now and then, and usually at once if a is true in
@@ -273,8 +273,17 @@ const BeyondRange = 4
 // change the order in which divergent lanes run.
 const Pinned = 2
 
-// The flags of Barrier and Fence, as in OpenCL C.
+// ForCheck is a bit of the Int of a Read or Write that a check makes for itself, of an object that is no shadow.
+const ForCheck = 8
+
+// WavefrontBarrier is the Int of a Fence that stands for a sub-group's barrier.
+const WavefrontBarrier = 1
+
+// The flags of Barrier and Fence. The first three are as in OpenCL C.
 const (
 	FenceLocal  = 1
 	FenceGlobal = 2
+	FenceImages = 4
+	// FenceCopies is the flag of the barrier in wait_group_events, which orders only what asynchronous copies access.
+	FenceCopies = 8
 )

@@ -139,6 +139,7 @@ var ops = [opCount]struct {
 
 	Info:           {"info", 1, special, pure | hasInt | objectForm},
 	Find:           {"find", 1, special, objectForm},
+	Locate:         {"locate", 2, special, objectForm},
 	Touch:          {"touch", variadic, special, effect | objectForm},
 	Read:           {"read", 3, special, hasInt | objectForm},
 	Write:          {"write", 4, special, effect | hasInt | objectForm},
@@ -148,7 +149,7 @@ var ops = [opCount]struct {
 	Clear:          {"clear", 1, special, effect | objectForm},
 
 	Barrier: {"barrier", 1, special, effect | hasInt},
-	Fence:   {"fence", 1, special, effect},
+	Fence:   {"fence", 1, special, effect | hasInt},
 	Yield:   {"yield", 2, special, effect | hasInt},
 	Notify:  {"notify", variadic, special, effect},
 	Suspend: {"suspend", variadic, special, effect | hasInt},

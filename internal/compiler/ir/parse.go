@@ -188,6 +188,11 @@ func (p *parser) aux(l *line, op Op) any {
 		if op != Fence {
 			a.Kind = AtomicKind(l.oneOf("an atomic operation", atomicNames))
 		}
+		a.Explicit = l.accept("explicit")
+		a.Sequential = l.accept("sequential")
+		if l.accept("failure") {
+			a.Failure = Order(l.oneOf("a memory order", orderNames))
+		}
 		if l.peek(0) != "]" {
 			a.Order = Order(l.oneOf("a memory order", orderNames))
 		}
@@ -210,6 +215,7 @@ func (p *parser) aux(l *line, op Op) any {
 
 func (l *line) extent() Extent {
 	e := Extent{Volatile: l.accept("volatile")}
+	e.Async = l.accept("async")
 	for bit, name := range modeNames {
 		if l.accept(name) {
 			e.Mode |= 1 << bit

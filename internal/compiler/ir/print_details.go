@@ -15,7 +15,7 @@ var (
 	modeNames  = []string{"read", "write", "atomic"} // by bit
 	orderNames = []string{"relaxed", "acquire", "release", "acqrel"}
 	paramNames = []string{"value", "buffer", "local", "image", "sampler"}
-	scopeNames = []string{"device", "group", "wavefront"}
+	scopeNames = []string{"device", "group", "wavefront", "item"}
 
 	atomicNames = []string{
 		"load", "store", "exchange", "cmpxchg", "add", "sub", "and", "or", "xor", "smin", "smax", "umin", "umax",
@@ -25,9 +25,9 @@ var (
 // flagNames has the operations whose Int is a set of flags, and the word for each bit. An empty word is an unused bit.
 var flagNames = [opCount][]string{
 	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
-	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"},
-	Read:   {"volatile", "inorder", "lockstep", "hidden"},
-	Write:  {"padding", "inorder", "lockstep"},
+	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"}, Fence: {"barrier"},
+	Read:   {"volatile", "inorder", "lockstep", "forcheck"},
+	Write:  {"padding", "inorder", "lockstep", "forcheck"},
 	Update: {"", "inorder", "lockstep"},
 }
 
@@ -70,12 +70,7 @@ func (p *printer) details(v *Value) []string {
 		if v.Op != Fence {
 			words = append(words, nameOf(atomicNames, aux.Kind))
 		}
-		if aux.Order != Relaxed || aux.Scope != DeviceScope {
-			words = append(words, nameOf(orderNames, aux.Order))
-		}
-		if aux.Scope != DeviceScope {
-			words = append(words, nameOf(scopeNames, aux.Scope))
-		}
+		words = append(words, orderingWords(aux)...)
 	case Notice:
 		words = append(words, quoteName(aux.Topic.Name()))
 		if aux.Text != "" {
@@ -90,10 +85,33 @@ func (p *printer) details(v *Value) []string {
 	return words
 }
 
+// orderingWords returns the words for all of an Atomicity but its Kind. It leaves out what has the zero value.
+func orderingWords(a Atomicity) (words []string) {
+	if a.Explicit {
+		words = append(words, "explicit")
+	}
+	if a.Sequential {
+		words = append(words, "sequential")
+	}
+	if a.Failure != Relaxed {
+		words = append(words, "failure", nameOf(orderNames, a.Failure))
+	}
+	if a.Order != Relaxed || a.Scope != DeviceScope {
+		words = append(words, nameOf(orderNames, a.Order))
+	}
+	if a.Scope != DeviceScope {
+		words = append(words, nameOf(scopeNames, a.Scope))
+	}
+	return words
+}
+
 func extentText(e Extent) string {
 	text := ""
 	if e.Volatile {
 		text = "volatile "
+	}
+	if e.Async {
+		text += "async "
 	}
 	for bit, name := range modeNames {
 		if e.Mode>>bit&1 != 0 {

@@ -85,10 +85,8 @@ func (v *Value) NeedsLockstep() bool {
 // IsPinned reports whether v is a Branch that is [Pinned].
 func (v *Value) IsPinned() bool { return v.Op == Branch && v.Int&Pinned != 0 }
 
-// IsWavefrontBarrier reports whether v is a Fence with WavefrontScope.
-func (v *Value) IsWavefrontBarrier() bool {
-	return v.Op == Fence && v.Aux.(Atomicity).Scope == WavefrontScope
-}
+// IsWavefrontBarrier reports whether v is the barrier of a sub-group.
+func (v *Value) IsWavefrontBarrier() bool { return v.Op == Fence && v.Int == WavefrontBarrier }
 
 // AccessType returns the type that a Read, Write or Update moves.
 func (v *Value) AccessType() Type {

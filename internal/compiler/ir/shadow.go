@@ -43,10 +43,15 @@ const (
 	// SharedByAliases is memory for one launch that overlapping buffers share, so that an access through one of them
 	// meets the records of another. It may hold records of earlier launches; see package exec/objects.
 	SharedByAliases
+	// FreshForAliases is shared in the same way, but starts as zeros.
+	FreshForAliases
 )
 
+// IsSharedByAliases reports whether overlapping buffers share such a shadow.
+func (s ShadowStorage) IsSharedByAliases() bool { return s == SharedByAliases || s == FreshForAliases }
+
 // maxShadowKinds is how many kinds of shadow every binding of an object has room for.
-const maxShadowKinds = 15
+const maxShadowKinds = 17
 
 // shadowKinds has the kind of each field that leads to a shadow.
 var shadowKinds [FieldCount]ShadowKind

@@ -201,6 +201,8 @@ func memoryTypes(v *Value) (result Type, args []Type, err error) {
 		return Field(v.Int).Type(), []Type{Obj}, require(v.Int < uint64(len(fieldNames)), "names no field")
 	case Find:
 		return Obj, []Type{I64}, nil
+	case Locate:
+		return I64, []Type{Obj, I64}, nil
 	case Touch:
 		if len(v.Args) > 3 {
 			return Void, []Type{Obj, I64, I1, I64, I64}, nil

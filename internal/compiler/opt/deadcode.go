@@ -7,11 +7,20 @@ import (
 )
 
 // removeUnreadObjects removes the writes to local and private objects that nothing reads, not even a debugger.
+// A local object that a notice is about keeps its contents, as the race check compares the values that are written.
 func removeUnreadObjects(f *ir.Function) {
 	if f.Has(ir.Mark) {
 		return
 	}
-	read := f.Accessed(ir.Read, ir.Update)
+	read := f.Accessed(ir.Read, ir.Update, ir.Locate)
+	for v := range f.Values {
+		if v.Op == ir.Notify && len(v.Args) > 1 && v.Args[1].Type == ir.Obj {
+			targets, _ := f.Targets(v.Args[1])
+			for _, o := range targets {
+				read[o] = read[o] || o.Space == ir.Local
+			}
+		}
+	}
 	for _, b := range f.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
 			if v.Op != ir.Write && v.Op != ir.Clear {

@@ -1,8 +1,8 @@
 package finding
 
 import (
-	"strconv"
 	"slices"
+	"strconv"
 	"strings"
 )
 

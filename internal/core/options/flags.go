@@ -93,6 +93,10 @@ func (o *Options) flags() []*flag {
 			store(&o.Checks, parseChecks), printed(&o.Checks),
 		},
 		{
+			"assume-lockstep", "", "accept the races that a wavefront's lockstep on the device orders",
+			store(&o.AssumeLockstep, strconv.ParseBool), ifSet(&o.AssumeLockstep),
+		},
+		{
 			"engine", "NAME", "how kernels run: auto (default), jit or interp",
 			store(&o.Engine, oneOf(engines...)), printed(&o.Engine),
 		},

@@ -42,6 +42,9 @@ type Options struct {
 	Device  string         // a preset's name or the path of a file; empty for the default
 	On      string         // the driver that runs the kernels; empty for the CPU
 
+	// AssumeLockstep makes the race check accept what is ordered within one wavefront.
+	AssumeLockstep bool
+
 	Limits       []string // changes to the device's limits, each as KEY=NUMBER
 	BuildOptions string   // added to the options of every build
 	NeedsSource  bool     // the command line has --build-options, so a launch file must name OpenCL C

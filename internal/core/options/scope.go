@@ -65,6 +65,10 @@ var (
 			return o.Checks == 0 && (u.Command == "run" || u.Command == "kernel" || len(u.LaunchFiles) == 2)
 		},
 	}
+	withoutRaceCheck = exception{
+		"unless --checks includes races",
+		func(_ Use, o *Options) bool { return !o.Checks.Has(Races) },
+	}
 	withoutCapture = exception{
 		"without --capture DIR",
 		func(_ Use, o *Options) bool { return o.Capture.Dir == "" },
@@ -78,6 +82,7 @@ var (
 // exceptions says where each flag has no effect. A flag that is not listed has one in every command that takes it.
 var exceptions = map[string][]exception{
 	"checks":           {inAnalyze},
+	"assume-lockstep":  {inAnalyze, onDriver, withoutRaceCheck},
 	"engine":           {inAnalyze, onDriver},
 	"threads":          {inAnalyze, onDriver},
 	"kernels":          {withoutChecks},

@@ -206,6 +206,13 @@ func fenceFlags(flags *ir.Value, least uint64) string {
 	if flags.Op != ir.Const {
 		return allFences
 	}
+	// Images are printed as buffers, and copies as ordinary accesses.
+	if flags.Int&ir.FenceCopies != 0 {
+		return allFences
+	}
+	if flags.Int&ir.FenceImages != 0 {
+		least |= ir.FenceGlobal
+	}
 	spellings := [...]string{"0", "CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", allFences}
 	return spellings[(flags.Int|least)&(ir.FenceLocal|ir.FenceGlobal)]
 }

@@ -124,7 +124,7 @@ func (d *Dispatcher) compile(shape launchShape, facts *prove.Facts) (*machineCod
 	if err != nil {
 		return nil, err
 	}
-	used := f.Accessed(ir.Read, ir.Write, ir.Update)
+	used := f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate)
 	program, err := d.settings.Passes.MachineCode(f, jit.Options{
 		Local:        shape.local,
 		MaxGroups:    shape.maxGroups,

@@ -112,7 +112,7 @@ func (d *decoder) instruction(v *ir.Value) instruction {
 		in.args = in.args[:3] // compute always takes three, and ignores those that the operation lacks
 	case v.Op == ir.Update:
 		atomicity, _ := v.Aux.(ir.Atomicity)
-		in.compute = updater(atomicity.Kind, v.Type)
+		in.compute = atomicity.Kind.Evaluator(v.Type)
 	}
 	if v.Type != ir.Void {
 		in.result = d.register(v)

@@ -33,6 +33,7 @@ var executors = map[ir.Op]func(*wavefront, *instruction, mask){
 
 	ir.Info:   (*wavefront).info,
 	ir.Find:   (*wavefront).find,
+	ir.Locate: (*wavefront).locate,
 	ir.Touch:  func(*wavefront, *instruction, mask) {},
 	ir.Read:   (*wavefront).read,
 	ir.Write:  (*wavefront).write,

@@ -1,10 +1,10 @@
 package interp
 
 import (
-	"encoding/binary"
 	"slices"
 	"unsafe"
 
+	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
 
@@ -70,47 +70,26 @@ func (w *wavefront) access(in *instruction, lanes mask, size uint64, visit func(
 func (w *wavefront) read(in *instruction, lanes mask) {
 	w.fill(in.result, lanes, 0)
 	result := w.vector(in.result)
-	w.access(in, lanes, in.value.Type.Size(), func(lane int, bytes []byte) { result[lane] = load(bytes) })
+	w.access(in, lanes, in.value.Type.Size(), func(lane int, bytes []byte) { result[lane] = engine.Load(bytes) })
 }
 
 func (w *wavefront) write(in *instruction, lanes mask) {
 	values := w.vector(in.args[3])
-	w.access(in, lanes, in.value.Args[3].Type.Size(), func(lane int, bytes []byte) { store(bytes, values[lane]) })
+	w.access(in, lanes, in.value.Args[3].Type.Size(), func(lane int, bytes []byte) { engine.Store(bytes, values[lane]) })
+}
+
+func (w *wavefront) locate(in *instruction, lanes mask) {
+	result, objects, offsets := w.vector(in.result), w.vector(in.args[0]), w.vector(in.args[1])
+	for lane := range lanes.all {
+		memory := w.memoryOf(objects[lane])
+		start := uintptr(unsafe.Pointer(unsafe.SliceData(memory.bytes)))
+		result[lane] = uint64(start) + uint64(lane)*memory.stride + offsets[lane]
+	}
 }
 
 func (w *wavefront) clear(in *instruction, lanes mask) {
 	memory := w.memoryOf(in.value.Args[0].Int)
 	for lane := range lanes.all {
 		clear(memory.of(lane))
-	}
-}
-
-// load and store are hidden from Go's race detector. A kernel's groups may race, as they may on a device,
-// and the checks write to their shadows from several groups by design.
-//
-//go:norace
-func load(bytes []byte) uint64 {
-	switch len(bytes) {
-	case 1:
-		return uint64(bytes[0])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(bytes))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(bytes))
-	}
-	return binary.LittleEndian.Uint64(bytes)
-}
-
-//go:norace
-func store(bytes []byte, bits uint64) {
-	switch len(bytes) {
-	case 1:
-		bytes[0] = byte(bits)
-	case 2:
-		binary.LittleEndian.PutUint16(bytes, uint16(bits))
-	case 4:
-		binary.LittleEndian.PutUint32(bytes, uint32(bits))
-	default:
-		binary.LittleEndian.PutUint64(bytes, bits)
 	}
 }

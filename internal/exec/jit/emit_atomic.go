@@ -21,7 +21,7 @@ var atomicInstructions = map[ir.AtomicKind]llvm.AtomicOperation{
 // fence emits an ir.Fence. One thread runs a whole group, so only a fence between groups needs an instruction.
 func (e *emitter) fence(v *ir.Value) {
 	flags := v.Args[0]
-	mayBeGlobal := flags.Op != ir.Const || flags.Int&ir.FenceGlobal != 0
+	mayBeGlobal := flags.Op != ir.Const || flags.Int&(ir.FenceGlobal|ir.FenceImages) != 0
 	if v.Aux.(ir.Atomicity).Scope == ir.DeviceScope && mayBeGlobal {
 		e.Fence()
 	}

@@ -134,6 +134,9 @@ func (e *emitter) emitOther(v *ir.Value) {
 		e.shuffle(v)
 	case ir.Notify:
 		e.notify(v)
+	case ir.Locate:
+		pointers := e.lanePointers(e.locate(v.Args[0]), v.Args[1])
+		e.define(v, e.Cast(llvm.OpPtrToInt, pointers, e.vectorType(ir.I64)))
 	case ir.Find:
 		e.find(v)
 	default:

@@ -102,7 +102,8 @@ type storage struct {
 type usage struct {
 	// element is the size of the accesses, or 0 if the object is only cleared.
 	element uint64
-	// irregular says that the accesses differ in size, or that one may be misaligned or be to another object.
+	// irregular says that the accesses differ in size, or that one may be misaligned or be to another object,
+	// or that Go is given an address in the object.
 	irregular bool
 }
 
@@ -116,7 +117,7 @@ func findUsage(p *simd.Plan) map[*ir.Object]usage {
 	usages := map[*ir.Object]usage{}
 	for _, region := range p.Regions {
 		for v := range region.Func.Values {
-			if !v.Op.IsAccess() && v.Op != ir.Clear {
+			if !v.Op.IsAccess() && v.Op != ir.Clear && v.Op != ir.Locate {
 				continue
 			}
 			targets, _ := region.Func.Targets(v.Args[0])
@@ -128,10 +129,13 @@ func findUsage(p *simd.Plan) map[*ir.Object]usage {
 	return usages
 }
 
-// with returns the usage after one more access or Clear.
+// with returns the usage after one more access, Clear or Locate.
 func (u usage) with(v *ir.Value) usage {
-	if v.Op == ir.Clear {
+	switch v.Op {
+	case ir.Clear:
 		return u
+	case ir.Locate:
+		return usage{element: u.element, irregular: true}
 	}
 	size := v.AccessType().Size()
 	otherSize := u.element != 0 && u.element != size

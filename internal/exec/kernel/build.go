@@ -32,6 +32,8 @@ type Build struct {
 func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 	var recipe pipeline.Recipe
 	recipe.Footprints = launch.WantFootprints
+	recipe.Wavefront = uint64(k.program.settings.WavefrontSize)
+	recipe.AssumeLockstep = k.program.settings.AssumeLockstep
 	if !launch.Unchecked {
 		recipe.Checks = k.program.settings.Checks
 	}

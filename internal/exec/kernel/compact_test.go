@@ -167,3 +167,30 @@ func TestRacesInSparseLaunches(t *testing.T) {
 		}
 	})
 }
+
+func TestDenseLaunchEndsCompactionForAWhile(t *testing.T) {
+	const source = `kernel void k(global int *table, global const ulong *step) {
+		for (ulong i = get_global_id(0); i < 1 << 14; i += get_global_size(0))
+			table[i * *step] = 1;
+	}`
+	onBothEngines(t, source, func(t *testing.T, k *kernel.Kernel) {
+		t.Helper()
+		step := zeroedView(t, 8)
+		launch := sparseLaunch(zeroedView(t, tableSize), step)
+		compactsAfter := func(words uint64) bool {
+			setWord(step, 0, words)
+			if _, err := k.Run(launch); err != nil {
+				t.Fatal(err)
+			}
+			return k.RecipeFor(launch).Compact
+		}
+		if !compactsAfter(1) || compactsAfter(64) {
+			t.Fatal("only the launch that touches every block should end compaction")
+		}
+		for launches := 0; !compactsAfter(1); launches++ {
+			if launches == 100 {
+				t.Fatal("compaction never starts again")
+			}
+		}
+	})
+}

@@ -45,6 +45,8 @@ type Settings struct {
 	ComputeUnits uint32
 	// MaxGroupSize is the device's. If it is zero, a group may have usualMaxGroupSize work-items.
 	MaxGroupSize uint64
+	// AssumeLockstep is check.Options.AssumeLockstep.
+	AssumeLockstep bool
 	// Debug keeps the marks of statements and variables that a debugger needs.
 	Debug bool
 

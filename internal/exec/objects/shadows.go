@@ -24,7 +24,7 @@ func (t *Table) BindShadows(used map[*ir.Object]bool) {
 		owner := &t.bindings[t.layout.owners[i]]
 		view := t.argumentView(t.layout.owners[i])
 		key := familyField{owner.Fields[ir.FieldFamily], o.Shadow.Field}
-		if key.family == 0 || key.field.Storage() != ir.SharedByAliases {
+		if key.family == 0 || !key.field.Storage().IsSharedByAliases() {
 			t.bindShadow(&t.bindings[i], o.Shadow, owner, view)
 			continue
 		}
@@ -55,7 +55,7 @@ func (t *Table) bindShadow(binding *engine.Binding, shadow *ir.Shadow, owner *en
 	switch storage := shadow.Field.Storage(); {
 	case storage == ir.SharedByAliases:
 		t.bindStamps(binding, shadow, owner)
-	case storage == ir.FreshForLaunch || shadow.Of.PerLaunch:
+	case storage != ir.KeptWithBuffer || shadow.Of.PerLaunch:
 		binding.Memory = Start(t.Allocate(binding.Fields[ir.FieldSize]))
 	case owner.Fields[ir.FieldUnwritten] != 0:
 		binding.Memory = Start(view.Allocation.Shadow()[view.Offset:])

@@ -99,7 +99,7 @@ func (p *Plan) inferUnbounded(r *Region, v *ir.Value) Shape {
 		return Shape{Kind: Affine, Offsets: p.idOffsets(v.Op, int(v.Int))}
 	case v.Op == ir.Ballot || v.Op == ir.Yield || v.Op == ir.Shuffle && r.Shape(v.Args[1]).Uniform():
 		return uniform
-	case worst == Varying || v.Op == ir.Shuffle || v.Op == ir.Update || v.Op == ir.Find:
+	case worst == Varying || v.Op == ir.Shuffle || v.Op == ir.Update || v.Op == ir.Find || v.Op == ir.Locate:
 		return varying
 	case v.Op == ir.Read:
 		if worst == Affine && noOffsets && p.sharedByLanes(r.Func, v.Args[0]) {

@@ -101,7 +101,7 @@ func Compile(t *testing.T, source, buildOptions string) []byte {
 func (p *program) settings(engine options.Engine, checks options.Checks) kernel.Settings {
 	return kernel.Settings{
 		Checks: checks, Engine: engine, Threads: 2, WavefrontSize: p.wavefront, Target: p.target,
-		Passes: pipeline.Driver{Verify: true},
+		AssumeLockstep: p.options.AssumeLockstep, Passes: pipeline.Driver{Verify: true},
 	}
 }
 

@@ -1,0 +1,256 @@
+package order
+
+import "clinic/internal/compiler/ir"
+
+// A Location is the state of one atomic object in one graph. It starts as zeros, and lives in a shadow.
+type Location struct {
+	// last is the last release in the current release sequence that all who can reach the object may acquire.
+	last ID
+	// sequence counts the stores, each of which starts a new release sequence.
+	sequence uint32
+}
+
+// A narrowKey names the releases to one location by one group, wavefront or work-item, for some scope.
+type narrowKey struct {
+	location     *Location
+	group, local uint64
+	scope        ir.Scope
+}
+
+// A narrowRelease is the last release of a group or a wavefront that its own work-items may acquire.
+type narrowRelease struct {
+	last     ID
+	sequence uint32
+}
+
+// A source is the point in a work-item's life that a release publishes: the atomic write itself, or an earlier fence.
+type source struct {
+	bounds   Bounds
+	acquired ID // by the work-item itself
+}
+
+// A directRelease is one that an atomic write has made by its own order.
+type directRelease struct {
+	source
+	sequence uint32
+}
+
+// A Protocol is what the graph needs to know of all of a kernel's atomic operations and fences.
+type Protocol struct {
+	Sharing
+	// Narrowest is the narrowest scope of any release or acquire.
+	Narrowest ir.Scope
+	// HasRelaxedStores says that a work-item may continue its own release sequence with a store that is no release.
+	HasRelaxedStores bool
+}
+
+// An Operation is an atomic operation that has just been made.
+type Operation struct {
+	*Protocol
+	Location *Location
+	// Widest is the scope of those who can reach the object. It is ir.GroupScope for local memory.
+	Widest ir.Scope
+	// Bridges says that the object lies in another memory than the one which the graph is about.
+	Bridges bool
+
+	// Order is the operation's own, as far as it applies to the graph's memory.
+	Order ir.Order
+	Scope ir.Scope
+	Site  uint16 // or 0 if the operation leaves no stamp
+
+	Reads, Changed bool
+	// FenceMayFollow says that an acquire fence may come later.
+	FenceMayFollow bool
+}
+
+// An Effect is what following an operation has done.
+type Effect struct {
+	// Ticks says that the group's clock must now advance, so that later events can be told from this one.
+	Ticks bool
+	// Acquired is the label of a release that the work-item has just acquired, or nil.
+	Acquired *Label
+}
+
+// Follow records what an atomic operation releases and acquires. The caller must keep other operations from the object
+// from before it makes this one until Follow returns.
+//
+// A release of some scope may be acquired by an operation of any scope that holds both work-items. So for each scope
+// there is a separate list of releases, which the device, each group or each wavefront has to itself. An operation
+// takes part in the lists of its own scope and of all narrower ones.
+func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
+	sequence := op.Location.sequence
+	if op.Changed && !op.Reads {
+		op.Location.sequence++
+	}
+	narrowest := max(op.Widest, op.Narrowest)
+	var found, left [ir.ItemScope]ID // the last releases before and after the operation, by scope
+	for scope := op.Widest; scope <= narrowest; scope++ {
+		found[scope] = t.lastAt(op, by, scope, sequence)
+		left[scope] = found[scope]
+		if op.Changed {
+			left[scope] = t.write(op, by, scope, found[scope], sequence)
+			t.setLastAt(op, by, scope, left[scope])
+		}
+	}
+	effect.Ticks = left != found
+	for scope := op.Widest; scope <= narrowest && op.Reads; scope++ {
+		if found[scope] == 0 {
+			continue
+		}
+		if op.FenceMayFollow {
+			t.learn(&by.State.unfenced[KindOfFence(scope, op.Bridges)], found[scope])
+		}
+		// The operation's own release adds only what the work-item knows. Acquiring that one saves a join.
+		if op.Order&ir.Acquire != 0 && op.Scope <= scope && t.acquire(by, left[scope], op.Sharing) {
+			effect.Ticks = true
+			effect.Acquired = &t.nodes.At(found[scope]).Label
+		}
+	}
+	return effect
+}
+
+func (t *Thread) narrowKey(op *Operation, by *WorkItem, scope ir.Scope) narrowKey {
+	key := narrowKey{location: op.Location, group: by.Group, scope: scope}
+	if scope == ir.WavefrontScope {
+		key.local = by.Local >> t.wavefrontShift
+	}
+	return key
+}
+
+// lastAt returns the last release in a release sequence that a work-item may acquire with a scope.
+func (t *Thread) lastAt(op *Operation, by *WorkItem, scope ir.Scope, sequence uint32) ID {
+	if scope == op.Widest {
+		return op.Location.last
+	}
+	if release := t.narrow[t.narrowKey(op, by, scope)]; release.sequence == sequence {
+		return release.last
+	}
+	return 0
+}
+
+func (t *Thread) setLastAt(op *Operation, by *WorkItem, scope ir.Scope, last ID) {
+	switch {
+	case scope == op.Widest:
+		op.Location.last = last
+	case last != 0:
+		if t.narrow == nil {
+			t.narrow = map[narrowKey]narrowRelease{}
+		}
+		t.narrow[t.narrowKey(op, by, scope)] = narrowRelease{last, op.Location.sequence}
+	}
+}
+
+// write follows the writing half of an operation for one scope. It takes the last release that the operation has found
+// in its sequence, and returns the one that it leaves.
+func (t *Thread) write(op *Operation, by *WorkItem, scope ir.Scope, found ID, sequence uint32) ID {
+	from, releases := t.sourceOf(op, by, scope, sequence)
+	if !releases {
+		if op.Reads {
+			return found
+		}
+		return 0
+	}
+	known := t.rootsAt(by, &from.bounds, from.acquired)
+	// A store drops the releases before it. If its work-item knows them, as the holder of a lock does, the chain goes on.
+	if !op.Reads && !t.anyIncludes(known, found) {
+		found = 0
+	}
+	return t.release(by, newLabel(by, &from.bounds, op.Site), known, found)
+}
+
+// sourceOf returns the latest point that a write publishes to a scope, if there is any.
+func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope, sequence uint32) (from source, releases bool) {
+	key := narrowKey{op.Location, by.Group, by.Local, scope}
+	isDirect := op.Order&ir.Release != 0 && op.Scope <= scope
+	if isDirect {
+		from = source{by.Bounds, by.State.acquired.node()}
+		from.bounds[ir.ItemScope] = by.Now + 1
+	} else if op.HasRelaxedStores && !op.Reads {
+		if own, found := t.direct[key]; found && own.sequence == sequence {
+			from, isDirect = own.source, true
+		}
+	}
+	if isDirect && op.HasRelaxedStores {
+		if t.direct == nil {
+			t.direct = map[narrowKey]directRelease{}
+		}
+		t.direct[key] = directRelease{from, op.Location.sequence}
+	}
+	for _, kind := range by.FenceKinds {
+		applies := kind.Scope() <= scope && (kind.Bridges() || !op.Bridges)
+		if fence := &by.Fences[kind]; applies && fence[ir.ItemScope] >= from.bounds[ir.ItemScope] {
+			from = source{*fence, by.acquiredAtFence(kind)}
+		}
+	}
+	return from, from.bounds[ir.ItemScope] > 0
+}
+
+func (g *Graph) anyIncludes(known roots, part ID) bool {
+	return g.plainlyIncludes(known[0], part) || g.plainlyIncludes(known[1], part) || g.plainlyIncludes(known[2], part)
+}
+
+// release adds a release after the last one at a location, and returns it. If the release would add nothing, as in a
+// loop that only counts its tries, the last one stays.
+func (t *Thread) release(by *WorkItem, label Label, known roots, last ID) ID {
+	var news knowledge
+	for _, root := range known {
+		if !t.addsNothing(root, last) {
+			t.learn(&news, root)
+		}
+	}
+	var joins [lists]bool
+	joins[ofItem] = (label.ItemBound > 0 || label.site != 0) && !t.repeats(ofItem, by, &label, last)
+	joins[ofGroup] = label.WavefrontBound > 0 && !t.repeats(ofGroup, by, &label, last)
+	if news == 0 && !joins[ofItem] && !joins[ofGroup] {
+		return last
+	}
+	id, n := t.addNode(last, news.node(), true)
+	n.Label = label
+	for list, joined := range joins {
+		if joined {
+			head := t.directory.lastRelease(list, by.Item)
+			n.earlier[list] = ID(head.Load())
+			head.Store(uint32(id))
+		}
+	}
+	t.link(id, n)
+	return id
+}
+
+// addsNothing reports whether the last release at a location plainly includes a node, or both parents of a join.
+func (g *Graph) addsNothing(known, last ID) bool {
+	if g.plainlyIncludes(last, known) {
+		return true
+	}
+	n := g.nodes.At(known)
+	return n.Label == Label{} && g.plainlyIncludes(last, n.parents[0]) && g.plainlyIncludes(last, n.parents[1])
+}
+
+// repeats reports whether the head of a list is an earlier release to the same location, and covers as much.
+func (g *Graph) repeats(list int, by *WorkItem, label *Label, last ID) bool {
+	headID := ID(g.directory.lastRelease(list, by.Item).Load())
+	if headID == 0 || last == 0 {
+		return false
+	}
+	head := g.nodes.At(headID)
+	switch {
+	case !head.inChainOf(g.nodes.At(last)):
+		return false
+	case list == ofItem:
+		return label.site == 0 && label.ItemBound <= head.ItemBound
+	case label.WavefrontBound == label.GroupBound:
+		return label.GroupBound <= head.GroupBound
+	}
+	sameWavefront := head.Local>>g.wavefrontShift == label.Local>>g.wavefrontShift
+	return sameWavefront && label.WavefrontBound <= head.WavefrontBound && label.GroupBound <= head.GroupBound
+}
+
+// PassAcquireFence makes a work-item acquire what its atomic reads have seen. It reports whether the clock must advance.
+func (t *Thread) PassAcquireFence(fence FenceKind, sharing Sharing, by *WorkItem) (ticks bool) {
+	for kind := range FenceKinds {
+		if seen := &by.State.unfenced[kind]; fence.Scope() <= kind.Scope() && (fence.Bridges() || !kind.Bridges()) {
+			ticks = t.acquire(by, seen.node(), sharing) || ticks
+		}
+	}
+	return ticks
+}

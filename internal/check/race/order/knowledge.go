@@ -1,0 +1,142 @@
+package order
+
+import "clinic/internal/compiler/ir"
+
+// A knowledge is the releases that somebody has acquired: one node with all its ancestors. It is the ID of that node,
+// with the bit ownsChain if the node is a join that this knowledge has made, so that it may continue the node's chain.
+type knowledge uint32
+
+const ownsChain = 1 << 31
+
+func (k knowledge) node() ID { return ID(k &^ ownsChain) }
+
+// maxLearnt bounds Thread.learnt.
+const maxLearnt = 1 << 16
+
+// learn adds a node to a knowledge. It makes no node if it can tell that there is nothing new, so that a work-item can
+// poll any number of flags for any time without using up memory.
+func (t *Thread) learn(k *knowledge, news ID) {
+	known, owned := k.node(), *k&ownsChain != 0
+	if t.plainlyIncludes(known, news) {
+		return
+	}
+	if t.plainlyIncludes(news, known) {
+		*k = knowledge(news)
+		return
+	}
+	if owned && t.hasLearnt(t.nodes.At(known).chain, t.nodes.At(news)) {
+		return
+	}
+	id, join := t.addNode(known, news, owned)
+	t.link(id, join)
+	*k = knowledge(id) | ownsChain
+}
+
+// hasLearnt reports whether the knowledge that owns a chain has learnt a node before, and notes that it has now.
+// The first to learn a node needs no note, as it becomes the node's descendant.
+func (t *Thread) hasLearnt(chain ID, news *node) bool {
+	if news.descendant.Load() == 0 {
+		return false
+	}
+	key := [2]ID{chain, news.chain}
+	if t.learnt[key] > news.depth {
+		return true
+	}
+	if t.learnt == nil || len(t.learnt) == maxLearnt {
+		t.learnt = map[[2]ID]uint32{}
+	}
+	t.learnt[key] = news.depth + 1
+	return false
+}
+
+// An epoch is the time between two barriers of a wavefront or a group. The epochs in which its work-items have acquired
+// something form its timeline. After the barrier that ends an epoch, they all know what each had acquired in it.
+type epoch struct {
+	time     Time      // that of the first acquire in it
+	acquired knowledge // in this epoch and all before
+	earlier  ID
+}
+
+// share adds a node to a timeline, whose last barrier has the given bound.
+func (t *Thread) share(last *ID, bound, now Time, news ID) {
+	var acquired knowledge
+	if *last != 0 {
+		current := t.epochs.At(*last)
+		if current.time >= bound {
+			t.learn(&current.acquired, news)
+			return
+		}
+		acquired = current.acquired
+	}
+	before := acquired
+	t.learn(&acquired, news)
+	if acquired != before {
+		id, e := t.newEpochs.New()
+		*e = epoch{time: now, acquired: acquired, earlier: *last}
+		*last = id
+	}
+}
+
+// sharedBefore returns what a timeline had acquired at the barrier with the given bound.
+func (g *Graph) sharedBefore(last ID, bound Time) ID {
+	for id := last; id != 0; {
+		e := g.epochs.At(id)
+		if e.time < bound {
+			return e.acquired.node()
+		}
+		id = e.earlier
+	}
+	return 0
+}
+
+// roots are the nodes of all that a work-item knows at some point: what it has acquired itself, and what barriers have
+// passed on from its wavefront and from its group.
+type roots [3]ID
+
+// rootsAt returns the roots for the point at which a work-item had some bounds, and had acquired a node itself.
+func (g *Graph) rootsAt(item *WorkItem, bounds *Bounds, own ID) roots {
+	r := roots{own}
+	if bounds[ir.WavefrontScope] > 0 {
+		wavefront, group := g.directory.lastEpochs(item.Item)
+		r[1] = g.sharedBefore(*wavefront, bounds[ir.WavefrontScope])
+		r[2] = g.sharedBefore(*group, bounds[ir.GroupScope])
+	}
+	return r
+}
+
+// Sharing says which barriers a kernel has. Only those can pass on what one work-item has acquired.
+type Sharing struct{ InWavefront, InGroup bool }
+
+// acquire makes a work-item know a node from now on.
+func (t *Thread) acquire(by *WorkItem, news ID, sharing Sharing) (learnt bool) {
+	state := by.State
+	before := state.acquired
+	t.learn(&state.acquired, news)
+	if state.acquired == before {
+		return false
+	}
+	for _, kind := range by.FenceKinds {
+		if by.Fences[kind][ir.ItemScope] >= state.acquiredUntil {
+			state.atFence[kind] = before.node()
+		}
+	}
+	state.acquiredUntil = by.Now + 1
+	if sharing.InWavefront || sharing.InGroup {
+		wavefront, group := t.directory.lastEpochs(by.Item)
+		if sharing.InWavefront {
+			t.share(wavefront, by.Bounds[ir.WavefrontScope], by.Now, news)
+		}
+		if sharing.InGroup {
+			t.share(group, by.Bounds[ir.GroupScope], by.Now, news)
+		}
+	}
+	return true
+}
+
+// acquiredAtFence returns what a work-item had acquired itself at its last release fence of some kind.
+func (w *WorkItem) acquiredAtFence(kind FenceKind) ID {
+	if w.Fences[kind][ir.ItemScope] >= w.State.acquiredUntil {
+		return w.State.acquired.node()
+	}
+	return w.State.atFence[kind]
+}

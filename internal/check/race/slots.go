@@ -1,0 +1,204 @@
+package race
+
+import (
+	"slices"
+
+	"clinic/internal/check"
+	"clinic/internal/compiler/ir"
+)
+
+// Every access publishes its stamp before it reads those of its rivals, atomically where other threads see it. So of two
+// accesses at least one sees the other, even as lanes of one instruction.
+//
+// Any number of reads, or of atomic operations, may be unordered with each other. But where only barriers order them,
+// two stand for all. The first slot of their class keeps the earliest one that no barrier has ordered since. The second
+// keeps one that is unordered with that, and by preference one from another group, which has foreignBit and so stays.
+// Any later access that conflicts with one of them all is unordered with one of these two.
+
+// A stamper emits the check of one access to one granule.
+type stamper struct {
+	*emitter
+	*granuleAccess
+	format      stampFormat
+	clock       *clock
+	placeholder *ir.Value
+
+	active                *ir.Value // the condition of the access
+	object, offset, value *ir.Value // the operands of the placeholder
+	packed                *ir.Value // the offset that stands for the granule in the shadows of stamps
+	own                   *ir.Value // the stamp of this access
+	// asks says that atomic operations may order the access after its rivals.
+	asks bool
+}
+
+func (e *emitter) newStamper(placeholder *ir.Value) *stamper {
+	access := placeholderOf(placeholder)
+	operand := func(name string) *ir.Value { return accessTopic.Operand(placeholder, name) }
+	s := &stamper{
+		emitter: e, granuleAccess: access, format: e.plan.emitFormat(e.Builder, access.memory),
+		clock: e.clocks[access.memory], placeholder: placeholder,
+		active: placeholder.Args[0], object: operand("Object"), offset: operand("Offset"), value: operand("Value"),
+	}
+	s.packed = s.offset
+	if access.memory.isShared() {
+		s.packed = e.plan.Pack(e.Builder, s.object, s.offset, s.active)
+	}
+	s.asks = s.clock.ordering != nil && s.clock.ordering.asks[placeholder]
+	var time *ir.Value
+	if access.class.byCopy {
+		time = e.get(e.copies.current)
+	} else {
+		time = s.clock.now()
+		s.clock.noteStamp(time)
+	}
+	s.own = s.format.newStamp(access.site, time, s.format.digestOf(s.value, access.size))
+	return s
+}
+
+func (s *stamper) stamp() {
+	if s.class.isExclusive() {
+		s.stampWrite()
+		return
+	}
+	publishAndJudge := func(active *ir.Value) {
+		s.active = active
+		s.publishShared()
+		s.judge(s.rivalsInOtherSlots())
+	}
+	if s.format.shared && s.class == (class{}) && !s.keepsCrowd(s.class) {
+		s.onlyIf(s.All(s.active, s.Not(s.isWidelyRead())), publishAndJudge)
+	} else {
+		publishAndJudge(s.active)
+	}
+}
+
+// meets reports whether accesses of some class may leave stamps in the memory of this one.
+func (s *stamper) meets(c class) bool { return len(s.uses.sitesMeeting(s.placeholder, c)) > 0 }
+
+// rivalClasses returns the classes that this access may meet and conflict with.
+func (s *stamper) rivalClasses() []class {
+	return slices.DeleteFunc(slices.Clone(classes), func(c class) bool {
+		_, conflicts := s.class.conflictsWith(c)
+		return !conflicts || !s.meets(c)
+	})
+}
+
+func (s *stamper) keepsCrowd(c class) bool {
+	return s.clock.ordering.keepsCrowd(s.uses, s.placeholder, c)
+}
+
+// isWidelyRead tests that two groups have read a granule, and that nobody has written it. A further read
+// then has nothing to find, and nothing to add: any write will meet one of those two.
+func (s *stamper) isWidelyRead() *ir.Value {
+	_, second := s.class.slots()
+	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(second), foreignBit), s.stored(second, s.active))
+	for _, c := range s.rivalClasses() {
+		first, _ := c.slots()
+		widely = s.All(widely, s.Op(ir.ULe, s.stored(first, s.active), s.floor(first)))
+	}
+	return widely
+}
+
+// publishShared stores the stamp of a read or an atomic operation.
+func (s *stamper) publishShared() {
+	first, second := s.class.slots()
+	stored := s.stored(first, s.active)
+	kept := s.current(first, stored)
+	replaces := s.All(s.active, s.supersedes(kept))
+	if s.format.shared {
+		kept = s.Select(replaces, s.update(ir.AtomicCompareExchange, first, replaces, s.own, stored), kept)
+	} else {
+		s.write(first, replaces, s.own)
+		kept = s.read(first, s.active) // it is another lane's, if that has won
+	}
+	isOwn := s.format.within(ir.ItemScope, kept, s.own)
+	if s.class.byCopy {
+		isOwn = s.Op(ir.Eq, kept, s.own)
+	}
+	leftOut := s.All(s.active, s.Not(s.any(isOwn, s.supersedes(kept))))
+	if s.format.shared {
+		s.publishSecond(second, leftOut, kept)
+	} else {
+		s.write(second, leftOut, s.own)
+	}
+	if s.keepsCrowd(s.class) {
+		s.joinCrowd(leftOut)
+	}
+}
+
+// publishSecond stores the stamp in the second slot of shared memory, unless that has one which is as good. Skipping
+// the atomic operation then keeps a widely read granule cheap.
+func (s *stamper) publishSecond(second slot, wanted, first *ir.Value) {
+	marked := s.Select(s.format.within(ir.GroupScope, first, s.own), s.own, s.OpConst(ir.Or, s.own, foreignBit))
+	other := s.current(second, s.stored(second, wanted))
+	// A stamp without foreignBit has a time below that of any stamp with it.
+	isBetter := s.Op(ir.ULt, s.format.timeOf(other), s.format.timeOf(marked))
+	isBetter = s.All(s.OpConst(ir.ULt, other, foreignBit), s.any(isBetter, s.OpConst(ir.Eq, other, 0)))
+	s.update(ir.AtomicUMax, second, s.All(wanted, isBetter), marked, s.Const(ir.I64, 0))
+}
+
+// supersedes tests whether a slot of this access's class is empty, or has an earlier access that happens before this.
+// Whatever is unordered with that one is then unordered with this one too.
+func (s *stamper) supersedes(stamp *ir.Value) *ir.Value {
+	time := s.format.timeOf(stamp)
+	var isEarlier *ir.Value
+	if s.class.byCopy {
+		isEarlier = s.Not(s.copies.isInFlight(time))
+	} else {
+		bound := s.barrierBound(stamp)
+		if s.clock.inMemory {
+			bound = s.Select(s.format.within(ir.ItemScope, stamp, s.own), s.format.timeOf(s.own), bound)
+		}
+		isEarlier = s.Op(ir.ULt, time, bound)
+	}
+	return s.any(s.OpConst(ir.Eq, stamp, 0), s.All(s.format.within(ir.GroupScope, stamp, s.own), isEarlier))
+}
+
+// placeOf returns the shadow of a slot, the offset of the granule's stamp in it, and whether that may be accessed.
+func (s *stamper) placeOf(at slot, condition *ir.Value) (shadow, offset, usable *ir.Value) {
+	shadow, usable = check.ShadowOf(s.Builder, s.object, at.field, condition)
+	offset = s.OpConst(ir.Mul, s.packed, at.count*stampSize/s.granule)
+	return shadow, s.OpConst(ir.Add, offset, at.index*stampSize), usable
+}
+
+// floor returns the StampFloor of a slot's shadow in this launch.
+func (s *stamper) floor(at slot) *ir.Value {
+	if !s.format.shared {
+		return s.Const(ir.I64, 0)
+	}
+	return s.OpConst(ir.And, s.Info(s.Info(s.object, at.field), ir.FieldAddress), StampFloor(StampGenerations-1))
+}
+
+// current takes the generation off a stamp as it is stored.
+func (s *stamper) current(at slot, stored *ir.Value) *ir.Value {
+	if !s.format.shared {
+		return stored
+	}
+	floor := s.floor(at)
+	return s.Op(ir.Sub, s.Op(ir.UMax, stored, floor), floor)
+}
+
+func (s *stamper) stored(at slot, condition *ir.Value) *ir.Value {
+	shadow, offset, usable := s.placeOf(at, condition)
+	return s.Emit(ir.Read, ir.I64, shadow, offset, usable)
+}
+
+// read returns the stamp in a slot, without foreignBit. It is 0 if the slot is empty, or the condition fails.
+func (s *stamper) read(at slot, condition *ir.Value) *ir.Value {
+	stamp := s.current(at, s.stored(at, condition))
+	if s.format.shared && (at.field == OtherReader || at.index%2 == 1) {
+		return s.OpConst(ir.And, stamp, foreignBit-1)
+	}
+	return stamp
+}
+
+func (s *stamper) write(at slot, condition, stamp *ir.Value) {
+	shadow, offset, usable := s.placeOf(at, condition)
+	s.Emit(ir.Write, ir.Void, shadow, offset, usable, s.Op(ir.Or, stamp, s.floor(at)))
+}
+
+func (s *stamper) update(kind ir.AtomicKind, at slot, condition, stamp, expected *ir.Value) *ir.Value {
+	shadow, offset, usable := s.placeOf(at, condition)
+	stamp = s.Op(ir.Or, stamp, s.floor(at))
+	return s.current(at, s.EmitAux(ir.Update, ir.I64, ir.Atomicity{Kind: kind}, shadow, offset, usable, stamp, expected))
+}

@@ -1,3 +1,0 @@
-package race_test
-
-import _ "clinic/internal/dev/testinstall" // these tests link the compiler

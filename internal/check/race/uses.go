@@ -1,0 +1,97 @@
+package race
+
+import (
+	"slices"
+
+	"clinic/internal/compiler/analysis"
+	"clinic/internal/compiler/ir"
+)
+
+// uses lists what a kernel does that matters to the check. The pass finds them once for all that the kernel may do, and
+// expand again for what the prover has left.
+type uses struct {
+	f       *ir.Function
+	aliased bool
+
+	placeholders []*ir.Value
+	// atomics are the atomic operations, and the plain accesses that signal or wait in their place.
+	atomics []*ir.Value
+	// targets has the objects that each of those may reach.
+	targets map[*ir.Value][]*ir.Object
+	// sites has, for each object and class, the sites that may leave a stamp there.
+	sites map[*ir.Object]map[class][]*site
+}
+
+func (p *plan) findUses(f *ir.Function) *uses {
+	u := &uses{f: f, aliased: p.Aliased, targets: map[*ir.Value][]*ir.Object{}, sites: map[*ir.Object]map[class][]*site{}}
+	for v := range f.Values {
+		if access := placeholderOf(v); access != nil {
+			u.placeholders = append(u.placeholders, v)
+			u.targets[v] = slices.DeleteFunc(u.sharedTargets(v.Args[1]), func(o *ir.Object) bool {
+				return memoryOf(o) != access.memory
+			})
+			for _, o := range u.objectsSharing(u.targets[v]) {
+				u.addSite(o, access)
+			}
+		} else if v.Op == ir.Update && v.Args[0].Op != ir.Info || v.Op.IsAccess() && p.signals[v.ID] {
+			u.atomics = append(u.atomics, v)
+			u.targets[v] = u.sharedTargets(v.Args[0])
+		}
+	}
+	return u
+}
+
+// sharedTargets returns the objects that a value may name, and that work-items share.
+// Object 0 stands for the buffers that are found by address.
+func (u *uses) sharedTargets(object *ir.Value) []*ir.Object {
+	targets, open := u.f.Targets(object)
+	targets = slices.DeleteFunc(targets, func(o *ir.Object) bool {
+		return o.Space == ir.Private || o.Shadow != nil || o.Internal
+	})
+	if open {
+		targets = append(targets, u.f.Objects[0])
+	}
+	return targets
+}
+
+func (u *uses) addSite(o *ir.Object, access *granuleAccess) {
+	if u.sites[o] == nil {
+		u.sites[o] = map[class][]*site{}
+	}
+	if sites := u.sites[o][access.class]; len(sites) == 0 || sites[len(sites)-1] != access.site {
+		u.sites[o][access.class] = append(sites, access.site)
+	}
+}
+
+// sitesMeeting returns the sites of a class that may reach the same memory as a placeholder. Some may be listed twice.
+func (u *uses) sitesMeeting(placeholder *ir.Value, c class) []*site {
+	targets := u.targets[placeholder]
+	if len(targets) == 1 {
+		return u.sites[targets[0]][c]
+	}
+	var sites []*site
+	for _, o := range targets {
+		sites = append(sites, u.sites[o][c]...)
+	}
+	return sites
+}
+
+// mayFence reports whether a barrier or a fence may have the flag for some memory.
+func mayFence(v *ir.Value, memory memoryKind) bool {
+	flags, known := analysis.Constant(v.Args[0])
+	return !known || flags&memory.flag() != 0
+}
+
+// mayFenceBoth reports whether a fence may have the flags for local and for global memory.
+func mayFenceBoth(v *ir.Value) bool { return mayFence(v, localMemory) && mayFence(v, globalMemory) }
+
+// atomicityOf describes one of uses.atomics. A plain access is like an atomic function of OpenCL C 1.x.
+func atomicityOf(v *ir.Value) ir.Atomicity {
+	switch v.Op {
+	case ir.Read:
+		return ir.Atomicity{Kind: ir.AtomicLoad}
+	case ir.Write:
+		return ir.Atomicity{Kind: ir.AtomicStore}
+	}
+	return v.Aux.(ir.Atomicity)
+}
