@@ -88,7 +88,7 @@ func (c *counter) take(item engine.Item, args []uint64) {
 	}
 
 	total := l.report(Event{Notice: c.notify.Notice(), Pos: c.notify.Pos, Item: item, Args: args, Notify: c.notify})
-	if l.latest.ClassifyEach || total == nil && c.OffsetArg == engine.NoArg {
+	if total == nil && c.OffsetArg == engine.NoArg {
 		return
 	}
 	l.mutex.Lock()

@@ -110,8 +110,6 @@ type Tally struct {
 	// Alike has the offsets at which Classify would say the same of the event. It starts as all offsets,
 	// and a Classify that looks at the offset must narrow it.
 	Alike engine.Span
-	// ClassifyEach must be set by a Classify that looks at more than [Rule.Classify] allows.
-	ClassifyEach bool
 
 	rule *Rule
 	// arrival numbers First among the events of its log. Of two events that compare equal, the earlier is described.

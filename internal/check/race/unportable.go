@@ -11,11 +11,9 @@ import (
 // A kernel in OpenCL C 1.x that passes data between groups gets one warning. Which conflict shows it first depends on
 // timing, so the warning stands at the kernel's first fence, and the two accesses are only related to it.
 
-// unportableTopic is that of the event which the host makes for the first such conflict. Its Detail is a *handover.
+// unportableTopic is that of the event which the host makes for the first such conflict. Its Detail is a []side,
+// with the later access and the earlier. A check.History ignores a slice, so a later launch repeats the first's warning.
 var unportableTopic = ir.NewTopic[check.MemoryArgs]("unportable")
-
-// A handover is two accesses by different groups that a fence orders.
-type handover struct{ earlier, later side }
 
 // IsUnportable reports whether a tally is the warning about an order that is not portable. That is no race in this run.
 func IsUnportable(t *check.Tally) bool { return t.First.Topic == unportableTopic.Topic }
@@ -26,7 +24,7 @@ func reportUnportable(log *check.Log, place check.MemoryArgs, r race) {
 		Pos:    firstFence(log.Info.Inserted.Source).Pos,
 		Item:   r[1].item,
 		Args:   []uint64{uint64(place.Object), uint64(place.Offset)},
-		Detail: &handover{earlier: r[1], later: r[0]},
+		Detail: r[:],
 	})
 }
 
@@ -51,7 +49,8 @@ func classifyUnportable(_ *check.LaunchInfo, t *check.Tally) {
 }
 
 func explainUnportable(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
-	h, subject := t.First.Detail.(*handover), info.Subject(t.First.Object())
+	sides, subject := t.First.Detail.([]side), info.Subject(t.First.Object())
+	later, earlier := sides[0], sides[1]
 	what := "fence"
 	if info.Inserted.HasAt(t.First.Pos, check.IsBarrier) {
 		what = "barrier"
@@ -61,7 +60,7 @@ func explainUnportable(info *check.LaunchInfo, t *check.Tally, f *finding.Findin
 	f.Detail = fmt.Sprintf("two groups touch %s of %v; NVIDIA's devices may let the second see an old value",
 		elementName(subject, t.First.Offset()), subject)
 	f.Related = append(f.Related,
-		info.Related("other-access", "the earlier "+h.earlier.site.name()+" is", h.earlier.site.pos, h.earlier.item),
-		info.Related("other-access", "the later "+h.later.site.name()+" is", h.later.site.pos, h.later.item))
+		info.Related("ordered-access", "the earlier "+earlier.site.name()+" is", earlier.site.pos, earlier.item),
+		info.Related("ordered-access", "the later "+later.site.name()+" is", later.site.pos, later.item))
 	f.Hint = portablePublishing
 }

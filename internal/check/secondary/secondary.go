@@ -15,6 +15,7 @@ import (
 	"clinic/internal/check/async"
 	"clinic/internal/check/barrier"
 	"clinic/internal/check/bounds"
+	"clinic/internal/check/race"
 	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/ir"
@@ -130,7 +131,8 @@ func readsCommonPlace(f *ir.Function, race *check.Tally) bool {
 }
 
 // followsFromDamagedObject handles what a bug does to the object itself. After a race it may be read too early, and
-// after a write that missed it an element stays unwritten. A harmful race also hides a harmless one on its object.
+// after a write that missed it an element stays unwritten. A harmful race also hides a harmless one on its object,
+// and the warning that the kernel's way to order its groups is not portable, which might show only in some runs.
 func followsFromDamagedObject(info *check.LaunchInfo, t *check.Tally, all []*check.Tally) bool {
 	return slices.ContainsFunc(all, func(cause *check.Tally) bool {
 		isDamaged := func(object uint32) bool {
@@ -142,6 +144,6 @@ func followsFromDamagedObject(info *check.LaunchInfo, t *check.Tally, all []*che
 			unwritten, lastRead := uninit.Origin(t)
 			return (isHarmfulRace(cause) || missed) && (isDamaged(unwritten) || isDamaged(lastRead))
 		}
-		return t.Kind == finding.DataRace && t.Warning && isHarmfulRace(cause) && isDamaged(t.Object)
+		return t.Kind == finding.DataRace && t.Warning && isHarmfulRace(cause) && (race.IsUnportable(t) || isDamaged(t.Object))
 	})
 }

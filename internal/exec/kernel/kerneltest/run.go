@@ -152,10 +152,10 @@ func disagreement(reference, other outcome) string {
 func disorders(findings []finding.Finding) map[string]bool {
 	found := map[string]bool{}
 	for _, f := range findings {
-		switch f.Kind {
-		case finding.DataRace:
+		switch {
+		case f.Kind == finding.DataRace && f.Object != nil:
 			found[fmt.Sprintf("%s on %s", f.Kind, f.Object.Name)] = true
-		case finding.BarrierDivergence, finding.AsyncCopy:
+		case f.Kind == finding.DataRace, f.Kind == finding.BarrierDivergence, f.Kind == finding.AsyncCopy:
 			found[fmt.Sprintf("%s on line %d", f.Kind, f.Stack[0].Line)] = true
 		}
 	}

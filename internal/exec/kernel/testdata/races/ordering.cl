@@ -11,7 +11,7 @@ kernel void last_group(global int *partial, global int *ticket, global int *tota
     int l = get_local_id(0);
     if (l == 0) {
         partial[get_group_id(0)] = get_group_id(0);
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         last = atomic_inc(ticket) == get_num_groups(0) - 1;
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -36,7 +36,7 @@ kernel void last_group(global int *partial, global int *ticket, global int *tota
 //   expect total = 64
 kernel void whole_group_publishes(global int *data, global int *ticket, global int *total) {
     data[get_global_id(0)] = 1;
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (get_local_id(0) == 0 && atomic_inc(ticket) == 3) {
         int sum = 0;
@@ -56,7 +56,7 @@ kernel void barrier_publishes(global int *data, global int *ticket, global int *
     data[get_global_id(0)] = 1;
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (get_local_id(0) == 0 && atomic_inc(ticket) == 3) {
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         int sum = 0;
         for (int i = 0; i < 64; i++)
             sum += data[i];
@@ -69,7 +69,7 @@ kernel void barrier_publishes(global int *data, global int *ticket, global int *
 //   ticket: int[1] = 0
 //   total: int[1]
 kernel void ticket_without_fence(global int *partial, global int *ticket, global int *total) {
-    partial[get_group_id(0)] = 1; // want "data-race: 'partial'.*mem_fence"
+    partial[get_group_id(0)] = 1; // want "data-race: 'partial'.*memory_order_release.*second launch"
     if (atomic_inc(ticket) == 3)
         *total = partial[0] + partial[1] + partial[2] + partial[3]; // rival
 }
@@ -94,7 +94,7 @@ kernel void lock_per_group(global int *lock, global int *total) {
     if (get_local_id(0) == 0) {
         while (atomic_cmpxchg(lock, 0, 1) != 0)
             ;
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         *total += 1;
         mem_fence(CLK_GLOBAL_MEM_FENCE);
         atomic_xchg(lock, 0);
@@ -111,7 +111,7 @@ kernel void lock_per_item(global int *lock, volatile global int *total) {
             read_mem_fence(CLK_GLOBAL_MEM_FENCE);
             *total += 1;
             done = true;
-            write_mem_fence(CLK_GLOBAL_MEM_FENCE);
+            write_mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
             atomic_xchg(lock, 0);
         }
 }
@@ -159,7 +159,7 @@ kernel void chained_scan(global int *ready, global int *sums) {
     if (w > 0) {
         while (atomic_or(&ready[w - 1], 0) == 0)
             ;
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         before = sums[w - 1];
     }
     sums[w] = before + 1;
@@ -176,7 +176,7 @@ kernel void spin_on_a_volatile_read(volatile global int *ready, global int *sums
     if (w > 0) {
         while (ready[w - 1] == 0)
             ;
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         before = sums[w - 1];
     }
     sums[w] = before + 1;

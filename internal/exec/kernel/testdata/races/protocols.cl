@@ -40,7 +40,7 @@ kernel void look_back(global atomic_uint *tickets, global atomic_uint *states, g
 kernel void up_a_tree(global int *visits, global int *sums) {
     int node = 64 + get_global_id(0);
     for (sums[node] = 1; (node /= 2) > 0; sums[node] = sums[2 * node] + sums[2 * node + 1]) {
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         if (atomic_inc(&visits[node]) == 0)
             return;
     }

@@ -9,7 +9,7 @@ kernel void test_and_test_and_set(volatile global int *lock, global int *total) 
         while (*lock != 0 || atomic_cmpxchg(lock, 0, 1) != 0)
             ;
         *total += 1;
-        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
         *lock = 0;
     }
 }
@@ -24,7 +24,7 @@ kernel void triangular_solve(volatile global int *ready, global int *x) {
         if (ready[j])
             sum += x[j++];
     x[row] = sum;
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
     ready[row] = 1;
 }
 
@@ -50,7 +50,7 @@ kernel void lock_for_a_whole_group(global int *lock, global int *totals) {
     int l = get_local_id(0);
     if (l == 0)
         take(lock);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
     totals[l] += 1;
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (l == 0)
@@ -77,26 +77,25 @@ kernel void flag_after_a_barrier(volatile global int *ready, global int *rows) {
     int w = get_group_id(0), l = get_local_id(0);
     while (l == 0 && w > 0 && !ready[w - 1])
         ;
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
     rows[8 * w + l] = w > 0 ? rows[8 * w - 1 - l] + 1 : 0;
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (l == 0)
         ready[w] = 1;
 }
 
-// A loop that retries with a new value does not wait, so its atomic operations order nothing.
-// launch retrying_is_not_waiting global 4 local 1
+// launch ticket_by_compare_exchange global 4 local 1
 //   parts: int[4]
 //   count: int[1] = 0
 //   total: int[1]
-kernel void retrying_is_not_waiting(global int *parts, global int *count, global int *total) {
-    parts[get_group_id(0)] = 1; // want "data-race: 'parts'"
-    barrier(CLK_GLOBAL_MEM_FENCE);
+kernel void ticket_by_compare_exchange(global int *parts, global int *count, global int *total) {
+    parts[get_group_id(0)] = 1;
+    barrier(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
     int old = 0;
     for (int seen; (seen = atomic_cmpxchg(count, old, old + 1)) != old;)
         old = seen;
     if (old == 3)
-        *total = parts[0] + parts[1] + parts[2] + parts[3]; // rival
+        *total = parts[0] + parts[1] + parts[2] + parts[3];
 }
 
 // launch news_passes_a_local_barrier global 32 local 8
@@ -124,7 +123,7 @@ kernel void plain_unlock(volatile global int *lock, global int *total) {
     while (atomic_xchg(lock, 1))
         ;
     *total += 1;
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    mem_fence(CLK_GLOBAL_MEM_FENCE); // want "data-race: ^warning; the kernel passes data between work-groups"
     *lock = 0;
 }
 
