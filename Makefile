@@ -92,6 +92,6 @@ clean:
 	rm -rf bin lib build $(EXTENSION)/node_modules $(EXTENSION)/out
 
 # These run the tests of packages, which read the checkout's libclc.
-test-race fuzz random-kernels: $(OUT)$(LIBCLC)
+test-race fuzz random-kernels random-races: $(OUT)$(LIBCLC)
 
 include loader.mk bench.mk fuzz.mk race.mk install.mk editors/editors.mk

@@ -1,5 +1,5 @@
 # Runs that look for new faults, and so are too long for 'make test'. docs/testing.md describes them.
-.PHONY: fuzz random-kernels
+.PHONY: fuzz random-kernels random-races
 
 # FUZZ narrows a run to some packages: make fuzz FUZZ=./internal/tool/sim FUZZTIME=10m
 FUZZ := ./...
@@ -19,3 +19,9 @@ DRIVER := /etc/OpenCL/vendors/pocl.icd
 random-kernels:
 	$(GO) test ./internal/exec/kernel/kerneltest/random -v -timeout 0 -run TestAgainstDriver \
 		-random.kernels 25 -random.seed $(SEED) -random.programs $(SEEDS) -random.driver $(DRIVER)
+
+# Here each kernel has a seed of its own.
+KERNELS := 10000
+random-races:
+	$(GO) test ./internal/check/race/oracle -v -timeout 0 -run TestRandomKernels \
+		-oracle.seed $(SEED) -oracle.kernels $(KERNELS)
