@@ -49,7 +49,7 @@ type clock struct {
 
 func (e *emitter) newClock(memory memoryKind, o *ordering) *clock {
 	c := &clock{
-		emitter: e, memory: memory, ordering: o, inMemory: o != nil,
+		emitter: e, memory: memory, ordering: o, inMemory: o != nil || e.lockstep.hasRounds(memory),
 		bounds: newBounds(), fences: map[order.FenceKind]bounds{}, element: &ir.Variable{Type: ir.I64},
 	}
 	for v := range e.uses.f.Values {

@@ -49,9 +49,11 @@ func (t *copyTracker) bit(number *ir.Value) *ir.Value {
 	return t.Op(ir.Shl, t.Const(ir.I64, 1), number)
 }
 
+// isInFlight tests whether the work-item has yet to wait for a copy. Another wavefront may have started it first.
 func (t *copyTracker) isInFlight(number *ir.Value) *ir.Value {
-	isRecent := t.OpConst(ir.ULt, t.Op(ir.Sub, t.get(t.newest), number), copiesTracked)
-	return t.All(isRecent, t.NonZero(t.Op(ir.And, t.get(t.inFlight), t.bit(number))))
+	newest := t.get(t.newest)
+	isRecent := t.OpConst(ir.ULt, t.Op(ir.Sub, newest, number), copiesTracked)
+	return t.any(t.Op(ir.ULt, newest, number), t.All(isRecent, t.NonZero(t.Op(ir.And, t.get(t.inFlight), t.bit(number)))))
 }
 
 // entry returns the object and the offset of an event's entry in the table.
@@ -80,6 +82,6 @@ func (t *copyTracker) start(event *ir.Value) {
 func (t *copyTracker) await(event *ir.Value) (number, wasInFlight *ir.Value) {
 	number = t.numberOf(event)
 	wasInFlight = t.isInFlight(number)
-	t.setIf(wasInFlight, t.inFlight, t.Op(ir.Xor, t.get(t.inFlight), t.bit(number)))
+	t.setIf(wasInFlight, t.inFlight, t.Op(ir.And, t.get(t.inFlight), t.Not(t.bit(number))))
 	return number, wasInFlight
 }

@@ -15,27 +15,29 @@ type emitter struct {
 	// evenly forbids the branches that skip work; see check.Inserted.ExpandEvenly.
 	evenly bool
 
+	lockstep *lockstep // nil without --assume-lockstep
+
 	ssa    ir.SSA
 	clocks [memoryKinds]*clock // nil for memory without placeholders
 	copies *copyTracker        // nil unless a copy has placeholders
 	// hasRead says, for each kind of memory, whether the work-item has made an atomic read that a fence may acquire.
 	hasRead [orderableKinds]*ir.Variable
-	// afterWrite has the stampers that go on after a Write, by its ID. It has an entry for each Write of the kernel.
-	afterWrite map[int][]func()
+	// afterWrite has the work of the stampers that go on after a Write.
+	afterWrite map[*ir.Value][]func()
 }
 
 func expand(f *ir.Function, inserted *check.Inserted, evenly bool) (expanded bool) {
 	f.Sort()
-	e := &emitter{plan: planOf(inserted), evenly: evenly, ssa: ir.SSA{Func: f}, afterWrite: map[int][]func(){}}
+	e := &emitter{plan: planOf(inserted), evenly: evenly, ssa: ir.SSA{Func: f}, afterWrite: map[*ir.Value][]func(){}}
 	e.uses = e.plan.findUses(f)
+	if e.plan.AssumeLockstep {
+		e.lockstep = findLockstep(e.uses)
+	}
 	for _, v := range e.uses.placeholders {
 		e.prepareFor(placeholderOf(v))
 	}
 	for v := range f.Values {
 		expanded = expanded || isCopyEvent(v) || placeholderOf(v) != nil
-		if v.Op == ir.Write {
-			e.afterWrite[v.ID] = nil
-		}
 	}
 	if expanded {
 		f.Rewrite(e.visit)
@@ -66,6 +68,9 @@ func (e *emitter) clocksWhere(test func(*clock) bool) []*clock {
 
 func (e *emitter) visit(b *ir.Builder, v *ir.Value) *ir.Value {
 	e.Builder = b
+	if e.lockstep != nil {
+		e.startRound(v)
+	}
 	switch {
 	case placeholderOf(v) != nil:
 		e.newStamper(v).stamp()
@@ -109,7 +114,7 @@ func (e *emitter) access(v *ir.Value) *ir.Value {
 		return e.delegateAtomic(v, following)
 	}
 	e.Append(v)
-	for _, goOn := range e.afterWrite[v.ID] {
+	for _, goOn := range e.afterWrite[v] {
 		goOn()
 	}
 	return v

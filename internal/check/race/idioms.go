@@ -19,20 +19,20 @@ var packing = []ir.Op{ir.Phi, ir.Bitcast, ir.Recall, ir.ZExt, ir.Trunc, ir.Shl, 
 // volatile write after a fence.
 type idioms struct {
 	asAtomic map[*ir.Value]bool
-	// signals has the IDs of those among them that also release or acquire, as an atomic operation would.
-	signals map[int]bool
+	// signals are those among them that also release or acquire, as an atomic operation would.
+	signals []*ir.Value
 	waits   bool // see awaitedObjects
 }
 
 func findIdioms(f *ir.Function, accesses []*check.Access) idioms {
 	awaited := awaitedObjects(f, accesses)
-	found := idioms{asAtomic: readsOfExpectedValues(f, accesses), signals: map[int]bool{}, waits: len(awaited) > 0}
+	found := idioms{asAtomic: readsOfExpectedValues(f, accesses), waits: len(awaited) > 0}
 	for _, read := range sparingReads(f, accesses) {
 		found.asAtomic[read] = true
 	}
-	for _, v := range signalsAndWaits(f, accesses, awaited, found.asAtomic) {
+	found.signals = signalsAndWaits(f, accesses, awaited, found.asAtomic)
+	for _, v := range found.signals {
 		found.asAtomic[v] = true
-		found.signals[v.ID] = true
 	}
 	return found
 }

@@ -187,12 +187,10 @@ func (e *emitter) describeFollowing(v *ir.Value, c *clock) followedBy {
 	if f.fenceMayFollow && v.AccessMode()&ir.Reads != 0 {
 		e.set(e.hasRead[c.memory], e.Func.Bool(true))
 	}
-	isItsStamp := func(placeholder *ir.Value) bool {
-		access := placeholderOf(placeholder)
-		return access.access == v.ID && access.memory == c.memory
-	}
-	if i := slices.IndexFunc(e.uses.placeholders, isItsStamp); i >= 0 {
-		f.site = placeholderOf(e.uses.placeholders[i]).site.shortIndex()
+	for _, placeholder := range e.uses.before[v] {
+		if access := placeholderOf(placeholder); access.memory == c.memory {
+			f.site = access.site.shortIndex()
+		}
 	}
 	return f
 }
@@ -206,7 +204,7 @@ func (e *emitter) announceAcquireFence(c *clock, fence *ir.Value) {
 // announceCompleteCopy lets any later release of the work-item cover a copy, as if it had just made the copy's accesses.
 func (e *emitter) announceCompleteCopy(c *clock, number, completes *ir.Value) {
 	// The first work-item comes first, and advances the clock so that no earlier release has a later time.
-	isFirst := e.OpConst(ir.Eq, e.plan.emitFormat(e.Builder, localMemory).identity, 0)
+	isFirst := e.OpConst(ir.Eq, e.emitFormat(localMemory).identity, 0)
 	now := c.tick(isFirst)
 	copyCompleteTopic.Emit(e.Builder, e.All(isFirst, completes), number, now)
 	c.noteStamp(c.read(ir.ForCheck | ir.Volatile))
@@ -215,7 +213,7 @@ func (e *emitter) announceCompleteCopy(c *clock, number, completes *ir.Value) {
 // ask lets the host decide on the rivals that barriers do not order, and announces the race that it finds.
 func (s *stamper) ask(rivals []rival, unordered []*ir.Value, isAnyUnordered *ir.Value) {
 	zero := s.Const(ir.I64, 0)
-	q := &question{memory: s.memory, class: s.class, examinesCrowd: slices.ContainsFunc(s.rivalClasses(), s.keepsCrowd)}
+	q := &question{memory: s.memory, class: s.class, examinesCrowd: slices.ContainsFunc(s.uses.rivalClasses(s.placeholder), s.keepsCrowd)}
 	crowdAddress, isCrowded := zero, s.Func.Bool(false)
 	if q.examinesCrowd {
 		crowdAddress, isCrowded = s.findCrowd()

@@ -40,7 +40,7 @@ func (p *plan) addObjects(f *ir.Function, granules map[*ir.Object]uint64) {
 			p.records.items[memory] = addRecord(ir.Private, unsafe.Sizeof(itemRecord{}))
 		}
 	}
-	if len(orderings) > 0 || f.Has(ir.Fence) {
+	if len(orderings) > 0 || f.Has(ir.Fence) || p.AssumeLockstep {
 		p.records.clocks = addRecord(ir.Local, unsafe.Sizeof([memoryKinds]groupClock{}))
 	}
 	if slices.ContainsFunc(u.placeholders, func(v *ir.Value) bool { return placeholderOf(v).class.byCopy }) {

@@ -3,6 +3,7 @@ package race
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/analysis"
@@ -32,7 +33,6 @@ type granuleAccess struct {
 	memory  memoryKind
 	granule uint64
 	size    uint64 // of the part of the access; it differs from the granule's only in an image
-	access  int    // the ID of the Read, Write or Update
 }
 
 // placeholderOf returns what v stands for, or nil if it is no placeholder of an access.
@@ -45,11 +45,13 @@ func insert(f *ir.Function, inserted *check.Inserted) {
 	list, accesses := check.FindAccesses(f)
 	r := &pass{plan: planOf(inserted), granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]*site{}}
 	r.plan.Options = inserted.Options
-	r.plan.source = inserted.Source
+	r.plan.paths = sync.OnceValue(func() *paths { return newPaths(inserted.Source) })
 	r.plan.legacy = !hasExplicitOrders(f)
 	idioms := findIdioms(f, list)
 	r.plan.waits = idioms.waits
-	r.plan.signals = idioms.signals
+	for _, v := range idioms.signals {
+		v.Int |= ir.Synchronises
+	}
 	r.planSites(f, list, idioms.asAtomic)
 	imageWrites := follows(f, func(v *ir.Value) bool { return v.Op == ir.Write && isToImage(accesses[v]) }, nil)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -119,7 +121,6 @@ func granuleOf(granules map[*ir.Object]uint64, a *check.Access) uint64 {
 func (r *pass) planSites(f *ir.Function, accesses []*check.Access, asAtomic map[*ir.Value]bool) {
 	p := r.plan
 	p.sites = []*site{{}}
-	p.siteOf = map[int]*site{}
 	barriers := lastBarriers(f)
 	for _, a := range accesses {
 		if granuleOf(r.granules, a) > a.Size() {
@@ -143,7 +144,6 @@ func (r *pass) planSites(f *ir.Function, accesses []*check.Access, asAtomic map[
 			p.sites = append(p.sites, own)
 		}
 		r.sites[a.Value] = own
-		p.siteOf[a.ID] = own
 	}
 	p.siteBits = uint64(bits.Len(uint(len(p.sites))))
 }
@@ -234,7 +234,7 @@ func (r *pass) markGranules(a *check.Access, memory memoryKind, active *ir.Value
 	notice := ir.Notice{
 		Topic:  accessTopic.Topic,
 		Extent: ir.Extent{Size: step, Align: granule, Mode: own.extent.Mode, Space: a.Extent.Space, Async: a.Extent.Async},
-		Detail: &granuleAccess{own, classOf(own, memory), memory, granule, step, a.ID},
+		Detail: &granuleAccess{own, classOf(own, memory), memory, granule, step},
 	}
 	for at := uint64(0); at < a.Size(); at += step {
 		offset := r.OpConst(ir.Add, r.OpConst(ir.And, a.Offset(), -granule), at)

@@ -49,23 +49,19 @@ var Check = &check.Check{
 	},
 }
 
-// A plan is what the pass has learnt of a kernel. Its maps are by the ID of a value, which lasts from the pass until
-// the placeholders are expanded.
+// A plan is what the pass has learnt of a kernel.
 type plan struct {
 	check.Options
-	source *ir.Function // see check.Inserted.Source
 
 	// sites are the accesses that may race. Stamps name them by index, and site 0 stands for none.
 	sites    []*site
 	siteBits uint64 // the width of such an index
-	siteOf   map[int]*site
-	paths    paths
+	// paths is that of the source.
+	paths func() *paths
 
 	// legacy says that the kernel uses none of the orders and scopes of OpenCL C 2.0.
 	legacy bool
-	// These are as in idioms.
-	waits   bool
-	signals map[int]bool
+	waits  bool // see awaitedObjects
 
 	records records
 }
@@ -87,7 +83,7 @@ func hasExplicitOrders(f *ir.Function) bool {
 // A site is an access in the source that may race.
 type site struct {
 	index  uint64
-	access int // the ID of its first Read, Write or Update
+	access int // the ID that its first Read, Write or Update has in check.Inserted.Source
 	pos    *ir.Pos
 	extent ir.Extent
 	scope  ir.Scope // of an atomic operation

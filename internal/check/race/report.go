@@ -100,7 +100,10 @@ func (p *plan) flagsOf(memory memoryKind, a, b side) uint8 {
 		return acrossWavefronts | despiteLockstep
 	}
 	involvesCopy := a.site.extent.Async || b.site.extent.Async
-	if p.AssumeLockstep || involvesCopy || memory == imageMemory || a.site == b.site || !p.areInSequence(a.site, b.site) {
+	if p.AssumeLockstep || involvesCopy || memory == imageMemory || a.site == b.site {
+		return despiteLockstep
+	}
+	if opposite, _ := p.paths().opposes(a.site.access, b.site.access); opposite {
 		return despiteLockstep
 	}
 	return 0

@@ -27,7 +27,7 @@ type rival struct {
 
 // rivalsInOtherSlots reads the stamps of all classes that conflict with the access, but for a write's own class.
 func (s *stamper) rivalsInOtherSlots() (rivals []rival) {
-	for _, c := range s.rivalClasses() {
+	for _, c := range s.uses.rivalClasses(s.placeholder) {
 		if c == s.class && c.isExclusive() {
 			continue
 		}

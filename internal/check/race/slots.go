@@ -1,8 +1,6 @@
 package race
 
 import (
-	"slices"
-
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
 )
@@ -35,7 +33,7 @@ func (e *emitter) newStamper(placeholder *ir.Value) *stamper {
 	access := placeholderOf(placeholder)
 	operand := func(name string) *ir.Value { return accessTopic.Operand(placeholder, name) }
 	s := &stamper{
-		emitter: e, granuleAccess: access, format: e.plan.emitFormat(e.Builder, access.memory),
+		emitter: e, granuleAccess: access, format: e.emitFormat(access.memory),
 		clock: e.clocks[access.memory], placeholder: placeholder,
 		active: placeholder.Args[0], object: operand("Object"), offset: operand("Offset"), value: operand("Value"),
 	}
@@ -72,17 +70,6 @@ func (s *stamper) stamp() {
 	}
 }
 
-// meets reports whether accesses of some class may leave stamps in the memory of this one.
-func (s *stamper) meets(c class) bool { return len(s.uses.sitesMeeting(s.placeholder, c)) > 0 }
-
-// rivalClasses returns the classes that this access may meet and conflict with.
-func (s *stamper) rivalClasses() []class {
-	return slices.DeleteFunc(slices.Clone(classes), func(c class) bool {
-		_, conflicts := s.class.conflictsWith(c)
-		return !conflicts || !s.meets(c)
-	})
-}
-
 func (s *stamper) keepsCrowd(c class) bool {
 	return s.clock.ordering.keepsCrowd(s.uses, s.placeholder, c)
 }
@@ -92,7 +79,7 @@ func (s *stamper) keepsCrowd(c class) bool {
 func (s *stamper) isWidelyRead() *ir.Value {
 	_, second := s.class.slots()
 	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(second), foreignBit), s.stored(second, s.active))
-	for _, c := range s.rivalClasses() {
+	for _, c := range s.uses.rivalClasses(s.placeholder) {
 		first, _ := c.slots()
 		widely = s.All(widely, s.Op(ir.ULe, s.stored(first, s.active), s.floor(first)))
 	}

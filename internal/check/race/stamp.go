@@ -77,7 +77,7 @@ func (l *layout) identity(item engine.Item) uint64 {
 
 // A stampFormat is a layout as the kernel computes it.
 type stampFormat struct {
-	*ir.Builder
+	*emitter
 	shared bool
 
 	identity, timeShift *ir.Value
@@ -86,7 +86,8 @@ type stampFormat struct {
 	units [ir.ItemScope + 1]*ir.Value
 }
 
-func (p *plan) emitFormat(b *ir.Builder, memory memoryKind) stampFormat {
+func (e *emitter) emitFormat(memory memoryKind) stampFormat {
+	b, p := e.Builder, e.plan
 	zero, one := b.Const(ir.I64, 0), b.Const(ir.I64, 1)
 	item, items := zero, one
 	group, groups := zero, one
@@ -105,7 +106,7 @@ func (p *plan) emitFormat(b *ir.Builder, memory memoryKind) stampFormat {
 	itemShift := b.Const(ir.I64, digestBits+p.siteBits)
 	groupShift := above(itemShift, items)
 	f := stampFormat{
-		Builder: b, shared: memory.isShared(),
+		emitter: e, shared: memory.isShared(),
 		identity: b.Op(ir.Shl, item, itemShift), timeShift: groupShift, groupSize: items,
 	}
 	if f.shared {

@@ -14,6 +14,10 @@ type uses struct {
 	aliased bool
 
 	placeholders []*ir.Value
+	// before has the placeholders that stand before each Read, Write or Update, and accessOf is its inverse. A placeholder
+	// has no access if that has been removed as dead code.
+	before   map[*ir.Value][]*ir.Value
+	accessOf map[*ir.Value]*ir.Value
 	// atomics are the atomic operations, and the plain accesses that signal or wait in their place.
 	atomics []*ir.Value
 	// targets has the objects that each of those may reach.
@@ -33,12 +37,32 @@ func (p *plan) findUses(f *ir.Function) *uses {
 			for _, o := range u.objectsSharing(u.targets[v]) {
 				u.addSite(o, access)
 			}
-		} else if v.Op == ir.Update && v.Args[0].Op != ir.Info || v.Op.IsAccess() && p.signals[v.ID] {
+		} else if v.Op == ir.Update && v.Args[0].Op != ir.Info || v.Op.IsAccess() && v.Int&ir.Synchronises != 0 {
 			u.atomics = append(u.atomics, v)
 			u.targets[v] = u.sharedTargets(v.Args[0])
 		}
 	}
+	u.pairWithAccesses()
 	return u
+}
+
+// pairWithAccesses gives each placeholder the next access in its block that has the same object and position.
+func (u *uses) pairWithAccesses() {
+	u.before, u.accessOf = map[*ir.Value][]*ir.Value{}, map[*ir.Value]*ir.Value{}
+	if len(u.placeholders) == 0 {
+		return
+	}
+	for _, b := range u.f.Blocks {
+		next := map[*ir.Value]*ir.Value{} // by the value that names the object
+		for _, v := range slices.Backward(b.Values) {
+			if v.Op.IsAccess() {
+				next[v.Args[0]] = v
+			} else if placeholderOf(v) != nil && next[v.Args[1]] != nil && next[v.Args[1]].Pos == v.Pos {
+				u.accessOf[v] = next[v.Args[1]]
+				u.before[next[v.Args[1]]] = append(u.before[next[v.Args[1]]], v)
+			}
+		}
+	}
 }
 
 // sharedTargets returns the objects that a value may name, and that work-items share.
@@ -74,6 +98,14 @@ func (u *uses) sitesMeeting(placeholder *ir.Value, c class) []*site {
 		sites = append(sites, u.sites[o][c]...)
 	}
 	return sites
+}
+
+// rivalClasses returns the classes that a placeholder's access may meet and conflict with.
+func (u *uses) rivalClasses(placeholder *ir.Value) []class {
+	return slices.DeleteFunc(slices.Clone(classes), func(c class) bool {
+		_, conflicts := placeholderOf(placeholder).class.conflictsWith(c)
+		return !conflicts || len(u.sitesMeeting(placeholder, c)) == 0
+	})
 }
 
 // mayFence reports whether a barrier or a fence may have the flag for some memory.

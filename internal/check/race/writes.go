@@ -22,12 +22,13 @@ import (
 func (s *stamper) stampWrite() {
 	last, _ := s.class.slots()
 	prior := s.read(last, s.active)
-	if _, isPresent := s.afterWrite[s.granuleAccess.access]; !isPresent {
+	write := s.uses.accessOf[s.placeholder]
+	if write == nil {
 		s.finishWrite(prior, s.Func.Bool(false), s.Func.Bool(false))
 		return
 	}
 	changes := s.differsFromMemory(s.All(s.active, s.NonZero(prior), s.format.sameDigest(prior, s.own)))
-	s.afterWrite[s.granuleAccess.access] = append(s.afterWrite[s.granuleAccess.access], func() {
+	s.afterWrite[write] = append(s.afterWrite[write], func() {
 		s.finishWrite(prior, changes, s.differsFromMemory(s.active))
 	})
 }

@@ -65,7 +65,12 @@ func (c *call) copyAsGroup(stride *ir.Value) scalars {
 		e.Async = true
 		return e
 	}
-	emit.Loop(b, localLinearID(c), count, c.volume(localSize), func(index *ir.Value) {
+	// The shares are rotated by half the group. If the first work-item copied the first element, a short copy of data
+	// that only this work-item has acquired would show no race.
+	workers := c.volume(localSize)
+	first := b.Op(ir.Add, localLinearID(c), b.OpConst(ir.LShr, workers, 1))
+	first = b.Select(b.Op(ir.ULt, first, workers), first, b.Op(ir.Sub, first, workers))
+	emit.Loop(b, first, count, workers, func(index *ir.Value) {
 		toIndex, fromIndex := index, b.Op(ir.Mul, index, stride)
 		if c.params[0].space != ir.Local {
 			toIndex, fromIndex = fromIndex, toIndex

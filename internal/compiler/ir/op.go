@@ -276,6 +276,9 @@ const Pinned = 2
 // ForCheck is a bit of the Int of a Read or Write that a check makes for itself, of an object that is no shadow.
 const ForCheck = 8
 
+// Synchronises is a bit of the Int of a volatile Read or Write by which work-items wait for each other. A check sets it.
+const Synchronises = 16
+
 // WavefrontBarrier is the Int of a Fence that stands for a sub-group's barrier.
 const WavefrontBarrier = 1
 

@@ -40,7 +40,8 @@ func (s setup) try(programs []*program, engines ...options.Engine) ([][]*trial, 
 			return nil, err
 		}
 		for i, p := range whole {
-			k := loaded.Kernels[slices.IndexFunc(loaded.Kernels, func(k *kernel.Kernel) bool { return k.Name == p.name })]
+			hasName := func(k *kernel.Kernel) bool { return k.Name == p.name }
+			k := loaded.Kernels[slices.IndexFunc(loaded.Kernels, hasName)]
 			for _, roles := range rolesFor(p.grid) {
 				t := &trial{program: p, listing: text, engine: chosen, roles: roles}
 				t.run(k, model{grid: p.grid, legacy: p.isLegacy(), lockstep: s.lockstep})
@@ -52,8 +53,9 @@ func (s setup) try(programs []*program, engines ...options.Engine) ([][]*trial, 
 	return trials, nil
 }
 
-// rolesFor returns the roles of each launch. In the first they are the global ids, as the experiments assume. The second
-// moves them across the borders of sub-groups and groups. The third repeats the first, which may serve as its precedent.
+// rolesFor returns the roles of each launch. In the first they are the global ids, as the experiments assume.
+// The second moves them across the borders of sub-groups and groups. The third repeats the first, which may serve as
+// its precedent.
 func rolesFor(g grid) [][]int {
 	ids := make([]int, g.items())
 	for i := range ids {
@@ -120,9 +122,8 @@ func (t *trial) compareObject(o *object) {
 	switch {
 	case got > max(want.verdict, ordered):
 		t.mismatch("false alarm on %s: the oracle says %q, and the check %q", o.name, want.verdict, got)
-	case want.verdict > max(got, ordered) && !t.mayBeDropped(o):
-		worst := want.races[slices.IndexFunc(want.races, func(r race) bool { return r.verdict == want.verdict })]
-		t.mismatch("missed on %s: the oracle says %q, for %s", o.name, want.verdict, t.describe(worst))
+	case want.required().verdict > max(got, ordered) && !t.mayBeDropped(o):
+		t.mismatch("missed on %s: the oracle says %q, for %s", o.name, want.required().verdict, t.describe(want.required()))
 	default:
 		for _, f := range t.findings {
 			if verdictOf(f, o) > ordered && !slices.ContainsFunc(want.races, t.isPairOf(f)) {
@@ -162,12 +163,12 @@ func (t *trial) isPairOf(f finding.Finding) func(race) bool {
 	}
 }
 
-// compareLeniency checks the kernel's warning about OpenCL C 1.x. A race on the same object may hide it.
+// compareLeniency checks the kernel's warning about OpenCL C 1.x. Any race may hide it.
 func (t *trial) compareLeniency() {
-	var isAllowed, isRequired bool
-	for o, j := range t.judgements {
+	var isAllowed, hasRace bool
+	for _, j := range t.judgements {
 		isAllowed = isAllowed || j.lenient
-		isRequired = isRequired || j.lenient && j.verdict == ordered && !t.mayBeDropped(o)
+		hasRace = hasRace || j.verdict > ordered
 	}
 	warnings := 0
 	for _, f := range t.findings {
@@ -176,7 +177,7 @@ func (t *trial) compareLeniency() {
 	switch {
 	case warnings > truth(isAllowed):
 		t.mismatch("false alarm: %d warnings about OpenCL C 1.x, and the oracle allows %d", warnings, truth(isAllowed))
-	case warnings < truth(isRequired):
+	case warnings < truth(isAllowed && !hasRace):
 		t.mismatch("missed: the warning about OpenCL C 1.x")
 	}
 }

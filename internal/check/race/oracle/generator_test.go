@@ -141,7 +141,8 @@ func (e *experiment) spell(s *statement) {
 	switch {
 	case s.op.isAtomic():
 		hasLegacyForm = legacyAtomicNames[s.op] != "" && s.order == relaxed && s.scope == deviceScope
-		hasImplicitForm = s.order == seqCst && s.scope == deviceScope && (s.op != compareExchange || s.failure == seqCst)
+		isSeqCst := s.order == seqCst && (s.op != compareExchange || s.failure == seqCst)
+		hasImplicitForm = isSeqCst && s.scope == deviceScope
 	case s.op == fence:
 		hasLegacyForm = legacyFenceNames[s.order] != "" && s.scope == groupScope
 	case s.op.isBarrier():
@@ -250,7 +251,8 @@ func (e *experiment) uniqueValue() expr {
 	return value
 }
 
-// access returns a plain access or a relaxed atomic operation. It adds 1, or writes a unique value in place of 0.
+// access returns a plain access or a relaxed atomic operation. A sum adds 1, any other write has a unique value, and a
+// compare-exchange expects 0.
 func (e *experiment) access(kind op, o *object, element expr) *statement {
 	s := &statement{op: kind, object: o, index: e.index(o, element), scope: deviceScope}
 	switch kind {

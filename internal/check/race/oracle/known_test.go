@@ -141,8 +141,8 @@ func TestConflicts(t *testing.T) {
 		{"inclusive scopes", noConflict, events(store(0, f, 1, relaxed, wg), load(2, f, 1, relaxed, dev))},
 		{"one scope too narrow", racy, events(store(0, f, 1, relaxed, dev), load(2, f, 1, relaxed, sub))},
 		{"atomic and plain", racy, events(add(0, f, 0, 1, seqCst), read(1, f))},
-		{"failed exchange and read", noConflict, events(failedExchange(0, f, 0, relaxed, relaxed), read(1, f))},
-		{"silent update and read", noConflict, events(add(0, f, 0, 0, relaxed), read(1, f))},
+		{"failed exchange and read", racy, events(failedExchange(0, f, 0, relaxed, relaxed), read(1, f))},
+		{"silent update and read", racy, events(add(0, f, 0, 0, relaxed), read(1, f))},
 	})
 }
 
@@ -182,11 +182,13 @@ func TestReleasesAndAcquires(t *testing.T) {
 		{"no acquire", racy, message(x, 4, released, loaded)},
 		{"old value", racy, message(x, 4, released, load(4, f, 0, acquire, dev))},
 		{"write after the release", racy, events(released, write(0, x, 1), acquired, read(4, x))},
-		{"unequal scopes", ordered, message(x, 2, store(0, f, 1, release, wg), load(2, f, 1, acquire, allDevicesScope))},
+		{"unequal scopes", ordered, message(x, 2,
+			store(0, f, 1, release, wg), load(2, f, 1, acquire, allDevicesScope))},
 		{"narrow release", racy, message(x, 4, store(0, f, 1, release, wg), acquired)},
 		{"narrow acquire", racy, message(x, 4, released, load(4, f, 1, acquire, wg))},
 		{"relay through two scopes", ordered, message(x, 4,
-			store(0, otherF, 1, release, sub), load(1, otherF, 1, acquire, sub), store(1, f, 1, release, dev), acquired)},
+			store(0, otherF, 1, release, sub), load(1, otherF, 1, acquire, sub),
+			store(1, f, 1, release, dev), acquired)},
 		{"failed exchange", ordered, message(x, 4, released, failedExchange(4, f, 1, acquire, acquire))},
 		{"relaxed failure", racy, message(x, 4, released, failedExchange(4, f, 1, acquire, relaxed))},
 		{"checked before it acquires", racy, events(read(0, f), released, add(4, f, 1, 2, acquire))},
@@ -211,7 +213,8 @@ func TestReleaseSequences(t *testing.T) {
 	checkCases(t, model{}, []knownCase{
 		{"update", ordered, message(x, 4, released, add(2, f, 1, 2, relaxed), acquires(2))},
 		{"own store", ordered, message(x, 4, released, stores(0, 2), acquires(2))},
-		{"update, then own store", ordered, message(x, 4, released, add(2, f, 1, 2, relaxed), stores(0, 3), acquires(3))},
+		{"update, then own store", ordered, message(x, 4,
+			released, add(2, f, 1, 2, relaxed), stores(0, 3), acquires(3))},
 		{"other store", racy, message(x, 4, released, stores(2, 2), acquires(2))},
 		{"other store, then own", racy, message(x, 4, released, stores(2, 2), stores(0, 3), acquires(3))},
 		{"silent store ends nothing", ordered, message(x, 4, released, stores(2, 1), acquires(1))},
@@ -227,7 +230,8 @@ func TestLocalAndGlobalMemory(t *testing.T) {
 		return events(store(0, o, 1, releasing, wg), load(2, o, 1, acquiring, wg))
 	}
 	fenced := func(o *object, releasing, acquiring memories) part {
-		return events(fenceOf(0, releasing, release, wg), through(o, relaxed, relaxed), fenceOf(2, acquiring, acquire, wg))
+		return events(
+			fenceOf(0, releasing, release, wg), through(o, relaxed, relaxed), fenceOf(2, acquiring, acquire, wg))
 	}
 	checkCases(t, model{}, []knownCase{
 		{"local flag, local data", ordered, message(localX, 2, through(localF, release, acquire))},
@@ -300,7 +304,8 @@ func TestLeniency(t *testing.T) {
 		{"wrong flag", racy, message(x, 4, fenceOf(0, local, acqRel, wg), signal(0, f, 4))},
 	})
 	checkCases(t, model{}, []knownCase{
-		{"OpenCL C 2.0", racy, message(x, 4, fenceOf(0, global, acqRel, wg), signal(0, f, 4), fenceOf(4, global, acqRel, wg))},
+		{"OpenCL C 2.0", racy, message(x, 4,
+			fenceOf(0, global, acqRel, wg), signal(0, f, 4), fenceOf(4, global, acqRel, wg))},
 	})
 }
 
@@ -312,7 +317,8 @@ func TestLockstep(t *testing.T) {
 		{"one instruction, one value", sameValue, inOneInstruction(write(0, x, 1), write(1, x, 1))},
 		{"two sides", racy, onTwoSides(write(0, x, 1), read(1, x))},
 		{"after two sides", ordered, events(onTwoSides(write(0, x, 1), read(1, f)), read(1, x))},
-		{"other lanes release and acquire", ordered, message(x, 5, store(1, f, 1, release, dev), load(4, f, 1, acquire, dev))},
+		{"other lanes release and acquire", ordered, message(x, 5,
+			store(1, f, 1, release, dev), load(4, f, 1, acquire, dev))},
 		{"another lane's fence", ordered, message(x, 4,
 			fenceOf(0, global, release, dev), store(1, f, 1, relaxed, dev), load(4, f, 1, acquire, dev))},
 		{"another lane's pixel", racy, message(picture, 1)},

@@ -15,6 +15,7 @@ import (
 	"clinic/internal/core/memory"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/kernel"
+	"clinic/internal/exec/pipeline"
 )
 
 // A setup is what the kernels of one source run with.
@@ -31,9 +32,10 @@ func (s setup) String() string {
 }
 
 func (s setup) settings(chosen options.Engine) kernel.Settings {
-	settings := kernel.Settings{Checks: s.checks, Engine: chosen, Threads: s.threads, WavefrontSize: s.wavefrontSize}
-	// settings.AssumeLockstep = s.lockstep
-	return settings
+	return kernel.Settings{
+		Checks: s.checks, Engine: chosen, Threads: s.threads, WavefrontSize: s.wavefrontSize, AssumeLockstep: s.lockstep,
+		Passes: pipeline.Driver{Verify: true},
+	}
 }
 
 func compile(source string) ([]byte, error) {

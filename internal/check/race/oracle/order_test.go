@@ -68,6 +68,8 @@ type access struct {
 	epochs []epoch
 	// before knows what happens before the access, in the relation of its memory.
 	before clock
+	// callers has, for a copy, what happens before each work-item's call. Before is what they have in common.
+	callers map[*thread]clock
 	// imageFences counts the fences and barriers for images that its thread has passed.
 	imageFences int
 }
@@ -89,6 +91,8 @@ type releaseFence struct {
 	scope  scope
 	flags  memories
 	clocks map[memories]clock
+	// bridges says that it works by way of an atomic object in any memory.
+	bridges bool
 }
 
 // A head is a release at the start of a release sequence. It has clocks only for the memories that it is about.
@@ -195,15 +199,11 @@ func (h *history) atomic(e *event) {
 	at := h.placeOf(e.object, e.item, e.element)
 	_, writtenBefore := h.sequences[version{at, e.written}]
 	silent := writtenBefore || e.written == 0 || e.op.isAtomicRead() && e.written == e.read
-	if e.op == atomicStore && silent {
-		return
-	}
-	writes := e.op != atomicLoad && !e.failed && !silent
-	a := h.access(e, writes) // this comes first, as the operation is checked before it acquires
+	a := h.access(e, e.op != atomicLoad) // this comes first, as the operation is checked before it acquires
 	if e.op.isAtomicRead() {
 		h.atomicRead(e, at)
 	}
-	if writes {
+	if e.op != atomicLoad && !e.failed && !silent {
 		h.atomicWrite(a, at)
 	}
 }
@@ -216,9 +216,14 @@ func aboutAtomic(o order, objectMemory memories) memories {
 	return objectMemory
 }
 
+// bridges reports whether a fence works by way of an atomic object in any memory.
+func (m model) bridges(flags memories) bool {
+	return m.legacy || flags&localAndGlobal == localAndGlobal
+}
+
 // aboutFence returns the memories that a fence is about, by way of an atomic object in one memory.
-func (m model) aboutFence(flags, objectMemory memories) memories {
-	if m.legacy || flags&localAndGlobal == localAndGlobal {
+func aboutFence(flags memories, bridges bool, objectMemory memories) memories {
+	if bridges {
 		return flags & localAndGlobal
 	}
 	return flags & objectMemory
@@ -278,7 +283,7 @@ func (h *history) headsAt(write *access) (heads []head) {
 	itself := epoch{h.newActor(), 1}
 	write.epochs = append(write.epochs, itself)
 	for _, f := range t.releaseFences {
-		clocks := only(h.aboutFence(f.flags, memory), f.clocks)
+		clocks := only(aboutFence(f.flags, f.bridges, memory), f.clocks)
 		if known, isAbout := clocks[memory]; isAbout {
 			clocks[memory] = known.with(itself)
 		}
@@ -315,7 +320,7 @@ func (h *history) fence(e *event) {
 
 func (h *history) acquireFence(item int, s scope, flags memories) {
 	for _, read := range h.thread(item).atomicReads {
-		h.acquire(item, s, h.aboutFence(flags, read.memory), read.heads)
+		h.acquire(item, s, aboutFence(flags, h.bridges(flags), read.memory), read.heads)
 	}
 }
 
@@ -324,14 +329,17 @@ func (h *history) releaseFence(item int, s scope, flags memories) {
 		s = deviceScope
 	}
 	t := h.thread(item)
-	t.releaseFences = append(t.releaseFences, releaseFence{item, s, flags, maps.Clone(t.clocks)})
+	t.releaseFences = append(t.releaseFences, releaseFence{item, s, flags, maps.Clone(t.clocks), h.bridges(flags)})
 }
 
 func (h *history) barrier(e *event) {
 	members := h.within(e.participants(), e.item)
+	hasFences := !h.legacy && e.scope > e.participants()
 	all := map[memories]clock{}
 	for item := members.first; item < members.end; item++ {
-		h.releaseFence(item, e.scope, e.flags)
+		if hasFences {
+			h.releaseFence(item, e.scope, e.flags)
+		}
 		for memory, known := range only(e.flags, h.thread(item).clocks) {
 			all[memory] = all[memory].join(known)
 		}
@@ -339,9 +347,11 @@ func (h *history) barrier(e *event) {
 	for item := members.first; item < members.end; item++ {
 		t := h.thread(item)
 		maps.Copy(t.clocks, all)
-		h.acquireFence(item, e.scope, e.flags)
-		if h.legacy {
-			h.releaseFence(item, e.scope, e.flags) // in OpenCL C 1.x, a barrier is meant to publish for its whole group
+		if hasFences {
+			h.acquireFence(item, e.scope, e.flags)
+		}
+		if h.legacy && e.participants() == workGroupScope { // the barrier is meant to publish for its whole group
+			t.releaseFences = append(t.releaseFences, releaseFence{item, deviceScope, e.flags & global, maps.Clone(t.clocks), false})
 		}
 		if e.flags&images != 0 {
 			t.imageFences++
@@ -363,6 +373,7 @@ func (h *history) startCopy(e *event) {
 			memory = e.object.memory
 		}
 		a.before = a.before.meet(t.clocks[memory])
+		a.callers[t] = t.clocks[memory]
 	}
 	if !e.sharesEvent {
 		t.copies[e.event] = nil
@@ -374,6 +385,7 @@ func (h *history) newCopy(e *event) *asyncCopy {
 	c := &asyncCopy{epoch: epoch{h.newActor(), 1}}
 	add := func(o *object, element int, writes bool) {
 		a := &access{event: e, writes: writes, epochs: []epoch{c.epoch}, before: h.thread(e.item).clocks[o.memory]}
+		a.callers = map[*thread]clock{}
 		c.accesses = append(c.accesses, a)
 		h.record(h.placeOf(o, e.item, element), a)
 	}

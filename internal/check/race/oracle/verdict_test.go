@@ -23,6 +23,9 @@ type race struct {
 	place
 	first, second *access
 	verdict       verdict
+	// optional says that one access is a copy's, and that some work-items of its group have acquired the other. The
+	// check asks only the one that carries out that part of the copy.
+	optional bool
 }
 
 // A judgement is what the rule says about one object.
@@ -44,7 +47,7 @@ func (m model) judge(trace []*event) map[*object]judgement {
 				v := m.judgePair(first, second)
 				j.verdict = max(j.verdict, v)
 				if v > ordered {
-					j.races = append(j.races, race{at, first, second, v})
+					j.races = append(j.races, race{at, first, second, v, isAcquiredByACaller(first, second) || isAcquiredByACaller(second, first)})
 				}
 				// Nothing else in OpenCL C 1.x orders the accesses of different groups.
 				if v == ordered && m.legacy && m.group(first.item) != m.group(second.item) {
@@ -99,6 +102,26 @@ func (m model) areOrdered(a, b *access) bool {
 }
 
 func happensBefore(a, b *access) bool { return slices.ContainsFunc(a.epochs, b.before.knows) }
+
+func isAcquiredByACaller(earlier, copying *access) bool {
+	for caller, known := range copying.callers {
+		mayHaveAcquired := caller.actor != earlier.epochs[0].actor || len(caller.atomicReads) > 0
+		if mayHaveAcquired && slices.ContainsFunc(earlier.epochs, known.knows) {
+			return true
+		}
+	}
+	return false
+}
+
+// required returns the worst verdict that the check must not miss.
+func (j judgement) required() (worst race) {
+	for _, r := range j.races {
+		if !r.optional && r.verdict > worst.verdict {
+			worst = r
+		}
+	}
+	return worst
+}
 
 func onOppositeSides(a, b *access) bool {
 	for branch, side := range a.taken {

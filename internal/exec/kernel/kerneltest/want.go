@@ -88,7 +88,7 @@ func strayRivals(lines []int, findings []finding.Finding) (problems []string) {
 		marked := func(r finding.Related) bool {
 			return r.Role == "other-access" && slices.Contains(lines, r.Stack[0].Line)
 		}
-		if f.Kind == finding.DataRace && !slices.ContainsFunc(f.Related, marked) {
+		if f.Kind == finding.DataRace && f.Object != nil && !slices.ContainsFunc(f.Related, marked) {
 			problems = append(problems, fmt.Sprintf("line %d: the other access is on no marked line: %v",
 				f.Stack[0].Line, f.Related[0].Stack))
 		}
