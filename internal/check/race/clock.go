@@ -81,7 +81,7 @@ func (c *clock) address() *ir.Value {
 }
 
 // now returns the time. A read that is reused may lag behind other work-items' advances, which does no harm in a stamp.
-func (c *clock) now() *ir.Value { return c.read(ir.ForCheck) }
+func (c *clock) now() *ir.Value { return c.read(ir.Hidden) }
 
 func (c *clock) read(flags uint64) *ir.Value {
 	if !c.inMemory {
@@ -97,10 +97,10 @@ func (c *clock) tick(condition *ir.Value) *ir.Value {
 
 // tickIf is tick for a condition that depends on the old time.
 func (c *clock) tickIf(test func(old *ir.Value) *ir.Value) *ir.Value {
-	old := c.read(ir.ForCheck | ir.Volatile)
+	old := c.read(ir.Hidden | ir.Volatile)
 	condition, next := test(old), c.OpConst(ir.Add, old, 1)
 	if c.inMemory {
-		c.EmitInt(ir.Write, ir.Void, ir.ForCheck, c.object(), c.offset(unsafe.Offsetof(groupClock{}.now)), condition, next)
+		c.EmitInt(ir.Write, ir.Void, ir.Hidden, c.object(), c.offset(unsafe.Offsetof(groupClock{}.now)), condition, next)
 	}
 	return c.Select(condition, next, old)
 }
@@ -145,9 +145,9 @@ func (c *clock) arriveAt(barrier *ir.Value) (leave func()) {
 	}
 	element := c.get(c.element)
 	arrived := c.Op(ir.Add, c.offset(unsafe.Offsetof(groupClock{}.arrived)), element)
-	c.EmitInt(ir.Write, ir.Void, ir.ForCheck, c.object(), arrived, fences, time)
+	c.EmitInt(ir.Write, ir.Void, ir.Hidden, c.object(), arrived, fences, time)
 	return func() {
-		c.setBounds(ir.GroupScope, fences, c.EmitInt(ir.Read, ir.I64, ir.ForCheck, c.object(), arrived, fences))
+		c.setBounds(ir.GroupScope, fences, c.EmitInt(ir.Read, ir.I64, ir.Hidden, c.object(), arrived, fences))
 		c.setIf(fences, c.element, c.OpConst(ir.Xor, element, uint64(unsafe.Sizeof(groupClock{}.now))))
 		c.passReleaseFence(barrier)
 	}

@@ -64,7 +64,7 @@ func (t *copyTracker) entry(event *ir.Value) (table, offset *ir.Value) {
 
 func (t *copyTracker) numberOf(event *ir.Value) *ir.Value {
 	table, offset := t.entry(event)
-	return t.EmitInt(ir.Read, ir.I64, ir.ForCheck, table, offset, t.Func.Bool(true))
+	return t.EmitInt(ir.Read, ir.I64, ir.Hidden, table, offset, t.Func.Bool(true))
 }
 
 func (t *copyTracker) start(event *ir.Value) {
@@ -72,7 +72,7 @@ func (t *copyTracker) start(event *ir.Value) {
 	next := t.OpConst(ir.Add, t.get(t.newest), 1)
 	number := t.Select(t.isInFlight(shared), shared, next)
 	table, offset := t.entry(event)
-	t.EmitInt(ir.Write, ir.Void, ir.ForCheck, table, offset, t.Func.Bool(true), number)
+	t.EmitInt(ir.Write, ir.Void, ir.Hidden, table, offset, t.Func.Bool(true), number)
 	t.set(t.current, number)
 	t.set(t.newest, t.Op(ir.UMax, t.get(t.newest), number))
 	t.set(t.inFlight, t.Op(ir.Or, t.get(t.inFlight), t.bit(number)))

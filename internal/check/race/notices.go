@@ -95,12 +95,12 @@ func (c *clock) record() *ir.Value { return c.Func.Object(c.plan.records.items[c
 
 // readRecord reads a word of the itemRecord.
 func (c *clock) readRecord(field uintptr, condition *ir.Value, flags uint64) *ir.Value {
-	return c.EmitInt(ir.Read, ir.I64, flags|ir.ForCheck, c.record(), c.Const(ir.I64, uint64(field)), condition)
+	return c.EmitInt(ir.Read, ir.I64, flags|ir.Hidden, c.record(), c.Const(ir.I64, uint64(field)), condition)
 }
 
 // present returns the operands of a presentArgs.
 func (c *clock) present() []*ir.Value {
-	now, wavefrontBound := c.read(ir.ForCheck|ir.Volatile), c.bound(ir.WavefrontScope)
+	now, wavefrontBound := c.read(ir.Hidden|ir.Volatile), c.bound(ir.WavefrontScope)
 	if c.plan.AssumeLockstep {
 		wavefrontBound = c.OpConst(ir.Add, now, 1)
 	}
@@ -207,7 +207,7 @@ func (e *emitter) announceCompleteCopy(c *clock, number, completes *ir.Value) {
 	isFirst := e.OpConst(ir.Eq, e.emitFormat(localMemory).identity, 0)
 	now := c.tick(isFirst)
 	copyCompleteTopic.Emit(e.Builder, e.All(isFirst, completes), number, now)
-	c.noteStamp(c.read(ir.ForCheck | ir.Volatile))
+	c.noteStamp(c.read(ir.Hidden | ir.Volatile))
 }
 
 // ask lets the host decide on the rivals that barriers do not order, and announces the race that it finds.

@@ -55,7 +55,7 @@ func (u *uses) pairWithAccesses() {
 	for _, b := range u.f.Blocks {
 		next := map[*ir.Value]*ir.Value{} // by the value that names the object
 		for _, v := range slices.Backward(b.Values) {
-			if v.Op.IsAccess() {
+			if v.Op.IsAccess() && v.Int&ir.Hidden == 0 {
 				next[v.Args[0]] = v
 			} else if placeholderOf(v) != nil && next[v.Args[1]] != nil && next[v.Args[1]].Pos == v.Pos {
 				u.accessOf[v] = next[v.Args[1]]

@@ -36,7 +36,7 @@ func (s *stamper) stampWrite() {
 // differsFromMemory tests that a condition holds, and that the granule does not hold the value of this write.
 func (s *stamper) differsFromMemory(condition *ir.Value) *ir.Value {
 	t := ir.IntType(uint(8 * s.size))
-	held := s.EmitInt(ir.Read, t, ir.ForCheck, s.object, s.offset, condition)
+	held := s.EmitInt(ir.Read, t, ir.Hidden, s.object, s.offset, condition)
 	return s.All(condition, s.Op(ir.Ne, held, s.Resize(s.value, t, ir.ZExt)))
 }
 

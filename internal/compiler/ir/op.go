@@ -172,7 +172,7 @@ const (
 	// offset and size.
 	Touch
 	// Read is the value at offset b, an I64, of the object a. If c is false, it reads nothing and is zero. The
-	// offset need not be aligned. Int may have the bits [Volatile], [InOrder], [InLockstep] and [ForCheck].
+	// offset need not be aligned. Int may have the bits [Volatile], [InOrder], [InLockstep] and [Hidden].
 	Read
 	// Write writes its fourth argument at offset b of the object a, if c holds.
 	Write
@@ -252,7 +252,7 @@ const (
 	InLockstep = 4
 )
 
-// Hidden is a bit of the Int of a Read that stands for no access in the source. A debugger does not show it.
+// Hidden is a bit of the Int of a Read or Write that stands for no access in the source. A debugger does not show it.
 const Hidden = 8
 
 // MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
@@ -272,9 +272,6 @@ const BeyondRange = 4
 // known. Removing an edge could change the order of the [CFG] or take blocks out of their loop, and with that
 // change the order in which divergent lanes run.
 const Pinned = 2
-
-// ForCheck is a bit of the Int of a Read or Write that a check makes for itself, of an object that is no shadow.
-const ForCheck = 8
 
 // Synchronises is a bit of the Int of a volatile Read or Write by which work-items wait for each other. A check sets it.
 const Synchronises = 16

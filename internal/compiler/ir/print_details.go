@@ -26,8 +26,8 @@ var (
 var flagNames = [opCount][]string{
 	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
 	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"}, Fence: {"barrier"},
-	Read:   {"volatile", "inorder", "lockstep", "forcheck", "synchronises"},
-	Write:  {"padding", "inorder", "lockstep", "forcheck", "synchronises"},
+	Read:   {"volatile", "inorder", "lockstep", "hidden", "synchronises"},
+	Write:  {"padding", "inorder", "lockstep", "hidden", "synchronises"},
 	Update: {"", "inorder", "lockstep"},
 }
 

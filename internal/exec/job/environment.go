@@ -29,7 +29,7 @@ func Settings(o *options.Options, d *device.Device) kernel.Settings {
 		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, Debug: o.Debug.Channel != "",
 		WavefrontSize: d.WavefrontSize, MaxGroupSize: d.MaxGroupSize, ComputeUnits: d.ComputeUnits,
 		AssumeLockstep: o.AssumeLockstep,
-		Passes: pipeline.Driver{PrintAfter: o.PrintAfter, Time: o.TimePasses, Output: os.Stderr},
+		Passes:         pipeline.Driver{PrintAfter: o.PrintAfter, Time: o.TimePasses, Output: os.Stderr},
 	}
 }
 

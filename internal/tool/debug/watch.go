@@ -170,7 +170,7 @@ func (g *group) continues(v *ir.Value) bool {
 		if next.Op == ir.Barrier || next.IsStatement() {
 			break
 		}
-		if next.Op.IsAccess() && !g.isShadow(next.Args[0]) && next.Int&ir.ForCheck == 0 {
+		if next.Op.IsAccess() && !g.isShadow(next.Args[0]) && next.Int&ir.Hidden == 0 {
 			return next.Op == v.Op && next.Pos == v.Pos && next.Args[0] == v.Args[0] && next.Args[2] == v.Args[2]
 		}
 	}

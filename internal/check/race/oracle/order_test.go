@@ -350,7 +350,7 @@ func (h *history) barrier(e *event) {
 		if hasFences {
 			h.acquireFence(item, e.scope, e.flags)
 		}
-		if h.legacy && e.participants() == workGroupScope { // the barrier is meant to publish for its whole group
+		if h.legacy && e.participants() == groupScope { // the barrier is meant to publish for its whole group
 			t.releaseFences = append(t.releaseFences, releaseFence{item, deviceScope, e.flags & global, maps.Clone(t.clocks), false})
 		}
 		if e.flags&images != 0 {

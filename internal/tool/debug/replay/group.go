@@ -177,7 +177,6 @@ func (o observer) Access(access *ir.Value, item int, object uint32, offset uint6
 		o.save(object, offset, size)
 	}
 	switch shadow := described.Shadow; {
-	case access.Int&ir.ForCheck != 0:
 	case !table.IsShadow(object):
 		o.watcher.Access(access, item, object, offset, o.takeEarly(item))
 	case shadow != nil && shadow.Field == uninit.Written && access.Op == ir.Write:
