@@ -12,11 +12,15 @@ import (
 type launchAnalysis struct {
 	*Prover
 	launch    *engine.Launch
-	intervals []interval         // by value ID
-	reached   []bool             // by block ID: whether some work-item may run the block
-	rehearsed []bool             // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
-	offsets   map[*ir.Value]form // see offsetOf
-	effort    int                // spent on the form in hand; see maxEffort
+	intervals []interval // by value ID
+	reached   []bool     // by block ID: whether some work-item may run the block
+	rehearsed []bool     // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
+	aliased   bool       // some of its buffers overlap
+
+	search formSearch
+	// bounds is the last result of idBoundsIn, which was for boundsBlock.
+	bounds      idBounds
+	boundsBlock *ir.Block
 }
 
 // analyse finds the intervals. It starts with empty ones, and sweeps over the kernel until none grows any more.
@@ -29,7 +33,7 @@ func (p *Prover) analyse(launch *engine.Launch, rehearsed []bool) *launchAnalysi
 		intervals: slices.Repeat([]interval{never}, p.f.ValueCount()),
 		reached:   make([]bool, p.f.BlockCount()),
 		rehearsed: rehearsed,
-		offsets:   map[*ir.Value]form{},
+		aliased:   hasAliases(launch, len(p.f.Objects)),
 	}
 	a.sweep(a.grow)
 	if len(p.cfg.Loops) == 0 {
@@ -107,12 +111,21 @@ func (a *launchAnalysis) at(v *ir.Value, in *ir.Block, depth int) interval {
 	if depth > 0 && v.Op.IsArithmetic() {
 		r = r.intersect(a.compute(v, in, depth-1))
 	}
-	for i := range a.relations[v.ID] {
-		if relation := &a.relations[v.ID][i]; !r.empty() && a.cfg.Dominates(relation.from, in) {
-			r = relation.narrow(v.Type, r, a.intervalOf(relation.other))
-		}
+	if innermost := a.innermostRelation(v, in); innermost != nil {
+		r = a.narrowed(v.Type, r, innermost)
 	}
 	return r
+}
+
+// narrowed applies a relation to an interval, after those that hold around it.
+func (a *launchAnalysis) narrowed(t ir.Type, r interval, by *relation) interval {
+	if by.outer != nil {
+		r = a.narrowed(t, r, by.outer)
+	}
+	if r.empty() {
+		return r
+	}
+	return by.narrow(t, r, a.intervalOf(by.other))
 }
 
 // intervalOf returns the interval of an integer where it is computed.

@@ -1,8 +1,10 @@
 package prove
 
 import (
+	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"clinic/internal/compiler/ir"
 )
@@ -14,6 +16,12 @@ type relation struct {
 	below, same, above bool // the outcomes that remain possible
 	unsigned           bool
 	from               *ir.Block // it holds in the blocks that this one dominates
+
+	// outer is the next relation of the same value that holds wherever this one does, and depth is how many follow so.
+	outer *relation
+	depth int
+	// around is like outer, but leaves none out; see maxRelations.
+	around *relation
 }
 
 // findRelations records what each branch says. Every edge of a branch must lead to a block of its own.
@@ -24,6 +32,57 @@ func (p *Prover) findRelations() {
 			for i, succ := range b.Succs {
 				(&edge{Prover: p, to: succ}).assume(branch.Args[0], i == 0)
 			}
+		}
+	}
+	for _, relations := range p.relations {
+		p.nest(relations)
+	}
+}
+
+// maxRelations bounds the work for a value that very many nested branches test. Only the outermost ones count then, and
+// the innermost.
+const maxRelations = 32
+
+// nest sorts the relations of one value as a walk over the dominator tree meets them, and links them.
+func (p *Prover) nest(relations []relation) {
+	slices.SortStableFunc(relations, func(x, y relation) int { return p.cfg.Preorder(x.from) - p.cfg.Preorder(y.from) })
+	for i := 1; i < len(relations); i++ {
+		r := &relations[i]
+		r.around = p.holdingIn(r.from, &relations[i-1])
+		r.outer = r.around
+		if r.outer != nil && r.outer.depth == maxRelations {
+			r.outer = r.outer.outer
+		}
+		if r.outer != nil {
+			r.depth = r.outer.depth + 1
+		}
+	}
+}
+
+// holdingIn returns the innermost of a relation and those around it that holds in a block, or nil.
+func (p *Prover) holdingIn(in *ir.Block, r *relation) *relation {
+	for r != nil && !p.cfg.Dominates(r.from, in) {
+		r = r.around
+	}
+	return r
+}
+
+// innermostRelation returns the last relation of v that holds in a block, or nil.
+func (p *Prover) innermostRelation(v *ir.Value, in *ir.Block) *relation {
+	relations := p.relations[v.ID]
+	isLater := func(i int) bool { return p.cfg.Preorder(relations[i].from) > p.cfg.Preorder(in) }
+	after := sort.Search(len(relations), isLater)
+	if after == 0 {
+		return nil
+	}
+	return p.holdingIn(in, &relations[after-1])
+}
+
+// relationsIn yields the relations of v that hold in a block.
+func (p *Prover) relationsIn(v *ir.Value, in *ir.Block) iter.Seq[*relation] {
+	return func(yield func(*relation) bool) {
+		for r := p.innermostRelation(v, in); r != nil && yield(r); {
+			r = r.outer
 		}
 	}
 }
@@ -89,11 +148,8 @@ func (e *edge) assumeWay(phi *ir.Value, holds bool) {
 	}
 }
 
-// maxRelations bounds the work for a value that very many branches test.
-const maxRelations = 64
-
 func (p *Prover) relate(v *ir.Value, r relation) {
-	if v.Op != ir.Const && len(p.relations[v.ID]) < maxRelations {
+	if v.Op != ir.Const {
 		p.relations[v.ID] = append(p.relations[v.ID], r)
 	}
 }
@@ -142,8 +198,8 @@ func (r interval) without(other interval) interval {
 // It is how `if (id >= step) a[id - step]` is proved. Both values are non-negative.
 func (p *Prover) leastDifference(x, y *ir.Value, in *ir.Block) int64 {
 	least := int64(math.MinInt64)
-	for _, r := range p.relations[x.ID] {
-		if r.other == y && !r.below && p.cfg.Dominates(r.from, in) {
+	for r := range p.relationsIn(x, in) {
+		if r.other == y && !r.below {
 			if !r.same {
 				return 1
 			}

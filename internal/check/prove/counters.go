@@ -15,6 +15,9 @@ func (a *launchAnalysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (
 	if !ok {
 		return form{}, false
 	}
+	// The limits of a counter may depend on the counter itself, so only the depth ends the search.
+	a.search.counters++
+	defer func() { a.search.counters-- }()
 	steps, ok := a.strideOf(induction)
 	if !ok || steps.unit == 0 || steps.lo < 0 && steps.hi > 0 {
 		return form{}, false
@@ -114,9 +117,9 @@ func (a *launchAnalysis) beyond(v *ir.Value, start form, direction int64, in *ir
 	case v.Op == ir.Phi && len(v.Args) == 2 && (loop == nil || loop.Header != v.Block && !loop.Irreducible):
 		distance = min(distance, max(further(v.Args[0], v.Block.Preds[0]), further(v.Args[1], v.Block.Preds[1])))
 	}
-	for _, r := range a.relations[v.ID] {
+	for r := range a.relationsIn(v, in) {
 		mayPass := direction > 0 && r.above || direction < 0 && r.below
-		if mayPass || r.unsigned && (!nonNegative(r.other) || !nonNegative(v)) || !a.cfg.Dominates(r.from, in) {
+		if mayPass || r.unsigned && (!nonNegative(r.other) || !nonNegative(v)) {
 			continue
 		}
 		limit := further(r.other, in)

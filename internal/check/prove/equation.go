@@ -28,19 +28,16 @@ type equation struct {
 // maxChoices bounds the search. An equation that needs more is taken to have a solution.
 const maxChoices = 64
 
-// newEquation returns the equation for two accesses with the given offsets.
-func (a *launchAnalysis) newEquation(x, y *candidate, xOffset, yOffset form) *equation {
+// newEquation returns the equation for two clusters of accesses with the given offsets.
+func (a *launchAnalysis) newEquation(x, y *cluster, xOffset, yOffset form) *equation {
 	splitAlike(&xOffset, &yOffset)
 	gap := xOffset.constant - yOffset.constant
 	e := &equation{low: 1 - int64(x.extent.Size) - gap, high: int64(y.extent.Size) - 1 - gap}
 	local := x.withinGroup || a.f.StaticObject(x.Args[0]).Space == ir.Local
-	e.acrossGroups = !local && !x.together(y, ir.FenceGlobal)
-	for d := range uint64(3) {
-		for _, op := range []ir.Op{ir.GlobalID, ir.LocalID, ir.GroupID} {
-			own := a.idTerm(id{op: op, dimension: d}, x.Block)
-			if local && op == ir.GroupID || own.lo == own.hi && own == a.idTerm(own.id, y.Block) {
-				e.same = append(e.same, own.id)
-			}
+	e.acrossGroups = !local && !x.together(&y.candidate, ir.FenceGlobal)
+	for i, which := range wholeIDs {
+		if own := x.ids[i]; local && which.op == ir.GroupID || own.lo == own.hi && own == y.ids[i] {
+			e.same = append(e.same, which)
 		}
 	}
 	xTerms, yTerms := a.withoutSharedValues(x, y, xOffset.terms, yOffset.terms, local)
@@ -93,9 +90,14 @@ func (e *equation) solvable() bool {
 		// Only those values of the first digit are tried for which the others can still bring the sum within range.
 		digit := digits[0]
 		var restLow, restHigh int64
+		unit := digit.factor
 		for _, t := range digits[1:] {
 			restLow += t.factor * t.lo
 			restHigh += t.factor * t.hi
+			unit = commonDivisor(unit, t.factor)
+		}
+		if floorDivide(high, unit)*unit < low { // every sum is a multiple of unit, and none of those is within range
+			return false
 		}
 		first := max(digit.lo, -floorDivide(restHigh-low, digit.factor))
 		last := min(digit.hi, floorDivide(high-restLow, digit.factor))

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"slices"
 
 	"clinic/internal/compiler/ir"
@@ -13,6 +14,21 @@ type id struct {
 	// A divisor other than 0 makes it the quotient of that number, or else the remainder.
 	divisor  int64
 	quotient bool
+}
+
+// compare puts ids in some order.
+func (i id) compare(other id) int {
+	signedDivisor := func(of id) int64 {
+		if of.quotient {
+			return -of.divisor
+		}
+		return of.divisor
+	}
+	return cmp.Or(
+		cmp.Compare(i.op, other.op),
+		cmp.Compare(i.dimension, other.dimension),
+		cmp.Compare(signedDivisor(i), signedDivisor(other)),
+	)
 }
 
 // parts returns the quotient and the remainder of a term for a whole id, which is not negative.
@@ -74,7 +90,12 @@ func (f form) greatest() int64 {
 }
 
 // least returns the least that a form can be, which must be scalable.
-func (f form) least() int64 { return -form{}.plus(f, -1).greatest() }
+func (f form) least() int64 {
+	for _, t := range f.terms {
+		f.constant += min(t.factor*t.lo, t.factor*t.hi)
+	}
+	return f.constant
+}
 
 // splitAlike makes some forms comparable. If any of them has the quotient or the remainder of an id by n,
 // it writes the whole id as n*quotient + remainder in all of them.
@@ -86,6 +107,9 @@ func splitAlike(forms ...*form) {
 				parts = append(parts, t.id)
 			}
 		}
+	}
+	if len(parts) == 0 {
+		return
 	}
 	for _, f := range forms {
 		split := form{constant: f.constant}

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -161,23 +160,29 @@ func TestWhatCanHappenIsNotProvedAway(t *testing.T) {
 			head:; sum:i64 = add l, s; to:i64 = mul sum, 4; bad:i1 = WRITES @tile, to, true at asked
 			barrier 1; more:i1 = slt x, 4; branch more, head, end
 			end:`,
+		"a start that each work-item reads for itself": `n:i64 = read @in, word, true; start:i64 = and n, 60
+			to:i64 = add word, start; bad:i1 = WRITES @out, to, true at asked`,
+		"a start that the kernel changes": `write @in, 0, true, g; start:i64 = and x, 60
+			to:i64 = add word, start; bad:i1 = WRITES @out, to, true at asked`,
+		"a start that the kernel may change by its address": `found:obj = find y; write found, 0, true, g
+			start:i64 = and x, 60; to:i64 = add word, start; bad:i1 = WRITES @out, to, true at asked`,
+		"a volatile start": `n:i64 = read[volatile] @in, 0, true; start:i64 = and n, 60
+			to:i64 = add word, start; bad:i1 = WRITES @out, to, true at asked`,
+		"a start in private memory": `n:i64 = read @own, 0, true; start:i64 = and n, 60
+			to:i64 = add word, start; bad:i1 = WRITES @out, to, true at asked`,
+		"two starts": `one:i64 = and x, 60; two:i64 = and y, 60; from:i64 = add word, one; to:i64 = add word, two
+			r:i1 = READS @out, from, true; s:i1 = READS @out, to, true; bad:i1 = WRITES @out, from, true at asked`,
+		"a test beside the access": `a:i1 = ult g, 1; branch a, alone, all; alone:; jump all
+			all:; bad:i1 = WRITES @out, 0, true at asked`,
 		"flags that are not constant": `flags:i32 = read[volatile] @in, 16, true
 			to:i64 = mul l, 4; next:i64 = add to, 4; w:i1 = WRITES @tile, to, true; barrier flags
 			bad:i1 = READS @tile, next, true at asked`,
-		"too many accesses to compare": manyReads() + "bad:i1 = WRITES @out, 0, true at asked",
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(t, declarations+body)
 			r.expect(t, r.Prove(r.launch), givesTrue)
 		})
 	}
-}
-
-func manyReads() (text string) {
-	for i := range maxCandidates {
-		text += fmt.Sprintf("r%d:i1 = READS @in, 0, true\n", i)
-	}
-	return text
 }
 
 func TestMemoryThatIsNoArgumentMayRace(t *testing.T) {
@@ -192,6 +197,14 @@ func TestMemoryThatIsNoArgumentMayRace(t *testing.T) {
 			r.expect(t, r.Prove(r.launch), givesTrue)
 		})
 	}
+}
+
+func TestAStartInAnAliasedBufferMayChange(t *testing.T) {
+	r := newTrial(t, declarations+`start:i64 = and x, 60; to:i64 = add word, start
+		bad:i1 = WRITES @out, to, true at asked`)
+	r.launch.Objects[outObject].Fields[ir.FieldFamily] = outObject
+	r.launch.Objects[inObject].Fields[ir.FieldFamily] = outObject
+	r.expect(t, r.Prove(r.launch), givesTrue)
 }
 
 func TestNegativeIDsHaveNegativeRemainders(t *testing.T) {

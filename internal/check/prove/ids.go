@@ -63,3 +63,35 @@ func (p *Prover) findIDCopies() {
 		}
 	}
 }
+
+// wholeIDs are all ids that are neither quotients nor remainders.
+var wholeIDs = func() (ids [9]id) {
+	for i := range ids {
+		ids[i] = id{op: [...]ir.Op{ir.GlobalID, ir.LocalID, ir.GroupID}[i%3], dimension: uint64(i / 3)}
+	}
+	return ids
+}()
+
+// idBounds has the bounds of each of the wholeIDs.
+type idBounds [len(wholeIDs)]struct{ lo, hi int64 }
+
+// idBoundsIn returns the bounds that the ids have in a block.
+func (a *launchAnalysis) idBoundsIn(in *ir.Block) idBounds {
+	if a.boundsBlock != in {
+		a.boundsBlock = in
+		for i, which := range wholeIDs {
+			t := a.idTerm(which, in)
+			a.bounds[i].lo = t.lo
+			a.bounds[i].hi = t.hi
+		}
+	}
+	return a.bounds
+}
+
+func (b idBounds) union(other idBounds) idBounds {
+	for i, theirs := range other {
+		b[i].lo = min(b[i].lo, theirs.lo)
+		b[i].hi = max(b[i].hi, theirs.hi)
+	}
+	return b
+}

@@ -12,28 +12,86 @@ const (
 	maxEffort    = 1000
 )
 
-// goesOn reports whether the search may take another step, and counts it. A search starts at depth 0.
-func (a *launchAnalysis) goesOn(depth int) bool {
-	if depth == 0 {
-		a.effort = 0
-	}
-	a.effort++
-	return depth < maxFormDepth && a.effort < maxEffort
+// maxTerms bounds the length of a form.
+const maxTerms = 16
+
+// A formSearch is the state of the search for forms.
+type formSearch struct {
+	effort int // spent on the form in hand
+	// refusals counts the steps that a limit has prevented. A form is not worth keeping if there was one on its way.
+	refusals int
+	// recent has, by value ID, the form that was last found, with the block for which it holds.
+	recent []blockForm
+	// defined has the results of formWhereDefined.
+	defined map[*ir.Value]form
+	// counters is how many counters of loops are being expanded, one within the other.
+	counters int
 }
 
-// linear returns the form of the signed value of v, as a block sees it. It follows the operations that compute v
+type blockForm struct {
+	form
+	in *ir.Block
+}
+
+// goesOn reports whether the search may take another step, and counts it.
+func (a *launchAnalysis) goesOn(depth int) bool {
+	a.search.effort++
+	if depth < maxFormDepth && a.search.effort < maxEffort {
+		return true
+	}
+	a.search.refusals++
+	return false
+}
+
+// formOf returns the form of the signed value of v, as a block sees it. It follows the operations that compute v
 // back to the ids, as far as they are linear and cannot wrap. Whatever it cannot follow becomes a term of its own.
+func (a *launchAnalysis) formOf(v *ir.Value, in *ir.Block) form {
+	if a.search.recent == nil {
+		a.search.recent = make([]blockForm, a.f.ValueCount())
+		a.search.defined = map[*ir.Value]form{}
+	}
+	effort := a.search.effort
+	a.search.effort = 0
+	f := a.linear(v, in, 0)
+	a.search.effort = effort
+	return f
+}
+
+// linear is one step of formOf, at some depth of the search.
 func (a *launchAnalysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 	r := a.at(v, in, 0)
 	if r.lo >= r.hi {
 		return form{constant: r.lo}
 	}
-	if a.goesOn(depth) {
-		if f, ok := a.expand(v, in, depth+1); ok && f.scalable(1) {
-			return f
-		}
+	recent := &a.search.recent[v.ID]
+	switch {
+	case recent.in == in:
+		return recent.form
+	case depth >= maxFormDepth && a.search.counters == 0:
+		return a.formWhereDefined(v)
+	case !a.goesOn(depth):
+		return a.opaque(v, in)
 	}
-	return a.opaque(v, in)
+	refusals := a.search.refusals
+	f, ok := a.expand(v, in, depth+1)
+	if !ok || !f.scalable(1) || len(f.terms) > maxTerms {
+		f = a.opaque(v, in)
+	}
+	if a.search.refusals == refusals {
+		*recent = blockForm{f, in}
+	}
+	return f
+}
+
+// formWhereDefined returns the form of v in its own block, which holds in all later ones too. A search that has gone
+// deep continues with this, so that a long chain such as that of an unrolled "i += n" is followed only once.
+func (a *launchAnalysis) formWhereDefined(v *ir.Value) form {
+	f, known := a.search.defined[v]
+	if !known {
+		f = a.formOf(v, v.Block)
+		a.search.defined[v] = f
+	}
+	return f
 }
 
 // opaque returns a form that knows only v's bounds.
@@ -114,8 +172,8 @@ func (a *launchAnalysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) 
 
 // clearBit returns a bit of v that is clear behind `if ((v ^ bit) > v)`, as in a sorting network, or 0.
 func (a *launchAnalysis) clearBit(v *ir.Value, in *ir.Block) int64 {
-	for _, r := range a.relations[v.ID] {
-		if r.other.Op != ir.Xor || !slices.Contains(r.other.Args, v) || r.above || !a.cfg.Dominates(r.from, in) {
+	for r := range a.relationsIn(v, in) {
+		if r.other.Op != ir.Xor || !slices.Contains(r.other.Args, v) || r.above {
 			continue
 		}
 		bit := a.intervalOf(otherOperand(r.other, v))

@@ -22,14 +22,9 @@ type sharedAccess struct {
 	// raceQuestion is the index among the questions of the ir.MayRace that the race check has for the access,
 	// or noQuestion. Where that is proved false, the access meets no other, and needs no second proof.
 	raceQuestion int
-	// accumulates says that it is an atomic operation such as an addition, whose result nobody uses.
-	accumulates bool
 }
 
 const noQuestion = -1
-
-// maxOverlapTests bounds the time of findOrders. Pairs beyond that many are taken to overlap.
-const maxOverlapTests = maxCandidates * maxCandidates / 2
 
 func (p *Prover) findSharedAccesses() {
 	used := make([]bool, p.f.ValueCount())
@@ -48,7 +43,7 @@ func (p *Prover) findSharedAccesses() {
 		return place{v.Block, v.Args[0], v.Args[1], v.Args[2], extent.Size, extent.Mode}
 	}
 	raceQuestions := map[place]int{}
-	candidates := map[*ir.Value]*candidate{}
+	var candidates []*candidate
 	questions := 0
 	for v := range p.f.Values {
 		if v.Op == ir.MayRace {
@@ -66,11 +61,14 @@ func (p *Prover) findSharedAccesses() {
 		if asked && v.Op != ir.Update {
 			access.raceQuestion = question
 		}
-		access.accumulates = v.Op == ir.Update && !used[v.ID] && v.Aux.(ir.Atomicity).Kind >= ir.AtomicAdd
+		if v.Op == ir.Update && !used[v.ID] && v.Aux.(ir.Atomicity).Kind >= ir.AtomicAdd {
+			access.sum = accumulation{v.Type, v.Aux.(ir.Atomicity).Kind}
+		}
 		p.shared = append(p.shared, access)
-		candidates[v] = &access.candidate
+		candidates = append(candidates, &access.candidate)
 	}
 	p.findPhases(candidates, anyBarrier)
+	assignKinds(candidates)
 }
 
 // newSharedAccess returns nil unless v accesses memory of the user's that work-items share, and that may change.
@@ -98,51 +96,38 @@ func (s *sharedAccess) isRaceFree(facts *Facts) bool {
 }
 
 // commutes reports whether two accesses leave the same results in either order, even at one place.
-func (s *sharedAccess) commutes(other *sharedAccess) bool {
-	if s.accumulates && other.accumulates {
-		return s.Type == other.Type && s.Aux.(ir.Atomicity).Kind == other.Aux.(ir.Atomicity).Kind
-	}
-	return (s.extent.Mode|other.extent.Mode)&ir.Writes == 0
+func (c *candidate) commutes(other *candidate) bool {
+	return c.sum != accumulation{} && c.sum == other.sum || (c.extent.Mode|other.extent.Mode)&ir.Writes == 0
 }
 
 // findOrders returns the flags that each shared access needs. The facts must have their outcomes.
 func (a *launchAnalysis) findOrders(facts *Facts) []uint64 {
-	var unproved []int
-	for i, access := range a.shared {
-		if a.reached[access.Block.ID] && !access.isRaceFree(facts) {
-			unproved = append(unproved, i)
+	var unproved []*candidate
+	for _, access := range a.shared {
+		if !access.isRaceFree(facts) {
+			unproved = append(unproved, &access.candidate)
+		}
+	}
+	needed := map[*ir.Value]uint64{}
+	for _, c := range a.findOverlaps(unproved, a.mayMeetInGroup) {
+		switch {
+		case c.meetsOther || c.meetsItself && a.cfg.LoopOf(c.Block) != nil:
+			needed[c.Value] = ir.InOrder | ir.InLockstep
+		case c.meetsItself:
+			needed[c.Value] = ir.InOrder
 		}
 	}
 	orders := make([]uint64, len(a.shared))
-	overlapTests := 0
-	for _, i := range unproved {
-		x := a.shared[i]
-		if x.extent.Mode&ir.Writes == 0 {
-			continue
-		}
-		for _, j := range unproved {
-			y := a.shared[j]
-			needed := uint64(ir.InOrder | ir.InLockstep)
-			if x == y && a.cfg.LoopOf(x.Block) == nil {
-				needed = ir.InOrder
-			}
-			if orders[i]&orders[j]&needed == needed || !a.mayMeetInGroup(x, y) {
-				continue
-			}
-			overlapTests++
-			if overlapTests > maxOverlapTests || a.mayOverlap(&x.candidate, &y.candidate) {
-				orders[i] |= needed
-				orders[j] |= needed
-			}
-		}
+	for i, access := range a.shared {
+		orders[i] = needed[access.Value]
 	}
 	return orders
 }
 
 // mayMeetInGroup reports whether the order of two accesses would show,
 // if two work-items of a group made them at one address.
-func (a *launchAnalysis) mayMeetInGroup(x, y *sharedAccess) bool {
-	return !x.commutes(y) && a.mayShareObject(&x.candidate, &y.candidate, true) && x.together(&y.candidate, anyBarrier)
+func (a *launchAnalysis) mayMeetInGroup(x, y *candidate) bool {
+	return !x.commutes(y) && a.mayShareObject(x, y, true) && x.together(y, anyBarrier)
 }
 
 // ordersByID returns the flags of each value. It asks the facts about races anew, as a precedent may have proved more.

@@ -84,7 +84,7 @@ func TestOrdersOfAccesses(t *testing.T) {
 		"a race that is not proved away": {"no:i1 = ult 100, l; w:i1 = mayrace[write local size 4] @tile, own, true; " +
 			writeOwn + "q:i1 = mayrace[read local size 4] @tile, next, true; " + readNext, inLockstep},
 
-		"too many pairs to compare": {strings.Repeat(writeOwn, maxCandidates) + "write @tile, own, true, 2:i32 at asked", inLockstep},
+		"one of many writes": {strings.Repeat(writeOwn, 600) + "write @tile, own, true, 2:i32 at asked", free},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(t, neighbours+c.body)

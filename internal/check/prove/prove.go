@@ -45,12 +45,15 @@ type Prover struct {
 	// idCopies has, for each id, the values that branches test and that are the id or a conversion of it.
 	idCopies map[id][]*ir.Value
 
+	// invariances says, by value ID, which values all work-items agree on.
+	invariances []invariance
+
 	// accesses are those that may be to local memory.
 	accesses []*ir.Value
 	// shadowUpdates are the Writes and Clears that may change what a MayBeUnwritten asks about.
 	shadowUpdates []*ir.Value
 	// candidates are the accesses that the race check asks about.
-	candidates []candidate
+	candidates []*candidate
 	// stamped says, by object, whether the race check watches it, and whether its verdict follows from the accesses and
 	// the barriers alone.
 	stamped []bool
@@ -80,6 +83,7 @@ func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p.findRelevant(located)
 	p.findProducts()
 	p.findRelations()
+	p.findInvariants()
 	p.findCandidates()
 	p.patterns = sync.OnceValue(p.findPatterns)
 	return p

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"clinic/internal/check/race"
@@ -9,8 +10,8 @@ import (
 )
 
 // Two accesses race if different work-items make them at one place, at least one writes, they are not both atomic, and
-// no barrier lies between them. The prover tests every pair of the accesses that the race check asks about. One that
-// can race with none needs no check.
+// no barrier lies between them. The prover compares all the accesses that the race check asks about (clusters.go).
+// One that can race with none needs no check.
 
 // A candidate is an access that might take part in a race.
 type candidate struct {
@@ -18,24 +19,52 @@ type candidate struct {
 	extent    ir.Extent
 	targets   []int // the indexes of the objects that it may reach
 	open      bool  // it may also reach memory that is found by its address
-	// phases has, by fence flag, the starts of the phases in which the access may run. A phase is the time from the
-	// kernel's start, or from a barrier with that flag, up to the next such barrier. Under anyBarrier, all count.
-	phases [ir.FenceGlobal + 1][]*ir.Value
+	// phases has, by fence flag, the sorted numbers of the phases in which the access may run. A phase is the time from
+	// the kernel's start, or from a barrier with that flag, up to the next such barrier. Under anyBarrier, all count.
+	phases [ir.FenceGlobal + 1][]int
 	// withinGroup says that only the work-items of one group are of interest, even in global memory.
 	withinGroup bool
 	// ignoresBarriers is set for the accesses of asynchronous copies and those to images, which the usual flags do not
 	// order.
 	ignoresBarriers bool
+	// sum is zero unless the access is an atomic operation such as an addition, whose result nobody uses.
+	sum accumulation
+	// kind is the same for accesses that differ in nothing but their offsets and their places in the kernel.
+	kind int
+}
+
+// An accumulation is an atomic operation that commutes with any equal one.
+type accumulation struct {
+	of ir.Type
+	by ir.AtomicKind
+}
+
+// assignKinds numbers the kinds of some candidates.
+func assignKinds(candidates []*candidate) {
+	type traits struct {
+		extent                ir.Extent
+		sum                   accumulation
+		open, ignoresBarriers bool
+		targets               string
+	}
+	kinds := map[traits]int{}
+	for _, c := range candidates {
+		own := traits{c.extent, c.sum, c.open, c.ignoresBarriers, fmt.Sprint(c.targets)}
+		if _, known := kinds[own]; !known {
+			kinds[own] = len(kinds)
+		}
+		c.kind = kinds[own]
+	}
 }
 
 // together reports whether two accesses may run in one phase, that is, with no barrier with a flag between them.
 func (c *candidate) together(other *candidate, flag uint64) bool {
-	isCommon := func(start *ir.Value) bool { return slices.Contains(other.phases[flag], start) }
+	isCommon := func(phase int) bool {
+		_, found := slices.BinarySearch(other.phases[flag], phase)
+		return found
+	}
 	return c.ignoresBarriers || other.ignoresBarriers || slices.ContainsFunc(c.phases[flag], isCommon)
 }
-
-// maxCandidates bounds the analysis, which looks at every pair. With more, all are taken to race.
-const maxCandidates = 512
 
 func (p *Prover) findCandidates() {
 	p.findIDCopies()
@@ -49,7 +78,7 @@ func (p *Prover) findCandidates() {
 		if v.Op != ir.MayRace {
 			continue
 		}
-		c := candidate{Value: v, extent: v.Aux.(ir.Extent)}
+		c := &candidate{Value: v, extent: v.Aux.(ir.Extent)}
 		targets, open := p.f.Targets(v.Args[0])
 		for _, o := range targets {
 			c.targets = append(c.targets, slices.Index(p.f.Objects, o))
@@ -60,27 +89,30 @@ func (p *Prover) findCandidates() {
 		})
 		p.candidates = append(p.candidates, c)
 	}
-	candidates := map[*ir.Value]*candidate{}
-	for i := range p.candidates {
-		candidates[p.candidates[i].Value] = &p.candidates[i]
-	}
-	p.findPhases(candidates, ir.FenceLocal)
-	p.findPhases(candidates, ir.FenceGlobal)
+	p.findPhases(p.candidates, ir.FenceLocal)
+	p.findPhases(p.candidates, ir.FenceGlobal)
+	assignKinds(p.candidates)
 }
 
-// findPhases fills in the candidates' phases for one flag.
-func (p *Prover) findPhases(candidates map[*ir.Value]*candidate, flag uint64) {
-	if len(candidates) == 0 {
+// findPhases fills in the phases of some candidates for one flag.
+func (p *Prover) findPhases(list []*candidate, flag uint64) {
+	if len(list) == 0 {
 		return
 	}
+	candidates := make([]*candidate, p.f.ValueCount())
+	for _, c := range list {
+		candidates[c.ID] = c
+	}
 	ends := func(v *ir.Value) bool { return fences(v, flag) }
+	phase := 0
 	for v := range p.f.Values {
 		if v != p.f.Blocks[0].Values[0] && !ends(v) {
 			continue
 		}
+		phase++
 		for reached := range v.Onwards(ends) {
-			if c := candidates[reached]; c != nil {
-				c.phases[flag] = append(c.phases[flag], v)
+			if c := candidates[reached.ID]; c != nil {
+				c.phases[flag] = append(c.phases[flag], phase)
 			}
 		}
 	}
@@ -99,21 +131,9 @@ func fencesLocal(v *ir.Value) bool { return fences(v, ir.FenceLocal) }
 // findPossibleRaces returns the MayRace questions that may be true: those of the accesses that may race with another.
 func (a *launchAnalysis) findPossibleRaces() map[*ir.Value]bool {
 	mayRace := map[*ir.Value]bool{}
-	for i := range a.candidates {
-		x := &a.candidates[i]
-		if len(a.candidates) > maxCandidates {
-			mayRace[x.Value] = true
-			continue
-		}
-		for j := range a.candidates[:i+1] {
-			y := &a.candidates[j]
-			if mayRace[x.Value] && mayRace[y.Value] || !a.mayMeet(x, y) {
-				continue
-			}
-			if a.mayRaceWithinItem(x, y) || a.mayOverlap(x, y) {
-				mayRace[x.Value] = true
-				mayRace[y.Value] = true
-			}
+	for _, c := range a.findOverlaps(a.candidates, a.mayMeet) {
+		if c.meetsOther || c.meetsItself {
+			mayRace[c.Value] = true
 		}
 	}
 	return mayRace
@@ -121,8 +141,7 @@ func (a *launchAnalysis) findPossibleRaces() map[*ir.Value]bool {
 
 // mayMeet reports whether two accesses would race if two work-items made them at one address.
 func (a *launchAnalysis) mayMeet(x, y *candidate) bool {
-	if !a.reached[x.Block.ID] || !a.reached[y.Block.ID] ||
-		(x.extent.Mode|y.extent.Mode)&ir.Writes == 0 || x.extent.Mode&y.extent.Mode&ir.Atomically != 0 {
+	if (x.extent.Mode|y.extent.Mode)&ir.Writes == 0 || x.extent.Mode&y.extent.Mode&ir.Atomically != 0 {
 		return false
 	}
 	return a.mayShareObject(x, y, x.together(y, ir.FenceLocal))
@@ -130,9 +149,12 @@ func (a *launchAnalysis) mayMeet(x, y *candidate) bool {
 
 // mayRaceWithinItem reports whether two accesses that may meet could race even if one work-item made both. The question
 // of such an access is marked as asynchronous. One run of a copy still touches each element only once.
-func (a *launchAnalysis) mayRaceWithinItem(x, y *candidate) bool {
+func (a *launchAnalysis) mayRaceWithinItem(x, y *cluster) bool {
 	if !x.extent.Async && !y.extent.Async {
 		return false
+	}
+	if x.size > 1 || y.size > 1 {
+		return true
 	}
 	elements := a.cfg.LoopOf(x.Block)
 	return x.Block != y.Block || x.extent.Mode != y.extent.Mode || elements != nil && elements.Parent != nil
@@ -148,33 +170,6 @@ func (a *launchAnalysis) mayShareObject(x, y *candidate, local bool) bool {
 		related := func(j int) bool { return family(i) == family(j) }
 		return (local || a.f.Objects[i].Space != ir.Local) && slices.ContainsFunc(y.targets, related)
 	})
-}
-
-// mayOverlap reports whether two different work-items may touch a common byte.
-func (a *launchAnalysis) mayOverlap(x, y *candidate) bool {
-	if x.Args[0].Op != ir.Const || y.Args[0].Op != ir.Const {
-		return true
-	}
-	xOffset, yOffset := a.offsetOf(x), a.offsetOf(y)
-	if !xOffset.scalable(1) || !yOffset.scalable(1) {
-		return true
-	}
-	// Either equation may rule the overlap out. Global ids tell any two work-items apart directly,
-	// while group and local ids show what the work-items of one group have in common.
-	return a.newEquation(x, y, xOffset, yOffset).solvable() &&
-		a.newEquation(x, y, a.inGroups(xOffset, x.Block), a.inGroups(yOffset, y.Block)).solvable()
-}
-
-// offsetOf returns the offset of an access to a known object. If that is a buffer which overlaps others,
-// it counts from the start of the memory that they share.
-func (a *launchAnalysis) offsetOf(c *candidate) form {
-	offset, known := a.offsets[c.Value]
-	if !known {
-		start := a.launch.Objects[c.Args[0].Int].Fields[ir.FieldStart]
-		offset = a.linear(c.Args[1], c.Block, 0).plus(form{constant: int64(start)}, 1)
-		a.offsets[c.Value] = offset
-	}
-	return offset
 }
 
 // inGroups replaces global ids by group and local ids.

@@ -18,14 +18,15 @@ import (
 // Intervals alone would let one work-item write t[4] with s = 32 while another reads it with s = 4. This file finds
 // such shared values, and uses them to make the equation of two accesses tighter.
 
-// withoutSharedValues returns copies of two accesses' terms, without the shared values that cancel in the difference
-// of their offsets. Local says that both work-items are in one group.
-func (a *launchAnalysis) withoutSharedValues(x, y *candidate, xTerms, yTerms []term, local bool) (own, theirs []term) {
+// withoutSharedValues returns copies of two clusters' terms, without the shared and the invariant values that cancel in
+// the difference of their offsets. Local says that both work-items are in one group.
+func (a *launchAnalysis) withoutSharedValues(x, y *cluster, xTerms, yTerms []term, local bool) (own, theirs []term) {
 	own, theirs = slices.Clone(xTerms), slices.Clone(yTerms)
-	if !local {
-		return own, theirs
+	twoInGroup := local && x.size == 1 && y.size == 1
+	isShared := func(t term) bool {
+		return t.value != nil &&
+			(a.isInvariant(t.value) || twoInGroup && a.sharedBetween(t.value, &x.candidate, &y.candidate))
 	}
-	isShared := func(t term) bool { return t.value != nil && a.sharedBetween(t.value, x, y) }
 	own = slices.DeleteFunc(own, func(t term) bool {
 		cancels := func(other term) bool { return other.value == t.value && other.factor == t.factor && isShared(t) }
 		i := slices.IndexFunc(theirs, cancels)
@@ -34,6 +35,9 @@ func (a *launchAnalysis) withoutSharedValues(x, y *candidate, xTerms, yTerms []t
 		}
 		return i >= 0
 	})
+	if !twoInGroup {
+		return own, theirs
+	}
 	theirs = a.foldLimits(own, x.Block, theirs, isShared)
 	return a.foldLimits(theirs, y.Block, own, isShared), theirs
 }
@@ -60,12 +64,14 @@ func (a *launchAnalysis) isBelow(which id, limit *ir.Value, in *ir.Block) bool {
 	if which == (id{}) || which.divisor != 0 || a.intervals[limit.ID].lo < 0 {
 		return false
 	}
-	showsIt := func(r relation) bool {
-		return sameNumber(r.other, limit) && !r.same && !r.above && a.cfg.Dominates(r.from, in)
+	for _, copied := range a.idCopies[which] {
+		for r := range a.relationsIn(copied, in) {
+			if sameNumber(r.other, limit) && !r.same && !r.above && a.equalsID(copied, which) {
+				return true
+			}
+		}
 	}
-	return slices.ContainsFunc(a.idCopies[which], func(copied *ir.Value) bool {
-		return a.equalsID(copied, which) && slices.ContainsFunc(a.relations[copied.ID], showsIt)
-	})
+	return false
 }
 
 // sameNumber reports whether v is another value or an extension of it.

@@ -22,8 +22,8 @@ type Induction struct {
 // The amount need not be the same in each round, and the operation may wrap.
 type Increment struct{ Operation, Amount *ir.Value }
 
-// maxIncrements is how many operations, with the phis among them, may lie between a counter and its next value.
-const maxIncrements = 5
+// maxInductionEffort bounds the values that InductionOf visits, as it may come upon one by very many ways.
+const maxInductionEffort = 1000
 
 // InductionOf describes a phi, if it is a counter of a loop that has one way in and one way back.
 func InductionOf(cfg *ir.CFG, phi *ir.Value) (induction Induction, ok bool) {
@@ -31,14 +31,24 @@ func InductionOf(cfg *ir.CFG, phi *ir.Value) (induction Induction, ok bool) {
 	if len(phi.Args) != 2 || back < 0 {
 		return Induction{}, false
 	}
-	paths := pathsTo(cfg, phi.Args[back], phi, maxIncrements)
+	search := pathSearch{cfg: cfg, counter: phi}
+	paths := search.pathsTo(phi.Args[back])
 	return Induction{Start: phi.Args[1-back], Paths: paths}, paths != nil
 }
 
-// pathsTo returns the ways from a counter to v, or nil unless they all consist of at most depth increments.
-func pathsTo(cfg *ir.CFG, v, counter *ir.Value, depth int) [][]Increment {
+// A pathSearch follows the next value of a counter back to the counter.
+type pathSearch struct {
+	cfg     *ir.CFG
+	counter *ir.Value
+	effort  int
+}
+
+// pathsTo returns the ways from the counter to v, or nil unless they all consist of increments.
+func (s *pathSearch) pathsTo(v *ir.Value) [][]Increment {
+	cfg, counter := s.cfg, s.counter
+	s.effort++
 	through := func(operand, amount *ir.Value) [][]Increment {
-		paths := pathsTo(cfg, operand, counter, depth-1)
+		paths := s.pathsTo(operand)
 		for i := range paths {
 			paths[i] = append(paths[i], Increment{v, amount})
 		}
@@ -47,7 +57,7 @@ func pathsTo(cfg *ir.CFG, v, counter *ir.Value, depth int) [][]Increment {
 	switch {
 	case v == counter:
 		return [][]Increment{nil}
-	case depth == 0:
+	case s.effort > maxInductionEffort || v.Op == ir.Const || !cfg.Dominates(counter.Block, v.Block):
 	case Resizes(v):
 		return through(v.Args[0], nil)
 	case v.Op == ir.Add || v.Op == ir.Sub:
@@ -59,7 +69,7 @@ func pathsTo(cfg *ir.CFG, v, counter *ir.Value, depth int) [][]Increment {
 		if v.Block == counter.Block || cfg.LoopOf(v.Block) != cfg.LoopOf(counter.Block) {
 			return nil
 		}
-		first, second := pathsTo(cfg, v.Args[0], counter, depth-1), pathsTo(cfg, v.Args[1], counter, depth-1)
+		first, second := s.pathsTo(v.Args[0]), s.pathsTo(v.Args[1])
 		if first != nil && second != nil {
 			return append(first, second...)
 		}

@@ -65,6 +65,9 @@ func (c *CFG) Dominates(a, b *Block) bool {
 	return outer.rank >= 0 && outer.enter <= inner.enter && inner.exit <= outer.exit
 }
 
+// Preorder returns b's place in a walk over the dominator tree. The blocks that b dominates follow it directly.
+func (c *CFG) Preorder(b *Block) int { return c.nodes[b.ID].enter }
+
 // LoopOf returns the innermost loop around b, or nil.
 func (c *CFG) LoopOf(b *Block) *Loop { return c.nodes[b.ID].loop }
 
