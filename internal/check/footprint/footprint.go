@@ -1,5 +1,6 @@
 // Package footprint records which bytes of its buffers a launch reads and writes. It finds no bug itself:
-// the platform compares the footprints of commands that nothing orders.
+// the platform compares the footprints of commands that nothing orders. A launch records its footprint either while
+// it runs, through [Check], or afterwards, through a stripped copy of its kernel that [Outline] makes.
 //
 // Each buffer gets a shadow with a byte for each byte that is read, one for the bytes that are written,
 // and a coarse one with a byte for each page, which spares a scan of all that the launch left alone.
@@ -19,7 +20,9 @@ var Check = &check.Check{
 	Name:    "footprint",
 	Phase:   check.KeepRecords,
 	Enabled: func(o check.Options) bool { return o.Footprints },
-	Insert:  insert,
+	Insert: func(f *ir.Function, _ *check.Inserted) {
+		markAccesses(f, func(*check.Access) bool { return true })
+	},
 }
 
 // The shadows. A byte of one is 0xff if it is marked, and otherwise 0.
@@ -58,10 +61,19 @@ func addShadows(f *ir.Function, a *check.Access) {
 	}
 }
 
-func insert(f *ir.Function, _ *check.Inserted) {
+func reachesBuffer(a *check.Access) bool {
+	return slices.ContainsFunc(a.Targets, (*ir.Object).IsBuffer)
+}
+
+// markAccesses makes the chosen accesses to buffers mark their bytes.
+func markAccesses(f *ir.Function, chosen func(*check.Access) bool) {
 	list, accesses := check.FindAccesses(f)
 	for _, a := range list {
-		addShadows(f, a)
+		if reachesBuffer(a) && chosen(a) {
+			addShadows(f, a)
+		} else {
+			delete(accesses, a.Value)
+		}
 	}
 	// One mark of a page serves all parts of a vector or a small struct, as far as they stand in one block.
 	touches := map[*ir.Value]*ir.Value{}  // by the condition, which the parts share with their Touch
@@ -71,7 +83,7 @@ func insert(f *ir.Function, _ *check.Inserted) {
 			touches[v.Args[2]] = v
 		}
 		a := accesses[v]
-		if a == nil || !slices.ContainsFunc(a.Targets, (*ir.Object).IsBuffer) {
+		if a == nil {
 			return v
 		}
 		mark := func(field ir.Field, offset *ir.Value, t ir.Type) {

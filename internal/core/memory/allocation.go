@@ -103,6 +103,12 @@ func Adopt(bytes []byte) *Allocation {
 	return &Allocation{bytes: bytes, written: written{prefix: uint64(len(bytes))}}
 }
 
+// Placeholder returns an allocation that has an address but no bytes, for a kernel that will not access it.
+func Placeholder(address uint64) *Allocation { return &Allocation{address: address} }
+
+// IsPlaceholder reports whether the allocation comes from Placeholder.
+func (a *Allocation) IsPlaceholder() bool { return a.bytes == nil && a.address != 0 }
+
 // Bytes returns the contents, which the caller may read and change. It first fetches what is newer in a replica.
 func (a *Allocation) Bytes() []byte {
 	if a.replica != nil {

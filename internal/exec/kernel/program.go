@@ -68,6 +68,7 @@ type Program struct {
 	settings  Settings
 	constants []*ir.Object
 	variables objects.Variables
+	outlines  outlines
 }
 
 // A Kernel is an entry point of a program. It is safe for concurrent use.
@@ -175,5 +176,6 @@ func (p *Program) Release() {
 		}
 		clear(k.builds)
 	}
+	p.outlines.release()
 	p.variables.Free()
 }

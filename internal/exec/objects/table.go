@@ -103,7 +103,7 @@ func (t *Table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	if view.Allocation == nil {
 		return
 	}
-	if !t.layout.options.OnDevice {
+	if !t.layout.options.OnDevice && !view.Allocation.IsPlaceholder() {
 		binding.Memory = Start(view.Allocation.Bytes()[view.Offset:])
 	}
 	view.Allocation.ExpectScattered(view.Size/maxDenseBytesPerItem > t.inputs.Items)

@@ -24,6 +24,8 @@ type Buffer struct {
 	storage *storage
 	offset  uint64  // within the storage
 	block   *Buffer // the SVM block whose memory it uses through CL_MEM_USE_HOST_PTR, or nil
+	// storageAddress is set when the buffer is destroyed, as its launches may still be retraced.
+	storageAddress uint64
 
 	isBlock bool   // it is a block of shared virtual memory (SVM), from clSVMAlloc
 	lastUse *Event // only for a block: the last transfer or launch that has started to use it
@@ -34,6 +36,7 @@ type storage struct {
 	*memory.Allocation
 	mappings  []*mapping
 	history   order.History[commandInfo]
+	claimants claimants
 	mapsBegun uint64 // counts the map commands that have run
 }
 
@@ -76,6 +79,7 @@ func (b *Buffer) retire() {
 }
 
 func (b *Buffer) destroy() {
+	b.storageAddress = b.storage.Address()
 	switch {
 	case b.Parent != nil:
 		b.forgetMappings()

@@ -72,6 +72,7 @@ type Event struct {
 	dependents        []dependent // the commands that wait for it
 	clock             order.Clock // the commands that happen before it, and once it has started, itself too
 	stamp             order.Stamp // its own place in such clocks
+	hasRival          bool        // a command that it may race with had run when it started; see footprints.go
 
 	// These are the first backing arrays of two of the slices, which spares most commands two allocations.
 	dependentsArray [1]dependent

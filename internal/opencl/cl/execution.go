@@ -77,6 +77,11 @@ func (l *launch) endExecution() {
 	p.spareExecution = x
 }
 
+// withoutMemory returns the argument as a kernel gets it, except for its buffer.
+func (arg *argument) withoutMemory() kernel.Arg {
+	return kernel.Arg{Value: arg.value, Offset: arg.offset, LocalSize: arg.localSize, Set: arg.at}
+}
+
 // bindArguments turns the launch's arguments into the values and the memory that the kernel gets.
 func (x *execution) bindArguments() {
 	l := x.launch
@@ -84,7 +89,7 @@ func (x *execution) bindArguments() {
 	x.views = slices.Grow(x.views[:0], len(l.args)) // it must not move, as Args point into it
 	for i := range l.args {
 		arg := &l.args[i]
-		x.Args = append(x.Args, kernel.Arg{Value: arg.value, Offset: arg.offset, LocalSize: arg.localSize, Set: arg.at})
+		x.Args = append(x.Args, arg.withoutMemory())
 		bound := &x.Args[i]
 		switch {
 		case arg.host != 0:

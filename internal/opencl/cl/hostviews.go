@@ -45,6 +45,9 @@ func (x *execution) viewAt(address uint64) (view memory.View, found bool) {
 			use(b)
 			x.foundBuffers = append(x.foundBuffers, b)
 		}
+		if x.launch.code.WritesFound() {
+			b.storage.claimants.changed = x.launch.number
+		}
 		return b.viewFor(e), true
 	}
 	var region hostmemory.Region

@@ -6,6 +6,7 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/core/memory"
 	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
 	"clinic/internal/opencl/cl/order"
 )
 
@@ -17,7 +18,13 @@ type launch struct {
 	args   []argument // as they were when it was enqueued
 	reach  reach
 
-	unordered bool // the context allowed unordered commands when it was enqueued
+	// These are the kernel's. They outlast it, as the launch may be retraced after the kernel has been destroyed.
+	code       *kernel.Kernel
+	executable *executable
+
+	unordered bool   // the context allowed unordered commands when it was enqueued
+	untraced  bool   // it has run, and its footprint is not known; see footprints.go
+	number    uint64 // the value of scheduler.started once it has started
 
 	execution *execution // nil unless the launch is running
 }
@@ -50,7 +57,10 @@ func (r *Request) launch(command CommandType, k *Kernel, space NDRange) (*Event,
 	if grid.Dimensions == 0 {
 		return r.enqueue(&Event{Type: command}, nil)
 	}
-	l := &launch{kernel: k, grid: grid, reach: k.reach, unordered: context.allowsUnorderedCommands()}
+	l := &launch{
+		kernel: k, code: k.Code, executable: k.executable, grid: grid, reach: k.reach,
+		unordered: context.allowsUnorderedCommands(),
+	}
 	l.event.Type = command
 	return r.enqueue(&l.event, l)
 }
@@ -88,14 +98,15 @@ func (l *launch) prepare(e *Event) {
 	x.Grid = l.grid
 	x.Unchecked = !checked
 	x.Followed = e.onlyLeadsToLaunch()
-	x.WantFootprints = p.checksRaces() && checked && (l.unordered || e.Context.allowsUnorderedCommands())
 	x.bindArguments()
+	l.number = p.scheduler.started
+	x.WantFootprints = p.checksRaces() && checked && l.mustRecord()
 	p.startWatchdog()
 }
 
 func (l *launch) run() (err error) {
 	p, x := l.event.platform, l.execution
-	x.job = job.Job{Launch: &x.Launch, Kernel: l.kernel.Code, Program: l.kernel.executable.from, Call: l.event.created}
+	x.job = job.Job{Launch: &x.Launch, Kernel: l.code, Program: l.executable.from, Call: l.event.created}
 	x.result, err = p.Run(&x.job)
 	p.showProgress("")
 	if err != nil {
@@ -114,37 +125,32 @@ func (l *launch) run() (err error) {
 }
 
 // record gives the bytes that the kernel has read and written to the check for races between commands.
-func (l *launch) record(e *Event) {
-	footprints := l.execution.result.Footprints
-	if len(footprints) == 0 {
-		return
+func (l *launch) record(e *Event) error {
+	p, x := e.platform, l.execution
+	footprints := x.result.Footprints
+	switch {
+	case !p.checksRaces() || x.Unchecked || x.WantFootprints:
+	case !l.isRetraceable():
+	case e.hasRival:
+		var err error
+		if footprints, err = l.retrace(); err != nil {
+			return err
+		}
+	default:
+		l.leaveUntraced()
 	}
-	who := e.commandInfo()
-	who.kernel = l.kernel.Code.Name
-	for i := range l.args {
-		view, b := l.execution.Args[i].Buffer, l.args[i].buffer
-		if view == nil || view.Allocation == nil {
-			continue
-		}
-		start := view.Offset
-		if b == nil {
-			start = view.Allocation.Address()
-		}
-		who.parameter = l.kernel.Code.Params[i].Name
-		written, read := shifted(footprints[i].Written, start), shifted(footprints[i].Read, start)
-		e.platform.recordAccess(e, who, b, written, true)
-		if !written.Contains(read) {
-			e.platform.recordAccess(e, who, b, read, false)
-		}
-	}
+	l.eachAccess(footprints, func(history *order.History[commandInfo], a access) { p.recordAccess(e, history, a) })
+	return nil
 }
 
-// shifted adds an offset to sorted ranges.
-func shifted(ranges []memory.Range, by uint64) (set order.Bytes) {
-	for _, r := range ranges {
-		set.Add(memory.Range{Start: r.Start + by, End: r.End + by})
+func (l *launch) appendClaims(claims []claim) []claim {
+	for i := range l.args {
+		if arg := &l.args[i]; arg.buffer != nil && !arg.released {
+			b := arg.buffer.bounds()
+			claims = append(claims, claim{b.storage, memory.Range{Start: b.offset, End: b.offset + b.Size}, l.code.Writes(i)})
+		}
 	}
-	return set
+	return claims
 }
 
 func (l *launch) release(*Event) {
@@ -155,7 +161,9 @@ func (l *launch) release(*Event) {
 		endUse(b)
 	}
 	endUse(l.kernel)
-	l.args = nil
+	if !l.untraced {
+		l.args = nil
+	}
 }
 
 func (l *launch) mayWrite(addresses memory.Range) bool {

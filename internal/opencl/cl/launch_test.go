@@ -19,6 +19,8 @@ __kernel void sizes(__global uchar *out) { if (get_global_id(0) == 0) out[0] = g
 __kernel __attribute__((reqd_work_group_size(4, 1, 1))) void fours(__global uchar *out) { out[get_global_id(0)] = get_local_size(0); }
 __kernel void stage(__local int *scratch) { scratch[0] = 1; }
 __kernel void spin(volatile __global uchar *flag) { long n = 1; while (*flag == 0 && n++) {} }
+__kernel void scatter(__global uchar *out, __global uchar *index) { out[index[get_global_id(0)]] = 1; }
+__kernel void raise(__global uchar *out) { if (out[get_global_id(0)] < 2) out[get_global_id(0)] = 2; }
 __kernel void greet(void) { printf("hello %d\n", 7); }
 `
 

@@ -193,7 +193,10 @@ func (r *mapCommand) run() error {
 	return nil
 }
 
-func (r *mapCommand) record(e *Event) { e.platform.recordOperand(e, r.operand) }
+func (r *mapCommand) record(e *Event) error {
+	e.platform.recordOperand(e, r.operand)
+	return nil
+}
 
 func (r *mapCommand) release(e *Event) {
 	if r.unmap || e.waitListFailed {

@@ -55,6 +55,8 @@ type executable struct {
 	*kernel.Program
 	from  *job.Program
 	users int // counts the program, and its kernel objects that are not yet destroyed
+	// recorded says how much of its recordingAllowance each kernel has used.
+	recorded map[*kernel.Kernel]uint64
 }
 
 func (p *Platform) dropExecutable(x *executable) {

@@ -23,6 +23,7 @@ type races struct {
 
 	hostMemory order.History[commandInfo] // accesses to the host's own memory, by address
 	inFlight   []*inFlightMemory          // oldest first
+	claims     []claim                    // those of the command that is running
 }
 
 // A commandInfo is what a finding says of a command. It is kept after the command is gone.
@@ -60,20 +61,24 @@ func (p *Platform) checksRaces() bool { return p.Options.Checks.Has(options.Race
 
 func (p *Platform) recordOperand(e *Event, o operand) {
 	if p.checksRaces() {
-		p.recordAccess(e, e.commandInfo(), o.buffer, o.layout.byteSet(), o.write)
+		who := e.commandInfo()
+		who.buffer = o.buffer
+		p.recordAccess(e, p.historyOf(o.buffer), access{Who: who, Stamp: e.stamp, Write: o.write, Bytes: o.layout.byteSet()})
 	}
 }
 
 type access = order.Access[commandInfo]
 
-// recordAccess checks what a command did to a buffer's storage, or to the host's memory if b is nil.
-func (p *Platform) recordAccess(e *Event, who commandInfo, b *Buffer, bytes order.Bytes, write bool) {
-	history := &p.races.hostMemory
-	if b != nil {
-		history = &b.storage.history
+// historyOf returns the history of a buffer's storage, or that of the host's memory if b is nil.
+func (p *Platform) historyOf(b *Buffer) *order.History[commandInfo] {
+	if b == nil {
+		return &p.races.hostMemory
 	}
-	who.buffer = b
-	own := access{Who: who, Stamp: e.stamp, Write: write, Bytes: bytes}
+	return &b.storage.history
+}
+
+// recordAccess checks an access of the command that has just run.
+func (p *Platform) recordAccess(e *Event, history *order.History[commandInfo], own access) {
 	for _, race := range history.Add(own, e.clock, p.races.settled) {
 		// The finding belongs to the command that was enqueued later, whichever ran first.
 		later, earlier := own, race.With

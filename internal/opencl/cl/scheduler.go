@@ -17,8 +17,10 @@ type work interface {
 	// record passes what the command has read and written to the check for races.
 	prepare(e *Event)
 	run() error
-	record(e *Event)
+	record(e *Event) error
 
+	// appendClaims appends the parts of buffers that run could touch.
+	appendClaims(claims []claim) []claim
 	// mayWrite reports whether run could change a range of addresses.
 	mayWrite(addresses memory.Range) bool
 	// touchesHost reports whether run needs memory that the host owns.
@@ -203,13 +205,15 @@ func (p *Platform) execute(e *Event) error {
 		return nil
 	}
 	p.scheduler.started++
+	if err := p.meetRivals(e); err != nil {
+		return err
+	}
 	p.suspendInFlight(e.work)
 	e.work.prepare(e)
 	if err := p.unlocked(func() error { return e.work.run() }); err != nil {
 		return err
 	}
-	e.work.record(e)
-	return nil
+	return e.work.record(e)
 }
 
 // readyCommands is a heap with the oldest command on top.

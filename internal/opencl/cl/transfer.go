@@ -21,6 +21,13 @@ func (o operand) addresses() memory.Range {
 	return o.layout.shifted(o.buffer.storage.Address()).extent()
 }
 
+func (o operand) appendClaims(claims []claim) []claim {
+	if o.buffer == nil {
+		return claims
+	}
+	return append(claims, claim{o.buffer.storage, o.layout.extent(), o.write})
+}
+
 // row returns the bytes of one of the operand's rows. If the operand is written, the caller must write all of them.
 func (o operand) row(r memory.Range) []byte {
 	if o.buffer == nil {
@@ -82,10 +89,18 @@ func (t *transfer) run() error {
 	return nil
 }
 
-func (t *transfer) record(e *Event) {
+func (t *transfer) record(e *Event) error {
 	for _, o := range t.operands {
 		e.platform.recordOperand(e, o)
 	}
+	return nil
+}
+
+func (t *transfer) appendClaims(claims []claim) []claim {
+	for _, o := range t.operands {
+		claims = o.appendClaims(claims)
+	}
+	return claims
 }
 
 func (t *transfer) mayWrite(addresses memory.Range) bool {

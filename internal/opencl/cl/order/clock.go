@@ -21,6 +21,24 @@ type Clock []uint64
 // Covers reports whether the command is in the set.
 func (c Clock) Covers(s Stamp) bool { return s.chain < len(c) && s.time <= c[s.chain] }
 
+// CoversAll reports whether all commands of another set are in this one.
+func (c Clock) CoversAll(other Clock) bool {
+	for chain, time := range other {
+		if time > 0 && !c.Covers(Stamp{chain, time}) {
+			return false
+		}
+	}
+	return true
+}
+
+// Add adds a command, and those before it in its chain.
+func (c *Clock) Add(s Stamp) {
+	for len(*c) <= s.chain {
+		*c = append(*c, 0)
+	}
+	(*c)[s.chain] = max((*c)[s.chain], s.time)
+}
+
 // Join adds the commands of another set.
 func (c *Clock) Join(other Clock) {
 	for chain, time := range other {
@@ -46,12 +64,10 @@ type Timeline struct {
 func (t *Timeline) Stamp(before *Clock) Stamp {
 	t.now++
 	chain := t.chainAfter(*before)
-	for len(*before) <= chain {
-		*before = append(*before, 0)
-	}
 	t.ends[chain] = t.now
-	(*before)[chain] = t.now
-	return Stamp{chain, t.now}
+	stamp := Stamp{chain, t.now}
+	before.Add(stamp)
+	return stamp
 }
 
 // chainAfter returns a chain that a command can extend, as it follows the end of that chain, or else a new chain.

@@ -49,9 +49,25 @@ func (h *History[Who]) Add(access Access[Who], before, settled Clock) (races []R
 		}
 		return false
 	})
+	h.Insert(access)
+	return races
+}
+
+// Insert records an access that is known to race with none of those in the history. It may be older than they are.
+func (h *History[Who]) Insert(access Access[Who]) {
 	if len(h.accesses) == maxAccesses {
 		h.accesses = slices.Delete(h.accesses, 0, 1)
 	}
 	h.accesses = append(h.accesses, access)
-	return races
+}
+
+// MayRace reports whether a command that follows those in before would have a race if it touched all of a range.
+func (h *History[Who]) MayRace(bytes memory.Range, write bool, before Clock) bool {
+	return slices.ContainsFunc(h.accesses, func(old Access[Who]) bool {
+		if before.Covers(old.Stamp) || !write && !old.Write {
+			return false
+		}
+		_, found := old.Bytes.Common(Bytes{bytes})
+		return found
+	})
 }

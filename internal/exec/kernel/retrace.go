@@ -1,0 +1,177 @@
+package kernel
+
+// This file finds the footprint of a launch that has already run, by running the kernel's outline; see package
+// footprint.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"clinic/internal/check/footprint"
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/fault"
+	"clinic/internal/core/memory"
+	"clinic/internal/exec/pipeline"
+)
+
+// outlines are those of a program's kernels. They may be needed after the program has been released.
+type outlines struct {
+	sync.Mutex
+	byKey    map[outlineKey]*outline
+	released bool
+}
+
+type outlineKey struct {
+	kernel *Kernel
+	lost   string // has a 1 for each parameter whose buffer is lost, and otherwise a 0
+	shared bool   // see pipeline.Recipe
+}
+
+func (key outlineKey) isLost(param int) bool { return key.lost[param] == 1 }
+
+// An outline is what is known of a kernel's outline, given which buffers are lost.
+type outline struct {
+	isFull func() bool
+	build  *Build // nil until it is first run
+	reads  []bool // by parameter, whether it reads the buffer
+	// known has the footprints of recent launches, if the outline reads no buffer.
+	known map[string][]Footprint
+}
+
+// maxKnownFootprints bounds outline.known, which then starts afresh.
+const maxKnownFootprints = 64
+
+// outlineFor must be called with the lock of the program's outlines.
+func (k *Kernel) outlineFor(launch *Launch, lost footprint.Lost) (outlineKey, *outline) {
+	key := outlineKey{kernel: k}
+	flags := make([]byte, len(launch.Args))
+	for i, arg := range launch.Args {
+		if arg.Buffer != nil && lost(i) {
+			flags[i] = 1
+		}
+		key.shared = key.shared || arg.Buffer != nil && arg.Buffer.Shared
+	}
+	key.lost = string(flags)
+	all := &k.program.outlines
+	if all.byKey == nil {
+		all.byKey = map[outlineKey]*outline{}
+	}
+	if all.byKey[key] == nil {
+		isFull := func() bool { return footprint.HasFullOutline(k.Function(), key.isLost) }
+		all.byKey[key] = &outline{isFull: sync.OnceValue(isFull)}
+	}
+	return key, all.byKey[key]
+}
+
+// CanRetrace reports whether Retrace would find the whole footprint of a launch.
+func (k *Kernel) CanRetrace(launch *Launch, lost footprint.Lost) bool {
+	k.program.outlines.Lock()
+	defer k.program.outlines.Unlock()
+	_, o := k.outlineFor(launch, lost)
+	return o.isFull()
+}
+
+// Retrace returns as much of a launch's Result.Footprints as can be known without the contents of the lost buffers.
+// The views of those need only their addresses and sizes. It changes no buffer, and nothing may change the result.
+// The program may have been released.
+func (k *Kernel) Retrace(launch *Launch, lost footprint.Lost) (_ []Footprint, err error) {
+	defer fault.Recover(&err)
+	all := &k.program.outlines
+	all.Lock()
+	defer all.Unlock()
+	if all.released {
+		defer k.program.variables.Free()
+		defer all.releaseBuilds()
+	}
+	key, o := k.outlineFor(launch, lost)
+	if o.build == nil {
+		if err := o.compile(key); err != nil {
+			return nil, err
+		}
+	}
+	if slices.Contains(o.reads, true) {
+		return o.run(launch)
+	}
+	description := describe(launch)
+	if known, found := o.known[description]; found {
+		return known, nil
+	}
+	footprints, err := o.run(launch)
+	if err != nil {
+		return nil, err
+	}
+	if o.known == nil || len(o.known) == maxKnownFootprints {
+		o.known = map[string][]Footprint{}
+	}
+	o.known[description] = footprints
+	return footprints, nil
+}
+
+func (o *outline) compile(key outlineKey) (err error) {
+	k := key.kernel
+	recipe := pipeline.Recipe{Shared: key.shared}
+	recipe.Wavefront = uint64(k.program.settings.WavefrontSize)
+	if o.build, err = k.BuildFrom(footprint.Outline(k.Function(), key.isLost), recipe); err != nil {
+		return err
+	}
+	o.reads = make([]bool, len(k.Params))
+	for object := range o.build.Function.Accessed(ir.Read) {
+		if object.IsBuffer() {
+			o.reads[object.Param.Index] = true
+		}
+	}
+	return nil
+}
+
+func (o *outline) run(launch *Launch) ([]Footprint, error) {
+	args := slices.Clone(launch.Args)
+	for i, arg := range args {
+		if view := arg.Buffer; view != nil && view.Allocation != nil && !o.reads[i] {
+			// Binding the real memory would fetch it from a vendor's device.
+			unread := *view
+			unread.Allocation = memory.Placeholder(view.Allocation.Address())
+			args[i].Buffer = &unread
+		}
+	}
+	bound := o.build.bind(&Launch{Grid: launch.Grid, Args: args, Stop: launch.Stop})
+	defer bound.Abandon()
+	if _, err := bound.Run(o.build, 0, bound.Grid.GroupCount(), o.build.kernel.program.settings.Threads); err != nil {
+		return nil, err
+	}
+	return bound.footprints(), nil
+}
+
+// describe returns a text that is the same for two launches only if they can differ in nothing but the contents of
+// their buffers.
+func describe(launch *Launch) string {
+	var text strings.Builder
+	fmt.Fprint(&text, launch.Grid)
+	for _, arg := range launch.Args {
+		fmt.Fprintf(&text, ";%x %d %d", arg.Value, arg.Offset, arg.LocalSize)
+		if view := arg.Buffer; view != nil && view.Allocation != nil {
+			fmt.Fprintf(&text, " %d %d", view.Allocation.Address()+view.Offset, view.Size)
+		} else if view != nil {
+			text.WriteString(" released")
+		}
+	}
+	return text.String()
+}
+
+// release is called when the program is released. It waits for an outline that is running.
+func (all *outlines) release() {
+	all.Lock()
+	defer all.Unlock()
+	all.released = true
+	all.releaseBuilds()
+}
+
+func (all *outlines) releaseBuilds() {
+	for _, o := range all.byKey {
+		if o.build != nil {
+			o.build.Release()
+		}
+	}
+	clear(all.byKey)
+}
