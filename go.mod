@@ -14,6 +14,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/tidwall/btree v1.8.2
 	github.com/x448/float16 v0.8.4
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0

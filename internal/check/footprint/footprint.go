@@ -8,6 +8,7 @@ package footprint
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"clinic/internal/check"
@@ -33,7 +34,8 @@ var (
 )
 
 const (
-	pageSize = 4096
+	// pageSize need not be the system's. A small one leaves little to scan around a scattered access.
+	pageSize = 512
 	// longestAccess is the most bytes that the mark of one page stands for. They may end in the next page.
 	longestAccess = 128
 )
@@ -103,31 +105,43 @@ func markAccesses(f *ir.Function, chosen func(*check.Access) bool) {
 	})
 }
 
-// Ranges returns the bytes of a buffer that a launch has touched, given the contents of the buffer's shadows.
-func Ranges(contents func(ir.Field) []byte) (read, written []memory.Range) {
+// Shadows are the fields that lead to a buffer's shadows.
+var Shadows = []ir.Field{bytesRead, bytesWritten, pagesTouched}
+
+// TakeRanges returns the bytes of a buffer that a launch has touched, given the contents of the buffer's shadows.
+// It sets the shadows to zeros again.
+func TakeRanges(contents func(ir.Field) []byte) (read, written []memory.Range) {
 	pages := contents(pagesTouched)
-	return markedRanges(contents(bytesRead), pages), markedRanges(contents(bytesWritten), pages)
+	defer clear(pages)
+	return takeMarked(contents(bytesRead), pages), takeMarked(contents(bytesWritten), pages)
 }
 
-func markedRanges(marks, pages []byte) (ranges []memory.Range) {
-	scanned := 0 // the end of the last range
-	for page, touched := range pages {
-		if touched == 0 {
-			continue
-		}
-		end := min((page+1)*pageSize+longestAccess, len(marks))
-		for at := max(page*pageSize, scanned); at < end; at = scanned {
+// markedRuns yields the ranges of marked bytes that start within a part of a shadow.
+func markedRuns(marks []byte, part memory.Range) iter.Seq[memory.Range] {
+	return func(yield func(memory.Range) bool) {
+		for at, end := part.Start, min(part.End, uint64(len(marks))); at < end; {
 			skipped := bytes.IndexByte(marks[at:end], 0xff)
 			if skipped < 0 {
-				break
+				return
 			}
-			start := at + skipped
+			start := at + uint64(skipped)
+			at = uint64(len(marks))
 			if length := bytes.IndexByte(marks[start:], 0); length >= 0 {
-				scanned = start + length
-			} else {
-				scanned = len(marks)
+				at = start + uint64(length)
 			}
-			ranges = append(ranges, memory.Range{Start: uint64(start), End: uint64(scanned)})
+			if !yield(memory.Range{Start: start, End: at}) {
+				return
+			}
+		}
+	}
+}
+
+func takeMarked(marks, pages []byte) (ranges []memory.Range) {
+	for touched := range markedRuns(pages, memory.Range{End: uint64(len(pages))}) {
+		part := memory.Range{Start: touched.Start * pageSize, End: touched.End*pageSize + longestAccess}
+		for r := range markedRuns(marks, part) {
+			ranges = append(ranges, r)
+			clear(marks[r.Start:r.End])
 		}
 	}
 	return ranges

@@ -17,16 +17,16 @@ import (
 const Alignment = 128
 
 // mapThreshold is the size from which an allocation gets pages of its own,
-// which cost nothing until touched and go back to the system when freed.
+// which cost nothing until touched and go back to the system soon after they are freed.
 const mapThreshold = 64 << 10
 
 // An Allocation is a block of bytes at an address that never changes.
 type Allocation struct {
-	bytes     []byte
-	free      func([]byte) // nil if the bytes belong to Go's garbage collector or to the host
-	address   uint64       // the address that kernels see, or 0 if they see the real one
-	replica   Replica
-	scattered bool // see ExpectScattered
+	bytes   []byte
+	free    func([]byte) // nil if the bytes belong to Go's garbage collector or to the host
+	address uint64       // the address that kernels see, or 0 if they see the real one
+	replica Replica
+	dense   Range // the part that has last been given huge pages; see ExpectDense
 	written
 }
 
@@ -53,50 +53,48 @@ func Reserve(size uint64, dense bool) *Allocation {
 	if err != nil {
 		panic(fault.LimitError("the checks need more memory than the process may have: " + err.Error()))
 	}
+	if dense {
+		a.ExpectDense(Range{End: size})
+	}
 	return a
 }
 
-func allocate(size uint64, mapPages func(size int) ([]byte, error), dense bool) (*Allocation, error) {
+// allocate takes used memory, which it must clear and thus touch all over, only if mayClear says so.
+func allocate(size uint64, mapPages func(size int) ([]byte, error), mayClear bool) (*Allocation, error) {
 	if size < mapThreshold {
 		// The address stays valid, because Go's garbage collector never moves what is on the heap.
 		padded := make([]byte, size+Alignment)
 		skip := -uintptr(unsafe.Pointer(&padded[0])) % Alignment
 		return &Allocation{bytes: padded[skip:][:size]}, nil
 	}
+	if bytes := takeSpare(size, mayClear); bytes != nil {
+		return &Allocation{bytes: bytes, free: keepUsed}, nil
+	}
 	// With a margin, a pointer past the end is never also one to the start of a neighbour.
 	bytes, err := mapPages(int(size + Alignment))
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
-	if dense {
-		pages.PreferHuge(bytes)
-	} else {
+	if size >= hugePage {
 		pages.AvoidHuge(bytes) // some systems use them unasked
 	}
-	return &Allocation{bytes: bytes[:size], free: unmap}, nil
+	return &Allocation{bytes: bytes[:size], free: keepUsed}, nil
 }
 
-// ExpectScattered says whether the next uses may touch only a few places that lie far apart. Each would then fill a
-// huge page, both of the contents and of the record of what is written, so such pages are avoided until further notice.
-func (a *Allocation) ExpectScattered(scattered bool) {
-	const leastHuge = 2 << 20
-	isOwn := a.free != nil
-	hasAllPages := a.prefix == a.Size()
-	if scattered == a.scattered || !isOwn || hasAllPages || a.Size() < leastHuge {
+const hugePage = 2 << 20
+
+// ExpectDense says that most of a part is about to be touched, so that it should get huge pages. Without that, a few
+// accesses that lie far apart cost only a small page each, both of the contents and of the record of what is written.
+func (a *Allocation) ExpectDense(part Range) {
+	if part.Size() < hugePage || a.free == nil || a.dense.Contains(part) {
 		return
 	}
-	a.scattered = scattered
-	advise := pages.PreferHuge
-	if scattered {
-		advise = pages.AvoidHuge
-	}
-	advise(a.bytes[:cap(a.bytes)])
+	a.dense = part
+	pages.PreferHuge(a.bytes[part.Start:part.End])
 	if a.shadow != nil {
-		advise(a.shadow.bytes[:cap(a.shadow.bytes)])
+		a.shadow.ExpectDense(part)
 	}
 }
-
-func unmap(bytes []byte) { pages.Unmap(bytes[:cap(bytes)]) }
 
 // Adopt wraps memory that the host owns. It counts as written.
 func Adopt(bytes []byte) *Allocation {
@@ -133,6 +131,15 @@ func (a *Allocation) Address() uint64 {
 		return a.address
 	}
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(a.bytes))))
+}
+
+// FreeCleared is Free for an allocation from Reserve that the caller has set to zeros again. Its pages can then serve
+// another at no cost.
+func (a *Allocation) FreeCleared() {
+	if a.free != nil {
+		a.free = keepCleared
+	}
+	a.Free()
 }
 
 // Free gives the memory back. The allocation is empty afterwards.

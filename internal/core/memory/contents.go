@@ -12,8 +12,8 @@ type Contents struct {
 // Contents returns the allocation's own memory and not a copy, so the result changes when the allocation does.
 func (a *Allocation) Contents() Contents {
 	c := Contents{Bytes: a.Bytes(), Prefix: a.prefix}
-	if a.shadow != nil {
-		c.Shadow = a.shadow.bytes
+	if a.shadow != nil || len(a.islands) > 0 {
+		c.Shadow = a.Shadow()
 	}
 	return c
 }
@@ -40,7 +40,7 @@ func (c Contents) Allocate() (*Allocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	copy(a.bytes, c.Bytes)
+	copy(a.Part(Range{End: a.Size()}, Replacing), c.Bytes)
 	a.prefix = c.Prefix
 	if c.Shadow != nil {
 		copy(a.Shadow()[c.Prefix:], c.Shadow[c.Prefix:])

@@ -24,6 +24,9 @@ func (a *Allocation) Part(part Range, use Use) []byte {
 	if a.replica != nil {
 		a.replica.Yield(part, use)
 	}
+	if use == Replacing {
+		a.ExpectDense(part)
+	}
 	return a.bytes[part.Start:part.End]
 }
 

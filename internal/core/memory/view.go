@@ -12,6 +12,12 @@ type Range struct{ Start, End uint64 }
 // Overlaps reports whether the ranges share a byte.
 func (r Range) Overlaps(other Range) bool { return r.Start < other.End && other.Start < r.End }
 
+// Contains reports whether all of another range lies in this one.
+func (r Range) Contains(other Range) bool { return r.Start <= other.Start && other.End <= r.End }
+
+// Size returns the number of bytes.
+func (r Range) Size() uint64 { return r.End - r.Start }
+
 // A View is a buffer or a sub-buffer as a kernel finds it when a launch starts.
 type View struct {
 	Allocation   *Allocation // nil once released

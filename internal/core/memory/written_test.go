@@ -73,6 +73,13 @@ func TestWrittenBytesFollowAModel(t *testing.T) {
 				m.write(r, rapid.Byte().Draw(t, "value"), 0xff)
 				m.MarkWritten(r)
 			},
+			"host fills": func(t *rapid.T) {
+				m := pick(t)
+				r, value := m.drawRange(t), rapid.Byte().Draw(t, "value")
+				m.Fill(r, []byte{value})
+				memory.Repeat(m.contents[r.Start:r.End], []byte{value})
+				memory.Repeat(m.written[r.Start:r.End], []byte{0xff})
+			},
 			"kernel writes": func(t *rapid.T) {
 				m := pick(t)
 				r, bits := m.drawRange(t), rapid.SampledFrom([]byte{0xff, 0x0f}).Draw(t, "bits")
@@ -93,6 +100,10 @@ func TestWrittenBytesFollowAModel(t *testing.T) {
 				for _, m := range all {
 					if !bytes.Equal(m.Bytes(), m.contents) {
 						t.Fatal("the contents differ from the model")
+					}
+					r := m.drawRange(t)
+					if r.Size() > 0 && m.IsWritten(r) && slices.Min(m.written[r.Start:r.End]) != 0xff {
+						t.Fatalf("%v counts as written", r)
 					}
 					if prefix := m.prefix(); !m.IsWritten(memory.Range{End: prefix}) || m.IsWritten(memory.Range{End: prefix + 1}) {
 						t.Fatalf("IsWritten should hold for the first %d bytes, and no more", prefix)

@@ -213,20 +213,24 @@ func (bound *Bound) Result(finished uint64) Result {
 		result.Findings = append(result.Findings, bound.Log.Hang(bound.build.kernel.Pos, finished))
 	}
 	if bound.build.Inserted.Footprints {
-		result.Footprints = bound.footprints()
+		result.Footprints = bound.takeFootprints()
 	}
 	return result
 }
 
-func (bound *Bound) footprints() []Footprint {
+// takeFootprints frees the shadows that it reads, so no group may run afterwards.
+func (bound *Bound) takeFootprints() []Footprint {
 	footprints := make([]Footprint, len(bound.args))
 	for i, o := range bound.build.Function.Objects {
 		if !o.IsBuffer() {
 			continue
 		}
-		shadow := func(field ir.Field) []byte { return bound.Objects[bound.Objects[i].Fields[field]].Bytes() }
-		read, written := footprint.Ranges(shadow)
+		shadow := func(field ir.Field) *engine.Binding { return &bound.Objects[bound.Objects[i].Fields[field]] }
+		read, written := footprint.TakeRanges(func(field ir.Field) []byte { return shadow(field).Bytes() })
 		footprints[o.Param.Index] = Footprint{Read: read, Written: written}
+		for _, field := range footprint.Shadows {
+			bound.Table.FreeCleared(shadow(field))
+		}
 	}
 	return footprints
 }

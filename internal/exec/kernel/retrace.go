@@ -140,7 +140,7 @@ func (o *outline) run(launch *Launch) ([]Footprint, error) {
 	if _, err := bound.Run(o.build, 0, bound.Grid.GroupCount(), o.build.kernel.program.settings.Threads); err != nil {
 		return nil, err
 	}
-	return bound.footprints(), nil
+	return bound.takeFootprints(), nil
 }
 
 // describe returns a text that is the same for two launches only if they can differ in nothing but the contents of

@@ -30,7 +30,7 @@ func TestRetraceFindsWhatCanStillBeKnown(t *testing.T) {
 		{"if (p[i] == 0) p[i] = 1;", false, false, kernel.Footprint{Read: words(0, 4)}},
 		{"while (p[i] < 3) p[i]++; p[i + 4] = 1;", false, false, kernel.Footprint{Written: words(4, 8)}},
 		{"p[4 + atomic_inc(p)] = 1;", false, false, kernel.Footprint{Read: words(0, 1), Written: words(0, 1)}},
-		{"local int t[4]; t[i] = i + 1; barrier(CLK_LOCAL_MEM_FENCE); p[t[3 - i]] = 1;", false, false, kernel.Footprint{}},
+		{"local int t[4]; t[i] = i + 1; barrier(1); p[t[3 - i]] = 1;", false, false, kernel.Footprint{}},
 	} {
 		source := "kernel void k(global int *p, global int *index) { int i = get_global_id(0); " + c.body + " }"
 		onEachEngine(t, source, func(t *testing.T, k *kernel.Kernel) {
@@ -78,6 +78,6 @@ func runAndRetrace(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, erro
 
 func covers(ranges, parts []memory.Range) bool {
 	return !slices.ContainsFunc(parts, func(part memory.Range) bool {
-		return !slices.ContainsFunc(ranges, func(r memory.Range) bool { return r.Start <= part.Start && part.End <= r.End })
+		return !slices.ContainsFunc(ranges, func(r memory.Range) bool { return r.Contains(part) })
 	})
 }

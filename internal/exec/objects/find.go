@@ -1,11 +1,12 @@
 package objects
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
 	"unsafe"
+
+	"github.com/tidwall/btree"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -26,25 +27,31 @@ func (t *Table) reserveBindings() {
 	}
 }
 
-// holder returns the argument, or the buffer among some in the order of their addresses, that holds an address.
-// It returns 0 if none does. The rank is where among those buffers the address belongs.
-func (t *Table) holder(byAddress []uint32, address uint64) (object uint32, rank int) {
-	holds := func(index uint32) bool {
-		fields := &t.Binding(index).Fields
-		return address-fields[ir.FieldAddress] < fields[ir.FieldSize]
-	}
+// A foundBuffer is a buffer that Find has bound.
+type foundBuffer struct {
+	end    uint64 // its address plus its size
+	object uint32
+}
+
+// foundBuffers holds such buffers by their addresses.
+type foundBuffers = btree.Map[uint64, foundBuffer]
+
+// holder returns the argument or the found buffer that holds an address, or 0. The buffers may be nil.
+func (t *Table) holder(buffers *foundBuffers, address uint64) (object uint32) {
 	for i, o := range t.layout.f.Objects {
-		if o.IsBuffer() && holds(uint32(i)) {
-			return uint32(i), 0
+		if fields := &t.bindings[i].Fields; o.IsBuffer() && address-fields[ir.FieldAddress] < fields[ir.FieldSize] {
+			return uint32(i)
 		}
 	}
-	rank, _ = slices.BinarySearchFunc(byAddress, address+1, func(index uint32, limit uint64) int {
-		return cmp.Compare(t.Binding(index).Fields[ir.FieldAddress], limit)
-	})
-	if rank > 0 && holds(byAddress[rank-1]) {
-		return byAddress[rank-1], rank
+	if buffers != nil {
+		buffers.Descend(address, func(_ uint64, last foundBuffer) bool {
+			if address < last.end {
+				object = last.object
+			}
+			return false
+		})
 	}
-	return 0, rank
+	return object
 }
 
 // Find answers an ir.Find. It returns the object that holds an address, or 0, and binds it if it is new to the launch.
@@ -57,11 +64,7 @@ func (t *Table) Find(address uint64) uint32 {
 
 // findPublished is the part of Find that needs no lock. It serves once a buffer has been found a few times.
 func (t *Table) findPublished(address uint64) (object uint32, settled bool) {
-	var published []uint32
-	if p := t.published.Load(); p != nil {
-		published = *p
-	}
-	object, _ = t.holder(published, address)
+	object = t.holder(t.published.Load(), address)
 	return object, object != 0 || t.inputs.Find == nil
 }
 
@@ -92,13 +95,13 @@ func (f *Finder) Find(t *Table, address uint64) uint32 {
 	return object
 }
 
-// publishIfDue notes that a thread has taken the lock for a buffer that Table.published lacks. Copying the list for
-// each new buffer would take quadratic time, so that waits until the lock has cost about as much as the copy does.
+// publishIfDue notes that a thread has taken the lock for a buffer that Table.published lacks. A copy of the tree is
+// cheap, but the next insertions must then copy its nodes. So that waits until the lock has cost about as much.
 func (t *Table) publishIfDue() {
-	const copiesPerLock = 64
+	const buffersPerLock = 16
 	t.unpublishedFinds++
-	if t.unpublishedFinds*copiesPerLock >= len(t.byAddress) {
-		t.published.Store(new(slices.Clone(t.byAddress)))
+	if t.unpublishedFinds*buffersPerLock >= t.byAddress.Len() {
+		t.published.Store(t.byAddress.Copy())
 		t.unpublishedFinds = 0
 	}
 }
@@ -106,7 +109,7 @@ func (t *Table) publishIfDue() {
 func (t *Table) findUnderLock(address uint64) uint32 {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	object, rank := t.holder(t.byAddress, address)
+	object := t.holder(&t.byAddress, address)
 	if object != 0 {
 		t.publishIfDue()
 		return object
@@ -117,7 +120,8 @@ func (t *Table) findUnderLock(address uint64) uint32 {
 	}
 	if view.Allocation != nil {
 		object = t.bindFound(view)
-		t.byAddress = slices.Insert(t.byAddress, rank, object)
+		start := view.Allocation.Address() + view.Offset
+		t.byAddress.Set(start, foundBuffer{start + view.Size, object})
 		t.publishIfDue()
 		return object
 	}

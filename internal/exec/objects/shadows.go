@@ -69,6 +69,16 @@ func (t *Table) reserve(size uint64) *memory.Allocation {
 	return memory.Reserve(size, size/bytesPerItem <= t.inputs.Items)
 }
 
+// FreeCleared frees, before Unbind, the memory of a shadow that the caller has set to zeros again.
+func (t *Table) FreeCleared(shadow *engine.Binding) {
+	for _, allocation := range t.temporary {
+		if shadow.Memory != nil && Start(allocation.Bytes()) == shadow.Memory {
+			allocation.FreeCleared()
+			shadow.Memory = nil
+		}
+	}
+}
+
 // Allocate returns zeroed memory that lasts until Unbind.
 func (t *Table) Allocate(size uint64) []byte {
 	allocation := t.reserve(size)

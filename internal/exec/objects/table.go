@@ -44,12 +44,12 @@ type Table struct {
 	// found has an entry for each binding that Find has added after those of the kernel's own objects. That is the
 	// view of a buffer, or nil for a shadow of one.
 	found     []*memory.View
-	byAddress []uint32 // the found buffers that the host has not released, in order of their addresses
+	byAddress foundBuffers // those that the host has not released
 	// unpublishedFinds counts the times since published was last set that it has lacked a buffer.
 	unpublishedFinds int
 
 	// These can be read without the lock.
-	published atomic.Pointer[[]uint32]       // a recent copy of byAddress, or nil
+	published atomic.Pointer[foundBuffers]   // a recent copy of byAddress, or nil
 	foundRoom atomic.Pointer[[]*memory.View] // found, up to its capacity
 
 	temporary []*memory.Allocation // memory that ends with the launch
@@ -61,7 +61,7 @@ func (t *Table) Bind(layout *Layout, inputs Inputs) []engine.Binding {
 	t.layout = layout
 	t.inputs = inputs
 	t.found = t.found[:0]
-	t.byAddress = t.byAddress[:0]
+	t.byAddress.Clear()
 	t.published.Store(nil)
 	if layout.finds {
 		t.reserveBindings()
@@ -106,7 +106,9 @@ func (t *Table) bindBuffer(binding *engine.Binding, view *memory.View) {
 	if !t.layout.options.OnDevice && !view.Allocation.IsPlaceholder() {
 		binding.Memory = Start(view.Allocation.Bytes()[view.Offset:])
 	}
-	view.Allocation.ExpectScattered(view.Size/maxDenseBytesPerItem > t.inputs.Items)
+	if view.Size/maxDenseBytesPerItem <= t.inputs.Items {
+		view.Allocation.ExpectDense(view.Range())
+	}
 	binding.Fields[ir.FieldAddress] = view.Allocation.Address() + view.Offset
 	binding.Fields[ir.FieldSize] = view.Size
 	binding.Fields[ir.FieldDenied] = uint64(bounds.Denied(view))

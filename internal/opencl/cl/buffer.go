@@ -24,6 +24,7 @@ type Buffer struct {
 	storage *storage
 	offset  uint64  // within the storage
 	block   *Buffer // the SVM block whose memory it uses through CL_MEM_USE_HOST_PTR, or nil
+	foundBy uint64  // the number of the last launch that has reached it through an address
 	// storageAddress is set when the buffer is destroyed, as its launches may still be retraced.
 	storageAddress uint64
 
@@ -88,15 +89,24 @@ func (b *Buffer) destroy() {
 		endUse(b.block)
 	default:
 		b.platform.forgetInFlight(b)
-		delete(b.Context.buffers, b)
-		if b.isBlock {
-			b.platform.shared.remove(b)
-		}
+		b.unlist()
 		b.storage.Free()
 	}
 	b.storage = nil
 	if !b.isBlock { // a block has only a hold on its context
 		endUse(b.owner())
+	}
+}
+
+// unlist removes an object that has a storage of its own from the list in which it is found by its address.
+func (b *Buffer) unlist() {
+	switch {
+	case b.isBlock:
+		b.platform.shared.blocks.remove(b)
+	case b.Flags&UseHostPtr != 0:
+		delete(b.Context.inHostMemory, b)
+	default:
+		b.Context.buffers.remove(b)
 	}
 }
 
@@ -132,12 +142,13 @@ func (b *Buffer) create(at finding.HostCall, host Address, from, to stridedRange
 	default:
 		host.probe(b.Size)
 		b.storage = &storage{Allocation: memory.Adopt(host.Bytes(b.Size))}
+		c.inHostMemory[b] = struct{}{}
 	}
 	if err != nil {
 		return err
 	}
-	if b.block == nil {
-		c.buffers[b] = struct{}{}
+	if b.Flags&UseHostPtr == 0 {
+		c.buffers.add(b)
 	}
 	if b.Flags&hostAccess != 0 {
 		c.platform.expectVersion(at, "1.2", accessNames[b.Flags&hostAccess])

@@ -26,7 +26,7 @@ type execution struct {
 	foundBuffers []*Buffer
 	hostMemory   hostmemory.Finder
 	// hostRegions are the regions of the host's own memory that the kernel uses.
-	hostRegions []*memory.Allocation
+	hostRegions map[memory.Range]*memory.Allocation
 	// copies maps each read-only allocation that the kernel might write to the copy that the kernel gets instead.
 	copies map[*memory.Allocation]*memory.Allocation
 

@@ -3,6 +3,8 @@ package cl
 import (
 	"cmp"
 	"slices"
+
+	"clinic/internal/core/memory"
 )
 
 // maxPattern is the size of OpenCL C's largest type.
@@ -33,13 +35,12 @@ func (r *Request) Fill(b *Buffer, pattern Address, patternSize, offset, size uin
 
 func (r *Request) fill(command CommandType, to operand, pattern []byte) (*Event, error) {
 	return r.enqueue(&Event{Type: command}, &transfer{operands: []operand{to}, do: func() {
-		for _, row := range to.layout.eachRow() {
-			bytes := to.row(row)
-			done := copy(bytes, pattern)
-			for done < len(bytes) { // each round doubles what is filled
-				done += copy(bytes[done:], bytes[:done])
+		for _, row := range to.layout.joined().eachRow() {
+			if to.buffer != nil {
+				to.buffer.storage.Fill(row, pattern)
+			} else {
+				memory.Repeat(to.row(row), pattern)
 			}
-			to.markWritten(row)
 		}
 	}})
 }

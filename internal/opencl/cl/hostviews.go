@@ -4,8 +4,6 @@ package cl
 // memory, or memory that the host has allocated by itself.
 
 import (
-	"slices"
-
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/options"
@@ -41,7 +39,8 @@ func (x *execution) findMemory(address uint64) *memory.View {
 func (x *execution) viewAt(address uint64) (view memory.View, found bool) {
 	e := &x.launch.event
 	if b := e.Context.bufferHolding(address); b != nil {
-		if !slices.Contains(x.foundBuffers, b) {
+		if b.foundBy != x.launch.number {
+			b.foundBy = x.launch.number
 			use(b)
 			x.foundBuffers = append(x.foundBuffers, b)
 		}
@@ -68,7 +67,10 @@ func (c *Context) bufferHolding(address uint64) *Buffer {
 	if b := c.platform.shared.blockHolding(Address(address)); b != nil {
 		return b
 	}
-	for b := range c.buffers {
+	if b := c.buffers.holding(Address(address)); b != nil {
+		return b
+	}
+	for b := range c.inHostMemory {
 		if b.addresses().Overlaps(memory.Range{Start: address, End: address + 1}) {
 			return b
 		}
@@ -80,18 +82,18 @@ func (c *Context) bufferHolding(address uint64) *Buffer {
 // so that the checks see accesses through any of them as accesses to the same bytes.
 func (x *execution) hostView(region hostmemory.Region) memory.View {
 	size := region.End - region.Start
-	i := slices.IndexFunc(x.hostRegions, func(a *memory.Allocation) bool {
-		return a.Address() == region.Start && uint64(len(a.Bytes())) == size
-	})
-	if i < 0 {
-		i = len(x.hostRegions)
-		bytes := Address(region.Start).Bytes(max(size, 1))[:size] // even an empty region keeps its address
-		x.hostRegions = append(x.hostRegions, memory.Adopt(bytes))
+	allocation := x.hostRegions[region.Range]
+	if allocation == nil {
+		if x.hostRegions == nil {
+			x.hostRegions = map[memory.Range]*memory.Allocation{}
+		}
+		allocation = memory.Adopt(Address(region.Start).Bytes(max(size, 1))[:size]) // an empty one keeps its address
+		x.hostRegions[region.Range] = allocation
 	}
 	if !region.Exact {
 		x.warnOfUnknownBounds()
 	}
-	return memory.View{Allocation: x.hostRegions[i], Size: size, Shared: true, Protected: region.ReadOnly}
+	return memory.View{Allocation: allocation, Size: size, Shared: true, Protected: region.ReadOnly}
 }
 
 // warnOfUnknownBounds says, once in a process, that the bounds check is coarse for some of the host's memory.

@@ -9,6 +9,9 @@ package cl
 // clinic cannot see the host's writes. So it hashes the memory when the transfer is enqueued, and again when the host
 // has seen the transfer end, and reports a difference. Commands may rightly write the memory in between, as a read
 // does itself. The hash is therefore also compared before each such command, and taken anew after it.
+//
+// That takes several times as long as the transfer does. So once a call has had its allowance, only a sample of its
+// large transfers is hashed. The sample still shows a host that refills the memory, and it moves from call to call.
 
 import (
 	"fmt"
@@ -16,13 +19,18 @@ import (
 	"slices"
 
 	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
 )
 
 // inFlightMemory is the host's side of a non-blocking transfer whose end the host has not yet seen.
 type inFlightMemory struct {
 	operand
 	event  *Event
-	device *storage // the other side of the transfer
+	device *storage     // the other side of the transfer
+	extent memory.Range // its addresses
+
+	sampled     bool
+	firstSample uint64 // the offset of the first sample in each row
 
 	hash      digest
 	suspended bool // the running command may write the memory, so the hash means nothing until that command ends
@@ -40,11 +48,46 @@ const maxInFlight = 32
 
 var digestSeed = maphash.MakeSeed()
 
+const (
+	// hashingAllowance is how many bytes of large transfers are hashed in full for each call of the host's.
+	hashingAllowance = 64 << 20
+	leastSampledRow  = 256 << 10
+	// A sample has the two ends of a row, and sampleSize bytes in every sampleDistance.
+	sampledEnd, sampleSize, sampleDistance = 4 << 10, 64, 8 << 10
+)
+
+// chooseSample decides whether all of a new transfer's memory is hashed.
+func (r *races) chooseSample(m *inFlightMemory) {
+	if m.layout.width < leastSampledRow {
+		return
+	}
+	if r.hashing == nil {
+		r.hashing = map[finding.HostCall]hashingRecord{}
+	}
+	record := r.hashing[m.event.created]
+	m.sampled = record.bytes >= hashingAllowance
+	m.firstSample = record.transfers * sampleSize % sampleDistance
+	r.hashing[m.event.created] = hashingRecord{record.transfers + 1, record.bytes + m.layout.size()}
+}
+
+// A hashingRecord sums up the large transfers of one call of the host's.
+type hashingRecord struct{ transfers, bytes uint64 }
+
 func (m *inFlightMemory) digest() digest {
 	var sum uint64
+	add := func(bytes []byte) { sum = sum*31 + maphash.Bytes(digestSeed, bytes) }
 	err := catchFaults(func() error {
 		for _, row := range m.layout.eachRow() {
-			sum = sum*31 + maphash.Bytes(digestSeed, m.row(row))
+			bytes := m.row(row)
+			if !m.sampled {
+				add(bytes)
+				continue
+			}
+			add(bytes[:sampledEnd])
+			add(bytes[len(bytes)-sampledEnd:])
+			for at := m.firstSample; at+sampleSize <= row.Size(); at += sampleDistance {
+				add(bytes[at:][:sampleSize])
+			}
 		}
 		return nil
 	})
@@ -56,15 +99,19 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 	if !p.checksRaces() {
 		return
 	}
-	m := &inFlightMemory{operand: host, event: e}
+	host.layout = host.layout.joined()
+	m := &inFlightMemory{operand: host, event: e, extent: host.addresses()}
 	for _, side := range sides {
 		if side.buffer != nil {
 			m.device = side.buffer.storage
 		}
 	}
 	r := &p.races
+	r.chooseSample(m)
 	// A newer transfer of the same memory takes the place of the older one, so that in a loop they do not pile up.
-	old := slices.IndexFunc(r.inFlight, func(old *inFlightMemory) bool { return old.layout == m.layout })
+	old := slices.IndexFunc(r.inFlight, func(old *inFlightMemory) bool {
+		return old.extent == m.extent && old.layout == m.layout
+	})
 	if old < 0 && len(r.inFlight) == maxInFlight {
 		old = 0
 	}
@@ -73,7 +120,7 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 		r.inFlight = slices.Delete(r.inFlight, old, old+1)
 	}
 	running := p.scheduler.running
-	m.suspended = running != nil && running.work != nil && running.work.mayWrite(m.addresses())
+	m.suspended = running != nil && running.work != nil && running.work.mayWrite(m.extent)
 	if !m.suspended {
 		m.hash = m.digest()
 	}
@@ -104,7 +151,7 @@ func (p *Platform) checkUnchanged(m *inFlightMemory) {
 // suspendInFlight is called before a command runs. It checks the memory that the command may write.
 func (p *Platform) suspendInFlight(w work) {
 	for _, m := range p.races.inFlight {
-		if w.mayWrite(m.addresses()) {
+		if w.mayWrite(m.extent) {
 			p.checkUnchanged(m)
 			m.suspended = true
 		}
@@ -148,6 +195,6 @@ func (p *Platform) endInFlight() {
 // knows that the transfers to and from the buffer are over.
 func (p *Platform) forgetInFlight(b *Buffer) {
 	p.races.inFlight = slices.DeleteFunc(p.races.inFlight, func(m *inFlightMemory) bool {
-		return m.addresses().Overlaps(b.addresses()) || m.device == b.storage && len(b.destructors) > 0
+		return m.extent.Overlaps(b.addresses()) || m.device == b.storage && len(b.destructors) > 0
 	})
 }

@@ -147,7 +147,8 @@ func (l *launch) appendClaims(claims []claim) []claim {
 	for i := range l.args {
 		if arg := &l.args[i]; arg.buffer != nil && !arg.released {
 			b := arg.buffer.bounds()
-			claims = append(claims, claim{b.storage, memory.Range{Start: b.offset, End: b.offset + b.Size}, l.code.Writes(i)})
+			bytes := memory.Range{Start: b.offset, End: b.offset + b.Size}
+			claims = append(claims, claim{b.storage, bytes, l.code.Writes(i)})
 		}
 	}
 	return claims

@@ -23,7 +23,8 @@ type races struct {
 
 	hostMemory order.History[commandInfo] // accesses to the host's own memory, by address
 	inFlight   []*inFlightMemory          // oldest first
-	claims     []claim                    // those of the command that is running
+	hashing    map[finding.HostCall]hashingRecord
+	claims     []claim // those of the command that is running
 }
 
 // A commandInfo is what a finding says of a command. It is kept after the command is gone.
@@ -63,7 +64,8 @@ func (p *Platform) recordOperand(e *Event, o operand) {
 	if p.checksRaces() {
 		who := e.commandInfo()
 		who.buffer = o.buffer
-		p.recordAccess(e, p.historyOf(o.buffer), access{Who: who, Stamp: e.stamp, Write: o.write, Bytes: o.layout.byteSet()})
+		own := access{Who: who, Stamp: e.stamp, Write: o.write, Bytes: o.layout.byteSet()}
+		p.recordAccess(e, p.historyOf(o.buffer), own)
 	}
 }
 

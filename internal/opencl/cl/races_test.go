@@ -159,3 +159,25 @@ func TestRacesCanBeSwitchedOff(t *testing.T) {
 	r.finish(q)
 	r.expect()
 }
+
+func TestLargeTransfersAreSampledOnceTheirCallHasHadItsAllowance(t *testing.T) {
+	r := newRig(t)
+	b := r.buffer(leastSampledRow, 0)
+	address, host := r.hostMemory(leastSampledRow)
+	transfer := func(change []byte) {
+		must(on(r.queue).Transfer(Write, b, 0, b.Size, address))
+		for i := range change {
+			change[i]++
+		}
+		r.finish(r.queue)
+	}
+	const changed = "command-race: the host changed or freed the source"
+	oneByte := host[leastSampledRow/2+sampleDistance/2:][:1]
+	transfer(oneByte)
+	r.expect(changed)
+	r.races.hashing[here] = hashingRecord{bytes: hashingAllowance}
+	transfer(oneByte)
+	r.expect()
+	transfer(host[sampleDistance : 2*sampleDistance])
+	r.expect(changed)
+}

@@ -77,9 +77,23 @@ func (b stridedRange) shifted(by uint64) stridedRange {
 	return b
 }
 
+// hasGaps reports whether any bytes lie between the rows.
+func (b stridedRange) hasGaps() bool { return b.extent().Size() != b.size() }
+
+// joined returns the same bytes, as one row if they have no gaps.
+func (b stridedRange) joined() stridedRange {
+	if b.hasGaps() {
+		return b
+	}
+	return linear(b.start, b.size())
+}
+
 // row returns the row with a number. The numbers run on from slice to slice.
 func (b stridedRange) row(n uint64) memory.Range {
-	start := b.start + n/b.rows*b.slicePitch + n%b.rows*b.rowPitch
+	start := b.start + n*b.rowPitch
+	if n >= b.rows { // dividing takes longer than copying a short row
+		start = b.start + n/b.rows*b.slicePitch + n%b.rows*b.rowPitch
+	}
 	return memory.Range{Start: start, End: start + b.width}
 }
 
@@ -95,7 +109,9 @@ func (b stridedRange) eachRow() iter.Seq2[uint64, memory.Range] {
 }
 
 // byteSet returns the bytes in the form that can be compared with others.
-func (b stridedRange) byteSet() (set order.Bytes) {
+func (b stridedRange) byteSet() order.Bytes {
+	b = b.joined()
+	set := make(order.Bytes, 0, b.rows*b.slices)
 	for _, row := range b.eachRow() {
 		set.Add(row)
 	}

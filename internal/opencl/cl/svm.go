@@ -3,7 +3,6 @@ package cl
 import (
 	"cmp"
 	"math/bits"
-	"slices"
 
 	"clinic/internal/core/device"
 	"clinic/internal/core/finding"
@@ -17,8 +16,8 @@ var blockKind = &Kind{Noun: "SVM block", Release: "clSVMFree"}
 // sharedMemory holds the platform's SVM blocks. A freed block stays in quarantine for a while. It keeps its addresses
 // there, so that the use of a stale pointer can be reported with the places where the block was allocated and freed.
 type sharedMemory struct {
-	blocks     []*Buffer // sorted by address, freed ones included
-	freed      []*Buffer // the quarantine, oldest first
+	blocks     addressIndex // freed ones included
+	freed      []*Buffer    // the quarantine, oldest first
 	freedBytes uint64
 
 	toldOfCoarseBounds bool // see warnOfUnknownBounds
@@ -29,36 +28,11 @@ const (
 	maxFreedBytes  = 64 << 20
 )
 
-// following returns the index of the first block that starts after an address.
-func (s *sharedMemory) following(address uint64) int {
-	i, _ := slices.BinarySearchFunc(s.blocks, address+1, func(b *Buffer, start uint64) int {
-		return cmp.Compare(b.addresses().Start, start)
-	})
-	return i
-}
-
 // blockAt returns the block that an address points into or just past, or nil. It may have been freed.
-func (s *sharedMemory) blockAt(address Address) *Buffer {
-	if i := s.following(uint64(address)); i > 0 && uint64(address) <= s.blocks[i-1].addresses().End {
-		return s.blocks[i-1]
-	}
-	return nil
-}
+func (s *sharedMemory) blockAt(address Address) *Buffer { return s.blocks.at(address) }
 
 // blockHolding returns the block that holds the byte at an address, or nil. It may have been freed.
-func (s *sharedMemory) blockHolding(address Address) *Buffer {
-	if b := s.blockAt(address); b != nil && b.offsetOf(address) < b.Size {
-		return b
-	}
-	return nil
-}
-
-func (b *Buffer) offsetOf(address Address) uint64 { return uint64(address) - b.addresses().Start }
-
-func (s *sharedMemory) remove(b *Buffer) {
-	i := s.following(b.addresses().Start)
-	s.blocks = slices.Delete(s.blocks, i-1, i)
-}
+func (s *sharedMemory) blockHolding(address Address) *Buffer { return s.blocks.holding(address) }
 
 func (s *sharedMemory) quarantine(b *Buffer) {
 	use(b)
@@ -98,11 +72,10 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 	if flags&FineGrained != 0 {
 		allocation.MarkWritten(memory.Range{End: b.offset + size}) // the host writes it without telling OpenCL
 	}
-	s, start := &c.platform.shared, b.addresses().Start
-	s.blocks = slices.Insert(s.blocks, s.following(start), b)
+	c.platform.shared.blocks.add(b)
 	hold(c)
 	c.platform.publish(b, at)
-	return Address(start), nil
+	return Address(b.addresses().Start), nil
 }
 
 // requireSVM refuses a call on a device without shared virtual memory.

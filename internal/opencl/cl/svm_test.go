@@ -67,8 +67,8 @@ func TestFreedBlocksAreForgottenInTheEnd(t *testing.T) {
 	for range maxFreedBlocks + 10 {
 		r.ok(r.context.FreeSVM(here, r.block(0, 8)))
 	}
-	if len(r.shared.blocks) != maxFreedBlocks {
-		t.Errorf("%d blocks are remembered", len(r.shared.blocks))
+	if r.shared.blocks.byStart.Len() != maxFreedBlocks {
+		t.Errorf("%d blocks are remembered", r.shared.blocks.byStart.Len())
 	}
 }
 

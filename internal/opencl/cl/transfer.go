@@ -48,12 +48,16 @@ func (o operand) markWritten(r memory.Range) {
 // A transfer is the work of a command that reads, writes, copies or fills.
 type transfer struct {
 	operands []operand
+	written  []memory.Range // the addresses of the operands that it writes
 	blocking bool
 	do       func()
 }
 
 func (t *transfer) acquire(e *Event) {
 	for _, o := range t.operands {
+		if o.write {
+			t.written = append(t.written, o.addresses())
+		}
 		if o.buffer != nil {
 			use(o.buffer)
 		} else if !t.blocking {
@@ -104,7 +108,7 @@ func (t *transfer) appendClaims(claims []claim) []claim {
 }
 
 func (t *transfer) mayWrite(addresses memory.Range) bool {
-	return slices.ContainsFunc(t.operands, func(o operand) bool { return o.write && o.addresses().Overlaps(addresses) })
+	return slices.ContainsFunc(t.written, addresses.Overlaps)
 }
 
 func (t *transfer) touchesHost() bool {
@@ -246,6 +250,10 @@ func (r *Request) move(command CommandType, from, to operand) (*Event, error) {
 
 // copyRows copies between two operands. Between buffers, bytes that were never written stay marked as such.
 func copyRows(from, to operand) {
+	if !from.layout.hasGaps() && !to.layout.hasGaps() {
+		from.layout = from.layout.joined()
+		to.layout = to.layout.joined()
+	}
 	for n, source := range from.layout.eachRow() {
 		target := to.layout.row(n)
 		if from.buffer != nil && to.buffer != nil && !to.buffer.isFineGrained() {

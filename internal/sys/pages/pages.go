@@ -3,6 +3,11 @@
 // No test here causes a fault. clinic runs inside a host program, whose own handler for faults would see that.
 package pages
 
+import (
+	"os"
+	"unsafe"
+)
+
 // Protection says what the process may do with some pages.
 type Protection int
 
@@ -25,10 +30,30 @@ func Reserve(size int) ([]byte, error) { return reserve(size) }
 func Protect(pages []byte, protection Protection) error { return protect(pages, protection) }
 
 // PreferHuge tells the system that most of a range will be touched, so that large pages pay. It is only a hint.
-func PreferHuge(pages []byte) { preferHuge(pages) }
+func PreferHuge(pages []byte) { preferHuge(wholePages(pages)) }
 
 // AvoidHuge is the opposite of PreferHuge.
 func AvoidHuge(pages []byte) { avoidHuge(pages) }
+
+// Clear sets a part of a range from this package to zeros, and gives the whole pages in it back to the system.
+func Clear(bytes []byte) {
+	whole := wholePages(bytes)
+	if len(whole) == 0 || !discard(whole) {
+		clear(bytes)
+		return
+	}
+	before := cap(bytes) - cap(whole)
+	clear(bytes[:before])
+	clear(bytes[before+len(whole):])
+}
+
+// wholePages returns the pages that lie within some bytes.
+func wholePages(bytes []byte) []byte {
+	size := os.Getpagesize()
+	toBoundary := int(-uintptr(unsafe.Pointer(unsafe.SliceData(bytes))) % uintptr(size))
+	rest := bytes[min(toBoundary, len(bytes)):]
+	return rest[:len(rest)/size*size]
+}
 
 // Unmap gives back the whole of a range that Map, MapSparse or Reserve has returned.
 func Unmap(pages []byte) { unmap(pages) }

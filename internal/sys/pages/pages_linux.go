@@ -33,6 +33,8 @@ func avoidHuge(pages []byte) {
 	_ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE) // as above
 }
 
+func discard(pages []byte) bool { return unix.Madvise(pages, unix.MADV_DONTNEED) == nil }
+
 func unmap(pages []byte) {
 	_ = unix.Munmap(pages) // this fails only for a range that Mmap did not return
 }

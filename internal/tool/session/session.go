@@ -56,6 +56,7 @@ func OpenFor(launchFile string) (*Session, error) {
 	if err := pipeline.CheckNames(o.PrintAfter); err != nil {
 		return nil, fmt.Errorf("--print-after: %w", err)
 	}
+	ballast()
 	o.Engine = lineinfo.Engine(&o)
 	d, err := device.Load(o.Device, o.Limits...)
 	if err != nil {

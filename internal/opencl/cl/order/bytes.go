@@ -18,16 +18,19 @@ func (b *Bytes) Add(r memory.Range) {
 	}
 }
 
+// extent returns the range from the first byte to the last of a set that is not empty.
+func (b Bytes) extent() memory.Range { return memory.Range{Start: b[0].Start, End: b[len(b)-1].End} }
+
 // Common returns the first range that both sets hold.
 func (b Bytes) Common(other Bytes) (memory.Range, bool) {
 	for len(b) > 0 && len(other) > 0 {
-		if b[0].Overlaps(other[0]) {
+		switch {
+		case b[0].End <= other[0].Start:
+			b = b[1:].from(other[0].Start)
+		case other[0].End <= b[0].Start:
+			other = other[1:].from(b[0].Start)
+		default:
 			return memory.Range{Start: max(b[0].Start, other[0].Start), End: min(b[0].End, other[0].End)}, true
-		}
-		// Drop from each set the ranges that end before the other set starts. The two sets swap their roles here.
-		b, other = other.from(b[0].Start), b
-		if len(b) > 0 {
-			other = other.from(b[0].Start)
 		}
 	}
 	return memory.Range{}, false
@@ -49,5 +52,10 @@ func (b Bytes) from(start uint64) Bytes {
 	if len(b) == 0 || b[0].End > start {
 		return b
 	}
+	return b.searchFrom(start)
+}
+
+// searchFrom is the slow part of from, which is kept apart so that the rest is inlined.
+func (b Bytes) searchFrom(start uint64) Bytes {
 	return b[sort.Search(len(b), func(i int) bool { return b[i].End > start }):]
 }

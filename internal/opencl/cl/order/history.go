@@ -20,13 +20,21 @@ type Race[Who any] struct {
 	Bytes memory.Range
 }
 
-// maxAccesses bounds a history. Beyond it the oldest access is forgotten.
-const maxAccesses = 256
+// maxAccesses is how many accesses a history surely remembers. The older ones are forgotten in batches.
+const maxAccesses, forgottenAtOnce = 256, 32
 
 // A History holds the accesses to one block of memory with which a later command could still race.
 // The zero value is ready for use.
 type History[Who any] struct {
-	accesses []Access[Who]
+	// The two slices match. Most old accesses are ruled out by their summaries, which are quick to scan.
+	summaries []summary
+	accesses  []*Access[Who]
+}
+
+type summary struct {
+	stamp  Stamp
+	extent memory.Range
+	write  bool
 }
 
 // Add records an access by a command that follows those in before, and returns its races.
@@ -35,39 +43,54 @@ func (h *History[Who]) Add(access Access[Who], before, settled Clock) (races []R
 	if len(access.Bytes) == 0 {
 		return nil
 	}
-	h.accesses = slices.DeleteFunc(h.accesses, func(old Access[Who]) bool {
-		if before.Covers(old.Stamp) {
+	extent := access.Bytes.extent()
+	kept := 0
+	for i := range h.summaries {
+		old := &h.summaries[i]
+		switch {
+		case settled.Covers(old.stamp) && before.Covers(old.stamp):
+			continue
+		case !old.extent.Overlaps(extent):
+		case before.Covers(old.stamp):
 			// The new access follows the old one. If it also covers it, then any later access that would race with
 			// the old one races with the new one too, so the old one can be forgotten.
-			replaced := (access.Write || !old.Write) && access.Bytes.Contains(old.Bytes)
-			return replaced || settled.Covers(old.Stamp)
-		}
-		if access.Write || old.Write {
-			if common, found := access.Bytes.Common(old.Bytes); found {
-				races = append(races, Race[Who]{old, common})
+			if (access.Write || !old.write) && access.Bytes.Contains(h.accesses[i].Bytes) {
+				continue
+			}
+		case access.Write || old.write:
+			if common, found := access.Bytes.Common(h.accesses[i].Bytes); found {
+				races = append(races, Race[Who]{*h.accesses[i], common})
 			}
 		}
-		return false
-	})
+		if kept < i {
+			h.summaries[kept] = *old
+			h.accesses[kept] = h.accesses[i]
+		}
+		kept++
+	}
+	h.forget(kept, len(h.summaries))
 	h.Insert(access)
 	return races
 }
 
-// Insert records an access that is known to race with none of those in the history. It may be older than they are.
-func (h *History[Who]) Insert(access Access[Who]) {
-	if len(h.accesses) == maxAccesses {
-		h.accesses = slices.Delete(h.accesses, 0, 1)
-	}
-	h.accesses = append(h.accesses, access)
+func (h *History[Who]) forget(first, end int) {
+	h.summaries = slices.Delete(h.summaries, first, end)
+	h.accesses = slices.Delete(h.accesses, first, end)
 }
 
-// MayRace reports whether a command that follows those in before would have a race if it touched all of a range.
+// Insert records an access that is known to race with none of those in the history. It may be older than they are,
+// and must have some bytes.
+func (h *History[Who]) Insert(access Access[Who]) {
+	if len(h.accesses) == maxAccesses+forgottenAtOnce {
+		h.forget(0, forgottenAtOnce)
+	}
+	h.summaries = append(h.summaries, summary{access.Stamp, access.Bytes.extent(), access.Write})
+	h.accesses = append(h.accesses, &access)
+}
+
+// MayRace reports whether a command that follows those in before could have a race if it touched a range.
 func (h *History[Who]) MayRace(bytes memory.Range, write bool, before Clock) bool {
-	return slices.ContainsFunc(h.accesses, func(old Access[Who]) bool {
-		if before.Covers(old.Stamp) || !write && !old.Write {
-			return false
-		}
-		_, found := old.Bytes.Common(Bytes{bytes})
-		return found
+	return slices.ContainsFunc(h.summaries, func(old summary) bool {
+		return (write || old.write) && old.extent.Overlaps(bytes) && !before.Covers(old.stamp)
 	})
 }

@@ -94,7 +94,7 @@ func TestStateStaysBounded(t *testing.T) {
 			t.Fatalf("disjoint writes race: %v", races)
 		}
 	}
-	if len(all) > maxChains || len(history.accesses) > maxAccesses {
+	if len(all) > maxChains || len(history.accesses) > maxAccesses+forgottenAtOnce {
 		t.Errorf("%d chains and %d accesses", len(all), len(history.accesses))
 	}
 	settled := slices.Clone(all)
