@@ -7,11 +7,15 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A launchAnalysis holds what is known of one launch: the interval of each relevant integer,
+// A launchAnalysis holds what is known of a range of launches: the interval of each relevant integer,
 // and the blocks that may run.
 type launchAnalysis struct {
 	*Prover
-	launch    *engine.Launch
+	// launch is any one of the range. Its parameters must not be read, as the others have different ones.
+	launch     *engine.Launch
+	parameters []interval
+	fixedSizes bool // see hasFixedSizes
+
 	intervals []interval // by value ID
 	reached   []bool     // by block ID: whether some work-item may run the block
 	rehearsed []bool     // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
@@ -26,14 +30,20 @@ type launchAnalysis struct {
 // analyse finds the intervals. It starts with empty ones, and sweeps over the kernel until none grows any more.
 // So that a loop does not take a sweep for each of its rounds, a bound that grows there is moved far out at once,
 // which is called widening. A few more sweeps then narrow the intervals back to the limits that the loop tests.
-func (p *Prover) analyse(launch *engine.Launch, rehearsed []bool) *launchAnalysis {
+// The range must contain the launch. Nil stands for the launch's own.
+func (p *Prover) analyse(launch *engine.Launch, r *Range, rehearsed []bool) *launchAnalysis {
+	if r == nil {
+		r = p.RangeOf(launch)
+	}
 	a := &launchAnalysis{
-		Prover:    p,
-		launch:    launch,
-		intervals: slices.Repeat([]interval{never}, p.f.ValueCount()),
-		reached:   make([]bool, p.f.BlockCount()),
-		rehearsed: rehearsed,
-		aliased:   hasAliases(launch, len(p.f.Objects)),
+		Prover:     p,
+		launch:     launch,
+		parameters: r.bounds,
+		fixedSizes: p.hasFixedSizes(r),
+		intervals:  slices.Repeat([]interval{never}, p.f.ValueCount()),
+		reached:    make([]bool, p.f.BlockCount()),
+		rehearsed:  rehearsed,
+		aliased:    hasAliases(launch, len(p.f.Objects)),
 	}
 	a.sweep(a.grow)
 	if len(p.cfg.Loops) == 0 {
@@ -111,6 +121,9 @@ func (a *launchAnalysis) at(v *ir.Value, in *ir.Block, depth int) interval {
 	if depth > 0 && v.Op.IsArithmetic() {
 		r = r.intersect(a.compute(v, in, depth-1))
 	}
+	if v.Op == ir.GlobalID {
+		r = a.withinRange(r, v.Int, in)
+	}
 	if innermost := a.innermostRelation(v, in); innermost != nil {
 		r = a.narrowed(v.Type, r, innermost)
 	}
@@ -165,6 +178,8 @@ func (a *launchAnalysis) compute(v *ir.Value, in *ir.Block, depth int) interval 
 		return choose(args[2], a.read(v, args[1]), exactly(0))
 	case v.Op.IsGridQuery():
 		return a.gridValue(v.Op, v.Int)
+	case v.Op == ir.URem && v.DividesRange():
+		return a.parameters[gridRemainders+v.Args[0].Int]
 	case !v.Op.IsArithmetic() || !isInteger(v.Args[0].Type):
 		return anyOf(v.Type)
 	}
@@ -196,40 +211,57 @@ func (a *launchAnalysis) info(objects interval, field ir.Field) interval {
 		return interval{hi: anyOf(ir.I64).hi}
 	}
 	r := never
-	for _, binding := range a.launch.Objects[objects.lo : objects.hi+1] {
-		r = r.union(constant(ir.I64, binding.Fields[field]))
+	for i := int(objects.lo); i <= int(objects.hi); i++ {
+		if field == ir.FieldSize {
+			r = r.union(a.sizeOf(i))
+		} else {
+			r = r.union(constant(ir.I64, a.launch.Objects[i].Fields[field]))
+		}
 	}
 	return r
 }
 
 // read knows the value of a Read only at a fixed place in an argument or in a constant without pointers.
 func (a *launchAnalysis) read(v *ir.Value, offset interval) interval {
-	if a.f.Repeatable(v) && offset.lo == offset.hi {
-		object := a.f.StaticObject(v.Args[0])
-		bits, ok := v.Type.Decode(a.launch.Objects[v.Args[0].Int].Bytes(), uint64(offset.lo))
-		if ok && len(object.Links) == 0 {
-			return constant(v.Type, bits)
-		}
+	if i, isParameter := a.readIndex[v]; isParameter {
+		return a.parameters[i]
+	}
+	if a.f.Repeatable(v) && offset.lo == offset.hi && len(a.f.StaticObject(v.Args[0]).Links) == 0 {
+		return decode(v, a.launch, uint64(offset.lo))
 	}
 	return anyOf(v.Type)
 }
 
 // gridValue returns the interval of an id or a size of the launch, in dimension d.
 func (a *launchAnalysis) gridValue(op ir.Op, d uint64) interval {
-	grid := &a.launch.Grid
+	offset, global, local := a.parameters[gridOffsets+d], a.parameters[gridSizes+d], a.launch.Grid.Local[d]
+	groups := uint64(global.hi) / local
+	if a.parameters[gridRemainders+d].hi > 0 {
+		groups = (uint64(global.hi) + local - 1) / local
+	}
 	switch op {
 	case ir.GlobalID:
-		return between(ir.I64, grid.Offset[d], grid.Offset[d]+grid.Groups()[d]*grid.Local[d]-1).aligned(0)
+		return between(ir.I64, uint64(offset.lo), uint64(offset.hi)+groups*local-1).aligned(0)
 	case ir.LocalID:
-		return between(ir.I64, 0, grid.Local[d]-1).aligned(0)
+		return between(ir.I64, 0, local-1).aligned(0)
 	case ir.GroupID:
-		return between(ir.I64, 0, grid.Groups()[d]-1).aligned(0)
+		return between(ir.I64, 0, groups-1).aligned(0)
 	case ir.GlobalSize:
-		return constant(ir.I64, grid.Global[d])
+		return global
 	case ir.LocalSize:
-		return constant(ir.I64, grid.Local[d])
+		return constant(ir.I64, local)
 	case ir.GlobalOffset:
-		return constant(ir.I64, grid.Offset[d])
+		return offset
 	}
-	return exactly(int64(grid.Dimensions))
+	return exactly(int64(a.launch.Grid.Dimensions))
+}
+
+// withinRange takes the interval of a global id, and leaves out the work-items that a partial group lacks, if those
+// cannot reach a block.
+func (a *launchAnalysis) withinRange(ids interval, d uint64, in *ir.Block) interval {
+	if a.inRange == nil || !a.cfg.Dominates(a.inRange, in) {
+		return ids
+	}
+	offset, global := a.parameters[gridOffsets+d], a.parameters[gridSizes+d]
+	return ids.intersect(between(ir.I64, uint64(offset.lo), uint64(offset.hi)+uint64(global.hi)-1))
 }

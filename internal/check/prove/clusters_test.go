@@ -78,7 +78,7 @@ func TestOneRaceLeavesTheOtherAccessesProved(t *testing.T) {
 
 func TestAccessesThatAreNotComparedMayRace(t *testing.T) {
 	r := newTrial(t, declarations+unrolled("w#:i1 = WRITES @out, word, true", 5))
-	a := r.analyse(r.launch, nil)
+	a := r.analyse(r.launch, nil, nil)
 	var singles []*cluster
 	for _, access := range a.candidates {
 		singles = append(singles, a.single(access))
@@ -134,7 +134,7 @@ func TestClustersHideNoRace(t *testing.T) {
 			text += strings.ReplaceAll(piece, "#", fmt.Sprint(i))
 		}
 		r := newTrial(t, text)
-		mayRace := r.analyse(r.launch, nil).findPossibleRaces()
+		mayRace := r.analyse(r.launch, nil, nil).findPossibleRaces()
 		for i, x := range accesses {
 			races, suspected := slices.ContainsFunc(accesses, x.races), mayRace[r.candidates[i].Value]
 			switch {

@@ -48,7 +48,7 @@ func (a *launchAnalysis) newEquation(x, y *cluster, xOffset, yOffset form) *equa
 			e.addDigit(term{factor: t.factor, lo: t.lo, hi: t.hi})
 			continue
 		}
-		if !slices.Contains(e.same, t.id) {
+		if !slices.Contains(e.same, t.id) && t.id.op != ir.GlobalOffset {
 			e.addDigit(term{id: t.id, factor: t.factor, lo: t.lo - yTerms[i].hi, hi: t.hi - yTerms[i].lo})
 		}
 		yTerms = slices.Delete(yTerms, i, i+1)

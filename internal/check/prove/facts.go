@@ -40,8 +40,11 @@ const (
 const recomputeDepth = 6
 
 // Prove analyses a launch.
-func (p *Prover) Prove(launch *engine.Launch) *Facts {
-	a := p.analyse(launch, nil)
+func (p *Prover) Prove(launch *engine.Launch) *Facts { return p.ProveRange(launch, nil) }
+
+// ProveRange analyses all launches of a range, of which one is given. Nil stands for the range of that launch alone.
+func (p *Prover) ProveRange(launch *engine.Launch, r *Range) *Facts {
+	a := p.analyse(launch, r, nil)
 	mayRace := a.findPossibleRaces()
 	facts := a.facts(mayRace)
 	repetitive, _ := a.findRepetitive(mayRace)
@@ -76,10 +79,18 @@ func (a *launchAnalysis) answer(question *ir.Value, mayRace map[*ir.Value]bool) 
 		return givesFalse | givesTrue
 	}
 	possible := a.outcomes(question, 0)
+	if possible == givesTrue && asksForPartialGroup(question) {
+		return givesFalse | givesTrue // the code is hardly slower, and then serves the launches without one too
+	}
 	if bits.OnesCount8(uint8(possible)) > 1 {
 		return a.outcomes(question, recomputeDepth)
 	}
 	return possible
+}
+
+// asksForPartialGroup reports whether a question is true just if the local size does not divide the global size.
+func asksForPartialGroup(v *ir.Value) bool {
+	return v.Op == ir.Ne && v.Args[0].Op == ir.URem && v.Args[0].DividesRange() && v.Args[1].IsConst(0)
 }
 
 // extents returns Facts.Extents.
@@ -155,6 +166,19 @@ func (f *Facts) Covers(other *Facts) bool {
 		slices.EqualFunc(f.orders, other.orders, func(own, theirs uint64) bool { return theirs&^own == 0 }) &&
 		slices.EqualFunc(f.pitches, other.pitches, pitch.covers) &&
 		slices.EqualFunc(f.Extents, other.Extents, func(own, theirs uint64) bool { return theirs <= own })
+}
+
+// OnlyAddsTests reports whether code for some facts is nearly as fast as code for narrower ones. It may test more, such
+// as bounds, but keeps no more records, and reaches memory in the same ways.
+func (p *Prover) OnlyAddsTests(facts, narrower *Facts) bool {
+	for i, v := range p.questions {
+		added := facts.outcomes[i] &^ narrower.outcomes[i]
+		if v.Op == ir.MayRace && added&givesTrue != 0 || added == extendsLarge {
+			return false
+		}
+	}
+	return slices.Equal(facts.orders, narrower.orders) && slices.Equal(facts.pitches, narrower.pitches) &&
+		(facts.Rehearsable || !narrower.Rehearsable) && (facts.RehearsesRaces || !narrower.RehearsesRaces)
 }
 
 // clone copies what the facts prove, without the estimate of work and the advice about a rehearsal.

@@ -9,7 +9,7 @@ import (
 
 // An id is one of the numbers that tell work-items apart. The zero id stands for any other number.
 type id struct {
-	op        ir.Op // GlobalID, LocalID or GroupID
+	op        ir.Op // GlobalID, LocalID or GroupID; or GlobalOffset, which is the same in all
 	dimension uint64
 	// A divisor other than 0 makes it the quotient of that number, or else the remainder.
 	divisor  int64

@@ -251,7 +251,7 @@ func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 			sometimes + "bad:i1 = WRITES @tile, 0, true at asked; jump end; end:",
 		"an offset from a branch": "to:i64 = mul l, 4" + sometimes +
 			"jump end; end:; chosen:i64 = phi entry: to, on: 0; bad:i1 = WRITES @tile, chosen, true at asked",
-		"an argument whose value the key leaves out": "n:i64 = read @argument, 0, true; to:i64 = mul l, n; " +
+		"an argument that has several values": "n:i64 = read @argument, 0, true; to:i64 = mul l, n; " +
 			"bad:i1 = WRITES @tile, to, true at asked",
 		"an offset from an address": "p:i64 = info[address] @out; bad:i1 = WRITES @tile, p, true at asked",
 		"an offset from a float": "f:f64 = read @in, 16, true; n:i64 = bitcast f; " +
@@ -259,8 +259,7 @@ func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(t, declarations+body)
-			r.launch.Objects[argumentObject].Memory = nil
-			r.expect(t, r.AfterRehearsal(r.launch, make([]bool, len(r.f.Objects))), givesTrue)
+			r.expect(t, r.AfterRehearsal(r.launch, r.rangeTo(setArgument(8)), make([]bool, len(r.f.Objects))), givesTrue)
 		})
 	}
 }

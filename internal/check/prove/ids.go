@@ -11,6 +11,9 @@ import (
 // idTerm returns an id, with the bounds that the branches before a block give it or a copy of it.
 func (a *launchAnalysis) idTerm(which id, in *ir.Block) term {
 	r := a.gridValue(which.op, which.dimension)
+	if which.op == ir.GlobalID {
+		r = a.withinRange(r, which.dimension, in)
+	}
 	for _, copied := range a.idCopies[which] {
 		if a.cfg.Dominates(copied.Block, in) && a.equalsID(copied, which) {
 			r = r.intersect(a.at(copied, in, 0))

@@ -75,18 +75,21 @@ func (p *Prover) inputsOf(slicer *analysis.Slicer, roots []*ir.Value) (inputs []
 
 func isAddress(v *ir.Value) bool { return v.Op == ir.Info && ir.Field(v.Int) == ir.FieldAddress }
 
-// A Precedent says what a launch without a race proves about later ones with the same key.
+// A Precedent says what a launch without a race proves about later ones.
 type Precedent struct {
-	// Facts hold for the later launches whose Digest equals that of the first.
-	Facts  *Facts
-	inputs []int
+	// Facts hold for a launch if those that Prover.Precedent took do, and its Digest equals that of a launch without a
+	// race. That launch may have had other facts, and another Precedent.
+	Facts   *Facts
+	prover  *Prover
+	objects []int // of the patterns
+	inputs  []int
 }
 
 // Precedent returns what a launch with the given facts proves if it runs without a race.
 // It returns nil if that is no more than those facts.
 func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 	// In most launches every race has been ruled out, and finding the patterns takes time.
-	if !facts.leavesPossibleRaces(p.questions) {
+	if !p.LeavesPossibleRaces(facts) {
 		return nil
 	}
 	aliased := func(object int) bool { return launch.Objects[object].Fields[ir.FieldFamily] != 0 }
@@ -100,22 +103,25 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 				continue
 			}
 			if precedent == nil {
-				precedent = &Precedent{Facts: facts.clone()}
+				precedent = &Precedent{Facts: facts.clone(), prover: p}
 			}
 			precedent.Facts.outcomes[i] = givesFalse
+			precedent.objects = append(precedent.objects, pattern.object)
 			precedent.inputs = append(precedent.inputs, pattern.inputs...)
 		}
 	}
 	if precedent != nil {
+		precedent.objects = slices.Compact(precedent.objects)
 		slices.Sort(precedent.inputs)
 		precedent.inputs = slices.Compact(precedent.inputs)
 	}
 	return precedent
 }
 
-func (f *Facts) leavesPossibleRaces(questions []*ir.Value) bool {
-	for i, v := range questions {
-		if v.Op == ir.MayRace && f.outcomes[i]&givesTrue != 0 {
+// LeavesPossibleRaces reports whether some access needs the race check in spite of the facts.
+func (p *Prover) LeavesPossibleRaces(facts *Facts) bool {
+	for i, v := range p.questions {
+		if v.Op == ir.MayRace && facts.outcomes[i]&givesTrue != 0 {
 			return true
 		}
 	}
@@ -132,9 +138,20 @@ func (p *Precedent) Size(launch *engine.Launch) (size uint64) {
 
 var digestSeed = maphash.MakeSeed()
 
-// Digest is a hash of all that decides a launch's accesses, beyond its key. It reads the bytes
+// Digest is a hash of all that decides a launch's accesses. It reads the bytes of the inputs
 // themselves, so it does not matter who may have written them, or how.
 func (p *Precedent) Digest(launch *engine.Launch) (digest uint64) {
+	digest = maphash.Comparable(digestSeed, launch.Grid)
+	for _, object := range p.objects {
+		digest = maphash.Comparable(digestSeed, [2]uint64{digest, uint64(object)})
+	}
+	for i, o := range p.prover.f.Objects {
+		if o.Param != nil {
+			fields := [ir.FieldOrigins]uint64(launch.Objects[i].Fields[:])
+			fields[ir.FieldAddress] = digest // no pattern depends on the address, so its place is free
+			digest = maphash.Comparable(digestSeed, fields)
+		}
+	}
 	for _, i := range p.inputs {
 		contents := maphash.Bytes(digestSeed, launch.Objects[i].Bytes())
 		digest = maphash.Comparable(digestSeed, [2]uint64{digest, contents})

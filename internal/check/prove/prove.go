@@ -9,6 +9,8 @@
 // and the ir.MayRace and ir.MayBeUnwritten that the checks insert. [Prover.Prove] answers them for a launch,
 // as [Facts]. [Prover.Specialise] makes a copy of the kernel in which each question with one answer is a constant.
 //
+// One proof can also hold for a [Range] of launches, which differ in their grids, sizes and arguments (range.go).
+//
 // To rule out a race, the prover writes the offsets of two accesses as linear forms in the work-items' ids (linear.go),
 // and shows that they cannot be equal for two work-items (equation.go). The same test finds the accesses that need
 // the lockstep of a wavefront (lockstep.go).
@@ -22,11 +24,8 @@
 package prove
 
 import (
-	"encoding/binary"
-	"slices"
 	"sync"
 
-	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
 
@@ -38,13 +37,14 @@ type Prover struct {
 	questions []*ir.Value
 	// relevant has, by block ID, the integers that some question depends on. Only they get intervals.
 	relevant [][]*ir.Value
-	// inputs has the indexes of the objects that hold the arguments which relevant values read.
-	inputs []int
+	parameterSources
 	// relations has, by value ID, what branches establish about the value.
 	relations [][]relation
 	// idCopies has, for each id, the values that branches test and that are the id or a conversion of it.
 	idCopies map[id][]*ir.Value
 
+	// inRange is the block that only the work-items inside the range reach, or nil; see ir.BeyondRange.
+	inRange *ir.Block
 	// invariances says, by value ID, which values all work-items agree on.
 	invariances []invariance
 
@@ -81,6 +81,7 @@ func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p.cfg = p.f.Sort()
 	p.findSharedAccesses()
 	p.findRelevant(located)
+	p.findParameters()
 	p.findProducts()
 	p.findRelations()
 	p.findInvariants()
@@ -105,10 +106,6 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 			return
 		}
 		needed[v.ID] = true
-		if v.Op == ir.Read && p.f.Repeatable(v) && !slices.Contains(p.inputs, int(v.Args[0].Int)) &&
-			p.f.StaticObject(v.Args[0]).Param != nil {
-			p.inputs = append(p.inputs, int(v.Args[0].Int))
-		}
 		for _, arg := range v.Args {
 			need(arg)
 		}
@@ -120,6 +117,9 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 			need(v)
 		case v.Op == ir.Branch:
 			need(v.Args[0])
+			if v.Int&ir.BeyondRange != 0 {
+				p.inRange = v.Block.Succs[1]
+			}
 		case v.Op == ir.Clear:
 			p.shadowUpdates = append(p.shadowUpdates, v)
 		case v.Op.IsAccess():
@@ -147,27 +147,4 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 			p.relevant[v.Block.ID] = append(p.relevant[v.Block.ID], v)
 		}
 	}
-}
-
-// AppendKey appends the key of a launch, which is all that the analysis reads of it. Equal keys give equal facts.
-func (p *Prover) AppendKey(key []byte, launch *engine.Launch) []byte {
-	grid := &launch.Grid
-	key = append(key, byte(grid.Dimensions))
-	for d := range grid.Dimensions {
-		for _, n := range [...]uint64{grid.Offset[d], grid.Global[d], grid.Local[d]} {
-			key = binary.AppendUvarint(key, n)
-		}
-	}
-	for i, o := range p.f.Objects {
-		if o.Param == nil || o.Immutable() {
-			continue // the same in every launch, or a shadow that follows from its object
-		}
-		for _, n := range launch.Objects[i].Fields[ir.FieldSize:ir.FieldOrigins] {
-			key = binary.AppendUvarint(key, n)
-		}
-	}
-	for _, i := range p.inputs {
-		key = append(key, launch.Objects[i].Bytes()...)
-	}
-	return key
 }

@@ -177,7 +177,7 @@ func (a *launchAnalysis) inGroups(f form, in *ir.Block) form {
 	result := form{constant: f.constant}
 	for _, t := range f.terms {
 		if d := t.id.dimension; t.id.op == ir.GlobalID && t.id.divisor == 0 {
-			result = result.plus(form{constant: int64(a.launch.Grid.Offset[d])}, t.factor).
+			result = result.plus(a.offsetForm(d), t.factor).
 				plus(a.idForm(id{op: ir.GroupID, dimension: d}, in), t.factor*int64(a.launch.Grid.Local[d])).
 				plus(a.idForm(id{op: ir.LocalID, dimension: d}, in), t.factor)
 		} else {
@@ -185,4 +185,13 @@ func (a *launchAnalysis) inGroups(f form, in *ir.Block) form {
 		}
 	}
 	return result
+}
+
+// offsetForm returns the form of the grid's offset in one dimension.
+func (a *launchAnalysis) offsetForm(d uint64) form {
+	offset := a.parameters[gridOffsets+d]
+	if offset.lo == offset.hi {
+		return form{constant: offset.lo}
+	}
+	return form{terms: []term{{id: id{op: ir.GlobalOffset, dimension: d}, factor: 1, lo: offset.lo, hi: offset.hi}}}
 }

@@ -41,10 +41,10 @@ func DropProofs(f *ir.Function) {
 	})
 }
 
-// AfterRehearsal is Prove for a launch of which one group has run with every check. The suspects, by index,
+// AfterRehearsal is ProveRange for a launch of which one group has run with every check. The suspects, by index,
 // are the objects that had a race in that run and the shadows that a notice of [RehearsalTopic] named.
-func (p *Prover) AfterRehearsal(launch *engine.Launch, suspects []bool) *Facts {
-	a := p.analyse(launch, nil)
+func (p *Prover) AfterRehearsal(launch *engine.Launch, r *Range, suspects []bool) *Facts {
+	a := p.analyse(launch, r, nil)
 	mayRace := a.findPossibleRaces()
 	rehearsed, ifUnshared := a.findRepetitive(mayRace)
 	for i, o := range p.f.Objects {
@@ -60,7 +60,7 @@ func (p *Prover) AfterRehearsal(launch *engine.Launch, suspects []bool) *Facts {
 	// for which it does not follow that all writes store them. That may affect other objects, so repeat the test
 	// until no more are given up.
 	for again := true; again; {
-		a = p.analyse(launch, rehearsed)
+		a = p.analyse(launch, r, rehearsed)
 		again = false
 		for _, v := range p.shadowUpdates {
 			if a.isRehearsed(v) && a.mayMarkUnwritten(v) {

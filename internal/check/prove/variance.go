@@ -5,8 +5,9 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// A variance says what may differ between work-items that have the same local id, in any groups of any launches with
-// the same key. It has all that depends, through data or control, on a group's number or on the contents of memory.
+// A variance says what may differ between work-items that have the same local id, in any groups of any launches of
+// a range. It has all that depends, through data or control, on a group's number, on the contents of memory, or on
+// a parameter that has more than one value.
 type variance struct {
 	*launchAnalysis
 	varying *analysis.Dependents
@@ -36,10 +37,15 @@ func (r *variance) variesItself(v *ir.Value) bool {
 		return true
 	case v.Op == ir.Phi:
 		return r.varying.Controls(v.Block)
-	case v.Op == ir.GlobalID || v.Op == ir.GroupID || !r.f.Repeatable(v):
+	case v.Op.IsGridQuery():
+		return v.Op != ir.LocalID
+	case !r.f.Repeatable(v):
 		return true
-	case v.Op == ir.Read: // of an argument, whose bytes the key may leave out
-		return r.launch.Objects[v.Args[0].Int].Memory == nil
+	case v.Op == ir.Read:
+		_, isParameter := r.readIndex[v]
+		return isParameter
+	case v.Op == ir.Info && ir.Field(v.Int) == ir.FieldSize:
+		return !r.fixedSizes
 	}
 	return isAddress(v)
 }

@@ -19,7 +19,7 @@ func isWrite(v *ir.Value) bool { return v.Op == ir.Write || v.Op == ir.Update }
 
 // Written returns, for each object, a range outside which a launch writes nothing. Clearing an object does not count.
 func (s *Surveyor) Written(launch *engine.Launch) []memory.Range {
-	a := s.prover.analyse(launch, nil)
+	a := s.prover.analyse(launch, nil, nil)
 	written := make([]memory.Range, len(a.f.Objects))
 	for v := range a.f.Values {
 		if !isWrite(v) || !a.reached[v.Block.ID] {

@@ -42,7 +42,7 @@ func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
 		k.SubGroups = usesSubGroups(k.Entry, map[*ir.Function]bool{})
 		if k.NonUniform {
 			l.nonUniform = true
-			skipOutOfRange(k.Entry)
+			SkipOutOfRange(k.Entry)
 		}
 	}
 	var problems []error

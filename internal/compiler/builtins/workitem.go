@@ -24,8 +24,8 @@ func (c *call) hasPartialGroup(dimension uint64) *ir.Value {
 	return c.b.OpConst(ir.Ne, c.b.Op(ir.URem, global, local), 0)
 }
 
-// skipOutOfRange makes a kernel return at once in the work-items that lie beyond the range.
-func skipOutOfRange(entry *ir.Function) {
+// SkipOutOfRange makes a kernel return at once in the work-items that lie beyond the range.
+func SkipOutOfRange(entry *ir.Function) {
 	body := entry.Blocks[0]
 	c := &call{b: &ir.Builder{Func: entry, Block: entry.NewBlock()}}
 	b := c.b

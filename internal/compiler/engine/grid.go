@@ -16,6 +16,16 @@ func (g *Grid) Groups() (groups [3]uint64) {
 	return groups
 }
 
+// HasPartialGroups reports whether the last groups stick out of the grid in some dimension.
+func (g *Grid) HasPartialGroups() bool {
+	for d, size := range g.Local {
+		if size > 0 && g.Global[d]%size != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // GroupCount returns the number of work-groups.
 func (g *Grid) GroupCount() uint64 { return Volume(g.Groups()) }
 

@@ -82,6 +82,12 @@ type Options struct {
 	chosenThreads []string
 }
 
+// NeedsPortableGroups reports whether launches may reach a driver or the model of a GPU, now or from a capture.
+// A local size that clinic chooses must then be one that the host could have given.
+func (o *Options) NeedsPortableGroups() bool {
+	return o.On != "" || o.Compare.Against != "" || o.Profile.Record != "" || o.Capture.Dir != ""
+}
+
 // Default returns the settings that apply when no flag is given.
 func Default() Options {
 	return Options{

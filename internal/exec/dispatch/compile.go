@@ -92,16 +92,20 @@ func (d *Dispatcher) TakeNotes() []string {
 	return notes
 }
 
-// findOrCompile returns code for a launch that has so many groups left, or nil if compiling would not pay yet.
-func (d *Dispatcher) findOrCompile(launch *engine.Launch, p *plan, groups uint64) (*machineCode, error) {
-	grid := &launch.Grid
-	shape := launchShape{
-		local:        grid.Local,
-		maxGroups:    jit.GroupsToMerge(grid),
+func (d *Dispatcher) shapeOf(launch *engine.Launch, p *plan) launchShape {
+	return launchShape{
+		local:        launch.Grid.Local,
+		maxGroups:    min(jit.GroupsToMerge(&launch.Grid), d.groupsPerVector(&launch.Grid)),
 		smallBuffers: jit.HasSmallBuffers(d.f, launch),
 		rehearsed:    p.rehearsed,
 		repeated:     p.repeated,
 	}
+}
+
+// findOrCompile returns code for a launch that has so many groups left, or nil if compiling would not pay yet.
+func (d *Dispatcher) findOrCompile(launch *engine.Launch, p *plan, groups uint64) (*machineCode, error) {
+	grid := &launch.Grid
+	shape := d.shapeOf(launch, p)
 	if code, found := d.variants.Find(shape, p.facts); found {
 		return code, nil
 	}

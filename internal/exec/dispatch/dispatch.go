@@ -7,7 +7,7 @@
 //
 // Machine code leaves out the checks that the prover has shown cannot fail:
 //
-//   - plan.go proves each launch, and remembers the result.
+//   - plan.go proves each launch, and remembers the result. ranges.go proves many launches at once.
 //   - rehearsal.go and precedent.go prove more, from groups or launches that have run with their checks.
 //   - compile.go finds or compiles code for what is proved. It falls back on the interpreter if that fails.
 package dispatch
@@ -15,6 +15,7 @@ package dispatch
 import (
 	"math/bits"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"clinic/internal/check"
@@ -53,7 +54,10 @@ type Dispatcher struct {
 	mutex  sync.Mutex
 	prover *prove.Prover // nil until a launch needs it
 	plans  variant.Memo[struct{}, *plan]
-	proofs proofCost
+	ranges ranges
+	// hasProof and hasPossibleRace say what the proofs so far have shown. They can be read without the lock.
+	hasProof, hasPossibleRace atomic.Bool
+	past                      raceFreeLaunches
 
 	variants    variant.Cache[launchShape, *machineCode]
 	failures    compileFailures
@@ -110,21 +114,24 @@ type Assignment struct {
 	// Yields is nil unless the program has an ir.Yield, and so its groups must take turns.
 	Yields *opt.Yields
 
-	plan *plan // nil if the time of these groups says nothing about later launches
+	plan *plan
+	// groups is how many are left to run, or 0 if their time says nothing about later launches.
+	groups uint64
 }
 
 // Expected returns the work that the last launch like this one took, or 0 if that is not known.
 func (a *Assignment) Expected() time.Duration {
-	if a.plan == nil {
+	if a.groups == 0 {
 		return 0
 	}
-	return time.Duration(a.plan.lastWork.Load())
+	return a.plan.expectedWork(a.groups)
 }
 
 // SetExpected records the work that the groups took, whether or not they all finished.
 func (a *Assignment) SetExpected(work time.Duration) {
-	if a.plan != nil {
-		a.plan.lastWork.Store(int64(work))
+	if a.groups > 0 {
+		a.plan.lastWork.Store(uint64(work))
+		a.plan.lastGroups.Store(a.groups)
 	}
 }
 
@@ -145,7 +152,7 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64) (Assignment, err
 	}
 	granularity := d.groupsPerVector(grid)
 	if d.rehearsalPays(p, granularity, grid.GroupSize()) {
-		return d.interpret(Assignment{Granularity: granularity, Rehearsal: true})
+		return d.interpret(Assignment{Granularity: granularity, Rehearsal: true, plan: p})
 	}
 	var raceFree func(time.Duration)
 	if from == 0 {
@@ -158,10 +165,10 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64) (Assignment, err
 	if code != nil {
 		return Assignment{
 			Program: code.Program, Granularity: code.Granularity(), Used: code.used, RaceFree: raceFree,
-			Yields: d.yields, plan: p,
+			Yields: d.yields, plan: p, groups: grid.GroupCount() - from,
 		}, nil
 	}
-	interpreted := Assignment{Granularity: granularity, plan: p}
+	interpreted := Assignment{Granularity: granularity, plan: p, groups: grid.GroupCount() - from}
 	if d.failures.err == nil {
 		interpreted.TimeSlice = d.compileTime - d.interpreted
 	}
@@ -194,9 +201,8 @@ func (d *Dispatcher) Spent(a *Assignment, work time.Duration) {
 	defer d.mutex.Unlock()
 	if a.TimeSlice > 0 {
 		d.interpreted += work
-	} else if d.proofs.reconsider(work, d.compileTime) {
-		d.plans.Forget()
 	}
+	d.ranges.noteWork(work)
 }
 
 // ShowLines gives line information to the machine code that is compiled from here on.

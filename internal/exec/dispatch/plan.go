@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -9,78 +8,63 @@ import (
 	"clinic/internal/compiler/engine"
 )
 
-// A plan is what is known about the launches that look the same to the prover.
+// A plan is what is known about the launches that look the same to the prover, or about a range of launches.
 type plan struct {
 	facts *prove.Facts
-	code  *machineCode // nil while they are interpreted
+	// launches is nil unless the facts hold for a range; see ranges.go.
+	launches *prove.Range
+	code     *machineCode // nil while they are interpreted
 
-	lastWork atomic.Int64 // the nanoseconds of work in the last of them, or 0
-	groups   uint64       // of them all so far
+	// lastWork is the nanoseconds of work in the last of them, or 0, and lastGroups is how many groups that had.
+	lastWork, lastGroups atomic.Uint64
+	groups               uint64 // of them all so far
 
 	rehearsed  bool        // the facts include what a rehearsal has shown
 	precedents *precedents // nil until first needed
 	repeated   bool        // the facts hold only for launches that have a precedent
 }
 
-// plan returns the plan for a launch, and proves the launch if it is the first of its kind.
+// expectedWork estimates the work of some groups from the last launch. It returns 0 if there was none.
+func (p *plan) expectedWork(groups uint64) time.Duration {
+	const longest = float64(time.Hour)
+	work := float64(p.lastWork.Load()) * float64(groups) / float64(max(p.lastGroups.Load(), 1))
+	return time.Duration(min(work, longest))
+}
+
+// plan returns the plan for a launch, and proves the launch unless an earlier proof holds for it.
 func (d *Dispatcher) plan(launch *engine.Launch) (_ *plan, err error) {
 	if d.prover == nil {
 		if d.prover, err = d.settings.Passes.NewProver(d.f); err != nil {
 			return nil, err
 		}
 	}
-	launch = d.visibleToProver(launch)
-	d.proofs.last = 0
-	return d.plans.Get(d.prover, struct{}{}, launch, func() (*plan, error) {
-		started := time.Now()
-		facts, err := d.settings.Passes.Prove(d.f, d.prover, launch, nil)
-		d.proofs.last = time.Since(started)
-		d.proofs.total += d.proofs.last
-		return &plan{facts: facts}, err
-	})
+	return d.plans.Get(d.prover, struct{}{}, launch, func() (*plan, error) { return d.newPlan(launch) })
 }
 
-// visibleToProver returns as much of a launch as the prover is to see.
-func (d *Dispatcher) visibleToProver(launch *engine.Launch) *engine.Launch {
-	if !d.proofs.ignoreValues {
-		return launch
+// newPlan returns the plan for a launch that is unlike all recent ones.
+func (d *Dispatcher) newPlan(launch *engine.Launch) (*plan, error) {
+	own := d.prover.RangeOf(launch)
+	if p := d.ranges.find(own, launch.Grid.GroupCount()); p != nil {
+		return p, nil
 	}
-	visible := &engine.Launch{Grid: launch.Grid, Objects: slices.Clone(launch.Objects)}
-	for i, o := range d.f.Objects {
-		if o.Param != nil && o.Immutable() {
-			visible.Objects[i].Memory = nil
-		}
+	started := time.Now()
+	facts, err := d.settings.Passes.Prove(d.f, d.prover, launch, own, nil)
+	if err != nil {
+		return nil, err
 	}
-	return visible
+	d.ranges.noteProof(own, time.Since(started))
+	p, err := d.generalise(launch, &plan{facts: facts})
+	if err != nil {
+		return nil, err
+	}
+	if d.prover.LeavesPossibleRaces(p.facts) {
+		d.hasPossibleRace.Store(true)
+	}
+	d.hasProof.Store(true)
+	return p, nil
 }
 
-// A proofCost weighs the time that proofs take against the time that they save.
-//
-// Suppose that a host passes a counter to a short kernel. Each launch then needs a proof of its own, which may take
-// longer than the launch. If the prover ignores the values of the arguments, one proof serves them all, but the code
-// keeps more checks. That is tried once, and given up if it turns out to be slower.
-type proofCost struct {
-	total time.Duration // of all proofs
-	last  time.Duration // of the last launch's proof, or 0 if it needed none
-
-	ignoreValues bool
-	// withValues is what a launch took, with its proof, just before the values were ignored. It is 0 until then.
-	withValues time.Duration
-	// excess is how much longer than that the recent launches have taken, in sum. Single launches are too noisy.
-	excess time.Duration
-}
-
-// reconsider takes the work of a launch and the cost of a compilation. It reports whether it has changed ignoreValues.
-func (c *proofCost) reconsider(work, compilation time.Duration) bool {
-	switch {
-	case c.withValues == 0 && c.total > 3*compilation && work < c.last:
-		c.ignoreValues = true
-		c.withValues = work + c.last
-		return true
-	case c.ignoreValues:
-		c.excess = max(c.excess+work-c.withValues, 0)
-		c.ignoreValues = c.excess <= compilation
-		return !c.ignoreValues
-	}
-	return false
+// HasProvedAllRaceFree reports whether there have been launches, and proofs have ruled out all races in them.
+func (d *Dispatcher) HasProvedAllRaceFree() bool {
+	return d.hasProof.Load() && !d.hasPossibleRace.Load()
 }

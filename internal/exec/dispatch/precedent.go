@@ -12,16 +12,21 @@ import (
 	"clinic/internal/core/options"
 )
 
-// precedents are the launches of one plan that ran with the race check, and had no race.
+// raceFreeLaunches are those that ran with the race check, and had no race. They serve every plan, so an argument that
+// decides no address may differ from launch to launch.
+type raceFreeLaunches struct {
+	digests map[uint64]bool
+	work    time.Duration // of them all
+}
+
+// precedents says what an earlier launch proves about those of one plan.
 type precedents struct {
-	*prove.Precedent // nil if they prove nothing
-	digests          map[uint64]bool
-	work             time.Duration // of them all
-	repeat           plan          // for the launches that have a precedent
+	*prove.Precedent      // nil if it proves nothing
+	repeat           plan // for the launches that have a precedent
 }
 
 const (
-	maxPrecedents = 64
+	maxPrecedents = 4096
 	// digestedPerNanosecond, in bytes, keeps a digest to about a tenth of the time of a launch with the race check.
 	digestedPerNanosecond = 1
 	// checkedItem is the least time that a work-item takes with the race check.
@@ -34,27 +39,27 @@ func (d *Dispatcher) followPrecedent(p *plan, launch *engine.Launch) (*plan, fun
 	if p.precedents == nil {
 		p.precedents = &precedents{Precedent: d.prover.Precedent(launch, p.facts)}
 	}
-	past := p.precedents
-	work := max(time.Duration(p.lastWork.Load()), checkedItem*time.Duration(engine.Volume(launch.Grid.Global)))
-	if past.Precedent == nil || d.settings.Debug || past.Size(launch) > digestedPerNanosecond*uint64(work) {
+	own := p.precedents
+	work := max(p.expectedWork(launch.Grid.GroupCount()), checkedItem*time.Duration(engine.Volume(launch.Grid.Global)))
+	if own.Precedent == nil || d.settings.Debug || own.Size(launch) > digestedPerNanosecond*uint64(work) {
 		return p, nil
 	}
-	digest := past.Digest(launch)
+	digest := own.Digest(launch)
 	// A user who insists on the JIT wants to see all that it can do.
-	worthCompiling := d.settings.Engine == options.JIT || past.work >= d.compileTime
-	if past.digests[digest] && worthCompiling {
-		past.repeat.facts = past.Facts
-		past.repeat.rehearsed = p.rehearsed
-		past.repeat.repeated = true
-		return &past.repeat, nil
+	worthCompiling := d.settings.Engine == options.JIT || d.past.work >= d.compileTime
+	if d.past.digests[digest] && worthCompiling {
+		own.repeat.facts = own.Facts
+		own.repeat.rehearsed = p.rehearsed
+		own.repeat.repeated = true
+		return &own.repeat, nil
 	}
 	return p, func(work time.Duration) {
 		d.mutex.Lock()
 		defer d.mutex.Unlock()
-		if past.digests == nil || len(past.digests) == maxPrecedents {
-			past.digests = map[uint64]bool{}
+		if d.past.digests == nil || len(d.past.digests) == maxPrecedents {
+			d.past.digests = map[uint64]bool{}
 		}
-		past.digests[digest] = true
-		past.work += work
+		d.past.digests[digest] = true
+		d.past.work += work
 	}
 }

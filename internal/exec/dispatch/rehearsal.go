@@ -28,14 +28,11 @@ func (d *Dispatcher) rehearsalPays(p *plan, groups, groupSize uint64) bool {
 }
 
 // Rehearsed takes the result of a rehearsal. Suspects says, by object, whether its checks have to stay.
-func (d *Dispatcher) Rehearsed(launch *engine.Launch, suspects []bool) error {
+func (d *Dispatcher) Rehearsed(a *Assignment, launch *engine.Launch, suspects []bool) error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	p, err := d.plan(launch)
-	if err != nil {
-		return err
-	}
-	facts, err := d.settings.Passes.Prove(d.f, d.prover, d.visibleToProver(launch), suspects)
+	p := a.plan
+	facts, err := d.settings.Passes.Prove(d.f, d.prover, launch, p.launches, suspects)
 	if err != nil {
 		return err
 	}

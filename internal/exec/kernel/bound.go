@@ -67,6 +67,7 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	if err != nil {
 		return Result{}, err
 	}
+	k.lastBuild.Store(b)
 	bound := b.bind(launch) // the shadows wait until it is known which of them the code uses
 	defer bound.Close()
 	if launch.ReuseFindings {
@@ -179,7 +180,7 @@ func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) 
 		return outcome, err
 	}
 	if assigned.Rehearsal {
-		return outcome, b.dispatcher.Rehearsed(&bound.Launch, bound.suspects)
+		return outcome, b.dispatcher.Rehearsed(&assigned, &bound.Launch, bound.suspects)
 	}
 	if assigned.RaceFree != nil && outcome.Finished == bound.Grid.GroupCount() && !bound.Log.Has(finding.DataRace) {
 		assigned.RaceFree(outcome.Time)

@@ -33,6 +33,7 @@ func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 	var recipe pipeline.Recipe
 	recipe.Footprints = launch.WantFootprints
 	recipe.Wavefront = uint64(k.program.settings.WavefrontSize)
+	recipe.PartialGroups = k.needsRangeTest(&launch.Grid)
 	recipe.AssumeLockstep = k.program.settings.AssumeLockstep
 	if !launch.Unchecked {
 		recipe.Checks = k.program.settings.Checks
@@ -46,6 +47,9 @@ func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 		for j, other := range launch.Args {
 			recipe.Aliased = recipe.Aliased || writes && i != j && objects.Overlap(view, other.Buffer)
 		}
+	}
+	if proved := k.provedBuild(); proved != nil {
+		recipe.Compact = proved.Inserted.Compact
 	}
 	return recipe
 }

@@ -19,6 +19,15 @@ func (k *Kernel) suitsCompaction(checks options.Checks, items, size uint64) bool
 		size >= leastCompacted && size/leastCompactedPerItem >= items
 }
 
+// provedBuild returns the build of the last launch, if none of its launches has needed stamps. Whether those would be
+// packed then makes no difference, and is no reason to check and compile the kernel a second time.
+func (k *Kernel) provedBuild() *Build {
+	if last := k.lastBuild.Load(); last != nil && last.dispatcher != nil && last.dispatcher.HasProvedAllRaceFree() {
+		return last
+	}
+	return nil
+}
+
 // noteDensity learns from a launch that has ended whether the next ones should pack their shadows.
 func (bound *Bound) noteDensity() {
 	uncompacted := &bound.build.kernel.uncompacted

@@ -83,7 +83,9 @@ type Kernel struct {
 	mutex  sync.Mutex
 	builds map[pipeline.Recipe]*Build
 
-	uncompacted atomic.Int32 // how many more launches go without packed shadows; see compact.go
+	uncompacted      atomic.Int32          // how many more launches go without packed shadows; see compact.go
+	lastBuild        atomic.Pointer[Build] // see provedBuild
+	hadPartialGroups atomic.Bool           // see needsRangeTest
 }
 
 // A source is a kernel before the checks. It is in object form, and calls only built-in functions.
@@ -92,7 +94,8 @@ type source struct {
 	// writes says, by parameter, whether the kernel may write its memory.
 	writes []bool
 	// writesFound says that it may write memory which it reaches by address alone.
-	writesFound bool
+	writesFound   bool
+	ignoresGroups func() bool // does its work at the first call
 }
 
 // maxPrivateSize bounds the memory of one work-item, as a thread holds that of a whole group.
@@ -160,6 +163,7 @@ func (k *Kernel) resolve(f *ir.Function) *source {
 	written := check.Written(f)
 	// Object 0 stands for whatever a pointer may lead to, and that may be any of the buffers.
 	s := &source{f: f, writes: make([]bool, len(k.Params)), writesFound: written[0]}
+	s.ignoresGroups = sync.OnceValue(func() bool { return ignoresGroups(f) })
 	for i, o := range f.Objects {
 		if o.IsBuffer() {
 			s.writes[o.Param.Index] = written[i] || s.writesFound

@@ -188,15 +188,23 @@ func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scatt
 // loadShowingPlans loads a kernel with every check on, and keeps the plan of its latest machine code in last.
 func loadShowingPlans(t *testing.T, code []byte, chosen options.Engine, target llvm.Target, last *string) *kernel.Kernel {
 	t.Helper()
+	return loadWith(t, code, chosen, target, func(_, plan string) { *last = plan }).Kernels[0]
+}
+
+// loadWith loads a program with every check on. Compiled is as in kernel.Settings.
+func loadWith(
+	t *testing.T, code []byte, chosen options.Engine, target llvm.Target, compiled func(kernel, plan string),
+) *kernel.Program {
+	t.Helper()
 	program, err := kernel.Load(code, kernel.Settings{
 		Checks: options.AllChecks, Engine: chosen, Threads: 1, WavefrontSize: device.Default().WavefrontSize,
-		Target: target, Compiled: func(_, plan string) { *last = plan },
+		Target: target, Compiled: compiled,
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(program.Release)
-	return program.Kernels[0]
+	return program
 }
 
 // finalPlan launches a workload several times, as a rehearsal or a precedent may prove more.

@@ -26,6 +26,8 @@ type Recipe struct {
 	check.Options
 	// Shared prepares for arguments that point anywhere into shared virtual memory.
 	Shared bool
+	// PartialGroups prepares for partial groups a kernel whose language forbids them; see kernel.Kernel.IgnoresGroups.
+	PartialGroups bool
 	// Foreign prepares for a vendor's compiler, which has the built-in functions itself.
 	Foreign bool
 }
@@ -73,7 +75,10 @@ func (d *Driver) Resolve(f *ir.Function) error { return d.runStage(resolving, un
 func (d *Driver) Check(source *ir.Function, recipe Recipe) (*ir.Function, *check.Inserted, error) {
 	u := unitOf(source)
 	u.recipe = recipe
-	u.f, u.inserted = suite.Begin(source, recipe.Options)
+	if err := d.runStage(fitting, u); err != nil {
+		return nil, nil, err
+	}
+	u.f, u.inserted = suite.Begin(u.f, recipe.Options)
 	err := d.runStage(checking, u)
 	return u.f, u.inserted, err
 }
@@ -115,12 +120,12 @@ func (d *Driver) NewProver(f *ir.Function) (*prove.Prover, error) {
 	return u.prover, err
 }
 
-// Prove decides which checks of f cannot fail in a launch. Suspects is nil, or the result of a rehearsal; see
-// prove.Prover.AfterRehearsal.
+// Prove decides which checks of f cannot fail in a range of launches; see prove.Prover.ProveRange. Suspects is nil, or
+// the result of a rehearsal; see prove.Prover.AfterRehearsal.
 func (d *Driver) Prove(
-	f *ir.Function, prover *prove.Prover, launch *engine.Launch, suspects []bool,
+	f *ir.Function, prover *prove.Prover, launch *engine.Launch, launches *prove.Range, suspects []bool,
 ) (*prove.Facts, error) {
-	u := &unit{kernel: KernelName(f), prover: prover, launch: launch, suspects: suspects}
+	u := &unit{kernel: KernelName(f), prover: prover, launch: launch, launches: launches, suspects: suspects}
 	err := d.runStage(proving, u)
 	return u.facts, err
 }

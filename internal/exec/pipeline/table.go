@@ -55,6 +55,9 @@ var (
 
 // For each set of checks.
 var (
+	fitting = []pass{
+		{"skip-out-of-range", skipOutOfRange, forPartialGroups},
+	}
 	checking = slices.Concat(checkPasses(), []pass{
 		{"assume-aligned", plain(AssumeAligned), unlessShared},
 		{"inline-library", inlineLibrary, callsLibrary},
@@ -95,7 +98,7 @@ var (
 func Names() (names []string) {
 	for _, p := range slices.Concat(
 		importing, lowering, flattening, resolving,
-		checking, simplifying, scheduling,
+		fitting, checking, simplifying, scheduling,
 		interpreting,
 		preparingProofs, proving, specialising,
 	) {
@@ -137,6 +140,7 @@ type unit struct {
 
 	prover   *prove.Prover
 	launch   *engine.Launch
+	launches *prove.Range
 	suspects []bool
 	facts    *prove.Facts
 	proved   bool // the stage's result is the facts, and not f
@@ -166,6 +170,8 @@ func unlessShared(u *unit) bool { return !u.recipe.Shared }
 func callsLibrary(u *unit) bool { return u.f.Has(ir.Call) }
 func dropsMarks(u *unit) bool   { return !u.keepMarks }
 
+func forPartialGroups(u *unit) bool { return u.recipe.PartialGroups }
+
 func importCode(u *unit) (err error) {
 	u.module, err = frontend.Import(u.code)
 	return err
@@ -193,6 +199,12 @@ func lift(u *unit) error {
 	} else {
 		opt.Lift(u.f)
 	}
+	return nil
+}
+
+func skipOutOfRange(u *unit) error {
+	u.f = u.f.Clone()
+	builtins.SkipOutOfRange(u.f)
 	return nil
 }
 
@@ -249,9 +261,9 @@ func prepareProver(u *unit) error {
 
 func proveLaunch(u *unit) error {
 	if u.suspects == nil {
-		u.facts = u.prover.Prove(u.launch)
+		u.facts = u.prover.ProveRange(u.launch, u.launches)
 	} else {
-		u.facts = u.prover.AfterRehearsal(u.launch, u.suspects)
+		u.facts = u.prover.AfterRehearsal(u.launch, u.launches, u.suspects)
 	}
 	u.proved = true
 	return nil

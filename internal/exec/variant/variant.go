@@ -47,14 +47,13 @@ func (c *Cache[Shape, Code]) Find(shape Shape, facts *prove.Facts) (code Code, f
 func (c *Cache[Shape, Code]) Add(
 	shape Shape, facts *prove.Facts, compile func(*prove.Facts) (Code, error),
 ) (Code, error) {
-	general, alike := facts, 0
+	general := facts
 	for _, v := range c.variants {
 		if v.shape == shape {
 			general = general.Join(v.facts)
-			alike++
 		}
 	}
-	if alike >= c.Exact {
+	if c.Count(shape) >= c.Exact {
 		facts = general
 	}
 	code, err := compile(facts)
@@ -62,6 +61,16 @@ func (c *Cache[Shape, Code]) Add(
 		c.variants = append(c.variants, variant[Shape, Code]{shape, facts, code})
 	}
 	return code, err
+}
+
+// Count returns how many variants have a shape.
+func (c *Cache[Shape, Code]) Count(shape Shape) (count int) {
+	for _, v := range c.variants {
+		if v.shape == shape {
+			count++
+		}
+	}
+	return count
 }
 
 // All yields the code of each variant.
@@ -106,6 +115,3 @@ func (m *Memo[Shape, Decision]) Get(
 	m.decisions[memoKey[Shape]{shape, string(m.buffer)}] = decision
 	return decision, nil
 }
-
-// Forget drops all decisions.
-func (m *Memo[Shape, Decision]) Forget() { m.decisions = nil }

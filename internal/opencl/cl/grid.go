@@ -1,6 +1,8 @@
 package cl
 
 import (
+	"math/bits"
+
 	"clinic/internal/compiler/engine"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/saturate"
@@ -56,6 +58,9 @@ func (k *Kernel) grid(r NDRange) (engine.Grid, *Error) {
 	case required[0] != 0 && g.Local != required:
 		return g, InvalidWorkGroupSize.Because("the local size is %s, but kernel '%s' has reqd_work_group_size%s",
 			finding.Tuple(r.Local), k.Code.Name, finding.Tuple(required[:]))
+	case r.Local == nil && !k.platform.Options.NeedsPortableGroups() && k.Code.IgnoresGroups():
+		g.Local = k.chooseRegularGroup(g.Global)
+		return g, nil
 	case r.Local == nil:
 		g.Local = k.chooseGroup(g.Global)
 	}
@@ -105,6 +110,23 @@ func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
 		}
 		if local[d] == 0 {
 			local[d] = largestDivisor(global[d], limit, 1)
+		}
+		room /= local[d]
+	}
+	return local
+}
+
+// narrowRow is the longest row of a grid for which it pays to put several rows in a group.
+const narrowRow = 64
+
+// chooseRegularGroup picks a local size for a kernel that cannot tell, so it need not divide the global one. Machine
+// code is made for one local size. There are only a few regular ones, so a grid that keeps changing needs little code.
+func (k *Kernel) chooseRegularGroup(global [3]uint64) (local [3]uint64) {
+	room := min(preferredGroupSize, k.MaxGroupSize())
+	for d, size := range global {
+		local[d] = min(room, k.platform.Device.MaxGroupShape[d])
+		if d > 0 || size <= narrowRow {
+			local[d] = min(local[d], 1<<bits.Len64(size-1))
 		}
 		room /= local[d]
 	}

@@ -131,6 +131,17 @@ func TestChosenLocalSize(t *testing.T) {
 			t.Errorf("for %v chose %v, want %v", global, got, want)
 		}
 	}
+	for global, want := range map[[3]uint64][3]uint64{
+		{1009, 1, 1}: {256, 1, 1},
+		{65, 600, 1}: {256, 1, 1},
+		{1, 1, 1}:    {1, 1, 1},
+		{30, 30, 4}:  {32, 8, 1},
+		{3, 3, 1000}: {4, 4, 16},
+	} {
+		if got, _ := k.grid(NDRange{Dimensions: 3, Global: global[:]}); got.Local != want {
+			t.Errorf("for %v and a kernel that ignores its groups, chose %v, want %v", global, got.Local, want)
+		}
+	}
 	b, p := r.buffer(8, 0), r.program()
 	must(on(r.queue).Launch(r.kernel(p, "fours", b), items(0, 8)))
 	must(on(r.queue).Launch(r.kernel(p, "sizes", b), items(0, 96)))

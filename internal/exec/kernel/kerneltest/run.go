@@ -187,10 +187,8 @@ func (l *launch) run(program *kernel.Program, runner Runner, patience time.Durat
 	if i < 0 {
 		return o, errors.New("there is no such kernel")
 	}
-	for d, local := range l.grid.Local {
-		if l.grid.Global[d]%local != 0 && !program.Kernels[i].NonUniform {
-			return o, errors.New("the local size does not divide the global size")
-		}
+	if k := program.Kernels[i]; l.grid.HasPartialGroups() && !k.NonUniform && !k.IgnoresGroups() {
+		return o, errors.New("the local size does not divide the global size")
 	}
 	bound, err := l.bind(program.Kernels[i].Params)
 	if err != nil {

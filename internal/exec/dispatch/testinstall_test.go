@@ -1,0 +1,3 @@
+package dispatch
+
+import _ "clinic/internal/dev/testinstall" // these tests link the compiler
