@@ -93,6 +93,10 @@ func (d *decoder) decodeBlock(s span) {
 			s.code = append(s.code, d.instruction(v))
 		}
 	}
+	s.steps = make([]step, len(s.code)+1)
+	for i := range s.code {
+		s.steps[i] = d.stepFor(&s.code[i])
+	}
 	s.last = d.instruction(last)
 	if last.Op.IsTerminator() {
 		for _, succ := range last.Block.Succs {
@@ -170,5 +174,6 @@ func (d *decoder) edge(from, to *ir.Block) edge {
 		}
 		moves = append(moves, move{d.register(phi), source})
 	}
-	return edge{to: d.blockOf[to.Values[0].ID], moves: append(saves, moves...), back: d.cfg.IsBackEdge(from, to)}
+	moves = append(saves, moves...)
+	return edge{to: d.blockOf[to.Values[0].ID], moves: moves, steps: d.stepsForMoves(moves), back: d.cfg.IsBackEdge(from, to)}
 }

@@ -82,6 +82,10 @@ func (w *wavefront) shuffle(in *instruction, lanes mask) {
 }
 
 func (w *wavefront) info(in *instruction, lanes mask) {
+	if object := in.value.Args[0]; object.Op == ir.Const {
+		w.fill(in.result, lanes, w.bindings[object.Int].Fields[in.value.Int])
+		return
+	}
 	result, object := w.vector(in.result), w.vector(in.args[0])
 	for lane := range lanes.all {
 		result[lane] = w.bindings[object[lane]].Fields[in.value.Int]

@@ -27,28 +27,51 @@ func (r *runner) layOut(space ir.Space) (size uint64) {
 
 // An objectMemory holds the copies of an object that the lanes of a wavefront use.
 type objectMemory struct {
-	bytes  []byte
+	start  unsafe.Pointer
 	size   uint64
 	stride uint64 // from one lane's copy to the next; 0 if they share one
 }
 
-func (w *wavefront) memoryOf(object uint64) objectMemory {
-	binding := &w.bindings[object]
-	size := binding.Fields[ir.FieldSize]
-	if object < uint64(len(w.objects)) {
-		switch w.objects[object].Space {
+// findMemories prepares a wavefront for the runner's launch.
+func (w *wavefront) findMemories() {
+	w.private = resized(w.private, w.privateSize*uint64(min(w.width, len(w.localIDs))))
+	for i, o := range w.objects {
+		memory := w.boundMemory(uint64(i))
+		switch o.Space {
 		case ir.Private:
-			return objectMemory{w.private[w.offsets[object]:], size, w.privateSize}
+			memory.start = startOf(w.private[w.offsets[i]:])
+			memory.stride = w.privateSize
 		case ir.Local:
-			return objectMemory{w.local[w.offsets[object]:], size, 0}
+			memory.start = startOf(w.local[w.offsets[i]:])
 		}
+		w.memories = append(w.memories, memory)
 	}
-	return objectMemory{unsafe.Slice((*byte)(binding.Memory), size), size, 0}
+}
+
+func (w *wavefront) forgetMemories() {
+	clear(w.memories)
+	w.memories = w.memories[:0]
+}
+
+func (r *runner) boundMemory(object uint64) objectMemory {
+	binding := &r.bindings[object]
+	return objectMemory{start: binding.Memory, size: binding.Fields[ir.FieldSize]}
+}
+
+func (w *wavefront) memoryOf(object uint64) objectMemory {
+	if object < uint64(len(w.memories)) {
+		return w.memories[object]
+	}
+	return w.boundMemory(object)
 }
 
 // of returns a lane's copy. Its capacity ends with the object, so an access whose
 // condition wrongly lets it leave the object panics, and does no harm.
-func (m *objectMemory) of(lane int) []byte { return m.bytes[uint64(lane)*m.stride:][:m.size:m.size] }
+func (m objectMemory) of(lane int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(m.start, uint64(lane)*m.stride)), m.size)
+}
+
+func startOf(bytes []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(bytes)) }
 
 // access visits the bytes of each lane that performs a Read, Write or Update.
 func (w *wavefront) access(in *instruction, lanes mask, size uint64, visit func(lane int, bytes []byte)) {
@@ -82,8 +105,7 @@ func (w *wavefront) locate(in *instruction, lanes mask) {
 	result, objects, offsets := w.vector(in.result), w.vector(in.args[0]), w.vector(in.args[1])
 	for lane := range lanes.all {
 		memory := w.memoryOf(objects[lane])
-		start := uintptr(unsafe.Pointer(unsafe.SliceData(memory.bytes)))
-		result[lane] = uint64(start) + uint64(lane)*memory.stride + offsets[lane]
+		result[lane] = uint64(uintptr(memory.start)) + uint64(lane)*memory.stride + offsets[lane]
 	}
 }
 

@@ -27,6 +27,7 @@ func CompileProbed(f *ir.Function, width int) (engine.Program, error) {
 		for i := range b.code {
 			if in := &b.code[i]; in.value.Op == ir.Notify {
 				in.execute = (*wavefront).probe
+				b.steps[i].routine = routineNone
 			}
 		}
 		for _, e := range b.edges {

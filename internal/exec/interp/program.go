@@ -7,7 +7,7 @@
 // A wavefront executes one instruction at a time for a set of its lanes (wavefront.go, execute.go). Where a branch
 // sends lanes different ways, it goes on with those whose next block comes first in [ir.CFG.Order]. The others thus
 // wait where the paths join, whatever the shape of the control flow. See Diamos and others, "SIMD re-convergence at
-// thread frontiers" (2011).
+// thread frontiers" (2011). Where the processor allows, most instructions run on its own vectors (steps.go).
 //
 // Tools have two more ways to run a kernel: a [Stepper] can pause anywhere, for the debugger, and [CompileProbed]
 // shows whole wavefronts to the GPU model.
@@ -42,6 +42,7 @@ type register int32
 type block struct {
 	rank  int // the block's place in the order in which a wavefront prefers them
 	code  []instruction
+	steps []step      // one for each instruction of the code, and then one without a routine
 	last  instruction // a terminator, a barrier or a Yield
 	edges []edge
 	pos   *ir.Pos // the first position in the source that the block has
@@ -62,7 +63,8 @@ type instruction struct {
 type edge struct {
 	to    *block
 	moves []move
-	back  bool // whether it is the back edge of a loop
+	steps []step // the same moves, or nil
+	back  bool   // whether it is the back edge of a loop
 }
 
 type move struct{ to, from register }

@@ -67,6 +67,10 @@ func (r *runner) Close() {
 	r.host = nil
 	r.stop = nil
 	r.bindings = nil
+	r.dropWavefronts()
+	for _, w := range r.unused {
+		w.forgetMemories()
+	}
 	r.spare.Put(r)
 }
 

@@ -98,6 +98,7 @@ func (s *Stepper) Begin(group uint64) {
 	s.pauses = nil
 	s.ForgetLastTurn()
 	for i, w := range s.wavefronts {
+		w.forgetMemories() // the launch may have been bound anew
 		w.start(i*s.width, min(s.width, len(s.localIDs)-i*s.width))
 		w.cursors = w.cursors[:0]
 		w.resting = false

@@ -27,6 +27,9 @@ func (m mask) all(yield func(lane int) bool) {
 
 // where returns the lanes of m in which a condition holds.
 func (m mask) where(condition *vector) (holds mask) {
+	if hasRoutines {
+		return whereSet(condition, m)
+	}
 	for lane := range m.all {
 		holds |= mask(condition[lane]) << lane
 	}
@@ -48,6 +51,8 @@ type wavefront struct {
 	first   int      // the number of lane 0 in the group
 	words   []uint64 // the registers, one after another
 	private []byte   // the private memory, one lane's after another's
+	// memories has the memory of each of the kernel's own objects. It is empty until the wavefront starts in a launch.
+	memories []objectMemory
 
 	ready   []lanesAtBlock // at the start of their blocks; the lowest rank last
 	waiting []lanesAtBlock // at the barriers that end their blocks
@@ -72,14 +77,20 @@ func (w *wavefront) start(first, lanes int) {
 	w.waiting = w.waiting[:0]
 	w.pause = lanesAtBlock{}
 	w.yields = 0
-	w.private = resized(w.private, w.privateSize*uint64(lanes))
-	clear(w.private)
+	if len(w.memories) == 0 {
+		w.findMemories()
+	}
+	clear(w.private[:w.privateSize*uint64(lanes)])
 }
 
 func (w *wavefront) vector(r register) *vector { return (*vector)(w.words[int(r)*w.width:]) }
 
 func (w *wavefront) fill(r register, lanes mask, bits uint64) {
 	result := w.vector(r)
+	if hasRoutines {
+		broadcast(result, lanes, bits)
+		return
+	}
 	for lane := range lanes.all {
 		result[lane] = bits
 	}
@@ -97,10 +108,7 @@ func (w *wavefront) run() bool {
 	for len(w.ready) > 0 && !w.paused() {
 		c := w.ready[len(w.ready)-1]
 		w.ready = w.ready[:len(w.ready)-1]
-		for i := range c.block.code {
-			in := &c.block.code[i]
-			in.execute(w, in, c.lanes)
-		}
+		w.executeBlock(c.block, c.lanes)
 		if looped := w.leave(c.block, c.lanes); looped && w.stop.Requested() {
 			return false
 		}
@@ -131,9 +139,7 @@ func (w *wavefront) follow(e *edge, lanes mask) (looped bool) {
 	if lanes == 0 {
 		return false
 	}
-	for _, m := range e.moves {
-		w.move(m, lanes)
-	}
+	w.setPhis(e, lanes)
 	i := len(w.ready)
 	for i > 0 && w.ready[i-1].block.rank < e.to.rank {
 		i--
@@ -144,6 +150,16 @@ func (w *wavefront) follow(e *edge, lanes mask) (looped bool) {
 		w.ready = slices.Insert(w.ready, i, lanesAtBlock{e.to, lanes})
 	}
 	return e.back
+}
+
+func (w *wavefront) setPhis(e *edge, lanes mask) {
+	if e.steps != nil {
+		w.runSteps(e.steps, lanes)
+		return
+	}
+	for _, m := range e.moves {
+		w.move(m, lanes)
+	}
 }
 
 func (w *wavefront) move(m move, lanes mask) {
