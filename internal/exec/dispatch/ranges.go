@@ -87,8 +87,8 @@ func (r *ranges) noteWork(work time.Duration) {
 func (r *ranges) isOutOfPatience() bool { return r.costly >= leastPatience<<r.failures }
 
 // isWorth reports whether to compile code that is slower by some factor, in order to do without proofs.
-func (r *ranges) isWorth(slowdown, compilation time.Duration) bool {
-	return slowdown*r.lastWork < r.lastProof && r.wasted > slowdown*compilation
+func (r *ranges) isWorth(slowdown int, compilation time.Duration) bool {
+	return time.Duration(slowdown)*r.lastWork < r.lastProof && r.wasted > time.Duration(slowdown)*compilation
 }
 
 // noteGuess takes the plan that a guess has led to, or nil.
