@@ -16,7 +16,7 @@ import (
 
 // The flags that have an effect in one use and not in another, in groups.
 const (
-	runningFlags = "checks engine threads "
+	runningFlags = "checks assume-lockstep engine threads "
 	toolFlags    = "on line-info capture capture-kernels capture-launches capture-limit capture-size "
 	driverFlags  = "against driver-timeout reproducers "
 )
@@ -50,7 +50,7 @@ var flagValues = map[string]string{
 	"limit": "local_memory=64", "build-options": "-DN", "dump-all": "true", "on": "./driver.icd", "report": "r.jsonl",
 	"log": "/dev/stderr", "max-printed": "1", "error-exitcode": "1", "suppressions": "missing.supp",
 	"generate-suppressions": "new.supp", "source-dir": ".", "line-info": "perf", "format": "msvc", "color": "never",
-	"print-after": "lift", "time-passes": "true",
+	"print-after": "lift", "time-passes": "true", "assume-lockstep": "true",
 
 	"capture": "saved", "capture-kernels": "k --capture=saved", "capture-launches": "all --capture=saved",
 	"capture-limit": "1 --capture=saved", "capture-size": "1MB --capture=saved",
@@ -117,6 +117,7 @@ func TestFlagsThatDependOnOthers(t *testing.T) {
 	for line, want := range map[string]string{
 		"run --checks none --kernels k ./program":             "--kernels has no effect with --checks none",
 		"profile --checks none --kernels k ./program":         "",
+		"run --checks bounds --assume-lockstep ./program":     "--assume-lockstep has no effect unless --checks includes",
 		"run --capture-kernels k ./program":                   "--capture-kernels has no effect without --capture",
 		"run --capture-launches 2 ./program":                  "--capture-launches has no effect without --capture",
 		"run --capture-limit 2 ./program":                     "--capture-limit has no effect without --capture",

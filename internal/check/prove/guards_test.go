@@ -186,17 +186,8 @@ func TestWhatCanHappenIsNotProvedAway(t *testing.T) {
 }
 
 func TestMemoryThatIsNoArgumentMayRace(t *testing.T) {
-	const access = "func k() {; entry:; g:i64 = globalid[0]; found:obj = find g; "
-	for name, body := range map[string]string{
-		"the access": "bad:i1 = WRITES found, 0, true at asked",
-		"the fences that order it": `w:i1 = WRITES found, 0, true
-			bad:i1 = mayrace[global size 0] @none, 0, true at asked`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := newTrial(t, access+body)
-			r.expect(t, r.Prove(r.launch), givesTrue)
-		})
-	}
+	r := newTrial(t, "func k() {; entry:; g:i64 = globalid[0]; found:obj = find g; bad:i1 = WRITES found, 0, true at asked")
+	r.expect(t, r.Prove(r.launch), givesTrue)
 }
 
 func TestAStartInAnAliasedBufferMayChange(t *testing.T) {

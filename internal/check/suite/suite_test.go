@@ -154,8 +154,9 @@ func TestANewCheckGivesFindings(t *testing.T) {
 func TestEventsAtAKnownSiteAllocateNothing(t *testing.T) {
 	f, inserted := insert(t, bounds.Check, race.Check)
 	inserted.Expand(f)
-	const out, site = 1, 1 << 12 // a stamp has the site above its digest
-	for topic, args := range map[string][]uint64{"bounds": {out, 64}, "stamps": {out, 0, site | 1<<20, site | 1<<21}} {
+	const out, site = 1, 1 << 8 // a stamp has the site above its digest
+	conflict := []uint64{out, 0, site, site | 1<<20, site | 1<<21}
+	for topic, args := range map[string][]uint64{"bounds": {out, 64}, "stamps": conflict} {
 		log, notify := newLog(f, inserted), findNotify(t, f, topic)
 		allocations := testing.AllocsPerRun(100, func() { log.Notify(notify, engine.Item{Local: 1}, args) })
 		if bugs := log.Bugs(); allocations != 0 || len(bugs) != 1 {

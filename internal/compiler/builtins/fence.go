@@ -71,8 +71,8 @@ func subGroupBarrier(c *call) scalars {
 	})
 }
 
-// barrier emits a barrier between the release fence of its entry and the acquire fence of its exit. The fences are left
-// out unless the call's scope is wider than the barrier's own, as they then order nothing that the barrier does not.
+// barrier emits a barrier. If the call's scope is wider than the barrier's own, it is also a fence with that scope, for
+// all who meet at it: what any of them has read is acquired before they meet, and what any has done is released after.
 func (c *call) barrier(own ir.Scope, wait func()) scalars {
 	fence := func(order ir.Order) {
 		if len(c.args) == 1 {
@@ -85,9 +85,9 @@ func (c *call) barrier(own ir.Scope, wait func()) scalars {
 			return nil
 		})
 	}
-	fence(ir.Release)
-	wait()
 	fence(ir.Acquire)
+	wait()
+	fence(ir.Release)
 	return nil
 }
 

@@ -44,6 +44,9 @@ type scheduler struct {
 	idlers idlers
 	// abandoned says that a thread has failed, or that the launch is in a deadlock.
 	abandoned atomic.Bool
+	// starting counts the threads whose first groups have not had a turn yet. All wait for that, since a thread that
+	// wakes late would otherwise find that the others have drawn all the work, and its groups could race with none.
+	starting sync.WaitGroup
 
 	_    [cacheLine]byte // the fields above are seldom written
 	next atomic.Uint64   // the group that is to start next
@@ -67,6 +70,7 @@ func runInTurns(work Work) (Outcome, error) {
 	s := &scheduler{work: work}
 	s.next.Store(work.First)
 	s.idlers.init(int(threads))
+	s.starting.Add(int(threads))
 	var helpers sync.WaitGroup
 	for i := uint64(1); i < threads; i++ {
 		helpers.Go(func() { s.runThread((places + threads - 1 - i) / threads) })
@@ -97,6 +101,7 @@ type thread struct {
 	fruitlessRounds int
 	allStarted      bool // it has found no group left to start
 	stopped         bool // by the launch's Stop
+	hasStarted      bool // see scheduler.starting
 }
 
 // A group is a resident work-group.
@@ -112,6 +117,7 @@ func (s *scheduler) runThread(places uint64) {
 	if err != nil {
 		s.abandoned.Store(true)
 	}
+	t.awaitOthersStart()
 	s.idlers.leave()
 
 	s.mutex.Lock()
@@ -153,6 +159,7 @@ func (t *thread) runGroups() error {
 				return err
 			}
 		}
+		t.awaitOthersStart()
 		switch {
 		case progressed:
 			t.idlers.noteProgress(&t.idler)
@@ -164,6 +171,15 @@ func (t *thread) runGroups() error {
 		}
 	}
 	return nil
+}
+
+// awaitOthersStart waits, when it is first called, until all threads have called it.
+func (t *thread) awaitOthersStart() {
+	if !t.hasStarted {
+		t.hasStarted = true
+		t.starting.Done()
+		t.starting.Wait()
+	}
 }
 
 // giveTurns gives each resident group a turn, and reports whether any has made progress.

@@ -338,7 +338,7 @@ func (h *history) barrier(e *event) {
 	all := map[memories]clock{}
 	for item := members.first; item < members.end; item++ {
 		if hasFences {
-			h.releaseFence(item, e.scope, e.flags)
+			h.acquireFence(item, e.scope, e.flags)
 		}
 		for memory, known := range only(e.flags, h.thread(item).clocks) {
 			all[memory] = all[memory].join(known)
@@ -348,7 +348,7 @@ func (h *history) barrier(e *event) {
 		t := h.thread(item)
 		maps.Copy(t.clocks, all)
 		if hasFences {
-			h.acquireFence(item, e.scope, e.flags)
+			h.releaseFence(item, e.scope, e.flags)
 		}
 		if h.legacy && e.participants() == groupScope { // the barrier is meant to publish for its whole group
 			t.releaseFences = append(t.releaseFences, releaseFence{item, deviceScope, e.flags & global, maps.Clone(t.clocks), false})
