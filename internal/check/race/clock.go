@@ -23,7 +23,7 @@ type groupClock struct {
 	arrived [2]uint64
 }
 
-// bounds are variables for an order.Bounds. The one for the device's scope is not used.
+// bounds are variables for an order.Bounds, by scope. The one for the device's scope is not used.
 type bounds [ir.ItemScope + 1]*ir.Variable
 
 func newBounds() (b bounds) {

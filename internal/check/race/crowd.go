@@ -49,7 +49,7 @@ type joining struct {
 
 func (s *stamper) readCrowd(condition *ir.Value) (address, latest *ir.Value) {
 	shadow, usable := check.ShadowOf(s.Builder, s.object, crowds, condition)
-	offset := s.OpConst(ir.Mul, s.offset, uint64(unsafe.Sizeof(crowd{}))/s.granule)
+	offset := s.scale(s.offset, uint64(unsafe.Sizeof(crowd{})))
 	return s.Emit(ir.Locate, ir.I64, shadow, offset), s.EmitInt(ir.Read, ir.I64, ir.Volatile, shadow, offset, usable)
 }
 

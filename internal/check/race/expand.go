@@ -152,12 +152,25 @@ func (e *emitter) any(first *ir.Value, rest ...*ir.Value) *ir.Value {
 
 // onlyIf emits code that is seldom needed. All its effects must be under the condition that emit is given.
 func (e *emitter) onlyIf(condition *ir.Value, emit func(active *ir.Value)) {
-	if e.evenly {
-		emit(condition)
-		return
-	}
-	e.If(condition, func() []*ir.Value {
-		emit(e.Func.Bool(true))
+	e.resultsIf(condition, nil, func(active *ir.Value) []*ir.Value {
+		emit(active)
 		return nil
 	})
+}
+
+// resultsIf is onlyIf for code with results of some types. They must be zero where the condition fails.
+func (e *emitter) resultsIf(condition *ir.Value, types []ir.Type, emit func(active *ir.Value) []*ir.Value) []*ir.Value {
+	if e.evenly {
+		return emit(condition)
+	}
+	var zeros []*ir.Value
+	for _, t := range types {
+		zeros = append(zeros, e.Const(t, 0))
+	}
+	return e.If(condition, func() []*ir.Value { return emit(e.Func.Bool(true)) }, zeros...)
+}
+
+// resultIf is resultsIf for one result.
+func (e *emitter) resultIf(condition *ir.Value, t ir.Type, emit func(active *ir.Value) *ir.Value) *ir.Value {
+	return e.resultsIf(condition, []ir.Type{t}, func(active *ir.Value) []*ir.Value { return []*ir.Value{emit(active)} })[0]
 }

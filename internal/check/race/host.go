@@ -97,6 +97,10 @@ func (f *follower) thread(memory memoryKind) *order.Thread {
 
 func toTime(time uint64) order.Time { return order.Time(min(time, math.MaxUint32-1)) }
 
+func toBounds(group, wavefront, item uint64) order.Bounds {
+	return order.Bounds{Group: toTime(group), Wavefront: toTime(wavefront), Item: toTime(item)}
+}
+
 func (p *presentArgs) record() *itemRecord { return (*itemRecord)(p.Record) }
 
 // tick advances the group's clock past the work-item's time.
@@ -108,7 +112,7 @@ func (f *follower) workItem(item engine.Item, p *presentArgs) *order.WorkItem {
 	w.Item = item
 	w.State = &p.record().state
 	w.Now = toTime(p.Now)
-	w.Bounds = order.Bounds{0, toTime(p.GroupBound), toTime(p.WavefrontBound), toTime(p.ItemBound)}
+	w.Bounds = toBounds(p.GroupBound, p.WavefrontBound, p.ItemBound)
 	return w
 }
 
@@ -120,7 +124,7 @@ func (f *follower) workItemWithFences(item engine.Item, o *ordering, words []uin
 	w := f.workItem(item, present)
 	w.FenceKinds = o.fenceKinds
 	for _, kind := range o.fenceKinds {
-		w.Fences[kind] = order.Bounds{0, toTime(words[0]), toTime(words[1]), toTime(words[2])}
+		w.Fences[kind] = toBounds(words[0], words[1], words[2])
 		words = words[3:]
 	}
 	return present, words
@@ -186,9 +190,9 @@ func (f *follower) tellOfRelease(record *itemRecord, memory memoryKind, release 
 		return // the kernel has to ask about the first conflict that such a release orders
 	}
 	layout := &f.layouts[memory]
-	ownBound := uint64(max(release.ItemBound, release.WavefrontBound))
+	ownBound := uint64(max(release.Bounds.Item, release.Bounds.Wavefront))
 	record.releaser = layout.identity(releaser) | ownBound<<layout.timeShift%foreignBit
-	record.groupBound = uint64(release.GroupBound)
+	record.groupBound = uint64(release.Bounds.Group)
 }
 
 // needsWarning reports whether an order between the current work-item and another would be the first that is not portable.

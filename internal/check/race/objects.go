@@ -78,7 +78,7 @@ func (p *plan) addStamps(u *uses, placeholder *ir.Value, granules map[*ir.Object
 // addLocations adds a shadow to each object whose atomic operations the host may follow.
 func (p *plan) addLocations(u *uses, orderings []*ordering) {
 	var objects []*ir.Object
-	p.records.locationGranule = largestGranule
+	p.records.locationGranule = ir.I64.Size()
 	for _, v := range u.atomics {
 		if slices.ContainsFunc(orderings, func(o *ordering) bool { return o.followed[v] }) {
 			objects = append(objects, u.objectsSharing(u.targets[v])...)

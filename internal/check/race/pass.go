@@ -19,12 +19,9 @@ type pass struct {
 	sites    map[*ir.Value]*site
 }
 
-// accessTopic is that of the placeholder for an access to one granule, which the host never receives.
-// Its Detail is a *granuleAccess.
-var accessTopic = ir.NewTopic[struct {
-	check.MemoryArgs
-	Value uint64 // what a plain write or a copy puts in the granule, and otherwise 0
-}]("unstamped")
+// accessTopic is that of the placeholder for an access to one granule, which the host never receives. Its Detail is a
+// *granuleAccess. The further arguments are the scalars that a plain write or a copy puts in the granule.
+var accessTopic = ir.NewVariadicTopic[check.MemoryArgs]("unstamped")
 
 // A granuleAccess is what a placeholder stands for.
 type granuleAccess struct {
@@ -32,7 +29,7 @@ type granuleAccess struct {
 	class   class
 	memory  memoryKind
 	granule uint64
-	size    uint64 // of the part of the access; it differs from the granule's only in an image
+	parts   int // how many Reads, Writes or Updates follow the placeholder and make the access
 }
 
 // placeholderOf returns what v stands for, or nil if it is no placeholder of an access.
@@ -43,78 +40,58 @@ func placeholderOf(v *ir.Value) *granuleAccess {
 
 func insert(f *ir.Function, inserted *check.Inserted) {
 	list, accesses := check.FindAccesses(f)
-	r := &pass{plan: planOf(inserted), granules: chooseGranules(f, list, inserted.Aliased), sites: map[*ir.Value]*site{}}
+	idioms := findIdioms(f, list)
+	runs := findRuns(list, idioms.asAtomic)
+	r := &pass{plan: planOf(inserted), granules: chooseGranules(f, runs, inserted.Aliased), sites: map[*ir.Value]*site{}}
 	r.plan.Options = inserted.Options
 	r.plan.paths = sync.OnceValue(func() *paths { return newPaths(inserted.Source) })
 	r.plan.legacy = !hasExplicitOrders(f)
-	idioms := findIdioms(f, list)
 	r.plan.waits = idioms.waits
 	for _, v := range idioms.signals {
 		v.Int |= ir.Synchronises
 	}
 	r.planSites(f, list, idioms.asAtomic)
 	imageWrites := follows(f, func(v *ir.Value) bool { return v.Op == ir.Write && isToImage(accesses[v]) }, nil)
+	pieces := r.findPieces(runs)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		r.Builder = b
-		if r.sites[v] != nil {
-			r.checkAccess(accesses[v], v.Op == ir.Read && imageWrites.has(v))
-		}
 		markCopyEvents(b, v)
+		switch piece := pieces[v]; {
+		case piece == nil:
+		case v.Op != ir.Write && v == piece[0].Value:
+			r.checkAccess(piece, v.Op == ir.Read && imageWrites.has(v))
+		case v.Op == ir.Write && v == piece[len(piece)-1].Value:
+			// The placeholder needs all the values, so the earlier writes move here.
+			r.checkAccess(piece, false)
+			for _, write := range piece {
+				b.Append(write.Value)
+			}
+		case v.Op == ir.Write:
+			return nil
+		}
 		return v
 	})
 	r.plan.addObjects(f, r.granules)
 }
 
+// findPieces returns, for each access that may race, the run with which it shares its placeholders.
+func (r *pass) findPieces(runs []run) map[*ir.Value]run {
+	pieces := map[*ir.Value]run{}
+	for _, whole := range runs {
+		if r.sites[whole[0].Value] == nil {
+			continue
+		}
+		for _, piece := range whole.split(granuleOf(r.granules, whole[0])) {
+			for _, a := range piece {
+				pieces[a.Value] = piece
+			}
+		}
+	}
+	return pieces
+}
+
 func isToImage(a *check.Access) bool {
 	return a != nil && slices.ContainsFunc(a.Targets, func(o *ir.Object) bool { return memoryOf(o) == imageMemory })
-}
-
-// A granule is the unit of memory for which accesses are remembered.
-const (
-	largestGranule = 8
-	noGranule      = 2 * largestGranule // larger than any access
-)
-
-// chooseGranules returns the objects that may have races, and for each the size of its granules,
-// which divides the sizes and alignments of all its accesses.
-// Objects that one access may reach have the same size, and so have buffers that may overlap.
-func chooseGranules(f *ir.Function, accesses []*check.Access, aliased bool) map[*ir.Object]uint64 {
-	isBuffer := func(o *ir.Object) bool { return check.IsBuffer(f, o) }
-	granules := map[*ir.Object]uint64{}
-	for _, a := range accesses {
-		for _, o := range a.Targets {
-			mayChange := a.Mode()&ir.Writes != 0 || aliased && isBuffer(o)
-			if mayChange && o.Space != ir.Private && !o.Immutable() && !o.Internal {
-				granules[o] = largestGranule
-			}
-		}
-	}
-	for changed := true; changed; {
-		changed = false
-		for _, a := range accesses {
-			granule := min(a.Size(), a.Extent.Align, granuleOf(granules, a))
-			mayAlias := aliased && slices.ContainsFunc(a.Targets, isBuffer)
-			for o, old := range granules {
-				related := slices.Contains(a.Targets, o) || mayAlias && isBuffer(o)
-				if related && granule < old {
-					granules[o] = granule
-					changed = true
-				}
-			}
-		}
-	}
-	return granules
-}
-
-// granuleOf returns the least granule of an access's objects, or noGranule if none of them may have races.
-func granuleOf(granules map[*ir.Object]uint64, a *check.Access) uint64 {
-	granule := uint64(noGranule)
-	for _, o := range a.Targets {
-		if own := granules[o]; own != 0 {
-			granule = min(granule, own)
-		}
-	}
-	return granule
 }
 
 // planSites gives a site to each access that may race.
@@ -123,7 +100,7 @@ func (r *pass) planSites(f *ir.Function, accesses []*check.Access, asAtomic map[
 	p.sites = []*site{{}}
 	barriers := lastBarriers(f)
 	for _, a := range accesses {
-		if granuleOf(r.granules, a) > a.Size() {
+		if granuleOf(r.granules, a) == noGranule {
 			continue
 		}
 		own := &site{
@@ -198,9 +175,10 @@ func lastBarriersAmong(f *ir.Function, counts func(*ir.Value) bool) map[*ir.Valu
 }
 
 // checkAccess emits the placeholders of an access, apart for each kind of memory that it may reach.
-func (r *pass) checkAccess(a *check.Access, mayFollowImageWrite bool) {
+func (r *pass) checkAccess(piece run, mayFollowImageWrite bool) {
+	a := piece[0]
 	own := r.sites[a.Value]
-	question := ir.Extent{Size: a.Size(), Align: 1, Mode: own.extent.Mode, Space: a.Extent.Space}
+	question := ir.Extent{Size: piece.size(), Align: 1, Mode: own.extent.Mode, Space: a.Extent.Space}
 	if own.scope == ir.WavefrontScope || own.scope == ir.GroupScope && a.Extent.Space != ir.Local {
 		question.Mode &^= ir.Atomically // it is not atomic for all work-items that see the memory
 	}
@@ -218,31 +196,42 @@ func (r *pass) checkAccess(a *check.Access, mayFollowImageWrite bool) {
 			}
 		}
 		if reaches {
-			r.markGranules(a, memory, active)
+			r.markGranules(piece, memory, active)
 		}
 	}
 }
 
 // markGranules emits a placeholder for each granule of an access to one kind of memory.
-func (r *pass) markGranules(a *check.Access, memory memoryKind, active *ir.Value) {
+func (r *pass) markGranules(piece run, memory memoryKind, active *ir.Value) {
+	a := piece[0]
 	own := r.sites[a.Value]
 	granule := granuleOf(r.granules, a)
 	step := granule
 	if memory == imageMemory && a.Object().Op == ir.Const && !r.plan.Aliased {
-		step = a.Size() // in one launch all accesses to an image have the same size, so the first granule will do
+		step = piece.size() // in one launch all accesses to an image have the same size, so the first granule will do
 	}
 	notice := ir.Notice{
 		Topic:  accessTopic.Topic,
 		Extent: ir.Extent{Size: step, Align: granule, Mode: own.extent.Mode, Space: a.Extent.Space, Async: a.Extent.Async},
-		Detail: &granuleAccess{own, classOf(own, memory), memory, granule, step},
+		Detail: &granuleAccess{own, classOf(own, memory), memory, granule, len(piece)},
 	}
-	for at := uint64(0); at < a.Size(); at += step {
-		offset := r.OpConst(ir.Add, r.OpConst(ir.And, a.Offset(), -granule), at)
-		value := r.Const(ir.I64, 0)
+	for at := uint64(0); at < piece.size(); at += step {
+		operands := []*ir.Value{a.Object(), r.OpConst(ir.Add, r.OpConst(ir.And, a.Offset(), -granule), at)}
 		if own.extent.Mode == ir.Writes {
-			whole := r.Resize(r.Reinterpret(a.Args[3], a.AccessType().AsInt()), ir.I64, ir.ZExt)
-			value = r.OpConst(ir.And, r.OpConst(ir.LShr, whole, 8*at), ir.IntType(uint(8*step)).Mask())
+			operands = append(operands, r.valuesWritten(piece, at, step)...)
 		}
-		notice.Emit(r.Builder, active, a.Object(), offset, value)
+		notice.Emit(r.Builder, active, operands...)
 	}
+}
+
+// valuesWritten returns what some writes put in a range of their bytes, as integers.
+func (r *pass) valuesWritten(writes run, start, size uint64) (values []*ir.Value) {
+	for _, write := range writes {
+		value := r.Reinterpret(write.Args[3], write.AccessType().AsInt())
+		if write.Size() > size {
+			value = r.Resize(r.OpConst(ir.LShr, value, 8*start), ir.IntType(uint(8*size)), ir.ZExt)
+		}
+		values = append(values, value)
+	}
+	return values
 }

@@ -9,8 +9,8 @@
 // The files follow the life of a kernel:
 //
 //   - pass.go gives each access a site, and leaves a placeholder that is guarded by an ir.MayRace. The prover turns that
-//     into false for most accesses. idioms.go finds the plain accesses that count as atomic, and objects.go adds the
-//     shadows.
+//     into false for most accesses. idioms.go finds the plain accesses that count as atomic, granules.go chooses
+//     how many bytes share a stamp, and objects.go adds the shadows.
 //   - expand.go turns the remaining placeholders into code. ordering.go finds the atomic operations and fences that may
 //     order any of them.
 //   - That code keeps time (clock.go, copies.go), makes stamps (stamp.go), stores them (class.go, slots.go, writes.go),

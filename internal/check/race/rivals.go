@@ -26,17 +26,26 @@ type rival struct {
 }
 
 // rivalsInOtherSlots reads the stamps of all classes that conflict with the access, but for a write's own class.
-func (s *stamper) rivalsInOtherSlots() (rivals []rival) {
+// It also tests whether there is any to judge. Most granules have none, or only one of the same work-item.
+func (s *stamper) rivalsInOtherSlots() (rivals []rival, isAnyThere *ir.Value) {
+	isAnyThere = s.Func.Bool(false)
 	for _, c := range s.uses.rivalClasses(s.placeholder) {
 		if c == s.class && c.isExclusive() {
 			continue
 		}
-		first, second := c.slots()
-		firstStamp := s.read(first, s.active)
-		secondStamp := s.read(second, s.All(s.active, s.NonZero(firstStamp)))
-		rivals = append(rivals, rival{stamp: secondStamp, class: c, slot: second}, rival{stamp: firstStamp, class: c, slot: first})
+		firstSlot, secondSlot := c.slots()
+		first := s.read(firstSlot, s.active)
+		second := s.resultIf(s.NonZero(first), ir.I64, func(active *ir.Value) *ir.Value { return s.read(secondSlot, active) })
+		rivals = append(rivals, rival{stamp: second, class: c, slot: secondSlot}, rival{stamp: first, class: c, slot: firstSlot})
+
+		firstMatters := s.NonZero(first)
+		followsProgramOrder := !c.byCopy && !s.class.byCopy && s.memory != imageMemory
+		if followsProgramOrder && !s.keepsCrowd(c) {
+			firstMatters = s.All(firstMatters, s.Not(s.format.within(ir.ItemScope, first, s.own)))
+		}
+		isAnyThere = s.any(isAnyThere, firstMatters, s.NonZero(second))
 	}
-	return rivals
+	return rivals, isAnyThere
 }
 
 // barrierBound returns the time before which barriers order an access of another work-item of the group.

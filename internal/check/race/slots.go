@@ -1,6 +1,9 @@
 package race
 
 import (
+	"math/bits"
+	"slices"
+
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
 )
@@ -21,10 +24,11 @@ type stamper struct {
 	clock       *clock
 	placeholder *ir.Value
 
-	active                *ir.Value // the condition of the access
-	object, offset, value *ir.Value // the operands of the placeholder
-	packed                *ir.Value // the offset that stands for the granule in the shadows of stamps
-	own                   *ir.Value // the stamp of this access
+	active         *ir.Value   // the condition of the access
+	object, offset *ir.Value   // the operands of the placeholder
+	values         []*ir.Value // that a plain write puts in the granule
+	packed         *ir.Value   // the offset that stands for the granule in the shadows of stamps
+	own            *ir.Value   // the stamp of this access
 	// asks says that atomic operations may order the access after its rivals.
 	asks bool
 }
@@ -35,7 +39,8 @@ func (e *emitter) newStamper(placeholder *ir.Value) *stamper {
 	s := &stamper{
 		emitter: e, granuleAccess: access, format: e.emitFormat(access.memory),
 		clock: e.clocks[access.memory], placeholder: placeholder,
-		active: placeholder.Args[0], object: operand("Object"), offset: operand("Offset"), value: operand("Value"),
+		active: placeholder.Args[0], object: operand("Object"), offset: operand("Offset"),
+		values: placeholder.Args[3:],
 	}
 	s.packed = s.offset
 	if access.memory.isShared() {
@@ -49,7 +54,7 @@ func (e *emitter) newStamper(placeholder *ir.Value) *stamper {
 		time = s.clock.now()
 		s.clock.noteStamp(time)
 	}
-	s.own = s.format.newStamp(access.site, time, s.format.digestOf(s.value, access.size))
+	s.own = s.format.newStamp(access.site, time, s.format.digestOf(s.values))
 	return s
 }
 
@@ -58,13 +63,24 @@ func (s *stamper) stamp() {
 		s.stampWrite()
 		return
 	}
+	first, _ := s.class.slots()
+	stored := s.stored(first, s.active)
 	publishAndJudge := func(active *ir.Value) {
 		s.active = active
-		s.publishShared()
-		s.judge(s.rivalsInOtherSlots())
+		s.publishShared(stored)
+		rivals, isAnyThere := s.rivalsInOtherSlots()
+		if s.asks && slices.ContainsFunc(s.uses.rivalClasses(s.placeholder), s.keepsCrowd) {
+			isAnyThere = s.Func.Bool(true) // a crowd may have members although the slots have been emptied
+		}
+		s.onlyIf(s.All(active, isAnyThere), func(active *ir.Value) {
+			s.active = active
+			s.judge(rivals)
+		})
 	}
 	if s.format.shared && s.class == (class{}) && !s.keepsCrowd(s.class) {
-		s.onlyIf(s.All(s.active, s.Not(s.isWidelyRead())), publishAndJudge)
+		kept := s.current(first, stored)
+		isReadByOther := s.All(s.NonZero(kept), s.Not(s.format.within(ir.ItemScope, kept, s.own)))
+		s.onlyIf(s.All(s.active, s.Not(s.resultIf(isReadByOther, ir.I1, s.isWidelyRead))), publishAndJudge)
 	} else {
 		publishAndJudge(s.active)
 	}
@@ -76,20 +92,19 @@ func (s *stamper) keepsCrowd(c class) bool {
 
 // isWidelyRead tests that two groups have read a granule, and that nobody has written it. A further read
 // then has nothing to find, and nothing to add: any write will meet one of those two.
-func (s *stamper) isWidelyRead() *ir.Value {
+func (s *stamper) isWidelyRead(active *ir.Value) *ir.Value {
 	_, second := s.class.slots()
-	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(second), foreignBit), s.stored(second, s.active))
+	widely := s.Op(ir.ULe, s.OpConst(ir.Or, s.floor(second), foreignBit), s.stored(second, active))
 	for _, c := range s.uses.rivalClasses(s.placeholder) {
 		first, _ := c.slots()
-		widely = s.All(widely, s.Op(ir.ULe, s.stored(first, s.active), s.floor(first)))
+		widely = s.All(widely, s.Op(ir.ULe, s.stored(first, active), s.floor(first)))
 	}
 	return widely
 }
 
-// publishShared stores the stamp of a read or an atomic operation.
-func (s *stamper) publishShared() {
+// publishShared stores the stamp of a read or an atomic operation, given what the first slot of its class has stored.
+func (s *stamper) publishShared(stored *ir.Value) {
 	first, second := s.class.slots()
-	stored := s.stored(first, s.active)
 	kept := s.current(first, stored)
 	replaces := s.All(s.active, s.supersedes(kept))
 	if s.format.shared {
@@ -104,7 +119,7 @@ func (s *stamper) publishShared() {
 	}
 	leftOut := s.All(s.active, s.Not(s.any(isOwn, s.supersedes(kept))))
 	if s.format.shared {
-		s.publishSecond(second, leftOut, kept)
+		s.onlyIf(leftOut, func(active *ir.Value) { s.publishSecond(second, active, kept) })
 	} else {
 		s.write(second, leftOut, s.own)
 	}
@@ -144,8 +159,15 @@ func (s *stamper) supersedes(stamp *ir.Value) *ir.Value {
 // placeOf returns the shadow of a slot, the offset of the granule's stamp in it, and whether that may be accessed.
 func (s *stamper) placeOf(at slot, condition *ir.Value) (shadow, offset, usable *ir.Value) {
 	shadow, usable = check.ShadowOf(s.Builder, s.object, at.field, condition)
-	offset = s.OpConst(ir.Mul, s.packed, at.count*stampSize/s.granule)
-	return shadow, s.OpConst(ir.Add, offset, at.index*stampSize), usable
+	return shadow, s.OpConst(ir.Add, s.scale(s.packed, at.count*stampSize), at.index*stampSize), usable
+}
+
+// scale returns where a shadow with so many bytes for each granule has those of the granule at an offset.
+func (s *stamper) scale(offset *ir.Value, width uint64) *ir.Value {
+	if width >= s.granule {
+		return s.OpConst(ir.Mul, offset, width/s.granule)
+	}
+	return s.OpConst(ir.AShr, offset, uint64(bits.TrailingZeros64(s.granule/width)))
 }
 
 // floor returns the StampFloor of a slot's shadow in this launch.

@@ -1,7 +1,9 @@
 package race
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -127,13 +129,21 @@ func (f *stampFormat) newStamp(s *site, time, digest *ir.Value) *ir.Value {
 	return f.Op(ir.Or, f.Op(ir.Add, f.OpConst(ir.Add, f.identity, s.index<<digestBits), shifted), digest)
 }
 
-// digestOf folds a value of some bytes, so that any two which differ only within digestBits neighbouring bits
+// digestOf folds some integers, so that any two lists which differ only within digestBits neighbouring bits
 // stay different.
-func (f *stampFormat) digestOf(value *ir.Value, size uint64) *ir.Value {
-	for span := 8 * size / 2; span >= digestBits; span /= 2 {
-		value = f.Op(ir.Xor, value, f.OpConst(ir.LShr, value, span))
+func (f *stampFormat) digestOf(values []*ir.Value) *ir.Value {
+	if len(values) == 0 {
+		return f.Const(ir.I64, 0)
 	}
-	return f.OpConst(ir.And, value, digestMask)
+	widest := slices.MaxFunc(values, func(a, b *ir.Value) int { return cmp.Compare(a.Type.Size(), b.Type.Size()) }).Type
+	sum := f.Const(widest, 0)
+	for _, value := range values {
+		sum = f.Op(ir.Xor, f.OpConst(ir.RotL, sum, 1), f.Resize(value, widest, ir.ZExt))
+	}
+	for span := 8 * widest.Size() / 2; span >= digestBits; span /= 2 {
+		sum = f.Op(ir.Xor, sum, f.OpConst(ir.LShr, sum, span))
+	}
+	return f.Resize(f.OpConst(ir.And, sum, digestMask), ir.I64, ir.ZExt)
 }
 
 func (f *stampFormat) timeOf(stamp *ir.Value) *ir.Value { return f.Op(ir.LShr, stamp, f.timeShift) }

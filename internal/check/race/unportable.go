@@ -23,6 +23,7 @@ func reportUnportable(log *check.Log, place check.MemoryArgs, r race) {
 		Notice: ir.Notice{Topic: unportableTopic.Topic},
 		Pos:    firstFence(log.Info.Inserted.Source).Pos,
 		Item:   r[1].item,
+		Other:  check.Counterpart{Item: r[0].item},
 		Args:   []uint64{uint64(place.Object), uint64(place.Offset)},
 		Detail: r[:],
 	})

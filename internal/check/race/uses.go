@@ -46,20 +46,28 @@ func (p *plan) findUses(f *ir.Function) *uses {
 	return u
 }
 
-// pairWithAccesses gives each placeholder the next access in its block that has the same object and position.
+// pairWithAccesses gives each placeholder the last part of its access. Those are the next in its block that have the same
+// object and position.
 func (u *uses) pairWithAccesses() {
 	u.before, u.accessOf = map[*ir.Value][]*ir.Value{}, map[*ir.Value]*ir.Value{}
 	if len(u.placeholders) == 0 {
 		return
 	}
 	for _, b := range u.f.Blocks {
-		next := map[*ir.Value]*ir.Value{} // by the value that names the object
+		later := map[*ir.Value][]*ir.Value{} // by the value that names the object, from the last to the first
 		for _, v := range slices.Backward(b.Values) {
 			if v.Op.IsAccess() && v.Int&ir.Hidden == 0 {
-				next[v.Args[0]] = v
-			} else if placeholderOf(v) != nil && next[v.Args[1]] != nil && next[v.Args[1]].Pos == v.Pos {
-				u.accessOf[v] = next[v.Args[1]]
-				u.before[next[v.Args[1]]] = append(u.before[next[v.Args[1]]], v)
+				later[v.Args[0]] = append(later[v.Args[0]], v)
+			}
+			access := placeholderOf(v)
+			if access == nil {
+				continue
+			}
+			if accesses := later[v.Args[1]]; len(accesses) >= access.parts {
+				if last := accesses[len(accesses)-access.parts]; last.Pos == v.Pos {
+					u.accessOf[v] = last
+					u.before[last] = append(u.before[last], v)
+				}
 			}
 		}
 	}

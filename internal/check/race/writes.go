@@ -20,57 +20,81 @@ import (
 
 // stampWrite emits the part of a write's check that comes before the write, and arranges for the rest.
 func (s *stamper) stampWrite() {
-	last, _ := s.class.slots()
-	prior := s.read(last, s.active)
+	last, second := s.class.slots()
+	before := granuleBefore{last: s.read(last, s.active)}
 	write := s.uses.accessOf[s.placeholder]
+	isWritten := s.All(s.active, s.NonZero(before.last))
+	results := s.resultsIf(isWritten, []ir.Type{ir.I64, ir.I1}, func(active *ir.Value) []*ir.Value {
+		differs := s.Func.Bool(false)
+		if write != nil {
+			differs = s.differsFromMemory(s.All(active, s.format.sameDigest(before.last, s.own)))
+		}
+		return []*ir.Value{s.read(second, active), differs}
+	})
+	before.second, before.differs = results[0], results[1]
 	if write == nil {
-		s.finishWrite(prior, s.Func.Bool(false), s.Func.Bool(false))
+		s.finishWrite(before, func(*ir.Value) *ir.Value { return s.Func.Bool(false) })
 		return
 	}
-	changes := s.differsFromMemory(s.All(s.active, s.NonZero(prior), s.format.sameDigest(prior, s.own)))
-	s.afterWrite[write] = append(s.afterWrite[write], func() {
-		s.finishWrite(prior, changes, s.differsFromMemory(s.active))
-	})
+	s.afterWrite[write] = append(s.afterWrite[write], func() { s.finishWrite(before, s.differsFromMemory) })
+}
+
+// granuleBefore is what a write finds before it stores its value.
+type granuleBefore struct {
+	last, second *ir.Value // the stamps in the two slots of its class
+	// differs says that the last has the same digest, and yet the memory holds another value.
+	differs *ir.Value
 }
 
 // differsFromMemory tests that a condition holds, and that the granule does not hold the value of this write.
 func (s *stamper) differsFromMemory(condition *ir.Value) *ir.Value {
-	t := ir.IntType(uint(8 * s.size))
-	held := s.EmitInt(ir.Read, t, ir.Hidden, s.object, s.offset, condition)
-	return s.All(condition, s.Op(ir.Ne, held, s.Resize(s.value, t, ir.ZExt)))
+	differs, offset := s.Func.Bool(false), s.offset
+	for _, value := range s.values {
+		held := s.EmitInt(ir.Read, value.Type, ir.Hidden, s.object, offset, condition)
+		differs = s.any(differs, s.Op(ir.Ne, held, value))
+		offset = s.OpConst(ir.Add, offset, value.Type.Size())
+	}
+	return s.All(condition, differs)
 }
 
-// finishWrite publishes the stamp, and judges the rivals. Prior is the stamp that was there before the write, and changes
-// says that the memory then held another value. Overwritten says that it holds another now.
-func (s *stamper) finishWrite(prior, changes, overwritten *ir.Value) {
-	last, second := s.class.slots()
-	other := s.read(second, s.All(s.active, s.NonZero(prior)))
-	displaced := s.publishWrite(prior, other)
+// finishWrite publishes the stamp, and judges the rivals. isOverwritten tests that a condition holds, and that the memory
+// no longer has the value of this write.
+func (s *stamper) finishWrite(before granuleBefore, isOverwritten func(condition *ir.Value) *ir.Value) {
+	last, _ := s.class.slots()
+	zero := s.Const(ir.I64, 0)
+	displaced := s.publishWrite(before.last, before.second)
+	readWinner := func(condition *ir.Value) *ir.Value {
+		winner := s.read(last, condition)
+		return s.Select(s.Op(ir.Eq, winner, s.own), zero, winner)
+	}
 	// Lanes that write together find the winner's stamp. In shared memory, each of them but the first has displaced
 	// another's, so there it is needed only to tell the values apart, or the instructions.
-	wantsWinner := s.active
-	if s.format.shared && !s.plan.AssumeLockstep {
-		wantsWinner = overwritten
+	onlyForValues := s.format.shared && !s.plan.AssumeLockstep
+	var winner, mayHaveLost *ir.Value
+	if onlyForValues {
+		mayHaveLost = isOverwritten(s.active)
+	} else {
+		winner = readWinner(s.active)
+		mayHaveLost = s.NonZero(winner)
 	}
-	winner := s.read(last, wantsWinner)
-	winner = s.Select(s.Op(ir.Eq, winner, s.own), s.Const(ir.I64, 0), winner)
-	if s.format.shared && !s.plan.AssumeLockstep {
-		winner = s.Select(s.format.sameDigest(winner, s.own), winner, s.Const(ir.I64, 0))
-	}
-	others := s.rivalsInOtherSlots()
+	others, hasOthers := s.rivalsInOtherSlots()
 
-	isAnyThere := s.NonZero(s.Op(ir.Or, displaced, winner))
-	for _, r := range others {
-		isAnyThere = s.any(isAnyThere, s.NonZero(r.stamp))
-	}
-	s.onlyIf(s.All(s.active, isAnyThere), func(active *ir.Value) {
+	s.onlyIf(s.All(s.active, s.any(s.NonZero(displaced), mayHaveLost, hasOthers)), func(active *ir.Value) {
 		s.active = active
+		overwritten := s.All(active, mayHaveLost)
+		if onlyForValues {
+			winner = s.resultIf(overwritten, ir.I64, readWinner)
+			winner = s.Select(s.format.sameDigest(winner, s.own), winner, zero)
+		} else {
+			overwritten = s.resultIf(overwritten, ir.I1, isOverwritten)
+		}
+		displacedDiffers := s.All(before.differs, s.Op(ir.Eq, displaced, before.last))
 		writes := []rival{
-			{stamp: s.withDifferentValue(other, changes), class: s.class},
-			{stamp: s.withDifferentValue(displaced, s.All(changes, s.Op(ir.Eq, displaced, prior))), class: s.class},
+			{stamp: s.withDifferentValue(before.second, before.differs), class: s.class},
+			{stamp: s.withDifferentValue(displaced, displacedDiffers), class: s.class},
 			{stamp: s.withDifferentValue(winner, overwritten), class: s.class, simultaneous: true},
 		}
-		s.keepRacingWrite(other, writes[1], winner)
+		s.keepRacingWrite(before.second, writes[1], winner)
 		s.judge(slices.Concat(s.exchangeEarlierWrite(writes[1].stamp), writes, others))
 		s.forgetOrderedReads(others)
 	})
@@ -114,8 +138,10 @@ func (s *stamper) keepRacingWrite(other *ir.Value, displaced rival, winner *ir.V
 		return s.All(s.NonZero(stamp), s.Not(s.format.within(ir.GroupScope, stamp, s.own)))
 	}
 	isNeeded := s.All(raced, s.Not(isForeign(other)))
-	s.write(second, isNeeded, displaced.stamp)
-	s.write(second, s.All(isNeeded, isForeign(displaced.stamp), s.Op(ir.Ne, displaced.stamp, other)), displaced.stamp)
+	s.onlyIf(isNeeded, func(active *ir.Value) {
+		s.write(second, active, displaced.stamp)
+		s.write(second, s.All(active, isForeign(displaced.stamp), s.Op(ir.Ne, displaced.stamp, other)), displaced.stamp)
+	})
 }
 
 // exchangeEarlierWrite keeps a displaced write of another value and site. If this write has displaced one of the same

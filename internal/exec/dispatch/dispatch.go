@@ -107,7 +107,8 @@ type Assignment struct {
 	// TimeSlice is how long the interpreter may go on starting groups before the caller asks again, or 0 for ever.
 	// It does not apply to a program that has Yields.
 	TimeSlice time.Duration
-	// Rehearsal says to run only Granularity groups, and then to call Rehearsed in place of Spent.
+	// Rehearsal says to run only Granularity groups, and then to call Rehearsed in place of Spent. Of a program with
+	// Yields, it says to run one group, and any others for which that waits.
 	Rehearsal bool
 	// RaceFree, unless it is nil, is to be called if the whole launch has run this way without a race.
 	RaceFree func(work time.Duration)
@@ -151,7 +152,7 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64) (Assignment, err
 		p.groups += grid.GroupCount()
 	}
 	granularity := d.groupsPerVector(grid)
-	if d.rehearsalPays(p, granularity, grid.GroupSize()) {
+	if d.rehearsalPays(p, granularity, grid) {
 		return d.interpret(Assignment{Granularity: granularity, Rehearsal: true, plan: p})
 	}
 	var raceFree func(time.Duration)

@@ -12,18 +12,20 @@ import (
 
 // rehearsalPays reports whether to interpret some groups so that the others can skip checks. Interpreting a group costs
 // about as much as the race check of some hundred groups, or the initialisation check of some thousand.
-func (d *Dispatcher) rehearsalPays(p *plan, groups, groupSize uint64) bool {
+func (d *Dispatcher) rehearsalPays(p *plan, groups uint64, grid *engine.Grid) bool {
 	const mostWork = 1e8 // operations of one work-item
-	worthwhile := 256 * groups
+	const manyGroups = 256
+	worthwhile := manyGroups * groups
 	switch {
 	case d.settings.Engine == options.JIT:
 		worthwhile = 2 * groups // a user who insists on the JIT wants to see all that it can do
-	case !p.facts.RehearsesRaces && interpretTime(p.facts, groups*groupSize) > float64(d.compileTime):
+	case !p.facts.RehearsesRaces && interpretTime(p.facts, groups*grid.GroupSize()) > float64(d.compileTime):
 		worthwhile = 4096 * groups // a short rehearsal is not put off so long, as that would mean compiling twice
 	}
 	// A breakpoint of GDB's would miss an interpreted group.
 	watchedByGDB := d.lines != nil && d.lines.Listener == llvm.GDB
-	mayRunAlone := d.yields == nil // otherwise the first groups may wait for the rest
+	// If a few groups draw their work from a counter, the first would take it all. If they meet, they would all be interpreted.
+	mayRunAlone := d.yields == nil || grid.GroupCount() >= manyGroups
 	return p.facts.Rehearsable && mayRunAlone && !watchedByGDB && p.facts.Work < mostWork && p.groups >= worthwhile
 }
 

@@ -160,7 +160,9 @@ func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) 
 	bound.suspects = nil
 	if assigned.Rehearsal {
 		bound.suspects = make([]bool, len(b.Function.Objects))
-		end = min(end, first+assigned.Granularity)
+		if assigned.Yields == nil {
+			end = min(end, first+assigned.Granularity)
+		}
 	}
 	outcome, err := threads.Run(threads.Work{
 		Launch:      &bound.Launch,
@@ -172,7 +174,7 @@ func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) 
 		MaxThreads:  maxThreads,
 		Expected:    assigned.Expected(),
 		TimeSlice:   assigned.TimeSlice,
-		Waiting:     bound.waiting(assigned.Yields, maxThreads),
+		Waiting:     bound.waiting(&assigned, maxThreads),
 	})
 	bound.noteDeadlock(first, &outcome, assigned.Yields)
 	assigned.SetExpected(outcome.Time)

@@ -7,14 +7,16 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/compiler/analysis"
 	"clinic/internal/compiler/opt"
+	"clinic/internal/exec/dispatch"
 	"clinic/internal/exec/threads"
 )
 
 // usualComputeUnits stands in for Settings.ComputeUnits if that is zero.
 const usualComputeUnits = 8
 
-// waiting returns what package threads needs in order to run a kernel that has some yields, or nil if it has none.
-func (bound *Bound) waiting(yields *opt.Yields, maxThreads int) *threads.Waiting {
+// waiting returns what package threads needs in order to run a kernel that has yields, or nil if it has none.
+func (bound *Bound) waiting(assigned *dispatch.Assignment, maxThreads int) *threads.Waiting {
+	yields := assigned.Yields
 	if yields == nil {
 		return nil
 	}
@@ -26,6 +28,7 @@ func (bound *Bound) waiting(yields *opt.Yields, maxThreads int) *threads.Waiting
 		Yields:       yields,
 		Resident:     resident,
 		HostMayWrite: func() bool { return bound.hostMayWrite(yields.Watched) },
+		OnlyFirst:    assigned.Rehearsal,
 	}
 }
 

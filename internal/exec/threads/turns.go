@@ -26,6 +26,8 @@ type Waiting struct {
 	Resident uint64
 	// HostMayWrite reports whether the host program may change memory on which the kernel waits.
 	HostMayWrite func() bool
+	// OnlyFirst says to run the first group, and no others but those that have to start for it to end.
+	OnlyFirst bool
 }
 
 const (
@@ -67,6 +69,9 @@ func runInTurns(work Work) (Outcome, error) {
 	if work.Expected > 0 {
 		threads = min(threads, 1+uint64(work.Expected/worthAThread))
 	}
+	if work.Waiting.OnlyFirst {
+		threads = 1
+	}
 	s := &scheduler{work: work}
 	s.next.Store(work.First)
 	s.idlers.init(int(threads))
@@ -79,7 +84,7 @@ func runInTurns(work Work) (Outcome, error) {
 	helpers.Wait()
 
 	outcome := s.outcome
-	outcome.Stopped = work.First+outcome.Finished < work.End
+	outcome.Stopped = outcome.Stopped || s.abandoned.Load()
 	slices.SortFunc(outcome.Deadlock, func(a, b engine.Pause) int { return a.First.Compare(b.First) })
 	return outcome, s.err
 }
@@ -125,6 +130,7 @@ func (s *scheduler) runThread(places uint64) {
 	s.err = cmp.Or(s.err, err)
 	s.outcome.Time += time.Since(started) - t.waited
 	s.outcome.Finished += t.finished
+	s.outcome.Stopped = s.outcome.Stopped || t.stopped
 	if s.abandoned.Load() {
 		for _, g := range t.resident {
 			s.outcome.Deadlock = append(s.outcome.Deadlock, g.pauses...)
@@ -195,13 +201,14 @@ func (t *thread) giveTurns() (progressed bool) {
 
 // canStartGroup reports whether the thread has a free place, and there may be a group for it.
 func (t *thread) canStartGroup() bool {
-	return uint64(len(t.resident)) < t.places && !t.allStarted && !t.stopped
+	hasDoneEnough := t.work.Waiting.OnlyFirst && t.finished > 0 && len(t.resident) == 0
+	return uint64(len(t.resident)) < t.places && !t.allStarted && !t.stopped && !hasDoneEnough
 }
 
 // wantsAnotherGroup reports whether to start a group now. At first the thread fills all its places, so that races
 // between groups show. Later it does so only if its groups wait for long, as each costs a turn while the others wait.
 func (t *thread) wantsAnotherGroup() bool {
-	early := t.turns < t.places
+	early := t.turns < t.places && !t.work.Waiting.OnlyFirst
 	return (len(t.resident) == 0 || early || t.fruitlessRounds >= shortWait) && t.canStartGroup()
 }
 

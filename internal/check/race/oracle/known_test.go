@@ -161,13 +161,13 @@ func TestBarriers(t *testing.T) {
 			barrierOf(groupBarrier, 4, global, wg))},
 		{"entry fence", ordered, message(x, 4,
 			barrierOf(groupBarrier, 0, global, dev), store(0, f, 1, relaxed, dev), load(4, f, 1, acquire, dev))},
-		{"entry fence of another work-item", racy, message(x, 4,
+		{"entry fence of another work-item", ordered, message(x, 4,
 			barrierOf(groupBarrier, 0, global, dev), store(1, f, 1, relaxed, dev), load(4, f, 1, acquire, dev))},
 		{"entry fence with the group's scope", racy, message(x, 4,
 			barrier(global), store(0, f, 1, relaxed, dev), load(4, f, 1, acquire, dev))},
 		{"exit fence", ordered, message(x, 4,
 			store(0, f, 1, release, dev), load(4, f, 1, relaxed, dev), barrierOf(groupBarrier, 4, global, dev))},
-		{"exit fence of another work-item", racy, message(x, 5,
+		{"exit fence of another work-item", ordered, message(x, 5,
 			store(0, f, 1, release, dev), load(4, f, 1, relaxed, dev), barrierOf(groupBarrier, 4, global, dev))},
 	})
 }

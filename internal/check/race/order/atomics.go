@@ -90,9 +90,9 @@ func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
 		if op.Changed {
 			left[scope] = t.write(op, by, scope, found[scope], sequence)
 			t.setLastAt(op, by, scope, left[scope])
+			effect.Ticks = effect.Ticks || left[scope] != found[scope]
 		}
 	}
-	effect.Ticks = left != found
 	for scope := op.Widest; scope <= narrowest && op.Reads; scope++ {
 		if found[scope] == 0 {
 			continue
@@ -150,12 +150,13 @@ func (t *Thread) write(op *Operation, by *WorkItem, scope ir.Scope, found ID, se
 		}
 		return 0
 	}
-	known := t.rootsAt(by, &from.bounds, from.acquired)
+	known := t.rootsAt(by, from.bounds, from.acquired)
 	// A store drops the releases before it. If its work-item knows them, as the holder of a lock does, the chain goes on.
 	if !op.Reads && !t.anyIncludes(known, found) {
 		found = 0
 	}
-	return t.release(by, newLabel(by, &from.bounds, op.Site), known, found)
+	from.bounds.Item = min(from.bounds.Item, by.Bounds.Item)
+	return t.release(by, from.bounds, op.Site, known, found)
 }
 
 // sourceOf returns the latest point that a write publishes to a scope, if there is any.
@@ -164,7 +165,7 @@ func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope, sequence 
 	isDirect := op.Order&ir.Release != 0 && op.Scope <= scope
 	if isDirect {
 		from = source{by.Bounds, by.State.acquired.node()}
-		from.bounds[ir.ItemScope] = by.Now + 1
+		from.bounds.Item = by.Now + 1
 	} else if op.HasRelaxedStores && !op.Reads {
 		if own, found := t.direct[key]; found && own.sequence == sequence {
 			from, isDirect = own.source, true
@@ -178,40 +179,40 @@ func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope, sequence 
 	}
 	for _, kind := range by.FenceKinds {
 		applies := kind.Scope() <= scope && (kind.Bridges() || !op.Bridges)
-		if fence := &by.Fences[kind]; applies && fence[ir.ItemScope] >= from.bounds[ir.ItemScope] {
+		if fence := &by.Fences[kind]; applies && fence.Item >= from.bounds.Item {
 			from = source{*fence, by.acquiredAtFence(kind)}
 		}
 	}
-	return from, from.bounds[ir.ItemScope] > 0
+	return from, from.bounds.Item > 0
 }
 
 func (g *Graph) anyIncludes(known roots, part ID) bool {
-	return g.plainlyIncludes(known[0], part) || g.plainlyIncludes(known[1], part) || g.plainlyIncludes(known[2], part)
+	return g.plainlyIncludes(known.own, part) || g.plainlyIncludes(known.wavefront, part) || g.plainlyIncludes(known.group, part)
 }
 
 // release adds a release after the last one at a location, and returns it. If the release would add nothing, as in a
 // loop that only counts its tries, the last one stays.
-func (t *Thread) release(by *WorkItem, label Label, known roots, last ID) ID {
+func (t *Thread) release(by *WorkItem, bounds Bounds, site uint16, known roots, last ID) ID {
 	var news knowledge
-	for _, root := range known {
+	for root := range known.all {
 		if !t.addsNothing(root, last) {
 			t.learn(&news, root)
 		}
 	}
-	var joins [lists]bool
-	joins[ofItem] = (label.ItemBound > 0 || label.site != 0) && !t.repeats(ofItem, by, &label, last)
-	joins[ofGroup] = label.WavefrontBound > 0 && !t.repeats(ofGroup, by, &label, last)
-	if news == 0 && !joins[ofItem] && !joins[ofGroup] {
+	coversItem := site != 0 || bounds.Item > 0 && !t.repeats(ofItem, by, bounds, last)
+	coversGroup := bounds.Wavefront > 0 && !t.repeats(ofGroup, by, bounds, last)
+	if news == 0 && !coversItem && !coversGroup {
 		return last
 	}
 	id, n := t.addNode(last, news.node(), true)
-	n.Label = label
-	for list, joined := range joins {
-		if joined {
-			head := t.directory.lastRelease(list, by.Item)
-			n.earlier[list] = ID(head.Load())
-			head.Store(uint32(id))
-		}
+	n.Group, n.Local = uint32(by.Group), uint16(by.Local)
+	n.site, n.time = site, by.Now
+	n.Bounds = bounds
+	if coversItem {
+		t.prepend(ofItem, by.Item, id, n)
+	}
+	if coversGroup {
+		t.prepend(ofGroup, by.Item, id, n)
 	}
 	t.link(id, n)
 	return id
@@ -227,9 +228,12 @@ func (g *Graph) addsNothing(known, last ID) bool {
 }
 
 // repeats reports whether the head of a list is an earlier release to the same location, and covers as much.
-func (g *Graph) repeats(list int, by *WorkItem, label *Label, last ID) bool {
-	headID := ID(g.directory.lastRelease(list, by.Item).Load())
-	if headID == 0 || last == 0 {
+func (g *Graph) repeats(list int, by *WorkItem, bounds Bounds, last ID) bool {
+	if last == 0 {
+		return false
+	}
+	headID := g.lastRelease(list, by.Item)
+	if headID == 0 {
 		return false
 	}
 	head := g.nodes.At(headID)
@@ -237,12 +241,12 @@ func (g *Graph) repeats(list int, by *WorkItem, label *Label, last ID) bool {
 	case !head.inChainOf(g.nodes.At(last)):
 		return false
 	case list == ofItem:
-		return label.site == 0 && label.ItemBound <= head.ItemBound
-	case label.WavefrontBound == label.GroupBound:
-		return label.GroupBound <= head.GroupBound
+		return bounds.Item <= head.Bounds.Item
+	case bounds.Wavefront == bounds.Group:
+		return bounds.Group <= head.Bounds.Group
 	}
-	sameWavefront := head.Local>>g.wavefrontShift == label.Local>>g.wavefrontShift
-	return sameWavefront && label.WavefrontBound <= head.WavefrontBound && label.GroupBound <= head.GroupBound
+	sameWavefront := uint64(head.Local)>>g.wavefrontShift == by.Local>>g.wavefrontShift
+	return sameWavefront && bounds.Wavefront <= head.Bounds.Wavefront && bounds.Group <= head.Bounds.Group
 }
 
 // PassAcquireFence makes a work-item acquire what its atomic reads have seen. It reports whether the clock must advance.

@@ -1,10 +1,6 @@
 package order
 
-import (
-	"sync/atomic"
-
-	"clinic/internal/compiler/ir"
-)
+import "sync/atomic"
 
 // A node is a release, or else joins two other nodes and has no label.
 //
@@ -26,19 +22,9 @@ type Label struct {
 	Group uint32
 	Local uint16
 	// The atomic write that made the release is covered too. It had this site and this time.
-	site uint16
-	time Time
-	// These are the Bounds of the release.
-	GroupBound, WavefrontBound, ItemBound Time
-}
-
-func newLabel(by *WorkItem, bounds *Bounds, site uint16) Label {
-	return Label{
-		Group: uint32(by.Group), Local: uint16(by.Local), site: site, time: by.Now,
-		GroupBound:     bounds[ir.GroupScope],
-		WavefrontBound: bounds[ir.WavefrontScope],
-		ItemBound:      min(bounds[ir.ItemScope], by.Bounds[ir.ItemScope]),
-	}
+	site   uint16
+	time   Time
+	Bounds Bounds
 }
 
 // covers reports whether an access happens before a release by program order and barriers alone.
@@ -49,16 +35,16 @@ func (g *Graph) covers(release *Label, a *Access) bool {
 		return false
 	case local == a.Item.Local || a.ByCopy:
 		isItsWrite := a.Site == release.site && a.Time == release.time
-		return isItsWrite || a.Time < max(release.ItemBound, release.WavefrontBound)
+		return isItsWrite || a.Time < max(release.Bounds.Item, release.Bounds.Wavefront)
 	case local>>g.wavefrontShift == a.Item.Local>>g.wavefrontShift:
-		return a.Time < release.WavefrontBound
+		return a.Time < release.Bounds.Wavefront
 	}
-	return a.Time < release.GroupBound
+	return a.Time < release.Bounds.Group
 }
 
 // PrecedesByBarriers reports whether an access happens before what a work-item does now, without any release.
 func (g *Graph) PrecedesByBarriers(a *Access, now *WorkItem) bool {
-	label := newLabel(now, &now.Bounds, 0)
+	label := Label{Group: uint32(now.Group), Local: uint16(now.Local), time: now.Now, Bounds: now.Bounds}
 	return a.Item == now.Item || g.covers(&label, a)
 }
 
@@ -66,7 +52,9 @@ func (g *Graph) PrecedesByBarriers(a *Access, now *WorkItem) bool {
 // Only the owner of a chain may continue it, and only from its last node.
 func (t *Thread) addNode(first, second ID, continues bool) (ID, *node) {
 	id, n := t.newNodes.New()
-	*n = node{parents: [2]ID{first, second}, chain: id}
+	*n = node{}
+	n.parents[0], n.parents[1] = first, second
+	n.chain = id
 	if first != 0 {
 		parent := t.nodes.At(first)
 		n.depth = parent.depth + 1
@@ -87,7 +75,7 @@ func (t *Thread) link(id ID, n *node) {
 			continue
 		}
 		if parent := t.nodes.At(parentID); parent.chain != n.chain && parent.descendant.Load() == 0 {
-			parent.descendant.Store(uint32(id))
+			publish(&parent.descendant, uint32(id))
 		}
 	}
 }

@@ -1,7 +1,5 @@
 package order
 
-import "clinic/internal/compiler/ir"
-
 // A knowledge is the releases that somebody has acquired: one node with all its ancestors. It is the ID of that node,
 // with the bit ownsChain if the node is a join that this knowledge has made, so that it may continue the node's chain.
 type knowledge uint32
@@ -91,17 +89,24 @@ func (g *Graph) sharedBefore(last ID, bound Time) ID {
 
 // roots are the nodes of all that a work-item knows at some point: what it has acquired itself, and what barriers have
 // passed on from its wavefront and from its group.
-type roots [3]ID
+type roots struct{ own, wavefront, group ID }
+
+// all visits those that are not 0.
+func (r roots) all(yield func(ID) bool) {
+	for _, root := range [...]ID{r.own, r.wavefront, r.group} {
+		if root != 0 && !yield(root) {
+			return
+		}
+	}
+}
 
 // rootsAt returns the roots for the point at which a work-item had some bounds, and had acquired a node itself.
-func (g *Graph) rootsAt(item *WorkItem, bounds *Bounds, own ID) roots {
-	r := roots{own}
-	if bounds[ir.WavefrontScope] > 0 {
-		wavefront, group := g.directory.lastEpochs(item.Item)
-		r[1] = g.sharedBefore(*wavefront, bounds[ir.WavefrontScope])
-		r[2] = g.sharedBefore(*group, bounds[ir.GroupScope])
+func (g *Graph) rootsAt(item *WorkItem, bounds Bounds, own ID) roots {
+	if bounds.Wavefront == 0 {
+		return roots{own: own}
 	}
-	return r
+	wavefront, group := g.directory.lastEpochs(item.Item)
+	return roots{own, g.sharedBefore(*wavefront, bounds.Wavefront), g.sharedBefore(*group, bounds.Group)}
 }
 
 // Sharing says which barriers a kernel has. Only those can pass on what one work-item has acquired.
@@ -116,7 +121,7 @@ func (t *Thread) acquire(by *WorkItem, news ID, sharing Sharing) (learnt bool) {
 		return false
 	}
 	for _, kind := range by.FenceKinds {
-		if by.Fences[kind][ir.ItemScope] >= state.acquiredUntil {
+		if by.Fences[kind].Item >= state.acquiredUntil {
 			state.atFence[kind] = before.node()
 		}
 	}
@@ -124,10 +129,10 @@ func (t *Thread) acquire(by *WorkItem, news ID, sharing Sharing) (learnt bool) {
 	if sharing.InWavefront || sharing.InGroup {
 		wavefront, group := t.directory.lastEpochs(by.Item)
 		if sharing.InWavefront {
-			t.share(wavefront, by.Bounds[ir.WavefrontScope], by.Now, news)
+			t.share(wavefront, by.Bounds.Wavefront, by.Now, news)
 		}
 		if sharing.InGroup {
-			t.share(group, by.Bounds[ir.GroupScope], by.Now, news)
+			t.share(group, by.Bounds.Group, by.Now, news)
 		}
 	}
 	return true
@@ -135,7 +140,7 @@ func (t *Thread) acquire(by *WorkItem, news ID, sharing Sharing) (learnt bool) {
 
 // acquiredAtFence returns what a work-item had acquired itself at its last release fence of some kind.
 func (w *WorkItem) acquiredAtFence(kind FenceKind) ID {
-	if w.Fences[kind][ir.ItemScope] >= w.State.acquiredUntil {
+	if w.Fences[kind].Item >= w.State.acquiredUntil {
 		return w.State.acquired.node()
 	}
 	return w.State.atFence[kind]

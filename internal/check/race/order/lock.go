@@ -24,4 +24,4 @@ func (l *Lock) Lock() {
 }
 
 // Unlock frees the lock.
-func (l *Lock) Unlock() { l.held.Store(0) }
+func (l *Lock) Unlock() { publish(&l.held, 0) }

@@ -32,10 +32,9 @@ import (
 // A Time is a reading of a work-group's clock.
 type Time = uint32
 
-// Bounds say which accesses of a group lie before some point in a work-item's life. They are indexed by scope: such an
-// access has a time below Bounds[ir.ItemScope] if it is the work-item's own, below Bounds[ir.WavefrontScope] if it is
-// its wavefront's, and otherwise below Bounds[ir.GroupScope]. Nothing is known of other groups, so the first is 0.
-type Bounds [ir.ItemScope + 1]Time
+// Bounds say which accesses of a group lie before some point in a work-item's life. Such an access has a time below Item
+// if it is the work-item's own, below Wavefront if it is its wavefront's, and otherwise below Group.
+type Bounds struct{ Group, Wavefront, Item Time }
 
 // An Access is one that a work-item made earlier.
 type Access struct {
@@ -52,6 +51,7 @@ type Graph struct {
 	wavefrontShift int // the logarithm of a wavefront's size
 	nodes          Arena[node]
 	epochs         Arena[epoch]
+	rows           Arena[row]
 	directory      directory
 
 	open sync.Once
@@ -61,6 +61,7 @@ type Graph struct {
 func (g *Graph) Reset() {
 	g.nodes.Reset()
 	g.epochs.Reset()
+	g.rows.Reset()
 	g.directory.free()
 	g.open = sync.Once{}
 }
@@ -70,6 +71,7 @@ type Thread struct {
 	*Graph
 	newNodes  Allocator[node]
 	newEpochs Allocator[epoch]
+	newRows   Allocator[row]
 
 	// narrow has the releases that only a part of those who can reach a location may acquire.
 	narrow map[narrowKey]narrowRelease
@@ -86,7 +88,9 @@ func (g *Graph) NewThread(grid *engine.Grid, wavefront uint64) *Thread {
 		g.wavefrontShift = bits.TrailingZeros64(wavefront)
 		g.directory = newDirectory(grid, g.wavefrontShift)
 	})
-	return &Thread{Graph: g, newNodes: g.nodes.NewAllocator(), newEpochs: g.epochs.NewAllocator()}
+	return &Thread{
+		Graph: g, newNodes: g.nodes.NewAllocator(), newEpochs: g.epochs.NewAllocator(), newRows: g.rows.NewAllocator(),
+	}
 }
 
 // A WorkItem is the one on whose behalf a Thread is called.

@@ -25,11 +25,11 @@ const Exhaustive = math.MaxInt
 // If so it returns that release's label. If it would have to look at more nodes than the effort allows, it gives up,
 // and answers true without a label.
 func (t *Thread) Precedes(a *Access, now *WorkItem, effort int) (*Label, bool) {
-	known := t.rootsAt(now, &now.Bounds, now.State.acquired.node())
+	known := t.rootsAt(now, now.Bounds, now.State.acquired.node())
 	if known == (roots{}) {
 		return nil, false
 	}
-	for _, root := range known {
+	for root := range known.all {
 		if label := t.coverNearby(a, root); label != nil {
 			return label, true
 		}
@@ -40,7 +40,7 @@ func (t *Thread) Precedes(a *Access, now *WorkItem, effort int) (*Label, bool) {
 	leastDepth := uint32(math.MaxUint32)
 	for list := range lists {
 		leastDepth = min(leastDepth, t.addCandidates(a, list))
-		for _, root := range known {
+		for root := range known.all {
 			if found := t.candidateBefore(root); found != 0 {
 				return t.remember(root, found), true
 			}
@@ -49,7 +49,7 @@ func (t *Thread) Precedes(a *Access, now *WorkItem, effort int) (*Label, bool) {
 	if a.ByCopy { // any work-item of its group may have released it, so the lists are not complete
 		leastDepth = 0
 	}
-	for _, root := range known {
+	for root := range known.all {
 		found, complete := t.searchAncestors(a, root, leastDepth, effort)
 		if !complete {
 			return nil, true
@@ -65,9 +65,6 @@ func (t *Thread) Precedes(a *Access, now *WorkItem, effort int) (*Label, bool) {
 // coverNearby tries the usual cases: that the access is covered by the release which was acquired last, or by the
 // one that answered the last question.
 func (t *Thread) coverNearby(a *Access, root ID) *Label {
-	if root == 0 {
-		return nil
-	}
 	n := t.nodes.At(root)
 	nearby := [...]ID{root, n.parents[0], n.parents[1], 0}
 	if root == t.search.root {
@@ -92,7 +89,7 @@ func (t *Thread) addCandidates(a *Access, list int) (leastDepth uint32) {
 	s := &t.search
 	leastDepth = math.MaxUint32
 	room := len(s.candidates) + 2
-	for id := ID(t.directory.lastRelease(list, a.Item).Load()); id != 0; {
+	for id := t.lastRelease(list, a.Item); id != 0; {
 		n := t.nodes.At(id)
 		if n.time < a.Time {
 			break
@@ -118,7 +115,7 @@ func (t *Thread) candidateBefore(id ID) ID {
 
 // searchAncestors looks breadth first for a release that covers an access. None has less than the given depth.
 func (t *Thread) searchAncestors(a *Access, root ID, leastDepth uint32, effort int) (found ID, complete bool) {
-	if root == 0 || t.nodes.At(root).depth < leastDepth {
+	if t.nodes.At(root).depth < leastDepth {
 		return 0, true
 	}
 	s := &t.search

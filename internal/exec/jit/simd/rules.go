@@ -103,8 +103,14 @@ var rules = map[ir.Op][]rule{
 	ir.Or:  {{mayHaveLowBitsClear, sum, Guard{Test: LowBitsClear}}},
 	ir.Xor: {{mayHaveLowBitsClear, sum, Guard{Test: LowBitsClear}}},
 
-	ir.LShr: {{largeShift, none, Guard{Test: NoJump}}},
-	ir.AShr: {{largeShift, none, Guard{Test: NoJump, Signed: true}}},
+	ir.LShr: {
+		{largeShift, none, Guard{Test: NoJump}},
+		{dropsOnlyCommonBits, shiftedRight, Guard{Test: NoWrap}},
+	},
+	ir.AShr: {
+		{largeShift, none, Guard{Test: NoJump, Signed: true}},
+		{dropsOnlyCommonBits, shiftedRight, Guard{Test: NoWrap, Signed: true}},
+	},
 	ir.UDiv: {{largeDivisor, none, Guard{Test: NoJump}}},
 	ir.SDiv: {{largeDivisor, none, Guard{Test: NoJump, Signed: true}}},
 	ir.URem: {{largeDivisor, unchanged, Guard{Test: NoJump}}},
@@ -175,6 +181,11 @@ func clearsOnlyCommonBits(o operation) bool {
 	return byConstant(o) && bits.Len64(^o.constant()&o.Type.Mask()) <= o.offsets[0].trailingZeros()
 }
 
+// dropsOnlyCommonBits holds for x >> 2 if all offsets of x are multiples of 4.
+func dropsOnlyCommonBits(o operation) bool {
+	return byConstant(o) && bits.TrailingZeros64(o.shiftFactor()) <= o.offsets[0].trailingZeros()
+}
+
 func mayHaveLowBitsSet(o operation) bool {
 	if !byConstant(o) {
 		return oneIsUniform(o)
@@ -211,3 +222,11 @@ func sum(o operation) Offsets         { return o.offsets[0].Plus(o.offsets[1], 1
 func difference(o operation) Offsets  { return o.offsets[0].Plus(o.offsets[1], -1, o.Type) }
 func product(o operation) Offsets     { return o.offsets[0].Times(int64(o.constant()), o.Type) }
 func shiftedLeft(o operation) Offsets { return o.offsets[0].Times(int64(o.shiftFactor()), o.Type) }
+
+func shiftedRight(o operation) Offsets {
+	offsets := slices.Clone(o.offsets[0])
+	for lane := range offsets {
+		offsets[lane] >>= bits.TrailingZeros64(o.shiftFactor())
+	}
+	return offsets
+}
