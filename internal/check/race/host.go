@@ -40,13 +40,6 @@ func (h *history) Reset() {
 // IsEmpty implements check.Reusable.
 func (h *history) IsEmpty() bool { return !h.used.Load() }
 
-// A location is the state of an atomic object. It lives in a shadow.
-type location struct {
-	lock order.Lock
-	in   [orderableKinds]order.Location
-	_    [3]uint32 // so that the size is a multiple of every granule's
-}
-
 // A follower is one thread's part in following a launch.
 type follower struct {
 	*history
@@ -132,9 +125,9 @@ func (f *follower) workItemWithFences(item engine.Item, o *ordering, words []uin
 
 func onAtomic(log *check.Log, notify *ir.Value, item engine.Item, words []uint64) {
 	f, op, args := followerOf(log), notify.Notice().Detail.(*atomicOperation), atomicTopic.Args(words)
-	at := (*location)(args.Location)
-	at.lock.Lock()
-	defer at.lock.Unlock()
+	at := (*order.Location)(args.Location)
+	at.Guard.Lock()
+	defer at.Guard.Unlock()
 	old := args.Old
 	if !op.isMade {
 		old = engine.Modify(unsafe.Slice((*byte)(args.Object), op.size), op.update, args.Operand, args.Expected)
@@ -147,6 +140,7 @@ func onAtomic(log *check.Log, notify *ir.Value, item engine.Item, words []uint64
 		Widest: widest, Scope: op.Scope,
 		Reads: op.Kind != ir.AtomicStore, Changed: op.update(old, args.Operand, args.Expected) != old,
 	}
+	at.Begin(&made)
 	failed := op.Kind == ir.AtomicCompareExchange && old != args.Expected
 	rest := atomicTopic.Rest(words)
 	for _, by := range op.orderings {
@@ -154,7 +148,7 @@ func onAtomic(log *check.Log, notify *ir.Value, item engine.Item, words []uint64
 		present, rest = f.workItemWithFences(item, by.ordering, rest)
 		present.record().answer = old
 		made.Protocol = &by.Protocol
-		made.Location = &at.in[by.memory]
+		made.Graph = int(by.memory)
 		made.Bridges = by.memory != objectMemory
 		made.Order = f.orderOf(op, failed, made.Bridges)
 		made.Site = by.site

@@ -47,7 +47,7 @@ var (
 )
 
 type atomicArgs struct {
-	Object, Location  unsafe.Pointer // the bytes of the atomic object, and its location
+	Object, Location  unsafe.Pointer // the bytes of the atomic object, and its order.Location
 	InLocalMemory     uint64
 	Operand, Expected uint64
 	Old               uint64 // see atomicOperation.isMade
@@ -152,7 +152,7 @@ func (e *emitter) delegateAtomic(v *ir.Value, following []*clock) *ir.Value {
 		operand, old = v.Args[3], e.Not(e.Reinterpret(v.Args[3], t.AsInt())) // the old value is not known
 	}
 	granule := e.plan.records.locationGranule
-	at := e.OpConst(ir.Mul, e.OpConst(ir.And, offset, -granule), uint64(unsafe.Sizeof(location{}))/granule)
+	at := e.OpConst(ir.Mul, e.OpConst(ir.And, offset, -granule), uint64(unsafe.Sizeof(order.Location{}))/granule)
 	operands := []*ir.Value{
 		e.Emit(ir.Locate, ir.I64, object, offset), e.Emit(ir.Locate, ir.I64, shadow, at),
 		e.isLocal(v), operand, expected, old,

@@ -5,13 +5,14 @@ import (
 	"unsafe"
 
 	"clinic/internal/check"
+	"clinic/internal/check/race/order"
 	"clinic/internal/compiler/ir"
 )
 
 // A launch lays out a kernel's objects before anything is proved, so the pass adds all that the placeholders may need.
 // Those that the expanded code does not access get no memory.
 
-// The shadows that hold no stamps: a crowd for each granule, and a location for each atomic object.
+// The shadows that hold no stamps: a crowd for each granule, and an order.Location for each atomic object.
 var (
 	crowds    = ir.NewShadowField(ir.ShadowKind{Name: "crowds", ShowsOrder: true, Storage: ir.FreshForAliases})
 	locations = ir.NewShadowField(ir.ShadowKind{Name: "locations", ShowsOrder: true, Storage: ir.FreshForAliases})
@@ -85,7 +86,7 @@ func (p *plan) addLocations(u *uses, orderings []*ordering) {
 			p.records.locationGranule = min(p.records.locationGranule, v.AccessType().Size())
 		}
 	}
-	const width = uint64(unsafe.Sizeof(location{}))
+	const width = uint64(unsafe.Sizeof(order.Location{}))
 	for _, o := range objects {
 		u.f.AddShadow(ir.Shadow{Of: o, Field: locations, Granule: p.records.locationGranule, Width: width})
 	}

@@ -52,8 +52,8 @@ func (e *emitter) update(v *ir.Value) {
 	}
 	lanes := e.enabled(v.Args[2])
 	if shared {
-		if e.shape(v.Args[1]).Kind == simd.Varying {
-			// Atomic instructions would wait for their cache misses one by one.
+		// Atomic instructions would wait for their cache misses one by one. A check has read its shadow just before.
+		if e.shape(v.Args[1]).Kind == simd.Varying && !areShadows(targets) {
 			e.forEachLane(lanes, func(lane llvm.Value) { e.prefetch(pointer(lane), forWriting) })
 		}
 		e.forEachLane(lanes, perform)
@@ -72,12 +72,15 @@ func (e *emitter) update(v *ir.Value) {
 // testAlignment tests a pointer into any of some objects. An atomic instruction on a misaligned
 // one may trap, or stall the whole machine. Shadows are always aligned, and need no test.
 func (e *emitter) testAlignment(pointer llvm.Value, t ir.Type, objects []*ir.Object) llvm.Value {
-	if len(objects) > 0 && objects[0].Shadow != nil {
+	if areShadows(objects) {
 		return llvm.Value{}
 	}
 	address := e.Cast(llvm.OpPtrToInt, pointer, e.scalarType(ir.I64))
 	return e.Compare(llvm.TestEQ, e.and(address, e.i64(t.Size()-1)), e.i64(0))
 }
+
+// areShadows reports whether the targets of an access are shadows. If one is, all are.
+func areShadows(targets []*ir.Object) bool { return len(targets) > 0 && targets[0].Shadow != nil }
 
 // locked emits code under a spin lock, so that one thread of the process runs it at a time.
 func (e *emitter) locked(emit func() llvm.Value) llvm.Value {

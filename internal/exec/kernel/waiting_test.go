@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -63,7 +64,7 @@ func (r *waitingRun) runToEnd() {
 
 var allEngines = []options.Engine{options.Interp, options.JIT, options.Auto}
 
-// The loop is bounded and the kernel has local memory, so without its wait it would be rehearsed.
+// The loop is bounded and the kernel has local memory, so it is rehearsed, and its first group waits for all others.
 func TestEachComputeUnitHoldsAGroup(t *testing.T) {
 	const source = `kernel void k(global int *a) {
 		local int t[4];
@@ -86,6 +87,28 @@ func TestEachComputeUnitHoldsAGroup(t *testing.T) {
 				t.Errorf("the groups have seen %v arrive", got)
 			}
 		})
+	}
+}
+
+func TestAChainOfGroupsIsRehearsed(t *testing.T) {
+	const source = `kernel void k(global int *a) {
+		local int t[7];
+		int l = get_local_id(0), g = get_group_id(0);
+		t[l * l % 7] = l;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		if (l == 0) {
+			while (atomic_or(a, 0) < g) {}
+			atomic_add(a, t[1]);
+		}
+	}`
+	const groups = 600
+	var plans []string
+	settings := kernel.Settings{Engine: options.JIT, Checks: options.AllChecks, Threads: 2}
+	settings.Compiled = func(_, plan string) { plans = append(plans, plan) }
+	r := newWaitingRun(t, source, settings, groups, 4)
+	r.runToEnd()
+	if r.ints[0] != groups || len(plans) != 1 || strings.Contains(plans[0], "notify[stamps]") {
+		t.Errorf("%d groups have run, with the code\n%s", r.ints[0], plans)
 	}
 }
 

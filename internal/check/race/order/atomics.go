@@ -2,12 +2,26 @@ package order
 
 import "clinic/internal/compiler/ir"
 
-// A Location is the state of one atomic object in one graph. It starts as zeros, and lives in a shadow.
+// Graphs is how many graphs may follow the operations on one object: one for local memory and one for global.
+const Graphs = 2
+
+// A Location is the state of one atomic object. It starts as zeros, and lives in a shadow.
 type Location struct {
-	// last is the last release in the current release sequence that all who can reach the object may acquire.
-	last ID
+	// Guard must be held from before an operation is made until it has been followed.
+	Guard Lock
 	// sequence counts the stores, each of which starts a new release sequence.
 	sequence uint32
+	// last has, for each graph, the last release in the current sequence that all who can reach the object may acquire.
+	last [Graphs]ID
+}
+
+// Begin must be called once for each operation, before any graph follows it.
+func (l *Location) Begin(op *Operation) {
+	op.location = l
+	op.sequence = l.sequence
+	if op.Changed && !op.Reads {
+		l.sequence++
+	}
 }
 
 // A narrowKey names the releases to one location by one group, wavefront or work-item, for some scope.
@@ -47,7 +61,11 @@ type Protocol struct {
 // An Operation is an atomic operation that has just been made.
 type Operation struct {
 	*Protocol
-	Location *Location
+	location *Location
+	sequence uint32 // the one that the operation has found
+	// Graph is the index of the graph that follows it.
+	Graph int
+
 	// Widest is the scope of those who can reach the object. It is ir.GroupScope for local memory.
 	Widest ir.Scope
 	// Bridges says that the object lies in another memory than the one which the graph is about.
@@ -71,24 +89,19 @@ type Effect struct {
 	Acquired *Label
 }
 
-// Follow records what an atomic operation releases and acquires. The caller must keep other operations from the object
-// from before it makes this one until Follow returns.
+// Follow records what an atomic operation releases and acquires.
 //
 // A release of some scope may be acquired by an operation of any scope that holds both work-items. So for each scope
 // there is a separate list of releases, which the device, each group or each wavefront has to itself. An operation
 // takes part in the lists of its own scope and of all narrower ones.
 func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
-	sequence := op.Location.sequence
-	if op.Changed && !op.Reads {
-		op.Location.sequence++
-	}
 	narrowest := max(op.Widest, op.Narrowest)
 	var found, left [ir.ItemScope]ID // the last releases before and after the operation, by scope
 	for scope := op.Widest; scope <= narrowest; scope++ {
-		found[scope] = t.lastAt(op, by, scope, sequence)
+		found[scope] = t.lastAt(op, by, scope)
 		left[scope] = found[scope]
 		if op.Changed {
-			left[scope] = t.write(op, by, scope, found[scope], sequence)
+			left[scope] = t.write(op, by, scope, found[scope])
 			t.setLastAt(op, by, scope, left[scope])
 			effect.Ticks = effect.Ticks || left[scope] != found[scope]
 		}
@@ -98,7 +111,7 @@ func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
 			continue
 		}
 		if op.FenceMayFollow {
-			t.learn(&by.State.unfenced[KindOfFence(scope, op.Bridges)], found[scope])
+			t.learn(&by.State.unfenced[KindOfFence(scope, op.Bridges)], found[scope], nil)
 		}
 		// The operation's own release adds only what the work-item knows. Acquiring that one saves a join.
 		if op.Order&ir.Acquire != 0 && op.Scope <= scope && t.acquire(by, left[scope], op.Sharing) {
@@ -110,19 +123,19 @@ func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
 }
 
 func (t *Thread) narrowKey(op *Operation, by *WorkItem, scope ir.Scope) narrowKey {
-	key := narrowKey{location: op.Location, group: by.Group, scope: scope}
+	key := narrowKey{location: op.location, group: by.Group, scope: scope}
 	if scope == ir.WavefrontScope {
 		key.local = by.Local >> t.wavefrontShift
 	}
 	return key
 }
 
-// lastAt returns the last release in a release sequence that a work-item may acquire with a scope.
-func (t *Thread) lastAt(op *Operation, by *WorkItem, scope ir.Scope, sequence uint32) ID {
+// lastAt returns the last release in the operation's release sequence that a work-item may acquire with a scope.
+func (t *Thread) lastAt(op *Operation, by *WorkItem, scope ir.Scope) ID {
 	if scope == op.Widest {
-		return op.Location.last
+		return op.location.last[op.Graph]
 	}
-	if release := t.narrow[t.narrowKey(op, by, scope)]; release.sequence == sequence {
+	if release := t.narrow[t.narrowKey(op, by, scope)]; release.sequence == op.sequence {
 		return release.last
 	}
 	return 0
@@ -131,19 +144,19 @@ func (t *Thread) lastAt(op *Operation, by *WorkItem, scope ir.Scope, sequence ui
 func (t *Thread) setLastAt(op *Operation, by *WorkItem, scope ir.Scope, last ID) {
 	switch {
 	case scope == op.Widest:
-		op.Location.last = last
+		op.location.last[op.Graph] = last
 	case last != 0:
 		if t.narrow == nil {
 			t.narrow = map[narrowKey]narrowRelease{}
 		}
-		t.narrow[t.narrowKey(op, by, scope)] = narrowRelease{last, op.Location.sequence}
+		t.narrow[t.narrowKey(op, by, scope)] = narrowRelease{last, op.location.sequence}
 	}
 }
 
 // write follows the writing half of an operation for one scope. It takes the last release that the operation has found
 // in its sequence, and returns the one that it leaves.
-func (t *Thread) write(op *Operation, by *WorkItem, scope ir.Scope, found ID, sequence uint32) ID {
-	from, releases := t.sourceOf(op, by, scope, sequence)
+func (t *Thread) write(op *Operation, by *WorkItem, scope ir.Scope, found ID) ID {
+	from, releases := t.sourceOf(op, by, scope)
 	if !releases {
 		if op.Reads {
 			return found
@@ -160,14 +173,14 @@ func (t *Thread) write(op *Operation, by *WorkItem, scope ir.Scope, found ID, se
 }
 
 // sourceOf returns the latest point that a write publishes to a scope, if there is any.
-func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope, sequence uint32) (from source, releases bool) {
-	key := narrowKey{op.Location, by.Group, by.Local, scope}
+func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope) (from source, releases bool) {
+	key := narrowKey{op.location, by.Group, by.Local, scope}
 	isDirect := op.Order&ir.Release != 0 && op.Scope <= scope
 	if isDirect {
 		from = source{by.Bounds, by.State.acquired.node()}
 		from.bounds.Item = by.Now + 1
 	} else if op.HasRelaxedStores && !op.Reads {
-		if own, found := t.direct[key]; found && own.sequence == sequence {
+		if own, found := t.direct[key]; found && own.sequence == op.sequence {
 			from, isDirect = own.source, true
 		}
 	}
@@ -175,7 +188,7 @@ func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope, sequence 
 		if t.direct == nil {
 			t.direct = map[narrowKey]directRelease{}
 		}
-		t.direct[key] = directRelease{from, op.Location.sequence}
+		t.direct[key] = directRelease{from, op.location.sequence}
 	}
 	for _, kind := range by.FenceKinds {
 		applies := kind.Scope() <= scope && (kind.Bridges() || !op.Bridges)
@@ -196,7 +209,7 @@ func (t *Thread) release(by *WorkItem, bounds Bounds, site uint16, known roots, 
 	var news knowledge
 	for root := range known.all {
 		if !t.addsNothing(root, last) {
-			t.learn(&news, root)
+			t.learn(&news, root, nil)
 		}
 	}
 	coversItem := site != 0 || bounds.Item > 0 && !t.repeats(ofItem, by, bounds, last)

@@ -1,5 +1,7 @@
 package order
 
+import "clinic/internal/compiler/engine"
+
 // A knowledge is the releases that somebody has acquired: one node with all its ancestors. It is the ID of that node,
 // with the bit ownsChain if the node is a join that this knowledge has made, so that it may continue the node's chain.
 type knowledge uint32
@@ -11,9 +13,17 @@ func (k knowledge) node() ID { return ID(k &^ ownsChain) }
 // maxLearnt bounds Thread.learnt.
 const maxLearnt = 1 << 16
 
+// A lesson names the nodes of one chain that a learner has learnt. The learner is a work-item, or else the knowledge that
+// owns some chain of joins.
+type lesson struct {
+	item        engine.Item
+	joins, news ID // chains; joins is 0 for a work-item
+}
+
 // learn adds a node to a knowledge. It makes no node if it can tell that there is nothing new, so that a work-item can
-// poll any number of flags for any time without using up memory.
-func (t *Thread) learn(k *knowledge, news ID) {
+// poll any number of flags for any time without using up memory. If the knowledge is what a work-item has acquired,
+// by is that work-item, and otherwise nil.
+func (t *Thread) learn(k *knowledge, news ID, by *WorkItem) {
 	known, owned := k.node(), *k&ownsChain != 0
 	if t.plainlyIncludes(known, news) {
 		return
@@ -22,7 +32,10 @@ func (t *Thread) learn(k *knowledge, news ID) {
 		*k = knowledge(news)
 		return
 	}
-	if owned && t.hasLearnt(t.nodes.At(known).chain, t.nodes.At(news)) {
+	switch n := t.nodes.At(news); {
+	case by != nil && t.hasLearnt(lesson{item: by.Item, news: n.chain}, n):
+		return
+	case by == nil && owned && t.hasLearnt(lesson{joins: t.nodes.At(known).chain, news: n.chain}, n):
 		return
 	}
 	id, join := t.addNode(known, news, owned)
@@ -30,20 +43,19 @@ func (t *Thread) learn(k *knowledge, news ID) {
 	*k = knowledge(id) | ownsChain
 }
 
-// hasLearnt reports whether the knowledge that owns a chain has learnt a node before, and notes that it has now.
-// The first to learn a node needs no note, as it becomes the node's descendant.
-func (t *Thread) hasLearnt(chain ID, news *node) bool {
+// hasLearnt reports whether a lesson has included a node before, and notes that it does now.
+// The first to learn a node makes no note, since most nodes are learnt only once.
+func (t *Thread) hasLearnt(l lesson, news *node) bool {
 	if news.descendant.Load() == 0 {
 		return false
 	}
-	key := [2]ID{chain, news.chain}
-	if t.learnt[key] > news.depth {
+	if t.learnt[l] > news.depth {
 		return true
 	}
 	if t.learnt == nil || len(t.learnt) == maxLearnt {
-		t.learnt = map[[2]ID]uint32{}
+		t.learnt = map[lesson]uint32{}
 	}
-	t.learnt[key] = news.depth + 1
+	t.learnt[l] = news.depth + 1
 	return false
 }
 
@@ -61,13 +73,13 @@ func (t *Thread) share(last *ID, bound, now Time, news ID) {
 	if *last != 0 {
 		current := t.epochs.At(*last)
 		if current.time >= bound {
-			t.learn(&current.acquired, news)
+			t.learn(&current.acquired, news, nil)
 			return
 		}
 		acquired = current.acquired
 	}
 	before := acquired
-	t.learn(&acquired, news)
+	t.learn(&acquired, news, nil)
 	if acquired != before {
 		id, e := t.newEpochs.New()
 		*e = epoch{time: now, acquired: acquired, earlier: *last}
@@ -116,7 +128,7 @@ type Sharing struct{ InWavefront, InGroup bool }
 func (t *Thread) acquire(by *WorkItem, news ID, sharing Sharing) (learnt bool) {
 	state := by.State
 	before := state.acquired
-	t.learn(&state.acquired, news)
+	t.learn(&state.acquired, news, by)
 	if state.acquired == before {
 		return false
 	}

@@ -78,7 +78,7 @@ type Thread struct {
 	// direct has each work-item's last release by an atomic operation's own order; see Operation.HasRelaxedStores.
 	direct map[narrowKey]directRelease
 	// learnt remembers some of what each knowledge includes; see Thread.learn.
-	learnt map[[2]ID]uint32
+	learnt map[lesson]uint32
 	search search
 }
 
