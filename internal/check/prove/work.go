@@ -8,11 +8,15 @@ import (
 )
 
 // work estimates from above how many operations a work-item executes.
-// It is vast if some loop has no counter with known bounds.
+// It is vast if some loop has no counter with known bounds. Waiting for others is no work.
 func (a *launchAnalysis) work() (total float64) {
 	repeats := map[*ir.Loop]float64{nil: 1}
+	waits := a.loopsThatOnlyWait()
 	for _, loop := range a.cfg.Loops {
 		rounds := float64(math.MaxInt32)
+		if waits[loop] {
+			rounds = 1
+		}
 		for _, phi := range loop.Header.Phis() {
 			rounds = min(rounds, a.rounds(phi))
 		}
@@ -30,6 +34,19 @@ func (a *launchAnalysis) work() (total float64) {
 		}
 	}
 	return total
+}
+
+// loopsThatOnlyWait returns the loops that yield, other than those that draw work, whose yields always report a change.
+func (a *launchAnalysis) loopsThatOnlyWait() map[*ir.Loop]bool {
+	waits := map[*ir.Loop]bool{}
+	for v := range a.f.Values {
+		if v.Op == ir.Yield {
+			loop := a.cfg.LoopOf(v.Block)
+			soFar, seen := waits[loop]
+			waits[loop] = (soFar || !seen) && !v.Args[0].IsConst(0)
+		}
+	}
+	return waits
 }
 
 // rounds estimates how many rounds a loop needs to take a phi through its whole interval, by steps or by factors.

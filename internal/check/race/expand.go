@@ -110,7 +110,8 @@ func (e *emitter) passFence(fence *ir.Value) {
 }
 
 func (e *emitter) access(v *ir.Value) *ir.Value {
-	if following := e.clocksWhere(func(c *clock) bool { return c.ordering != nil && c.ordering.followed[v] }); len(following) > 0 {
+	following := e.clocksWhere(func(c *clock) bool { return c.ordering != nil && c.ordering.followed[v] })
+	if len(following) > 0 {
 		return e.delegateAtomic(v, following)
 	}
 	e.Append(v)

@@ -87,8 +87,9 @@ func seemsPublished(inserted *check.Inserted, write, other *site) bool {
 }
 
 // portablePublishing says how a kernel can pass data between groups on every device that allows it.
-const portablePublishing = "in OpenCL C 2.0 or later, signal with memory_order_release after the write, and read the signal " +
-	"with memory_order_acquire, both at memory_scope_device; or else let a second launch read the data"
+const portablePublishing = "in OpenCL C 2.0 or later, signal with memory_order_release after the write, " +
+	"and read the signal with memory_order_acquire, both at memory_scope_device; " +
+	"or else let a second launch read the data"
 
 func publishingHint(inserted *check.Inserted, write, read *site, f *finding.Finding) string {
 	isLegacy := planOf(inserted).legacy

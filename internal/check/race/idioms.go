@@ -80,7 +80,8 @@ func sparingReads(f *ir.Function, accesses []*check.Access) (found []*ir.Value) 
 			continue
 		}
 		updates := slices.DeleteFunc(slices.Clone(accesses), func(a *check.Access) bool {
-			return a.Op != ir.Update || a.Object() != read.Object() || !sameExpression(a.Offset(), read.Offset(), offsetDepth)
+			isSamePlace := a.Object() == read.Object() && sameExpression(a.Offset(), read.Offset(), offsetDepth)
+			return a.Op != ir.Update || !isSamePlace
 		})
 		if len(updates) == 0 {
 			continue

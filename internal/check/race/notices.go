@@ -213,7 +213,7 @@ func (e *emitter) announceCompleteCopy(c *clock, number, completes *ir.Value) {
 // ask lets the host decide on the rivals that barriers do not order, and announces the race that it finds.
 func (s *stamper) ask(rivals []rival, unordered []*ir.Value, isAnyUnordered *ir.Value) {
 	zero := s.Const(ir.I64, 0)
-	q := &question{memory: s.memory, class: s.class, examinesCrowd: slices.ContainsFunc(s.uses.rivalClasses(s.placeholder), s.keepsCrowd)}
+	q := &question{memory: s.memory, class: s.class, examinesCrowd: s.meetsCrowd()}
 	crowdAddress, isCrowded := zero, s.Func.Bool(false)
 	if q.examinesCrowd {
 		crowdAddress, isCrowded = s.findCrowd()
@@ -225,13 +225,15 @@ func (s *stamper) ask(rivals []rival, unordered []*ir.Value, isAnyUnordered *ir.
 		for i, r := range rivals {
 			if !r.class.byCopy {
 				bound := s.Select(s.format.within(ir.ItemScope, r.stamp, releaser), s.format.timeOf(releaser), groupBound)
-				isCovered := s.All(s.format.within(ir.GroupScope, r.stamp, releaser), s.Op(ir.ULt, s.format.timeOf(r.stamp), bound))
+				isEarlier := s.Op(ir.ULt, s.format.timeOf(r.stamp), bound)
+				isCovered := s.All(s.format.within(ir.GroupScope, r.stamp, releaser), isEarlier)
 				unordered[i] = s.Select(isCovered, zero, unordered[i])
 			}
 			isOpen = s.any(isOpen, s.NonZero(unordered[i]))
 		}
 		s.onlyIf(s.All(active, isOpen), func(active *ir.Value) {
-			operands := slices.Concat([]*ir.Value{s.object, s.offset}, s.clock.present(), []*ir.Value{s.own, crowdAddress}, unordered)
+			place := []*ir.Value{s.object, s.offset}
+			operands := slices.Concat(place, s.clock.present(), []*ir.Value{s.own, crowdAddress}, unordered)
 			s.callHost(questionTopic.Topic, q, active, operands...)
 			s.announceRace(active, s.clock.readRecord(unsafe.Offsetof(itemRecord{}.answer), active, ir.Volatile))
 		})

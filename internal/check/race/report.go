@@ -134,7 +134,8 @@ func explainConflict(info *check.LaunchInfo, t *check.Tally, f *finding.Finding)
 	f.Related = append(f.Related, info.Related("other-access", "the other "+otherName+" is", other.pos, e.Other.Item))
 	f.Hint = hint(info, t, own, other, f)
 	if t.Flags&despiteLockstep == 0 {
-		f.Hint += fmt.Sprintf("; --assume-lockstep accepts this, as each pair lies within one wavefront of %d", info.Wavefront)
+		f.Hint += fmt.Sprintf("; --assume-lockstep accepts this, as each pair lies within one wavefront of %d",
+			info.Wavefront)
 	}
 	f.Race = describeRace(info, t)
 	subject.Describe(f)

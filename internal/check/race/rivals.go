@@ -35,8 +35,11 @@ func (s *stamper) rivalsInOtherSlots() (rivals []rival, isAnyThere *ir.Value) {
 		}
 		firstSlot, secondSlot := c.slots()
 		first := s.read(firstSlot, s.active)
-		second := s.resultIf(s.NonZero(first), ir.I64, func(active *ir.Value) *ir.Value { return s.read(secondSlot, active) })
-		rivals = append(rivals, rival{stamp: second, class: c, slot: secondSlot}, rival{stamp: first, class: c, slot: firstSlot})
+		second := s.resultIf(s.NonZero(first), ir.I64, func(active *ir.Value) *ir.Value {
+			return s.read(secondSlot, active)
+		})
+		rivals = append(rivals, rival{stamp: second, class: c, slot: secondSlot})
+		rivals = append(rivals, rival{stamp: first, class: c, slot: firstSlot})
 
 		firstMatters := s.NonZero(first)
 		followsProgramOrder := !c.byCopy && !s.class.byCopy && s.memory != imageMemory
@@ -120,7 +123,8 @@ func (s *stamper) judge(rivals []rival) {
 func (s *stamper) announceRace(active, other *ir.Value) {
 	key := s.Op(ir.Or, s.format.siteOf(other), s.Emit(ir.ZExt, ir.I64, s.format.sameDigest(other, s.own)))
 	for scope := ir.GroupScope; scope <= ir.ItemScope; scope++ {
-		key = s.Op(ir.Or, key, s.Select(s.format.within(scope, other, s.own), s.Const(ir.I64, 1<<scope), s.Const(ir.I64, 0)))
+		isWithin := s.Emit(ir.ZExt, ir.I64, s.format.within(scope, other, s.own))
+		key = s.Op(ir.Or, key, s.OpConst(ir.Shl, isWithin, uint64(scope)))
 	}
 	ConflictTopic.Emit(s.Builder, s.All(active, s.NonZero(other)), s.object, s.offset, key, s.own, other)
 }

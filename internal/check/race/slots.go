@@ -69,7 +69,7 @@ func (s *stamper) stamp() {
 		s.active = active
 		s.publishShared(stored)
 		rivals, isAnyThere := s.rivalsInOtherSlots()
-		if s.asks && slices.ContainsFunc(s.uses.rivalClasses(s.placeholder), s.keepsCrowd) {
+		if s.asks && s.meetsCrowd() {
 			isAnyThere = s.Func.Bool(true) // a crowd may have members although the slots have been emptied
 		}
 		s.onlyIf(s.All(active, isAnyThere), func(active *ir.Value) {
@@ -88,6 +88,11 @@ func (s *stamper) stamp() {
 
 func (s *stamper) keepsCrowd(c class) bool {
 	return s.clock.ordering.keepsCrowd(s.uses, s.placeholder, c)
+}
+
+// meetsCrowd reports whether the granule may have a crowd of accesses that conflict with this one.
+func (s *stamper) meetsCrowd() bool {
+	return slices.ContainsFunc(s.uses.rivalClasses(s.placeholder), s.keepsCrowd)
 }
 
 // isWidelyRead tests that two groups have read a granule, and that nobody has written it. A further read

@@ -57,7 +57,7 @@ func explainUnportable(info *check.LaunchInfo, t *check.Tally, f *finding.Findin
 		what = "barrier"
 	}
 	f.Count = 1 // each thread reports only its first
-	f.Message = fmt.Sprintf("the kernel passes data between work-groups by way of this %s, whose scope is only one group", what)
+	f.Message = "the kernel passes data between work-groups by way of this " + what + ", whose scope is only one group"
 	f.Detail = fmt.Sprintf("two groups touch %s of %v; NVIDIA's devices may let the second see an old value",
 		elementName(subject, t.First.Offset()), subject)
 	f.Related = append(f.Related,

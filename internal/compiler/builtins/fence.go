@@ -50,8 +50,6 @@ func (c *call) fence(a ir.Atomicity) scalars {
 	return nil
 }
 
-func nothing() scalars { return nil }
-
 func workItemFence(c *call) scalars {
 	forItem := func() scalars {
 		return c.fence(ir.Atomicity{Order: ir.AcquireRelease, Scope: ir.ItemScope, Explicit: true})

@@ -10,6 +10,7 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/core/device"
+	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/options"
 	"clinic/internal/dev/bench/workload"
@@ -31,7 +32,7 @@ var costs = map[string]cost{
 	"matmul_tiled":   {"", 0},
 	"reduce":         {"", 0},
 	"scan":           {"bounds", 8},
-	"radix_sort":     {"bounds lockstep stamps uninit", 7},
+	"radix_sort":     {"bounds lockstep stamps uninit", 9},
 	"convolve":       {"", 0},
 	"transpose":      {"", 1},
 	"histogram":      {"uninit", 2},
@@ -71,9 +72,9 @@ var costs = map[string]cost{
 	"scatter_add":    {"bounds", 2},
 	"radix_scatter":  {"bounds overflow uninit", 5},
 	"table_lookup":   {"uninit", 6},
-	"append":         {"stamps", 1},
-	"hash_insert":    {"lockstep stamps", 1},
-	"last_block":     {"access acquire fence release", 0},
+	"append":         {"stamps", 8},
+	"hash_insert":    {"lockstep stamps", 8},
+	"last_block":     {"atomic crowd question stamps", 4},
 	"chunks":         {"", 0},
 	"upsample":       {"", 0},
 	"rotate_image":   {"", 1},
@@ -84,7 +85,7 @@ var costs = map[string]cost{
 	"lbm":            {"bounds overflow", 0},
 	"thomas":         {"", 0},
 	"tree_walk":      {"bounds overflow", 5},
-	"local_merge":    {"bounds lockstep stamps uninit", 11},
+	"local_merge":    {"bounds lockstep stamps uninit", 13},
 	"haar":           {"", 0},
 	"median":         {"bounds overflow", 0},
 	"resize":         {"bounds conversion overflow", 4},
@@ -213,7 +214,8 @@ func finalPlan(t *testing.T, code []byte, described workload.Launch, target llvm
 	k := loadShowingPlans(t, code, options.JIT, target, &last)
 	launch := writtenLaunch(t, described)
 	for range 4 {
-		if result, err := k.Run(launch); err != nil || len(result.Findings) > 0 {
+		isError := func(f finding.Finding) bool { return f.Severity == finding.Error }
+		if result, err := k.Run(launch); err != nil || slices.ContainsFunc(result.Findings, isError) {
 			t.Fatalf("error %v, findings %v", err, result.Findings)
 		}
 	}

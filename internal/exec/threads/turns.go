@@ -49,6 +49,9 @@ type scheduler struct {
 	// starting counts the threads whose first groups have not had a turn yet. All wait for that, since a thread that
 	// wakes late would otherwise find that the others have drawn all the work, and its groups could race with none.
 	starting sync.WaitGroup
+	// These are explained in retiring.go.
+	unretired    atomic.Int64
+	vacantPlaces atomic.Uint64
 
 	_    [cacheLine]byte // the fields above are seldom written
 	next atomic.Uint64   // the group that is to start next
@@ -76,6 +79,7 @@ func runInTurns(work Work) (Outcome, error) {
 	s.next.Store(work.First)
 	s.idlers.init(int(threads))
 	s.starting.Add(int(threads))
+	s.unretired.Store(int64(threads))
 	var helpers sync.WaitGroup
 	for i := uint64(1); i < threads; i++ {
 		helpers.Go(func() { s.runThread((places + threads - 1 - i) / threads) })
@@ -93,8 +97,10 @@ func runInTurns(work Work) (Outcome, error) {
 type thread struct {
 	*scheduler
 	idler
-	host   Host
-	places uint64 // how many resident groups it may have
+	host     Host
+	started  time.Time
+	reviewed review
+	places   uint64 // how many resident groups it may have
 
 	resident []*group // in the order in which they have started
 	spare    []*group // whose runners have no group
@@ -116,8 +122,7 @@ type group struct {
 }
 
 func (s *scheduler) runThread(places uint64) {
-	started := time.Now()
-	t := &thread{scheduler: s, places: places}
+	t := &thread{scheduler: s, started: time.Now(), places: places}
 	err := fault.Catch(t.run)
 	if err != nil {
 		s.abandoned.Store(true)
@@ -128,7 +133,7 @@ func (s *scheduler) runThread(places uint64) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.err = cmp.Or(s.err, err)
-	s.outcome.Time += time.Since(started) - t.waited
+	s.outcome.Time += time.Since(t.started) - t.waited
 	s.outcome.Finished += t.finished
 	s.outcome.Stopped = s.outcome.Stopped || t.stopped
 	if s.abandoned.Load() {
@@ -158,6 +163,7 @@ func (t *thread) run() error {
 // runGroups returns when the thread has no more groups, or when the launch is stopped or abandoned.
 func (t *thread) runGroups() error {
 	for !t.stopped && !t.abandoned.Load() {
+		t.takeVacantPlaces()
 		progressed := t.giveTurns()
 		for finished := t.finished; t.finished == finished && t.wantsAnotherGroup(); {
 			progressed = true
@@ -169,6 +175,9 @@ func (t *thread) runGroups() error {
 		switch {
 		case progressed:
 			t.idlers.noteProgress(&t.idler)
+			if t.retires() {
+				return nil
+			}
 		case t.canStartGroup():
 		case len(t.resident) == 0:
 			return nil

@@ -200,7 +200,12 @@ func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope) (from sou
 }
 
 func (g *Graph) anyIncludes(known roots, part ID) bool {
-	return g.plainlyIncludes(known.own, part) || g.plainlyIncludes(known.wavefront, part) || g.plainlyIncludes(known.group, part)
+	for root := range known.all {
+		if g.plainlyIncludes(root, part) {
+			return true
+		}
+	}
+	return false
 }
 
 // release adds a release after the last one at a location, and returns it. If the release would add nothing, as in a
