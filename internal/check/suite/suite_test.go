@@ -38,7 +38,7 @@ b0:
   return
 }`
 
-var everything = check.Options{Checks: options.AllChecks | options.OptionalChecks, Footprints: true}
+var everything = check.Options{Checks: options.AllChecks | options.OptionalChecks, Footprints: true, Wavefront: 32}
 
 func insert(t *testing.T, checks ...*check.Check) (*ir.Function, *check.Inserted) {
 	t.Helper()
