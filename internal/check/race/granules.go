@@ -26,14 +26,24 @@ func (r run) size() (size uint64) {
 }
 
 // findRuns divides a kernel's accesses into the longest runs. Those that count as atomic stay apart.
-func findRuns(accesses []*check.Access, asAtomic map[*ir.Value]bool) (runs []run) {
+func findRuns(f *ir.Function, accesses []*check.Access, asAtomic map[*ir.Value]bool) (runs []run) {
+	places := make([]int, f.ValueCount()) // in their blocks
+	for _, b := range f.Blocks {
+		for place, v := range b.Values {
+			places[v.ID] = place
+		}
+	}
 	for len(accesses) > 0 {
 		r := run(accesses[:1])
 		for len(r) < len(accesses) && r.isContinuedBy(accesses[len(r)]) {
 			r = accesses[:len(r)+1]
 		}
 		isAtomic := func(a *check.Access) bool { return a.Op == ir.Update || asAtomic[a.Value] }
-		if r.size() != r[0].Extent.Size || slices.ContainsFunc(r, isAtomic) {
+		// A placeholder stands before a whole run, and needs all the values that it writes.
+		hasLateValue := func(a *check.Access) bool {
+			return a.Op == ir.Write && a.Args[3].Block == a.Block && places[a.Args[3].ID] > places[r[0].ID]
+		}
+		if r.size() != r[0].Extent.Size || slices.ContainsFunc(r, isAtomic) || slices.ContainsFunc(r, hasLateValue) {
 			r = r[:1]
 		}
 		runs = append(runs, r)

@@ -41,7 +41,7 @@ func placeholderOf(v *ir.Value) *granuleAccess {
 func insert(f *ir.Function, inserted *check.Inserted) {
 	list, accesses := check.FindAccesses(f)
 	idioms := findIdioms(f, list)
-	runs := findRuns(list, idioms.asAtomic)
+	runs := findRuns(f, list, idioms.asAtomic)
 	r := &pass{plan: planOf(inserted), granules: chooseGranules(f, runs, inserted.Aliased), sites: map[*ir.Value]*site{}}
 	r.plan.Options = inserted.Options
 	r.plan.paths = sync.OnceValue(func() *paths { return newPaths(inserted.Source) })
@@ -55,26 +55,16 @@ func insert(f *ir.Function, inserted *check.Inserted) {
 	pieces := r.findPieces(runs)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		r.Builder = b
-		markCopyEvents(b, v)
-		switch piece := pieces[v]; {
-		case piece == nil:
-		case v.Op != ir.Write && v == piece[0].Value:
+		if piece := pieces[v]; piece != nil {
 			r.checkAccess(piece, v.Op == ir.Read && imageWrites.has(v))
-		case v.Op == ir.Write && v == piece[len(piece)-1].Value:
-			// The placeholder needs all the values, so the earlier writes move here.
-			r.checkAccess(piece, false)
-			for _, write := range piece {
-				b.Append(write.Value)
-			}
-		case v.Op == ir.Write:
-			return nil
 		}
+		markCopyEvents(b, v)
 		return v
 	})
 	r.plan.addObjects(f, r.granules)
 }
 
-// findPieces returns, for each access that may race, the run with which it shares its placeholders.
+// findPieces returns, by their first accesses, the runs that may race and that share their placeholders.
 func (r *pass) findPieces(runs []run) map[*ir.Value]run {
 	pieces := map[*ir.Value]run{}
 	for _, whole := range runs {
@@ -82,9 +72,7 @@ func (r *pass) findPieces(runs []run) map[*ir.Value]run {
 			continue
 		}
 		for _, piece := range whole.split(granuleOf(r.granules, whole[0])) {
-			for _, a := range piece {
-				pieces[a.Value] = piece
-			}
+			pieces[piece[0].Value] = piece
 		}
 	}
 	return pieces
