@@ -67,6 +67,7 @@ type corpusFile struct {
 	size     int64
 	modified time.Time
 	squeezed string   // see squeeze
+	filter   filter   // of squeezed
 	whole    *program // nil until a search has matched the file
 }
 
@@ -95,10 +96,11 @@ func (c *corpus) refresh(roots []string) {
 			leftForRoot -= info.Size()
 			left -= info.Size()
 			file := known[path]
-			if file.size != info.Size() || !file.modified.Equal(info.ModTime()) {
+			if file.filter == nil || file.size != info.Size() || !file.modified.Equal(info.ModTime()) {
 				content, _ := readFile(path) // an unreadable file matches nothing
 				file = corpusFile{path: path, size: info.Size(), modified: info.ModTime()}
 				file.squeezed, _ = squeeze(content, false)
+				file.filter = newFilter(file.squeezed)
 			}
 			file.whole = nil
 			c.files = append(c.files, file)
@@ -162,6 +164,9 @@ func (c *corpus) bestMatches(t target) []match {
 	best := 1
 	for i := range c.files {
 		file := &c.files[i]
+		if !file.filter.mayContain(t.needle()) {
+			continue
+		}
 		index, score := t.find(file.squeezed)
 		if score < best || score == best && len(matches) == maxTies {
 			continue

@@ -30,6 +30,8 @@ type Finder struct {
 	latest *program // the one that was last asked about
 	saved  savedCopies
 	texts  map[string][]string // by path; see Lines
+	// hostFrames has the results of locateHost, as many findings share their host's stack.
+	hostFrames map[finding.Frame]finding.Frame
 }
 
 // Places says where to search.
@@ -47,6 +49,7 @@ type Places struct {
 // NewFinder returns a finder for the current process.
 func NewFinder(places Places) *Finder {
 	f := &Finder{preferred: places.SourceDirs, others: []string{places.WorkingDir}, texts: map[string][]string{}}
+	f.hostFrames = map[finding.Frame]finding.Frame{}
 	f.saved.dir = places.SaveDir
 	f.corpus.skip = places.SaveDir
 	for i, word := range places.Command {
@@ -81,24 +84,12 @@ func (f *Finder) Locate(found *finding.Finding, text string) {
 			}
 		}
 	}
-	if found.Race != nil {
-		f.locateAccesses(found.Race, text)
+	if found.Race == nil {
+		return
 	}
-}
-
-// locateAccesses fills in the frames of a race's accesses. A kernel may have many races that all list
-// the same accesses, so it remembers the results.
-func (f *Finder) locateAccesses(race *finding.Race, text string) {
-	for _, access := range race.Accesses {
-		for i, frame := range access.Stack {
-			p := f.programOf(text)
-			located, known := p.accessFrames[frame]
-			if !known {
-				located = frame
-				f.LocateFrame(&located, text)
-				p.accessFrames[frame] = located
-			}
-			access.Stack[i] = located
+	for _, access := range found.Race.Accesses {
+		for i := range access.Stack {
+			f.LocateFrame(&access.Stack[i], text)
 		}
 	}
 }
@@ -113,10 +104,16 @@ func (f *Finder) programOf(text string) *program {
 }
 
 func (f *Finder) locateHost(frame *finding.Frame) {
+	if located, known := f.hostFrames[*frame]; known {
+		*frame = located
+		return
+	}
+	original := *frame
 	if f.readNamedFile(frame) && !frame.InBindings() && !slices.Contains(f.hostFiles, frame.File) {
 		f.hostFiles = append(f.hostFiles, frame.File)
 		f.latest = nil // the next search must see this file
 	}
+	f.hostFrames[original] = *frame
 }
 
 // LocateFrame fills in a frame of the program with the given text. A frame that has its line already stays as it is.
@@ -125,7 +122,17 @@ func (f *Finder) LocateFrame(frame *finding.Frame, text string) {
 		return
 	}
 	p := f.programOf(text)
-	text = p.text
+	located, known := p.frames[*frame]
+	if !known {
+		located = *frame
+		f.locateIn(p, &located)
+		p.frames[*frame] = located
+	}
+	*frame = located
+}
+
+func (f *Finder) locateIn(p *program, frame *finding.Frame) {
+	text := p.text
 	line := p.physicalLine(frame.File, frame.Line)
 	named := *frame
 	exists := frame.File != finding.ProgramFile && f.readNamedFile(&named)

@@ -107,10 +107,13 @@ func (p *program) target(line, offset int) (target, bool) {
 	return t, true
 }
 
+// needle returns the text that any file must hold.
+func (t *target) needle() string { return t.squeezed[t.from:t.to] }
+
 // find returns the anchor's index in a squeezed file, where most of the program around it agrees.
 // The score says how much agrees, and is 0 if the place is not in the file.
 func (t *target) find(file string) (index, score int) {
-	needle := t.squeezed[t.from:t.to]
+	needle := t.needle()
 	at := 0
 	for range maxOccurrences {
 		next := strings.Index(file[at:], needle)

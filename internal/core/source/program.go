@@ -19,8 +19,8 @@ type program struct {
 	offsets  []int32         // for each byte of squeezed, its offset in the text
 	files    map[string]bool // the files in which its frames have been placed
 	searched bool            // the corpus has been brought up to date for it
-	// accessFrames has the results of Finder.locateAccesses.
-	accessFrames map[finding.Frame]finding.Frame
+	// frames has the results of Finder.LocateFrame.
+	frames map[finding.Frame]finding.Frame
 }
 
 // A section is a run of lines that a #line directive has renamed or renumbered.
@@ -49,7 +49,7 @@ func LineDirective(line string) (number int, file string, found bool) {
 func newProgram(text string) *program {
 	p := &program{lines: splitLines(text), sections: []section{{file: finding.ProgramFile, presumed: 1, physical: 1}}}
 	p.files = map[string]bool{}
-	p.accessFrames = map[finding.Frame]finding.Frame{}
+	p.frames = map[finding.Frame]finding.Frame{}
 	p.squeezed, p.offsets = squeeze(text, true)
 	for number := 1; number <= p.count(); number++ {
 		presumed, quoted, found := LineDirective(p.text[p.starts[number-1]:p.end(number)])

@@ -17,11 +17,21 @@ const savedLimit = 64 << 20
 // savedCopies keeps programs whose files were not found. They outlive the run.
 type savedCopies struct {
 	dir string
+	// The findings of a launch ask for one text again and again.
+	lastText, lastPath string
 }
 
 // path returns the file that holds the text. Its name is always the same, so that a
 // suppression can name it, and its directory depends on the text alone.
 func (s *savedCopies) path(text string) string {
+	if s.lastPath == "" || text != s.lastText {
+		s.lastText = text
+		s.lastPath = s.saveSomewhere(text)
+	}
+	return s.lastPath
+}
+
+func (s *savedCopies) saveSomewhere(text string) string {
 	if path, err := s.save(text); err == nil {
 		return path
 	}

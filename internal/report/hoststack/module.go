@@ -16,11 +16,12 @@ type module struct {
 	segments []elf.ProgHeader
 	symbols  []elf.Symbol
 	debug    *dwarf.Data
+	units    map[dwarf.Offset]*unit // those that have been read
 	known    map[uint64]finding.Stack
 }
 
 func openModule(path string) *module {
-	m := &module{known: map[uint64]finding.Stack{}}
+	m := &module{units: map[dwarf.Offset]*unit{}, known: map[uint64]finding.Stack{}}
 	file, err := elf.Open(path)
 	if err != nil {
 		return m
@@ -77,60 +78,26 @@ func (m *module) sourceFrames(pc uint64) (stack finding.Stack) {
 	if m.debug == nil {
 		return nil
 	}
-	entries := m.debug.Reader()
-	unit, err := entries.SeekPC(pc)
-	if err != nil {
+	u := m.unitAt(pc)
+	if u == nil {
 		return nil
 	}
-	lines, _ := m.debug.LineReader(unit)
-	line, found := findLine(lines, pc)
+	frame, found := u.lineAt(pc)
 	if !found {
 		return nil
 	}
-	directory, _ := unit.Val(dwarf.AttrCompDir).(string)
-	frame := finding.Frame{File: filePath(directory, line.File), Line: line.Line, Column: line.Column}
-	for _, function := range slices.Backward(m.functionsAt(entries, pc)) {
+	for _, function := range slices.Backward(m.functionsAt(u, pc)) {
 		frame.Function = m.name(function)
 		stack = append(stack, frame)
 		if function.Tag != dwarf.TagInlinedSubroutine {
 			return stack
 		}
 		frame = finding.Frame{Line: number(function, dwarf.AttrCallLine), Column: number(function, dwarf.AttrCallColumn)}
-		if file := number(function, dwarf.AttrCallFile); file < len(lines.Files()) {
-			frame.File = filePath(directory, lines.Files()[file])
+		if file := number(function, dwarf.AttrCallFile); file < len(u.files) {
+			frame.File = filePath(u.directory, u.files[file])
 		}
 	}
 	return append(stack, frame)
-}
-
-// findLine reads the whole table if it must: LineReader.SeekPC assumes that sequences
-// are sorted, and they are not when an optimiser gives main a section of its own.
-func findLine(lines *dwarf.LineReader, pc uint64) (dwarf.LineEntry, bool) {
-	row, next := dwarf.LineEntry{EndSequence: true}, dwarf.LineEntry{}
-	for lines != nil && lines.Next(&next) == nil {
-		if !row.EndSequence && row.Address <= pc && pc < next.Address {
-			return row, true
-		}
-		row = next
-	}
-	return row, false
-}
-
-// functionsAt returns the function of the current unit that holds pc, then the calls inlined there, outermost first.
-func (m *module) functionsAt(entries *dwarf.Reader, pc uint64) (functions []*dwarf.Entry) {
-	for {
-		entry, err := entries.Next()
-		if err != nil || entry == nil || entry.Tag == dwarf.TagCompileUnit {
-			return functions
-		}
-		if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
-			continue
-		}
-		ranges, _ := m.debug.Ranges(entry)
-		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= pc && pc < r[1] }) {
-			functions = append(functions, entry)
-		}
-	}
 }
 
 // name finds a function's name. The entry of an inlined call has none and refers to the function's definition,

@@ -3,6 +3,7 @@ package procmaps
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 )
 
@@ -22,10 +23,14 @@ func readFile(path string) (Mappings, error) {
 //	1000-2000 r-xp 00003000 08:01 7    /usr/bin/host
 func parse(text string) (all Mappings) {
 	for line := range strings.Lines(text) {
-		var m Mapping
-		var rights, device, inode string
-		_, err := fmt.Sscanf(line, "%x-%x %s %x %s %s", &m.Start, &m.End, &rights, &m.Offset, &device, &inode)
-		if err != nil {
+		fields := strings.SplitN(line, " ", 4)
+		if len(fields) < 4 {
+			continue
+		}
+		start, end, _ := strings.Cut(fields[0], "-")
+		rights := fields[1]
+		m := Mapping{Start: hexadecimal(start), End: hexadecimal(end), Offset: hexadecimal(fields[2])}
+		if m.End == 0 {
 			continue
 		}
 		m.Readable = strings.Contains(rights, "r")
@@ -37,4 +42,10 @@ func parse(text string) (all Mappings) {
 		all = append(all, m)
 	}
 	return all
+}
+
+// hexadecimal returns 0 for a text that is no number.
+func hexadecimal(digits string) uint64 {
+	n, _ := strconv.ParseUint(digits, 16, 64)
+	return n
 }

@@ -40,8 +40,8 @@ type launch struct {
 	// focusTarget replaces the user's configuration while Focus runs to a work-item of another group.
 	focusTarget *configuration
 	probed      probeResults
-	// expectsStop says that the next group will probably stop, as is likely at the start of a launch and after a stop.
-	// That group is interpreted at once, which saves compiling a probe.
+	// expectsStop says that the next group will probably stop. That is so after a stop, and at the start of a launch
+	// unless its kernel has lately run without one. That group is interpreted at once, which saves compiling a probe.
 	expectsStop bool
 	// interruptibleFrom is the clock before which the group ignores an interrupt; see recoverFromStuck.
 	interruptibleFrom uint64
@@ -73,9 +73,11 @@ type stopCause struct {
 }
 
 func newLaunch(s *Service, j *job.Job, replay *replay.Replay, p *program) *launch {
+	const quietLaunches = 4
+	sinceStop := s.counts[j.Kernel.Name] - s.stoppedIn[j.Kernel.Name]
 	return &launch{
 		service: s, job: j, replay: replay, program: p, number: s.launches, ordinal: s.counts[j.Kernel.Name],
-		grid: &j.Grid, total: j.Grid.GroupCount(), expectsStop: true,
+		grid: &j.Grid, total: j.Grid.GroupCount(), expectsStop: sinceStop <= quietLaunches,
 		histories: map[uint64]*history{}, verdicts: map[check.Bug]*verdict{}, stoppedAt: map[finding.Site]moment{},
 	}
 }

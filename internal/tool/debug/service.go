@@ -46,13 +46,14 @@ type Service struct {
 	interrupted atomic.Bool
 
 	// The mutex guards the fields from here to resumed.
-	mutex    sync.Mutex
-	programs []*program // in the order of their first launches
-	byKernel map[*kernel.Kernel]*program
-	launches int                         // how many have started
-	counts   map[string]int              // how many launches have started, by the kernel's name
-	seen     map[finding.Site]bool       // the findings that earlier launches have stopped at
-	watched  map[api.Region]*ir.DataType // the type of each region that Locate has returned
+	mutex     sync.Mutex
+	programs  []*program // in the order of their first launches
+	byKernel  map[*kernel.Kernel]*program
+	launches  int                         // how many have started
+	counts    map[string]int              // how many launches have started, by the kernel's name
+	stoppedIn map[string]int              // the count of the last launch that has stopped, likewise
+	seen      map[finding.Site]bool       // the findings that earlier launches have stopped at
+	watched   map[api.Region]*ir.DataType // the type of each region that Locate has returned
 
 	current    *launch                       // nil between launches
 	unreported map[check.Bug]finding.Finding // what the current launch has found so far, for Abandon
@@ -74,14 +75,15 @@ var _ api.Service = (*Service)(nil)
 // NewService returns a service with nothing to stop at. Its kernels must be loaded with kernel.Settings.Debug.
 func NewService(env *job.Environment) *Service {
 	s := &Service{
-		env:      env,
-		counts:   map[string]int{},
-		byKernel: map[*kernel.Kernel]*program{},
-		seen:     map[finding.Site]bool{},
-		watched:  map[api.Region]*ir.DataType{},
-		commands: make(chan command, 1),
-		stops:    make(chan api.Stop, 1),
-		closed:   make(chan struct{}),
+		env:       env,
+		counts:    map[string]int{},
+		stoppedIn: map[string]int{},
+		byKernel:  map[*kernel.Kernel]*program{},
+		seen:      map[finding.Site]bool{},
+		watched:   map[api.Region]*ir.DataType{},
+		commands:  make(chan command, 1),
+		stops:     make(chan api.Stop, 1),
+		closed:    make(chan struct{}),
 	}
 	s.resumed = sync.NewCond(&s.mutex)
 	s.configured.Store(&configuration{})
@@ -185,6 +187,7 @@ func (s *Service) announce(l *launch, cause *stopCause) {
 	l.saveUnreported()
 	s.interrupted.Store(false)
 	s.stops <- l.describe(cause)
+	s.stoppedIn[l.job.Kernel.Name] = l.ordinal
 	s.paused = true
 	s.awaited = false
 }

@@ -6,6 +6,7 @@ package session
 
 import (
 	"fmt"
+	"runtime"
 
 	"clinic/internal/core/device"
 	"clinic/internal/core/fault"
@@ -56,7 +57,7 @@ func OpenFor(launchFile string) (*Session, error) {
 	if err := pipeline.CheckNames(o.PrintAfter); err != nil {
 		return nil, fmt.Errorf("--print-after: %w", err)
 	}
-	ballast()
+	runtime.KeepAlive(ballast)
 	o.Engine = lineinfo.Engine(&o)
 	d, err := device.Load(o.Device, o.Limits...)
 	if err != nil {

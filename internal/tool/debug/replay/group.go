@@ -7,6 +7,7 @@ import (
 	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/interp"
@@ -78,24 +79,46 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	defer fault.Recover(&err)
 	g = &Group{replay: p, watcher: watcher, saved: map[page]bool{}}
 	g.Discard()
-	marked, err := p.build.Marked()
+	code, err := p.starter.stepped(p.kernel, p.build)
 	if err != nil {
 		return nil, err
 	}
-	settings := p.kernel.Settings()
-	yielding, yields, err := settings.Passes.AddYields(marked, p.build.Inserted)
-	if err != nil {
-		return nil, err
-	}
-	f, err := settings.Passes.ForInterpreter(yielding, p.build.Inserted.ExpandEvenly)
-	if err != nil {
-		return nil, err
-	}
-	if g.Stepper, err = interp.NewStepper(f, yields, settings.WavefrontSize, &p.bound.Launch, observer{g}); err != nil {
+	width := p.kernel.Settings().WavefrontSize
+	if g.Stepper, err = interp.NewStepper(code.f, code.yields, width, &p.bound.Launch, observer{g}); err != nil {
 		return nil, err
 	}
 	p.group = g
 	return g, nil
+}
+
+// steppedCode is the form of a build that a Group interprets.
+type steppedCode struct {
+	f      *ir.Function
+	yields *opt.Yields
+}
+
+func (s *Starter) stepped(k *kernel.Kernel, b *kernel.Build) (steppedCode, error) {
+	if code, known := s.steppedCodes[b]; known {
+		return code, nil
+	}
+	marked, err := b.Marked()
+	if err != nil {
+		return steppedCode{}, err
+	}
+	passes := &k.Settings().Passes
+	yielding, yields, err := passes.AddYields(marked, b.Inserted)
+	if err != nil {
+		return steppedCode{}, err
+	}
+	f, err := passes.ForInterpreter(yielding, b.Inserted.ExpandEvenly)
+	if err != nil {
+		return steppedCode{}, err
+	}
+	if s.steppedCodes == nil {
+		s.steppedCodes = map[*kernel.Build]steppedCode{}
+	}
+	s.steppedCodes[b] = steppedCode{f, yields}
+	return s.steppedCodes[b], nil
 }
 
 // Discard forgets what the group has printed and found, but leaves what it has written.

@@ -27,10 +27,11 @@ import (
 
 // A Replay is a launch that a debugger drives. One goroutine at a time may use it and its Group.
 type Replay struct {
-	kernel *kernel.Kernel
-	build  *kernel.Build
-	launch kernel.Launch
-	bound  *kernel.Bound
+	starter *Starter
+	kernel  *kernel.Kernel
+	build   *kernel.Build
+	launch  kernel.Launch
+	bound   *kernel.Bound
 
 	backup backup
 	saved  map[span]bool // the memory that the backup already has
@@ -46,7 +47,8 @@ type span struct {
 // A Starter starts replays, one at a time, and keeps the analyses that later launches of a kernel can use again.
 // The zero value is ready.
 type Starter struct {
-	surveyors map[*kernel.Build]*prove.Surveyor
+	surveyors    map[*kernel.Build]*prove.Surveyor
+	steppedCodes map[*kernel.Build]steppedCode
 }
 
 // Start binds a launch of a kernel whose program was loaded with kernel.Settings.Debug. The caller must call Finish.
@@ -55,7 +57,7 @@ func (s *Starter) Start(k *kernel.Kernel, launch *kernel.Launch) (p *Replay, err
 	if !k.Settings().Debug {
 		return nil, errors.New("the program was not loaded for debugging")
 	}
-	p = &Replay{kernel: k, launch: *launch, saved: map[span]bool{}}
+	p = &Replay{starter: s, kernel: k, launch: *launch, saved: map[span]bool{}}
 	if p.build, err = k.Build(k.RecipeFor(launch)); err != nil {
 		return nil, err
 	}
