@@ -23,6 +23,8 @@ type cluster struct {
 	ids idBounds
 	// byGlobalIDs and byGroups each hold the offsets of all members. The second has no global ids; see inGroups.
 	byGlobalIDs, byGroups spread
+	// offsets holds them too, which may say more than a form with a modulus.
+	offsets interval
 	// anywhere says that the object or the offset of some member is unknown.
 	anywhere bool
 
@@ -43,17 +45,21 @@ func (s spread) whole() form {
 	if s.steps == 0 {
 		return s.form
 	}
-	return form{s.constant, append(slices.Clip(s.terms), term{factor: s.step, hi: s.steps})}
+	return form{s.constant, append(slices.Clip(s.terms), term{factor: s.step, hi: s.steps}), s.modulus}
 }
 
 // union returns a spread that holds both. If their terms are not alike, it knows only their bounds.
 func (s spread) union(other spread) spread {
 	if compareTerms(s.terms, other.terms) != 0 {
+		if s.modulus != 0 || other.modulus != 0 {
+			return spread{form: form{modulus: 1}}
+		}
 		x, y := s.whole(), other.whole()
 		least := min(x.least(), y.least())
 		return spread{form{constant: least}, 1, max(x.greatest(), y.greatest()) - least}
 	}
-	union := spread{form: form{min(s.constant, other.constant), slices.Clone(s.terms)}}
+	modulus := commonDivisor(s.modulus, other.modulus)
+	union := spread{form: form{min(s.constant, other.constant), slices.Clone(s.terms), modulus}}
 	for i, theirs := range other.terms {
 		own := &union.terms[i]
 		own.lo = min(own.lo, theirs.lo)
@@ -61,6 +67,7 @@ func (s spread) union(other spread) spread {
 		if own.value != theirs.value {
 			own.value = nil
 		}
+		own.counter = nil
 	}
 	distance := max(s.constant, other.constant) - union.constant
 	union.step = commonDivisor(commonDivisor(s.step, other.step), distance)
@@ -92,6 +99,10 @@ func (a *launchAnalysis) single(access *candidate) *cluster {
 		return c
 	}
 	c.anywhere = false
+	c.offsets = anyOf(ir.I64)
+	if start == 0 {
+		c.offsets = a.at(access.Args[1], access.Block, 0)
+	}
 	c.ids = a.idBoundsIn(access.Block)
 	c.byGlobalIDs.form = offset
 	c.byGroups.form = a.inGroups(offset, access.Block)
@@ -127,6 +138,7 @@ func gatherSorted(singles []*cluster) *cluster {
 	}
 	c.anywhere = x.anywhere || y.anywhere
 	if !c.anywhere {
+		c.offsets = x.offsets.union(y.offsets)
 		c.ids = x.ids.union(y.ids)
 		c.byGlobalIDs = x.byGlobalIDs.union(y.byGlobalIDs)
 		c.byGroups = x.byGroups.union(y.byGroups)
@@ -244,6 +256,10 @@ func (s *overlapSearch) compare(x, y *cluster) {
 	}
 }
 
+func (c *cluster) endsBefore(other *cluster) bool {
+	return c.offsets.hi < maxMagnitude && c.offsets.hi+int64(c.extent.Size) <= other.offsets.lo
+}
+
 func (c *cluster) learnFromHalves() { c.meetsOther = c.halves[0].meetsOther && c.halves[1].meetsOther }
 
 // markAll records that each member may overlap another access.
@@ -260,8 +276,11 @@ func (a *launchAnalysis) mayOverlap(x, y *cluster) bool {
 	if x.anywhere || y.anywhere || a.mayRaceWithinItem(x, y) {
 		return true
 	}
+	if x.endsBefore(y) || y.endsBefore(x) {
+		return false
+	}
 	// Either equation may rule the overlap out. Global ids tell any two work-items apart directly,
 	// while group and local ids show what the work-items of one group have in common.
-	return a.newEquation(x, y, x.byGlobalIDs.whole(), y.byGlobalIDs.whole()).solvable() &&
-		a.newEquation(x, y, x.byGroups.whole(), y.byGroups.whole()).solvable()
+	return a.solvable(a.newEquation(x, y, x.byGlobalIDs.whole(), y.byGlobalIDs.whole())) &&
+		a.solvable(a.newEquation(x, y, x.byGroups.whole(), y.byGroups.whole()))
 }

@@ -18,24 +18,36 @@ func (a *launchAnalysis) expandCounter(phi *ir.Value, in *ir.Block, depth int) (
 	// The limits of a counter may depend on the counter itself, so only the depth ends the search.
 	a.search.counters++
 	defer func() { a.search.counters-- }()
+	first := a.linear(induction.Start, in, depth)
 	steps, ok := a.strideOf(induction)
-	if !ok || steps.unit == 0 || steps.lo < 0 && steps.hi > 0 {
-		return form{}, false
+	if !ok || steps.unit == 0 || steps.lo < 0 && steps.hi > 0 || !first.isExact() {
+		return first.wrapped(a.keptBits(phi, induction)), true
 	}
 	direction := int64(1)
 	if steps.lo < 0 {
 		direction = -1
 	}
-	first := a.linear(induction.Start, in, depth)
-	if !first.scalable(1) {
-		return form{}, false
-	}
 	distance := a.beyond(phi, first, direction, in, depth, 0)
-	f := first.plus(form{terms: []term{{factor: direction * steps.unit, hi: max(distance, 0) / steps.unit}}}, 1)
+	taken := term{counter: phi, factor: direction * steps.unit, hi: max(distance, 0) / steps.unit}
+	f := first.plus(form{terms: []term{taken}}, 1)
+	if !f.scalable(1) {
+		return first.wrapped(a.keptBits(phi, induction)), true
+	}
 	// A form without an id is worse than the counter's own interval, unless it lies within that.
 	bounds := a.at(phi, in, 0)
-	hasID := slices.ContainsFunc(f.terms, func(t term) bool { return t.id != id{} })
-	return f, f.scalable(1) && (hasID || f.greatest() <= bounds.hi && f.least() >= bounds.lo)
+	return f, f.hasID() || f.greatest() <= bounds.hi && f.least() >= bounds.lo
+}
+
+// keptBits returns how many low bits of a counter never change, even if it wraps.
+func (a *launchAnalysis) keptBits(phi *ir.Value, induction analysis.Induction) int {
+	kept := int(phi.Type.Bits())
+	for _, increment := range slices.Concat(induction.Paths...) {
+		kept = min(kept, int(increment.Operation.Type.Bits()))
+		if increment.Amount != nil {
+			kept = min(kept, int(a.intervalOf(increment.Amount).zeros))
+		}
+	}
+	return kept
 }
 
 // A stride is what one round adds to a counter: a multiple of unit from lo to hi.
@@ -98,7 +110,7 @@ func (a *launchAnalysis) beyond(v *ir.Value, start form, direction int64, in *ir
 	if steps > 0 { // the counter's own form is what is being worked out
 		own = a.linear(v, in, depth)
 	}
-	if own.scalable(1) {
+	if own.isExact() {
 		distance = form{}.plus(own.plus(start, -1), direction).greatest()
 	}
 	if steps == maxSteps || v.Op == ir.Const || !a.goesOn(depth) {

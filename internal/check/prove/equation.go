@@ -41,6 +41,12 @@ func (a *launchAnalysis) newEquation(x, y *cluster, xOffset, yOffset form) *equa
 		}
 	}
 	xTerms, yTerms := a.withoutSharedValues(x, y, xOffset.terms, yOffset.terms, local)
+	e.addDifference(xTerms, yTerms, commonDivisor(xOffset.modulus, yOffset.modulus))
+	return e
+}
+
+// addDifference gives an equation its digits, from the terms of two forms with some modulus. It changes yTerms.
+func (e *equation) addDifference(xTerms, yTerms []term, modulus int64) {
 	for _, t := range xTerms {
 		matches := func(other term) bool { return t.id != id{} && other.id == t.id && other.factor == t.factor }
 		i := slices.IndexFunc(yTerms, matches)
@@ -56,8 +62,26 @@ func (a *launchAnalysis) newEquation(x, y *cluster, xOffset, yOffset form) *equa
 	for _, t := range yTerms {
 		e.addDigit(term{factor: -t.factor, lo: t.lo, hi: t.hi})
 	}
+	if modulus != 0 {
+		e.digits = slices.DeleteFunc(e.digits, func(t term) bool { return t.id == id{} && t.factor%modulus == 0 })
+		beyondAll := 1024 * maxMagnitude / modulus
+		e.addDigit(term{factor: modulus, lo: -beyondAll, hi: beyondAll})
+	}
 	slices.SortStableFunc(e.digits, func(p, q term) int { return cmp.Compare(q.factor, p.factor) })
-	return e
+	e.mergeDenseDigits()
+}
+
+// mergeDenseDigits lets a digit without an id absorb the one before it, if it fills all the gaps between the values of
+// that one. The sums stay the same, and the search has fewer choices. The digits must be sorted.
+func (e *equation) mergeDenseDigits() {
+	for i := len(e.digits) - 1; i > 0; i-- {
+		heavy, light := e.digits[i-1], e.digits[i]
+		ratio := heavy.factor / light.factor
+		if heavy.id == (id{}) && light.id == (id{}) && heavy.factor%light.factor == 0 && ratio <= light.hi-light.lo+1 {
+			e.digits[i-1] = term{factor: light.factor, lo: light.lo + ratio*heavy.lo, hi: light.hi + ratio*heavy.hi}
+			e.digits = slices.Delete(e.digits, i, i+1)
+		}
+	}
 }
 
 // addDigit makes the factor positive, and merges the digits without an id that have the same factor.
@@ -77,11 +101,17 @@ func (e *equation) addDigit(t term) {
 }
 
 // solvable reports whether two different work-items may satisfy the equation.
-func (e *equation) solvable() bool {
+func (a *launchAnalysis) solvable(e *equation) bool {
+	return e.hasSolution(func(same []id) bool { return e.ordered(a.withImplied(same)) })
+}
+
+// hasSolution reports whether the equation may have a solution that is not excluded by the ids in which its two
+// work-items agree. What some ids exclude, more must exclude too.
+func (e *equation) hasSolution(excludes func(same []id) bool) bool {
 	choices := maxChoices
 	var search func(digits []term, low, high int64, same []id) bool
 	search = func(digits []term, low, high int64, same []id) bool {
-		if e.ordered(same) {
+		if excludes(same) {
 			return false
 		}
 		if len(digits) == 0 {
@@ -89,19 +119,24 @@ func (e *equation) solvable() bool {
 		}
 		// Only those values of the first digit are tried for which the others can still bring the sum within range.
 		digit := digits[0]
-		var restLow, restHigh int64
-		unit := digit.factor
+		var restLow, restHigh, restUnit int64
 		for _, t := range digits[1:] {
 			restLow += t.factor * t.lo
 			restHigh += t.factor * t.hi
-			unit = commonDivisor(unit, t.factor)
+			restUnit = commonDivisor(restUnit, t.factor)
 		}
+		unit := commonDivisor(digit.factor, restUnit)
 		if floorDivide(high, unit)*unit < low { // every sum is a multiple of unit, and none of those is within range
 			return false
 		}
 		first := max(digit.lo, -floorDivide(restHigh-low, digit.factor))
 		last := min(digit.hi, floorDivide(high-restLow, digit.factor))
-		for n := first; n <= last; n++ {
+		step := int64(1)
+		if restUnit != 0 && -unit < low && high < unit { // the sum must be 0, so the others must cancel the first digit
+			step = restUnit / unit
+			first = -floorDivide(-first, step) * step
+		}
+		for n := first; n <= last; n += step {
 			next := same
 			if n == 0 {
 				next = append(slices.Clip(same), digit.id)
@@ -123,17 +158,11 @@ func floorDivide(n, by int64) int64 {
 	return n / by
 }
 
-// ordered reports whether work-items that have some ids in common cannot race: they are one and the same,
+// ordered reports whether work-items that have some whole ids in common cannot race: they are one and the same,
 // or they are in one group and a barrier orders their accesses.
 func (e *equation) ordered(same []id) bool {
 	for d := range uint64(3) {
-		has := func(op ir.Op) bool {
-			return slices.ContainsFunc(same, func(own id) bool {
-				// An id is the same if it is as a whole, or if both its quotient and its remainder are.
-				otherPart := id{op, d, own.divisor, !own.quotient}
-				return own.op == op && own.dimension == d && (own.divisor == 0 || slices.Contains(same, otherPart))
-			})
-		}
+		has := func(op ir.Op) bool { return slices.Contains(same, id{op: op, dimension: d}) }
 		if !has(ir.GlobalID) && (!has(ir.GroupID) || !e.acrossGroups && !has(ir.LocalID)) {
 			return false
 		}

@@ -257,7 +257,7 @@ func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 
 func TestPrecedentNeedsAllThatDecidesTheAccesses(t *testing.T) {
 	const access = "; bad:i1 = WRITES @out, to, true"
-	const fromInput = "to:i64 = add x, word" + access
+	const fromInput = "to:i64 = read @in, word, true" + access
 	for name, test := range map[string]struct {
 		body    string
 		aliased int  // an object that shares its memory with another

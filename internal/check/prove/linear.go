@@ -24,6 +24,8 @@ type formSearch struct {
 	recent []blockForm
 	// defined has the results of formWhereDefined.
 	defined map[*ir.Value]form
+	// implied has the results of impliedBy.
+	implied map[id][]id
 	// counters is how many counters of loops are being expanded, one within the other.
 	counters int
 }
@@ -44,10 +46,11 @@ func (a *launchAnalysis) goesOn(depth int) bool {
 }
 
 // formOf returns the form of the signed value of v, as a block sees it. It follows the operations that compute v
-// back to the ids, as far as they are linear and cannot wrap. Whatever it cannot follow becomes a term of its own.
+// back to the ids, as far as they are linear. Whatever it cannot follow becomes a term of its own.
 func (a *launchAnalysis) formOf(v *ir.Value, in *ir.Block) form {
 	if a.search.recent == nil {
 		a.search.recent = make([]blockForm, a.f.ValueCount())
+		a.search.implied = map[id][]id{}
 		a.search.defined = map[*ir.Value]form{}
 	}
 	effort := a.search.effort
@@ -74,13 +77,21 @@ func (a *launchAnalysis) linear(v *ir.Value, in *ir.Block, depth int) form {
 	}
 	refusals := a.search.refusals
 	f, ok := a.expand(v, in, depth+1)
-	if !ok || !f.scalable(1) || len(f.terms) > maxTerms {
+	if !ok || !f.scalable(1) || len(f.terms) > maxTerms || f.modulus != 0 && !mayTellApart(f, r) {
 		f = a.opaque(v, in)
 	}
 	if a.search.refusals == refusals {
 		*recent = blockForm{f, in}
 	}
 	return f
+}
+
+// mayTellApart reports whether a form with a modulus is of more use than the interval of its value. That takes an id,
+// and room for all its values.
+func mayTellApart(f form, r interval) bool {
+	return slices.ContainsFunc(f.terms, func(t term) bool {
+		return t.id != id{} && uint64(t.hi-t.lo) <= uint64(r.hi-r.lo)
+	})
 }
 
 // formWhereDefined returns the form of v in its own block, which holds in all later ones too. A search that has gone
@@ -98,6 +109,10 @@ func (a *launchAnalysis) formWhereDefined(v *ir.Value) form {
 func (a *launchAnalysis) opaque(v *ir.Value, in *ir.Block) form {
 	// Terms of one value cancel, so they must count in the same unit, whatever more a block knows of its alignment.
 	r, zeros := a.at(v, in, 0), a.intervalOf(v).zeros
+	const keptBits = 36 // of a value that is too large to compute with
+	if vast := r.lo <= -maxMagnitude || r.hi >= maxMagnitude; vast && zeros < keptBits {
+		return form{terms: []term{{value: v, factor: 1 << zeros, hi: 1<<(keptBits-zeros) - 1}}}.wrapped(keptBits)
+	}
 	return form{terms: []term{{value: v, factor: 1 << zeros, lo: r.lo >> zeros, hi: r.hi >> zeros}}}
 }
 
@@ -110,6 +125,9 @@ func (a *launchAnalysis) expand(v *ir.Value, in *ir.Block, depth int) (form, boo
 		if a.keepsValue(v, in) {
 			return a.linear(v.Args[0], in, depth), true
 		}
+		if from := v.Args[0].Type; from != ir.I1 && v.Type != ir.I1 {
+			return a.linear(v.Args[0], in, depth).wrapped(int(min(from.Bits(), v.Type.Bits()))), true
+		}
 	case ir.Add, ir.Sub, ir.Mul, ir.Shl:
 		return a.expandArithmetic(v, in, depth)
 	case ir.And:
@@ -121,7 +139,10 @@ func (a *launchAnalysis) expand(v *ir.Value, in *ir.Block, depth int) (form, boo
 	case ir.SDiv, ir.UDiv, ir.SRem, ir.URem, ir.LShr, ir.AShr:
 		return a.expandDivision(v, in, depth)
 	case ir.Xor, ir.Or:
-		return a.expandSetBit(v, in, depth)
+		if f, ok := a.expandSetBit(v, in, depth); ok {
+			return f, true
+		}
+		return a.expandFlip(v, in, depth)
 	case ir.Phi:
 		return a.expandCounter(v, in, depth)
 	}
@@ -148,8 +169,12 @@ func (a *launchAnalysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) 
 		op = ir.Mul
 		yRange = exactly(1 << yRange.lo)
 	}
-	if _, fits := exactCorners(op, v.Type, xRange, yRange); !fits {
-		return form{}, false
+	_, fits := exactCorners(op, v.Type, xRange, yRange)
+	result := func(f form) form {
+		if fits {
+			return f
+		}
+		return f.wrapped(int(v.Type.Bits()))
 	}
 	if op == ir.Mul {
 		scaled, factor := x, yRange
@@ -160,14 +185,14 @@ func (a *launchAnalysis) expandArithmetic(v *ir.Value, in *ir.Block, depth int) 
 			return form{}, false
 		}
 		f := a.linear(scaled, in, depth)
-		return form{}.plus(f, factor.lo), f.scalable(factor.lo)
+		return result(form{}.plus(f, factor.lo)), f.scalable(factor.lo)
 	}
 	sign := int64(1)
 	if op == ir.Sub {
 		sign = -1
 	}
 	left, right := a.linear(x, in, depth), a.linear(y, in, depth)
-	return left.plus(right, sign), left.scalable(1) && right.scalable(1)
+	return result(left.plus(right, sign)), left.scalable(1) && right.scalable(1)
 }
 
 // clearBit returns a bit of v that is clear behind `if ((v ^ bit) > v)`, as in a sorting network, or 0.
@@ -195,34 +220,4 @@ func (a *launchAnalysis) expandSetBit(v *ir.Value, in *ir.Block, depth int) (for
 		}
 	}
 	return form{}, false
-}
-
-// expandDivision handles an id that is split into a row and a column, as by id / 16 and id % 16,
-// or by id >> 4 and id & 15.
-func (a *launchAnalysis) expandDivision(v *ir.Value, in *ir.Block, depth int) (form, bool) {
-	x, y := v.Args[0], a.at(v.Args[1], in, 0)
-	if other := a.at(x, in, 0); v.Op == ir.And && other.lo == other.hi {
-		x, y = v.Args[1], other
-	}
-	divisor := y.lo
-	switch {
-	case y.lo != y.hi || y.lo < 0:
-		return form{}, false
-	case v.Op == ir.And && y.lo&(y.lo+1) == 0:
-		divisor++
-	case (v.Op == ir.LShr || v.Op == ir.AShr) && y.lo < int64(v.Type.Bits())-1:
-		divisor = 1 << y.lo
-	case !v.Op.IsDivision():
-		return form{}, false
-	}
-	f := a.linear(x, in, depth)
-	if divisor < 1 || f.constant != 0 || len(f.terms) != 1 {
-		return form{}, false
-	}
-	whole := f.terms[0]
-	part, remainder := whole.parts(divisor)
-	if v.Op == ir.And || v.Op == ir.SRem || v.Op == ir.URem {
-		part = remainder
-	}
-	return form{terms: []term{part}}, whole.id != id{} && whole.id.divisor == 0 && whole.factor == 1 && whole.lo >= 0
 }

@@ -129,7 +129,7 @@ func TestCodeForSeparateBuffersDoesNotServeOverlappingOnes(t *testing.T) {
 }
 
 func TestAPrecedentLiftsLockstep(t *testing.T) {
-	r := newTrial(t, declarations+`to:i64 = add x, word; q:i1 = WRITES @out, to, true
+	r := newTrial(t, declarations+`to:i64 = read @in, word, true; q:i1 = WRITES @out, to, true
 		write @out, to, true, 1:i32 at asked`)
 	facts := r.Prove(r.launch)
 	before, after := r.orderOfAsked(t, facts), r.orderOfAsked(t, r.Precedent(r.launch, facts).Facts)

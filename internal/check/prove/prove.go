@@ -13,7 +13,8 @@
 //
 // To rule out a race, the prover writes the offsets of two accesses as linear forms in the work-items' ids (linear.go),
 // and shows that they cannot be equal for two work-items (equation.go). The same test finds the accesses that need
-// the lockstep of a wavefront (lockstep.go).
+// the lockstep of a wavefront (lockstep.go). An offset that may wrap is still known modulo a power of two, and one that
+// is made of quotients and remainders is followed by its parts (parts.go).
 //
 // Where reasoning fails, two kinds of experiment can still prove something:
 //

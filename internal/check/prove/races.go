@@ -174,9 +174,9 @@ func (a *launchAnalysis) mayShareObject(x, y *candidate, local bool) bool {
 
 // inGroups replaces global ids by group and local ids.
 func (a *launchAnalysis) inGroups(f form, in *ir.Block) form {
-	result := form{constant: f.constant}
+	result := form{constant: f.constant, modulus: f.modulus}
 	for _, t := range f.terms {
-		if d := t.id.dimension; t.id.op == ir.GlobalID && t.id.divisor == 0 {
+		if d := t.id.dimension; t.id == (id{op: ir.GlobalID, dimension: d}) {
 			result = result.plus(a.offsetForm(d), t.factor).
 				plus(a.idForm(id{op: ir.GroupID, dimension: d}, in), t.factor*int64(a.launch.Grid.Local[d])).
 				plus(a.idForm(id{op: ir.LocalID, dimension: d}, in), t.factor)

@@ -146,8 +146,8 @@ func TestARehearsalServesNoRangeThatChangesItsPattern(t *testing.T) {
 
 func TestADigestHasAllThatDecidesTheAccesses(t *testing.T) {
 	const access = "; bad:i1 = WRITES @out, to, true"
-	indexed := newTrial(t, declarations+readArgument+"to:i64 = add x, n"+access)
-	tested := newTrial(t, declarations+readArgument+"small:i1 = slt n, 4; to:i64 = add x, l"+access)
+	indexed := newTrial(t, declarations+readArgument+"to:i64 = mul x, n"+access)
+	tested := newTrial(t, declarations+readArgument+"small:i1 = slt n, 4; to:i64 = mul x, l"+access)
 	differs := func(r trial, c change) bool {
 		precedent := r.Precedent(r.launch, r.Prove(r.launch))
 		return precedent.Digest(r.launch) != precedent.Digest(r.changed(c))

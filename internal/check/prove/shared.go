@@ -61,7 +61,8 @@ func (a *launchAnalysis) foldLimits(terms []term, in *ir.Block, others []term, i
 
 // isBelow reports whether the branches before a block show that an id is less than a limit.
 func (a *launchAnalysis) isBelow(which id, limit *ir.Value, in *ir.Block) bool {
-	if which == (id{}) || which.divisor != 0 || a.intervals[limit.ID].lo < 0 {
+	bounds := a.intervals[limit.ID]
+	if !which.op.IsID() || which != which.whole() || bounds.lo < 0 || bounds.hi >= maxMagnitude {
 		return false
 	}
 	for _, copied := range a.idCopies[which] {

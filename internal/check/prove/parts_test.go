@@ -1,0 +1,123 @@
+package prove
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"clinic/internal/compiler/ir"
+)
+
+// indexed completes a case that computes the 32-bit index i from the 32-bit id t, with a write of that element.
+func indexed(body string) string {
+	return declarations + "t:i32 = trunc g; n:i32 = read @in, 0, true\n" + body +
+		"\nwide:i64 = sext i; to:i64 = mul wide, 4; bad:i1 = WRITES @out, to, true at asked\n"
+}
+
+// striding puts a case in a loop whose counter k starts at the id, and whose end nothing is known of.
+func striding(step int, body string) string {
+	return indexed(`jump head; head:; k:i32 = phi entry: t, body: next; more:i1 = ult k, n; branch more, body, end
+		body:; `+body) + fmt.Sprintf("next:i32 = add k, %d; jump head; end:", step)
+}
+
+func TestIndexesThatAreNotLinear(t *testing.T) {
+	const split = "s:i32 = add t, 3; low:i32 = urem s, 2; rest:i32 = udiv s, 2; middle:i32 = urem rest, 3; " +
+		"high:i32 = udiv s, 6; a:i32 = mul low, 64; b:i32 = mul middle, 16; ab:i32 = add a, b; "
+	for name, c := range map[string]struct {
+		text   string
+		proved bool
+	}{
+		"a sum that may wrap":          {indexed("i:i32 = add t, n"), true},
+		"a product that wraps":         {indexed("i:i32 = mul t, 0x40000001"), true},
+		"a product that wraps to zero": {indexed("i:i32 = mul t, 0x40000000"), false},
+		"a counter that may wrap":      {striding(8, "i:i32 = add k, 0"), true},
+		"one that may wrap to another": {striding(12, "i:i32 = add k, 0"), false},
+		"a ring":                       {indexed("s:i32 = add t, n; i:i32 = and s, 7"), true},
+		"a ring that is too small":     {indexed("s:i32 = add t, n; i:i32 = and s, 3"), false},
+		"a coprime stride":             {indexed("s:i32 = mul t, 4; i:i32 = urem s, 9"), true},
+		"a stride with a common part":  {indexed("s:i32 = mul t, 6; i:i32 = urem s, 9"), false},
+		"flipped bits":                 {indexed("m:i32 = and n, 63; i:i32 = xor t, m"), true},
+		"bits that the id flips":       {indexed("m:i32 = and t, 1; i:i32 = xor t, m"), false},
+		"a remainder of flipped bits": {
+			indexed("u:i32 = add t, 4; m:i32 = and n, 63; s:i32 = xor u, m; i:i32 = urem s, 9"), false,
+		},
+		"three parts":        {indexed(split + "i:i32 = add ab, high"), true},
+		"two of three parts": {indexed(split + "i:i32 = add a, high"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newTrial(t, c.text)
+			if proved := !r.LeavesPossibleRaces(r.Prove(r.launch)); proved != c.proved {
+				t.Errorf("proved: %v\n%v", proved, r.f)
+			}
+		})
+	}
+}
+
+// randomIndex returns some operations that lead from t and n to i, and a function that computes the same.
+func randomIndex(random *rand.Rand) (text string, compute func(t, n uint64) uint64) {
+	type operation struct {
+		op   ir.Op
+		x, y int // indexes of values, or y is negative for the constant
+		by   uint64
+	}
+	ops := []ir.Op{
+		ir.Add, ir.Add, ir.Add, ir.Sub, ir.Mul, ir.Mul, ir.Shl, ir.And, ir.Xor,
+		ir.URem, ir.SRem, ir.UDiv, ir.SDiv, ir.LShr,
+	}
+	constants := []uint64{1, 2, 3, 4, 6, 7, 8, 9, 15, 16, 1 << 30, 1<<31 - 1, 1<<32 - 3}
+	names := []string{"n", "t"}
+	var list []operation
+	var lines strings.Builder
+	for left := 1 + random.IntN(7); left > 0; left-- {
+		o := operation{ops[random.IntN(len(ops))], max(len(names)-1-random.IntN(3), 1), -1, 0}
+		o.by = constants[random.IntN(len(constants))]
+		second := fmt.Sprint(o.by)
+		if (o.op == ir.Add || o.op == ir.Sub || o.op == ir.Xor) && random.IntN(3) > 0 {
+			o.y = random.IntN(len(names))
+			second = names[o.y]
+		}
+		name := fmt.Sprint("v", left)
+		fmt.Fprintf(&lines, "%s:i32 = %v %s, %s\n", name, o.op, names[o.x], second)
+		names = append(names, name)
+		list = append(list, o)
+	}
+	return lines.String() + "i:i32 = add v1, 0", func(t, n uint64) uint64 {
+		values := []uint64{n, t}
+		for _, o := range list {
+			y := o.by
+			if o.y >= 0 {
+				y = values[o.y]
+			}
+			values = append(values, ir.Evaluator(o.op, ir.I32, ir.I32)(values[o.x], y, 0))
+		}
+		return values[len(values)-1]
+	}
+}
+
+// No index may be proved for which trying all work-items finds two that agree.
+func TestRandomIndexesHideNoRace(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	proved := 0
+	const trials = 3000
+	for range trials {
+		text, compute := randomIndex(random)
+		r := newTrial(t, indexed(text))
+		if r.LeavesPossibleRaces(r.Prove(r.launch)) {
+			continue
+		}
+		proved++
+		for _, n := range []uint64{0, 1, 5, 14, 1<<31 - 3, 1<<32 - 2, uint64(random.Uint32())} {
+			seen := map[uint64]bool{}
+			for id := range r.launch.Grid.Global[0] {
+				seen[compute(id, n)] = true
+			}
+			if uint64(len(seen)) < r.launch.Grid.Global[0] {
+				t.Fatalf("with n = %d, a race is proved away in\n%s", n, text)
+			}
+		}
+	}
+	if proved < trials/5 {
+		t.Errorf("only %d indexes are proved", proved)
+	}
+}
