@@ -28,10 +28,33 @@ func (s *Stop) Running() time.Duration {
 	return 0
 }
 
-// Request asks the runners to stop. Any goroutine may call it.
-func (s *Stop) Request() { s.requested.Store(1) }
+// These are the bits of Stop.requested.
+const (
+	forGood = 1 << iota
+	interrupted
+)
 
-// Requested reports whether Request was called. It returns false for a nil Stop.
+// Request asks the runners to stop. Any goroutine may call it.
+func (s *Stop) Request() { s.requested.Or(forGood) }
+
+// InterruptAfter asks the runners to stop after some time, but only until end is called. That reports whether the
+// time had come and nobody has called Request.
+func (s *Stop) InterruptAfter(patience time.Duration) (end func() (onlyInterrupted bool)) {
+	fired := make(chan struct{})
+	timer := time.AfterFunc(patience, func() {
+		s.requested.Or(interrupted)
+		close(fired)
+	})
+	return func() bool {
+		if timer.Stop() {
+			return false
+		}
+		<-fired
+		return s.requested.And(forGood) == interrupted
+	}
+}
+
+// Requested reports whether the runners are to stop. It returns false for a nil Stop.
 func (s *Stop) Requested() bool { return s != nil && s.requested.Load() != 0 }
 
 // RequestWhen calls due every 10 ms on another goroutine, and requests the stop once it returns true. Once end has

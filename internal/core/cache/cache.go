@@ -6,12 +6,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2"
 )
 
 // A Key names an entry.
@@ -67,6 +66,23 @@ func Put(key Key, data []byte) {
 		return
 	}
 	sum := sha256.Sum256(data)
-	_ = renameio.WriteFile(path, append(sum[:], data...), 0o600) // a full disk only costs time later
+	_ = replace(path, append(sum[:], data...)) // a full disk only costs time later
 	Trim(filepath.Dir(path), shardLimit)
+}
+
+// replace gives a file new contents, all at once. It does not wait for the disk, which may take longer than making the
+// entry did. After a crash of the machine, the checksum shows what is lost.
+func replace(path string, contents []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".new")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(contents)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // otherwise Trim will
+	}
+	return err
 }

@@ -9,14 +9,22 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/options"
+	"clinic/internal/exec/interp"
 	"clinic/internal/exec/jit"
 	"clinic/internal/exec/pipeline"
 )
 
-// machineCode is one variant of the kernel; see package variant.
-type machineCode struct {
-	*jit.Program
-	used map[*ir.Object]bool // the objects that it accesses
+// code is one variant of the kernel; see package variant.
+type code struct {
+	shape   launchShape
+	extents []uint64            // see prove.Facts
+	used    map[*ir.Object]bool // the objects that it accesses
+	f       *ir.Function        // without the checks that are proved; nothing may change it
+
+	interpreter engine.Program // nil until it is needed
+	payoff      payoff
+	machine     *jit.Program // nil until it is compiled
+	failed      bool         // some of its machine code cannot be made or loaded
 }
 
 // A launchShape is what machine code depends on besides the prover's facts.
@@ -39,27 +47,59 @@ type compileFailures struct {
 	notes       []string
 }
 
-// codeFor returns the code for a launch's groups from the given one on, or nil if the interpreter is to run them.
-// If code cannot be made or loaded, the interpreter stands in, unless the user has insisted on the JIT.
-func (d *Dispatcher) codeFor(launch *engine.Launch, p *plan, from uint64) (*machineCode, error) {
-	grid := &launch.Grid
-	err := fault.Catch(func() (err error) {
-		if p.code == nil {
-			p.code, err = d.findOrCompile(launch, p, grid.GroupCount()-from)
-		}
-		if p.code != nil {
-			err = p.code.Prepare(grid, from)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, d.fail(err)
+// codeFor returns the variant for the launches of a plan, which it makes if no earlier one serves them.
+func (d *Dispatcher) codeFor(launch *engine.Launch, p *plan) (_ *code, err error) {
+	if p.code != nil {
+		return p.code, nil
 	}
-	if p.code != nil && p.code.Unoptimised() != "" && d.failures.unoptimised == "" {
-		d.failures.unoptimised = p.code.Unoptimised()
+	shape := d.shapeOf(launch, p)
+	c, found := d.variants.Find(shape, p.facts)
+	if !found {
+		c, err = d.variants.Add(shape, p.facts, func(facts *prove.Facts) (*code, error) { return d.newCode(shape, facts) })
+	}
+	p.code = c
+	return c, err
+}
+
+func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (*code, error) {
+	f, err := d.settings.Passes.Specialise(d.f, d.prover, facts, d.inserted)
+	if err != nil {
+		return nil, err
+	}
+	c := &code{shape: shape, extents: facts.Extents, used: f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate), f: f}
+	if d.settings.Engine == options.Auto {
+		c.payoff = newPayoff(f, shape)
+	}
+	return c, nil
+}
+
+func (d *Dispatcher) interpreterFor(c *code) (_ engine.Program, err error) {
+	if c.interpreter == nil {
+		c.interpreter, err = interp.Compile(c.f, d.settings.WavefrontSize)
+	}
+	return c.interpreter, err
+}
+
+// compile makes what machine code a variant still lacks for the groups of a grid from the given one on. If that cannot
+// be made or loaded, the variant has failed and is left to the interpreter, unless the user has insisted on the JIT.
+func (d *Dispatcher) compile(c *code, grid *engine.Grid, from uint64) error {
+	err := fault.Catch(func() (err error) {
+		if c.machine == nil {
+			if c.machine, err = d.machineCode(c); err != nil {
+				return err
+			}
+		}
+		return c.machine.Prepare(grid, from)
+	})
+	c.failed = err != nil
+	if err != nil {
+		return d.fail(err)
+	}
+	if c.machine.Unoptimised() != "" && d.failures.unoptimised == "" {
+		d.failures.unoptimised = c.machine.Unoptimised()
 		d.note("runs as slower code, as it cannot be optimised", d.failures.unoptimised)
 	}
-	return p.code, nil
+	return nil
 }
 
 // fail records why there is no machine code. It returns the launch's error, which is nil if the interpreter stands in.
@@ -102,38 +142,15 @@ func (d *Dispatcher) shapeOf(launch *engine.Launch, p *plan) launchShape {
 	}
 }
 
-// findOrCompile returns code for a launch that has so many groups left, or nil if compiling would not pay yet.
-func (d *Dispatcher) findOrCompile(launch *engine.Launch, p *plan, groups uint64) (*machineCode, error) {
-	grid := &launch.Grid
-	shape := d.shapeOf(launch, p)
-	if code, found := d.variants.Find(shape, p.facts); found {
-		return code, nil
-	}
+func (d *Dispatcher) machineCode(c *code) (*jit.Program, error) {
 	if d.failures.err != nil {
 		return nil, d.failures.err
 	}
-	// The interpreter cannot hand over a group that it has started, which is why the estimate errs upwards.
-	expected := float64(d.interpreted) + interpretTime(p.facts, groups*grid.GroupSize())
-	if d.settings.Engine == options.Auto && !p.repeated && expected < float64(d.compileTime) {
-		return nil, nil
-	}
-	d.interpreted = 0
-	return d.variants.Add(shape, p.facts, func(facts *prove.Facts) (*machineCode, error) {
-		return d.compile(shape, facts)
-	})
-}
-
-func (d *Dispatcher) compile(shape launchShape, facts *prove.Facts) (*machineCode, error) {
-	f, err := d.settings.Passes.Specialise(d.f, d.prover, facts, d.inserted)
-	if err != nil {
-		return nil, err
-	}
-	used := f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate)
-	program, err := d.settings.Passes.MachineCode(f, jit.Options{
-		Local:        shape.local,
-		MaxGroups:    shape.maxGroups,
-		Extents:      facts.Extents,
-		SmallBuffers: shape.smallBuffers,
+	program, err := d.settings.Passes.MachineCode(c.f.Clone(), jit.Options{
+		Local:        c.shape.local,
+		MaxGroups:    c.shape.maxGroups,
+		Extents:      c.extents,
+		SmallBuffers: c.shape.smallBuffers,
 		Wavefront:    uint64(d.settings.WavefrontSize),
 		Target:       d.settings.Target,
 		Describe:     d.settings.Compiled != nil,
@@ -144,7 +161,9 @@ func (d *Dispatcher) compile(shape launchShape, facts *prove.Facts) (*machineCod
 		return nil, err
 	}
 	if d.settings.Compiled != nil {
-		d.settings.Compiled(f.Name, program.String())
+		d.settings.Compiled(c.f.Name, program.String())
 	}
-	return &machineCode{program, used}, nil
+	c.interpreter = nil
+	c.payoff.noteCompiled()
+	return program, nil
 }

@@ -1,15 +1,16 @@
 // Package dispatch chooses the engine for each launch of a checked kernel, and keeps the kernel's machine code.
 //
-// Compiling takes milliseconds, which a short launch never earns back. So with --engine auto a kernel is interpreted
-// while the time spent and expected stays below the cost of compiling it. The choice is made again between groups, so a
-// launch that turns out to be long changes to machine code on its way. That is not so if the kernel waits for other
-// work-items: a group could then wait for one that is left to the other engine, so one engine runs the whole launch.
+// Compiling takes from milliseconds to seconds, which many kernels never earn back. So with --engine auto a kernel is
+// interpreted until compiling it pays (payoff.go). The choice is made again between groups, so a launch that turns out
+// to be long changes to machine code on its way. That is not so if the kernel waits for other work-items: a group could
+// then wait for one that is left to the other engine, so one engine runs the whole launch.
 //
-// Machine code leaves out the checks that the prover has shown cannot fail:
+// Unless the user insists on the interpreter, both engines leave out the checks that the prover has shown cannot fail:
 //
 //   - plan.go proves each launch, and remembers the result. ranges.go proves many launches at once.
 //   - rehearsal.go and precedent.go prove more, from groups or launches that have run with their checks.
-//   - compile.go finds or compiles code for what is proved. It falls back on the interpreter if that fails.
+//   - compile.go makes variants of the kernel for what is proved, and compiles them.
+//     It falls back on the interpreter if that fails.
 package dispatch
 
 import (
@@ -47,9 +48,10 @@ type Dispatcher struct {
 	f           *ir.Function
 	inserted    *check.Inserted
 	yields      *opt.Yields   // nil unless the kernel may wait
-	compileTime time.Duration // an estimate
+	compileTime time.Duration // an estimate, for a variant that is not made yet
 	hasBarrier  bool          // if so, groups never share a vector
-	interpreter func() (engine.Program, error)
+	// unproved returns the interpreter's program with every check.
+	unproved func() (engine.Program, error)
 
 	mutex  sync.Mutex
 	prover *prove.Prover // nil until a launch needs it
@@ -59,18 +61,10 @@ type Dispatcher struct {
 	hasProof, hasPossibleRace atomic.Bool
 	past                      raceFreeLaunches
 
-	variants    variant.Cache[launchShape, *machineCode]
-	failures    compileFailures
-	interpreted time.Duration // the work since the last compilation
-	lines       *jit.Lines    // may be nil
+	variants variant.Cache[launchShape, *code]
+	failures compileFailures
+	lines    *jit.Lines // may be nil
 }
-
-// Rough costs. Compiling counts for a third of its time, as the code is often in the cache on disk.
-const (
-	interpretOperation = 3 * time.Nanosecond
-	compileKernel      = 5 * time.Millisecond
-	compileOperation   = 50 * time.Microsecond
-)
 
 // New takes a kernel that has its checks and is simplified. It compiles nothing yet.
 func New(f *ir.Function, inserted *check.Inserted, settings Settings) (*Dispatcher, error) {
@@ -83,11 +77,11 @@ func New(f *ir.Function, inserted *check.Inserted, settings Settings) (*Dispatch
 		f:           f,
 		inserted:    inserted,
 		yields:      yields,
-		compileTime: compileKernel + compileOperation*time.Duration(f.Size()),
+		compileTime: timeToCompile(f.Size() / usualShrinking),
 		hasBarrier:  f.Has(ir.Barrier),
 	}
 	d.variants.Exact = exactVariants
-	d.interpreter = sync.OnceValues(func() (engine.Program, error) {
+	d.unproved = sync.OnceValues(func() (engine.Program, error) {
 		unproved, err := settings.Passes.ForInterpreter(f, inserted.Expand)
 		if err != nil {
 			return nil, err
@@ -102,22 +96,30 @@ type Assignment struct {
 	Program engine.Program
 	// Granularity is what the ranges of groups should be multiples of.
 	Granularity uint64
-	// Used has the objects that the program accesses. It is nil for the interpreter, which may access all.
+	// Used has the objects that the program accesses. It is nil if that may be all.
 	Used map[*ir.Object]bool
 	// TimeSlice is how long the interpreter may go on starting groups before the caller asks again, or 0 for ever.
 	// It does not apply to a program that has Yields.
 	TimeSlice time.Duration
+	// Patience, unless it is 0, warns that the interpreter might take very long over one group. If the groups have not
+	// ended after this time, it would be better to undo them, to call GiveUp, and to ask again.
+	Patience time.Duration
 	// Rehearsal says to run only Granularity groups, and then to call Rehearsed in place of Spent. Of a program with
 	// Yields, it says to run one group, and any others for which that waits.
 	Rehearsal bool
-	// RaceFree, unless it is nil, is to be called if the whole launch has run this way without a race.
+	// RaceFree, unless it is nil, is to be called if the whole launch has run without a race.
 	RaceFree func(work time.Duration)
 	// Yields is nil unless the program has an ir.Yield, and so its groups must take turns.
 	Yields *opt.Yields
 
 	plan *plan
+	code *code // nil for a program with every check
 	// groups is how many are left to run, or 0 if their time says nothing about later launches.
 	groups uint64
+	// started is when the groups were given to an interpreter that has a TimeSlice.
+	started time.Time
+	// perGroup is how long the interpreter has taken for each group, by the clock. Spent sets it.
+	perGroup time.Duration
 }
 
 // Expected returns the work that the last launch like this one took, or 0 if that is not known.
@@ -136,50 +138,95 @@ func (a *Assignment) SetExpected(work time.Duration) {
 	}
 }
 
-// Assign chooses the engine for a launch's groups from the given one on.
-func (d *Dispatcher) Assign(launch *engine.Launch, from uint64) (Assignment, error) {
+// Assign chooses the engine for a launch's groups from the given one on. Previous is the last assignment of the same
+// launch, or a zero one.
+func (d *Dispatcher) Assign(launch *engine.Launch, from uint64, previous *Assignment) (_ Assignment, err error) {
+	a := Assignment{Granularity: 1, Yields: d.yields}
 	if d.settings.Engine == options.Interp {
-		return d.interpret(Assignment{Granularity: 1})
+		a.Program, err = d.unproved()
+		return a, err
 	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	p, err := d.plan(launch)
-	if err != nil {
-		return Assignment{}, err
-	}
 	grid := &launch.Grid
-	if from == 0 {
-		p.groups += grid.GroupCount()
+	a.Granularity = d.groupsPerVector(grid)
+	a.plan = previous.plan
+	a.code = previous.code
+	a.RaceFree = previous.RaceFree
+	if a.plan == nil {
+		err = d.begin(&a, launch, from)
 	}
-	granularity := d.groupsPerVector(grid)
-	if d.rehearsalPays(p, granularity, grid) {
-		return d.interpret(Assignment{Granularity: granularity, Rehearsal: true, plan: p})
+	if err != nil || a.Rehearsal {
+		return a, err
 	}
-	var raceFree func(time.Duration)
-	if from == 0 {
-		p, raceFree = d.followPrecedent(p, launch)
+	if a.code == nil {
+		if a.code, err = d.codeFor(launch, a.plan); err != nil {
+			return a, err
+		}
 	}
-	code, err := d.codeFor(launch, p, from)
-	if err != nil {
-		return Assignment{}, err
-	}
-	if code != nil {
-		return Assignment{
-			Program: code.Program, Granularity: code.Granularity(), Used: code.used, RaceFree: raceFree,
-			Yields: d.yields, plan: p, groups: grid.GroupCount() - from,
-		}, nil
-	}
-	interpreted := Assignment{Granularity: granularity, plan: p, groups: grid.GroupCount() - from}
-	if d.failures.err == nil {
-		interpreted.TimeSlice = d.compileTime - d.interpreted
-	}
-	return d.interpret(interpreted)
+	a.groups = grid.GroupCount() - from
+	err = d.chooseEngine(&a, launch, previous.perGroup)
+	return a, err
 }
 
-func (d *Dispatcher) interpret(a Assignment) (_ Assignment, err error) {
-	a.Yields = d.yields
-	a.Program, err = d.interpreter()
-	return a, err
+// begin gives the first assignment of a launch its plan, and makes it a rehearsal if that pays.
+func (d *Dispatcher) begin(a *Assignment, launch *engine.Launch, from uint64) (err error) {
+	if a.plan, err = d.plan(launch); err != nil {
+		return err
+	}
+	if from == 0 {
+		a.plan.groups += launch.Grid.GroupCount()
+	}
+	if d.rehearsalPays(a.plan, a.Granularity, &launch.Grid) {
+		a.Rehearsal = true
+		a.Program, err = d.unproved()
+	} else if from == 0 {
+		a.plan, a.RaceFree = d.followPrecedent(a.plan, launch)
+	}
+	return err
+}
+
+// chooseEngine completes an assignment that has its code. PerGroup is that of the launch's previous assignment.
+func (d *Dispatcher) chooseEngine(a *Assignment, launch *engine.Launch, perGroup time.Duration) (err error) {
+	c := a.code
+	a.Used = c.used
+	if c.machine != nil || d.settings.Engine == options.JIT || c.payoff.isDue(perGroup, a.groups) {
+		if err := d.compile(c, &launch.Grid, launch.Grid.GroupCount()-a.groups); err != nil {
+			return err
+		}
+	}
+	if c.machine != nil && !c.failed {
+		a.Program = c.machine
+		a.Granularity = c.machine.Granularity()
+		return nil
+	}
+	if !c.failed {
+		d.limitInterpreter(a, &launch.Grid)
+	}
+	a.Program, err = d.interpreterFor(c)
+	return err
+}
+
+// limitInterpreter makes sure that the dispatcher is asked again before the interpreter has taken too long.
+func (d *Dispatcher) limitInterpreter(a *Assignment, grid *engine.Grid) {
+	c := a.code
+	a.started = time.Now()
+	a.TimeSlice = c.payoff.timeSlice()
+	inOneGo := a.Granularity
+	if d.yields != nil {
+		inOneGo = a.groups
+	}
+	wavefront := uint64(d.settings.WavefrontSize)
+	if interpretTime(a.plan.facts, inOneGo*max(grid.GroupSize(), wavefront)) > float64(c.payoff.patience()) {
+		a.Patience = c.payoff.patience()
+	}
+}
+
+// GiveUp says that the interpreter is not to run the groups of an assignment that has a Patience, or any like them.
+func (d *Dispatcher) GiveUp(a *Assignment) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	a.code.payoff.makeDue()
 }
 
 // groupsPerVector returns the most groups that machine code may put in one vector. The interpreter runs multiples of
@@ -193,15 +240,17 @@ func (d *Dispatcher) groupsPerVector(grid *engine.Grid) uint64 {
 
 // interpretTime estimates the nanoseconds for some work-items, which may be more than a Duration holds.
 func interpretTime(facts *prove.Facts, items uint64) float64 {
-	return float64(interpretOperation) * facts.Work * float64(items)
+	return interp.NanosecondsPerOperation() * facts.Work * float64(items)
 }
 
-// Spent records the work that the groups of an assignment took, if none of them was stopped.
-func (d *Dispatcher) Spent(a *Assignment, work time.Duration) {
+// Spent records the work that some groups of an assignment took, if none of them was stopped.
+func (d *Dispatcher) Spent(a *Assignment, groups uint64, work time.Duration) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if a.TimeSlice > 0 {
-		d.interpreted += work
+		elapsed := time.Since(a.started)
+		a.code.payoff.spent += elapsed
+		a.perGroup = elapsed / time.Duration(groups)
 	}
 	d.ranges.noteWork(work)
 }
@@ -215,7 +264,9 @@ func (d *Dispatcher) ShowLines(lines *jit.Lines) {
 
 // Release frees the machine code. No launch may be running.
 func (d *Dispatcher) Release() {
-	for code := range d.variants.All {
-		code.Release()
+	for c := range d.variants.All {
+		if c.machine != nil {
+			c.machine.Release()
+		}
 	}
 }

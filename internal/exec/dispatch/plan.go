@@ -13,7 +13,7 @@ type plan struct {
 	facts *prove.Facts
 	// launches is nil unless the facts hold for a range; see ranges.go.
 	launches *prove.Range
-	code     *machineCode // nil while they are interpreted
+	code     *code // nil until it is needed
 
 	// lastWork is the nanoseconds of work in the last of them, or 0, and lastGroups is how many groups that had.
 	lastWork, lastGroups atomic.Uint64

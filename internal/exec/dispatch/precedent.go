@@ -48,6 +48,7 @@ func (d *Dispatcher) followPrecedent(p *plan, launch *engine.Launch) (*plan, fun
 	// A user who insists on the JIT wants to see all that it can do.
 	worthCompiling := d.settings.Engine == options.JIT || d.past.work >= d.compileTime
 	if d.past.digests[digest] && worthCompiling {
+		own.Facts.Work = p.facts.Work
 		own.repeat.facts = own.Facts
 		own.repeat.rehearsed = p.rehearsed
 		own.repeat.repeated = true

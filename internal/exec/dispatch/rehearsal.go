@@ -11,16 +11,13 @@ import (
 )
 
 // rehearsalPays reports whether to interpret some groups so that the others can skip checks. Interpreting a group costs
-// about as much as the race check of some hundred groups, or the initialisation check of some thousand.
+// about as much as the checks of some dozen groups, and putting that off for long would mean compiling twice.
 func (d *Dispatcher) rehearsalPays(p *plan, groups uint64, grid *engine.Grid) bool {
 	const mostWork = 1e8 // operations of one work-item
 	const manyGroups = 256
-	worthwhile := manyGroups * groups
-	switch {
-	case d.settings.Engine == options.JIT:
+	worthwhile := 64 * groups
+	if d.settings.Engine == options.JIT {
 		worthwhile = 2 * groups // a user who insists on the JIT wants to see all that it can do
-	case !p.facts.RehearsesRaces && interpretTime(p.facts, groups*grid.GroupSize()) > float64(d.compileTime):
-		worthwhile = 4096 * groups // a short rehearsal is not put off so long, as that would mean compiling twice
 	}
 	// A breakpoint of GDB's would miss an interpreted group.
 	watchedByGDB := d.lines != nil && d.lines.Listener == llvm.GDB

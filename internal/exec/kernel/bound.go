@@ -2,8 +2,10 @@ package kernel
 
 import (
 	"cmp"
+	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"clinic/internal/check"
 	"clinic/internal/check/footprint"
@@ -12,6 +14,7 @@ import (
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
+	"clinic/internal/exec/dispatch"
 	"clinic/internal/exec/objects"
 	"clinic/internal/exec/threads"
 )
@@ -37,6 +40,10 @@ type Bound struct {
 	newHost        func() threads.Host // the method threadHost, which would be allocated anew at each use
 	firstHost      Host
 	firstHostTaken atomic.Bool
+
+	// mayRestart says that the caller of Run starts the launch again after errTooSlow; see restart.go.
+	mayRestart, hasBackup bool
+	backup                memory.Backup
 
 	shadowsBound bool
 	failed       bool   // so its threads may have left it in disorder, and it is not reused
@@ -70,17 +77,30 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	k.lastBuild.Store(b)
 	bound := b.bind(launch) // the shadows wait until it is known which of them the code uses
 	defer bound.Close()
-	if launch.ReuseFindings {
-		bound.Info.History = &b.history
+	defer bound.backup.Discard()
+	finished, err := bound.runWhole(launch)
+	if errors.Is(err, errTooSlow) {
+		bound.restart(launch, bound.backup.Restore)
+		finished, err = bound.runWhole(launch)
 	}
-	bound.interim.begin(launch.Interim)
-	finished, err := bound.Run(b, 0, bound.Grid.GroupCount(), k.program.settings.Threads)
-	if err := cmp.Or(err, bound.interim.end()); err != nil {
+	if err != nil {
 		return Result{}, err
 	}
 	result = bound.Result(finished)
 	result.Notes = b.dispatcher.TakeNotes()
 	return result, nil
+}
+
+// runWhole runs all groups of a launch that has just been bound.
+func (bound *Bound) runWhole(launch *Launch) (finished uint64, err error) {
+	b := bound.build
+	if launch.ReuseFindings {
+		bound.Info.History = &b.history
+	}
+	bound.mayRestart = true
+	bound.interim.begin(launch.Interim)
+	finished, err = bound.Run(b, 0, bound.Grid.GroupCount(), b.kernel.program.settings.Threads)
+	return finished, cmp.Or(bound.interim.end(), err)
 }
 
 // Bind gives memory to all objects of a launch. The caller must call Close or Abandon.
@@ -112,6 +132,8 @@ func (bound *Bound) begin(b *Build, launch *Launch) {
 	bound.build = b
 	bound.args = launch.Args
 	bound.shadowsBound = false
+	bound.mayRestart = false
+	bound.hasBackup = false
 	bound.suspects = nil
 	bound.printing = printing{}
 	bound.output = nil
@@ -120,10 +142,14 @@ func (bound *Bound) begin(b *Build, launch *Launch) {
 // Rebind starts the launch again, as if no group had run. Restore is called when the launch has no memory of its own,
 // and has to give the buffers and variables their earlier contents.
 func (bound *Bound) Rebind(launch *Launch, restore func()) {
+	bound.restart(launch, restore)
+	bound.bindShadows(nil)
+}
+
+func (bound *Bound) restart(launch *Launch, restore func()) {
 	bound.Table.Unbind()
 	restore()
 	bound.begin(bound.build, launch)
-	bound.bindShadows(nil)
 }
 
 func (bound *Bound) bindShadows(used map[*ir.Object]bool) {
@@ -140,23 +166,30 @@ func (bound *Bound) Run(b *Build, first, end uint64, maxThreads int) (finished u
 	failedBefore := bound.failed
 	bound.failed = true // in case of a panic
 	finished = first
+	var assigned dispatch.Assignment
+	var work time.Duration
 	for stopped := false; finished < end && !stopped && err == nil; {
+		if assigned, err = bound.assign(b, finished, &assigned, maxThreads); err != nil {
+			break
+		}
 		var outcome threads.Outcome
-		outcome, err = bound.runOnOneEngine(b, finished, end, maxThreads)
+		outcome, err = bound.runOnOneEngine(b, &assigned, finished, end, maxThreads)
 		finished += outcome.Finished
+		work += outcome.Time
 		stopped = outcome.Stopped
+	}
+	if err == nil && assigned.RaceFree != nil && finished == bound.Grid.GroupCount() && !bound.Log.Has(finding.DataRace) {
+		assigned.RaceFree(work)
 	}
 	bound.failed = failedBefore || err != nil
 	return finished, err
 }
 
 // runOnOneEngine runs groups from first on, for as long as the dispatcher's choice of an engine holds.
-func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) (threads.Outcome, error) {
-	assigned, err := b.dispatcher.Assign(&bound.Launch, first)
-	if err != nil {
-		return threads.Outcome{}, err
-	}
-	bound.bindShadows(assigned.Used) // the interpreter comes first if at all, and it needs every shadow
+func (bound *Bound) runOnOneEngine(
+	b *Build, assigned *dispatch.Assignment, first, end uint64, maxThreads int,
+) (threads.Outcome, error) {
+	bound.bindShadows(assigned.Used) // no later assignment of the launch uses more than the first
 	bound.suspects = nil
 	if assigned.Rehearsal {
 		bound.suspects = make([]bool, len(b.Function.Objects))
@@ -164,7 +197,7 @@ func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) 
 			end = min(end, first+assigned.Granularity)
 		}
 	}
-	outcome, err := threads.Run(threads.Work{
+	outcome, err := bound.runPatiently(assigned.Patience, threads.Work{
 		Launch:      &bound.Launch,
 		Program:     assigned.Program,
 		NewHost:     bound.newHost,
@@ -174,20 +207,20 @@ func (bound *Bound) runOnOneEngine(b *Build, first, end uint64, maxThreads int) 
 		MaxThreads:  maxThreads,
 		Expected:    assigned.Expected(),
 		TimeSlice:   assigned.TimeSlice,
-		Waiting:     bound.waiting(&assigned, maxThreads),
+		Waiting:     bound.waiting(assigned, maxThreads),
 	})
+	if errors.Is(err, errTooSlow) {
+		b.dispatcher.GiveUp(assigned)
+	}
 	bound.noteDeadlock(first, &outcome, assigned.Yields)
 	assigned.SetExpected(outcome.Time)
 	if err != nil || outcome.Stopped {
 		return outcome, err
 	}
 	if assigned.Rehearsal {
-		return outcome, b.dispatcher.Rehearsed(&assigned, &bound.Launch, bound.suspects)
+		return outcome, b.dispatcher.Rehearsed(assigned, &bound.Launch, bound.suspects)
 	}
-	if assigned.RaceFree != nil && outcome.Finished == bound.Grid.GroupCount() && !bound.Log.Has(finding.DataRace) {
-		assigned.RaceFree(outcome.Time)
-	}
-	b.dispatcher.Spent(&assigned, outcome.Time)
+	b.dispatcher.Spent(assigned, outcome.Finished, outcome.Time)
 	return outcome, nil
 }
 

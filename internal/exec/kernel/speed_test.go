@@ -169,21 +169,6 @@ func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
 }
 
 // Interpreting one group of this kernel takes longer than a whole launch with the shadows that it would remove.
-func TestLongRehearsalWaitsUntilItPays(t *testing.T) {
-	w, _ := workload.Named("matmul_tiled")
-	last := ""
-	k := loadShowingPlans(t, kerneltest.Compile(t, w.Source(), ""), options.Auto, llvm.Host(), &last)
-	launch := writtenLaunch(t, w.Launch(workload.Full))
-	for groups := launch.Grid.GroupCount(); groups < 5000; groups += launch.Grid.GroupCount() {
-		if _, err := k.Run(launch); err != nil {
-			t.Fatal(err)
-		}
-		if checked := noticeTopic.MatchString(last); checked != (groups < 4096) {
-			t.Fatalf("after %d groups, the plan is:\n%s", groups, last)
-		}
-	}
-}
-
 func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scattered) }
 
 // loadShowingPlans loads a kernel with every check on, and keeps the plan of its latest machine code in last.

@@ -126,6 +126,14 @@ func (t *Table) TracksUnwritten(view *memory.View) bool {
 		!view.Allocation.IsWritten(view.Range())
 }
 
+// WrittenOf returns the shadow that says what is written of a buffer, or nil if all of it counts as written.
+func (t *Table) WrittenOf(view *memory.View) []byte {
+	if !t.TracksUnwritten(view) {
+		return nil
+	}
+	return view.Allocation.Shadow()[view.Offset:][:view.Size]
+}
+
 // Overlap reports whether two buffers share any bytes. Either may be nil.
 func Overlap(a, b *memory.View) bool {
 	return a != nil && b != nil && a.Allocation != nil && a.Allocation == b.Allocation && a.Range().Overlaps(b.Range())

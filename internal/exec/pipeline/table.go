@@ -72,7 +72,7 @@ var (
 	}
 )
 
-// For the interpreter, which uses no proof and so needs one form for all launches.
+// For a rehearsal and for --engine interp, which use no proof and so need one form for all launches.
 var interpreting = []pass{
 	{"expand-unproved", expandCopy, nil},
 	{"drop-proofs", plain(prove.DropProofs), nil},

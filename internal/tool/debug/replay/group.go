@@ -10,6 +10,7 @@ import (
 	"clinic/internal/compiler/opt"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
 	"clinic/internal/exec/interp"
 	"clinic/internal/exec/kernel"
 )
@@ -33,7 +34,7 @@ type Group struct {
 	replay  *Replay
 	watcher Watcher
 	host    *kernel.Host
-	undo    backup
+	undo    memory.Backup
 	saved   map[page]bool
 	// early lists the writes that are still to come, but that the initialisation check has already recorded.
 	early []earlyWrite
@@ -124,7 +125,7 @@ func (s *Starter) stepped(k *kernel.Kernel, b *kernel.Build) (steppedCode, error
 // Discard forgets what the group has printed and found, but leaves what it has written.
 func (g *Group) Discard() {
 	g.host = g.replay.bound.NewHost()
-	g.undo.discard()
+	g.undo.Discard()
 	clear(g.saved)
 	g.early = g.early[:0]
 }
@@ -140,7 +141,7 @@ func (g *Group) Undo() bool {
 	if !g.replay.bound.Info.CanUndo() {
 		return false
 	}
-	g.undo.restore()
+	g.undo.Restore()
 	g.Discard()
 	return true
 }
@@ -150,7 +151,7 @@ func (g *Group) Undo() bool {
 func (g *Group) Written(item int, object uint32) []byte {
 	subject := g.replay.Object(object)
 	if subject.View != nil {
-		return g.replay.writtenOf(subject.View)
+		return g.replay.bound.Table.WrittenOf(subject.View)
 	}
 	shadow := g.replay.bound.Table.Binding(object).Fields[uninit.Written]
 	if shadow != 0 && (endsWithGroup(subject.Space) || subject.PerLaunch) {
@@ -174,8 +175,8 @@ func (g *Group) Edit(item int, object uint32, offset uint64, data []byte) {
 		written = written[offset:][:len(data)]
 	}
 	if shared {
-		g.undo.add(contents)
-		g.undo.add(written)
+		g.undo.Add(contents)
+		g.undo.Add(written)
 	}
 	copy(contents, data)
 	for i := range written {
@@ -216,7 +217,7 @@ func (g *Group) save(object uint32, offset, size uint64) {
 	for number := offset / pageSize; number*pageSize < offset+size; number++ {
 		if key := (page{object, number}); !g.saved[key] {
 			g.saved[key] = true
-			g.undo.add(contents[number*pageSize : min((number+1)*pageSize, uint64(len(contents)))])
+			g.undo.Add(contents[number*pageSize : min((number+1)*pageSize, uint64(len(contents)))])
 		}
 	}
 }

@@ -22,7 +22,6 @@ import (
 	"clinic/internal/core/memory"
 	"clinic/internal/exec/jit"
 	"clinic/internal/exec/kernel"
-	"clinic/internal/exec/objects"
 )
 
 // A Replay is a launch that a debugger drives. One goroutine at a time may use it and its Group.
@@ -33,7 +32,7 @@ type Replay struct {
 	launch  kernel.Launch
 	bound   *kernel.Bound
 
-	backup backup
+	backup memory.Backup
 	saved  map[span]bool // the memory that the backup already has
 	group  *Group        // nil unless one is being stepped through
 }
@@ -83,21 +82,10 @@ func (s *Starter) surveyor(b *kernel.Build) *prove.Surveyor {
 	return s.surveyors[b]
 }
 
-// writable yields the objects that outlive the launch, and that the kernel may write.
-func (p *Replay) writable(yield func(uint32) bool) {
-	for i, o := range p.build.Function.Objects {
-		isWrittenBuffer := o.IsBuffer() && p.kernel.Writes(o.Param.Index)
-		isVariable := objects.IsAtProgramScope(o) && o.Space == ir.Global
-		if (isWrittenBuffer || isVariable) && !yield(uint32(i)) {
-			return
-		}
-	}
-}
-
 // saveWritten saves what the launch may write. Of a large buffer, that is only the range which written gives for it.
 func (p *Replay) saveWritten(written func() []memory.Range) {
 	const worthAProof = 1 << 20 // bytes
-	for object := range p.writable {
+	for object := range p.bound.Writable {
 		view := p.Object(object).View
 		if view == nil || view.Size < worthAProof {
 			p.saveObject(object)
@@ -114,7 +102,7 @@ func (p *Replay) saveWritten(written func() []memory.Range) {
 // SaveAll saves even the memory that the kernel is proved not to write. It must be called before the kernel computes
 // something that its code does not say, as it does after the user has assigned to a variable.
 func (p *Replay) SaveAll() {
-	for object := range p.writable {
+	for object := range p.bound.Writable {
 		p.saveObject(object)
 	}
 }
@@ -122,14 +110,14 @@ func (p *Replay) SaveAll() {
 func (p *Replay) save(contents []byte) {
 	if len(contents) > 0 && !p.saved[span{&contents[0], len(contents)}] {
 		p.saved[span{&contents[0], len(contents)}] = true
-		p.backup.add(contents)
+		p.backup.Add(contents)
 	}
 }
 
 func (p *Replay) saveBuffer(view *memory.View) {
 	if view != nil && view.Allocation != nil {
 		p.save(view.Allocation.Bytes()[view.Offset:][:view.Size])
-		p.save(p.writtenOf(view))
+		p.save(p.bound.Table.WrittenOf(view))
 	}
 }
 
@@ -140,14 +128,6 @@ func (p *Replay) saveObject(object uint32) {
 	} else {
 		p.save(p.build.Layout.VariableBytes(object))
 	}
-}
-
-// writtenOf returns the shadow that says what is written of a buffer, or nil if all of it counts as written.
-func (p *Replay) writtenOf(view *memory.View) []byte {
-	if !p.bound.Table.TracksUnwritten(view) {
-		return nil
-	}
-	return view.Allocation.Shadow()[view.Offset:][:view.Size]
 }
 
 // ObjectCount returns how many objects the launch has so far.
@@ -179,7 +159,7 @@ func (p *Replay) OrderMatters() bool {
 
 // Restart undoes all that has run.
 func (p *Replay) Restart() {
-	p.bound.Rebind(&p.launch, p.backup.restore)
+	p.bound.Rebind(&p.launch, p.backup.Restore)
 	p.group = nil
 }
 
@@ -277,7 +257,7 @@ func (p *Replay) Deadlocked() (group uint64, deadlocked bool) {
 
 // Finish ends the launch and frees its backup. The argument is the number of groups that have finished.
 func (p *Replay) Finish(finished uint64) kernel.Result {
-	defer p.backup.discard()
+	defer p.backup.Discard()
 	defer p.bound.Close()
 	if p.group != nil {
 		p.group.Commit()

@@ -1,4 +1,4 @@
-package replay
+package memory
 
 import (
 	"bytes"
@@ -8,12 +8,11 @@ import (
 	"sync"
 
 	"clinic/internal/core/fault"
-	"clinic/internal/core/memory"
 )
 
-// A backup has the earlier contents of some regions of memory, and can write them back. Where regions overlap, the
-// copy that was made first is the one that is restored.
-type backup struct {
+// A Backup has the earlier contents of some regions of memory, and can write them back. Where regions overlap, the
+// copy that was made first is the one that is restored. The zero value is empty.
+type Backup struct {
 	regions []region
 	storage []*storage
 }
@@ -61,24 +60,25 @@ func (r *region) each(visit func(number int, original, saved []byte)) {
 }
 
 // A storage holds the copy of a large region. It is reused, as fresh pages cost more than the copying.
-type storage struct{ *memory.Allocation }
+type storage struct{ *Allocation }
 
 var spareStorage sync.Pool
 
-func (b *backup) allocate(size int) []byte {
+func (b *Backup) allocate(size int) []byte {
 	if size <= pieceSize {
 		return make([]byte, size)
 	}
 	r, _ := spareStorage.Get().(*storage)
 	if r == nil || len(r.Bytes()) < size {
-		r = &storage{memory.Reserve(uint64(size), true)}
-		runtime.AddCleanup(r, (*memory.Allocation).Free, r.Allocation)
+		r = &storage{Reserve(uint64(size), true)}
+		runtime.AddCleanup(r, (*Allocation).Free, r.Allocation)
 	}
 	b.storage = append(b.storage, r)
 	return r.Bytes()
 }
 
-func (b *backup) add(contents []byte) {
+// Add makes a copy of some memory.
+func (b *Backup) Add(contents []byte) {
 	r := region{contents, b.allocate(len(contents)), make([]bool, (len(contents)+pieceSize-1)/pieceSize)}
 	r.each(func(number int, original, saved []byte) {
 		r.empty[number] = bytes.Equal(original, zeros[:len(original)])
@@ -89,9 +89,9 @@ func (b *backup) add(contents []byte) {
 	b.regions = append(b.regions, r)
 }
 
-// restore writes the copies back. It leaves the pieces that have not changed alone, because those may be memory of the
+// Restore writes the copies back. It leaves the pieces that have not changed alone, because those may be memory of the
 // host's that is read-only.
-func (b *backup) restore() {
+func (b *Backup) Restore() {
 	for _, r := range slices.Backward(b.regions) {
 		r.each(func(number int, original, saved []byte) {
 			if r.empty[number] {
@@ -104,9 +104,10 @@ func (b *backup) restore() {
 	}
 }
 
-func (b *backup) discard() {
+// Discard frees the copies, and leaves the backup empty.
+func (b *Backup) Discard() {
 	for _, r := range b.storage {
 		spareStorage.Put(r)
 	}
-	*b = backup{}
+	*b = Backup{}
 }

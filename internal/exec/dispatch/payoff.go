@@ -1,0 +1,70 @@
+package dispatch
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"clinic/internal/compiler/ir"
+	"clinic/internal/core/cache"
+)
+
+// These are rough times for making machine code, and for getting it from the cache on disk. Even that takes the JIT's
+// own passes, as the cache's key is their result.
+const (
+	compileKernel    = 12 * time.Millisecond
+	compileOperation = 130 * time.Microsecond
+	loadKernel       = time.Millisecond
+	loadOperation    = 8 * time.Microsecond
+)
+
+// usualShrinking is by how many times the proofs usually make a kernel smaller.
+const usualShrinking = 2
+
+func timeToCompile(operations int) time.Duration {
+	return compileKernel + compileOperation*time.Duration(operations)
+}
+
+// A payoff weighs the time that one variant spends in the interpreter against the price of its machine code.
+//
+// The code is made once the interpreter has taken a third of that price, or is about to. A kernel that has run for so
+// long will probably run for as long again, and later runs of the program will find the code in the cache.
+type payoff struct {
+	price time.Duration
+	spent time.Duration // by the clock
+	// note names an empty entry of the cache, which says that the variant has been compiled before. That only lowers
+	// the price, so it does no harm if the note is stale. It is "" if there is nothing to note.
+	note cache.Key
+}
+
+func newPayoff(f *ir.Function, shape launchShape) payoff {
+	var operations []byte
+	for v := range f.Values {
+		operations = binary.AppendUvarint(append(operations, byte(v.Op), byte(v.Type)), v.Int)
+	}
+	note := cache.NewKey("was compiled", f.Name, fmt.Sprint(shape), string(operations))
+	if _, wasCompiled := cache.Get(note); wasCompiled {
+		return payoff{price: loadKernel + loadOperation*time.Duration(f.Size())}
+	}
+	return payoff{price: timeToCompile(f.Size()), note: note}
+}
+
+func (p *payoff) noteCompiled() {
+	if p.note != "" {
+		cache.Put(p.note, nil)
+	}
+}
+
+// isDue reports whether to compile, given how long each of the groups that are left of a launch is likely to take.
+func (p *payoff) isDue(perGroup time.Duration, groups uint64) bool {
+	return float64(p.spent)+float64(perGroup)*float64(groups) >= float64(p.price/3)
+}
+
+func (p *payoff) makeDue() { p.spent = p.price }
+
+// timeSlice returns how long to interpret before asking again. That is long enough for the first groups' page faults
+// not to distort the estimate for the others.
+func (p *payoff) timeSlice() time.Duration { return p.price / 24 }
+
+// patience returns how long a time slice may take before it is better to start the launch again as machine code.
+func (p *payoff) patience() time.Duration { return p.price / 2 }

@@ -1,0 +1,41 @@
+package dispatch
+
+import (
+	"testing"
+	"time"
+
+	"clinic/internal/compiler/ir"
+)
+
+func TestCompilingIsDueAtAThirdOfItsPrice(t *testing.T) {
+	for _, c := range []struct {
+		spent, perGroup time.Duration
+		groups          uint64
+		due             bool
+	}{
+		{0, 0, 1 << 40, false},
+		{time.Second - 1, 0, 1, false},
+		{time.Second, 0, 1, true},
+		{time.Second / 2, time.Millisecond, 499, false},
+		{time.Second / 2, time.Millisecond, 500, true},
+		{0, time.Hour, 1 << 62, true},
+	} {
+		p := payoff{price: 3 * time.Second, spent: c.spent}
+		if p.isDue(c.perGroup, c.groups) != c.due {
+			t.Errorf("wrong for %+v", c)
+		}
+	}
+}
+
+func TestCodeThatWasCompiledBeforeIsCheaper(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	f := &ir.Function{Name: "k"}
+	first := newPayoff(f, launchShape{})
+	before := newPayoff(f, launchShape{})
+	first.noteCompiled()
+	after := newPayoff(f, launchShape{})
+	otherShape := newPayoff(f, launchShape{maxGroups: 2})
+	if before.price != first.price || otherShape.price != first.price || after.price >= first.price {
+		t.Errorf("the prices are %v, %v, %v and %v", first.price, before.price, after.price, otherShape.price)
+	}
+}
