@@ -76,7 +76,10 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		}
 		// Headers are copied now, as they may be changed or gone by the time of a finding or a capture.
 		from.Source = from.WholeSource(&p.platform.Device)
-		p.executable = &executable{Program: b.program, from: from, users: 1, recorded: map[*kernel.Kernel]uint64{}}
+		p.executable = &executable{
+			Program: b.program, from: from, users: 1,
+			recorded: map[*kernel.Kernel]uint64{}, brief: map[*kernel.Kernel]bool{},
+		}
 	}
 	if done != nil {
 		p.platform.callbacks.add(done)

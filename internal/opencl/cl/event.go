@@ -64,7 +64,8 @@ type Event struct {
 	status    Status
 	times     [Queued + 1]uint64 // by status, if the queue profiles
 	callbacks []eventCallback
-	awaited   bool // a thread waits on Platform.changed for its end
+	awaited   bool   // a thread waits on Platform.changed for its end
+	polls     uint32 // how often the host has asked for its status before its end
 
 	work              work
 	unmetDependencies int         // how many events must still end before it can run
@@ -210,8 +211,12 @@ func (e *Event) releaseCallbacks() {
 
 // Poll returns the event's status. If that shows the host the command's end, it counts as having waited for it.
 func (e *Event) Poll() Status {
+	if !e.ended() {
+		e.platform.runWhilePolled(e)
+	}
 	if e.ended() {
 		e.platform.observe(e)
+		e.platform.startWorkerSoon()
 	} else {
 		e.platform.startWorker()
 	}

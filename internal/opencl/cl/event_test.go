@@ -186,3 +186,23 @@ func (r *rig) waitForWorker() {
 		r.changed.Wait()
 	}
 }
+
+// The test holds the lock, so no worker can run the commands.
+func TestHostThatKeepsPollingRunsOnlyBriefCommands(t *testing.T) {
+	r := newRig(t)
+	b := r.buffer(4, 0)
+	pollsUntilEnd := func(e *Event) (polls int) {
+		for polls = 1; e.Poll() != Complete && polls < 100; {
+			polls++
+		}
+		return polls
+	}
+	if polls := pollsUntilEnd(r.fill(on(r.queue), b, 1, 0, 4)); polls != patientPolls+1 {
+		t.Errorf("a small fill took %d polls", polls)
+	}
+	k := r.kernel(r.program(), "put", b, 7)
+	if pollsUntilEnd(must(on(r.queue).Task(k))) < 100 {
+		t.Error("a poll has run the first launch of a kernel")
+	}
+	r.finish(r.queue)
+}

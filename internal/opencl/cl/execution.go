@@ -2,6 +2,7 @@ package cl
 
 import (
 	"slices"
+	"time"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/core/memory"
@@ -30,7 +31,8 @@ type execution struct {
 	// copies maps each read-only allocation that the kernel might write to the copy that the kernel gets instead.
 	copies map[*memory.Allocation]*memory.Allocation
 
-	watch launchWatch
+	watch   launchWatch
+	started time.Time // zero unless the host polls
 }
 
 // runningLaunch returns the launch that is running, or nil.
@@ -71,6 +73,9 @@ func (l *launch) endExecution() {
 	}
 	for _, copied := range x.copies {
 		copied.Free()
+	}
+	if !x.started.IsZero() {
+		l.executable.brief[l.code] = time.Since(x.started) <= briefLaunch
 	}
 	p.endWatch(&x.watch)
 	*x = execution{Launch: x.Launch, views: x.views}

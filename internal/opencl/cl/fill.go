@@ -39,7 +39,7 @@ func (r *Request) fill(command CommandType, to operand, pattern []byte) (*Event,
 			if to.buffer != nil {
 				to.buffer.storage.Fill(row, pattern)
 			} else {
-				memory.Repeat(to.row(row), pattern)
+				memory.Repeat(Address(row.Start).Bytes(row.Size()), pattern)
 			}
 		}
 	}})

@@ -78,7 +78,7 @@ func (m *inFlightMemory) digest() digest {
 	add := func(bytes []byte) { sum = sum*31 + maphash.Bytes(digestSeed, bytes) }
 	err := catchFaults(func() error {
 		for _, row := range m.layout.eachRow() {
-			bytes := m.row(row)
+			bytes := Address(row.Start).Bytes(row.Size())
 			if !m.sampled {
 				add(bytes)
 				continue

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"slices"
+	"time"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/core/memory"
@@ -101,6 +102,9 @@ func (l *launch) prepare(e *Event) {
 	x.bindArguments()
 	l.number = p.scheduler.started
 	x.WantFootprints = p.checksRaces() && checked && l.mustRecord()
+	if p.scheduler.polled {
+		x.started = time.Now()
+	}
 	p.startWatchdog()
 }
 

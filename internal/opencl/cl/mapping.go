@@ -176,9 +176,7 @@ func (r *mapCommand) prepare(e *Event) {
 	}
 	r.active = !r.unmap
 	if r.active && r.write {
-		for _, row := range r.layout.eachRow() {
-			r.markWritten(row)
-		}
+		r.markWritten()
 	}
 }
 

@@ -57,6 +57,7 @@ type executable struct {
 	users int // counts the program, and its kernel objects that are not yet destroyed
 	// recorded says how much of its recordingAllowance each kernel has used.
 	recorded map[*kernel.Kernel]uint64
+	brief    map[*kernel.Kernel]bool // see isBrief
 }
 
 func (p *Platform) dropExecutable(x *executable) {

@@ -43,6 +43,7 @@ type scheduler struct {
 	worker bool        // a worker exists
 	timer  *time.Timer // starts a worker
 	timed  bool        // the timer is set
+	polled bool        // the host has polled some command before its end
 	paused bool        // the process is exiting, and the host has not flushed, polled or waited since
 }
 

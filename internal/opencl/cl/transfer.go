@@ -28,20 +28,27 @@ func (o operand) appendClaims(claims []claim) []claim {
 	return append(claims, claim{o.buffer.storage, o.layout.extent(), o.write})
 }
 
-// row returns the bytes of one of the operand's rows. If the operand is written, the caller must write all of them.
-func (o operand) row(r memory.Range) []byte {
-	if o.buffer == nil {
-		return Address(r.Start).Bytes(r.End - r.Start)
+// span returns the operand's bytes from the first to the last, with the gaps. If the operand is written, the caller
+// must write all its rows.
+func (o operand) span() []byte {
+	extent := o.layout.extent()
+	switch {
+	case o.buffer == nil:
+		return Address(extent.Start).Bytes(extent.Size())
+	case !o.write:
+		return o.buffer.storage.Part(extent, memory.Reading)
+	case o.layout.hasGaps():
+		return o.buffer.storage.Part(extent, memory.Changing)
 	}
-	if o.write {
-		return o.buffer.storage.Part(r, memory.Replacing)
-	}
-	return o.buffer.storage.Part(r, memory.Reading)
+	return o.buffer.storage.Part(extent, memory.Replacing)
 }
 
-func (o operand) markWritten(r memory.Range) {
-	if o.buffer != nil {
-		o.buffer.storage.MarkWritten(r)
+func (o operand) markWritten() {
+	if o.buffer == nil || o.buffer.storage.IsWritten(o.layout.extent()) {
+		return
+	}
+	for _, row := range o.layout.joined().eachRow() {
+		o.buffer.storage.MarkWritten(row)
 	}
 }
 
@@ -254,13 +261,23 @@ func copyRows(from, to operand) {
 		from.layout = from.layout.joined()
 		to.layout = to.layout.joined()
 	}
-	for n, source := range from.layout.eachRow() {
-		target := to.layout.row(n)
-		if from.buffer != nil && to.buffer != nil && !to.buffer.isFineGrained() {
-			to.buffer.storage.CopyFrom(target.Start, from.buffer.storage.Allocation, source)
-			continue
-		}
-		copy(to.row(target), from.row(source))
-		to.markWritten(target)
+	if from.buffer == nil || to.buffer == nil || to.buffer.isFineGrained() {
+		copyBytes(from, to)
+		return
 	}
+	for n, source := range from.layout.eachRow() {
+		to.buffer.storage.CopyFrom(to.layout.row(n).Start, from.buffer.storage.Allocation, source)
+	}
+}
+
+// copyBytes is copyRows where all that is copied counts as written.
+func copyBytes(from, to operand) {
+	if from.layout.width == 0 {
+		return
+	}
+	source, target := from.span(), to.span()
+	for n, row := range from.layout.eachRow() {
+		copy(target[to.layout.row(n).Start-to.layout.start:], source[row.Start-from.layout.start:][:row.Size()])
+	}
+	to.markWritten()
 }
