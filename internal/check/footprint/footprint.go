@@ -28,8 +28,8 @@ var Check = &check.Check{
 
 // The shadows. A byte of one is 0xff if it is marked, and otherwise 0.
 var (
-	bytesRead    = ir.NewShadowField(ir.ShadowKind{Name: "bytesread"})
-	bytesWritten = ir.NewShadowField(ir.ShadowKind{Name: "byteswritten"})
+	BytesRead    = ir.NewShadowField(ir.ShadowKind{Name: "bytesread"})
+	BytesWritten = ir.NewShadowField(ir.ShadowKind{Name: "byteswritten"})
 	pagesTouched = ir.NewShadowField(ir.ShadowKind{Name: "pages"})
 )
 
@@ -43,10 +43,10 @@ const (
 // byteShadows returns the shadows in which an access marks its bytes.
 func byteShadows(a *check.Access) (fields []ir.Field) {
 	if a.Mode()&ir.Reads != 0 {
-		fields = append(fields, bytesRead)
+		fields = append(fields, BytesRead)
 	}
 	if a.Mode()&ir.Writes != 0 {
-		fields = append(fields, bytesWritten)
+		fields = append(fields, BytesWritten)
 	}
 	return fields
 }
@@ -106,14 +106,14 @@ func markAccesses(f *ir.Function, chosen func(*check.Access) bool) {
 }
 
 // Shadows are the fields that lead to a buffer's shadows.
-var Shadows = []ir.Field{bytesRead, bytesWritten, pagesTouched}
+var Shadows = []ir.Field{BytesRead, BytesWritten, pagesTouched}
 
 // TakeRanges returns the bytes of a buffer that a launch has touched, given the contents of the buffer's shadows.
 // It sets the shadows to zeros again.
 func TakeRanges(contents func(ir.Field) []byte) (read, written []memory.Range) {
 	pages := contents(pagesTouched)
 	defer clear(pages)
-	return takeMarked(contents(bytesRead), pages), takeMarked(contents(bytesWritten), pages)
+	return takeMarked(contents(BytesRead), pages), takeMarked(contents(BytesWritten), pages)
 }
 
 // markedRuns yields the ranges of marked bytes that start within a part of a shadow.

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"clinic/internal/check/footprint"
+	"clinic/internal/check/prove"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/memory"
@@ -34,21 +35,44 @@ func (key outlineKey) isLost(param int) bool { return key.lost[param] == 1 }
 // An outline is what is known of a kernel's outline, given which buffers are lost.
 type outline struct {
 	isFull func() bool
-	build  *Build // nil until it is first run
-	reads  []bool // by parameter, whether it reads the buffer
-	// known has the footprints of recent launches, if the outline reads no buffer.
-	known map[string][]Footprint
+
+	// These are set when it is first used.
+	build    *Build
+	reads    []bool // by parameter, whether it reads the buffer
+	surveyor func() *prove.Surveyor
+
+	// The footprints are remembered only if the outline reads no buffer.
+	footprints, extents recentLaunches
 }
 
-// maxKnownFootprints bounds outline.known, which then starts afresh.
-const maxKnownFootprints = 64
+// recentLaunches remembers what has been found for some launches, by their descriptions.
+type recentLaunches map[string][]Footprint
+
+// maxRecentLaunches bounds such a map, which then starts afresh.
+const maxRecentLaunches = 64
+
+func (recent *recentLaunches) get(launch *Launch, find func(*Launch) ([]Footprint, error)) ([]Footprint, error) {
+	description := describe(launch)
+	if known, found := (*recent)[description]; found {
+		return known, nil
+	}
+	footprints, err := find(launch)
+	if err != nil {
+		return nil, err
+	}
+	if *recent == nil || len(*recent) == maxRecentLaunches {
+		*recent = recentLaunches{}
+	}
+	(*recent)[description] = footprints
+	return footprints, nil
+}
 
 // outlineFor must be called with the lock of the program's outlines.
 func (k *Kernel) outlineFor(launch *Launch, lost footprint.Lost) (outlineKey, *outline) {
 	key := outlineKey{kernel: k}
 	flags := make([]byte, len(launch.Args))
 	for i, arg := range launch.Args {
-		if arg.Buffer != nil && lost(i) {
+		if arg.Buffer != nil && (k.Writes(i) || lost(i)) {
 			flags[i] = 1
 		}
 		key.shared = key.shared || arg.Buffer != nil && arg.Buffer.Shared
@@ -76,7 +100,24 @@ func (k *Kernel) CanRetrace(launch *Launch, lost footprint.Lost) bool {
 // Retrace returns as much of a launch's Result.Footprints as can be known without the contents of the lost buffers.
 // The views of those need only their addresses and sizes. It changes no buffer, and nothing may change the result.
 // The program may have been released.
-func (k *Kernel) Retrace(launch *Launch, lost footprint.Lost) (_ []Footprint, err error) {
+func (k *Kernel) Retrace(launch *Launch, lost footprint.Lost) ([]Footprint, error) {
+	return k.withOutline(launch, lost, func(o *outline) ([]Footprint, error) {
+		if slices.Contains(o.reads, true) {
+			return o.run(launch)
+		}
+		return o.footprints.get(launch, o.run)
+	})
+}
+
+// Extents is like Retrace, but runs nothing. For each argument it gives at most one range for the reads and one for
+// the writes, outside which Retrace would find nothing.
+func (k *Kernel) Extents(launch *Launch, lost footprint.Lost) ([]Footprint, error) {
+	return k.withOutline(launch, lost, func(o *outline) ([]Footprint, error) { return o.extents.get(launch, o.survey) })
+}
+
+func (k *Kernel) withOutline(
+	launch *Launch, lost footprint.Lost, use func(*outline) ([]Footprint, error),
+) (_ []Footprint, err error) {
 	defer fault.Recover(&err)
 	all := &k.program.outlines
 	all.Lock()
@@ -91,22 +132,7 @@ func (k *Kernel) Retrace(launch *Launch, lost footprint.Lost) (_ []Footprint, er
 			return nil, err
 		}
 	}
-	if slices.Contains(o.reads, true) {
-		return o.run(launch)
-	}
-	description := describe(launch)
-	if known, found := o.known[description]; found {
-		return known, nil
-	}
-	footprints, err := o.run(launch)
-	if err != nil {
-		return nil, err
-	}
-	if o.known == nil || len(o.known) == maxKnownFootprints {
-		o.known = map[string][]Footprint{}
-	}
-	o.known[description] = footprints
-	return footprints, nil
+	return use(o)
 }
 
 func (o *outline) compile(key outlineKey) (err error) {
@@ -116,6 +142,7 @@ func (o *outline) compile(key outlineKey) (err error) {
 	if o.build, err = k.BuildFrom(footprint.Outline(k.Function(), key.isLost), recipe); err != nil {
 		return err
 	}
+	o.surveyor = sync.OnceValue(func() *prove.Surveyor { return prove.NewSurveyor(o.build.Function) })
 	o.reads = make([]bool, len(k.Params))
 	for object := range o.build.Function.Accessed(ir.Read) {
 		if object.IsBuffer() {
@@ -125,7 +152,7 @@ func (o *outline) compile(key outlineKey) (err error) {
 	return nil
 }
 
-func (o *outline) run(launch *Launch) ([]Footprint, error) {
+func (o *outline) bind(launch *Launch) *Bound {
 	args := slices.Clone(launch.Args)
 	for i, arg := range args {
 		if view := arg.Buffer; view != nil && view.Allocation != nil && !o.reads[i] {
@@ -135,7 +162,30 @@ func (o *outline) run(launch *Launch) ([]Footprint, error) {
 			args[i].Buffer = &unread
 		}
 	}
-	bound := o.build.bind(&Launch{Grid: launch.Grid, Args: args, Stop: launch.Stop})
+	return o.build.bind(&Launch{Grid: launch.Grid, Args: args})
+}
+
+func (o *outline) survey(launch *Launch) ([]Footprint, error) {
+	bound := o.bind(launch)
+	defer bound.Abandon()
+	marked := o.surveyor().Written(&bound.Launch)
+	extents := make([]Footprint, len(launch.Args))
+	for i, object := range o.build.Function.Objects {
+		if object.Shadow == nil || !object.Shadow.Of.IsBuffer() || marked[i].Size() == 0 {
+			continue
+		}
+		switch extent := &extents[object.Shadow.Of.Param.Index]; object.Shadow.Field {
+		case footprint.BytesRead:
+			extent.Read = marked[i : i+1]
+		case footprint.BytesWritten:
+			extent.Written = marked[i : i+1]
+		}
+	}
+	return extents, nil
+}
+
+func (o *outline) run(launch *Launch) ([]Footprint, error) {
+	bound := o.bind(launch)
 	defer bound.Abandon()
 	if _, err := bound.Run(o.build, 0, bound.Grid.GroupCount(), o.build.kernel.program.settings.Threads); err != nil {
 		return nil, err

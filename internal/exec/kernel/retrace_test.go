@@ -63,13 +63,17 @@ func runAndRetrace(k *kernel.Kernel, launch *kernel.Launch) (kernel.Result, erro
 	launch.WantFootprints = true
 	result, err := k.Run(launch)
 	retraced, retraceErr := k.Retrace(launch, k.Writes)
-	if err := errors.Join(err, retraceErr); err != nil {
+	extents, extentsErr := k.Extents(launch, k.Writes)
+	if err := errors.Join(err, retraceErr, extentsErr); err != nil {
 		return result, err
 	}
 	for i, recorded := range result.Footprints {
 		isPart := covers(recorded.Read, retraced[i].Read) && covers(recorded.Written, retraced[i].Written)
 		if !isPart || k.CanRetrace(launch, k.Writes) && !cmp.Equal(recorded, retraced[i]) {
 			return result, fmt.Errorf("argument %d: recorded %v, but retraced %v", i, recorded, retraced[i])
+		}
+		if !covers(extents[i].Read, retraced[i].Read) || !covers(extents[i].Written, retraced[i].Written) {
+			return result, fmt.Errorf("argument %d: retraced %v, beyond the extents %v", i, retraced[i], extents[i])
 		}
 	}
 	result.Footprints = nil

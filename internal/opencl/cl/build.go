@@ -78,7 +78,7 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		from.Source = from.WholeSource(&p.platform.Device)
 		p.executable = &executable{
 			Program: b.program, from: from, users: 1,
-			recorded: map[*kernel.Kernel]uint64{}, brief: map[*kernel.Kernel]bool{},
+			traced: map[*kernel.Kernel]uint64{}, brief: map[*kernel.Kernel]bool{},
 		}
 	}
 	if done != nil {

@@ -19,9 +19,10 @@ type execution struct {
 	launch *launch
 
 	kernel.Launch
-	job    job.Job
-	views  []memory.View // the memory that Launch.Args point to
-	result kernel.Result
+	job     job.Job
+	views   []memory.View // the memory that Launch.Args point to
+	result  kernel.Result
+	tracing tracing
 
 	// foundBuffers are those that the kernel has reached through an address, and not through an argument.
 	foundBuffers []*Buffer
@@ -83,7 +84,7 @@ func (l *launch) endExecution() {
 }
 
 // withoutMemory returns the argument as a kernel gets it, except for its buffer.
-func (arg *argument) withoutMemory() kernel.Arg {
+func (arg argument) withoutMemory() kernel.Arg {
 	return kernel.Arg{Value: arg.value, Offset: arg.offset, LocalSize: arg.localSize, Set: arg.at}
 }
 

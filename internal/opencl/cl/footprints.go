@@ -5,13 +5,16 @@ package cl
 // shares a buffer that one of the two may write. But the rival may be enqueued after the launch has run.
 //
 // So most launches run without a record, and are only listed with their buffers as untraced. When a rival is about to
-// run, they are retraced from their arguments (see kernel.Retrace). That misses the accesses which depend on contents
-// that are lost by then. A kernel that overwrites such contents itself therefore records its footprints as it runs, if
-// its context allows rivals at all, until it has gone without a rival for long.
+// run, the prover narrows down what each launch can touch, which is enough if they work on different chunks of a
+// buffer. Otherwise they are retraced from their arguments (see kernel.Retrace).
+//
+// That misses the accesses which depend on contents that have changed by then. So if a context allows rivals at all,
+// a kernel with such accesses has its footprints found without delay, until it has gone without a rival for long.
 
 import (
 	"slices"
 
+	"clinic/internal/check/footprint"
 	"clinic/internal/core/memory"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/opencl/cl/order"
@@ -25,7 +28,7 @@ type claim struct {
 }
 
 func (c claim) conflictsWith(other claim) bool {
-	return (c.write || other.write) && c.bytes.Overlaps(other.bytes)
+	return c.storage == other.storage && (c.write || other.write) && c.bytes.Overlaps(other.bytes)
 }
 
 // claimants is what a storage knows of the commands that have claimed it.
@@ -39,48 +42,76 @@ type claimants struct {
 // An untracedClaim is that of a launch which has run without recording its footprint.
 type untracedClaim struct {
 	claim
+	stamp  order.Stamp
 	launch *launch
 }
 
 // maxUntraced bounds the untraced claims on a storage. Beyond it the older half is forgotten.
 const maxUntraced = 512
 
-// findRivals returns the untraced launches that are rivals of a command, and whether it has any rival at all.
-func findRivals(e *Event, claims []claim) (untraced []*launch, found bool) {
+// findRivals returns the untraced launches whose claims conflict with those of a command that they do not precede.
+// It also reports whether that goes for any command whose accesses are known.
+func findRivals(e *Event, claims []claim) (untraced []*launch, traced bool) {
 	for _, c := range claims {
 		s := &c.storage.claimants
 		if e.clock.CoversAll(s.writers) && (!c.write || e.clock.CoversAll(s.all)) {
 			continue
 		}
-		found = found || c.storage.history.MayRace(c.bytes, c.write, e.clock)
+		traced = traced || c.storage.history.MayRace(c.bytes, c.write, e.clock)
 		for _, old := range s.untraced {
-			if old.launch.untraced && !e.clock.Covers(old.launch.event.stamp) && old.conflictsWith(c) {
-				old.launch.untraced = false
+			if !e.clock.Covers(old.stamp) && old.conflictsWith(c) && old.launch.untraced && old.launch.mayTouch(c) {
 				untraced = append(untraced, old.launch)
-				found = true
 			}
 		}
 	}
-	return untraced, found
+	return untraced, traced
 }
 
-// meetRivals is called before a command runs, and so before it destroys what its rivals have read. It retraces them.
-func (p *Platform) meetRivals(e *Event) error {
+// mayTouch reports whether a launch's narrowed claims, if it has any yet, conflict with a claim.
+func (l *launch) mayTouch(c claim) bool {
+	return l.narrowed == nil || slices.ContainsFunc(l.narrowed, c.conflictsWith)
+}
+
+// retraceRivals makes sure that the histories have the accesses of all the rivals of a command.
+// It reports whether there is any rival.
+func retraceRivals(e *Event, claims []claim) (found bool, err error) {
+	untraced, found := findRivals(e, claims)
+	if l, isLaunch := e.work.(*launch); isLaunch && (found || len(untraced) > 0) {
+		if err := l.narrow(); err != nil {
+			return false, err
+		}
+		claims = l.narrowed
+		untraced, found = findRivals(e, claims)
+	}
+	for _, l := range untraced {
+		if err := l.narrow(); err != nil {
+			return false, err
+		}
+		if !l.untraced || !slices.ContainsFunc(claims, l.mayTouch) {
+			continue
+		}
+		found = true
+		l.untraced = false
+		l.executable.traced[l.code] = 0
+		footprints, err := l.askKernel(l.code.Retrace)
+		if err != nil {
+			return false, err
+		}
+		// Any access that races with the launch would have had it retraced before now.
+		l.eachAccess(footprints, func(history *order.History[commandInfo], a access) { history.Insert(a) })
+	}
+	return found, nil
+}
+
+// meetRivals is called before a command runs, and so before it overwrites what its rivals have read.
+func (p *Platform) meetRivals(e *Event) (err error) {
 	if !p.checksRaces() {
 		return nil
 	}
 	r := &p.races
 	r.claims = e.work.appendClaims(r.claims[:0])
-	untraced, found := findRivals(e, r.claims)
-	e.hasRival = found
-	for _, l := range untraced {
-		l.executable.recorded[l.code] = 0
-		footprints, err := l.retrace()
-		if err != nil {
-			return err
-		}
-		// Any access that races with the launch would have had it retraced.
-		l.eachAccess(footprints, func(history *order.History[commandInfo], a access) { history.Insert(a) })
+	if e.hasRival, err = retraceRivals(e, r.claims); err != nil {
+		return err
 	}
 	for _, c := range r.claims {
 		s := &c.storage.claimants
@@ -100,13 +131,13 @@ func (l *launch) leaveUntraced() {
 	for _, c := range r.claims {
 		s := &c.storage.claimants
 		over := 0
-		for over < len(s.untraced) && r.settled.Covers(s.untraced[over].launch.event.stamp) {
+		for over < len(s.untraced) && r.settled.Covers(s.untraced[over].stamp) {
 			over++
 		}
 		if len(s.untraced) == maxUntraced {
 			over = max(over, maxUntraced/2)
 		}
-		s.untraced = append(slices.Delete(s.untraced, 0, over), untracedClaim{c, l})
+		s.untraced = append(slices.Delete(s.untraced, 0, over), untracedClaim{c, l.event.stamp, l})
 	}
 }
 
@@ -116,12 +147,37 @@ func (l *launch) hasLost(param int) bool {
 	if b == nil || b.storage == nil || b.isBlock || b.Flags&UseHostPtr != 0 {
 		return true
 	}
-	return b.storage.claimants.changed >= l.number ||
+	hasStarted := l.number != 0
+	return hasStarted && b.storage.claimants.changed >= l.number ||
 		slices.ContainsFunc(b.storage.mappings, func(m *mapping) bool { return m.write })
 }
 
-// retrace finds the footprints of a launch that has run. It lets go of the lock meanwhile.
-func (l *launch) retrace() (footprints []kernel.Footprint, err error) {
+// narrow sets a launch's narrowed claims. They are its whole arguments if the kernel cannot be retraced.
+func (l *launch) narrow() error {
+	if l.narrowed != nil {
+		return nil
+	}
+	extents, err := l.askKernel(func(again *kernel.Launch, lost footprint.Lost) ([]kernel.Footprint, error) {
+		if slices.ContainsFunc(l.args, argument.isHostPointer) || !l.code.CanRetrace(again, lost) {
+			return nil, nil
+		}
+		return l.code.Extents(again, lost)
+	})
+	l.narrowed = []claim{}
+	if extents == nil {
+		l.narrowed = l.appendClaims(l.narrowed)
+		return err
+	}
+	l.eachAccess(extents, func(_ *order.History[commandInfo], a access) {
+		l.narrowed = append(l.narrowed, claim{a.Who.buffer.storage, a.Bytes[0], a.Write})
+	})
+	return nil
+}
+
+// askKernel passes a launch that is not running to a function such as kernel.Retrace. It lets go of the lock meanwhile.
+func (l *launch) askKernel(
+	ask func(*kernel.Launch, footprint.Lost) ([]kernel.Footprint, error),
+) (footprints []kernel.Footprint, err error) {
 	again := kernel.Launch{Grid: l.grid}
 	lost := make([]bool, len(l.args))
 	for i, arg := range l.args {
@@ -146,45 +202,64 @@ func (l *launch) retrace() (footprints []kernel.Footprint, err error) {
 		again.Args[i].Buffer = &view
 	}
 	err = l.event.platform.unlocked(func() (err error) {
-		footprints, err = l.code.Retrace(&again, func(param int) bool { return lost[param] })
+		footprints, err = ask(&again, func(param int) bool { return lost[param] })
 		return err
 	})
 	return footprints, err
 }
 
-// A kernel that cannot be retraced records its footprints until its launches without a rival have used up this
-// allowance. Each counts with the bytes that it claims, within these bounds.
+// A tracing says how the footprint of a launch is found.
+type tracing uint8
+
 const (
-	recordingAllowance = 512 << 20
-	leastRecordingCost = recordingAllowance / 1024
-	mostRecordingCost  = recordingAllowance / 8
+	untraceable      tracing = iota
+	retracedIfNeeded         // when a rival comes
+	retracedAtOnce           // as soon as it has run
+	recorded                 // while it runs
 )
 
-// mustRecord decides whether a launch that is about to run records its footprint.
-func (l *launch) mustRecord() bool {
-	e := &l.event
-	if !e.hasRival && !l.unordered && !e.Context.allowsUnorderedCommands() {
-		return false
+// chooseTracing is called when a launch has bound its arguments.
+func (l *launch) chooseTracing() tracing {
+	e, bound := &l.event, &l.execution.Launch
+	expectsRivals := e.hasRival || l.unordered || e.Context.allowsUnorderedCommands()
+	switch {
+	case !e.platform.checksRaces() || bound.Unchecked:
+		return untraceable
+	case !l.isRetraceable() && expectsRivals:
+		return recorded
+	case !l.isRetraceable():
+		return untraceable
+	case !expectsRivals:
+		return retracedIfNeeded
+	case e.hasRival:
+		l.executable.traced[l.code] = 0
+	case l.code.CanRetrace(bound, func(int) bool { return true }), !l.spendAllowance():
+		return retracedIfNeeded
 	}
-	if !l.isRetraceable() {
-		return true
+	if l.code.CanRetrace(bound, l.hasLost) {
+		return retracedAtOnce
 	}
-	if l.code.CanRetrace(&l.execution.Launch, l.hasLost) {
-		return false
-	}
-	spent := l.executable.recorded
-	if e.hasRival {
-		spent[l.code] = 0
-		return true
-	}
-	if spent[l.code] >= recordingAllowance {
+	return recorded
+}
+
+// A kernel's footprints are found without need until its launches have used up this allowance, which a rival renews.
+// Each launch counts with the bytes that it claims, within these bounds.
+const (
+	tracingAllowance = 512 << 20
+	leastTracingCost = tracingAllowance / 1024
+	mostTracingCost  = tracingAllowance / 8
+)
+
+// spendAllowance counts a running launch against its kernel's allowance, and reports whether any of that was left.
+func (l *launch) spendAllowance() bool {
+	if l.executable.traced[l.code] >= tracingAllowance {
 		return false
 	}
 	var cost uint64
-	for _, c := range e.platform.races.claims {
-		cost += c.bytes.End - c.bytes.Start
+	for _, c := range l.event.platform.races.claims {
+		cost += c.bytes.Size()
 	}
-	spent[l.code] += min(max(cost, leastRecordingCost), mostRecordingCost)
+	l.executable.traced[l.code] += min(max(cost, leastTracingCost), mostTracingCost)
 	return true
 }
 
@@ -192,20 +267,22 @@ func (l *launch) mustRecord() bool {
 // pointer into the host's own memory or into a freed block.
 func (l *launch) isRetraceable() bool {
 	for i, arg := range l.args {
-		if arg.host != 0 || arg.buffer != nil && !arg.released && l.execution.Args[i].Buffer.Allocation == nil {
+		if arg.isHostPointer() || arg.buffer != nil && !arg.released && l.execution.Args[i].Buffer.Allocation == nil {
 			return false
 		}
 	}
 	return true
 }
 
+func (arg argument) isHostPointer() bool { return arg.host != 0 }
+
 // eachAccess passes on what the footprints say of each argument, with the history that it belongs in.
 func (l *launch) eachAccess(footprints []kernel.Footprint, visit func(*order.History[commandInfo], access)) {
 	who := l.event.commandInfo()
 	who.kernel = l.code.Name
-	for i, footprint := range footprints {
+	for i, touched := range footprints {
 		b := l.args[i].buffer
-		if len(footprint.Read)+len(footprint.Written) == 0 || b != nil && b.storage == nil {
+		if len(touched.Read)+len(touched.Written) == 0 || b != nil && b.storage == nil {
 			continue
 		}
 		var start uint64
@@ -217,7 +294,7 @@ func (l *launch) eachAccess(footprints []kernel.Footprint, visit func(*order.His
 		who.parameter = l.code.Params[i].Name
 		who.buffer = b
 		history := l.event.platform.historyOf(b)
-		written, read := shifted(footprint.Written, start), shifted(footprint.Read, start)
+		written, read := shifted(touched.Written, start), shifted(touched.Read, start)
 		if len(written) > 0 {
 			visit(history, access{Who: who, Stamp: l.event.stamp, Write: true, Bytes: written})
 		}

@@ -62,6 +62,18 @@ func TestRetracingUsesOnlyContentsThatAreUnchanged(t *testing.T) {
 	}
 }
 
+func TestLaunchIsRetracedBeforeItsInputChangesIfRivalsAreExpected(t *testing.T) {
+	r := newRig(t)
+	other, b, index := r.newQueue(0), r.buffer(8, 0), r.buffer(1, 0)
+	k := r.kernel(r.program(), "scatter", b)
+	r.ok(r.setBuffer(k, 1, index))
+	r.runUnseen(r.queue, k, items(0, 1))
+	r.fill(on(r.queue), index, 5, 0, 1)
+	r.fill(on(other), b, 9, 0, 8)
+	r.finish(other, r.queue)
+	r.expect("command-race: both touch byte 0")
+}
+
 func TestLaunchesThatCanBeRetracedRecordNothing(t *testing.T) {
 	r := newRig(t)
 	recordings := r.countRecordings()
@@ -77,7 +89,7 @@ func TestLaunchesThatCanBeRetracedRecordNothing(t *testing.T) {
 func TestKernelThatCannotBeRetracedRecordsUntilItHasHadNoRivalForLong(t *testing.T) {
 	r := newRig(t)
 	recordings := r.countRecordings()
-	large := must(r.context.NewBuffer(here, 0, mostRecordingCost, 0))
+	large := must(r.context.NewBuffer(here, 0, mostTracingCost, 0))
 	r.fill(on(r.queue), large, 0, 0, 4)
 	k := r.kernel(r.program(), "raise", large)
 	launch := func(times, wantRecordings int) {
@@ -93,8 +105,27 @@ func TestKernelThatCannotBeRetracedRecordsUntilItHasHadNoRivalForLong(t *testing
 	}
 	launch(1, 0)
 	other := r.newQueue(0)
-	launch(20, recordingAllowance/mostRecordingCost)
+	launch(20, tracingAllowance/mostTracingCost)
 	r.fill(on(other), large, 7, 2, 1)
 	launch(1, 1)
 	r.expect("command-race: kernel 'raise' reads")
+}
+
+func TestLaunchesOnDifferentChunksOfABufferAreNotRetraced(t *testing.T) {
+	r := newRig(t)
+	b := r.buffer(16, 0)
+	k := r.kernel(r.program(), "put", b, 1)
+	r.runUnseen(r.queue, k, items(0, 8))
+	r.runUnseen(r.newQueue(0), k, items(8, 8))
+	for _, c := range b.storage.claimants.untraced {
+		if !c.launch.untraced {
+			t.Error("the first launch was retraced")
+		}
+	}
+	if len(b.storage.claimants.untraced) != 2 {
+		t.Error("the second launch was retraced")
+	}
+	r.fill(on(r.newQueue(0)), b, 0, 7, 2)
+	r.waitForWorker()
+	r.expect("command-race: both touch byte 7", "command-race: both touch byte 8")
 }

@@ -23,9 +23,10 @@ type launch struct {
 	code       *kernel.Kernel
 	executable *executable
 
-	unordered bool   // the context allowed unordered commands when it was enqueued
-	untraced  bool   // it has run, and its footprint is not known; see footprints.go
-	number    uint64 // the value of scheduler.started once it has started
+	unordered bool    // the context allowed unordered commands when it was enqueued
+	untraced  bool    // it has run, and its footprint is not known; see footprints.go
+	number    uint64  // the value of scheduler.started once it has started
+	narrowed  []claim // nil until it may have a rival
 
 	execution *execution // nil unless the launch is running
 }
@@ -101,7 +102,8 @@ func (l *launch) prepare(e *Event) {
 	x.Followed = e.onlyLeadsToLaunch()
 	x.bindArguments()
 	l.number = p.scheduler.started
-	x.WantFootprints = p.checksRaces() && checked && l.mustRecord()
+	x.tracing = l.chooseTracing()
+	x.WantFootprints = x.tracing == recorded
 	if p.scheduler.polled {
 		x.started = time.Now()
 	}
@@ -132,15 +134,13 @@ func (l *launch) run() (err error) {
 func (l *launch) record(e *Event) error {
 	p, x := e.platform, l.execution
 	footprints := x.result.Footprints
-	switch {
-	case !p.checksRaces() || x.Unchecked || x.WantFootprints:
-	case !l.isRetraceable():
-	case e.hasRival:
+	switch x.tracing {
+	case retracedAtOnce:
 		var err error
-		if footprints, err = l.retrace(); err != nil {
+		if footprints, err = l.askKernel(l.code.Retrace); err != nil {
 			return err
 		}
-	default:
+	case retracedIfNeeded:
 		l.leaveUntraced()
 	}
 	l.eachAccess(footprints, func(history *order.History[commandInfo], a access) { p.recordAccess(e, history, a) })
@@ -149,7 +149,7 @@ func (l *launch) record(e *Event) error {
 
 func (l *launch) appendClaims(claims []claim) []claim {
 	for i := range l.args {
-		if arg := &l.args[i]; arg.buffer != nil && !arg.released {
+		if arg := &l.args[i]; arg.buffer != nil && !arg.released && arg.buffer.storage != nil {
 			b := arg.buffer.bounds()
 			bytes := memory.Range{Start: b.offset, End: b.offset + b.Size}
 			claims = append(claims, claim{b.storage, bytes, l.code.Writes(i)})

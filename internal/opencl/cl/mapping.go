@@ -87,7 +87,7 @@ func (b *Buffer) allowsMapping(flags MapFlags, part operand) error {
 		if !part.write || !other.write || other.unmapping {
 			continue
 		}
-		if _, found := part.layout.byteSet().Common(other.layout.byteSet()); found {
+		if _, found := part.layout.common(other.layout); found {
 			return InvalidOperation.Because("a part of the region is already mapped for writing").
 				withKind(finding.AccessViolation).withRelated(other.place())
 		}
@@ -134,7 +134,7 @@ func (b *Buffer) checkUnmapped(e *Event, o operand) {
 		if !m.active || !o.write && !m.write {
 			continue
 		}
-		if common, found := o.layout.byteSet().Common(m.layout.byteSet()); found {
+		if common, found := o.layout.common(m.layout); found {
 			purpose := "reading"
 			if m.write {
 				purpose = "writing"

@@ -55,9 +55,9 @@ type executable struct {
 	*kernel.Program
 	from  *job.Program
 	users int // counts the program, and its kernel objects that are not yet destroyed
-	// recorded says how much of its recordingAllowance each kernel has used.
-	recorded map[*kernel.Kernel]uint64
-	brief    map[*kernel.Kernel]bool // see isBrief
+	// traced says how much of its tracingAllowance each kernel has used.
+	traced map[*kernel.Kernel]uint64
+	brief  map[*kernel.Kernel]bool // see isBrief
 }
 
 func (p *Platform) dropExecutable(x *executable) {

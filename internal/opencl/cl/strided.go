@@ -68,7 +68,10 @@ func (b stridedRange) size() uint64 { return b.width * b.rows * b.slices }
 
 // extent returns the range from the first byte to the last, gaps included.
 func (b stridedRange) extent() memory.Range {
-	lastRow := mulAdd(b.slices-1, b.slicePitch, mulAdd(b.rows-1, b.rowPitch, b.start))
+	lastRow := b.start
+	if b.rows != 1 || b.slices != 1 {
+		lastRow = mulAdd(b.slices-1, b.slicePitch, mulAdd(b.rows-1, b.rowPitch, b.start))
+	}
 	return memory.Range{Start: b.start, End: saturate.Sum(lastRow, b.width)}
 }
 
@@ -106,6 +109,14 @@ func (b stridedRange) eachRow() iter.Seq2[uint64, memory.Range] {
 			}
 		}
 	}
+}
+
+// common returns the first bytes that two ranges share.
+func (b stridedRange) common(other stridedRange) (memory.Range, bool) {
+	if !b.extent().Overlaps(other.extent()) {
+		return memory.Range{}, false
+	}
+	return b.byteSet().Common(other.byteSet())
 }
 
 // byteSet returns the bytes in the form that can be compared with others.

@@ -240,7 +240,7 @@ func (r *Request) copy(
 // copyApart enqueues a copy between two memory objects, unless its sides overlap.
 func (r *Request) copyApart(command CommandType, from, to operand) (*Event, error) {
 	if from.buffer.storage == to.buffer.storage {
-		if common, found := from.layout.byteSet().Common(to.layout.byteSet()); found {
+		if common, found := from.layout.common(to.layout); found {
 			return nil, MemCopyOverlap.Because("the source and the destination share %s of one %s",
 				describeBytes(common), to.buffer.Kind().Noun).
 				Hinting("copy through a second buffer")

@@ -23,14 +23,19 @@ func (b Bytes) extent() memory.Range { return memory.Range{Start: b[0].Start, En
 
 // Common returns the first range that both sets hold.
 func (b Bytes) Common(other Bytes) (memory.Range, bool) {
-	for len(b) > 0 && len(other) > 0 {
-		switch {
-		case b[0].End <= other[0].Start:
-			b = b[1:].from(other[0].Start)
-		case other[0].End <= b[0].Start:
-			other = other[1:].from(b[0].Start)
-		default:
-			return memory.Range{Start: max(b[0].Start, other[0].Start), End: min(b[0].End, other[0].End)}, true
+	if len(b) > len(other) {
+		b, other = other, b
+	}
+	for _, r := range b {
+		if len(other) > 1 && other[0].End <= r.Start {
+			other = other[1:] // where the two sets interleave, this spares the search
+		}
+		other = other.from(r.Start)
+		if len(other) == 0 {
+			break
+		}
+		if other[0].Start < r.End {
+			return memory.Range{Start: max(r.Start, other[0].Start), End: min(r.End, other[0].End)}, true
 		}
 	}
 	return memory.Range{}, false
