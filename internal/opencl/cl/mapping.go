@@ -167,6 +167,10 @@ func (r *mapCommand) acquire(*Event) {
 	}
 }
 
+// A host usually fills what it maps for writing, and huge pages make that faster. But it may touch only a few places,
+// and this bounds the memory that is then wasted.
+const largestDenseMapping = 64 << 20
+
 func (r *mapCommand) prepare(e *Event) {
 	e.platform.scheduler.mapCommands++
 	if r.unmap {
@@ -177,6 +181,9 @@ func (r *mapCommand) prepare(e *Event) {
 	r.active = !r.unmap
 	if r.active && r.write {
 		r.markWritten()
+		if extent := r.layout.extent(); extent.Size() <= largestDenseMapping {
+			r.buffer.storage.ExpectDense(extent)
+		}
 	}
 }
 

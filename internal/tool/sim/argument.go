@@ -62,7 +62,7 @@ func (a *argument) bind(param *ir.Param) (arg kernel.Arg, err error) {
 		}
 		arg.Buffer = &memory.View{Allocation: allocation, Size: a.size, ReadOnly: a.readOnly, WriteOnly: a.writeOnly}
 		if !a.noinit {
-			err = a.initialise(allocation.Bytes())
+			err = a.initialise(allocation.Part(arg.Buffer.Range(), memory.Replacing))
 			allocation.MarkWritten(arg.Buffer.Range())
 		}
 	}
