@@ -144,7 +144,7 @@ func getKernelWorkGroupInfo(c *call, a *struct {
 		C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            k.Code.RequiredGroupSize,
 		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(c.Device.WavefrontSize),
 		C.CL_KERNEL_LOCAL_MEM_SIZE:                     k.LocalMemory(),
-		C.CL_KERNEL_PRIVATE_MEM_SIZE:                   k.Code.PrivateSize,
+		C.CL_KERNEL_PRIVATE_MEM_SIZE:                   k.Code.PrivateSize(),
 	}[a.name])
 }
 

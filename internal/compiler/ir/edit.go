@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Sort removes the unreachable blocks, puts the others in the CFG's order, and returns that CFG. Afterwards every
 // value except a phi comes after its arguments.
@@ -73,8 +76,13 @@ func (f *Function) Clone() *Function {
 	clone.constants = map[constant]*Value{}
 	values := make([]Value, f.valueCount)
 	blocks := make([]Block, f.blockCount)
+	var spare []*Value // lists are cut from larger pieces, as there is one for each value
 	copyValues := func(list []*Value) []*Value {
-		copies := make([]*Value, len(list))
+		if len(list) > len(spare) {
+			spare = make([]*Value, max(len(list), min(f.valueCount, 1024)))
+		}
+		copies := spare[:len(list):len(list)]
+		spare = spare[len(list):]
 		for i, v := range list {
 			copies[i] = &values[v.ID]
 		}
@@ -103,4 +111,25 @@ func (f *Function) Clone() *Function {
 	}
 	clone.Blocks = copyBlocks(f.Blocks)
 	return &clone
+}
+
+// Renumber gives the values of f the lowest IDs, in their present order, and forgets the constants that nothing uses.
+// Tables by ID, and clones, then take no room for values that have been removed. No value that is in no block, and
+// no table by ID, may be used afterwards.
+func (f *Function) Renumber() {
+	byID := make([]*Value, f.valueCount)
+	for v := range f.Values {
+		byID[v.ID] = v
+		for _, arg := range v.Args {
+			byID[arg.ID] = arg
+		}
+	}
+	maps.DeleteFunc(f.constants, func(_ constant, v *Value) bool { return byID[v.ID] == nil })
+	f.valueCount = 0
+	for _, v := range byID {
+		if v != nil {
+			v.ID = f.valueCount
+			f.valueCount++
+		}
+	}
 }

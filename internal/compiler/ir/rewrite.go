@@ -9,7 +9,7 @@ import "slices"
 // to replace it in all its uses. To emit code after v, visit appends v itself with [Builder.Append], emits the
 // code, and returns v.
 func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
-	replaced := Replacements{}
+	var replaced Replacements
 	for _, block := range f.Blocks {
 		values := block.Values
 		succs := block.Succs
@@ -24,7 +24,7 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 			case result == v && v.Block == nil:
 				b.Append(v)
 			case result != v && result != nil:
-				replaced[v] = result
+				replaced.Set(v, result)
 			}
 		}
 		b.Block.Succs = succs
@@ -35,32 +35,43 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	replaced.Apply(f)
 }
 
-// Replacements maps values to those that take their place.
-type Replacements map[*Value]*Value
+// Replacements maps values of one function to those that take their place. The zero value is empty.
+type Replacements struct {
+	byID []*Value
+}
+
+// Set records that another value takes the place of v.
+func (r *Replacements) Set(v, replacement *Value) {
+	if v.ID >= len(r.byID) {
+		r.byID = append(r.byID, make([]*Value, 2*v.ID+1-len(r.byID))...)
+	}
+	r.byID[v.ID] = replacement
+}
+
+// Has reports whether v is replaced.
+func (r *Replacements) Has(v *Value) bool { return v.ID < len(r.byID) && r.byID[v.ID] != nil }
 
 // Final returns the value that v ends up as, since a replacement may itself have been replaced.
-func (r Replacements) Final(v *Value) *Value {
-	next := r[v]
-	if next == nil {
+func (r *Replacements) Final(v *Value) *Value {
+	if !r.Has(v) {
 		return v
 	}
-	final := r.Final(next)
-	if final != next {
-		r[v] = final
-	}
-	return final
+	r.byID[v.ID] = r.Final(r.byID[v.ID])
+	return r.byID[v.ID]
 }
 
 // ApplyTo replaces the arguments of v.
-func (r Replacements) ApplyTo(v *Value) {
+func (r *Replacements) ApplyTo(v *Value) {
 	for i, arg := range v.Args {
-		v.Args[i] = r.Final(arg)
+		if r.Has(arg) {
+			v.Args[i] = r.Final(arg)
+		}
 	}
 }
 
 // Apply replaces the arguments of every value of f.
-func (r Replacements) Apply(f *Function) {
-	if len(r) == 0 {
+func (r *Replacements) Apply(f *Function) {
+	if len(r.byID) == 0 {
 		return
 	}
 	for v := range f.Values {
@@ -70,27 +81,27 @@ func (r Replacements) Apply(f *Function) {
 
 // RemoveTrivialPhis replaces each phi whose arguments are all one value, or the phi itself, by that value.
 func (f *Function) RemoveTrivialPhis() {
-	replaced := Replacements{}
+	var replaced Replacements
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks {
 			for _, phi := range b.Phis() {
-				if replaced[phi] != nil {
+				if replaced.Has(phi) {
 					continue
 				}
 				replaced.ApplyTo(phi)
 				if only := onlyArgument(phi); only != nil {
-					replaced[phi] = only
+					replaced.Set(phi, only)
 					changed = true
 				}
 			}
 		}
 	}
-	if len(replaced) == 0 {
+	if len(replaced.byID) == 0 {
 		return
 	}
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Phi && replaced[v] != nil })
+		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Phi && replaced.Has(v) })
 	}
 	replaced.Apply(f)
 }

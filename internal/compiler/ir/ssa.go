@@ -83,7 +83,7 @@ func (s *SSA) Finish() {
 func (s *SSA) placePhis() {
 	finder := newSourceFinder(s.Func)
 	phis := map[*Block][]*Value{}
-	replaced := Replacements{}
+	var replaced Replacements
 	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
 		phi, variable := s.pending[0].phi, s.pending[0].variable
 		atEnd := func(b *Block) *Value {
@@ -94,16 +94,16 @@ func (s *SSA) placePhis() {
 		}
 		switch b := phi.Block; {
 		case finder.Rank(b) == 0 && variable.Initial != nil:
-			s.Func.Before(b.Values[0], func(b *Builder) { replaced[phi] = variable.Initial(b) })
+			s.Func.Before(b.Values[0], func(b *Builder) { replaced.Set(phi, variable.Initial(b)) })
 		case finder.Rank(b) <= 0:
-			replaced[phi] = s.Func.Const(phi.Type, 0)
+			replaced.Set(phi, s.Func.Const(phi.Type, 0))
 		case finder.merges(variable, b):
 			for _, pred := range b.Preds {
 				phi.Args = append(phi.Args, atEnd(pred))
 			}
 			phis[b] = append(phis[b], phi)
 		default:
-			replaced[phi] = atEnd(finder.Dominator(b))
+			replaced.Set(phi, atEnd(finder.Dominator(b)))
 		}
 	}
 	for b, added := range phis {

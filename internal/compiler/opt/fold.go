@@ -13,7 +13,7 @@ import (
 type folder struct {
 	*ir.Builder
 	cfg   *ir.CFG
-	known map[expression]*ir.Value // the latest value that was placed for each expression
+	known expressions // the latest value that was placed for each expression
 }
 
 // build makes a new operation, and returns it or the simpler value that it folds to.

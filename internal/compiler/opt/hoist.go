@@ -36,12 +36,12 @@ func HoistInvariants(f *ir.Function, rules MemoryRules) {
 // It keeps the results of every kernel, and leaves dead code for [Simplify].
 func HoistReads(f *ir.Function) {
 	rules := exactRules(f, (*ir.Object).IsBuffer)
-	replaced := ir.Replacements{}
-	movable := func(v *ir.Value) bool { return v.Op == ir.Read && replaced[v] == nil && rules.Plain(v) }
+	var replaced ir.Replacements
+	movable := func(v *ir.Value) bool { return v.Op == ir.Read && !replaced.Has(v) && rules.Plain(v) }
 	for loop := range innerLoopsFirst(f) {
 		c := copier{loop, map[*ir.Value]*ir.Value{}}
 		for read := range invariants(loop, rules, movable) {
-			f.Before(loop.Entry().Terminator(), func(b *ir.Builder) { replaced[read] = c.copyRead(b, read) })
+			f.Before(loop.Entry().Terminator(), func(b *ir.Builder) { replaced.Set(read, c.copyRead(b, read)) })
 		}
 	}
 	replaced.Apply(f)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"clinic/internal/compiler/ir"
+	"clinic/internal/core/saturate"
 )
 
 // maxInlinedSize bounds the values of a kernel with its calls inlined,
@@ -13,35 +14,53 @@ const maxInlinedSize = 8 << 20
 // Inline returns a copy of f in which each call of a defined function is replaced by its body.
 // The position of each copied value records the chain of calls that led to it.
 func Inline(f *ir.Function) (*ir.Function, error) {
-	if err := measureInlined(f, map[*ir.Function]int{}); err != nil {
+	if _, err := MeasureInlined(f); err != nil {
 		return nil, err
 	}
 	itself := func(callee *ir.Function) (*ir.Function, error) { return callee, nil }
 	return inlineAll(f, &inliner{define: itself})
 }
 
-// measureInlined works out the sizes that f and its callees will have once inlined, and fails if one is too large.
+// An InlinedSize bounds what Inline would make of a function.
+type InlinedSize struct {
+	Values       int
+	PrivateBytes uint64
+	// Recursive says that Inline may fail because a function calls itself. The sizes mean nothing then.
+	Recursive bool
+}
+
+// MeasureInlined takes far less time than Inline, and has the same error if the result would be too large.
 // A kernel is thus refused at once, and not after millions of values have been copied.
-func measureInlined(f *ir.Function, sizes map[*ir.Function]int) error {
-	sizes[f] = f.Size() // which ends a recursion here; inliner.expand then reports it
+func MeasureInlined(f *ir.Function) (InlinedSize, error) {
+	return measureInlined(f, map[*ir.Function]InlinedSize{})
+}
+
+func measureInlined(f *ir.Function, sizes map[*ir.Function]InlinedSize) (InlinedSize, error) {
+	if size, known := sizes[f]; known {
+		return size, nil
+	}
+	sizes[f] = InlinedSize{Recursive: true} // for the calls that lead back here
+	size := InlinedSize{Values: f.Size()}
 	for v := range f.Values {
+		if o, isObject := v.Aux.(*ir.Object); isObject && v.Op == ir.Addr && o.Space == ir.Private {
+			size.PrivateBytes = saturate.Sum(size.PrivateBytes, o.Size)
+		}
 		if v.Op != ir.Call {
 			continue
 		}
-		callee := v.Aux.(*ir.Function)
-		if _, known := sizes[callee]; !known {
-			if err := measureInlined(callee, sizes); err != nil {
-				return err
-			}
+		callee, err := measureInlined(v.Aux.(*ir.Function), sizes)
+		if err != nil {
+			return size, err
 		}
-		if callee != f {
-			sizes[f] += sizes[callee]
-		}
-		if sizes[f] > maxInlinedSize {
-			return tooLarge(v.Pos)
+		size.Values += callee.Values
+		size.PrivateBytes = saturate.Sum(size.PrivateBytes, callee.PrivateBytes)
+		size.Recursive = size.Recursive || callee.Recursive
+		if size.Values > maxInlinedSize {
+			return size, tooLarge(v.Pos)
 		}
 	}
-	return nil
+	sizes[f] = size
+	return size, nil
 }
 
 func tooLarge(call *ir.Pos) error {

@@ -2,17 +2,53 @@ package opt
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"clinic/internal/compiler/ir"
 )
 
-// An expression identifies a computation. Two repeatable values with the same expression are equal.
-type expression struct {
-	op   ir.Op
-	typ  ir.Type
-	int  uint64
-	args [3]*ir.Value
+// expressions is a hash table of repeatable values, which are equal if their operations and arguments are.
+// Go's own maps would spend more time on their keys than the rest of the pass takes.
+type expressions struct {
+	slots []*ir.Value // a power of two of them, at least half of which are nil
+	count int
+}
+
+func newExpressions(expected int) expressions {
+	return expressions{slots: make([]*ir.Value, 2<<bits.Len(uint(expected)))}
+}
+
+// slotFor returns the slot that holds a value equal to v, or else the empty one in which v belongs.
+func (e *expressions) slotFor(v *ir.Value) **ir.Value {
+	const multiplier = 0x9e3779b97f4a7c15 // from the golden ratio
+	hash := (v.Int<<16 ^ uint64(v.Op)<<8 ^ uint64(v.Type)) * multiplier
+	for _, arg := range v.Args {
+		hash = (bits.RotateLeft64(hash, 32) ^ uint64(arg.ID)) * multiplier
+	}
+	for i := hash >> 32; ; i++ {
+		slot := &e.slots[i&uint64(len(e.slots)-1)]
+		known := *slot
+		if known == nil || known.Op == v.Op && known.Type == v.Type && known.Int == v.Int && slices.Equal(known.Args, v.Args) {
+			return slot
+		}
+	}
+}
+
+// put stores a value in the slot that slotFor has returned for it.
+func (e *expressions) put(slot **ir.Value, v *ir.Value) {
+	*slot = v
+	e.count++
+	if 2*e.count <= len(e.slots) {
+		return
+	}
+	old := e.slots
+	e.slots = make([]*ir.Value, 2*len(old))
+	for _, known := range old {
+		if known != nil {
+			*e.slotFor(known) = known
+		}
+	}
 }
 
 // numberValues is value numbering. It folds each value, and replaces it by an equal one that every way to it has
@@ -20,7 +56,7 @@ type expression struct {
 func numberValues(f *ir.Function) {
 	cfg := f.Sort()
 	f.RemoveTrivialPhis()
-	folder := &folder{cfg: cfg, known: make(map[expression]*ir.Value, f.Size())}
+	folder := &folder{cfg: cfg, known: newExpressions(f.Size())}
 	edges := liveEdges{cfg, make([]bool, f.BlockCount())}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
@@ -80,11 +116,10 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 	if !s.Func.Repeatable(v) {
 		return s.Append(v)
 	}
-	key := expression{op: v.Op, typ: v.Type, int: v.Int}
-	copy(key.args[:], v.Args)
-	if earlier := s.known[key]; earlier != nil && s.cfg.Dominates(earlier.Block, s.Block) {
+	slot := s.known.slotFor(v)
+	if earlier := *slot; earlier != nil && s.cfg.Dominates(earlier.Block, s.Block) {
 		return earlier
 	}
-	s.known[key] = v
+	s.known.put(slot, v)
 	return s.Append(v)
 }

@@ -32,7 +32,7 @@ func ReuseReads(f *ir.Function) {
 // Run leaves the reads that it has replaced as dead code, for [Simplify].
 func (r Reuse) Run(f *ir.Function) {
 	cfg := f.Sort()
-	replaced := ir.Replacements{}
+	var replaced ir.Replacements
 	atEnd := make([][]*ir.Value, f.BlockCount())
 	for _, b := range cfg.Order {
 		available := r.availableOnEntry(cfg, b, atEnd)
@@ -45,7 +45,7 @@ func (r Reuse) Run(f *ir.Function) {
 				continue
 			}
 			if value := valueAtHand(available, v); value != nil {
-				replaced[v] = value
+				replaced.Set(v, value)
 				continue
 			}
 			available = append(available, v)

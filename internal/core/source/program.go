@@ -38,6 +38,9 @@ var lineDirective = regexp.MustCompile(`^(?:\x{feff})?\s*#\s*(?:line\s+)?(\d+)\s
 
 // LineDirective reads a line that is a #line directive. The file is as written, in quotes, or else empty.
 func LineDirective(line string) (number int, file string, found bool) {
+	if !strings.Contains(line, "#") {
+		return 0, "", false
+	}
 	match := lineDirective.FindStringSubmatch(line)
 	if match == nil {
 		return 0, "", false

@@ -28,6 +28,7 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
+	"clinic/internal/compiler/opt"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/objects"
@@ -74,11 +75,11 @@ type Program struct {
 // A Kernel is an entry point of a program. It is safe for concurrent use.
 type Kernel struct {
 	ir.Signature
-	LocalSize   uint64 // bytes of the __local variables that it declares
-	PrivateSize uint64 // bytes of private memory that a work-item needs
 
 	program *Program
-	source  func() *source // does its work at the first call
+	// These do their work at the first call, as a program may have hundreds of kernels of which the host needs one.
+	flat   func() (*flat, error)
+	source func() *source
 
 	mutex  sync.Mutex
 	builds map[pipeline.Recipe]*Build
@@ -86,6 +87,12 @@ type Kernel struct {
 	uncompacted      atomic.Int32          // how many more launches go without packed shadows; see compact.go
 	lastBuild        atomic.Pointer[Build] // see provedBuild
 	hadPartialGroups atomic.Bool           // see needsRangeTest
+}
+
+// A flat is a kernel as one function in pointer form, with the sizes of its variables in bytes.
+type flat struct {
+	f                      *ir.Function
+	localSize, privateSize uint64
 }
 
 // A source is a kernel before the checks. It is in object form, and calls only built-in functions.
@@ -123,40 +130,73 @@ func LoadModule(module *ir.Module, settings Settings) (_ *Program, err error) {
 	}
 	p := &Program{GlobalSize: module.GlobalSize, settings: settings, constants: module.Constants}
 	for _, imported := range module.Kernels {
-		f, err := settings.Passes.Flatten(imported, target)
-		if err != nil {
-			return nil, err
-		}
 		k := &Kernel{Signature: imported.Signature, program: p, builds: map[pipeline.Recipe]*Build{}}
-		k.source = sync.OnceValue(func() *source { return k.resolve(f) })
-		k.measure(f)
-		if k.PrivateSize > maxPrivateSize {
-			return nil, ir.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d",
-				k.Name, k.PrivateSize, maxPrivateSize)
+		k.flat = sync.OnceValues(func() (*flat, error) { return k.flatten(imported, target) })
+		k.source = sync.OnceValue(k.resolve)
+		if mayBeRefused(imported) {
+			if _, err := k.flat(); err != nil {
+				return nil, err
+			}
 		}
 		p.Kernels = append(p.Kernels, k)
 	}
 	return p, nil
 }
 
+// mayBeRefused reports whether flattening a kernel may give an error, which the build log has to show.
+func mayBeRefused(imported *ir.Kernel) bool {
+	size, err := opt.MeasureInlined(imported.Entry)
+	return err != nil || size.Recursive || size.PrivateBytes > maxPrivateSize
+}
+
+func (k *Kernel) flatten(imported *ir.Kernel, target pipeline.Target) (*flat, error) {
+	f, err := k.program.settings.Passes.Flatten(imported, target)
+	if err != nil {
+		return nil, err
+	}
+	result := &flat{f: f}
+	result.measure()
+	if result.privateSize > maxPrivateSize {
+		return nil, ir.Errorf(k.Pos, "'%s' needs %d bytes of private memory, and the limit is %d",
+			k.Name, result.privateSize, maxPrivateSize)
+	}
+	return result, nil
+}
+
+// flattened is flat for a kernel that has been loaded. That can fail only by a bug of clinic's, and then it panics.
+func (k *Kernel) flattened() *flat {
+	result, err := k.flat()
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+// LocalSize returns the bytes of the __local variables that the kernel declares.
+func (k *Kernel) LocalSize() uint64 { return k.flattened().localSize }
+
+// PrivateSize returns the bytes of private memory that a work-item needs.
+func (k *Kernel) PrivateSize() uint64 { return k.flattened().privateSize }
+
 // measure sums up the kernel's local and private variables.
-func (k *Kernel) measure(f *ir.Function) {
+func (k *flat) measure() {
 	seen := map[*ir.Object]bool{}
-	for v := range f.Values {
+	for v := range k.f.Values {
 		if o, ok := v.Aux.(*ir.Object); ok && v.Op == ir.Addr && !seen[o] && !o.Internal {
 			seen[o] = true
 			switch o.Space {
 			case ir.Local:
-				k.LocalSize += o.Size
+				k.localSize += o.Size
 			case ir.Private:
-				k.PrivateSize += o.Size
+				k.privateSize += o.Size
 			}
 		}
 	}
 }
 
-// resolve brings f into object form. That can fail only by a bug of clinic's, and then it panics.
-func (k *Kernel) resolve(f *ir.Function) *source {
+// resolve brings the kernel into object form. That can fail only by a bug of clinic's, and then it panics.
+func (k *Kernel) resolve() *source {
+	f := k.flattened().f
 	if err := k.program.settings.Passes.Resolve(f); err != nil {
 		panic(err)
 	}

@@ -140,8 +140,8 @@ func TestKernelKnowsItsMemory(t *testing.T) {
     *out = tile[1] + own[1];
 }`, func(t *testing.T, k *kernel.Kernel) {
 		t.Helper()
-		if k.LocalSize != 400 || k.PrivateSize != 200 {
-			t.Errorf("%d bytes of local memory and %d of private, want 400 and 200", k.LocalSize, k.PrivateSize)
+		if k.LocalSize() != 400 || k.PrivateSize() != 200 {
+			t.Errorf("%d bytes of local memory and %d of private, want 400 and 200", k.LocalSize(), k.PrivateSize())
 		}
 	})
 }

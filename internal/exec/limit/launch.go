@@ -47,7 +47,7 @@ func MaxGroupSize(d *device.Device, k *kernel.Kernel) uint64 {
 }
 
 func usesLocalMemory(k *kernel.Kernel) bool {
-	return k.LocalSize > 0 || slices.ContainsFunc(k.Params, func(p *ir.Param) bool { return p.Kind == ir.LocalParam })
+	return k.LocalSize() > 0 || slices.ContainsFunc(k.Params, func(p *ir.Param) bool { return p.Kind == ir.LocalParam })
 }
 
 // Group checks a grid whose local sizes are not 0.
@@ -83,7 +83,7 @@ func Arguments(d *device.Device, k *kernel.Kernel, g *engine.Grid, arg func(i in
 	if b := parameters(d, k); b != nil {
 		return b
 	}
-	local, global := k.LocalSize, uint64(0)
+	local, global := k.LocalSize(), uint64(0)
 	for i, param := range k.Params {
 		switch size := arg(i).Size; {
 		case param.Kind == ir.LocalParam:

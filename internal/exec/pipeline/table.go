@@ -42,12 +42,15 @@ var (
 		{"lower-builtins", lowerBuiltins, nil},
 		{"mark", markStatements, forDebugger},
 	}
-	// These run on each kernel, and leave it one function.
+)
+
+// When a kernel is first used, as a program may have hundreds of which the host needs one.
+var (
+	// These leave it one function.
 	flattening = []pass{
 		{"inline", inline, nil},
 		{"lift", lift, nil},
 	}
-	// This waits until the kernel is first used, as a program may have hundreds of which the host needs one.
 	resolving = []pass{
 		{"resolve", plain(opt.Resolve), nil},
 	}

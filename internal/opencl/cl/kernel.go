@@ -167,7 +167,7 @@ func (k *Kernel) setArg(at finding.HostCall, index uint32, convert func(*ir.Para
 
 // LocalMemory returns the bytes of local memory that a work-group needs with the present arguments.
 func (k *Kernel) LocalMemory() uint64 {
-	total := k.Code.LocalSize
+	total := k.Code.LocalSize()
 	for i := range k.args {
 		total = saturate.Sum(total, k.args[i].localSize)
 	}

@@ -75,7 +75,7 @@ func (r *record) suits(program *job.Program, k *kernel.Kernel, d *device.Device)
 	if len(r.Args) != len(k.Params) {
 		return fmt.Errorf("it has %d arguments, and '%s' takes %d", len(r.Args), k.Name, len(k.Params))
 	}
-	local := k.LocalSize
+	local := k.LocalSize()
 	for i, param := range k.Params {
 		if err := r.Args[i].suits(param); err != nil {
 			return fmt.Errorf("argument %d, '%s': %w", i, param.Name, err)

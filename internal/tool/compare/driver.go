@@ -30,7 +30,7 @@ func (c *comparison) kernelOnDriver() (k *foreign.Kernel, err error) {
 // checkLimits skips a launch that exceeds the driver's limits. Not every driver refuses such a launch itself.
 func (c *comparison) checkLimits(k *foreign.Kernel) error {
 	facts := &c.driver.Facts
-	local := c.job.Kernel.LocalSize
+	local := c.job.Kernel.LocalSize()
 	for _, arg := range c.inputs.Args {
 		local += arg.LocalSize
 	}

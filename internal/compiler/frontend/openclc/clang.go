@@ -48,9 +48,14 @@ func (c clang) arguments() []string {
 		"-fsanitize-recover=integer-divide-by-zero,float-cast-overflow",
 		"-fsanitize-trap=signed-integer-overflow",
 		"-header-include-file", "/dev/fd/3",
-		"-emit-llvm-bc", "-o", "-",
 	}
 }
+
+// One of these says what Clang is to make.
+var (
+	compilingArguments     = []string{"-emit-llvm-bc", "-o", "-"}
+	preprocessingArguments = []string{"-E", "-o", os.DevNull}
+)
 
 // run compiles the source, and returns the headers that it included too.
 func (c clang) run(arguments []string, source string, embedded []Header) (Output, []string, error) {

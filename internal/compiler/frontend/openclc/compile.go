@@ -46,6 +46,8 @@ type Input struct {
 	Language string
 	// VendorOptions are the beginnings of further options, which are accepted and have no effect.
 	VendorOptions []string
+
+	preprocessOnly bool // Clang then gives nothing but its log
 }
 
 // FromFile returns the input for the text of a file, which positions then name, and beside which its headers may lie.
@@ -98,6 +100,11 @@ func Compile(input Input) (Output, error) {
 	}
 	arguments := slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded),
 		deviceArguments(input, options), options.arguments)
+	if input.preprocessOnly {
+		arguments = append(arguments, preprocessingArguments...)
+	} else {
+		arguments = append(arguments, compilingArguments...)
+	}
 	directories := options.searchPath()
 
 	key := cacheKey(compiler, arguments, source, embedded)
@@ -124,7 +131,9 @@ func Compile(input Input) (Output, error) {
 // two files, becomes three blanks, and a CR without a line feed becomes a line feed, so that no position moves.
 func clean(text string) string {
 	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
-	text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
 	return strings.ReplaceAll(text, "\n\uFEFF", "\n   ")
 }
 

@@ -1,12 +1,16 @@
 package openclc
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
+
+	"clinic/internal/core/cache"
+	"clinic/internal/sys/helper"
 )
 
 // A computed include is a line such as "#include NAME", where NAME is a macro. Only a preprocessor knows which file it
-// means. To find out, Flatten replaces the line by a pragma that gives an error with the macro's expansion, compiles
+// means. To find out, Flatten replaces the line by a pragma that gives an error with the macro's expansion, preprocesses
 // the text, and reads the answer in Clang's log.
 const (
 	askPrelude = "#define CLINIC_QUOTE(...) #__VA_ARGS__\n#define CLINIC_SPELL(...) CLINIC_QUOTE(__VA_ARGS__)\n"
@@ -42,11 +46,27 @@ func (f *flattener) askClang(input Input) bool {
 	if !f.asked {
 		return false
 	}
-	output, _ := Compile(input) // it is meant to fail
-	answer := answerLine.FindStringSubmatch(output.Log)
+	answer := answerLine.FindStringSubmatch(preprocessorLog(input))
 	if answer == nil || f.named[answer[1]] != "" {
 		return false
 	}
 	f.named[answer[1]] = answer[2]
 	return true
+}
+
+// preprocessorLog returns the errors of preprocessing an input whose headers are all a part of its text. So the input
+// alone decides them, and they can be cached although the run fails.
+func preprocessorLog(input Input) string {
+	settings := input
+	settings.Source = ""
+	key := cache.NewKey("preprocessor's log", input.Source, fmt.Sprintf("%#v", settings))
+	if log, found := cache.Get(key); found {
+		return string(log)
+	}
+	input.preprocessOnly = true
+	output, err := Compile(input)
+	if errors.Is(err, helper.ErrRejected) || answerLine.MatchString(output.Log) {
+		cache.Put(key, []byte(output.Log))
+	}
+	return output.Log
 }

@@ -72,6 +72,11 @@ func (f *flattener) expand(path, chain, text string) {
 	}
 	for i, line := range slices.Collect(strings.Lines(text)) {
 		number++
+		if !strings.Contains(line, "#") { // which spares most lines the regular expressions
+			f.WriteString(line)
+			inComment = endsInComment(line, inComment)
+			continue
+		}
 		chain := chain + "/" + strconv.Itoa(i)
 		if !inComment {
 			line = f.spellOut(line, chain)
@@ -135,13 +140,14 @@ func (f *flattener) read(path string) (contents string, found bool) {
 
 // header writes an included file. "#pragma once" means nothing within one text, so it becomes an include guard.
 func (f *flattener) header(path, chain, text string) {
-	once := onceLine.MatchString(text)
+	once := strings.Contains(text, "once") && onceLine.MatchString(text)
 	if once {
 		sum := sha256.Sum256([]byte(text))
+		text = onceLine.ReplaceAllString(text, "")
 		fmt.Fprintf(f, "#ifndef INCLUDED_%X\n#define INCLUDED_%[1]X\n", sum[:6])
 	}
 	fmt.Fprintf(f, "#line 1 %s%s\n", quote(path), source.CopyMark)
-	f.expand(path, chain, onceLine.ReplaceAllString(text, "")+"\n")
+	f.expand(path, chain, text+"\n")
 	if once {
 		f.WriteString("#endif\n")
 	}
@@ -156,6 +162,9 @@ func endsInComment(line string, inside bool) bool {
 			if !closed {
 				return true
 			}
+		}
+		if !strings.Contains(line, "/*") {
+			return false
 		}
 		at := commentStart.FindStringIndex(line)
 		if at == nil {
