@@ -117,7 +117,7 @@ type Assignment struct {
 	// groups is how many are left to run, or 0 if their time says nothing about later launches.
 	groups uint64
 	// started is when the groups were given to an interpreter that has a TimeSlice.
-	started time.Time
+	started stopwatch
 	// perGroup is how long the interpreter has taken for each group, by the clock. Spent sets it.
 	perGroup time.Duration
 }
@@ -210,7 +210,7 @@ func (d *Dispatcher) chooseEngine(a *Assignment, launch *engine.Launch, perGroup
 // limitInterpreter makes sure that the dispatcher is asked again before the interpreter has taken too long.
 func (d *Dispatcher) limitInterpreter(a *Assignment, grid *engine.Grid) {
 	c := a.code
-	a.started = time.Now()
+	a.started = startStopwatch()
 	a.TimeSlice = c.payoff.timeSlice()
 	inOneGo := a.Granularity
 	if d.yields != nil {
@@ -248,7 +248,7 @@ func (d *Dispatcher) Spent(a *Assignment, groups uint64, work time.Duration) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if a.TimeSlice > 0 {
-		elapsed := time.Since(a.started)
+		elapsed := a.started.elapsed(work)
 		a.code.payoff.spent += elapsed
 		a.perGroup = elapsed / time.Duration(groups)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/cache"
+	"clinic/internal/sys/process"
 )
 
 // These are rough times for making machine code, and for getting it from the cache on disk. Even that takes the JIT's
@@ -31,7 +32,7 @@ func timeToCompile(operations int) time.Duration {
 // long will probably run for as long again, and later runs of the program will find the code in the cache.
 type payoff struct {
 	price time.Duration
-	spent time.Duration // by the clock
+	spent time.Duration // see stopwatch
 	// note names an empty entry of the cache, which says that the variant has been compiled before. That only lowers
 	// the price, so it does no harm if the note is stale. It is "" if there is nothing to note.
 	note cache.Key
@@ -68,3 +69,26 @@ func (p *payoff) timeSlice() time.Duration { return p.price / 24 }
 
 // patience returns how long a time slice may take before it is better to start the launch again as machine code.
 func (p *payoff) patience() time.Duration { return p.price / 2 }
+
+// A stopwatch measures how long some groups would have taken on an idle machine, for which the prices are.
+type stopwatch struct {
+	clock     time.Time
+	processor time.Duration
+}
+
+func startStopwatch() stopwatch { return stopwatch{time.Now(), process.OwnTime()} }
+
+// elapsed takes the sum of the times by the clock for which threads have worked since the start.
+func (s stopwatch) elapsed(work time.Duration) time.Duration {
+	return withoutWaiting(time.Since(s.clock), work, process.OwnTime()-s.processor)
+}
+
+// withoutWaiting takes from a time the share in which threads had work but no processor.
+func withoutWaiting(elapsed, work, processorTime time.Duration) time.Duration {
+	// The system adds up the time of running threads only at each tick of its clock.
+	const tick = 4 * time.Millisecond
+	if elapsed < tick || processorTime >= work {
+		return elapsed
+	}
+	return time.Duration(float64(elapsed) * float64(processorTime) / float64(work))
+}

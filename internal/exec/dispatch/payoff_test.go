@@ -39,3 +39,15 @@ func TestCodeThatWasCompiledBeforeIsCheaper(t *testing.T) {
 		t.Errorf("the prices are %v, %v, %v and %v", first.price, before.price, after.price, otherShape.price)
 	}
 }
+
+func TestWaitingForAProcessorIsNoReasonToCompile(t *testing.T) {
+	for _, c := range []struct{ elapsed, work, processorTime, want time.Duration }{
+		{time.Second, 2 * time.Second, 3 * time.Second, time.Second},
+		{time.Second, 2 * time.Second, time.Second / 2, time.Second / 4},
+		{time.Millisecond, 2 * time.Millisecond, 0, time.Millisecond},
+	} {
+		if got := withoutWaiting(c.elapsed, c.work, c.processorTime); got != c.want {
+			t.Errorf("got %v for %+v", got, c)
+		}
+	}
+}

@@ -1,6 +1,9 @@
 package process
 
-import "os"
+import (
+	"os"
+	"time"
+)
 
 // Another process may end at any moment. These functions then return nothing for it, and no error.
 
@@ -22,3 +25,6 @@ func Descendants() []int {
 
 // Name returns the short name of the program that a process runs.
 func Name(pid int) string { return nameOf(pid) }
+
+// OwnTime returns the processor time that this process has used, in all its threads.
+func OwnTime() time.Duration { return ownTime() }

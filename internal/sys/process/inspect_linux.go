@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -52,4 +53,10 @@ func isAlive(pid int) bool {
 	// A process whose first thread has ended looks like a zombie while its other threads run.
 	isZombie := strings.Contains(status, "\nState:\tZ") && strings.Contains(status, "\nThreads:\t1\n")
 	return status != "" && !isZombie
+}
+
+func ownTime() time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // every Linux has this clock
+	return time.Duration(used.Nano())
 }
