@@ -276,6 +276,9 @@ const Pinned = 2
 // Synchronises is a bit of the Int of a volatile Read or Write by which work-items wait for each other. A check sets it.
 const Synchronises = 16
 
+// Seldom is a bit of the Int of a Read or Write whose condition is mostly false in all work-items. It is only a hint.
+const Seldom = 32
+
 // WavefrontBarrier is the Int of a Fence that stands for a sub-group's barrier.
 const WavefrontBarrier = 1
 

@@ -26,8 +26,8 @@ var (
 var flagNames = [opCount][]string{
 	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
 	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"}, Fence: {"barrier"},
-	Read:   {"volatile", "inorder", "lockstep", "hidden", "synchronises"},
-	Write:  {"padding", "inorder", "lockstep", "hidden", "synchronises"},
+	Read:   {"volatile", "inorder", "lockstep", "hidden", "synchronises", "seldom"},
+	Write:  {"padding", "inorder", "lockstep", "hidden", "synchronises", "seldom"},
 	Update: {"", "inorder", "lockstep"},
 }
 

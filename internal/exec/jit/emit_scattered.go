@@ -13,6 +13,15 @@ const wordSize = 4
 
 // accessScattered makes an access with a pointer for each lane.
 func (e *emitter) accessScattered(a *locatedAccess) []llvm.Value {
+	mask := e.enabled(a.condition())
+	if a.members[0].Int&ir.Seldom != 0 && !mask.IsNil() {
+		var nothing []llvm.Value
+		if !a.writes() {
+			nothing = slices.Repeat([]llvm.Value{llvm.ConstZero(a.element.Vector(e.lanes))}, len(a.members))
+		}
+		skip := func() []llvm.Value { return nothing }
+		return e.either(e.Not(e.any(mask)), skip, func() []llvm.Value { return e.gatherOrScatter(a) })
+	}
 	if a.writesSmallElements() && len(a.members) >= longRun {
 		return e.accessInLoop(a)
 	}

@@ -159,6 +159,22 @@ func TestLanesFollowTheIDThatWalksThroughMemory(t *testing.T) {
 	}
 }
 
+func TestOnlyArraysThatDataIndexesGetSpans(t *testing.T) {
+	for index, want := range map[string]bool{"in[i] & 7": true, "i": false} {
+		source := `kernel void k(global int *out, global const int *in) {
+			int list[8];
+			for (int i = 0; i < in[0]; i++) list[i] = in[i];
+			for (int i = 0; i < in[1]; i++) out[get_global_id(0)] += list[` + index + `];
+		}`
+		buffer := workload.Arg{Kind: workload.Buffer, Size: 256}
+		launch := workload.Launch{Global: []int{64}, Local: []int{64}, Args: []workload.Arg{buffer, buffer}}
+		plan := finalPlan(t, kerneltest.Compile(t, source, ""), launch, llvm.Host())
+		if strings.Contains(plan, "seldom") != want {
+			t.Errorf("with the index %s, the plan is:\n%s", index, plan)
+		}
+	}
+}
+
 func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
 	const source = `kernel void count(global atomic_uint *bins, global const uint *in) { atomic_fetch_add(&bins[in[get_global_id(0)] % 64], 1u); }`
 	buffer := workload.Arg{Kind: workload.Buffer, Size: 256}

@@ -28,6 +28,7 @@ var order = []struct{ earlier, later, why string }{
 	{"expand-unproved", "drop-proofs", "dropping the proofs also watches the writes to shadows that expanding adds"},
 	{"prove", "specialise", "specialising folds the tests that the proof has decided"},
 	{"specialise", "expand", "a kernel whose accesses are proved free of races never pays to compile their checks"},
+	{"expand", "keep-spans", "expanding also simplifies, which removes the shadows that the proof has made needless"},
 	{"expand", "hoist-reads", "hoisting has to see every write, including those to the race check's shadows"},
 	{"fix-group-size", "layout", "it may turn the group into one row"},
 	{"expand-operations", "plan", "the plan needs a shape for every value that is emitted"},

@@ -18,6 +18,7 @@ import (
 	"clinic/internal/check"
 	"clinic/internal/check/prove"
 	"clinic/internal/check/suite"
+	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/frontend"
@@ -94,6 +95,7 @@ var (
 	specialising = []pass{
 		{"specialise", specialise, nil},
 		{"expand", expand, nil},
+		{"keep-spans", plain(uninit.KeepSpans), nil},
 	}
 )
 
