@@ -212,10 +212,15 @@ func (a *launchAnalysis) info(objects interval, field ir.Field) interval {
 	}
 	r := never
 	for i := int(objects.lo); i <= int(objects.hi); i++ {
-		if field == ir.FieldSize {
+		value := a.launch.Objects[i].Fields[field]
+		switch field {
+		case ir.FieldSize:
 			r = r.union(a.sizeOf(i))
-		} else {
-			r = r.union(constant(ir.I64, a.launch.Objects[i].Fields[field]))
+		case ir.FieldUnwritten:
+			// Code for an unwritten buffer is no slower if it also serves once that has been written.
+			r = r.union(interval{hi: int64(value)})
+		default:
+			r = r.union(constant(ir.I64, value))
 		}
 	}
 	return r

@@ -168,19 +168,6 @@ func (f *Facts) Covers(other *Facts) bool {
 		slices.EqualFunc(f.Extents, other.Extents, func(own, theirs uint64) bool { return theirs <= own })
 }
 
-// OnlyAddsTests reports whether code for some facts is nearly as fast as code for narrower ones. It may test more, such
-// as bounds, but keeps no more records, and reaches memory in the same ways.
-func (p *Prover) OnlyAddsTests(facts, narrower *Facts) bool {
-	for i, v := range p.questions {
-		added := facts.outcomes[i] &^ narrower.outcomes[i]
-		if v.Op == ir.MayRace && added&givesTrue != 0 || added == extendsLarge {
-			return false
-		}
-	}
-	return slices.Equal(facts.orders, narrower.orders) && slices.Equal(facts.pitches, narrower.pitches) &&
-		(facts.Rehearsable || !narrower.Rehearsable) && (facts.RehearsesRaces || !narrower.RehearsesRaces)
-}
-
 // clone copies what the facts prove, without the estimate of work and the advice about a rehearsal.
 func (f *Facts) clone() *Facts {
 	return &Facts{

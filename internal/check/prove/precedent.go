@@ -104,6 +104,7 @@ func (p *Prover) Precedent(launch *engine.Launch, facts *Facts) *Precedent {
 			}
 			if precedent == nil {
 				precedent = &Precedent{Facts: facts.clone(), prover: p}
+				precedent.Facts.Work = facts.Work
 			}
 			precedent.Facts.outcomes[i] = givesFalse
 			precedent.objects = append(precedent.objects, pattern.object)

@@ -16,29 +16,19 @@ import (
 
 // code is one variant of the kernel; see package variant.
 type code struct {
-	shape   launchShape
-	extents []uint64            // see prove.Facts
-	used    map[*ir.Object]bool // the objects that it accesses
-	f       *ir.Function        // without the checks that are proved; nothing may change it
+	shape launchShape
+	facts *prove.Facts
+	used  map[*ir.Object]bool // the objects that it accesses
+	f     *ir.Function        // without the checks that are proved; nothing may change it
 
 	interpreter engine.Program // nil until it is needed
 	payoff      payoff
 	machine     *jit.Program // nil until it is compiled
 	failed      bool         // some of its machine code cannot be made or loaded
-}
 
-// A launchShape is what machine code depends on besides the prover's facts.
-type launchShape struct {
-	local        [3]uint64
-	maxGroups    uint64
-	smallBuffers bool
-	// Code that relies on a rehearsal or a precedent is kept apart. Otherwise the code with more checks would cover
-	// those launches too, and the faster code would never be made.
-	rehearsed, repeated bool
+	// perOperation is the nanoseconds that its last groups took for each operation of prove.Facts.Work, or 0.
+	perOperation float64
 }
-
-// exactVariants is how many variants of one shape are made to measure.
-const exactVariants = 2
 
 // compileFailures remembers that the kernel was too much for the JIT, so that no other variant waits to find that out.
 type compileFailures struct {
@@ -47,28 +37,22 @@ type compileFailures struct {
 	notes       []string
 }
 
-// codeFor returns the variant for the launches of a plan, which it makes if no earlier one serves them.
-func (d *Dispatcher) codeFor(launch *engine.Launch, p *plan) (_ *code, err error) {
-	if p.code != nil {
-		return p.code, nil
+func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (_ *code, err error) {
+	c := &code{shape: shape, facts: facts}
+	for other := range d.variants.All { // only machine code depends on the shape
+		if other.facts.Covers(facts) && facts.Covers(other.facts) {
+			c.f = other.f
+			c.interpreter = other.interpreter
+		}
 	}
-	shape := d.shapeOf(launch, p)
-	c, found := d.variants.Find(shape, p.facts)
-	if !found {
-		c, err = d.variants.Add(shape, p.facts, func(facts *prove.Facts) (*code, error) { return d.newCode(shape, facts) })
+	if c.f == nil {
+		if c.f, err = d.settings.Passes.Specialise(d.f, d.prover, facts, d.inserted); err != nil {
+			return nil, err
+		}
 	}
-	p.code = c
-	return c, err
-}
-
-func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (*code, error) {
-	f, err := d.settings.Passes.Specialise(d.f, d.prover, facts, d.inserted)
-	if err != nil {
-		return nil, err
-	}
-	c := &code{shape: shape, extents: facts.Extents, used: f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate), f: f}
+	c.used = c.f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate)
 	if d.settings.Engine == options.Auto {
-		c.payoff = newPayoff(f, shape)
+		c.payoff = newPayoff(c.f, shape)
 	}
 	return c, nil
 }
@@ -132,16 +116,6 @@ func (d *Dispatcher) TakeNotes() []string {
 	return notes
 }
 
-func (d *Dispatcher) shapeOf(launch *engine.Launch, p *plan) launchShape {
-	return launchShape{
-		local:        launch.Grid.Local,
-		maxGroups:    min(jit.GroupsToMerge(&launch.Grid), d.groupsPerVector(&launch.Grid)),
-		smallBuffers: jit.HasSmallBuffers(d.f, launch),
-		rehearsed:    p.rehearsed,
-		repeated:     p.repeated,
-	}
-}
-
 func (d *Dispatcher) machineCode(c *code) (*jit.Program, error) {
 	if d.failures.err != nil {
 		return nil, d.failures.err
@@ -149,7 +123,7 @@ func (d *Dispatcher) machineCode(c *code) (*jit.Program, error) {
 	program, err := d.settings.Passes.MachineCode(c.f.Clone(), jit.Options{
 		Local:        c.shape.local,
 		MaxGroups:    c.shape.maxGroups,
-		Extents:      c.extents,
+		Extents:      c.facts.Extents,
 		SmallBuffers: c.shape.smallBuffers,
 		Wavefront:    uint64(d.settings.WavefrontSize),
 		Target:       d.settings.Target,
@@ -163,6 +137,7 @@ func (d *Dispatcher) machineCode(c *code) (*jit.Program, error) {
 	if d.settings.Compiled != nil {
 		d.settings.Compiled(c.f.Name, program.String())
 	}
+	d.compiled++
 	c.interpreter = nil
 	c.payoff.noteCompiled()
 	return program, nil

@@ -9,6 +9,7 @@
 //
 //   - plan.go proves each launch, and remembers the result. ranges.go proves many launches at once.
 //   - rehearsal.go and precedent.go prove more, from groups or launches that have run with their checks.
+//   - variants.go chooses among the code that is right for a launch, and decides when to make better code.
 //   - compile.go makes variants of the kernel for what is proved, and compiles them.
 //     It falls back on the interpreter if that fails.
 package dispatch
@@ -59,9 +60,15 @@ type Dispatcher struct {
 	ranges ranges
 	// hasProof and hasPossibleRace say what the proofs so far have shown. They can be read without the lock.
 	hasProof, hasPossibleRace atomic.Bool
-	past                      raceFreeLaunches
+
+	// raceFree has the digests of the launches that ran with the race check, and had no race. They serve every plan,
+	// so an argument that decides no address may differ from launch to launch.
+	raceFree   map[uint64]bool
+	rehearsing time.Duration // the work of all rehearsals, and of their proofs
 
 	variants variant.Cache[launchShape, *code]
+	compiled int     // how many of them have machine code
+	wishes   []*wish // the newest first
 	failures compileFailures
 	lines    *jit.Lines // may be nil
 }
@@ -108,14 +115,17 @@ type Assignment struct {
 	// Yields, it says to run one group, and any others for which that waits.
 	Rehearsal bool
 	// RaceFree, unless it is nil, is to be called if the whole launch has run without a race.
-	RaceFree func(work time.Duration)
+	RaceFree func()
 	// Yields is nil unless the program has an ir.Yield, and so its groups must take turns.
 	Yields *opt.Yields
 
-	plan *plan
-	code *code // nil for a program with every check
+	plan         *plan
+	hasPrecedent bool
+	code         *code // nil for a program with every check
 	// groups is how many are left to run, or 0 if their time says nothing about later launches.
 	groups uint64
+	// operations estimates those of one group.
+	operations float64
 	// started is when the groups were given to an interpreter that has a TimeSlice.
 	started stopwatch
 	// perGroup is how long the interpreter has taken for each group, by the clock. Spent sets it.
@@ -153,6 +163,7 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64, previous *Assign
 	a.plan = previous.plan
 	a.code = previous.code
 	a.RaceFree = previous.RaceFree
+	a.hasPrecedent = previous.hasPrecedent
 	if a.plan == nil {
 		err = d.begin(&a, launch, from)
 	}
@@ -160,11 +171,13 @@ func (d *Dispatcher) Assign(launch *engine.Launch, from uint64, previous *Assign
 		return a, err
 	}
 	if a.code == nil {
+		a.plan = d.planToRun(&a, launch)
 		if a.code, err = d.codeFor(launch, a.plan); err != nil {
 			return a, err
 		}
 	}
 	a.groups = grid.GroupCount() - from
+	a.operations = operationsOf(a.plan, launch) / float64(grid.GroupCount())
 	err = d.chooseEngine(&a, launch, previous.perGroup)
 	return a, err
 }
@@ -176,12 +189,11 @@ func (d *Dispatcher) begin(a *Assignment, launch *engine.Launch, from uint64) (e
 	}
 	if from == 0 {
 		a.plan.groups += launch.Grid.GroupCount()
+		d.lookForPrecedent(a, launch)
 	}
-	if d.rehearsalPays(a.plan, a.Granularity, &launch.Grid) {
+	if d.rehearsalPays(a, launch) {
 		a.Rehearsal = true
 		a.Program, err = d.unproved()
-	} else if from == 0 {
-		a.plan, a.RaceFree = d.followPrecedent(a.plan, launch)
 	}
 	return err
 }
@@ -251,6 +263,12 @@ func (d *Dispatcher) Spent(a *Assignment, groups uint64, work time.Duration) {
 		elapsed := a.started.elapsed(work)
 		a.code.payoff.spent += elapsed
 		a.perGroup = elapsed / time.Duration(groups)
+	}
+	if a.code != nil {
+		a.code.perOperation = float64(work) / (a.operations * float64(groups))
+		if w := a.plan.wish; w != nil {
+			w.spent += work
+		}
 	}
 	d.ranges.noteWork(work)
 }

@@ -13,15 +13,13 @@ type plan struct {
 	facts *prove.Facts
 	// launches is nil unless the facts hold for a range; see ranges.go.
 	launches *prove.Range
-	code     *code // nil until it is needed
+	choice
 
 	// lastWork is the nanoseconds of work in the last of them, or 0, and lastGroups is how many groups that had.
 	lastWork, lastGroups atomic.Uint64
 	groups               uint64 // of them all so far
 
-	rehearsed  bool        // the facts include what a rehearsal has shown
 	precedents *precedents // nil until first needed
-	repeated   bool        // the facts hold only for launches that have a precedent
 }
 
 // expectedWork estimates the work of some groups from the last launch. It returns 0 if there was none.

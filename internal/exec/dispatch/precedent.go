@@ -9,20 +9,12 @@ import (
 
 	"clinic/internal/check/prove"
 	"clinic/internal/compiler/engine"
-	"clinic/internal/core/options"
 )
-
-// raceFreeLaunches are those that ran with the race check, and had no race. They serve every plan, so an argument that
-// decides no address may differ from launch to launch.
-type raceFreeLaunches struct {
-	digests map[uint64]bool
-	work    time.Duration // of them all
-}
 
 // precedents says what an earlier launch proves about those of one plan.
 type precedents struct {
-	*prove.Precedent      // nil if it proves nothing
-	repeat           plan // for the launches that have a precedent
+	*prove.Precedent       // nil if it proves nothing
+	repeat           *plan // for the launches that have a precedent
 }
 
 const (
@@ -33,34 +25,44 @@ const (
 	checkedItem = 10 * time.Nanosecond
 )
 
-// followPrecedent returns the plan for a whole launch, which is a faster one than p if the launch has a precedent.
-// If the launch could become a precedent, there is also a function that makes it one.
-func (d *Dispatcher) followPrecedent(p *plan, launch *engine.Launch) (*plan, func(time.Duration)) {
+func (d *Dispatcher) precedentsOf(p *plan, launch *engine.Launch) *precedents {
 	if p.precedents == nil {
-		p.precedents = &precedents{Precedent: d.prover.Precedent(launch, p.facts)}
+		p.precedents = &precedents{Precedent: d.prover.Precedent(launch, p.facts), repeat: p}
+		if p.precedents.Precedent != nil {
+			p.precedents.repeat = &plan{facts: p.precedents.Facts}
+		}
 	}
-	own := p.precedents
-	work := max(p.expectedWork(launch.Grid.GroupCount()), checkedItem*time.Duration(engine.Volume(launch.Grid.Global)))
+	return p.precedents
+}
+
+// lookForPrecedent notes in the first assignment of a launch whether that has a precedent, or could become one.
+func (d *Dispatcher) lookForPrecedent(a *Assignment, launch *engine.Launch) {
+	own := d.precedentsOf(a.plan, launch)
+	items := engine.Volume(launch.Grid.Global)
+	work := max(a.plan.expectedWork(launch.Grid.GroupCount()), checkedItem*time.Duration(items))
 	if own.Precedent == nil || d.settings.Debug || own.Size(launch) > digestedPerNanosecond*uint64(work) {
-		return p, nil
+		return
 	}
 	digest := own.Digest(launch)
-	// A user who insists on the JIT wants to see all that it can do.
-	worthCompiling := d.settings.Engine == options.JIT || d.past.work >= d.compileTime
-	if d.past.digests[digest] && worthCompiling {
-		own.Facts.Work = p.facts.Work
-		own.repeat.facts = own.Facts
-		own.repeat.rehearsed = p.rehearsed
-		own.repeat.repeated = true
-		return &own.repeat, nil
+	a.hasPrecedent = d.raceFree[digest]
+	if !a.hasPrecedent {
+		a.RaceFree = func() { d.addPrecedent(digest) }
 	}
-	return p, func(work time.Duration) {
-		d.mutex.Lock()
-		defer d.mutex.Unlock()
-		if d.past.digests == nil || len(d.past.digests) == maxPrecedents {
-			d.past.digests = map[uint64]bool{}
-		}
-		d.past.digests[digest] = true
-		d.past.work += work
+}
+
+func (d *Dispatcher) addPrecedent(digest uint64) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.raceFree == nil || len(d.raceFree) == maxPrecedents {
+		d.raceFree = map[uint64]bool{}
 	}
+	d.raceFree[digest] = true
+}
+
+// planToRun returns the plan of an assignment that has no code yet, or a faster one if its launch has a precedent.
+func (d *Dispatcher) planToRun(a *Assignment, launch *engine.Launch) *plan {
+	if a.hasPrecedent {
+		return d.precedentsOf(a.plan, launch).repeat
+	}
+	return a.plan
 }

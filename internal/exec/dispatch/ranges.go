@@ -19,8 +19,6 @@ const (
 	costlyFactor = 8
 	// leastPatience is how many costly proofs lead to the first guess. Each guess that fails doubles that number.
 	leastPatience = 4
-	// manyVariants is how many variants of one shape lead to a guess before another is compiled.
-	manyVariants = exactVariants + 1
 
 	// These say by how many times its own duration a launch may get slower, if its code has more tests than it needs,
 	// or more records, such as stamps.
@@ -70,6 +68,13 @@ func (r *ranges) noteProof(launch *prove.Range, took time.Duration) {
 	}
 }
 
+// noteRehearsal counts the work of a rehearsal as part of the launch's proof.
+func (r *ranges) noteRehearsal(work time.Duration) {
+	if r.awaitsWork {
+		r.lastProof += work
+	}
+}
+
 // noteWork records the work of a launch.
 func (r *ranges) noteWork(work time.Duration) {
 	if !r.awaitsWork {
@@ -107,9 +112,10 @@ func (r *ranges) noteGuess(p *plan) {
 // generalise takes the plan of a launch that has just been proved. If that pays, it returns a plan for a range instead.
 func (d *Dispatcher) generalise(launch *engine.Launch, exact *plan) (*plan, error) {
 	r := &d.ranges
-	shape := d.shapeOf(launch, exact)
-	code, isCompiled := d.variants.Find(shape, exact.facts)
-	keepsCompiling := !isCompiled && d.variants.Count(shape) >= manyVariants
+	shape := d.shapeOf(launch)
+	c := d.findVariant(shape, exact.facts)
+	// Facts that a rehearsal may improve say little about the code that will be needed.
+	keepsCompiling := c == nil && d.variants.Count(shape) > 0 && !exact.facts.Rehearsable
 	if r.hull == r.start || !keepsCompiling && !r.isOutOfPatience() {
 		return exact, nil
 	}
@@ -121,10 +127,11 @@ func (d *Dispatcher) generalise(launch *engine.Launch, exact *plan) (*plan, erro
 		if p.facts, err = d.settings.Passes.Prove(d.f, d.prover, launch, p.launches, nil); err != nil {
 			return nil, err
 		}
-		onlyAddsTests := d.prover.OnlyAddsTests(p.facts, exact.facts)
-		served, _ := d.variants.Find(shape, p.facts)
+		losesRehearsal := exact.facts.Rehearsable && !p.facts.Rehearsable ||
+			exact.facts.RehearsesRaces && !p.facts.RehearsesRaces
+		onlyAddsTests := d.prover.Surplus(p.facts, exact.facts) <= prove.Tests && !losesRehearsal
 		switch {
-		case served == code && (isCompiled || onlyAddsTests):
+		case onlyAddsTests && d.findVariant(shape, p.facts) == c:
 			r.noteGuess(p)
 			return p, nil
 		case onlyAddsTests && r.isWorth(testsSlowdown, d.compileTime):

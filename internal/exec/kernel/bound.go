@@ -5,7 +5,6 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"clinic/internal/check"
 	"clinic/internal/check/footprint"
@@ -167,7 +166,6 @@ func (bound *Bound) Run(b *Build, first, end uint64, maxThreads int) (finished u
 	bound.failed = true // in case of a panic
 	finished = first
 	var assigned dispatch.Assignment
-	var work time.Duration
 	for stopped := false; finished < end && !stopped && err == nil; {
 		if assigned, err = bound.assign(b, finished, &assigned, maxThreads); err != nil {
 			break
@@ -175,11 +173,10 @@ func (bound *Bound) Run(b *Build, first, end uint64, maxThreads int) (finished u
 		var outcome threads.Outcome
 		outcome, err = bound.runOnOneEngine(b, &assigned, finished, end, maxThreads)
 		finished += outcome.Finished
-		work += outcome.Time
 		stopped = outcome.Stopped
 	}
 	if err == nil && assigned.RaceFree != nil && finished == bound.Grid.GroupCount() && !bound.Log.Has(finding.DataRace) {
-		assigned.RaceFree(work)
+		assigned.RaceFree()
 	}
 	bound.failed = failedBefore || err != nil
 	return finished, err
@@ -218,7 +215,7 @@ func (bound *Bound) runOnOneEngine(
 		return outcome, err
 	}
 	if assigned.Rehearsal {
-		return outcome, b.dispatcher.Rehearsed(assigned, &bound.Launch, bound.suspects)
+		return outcome, b.dispatcher.Rehearsed(assigned, &bound.Launch, bound.suspects, outcome.Time)
 	}
 	b.dispatcher.Spent(assigned, outcome.Finished, outcome.Time)
 	return outcome, nil

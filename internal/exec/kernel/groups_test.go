@@ -43,27 +43,29 @@ func TestWhichKernelsIgnoreTheirGroups(t *testing.T) {
 	}
 }
 
-// Each launch decides another of the kernel's tests, so no code that is made to measure serves the next.
+// Each launch decides another of the kernel's tests, so no code that is made to measure serves the next. In the second
+// case the prover cannot rule out races for a range of launches, as the distance between the rows varies.
 func TestChangingLaunchesNeedFewVariants(t *testing.T) {
 	const rows, width = 40, 64
-	source := "kernel void k(global int *a, int n) { int i = get_global_id(0);\n"
-	for row := range rows {
-		source += fmt.Sprintf("if (i + %[1]d < n) a[i + %[1]d] = i;\n", row*width)
-	}
-	var plans []string
-	keep := func(_, plan string) { plans = append(plans, plan) }
-	k := loadWith(t, kerneltest.Compile(t, source+"}", ""), options.JIT, llvm.Host(), keep).Kernels[0]
-	launch := writtenLaunch(t, workload.Launch{Global: []int{width}, Local: []int{width}, Args: []workload.Arg{
-		{Kind: workload.Buffer, Size: 4 * rows * width}, {Kind: workload.Value},
-	}})
-	for n := range uint32(rows) {
-		launch.Args[1].Value = binary.LittleEndian.AppendUint32(nil, (n+1)*width)
-		launch.Grid.Global[0] = width - uint64(n%2)
-		if result, err := k.Run(launch); err != nil || len(result.Findings) > 0 {
-			t.Fatalf("error %v, findings %v", err, result.Findings)
+	for index, mostVariants := range map[string]int{"i + %d * 64": 3, "i + %d * n / 64 * 64": 5} {
+		source := "kernel void k(global int *a, int n) { int i = get_global_id(0);\n"
+		for row := range rows {
+			source += fmt.Sprintf("if (i + %d < n) a[%s] = i;\n", row*width, fmt.Sprintf(index, row))
 		}
-	}
-	if len(plans) > 6 || noticeTopic.MatchString(strings.Join(plans, "")) {
-		t.Errorf("there are %d variants, and the last is\n%s", len(plans), plans[len(plans)-1])
+		var plans []string
+		keep := func(_, plan string) { plans = append(plans, plan) }
+		k := loadWith(t, kerneltest.Compile(t, source+"}", ""), options.JIT, llvm.Host(), keep).Kernels[0]
+		launch := writtenLaunch(t, workload.Launch{Global: []int{width}, Local: []int{width}, Args: []workload.Arg{
+			{Kind: workload.Buffer, Size: 4 * rows * rows * width}, {Kind: workload.Value},
+		}})
+		for n := range uint32(rows) {
+			launch.Args[1].Value = binary.LittleEndian.AppendUint32(nil, (n+1)*width)
+			if result, err := k.Run(launch); err != nil || len(result.Findings) > 0 {
+				t.Fatalf("error %v, findings %v", err, result.Findings)
+			}
+		}
+		if len(plans) > mostVariants || strings.Contains(strings.Join(plans, ""), "notify[stamps") {
+			t.Errorf("%s: there are %d variants, and the last is\n%s", index, len(plans), plans[len(plans)-1])
+		}
 	}
 }

@@ -33,14 +33,21 @@ type variant[Shape comparable, Code any] struct {
 	code  Code
 }
 
-// Find returns the first code that is right for a launch.
+// Find returns code that is right for a launch. No other such code is made for only a part of its launches.
 func (c *Cache[Shape, Code]) Find(shape Shape, facts *prove.Facts) (code Code, found bool) {
+	return c.FindAmong(shape, facts, func(Code) bool { return true })
+}
+
+// FindAmong is Find for those variants whose code suits the caller.
+func (c *Cache[Shape, Code]) FindAmong(shape Shape, facts *prove.Facts, suits func(Code) bool) (code Code, found bool) {
+	var best *prove.Facts
 	for _, v := range c.variants {
-		if v.shape == shape && v.facts.Covers(facts) {
-			return v.code, true
+		if v.shape == shape && v.facts.Covers(facts) && (best == nil || best.Covers(v.facts)) && suits(v.code) {
+			best = v.facts
+			code = v.code
 		}
 	}
-	return code, false
+	return code, best != nil
 }
 
 // Add makes code for a launch for which Find has none. Compile gets the facts that the code may rely on.
@@ -56,6 +63,13 @@ func (c *Cache[Shape, Code]) Add(
 	if c.Count(shape) >= c.Exact {
 		facts = general
 	}
+	return c.AddExact(shape, facts, compile)
+}
+
+// AddExact makes code to measure, however many variants there are.
+func (c *Cache[Shape, Code]) AddExact(
+	shape Shape, facts *prove.Facts, compile func(*prove.Facts) (Code, error),
+) (Code, error) {
 	code, err := compile(facts)
 	if err == nil {
 		c.variants = append(c.variants, variant[Shape, Code]{shape, facts, code})
