@@ -96,7 +96,7 @@ func (s *Suite) Begin(source *ir.Function, o Options) (*ir.Function, *Inserted) 
 func (i *Inserted) Insert(c *Check, f *ir.Function) {
 	switch {
 	case !c.Enabled(i.Options):
-		silence(f, c.Adopts)
+		Silence(f, c.Adopts...)
 	case c.Insert != nil:
 		f.Sort()
 		c.Insert(f, i)
@@ -104,8 +104,8 @@ func (i *Inserted) Insert(c *Check, f *ir.Function) {
 	}
 }
 
-// silence gives the notices of some topics a false condition, so that simplification removes them.
-func silence(f *ir.Function, topics []*ir.Topic) {
+// Silence gives the notices of some topics a false condition, so that simplification removes them.
+func Silence(f *ir.Function, topics ...*ir.Topic) {
 	if len(topics) == 0 {
 		return
 	}

@@ -20,6 +20,9 @@ var (
 	totalsLine  = regexp.MustCompile(`^\d+ (warning|error)s?( and \d+ errors?)? generated\.$`)
 )
 
+// unsequenced ends the one warning of Clang's that becomes a finding.
+const unsequenced = " [-Wunsequenced]"
+
 // plainPrinter writes places as Clang does, for the log that the host gets.
 var plainPrinter = text.Printer{}
 
@@ -29,6 +32,9 @@ func (r *Reporter) BuildLog(log, programSource string) string {
 	if strings.TrimSpace(log) == "" {
 		return log
 	}
+	for _, f := range unsequencedChanges(log) {
+		r.Report(f, programSource)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t := logTranslator{Reporter: r, program: programSource}
@@ -37,6 +43,32 @@ func (r *Reporter) BuildLog(log, programSource string) string {
 	}
 	t.flush()
 	return t.log.String()
+}
+
+// unsequencedChanges makes findings of Clang's warnings about expressions such as a[i++] + a[i++]. They cannot be found
+// as the kernel runs, since Clang has by then chosen one order.
+func unsequencedChanges(log string) (findings []finding.Finding) {
+	for line := range strings.Lines(log) {
+		match := messageLine.FindStringSubmatch(strings.TrimRight(line, "\r\n"))
+		if match == nil {
+			continue
+		}
+		if message, found := strings.CutSuffix(match[5], unsequenced); found {
+			findings = append(findings, finding.Finding{
+				Kind: finding.Undefined, Severity: finding.Warning, Message: message, Count: 1,
+				Stack: []finding.Frame{parsePlace(match[1], match[2], match[3])},
+				Hint:  "compilers differ in the order of the two; give each change a statement of its own",
+			})
+		}
+	}
+	return findings
+}
+
+func parsePlace(file, line, column string) finding.Frame {
+	place := finding.Frame{File: file}
+	place.Line, _ = strconv.Atoi(line) // 0 where the message has none
+	place.Column, _ = strconv.Atoi(column)
+	return place
 }
 
 // A logTranslator goes through Clang's log line by line, and moves its places from the program's text to the user's
@@ -90,9 +122,7 @@ func (t *logTranslator) headline(place finding.Frame, label, message string) {
 }
 
 func (t *logTranslator) locate(file, line, column string) finding.Frame {
-	place := finding.Frame{File: file}
-	place.Line, _ = strconv.Atoi(line) // 0 where the message has none
-	place.Column, _ = strconv.Atoi(column)
+	place := parsePlace(file, line, column)
 	before := place.Line
 	if file != "" {
 		t.finder.LocateFrame(&place, t.program)
@@ -103,7 +133,8 @@ func (t *logTranslator) locate(file, line, column string) finding.Frame {
 
 // flush prints the message that has been gathered, unless the run has printed it before.
 func (t *logTranslator) flush() {
-	if t.message != "" && t.claim(cmp.Or(t.key, t.message)) {
+	isFinding := !t.isError && strings.HasSuffix(t.key, unsequenced+"\n")
+	if t.message != "" && !isFinding && t.claim(cmp.Or(t.key, t.message)) {
 		t.print(t.message)
 		if t.isError {
 			t.record(entry{BuildError: true})

@@ -208,6 +208,18 @@ func TestFloodOfWarningsDoesNotHideAnError(t *testing.T) {
 	s.expect(t, "too many to keep", 1)
 }
 
+func TestAnUnsequencedChangeIsAFinding(t *testing.T) {
+	const log = "<program>:2:5: warning: unsequenced modification and access to 'i' [-Wunsequenced]\n"
+	s := newFixture(t, "")
+	s.launch()
+	reporter := s.process()
+	reporter.BuildLog(log, program)
+	got := s.stderr.String()
+	if strings.Count(got, "k.cl:3:5: warning: unsequenced") != 1 || !strings.Contains(got, "hint:") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestBuildLog(t *testing.T) {
 	const log = `In file included from <program>:1:
 /gone/a.h:7:2: warning: old [-W#warnings]

@@ -1,5 +1,6 @@
 // Package arith finds arithmetic whose result OpenCL leaves undefined: integer division by zero, signed overflow,
-// and conversion of a floating-point number that is out of range. On request it also finds where NaNs arise.
+// conversion of a floating-point number that is out of range, and operands that a built-in function does not allow.
+// On request it also finds where NaNs arise.
 package arith
 
 import (
@@ -19,7 +20,9 @@ var Check = &check.Check{
 	Phase:   check.TestValues,
 	Enabled: check.WhenChosen(options.Arith),
 	Insert:  insert,
+	Adopts:  []*ir.Topic{undefinedRule.Topic},
 	Rules: []check.Rule{
+		undefinedRule,
 		{Topic: divisionTopic.Topic, Classify: check.AsError(finding.DivisionByZero), Explain: explainDivision},
 		{
 			Topic: overflowTopic.Topic, Classify: check.AsWarning(finding.Overflow), Explain: explainOverflow,

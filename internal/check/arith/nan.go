@@ -34,7 +34,8 @@ func insertNaN(f *ir.Function, _ *check.Inserted) {
 		if name == "" {
 			return v
 		}
-		arises := b.Not(isFinite(b, b.Append(v)))
+		result := emit.Widen(b, b.Append(v), max(v.Type, ir.F32))
+		arises := b.Not(isFinite(b, result))
 		hasFloats := false
 		for _, operand := range operands {
 			if operand.Type.IsFloat() {
@@ -43,7 +44,7 @@ func insertNaN(f *ir.Function, _ *check.Inserted) {
 			}
 		}
 		if hasFloats {
-			nanTopic.WithText(name).Emit(b, arises, append([]*ir.Value{v}, operands...)...)
+			nanTopic.WithText(name).Emit(b, arises, append([]*ir.Value{result}, operands...)...)
 		}
 		return v
 	})
@@ -53,6 +54,8 @@ func insertNaN(f *ir.Function, _ *check.Inserted) {
 // The name is empty unless v is an operation that can make a NaN or an infinity.
 func floatOperation(v *ir.Value) (name string, operands []*ir.Value) {
 	switch {
+	case v.Op == ir.FloatToHalf: // arithmetic on halves is done in floats, and overflows here
+		return "convert_half", v.Args
 	case !v.Type.IsFloat():
 		return "", nil
 	case v.Op == ir.Extract:

@@ -1,5 +1,5 @@
-// Package bounds finds accesses that lie outside their object or outside a member array, that are misaligned,
-// or that a buffer's flags or mappings forbid.
+// Package bounds finds accesses that lie outside their object, a member array or a row, that come after the end
+// of a variable, that are misaligned, or that a buffer's flags or mappings forbid.
 //
 // The compiler has already given each access a condition that keeps it inside its object, and an ir.Touch
 // that describes it. The pass adds its tests at each Touch.

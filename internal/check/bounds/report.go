@@ -31,12 +31,28 @@ func classifyOutside(info *check.LaunchInfo, t *check.Tally) {
 
 	subject := info.Subject(t.Object)
 	switch {
+	case t.Object != 0 && subject.Space == ir.Private:
+		classifyOutsideVariable(t, subject.Size)
 	case isNull, subject.IsBuffer() && subject.View == nil:
 		t.Kind = finding.NullPointer
 	case subject.View != nil && subject.View.Allocation == nil:
 		t.Kind = finding.UseAfterFree
 	default:
 		t.Kind = finding.OutOfBounds
+	}
+}
+
+// classifyOutsideVariable tells an overrun from an access that fits, and so has come after the variable's end.
+func classifyOutsideVariable(t *check.Tally, size uint64) {
+	t.Kind = finding.OutOfBounds
+	fitting := engine.Span{First: 0, Last: int64(size) - int64(t.First.Extent.Size)}
+	switch {
+	case fitting.Last < 0:
+	case fitting.Has(t.First.Offset()):
+		t.Kind = finding.UseAfterFree
+		t.Alike = fitting
+	default:
+		t.Alike = engine.Span{First: fitting.Last + 1, Last: -1} // it wraps around, to hold all other offsets
 	}
 }
 
@@ -51,6 +67,9 @@ func explainOutside(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) 
 		f.Message = check.AccessTo(extent, "a null pointer")
 	case t.Kind == finding.NullPointer:
 		f.Message = check.AccessTo(extent, subject) + ", which is a null pointer"
+	case t.Kind == finding.UseAfterFree && subject.View == nil:
+		f.Message = check.AccessTo(extent, subject) + " after the end of its scope"
+		f.Hint = "a pointer does not keep a variable alive; declare it in the caller or in an outer block"
 	case t.Kind == finding.UseAfterFree:
 		f.Message = check.AccessTo(extent, subject) + " after its release"
 		check.RelateCall(f, "released", "it was released", subject.View.Released)
@@ -119,11 +138,14 @@ func explainMember(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	args := memberTopic.Args(t.First.Args)
 	subject := info.Subject(t.Object)
 	subject.Describe(f)
-	name := "an array member"
+	name := "an inner array"
 	var element uint64
 	if member := findArray(subject.Type, args.ArrayStart, args.ArraySize); member != nil {
 		name = fmt.Sprintf("member '%s'", member.Name)
 		element = check.Innermost(member.Type).Size
+	} else if row := findRow(subject.Type, args.ArrayStart, args.ArraySize); row != nil {
+		name = "a row"
+		element = check.Innermost(row).Size
 	}
 	f.Message = "out-of-bounds " + check.AccessTo(t.First.Extent, name+" of "+subject.String())
 	f.Detail = describeOverrun(args.Offset-int64(args.ArrayStart), t.First.Extent.Size, args.ArraySize, element)
@@ -139,6 +161,16 @@ func findArray(t *ir.DataType, start, size uint64) (array *ir.Member) {
 		}
 	}
 	return array
+}
+
+// findRow returns the part of a type that is an array and has exactly the given bytes, or nil.
+func findRow(t *ir.DataType, start, size uint64) *ir.DataType {
+	for part, offset := range t.Enclosing(start) {
+		if offset == 0 && part.Size == size && part.Kind == ir.ArrayData {
+			return part
+		}
+	}
+	return nil
 }
 
 func explainMisaligned(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {

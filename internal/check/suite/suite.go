@@ -3,6 +3,7 @@ package suite
 
 import (
 	"clinic/internal/check"
+	"clinic/internal/check/aliasing"
 	"clinic/internal/check/arith"
 	"clinic/internal/check/async"
 	"clinic/internal/check/barrier"
@@ -21,11 +22,13 @@ var checks = []*check.Check{
 	image.Check,
 	bounds.Check,
 	arith.Check,
+	arith.FiniteCheck,
 	arith.NaNCheck,
 	// check.TrackValues
 	uninit.Check,
 	// check.KeepRecords
 	race.Check,
+	aliasing.Check,
 	footprint.Check,
 	async.Check,
 	barrier.Check,

@@ -53,6 +53,7 @@ func (c *call) copyAsGroup(stride *ir.Value) scalars {
 	b := c.b
 	to, from, count := c.args[0][0], c.args[1][0], c.args[2][0]
 	passed := emit.Bits(b, c.args[len(c.args)-1][0]) // the event to share with an earlier copy, or 0
+	c.demand(positiveStride, b.All(b.OpConst(ir.Eq, stride, 0), b.NonZero(count)))
 	counter := c.counters[b.Func]
 	number := b.OpConst(ir.Add, emit.LoadLanes(b, counter, counterExtent, ir.I64, 1)[0], 1)
 	emit.StoreLanes(b, counter, counterExtent, number)

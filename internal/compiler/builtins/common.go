@@ -13,9 +13,12 @@ func commonRules() map[string]rule {
 		return func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FMul, x[0], c.constant(x[0], factor)) }
 	}
 	return map[string]rule{
-		"min":     lanewise("nn", lesser),
-		"max":     lanewise("nn", greater),
-		"clamp":   lanewise("nnn", clamp),
+		"min": lanewise("nn", lesser),
+		"max": lanewise("nn", greater),
+		"clamp": lanewise("nnn", func(c *call, x scalars) *ir.Value {
+			c.demand(orderedBounds, c.isLess(x[2], x[1]), c.shown(x[1]), c.shown(x[2]))
+			return clamp(c, x)
+		}),
 		"degrees": lanewise("r", times(180/math.Pi)),
 		"radians": lanewise("r", times(math.Pi/180)),
 		"mix": lanewise("rrr", func(c *call, x scalars) *ir.Value {
@@ -47,6 +50,7 @@ func clamp(c *call, x scalars) *ir.Value { return lesser(c, scalars{greater(c, x
 
 func smoothStep(c *call, x scalars) *ir.Value {
 	b := c.b
+	c.demand(risingEdges, b.Op(ir.FLe, x[1], x[0]), x[0], x[1])
 	t := b.Op(ir.FDiv, b.Op(ir.FSub, x[2], x[0]), b.Op(ir.FSub, x[1], x[0]))
 	t = clamp(c, scalars{t, c.constant(t, 0), c.constant(t, 1)})
 	return b.Op(ir.FMul, b.Op(ir.FMul, t, t), b.Op(ir.FMA, t, c.constant(t, -2), c.constant(t, 3)))

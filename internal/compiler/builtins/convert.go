@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"math"
 	"regexp"
 
 	"clinic/internal/compiler/frontend/emit"
@@ -107,10 +108,14 @@ func clampToRange(b *ir.Builder, x *ir.Value, from, to element) *ir.Value {
 // roundReal converts between floating-point types with a rounding mode. The type I16 stands for half. For a
 // directed mode it rounds to nearest, converts back, and compares with x to see which way the rounding went.
 func roundReal(b *ir.Builder, x *ir.Value, to ir.Type, mode rounding) *ir.Value {
-	nearest := emit.ConvertReal(b, x, to)
 	if !mode.isDirected() || to >= x.Type {
-		return nearest
+		return emit.ConvertReal(b, x, to)
 	}
+	// A finite number must not overflow on the way, or the check for infinities would report one that the result lacks.
+	greatest := emit.Real(b, x.Type, map[ir.Type]float64{ir.I16: 65504, ir.F32: math.MaxFloat32}[to])
+	magnitude := b.Op(ir.FAbs, x)
+	overflows := b.All(b.Op(ir.FLt, greatest, magnitude), b.Op(ir.FLt, magnitude, emit.Real(b, x.Type, math.Inf(1))))
+	nearest := emit.ConvertReal(b, b.Select(overflows, emit.CopySign(b, greatest, x), x), to)
 	back := emit.Widen(b, nearest, x.Type)
 	return correctRounding(b, nearest, b.Op(ir.FLt, x, back), b.Op(ir.FLt, back, x), mode)
 }

@@ -159,6 +159,7 @@ func (p *imageCall) read() scalars {
 	sampler := p.b.Const(ir.I64, uint64(image.AddressNone|image.FilterNearest))
 	if len(p.args) == 3 {
 		sampler = emit.Bits(b, p.args[1][0])
+		p.checkSampler(sampler, !p.params[2].isReal)
 	}
 	axes, at := make([]axis, len(p.sizes)), make(scalars, len(p.sizes))
 	for i := range axes {

@@ -30,9 +30,8 @@ func integerRules() map[string]rule {
 		"mad_hi":   lanewiseRaw("iii", plus(mulHigh)),
 		"mad_sat":  lanewiseRaw("iii", madSaturated),
 		"upsample": lanewiseRaw("ii", func(c *call, x scalars) *ir.Value { return join(c.b, x[0], x[1]) }),
-		// The specification lets the implementation choose the result for factors of more than 24 bits.
-		"mul24": lanewiseRaw("ii", operation(ir.Mul)),
-		"mad24": lanewiseRaw("iii", plus(operation(ir.Mul))),
+		"mul24":    lanewiseRaw("ii", multiply24),
+		"mad24":    lanewiseRaw("iii", plus(multiply24)),
 	}
 }
 

@@ -59,7 +59,8 @@ func printfOverload(declaration *ir.Function) *overload {
 		!slices.Equal(declaration.Results, []ir.Type{ir.I32}) {
 		return nil
 	}
-	return &overload{prototype: prototype{params: []parameter{{lanes: len(declaration.Params)}}}, rule: rule{lower: printf}}
+	params := []parameter{{lanes: len(declaration.Params)}}
+	return &overload{prototype: prototype{name: "printf", params: params}, rule: rule{lower: printf}}
 }
 
 func printf(c *call) scalars {
@@ -91,6 +92,15 @@ func printf(c *call) scalars {
 		}
 		return passed
 	})
+	if args[0].Op == ir.Const {
+		var types []ir.Type
+		for _, arg := range c.args[0][1:] {
+			types = append(types, arg.Type)
+		}
+		if problem := checkFormat(stringAt(string(text), args[0].Int), types); problem != nil {
+			c.demand(problem, b.Func.Bool(true))
+		}
+	}
 	PrintfTopic.WithText(string(text)).Emit(b, b.Func.Bool(true), args...)
 	return scalars{b.Const(ir.I32, 0)}
 }

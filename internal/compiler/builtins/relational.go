@@ -24,9 +24,9 @@ func relationalRules() map[string]rule {
 		"islessgreater": predicate("rr", func(c *call, x scalars) *ir.Value {
 			return c.b.Op(ir.Or, c.b.Op(ir.FLt, x[0], x[1]), c.b.Op(ir.FLt, x[1], x[0]))
 		}),
-		"isfinite": predicate("r", isFinite),
-		"isinf":    predicate("r", isInfinite),
-		"isnan":    predicate("r", func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FUnordered, x[0], x[0]) }),
+		"isfinite": classification(isFinite),
+		"isinf":    classification(isInfinite),
+		"isnan":    classification(func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FUnordered, x[0], x[0]) }),
 		"isnormal": predicate("r", isNormal),
 		"signbit":  predicate("r", func(c *call, x scalars) *ir.Value { return emit.IsNegative(c.b, x[0]) }),
 
@@ -42,6 +42,14 @@ func relationalRules() map[string]rule {
 func predicate(shape string, holds formula) rule {
 	return lanewise(shape, func(c *call, x scalars) *ir.Value {
 		return c.b.Emit(emit.Extension(len(c.results) > 1), c.results[0], holds(c, x))
+	})
+}
+
+// classification is predicate for a function that looks for NaNs or infinities.
+func classification(holds formula) rule {
+	return predicate("r", func(c *call, x scalars) *ir.Value {
+		NotFiniteTopic.WithText(c.name).Emit(c.b, c.b.Not(isFinite(c, x)), x[0])
+		return holds(c, x)
 	})
 }
 

@@ -21,6 +21,12 @@ var (
 	// GroupArgumentTopic is never given, as its condition is false. It shows a check an argument that must be the same
 	// in all work-items at the next barrier.
 	GroupArgumentTopic = ir.NewTopic[GroupArgumentArgs]("group-argument")
+	// UndefinedTopic announces that the function in its Text has no defined result for the arguments, which are those
+	// that are to blame. Its Detail is a *[Precondition].
+	UndefinedTopic = ir.NewVariadicTopic[struct{}]("undefined")
+	// NotFiniteTopic announces that the function in its Text is asked about a NaN or an infinity. That matters only
+	// under build options which promise that there are none.
+	NotFiniteTopic = ir.NewTopic[struct{ Value uint64 }]("not-finite")
 	// PrintfTopic announces output. Its Text has the format, and the arguments are printf's; see [Format].
 	PrintfTopic = ir.NewVariadicTopic[struct{}]("printf")
 )

@@ -1,5 +1,7 @@
 package ir
 
+import "math/bits"
+
 // A Mode says what an access does.
 type Mode uint8
 
@@ -20,6 +22,32 @@ type Extent struct {
 	Volatile bool
 	// Async marks an access that an asynchronous copy makes for the whole group.
 	Async bool
+	// Type is the one by which a compiler may tell this access from others.
+	Type AliasType
+}
+
+// An AliasType is a type as C's rule on aliasing sees it: the sign does not matter, and all pointers are alike. Each is
+// one bit, so that it also serves as a set. 0 stands for the types that may reach anything, such as char.
+type AliasType uint8
+
+// The types.
+const (
+	AsShort AliasType = 1 << iota
+	AsInt
+	AsLong
+	AsHalf
+	AsFloat
+	AsDouble
+	AsPointer
+)
+
+// IsMixed reports whether a set has several types.
+func (t AliasType) IsMixed() bool { return t&(t-1) != 0 }
+
+// String names a single type.
+func (t AliasType) String() string {
+	names := [...]string{"short", "int", "long", "half", "float", "double", "a pointer", "", "char"}
+	return names[bits.TrailingZeros8(uint8(t))]
 }
 
 // An AtomicKind is what an atomic operation does to memory.

@@ -12,6 +12,9 @@ type Function struct {
 	// Object 0 stands for no object, and has no bytes.
 	Objects []*Object
 
+	// FiniteMath says of a kernel's entry that its build options promise that there are no NaNs and no infinities.
+	FiniteMath bool
+
 	// Returned, Result and ResultOffsets describe the function's result for a debugger.
 	//
 	// Returned is the source's variable, if any, that the function builds directly in its caller's memory, at the

@@ -128,13 +128,13 @@ const (
 	Call
 	Extract
 
-	// Addr is a pointer to the start of Aux, an *Object. The operations from here to Begin occur only in pointer
+	// Addr is a pointer to the start of Aux, an *Object. The operations from here to End occur only in pointer
 	// form.
 	Addr
 	// PtrAdd is a advanced by b bytes, an I64.
 	PtrAdd
-	// Narrow is the pointer a, and says that it points to an array of Int bytes that is a member of a struct, other
-	// than its last. Accesses through the result should stay within that array. Aux is the [Member].
+	// Narrow is the pointer a, and says that it points to an array of Int bytes that is a member of a struct, or
+	// a row of another array. Accesses through the result should stay within it. Aux is the [Member], or the zero one.
 	Narrow
 	PtrToInt
 	IntToPtr
@@ -156,6 +156,9 @@ const (
 	Fill
 	// Begin starts the lifetime of Aux, a private *Object. The object then holds zeros, which count as unwritten.
 	Begin
+	// End ends that lifetime. Until the next Begin, every access lies outside the object. An object to which no pointer
+	// can be left needs no End.
+	End
 
 	// Info is a [Field] of the object a, and Int says which. The operations from here to Clear occur only in object
 	// form.

@@ -136,6 +136,7 @@ var ops = [opCount]struct {
 	Copy:     {"copy", 2, special, effect | hasInt | pointerForm},
 	Fill:     {"fill", 2, special, effect | hasInt | pointerForm},
 	Begin:    {"begin", 0, special, effect | pointerForm},
+	End:      {"end", 0, special, effect | pointerForm},
 
 	Info:           {"info", 1, special, pure | hasInt | objectForm},
 	Find:           {"find", 1, special, objectForm},

@@ -224,5 +224,6 @@ func (l *line) extent() Extent {
 	e.Space = l.space()
 	e.Size = l.uintAfter("size", 0)
 	e.Align = l.uintAfter("align", 1)
+	e.Type = AliasType(l.uintAfter("type", 0))
 	return e
 }

@@ -118,7 +118,11 @@ func extentText(e Extent) string {
 			text += name + " "
 		}
 	}
-	return text + fmt.Sprintf("%v size %d align %d", e.Space, e.Size, e.Align)
+	text += fmt.Sprintf("%v size %d align %d", e.Space, e.Size, e.Align)
+	if e.Type != 0 {
+		text += fmt.Sprintf(" type %d", e.Type)
+	}
+	return text
 }
 
 // object returns a name for o that no other object in the text has.

@@ -10,7 +10,7 @@ import (
 
 // auxExamples has, for each operation with an Aux, a value of the type that the Aux must have.
 var auxExamples = [opCount]any{
-	Undef: (*Object)(nil), Addr: (*Object)(nil), Begin: (*Object)(nil),
+	Undef: (*Object)(nil), Addr: (*Object)(nil), Begin: (*Object)(nil), End: (*Object)(nil),
 	Call:   (*Function)(nil),
 	Narrow: Member{},
 	Access: Extent{}, Touch: Extent{}, MayRace: Extent{}, MayBeUnwritten: Extent{},
@@ -195,7 +195,7 @@ func memoryTypes(v *Value) (result Type, args []Type, err error) {
 		return Void, []Type{Ptr, Ptr}, nil
 	case Fill:
 		return Void, []Type{Ptr, I8}, nil
-	case Begin:
+	case Begin, End:
 		return Void, nil, nil
 	case Info:
 		return Field(v.Int).Type(), []Type{Obj}, require(v.Int < uint64(len(fieldNames)), "names no field")
@@ -243,7 +243,7 @@ func (c *verifier) checkMemory(v *Value) error {
 		return checkAnnounced(v.Args[0], v.Int, Writes)
 	case Fill:
 		return checkAnnounced(v.Args[0], v.Int, Writes)
-	case Begin:
+	case Begin, End:
 		o, _ := v.Aux.(*Object)
 		return require(o.Space == Private, "needs a private object")
 	case Clear:

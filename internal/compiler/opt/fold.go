@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -134,8 +135,40 @@ func (s *folder) foldArithmetic(v *ir.Value) *ir.Value {
 		return s.build(ir.Add, v.Type, s.build(ir.Add, v.Type, x.Args[0], y), x.Args[1])
 	case v.Op == ir.Add && v.Type == ir.I64 && isConstantSum(y):
 		return s.build(ir.Add, v.Type, s.build(ir.Add, v.Type, x, y.Args[0]), y.Args[1])
+	case v.Op == ir.Sub && v.Type == ir.I64:
+		return cmp.Or(s.cancel(x, y), v)
 	}
 	return v
+}
+
+// cancel returns sum - term if the sum has that term, and otherwise nil. Both may have a constant added. That tells how
+// far an access is from the start of its row, whatever the row is.
+func (s *folder) cancel(sum, term *ir.Value) *ir.Value {
+	var constant uint64
+	if isConstantSum(term) {
+		constant = -term.Args[1].Int
+		term = term.Args[0]
+	}
+	const maxDepth = 4
+	if rest := s.without(sum, term, maxDepth); rest != nil {
+		return s.withConst(ir.Add, rest, constant)
+	}
+	return nil
+}
+
+func (s *folder) without(sum, term *ir.Value, depth int) *ir.Value {
+	if sum == term {
+		return s.Const(sum.Type, 0)
+	}
+	if sum.Op != ir.Add || depth == 0 {
+		return nil
+	}
+	for i, arg := range sum.Args {
+		if rest := s.without(arg, term, depth-1); rest != nil {
+			return s.build(ir.Add, sum.Type, rest, sum.Args[1-i])
+		}
+	}
+	return nil
 }
 
 // isConstantSum reports whether v is "x + constant".

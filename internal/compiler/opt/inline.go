@@ -88,7 +88,7 @@ type inliner struct {
 }
 
 func inlineAll(f *ir.Function, in *inliner) (*ir.Function, error) {
-	in.Func = &ir.Function{Name: f.Name, Objects: slices.Clone(f.Objects)}
+	in.Func = &ir.Function{Name: f.Name, Objects: slices.Clone(f.Objects), FiniteMath: f.FiniteMath}
 	in.Block = in.Func.NewBlock()
 	if _, err := in.expand(f, nil, nil); err != nil {
 		return nil, err

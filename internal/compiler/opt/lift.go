@@ -11,29 +11,34 @@ import (
 // Lift turns private objects into SSA values, as LLVM's mem2reg and SROA do. Front ends give each variable memory,
 // so "x = 1; y = x" is a store and a load, after which y is simply the constant 1.
 //
-// It lifts an object only if every access to it is at a constant offset, inside the object and aligned. Since no check
+// It lifts an object only if every access to it is at a constant offset, inside the object, aligned and within
+// its lifetime. Since no check
 // could object to those accesses, it may run before the checks. It also splits small copies and fills into loads
 // and stores.
-func Lift(f *ir.Function) { lift(f, false) }
+func Lift(f *ir.Function) { Lifting{}.Lift(f) }
 
-// LiftMarked is Lift for a kernel with the marks of [Mark]. A debugger can still read and set what it lifts.
-// A kernel without lines becomes a single statement, at its declaration.
-func LiftMarked(f *ir.Function, declaration *ir.Pos) {
-	if !slices.ContainsFunc(slices.Collect(f.Values), (*ir.Value).IsStatement) {
-		f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) {
-			b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Statement, Header: declaration}).Pos = declaration
-		})
-	}
-	lift(f, true)
+// A Lifting has the options of Lift.
+type Lifting struct {
+	// Declaration is set for a kernel with the marks of [Mark]. A debugger can then still read and set what is lifted.
+	// A kernel without lines becomes a single statement, at this position.
+	Declaration *ir.Pos
+	// KeepsTypes leaves an object in memory if it is accessed through several types, so that a check can see those.
+	KeepsTypes bool
 }
 
-func lift(f *ir.Function, marked bool) {
+// Lift is the function [Lift] with options.
+func (l Lifting) Lift(f *ir.Function) {
+	if l.Declaration != nil && !slices.ContainsFunc(slices.Collect(f.Values), (*ir.Value).IsStatement) {
+		f.Before(f.Blocks[0].Values[0], func(b *ir.Builder) {
+			b.EmitAux(ir.Mark, ir.Void, ir.Marker{Kind: ir.Statement, Header: l.Declaration}).Pos = l.Declaration
+		})
+	}
 	f.Sort()
 	// Lifting a pointer variable reveals what it pointed to: a copy's type, or another object to lift.
-	for liftOnce(f, marked) {
+	for l.liftOnce(f) {
 	}
-	for splitCopies(f) && liftOnce(f, marked) {
-		for liftOnce(f, marked) {
+	for splitCopies(f) && l.liftOnce(f) {
+		for l.liftOnce(f) {
 		}
 	}
 }
@@ -50,6 +55,7 @@ type candidate struct {
 	*ir.Object
 	inMemory bool // it cannot be lifted
 	slots    []*slot
+	types    ir.AliasType // of all its accesses
 }
 
 // A slot is the bytes of an object that some load or store accesses.
@@ -61,10 +67,10 @@ type slot struct {
 func (s *slot) end() uint64 { return s.offset + s.Type.Size() }
 
 // liftOnce lifts the objects that can be lifted as f stands, and reports whether there were any.
-func liftOnce(f *ir.Function, marked bool) (changed bool) {
+func (l Lifting) liftOnce(f *ir.Function) (changed bool) {
 	locations, objects := locate(f)
 	for _, object := range objects {
-		object.inMemory = object.inMemory || !object.mergeSlots()
+		object.inMemory = object.inMemory || l.KeepsTypes && object.types.IsMixed() || !object.mergeSlots()
 		changed = changed || !object.inMemory
 	}
 	if !changed {
@@ -76,7 +82,7 @@ func liftOnce(f *ir.Function, marked bool) (changed bool) {
 			retarget(b, v, locations)
 		}
 		if at := locations[v.ID]; at != nil && !at.object.inMemory {
-			return at.replace(b, ssa, v, marked)
+			return at.replace(b, ssa, v, l.Declaration != nil)
 		}
 		return v
 	})
@@ -114,11 +120,11 @@ func (at *location) replace(b *ir.Builder, ssa *ir.SSA, v *ir.Value, marked bool
 }
 
 // locate follows pointers from private objects. It gives, by ID, the location of each pointer, and that which each
-// load, store and Begin refers to. An object whose pointers are used in any other way must stay in memory.
+// load, store, Begin and End refers to. An object whose pointers are used in any other way must stay in memory.
 func locate(f *ir.Function) ([]*location, map[*ir.Object]*candidate) {
 	locations, objects := make([]*location, f.ValueCount()), map[*ir.Object]*candidate{}
 	for v := range f.Values {
-		if v.Op == ir.Addr || v.Op == ir.Begin {
+		if v.Op == ir.Addr || v.Op == ir.Begin || v.Op == ir.End {
 			if o := v.Aux.(*ir.Object); o.Space == ir.Private {
 				if objects[o] == nil {
 					objects[o] = &candidate{Object: o}
@@ -129,7 +135,12 @@ func locate(f *ir.Function) ([]*location, map[*ir.Object]*candidate) {
 			locations[v.ID] = locations[v.Args[0].ID].through(v)
 		}
 	}
+	lifetimes := findLifetimes(f)
 	for v := range f.Values {
+		if at := locations[v.ID]; at != nil && v.Op == ir.Access {
+			at.object.types |= v.Aux.(ir.Extent).Type
+			at.object.inMemory = at.object.inMemory || lifetimes.mayHaveEnded(at.object.Object, v)
+		}
 		for i, arg := range v.Args {
 			at := locations[arg.ID]
 			isPointer := at != nil && arg.Op != ir.Load // a load has the location that it reads

@@ -114,7 +114,7 @@ func prologue(f *ir.Function) (body *ir.Value, formals map[*ir.Object]uint64) {
 
 // isCode reports whether a value does something, other than making room for variables.
 func isCode(v *ir.Value) bool {
-	return v.Op != ir.Begin && v.Op != ir.Addr && v.Op != ir.Argument && v.Op != ir.Phi && v.Op != ir.Extract
+	return !slices.Contains([]ir.Op{ir.Begin, ir.End, ir.Addr, ir.Argument, ir.Phi, ir.Extract}, v.Op)
 }
 
 type line struct {

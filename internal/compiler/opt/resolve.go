@@ -16,7 +16,10 @@ import (
 func Resolve(f *ir.Function) {
 	f.Sort()
 	removeUnusedUndefs(f)
-	r := &resolver{pointers: map[*ir.Value]*pointer{}, escapes: findEscapes(f)}
+	r := &resolver{
+		pointers: map[*ir.Value]*pointer{}, escapes: findEscapes(f),
+		lifetimes: findLifetimes(f), hasEnded: map[*ir.Object]*ir.Variable{}, ssa: ir.SSA{Func: f},
+	}
 	var phis []*ir.Value
 	f.NoObject()
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -33,6 +36,7 @@ func Resolve(f *ir.Function) {
 			}
 		}
 	}
+	r.ssa.Finish()
 	f.Sort()
 	f.RemoveTrivialPhis()
 	// A Touch keeps the bounds of an array only if its pointer may have been narrowed to one.
@@ -48,7 +52,7 @@ func Resolve(f *ir.Function) {
 // has object 0, and its address as the offset.
 type pointer struct {
 	object, offset        *ir.Value
-	arrayStart, arraySize *ir.Value // the member that it was narrowed to
+	arrayStart, arraySize *ir.Value // the member or the row that it was narrowed to
 
 	// These two are set by an Access, for the loads and stores that follow it.
 	inside *ir.Value // whether the access lies inside the object
@@ -64,6 +68,10 @@ type resolver struct {
 	*ir.Builder
 	escapes
 	pointers map[*ir.Value]*pointer
+
+	lifetimes *lifetimes
+	hasEnded  map[*ir.Object]*ir.Variable
+	ssa       ir.SSA
 }
 
 // into returns a pointer into an object, which is not narrowed.
@@ -108,7 +116,10 @@ func (r *resolver) resolve(v *ir.Value) *ir.Value {
 			v.Args = []*ir.Value{p.offset, p.object}
 		}
 		return v
+	case ir.End:
+		r.setEnded(v)
 	case ir.Begin:
+		r.setEnded(v)
 		object := v.Aux.(*ir.Object)
 		r.Emit(ir.Clear, ir.Void, r.Func.Object(object))
 		if shadow := r.Func.ShadowOf(object, ir.FieldOrigins); shadow != nil {
@@ -188,6 +199,7 @@ func (r *resolver) access(v *ir.Value) *pointer {
 	}
 	p.inside = r.Fits(p.offset, extent.Size, r.Info(p.object, ir.FieldSize))
 	p.extent = extent
+	r.confineToLifetime(v, &p)
 	r.EmitAux(ir.Touch, ir.Void, extent, p.object, p.offset, p.inside, p.arrayStart, p.arraySize)
 	return &p
 }

@@ -23,6 +23,8 @@ const (
 	AsyncCopy         Kind = "async-copy"
 	DivisionByZero    Kind = "division-by-zero"
 	Overflow          Kind = "overflow"
+	Undefined         Kind = "undefined"
+	Aliasing          Kind = "aliasing"
 	APIMisuse         Kind = "api-misuse"
 	Leak              Kind = "leak"
 	NaN               Kind = "nan"
@@ -35,7 +37,7 @@ const (
 var Kinds = map[Kind]string{
 	OutOfBounds:       "An access lies outside the object that its pointer came from.",
 	NullPointer:       "An access goes through a null pointer.",
-	UseAfterFree:      "A memory object is used after its release.",
+	UseAfterFree:      "A memory object is used after its release, or a variable after the end of its scope.",
 	Misaligned:        "An address is not aligned as its type requires.",
 	AccessViolation:   "An access goes against a buffer's flags, or is made while the buffer is mapped.",
 	DataRace:          "Two work-items touch the same bytes, one writing, in no guaranteed order.",
@@ -45,6 +47,8 @@ var Kinds = map[Kind]string{
 	AsyncCopy:         "An asynchronous copy has differing arguments within a group, or is never waited for.",
 	DivisionByZero:    "An integer is divided by zero.",
 	Overflow:          "A signed operation or a conversion has a result that its type cannot hold.",
+	Undefined:         "An expression or a call of a built-in function has no defined result.",
+	Aliasing:          "Memory is written through one type and read through another.",
 	APIMisuse:         "A call of the host breaks a rule of the OpenCL API.",
 	Leak:              "An OpenCL object is never released.",
 	NaN:               "An operation makes a NaN or an infinity from finite inputs.",

@@ -18,13 +18,14 @@ const (
 	Arith
 	API
 	NaN
+	Aliasing
 
 	endOfChecks
 )
 
 const (
 	// OptionalChecks run only if --checks names them, as correct programs may trigger them too.
-	OptionalChecks = NaN
+	OptionalChecks = NaN | Aliasing
 	// AllChecks is the default, and what "all" means in --checks.
 	AllChecks = (endOfChecks - 1) &^ OptionalChecks
 )
@@ -33,7 +34,7 @@ const (
 func (c Checks) Has(other Checks) bool { return c&other != 0 }
 
 // checkNames is in the order of the checks' bits.
-var checkNames = []string{"bounds", "races", "uninit", "sync", "arith", "api", "nan"}
+var checkNames = []string{"bounds", "races", "uninit", "sync", "arith", "api", "nan", "aliasing"}
 
 // String returns the set as --checks takes it.
 func (c Checks) String() string {

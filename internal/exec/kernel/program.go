@@ -124,6 +124,7 @@ func LoadModule(module *ir.Module, settings Settings) (_ *Program, err error) {
 		WavefrontSize: settings.WavefrontSize,
 		MaxGroupSize:  cmp.Or(settings.MaxGroupSize, usualMaxGroupSize),
 		Debug:         settings.Debug,
+		KeepsTypes:    settings.Checks.Has(options.Aliasing),
 	}
 	if err := settings.Passes.Lower(module, target); err != nil {
 		return nil, err

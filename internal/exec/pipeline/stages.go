@@ -19,6 +19,8 @@ type Target struct {
 	MaxGroupSize  uint64
 	// Debug marks the statements and variables, so that a debugger can find them.
 	Debug bool
+	// KeepsTypes prepares for the check of aliasing; see opt.Lifting.
+	KeepsTypes bool
 }
 
 // A Recipe says which checks a kernel gets, and which launches it is prepared for.

@@ -199,11 +199,11 @@ func inline(u *unit) (err error) {
 }
 
 func lift(u *unit) error {
+	lifting := opt.Lifting{KeepsTypes: u.target.KeepsTypes}
 	if u.target.Debug {
-		opt.LiftMarked(u.f, cmp.Or(u.declared, &ir.Pos{Function: u.kernel}))
-	} else {
-		opt.Lift(u.f)
+		lifting.Declaration = cmp.Or(u.declared, &ir.Pos{Function: u.kernel})
 	}
+	lifting.Lift(u.f)
 	return nil
 }
 

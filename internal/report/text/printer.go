@@ -145,6 +145,9 @@ func (p Printer) related(out *lines, r *finding.Related) {
 }
 
 func (p Printer) stack(out *lines, stack finding.Stack) {
+	if len(stack) == 1 && stack[0].Function == "" && stack[0].Column > 0 {
+		return // a message of the compiler's has no more than its place, which is printed already
+	}
 	names := make([]string, len(stack))
 	width := 0
 	for i, frame := range stack {

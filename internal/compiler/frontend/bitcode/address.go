@@ -14,13 +14,14 @@ import (
 //
 //	struct { int a[4]; int b; } s;
 //
-// the access s.a[4] is then out of bounds, although it stays inside s.
+// the access s.a[4] is then out of bounds, although it stays inside s. rows.go does the same for the rows of an array.
 
 // A step is one index of a getelementptr. It advances the pointer by offset + index*stride.
 type step struct {
 	index          llvm.Value
 	offset, stride uint64
 	record         llvm.Type // the struct whose member it selects, or nil
+	array          llvm.Type // the array or vector whose element it selects, or nil
 	result         llvm.Type // what the pointer then points to
 }
 
@@ -39,6 +40,7 @@ func (m *importer) steps(gep llvm.Value) iter.Seq[step] {
 				s.offset = m.layout.Offset(t, member)
 				t = t.Part(member)
 			default:
+				s.array = t
 				t = t.Part(0)
 				s.stride = m.layout.Size(t)
 			}
@@ -57,10 +59,20 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 	}
 	pointer := t.scalar(gep.Operand(0))
 	if member, ok := t.foldedMember(gep); ok {
-		pointer = t.narrow(pointer, member)
+		pointer = t.narrow(pointer, member, member.Type.Size)
 	}
 	var pending uint64 // the sum of the constant steps that have not yet been added to the pointer
-	for s, sized := range t.sizedSteps(gep) {
+	narrowTo := func(member ir.Member, size uint64) {
+		pointer = t.narrow(t.b.Offset(pointer, pending), member, size)
+		pending = 0
+	}
+	isFirst, inRow := true, false
+	for s := range t.steps(gep) {
+		if inRow && !t.library && isAccessedAtOnce(gep) {
+			narrowTo(ir.Member{}, t.layout.Size(s.array))
+		}
+		inRow = s.selectsRow() || isFirst && t.startsInRow(gep)
+		isFirst = false
 		pending += s.offset
 		if index := t.scalar(s.index); index.Op == ir.Const {
 			pending += s.stride * uint64(index.Type.Signed(index.Int))
@@ -73,69 +85,27 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 		members := t.infer(s.record).Members
 		size := t.layout.Size(s.result)
 		i := slices.IndexFunc(members, func(m ir.Member) bool { return m.Offset == s.offset && m.Type.Size == size })
-		if i >= 0 && confines(members, i, sized) {
-			pointer = t.narrow(t.b.Offset(pointer, pending), members[i])
-			pending = 0
+		if i >= 0 && confines(members, i) {
+			narrowTo(members[i], size)
 		}
 	}
 	return t.b.Offset(pointer, pending)
 }
 
-// sizedSteps is steps, and also reports for each step whether what it selects is known to end where its type ends.
-// That is so for a variable, for an element of an array, and for a member that another member follows. It is not so for
-// the target of an arbitrary pointer, which may have been allocated with extra room for its last member.
-func (m *importer) sizedSteps(gep llvm.Value) iter.Seq2[step, bool] {
-	return func(yield func(step, bool) bool) {
-		first, sized := true, false
-		for s := range m.steps(gep) {
-			switch {
-			case first:
-				first = false
-				sized = !s.index.IsZero() || m.isSized(gep.Operand(0), s.result)
-			case s.record.IsNil():
-				sized = true
-			default:
-				follows := func(member ir.Member) bool { return member.Offset > s.offset }
-				sized = sized || slices.ContainsFunc(m.infer(s.record).Members, follows)
-			}
-			if !yield(s, sized) {
-				return
-			}
-		}
-	}
-}
-
-// isSized reports whether a pointer is known to point to a struct of type t that has no extra room at its end.
-func (m *importer) isSized(pointer llvm.Value, t llvm.Type) (sized bool) {
-	switch {
-	case t.Kind() != llvm.StructKind:
-	case pointer.Kind() == llvm.VariableValue:
-		return pointer.ContentType() == t
-	case pointer.Operation() == llvm.OpAlloca:
-		return pointer.AllocatedType() == t
-	case pointer.Operation() == llvm.OpGetElementPtr:
-		for s, known := range m.sizedSteps(pointer) {
-			sized = known && s.result == t
-		}
-	}
-	return sized
-}
-
 // confines reports whether accesses through member i of a struct must stay inside that member. Only arrays are
-// confined, and not those of no elements, which merely mark a position. Programs use an array at the end of a struct as
-// a tail of any length. So that one is confined only if the struct is known to be sized, and the array is not declared
-// with one element, as such tails usually are.
-func confines(members []ir.Member, i int, sized bool) bool {
+// confined, and not those of no elements, which merely mark a position. Nor is an array of one element at the end of a
+// struct, which programs use as a tail of any length.
+func confines(members []ir.Member, i int) bool {
 	t := members[i].Type
-	return t.Kind == ir.ArrayData && t.Size > 0 && (i < len(members)-1 || sized && t.Count > 1)
+	return t.Kind == ir.ArrayData && t.Size > 0 && (i < len(members)-1 || t.Count > 1)
 }
 
-// narrow restricts a pointer, which points to the start of a member, to the bytes of that member.
-func (t *translator) narrow(pointer *ir.Value, member ir.Member) *ir.Value {
-	if pointer.Op == ir.Narrow && pointer.Aux == member {
+// narrow restricts a pointer, which points to the start of a member or a row, to the bytes of that.
+func (t *translator) narrow(pointer *ir.Value, member ir.Member, size uint64) *ir.Value {
+	if pointer.Op == ir.Narrow && pointer.Aux == member && pointer.Int == size {
 		return pointer
 	}
-	narrowed := t.b.EmitInt(ir.Narrow, ir.Ptr, member.Type.Size, pointer)
+	narrowed := t.b.EmitInt(ir.Narrow, ir.Ptr, size, pointer)
 	narrowed.Aux = member
 	return narrowed
 }
@@ -166,7 +136,7 @@ func (t *translator) foldedMember(gep llvm.Value) (member ir.Member, found bool)
 			}
 			member = inner.Members[i]
 			offset -= member.Offset
-			found = offset == 0 && confines(inner.Members, i, true)
+			found = offset == 0 && confines(inner.Members, i)
 			inner = member.Type
 		default:
 			return member, false

@@ -77,6 +77,7 @@ func (t *translator) terminate(block llvm.Block) {
 		if v.OperandCount() > 0 {
 			results = slices.Clone(t.operand(v.Operand(0)))
 		}
+		t.endAllLives()
 		t.b.Emit(ir.Return, ir.Void, results...)
 	case llvm.OpBr, llvm.OpSwitch:
 		t.branch(block)

@@ -55,7 +55,9 @@ func (t *translator) intrinsic(v llvm.Value, name string) scalars {
 		return t.lanewise(v, operation.arity, t.onReals(compute))
 	}
 	switch name {
-	case "dbg.declare", "dbg.value", "dbg.label", "lifetime.end", "assume", "prefetch", "var.annotation":
+	case "dbg.declare", "dbg.value", "dbg.label", "assume", "prefetch", "var.annotation":
+	case "lifetime.end":
+		t.endLife(v.Operand(1))
 	case "ptr.annotation":
 		return t.operand(v.Operand(0))
 	case "lifetime.start":

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clinic/internal/compiler/frontend/emit"
+	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/compiler/image"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
@@ -23,6 +24,7 @@ func (m *importer) kernel(source llvm.Value) *ir.Kernel {
 	body := m.function(source)
 	m.translatePending()
 	m.readAttributes(&k.Signature, source)
+	k.Entry.FiniteMath = source.StringAttribute(openclc.FiniteMathAttribute) != ""
 
 	b := &ir.Builder{Func: k.Entry, Block: k.Entry.NewBlock()}
 	var args scalars

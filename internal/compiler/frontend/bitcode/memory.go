@@ -13,7 +13,27 @@ func (t *translator) extent(v, pointer llvm.Value) ir.Extent {
 	if v.IsAtomic() {
 		t.refuseInstruction(v)
 	}
-	return ir.Extent{Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile()}
+	accessed := v
+	if v.Operation() == llvm.OpStore {
+		accessed = v.Operand(0)
+	}
+	return ir.Extent{
+		Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile(), Type: aliasType(accessed.Type()),
+	}
+}
+
+var (
+	integerAliasTypes = map[uint]ir.AliasType{16: ir.AsShort, 32: ir.AsInt, 64: ir.AsLong}
+	otherAliasTypes   = map[llvm.TypeKind]ir.AliasType{
+		llvm.HalfKind: ir.AsHalf, llvm.FloatKind: ir.AsFloat, llvm.DoubleKind: ir.AsDouble, llvm.PointerKind: ir.AsPointer,
+	}
+)
+
+func aliasType(t llvm.Type) ir.AliasType {
+	if t.Kind() == llvm.IntegerKind {
+		return integerAliasTypes[t.Width()]
+	}
+	return otherAliasTypes[t.Kind()]
 }
 
 // A run is some consecutive components of a value, which are read or written in one access.

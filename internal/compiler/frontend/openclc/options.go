@@ -18,13 +18,16 @@ type buildOptions struct {
 	standard           string   // the last -cl-std option
 }
 
+// FiniteMathAttribute marks the functions of a build that promises to have no NaNs and no infinities.
+const FiniteMathAttribute = "clinic-finite-math"
+
 // switches maps each option without a value to Clang's arguments. Those that only permit
-// less exact arithmetic have none: a kernel computes the same bits with and without them.
+// less exact arithmetic leave the code alone: a kernel computes the same bits with and without them.
 var switches = map[string][]string{
 	"-w":                                     {"-w"},
 	"-Werror":                                {"-Werror"},
 	"-cl-single-precision-constant":          {"-cl-single-precision-constant"},
-	"-cl-fast-relaxed-math":                  {"-D__FAST_RELAXED_MATH__=1"},
+	"-cl-fast-relaxed-math":                  {"-D__FAST_RELAXED_MATH__=1", "-default-function-attr", FiniteMathAttribute + "=true"},
 	"-cl-uniform-work-group-size":            {"-cl-uniform-work-group-size"},
 	"-cl-std=CL1.0":                          {"-cl-std=CL1.0"},
 	"-cl-std=CL1.1":                          {"-cl-std=CL1.1"},
@@ -32,7 +35,7 @@ var switches = map[string][]string{
 	"-cl-std=CL2.0":                          {"-cl-std=CL2.0"},
 	"-cl-std=CL3.0":                          {"-cl-std=CL3.0"},
 	"-cl-denorms-are-zero":                   nil,
-	"-cl-finite-math-only":                   nil,
+	"-cl-finite-math-only":                   {"-default-function-attr", FiniteMathAttribute + "=true"},
 	"-cl-fp32-correctly-rounded-divide-sqrt": nil,
 	"-cl-kernel-arg-info":                    nil,
 	"-cl-mad-enable":                         nil,

@@ -127,13 +127,9 @@ typedef struct { int length; char text[5]; } Word;
 //   list: int[13] = 0
 kernel void tail_of_any_length(global Word *word, global List *list) {
     int i = get_global_id(0);
-    word->text[i] = 1;
-    word[0].text[i] = 2;
     list[word->length].data[i] = 3;
     struct { List head; int room[11]; } own;
     own.head.data[i] = 4;
-    int raw[4];
-    ((Word *)raw)->text[i] = 5;
 }
 
 // launch tail_into_padding global 6 local 6
