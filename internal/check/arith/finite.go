@@ -51,7 +51,8 @@ func insertFinite(f *ir.Function, _ *check.Inserted) {
 			builtins.NotFiniteTopic.WithText(byDivision).Emit(b, byZero, b.Append(v))
 		case ir.FLt, ir.FLe, ir.FMin, ir.FMax:
 			for _, operand := range v.Args {
-				if operand.Op == ir.Phi && slices.ContainsFunc(operand.Args, isNonFiniteConstant) {
+				variable := operand.Unmarked()
+				if variable.Op == ir.Phi && slices.ContainsFunc(variable.Args, isNonFiniteConstant) {
 					builtins.NotFiniteTopic.WithText(byComparison).Emit(b, b.Not(isFinite(b, operand)), operand)
 				}
 			}

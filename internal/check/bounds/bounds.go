@@ -74,3 +74,6 @@ func OutsideModes(t *check.Tally) ir.Mode {
 	}
 	return ir.Mode(t.Flags)
 }
+
+// StraysWithinObject reports whether the accesses of a tally left a row or a member, and reached its neighbours.
+func StraysWithinObject(t *check.Tally) bool { return t.First.Topic == memberTopic.Topic }

@@ -131,7 +131,8 @@ func readsCommonPlace(f *ir.Function, race *check.Tally) bool {
 }
 
 // followsFromDamagedObject handles what a bug does to the object itself. After a race it may be read too early, and
-// after a write that missed it an element stays unwritten. A harmful race also hides a harmless one on its object,
+// after a write that missed it an element stays unwritten. An access that strays into the next row or member may find
+// that unwritten, or race with its owner. A harmful race also hides a harmless one on its object,
 // and the warning that the kernel's way to order its groups is not portable, which might show only in some runs.
 func followsFromDamagedObject(info *check.LaunchInfo, t *check.Tally, all []*check.Tally) bool {
 	return slices.ContainsFunc(all, func(cause *check.Tally) bool {
@@ -139,10 +140,14 @@ func followsFromDamagedObject(info *check.LaunchInfo, t *check.Tally, all []*che
 			family := info.Subject(cause.Object).Family
 			return object == cause.Object || family != 0 && info.Subject(object).Family == family
 		}
+		strays := bounds.StraysWithinObject(cause)
 		if t.Kind == finding.Uninitialized {
 			missed := cause.Kind == finding.OutOfBounds && bounds.OutsideModes(cause)&ir.Writes != 0
 			unwritten, lastRead := uninit.Origin(t)
-			return (isHarmfulRace(cause) || missed) && (isDamaged(unwritten) || isDamaged(lastRead))
+			return (isHarmfulRace(cause) || missed || strays) && (isDamaged(unwritten) || isDamaged(lastRead))
+		}
+		if t.Kind == finding.DataRace && strays && isDamaged(t.Object) {
+			return check.SameLine(cause.First.Pos, t.First.Pos) || check.SameLine(cause.First.Pos, t.First.Other.Pos)
 		}
 		return t.Kind == finding.DataRace && t.Warning && isHarmfulRace(cause) && (race.IsUnportable(t) || isDamaged(t.Object))
 	})

@@ -69,7 +69,7 @@ func findNotify(t *testing.T, f *ir.Function, topic string) (last *ir.Value) {
 func TestAWrongTableIsRefused(t *testing.T) {
 	for want, table := range map[string][]*check.Check{
 		`"arith" must come before "uninit"`: {uninit.Check, arith.Check},
-		`"division" has two rules`:          {arith.Check, arith.Check},
+		`"undefined" has two rules`:         {arith.Check, arith.Check},
 	} {
 		if _, err := check.NewSuite(table, secondary.Filter); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

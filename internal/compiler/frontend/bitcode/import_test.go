@@ -116,9 +116,9 @@ kernel void k(global Record *r, global Padded *p, global Both *b, global void *r
     struct { char a[2]; char b[2]; } anonymous;
     r->first[i] = 1;               // first 16
     r[i].name[1] = 1;              // name 3
-    r->grid[i][i] = 1;             // grid 16
-    r->tail[i] = 1;
-    p->last[i] = 1;
+    r->grid[i][i] = 1;             // grid 16, row 8
+    r->tail[i] = 1;                // tail 3
+    p->last[i] = 1;                // last 5
     b->words[i] = 1;
     anonymous.a[i] = anonymous.b[i]; // b 2, a 2
     shared.inner.first[i] = 1;     // first 16
@@ -132,6 +132,9 @@ kernel void k(global Record *r, global Padded *p, global Both *b, global void *r
 }`, func(v *ir.Value) string {
 		if v.Op != ir.Narrow {
 			return ""
+		}
+		if v.Aux == (ir.Member{}) {
+			return fmt.Sprint("row ", v.Int)
 		}
 		return fmt.Sprint(v.Aux.(ir.Member).Name, " ", v.Int)
 	})

@@ -254,9 +254,9 @@ kernel void meeting_outside(global int *out) {
 kernel void row_overruns_into_the_next(global int *out) {
     local int tile[5][4];
     int x = get_local_id(0), y = get_local_id(1);
-    tile[y][x] = x; // want "data-race: 'tile'"
+    tile[y][x] = x;
     if (x == 3)
-        tile[y][x + 1] = 9; // rival
+        tile[y][x + 1] = 9; // want "out-of-bounds: a row of .*'tile'"
     barrier(CLK_LOCAL_MEM_FENCE);
     out[4 * y + x] = tile[y][x];
 }
