@@ -43,7 +43,8 @@ func TestOutputsAgree(t *testing.T) {
 func sample() *Results {
 	took := func(ms int) cell {
 		run := time.Duration(ms) * time.Millisecond
-		return cell{run: run, cold: 100 * run, cached: 10 * run, peak: ms << 20}
+		return cell{run: run, cold: 100 * run, cached: 10 * run, peak: ms << 20,
+			wholeCold: run + 199*time.Millisecond, wholeCached: run + 19*time.Millisecond}
 	}
 	return &Results{platforms: []string{"peer", "sound", "faulty"}, devices: []string{"x", "y", "z"}, rows: []row{
 		{workload.Workload{Name: "first", Set: workload.Core}, []cell{took(2), took(1), {fault: errWrong}}},
@@ -55,15 +56,25 @@ func sample() *Results {
 func TestTable(t *testing.T) {
 	const want = `
 		| ms (ratio) | peer | sound | faulty |
-		| ---------------------------- | -------------------: | -------------------: | -------------------: |
+		| -------------------------------- | -------------------: | -------------------: | -------------------: |
 		| first | 2.00 | 1.00 (0.500) | WRONG |
 		| second | 1.00 | 8.00 (8.00) | FAILED |
 		| third | 4.00 | 3.00 (0.750) | 4.00 (1.00) |
 		| **geometric mean, core** | 1.00 | 2.00 | - |
 		| **geometric mean, further** | 1.00 | 0.750 | 1.00 |
 		| **worst ratio** | 1.00 | 8.00 | - |
-		| median cold start, ms | 200 | 300 | - |
-		| median cached start, ms | 20.0 | 30.0 | - |
+		| first launch, cold, median ms | 200 | 300 | - |
+		| first launch, cold, mean ratio | 1.00 | 1.44 | - |
+		| first launch, cold, worst ratio | 1.00 | 8.00 | - |
+		| first launch, warm, median ms | 20.0 | 30.0 | - |
+		| first launch, warm, mean ratio | 1.00 | 1.44 | - |
+		| first launch, warm, worst ratio | 1.00 | 8.00 | - |
+		| whole program, cold, median ms | 201 | 202 | - |
+		| whole program, cold, mean ratio | 1.00 | 1.01 | - |
+		| whole program, cold, worst ratio | 1.00 | 1.03 | - |
+		| whole program, warm, median ms | 21.0 | 22.0 | - |
+		| whole program, warm, mean ratio | 1.00 | 1.07 | - |
+		| whole program, warm, worst ratio | 1.00 | 1.35 | - |
 		| peak memory, MiB | 4 | 8 | - |
 		| device | x | y | z |`
 	if difference := cmp.Diff(strings.Fields(want), strings.Fields(sample().Table())); difference != "" {

@@ -48,9 +48,11 @@ type row struct {
 
 // A cell has the best times of all rounds, and the highest peak.
 type cell struct {
-	run, cold, cached time.Duration
-	peak              int
-	fault             error
+	run time.Duration
+	// The first two are for building and the first launch, and the others for the whole program.
+	cold, cached, wholeCold, wholeCached time.Duration
+	peak                                 int
+	fault                                error
 }
 
 var errWrong = errors.New("wrong result")
@@ -97,6 +99,8 @@ func (c *Comparison) measureRow(r row, devices []string) {
 		cell.run = best(cell.run, cold.Run)
 		cell.cold = best(cell.cold, cold.Start)
 		cell.cached = best(cell.cached, cached.Start)
+		cell.wholeCold = best(cell.wholeCold, cold.Whole)
+		cell.wholeCached = best(cell.wholeCached, cached.Whole)
 	}
 }
 
@@ -129,12 +133,15 @@ func (c *Comparison) work(p Platform, j job, directory string) (m measurement, e
 	words := slices.Concat(p.Launcher, c.Worker, []string{path})
 	worker := exec.Command(words[0], words[1:]...)
 	worker.Env = append(os.Environ(), "XDG_CACHE_HOME="+directory)
+	start := time.Now()
 	if printed, err := worker.CombinedOutput(); err != nil {
 		return m, fmt.Errorf("%w\n%s", err, printed)
 	}
+	elapsed := time.Since(start)
 	if err := load(path, &m); err != nil {
 		return m, fmt.Errorf("the launcher did not run the host to its end: %w", err)
 	}
+	m.Whole = elapsed - m.Repeating
 	return m, nil
 }
 
@@ -150,8 +157,16 @@ func (r *Results) Faults() (err error) {
 	return err
 }
 
-// ratio returns a platform's time as a multiple of the baseline's, if both ran and gave the right result.
+// A figure is one of the times of a cell.
+type figure func(cell) time.Duration
+
+func bestLaunch(c cell) time.Duration { return c.run }
+
+// ratio returns a platform's best launch as a multiple of the baseline's, if both ran and gave the right result.
 func (r row) ratio(platform int) (ratio float64, ok bool) {
-	own, baseline := r.cells[platform], r.cells[0]
-	return float64(own.run) / float64(baseline.run), own.fault == nil && baseline.fault == nil
+	return r.ratioOf(bestLaunch, platform), r.cells[platform].fault == nil && r.cells[0].fault == nil
+}
+
+func (r row) ratioOf(f figure, platform int) float64 {
+	return float64(f(r.cells[platform])) / float64(f(r.cells[0]))
 }

@@ -35,8 +35,10 @@ type measurement struct {
 	Device string
 	Start  time.Duration // building, making the buffers and the first run
 	Run    time.Duration // the best
-	Peak   int           // bytes of resident memory
-	Output output        // of the first run
+	// Repeating is the time of all runs after the first. Whole is that of the worker with its launcher, apart from those.
+	Repeating, Whole time.Duration
+	Peak             int    // bytes of resident memory
+	Output           output // of the first run
 }
 
 // Work does the job in a file, on the only platform, and replaces it with the measurement.
@@ -86,6 +88,7 @@ func (j job) measure(h *host.Host) (m measurement, err error) {
 		}
 		m.Run = min(m.Run, duration)
 	}
+	m.Repeating = time.Since(start)
 	m.Peak, err = pages.PeakResident()
 	return m, err
 }

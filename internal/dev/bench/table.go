@@ -11,18 +11,33 @@ import (
 	"clinic/internal/dev/bench/workload"
 )
 
+// starts are the figures that no repetition improves. A first launch includes the build, since platforms differ in
+// which of the two compiles the kernel.
+var starts = []struct {
+	name   string
+	figure figure
+}{
+	{"first launch, cold", func(c cell) time.Duration { return c.cold }},
+	{"first launch, warm", func(c cell) time.Duration { return c.cached }},
+	{"whole program, cold", func(c cell) time.Duration { return c.wholeCold }},
+	{"whole program, warm", func(c cell) time.Duration { return c.wholeCached }},
+}
+
+// A summariser makes one cell of the table from a platform's cells in some rows.
+type summariser func(rows []row, platform int) string
+
 // Table returns the figures as Markdown.
 func (r *Results) Table() string {
 	var text strings.Builder
 	line := func(label string, cell func(platform int) string) {
-		fmt.Fprintf(&text, "| %-28s |", label)
+		fmt.Fprintf(&text, "| %-32s |", label)
 		for i := range r.platforms {
 			fmt.Fprintf(&text, " %20s |", cell(i))
 		}
 		text.WriteByte('\n')
 	}
 	// A summary that left out a fault would flatter the platform.
-	summary := func(label string, rows []row, summarise func(rows []row, platform int) string) {
+	summary := func(label string, rows []row, summarise summariser) {
 		if len(rows) == 0 {
 			return
 		}
@@ -34,18 +49,21 @@ func (r *Results) Table() string {
 		})
 	}
 	line("ms (ratio)", func(i int) string { return r.platforms[i] })
-	line(strings.Repeat("-", 28), func(int) string { return strings.Repeat("-", 19) + ":" })
+	line(strings.Repeat("-", 32), func(int) string { return strings.Repeat("-", 19) + ":" })
 	for _, row := range r.rows {
 		line(row.Name, row.text)
 	}
 	sameSet := func(a, b workload.Workload) bool { return a.Set == b.Set }
 	for _, first := range slices.CompactFunc(slices.Clone(workload.All), sameSet) {
 		members := slices.DeleteFunc(slices.Clone(r.rows), func(r row) bool { return r.Set != first.Set })
-		summary(fmt.Sprintf("**geometric mean, %s**", first.Set), members, geometricMean)
+		summary(fmt.Sprintf("**geometric mean, %s**", first.Set), members, geometricMean(bestLaunch))
 	}
-	summary("**worst ratio**", r.rows, worstRatio)
-	summary("median cold start, ms", r.rows, median(func(c cell) time.Duration { return c.cold }))
-	summary("median cached start, ms", r.rows, median(func(c cell) time.Duration { return c.cached }))
+	summary("**worst ratio**", r.rows, worstRatio(bestLaunch))
+	for _, start := range starts {
+		summary(start.name+", median ms", r.rows, median(start.figure))
+		summary(start.name+", mean ratio", r.rows, geometricMean(start.figure))
+		summary(start.name+", worst ratio", r.rows, worstRatio(start.figure))
+	}
 	summary("peak memory, MiB", r.rows, highestPeak)
 	line("device", func(i int) string { return r.devices[i] })
 	return text.String()
@@ -65,29 +83,31 @@ func (r row) text(platform int) string {
 	return fmt.Sprintf("%s (%s)", milliseconds(c.run), rounded(ratio))
 }
 
-func geometricMean(rows []row, platform int) string {
-	sum := 0.0
-	for _, r := range rows {
-		ratio, _ := r.ratio(platform)
-		sum += math.Log(ratio)
+func geometricMean(f figure) summariser {
+	return func(rows []row, platform int) string {
+		sum := 0.0
+		for _, r := range rows {
+			sum += math.Log(r.ratioOf(f, platform))
+		}
+		return rounded(math.Exp(sum / float64(len(rows))))
 	}
-	return rounded(math.Exp(sum / float64(len(rows))))
 }
 
-func worstRatio(rows []row, platform int) string {
-	worst := 0.0
-	for _, r := range rows {
-		ratio, _ := r.ratio(platform)
-		worst = max(worst, ratio)
+func worstRatio(f figure) summariser {
+	return func(rows []row, platform int) string {
+		worst := 0.0
+		for _, r := range rows {
+			worst = max(worst, r.ratioOf(f, platform))
+		}
+		return rounded(worst)
 	}
-	return rounded(worst)
 }
 
-func median(figure func(cell) time.Duration) func([]row, int) string {
+func median(f figure) summariser {
 	return func(rows []row, platform int) string {
 		var all []time.Duration
 		for _, r := range rows {
-			all = append(all, figure(r.cells[platform]))
+			all = append(all, f(r.cells[platform]))
 		}
 		slices.Sort(all)
 		return milliseconds((all[(len(all)-1)/2] + all[len(all)/2]) / 2)
