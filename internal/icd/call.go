@@ -90,6 +90,7 @@ func (c *call) Site() finding.HostCall { return c.at }
 func (c *call) Run() error {
 	e := &c.entries[c.raw.entry]
 	c.at = c.findSite(e.name)
+	c.Caller = cl.Caller{At: c.at, Thread: cl.Thread(c.raw.thread), InCallback: bool(c.raw.must_not_block)}
 	store(cl.Address(c.raw.errcode_ret), cl.Success) // a wild pointer faults here, where that is caught
 	c.errcodeValid = true
 	if e.since > c.Device.OpenCL {

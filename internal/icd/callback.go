@@ -16,11 +16,16 @@ func (n notification) validate() error {
 }
 
 // about returns a function that calls the callback with a handle, or nil if there is no callback.
-func (n notification) about(h handle) func() {
+func (n notification) about(h handle) func() { return n.bind(h, true) }
+
+// bind is like about, and also says whether OpenCL allows the callback to block.
+func (n notification) bind(h handle, mayBlock bool) func() {
 	if n.function == 0 {
 		return nil
 	}
-	return func() { C.clinic_notify(C.uintptr_t(n.function), C.uintptr_t(h), C.uintptr_t(n.userData)) }
+	return func() {
+		C.clinic_notify(C.uintptr_t(n.function), C.uintptr_t(h), C.uintptr_t(n.userData), C.bool(mayBlock))
+	}
 }
 
 var errNoCallback = cl.InvalidValue.Because("the callback is NULL")
@@ -36,6 +41,7 @@ func setDestructor[T cl.Object](c *call, a *struct {
 	if a.function == 0 {
 		return errNoCallback
 	}
-	o.Head().OnDestroy(a.about(a.object))
+	_, isMemory := any(o).(*cl.Buffer)
+	o.Head().OnDestroy(a.bind(a.object, !isMemory))
 	return nil
 }

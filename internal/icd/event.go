@@ -76,7 +76,7 @@ func eventInfo(c *call, e *cl.Event, name uint64) any {
 	case C.CL_EVENT_COMMAND_TYPE:
 		return e.Type
 	case C.CL_EVENT_COMMAND_EXECUTION_STATUS:
-		return e.Poll()
+		return e.Status()
 	case C.CL_EVENT_REFERENCE_COUNT:
 		return e.References
 	}

@@ -32,6 +32,8 @@ struct clinic_call {
     uintptr_t result;
     uintptr_t errcode_ret; // where the host wants the status too, or 0
     uint64_t arguments[CLINIC_MAX_ARGUMENTS];
+    uint32_t thread;     // see cl.Caller
+    bool must_not_block; // the call comes from a callback that must return promptly
 
     // The registers of the entry point, from which the host's stack is unwound. See hoststack.Origin.
     uintptr_t pc, stack_pointer, frame_pointer, stack_end;
@@ -53,7 +55,7 @@ uintptr_t clinic_extension_function(const char *name);
 // process_linux.c
 void clinic_enter(struct clinic_call *call);
 void clinic_adapt_to_host(void);
-void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data);
+void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data, bool may_block);
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
 void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
 bool clinic_in_callback(void);

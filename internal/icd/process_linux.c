@@ -45,10 +45,19 @@ static void restore_float_mode(float_mode host) { fesetenv(&host); }
 
 // Whose code a thread is running. IN_GO is a thread of the host's inside a call of OpenCL, and IN_CALLBACK is any
 // thread inside a callback of the host's. All else is ELSEWHERE, including Go's own threads at their usual work.
-enum place { ELSEWHERE, IN_GO, IN_CALLBACK };
+// IN_PROMPT_CALLBACK takes the place of IN_CALLBACK where OpenCL forbids the callback to block.
+enum place { ELSEWHERE, IN_GO, IN_CALLBACK, IN_PROMPT_CALLBACK };
 static _Thread_local enum place place __attribute__((tls_model("initial-exec"))); // safe in a signal handler
 
-bool clinic_in_callback(void) { return place == IN_CALLBACK; }
+bool clinic_in_callback(void) { return place == IN_CALLBACK || place == IN_PROMPT_CALLBACK; }
+
+static uint32_t thread_number(void) {
+    static _Atomic uint32_t threads;
+    static _Thread_local uint32_t number __attribute__((tls_model("initial-exec")));
+    if (!number)
+        number = ++threads;
+    return number;
+}
 
 // A thread saves this state when it enters Go or a callback, and restores it when it returns.
 struct thread_state {
@@ -156,6 +165,8 @@ __attribute__((noinline)) void clinic_enter(struct clinic_call *call) {
         return;
     }
     struct thread_state from = enter_place(IN_GO);
+    call->thread = thread_number();
+    call->must_not_block = from.place == IN_PROMPT_CALLBACK;
     call->pc = (uintptr_t)__builtin_return_address(0);
     call->stack_pointer = (uintptr_t)__builtin_dwarf_cfa();
     call->frame_pointer = *(uintptr_t *)__builtin_frame_address(0);
@@ -164,14 +175,14 @@ __attribute__((noinline)) void clinic_enter(struct clinic_call *call) {
     restore_state(from);
 }
 
-void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data) {
-    struct thread_state from = enter_place(IN_CALLBACK);
+void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data, bool may_block) {
+    struct thread_state from = enter_place(may_block ? IN_CALLBACK : IN_PROMPT_CALLBACK);
     ((void(CL_CALLBACK *)(void *, void *))callback)((void *)handle, (void *)user_data);
     restore_state(from);
 }
 
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data) {
-    struct thread_state from = enter_place(IN_CALLBACK);
+    struct thread_state from = enter_place(IN_PROMPT_CALLBACK);
     ((event_callback)callback)((cl_event)event, status, (void *)user_data);
     restore_state(from);
 }

@@ -9,6 +9,24 @@ func TestRulesOfContextsImagesAndQueries(t *testing.T) {
 	h.checkMarks(t, o.findings)
 }
 
+func TestMistakesThatClinicWouldForgive(t *testing.T) {
+	for name, c := range map[string]struct {
+		host
+		status int
+	}{
+		"flushes":      {host{name: "flushes"}, 66},
+		"types":        {host{name: "types"}, 0},
+		"sharing":      {host{name: "sharing"}, 66},
+		"sharing, JIT": {host{name: "sharing", settings: "--engine jit"}, 66},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := c.run(t)
+			o.exited(t, c.status)
+			c.checkMarks(t, o.findings)
+		})
+	}
+}
+
 func TestRulesOfEarlierVersions(t *testing.T) {
 	h := host{name: "versions", settings: "--device hd4850"}
 	o := h.run(t)

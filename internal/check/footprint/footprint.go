@@ -53,7 +53,7 @@ func byteShadows(a *check.Access) (fields []ir.Field) {
 
 func addShadows(f *ir.Function, a *check.Access) {
 	for _, o := range a.Targets {
-		if !o.IsBuffer() {
+		if !check.IsBuffer(f, o) {
 			continue
 		}
 		f.AddShadow(ir.Shadow{Of: o, Field: pagesTouched, Granule: pageSize, Width: 1})
@@ -63,15 +63,15 @@ func addShadows(f *ir.Function, a *check.Access) {
 	}
 }
 
-func reachesBuffer(a *check.Access) bool {
-	return slices.ContainsFunc(a.Targets, (*ir.Object).IsBuffer)
+func reachesBuffer(f *ir.Function, a *check.Access) bool {
+	return slices.ContainsFunc(a.Targets, func(o *ir.Object) bool { return check.IsBuffer(f, o) })
 }
 
 // markAccesses makes the chosen accesses to buffers mark their bytes.
 func markAccesses(f *ir.Function, chosen func(*check.Access) bool) {
 	list, accesses := check.FindAccesses(f)
 	for _, a := range list {
-		if reachesBuffer(a) && chosen(a) {
+		if reachesBuffer(f, a) && chosen(a) {
 			addShadows(f, a)
 		} else {
 			delete(accesses, a.Value)

@@ -33,7 +33,9 @@ func HasFullOutline(kernel *ir.Function, lost Lost) bool {
 	f := kernel.WithoutMarks()
 	unknown := findUnknown(f, lost)
 	accesses, _ := check.FindAccesses(f)
-	return !slices.ContainsFunc(accesses, func(a *check.Access) bool { return reachesBuffer(a) && !unknown.spares(a) })
+	return !slices.ContainsFunc(accesses, func(a *check.Access) bool {
+		return reachesBuffer(f, a) && !unknown.spares(a)
+	})
 }
 
 // unknownValues are those that an outline cannot compute.

@@ -1,5 +1,7 @@
 package ir
 
+import "strings"
+
 // A Signature is what the host knows about a kernel.
 type Signature struct {
 	Name              string
@@ -43,6 +45,9 @@ type Param struct {
 	ImageType string // of an image, without typedefs: "image2d_t"
 	Access    Mode   // of an image: Reads, Writes or both
 }
+
+// IsRestrict reports whether the parameter is a restrict pointer.
+func (p *Param) IsRestrict() bool { return strings.Contains(p.Qualifiers, "restrict") }
 
 // A Kernel is an entry point of a program. Its function has no parameters and no results. Each of the kernel's
 // parameters has an [Object] instead. For a value, that is a constant object that holds the value's bytes.

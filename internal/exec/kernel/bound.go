@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +14,7 @@ import (
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
+	"clinic/internal/core/options"
 	"clinic/internal/exec/dispatch"
 	"clinic/internal/exec/objects"
 	"clinic/internal/exec/threads"
@@ -87,7 +89,10 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	}
 	result = bound.Result(finished)
 	result.Notes = b.dispatcher.TakeNotes()
-	return result, nil
+	if b.Inserted.Aliased && b.Inserted.Checks.Has(options.Bounds) && !result.Stopped {
+		err = k.checkRestrict(launch, &result)
+	}
+	return result, err
 }
 
 // runWhole runs all groups of a launch that has just been bound.
@@ -254,18 +259,27 @@ func (bound *Bound) Result(finished uint64) Result {
 // takeFootprints frees the shadows that it reads, so no group may run afterwards.
 func (bound *Bound) takeFootprints() []Footprint {
 	footprints := make([]Footprint, len(bound.args))
-	for i, o := range bound.build.Function.Objects {
-		if !o.IsBuffer() {
+	var found []Footprint
+	table := &bound.Table
+	for object := range table.Count() {
+		subject := table.Subject(object)
+		if subject.View == nil {
 			continue
 		}
-		shadow := func(field ir.Field) *engine.Binding { return &bound.Objects[bound.Objects[i].Fields[field]] }
+		shadow := func(field ir.Field) *engine.Binding {
+			return table.Binding(uint32(table.Binding(object).Fields[field]))
+		}
 		read, written := footprint.TakeRanges(func(field ir.Field) []byte { return shadow(field).Bytes() })
-		footprints[o.Param.Index] = Footprint{Read: read, Written: written}
+		if subject.Param == nil {
+			found = append(found, Footprint{Read: read, Written: written, Address: subject.Address})
+			continue
+		}
+		footprints[subject.Param.Index] = Footprint{Read: read, Written: written}
 		for _, field := range footprint.Shadows {
-			bound.Table.FreeCleared(shadow(field))
+			table.FreeCleared(shadow(field))
 		}
 	}
-	return footprints
+	return slices.Concat(footprints, found)
 }
 
 // Close ends the launch, and tells its buffers what it has initialised. The value must not be used afterwards.

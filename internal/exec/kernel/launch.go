@@ -48,9 +48,12 @@ type Result struct {
 	Notes []string
 	// Stopped says that Launch.Stop or a deadlock ended the launch.
 	Stopped bool
-	// Footprints has an entry for each argument, if the launch wanted them.
+	// Footprints has an entry for each argument, if the launch wanted them. One follows for each buffer that Find gave.
 	Footprints []Footprint
 }
 
 // A Footprint is the bytes of a buffer that a launch touched, in order, counted from the start of its view.
-type Footprint struct{ Read, Written []memory.Range }
+type Footprint struct {
+	Read, Written []memory.Range
+	Address       uint64 // of the view, only for a buffer that Launch.Find gave
+}

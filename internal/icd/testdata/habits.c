@@ -53,7 +53,7 @@ static void on_completion(void (*callback)(cl_event, cl_int, void *)) {
     cl_event event, gate = clCreateUserEvent(context, NULL);
     start(5, false, NULL);
     OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &event) | clSetEventCallback(event, CL_COMPLETE, callback, NULL));
-    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFlush(queue) | clSetUserEventStatus(gate, CL_COMPLETE));
     for (cl_int status = CL_QUEUED; status != CL_COMPLETE; usleep(1000))
         OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
     OK(clReleaseEvent(event) | clReleaseEvent(gate));

@@ -45,7 +45,7 @@ static void *work(void *unused) {
         OK(clEnqueueTask(queue, count, 0, NULL, &event));
         if (round % 5 == 0)
             OK(clWaitForEvents(1, &event));
-        OK(clSetEventCallback(event, CL_COMPLETE, on_complete, NULL));
+        OK(clSetEventCallback(event, CL_COMPLETE, on_complete, NULL) | clFlush(queue));
         use_own_buffer(own, round % 2 ? own_program : shared_program);
         OK(clGetProgramInfo(shared_program, CL_PROGRAM_KERNEL_NAMES, sizeof text, text, NULL));
         OK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof text, text, NULL));

@@ -129,6 +129,29 @@ func (k *Kernel) samplerArg(param *ir.Param, size uint64, value Address, handles
 	return s.encoded, nil
 }
 
+// checkImageAccess warns of a launch that has one image for two parameters with different access qualifiers.
+func (k *Kernel) checkImageAccess(at finding.HostCall) {
+	for i, param := range k.Code.Params {
+		if param.Kind != ir.ImageParam {
+			continue
+		}
+		for j, earlier := range k.Code.Params[:i] {
+			if k.args[j].buffer != k.args[i].buffer || earlier.Access == param.Access {
+				continue
+			}
+			f := warning(fmt.Sprintf("kernel '%s' gets one image as both %s '%s' and %s '%s', which is undefined",
+				k.Code.Name, accessQualifiers[earlier.Access], earlier.Name, accessQualifiers[param.Access], param.Name),
+				"write to a second image, or pass the image once, as read_write", creation(k.args[i].buffer))
+			f.Kernel = k.Code.Name
+			k.platform.report(f, at)
+		}
+	}
+}
+
+var accessQualifiers = map[ir.Mode]string{
+	ir.Reads: "read_only", ir.Writes: "write_only", ir.Reads | ir.Writes: "read_write",
+}
+
 func (k *Kernel) imageArg(param *ir.Param, size uint64, value Address, handles Handles) (argument, *Error) {
 	b, refusal := objectArg[*Buffer](param, size, value, handles)
 	if refusal != nil {

@@ -3,6 +3,7 @@ package cl
 import (
 	"cmp"
 
+	"clinic/internal/check/mistyped"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/saturate"
@@ -25,6 +26,8 @@ type Buffer struct {
 	offset  uint64  // within the storage
 	block   *Buffer // the SVM block whose memory it uses through CL_MEM_USE_HOST_PTR, or nil
 	foundBy uint64  // the number of the last launch that has reached it through an address
+	// seenAs is the type of the numbers for which the last launch has taken the contents, or the zero value.
+	seenAs mistyped.Number
 	// storageAddress is set when the buffer is destroyed, as its launches may still be retraced.
 	storageAddress uint64
 

@@ -8,6 +8,7 @@ import (
 
 	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/core/finding"
+	"clinic/internal/core/options"
 	"clinic/internal/core/source"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
@@ -18,6 +19,7 @@ import (
 // kernels. As that is slow, it works without the lock on a binary of its own, which the program takes over at the end.
 type build struct {
 	platform *Platform
+	at       finding.HostCall
 	binary
 	program *kernel.Program // if the binary is an executable
 	log     string
@@ -44,6 +46,10 @@ func (p *Program) checkRebuild() error {
 
 // perform runs the steps of a build without the lock, keeps the outcome, and then calls done, which may be nil.
 func (p *Program) perform(b *build, options string, done func(), steps func() error) error {
+	if done == nil {
+		p.platform.noteExpensiveCall()
+	}
+	b.at = p.platform.Caller.At
 	use(p)
 	defer endUse(p)
 	p.unload()
@@ -207,6 +213,7 @@ func (b *build) compile(input openclc.Input) error {
 	output, breach, err := limit.Compile(&b.platform.Device, input)
 	b.bitcode = output.Bitcode
 	b.log = output.Log
+	b.warnOfDecimalCommas(input, err)
 	code := b.failure
 	if errors.Is(err, openclc.ErrOptions) {
 		code = b.badOptions
@@ -217,6 +224,22 @@ func (b *build) compile(input openclc.Input) error {
 		return code.forBreach(breach)
 	}
 	return code.Answer(err.Error())
+}
+
+// warnOfDecimalCommas looks at the options of a compilation that has ended with an error, which may be nil.
+func (b *build) warnOfDecimalCommas(input openclc.Input, err error) {
+	p := b.platform
+	if !p.Options.Checks.Has(options.API) || err != nil && !errors.Is(err, openclc.ErrSource) {
+		return
+	}
+	effect := "so the kernel takes it for two numbers and the comma operator"
+	if err != nil {
+		effect = "and the program would build with a point in its place"
+	}
+	for _, definition := range openclc.DecimalCommas(input.For(&p.Device), err == nil) {
+		p.report(warning(fmt.Sprintf("the option -D%s has a comma in a number, %s", definition, effect),
+			`format numbers for a kernel in the "C" locale, and not in the user's`), b.at)
+	}
 }
 
 func (b *build) checkOptions(options string) error {

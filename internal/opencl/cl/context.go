@@ -24,6 +24,7 @@ func (*Context) destroy() {}
 
 // NewContext creates a context.
 func (p *Platform) NewContext(at finding.HostCall, properties []uint64) *Context {
+	p.noteExpensiveCall()
 	c := &Context{Properties: properties, inHostMemory: map[*Buffer]struct{}{}}
 	p.publish(c, at)
 	return c

@@ -75,6 +75,9 @@ type Event struct {
 	stamp             order.Stamp // its own place in such clocks
 	hasRival          bool        // a command that it may race with had run when it started; see footprints.go
 
+	needs          *dependencies // see flushes.go
+	unflushedPolls unflushedPolls
+
 	// These are the first backing arrays of two of the slices, which spares most commands two allocations.
 	dependentsArray [1]dependent
 	clockArray      [2]uint64
@@ -89,6 +92,7 @@ type dependent struct {
 type eventCallback struct {
 	on   Status
 	call func(Status)
+	by   Caller
 }
 
 var eventKind = &Kind{"event", "cl_event", "event", "clReleaseEvent", InvalidEvent}
@@ -136,6 +140,7 @@ func (e *Event) ended() bool { return e.status <= Complete }
 
 // follow makes a new command wait for an event.
 func (e *Event) follow(earlier *Event, listed bool) {
+	e.dependOn(earlier)
 	if earlier.ended() {
 		e.inherit(earlier, listed)
 		return
@@ -185,7 +190,7 @@ func (e *Event) OnStatus(on Status, call func(Status)) error {
 	if on < Complete || on > Submitted {
 		return InvalidValue.Because("the callback type is %d, but must be CL_SUBMITTED, CL_RUNNING or CL_COMPLETE", on)
 	}
-	e.callbacks = append(e.callbacks, eventCallback{on, call})
+	e.callbacks = append(e.callbacks, eventCallback{on, call, e.platform.Caller})
 	e.releaseCallbacks()
 	return nil
 }
@@ -193,6 +198,9 @@ func (e *Event) OnStatus(on Status, call func(Status)) error {
 // releaseCallbacks makes those callbacks due whose status the event has reached.
 func (e *Event) releaseCallbacks() {
 	p := e.platform
+	if e.ended() && p.holdCallbacks(e) {
+		return
+	}
 	e.callbacks = slices.DeleteFunc(e.callbacks, func(callback eventCallback) bool {
 		if e.status > callback.on {
 			return false
@@ -227,10 +235,31 @@ func (e *Event) profiled() bool { return e.Queue != nil && e.Queue.Flags&Profili
 
 // Time returns when a complete command reached a status.
 func (e *Event) Time(status Status) (uint64, error) {
+	e.checkTimeIsKnown()
 	if !e.profiled() || e.Poll() != Complete {
 		return 0, ProfilingInfoNotAvailable.Answer("the event is not that of a complete command in a profiling queue")
 	}
 	return e.times[status], nil
+}
+
+// checkTimeIsKnown warns of a query for a command's times that a real device may refuse. What counts is whether the
+// host has seen the command end, and not whether it happens to have ended here.
+func (e *Event) checkTimeIsKnown() {
+	p := e.platform
+	var message, hint string
+	switch {
+	case e.Queue == nil:
+		return
+	case !e.profiled():
+		message = "the host asks for the time of a command whose queue does not record times"
+		hint = "create the queue with CL_QUEUE_PROFILING_ENABLE"
+	case !e.ended() || !p.races.host.Covers(e.stamp):
+		message = "the host asks for the time of a command before it has waited for that command"
+		hint = "call clWaitForEvents or clFinish first; until the command is complete, the query fails and gives no time"
+	default:
+		return
+	}
+	p.report(warning(message, hint, related("enqueued", "the command was enqueued", e.created)), p.Caller.At)
 }
 
 // Wait waits for the end of some events.
@@ -240,6 +269,7 @@ func Wait(events []*Event) (err error) {
 			return err
 		}
 	}
+	events[0].platform.beginWait(events...)
 	for _, e := range events {
 		e.platform.await(e)
 		if e.status < Complete {

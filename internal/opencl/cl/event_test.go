@@ -78,8 +78,9 @@ func TestProfilingTimesAreInOrder(t *testing.T) {
 	plain := r.fill(on(r.queue), b, 9, 0, 1)
 	e := r.fill(on(r.newQueue(Profiling), plain), b, 9, 0, 1)
 	r.refused(errorOf(e.Time(Queued)), ProfilingInfoNotAvailable, "")
-	r.ok(Wait([]*Event{e}))
+	r.ok(Wait([]*Event{e, plain}))
 	r.refused(errorOf(plain.Time(Queued)), ProfilingInfoNotAvailable, "")
+	r.expect("api-misuse: before it has waited", "api-misuse: does not record times")
 	times := []uint64{1, must(e.Time(Queued)), must(e.Time(Submitted)), must(e.Time(Running)), must(e.Time(Complete)), r.Now()}
 	if !slices.IsSorted(times) {
 		t.Errorf("the times are %v", times)

@@ -31,6 +31,12 @@ func (c claim) conflictsWith(other claim) bool {
 	return c.storage == other.storage && (c.write || other.write) && c.bytes.Overlaps(other.bytes)
 }
 
+// wholeClaim returns a claim on all that a kernel may access through the buffer.
+func (b *Buffer) wholeClaim(write bool) claim {
+	bounds := b.bounds()
+	return claim{bounds.storage, memory.Range{Start: bounds.offset, End: bounds.offset + bounds.Size}, write}
+}
+
 // claimants is what a storage knows of the commands that have claimed it.
 type claimants struct {
 	// A command that follows these has no rival here, which spares most commands a search.
@@ -83,6 +89,12 @@ func retraceRivals(e *Event, claims []claim) (found bool, err error) {
 		claims = l.narrowed
 		untraced, found = findRivals(e, claims)
 	}
+	retraced, err := retraceConflicting(untraced, claims)
+	return found || retraced, err
+}
+
+// retraceConflicting retraces the launches that may touch any of the claims, and reports whether there is one.
+func retraceConflicting(untraced []*launch, claims []claim) (found bool, err error) {
 	for _, l := range untraced {
 		if err := l.narrow(); err != nil {
 			return false, err
@@ -113,7 +125,35 @@ func (p *Platform) meetRivals(e *Event) (err error) {
 	if e.hasRival, err = retraceRivals(e, r.claims); err != nil {
 		return err
 	}
-	for _, c := range r.claims {
+	p.addClaims(e, r.claims)
+	return nil
+}
+
+// meetRivalsOfFound is meetRivals for the buffers that a launch has reached through stored pointers. Those are known
+// only once it has run.
+func (l *launch) meetRivalsOfFound() error {
+	e, x := &l.event, l.execution
+	if len(x.foundBuffers) == 0 || x.tracing == untraceable || !l.expectsRivals() {
+		return nil
+	}
+	var claims []claim
+	for _, b := range x.foundBuffers {
+		claims = append(claims, b.wholeClaim(l.code.WritesFound()))
+	}
+	untraced, traced := findRivals(e, claims)
+	e.platform.addClaims(e, claims)
+	retraced, err := retraceConflicting(untraced, claims)
+	if traced || retraced {
+		l.executable.traced[l.code] = 0
+	} else if x.tracing == recorded {
+		l.executable.traced[l.code] += tracingCost(claims)
+	}
+	return err
+}
+
+// addClaims tells each storage of a command that claims it.
+func (p *Platform) addClaims(e *Event, claims []claim) {
+	for _, c := range claims {
 		s := &c.storage.claimants
 		s.all.Add(e.stamp)
 		if c.write {
@@ -121,7 +161,6 @@ func (p *Platform) meetRivals(e *Event) (err error) {
 			s.changed = p.scheduler.started
 		}
 	}
-	return nil
 }
 
 // leaveUntraced lists a launch that has just run with the storage that it has claimed.
@@ -218,10 +257,14 @@ const (
 	recorded                 // while it runs
 )
 
+func (l *launch) expectsRivals() bool {
+	return l.event.hasRival || l.unordered || l.event.Context.allowsUnorderedCommands()
+}
+
 // chooseTracing is called when a launch has bound its arguments.
 func (l *launch) chooseTracing() tracing {
 	e, bound := &l.event, &l.execution.Launch
-	expectsRivals := e.hasRival || l.unordered || e.Context.allowsUnorderedCommands()
+	expectsRivals := l.expectsRivals()
 	switch {
 	case !e.platform.checksRaces() || bound.Unchecked:
 		return untraceable
@@ -255,12 +298,16 @@ func (l *launch) spendAllowance() bool {
 	if l.executable.traced[l.code] >= tracingAllowance {
 		return false
 	}
+	l.executable.traced[l.code] += tracingCost(l.event.platform.races.claims)
+	return true
+}
+
+func tracingCost(claims []claim) uint64 {
 	var cost uint64
-	for _, c := range l.event.platform.races.claims {
+	for _, c := range claims {
 		cost += c.bytes.Size()
 	}
-	l.executable.traced[l.code] += min(max(cost, leastTracingCost), mostTracingCost)
-	return true
+	return min(max(cost, leastTracingCost), mostTracingCost)
 }
 
 // isRetraceable reports whether the arguments of a running launch can be bound again later. That is not so for a
@@ -276,25 +323,34 @@ func (l *launch) isRetraceable() bool {
 
 func (arg argument) isHostPointer() bool { return arg.host != 0 }
 
-// eachAccess passes on what the footprints say of each argument, with the history that it belongs in.
+// eachAccess passes on what the footprints say of each buffer, with the history that it belongs in.
 func (l *launch) eachAccess(footprints []kernel.Footprint, visit func(*order.History[commandInfo], access)) {
 	who := l.event.commandInfo()
 	who.kernel = l.code.Name
 	for i, touched := range footprints {
-		b := l.args[i].buffer
-		if len(touched.Read)+len(touched.Written) == 0 || b != nil && b.storage == nil {
+		if len(touched.Read)+len(touched.Written) == 0 {
 			continue
 		}
-		var start uint64
+		var b *Buffer
+		if i < len(l.args) {
+			b = l.args[i].buffer
+			who.parameter = l.code.Params[i].Name
+		} else {
+			b = l.event.Context.bufferHolding(touched.Address)
+			who.parameter = ""
+		}
+		if b != nil && b.storage == nil {
+			continue
+		}
+		start := touched.Address
 		if b != nil {
 			start = b.bounds().offset
-		} else {
+		} else if i < len(l.args) {
 			start = l.execution.Args[i].Buffer.Allocation.Address()
 		}
-		who.parameter = l.code.Params[i].Name
 		who.buffer = b
 		history := l.event.platform.historyOf(b)
-		written, read := shifted(touched.Written, start), shifted(touched.Read, start)
+		written, read := memory.Shifted(touched.Written, start), memory.Shifted(touched.Read, start)
 		if len(written) > 0 {
 			visit(history, access{Who: who, Stamp: l.event.stamp, Write: true, Bytes: written})
 		}
@@ -302,12 +358,4 @@ func (l *launch) eachAccess(footprints []kernel.Footprint, visit func(*order.His
 			visit(history, access{Who: who, Stamp: l.event.stamp, Bytes: read})
 		}
 	}
-}
-
-// shifted adds an offset to sorted ranges.
-func shifted(ranges []memory.Range, by uint64) (set order.Bytes) {
-	for _, r := range ranges {
-		set.Add(memory.Range{Start: r.Start + by, End: r.End + by})
-	}
-	return set
 }

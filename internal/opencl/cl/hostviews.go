@@ -43,6 +43,9 @@ func (x *execution) viewAt(address uint64) (view memory.View, found bool) {
 			b.foundBy = x.launch.number
 			use(b)
 			x.foundBuffers = append(x.foundBuffers, b)
+			if !e.Context.mayReach(b) {
+				x.launch.kernel.reportForeignBlock(b, "an SVM block that a stored pointer leads to", e.created)
+			}
 		}
 		if x.launch.code.WritesFound() {
 			b.storage.claimants.changed = x.launch.number

@@ -21,7 +21,9 @@ type Kernel struct {
 	checked    bool // --kernels selects it for checking
 	reach      reach
 	args       []argument
-	argsShared bool // a launch refers to args, so they must be copied before a change
+	argsShared bool   // a launch refers to args, so they must be copied before a change
+	launches   uint32 // how many have been enqueued
+	sharing    sharing
 }
 
 // An argument is what the host has set for one parameter. The kind of the parameter says which fields count.
@@ -33,6 +35,8 @@ type argument struct {
 	localSize uint64
 
 	at       finding.HostCall
+	thread   Thread // has set it
+	launches uint32 // Kernel.launches at that time
 	set      bool
 	refused  bool // an attempt to set it has been reported
 	released bool // the host had released the buffer before it enqueued the launch that has this argument
@@ -113,6 +117,7 @@ func (p *Program) newKernel(at finding.HostCall, code *kernel.Kernel, args []arg
 func (k *Kernel) Clone(at finding.HostCall) *Kernel {
 	clone := k.Program.newKernel(at, k.Code, slices.Clone(k.args))
 	clone.reach = k.reach
+	clone.launches = k.launches + 1 // to set an inherited argument again loses nothing
 	return clone
 }
 
@@ -161,6 +166,7 @@ func (k *Kernel) setArg(at finding.HostCall, index uint32, convert func(*ir.Para
 	}
 	arg.at = at
 	arg.set = true
+	k.noteSetter(int(index), &arg)
 	k.args[index] = arg
 	return nil
 }

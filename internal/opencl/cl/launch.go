@@ -56,6 +56,8 @@ func (r *Request) launch(command CommandType, k *Kernel, space NDRange) (*Event,
 	if refusal != nil {
 		return nil, refusal.inKernel(k)
 	}
+	k.noteLauncher(r.At)
+	k.checkImageAccess(r.At)
 	if grid.Dimensions == 0 {
 		return r.enqueue(&Event{Type: command}, nil)
 	}
@@ -112,6 +114,7 @@ func (l *launch) prepare(e *Event) {
 
 func (l *launch) run() (err error) {
 	p, x := l.event.platform, l.execution
+	l.checkTypes()
 	x.job = job.Job{Launch: &x.Launch, Kernel: l.code, Program: l.executable.from, Call: l.event.created}
 	x.result, err = p.Run(&x.job)
 	p.showProgress("")
@@ -134,6 +137,9 @@ func (l *launch) run() (err error) {
 func (l *launch) record(e *Event) error {
 	p, x := e.platform, l.execution
 	footprints := x.result.Footprints
+	if err := l.meetRivalsOfFound(); err != nil {
+		return err
+	}
 	switch x.tracing {
 	case retracedAtOnce:
 		var err error
@@ -150,9 +156,7 @@ func (l *launch) record(e *Event) error {
 func (l *launch) appendClaims(claims []claim) []claim {
 	for i := range l.args {
 		if arg := &l.args[i]; arg.buffer != nil && !arg.released && arg.buffer.storage != nil {
-			b := arg.buffer.bounds()
-			bytes := memory.Range{Start: b.offset, End: b.offset + b.Size}
-			claims = append(claims, claim{b.storage, bytes, l.code.Writes(i)})
+			claims = append(claims, arg.buffer.wholeClaim(l.code.Writes(i)))
 		}
 	}
 	return claims

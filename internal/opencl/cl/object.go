@@ -128,6 +128,9 @@ func Release(at finding.HostCall, o Object) error {
 		return usedAfterRelease("the argument", o).
 			Hinting("there is one release more than there were creations and retains")
 	}
+	if q, isQueue := o.(*Queue); isQueue {
+		q.markFlushed()
+	}
 	h.References--
 	h.released = at
 	retireIfUnreachable(o)

@@ -55,6 +55,8 @@ type Config struct {
 // A Platform is clinic's OpenCL platform, with its one device.
 type Platform struct {
 	Config
+	// Caller is set by each call, as it begins to run.
+	Caller  Caller
 	started time.Time
 
 	mu      sync.Mutex
@@ -66,6 +68,7 @@ type Platform struct {
 	scheduler scheduler
 	callbacks callbacks
 	races     races
+	flushes   flushes
 	watchdog  watchdog
 	shared    sharedMemory
 	selection selection
@@ -92,9 +95,12 @@ type Call interface {
 func (p *Platform) Do(call Call) Code {
 	p.mu.Lock()
 	code := Success
+	p.flushes.callers++
 	if err := catchFaults(call.Run); err != nil {
 		code = p.reportError(err, call.Site())
 	}
+	p.flushes.callers--
+	p.flushes.called = true
 	due := p.callbacks.take()
 	p.mu.Unlock()
 	for _, callback := range due {

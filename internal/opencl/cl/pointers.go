@@ -45,6 +45,9 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 		k.SharePointers()
 		// A freed block is accepted, as only an access is an error.
 		if b := k.platform.shared.blockAt(pointer); b != nil {
+			if !k.Program.Context.mayReach(b) {
+				k.reportForeignBlock(b, "the SVM block for "+describe(param), at)
+			}
 			return argument{buffer: b, offset: b.offsetOf(pointer)}, nil
 		}
 		if !k.platform.Device.Has(device.SystemSVM) {
@@ -56,6 +59,22 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 		}
 		return argument{host: pointer}, nil
 	})
+}
+
+// mayReach reports whether the context's kernels may use a block. To a device with system SVM, a fine-grained block of
+// another context is like any memory of the host's. A block that has been freed gets another finding.
+func (c *Context) mayReach(b *Buffer) bool {
+	return b.Context == c || b.retired() || b.isFineGrained() && c.platform.Device.Has(device.SystemSVM)
+}
+
+// reportForeignBlock reports a block that the kernel may not use. The pointer is accepted all the same.
+func (k *Kernel) reportForeignBlock(b *Buffer, name string, at finding.HostCall) {
+	k.platform.report(finding.Finding{
+		Kind: finding.APIMisuse, Severity: finding.Error, Kernel: k.Code.Name,
+		Message: name + " belongs to another context than the kernel",
+		Related: []finding.Related{creation(b)},
+		Hint:    "allocate the block in the kernel's context",
+	}, at)
 }
 
 // SharePointers notes that the kernel follows pointers which the host has made.

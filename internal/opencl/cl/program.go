@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 
+	"clinic/internal/check/mistyped"
 	"clinic/internal/compiler/frontend/spirv"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/job"
@@ -58,6 +59,7 @@ type executable struct {
 	// traced says how much of its tracingAllowance each kernel has used.
 	traced map[*kernel.Kernel]uint64
 	brief  map[*kernel.Kernel]bool // see isBrief
+	types  mistyped.Judge
 }
 
 func (p *Platform) dropExecutable(x *executable) {

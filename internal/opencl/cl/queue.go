@@ -27,9 +27,13 @@ type Queue struct {
 	// predecessor is what each new command waits for: the last command, or in an out-of-order queue the last barrier.
 	predecessor *Event
 
-	// In an out-of-order queue, a marker without a wait list comes after all earlier commands, which these two record.
+	// In an out-of-order queue, a marker without a wait list comes after all earlier commands, which these record.
 	pending map[*Event]struct{} // unfinished commands that no such marker follows yet; nil in an in-order queue
 	ended   order.Clock         // the commands that have ended
+	needs   *dependencies       // of all its commands
+
+	flushed    uint64 // commands up to this serial number have been flushed
+	lastThread Thread // enqueued the last command
 }
 
 var queueKind = &Kind{
@@ -47,6 +51,7 @@ func (q *Queue) destroy() {
 		q.Context.outOfOrder--
 	}
 	q.predecessor = nil
+	q.needs = nil
 	endUse(q.Context)
 }
 
@@ -61,6 +66,7 @@ func (c *Context) NewQueue(at finding.HostCall, flags QueueFlags, properties []u
 	if flags&OutOfOrder != 0 && !c.platform.Device.OutOfOrderQueues {
 		c.platform.Tolerate(at, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")
 	}
+	c.platform.noteExpensiveCall()
 	q := &Queue{Context: c, Flags: flags, Properties: properties}
 	c.queues++
 	if flags&OutOfOrder != 0 {
@@ -110,6 +116,7 @@ func (r *Request) enqueue(e *Event, w work) (*Event, error) {
 		e.follow(earlier, true)
 	}
 	q.place(e, len(r.After) == 0)
+	q.lastThread = p.Caller.Thread
 	p.submit(e)
 
 	if r.WantEvent {
@@ -119,6 +126,7 @@ func (r *Request) enqueue(e *Event, w work) (*Event, error) {
 	if !r.Blocking {
 		p.throttle()
 	} else {
+		p.beginWait(e)
 		p.await(e)
 	}
 	if r.Blocking && e.status < Complete {
@@ -150,7 +158,9 @@ func (q *Queue) place(e *Event, noWaitList bool) {
 		}
 		q.pending = map[*Event]struct{}{}
 		e.clock.Join(q.ended)
+		e.needs = e.needs.join(q.needs)
 	}
+	q.needs = q.needs.join(e.needs)
 	q.pending[e] = struct{}{}
 }
 
@@ -164,7 +174,10 @@ func (q *Queue) remove(e *Event) {
 }
 
 // Flush starts the commands that can run.
-func (q *Queue) Flush() { q.platform.startWorker() }
+func (q *Queue) Flush() {
+	q.platform.startWorker()
+	q.markFlushed()
+}
 
 // Finish waits for all commands in the queue.
 func (q *Queue) Finish(at finding.HostCall) error {
@@ -172,8 +185,11 @@ func (q *Queue) Finish(at finding.HostCall) error {
 		_, err := (&Request{At: at, Queue: q, Blocking: true}).Marker()
 		return err
 	}
-	if q.predecessor != nil {
-		q.platform.await(q.predecessor)
+	if q.predecessor == nil {
+		q.platform.noteBlockingCall()
+		return nil
 	}
+	q.platform.beginWait(q.predecessor)
+	q.platform.await(q.predecessor)
 	return nil
 }

@@ -19,11 +19,15 @@ func TestWhatOrdersTwoQueues(t *testing.T) {
 		"finishing a third": {false, func(r *rig, _ *Event) []*Event { must(blocking(r.newQueue(0)).Marker()); return nil }},
 		"polling too early": {false, func(_ *rig, e *Event) []*Event { e.Poll(); return nil }},
 		"an event":          {true, func(_ *rig, e *Event) []*Event { return []*Event{e} }},
-		"a chain":           {true, func(r *rig, e *Event) []*Event { return []*Event{must(on(r.newQueue(0), e).Marker())} }},
-		"finishing":         {true, func(r *rig, _ *Event) []*Event { r.finish(r.queue); return nil }},
-		"waiting":           {true, func(r *rig, e *Event) []*Event { r.ok(Wait([]*Event{e})); return nil }},
-		"a blocking call":   {true, func(r *rig, _ *Event) []*Event { r.read(r.buffer(1, 0)); return nil }},
-		"polling":           {true, func(r *rig, e *Event) []*Event { r.waitForWorker(); e.Poll(); return nil }},
+		"a chain": {true, func(r *rig, e *Event) []*Event {
+			link := must(on(r.newQueue(0), e).Marker())
+			link.Queue.Flush()
+			return []*Event{link}
+		}},
+		"finishing":       {true, func(r *rig, _ *Event) []*Event { r.finish(r.queue); return nil }},
+		"waiting":         {true, func(r *rig, e *Event) []*Event { r.ok(Wait([]*Event{e})); return nil }},
+		"a blocking call": {true, func(r *rig, _ *Event) []*Event { r.read(r.buffer(1, 0)); return nil }},
+		"polling":         {true, func(r *rig, e *Event) []*Event { r.waitForWorker(); e.Poll(); return nil }},
 		"a callback": {true, func(r *rig, e *Event) []*Event {
 			called := make(chan Status)
 			r.ok(e.OnStatus(Complete, func(s Status) { called <- s }))
@@ -35,7 +39,9 @@ func TestWhatOrdersTwoQueues(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			other, b := r.newQueue(0), r.buffer(4, 0)
-			after := c.between(r, r.fill(on(r.queue), b, 1, 0, 3))
+			first := r.fill(on(r.queue), b, 1, 0, 3)
+			r.queue.Flush()
+			after := c.between(r, first)
 			r.fill(on(other, after...), b, 2, 2, 2)
 			r.finish(other, r.queue)
 			if !c.ordered {

@@ -6,7 +6,6 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/saturate"
-	"clinic/internal/opencl/cl/order"
 )
 
 // A stridedRange is the bytes that a transfer touches on one side: a number of slices, each of a number of rows, each
@@ -120,9 +119,9 @@ func (b stridedRange) common(other stridedRange) (memory.Range, bool) {
 }
 
 // byteSet returns the bytes in the form that can be compared with others.
-func (b stridedRange) byteSet() order.Bytes {
+func (b stridedRange) byteSet() memory.Set {
 	b = b.joined()
-	set := make(order.Bytes, 0, b.rows*b.slices)
+	set := make(memory.Set, 0, b.rows*b.slices)
 	for _, row := range b.eachRow() {
 		set.Add(row)
 	}

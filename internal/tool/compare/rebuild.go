@@ -9,13 +9,12 @@ import (
 	"clinic/internal/compiler/frontend/bitcode"
 	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/compiler/ir"
-	"clinic/internal/core/options"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/tool/compare/perturb"
 )
 
-// A config says how to build a kernel again on clinic. The zero value gives the same kernel with all checks.
+// A config says how to build a kernel again on clinic. The zero value gives the same kernel with every check.
 type config struct {
 	wavefrontSize int             // 0 for that of the original launch
 	macros        string          // directives to put before the source
@@ -31,7 +30,7 @@ func (c *comparison) load(f config) (*kernel.Kernel, error) {
 		return k, nil
 	}
 	settings := job.Settings(&c.env.Options, &c.env.Device)
-	settings.Checks = options.AllChecks
+	settings.Checks = everyCheck
 	settings.WavefrontSize = cmp.Or(f.wavefrontSize, c.job.Kernel.Settings().WavefrontSize)
 	code := s.code
 	if f.macros != "" {

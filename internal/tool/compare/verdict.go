@@ -77,9 +77,12 @@ func (c *comparison) byRounding(left *differences) error {
 	return c.reportDifferences(taken, rounding)
 }
 
-// findings returns what all the checks say of the launch, even if the user has turned some off.
+// everyCheck includes the checks that run only on request.
+const everyCheck = options.AllChecks | options.OptionalChecks
+
+// findings returns what every check says of the launch, whichever of them the user has chosen.
 func (c *comparison) findings() ([]finding.Finding, error) {
-	if c.env.Options.Checks&options.AllChecks == options.AllChecks && c.env.Options.On == "" {
+	if c.env.Options.Checks == everyCheck && c.env.Options.On == "" {
 		return c.result.Findings, nil
 	}
 	if c.checked == nil {
@@ -103,9 +106,13 @@ func (c *comparison) anyBug(findings []finding.Finding) (r explanation, found bo
 		return bug(cause, ""), true
 	}
 	for a, b := range c.aliases {
-		if strings.Contains(a.Qualifiers+b.Qualifiers, "restrict") || a.Space == ir.Constant {
+		if a.IsRestrict() || b.IsRestrict() || a.Space == ir.Constant {
 			reason := fmt.Sprintf("'%s' is written and shares memory with '%s', "+
 				"though restrict or __constant rules that out", b.Name, a.Name)
+			return explanation{verdict: finding.KernelBug, reason: reason}, true
+		}
+		if a.Kind == ir.ImageParam && b.Kind == ir.ImageParam && a.Access != b.Access {
+			reason := fmt.Sprintf("'%s' and '%s' are one image, with different access qualifiers", b.Name, a.Name)
 			return explanation{verdict: finding.KernelBug, reason: reason}, true
 		}
 	}
@@ -122,14 +129,14 @@ func (c *comparison) reaches(reach influence.Reach) func(*region) bool {
 }
 
 // byBugs takes the differences that a bug in the kernel explains. For each buffer it prefers a finding whose line can
-// influence that buffer: first an error, and then an overflow. An error also explains all other buffers, as it leaves
-// the whole launch undefined. An overflow does not.
+// influence that buffer: first an error, and then a warning such as an overflow. An error also explains all other
+// buffers, as it leaves the whole launch undefined. A warning does not.
 func (c *comparison) byBugs(left *differences) error {
 	findings, err := c.findings()
 	if err != nil {
 		return err
 	}
-	for _, isCause := range []func(finding.Finding) bool{leavesUndefined, isOverflow} {
+	for _, isCause := range []func(finding.Finding) bool{leavesUndefined, leavesValueUndefined} {
 		for i, f := range findings {
 			if isCause(f) {
 				taken := left.takeRegions(c.reaches(influence.ReachOfLine(c.job.Kernel.Function(), f.Place())))
@@ -195,6 +202,12 @@ func (c *comparison) explainLaunch(likely explanation) (explanation, error) {
 		}
 	}
 	return suspect, nil
+}
+
+// leavesValueUndefined reports whether a finding, even as a warning, leaves the values of its line undefined. That is
+// so for all but a few kinds. The warnings about races are for equal values, or for order that atomic operations give.
+func leavesValueUndefined(f finding.Finding) bool {
+	return !slices.Contains([]finding.Kind{finding.NaN, finding.DataRace, finding.DeviceLimit}, f.Kind)
 }
 
 func isOverflow(f finding.Finding) bool { return f.Kind == finding.Overflow }

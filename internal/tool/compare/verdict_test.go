@@ -51,6 +51,7 @@ func TestVerdictsOnValues(t *testing.T) {
 		{name: "wrong integer", body: "out[i] = i;", change: 1, verdict: finding.DriverSuspect},
 		{name: "overrun", body: "out[i + 1] = i;", change: 1, verdict: finding.KernelBug, reason: "out-of-bounds"},
 		{name: "overflow", body: "out[i] += INT_MAX;", change: 1, verdict: finding.KernelBug, reason: "overflow"},
+		{name: "NaN", typ: "float", body: "float n = sqrt(-1.0f - i); out[i] = n == n;", change: 1 << 30, verdict: finding.DriverSuspect},
 		{name: "atomic order", body: "atomic_xchg(out + 1, i);", change: 1, verdict: finding.MayVary, reason: "atomic"},
 		{name: "atomics that commute", body: "atomic_add(out + 1, i);", change: 1, verdict: finding.DriverSuspect},
 		{name: "address", body: "out[i] = (size_t)out;", change: 1, verdict: finding.MayVary, reason: "address"},
@@ -79,6 +80,13 @@ func TestVerdictsOnValues(t *testing.T) {
 				t.Errorf("tolerated is %v", compared.tolerated)
 			}
 		})
+	}
+}
+
+func TestChecksOnRequestRunBeforeAVerdict(t *testing.T) {
+	findings, err := compareLaunch(t, kernelWith("float", "out[i] = sqrt(-out[i]);"), "<size=16 fill=3>").findings()
+	if err != nil || len(findings) != 1 || findings[0].Kind != finding.NaN {
+		t.Errorf("got %+v, %v", findings, err)
 	}
 }
 

@@ -11,7 +11,7 @@ type Access[Who any] struct {
 	Who   Who
 	Stamp Stamp
 	Write bool
-	Bytes Bytes
+	Bytes memory.Set
 }
 
 // A Race is an earlier access that conflicts with a new one, and the first bytes that they share.
@@ -43,7 +43,7 @@ func (h *History[Who]) Add(access Access[Who], before, settled Clock) (races []R
 	if len(access.Bytes) == 0 {
 		return nil
 	}
-	extent := access.Bytes.extent()
+	extent := access.Bytes.Extent()
 	kept := 0
 	for i := range h.summaries {
 		old := &h.summaries[i]
@@ -84,7 +84,7 @@ func (h *History[Who]) Insert(access Access[Who]) {
 	if len(h.accesses) == maxAccesses+forgottenAtOnce {
 		h.forget(0, forgottenAtOnce)
 	}
-	h.summaries = append(h.summaries, summary{access.Stamp, access.Bytes.extent(), access.Write})
+	h.summaries = append(h.summaries, summary{access.Stamp, access.Bytes.Extent(), access.Write})
 	h.accesses = append(h.accesses, &access)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // drawBytes returns a set of up to 16 bytes, and the same as a mask.
-func drawBytes(t *rapid.T) (set Bytes, mask uint16) {
+func drawBytes(t *rapid.T) (set memory.Set, mask uint16) {
 	mask = rapid.Uint16().Draw(t, "bytes")
 	for i := range uint64(16) {
 		if mask>>i&1 != 0 {
@@ -90,7 +90,7 @@ func TestStateStaysBounded(t *testing.T) {
 		var clock Clock
 		stamp := timeline.Stamp(&clock)
 		all.Join(clock)
-		if races := history.Add(Access[int]{Stamp: stamp, Write: true, Bytes: Bytes{{Start: n, End: n + 1}}}, clock, nil); races != nil {
+		if races := history.Add(Access[int]{Stamp: stamp, Write: true, Bytes: memory.Set{{Start: n, End: n + 1}}}, clock, nil); races != nil {
 			t.Fatalf("disjoint writes race: %v", races)
 		}
 	}
@@ -98,7 +98,7 @@ func TestStateStaysBounded(t *testing.T) {
 		t.Errorf("%d chains and %d accesses", len(all), len(history.accesses))
 	}
 	settled := slices.Clone(all)
-	history.Add(Access[int]{Stamp: timeline.Stamp(&all), Bytes: Bytes{{End: 1}}}, all, settled)
+	history.Add(Access[int]{Stamp: timeline.Stamp(&all), Bytes: memory.Set{{End: 1}}}, all, settled)
 	if len(history.accesses) != 1 {
 		t.Errorf("%d accesses remain after all were settled", len(history.accesses))
 	}

@@ -1,8 +1,6 @@
 package code
 
 import (
-	"strings"
-
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/opt"
 )
@@ -58,5 +56,5 @@ func clobbersObject(f *ir.Function, v, object *ir.Value) bool {
 }
 
 func restricted(o *ir.Object) bool {
-	return o.Param != nil && strings.Contains(o.Param.Qualifiers, "restrict")
+	return o.Param != nil && o.Param.IsRestrict()
 }
