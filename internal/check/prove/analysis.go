@@ -27,10 +27,8 @@ type launchAnalysis struct {
 	boundsBlock *ir.Block
 }
 
-// analyse finds the intervals. It starts with empty ones, and sweeps over the kernel until none grows any more.
-// So that a loop does not take a sweep for each of its rounds, a bound that grows there is moved far out at once,
-// which is called widening. A few more sweeps then narrow the intervals back to the limits that the loop tests.
-// The range must contain the launch. Nil stands for the launch's own.
+// analyse finds the intervals, block by block and loop by loop, for a range that contains the launch. Nil stands for
+// the launch's own.
 func (p *Prover) analyse(launch *engine.Launch, r *Range, rehearsed []bool) *launchAnalysis {
 	if r == nil {
 		r = p.RangeOf(launch)
@@ -45,20 +43,48 @@ func (p *Prover) analyse(launch *engine.Launch, r *Range, rehearsed []bool) *lau
 		rehearsed:  rehearsed,
 		aliased:    hasAliases(launch, len(p.f.Objects)),
 	}
-	a.sweep(a.grow)
-	if len(p.cfg.Loops) == 0 {
-		return a
-	}
-	for changed := true; changed; {
-		changed = a.sweep(a.grow)
-	}
-	shrink := func(_ *ir.Value, old, found interval) interval { return old.intersect(found) }
-	for range 3 {
-		if !a.sweep(shrink) {
-			break
+	for blocks := p.cfg.Order; len(blocks) > 0; {
+		if loop := p.cfg.LoopOf(blocks[0]); loop == nil {
+			a.sweep(blocks[:1], a.grow)
+			blocks = blocks[1:]
+		} else {
+			a.settle(loop)
+			blocks = blocks[len(loop.Blocks):]
 		}
 	}
 	return a
+}
+
+// settle finds the intervals in a loop. It starts with empty ones, and sweeps over the loop until none grows any more.
+// So that this does not take a sweep for each round, a bound that grows is moved far out at once, which is called
+// widening. A few more sweeps then narrow the intervals back to the limits that the loop tests.
+func (a *launchAnalysis) settle(loop *ir.Loop) {
+	a.growIn(loop)
+	shrink := func(_ *ir.Value, old, found interval) interval { return old.intersect(found) }
+	for range 3 {
+		if !a.sweep(loop.Blocks, shrink) {
+			break
+		}
+	}
+}
+
+// growIn sweeps over a loop until no interval grows, and reports whether any has. It finishes each inner loop before it
+// goes on, as a row of loops would otherwise take some sweeps over them all for each.
+func (a *launchAnalysis) growIn(loop *ir.Loop) (grown bool) {
+	for changed := true; changed; {
+		changed = false
+		for blocks := loop.Blocks; len(blocks) > 0; {
+			if inner := a.cfg.LoopOf(blocks[0]); inner != loop {
+				changed = a.growIn(inner) || changed
+				blocks = blocks[len(inner.Blocks):]
+			} else {
+				changed = a.sweep(blocks[:1], a.grow) || changed
+				blocks = blocks[1:]
+			}
+		}
+		grown = grown || changed
+	}
+	return grown
 }
 
 // grow returns an interval for v that holds both its old one and the one just found. It widens the phis of loops.
@@ -76,10 +102,11 @@ func (a *launchAnalysis) grow(v *ir.Value, old, found interval) interval {
 	return old.union(found).widened(old, v.Type)
 }
 
-// sweep computes each relevant value once, in order, and combines the result with the value's old interval.
-func (a *launchAnalysis) sweep(combine func(v *ir.Value, old, found interval) interval) (changed bool) {
-	for i, b := range a.cfg.Order {
-		reached := i == 0
+// sweep computes each relevant value of some blocks once, in order, and combines the result with its old interval.
+func (a *launchAnalysis) sweep(blocks []*ir.Block, combine func(v *ir.Value, old, found interval) interval) bool {
+	changed := false
+	for _, b := range blocks {
+		reached := b == a.cfg.Order[0]
 		for _, pred := range b.Preds {
 			reached = reached || a.takes(pred, b)
 		}
@@ -186,6 +213,11 @@ func (a *launchAnalysis) compute(v *ir.Value, in *ir.Block, depth int) interval 
 	r := arithmetic(v, args[0], args[1])
 	if v.Op == ir.Sub && args[0].lo >= 0 && args[1].lo >= 0 {
 		r = r.intersect(interval{lo: a.leastDifference(v.Args[0], v.Args[1], in), hi: r.hi})
+	}
+	if v.Op == ir.Sub {
+		if division := a.divisionBehind(v, in); division != nil {
+			r = r.intersect(divide(ir.SRem, v.Type, args[0], a.at(division.Args[1], in, 0)))
+		}
 	}
 	return r
 }

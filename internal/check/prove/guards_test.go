@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -237,6 +238,8 @@ func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 			"clear @ownWritten" + sometimes + "bad:i1 = DOUBTS @ownWritten, l, true at asked; jump end; end:",
 		"a life that may start anew": "a:i1 = ult x, 4" + sometimes + "clear @ownWritten; jump end; end:; " +
 			"bad:i1 = DOUBTS @ownWritten, l, true at asked",
+		"writes of different elements": "to:i64 = mul l, 4" + sometimes + `bad:i1 = WRITES @tile, to, true at asked
+			jump last; end:; next:i64 = add to, 4; w:i1 = WRITES @tile, next, true; jump last; last:`,
 		"memory that the groups share": "to:i64 = mul l, 4; bad:i1 = WRITES @out, to, true at asked",
 		"a plain write after an atomic one": "a:i1 = mayrace[read write atomic local size 4] @tile, 0, true" +
 			sometimes + "bad:i1 = WRITES @tile, 0, true at asked; jump end; end:",
@@ -282,5 +285,18 @@ func TestPrecedentNeedsAllThatDecidesTheAccesses(t *testing.T) {
 				t.Errorf("got %+v", got)
 			}
 		})
+	}
+}
+
+func TestTwinsAreRehearsedAsOneAccess(t *testing.T) {
+	const ways = `late:i1 = eq x, 1; branch late, mid, other; mid:; early:i1 = eq y, 1; branch early, one, %s
+		one:; a:i64 = mul l, 4; w:i1 = WRITES @tile, a, true; jump end
+		other:; b:i64 = mul l, 4; v:i1 = WRITES @tile, b, true; jump end
+		end:; r:i1 = READS @tile, 0, true`
+	for otherwise, want := range map[string]bool{"other": true, "end": false} {
+		r := newTrial(t, declarations+fmt.Sprintf(ways, otherwise))
+		if got := r.Prove(r.launch).Rehearsable; got != want {
+			t.Errorf("with a way to %s, rehearsable is %v", otherwise, got)
+		}
 	}
 }

@@ -128,7 +128,16 @@ func (a *launchAnalysis) expand(v *ir.Value, in *ir.Block, depth int) (form, boo
 		if from := v.Args[0].Type; from != ir.I1 && v.Type != ir.I1 {
 			return a.linear(v.Args[0], in, depth).wrapped(int(min(from.Bits(), v.Type.Bits()))), true
 		}
-	case ir.Add, ir.Sub, ir.Mul, ir.Shl:
+	case ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.Select:
+		if chosen := a.chosenOperand(v, in); chosen != nil {
+			return a.linear(chosen, in, depth), true
+		}
+	case ir.Sub:
+		if division := a.divisionBehind(v, in); division != nil {
+			return a.expandPart(v, division.Args[0], a.at(division.Args[1], in, 0), true, in, depth)
+		}
+		return a.expandArithmetic(v, in, depth)
+	case ir.Add, ir.Mul, ir.Shl:
 		return a.expandArithmetic(v, in, depth)
 	case ir.And:
 		// A mask changes nothing if it clears only low bits that are zero already.
@@ -144,9 +153,46 @@ func (a *launchAnalysis) expand(v *ir.Value, in *ir.Block, depth int) (form, boo
 		}
 		return a.expandFlip(v, in, depth)
 	case ir.Phi:
+		if only := a.onlyArgument(v); only != nil {
+			return a.linear(only, in, depth), true
+		}
 		return a.expandCounter(v, in, depth)
 	}
 	return form{}, false
+}
+
+// chosenOperand returns the operand that a minimum, a maximum or a Select always gives in a block, or nil.
+// An index is often clamped first, and used only where that has changed nothing.
+func (a *launchAnalysis) chosenOperand(v *ir.Value, in *ir.Block) *ir.Value {
+	x, y := a.operandAt(v.Args[0], in), a.operandAt(v.Args[1], in)
+	takesLess := v.Op == ir.SMin || v.Op == ir.UMin
+	switch {
+	case v.Op == ir.Select && x.lo == x.hi:
+		return v.Args[2-x.lo]
+	case v.Op == ir.Select, (v.Op == ir.UMin || v.Op == ir.UMax) && min(x.lo, y.lo) < 0:
+	case takesLess && x.hi <= y.lo, !takesLess && x.lo >= y.hi:
+		return v.Args[0]
+	case takesLess && y.hi <= x.lo, !takesLess && y.lo >= x.hi:
+		return v.Args[1]
+	}
+	return nil
+}
+
+// onlyArgument returns the argument of a phi if no work-item takes the way of any other, and otherwise nil.
+func (a *launchAnalysis) onlyArgument(phi *ir.Value) (only *ir.Value) {
+	if loop := a.cfg.LoopOf(phi.Block); loop != nil && (loop.Header == phi.Block || loop.Irreducible) {
+		return nil
+	}
+	for i, pred := range phi.Block.Preds {
+		if !a.takes(pred, phi.Block) {
+			continue
+		}
+		if only != nil {
+			return nil
+		}
+		only = phi.Args[i]
+	}
+	return only
 }
 
 // operandAt is at, with the last few operations computed anew under the branches that lead to the block.

@@ -21,26 +21,49 @@ func (a *launchAnalysis) expandDivision(v *ir.Value, in *ir.Block, depth int) (f
 	if other := a.at(x, in, 0); v.Op == ir.And && other.lo == other.hi {
 		x, y = v.Args[1], other
 	}
-	divisor := y.lo
 	switch {
 	case y.lo != y.hi || y.lo < 0 || y.lo >= maxMagnitude:
 		return form{}, false
 	case v.Op == ir.And && y.lo&(y.lo+1) == 0:
-		divisor++
+		y = exactly(y.lo + 1)
 	case (v.Op == ir.LShr || v.Op == ir.AShr) && y.lo < min(int64(v.Type.Bits())-1, 48):
-		divisor = 1 << y.lo
+		y = exactly(1 << y.lo)
 	case !v.Op.IsDivision():
 		return form{}, false
 	}
+	return a.expandPart(v, x, y, v.Op == ir.And || v.Op == ir.SRem || v.Op == ir.URem, in, depth)
+}
+
+// divisionBehind returns the x / y of a difference x - x / y * y, which is a remainder. It returns nil for any other,
+// and unless y is positive and x is not negative.
+func (a *launchAnalysis) divisionBehind(difference *ir.Value, in *ir.Block) *ir.Value {
+	x, product := difference.Args[0], difference.Args[1]
+	if product.Op != ir.Mul {
+		return nil
+	}
+	for i, quotient := range product.Args {
+		y := product.Args[1-i]
+		divides := (quotient.Op == ir.SDiv || quotient.Op == ir.UDiv) && quotient.Args[0] == x && quotient.Args[1] == y
+		if divides && a.at(x, in, 0).lo >= 0 && a.at(y, in, 0).lo > 0 {
+			return quotient
+		}
+	}
+	return nil
+}
+
+// expandPart returns the form of v, which is the quotient or the remainder of x by some number.
+func (a *launchAnalysis) expandPart(
+	v, x *ir.Value, by interval, isRemainder bool, in *ir.Block, depth int,
+) (form, bool) {
+	divisor := by.lo
 	// A mask leaves the remainder even of a negative number.
-	if divisor < 1 || v.Op != ir.And && a.operandAt(x, in).lo < 0 {
+	if by.hi != divisor || divisor < 1 || divisor > maxMagnitude || v.Op != ir.And && a.operandAt(x, in).lo < 0 {
 		return form{}, false
 	}
 	f := a.linear(x, in, depth)
 	if !f.hasID() {
 		return form{}, false
 	}
-	isRemainder := v.Op == ir.And || v.Op == ir.SRem || v.Op == ir.URem
 	if whole := f.terms[0]; f.isExact() && f.constant == 0 && len(f.terms) == 1 && whole.factor == 1 && whole.lo >= 0 {
 		if whole.id.canSplit(divisor) {
 			quotient, remainder := whole.parts(divisor)

@@ -24,6 +24,12 @@ func striding(step int, body string) string {
 func TestIndexesThatAreNotLinear(t *testing.T) {
 	const split = "s:i32 = add t, 3; low:i32 = urem s, 2; rest:i32 = udiv s, 2; middle:i32 = urem rest, 3; " +
 		"high:i32 = udiv s, 6; a:i32 = mul low, 64; b:i32 = mul middle, 16; ab:i32 = add a, b; "
+	const twoWays = "; branch c, one, join; one:; jump join; join:; i:i32 = phi entry: 0, one: t"
+	bySubtraction := func(factor int) string {
+		return fmt.Sprintf(`s:i32 = add t, 1; q:i32 = sdiv s, 3; p:i32 = mul q, %d; r:i32 = sub s, p
+			half:i32 = sdiv r, 2; odd:i32 = srem r, 2; a:i32 = mul q, 4; b:i32 = mul odd, 2
+			ab:i32 = add a, b; i:i32 = add ab, half`, factor)
+	}
 	for name, c := range map[string]struct {
 		text   string
 		proved bool
@@ -42,8 +48,18 @@ func TestIndexesThatAreNotLinear(t *testing.T) {
 		"a remainder of flipped bits": {
 			indexed("u:i32 = add t, 4; m:i32 = and n, 63; s:i32 = xor u, m; i:i32 = urem s, 9"), false,
 		},
-		"three parts":        {indexed(split + "i:i32 = add ab, high"), true},
-		"two of three parts": {indexed(split + "i:i32 = add a, high"), false},
+		"a remainder by subtraction":   {indexed(bySubtraction(3)), true},
+		"what is no remainder":         {indexed(bySubtraction(1)), false},
+		"a clamp that changes nothing": {indexed("i:i32 = smin t, 7"), true},
+		"a clamp from above":           {indexed("i:i32 = smin t, 6"), false},
+		"a clamp from below":           {indexed("i:i32 = smax t, 1"), false},
+		"a negative number is large":   {indexed("s:i32 = sub t, 8; i:i32 = umin s, 0"), false},
+		"a choice that all make":       {indexed("c:i1 = slt t, 8; i:i32 = select c, t, 0"), true},
+		"one that some make":           {indexed("c:i1 = slt t, 7; i:i32 = select c, t, 0"), false},
+		"a way that all take":          {indexed("c:i1 = slt t, 8" + twoWays), true},
+		"one that some take":           {indexed("c:i1 = slt t, 7" + twoWays), false},
+		"three parts":                  {indexed(split + "i:i32 = add ab, high"), true},
+		"two of three parts":           {indexed(split + "i:i32 = add a, high"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(t, c.text)
@@ -63,7 +79,7 @@ func randomIndex(random *rand.Rand) (text string, compute func(t, n uint64) uint
 	}
 	ops := []ir.Op{
 		ir.Add, ir.Add, ir.Add, ir.Sub, ir.Mul, ir.Mul, ir.Shl, ir.And, ir.Xor,
-		ir.URem, ir.SRem, ir.UDiv, ir.SDiv, ir.LShr,
+		ir.URem, ir.SRem, ir.UDiv, ir.SDiv, ir.LShr, ir.SMin, ir.UMax,
 	}
 	constants := []uint64{1, 2, 3, 4, 6, 7, 8, 9, 15, 16, 1 << 30, 1<<31 - 1, 1<<32 - 3}
 	names := []string{"n", "t"}

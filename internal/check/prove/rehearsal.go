@@ -111,7 +111,7 @@ func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive,
 		if !a.reached[v.Block.ID] {
 			continue
 		}
-		sometimes := variance.varying.Controls(v.Block)
+		sometimes := variance.varying.Controls(v.Block) && !variance.hasTwinOnEveryWay(v)
 		placeVaries := v.Args[0].Op != ir.Const || variance.varying.HasAny(v.Args[:min(len(v.Args), 3)]...)
 		varies := placeVaries || sometimes && !variance.repeatsRead(v)
 		targets, _ := a.f.Targets(v.Args[0])
@@ -155,11 +155,7 @@ func (r *variance) repeatsRead(v *ir.Value) bool {
 	} else {
 		size = v.Aux.(ir.Extent).Size
 	}
-	always := v.Block
-	for r.varying.Controls(always) {
-		always = r.cfg.Dominator(always)
-	}
-	for _, earlier := range slices.Backward(always.Values) {
+	for _, earlier := range slices.Backward(r.lastCommonBlock(v.Block).Values) {
 		if race.Orders(earlier) || earlier.Op == ir.Clear {
 			break
 		}

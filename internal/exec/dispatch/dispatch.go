@@ -58,8 +58,9 @@ type Dispatcher struct {
 	prover *prove.Prover // nil until a launch needs it
 	plans  variant.Memo[struct{}, *plan]
 	ranges ranges
-	// hasProof and hasPossibleRace say what the proofs so far have shown. They can be read without the lock.
-	hasProof, hasPossibleRace atomic.Bool
+	// hasLaunches and stampedLaunches are for ExpectsNoStamps, and can be read without the lock.
+	hasLaunches     atomic.Bool
+	stampedLaunches atomic.Int64
 
 	// raceFree has the digests of the launches that ran with the race check, and had no race. They serve every plan,
 	// so an argument that decides no address may differ from launch to launch.
@@ -191,6 +192,7 @@ func (d *Dispatcher) begin(a *Assignment, launch *engine.Launch, from uint64) (e
 		a.plan.groups += launch.Grid.GroupCount()
 		d.lookForPrecedent(a, launch)
 	}
+	d.countStamps(a)
 	if d.rehearsalPays(a, launch) {
 		a.Rehearsal = true
 		a.Program, err = d.unproved()

@@ -10,7 +10,8 @@ import (
 
 // A plan is what is known about the launches that look the same to the prover, or about a range of launches.
 type plan struct {
-	facts *prove.Facts
+	facts   *prove.Facts
+	mayRace bool // the first proof has not ruled out all races
 	// launches is nil unless the facts hold for a range; see ranges.go.
 	launches *prove.Range
 	choice
@@ -51,18 +52,22 @@ func (d *Dispatcher) newPlan(launch *engine.Launch) (*plan, error) {
 		return nil, err
 	}
 	d.ranges.noteProof(own, time.Since(started))
-	p, err := d.generalise(launch, &plan{facts: facts})
-	if err != nil {
-		return nil, err
-	}
-	if d.prover.LeavesPossibleRaces(p.facts) {
-		d.hasPossibleRace.Store(true)
-	}
-	d.hasProof.Store(true)
-	return p, nil
+	return d.generalise(launch, &plan{facts: facts, mayRace: d.prover.LeavesPossibleRaces(facts)})
 }
 
-// HasProvedAllRaceFree reports whether there have been launches, and proofs have ruled out all races in them.
-func (d *Dispatcher) HasProvedAllRaceFree() bool {
-	return d.hasProof.Load() && !d.hasPossibleRace.Load()
+// countStamps takes the first assignment of a launch. One that may become a precedent counts for less.
+func (d *Dispatcher) countStamps(a *Assignment) {
+	switch {
+	case !a.plan.mayRace || a.hasPrecedent:
+	case a.RaceFree != nil:
+		d.stampedLaunches.Add(1)
+	default:
+		d.stampedLaunches.Add(2)
+	}
+	d.hasLaunches.Store(true)
+}
+
+// ExpectsNoStamps reports whether there have been launches, and none has needed stamps but to set the first precedent.
+func (d *Dispatcher) ExpectsNoStamps() bool {
+	return d.hasLaunches.Load() && d.stampedLaunches.Load() <= 1
 }

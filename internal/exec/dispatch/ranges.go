@@ -127,6 +127,7 @@ func (d *Dispatcher) generalise(launch *engine.Launch, exact *plan) (*plan, erro
 		if p.facts, err = d.settings.Passes.Prove(d.f, d.prover, launch, p.launches, nil); err != nil {
 			return nil, err
 		}
+		p.mayRace = d.prover.LeavesPossibleRaces(p.facts)
 		losesRehearsal := exact.facts.Rehearsable && !p.facts.Rehearsable ||
 			exact.facts.RehearsesRaces && !p.facts.RehearsesRaces
 		onlyAddsTests := d.prover.Surplus(p.facts, exact.facts) <= prove.Tests && !losesRehearsal

@@ -19,10 +19,10 @@ func (k *Kernel) suitsCompaction(checks options.Checks, items, size uint64) bool
 		size >= leastCompacted && size/leastCompactedPerItem >= items
 }
 
-// provedBuild returns the build of the last launch, if none of its launches has needed stamps. Whether those would be
+// provedBuild returns the build of the last launch, if the next is unlikely to need stamps. Whether those would be
 // packed then makes no difference, and is no reason to check and compile the kernel a second time.
 func (k *Kernel) provedBuild() *Build {
-	if last := k.lastBuild.Load(); last != nil && last.dispatcher != nil && last.dispatcher.HasProvedAllRaceFree() {
+	if last := k.lastBuild.Load(); last != nil && last.dispatcher != nil && last.dispatcher.ExpectsNoStamps() {
 		return last
 	}
 	return nil
