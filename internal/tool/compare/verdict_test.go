@@ -52,6 +52,10 @@ func TestVerdictsOnValues(t *testing.T) {
 		{name: "overrun", body: "out[i + 1] = i;", change: 1, verdict: finding.KernelBug, reason: "out-of-bounds"},
 		{name: "overflow", body: "out[i] += INT_MAX;", change: 1, verdict: finding.KernelBug, reason: "overflow"},
 		{name: "NaN", typ: "float", body: "float n = sqrt(-1.0f - i); out[i] = n == n;", change: 1 << 30, verdict: finding.DriverSuspect},
+		{
+			name: "aliasing", body: "out[i] = i; ((global short *)out)[2 * i] = 1; out[i] += 1;", change: 1,
+			verdict: finding.KernelBug,
+		},
 		{name: "atomic order", body: "atomic_xchg(out + 1, i);", change: 1, verdict: finding.MayVary, reason: "atomic"},
 		{name: "atomics that commute", body: "atomic_add(out + 1, i);", change: 1, verdict: finding.DriverSuspect},
 		{name: "address", body: "out[i] = (size_t)out;", change: 1, verdict: finding.MayVary, reason: "address"},
