@@ -14,7 +14,8 @@ import (
 // own passes, as the cache's key is their result.
 const (
 	compileKernel    = 12 * time.Millisecond
-	compileOperation = 130 * time.Microsecond
+	compileOperation = 110 * time.Microsecond // and as much again beyond the first cheapOperations
+	cheapOperations  = 2000
 	loadKernel       = time.Millisecond
 	loadOperation    = 8 * time.Microsecond
 )
@@ -23,13 +24,13 @@ const (
 const usualShrinking = 2
 
 func timeToCompile(operations int) time.Duration {
-	return compileKernel + compileOperation*time.Duration(operations)
+	return compileKernel + compileOperation*time.Duration(operations+max(operations-cheapOperations, 0))
 }
 
 // A payoff weighs the time that one variant spends in the interpreter against the price of its machine code.
 //
-// The code is made once the interpreter has taken a third of that price, or is about to. A kernel that has run for so
-// long will probably run for as long again, and later runs of the program will find the code in the cache.
+// The code is made once the interpreter is going to take half of that price, as later runs of the program will find it
+// in the cache. A kernel that has run for some time is taken to run for half as long again in later launches.
 type payoff struct {
 	price time.Duration
 	spent time.Duration // see stopwatch
@@ -58,14 +59,17 @@ func (p *payoff) noteCompiled() {
 
 // isDue reports whether to compile, given how long each of the groups that are left of a launch is likely to take.
 func (p *payoff) isDue(perGroup time.Duration, groups uint64) bool {
-	return float64(p.spent)+float64(perGroup)*float64(groups) >= float64(p.price/3)
+	expected := 1.5 * float64(p.spent)
+	if p.spent >= 2*p.timeSlice() { // the first slice also pays for page faults and first findings, so it misleads
+		expected += float64(perGroup) * float64(groups)
+	}
+	return expected >= float64(p.price/2)
 }
 
 func (p *payoff) makeDue() { p.spent = p.price }
 
-// timeSlice returns how long to interpret before asking again. That is long enough for the first groups' page faults
-// not to distort the estimate for the others.
-func (p *payoff) timeSlice() time.Duration { return p.price / 24 }
+// timeSlice returns how long to interpret before asking again.
+func (p *payoff) timeSlice() time.Duration { return p.price / 48 }
 
 // patience returns how long a time slice may take before it is better to start the launch again as machine code.
 func (p *payoff) patience() time.Duration { return p.price / 2 }

@@ -7,7 +7,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-func TestCompilingIsDueAtAThirdOfItsPrice(t *testing.T) {
+func TestCompilingIsDueWhenHalfItsPriceIsExpected(t *testing.T) {
 	for _, c := range []struct {
 		spent, perGroup time.Duration
 		groups          uint64
@@ -16,9 +16,10 @@ func TestCompilingIsDueAtAThirdOfItsPrice(t *testing.T) {
 		{0, 0, 1 << 40, false},
 		{time.Second - 1, 0, 1, false},
 		{time.Second, 0, 1, true},
-		{time.Second / 2, time.Millisecond, 499, false},
-		{time.Second / 2, time.Millisecond, 500, true},
-		{0, time.Hour, 1 << 62, true},
+		{time.Second / 2, time.Millisecond, 749, false},
+		{time.Second / 2, time.Millisecond, 750, true},
+		{time.Second / 10, time.Hour, 1, false},
+		{time.Second / 5, time.Hour, 1 << 62, true},
 	} {
 		p := payoff{price: 3 * time.Second, spent: c.spent}
 		if p.isDue(c.perGroup, c.groups) != c.due {
