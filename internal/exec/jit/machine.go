@@ -24,17 +24,16 @@ var passes = "function(" + strings.Join([]string{
 	"dse", "loop-mssa(licm)", "sink",
 }, ",") + ")"
 
-// These sizes are in bytes of bitcode.
-const (
-	// maxInProcess takes about a second to compile. Beside that, starting another process is cheap.
-	maxInProcess = 96 << 10
-	// maxHoisting is the size above which a module gets the optionsForHugeModules.
-	maxHoisting = 256 << 10
-)
+// maxInProcess, in bytes of bitcode, takes a third of a second to compile. Beside that, starting another process is cheap.
+const maxInProcess = 48 << 10
 
-// optionsForHugeModules leave constants where they are used, and split live ranges with less care. Thousands of values
-// that live through all of the code would take the register allocator quadratic time, and be spilled in any case.
-var optionsForHugeModules = []string{"-disable-machine-licm", "-grow-region-complexity-budget=500"}
+// optionsForLargeModules save a third of the time. They leave constants where they are used, split live ranges with
+// less care, and do not move or duplicate instructions. Large kernels have hundreds of values that live through all of
+// their code, which would take the register allocator quadratic time, and be spilled in any case.
+var optionsForLargeModules = []string{
+	"-disable-machine-licm", "-grow-region-complexity-budget=0", "-disable-machine-sink", "-enable-misched=0",
+	"-disable-machine-cse", "-disable-early-taildup", "-disable-tail-duplicate",
+}
 
 // An object is machine code that is not linked yet.
 type object struct {
@@ -48,7 +47,8 @@ type object struct {
 func keyOf(module llvm.Module, target llvm.Target) (key cache.Key, size int) {
 	bitcode := module.Bitcode()
 	key = cache.NewKey("measured machine code",
-		llvm.Version, target.Triple, target.CPU, target.Features, passes, string(bitcode))
+		llvm.Version, target.Triple, target.CPU, target.Features, passes, fmt.Sprint(optionsForLargeModules),
+		string(bitcode))
 	return key, len(bitcode)
 }
 
@@ -97,16 +97,12 @@ func compileModule(module llvm.Module, size int, options *Options) (object, erro
 }
 
 func compileInWorker(bitcode []byte, options *Options) (object, error) {
-	var llvmOptions []string
-	if len(bitcode) > maxHoisting {
-		llvmOptions = optionsForHugeModules
-	}
 	made := object{unoptimised: options.Unoptimised}
 	if made.unoptimised == "" {
 		optimised, err := codegen.Optimise(options.Target, bitcode, passes)
 		if err == nil {
 			bitcode = optimised // a second attempt starts from this too
-			made.file, err = codegen.Generate(options.Target, bitcode, llvm.Optimised, llvmOptions)
+			made.file, err = codegen.Generate(options.Target, bitcode, llvm.Optimised, optionsForLargeModules)
 		}
 		if err == nil {
 			return made, nil
@@ -114,6 +110,6 @@ func compileInWorker(bitcode []byte, options *Options) (object, error) {
 		made.unoptimised = err.Error()
 	}
 	var err error
-	made.file, err = codegen.Generate(options.Target, bitcode, llvm.Unoptimised, llvmOptions)
+	made.file, err = codegen.Generate(options.Target, bitcode, llvm.Unoptimised, optionsForLargeModules)
 	return made, err
 }
