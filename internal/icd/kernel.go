@@ -139,12 +139,17 @@ func getKernelWorkGroupInfo(c *call, a *struct {
 	if err != nil {
 		return err
 	}
+	// These two are apart, as they take inlining the kernel, and some hosts ask the rest about hundreds of kernels.
+	switch a.name {
+	case C.CL_KERNEL_LOCAL_MEM_SIZE:
+		return a.answer(k.LocalMemory())
+	case C.CL_KERNEL_PRIVATE_MEM_SIZE:
+		return a.answer(k.Code.PrivateSize())
+	}
 	return a.answer(map[uint64]any{
 		C.CL_KERNEL_WORK_GROUP_SIZE:                    k.MaxGroupSize(),
 		C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            k.Code.RequiredGroupSize,
 		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(c.Device.WavefrontSize),
-		C.CL_KERNEL_LOCAL_MEM_SIZE:                     k.LocalMemory(),
-		C.CL_KERNEL_PRIVATE_MEM_SIZE:                   k.Code.PrivateSize(),
 	}[a.name])
 }
 

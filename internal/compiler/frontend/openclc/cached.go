@@ -17,7 +17,8 @@ import (
 	"clinic/internal/core/cache"
 )
 
-// An entry is a successful compilation, with what it depended on beyond its key.
+// An entry is a compilation, with what it depended on beyond its key. Failures are kept too, as many programs find out
+// what a device can do by building what it cannot.
 type entry struct {
 	Output Output
 	// Files maps each header, and each path that would hide one, to its digest.
@@ -48,7 +49,7 @@ func isSpecial(path string) bool {
 }
 
 func cacheKey(compiler clang, arguments []string, source string, embedded []Header) cache.Key {
-	parts := append([]string{"openclc 1", compiler.identity, source}, arguments...)
+	parts := append([]string{"openclc 2", compiler.identity, source}, arguments...)
 	for _, header := range embedded {
 		parts = append(parts, header.Source)
 	}

@@ -54,10 +54,11 @@ func (c clang) arguments() []string {
 // One of these says what Clang is to make.
 var (
 	compilingArguments     = []string{"-emit-llvm-bc", "-o", "-"}
-	preprocessingArguments = []string{"-E", "-o", os.DevNull}
+	preprocessingArguments = []string{"-E", "-dM", "-o", "-"} // which lists the macros, as a run needs some output
 )
 
-// run compiles the source, and returns the headers that it included too.
+// run compiles the source, and returns the headers that it included too. If the source and those headers have errors,
+// the output has no bitcode. An error is for a failure that may depend on anything else.
 func (c clang) run(arguments []string, source string, embedded []Header) (Output, []string, error) {
 	command := helper.Command{Path: c.path, Arguments: arguments, Input: []byte(source), Limit: helper.TimeLimit}
 	defer func() {
@@ -85,10 +86,10 @@ func (c clang) run(arguments []string, source string, embedded []Header) (Output
 			"put long definitions in the source")
 	case strings.Contains(log, "\nStack dump:\n"):
 		return refuse(ErrSource, "Clang crashed on this source%s", crashCause(log))
+	case errors.Is(err, helper.ErrRejected) && fatalError.MatchString(log):
+		return output, nil, ErrSource
 	case errors.Is(err, helper.ErrRejected) && strings.Contains(log, "error: "):
-		err = ErrSource
-	}
-	if err != nil {
+	default:
 		return output, nil, err
 	}
 	list, err := io.ReadAll(command.Files[0])
@@ -113,6 +114,9 @@ func sourceArguments(name string, embedded []Header) []string {
 	}
 	return arguments
 }
+
+// fatalError finds an error such as a missing header. Unlike that about too many errors, it has a place in the source.
+var fatalError = regexp.MustCompile(`(?m)^.+: fatal error: `)
 
 // crashPlace finds the innermost place in a stack dump of Clang's.
 var crashPlace = regexp.MustCompile(`(?m)^\d+\.\t(.+?:\d+:\d+)(?: <Spelling=.*?>)?: `)

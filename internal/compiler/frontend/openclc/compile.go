@@ -47,7 +47,7 @@ type Input struct {
 	// VendorOptions are the beginnings of further options, which are accepted and have no effect.
 	VendorOptions []string
 
-	preprocessOnly bool // Clang then gives nothing but its log
+	preprocessOnly bool // only the log is of use then
 }
 
 // FromFile returns the input for the text of a file, which positions then name, and beside which its headers may lie.
@@ -105,9 +105,19 @@ func Compile(input Input) (Output, error) {
 	} else {
 		arguments = append(arguments, compilingArguments...)
 	}
-	directories := options.searchPath()
+	output, err := compiler.runOrLookUp(arguments, options.searchPath(), source, embedded)
+	if err == nil && len(output.Bitcode) == 0 {
+		err = ErrSource
+	}
+	if errors.Is(err, ErrSource) {
+		output.Log += adviseOnLanguage(input, options, output.Log)
+	}
+	return output, err
+}
 
-	key := cacheKey(compiler, arguments, source, embedded)
+// runOrLookUp is run with an include path, unless the result is in the cache.
+func (c clang) runOrLookUp(arguments, directories []string, source string, embedded []Header) (Output, error) {
+	key := cacheKey(c, arguments, source, embedded)
 	if output, ok := lookUp(key, directories); ok {
 		return output, nil
 	}
@@ -115,10 +125,7 @@ func Compile(input Input) (Output, error) {
 		arguments = append(arguments, "-I", directory)
 	}
 	started := time.Now()
-	output, headers, err := compiler.run(arguments, source, embedded)
-	if errors.Is(err, ErrSource) {
-		output.Log += adviseOnLanguage(input, options, output.Log)
-	}
+	output, headers, err := c.run(arguments, source, embedded)
 	unrepeatableHeader := func(h Header) bool { return unrepeatable(h.Source) }
 	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, unrepeatableHeader) {
 		remember(key, started, directories, headers, output)

@@ -177,3 +177,22 @@ func TestHostThatIgnoresChildren(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestErrorsAreCachedUnlessAHeaderIsMissing(t *testing.T) {
+	isolate(t)
+	input := openclc.Input{Source: `#include "late.h"`, Options: "-cl-std=CL1.2"}
+	check := func(log string, entries int) {
+		t.Helper()
+		for range 2 {
+			output, err := openclc.Compile(input)
+			if !errors.Is(err, openclc.ErrSource) || !strings.Contains(output.Log, log) || len(cacheEntries()) != entries {
+				t.Errorf("got %v and %q, and the cache has %q", err, output.Log, cacheEntries())
+			}
+		}
+	}
+	check("not found", 0)
+	write(t, "late.h", "#error wrong")
+	check("wrong", 1)
+	write(t, "late.h", "")
+	mustCompile(t, input)
+}

@@ -1,12 +1,8 @@
 package openclc
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
-
-	"clinic/internal/core/cache"
-	"clinic/internal/sys/helper"
 )
 
 // A computed include is a line such as "#include NAME", where NAME is a macro. Only a preprocessor knows which file it
@@ -46,27 +42,12 @@ func (f *flattener) askClang(input Input) bool {
 	if !f.asked {
 		return false
 	}
-	answer := answerLine.FindStringSubmatch(preprocessorLog(input))
+	input.preprocessOnly = true
+	output, _ := Compile(input) // it is meant to fail
+	answer := answerLine.FindStringSubmatch(output.Log)
 	if answer == nil || f.named[answer[1]] != "" {
 		return false
 	}
 	f.named[answer[1]] = answer[2]
 	return true
-}
-
-// preprocessorLog returns the errors of preprocessing an input whose headers are all a part of its text. So the input
-// alone decides them, and they can be cached although the run fails.
-func preprocessorLog(input Input) string {
-	settings := input
-	settings.Source = ""
-	key := cache.NewKey("preprocessor's log", input.Source, fmt.Sprintf("%#v", settings))
-	if log, found := cache.Get(key); found {
-		return string(log)
-	}
-	input.preprocessOnly = true
-	output, err := Compile(input)
-	if errors.Is(err, helper.ErrRejected) || answerLine.MatchString(output.Log) {
-		cache.Put(key, []byte(output.Log))
-	}
-	return output.Log
 }
