@@ -171,13 +171,16 @@ func TestRacesInSparseLaunches(t *testing.T) {
 func TestDenseLaunchEndsCompactionForAWhile(t *testing.T) {
 	const source = `kernel void k(global int *table, global const ulong *step) {
 		for (ulong i = get_global_id(0); i < 1 << 14; i += get_global_size(0))
-			table[i * *step] = 1;
+			table[i * step[0] + step[1]] = 1;
 	}`
 	onBothEngines(t, source, func(t *testing.T, k *kernel.Kernel) {
 		t.Helper()
-		step := zeroedView(t, 8)
+		step := zeroedView(t, 16)
 		launch := sparseLaunch(zeroedView(t, tableSize), step)
+		var start uint64
 		compactsAfter := func(words uint64) bool {
+			start++ // so that no launch has a precedent
+			setWord(step, 1, start)
 			setWord(step, 0, words)
 			if _, err := k.Run(launch); err != nil {
 				t.Fatal(err)
