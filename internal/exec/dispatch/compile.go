@@ -57,10 +57,15 @@ func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (_ *code, er
 	return c, nil
 }
 
-func (d *Dispatcher) interpreterFor(c *code) (_ engine.Program, err error) {
-	if c.interpreter == nil {
-		c.interpreter, err = interp.Compile(c.f, d.settings.WavefrontSize)
+func (d *Dispatcher) interpreterFor(c *code) (engine.Program, error) {
+	if c.interpreter != nil {
+		return c.interpreter, nil
 	}
+	f, err := d.settings.Passes.ProvedForInterpreter(c.f)
+	if err != nil {
+		return nil, err
+	}
+	c.interpreter, err = interp.Compile(f, d.settings.WavefrontSize)
 	return c.interpreter, err
 }
 

@@ -19,10 +19,12 @@ var errTooSlow = errors.New("the interpreter is too slow for this launch")
 
 const (
 	// savedPerPatience is how many bytes may be saved for each microsecond of dispatch.Assignment.Patience. Saving them
-	// takes about a tenth of that time.
-	savedPerPatience = 200
-	// manyGroups, for each thread, makes it unlikely that the first of them are much of a launch's work.
-	manyGroups = 32
+	// takes about a fifth of that time.
+	savedPerPatience = 400
+	// manyGroups, for each thread, makes it unlikely that one of them is much of a launch's work. That chance is taken
+	// only to avoid a long compilation, which longPatience stands for.
+	manyGroups   = 32
+	longPatience = 100 * time.Millisecond
 )
 
 // assign chooses the engine for the groups from first on. It declines the interpreter if that might get stuck in a long
@@ -38,7 +40,7 @@ func (bound *Bound) assign(
 		bound.hasBackup = bound.save(savedPerPatience * uint64(assigned.Patience.Microseconds()))
 	}
 	hasManyGroups := assigned.Yields == nil && bound.Grid.GroupCount() >= manyGroups*uint64(maxThreads)
-	if bound.hasBackup || hasManyGroups {
+	if bound.hasBackup || hasManyGroups && assigned.Patience >= longPatience {
 		return assigned, nil
 	}
 	b.dispatcher.GiveUp(&assigned)

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 
 	"clinic/internal/check"
@@ -111,7 +112,14 @@ func (d *Driver) AddYields(f *ir.Function, inserted *check.Inserted) (*ir.Functi
 func (d *Driver) ForInterpreter(f *ir.Function, expand func(*ir.Function)) (*ir.Function, error) {
 	u := unitOf(f)
 	u.expand = expand
-	err := d.runStage(interpreting, u)
+	err := d.runStage(slices.Concat(interpreting, decoding), u)
+	return u.f, err
+}
+
+// ProvedForInterpreter returns the interpreter's copy of the result of Specialise.
+func (d *Driver) ProvedForInterpreter(f *ir.Function) (*ir.Function, error) {
+	u := unitOf(f.Clone())
+	err := d.runStage(decoding, u)
 	return u.f, err
 }
 

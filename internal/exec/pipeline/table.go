@@ -80,6 +80,10 @@ var (
 var interpreting = []pass{
 	{"expand-unproved", expandCopy, nil},
 	{"drop-proofs", plain(prove.DropProofs), nil},
+}
+
+// For the interpreter, with or without proofs.
+var decoding = []pass{
 	{"simplify-loops", plain(opt.SimplifyLoops), nil},
 }
 
@@ -104,7 +108,7 @@ func Names() (names []string) {
 	for _, p := range slices.Concat(
 		importing, lowering, flattening, resolving,
 		fitting, checking, simplifying, scheduling,
-		interpreting,
+		interpreting, decoding,
 		preparingProofs, proving, specialising,
 	) {
 		names = append(names, p.name)

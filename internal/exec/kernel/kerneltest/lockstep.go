@@ -10,14 +10,14 @@ import (
 )
 
 // CompareResults runs the launches of a source on each engine, with every check and with none, and requires the same
-// buffers from all four, whatever the findings. That holds even with races, as long as none is between groups.
+// buffers from all of them, whatever the findings. That holds even with races, as long as none is between groups.
 // The JIT generates code for the target.
 func CompareResults(t *testing.T, source string, target llvm.Target) {
 	t.Helper()
 	p := build(t, source)
 	p.target = target
 	var reference []outcome
-	for _, chosen := range []options.Engine{options.Interp, options.JIT} {
+	for _, chosen := range engines {
 		for _, checks := range []options.Checks{0, options.AllChecks} {
 			outcomes := p.run(t, p.settings(chosen, checks))
 			if reference == nil {

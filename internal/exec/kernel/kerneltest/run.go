@@ -105,9 +105,12 @@ func (p *program) settings(engine options.Engine, checks options.Checks) kernel.
 	}
 }
 
+// engines has the reference first. Auto mostly interprets, but unlike the reference it relies on the proofs.
+var engines = []options.Engine{options.Interp, options.Auto, options.JIT}
+
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {
 	t.Helper()
-	for _, chosen := range []options.Engine{options.Interp, options.JIT} {
+	for _, chosen := range engines {
 		t.Run(string(chosen), func(t *testing.T) {
 			if p.mayBeEndless && slices.ContainsFunc(reference, func(o outcome) bool { return o.Stopped }) {
 				return
@@ -125,7 +128,7 @@ func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants
 			}
 			for i, l := range p.launches {
 				if difference := disagreement(reference[i], outcomes[i]); difference != "" {
-					t.Errorf("line %d: %s: -interpreter +JIT:\n%s", l.line, l.kernel, difference)
+					t.Errorf("line %d: %s: -interp +%s:\n%s", l.line, l.kernel, chosen, difference)
 				}
 			}
 		})
