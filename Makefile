@@ -45,9 +45,9 @@ $(PROGRAMS):
 	$(GO) build -buildvcs=false -o $@ ./cmd/$(@F)
 
 # Frame pointers let AddressSanitizer see who called malloc.
-$(OUT)lib/libclinic-heap.so: internal/opencl/hostmemory/preload/heap.c
+$(OUT)lib/libclinic-heap.so: $(wildcard internal/opencl/hostmemory/preload/*)
 	@mkdir -p $(@D)
-	$(CC) -O2 -Wall -fno-omit-frame-pointer -fno-strict-aliasing -shared -fPIC -o $@ $< -ldl
+	$(CC) -O2 -Wall -fno-omit-frame-pointer -fno-strict-aliasing -shared -fPIC -o $@ $(filter %.c,$^) -ldl
 
 packages:
 	@scripts/install-packages $(PACKAGES)

@@ -20,12 +20,14 @@ func optional[T any](at cl.Address, length uint64) []T {
 }
 
 // text copies a C string. NULL is empty. Unlike C.GoString it reads in Go, where a fault can be caught.
-func text(at cl.Address) string {
-	length := uint64(0)
+func text(at cl.Address) string { return string(at.Bytes(textLength(at))) }
+
+// textLength returns the length of a C string without its terminator.
+func textLength(at cl.Address) (length uint64) {
 	for at != 0 && (at + cl.Address(length)).Bytes(1)[0] != 0 {
 		length++
 	}
-	return string(at.Bytes(length))
+	return length
 }
 
 // list returns an array that the host passed with its length. Either both are given, or neither.

@@ -29,6 +29,7 @@ import (
 
 	"clinic/internal/core/fault"
 	"clinic/internal/opencl/cl"
+	"clinic/internal/opencl/hostmemory"
 	"clinic/internal/report"
 	"clinic/internal/report/hoststack"
 	"clinic/internal/tool/session"
@@ -63,6 +64,7 @@ func start() (*driver, error) {
 	if err != nil {
 		return nil, err
 	}
+	hostmemory.Attach()
 	d := &driver{session: s}
 	if d.entries, err = numberEntries(); err == nil {
 		d.handles, err = newHandles(uintptr(unsafe.Pointer(&C.clinic_dispatch)))

@@ -113,8 +113,8 @@ func enqueueMapImage(c *call, a *struct {
 	waitList
 }) error {
 	mapImage := func(r *cl.Request, p cl.Pixels) (*cl.Event, error) {
-		if i := p.Image.Image; i != nil {
-			shape := i.Shape()
+		if p.Image.Image != nil {
+			shape := p.MappedShape()
 			if a.rowPitch == 0 || a.slicePitch == 0 && shape.SlicePitch != 0 {
 				return nil, cl.InvalidValue.Because("there is nowhere to return a pitch of the mapping: " +
 					"image_row_pitch or image_slice_pitch is NULL")

@@ -28,19 +28,21 @@ func createProgramWithSource(c *call, a *struct {
 	var source strings.Builder
 	lengths := optional[uint64](a.lengths, a.count)
 	for i, part := range cl.Array[cl.Address](a.strings, a.count) {
+		var length uint64
 		switch {
 		case part == 0:
 			return cl.InvalidValue.Because("strings[%d] is NULL", i)
 		case lengths == nil || lengths[i] == 0:
-			source.WriteString(text(part))
+			length = textLength(part) + 1
 		case lengths[i] > maxSource:
 			return cl.OutOfHostMemory.Because("lengths[%d] is %d, and clinic takes at most %d bytes",
 				i, lengths[i], maxSource).
 				Hinting("lengths must be an array of size_t")
 		default:
-			// Hosts often count the terminator too.
-			source.WriteString(strings.TrimRight(string(part.Bytes(lengths[i])), "\x00"))
+			length = lengths[i]
 		}
+		// Hosts often count the terminator too.
+		source.WriteString(strings.TrimRight(string(context.HostBytes(c.at, "strings", part, length)), "\x00"))
 	}
 	return c.give(context.NewProgram(c.at, source.String()), nil)
 }
@@ -69,7 +71,7 @@ func createProgramWithBinary(c *call, a *struct {
 	case length > maxSource:
 		err = cl.InvalidBinary.Because("lengths[0] is %d, and clinic takes at most %d bytes", length, maxSource)
 	default:
-		err = c.give(context.NewProgramFromBinary(c.at, binary.Bytes(length)))
+		err = c.give(context.NewProgramFromBinary(c.at, context.HostBytes(c.at, "binaries", binary, length)))
 	}
 	status := cl.Success
 	if refusal, ok := errors.AsType[*cl.Error](err); ok {
@@ -97,7 +99,7 @@ func createProgramWithIL(c *call, a *struct {
 	if a.il == 0 || a.length == 0 || a.length > maxSource {
 		return cl.InvalidValue.Because("il is NULL, or its length of %d is not from 1 to %d", a.length, maxSource)
 	}
-	return c.give(context.NewProgramFromIL(c.at, a.il.Bytes(a.length)))
+	return c.give(context.NewProgramFromIL(c.at, context.HostBytes(c.at, "il", a.il, a.length)))
 }
 
 func setProgramSpecializationConstant(c *call, a *struct {

@@ -74,6 +74,10 @@ func explainOutside(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) 
 		f.Message = check.AccessTo(extent, subject) + " after its release"
 		check.RelateCall(f, "released", "it was released", subject.View.Released)
 		f.Hint = "a kernel argument does not keep its buffer alive; release it after the launch is enqueued"
+		if subject.View.HostFreed {
+			f.Hint = "CL_MEM_USE_HOST_PTR makes no copy: keep the memory for as long as the buffer, " +
+				"or use CL_MEM_COPY_HOST_PTR"
+		}
 		if subject.View.Shared {
 			f.Hint = "clSVMFree does not wait for commands; wait for the launch first, or use clEnqueueSVMFree"
 		}

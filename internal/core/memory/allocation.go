@@ -121,6 +121,15 @@ func (a *Allocation) Margin() []byte {
 	return after[:min(len(after), Alignment)]
 }
 
+// OwnPages returns the addresses of the pages that hold nothing but the allocation and its margin.
+func (a *Allocation) OwnPages() Range {
+	size := uint64(cap(a.bytes))
+	if a.free != nil && a.Size() >= mapThreshold {
+		size = wholePages(size)
+	}
+	return Range{a.Address(), a.Address() + size}.Inner(pages.Size())
+}
+
 // PoseAt makes kernels see the allocation at another address. A replayed launch uses the address that the contents had
 // when they were captured, so that pointers to them stay valid.
 func (a *Allocation) PoseAt(address uint64) { a.address = address }

@@ -16,9 +16,14 @@ var slots struct {
 	sync.Mutex
 	unused []byte              // the rest of the newest chunk
 	free   map[uint64][][]byte // by size
+	paged  int                 // how many have been made of whole pages
 }
 
-const chunkSize = 4 << 20
+const (
+	chunkSize = 4 << 20
+	// maxPagedSlots is how many slots get pages of their own, which can be protected, before they are packed.
+	maxPagedSlots = 1024
+)
 
 // slotSize returns the size of the slot for a block. It adds a margin, in which a slight overrun harms nothing,
 // and then rounds up by at most a quarter, so that there are few different sizes.
@@ -28,11 +33,18 @@ func slotSize(size uint64) uint64 {
 	return (size + step - 1) / step * step
 }
 
+// wholePages rounds a size up to a multiple of that of a page.
+func wholePages(size uint64) uint64 { return (size + pages.Size() - 1) / pages.Size() * pages.Size() }
+
 // takeSlot returns size bytes of zeros. Their capacity is the whole slot.
 func takeSlot(size uint64) ([]byte, error) {
 	slots.Lock()
 	defer slots.Unlock()
 	whole := slotSize(size)
+	paged := slots.paged < maxPagedSlots
+	if paged {
+		whole = wholePages(size + Alignment)
+	}
 	if free := slots.free[whole]; len(free) > 0 {
 		slot := free[len(free)-1][:size]
 		slots.free[whole] = free[:len(free)-1]
@@ -44,7 +56,10 @@ func takeSlot(size uint64) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		slots.unused = chunk[Alignment:] // a margin before the first slot too
+		slots.unused = chunk[pages.Size():] // a margin before the first slot too
+	}
+	if paged {
+		slots.paged++
 	}
 	slot := slots.unused[:size:whole]
 	slots.unused = slots.unused[whole:]

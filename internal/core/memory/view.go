@@ -18,6 +18,21 @@ func (r Range) Contains(other Range) bool { return r.Start <= other.Start && oth
 // Size returns the number of bytes.
 func (r Range) Size() uint64 { return r.End - r.Start }
 
+// Within returns the bytes that the ranges share, which may be none.
+func (r Range) Within(other Range) Range {
+	start := max(r.Start, other.Start)
+	return Range{start, max(start, min(r.End, other.End))}
+}
+
+// Inner returns the aligned units of a size that lie wholly in the range, which may be none.
+func (r Range) Inner(unit uint64) Range {
+	start := (r.Start + unit - 1) / unit * unit
+	return Range{start, max(start, r.End/unit*unit)}
+}
+
+// Moved returns the range as it lies after an origin has moved from one place to another.
+func (r Range) Moved(from, to uint64) Range { return Range{r.Start - from + to, r.End - from + to} }
+
 // A View is a buffer or a sub-buffer as a kernel finds it when a launch starts.
 type View struct {
 	Allocation   *Allocation // nil once released
@@ -34,6 +49,8 @@ type View struct {
 
 	Created  finding.HostCall // nil if unknown
 	Released finding.HostCall
+	// HostFreed says that the buffer is alive, and that Released is where the host freed its memory.
+	HostFreed bool
 }
 
 // Range returns the view's bytes within its allocation.

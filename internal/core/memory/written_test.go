@@ -137,3 +137,25 @@ func TestAnImpossibleSizeIsAnError(t *testing.T) {
 		t.Error("got no error")
 	}
 }
+
+func TestUnwrittenRunsFollowTheMarks(t *testing.T) {
+	for _, withShadow := range []bool{false, true} {
+		a, err := memory.Allocate(1000)
+		if err != nil {
+			t.Fatal(err)
+		}
+		a.MarkWritten(memory.Range{Start: 0, End: 400})
+		a.MarkWritten(memory.Range{Start: 600, End: 900})
+		if withShadow {
+			a.Shadow()
+		}
+		a.MarkUnwritten(memory.Range{Start: 10, End: 20})
+		a.MarkUnwritten(memory.Range{Start: 300, End: 700})
+		got := slices.Collect(a.Unwritten(memory.Range{Start: 15, End: 950}))
+		want := []memory.Range{{Start: 15, End: 20}, {Start: 300, End: 700}, {Start: 900, End: 950}}
+		if !slices.Equal(got, want) {
+			t.Errorf("with a shadow (%v), the runs are %v", withShadow, got)
+		}
+		a.Free()
+	}
+}

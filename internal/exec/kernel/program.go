@@ -102,8 +102,12 @@ type source struct {
 	// writes says, by parameter, whether the kernel may write its memory.
 	writes []bool
 	// writesFound says that it may write memory which it reaches by address alone.
-	writesFound   bool
-	ignoresGroups func() bool // does its work at the first call
+	writesFound bool
+
+	// These do their work at the first call.
+	ignoresGroups func() bool
+	alignments    func() []uint64
+	writings      func() []Writing
 }
 
 // maxPrivateSize bounds the memory of one work-item, as a thread holds that of a whole group.
@@ -205,6 +209,8 @@ func (k *Kernel) resolve() *source {
 	written := check.Written(f)
 	// Object 0 stands for whatever a pointer may lead to, and that may be any of the buffers.
 	s := &source{f: f, writes: make([]bool, len(k.Params)), writesFound: written[0]}
+	s.alignments = sync.OnceValue(func() []uint64 { return alignments(f, len(k.Params)) })
+	s.writings = sync.OnceValue(func() []Writing { return writings(f, len(k.Params)) })
 	s.ignoresGroups = sync.OnceValue(func() bool { return ignoresGroups(f) })
 	for i, o := range f.Objects {
 		if o.IsBuffer() {

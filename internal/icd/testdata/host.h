@@ -61,6 +61,17 @@ static inline void run(cl_kernel kernel, size_t items) {
     OK(clFinish(queue));
 }
 
+static inline void run_with(cl_kernel kernel, cl_mem buffer, size_t items) {
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    run(kernel, items);
+}
+
+static inline void *map_as(cl_map_flags flags, cl_mem buffer, size_t size) {
+    return clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 0, size, 0, NULL, NULL, NULL);
+}
+
+static inline void unmap(cl_mem buffer, void *mapped) { OK(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL) | clFinish(queue)); }
+
 static inline void run_on(cl_kernel kernel, const void *pointer, size_t items) {
     OK(clSetKernelArgSVMPointer(kernel, 0, pointer));
     run(kernel, items);

@@ -28,7 +28,7 @@ static void transfers(void) {
     OK(clEnqueueFillImage(queue, solid, (cl_uint[]){'#', 0, 0, 0}, SIZES(1, 1, 0), SIZES(1, 1, 2), 0, NULL, NULL));
     size_t row, slice;
     char *mapped = clEnqueueMapImage(queue, solid, CL_TRUE, CL_MAP_WRITE, SIZES(0, 1, 0), SIZES(1, 1, 2), &row, &slice, 0, NULL, NULL, NULL);
-    CHECK(row == 2 && mapped[0] == '1');
+    CHECK(row == 256 && mapped[0] == '1');
     mapped[slice] = '!';
     OK(clEnqueueReadImage(queue, solid, CL_TRUE, SIZES(1, 1, 0), SIZES(1, 1, 2), 0, 0, text, 0, NULL, NULL));
     OK(clEnqueueReadImage(queue, solid, CL_TRUE, SIZES(0, 1, 1), SIZES(1, 1, 1), 0, 0, text, 0, NULL, NULL)); // finding: access-violation an image that is mapped

@@ -37,8 +37,6 @@ static char *map(cl_mem buffer, size_t offset, size_t size) {
     return clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, offset, size, 0, NULL, NULL, NULL);
 }
 
-static void unmap(cl_mem buffer, char *mapped) { OK(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL) | clFinish(queue)); }
-
 static void overruns(size_t size, size_t mapped_size, int value) {
     cl_mem buffer = clCreateBuffer(context, 0, size, NULL, NULL);
     unmap(buffer, memset(map(buffer, 0, mapped_size), value, mapped_size));

@@ -28,7 +28,7 @@ int main(void) {
     CHECK(clEnqueueTask(queue, mark, 0, NULL, NULL) == CL_INVALID_OPERATION); // finding: api-misuse is false
 
     // A pointer may also arrive as data, with no call that names SVM.
-    cl_kernel follow = build("__kernel void follow(ulong p) { ((__global uchar *)p)[get_global_id(0)] = 9; }");
+    cl_kernel follow = build_with("-cl-std=CL3.0", "__kernel void follow(ulong p) { ((__global uchar *)p)[get_global_id(0)] = 9; }");
     OK(clSetKernelArg(follow, 0, sizeof(char *), &blocks[1]));
     run(follow, 64); // finding: out-of-bounds write of 1 byte
     CHECK(blocks[1][62] == 9);

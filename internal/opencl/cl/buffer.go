@@ -7,6 +7,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/saturate"
+	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/limit"
 	"clinic/internal/opencl/cl/order"
 )
@@ -42,6 +43,10 @@ type storage struct {
 	history   order.History[commandInfo]
 	claimants claimants
 	mapsBegun uint64 // counts the map commands that have run
+
+	exposure
+	array   *hostArray     // nil unless the memory is the host's
+	writing kernel.Writing // how commands have written it, while parts of it were unwritten
 }
 
 func newStorage(size uint64) (*storage, error) {
@@ -92,8 +97,8 @@ func (b *Buffer) destroy() {
 		endUse(b.block)
 	default:
 		b.platform.forgetInFlight(b)
-		b.unlist()
-		b.storage.Free()
+		b.forgetMappings()
+		b.freeOwnStorage()
 	}
 	b.storage = nil
 	if !b.isBlock { // a block has only a hold on its context
@@ -101,16 +106,17 @@ func (b *Buffer) destroy() {
 	}
 }
 
-// unlist removes an object that has a storage of its own from the list in which it is found by its address.
-func (b *Buffer) unlist() {
+// freeOwnStorage frees the storage of an object that has one of its own, which is then no longer found by its address.
+func (b *Buffer) freeOwnStorage() {
 	switch {
 	case b.isBlock:
 		b.platform.shared.blocks.remove(b)
-	case b.Flags&UseHostPtr != 0:
-		delete(b.Context.inHostMemory, b)
+	case b.storage.array != nil:
+		defer b.storage.array.end() // last, as it may free the host's block, which must have no guard by then
 	default:
 		b.Context.buffers.remove(b)
 	}
+	b.platform.freeStorage(b.storage)
 }
 
 func (c *Context) checkSize(size uint64) error {
@@ -136,38 +142,58 @@ func (c *Context) NewBuffer(at finding.HostCall, flags MemFlags, size uint64, ho
 // create gives a new buffer its memory, and the host its first reference. With CL_MEM_COPY_HOST_PTR, the bytes are
 // copied from a range relative to the host's pointer, to a range of the buffer.
 func (b *Buffer) create(at finding.HostCall, host Address, from, to stridedRange) (err error) {
-	c := b.Context
-	switch block := c.platform.shared.blockHolding(host); {
+	c, p := b.Context, b.Context.platform
+	source := operand{layout: from.shifted(uint64(host))}
+	valid := source.addresses()
+	block := p.shared.blockHolding(host)
+	var uploaded *upload
+	if host != 0 && (block == nil || b.Flags&UseHostPtr == 0) {
+		valid = c.validPart(pointerUse{at, "host_ptr", valid, false})
+		if valid == source.addresses() {
+			uploaded = p.newUpload(at, source.layout, true)
+		} else {
+			b.Flags = b.Flags&^UseHostPtr | CopyHostPtr // or commands would overrun the host's memory
+		}
+	}
+	switch {
 	case b.Flags&UseHostPtr == 0:
-		err = b.allocate(operand{layout: from.shifted(uint64(host))}, to)
+		err = b.allocate(source, valid, to)
 	case block != nil:
 		err = b.useBlock(block, block.offsetOf(host))
 	default:
 		host.probe(b.Size)
-		b.storage = &storage{Allocation: memory.Adopt(host.Bytes(b.Size))}
-		c.inHostMemory[b] = struct{}{}
+		b.adopt(host)
 	}
 	if err != nil {
 		return err
 	}
 	if b.Flags&UseHostPtr == 0 {
 		c.buffers.add(b)
+		uploaded.markUnwritten(operand{b, to, true})
 	}
 	if b.Flags&hostAccess != 0 {
 		c.platform.expectVersion(at, "1.2", accessNames[b.Flags&hostAccess])
 	}
 	keepParent(c)
 	c.platform.publish(b, at)
+	if s := b.storage; s.array != nil {
+		s.owner = b
+		p.beginWatchInCall(s)
+		if s.watch != nil && s.Size() <= maxCompared {
+			s.watch.unwritten = uploaded.findUnwritten(operand{b, to, true})
+		}
+	}
 	return nil
 }
 
-func (b *Buffer) allocate(host operand, to stridedRange) (err error) {
+// allocate gives a new buffer memory of its own. With CL_MEM_COPY_HOST_PTR it copies the host's valid addresses there.
+func (b *Buffer) allocate(host operand, valid memory.Range, to stridedRange) (err error) {
 	b.storage, err = newStorage(b.Size)
 	if err != nil || b.Flags&CopyHostPtr == 0 {
 		return err
 	}
 	err = catchFaults(func() error {
-		copyRows(host, operand{b, to, true})
+		copyValid(host, operand{b, to, true}, valid)
 		return nil
 	})
 	if err != nil {
@@ -263,6 +289,11 @@ func (b *Buffer) viewFor(e *Event) memory.View {
 		v.Released = freed.released
 		return v
 	}
+	needed := v.Range()
+	if v.WriteOnly {
+		needed = memory.Range{}
+	}
+	b.platform.take(b.storage, e, needed)
 	if b.Flags&UseHostPtr != 0 {
 		b.HostPointer().probe(b.Size) // a fault in machine code would end the process
 	}

@@ -8,10 +8,10 @@ type Context struct {
 	// Properties is the list that the host gave, with its terminator.
 	Properties []uint64
 
-	buffers      addressIndex         // those that have memory of their own
-	inHostMemory map[*Buffer]struct{} // those that use the host's own memory, and so may overlap
-	queues       int                  // how many are not yet destroyed
-	outOfOrder   int                  // how many of those queues are out of order
+	buffers      addressIndex // those that have memory of their own
+	inHostMemory []*Buffer    // those that use the host's own memory, and so may overlap; oldest first
+	queues       int          // how many are not yet destroyed
+	outOfOrder   int          // how many of those queues are out of order
 }
 
 var contextKind = &Kind{"context", "cl_context", "context", "clReleaseContext", InvalidContext}
@@ -25,7 +25,7 @@ func (*Context) destroy() {}
 // NewContext creates a context.
 func (p *Platform) NewContext(at finding.HostCall, properties []uint64) *Context {
 	p.noteExpensiveCall()
-	c := &Context{Properties: properties, inHostMemory: map[*Buffer]struct{}{}}
+	c := &Context{Properties: properties}
 	p.publish(c, at)
 	return c
 }

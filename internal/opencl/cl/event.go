@@ -113,6 +113,7 @@ func (*Event) destroy() {}
 // NewUserEvent creates an event that the host completes.
 func (c *Context) NewUserEvent(at finding.HostCall) *Event {
 	e := &Event{Context: c, Type: commandUser, status: Submitted}
+	c.platform.ownership.openUserEvents++
 	hold(c)
 	c.platform.publish(e, at)
 	return e
@@ -130,6 +131,7 @@ func (e *Event) SetStatus(status Status) error {
 	}
 	p := e.platform
 	e.clock.Join(p.races.host)
+	p.ownership.openUserEvents--
 	p.rehashQueuedTransfers()
 	e.end(status)
 	p.startWorker()

@@ -105,7 +105,12 @@ func (x *execution) bindArguments() {
 		case arg.buffer == nil:
 			continue
 		case arg.released:
-			x.views = append(x.views, arg.buffer.releasedView())
+			view := arg.buffer.releasedView()
+			if arg.freed != nil {
+				view.Released = arg.freed
+				view.HostFreed = true
+			}
+			x.views = append(x.views, view)
 		default:
 			x.views = append(x.views, arg.buffer.viewFor(&l.event))
 		}

@@ -19,7 +19,13 @@ const maxExitWait = time.Second
 // Commands that nobody has waited for still run, so that their findings are reported, but their callbacks do not.
 // It stops at the first command that needs the host's memory, which may be gone by now. If the host later flushes,
 // polls or waits, as a destructor might, everything goes on as before.
-func (p *Platform) Quiesce() { p.locked("beginning to exit", p.quiesce) }
+func (p *Platform) Quiesce() {
+	p.locked("beginning to exit", func() {
+		p.takeIncidents()
+		p.quiesce()
+		p.returnAllToHost()
+	})
+}
 
 func (p *Platform) quiesce() {
 	s := &p.scheduler

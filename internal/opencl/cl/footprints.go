@@ -235,6 +235,7 @@ func (l *launch) askKernel(
 			view.Allocation = memory.Placeholder(b.storage.Address())
 		default:
 			view.Allocation = b.storage.Allocation
+			l.event.platform.liftGuardsWithin(b.storage.addresses())
 			use(b)
 			defer endUse(b)
 		}

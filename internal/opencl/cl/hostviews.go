@@ -4,19 +4,30 @@ package cl
 // memory, or memory that the host has allocated by itself.
 
 import (
+	"slices"
+	"strings"
+
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
-	"clinic/internal/core/options"
 	"clinic/internal/opencl/hostmemory"
 )
 
 // pointerView returns the host memory that a pointer argument leads into, and the pointer's offset in that memory.
 func (x *execution) pointerView(pointer Address) (view memory.View, offset uint64) {
-	region, found := x.hostMemory.Find(uint64(pointer))
+	region, found := x.launch.borrowedBlock(uint64(pointer))
+	if !found {
+		region, found = x.findHostMemory(uint64(pointer))
+	}
 	if !found || region.Freed {
 		return memory.View{Shared: true}, 0
 	}
 	return x.hostView(region), uint64(pointer) - region.Start
+}
+
+// findHostMemory returns the region around an address. A guard would make it look like memory that cannot be accessed.
+func (x *execution) findHostMemory(address uint64) (hostmemory.Region, bool) {
+	x.launch.event.platform.takeAddresses(memory.Range{Start: address, End: address + 1})
+	return x.hostMemory.Find(address)
 }
 
 // findMemory is kernel.Launch.Find. The kernel's threads call it, without the lock, for a pointer that they have
@@ -57,12 +68,41 @@ func (x *execution) viewAt(address uint64) (view memory.View, found bool) {
 	case reachHeap:
 		region, found = hostmemory.Block(address)
 	case reachAll:
-		region, found = x.hostMemory.Find(address)
+		region, found = x.findHostMemory(address)
 	}
 	if !found || region.Freed || address >= region.End {
 		return memory.View{}, false
 	}
+	if region.Exact && region.Size() >= leastBorrowedBlock {
+		x.launch.borrowFor(address)
+	}
+	if x.launch.reach == reachHeap && len(x.hostRegions) == 0 {
+		x.warnOfHostPointer()
+	}
 	return x.hostView(region), true
+}
+
+// leastBorrowedBlock is the size from which a block that a kernel finds is kept from being freed. A kernel may find a
+// million smaller ones, whose pages seldom go back to the system.
+const leastBorrowedBlock = 64 << 10
+
+// warnOfHostPointer is called when a kernel follows a pointer into the host's heap, and the host has shown no sign of
+// using SVM. A program in OpenCL C 2.0 or later, or in another language, may mean to use system SVM.
+func (x *execution) warnOfHostPointer() {
+	l := x.launch
+	program := l.executable.from
+	asksForSVM := func(option string) bool {
+		return strings.HasPrefix(option, "-cl-std=") && !strings.HasPrefix(option, "-cl-std=CL1.")
+	}
+	if x.Unchecked || program.Source == "" || slices.ContainsFunc(program.Switches(), asksForSVM) {
+		return
+	}
+	l.event.platform.report(finding.Finding{
+		Kind: finding.AccessViolation, Severity: finding.Warning, Kernel: l.code.Name,
+		Message: "the kernel follows a pointer into the host's memory, which it was given as data",
+		Detail:  "that works only on a device with system SVM, and nothing in the program asks for SVM",
+		Hint:    "put the data in a buffer and store offsets in place of pointers, or allocate it with clSVMAlloc",
+	}, l.event.created)
 }
 
 // bufferHolding returns the SVM block, or the buffer of the context, that holds an address. It may return nil.
@@ -73,7 +113,7 @@ func (c *Context) bufferHolding(address uint64) *Buffer {
 	if b := c.buffers.holding(Address(address)); b != nil {
 		return b
 	}
-	for b := range c.inHostMemory {
+	for _, b := range c.inHostMemory {
 		if b.addresses().Overlaps(memory.Range{Start: address, End: address + 1}) {
 			return b
 		}
@@ -87,6 +127,7 @@ func (x *execution) hostView(region hostmemory.Region) memory.View {
 	size := region.End - region.Start
 	allocation := x.hostRegions[region.Range]
 	if allocation == nil {
+		x.launch.event.platform.takeAddresses(region.Range)
 		if x.hostRegions == nil {
 			x.hostRegions = map[memory.Range]*memory.Allocation{}
 		}
@@ -103,7 +144,7 @@ func (x *execution) hostView(region hostmemory.Region) memory.View {
 func (x *execution) warnOfUnknownBounds() {
 	l := x.launch
 	p := l.event.platform
-	if p.shared.toldOfCoarseBounds || x.Unchecked || !p.Options.Checks.Has(options.Bounds) {
+	if p.shared.toldOfCoarseBounds || x.Unchecked || !p.checksBounds() {
 		return
 	}
 	p.shared.toldOfCoarseBounds = true

@@ -107,11 +107,20 @@ func (r *Request) FillImage(p Pixels, colour Address) (*Event, error) {
 	return r.fill(commandFillImage, to, format.Pixel(colour.Bytes(uint64(format.ColourSize()))))
 }
 
-// MapImage enqueues the mapping of pixels, and returns where the first will be. They keep the image's pitches.
+// MapImage enqueues the mapping of pixels, and returns where the first will be. MappedShape has their pitches.
 func (r *Request) MapImage(p Pixels, flags MapFlags) (Address, *Event, error) {
 	part, err := r.pixels("the image", p, flags != MapRead)
 	if err != nil {
 		return 0, nil, err
 	}
-	return r.mapBuffer(commandMapImage, flags, part)
+	if err := r.checkMapping(flags, part); err != nil {
+		return 0, nil, err
+	}
+	m := &mapping{operand: part}
+	if layout, needed := p.paddedLayout(); needed {
+		if m.padded, err = newPaddedRows(layout); err != nil {
+			return 0, nil, err
+		}
+	}
+	return r.beginMapping(commandMapImage, flags, m)
 }

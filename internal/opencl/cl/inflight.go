@@ -12,6 +12,8 @@ package cl
 //
 // That takes several times as long as the transfer does. So once a call has had its allowance, only a sample of its
 // large transfers is hashed. The sample still shows a host that refills the memory, and it moves from call to call.
+//
+// The destination of a read must not even be read. If it lies in a block from malloc, its whole pages get a guard.
 
 import (
 	"fmt"
@@ -20,6 +22,8 @@ import (
 
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
+	"clinic/internal/opencl/hostmemory"
+	"clinic/internal/sys/pages"
 )
 
 // inFlightMemory is the host's side of a non-blocking transfer whose end the host has not yet seen.
@@ -35,6 +39,9 @@ type inFlightMemory struct {
 	hash      digest
 	suspended bool // the running command may write the memory, so the hash means nothing until that command ends
 	reported  bool
+
+	loan  *loan // of its block; nil unless it is to be guarded
+	guard *hostmemory.Guard
 }
 
 // A digest is the hash of some of the host's memory, if that could be read.
@@ -117,6 +124,7 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 	}
 	if old >= 0 {
 		p.checkUnchanged(r.inFlight[old])
+		p.unguardInFlight(r.inFlight[old])
 		r.inFlight = slices.Delete(r.inFlight, old, old+1)
 	}
 	running := p.scheduler.running
@@ -125,12 +133,54 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 		m.hash = m.digest()
 	}
 	r.inFlight = append(r.inFlight, m)
+	hasPages := m.write && !m.layout.hasGaps() && m.extent.Inner(pages.Size()).Size() > 0
+	if hasPages && p.mayWatchHost() && p.ownership.guarding.grants(e.created, m.extent.Size()) {
+		m.loan = p.borrow(m.extent.Start)
+		p.guardInFlight(m)
+	}
+}
+
+// guardInFlight protects the destination of a read, unless a running command may be using it.
+func (p *Platform) guardInFlight(m *inFlightMemory) {
+	if m.loan == nil || m.suspended || m.reported || !m.loan.block.Contains(m.extent) || !p.mayWatchHost() {
+		return
+	}
+	if l := p.runningLaunch(); l != nil {
+		if x := l.execution; l.touchesHost() || len(x.hostRegions)+len(x.foundBuffers) > 0 {
+			return
+		}
+	}
+	m.guard = p.addGuard(m.extent.Inner(pages.Size()), false, func(incident hostmemory.Incident) {
+		if incident.Act == hostmemory.Write {
+			p.reportChanged(m, incident.At)
+		} else {
+			p.reportInFlight(m, "reads", incident.At)
+		}
+	})
+}
+
+func (p *Platform) unguardInFlight(m *inFlightMemory) {
+	p.liftGuard(m.guard)
+	p.giveBack(m.loan)
+	m.loan = nil
 }
 
 // checkUnchanged reports, once for each transfer, that the host has changed its memory.
 func (p *Platform) checkUnchanged(m *inFlightMemory) {
+	p.liftGuard(m.guard)
 	// Memory that was never readable is not reported here, as it fails the command.
-	if m.suspended || m.reported || !m.hash.readable || m.digest() == m.hash {
+	if !m.suspended && !m.reported && m.hash.readable && m.digest() != m.hash {
+		p.reportChanged(m, m.event.created)
+	}
+}
+
+func (p *Platform) reportChanged(m *inFlightMemory, at finding.HostCall) {
+	p.reportInFlight(m, "changed or freed", at)
+}
+
+// reportInFlight reports what the host has done, at its own line if that is known, and otherwise at the transfer's.
+func (p *Platform) reportInFlight(m *inFlightMemory, deed string, at finding.HostCall) {
+	if m.reported {
 		return
 	}
 	m.reported = true
@@ -138,14 +188,18 @@ func (p *Platform) checkUnchanged(m *inFlightMemory) {
 	if m.write {
 		role = "destination"
 	}
-	p.report(finding.Finding{
+	f := finding.Finding{
 		Kind: finding.CommandRace, Severity: finding.Error,
-		Message: fmt.Sprintf("the host changed or freed the %s of a non-blocking %s before waiting for it",
-			role, functionOf(m.event.created)),
+		Message: fmt.Sprintf("the host %s the %s of a non-blocking %s before waiting for it",
+			deed, role, functionOf(m.event.created)),
 		Detail: fmt.Sprintf("the command owns those %s until the host has seen it complete",
 			finding.Plural(m.layout.size(), "byte")),
-		Hint: "wait for the command's event before reusing the memory, or make the call blocking",
-	}, m.event.created)
+		Hint: "wait for the command's event before using the memory, or make the call blocking",
+	}
+	if at != m.event.created {
+		f.Related = append(f.Related, related("other-access", "the command was enqueued", m.event.created))
+	}
+	p.report(f, at)
 }
 
 // suspendInFlight is called before a command runs. It checks the memory that the command may write.
@@ -164,6 +218,7 @@ func (p *Platform) resumeInFlight() {
 		if m.suspended {
 			m.hash = m.digest()
 			m.suspended = false
+			p.guardInFlight(m)
 		}
 	}
 }
@@ -180,9 +235,8 @@ func (p *Platform) rehashQueuedTransfers() {
 
 // endInFlight checks, for the last time, the memory of the transfers whose end the host has seen.
 func (p *Platform) endInFlight() {
-	r := &p.races
-	r.inFlight = slices.DeleteFunc(r.inFlight, func(m *inFlightMemory) bool {
-		over := m.event.ended() && r.host.Covers(m.event.stamp)
+	p.forgetInFlightIf(func(m *inFlightMemory) bool {
+		over := p.hasSeen(m.event)
 		if over {
 			p.checkUnchanged(m)
 		}
@@ -190,11 +244,23 @@ func (p *Platform) endInFlight() {
 	})
 }
 
+func (p *Platform) forgetInFlightIf(isOver func(*inFlightMemory) bool) {
+	r := &p.races
+	for i := 0; i < len(r.inFlight); {
+		if m := r.inFlight[i]; isOver(m) {
+			p.unguardInFlight(m)
+			r.inFlight = slices.Delete(r.inFlight, i, i+1)
+		} else {
+			i++
+		}
+	}
+}
+
 // forgetInFlight is called when a buffer is destroyed. Its memory, which the host may have mapped and then passed to
 // a transfer, can no longer be hashed. And if a destructor callback tells the host of the buffer's end, the host also
 // knows that the transfers to and from the buffer are over.
 func (p *Platform) forgetInFlight(b *Buffer) {
-	p.races.inFlight = slices.DeleteFunc(p.races.inFlight, func(m *inFlightMemory) bool {
+	p.forgetInFlightIf(func(m *inFlightMemory) bool {
 		return m.extent.Overlaps(b.addresses()) || m.device == b.storage && len(b.destructors) > 0
 	})
 }

@@ -40,6 +40,8 @@ type argument struct {
 	set      bool
 	refused  bool // an attempt to set it has been reported
 	released bool // the host had released the buffer before it enqueued the launch that has this argument
+	// freed, if released is set although the buffer is alive, is where the host has freed its memory.
+	freed finding.HostCall
 }
 
 var kernelKind = &Kind{"kernel", "cl_kernel", "kernel", "clReleaseKernel", InvalidKernel}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"clinic/internal/compiler/engine"
+	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/exec/job"
 	"clinic/internal/exec/kernel"
@@ -27,6 +28,8 @@ type launch struct {
 	untraced  bool    // it has run, and its footprint is not known; see footprints.go
 	number    uint64  // the value of scheduler.started once it has started
 	narrowed  []claim // nil until it may have a rival
+
+	loans []*loan // of the blocks from malloc that it reaches by pointers
 
 	execution *execution // nil unless the launch is running
 }
@@ -83,15 +86,23 @@ func (l *launch) acquire(*Event) {
 	use(k)
 	for i := range k.args {
 		// A released buffer stays released, so later launches may share the mark. Earlier ones must not see it.
-		if b := k.args[i].buffer; b != nil && b.retired() && !k.args[i].released {
+		if b := k.args[i].buffer; b != nil && !k.args[i].released && (b.retired() || b.freedByHost() != nil) {
 			k.args = slices.Clone(k.args)
 			k.args[i].released = true
+			if !b.retired() {
+				k.args[i].freed = b.freedByHost()
+			}
 		}
 	}
 	l.args = k.args
 	k.argsShared = true
 	for b := range l.buffers {
 		use(b)
+	}
+	if l.touchesHost() {
+		for i := range l.args {
+			l.useHostMemory(i)
+		}
 	}
 }
 
@@ -125,6 +136,9 @@ func (l *launch) run() (err error) {
 		_, _ = p.Output.Write(x.result.Output) // as with printf, a closed output is not the kernel's failure
 	}
 	if findings := slices.DeleteFunc(x.result.Findings, x.watch.hides); len(findings) > 0 {
+		if finding.Count(findings, finding.Error) > 0 {
+			p.ownership.sawError.Store(true)
+		}
 		p.Reporter.ReportLaunch(findings, l.event.created, x.job.Program.Source)
 	}
 	if x.result.Stopped {
@@ -136,6 +150,7 @@ func (l *launch) run() (err error) {
 // record gives the bytes that the kernel has read and written to the check for races between commands.
 func (l *launch) record(e *Event) error {
 	p, x := e.platform, l.execution
+	l.noteWritings()
 	footprints := x.result.Footprints
 	if err := l.meetRivalsOfFound(); err != nil {
 		return err
@@ -169,6 +184,10 @@ func (l *launch) release(*Event) {
 	for b := range l.buffers {
 		endUse(b)
 	}
+	for _, borrowed := range l.loans {
+		l.event.platform.giveBack(borrowed)
+	}
+	l.loans = nil
 	endUse(l.kernel)
 	if !l.untraced {
 		l.args = nil

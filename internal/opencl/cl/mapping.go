@@ -24,12 +24,21 @@ type mapping struct {
 	operand
 	at      finding.HostCall
 	redZone redZone
+	blank   blank
+	padded  *paddedRows // nil unless the host gets a copy of an image
+
+	invalidates bool // CL_MAP_WRITE_INVALIDATE_REGION
 
 	active    bool // its map command has run, and its unmap command has not
 	unmapping bool // its unmap command has been enqueued
 }
 
-func (m *mapping) pointer() Address { return Address(m.addresses().Start) }
+func (m *mapping) pointer() Address {
+	if m.padded != nil {
+		return Address(m.padded.storage.Address())
+	}
+	return Address(m.addresses().Start)
+}
 
 // place returns the call that made the mapping, for a finding.
 func (m *mapping) place() finding.Related {
@@ -42,24 +51,29 @@ func (r *Request) Map(b *Buffer, flags MapFlags, offset, size uint64) (Address, 
 	if err != nil {
 		return 0, nil, err
 	}
-	return r.mapBuffer(commandMap, flags, part)
+	if err := r.checkMapping(flags, part); err != nil {
+		return 0, nil, err
+	}
+	return r.beginMapping(commandMap, flags, &mapping{operand: part})
 }
 
-func (r *Request) mapBuffer(command CommandType, flags MapFlags, part operand) (Address, *Event, error) {
+func (r *Request) checkMapping(flags MapFlags, part operand) error {
 	if err := cmp.Or(flags.validate(part), part.buffer.allowsMapping(flags, part)); err != nil {
-		return 0, nil, err
+		return err
 	}
 	if flags == MapInvalidate {
 		r.Queue.platform.expectVersion(r.At, "1.2", "CL_MAP_WRITE_INVALIDATE_REGION")
 	}
-	return r.beginMapping(command, part)
+	return nil
 }
 
-func (r *Request) beginMapping(command CommandType, part operand) (Address, *Event, error) {
-	m := &mapping{operand: part, at: r.At}
+func (r *Request) beginMapping(command CommandType, flags MapFlags, m *mapping) (Address, *Event, error) {
+	m.at = r.At
+	m.invalidates = flags == MapInvalidate
 	pointer := m.pointer()
 	e, err := r.enqueue(&Event{Type: command}, &mapCommand{mapping: m})
 	if err != nil {
+		m.dropCopy()
 		return 0, nil, err
 	}
 	return pointer, e, nil
@@ -125,7 +139,12 @@ func (b *Buffer) MapCount() (n uint32) {
 }
 
 func (b *Buffer) forgetMappings() {
-	b.storage.mappings = slices.DeleteFunc(b.storage.mappings, func(m *mapping) bool { return m.buffer == b })
+	b.storage.mappings = slices.DeleteFunc(b.storage.mappings, func(m *mapping) bool {
+		if m.buffer == b {
+			m.dropCopy()
+		}
+		return m.buffer == b
+	})
 }
 
 // checkUnmapped reports a transfer that writes mapped bytes, or reads bytes that are mapped for writing.
@@ -152,18 +171,33 @@ func (b *Buffer) checkUnmapped(e *Event, o operand) {
 	}
 }
 
-// A mapCommand is the work of a command that maps or unmaps. Nothing is copied: the host gets the buffer's own memory.
+// A mapCommand is the work of a command that maps or unmaps. The host gets the buffer's own memory, unless it is an
+// image whose rows are padded.
 type mapCommand struct {
 	*mapping
 	unmap bool
 }
 
-func (r *mapCommand) acquire(*Event) {
+func (r *mapCommand) acquire(e *Event) {
+	p, s := e.platform, r.buffer.storage
 	use(r.buffer)
-	if r.unmap {
-		r.unmapping = true
-	} else {
-		r.buffer.storage.mappings = append(r.buffer.storage.mappings, r.mapping)
+	if !r.unmap {
+		s.mappings = append(s.mappings, r.mapping)
+		if s.array != nil {
+			s.array.noteMapping(e)
+		}
+		return
+	}
+	r.unmapping = true
+	if r.padded != nil {
+		r.padded.storage.lastUnmap = e.created
+		return
+	}
+	// The host's right to the memory ends with this call, whenever the command runs.
+	s.lastUnmap = e.created
+	if s.owner != nil && r.active {
+		p.endWatchFor(s, e.created, memory.Range{})
+		p.beginWatchInCall(s)
 	}
 }
 
@@ -174,17 +208,45 @@ const largestDenseMapping = 64 << 20
 func (r *mapCommand) prepare(e *Event) {
 	e.platform.scheduler.mapCommands++
 	if r.unmap {
-		r.checkRedZone(e)
+		r.end(e)
 	} else {
-		r.setRedZone(e.platform)
+		r.begin(e)
 	}
 	r.active = !r.unmap
-	if r.active && r.write {
-		r.markWritten()
-		if extent := r.layout.extent(); extent.Size() <= largestDenseMapping {
-			r.buffer.storage.ExpectDense(extent)
-		}
+}
+
+func (m *mapping) begin(e *Event) {
+	p, s, extent := e.platform, m.buffer.storage, m.layout.extent()
+	if s.owner == nil && m.padded == nil && !m.buffer.isFineGrained() {
+		s.owner = m.buffer.root()
 	}
+	needed := extent
+	if m.invalidates {
+		needed = memory.Range{}
+	}
+	p.take(s, e, needed)
+	s.owned = nil
+	m.setRedZone(p)
+	switch {
+	case m.write:
+		m.markBlank(p)
+		m.markWritten()
+		if extent.Size() <= largestDenseMapping {
+			s.ExpectDense(extent)
+		}
+	case m.buffer.Flags&AllocHostPtr == 0 || s.claimants.changed != 0: // or it is only mapped to get pinned memory
+		p.checkReadBack(e, m.operand)
+	}
+	if m.padded != nil {
+		m.fillCopy()
+	}
+}
+
+func (m *mapping) end(e *Event) {
+	e.platform.take(m.buffer.storage, e, memory.Range{})
+	m.checkRedZone(e)
+	keptToRows := m.padded == nil || m.emptyCopy(e)
+	m.checkBlank(keptToRows)
 }
 
 func (r *mapCommand) run() error {
@@ -207,9 +269,13 @@ func (r *mapCommand) release(e *Event) {
 	if r.unmap || e.waitListFailed {
 		s := r.buffer.storage
 		s.mappings = slices.DeleteFunc(s.mappings, func(m *mapping) bool { return m == r.mapping })
+		r.dropCopy()
 	}
 	endUse(r.buffer)
 }
 
-func (*mapCommand) mayWrite(memory.Range) bool { return false }
-func (*mapCommand) touchesHost() bool          { return false }
+func (r *mapCommand) mayWrite(addresses memory.Range) bool {
+	return r.write && r.addresses().Overlaps(addresses) // with the pattern for unwritten bytes
+}
+
+func (*mapCommand) touchesHost() bool { return false }

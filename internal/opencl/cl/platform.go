@@ -8,8 +8,7 @@
 // A call that breaks a rule is refused: it returns an *Error, which gives the host its error code and the user a
 // finding. A valid call that enqueues a command makes an Event, with the command's work. The scheduler runs one
 // command at a time, and gives each launch to Config.Run as a job. Meanwhile the host's use of memory is checked:
-// for commands that race (races.go), for changes to the memory of a pending transfer (inflight.go), and for writes
-// past the end of a mapping (redzone.go).
+// for commands that race (races.go), and for a host that touches or frees what it does not own (ownership.go).
 package cl
 
 import (
@@ -69,6 +68,7 @@ type Platform struct {
 	callbacks callbacks
 	races     races
 	flushes   flushes
+	ownership ownership
 	watchdog  watchdog
 	shared    sharedMemory
 	selection selection
@@ -94,6 +94,7 @@ type Call interface {
 // Do runs a call under the lock, reports it if it is refused, and returns its status.
 func (p *Platform) Do(call Call) Code {
 	p.mu.Lock()
+	p.takeIncidents()
 	code := Success
 	p.flushes.callers++
 	if err := catchFaults(call.Run); err != nil {
@@ -147,6 +148,9 @@ func (p *Platform) report(f finding.Finding, at finding.HostCall) { p.reportIn("
 func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.HostCall) {
 	if check, optional := checkOf[f.Kind]; !optional || p.Options.Checks.Has(check) {
 		f.Count = max(f.Count, 1)
+		if f.Severity == finding.Error {
+			p.ownership.sawError.Store(true)
+		}
 		p.reportPanics("reporting a finding", func() {
 			f.HostStack = stackOf(at)
 			p.Reporter.Report(f, programSource)

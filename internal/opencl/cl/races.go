@@ -56,6 +56,9 @@ func (p *Platform) observe(e *Event) {
 		r.settled.Join(r.host)
 	}
 	p.endInFlight()
+	if len(p.ownership.idleLoans) > 0 {
+		p.endIdleLoans()
+	}
 }
 
 func (p *Platform) checksRaces() bool { return p.Options.Checks.Has(options.Races) }
@@ -109,9 +112,7 @@ func commandRace(later, earlier access, common memory.Range) finding.Finding {
 		f.Object = &finding.Object{Name: name, Space: "global", Size: b.Size}
 		f.Detail = "both touch " + describeBytes(common)
 		if b.Parent != nil {
-			for b.Parent != nil {
-				b = b.Parent
-			}
+			b = b.root()
 			f.Detail += " of the parent " + b.Kind().Noun
 		}
 		f.Related = append(f.Related, creation(b))

@@ -12,7 +12,6 @@ import (
 
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
-	"clinic/internal/core/options"
 )
 
 // A redZone records the bytes after a mapping as they were when it began. The zero value checks nothing.
@@ -22,6 +21,7 @@ type redZone struct {
 	// run or another mapping has begun since, which the two counts tell.
 	saved                   []byte
 	dataCommands, mapsBegun uint64
+	alone                   bool // the buffer had no other mapping
 }
 
 // canary is unlikely to be a byte of what the host writes.
@@ -43,33 +43,48 @@ func (m *mapping) bytesAfter() (data, margin []byte) {
 func (m *mapping) setRedZone(p *Platform) {
 	b := m.buffer
 	b.storage.mapsBegun++
+	m.redZone = redZone{dataCommands: p.scheduler.dataCommands(), mapsBegun: b.storage.mapsBegun}
+	m.redZone.alone = !slices.ContainsFunc(b.storage.mappings, func(other *mapping) bool { return other.active })
 	// The host may write the last row of an image up to its pitch, and its own memory at any time.
-	if !p.Options.Checks.Has(options.Bounds) || b.Image != nil || b.Flags&UseHostPtr != 0 {
+	if !p.checksBounds() || b.Image != nil || b.Flags&UseHostPtr != 0 {
 		return
 	}
 	data, margin := m.bytesAfter()
 	for i := range margin {
 		margin[i] = canary
 	}
-	m.redZone = redZone{
-		hasCanary: len(margin) > 0, dataCommands: p.scheduler.dataCommands(), mapsBegun: b.storage.mapsBegun,
-	}
-	mappedAlready := slices.ContainsFunc(b.storage.mappings, func(other *mapping) bool { return other.active })
-	if !b.isFineGrained() && !mappedAlready {
+	m.redZone.hasCanary = len(margin) > 0
+	p.ownership.lastMapping = m
+	if !b.isFineGrained() && m.redZone.alone {
 		m.redZone.saved = slices.Clone(data)
 	}
+}
+
+// isUndisturbed reports whether no command and no other mapping can have changed the buffer since the mapping began.
+func (m *mapping) isUndisturbed(p *Platform) bool {
+	zone := &m.redZone
+	return zone.alone && zone.dataCommands == p.scheduler.dataCommands() && zone.mapsBegun == m.buffer.storage.mapsBegun
+}
+
+// isOverrun reports whether the host has written to the end of the red zone of a mapping, which may be nil. It may then
+// have gone on into other buffers, and that is not reported as well.
+func (m *mapping) isOverrun() bool {
+	if m == nil || !m.active || !m.redZone.hasCanary || m.buffer.storage == nil {
+		return false
+	}
+	margin := m.buffer.storage.Margin()
+	return margin[len(margin)-1] != canary
 }
 
 // checkRedZone is called when the command that unmaps runs.
 func (m *mapping) checkRedZone(e *Event) {
 	p, zone := e.platform, m.redZone
-	undisturbed := zone.dataCommands == p.scheduler.dataCommands() && zone.mapsBegun == m.buffer.storage.mapsBegun
 	var before, now []byte
 	switch {
 	case zone.hasCanary:
 		_, now = m.bytesAfter()
 		before = slices.Repeat([]byte{canary}, len(now))
-	case zone.saved != nil && undisturbed:
+	case zone.saved != nil && m.isUndisturbed(p):
 		now, _ = m.bytesAfter()
 		before = zone.saved
 	}

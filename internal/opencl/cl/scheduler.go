@@ -187,6 +187,7 @@ func (p *Platform) cleanUpAfter(e *Event) {
 	if w := e.work; w != nil {
 		e.work = nil
 		p.resumeInFlight()
+		p.watchTaken()
 		w.release(e)
 	}
 }

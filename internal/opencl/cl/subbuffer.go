@@ -10,6 +10,14 @@ func (b *Buffer) Origin() uint64 {
 	return b.offset - b.Parent.offset
 }
 
+// root returns the object whose memory b lies in, which may be b itself.
+func (b *Buffer) root() *Buffer {
+	for b.Parent != nil {
+		b = b.Parent
+	}
+	return b
+}
+
 // NewSubBuffer creates a buffer that is a part of b.
 func (b *Buffer) NewSubBuffer(at finding.HostCall, flags MemFlags, origin, size uint64) (*Buffer, error) {
 	if b.Parent != nil || b.Image != nil {

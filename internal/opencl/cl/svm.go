@@ -75,6 +75,10 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 	c.platform.shared.blocks.add(b)
 	hold(c)
 	c.platform.publish(b, at)
+	if flags&FineGrained == 0 {
+		allocation.owner = b
+		c.platform.beginWatch(allocation)
+	}
 	return Address(b.addresses().Start), nil
 }
 

@@ -83,7 +83,7 @@ func (r *Request) MapSVM(flags MapFlags, pointer Address, size uint64) (*Event, 
 	if !part.needsMapping() {
 		return r.enqueue(&Event{Type: commandSVMMap}, nil)
 	}
-	_, e, err := r.beginMapping(commandSVMMap, part)
+	_, e, err := r.beginMapping(commandSVMMap, flags, &mapping{operand: part})
 	return e, err
 }
 
@@ -104,16 +104,22 @@ func (r *Request) MigrateSVM(pointers []Address, sizes []uint64, flags uint64) (
 	if err := checkMigration(len(pointers), flags); err != nil {
 		return nil, err
 	}
+	var parts []operand
 	for i, pointer := range pointers {
 		var size uint64
 		if sizes != nil {
 			size = sizes[i]
 		}
-		if _, err := r.sharedOperand("an element of svm_pointers", pointer, size, false); err != nil {
+		part, err := r.sharedOperand("an element of svm_pointers", pointer, size, true)
+		if err != nil {
 			return nil, err
 		}
+		if b := part.buffer; b != nil && size == 0 { // which stands for the whole block
+			part.layout = linear(b.offset, b.Size)
+		}
+		parts = append(parts, part)
 	}
-	return r.enqueue(&Event{Type: commandSVMMigrate}, nil)
+	return r.migrate(commandSVMMigrate, parts, flags)
 }
 
 // FreeSVM enqueues the freeing of blocks, or if callback is not nil, a call of that in its place.

@@ -58,6 +58,7 @@ type transfer struct {
 	written  []memory.Range // the addresses of the operands that it writes
 	blocking bool
 	do       func()
+	upload   *upload // nil unless its source is the host's, and is searched for unwritten bytes
 }
 
 func (t *transfer) acquire(e *Event) {
@@ -67,6 +68,9 @@ func (t *transfer) acquire(e *Event) {
 		}
 		if o.buffer != nil {
 			use(o.buffer)
+			if array := o.buffer.storage.array; array != nil {
+				array.noteTransfer(e, o.write)
+			}
 		} else if !t.blocking {
 			e.platform.watchInFlight(e, o, t.operands)
 		}
@@ -81,7 +85,26 @@ func (t *transfer) release(*Event) {
 	}
 }
 
+// take ends the watches of the transfer's memory. The host's side comes first, as it may be the buffer's own array.
+func (t *transfer) take(e *Event) {
+	for _, o := range t.operands {
+		if o.buffer == nil {
+			e.platform.takeAddresses(o.addresses())
+		}
+	}
+	for _, o := range t.operands {
+		switch {
+		case o.buffer == nil:
+		case o.write:
+			e.platform.take(o.buffer.storage, e, memory.Range{})
+		default:
+			e.platform.take(o.buffer.storage, e, o.layout.extent())
+		}
+	}
+}
+
 func (t *transfer) prepare(e *Event) {
+	t.take(e)
 	for _, o := range t.operands {
 		if o.buffer == nil {
 			if o.write {
@@ -103,6 +126,17 @@ func (t *transfer) run() error {
 func (t *transfer) record(e *Event) error {
 	for _, o := range t.operands {
 		e.platform.recordOperand(e, o)
+	}
+	if len(t.operands) != 2 || t.operands[0].write {
+		return nil
+	}
+	switch from, to := t.operands[0], t.operands[1]; {
+	case from.buffer == nil:
+		t.upload.markUnwritten(to)
+	case to.buffer == nil:
+		e.platform.checkReadBack(e, from)
+	default:
+		to.buffer.storage.addWriting(from.buffer.storage.writing)
 	}
 	return nil
 }
@@ -196,10 +230,17 @@ func (r *Request) exchange(command CommandType, device operand, host Address, ho
 		return nil, InvalidValue.Because("the region of host memory has an origin or a pitch so large that its " +
 			"end overflows")
 	}
+	addresses := to.addresses()
+	valid := r.Queue.Context.validPart(pointerUse{r.At, "ptr", addresses, to.write})
 	if device.write {
 		from, to = to, from
 	}
-	return r.move(command, from, to)
+	if valid == addresses {
+		return r.move(command, from, to)
+	}
+	// It counts as blocking so that the host's memory is not watched.
+	t := &transfer{operands: []operand{from, to}, blocking: true, do: func() { copyValid(from, to, valid) }}
+	return r.enqueue(&Event{Type: command}, t)
 }
 
 // Copy enqueues a copy of consecutive bytes.
@@ -252,6 +293,9 @@ func (r *Request) copyApart(command CommandType, from, to operand) (*Event, erro
 // move enqueues a transfer between two operands that have the same width, rows and slices.
 func (r *Request) move(command CommandType, from, to operand) (*Event, error) {
 	t := &transfer{operands: []operand{from, to}, blocking: r.Blocking, do: func() { copyRows(from, to) }}
+	if p := r.Queue.platform; from.buffer == nil && to.buffer != nil {
+		t.upload = p.newUpload(r.At, from.layout, p.scheduler.pending == 0 && len(r.After) == 0)
+	}
 	return r.enqueue(&Event{Type: command}, t)
 }
 

@@ -1,33 +1,44 @@
-// Package hostmemory finds the bounds of the host's own memory, for system SVM.
+// Package hostmemory knows the host's own memory: its bounds, which of it is unwritten, and when the host frees it or
+// touches what it should not.
 //
-// The bounds are exact for a block from malloc if the library in the folder preload is loaded, or the host
-// has AddressSanitizer. For anything else they are those of the pages around the address.
+// Most of that needs the library in the folder preload, which the launcher adds to the host. The bounds of a block from
+// malloc are also exact if the host has AddressSanitizer. For anything else they are those of the pages around it.
 package hostmemory
 
 /*
-#include <stdint.h>
+#include "guards.h"
+
 #include <string.h>
 
-__attribute__((weak)) size_t clinic_heap_largest(void);
-__attribute__((weak)) uintptr_t clinic_heap_block(uintptr_t address, size_t *size);
 __attribute__((weak)) const char *__asan_locate_address(uintptr_t, char *, size_t, uintptr_t *start, size_t *size);
 __attribute__((weak)) int __asan_address_is_poisoned(uintptr_t);
+__attribute__((weak)) uintptr_t __asan_region_is_poisoned(uintptr_t, size_t);
 
 struct block { uintptr_t start; size_t size; int freed; };
 
-static int heap_is_tracked(void) { return clinic_heap_largest && clinic_heap_largest() > 0; }
+static int heap_is_tracked(void) { return clinic_heap_is_tracked && clinic_heap_is_tracked(); }
 
-static struct block block_before(uintptr_t address) {
+static struct block tracked_block(uintptr_t address) {
 	struct block b = {0};
-	if (__asan_locate_address) {
-		if (strcmp(__asan_locate_address(address, NULL, 0, &b.start, &b.size), "heap") != 0)
-			return (struct block){0};
-		b.freed = __asan_address_is_poisoned(b.start);
-	} else if (clinic_heap_block) {
+	if (clinic_heap_block) {
 		b.start = clinic_heap_block(address, &b.size);
+		b.freed = !b.start && clinic_heap_was_freed(address);
 	}
 	return b;
 }
+
+static struct block block_before(uintptr_t address) {
+	struct block b = {0};
+	if (!__asan_locate_address)
+		return tracked_block(address);
+	if (strcmp(__asan_locate_address(address, NULL, 0, &b.start, &b.size), "heap") != 0)
+		return (struct block){0};
+	b.freed = __asan_address_is_poisoned(b.start);
+	return b;
+}
+
+static int has_sanitizer(void) { return __asan_region_is_poisoned != NULL; }
+static uintptr_t first_poisoned(uintptr_t start, size_t size) { return __asan_region_is_poisoned(start, size); }
 */
 import "C"
 
@@ -45,12 +56,38 @@ type Region struct {
 	ReadOnly bool
 }
 
+func regionOf(b C.struct_block) Region {
+	bounds := memory.Range{Start: uint64(b.start), End: uint64(b.start) + uint64(b.size)}
+	return Region{Range: bounds, Exact: true, Freed: b.freed != 0}
+}
+
+// trackedBlock is Block as the preloaded library knows it. The range is empty if it knows of no live block.
+func trackedBlock(address uint64) Region { return regionOf(C.tracked_block(C.uintptr_t(address))) }
+
 // Block returns the block from malloc that an address points into or just past, if that is known.
 func Block(address uint64) (Region, bool) {
-	b := C.block_before(C.uintptr_t(address))
-	bounds := memory.Range{Start: uint64(b.start), End: uint64(b.start) + uint64(b.size)}
-	r := Region{Range: bounds, Exact: true, Freed: b.freed != 0}
+	r := regionOf(C.block_before(C.uintptr_t(address)))
 	return r, r.Start != 0 && r.Start <= address && address <= r.End
+}
+
+var hasSanitizer = C.has_sanitizer() != 0
+
+// Object returns the block from malloc in which a range of addresses begins, if that is known. With AddressSanitizer
+// it also knows variables, but gives only the part of the range that lies within its object.
+func Object(addresses memory.Range) (Region, bool) {
+	if !hasSanitizer {
+		r := trackedBlock(addresses.Start)
+		return r, r.Freed || addresses.Start < r.End
+	}
+	if !pages.Mapped(uintptr(addresses.Start)) {
+		return Region{}, false
+	}
+	poisoned := uint64(C.first_poisoned(C.uintptr_t(addresses.Start), C.size_t(addresses.Size())))
+	if poisoned < addresses.Start || poisoned >= addresses.End {
+		return Region{}, false
+	}
+	block, found := Block(addresses.Start)
+	return Region{Range: memory.Range{Start: addresses.Start, End: poisoned}, Freed: found && block.Freed}, true
 }
 
 // A Finder remembers the process's mappings, so that a kernel with a million wild pointers

@@ -1,6 +1,7 @@
 package hoststack
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"clinic/internal/sys/pages"
@@ -18,12 +19,20 @@ type memory struct {
 	start, end uintptr    // of a range that is known to be readable, and needs no system call
 	pages      [4]uintptr // other pages that were readable, each given by its last address
 	oldest     int        // an index into pages
+	// copied, unless nil, has what the memory from start on once held. No other word can then be read.
+	copied []byte
 }
 
 func memoryOf(origin Origin) memory { return memory{start: origin.StackPointer, end: origin.StackEnd} }
 
 // word returns the word at an address, which must be aligned.
 func (m *memory) word(address uintptr) (value uintptr, ok bool) {
+	if m.copied != nil {
+		if address < m.start || address-m.start+wordSize > uintptr(len(m.copied)) {
+			return 0, false
+		}
+		return uintptr(binary.NativeEndian.Uint64(m.copied[address-m.start:])), true
+	}
 	if address%wordSize != 0 || !m.readable(address) {
 		return 0, false
 	}

@@ -59,4 +59,8 @@ func withoutStartUp(stack finding.Stack) finding.Stack {
 	return stack
 }
 
-func isLoader(path string) bool { return strings.HasPrefix(filepath.Base(path), "libOpenCL.so") }
+// isLoader reports whether a file is an ICD loader, or one of the libraries that the launcher preloads.
+func isLoader(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, "libOpenCL.so") || strings.HasPrefix(name, "libclinic-")
+}

@@ -10,8 +10,22 @@ const maxFrames = 32
 // It follows the modules' unwind tables, as libgcc's _Unwind_Backtrace does. But that one trusts the tables and the
 // stack: it faults or aborts where a host switches stacks (Wine, coroutines), has hand-written assembly with wrong
 // tables, or has overwritten a frame. This one checks every read, and ends the stack at what it cannot follow.
-func Unwind(origin Origin) []Return {
-	memory := memoryOf(origin)
+func Unwind(origin Origin) []Return { return unwindIn(origin, memoryOf(origin)) }
+
+// FromCopy returns the place at which a thread once was, given its registers and a copy of its stack from the stack
+// pointer upwards. The origin's own function is the first frame.
+func FromCopy(function string, origin Origin, stack []byte) *Call {
+	call := &Call{function: function, returns: []uintptr{origin.PC}}
+	if len(stack) == 0 {
+		return call
+	}
+	for _, frame := range unwindIn(origin, memory{start: origin.StackPointer, copied: stack}) {
+		call.returns = append(call.returns, frame.Address&addressMask)
+	}
+	return call
+}
+
+func unwindIn(origin Origin, memory memory) []Return {
 	f := frame{memory: &memory, pc: origin.PC - 1} // from the instruction after the call into the call
 	f.registers[stackPointer] = register{origin.StackPointer, true}
 	f.registers[framePointer] = register{origin.FramePointer, true}

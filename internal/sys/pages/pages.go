@@ -4,6 +4,7 @@
 package pages
 
 import (
+	"iter"
 	"os"
 	"unsafe"
 )
@@ -66,6 +67,28 @@ func Readable(address uintptr) bool { return readable(address) }
 
 // Writable reports whether the process may write at an address. The memory keeps its contents.
 func Writable(address uintptr) bool { return writable(address) }
+
+// Size returns the size of a page.
+func Size() uint64 { return uint64(os.Getpagesize()) }
+
+// Untouched yields the start and the end of each part of a range of anonymous memory whose pages have never been read
+// or written. It yields nothing if the system does not tell.
+func Untouched(start, end uint64) iter.Seq2[uint64, uint64] {
+	return func(yield func(uint64, uint64) bool) {
+		first := start / Size()
+		untouched := untouchedPages(first, (end+Size()-1)/Size()-first)
+		for page := 0; page < len(untouched); page++ {
+			from := page
+			for page < len(untouched) && untouched[page] {
+				page++
+			}
+			runStart, runEnd := (first+uint64(from))*Size(), (first+uint64(page))*Size()
+			if page > from && !yield(max(runStart, start), min(runEnd, end)) {
+				return
+			}
+		}
+	}
+}
 
 // PeakResident returns the most bytes that the process has had in physical memory at one time.
 func PeakResident() (int, error) { return peakResident() }

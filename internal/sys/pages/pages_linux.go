@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"strings"
@@ -64,6 +65,23 @@ func writable(address uintptr) bool {
 	word := address &^ 3
 	_, _, errno := unix.Syscall6(unix.SYS_FUTEX, word, wakeOp|private, 0, 0, word, addZero)
 	return errno != unix.EFAULT
+}
+
+// untouchedPages reads the process's page table. Unlike mincore, that tells an untouched page from one that is swapped.
+func untouchedPages(first, count uint64) []bool {
+	const entrySize, present, swapped = 8, 1 << 63, 1 << 62 // see proc_pid_pagemap(5)
+	table, err := unix.Open("/proc/self/pagemap", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = unix.Close(table) }() // nothing was written
+	entries := make([]byte, count*entrySize)
+	size, _ := unix.Pread(table, entries, int64(first*entrySize)) // it is negative after a failure
+	untouched := make([]bool, max(size, 0)/entrySize)
+	for i := range untouched {
+		untouched[i] = binary.NativeEndian.Uint64(entries[i*entrySize:])&(present|swapped) == 0
+	}
+	return untouched
 }
 
 // peakResident avoids getrusage, which also counts the memory that the parent had when it started this process.
