@@ -18,8 +18,10 @@ type launchAnalysis struct {
 
 	intervals []interval // by value ID
 	reached   []bool     // by block ID: whether some work-item may run the block
-	rehearsed []bool     // by object: a rehearsal has shown that its MayBeUnwritten and MayRace are false
+	rehearsed []bool     // by object: a rehearsal or findFilled has shown that its MayBeUnwritten and MayRace are false
 	aliased   bool       // some of its buffers overlap
+
+	localID *[3]uint64 // nil unless the intervals are those of one local id; see fillWalk
 
 	search formSearch
 	// bounds is the last result of idBoundsIn, which was for boundsBlock.
@@ -275,6 +277,9 @@ func (a *launchAnalysis) gridValue(op ir.Op, d uint64) interval {
 	groups := uint64(global.hi) / local
 	if a.parameters[gridRemainders+d].hi > 0 {
 		groups = (uint64(global.hi) + local - 1) / local
+	}
+	if a.localID != nil && op == ir.LocalID {
+		return constant(ir.I64, a.localID[d])
 	}
 	switch op {
 	case ir.GlobalID:

@@ -55,10 +55,17 @@ func (p *Prover) AfterRehearsal(launch *engine.Launch, r *Range, suspects []bool
 			}
 		}
 	}
-	// The rehearsal shows that each byte that is read has been written, but in another group the value that was
-	// written might itself be uninitialised. So assume that all reads give initialised values, and give up each object
-	// for which it does not follow that all writes store them. That may affect other objects, so repeat the test
-	// until no more are given up.
+	for i, isFilled := range a.findFilled() {
+		rehearsed[i] = rehearsed[i] || isFilled
+	}
+	return p.analyseAssuming(launch, r, rehearsed).facts(mayRace)
+}
+
+// analyseAssuming is analyse for objects of which each byte that is read is known to have been written. The value that
+// was written might still be uninitialised. So it assumes that all reads give initialised values, and gives up each
+// object for which it does not follow that all writes store them. That may affect other objects, so it repeats the test
+// until no more are given up.
+func (p *Prover) analyseAssuming(launch *engine.Launch, r *Range, rehearsed []bool) (a *launchAnalysis) {
 	for again := true; again; {
 		a = p.analyse(launch, r, rehearsed)
 		again = false
@@ -69,7 +76,7 @@ func (p *Prover) AfterRehearsal(launch *engine.Launch, r *Range, suspects []bool
 			}
 		}
 	}
-	return a.facts(mayRace)
+	return a
 }
 
 // isRehearsed reports whether v is about an object whose questions a rehearsal has answered.
@@ -97,7 +104,7 @@ func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive, ifUnshared []bool) {
 	repetitive = make([]bool, len(a.f.Objects))
 	ifUnshared = make([]bool, len(a.f.Objects))
-	isAnswered := func(v *ir.Value) bool { return v.Op != ir.MayBeUnwritten && !mayRace[v] }
+	isAnswered := func(v *ir.Value) bool { return (v.Op != ir.MayBeUnwritten || a.isRehearsed(v)) && !mayRace[v] }
 	unanswered := slices.DeleteFunc(slices.Clone(a.questions), isAnswered)
 	if len(unanswered) == 0 {
 		return repetitive, ifUnshared
