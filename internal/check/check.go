@@ -69,7 +69,9 @@ type Options struct {
 	Checks options.Checks
 	// Aliased prepares for launches in which buffers overlap, and one of them is written.
 	Aliased bool
-	// Wavefront is the size of the device's wavefronts, a power of two.
+	// MovesUnwritten prepares for launches that may move bits from a buffer that is not wholly written to global memory.
+	MovesUnwritten bool
+	// Wavefront is the size of the kernel's wavefronts, a power of two.
 	Wavefront uint64
 	// AssumeLockstep takes the accesses of one wavefront to be ordered as its instructions are.
 	AssumeLockstep bool

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clinic/internal/compiler/frontend/spirv"
+	"clinic/internal/compiler/ir"
 	"clinic/internal/core/device"
 	"clinic/internal/opencl/cl"
 )
@@ -180,12 +181,17 @@ func optionalFeatures(d *device.Device) map[uint64]any {
 			ils = append(ils, versioned(version(1, uint32(minor)), "SPIR-V")...)
 		}
 	}
+	smallest := uint64(d.WavefrontSize)
+	if d.Has(device.RequiredSubGroupSize) {
+		smallest = ir.SubGroupSizes[0]
+	}
+	mostSubGroups := (d.MaxGroupSize + smallest - 1) / smallest
 	info := map[uint64]any{
 		C.CL_DEVICE_IL_VERSION:                 strings.Join(ilNames, " "),
 		C.CL_DEVICE_ILS_WITH_VERSION:           ils,
 		C.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: atomics,
 		C.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:  fences,
-		C.CL_DEVICE_MAX_NUM_SUB_GROUPS:         when(d.Has(device.SubGroups), uint32(d.SubGroups(d.MaxGroupSize))),
+		C.CL_DEVICE_MAX_NUM_SUB_GROUPS:         when(d.Has(device.SubGroups), uint32(mostSubGroups)),
 		C.CL_DEVICE_SVM_CAPABILITIES: bitsFor(d, map[string]uint64{
 			device.CoarseGrainSVM: C.CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
 			device.FineGrainSVM:   C.CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
@@ -196,6 +202,9 @@ func optionalFeatures(d *device.Device) map[uint64]any {
 		C.CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:          d.NonUniformGroups,
 		C.CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: d.Has("__opencl_c_work_group_collective_functions"),
 		C.CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:           d.Has("__opencl_c_generic_address_space"),
+	}
+	if d.Has(device.RequiredSubGroupSize) {
+		info[C.CL_DEVICE_SUB_GROUP_SIZES_INTEL] = ir.SubGroupSizes
 	}
 	setAll(info, d.MaxGlobalVariable, C.CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,
 		C.CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)

@@ -149,7 +149,8 @@ func getKernelWorkGroupInfo(c *call, a *struct {
 	return a.answer(map[uint64]any{
 		C.CL_KERNEL_WORK_GROUP_SIZE:                    k.MaxGroupSize(),
 		C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            k.Code.RequiredGroupSize,
-		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(c.Device.WavefrontSize),
+		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(k.Code.WavefrontSize()),
+		C.CL_KERNEL_SPILL_MEM_SIZE_INTEL:               uint64(0),
 	}[a.name])
 }
 
@@ -176,17 +177,19 @@ func getKernelSubGroupInfo(c *call, a *struct {
 	for _, size := range input {
 		items *= size
 	}
-	switch device := &c.Device; {
+	switch {
 	case a.name == C.CL_KERNEL_MAX_NUM_SUB_GROUPS:
-		return q.answer(device.SubGroups(k.MaxGroupSize()))
+		return q.answer(k.Code.SubGroupCount(k.MaxGroupSize()))
 	case a.name == C.CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
 		return q.answer(uint64(0))
+	case a.name == C.CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+		return q.answer(uint64(k.Code.RequiredSubGroupSize))
 	case len(input) == 0:
 		return cl.InvalidValue.Answer("input_value is NULL, or has the wrong size")
 	case a.name == C.CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
-		return q.answer(min(items, uint64(device.WavefrontSize)))
+		return q.answer(min(items, uint64(k.Code.WavefrontSize())))
 	case a.name == C.CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-		return q.answer(device.SubGroups(items))
+		return q.answer(k.Code.SubGroupCount(items))
 	case a.name == C.CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT && len(input) == 1:
 		// The room for the answer says how many dimensions it has.
 		local := k.GroupWithSubGroups(input[0])

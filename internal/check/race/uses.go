@@ -37,13 +37,19 @@ func (p *plan) findUses(f *ir.Function) *uses {
 			for _, o := range u.objectsSharing(u.targets[v]) {
 				u.addSite(o, access)
 			}
-		} else if v.Op == ir.Update && v.Args[0].Op != ir.Info || v.Op.IsAccess() && v.Int&ir.Synchronises != 0 {
+		} else if isAtomicOfSource(v) {
 			u.atomics = append(u.atomics, v)
 			u.targets[v] = u.sharedTargets(v.Args[0])
 		}
 	}
 	u.pairWithAccesses()
 	return u
+}
+
+// isAtomicOfSource reports whether v is an atomic operation of the kernel's own, or an access that stands in for one.
+func isAtomicOfSource(v *ir.Value) bool {
+	isUpdate := v.Op == ir.Update && v.Args[0].Op != ir.Info && v.Int&ir.Hidden == 0
+	return isUpdate || v.Op.IsAccess() && v.Int&ir.Synchronises != 0
 }
 
 // pairWithAccesses gives each placeholder the last part of its access. Those are the next in its block that have the same

@@ -9,7 +9,8 @@ import (
 )
 
 // Private and local memory keep the poison of what is stored in them, as programs copy structs and arrays that are
-// only partly written. Storing poison to global memory is reported, and then those bytes count as written.
+// only partly written. Storing poison to global memory is reported, and then those bytes count as written,
+// unless the poison is harmless there; see history.go.
 
 // isTracked reports whether an object can hold bytes that nobody wrote. A variable at program scope starts as zeros.
 func isTracked(f *ir.Function, o *ir.Object) bool {
@@ -21,7 +22,6 @@ func reachesTracked(f *ir.Function, a *check.Access) bool {
 }
 
 func addShadows(f *ir.Function, a *check.Access, storesSuspect bool) {
-	const wholeObject = 1 << 32
 	for _, o := range a.Targets {
 		if isTracked(f, o) {
 			f.AddShadow(ir.Shadow{Of: o, Field: Written, Granule: 1, Width: 1})
@@ -32,50 +32,110 @@ func addShadows(f *ir.Function, a *check.Access, storesSuspect bool) {
 	}
 }
 
+// A store is an access that writes.
+type store struct {
+	*check.Access
+	// elementStart is the first member of the element that the access belongs to, if it has ir.ContinuesElement.
+	elementStart *ir.Value
+}
+
 func (u *pass) checkAccess(a *check.Access) {
+	if a.Int&ir.StartsElement != 0 {
+		u.elementStart = a.Args[3]
+	}
 	if !reachesTracked(u.Func, a) {
-		if a.Op != ir.Read && a.Int != ir.MaybePadding {
-			u.report(storeUse, a.Inside(), a.Args[3:], a.Object())
+		if a.Op != ir.Read {
+			u.checkStoredValue(store{a, u.elementStart}, u.Func.Bool(true))
 		}
 		return
 	}
 	global := u.isGlobal(a)
 	if a.Mode()&ir.Reads != 0 {
 		u.poisons[a.Value] = u.load(a, global)
+		if u.hasHistory[a.Value] {
+			u.histories[a.Value] = u.loadHistory(a, global)
+		}
 	}
 	if a.Mode()&ir.Writes == 0 {
 		return
 	}
-	inGlobal := u.All(a.Inside(), global)
-	if a.Op == ir.Update || a.Int != ir.MaybePadding {
-		u.report(storeUse, inGlobal, a.Args[3:], a.Object())
-	}
-	if a.Mode()&ir.Reads == 0 || a.Aux.(ir.Atomicity).Kind == ir.AtomicExchange {
-		u.store(a, global, a.Inside(), u.of(a.Args[3]))
+	s := store{a, u.elementStart}
+	if replaces(a) {
+		u.checkStore(s, global)
 		return
 	}
-	u.checkUpdate(a, global, inGlobal)
+	u.checkStoredValue(s, global)
+	switch operand := a.Args[3]; a.Aux.(ir.Atomicity).Kind {
+	case ir.AtomicAnd:
+		u.checkBitUpdate(a, global, u.Not(operand))
+	case ir.AtomicOr:
+		u.checkBitUpdate(a, global, operand)
+	default:
+		u.checkUpdate(a, global)
+	}
 }
 
-// checkUpdate handles an atomic operation whose new value depends on the old one.
-func (u *pass) checkUpdate(a *check.Access, global, inGlobal *ir.Value) {
+// checkStoredValue reports poison that a store may not put in global memory. It returns whether the poison is harmless.
+func (u *pass) checkStoredValue(s store, global *ir.Value) (harmless *ir.Value) {
+	harmless = u.isHarmless(s)
+	u.report(storeUse, u.All(s.Inside(), global, u.Not(harmless)), s.Args[3:], s.Object())
+	return harmless
+}
+
+// checkStore handles an access that replaces what was in memory.
+func (u *pass) checkStore(s store, global *ir.Value) {
+	a := s.Access
+	if u.mayLand[a] || u.needsLandedBits(a) {
+		u.landing = append(u.landing, s)
+	} else {
+		u.checkStoredValue(s, global)
+	}
+	stored := u.of(a.Args[3])
+	inGlobal := u.Const(stored.bits.Type, 0)
+	if isPadding(a) && !global.IsConst(0) && !stored.bits.IsConst(0) && !u.isFourthLane(a) {
+		// A copy need not touch padding, so what has been written there stays so.
+		shadow, usable := u.writtenShadow(a.Object(), global, a.Inside())
+		before := u.Emit(ir.Read, inGlobal.Type, shadow, a.Offset(), usable)
+		inGlobal = u.Select(usable, u.Op(ir.And, stored.bits, u.Not(before)), inGlobal)
+	}
+	u.store(a, global, a.Inside(), poison{u.Select(global, inGlobal, stored.bits), stored.origin})
+}
+
+// checkUpdate handles an atomic operation that computes with the old value.
+func (u *pass) checkUpdate(a *check.Access, global *ir.Value) {
 	old := u.poisons[a.Value]
 	operand, expected := a.Args[3], a.Args[4]
-	surviving := old.bits // the poison of the old value that the new one has too
-	switch a.Aux.(ir.Atomicity).Kind {
-	case ir.AtomicAnd:
-		surviving = u.Op(ir.And, surviving, operand)
-	case ir.AtomicOr:
-		surviving = u.Op(ir.And, surviving, u.Not(operand))
-	}
-	useTopic.WithText(updateUse).Emit(u.Builder, u.All(inGlobal, u.NonZero(surviving)), old.origin, a.Object())
+	useTopic.WithText(updateUse).Emit(u.Builder, u.All(a.Inside(), global, u.NonZero(old.bits)), old.origin, a.Object())
 
 	// A lane that changes nothing must leave the shadow alone, or it would undo what another lane does at once.
 	poisoned, origin := u.anyOf(a.Value, operand, expected)
 	changes := u.All(a.Inside(), poisoned)
-	bits := u.Op(ir.Or, surviving, u.Op(ir.Or, u.of(operand).bits, u.of(expected).bits))
-	u.store(a, global, changes, poison{bits, origin})
-	u.poisons[a.Value] = poison{u.Select(global, u.Const(old.bits.Type, 0), old.bits), old.origin}
+	none := u.Const(old.bits.Type, 0)
+	bits := u.Op(ir.Or, old.bits, u.Op(ir.Or, u.of(operand).bits, u.of(expected).bits))
+	u.store(a, global, changes, poison{u.Select(global, none, bits), origin})
+	u.storeLandedBits(a, changes, none)
+	u.poisons[a.Value] = poison{u.Select(global, none, old.bits), old.origin}
+}
+
+// checkBitUpdate handles an atomic And or Or, which writes the decided bits and leaves the others as they are.
+// Other work-items may write other bits of the word at the same time, so it changes the shadow atomically too.
+func (u *pass) checkBitUpdate(a *check.Access, global, decided *ir.Value) {
+	old, operand := u.poisons[a.Value], u.of(a.Args[3])
+	none := u.Const(a.Type, 0)
+	update := func(kind ir.AtomicKind, shadow, usable, bits *ir.Value) {
+		u.EmitAux(ir.Update, a.Type, ir.Atomicity{Kind: kind}, shadow, a.Offset(), usable, bits, none).Int = ir.Hidden
+	}
+	shadow, usable := u.writtenShadow(a.Object(), global, u.All(a.Inside(), u.NonZero(u.Op(ir.And, old.bits, decided))))
+	update(ir.AtomicOr, shadow, usable, decided)
+	if u.needsLandedBits(a) {
+		shadow, usable = u.landedBits(a, a.Inside())
+		update(ir.AtomicAnd, shadow, usable, u.Not(decided))
+	}
+	if !operand.bits.IsConst(0) {
+		bits := u.Op(ir.Or, u.Op(ir.And, old.bits, u.Not(decided)), operand.bits)
+		poisons := u.All(a.Inside(), u.NonZero(operand.bits))
+		u.store(a, global, poisons, poison{u.Select(global, none, bits), operand.origin})
+	}
 }
 
 // isGlobal emits the test of whether an access is to global or constant memory.
@@ -104,6 +164,11 @@ func (u *pass) load(a *check.Access, global *ir.Value) poison {
 		usable = u.EmitAux(ir.MayBeUnwritten, ir.I1, extent, shadow, a.Offset(), usable)
 	}
 	bits := u.Select(usable, u.Not(u.Emit(ir.Read, t, shadow, a.Offset(), usable)), u.Const(t, 0))
+	// In any other launch, this would keep the prover from showing that all reads of the buffer are clean.
+	if u.options.MovesUnwritten && u.needsLandedBits(a) {
+		shadow, usable = u.landedBits(a, a.Inside())
+		bits = u.Op(ir.Or, bits, u.EmitInt(ir.Read, t, ir.Seldom, shadow, a.Offset(), usable))
+	}
 
 	// The poison is the object's own, unless some was stored in it from elsewhere.
 	cell, hasTaint := check.ShadowOf(u.Builder, a.Object(), taint, u.Func.Bool(true))
@@ -126,16 +191,31 @@ func (u *pass) lastRead(a *check.Access, unwritten, index *ir.Value) *ir.Value {
 	return u.Select(u.Op(ir.Eq, unwritten, index), u.Const(ir.I32, load.Int), index)
 }
 
-// store puts the poison of what an access writes into the shadows, if the condition holds.
+// store puts the poison that an access leaves in memory into the shadows, if the condition holds.
 func (u *pass) store(a *check.Access, global, condition *ir.Value, stored poison) {
 	shadow, usable := u.writtenShadow(a.Object(), global, condition)
-	kept := u.Select(global, u.Const(stored.bits.Type, 0), stored.bits)
-	u.Emit(ir.Write, ir.Void, shadow, a.Offset(), usable, u.Not(kept))
-	if stored.bits.IsConst(0) || global.IsConst(1) || a.Op == ir.Write && a.Int == ir.MaybePadding {
+	u.Emit(ir.Write, ir.Void, shadow, a.Offset(), usable, u.Not(stored.bits))
+	if global.IsConst(1) || replaces(a) && u.of(a.Args[3]).bits.IsConst(0) {
 		return
 	}
-	cell, taints := check.ShadowOf(u.Builder, a.Object(), taint, u.All(usable, u.NonZero(stored.bits)))
-	u.Emit(ir.Write, ir.Void, cell, u.Const(ir.I64, 0), taints, u.OpConst(ir.And, stored.origin, 1<<originBits-1))
+	poisons := u.All(usable, u.NonZero(stored.bits))
+	u.storeHistory(a, poisons)
+	if !mayBePadding(a) {
+		cell, taints := check.ShadowOf(u.Builder, a.Object(), taint, poisons)
+		u.Emit(ir.Write, ir.Void, cell, u.Const(ir.I64, 0), taints, u.OpConst(ir.And, stored.origin, 1<<originBits-1))
+	}
+}
+
+// isFourthLane reports whether a store of padding is to that of a 3-vector; see markFourthLane.
+func (u *pass) isFourthLane(a *check.Access) bool {
+	if o := u.Func.StaticObject(a.Object()); o != nil {
+		for t := range o.Type.Enclosing(constantPart(a.Offset())) {
+			if t.Kind == ir.VectorData {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // markFourthLane counts the padding of a 3-vector as written with it, as programs often read four lanes back.

@@ -13,26 +13,56 @@ type pass struct {
 	accesses map[*ir.Value]*check.Access
 	// variables has the origins for the variables that were lifted from memory into values.
 	variables map[*ir.Object]*ir.Value
+	options   check.Options
+	choices   choices
+
+	hasHistory     map[any]bool // by node of the moveGraph
+	histories      map[*ir.Value]*ir.Value
+	mayLand        map[*check.Access]bool // the stores that may leave poison in global memory, apart from padding
+	withLandedBits map[*ir.Object]bool
+	landing        []store   // those that wait for finishLanding
+	elementStart   *ir.Value // what the last store with ir.StartsElement has stored
 }
 
-func insert(f *ir.Function, _ *check.Inserted) {
+// An openPhi is a phi with the phis of its poison and its history, which have no arguments yet. The history may be nil.
+type openPhi struct {
+	phi     *ir.Value
+	poison  poison
+	history *ir.Value
+}
+
+func insert(f *ir.Function, inserted *check.Inserted) {
 	list, accesses := check.FindAccesses(f)
 	u := &pass{
-		propagator: propagator{poisons: map[*ir.Value]poison{}},
-		accesses:   accesses,
-		variables:  map[*ir.Object]*ir.Value{},
+		propagator:     propagator{poisons: map[*ir.Value]poison{}},
+		accesses:       accesses,
+		variables:      map[*ir.Object]*ir.Value{},
+		options:        inserted.Options,
+		histories:      map[*ir.Value]*ir.Value{},
+		mayLand:        map[*check.Access]bool{},
+		withLandedBits: map[*ir.Object]bool{},
 	}
-	suspects := findSuspects(f, accesses)
+	u.choices = findChoices(f)
+	suspects := u.findSuspects(f)
 	for _, a := range list {
 		addShadows(f, a, a.Op != ir.Read && suspects.Has(a.Args[3]))
 	}
-	var phis []*ir.Value
+	u.planMoves(f, list)
+	u.shareLandedBits(f)
+	var phis []openPhi
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		u.Builder = b
+		if len(u.landing) > 0 && (v.Op == ir.Read || v.Op.HasEffect() && v.Op != ir.Write) {
+			u.finishLanding()
+		}
 		if suspects.Has(v) {
 			u.addPoison(v)
+			u.poisonResults(v)
+			if u.hasHistory[v] && !v.Op.IsAccess() {
+				u.histories[v] = u.followHistory(v)
+			}
 			if v.Op == ir.Phi {
-				phis = append(phis, v)
+				phis = append(phis, openPhi{v, u.poisons[v], u.histories[v]})
 			}
 		}
 		u.checkUse(v)
@@ -45,7 +75,7 @@ func insert(f *ir.Function, _ *check.Inserted) {
 
 // findSuspects returns the values that may be uninitialised: those of variables that nothing has written, those
 // that are read from tracked memory, and all that is computed from them. No other value needs a poison.
-func findSuspects(f *ir.Function, accesses map[*ir.Value]*check.Access) *analysis.Dependents {
+func (u *pass) findSuspects(f *ir.Function) *analysis.Dependents {
 	suspects := analysis.NewDependents(f, analysis.Data)
 	suspects.StopAt = func(v *ir.Value) bool { return v.Type == ir.Void || v.Op.IsAccess() }
 	suspects.Spread(func(v *ir.Value) bool {
@@ -53,7 +83,11 @@ func findSuspects(f *ir.Function, accesses map[*ir.Value]*check.Access) *analysi
 			variable, _ := v.Aux.(*ir.Object)
 			return variable != nil
 		}
-		return v.Type != ir.Void && v.Op.IsAccess() && accesses[v] != nil && reachesTracked(f, accesses[v])
+		if v.Op == ir.Phi {
+			decider := u.choices.deciders[v.Block]
+			return decider != nil && suspects.Has(decider)
+		}
+		return v.Type != ir.Void && v.Op.IsAccess() && u.accesses[v] != nil && reachesTracked(f, u.accesses[v])
 	})
 	return suspects
 }
@@ -78,13 +112,16 @@ func (u *pass) addPoison(v *ir.Value) {
 	}
 }
 
-// completePhi gives the phis of a poison their arguments.
-func (u *pass) completePhi(phi *ir.Value) {
-	own := u.poisons[phi]
-	for _, arg := range phi.Args {
+// completePhi gives the phis of a poison and a history their arguments.
+func (u *pass) completePhi(open openPhi) {
+	own := open.poison
+	for _, arg := range open.phi.Args {
 		incoming := u.of(arg)
 		own.bits.Args = append(own.bits.Args, incoming.bits)
 		own.origin.Args = append(own.origin.Args, incoming.origin)
+		if open.history != nil {
+			open.history.Args = append(open.history.Args, u.historyOf(arg))
+		}
 	}
 }
 
@@ -110,7 +147,7 @@ func (u *pass) checkUse(v *ir.Value) {
 	none := u.Func.NoObject()
 	switch v.Op {
 	case ir.Branch:
-		if v.Int != ir.Implicit {
+		if v.Int&ir.Implicit == 0 && !u.choices.branches[v] {
 			u.report(branchUse, always, v.Args, none)
 		}
 	case ir.Touch:
@@ -121,7 +158,7 @@ func (u *pass) checkUse(v *ir.Value) {
 	case ir.Mark:
 		u.showPoison(v)
 	case ir.Clear:
-		for _, field := range []ir.Field{Written, taint} {
+		for _, field := range []ir.Field{Written, taint, history} {
 			if shadow := u.Func.ShadowOf(u.Func.StaticObject(v.Args[0]), field); shadow != nil {
 				u.Emit(ir.Clear, ir.Void, u.Func.Object(shadow))
 			}

@@ -9,6 +9,9 @@
 //	int y = x & 0xff; // the lowest eight of y are
 //	if (y >> 8) ...   // no finding
 //	if (y > 5) ...    // a branch depends on an uninitialised value, which comes from 'x'
+//
+// Some poison may go to global memory without a finding, and stays unwritten there: bits that are only moved from a
+// buffer, padding, and the unused elements of an array in a struct. See history.go, moves.go and landing.go.
 package uninit
 
 import (
@@ -16,6 +19,7 @@ import (
 	"slices"
 
 	"clinic/internal/check"
+	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
@@ -27,6 +31,7 @@ var Check = &check.Check{
 	Phase:   check.TrackValues,
 	Enabled: check.WhenChosen(options.Uninit),
 	Insert:  insert,
+	Expand:  dropUnsetLandings,
 	Rules:   []check.Rule{{Topic: useTopic.Topic, Classify: classify, Explain: explain, OnePerLine: true}},
 }
 
@@ -37,7 +42,17 @@ var (
 	// taint is one I32 for a private or local object. It names the object that nobody
 	// wrote, for the last uninitialised value that was stored in this one.
 	taint = ir.NewShadowField(ir.ShadowKind{Name: "taint"})
+	// history has, for each poisoned byte of a private or local object, its history xor copied. So the zeros that it
+	// starts with are right for the bytes that nothing has been stored in.
+	history = ir.NewShadowField(ir.ShadowKind{Name: "history"})
+	// HasLanded is one byte for a buffer, which is set once the launch has left poison in it.
+	HasLanded = ir.NewShadowField(ir.ShadowKind{Name: "haslanded"})
+	// LandedBits has a bit set for each bit of a wholly written buffer that the launch has made unwritten.
+	LandedBits = ir.NewShadowField(ir.ShadowKind{Name: "landedbits", Storage: ir.FreshForAliases})
 )
+
+// wholeObject is the granule of a shadow that has one cell.
+const wholeObject = 1 << 32
 
 // useTopic announces the use of an uninitialised value. Its text is one of the uses below.
 var useTopic = ir.NewTopic[useArgs]("uninit")
@@ -102,7 +117,15 @@ func explain(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	switch {
 	case subject.View != nil:
 		f.Detail = fmt.Sprintf("it comes from a part of %v that neither the host nor a kernel has written", subject)
-		f.Hint = "write or fill the buffer first; a new buffer holds whatever the device had there"
+		f.Hint = "write or fill the buffer first; a new buffer holds whatever the device had there, " +
+			"and a copy of unwritten bytes is unwritten too"
+	case subject.Title == builtins.AbsentSource:
+		f.Detail = fmt.Sprintf("it comes from a %s whose source is %s", subject.Name, subject.Title)
+		f.Hint = "the result is undefined if the source does not exist or does not make the call; " +
+			"discard it there, or choose another source"
+		f.Object = nil
+		call := finding.Related{Role: "origin", Text: "the " + subject.Name + " is", Stack: check.Stack(subject.Pos)}
+		f.Related = []finding.Related{call}
 	case unwritten == 0:
 		f.Detail = "it comes from a block of shared virtual memory that nobody has written"
 		f.Object = nil

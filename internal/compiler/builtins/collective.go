@@ -152,16 +152,19 @@ func broadcastInGroup(c *call, x scalars) *ir.Value {
 	for _, id := range x[1:] {
 		c.sameInGroup(SourceArgument, id)
 	}
-	isSource := b.Func.Bool(true)
+	isSource, exists := b.Func.Bool(true), b.Func.Bool(true)
 	for d := range uint64(3) {
 		id := first
 		if int(d) < len(x)-1 {
 			id = b.Resize(x[d+1], ir.I64, ir.ZExt)
 		}
 		isSource = b.Op(ir.And, isSource, b.Op(ir.Eq, gridQuery(ir.LocalID)(c, d), id))
+		exists = b.Op(ir.And, exists, b.Op(ir.ULt, id, localSize(c, d)))
 	}
 	if len(x) == 2 {
-		isSource = b.Op(ir.Eq, localLinearID(c), b.Resize(x[1], ir.I64, ir.ZExt))
+		id := b.Resize(x[1], ir.I64, ir.ZExt)
+		isSource = b.Op(ir.Eq, localLinearID(c), id)
+		exists = b.Op(ir.ULt, id, c.volume(localSize))
 	}
 	b.If(isSource, func() scalars {
 		c.writeSlot(first, x[0])
@@ -170,5 +173,5 @@ func broadcastInGroup(c *call, x scalars) *ir.Value {
 	c.slotBarrier()
 	result := c.readSlot(first, x[0].Type)
 	c.slotBarrier()
-	return result
+	return c.undefinedUnless(exists, scalars{result})[0]
 }

@@ -12,6 +12,7 @@
 package builtins
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
 	module.Functions = slices.DeleteFunc(module.Functions, func(f *ir.Function) bool { return len(f.Blocks) == 0 })
 	l := newLowering()
 	l.strings = collectStrings(module)
-	l.wavefrontSize = uint64(wavefrontSize)
+	requiredSizes := copyForRequiredSizes(module, wavefrontSize)
 	l.fromSPIRV = module.FromSPIRV
 	l.maxGroupSize = maxGroupSize
 	if copies {
@@ -47,6 +48,7 @@ func Lower(module *ir.Module, wavefrontSize int, maxGroupSize uint64) error {
 	}
 	var problems []error
 	for _, f := range module.Functions {
+		l.wavefrontSize = uint64(cmp.Or(requiredSizes[f], wavefrontSize))
 		for _, call := range l.lower(f) {
 			p, _ := parsePrototype(call.Aux.(*ir.Function).Name)
 			problems = append(problems, ir.Errorf(call.Pos, "the function '%s' is not defined", p.name))
@@ -65,7 +67,7 @@ type lowering struct {
 	counters     map[*ir.Function]*ir.Value // see addCopyCounters
 	slots        *ir.Object                 // the local array through which the work-group functions exchange values
 
-	wavefrontSize uint64
+	wavefrontSize uint64 // for the function that is being lowered
 	maxGroupSize  uint64
 	fromSPIRV     bool
 	nonUniform    bool // some kernel may have groups of different sizes

@@ -8,7 +8,7 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// This file has the sub-group functions. A sub-group is one of the device's wavefronts, and a work-item's place in
+// This file has the sub-group functions. A sub-group is one of the kernel's wavefronts, and a work-item's place in
 // it is its lane. Ids and sizes are I32 here, and a set of lanes is an I64 with a bit for each.
 
 func (c *call) asInt(x *ir.Value) *ir.Value { return c.b.Resize(x, ir.I32, ir.ZExt) }
@@ -36,15 +36,26 @@ func subGroupCount(size query) rule {
 }
 
 func subGroupRules() map[string]rule {
-	shuffle := func(source func(c *call, operand *ir.Value) *ir.Value) rule {
-		return lanewiseRaw("ni", func(c *call, x scalars) *ir.Value {
-			return c.b.Op(ir.Shuffle, x[0], source(c, c.asInt(x[1])))
-		})
+	// shuffle returns the rule for a function whose second argument gives the lane that it reads.
+	shuffle := func(source func(c *call, operand *ir.Value) *ir.Value, isPresent presence) rule {
+		return rule{"ni", func(c *call) scalars {
+			operand := c.asInt(c.args[1][0])
+			lane := source(c, operand)
+			results := make(scalars, len(c.args[0]))
+			for i, x := range c.args[0] {
+				results[i] = c.b.Op(ir.Shuffle, x, lane)
+			}
+			isSmall := c.b.OpConst(ir.ULt, c.b.Op(ir.Or, operand, lane), c.wavefrontSize)
+			return c.undefinedUnless(c.b.All(isSmall, isPresent(c, lane)), results)
+		}}
 	}
 	relative := func(op ir.Op) rule {
-		return shuffle(func(c *call, operand *ir.Value) *ir.Value { return c.b.Op(op, laneNumber(c), operand) })
+		source := func(c *call, operand *ir.Value) *ir.Value { return c.b.Op(op, laneNumber(c), operand) }
+		return shuffle(source, isActive)
 	}
-	direct := shuffle(func(_ *call, operand *ir.Value) *ir.Value { return operand })
+	direct := func(isPresent presence) rule {
+		return shuffle(func(_ *call, operand *ir.Value) *ir.Value { return operand }, isPresent)
+	}
 	table := map[string]rule{
 		"get_sub_group_local_id": nullary(laneNumber),
 		"get_sub_group_size":     nullary(subGroupSize),
@@ -55,10 +66,12 @@ func subGroupRules() map[string]rule {
 		"get_num_sub_groups":          subGroupCount(localSize),
 		"get_enqueued_num_sub_groups": subGroupCount(gridQuery(ir.LocalSize)),
 
-		"sub_group_broadcast": convergent(direct), "sub_group_non_uniform_broadcast": direct, "sub_group_shuffle": direct,
-		"sub_group_shuffle_xor":  relative(ir.Xor),
-		"sub_group_shuffle_up":   relative(ir.Sub),
-		"sub_group_shuffle_down": relative(ir.Add),
+		"sub_group_broadcast":             convergent(direct(exists)),
+		"sub_group_non_uniform_broadcast": withCommonSource(direct(isActive)),
+		"sub_group_shuffle":               direct(isActive),
+		"sub_group_shuffle_xor":           relative(ir.Xor),
+		"sub_group_shuffle_up":            relative(ir.Sub),
+		"sub_group_shuffle_down":          relative(ir.Add),
 		"sub_group_broadcast_first": lanewiseRaw("n", func(c *call, x scalars) *ir.Value {
 			return c.b.Op(ir.Shuffle, x[0], c.firstActive())
 		}),
@@ -70,6 +83,50 @@ func subGroupRules() map[string]rule {
 		table[name] = convergent(r)
 	}
 	return table
+}
+
+// A presence emits the test of whether a lane of the wavefront has a value to give.
+type presence func(c *call, lane *ir.Value) *ir.Value
+
+func exists(c *call, lane *ir.Value) *ir.Value { return c.b.Op(ir.ULt, lane, subGroupSize(c)) }
+
+func isActive(c *call, lane *ir.Value) *ir.Value {
+	b := c.b
+	return b.NonZero(b.OpConst(ir.And, b.Op(ir.LShr, c.ballot(b.Func.Bool(true)), b.Emit(ir.ZExt, ir.I64, lane)), 1))
+}
+
+// AbsentSource is the title of the variable that the result of a shuffle or a broadcast comes from, if the work-item
+// that it reads does not exist or does not make the call. The variable has the name and the position of the call.
+const AbsentSource = "an absent work-item"
+
+// undefinedUnless returns the results of a shuffle or a broadcast with the same bits. But unless the condition holds,
+// the checks take them for uninitialised.
+func (c *call) undefinedUnless(condition *ir.Value, results scalars) scalars {
+	b := c.b
+	source := &ir.Object{Name: c.name, Title: AbsentSource, Space: ir.Private, Pos: b.Pos}
+	t := results[0].Type.AsInt()
+	zero := b.Select(condition, b.Const(t, 0), b.EmitAux(ir.Undef, t, source))
+	for i, result := range results {
+		results[i] = b.Reinterpret(b.Op(ir.Xor, zero, b.Reinterpret(result, t)), result.Type)
+	}
+	return results
+}
+
+// withCommonSource wraps the rule of a broadcast that only some work-items need call, but all those with one source.
+func withCommonSource(r rule) rule {
+	return rule{r.shape, func(c *call) scalars {
+		c.sameInSubGroup(SourceArgument, c.args[1][0], c.firstActive(), c.b.Func.Bool(true))
+		return r.lower(c)
+	}}
+}
+
+// sameInSubGroup adds a notice for when the condition holds, and an argument differs from that of some lane.
+func (c *call) sameInSubGroup(which GroupArgument, x, lane, condition *ir.Value) {
+	if b := c.b; x.Op != ir.Const {
+		first := b.Op(ir.Shuffle, x, lane)
+		differs := b.All(condition, b.Op(ir.Ne, x, first))
+		SubGroupArgumentTopic.WithText(c.name).Emit(b, differs, b.Const(ir.I64, uint64(which)), x, first)
+	}
 }
 
 // commonArguments has, by function and position, the arguments that must be the same in a whole sub-group.
@@ -87,10 +144,8 @@ func convergent(r rule) rule {
 		incomplete := b.Op(ir.Ne, arrived, c.lowBits(size))
 		SubGroupTopic.WithText(c.name).Emit(b, incomplete, arrived, size)
 		for i, arg := range c.args {
-			if which, common := commonArguments[c.name][i]; common && arg[0].Op != ir.Const {
-				first := b.Op(ir.Shuffle, arg[0], b.Const(ir.I32, 0))
-				differs := b.All(b.Not(incomplete), b.Op(ir.Ne, arg[0], first))
-				SubGroupArgumentTopic.WithText(c.name).Emit(b, differs, b.Const(ir.I64, uint64(which)), arg[0], first)
+			if which, common := commonArguments[c.name][i]; common {
+				c.sameInSubGroup(which, arg[0], b.Const(ir.I32, 0), b.Not(incomplete))
 			}
 		}
 		return r.lower(c)

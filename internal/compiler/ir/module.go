@@ -10,6 +10,8 @@ type Signature struct {
 	RequiredGroupSize [3]uint64 // zeros without reqd_work_group_size
 	MaxGroupSize      uint64    // work-items; 0 if the kernel sets no limit of its own
 	Attributes        string    // for CL_KERNEL_ATTRIBUTES
+	// RequiredSubGroupSize is the size of the kernel's wavefronts, or 0 if it takes that of the device.
+	RequiredSubGroupSize int
 	// NonUniform says that the local size of a launch need not divide its global size.
 	NonUniform bool
 	// SubGroups says that the kernel uses sub-groups. A sub-group has no gaps, so a work-group may then be smaller
@@ -68,3 +70,6 @@ type Module struct {
 	// FromSPIRV says that the program was translated from SPIR-V.
 	FromSPIRV bool
 }
+
+// SubGroupSizes are those that a kernel may require.
+var SubGroupSizes = []uint64{8, 16, 32, 64}

@@ -144,7 +144,7 @@ const (
 	Access
 	// Load reads a value at a.
 	Load
-	// Store writes b at a. For Store and Write, Int is [MaybePadding] or 0.
+	// Store writes b at a. For Store and Write, Int may have [MaybePadding] and the bits declared with it.
 	Store
 	// Atomic applies the operation in Aux, an [Atomicity], to the memory at a, with the operand b. It gives the old
 	// value. For a compare-exchange, c is the expected value, and otherwise c is zero.
@@ -220,7 +220,7 @@ const (
 	// Jump goes to the only successor.
 	Jump
 	// Branch goes to the first successor if a is true, and otherwise to the second. Int may have the bits
-	// [Implicit], [Pinned] and [BeyondRange].
+	// [Implicit], [Pinned], [BeyondRange] and [InExpression].
 	Branch
 	// Return ends the function with its arguments as the results.
 	Return
@@ -255,11 +255,20 @@ const (
 	InLockstep = 4
 )
 
-// Hidden is a bit of the Int of a Read or Write that stands for no access in the source. A debugger does not show it.
+// Hidden is a bit of the Int of an access that stands for none in the source. A debugger does not show it.
 const Hidden = 8
 
-// MaybePadding is the Int of a Store or Write that copies bytes which may belong to no member.
-const MaybePadding = 1
+// These bits of the Int of a Store or Write describe a part of a struct that is copied as a whole.
+const (
+	// MaybePadding says that the bytes may belong to no member. Without MaybeUnused, they surely belong to none.
+	MaybePadding = 1
+	// MaybeUnused says that the bytes may belong to a member that is often used only in part: an array or a union.
+	MaybeUnused = 64
+	// StartsElement goes with MaybeUnused, for the first member of a struct that is an element of an array.
+	// ContinuesElement is for the further members of that element, whose stores follow.
+	StartsElement    = 128
+	ContinuesElement = 256
+)
 
 // InAnyRound is the Int of a Barrier at which work-items may meet in different rounds of the loops around it. OpenCL C
 // forbids that, but a machine's instruction only counts arrivals.
@@ -270,6 +279,9 @@ const Implicit = 1
 
 // BeyondRange is a bit of the Int of the Branch by which the work-items that a partial group lacks leave the kernel.
 const BeyondRange = 4
+
+// InExpression is a bit of the Int of a Branch that stands for ?:, && or ||, in an expression whose value is used.
+const InExpression = 8
 
 // Pinned is a bit of the Int of a Branch that must keep both its edges, in their order, even if its condition is
 // known. Removing an edge could change the order of the [CFG] or take blocks out of their loop, and with that

@@ -24,11 +24,12 @@ var (
 
 // flagNames has the operations whose Int is a set of flags, and the word for each bit. An empty word is an unused bit.
 var flagNames = [opCount][]string{
-	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"}, Store: {"padding"},
-	Branch: {"implicit", "pinned", "beyond"}, Barrier: {"anyround"}, Fence: {"barrier"},
+	Add: {"signed"}, Sub: {"signed"}, Mul: {"signed"}, SExt: {"small"},
+	Branch: {"implicit", "pinned", "beyond", "expression"}, Barrier: {"anyround"}, Fence: {"barrier"},
 	Read:   {"volatile", "inorder", "lockstep", "hidden", "synchronises", "seldom"},
-	Write:  {"padding", "inorder", "lockstep", "hidden", "synchronises", "seldom"},
-	Update: {"", "inorder", "lockstep"},
+	Store:  {"padding", "", "", "", "", "", "unused", "starts", "continues"},
+	Write:  {"padding", "inorder", "lockstep", "hidden", "synchronises", "seldom", "unused", "starts", "continues"},
+	Update: {"", "inorder", "lockstep", "hidden"},
 }
 
 func nameOf[N ~uint8 | ~uint64](names []string, n N) string {

@@ -51,7 +51,7 @@ const (
 func (s ShadowStorage) IsSharedByAliases() bool { return s == SharedByAliases || s == FreshForAliases }
 
 // maxShadowKinds is how many kinds of shadow every binding of an object has room for.
-const maxShadowKinds = 19
+const maxShadowKinds = 23
 
 // shadowKinds has the kind of each field that leads to a shadow.
 var shadowKinds [FieldCount]ShadowKind

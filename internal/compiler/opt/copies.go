@@ -12,9 +12,60 @@ const maxSplitSize = 512
 
 // A piece is one load or store of a split copy.
 type piece struct {
-	offset  uint64
-	typ     ir.Type
-	padding bool // its bytes may belong to no member
+	offset uint64
+	typ    ir.Type
+	flags  uint64 // the Int of its store
+}
+
+// unknownBytes are the flags for a part of a copy of which nothing says what it holds, such as a union.
+const unknownBytes = ir.MaybePadding | ir.MaybeUnused
+
+// A region is a part of the type that is copied.
+type region struct {
+	inStruct bool
+	inArray  bool // which lies in a struct
+	// started is nil outside the structs that are elements of such an array. It says that a scalar of the element has
+	// had its flags.
+	started      *bool
+	inInnerArray bool // which lies in such an element
+}
+
+// inside returns the region of the members or elements of a type that lies in this one.
+func (r region) inside(t *ir.DataType) region {
+	switch t.Kind {
+	case ir.ArrayData:
+		r.inArray = r.inStruct
+		r.inInnerArray = r.started != nil
+	case ir.StructData:
+		r.inStruct = true
+		if r.inArray && r.started == nil {
+			r.started = new(bool)
+		}
+	}
+	return r
+}
+
+// nextFlags returns the flags for the store of the region's next scalar.
+func (r region) nextFlags() uint64 {
+	switch {
+	case !r.inArray:
+		return 0
+	case r.started == nil || r.inInnerArray:
+		return ir.MaybeUnused
+	case *r.started:
+		return ir.MaybeUnused | ir.ContinuesElement
+	}
+	*r.started = true
+	return ir.MaybeUnused | ir.StartsElement
+}
+
+// hasUnknownMembers reports whether a type, which may be nil, leaves open which of its bytes hold values.
+func hasUnknownMembers(t *ir.DataType) bool {
+	if t == nil {
+		return true
+	}
+	lacksElement := (t.Kind == ir.ArrayData || t.Kind == ir.VectorData) && t.Element == nil
+	return lacksElement || t.Kind == ir.UnionData || t.Kind == ir.OpaqueData
 }
 
 // splitCopies turns small copies and fills, such as the assignment of a struct, into loads and stores. It guesses the
@@ -36,10 +87,7 @@ func splitCopies(f *ir.Function) (changed bool) {
 			}
 		}
 		for i, p := range pieces {
-			store := b.Emit(ir.Store, ir.Void, b.Offset(v.Args[0], p.offset), values[i])
-			if p.padding {
-				store.Int = ir.MaybePadding
-			}
+			b.EmitInt(ir.Store, ir.Void, p.flags, b.Offset(v.Args[0], p.offset), values[i])
 		}
 		return nil
 	})
@@ -58,18 +106,23 @@ func repeatByte(b *ir.Builder, value *ir.Value, t ir.Type) *ir.Value {
 // layoutOf returns the pieces of a copy or fill, in the order of their offsets.
 func layoutOf(v *ir.Value) []piece {
 	l := layout{word: wordType(v)}
-	for _, pointer := range v.Args {
-		if t := pointee(pointer, v.Int); t != nil {
-			l.add(t, 0)
-			break
-		}
+	if t := movedType(v); t != nil {
+		l.add(t, 0, region{})
+	} else {
+		l.pad(v.Int, unknownBytes)
 	}
-	l.pad(v.Int)
+	l.pad(v.Int, ir.MaybePadding)
 	return l.pieces
 }
 
-func mayHavePadding(v *ir.Value) bool {
-	return slices.ContainsFunc(layoutOf(v), func(p piece) bool { return p.padding })
+// movedType guesses the type that a copy or fill moves. It may return nil.
+func movedType(v *ir.Value) *ir.DataType {
+	for _, pointer := range v.Args {
+		if t := pointee(pointer, v.Int); t != nil {
+			return t
+		}
+	}
+	return nil
 }
 
 // wordType returns the type in which a copy or fill moves bytes that it knows nothing about:
@@ -81,7 +134,7 @@ func wordType(v *ir.Value) ir.Type {
 			size |= max(arg.Aux.(ir.Extent).Align, 1)
 		}
 	}
-	return ir.IntType(8 * uint(size&-size))
+	return ir.IntType(8 * uint(lowestBit(size)))
 }
 
 // pointee guesses the type of the given size that a pointer points to.
@@ -114,35 +167,37 @@ type layout struct {
 }
 
 // add covers the scalars of a type that starts at an offset.
-func (l *layout) add(t *ir.DataType, offset uint64) {
+func (l *layout) add(t *ir.DataType, offset uint64, in region) {
 	if t == nil || offset < l.end {
 		return
 	}
-	switch t.Kind {
-	case ir.ArrayData, ir.VectorData:
-		for i := uint64(0); i < t.Count && t.Element != nil; i++ {
-			l.add(t.Element, offset+i*t.Element.Size)
+	l.pad(offset, ir.MaybePadding)
+	in = in.inside(t)
+	switch {
+	case hasUnknownMembers(t):
+		l.pad(offset+t.Size, unknownBytes)
+	case t.Kind == ir.ArrayData || t.Kind == ir.VectorData:
+		for i := range t.Count {
+			l.add(t.Element, offset+i*t.Element.Size, in)
 		}
-	case ir.StructData:
+	case t.Kind == ir.StructData:
 		for _, member := range t.Members {
-			l.add(member.Type, offset+member.Offset)
+			l.add(member.Type, offset+member.Offset, in)
 		}
-	case ir.UnionData, ir.OpaqueData: // any of its bytes may be padding
 	default:
-		l.pad(offset)
-		l.pieces = append(l.pieces, piece{offset: offset, typ: scalarType(t)})
+		l.pieces = append(l.pieces, piece{offset: offset, typ: scalarType(t), flags: in.nextFlags()})
 		l.end = offset + t.Size
 	}
 }
 
-// pad covers the bytes up to end with pieces of padding, each as wide as fits.
-func (l *layout) pad(end uint64) {
+// pad covers the bytes up to end with pieces that have some flags, each as wide as fits.
+func (l *layout) pad(end, flags uint64) {
 	for l.end < end {
 		t := l.word
 		for l.end%t.Size() != 0 || l.end+t.Size() > end {
 			t = ir.IntType(t.Bits() / 2)
 		}
-		l.pieces = append(l.pieces, piece{offset: l.end, typ: t, padding: true})
+		l.pieces = append(l.pieces, piece{offset: l.end, typ: t, flags: flags})
 		l.end += t.Size()
 	}
 }

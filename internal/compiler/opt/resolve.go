@@ -109,7 +109,7 @@ func (r *resolver) resolve(v *ir.Value) *ir.Value {
 		p := r.pointer(v.Args[0])
 		return r.EmitAux(ir.Update, v.Type, v.Aux, p.object, p.offset, p.inside, v.Args[1], v.Args[2])
 	case ir.Copy, ir.Fill:
-		r.loopOverWords(v)
+		r.loopOverWords(v, stretchesOf(v), r.Const(ir.I64, 0), wordType(v).Size())
 	case ir.Mark:
 		if len(v.Args) == 1 && v.Args[0].Type == ir.Ptr {
 			p := r.pointer(v.Args[0])
@@ -220,30 +220,6 @@ func (r *resolver) store(v *ir.Value) {
 		r.recordOrigin(p, stored.object, value)
 	}
 	r.EmitInt(ir.Write, ir.Void, v.Int, p.object, p.offset, p.inside, value)
-}
-
-// loopOverWords expands a copy or fill that was too large to split.
-func (r *resolver) loopOverWords(v *ir.Value) {
-	word, flags := wordType(v), uint64(0)
-	if mayHavePadding(v) {
-		flags = ir.MaybePadding
-	}
-	r.Repeat(v.Int/word.Size(), func(index *ir.Value) {
-		offset := r.OpConst(ir.Mul, index, word.Size())
-		advanced := func(v *ir.Value) *pointer {
-			p := *r.pointer(v)
-			p.offset = r.Op(ir.Add, p.offset, offset)
-			return &p
-		}
-		var value *ir.Value
-		if v.Op == ir.Copy {
-			value = r.read(advanced(v.Args[1]), word)
-		} else {
-			value = repeatByte(r.Builder, v.Args[1], word)
-		}
-		to := advanced(v.Args[0])
-		r.EmitInt(ir.Write, ir.Void, flags, to.object, to.offset, to.inside, value)
-	})
 }
 
 // removeUnusedUndefs drops the Undefs that nothing uses. Lifting leaves one for every variable, and the check for

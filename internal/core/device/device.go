@@ -109,8 +109,10 @@ const (
 	ByteStores      = "cl_khr_byte_addressable_store"
 	DepthImages     = "cl_khr_depth_images"
 	ImagesInBuffers = "cl_khr_image2d_from_buffer"
-	Images          = "__opencl_c_images"
-	SubGroups       = "__opencl_c_subgroups"
+	// RequiredSubGroupSize has the queries for the sizes that a kernel may require. Any device honours those.
+	RequiredSubGroupSize = "cl_intel_required_subgroup_size"
+	Images               = "__opencl_c_images"
+	SubGroups            = "__opencl_c_subgroups"
 )
 
 // Has reports whether the device has an extension, a feature or a level of shared virtual memory.
@@ -156,8 +158,3 @@ func (d *Device) Language() string {
 
 // Version returns the two numbers of a version such as "1.2".
 func Version(version string) (major, minor int) { return int(version[0] - '0'), int(version[2] - '0') }
-
-// SubGroups returns the number of sub-groups in a work-group. Each but the last is a whole wavefront.
-func (d *Device) SubGroups(groupSize uint64) uint64 {
-	return (groupSize + uint64(d.WavefrontSize) - 1) / uint64(d.WavefrontSize)
-}

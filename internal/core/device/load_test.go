@@ -146,7 +146,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if o := d.Hardware.Occupancy(d.WavefrontSize, d.MaxGroupSize, 32, d.LocalMemory); o.Fraction() > 1 || d.SubGroups(d.MaxGroupSize) == 0 {
+		if o := d.Hardware.Occupancy(d.WavefrontSize, d.MaxGroupSize, 32, d.LocalMemory); o.Fraction() > 1 {
 			t.Errorf("an accepted device has the occupancy %+v", o)
 		}
 	})

@@ -67,3 +67,8 @@ type Mapping struct {
 	Writable bool
 	Call     finding.HostCall
 }
+
+// MayBeUnwritten reports whether the view, which may be nil, may have bytes that nobody has written.
+func (v *View) MayBeUnwritten() bool {
+	return v != nil && v.Allocation != nil && !v.Allocation.IsWritten(v.Range())
+}

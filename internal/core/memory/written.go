@@ -141,6 +141,19 @@ func (a *Allocation) Settle() {
 	}
 }
 
+// Unsettle must be called before Settle if a kernel may have cleared bits of the shadow, from some offset on.
+func (a *Allocation) Unsettle(offset uint64) { a.prefix = min(a.prefix, offset) }
+
+// MarkBitsUnwritten takes a mask for each byte from an offset on, and records that the bits in it are unwritten.
+// The caller must then call Settle.
+func (a *Allocation) MarkBitsUnwritten(offset uint64, masks []byte) {
+	shadow := a.Shadow()[offset:][:len(masks)]
+	for i, mask := range masks {
+		shadow[i] &^= mask
+	}
+	a.Unsettle(offset)
+}
+
 // Size returns the number of bytes.
 func (a *Allocation) Size() uint64 { return uint64(len(a.bytes)) }
 

@@ -128,7 +128,7 @@ func (bound *Bound) begin(b *Build, launch *Launch) {
 		Stop:    cmp.Or(launch.Stop, &bound.stop),
 	}
 	bound.Stop.Finished.Store(0)
-	bound.Info.Reset(b.kernel.Name, b.Inserted, uint64(b.kernel.program.settings.WavefrontSize))
+	bound.Info.Reset(b.kernel.Name, b.Inserted, uint64(b.kernel.WavefrontSize()))
 	bound.Log = check.Log{Info: &bound.Info}
 	bound.Listen = nil
 	bound.Deadlock = nil

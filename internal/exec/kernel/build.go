@@ -8,6 +8,7 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
+	"clinic/internal/core/options"
 	"clinic/internal/exec/dispatch"
 	"clinic/internal/exec/jit"
 	"clinic/internal/exec/objects"
@@ -32,7 +33,7 @@ type Build struct {
 func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 	var recipe pipeline.Recipe
 	recipe.Footprints = launch.WantFootprints
-	recipe.Wavefront = uint64(k.program.settings.WavefrontSize)
+	recipe.Wavefront = uint64(k.WavefrontSize())
 	recipe.PartialGroups = k.needsRangeTest(&launch.Grid)
 	recipe.AssumeLockstep = k.program.settings.AssumeLockstep
 	if !launch.Unchecked {
@@ -43,6 +44,9 @@ func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 		recipe.Shared = recipe.Shared || view != nil && view.Shared
 		if writes && view != nil && k.suitsCompaction(recipe.Checks, engine.Volume(launch.Grid.Global), view.Size) {
 			recipe.Compact = true
+		}
+		if recipe.Checks.Has(options.Uninit) && view.MayBeUnwritten() && k.source().movedParams()[i] {
+			recipe.MovesUnwritten = true
 		}
 		for j, other := range launch.Args {
 			recipe.Aliased = recipe.Aliased || writes && i != j && objects.Overlap(view, other.Buffer)
@@ -117,7 +121,7 @@ func (k *Kernel) newDispatcher(f *ir.Function, inserted *check.Inserted) (*dispa
 	s := &k.program.settings
 	return dispatch.New(f, inserted, dispatch.Settings{
 		Engine:        s.Engine,
-		WavefrontSize: s.WavefrontSize,
+		WavefrontSize: k.WavefrontSize(),
 		Debug:         s.Debug,
 		Target:        s.Target,
 		Compiled:      s.Compiled,

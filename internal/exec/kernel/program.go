@@ -26,6 +26,7 @@ import (
 	"sync/atomic"
 
 	"clinic/internal/check"
+	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/compiler/opt"
@@ -108,6 +109,7 @@ type source struct {
 	ignoresGroups func() bool
 	alignments    func() []uint64
 	writings      func() []Writing
+	movedParams   func() []bool // see uninit.MovedParams
 }
 
 // maxPrivateSize bounds the memory of one work-item, as a thread holds that of a whole group.
@@ -212,6 +214,7 @@ func (k *Kernel) resolve() *source {
 	s.alignments = sync.OnceValue(func() []uint64 { return alignments(f, len(k.Params)) })
 	s.writings = sync.OnceValue(func() []Writing { return writings(f, len(k.Params)) })
 	s.ignoresGroups = sync.OnceValue(func() bool { return ignoresGroups(f) })
+	s.movedParams = sync.OnceValue(func() []bool { return uninit.MovedParams(f, len(k.Params)) })
 	for i, o := range f.Objects {
 		if o.IsBuffer() {
 			s.writes[o.Param.Index] = written[i] || s.writesFound

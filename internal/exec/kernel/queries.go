@@ -1,12 +1,25 @@
 package kernel
 
 import (
+	"cmp"
+
 	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/objects"
 )
 
 // Settings returns those with which the kernel's program was loaded. Nothing may change them.
 func (k *Kernel) Settings() *Settings { return &k.program.settings }
+
+// WavefrontSize returns the size of the kernel's wavefronts, and so of its sub-groups.
+func (k *Kernel) WavefrontSize() int {
+	return cmp.Or(k.RequiredSubGroupSize, k.program.settings.WavefrontSize)
+}
+
+// SubGroupCount returns the number of sub-groups in a work-group of some size. Each but the last is a whole wavefront.
+func (k *Kernel) SubGroupCount(groupSize uint64) uint64 {
+	size := uint64(k.WavefrontSize())
+	return (groupSize + size - 1) / size
+}
 
 // Function returns the kernel in object form, before any check, with the marks of Settings.Debug.
 // Nothing may change it.

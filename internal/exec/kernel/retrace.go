@@ -138,7 +138,7 @@ func (k *Kernel) withOutline(
 func (o *outline) compile(key outlineKey) (err error) {
 	k := key.kernel
 	recipe := pipeline.Recipe{Shared: key.shared}
-	recipe.Wavefront = uint64(k.program.settings.WavefrontSize)
+	recipe.Wavefront = uint64(k.WavefrontSize())
 	if o.build, err = k.BuildFrom(footprint.Outline(k.Function(), key.isLost), recipe); err != nil {
 		return err
 	}

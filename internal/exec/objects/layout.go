@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"clinic/internal/check"
+	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 )
@@ -39,6 +40,8 @@ type Layout struct {
 	fixed   []engine.Binding
 	owners  []int // for each shadow, the index of the object that it describes
 	finds   bool
+	// hasLandings says that the kernel may leave unwritten bits in a buffer.
+	hasLandings bool
 }
 
 // NewLayout takes a kernel in object form, and the variables of its program.
@@ -58,6 +61,7 @@ func NewLayout(f *ir.Function, variables *Variables, options Options) (*Layout, 
 		case o.Shadow != nil:
 			l.owners[i] = slices.Index(f.Objects, o.Shadow.Of)
 			l.fixed[l.owners[i]].Fields[o.Shadow.Field] = uint64(i)
+			l.hasLandings = l.hasLandings || o.Shadow.Field == uninit.HasLanded
 		case o.PerLaunch:
 			binding.Fields[ir.FieldUnwritten] = 1
 		case IsAtProgramScope(o):

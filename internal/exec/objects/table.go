@@ -122,8 +122,7 @@ func (t *Table) bindBuffer(binding *engine.Binding, view *memory.View) {
 
 // TracksUnwritten reports whether the launch keeps track of which bytes of a buffer are initialised.
 func (t *Table) TracksUnwritten(view *memory.View) bool {
-	return view.Allocation != nil && t.layout.options.Checks.Has(options.Uninit) &&
-		!view.Allocation.IsWritten(view.Range())
+	return t.layout.options.Checks.Has(options.Uninit) && view.MayBeUnwritten()
 }
 
 // WrittenOf returns the shadow that says what is written of a buffer, or nil if all of it counts as written.
@@ -220,6 +219,9 @@ func (t *Table) Subject(object uint32) check.Subject {
 // NoteWrites tells the buffers what the launch has initialised. Writes says, by parameter, whether the kernel may write
 // its memory. Without the initialisation check, the launch counts as having written all that it might have.
 func (t *Table) NoteWrites(writes []bool) {
+	if t.layout.hasLandings {
+		t.noteLandings()
+	}
 	note := func(view *memory.View) {
 		switch {
 		case view == nil || view.Allocation == nil:

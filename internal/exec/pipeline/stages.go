@@ -44,6 +44,7 @@ func (r Recipe) ForVendor() Recipe {
 	r.Checks &= ForeignChecks
 	r.Aliased = false
 	r.Compact = false
+	r.MovesUnwritten = false
 	return r
 }
 

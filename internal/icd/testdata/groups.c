@@ -1,5 +1,6 @@
 // The last work-group may be partial, and what the host is told about sub-groups is what a kernel sees.
 #include "host.h"
+#include <CL/cl_ext.h>
 
 static size_t ask(cl_kernel kernel, cl_kernel_sub_group_info name, size_t input) {
     size_t answer;
@@ -25,6 +26,15 @@ int main(void) {
 
     CHECK(launch(uniform, (size_t[]){100, 1}, (size_t[]){70, 1}) == CL_INVALID_WORK_GROUP_SIZE); // finding: api-misuse does not divide
     CHECK(launch(kernel, (size_t[]){100, 2}, (size_t[]){70, 2}) == CL_INVALID_WORK_GROUP_SIZE); // finding: api-misuse cut short
+
+    size_t sizes[4];
+    OK(clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL));
+    CHECK(sizes[0] == 8 && sizes[3] == 64);
+    cl_kernel narrow = build("__attribute__((intel_reqd_sub_group_size(8))) __kernel void narrow(void) {}");
+    CHECK(ask(narrow, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0) == 8 && ask(kernel, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0) == 0);
+    CHECK(ask(narrow, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 70) == 8 && ask(narrow, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 70) == 9);
+    CHECK(ask(narrow, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 3) == 24);
+    OK(clReleaseKernel(narrow));
     clSVMFree(context, out);
     OK(clReleaseKernel(kernel) | clReleaseKernel(uniform));
     close_device();

@@ -106,7 +106,7 @@ func (k *Kernel) chooseGroup(global [3]uint64) (local [3]uint64) {
 	for d := range local {
 		limit := min(room, device.MaxGroupShape[d])
 		if d == 0 {
-			local[d] = largestDivisor(global[d], limit, uint64(device.WavefrontSize))
+			local[d] = largestDivisor(global[d], limit, uint64(k.Code.WavefrontSize()))
 		}
 		if local[d] == 0 {
 			local[d] = largestDivisor(global[d], limit, 1)
@@ -135,12 +135,11 @@ func (k *Kernel) chooseRegularGroup(global [3]uint64) (local [3]uint64) {
 
 // GroupWithSubGroups returns a local size that gives a number of sub-groups, or zeros if no valid size does.
 func (k *Kernel) GroupWithSubGroups(n uint64) [3]uint64 {
-	device := &k.platform.Device
 	local := k.Code.RequiredGroupSize
 	if local[0] == 0 {
-		local = [3]uint64{saturate.Product(n, uint64(device.WavefrontSize)), 1, 1}
+		local = [3]uint64{saturate.Product(n, uint64(k.Code.WavefrontSize())), 1, 1}
 	}
-	if size := volume(local); n == 0 || size > k.MaxGroupSize() || device.SubGroups(size) != n {
+	if size := volume(local); n == 0 || size > k.MaxGroupSize() || k.Code.SubGroupCount(size) != n {
 		return [3]uint64{}
 	}
 	return local

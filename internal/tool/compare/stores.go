@@ -48,7 +48,7 @@ func (c *comparison) byPadding(left *differences) error {
 	padding := map[*region]map[uint64]bool{}
 	err := c.trace(*left, func(store trace.Store, d, i int) {
 		r := (*left)[d]
-		// A trace marks all of a large struct as possible padding. So a byte that the parameter's type shows to be a
+		// A trace marks all of a copy of unknown type as padding. So a byte that the parameter's type shows to be a
 		// member of a struct is never taken for padding.
 		switch s, _ := r.scalarAt(r.offsets[i]); {
 		case !store.Padding || s.DataType != plainByte && r.typ.Kind == ir.StructData:

@@ -26,7 +26,8 @@ func (c *comparison) variants() (variants []*variant, err error) {
 	if withMacros != nil {
 		variants = append(variants, withMacros)
 	}
-	for size := 64; size > 0 && c.job.Kernel.SubGroups; size /= 2 {
+	sizeMayVary := c.job.Kernel.SubGroups && c.job.Kernel.RequiredSubGroupSize == 0
+	for size := 64; size > 0 && sizeMayVary; size /= 2 {
 		if size != c.job.Kernel.Settings().WavefrontSize {
 			variants = append(variants, &variant{
 				config:    config{wavefrontSize: size},

@@ -54,7 +54,7 @@ func (c *callScope) Grid() *engine.Grid { return c.launch.grid }
 
 func (c *callScope) Item() engine.Item { return engine.Item{Group: c.number, Local: uint64(c.item)} }
 
-func (c *callScope) SubGroupSize() uint64 { return uint64(c.launch.service.env.Device.WavefrontSize) }
+func (c *callScope) SubGroupSize() uint64 { return uint64(c.launch.job.Kernel.WavefrontSize()) }
 
 func (c *callScope) Type(name string) *ir.DataType { return c.launch.program.symbols().types[name] }
 

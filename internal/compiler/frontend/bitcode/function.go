@@ -53,6 +53,9 @@ func (m *importer) translate(source llvm.Value, f *ir.Function) {
 	for _, block := range order {
 		t.translateBlock(block)
 	}
+	if !t.library {
+		t.markExpressions()
+	}
 }
 
 // moveTo gives the position of v, if it has one, to the values that are emitted next and to errors.

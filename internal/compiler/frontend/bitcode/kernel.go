@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"clinic/internal/compiler/frontend/emit"
@@ -160,6 +161,14 @@ func (m *importer) readAttributes(signature *ir.Signature, kernel llvm.Value) {
 			name = "u" + name
 		}
 		attributes = append(attributes, "vec_type_hint("+name+")")
+	}
+	if required := m.attached(kernel, "intel_reqd_sub_group_size").Operands(); len(required) == 1 {
+		size := required[0].AsValue().Bits()
+		if !slices.Contains(ir.SubGroupSizes, size) {
+			m.refuse("this device has no sub-groups of %d work-items, only of %v", size, ir.SubGroupSizes)
+		}
+		signature.RequiredSubGroupSize = int(size)
+		attributes = append(attributes, fmt.Sprintf("intel_reqd_sub_group_size(%d)", size))
 	}
 	signature.Attributes = strings.Join(attributes, " ")
 }

@@ -105,7 +105,7 @@ func storeNotice(v *ir.Value) (notice ir.Notice, stores bool) {
 		return paddingTopic.WithExtent(ir.Extent{Size: e.Size / 3}), e.Mode == ir.Writes && isVectorOfThree
 	case ir.Write:
 		topic := storeTopic
-		if v.Int == ir.MaybePadding {
+		if v.Int&ir.MaybePadding != 0 {
 			topic = paddingTopic
 		}
 		return topic.WithExtent(ir.Extent{Size: v.AccessType().Size()}), true

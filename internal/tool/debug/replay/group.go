@@ -84,7 +84,7 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	if err != nil {
 		return nil, err
 	}
-	width := p.kernel.Settings().WavefrontSize
+	width := p.kernel.WavefrontSize()
 	if g.Stepper, err = interp.NewStepper(code.f, code.yields, width, &p.bound.Launch, observer{g}); err != nil {
 		return nil, err
 	}
@@ -203,7 +203,7 @@ func (o observer) Access(access *ir.Value, item int, object uint32, offset uint6
 	switch shadow := described.Shadow; {
 	case !table.IsShadow(object):
 		o.watcher.Access(access, item, object, offset, o.takeEarly(item))
-	case shadow != nil && shadow.Field == uninit.Written && access.Op == ir.Write:
+	case shadow != nil && shadow.Field == uninit.Written && access.Op == ir.Write && access.Int&ir.Hidden == 0:
 		o.takeEarly(item)
 		w := earlyWrite{item: item, shadow: o.Memory(item, object)[offset:][:size]}
 		copy(w.other[:], w.shadow)

@@ -18,6 +18,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 
 	"clinic/internal/compiler/engine"
@@ -50,6 +51,8 @@ func Compile(k *kernel.Kernel, traits sandbox.Traits, d *device.Device) (*Progra
 	if err != nil {
 		return nil, err
 	}
+	d = new(*d)
+	d.WavefrontSize = cmp.Or(k.RequiredSubGroupSize, d.WavefrontSize)
 	p := &Program{device: d, hardware: &d.Hardware, kernel: k, code: c}
 	for _, step := range c.Steps {
 		issue := 0.0
@@ -157,7 +160,7 @@ func (p *Program) start(launch *kernel.Launch, effort Effort) (*run, error) {
 		sampler:    sampler{Effort: effort},
 		tallies:    make([]tally, len(p.code.Steps)),
 		clock:      groupClock{stalls: make([]float64, sites), allStalls: make([]float64, sites)},
-		wavefronts: make([]wavefront, d.SubGroups(size)),
+		wavefronts: make([]wavefront, p.kernel.SubGroupCount(size)),
 	}
 	for i := range r.wavefronts {
 		r.wavefronts[i].ready = make([]moment, p.code.Values)

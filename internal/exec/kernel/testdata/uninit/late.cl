@@ -23,7 +23,7 @@ kernel void input_ends_early(global const int *in, global int *out) {
     own[l & 1] = in[get_global_id(0)];
     tile[l] = own[l & 1];
     barrier(CLK_LOCAL_MEM_FENCE);
-    out[get_global_id(0)] = tile[15 - l]; // want "uninitialized: 'in'.*; 4 times"
+    out[get_global_id(0)] = tile[15 - l] + 1; // want "uninitialized: 'in'.*; 4 times"
 }
 
 // launch variable_unset_late global 1024 local 16

@@ -115,9 +115,9 @@ kernel void constants_not_uploaded(constant float *weights, global float *out) {
 // then downstream global 16 local 8
 kernel void interior(global int *a) { a[get_global_id(0)] = 1; }
 kernel void all_cells(global const int *a, global int *b) {
-    b[get_global_id(0)] = a[get_global_id(0)]; // want `uninitialized: 'a'.*; 2 times from \(0\)`
+    b[get_global_id(0)] = 2 * a[get_global_id(0)]; // want `uninitialized: 'a'.*; 2 times from \(0\)`
 }
-kernel void downstream(global const int *b, global int *c) { c[get_global_id(0)] = b[get_global_id(0)]; }
+kernel void downstream(global const int *b, global int *c) { c[get_global_id(0)] = b[get_global_id(0)] + 1; }
 
 // launch every_other global 8 local 4
 //   parent: int[96]
@@ -148,12 +148,6 @@ kernel void row_ends_not_written(global const int *ends, global int *out) {
     out[get_global_id(0)] = 8 / sum;
 }
 
-// launch bits_set_in_a_new_buffer global 4 local 4
-//   out: uint[4]
-kernel void bits_set_in_a_new_buffer(global uint *out) {
-    out[get_global_id(0)] |= 4; // want "uninitialized: 'out'"
-}
-
 // The write that was dropped is the bug, and not the gap that it leaves.
 // launch shifted_by_one global 8 local 8
 //   out: int[8]
@@ -173,7 +167,7 @@ kernel void staged_asynchronously(global const int *in, global int *out) {
     event_t e = async_work_group_copy(tile, in, 8, 0);
     wait_group_events(1, &e);
     if (get_local_id(0) < 7)
-        out[get_local_id(0)] = tile[get_local_id(0)]; // want `uninitialized: 'in'.*; 1 times from \(6\)`
+        out[get_local_id(0)] = tile[get_local_id(0)] + 1; // want `uninitialized: 'in'.*; 1 times from \(6\)`
 }
 
 // launch copied_out_asynchronously global 8 local 8
