@@ -52,7 +52,7 @@ type spending struct{ requests, bytes uint64 }
 const (
 	allowedBytes = 64 << 20
 	// Each request counts with its size, within these bounds.
-	leastRequest, mostRequest = 64 << 10, 4 << 20
+	leastRequest, mostRequest = 64 << 10, 16 << 20
 )
 
 // grants reports whether a request gets its work.

@@ -21,7 +21,7 @@ const (
 	// In so few bytes, as those of a struct of parameters, each word counts.
 	smallArray = 256
 	// In more bytes than largeArray, only runs of at least largeStride are sure to be found.
-	largeArray, largeStride = 1 << 20, 1 << 10
+	largeArray, largeStride = 1 << 20, 4 << 10
 )
 
 // wholeWords returns the aligned words within a range.
