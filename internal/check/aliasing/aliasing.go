@@ -9,7 +9,6 @@ package aliasing
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/ir"
@@ -68,20 +67,10 @@ func addShadows(f *ir.Function, accesses []*check.Access, aliased bool) {
 		if check.IsBuffer(f, o) {
 			all |= inBuffers
 		}
-		if all.IsMixed() && !o.Immutable() && !hasUnion(o.Type) {
+		if all.IsMixed() && !o.Immutable() && !o.Type.HasUnion() {
 			f.AddShadow(ir.Shadow{Of: o, Field: types, Granule: 1, Width: 1})
 		}
 	}
-}
-
-func hasUnion(t *ir.DataType) bool {
-	switch {
-	case t == nil:
-		return false
-	case t.Kind == ir.ArrayData:
-		return hasUnion(t.Element)
-	}
-	return t.Kind == ir.UnionData || slices.ContainsFunc(t.Members, func(m ir.Member) bool { return hasUnion(m.Type) })
 }
 
 func checkAccess(b *ir.Builder, a *check.Access) {

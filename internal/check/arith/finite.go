@@ -44,9 +44,13 @@ func insertFinite(f *ir.Function, _ *check.Inserted) {
 		check.Silence(f, builtins.NotFiniteTopic.Topic)
 		return
 	}
+	isUsed := findUsed(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
 		case ir.FDiv:
+			if !isUsed[v.ID] {
+				break
+			}
 			byZero := b.Op(ir.FEq, v.Args[1], b.Const(v.Type, 0))
 			builtins.NotFiniteTopic.WithText(byDivision).Emit(b, byZero, b.Append(v))
 		case ir.FLt, ir.FLe, ir.FMin, ir.FMax:
@@ -59,6 +63,18 @@ func insertFinite(f *ir.Function, _ *check.Inserted) {
 		}
 		return v
 	})
+}
+
+// findUsed tells, by ID, the values that are used for more than an arm of a selection. A division of vectors is made in
+// all lanes, even in those that are guarded by ?: or select, and in those that nothing reads.
+func findUsed(f *ir.Function) []bool {
+	isUsed := make([]bool, f.ValueCount())
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			isUsed[arg.ID] = isUsed[arg.ID] || v.Op != ir.Select && v.Op != ir.Bitcast && v.Op != ir.Mark
+		}
+	}
+	return isUsed
 }
 
 func isNonFiniteConstant(v *ir.Value) bool {
@@ -78,7 +94,7 @@ func explainNotFinite(_ *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 		f.Hint = "test the divisor first"
 	case byComparison:
 		f.Message = fmt.Sprintf("a comparison meets %s, %s", value, promise)
-		f.Hint = "start with FLT_MAX or DBL_MAX"
+		f.Hint = "start with the greatest or the least finite number"
 	default:
 		f.Message = fmt.Sprintf("%s is given %s, %s", t.First.Text, value, promise)
 		f.Hint = "a compiler may remove this test; look at the bits with as_uint"

@@ -142,13 +142,12 @@ func explainMember(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	args := memberTopic.Args(t.First.Args)
 	subject := info.Subject(t.Object)
 	subject.Describe(f)
-	name := "an inner array"
+	name := "a row"
 	var element uint64
 	if member := findArray(subject.Type, args.ArrayStart, args.ArraySize); member != nil {
 		name = fmt.Sprintf("member '%s'", member.Name)
 		element = check.Innermost(member.Type).Size
 	} else if row := findRow(subject.Type, args.ArrayStart, args.ArraySize); row != nil {
-		name = "a row"
 		element = check.Innermost(row).Size
 	}
 	f.Message = "out-of-bounds " + check.AccessTo(t.First.Extent, name+" of "+subject.String())

@@ -50,6 +50,9 @@ func hintWithinGroup(info *check.LaunchInfo, t *check.Tally, own, other *site, f
 		}
 		return fmt.Sprintf("the barrier between them %s; add %s to its flags", fault, flagName)
 	}
+	if memory == imageMemory {
+		return fmt.Sprintf("put barrier(%s) between them, or give each work-item its own pixel", flagName)
+	}
 	otherReads := other.extent.Mode == ir.Reads
 	trustsVolatile := own.extent.Volatile && other.extent.Volatile && own.extent.Mode != other.extent.Mode
 	onlyWithinWarps := t.Flags&acrossWavefronts == 0 && info.Grid.GroupSize() > info.Wavefront
@@ -67,6 +70,8 @@ func hintWithinGroup(info *check.LaunchInfo, t *check.Tally, own, other *site, f
 
 func hintAcrossGroups(inserted *check.Inserted, memory memoryKind, own, other *site, f *finding.Finding) string {
 	switch {
+	case memory == imageMemory:
+		return "nothing orders the pixels of different work-groups; give each its own, or use two images and two launches"
 	case own.extent.Mode == ir.Writes && seemsPublished(inserted, own, other):
 		return publishingHint(inserted, own, other, f)
 	case unfencedBarrierBetween(own, other, memory) != nil || !slices.Equal(own.barriers, other.barriers):

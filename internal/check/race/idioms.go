@@ -52,9 +52,14 @@ func signalsAndWaits(f *ir.Function, accesses []*check.Access, awaited, asAtomic
 		}
 	}
 	watched := map[*ir.Value]bool{} // the objects that somebody may wait on, unlike a counter
+	waiting := map[*ir.Value]bool{} // the conditions of the reads that wait, which the components of a vector share
 	for _, a := range accesses {
-		isVolatileRead := a.Op == ir.Read && a.Extent.Volatile
-		waits := isVolatileRead && (endsLoop(cfg, a.Value) || signalled[a.Object()] && polls(cfg, a))
+		if a.Op == ir.Read && a.Extent.Volatile && (endsLoop(cfg, a.Value) || signalled[a.Object()] && polls(cfg, a)) {
+			waiting[a.Inside()] = true
+		}
+	}
+	for _, a := range accesses {
+		waits := a.Op == ir.Read && waiting[a.Inside()]
 		if waits {
 			found = append(found, a.Value)
 		}
@@ -130,21 +135,36 @@ func onlyDecides(v *ir.Value, users map[*ir.Value][]*ir.Value) (branches []*ir.V
 	return branches
 }
 
-// readsOfExpectedValues returns the reads whose bits a compare-exchange takes for the value that it expects.
+// readsOfExpectedValues returns the reads whose bits a compare-exchange on the same object takes for the value that it
+// expects. They may get there by way of private memory.
 func readsOfExpectedValues(f *ir.Function, accesses []*check.Access) map[*ir.Value]bool {
-	var expected []*ir.Value
+	reads := map[*ir.Value]bool{}
+	var slicer *analysis.Slicer
 	for _, a := range accesses {
-		if a.Op == ir.Update && a.Aux.(ir.Atomicity).Kind == ir.AtomicCompareExchange {
-			expected = append(expected, a.Args[4])
+		if a.Op != ir.Update || a.Aux.(ir.Atomicity).Kind != ir.AtomicCompareExchange {
+			continue
+		}
+		if slicer == nil {
+			slicer = analysis.NewSlicer(f, analysis.Memory)
+			slicer.StopAt = func(v *ir.Value) bool { return !slices.Contains(packing, v.Op) && !isOfVariable(f, v) }
+		}
+		isExchanged := func(o *ir.Object) bool { return slices.Contains(a.Targets, o) }
+		for v := range slicer.Slice(a.Args[4]) {
+			if v.Op == ir.Read && slices.ContainsFunc(analysis.Reached(f, v), isExchanged) {
+				reads[v] = true
+			}
 		}
 	}
-	slicer := analysis.NewSlicer(f, analysis.Data)
-	slicer.StopAt = func(v *ir.Value) bool { return !slices.Contains(packing, v.Op) }
-	reads := map[*ir.Value]bool{}
-	for v := range slicer.Slice(expected...) {
-		reads[v] = v.Op == ir.Read
-	}
 	return reads
+}
+
+// isOfVariable reports whether v reads or writes a private variable.
+func isOfVariable(f *ir.Function, v *ir.Value) bool {
+	if v.Op != ir.Read && v.Op != ir.Write {
+		return false
+	}
+	o := f.StaticObject(v.Args[0])
+	return o != nil && o.Space == ir.Private && o.Shadow == nil
 }
 
 // awaitedObjects returns the global objects on which a work-item spins, trying the same thing until another acts.
@@ -229,12 +249,13 @@ func steers(v *ir.Value, blocks []*ir.Block) bool {
 	})
 }
 
-// followsFence reports whether every path to a write has a fence, and no other write since.
+// followsFence reports whether every path to a write has a fence, and no write to another object since.
 func followsFence(cfg *ir.CFG, write *ir.Value, barrierWillDo bool) bool {
 	before := write.Block.Values[:slices.Index(write.Block.Values, write)]
 	for b := write.Block; ; before = b.Values {
 		for _, v := range slices.Backward(before) {
-			if fences := v.Op == ir.Fence || barrierWillDo && isGlobalBarrier(v); fences || isOwnWrite(v) {
+			fences := v.Op == ir.Fence || barrierWillDo && isGlobalBarrier(v)
+			if fences || isOwnWrite(v) && v.Args[0] != write.Args[0] {
 				return fences
 			}
 		}

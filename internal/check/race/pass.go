@@ -86,7 +86,7 @@ func isToImage(a *check.Access) bool {
 func (r *pass) planSites(f *ir.Function, accesses []*check.Access, asAtomic map[*ir.Value]bool) {
 	p := r.plan
 	p.sites = []*site{{}}
-	barriers := lastBarriers(f)
+	barriers, cfg := lastBarriers(f), ir.NewCFG(f)
 	for _, a := range accesses {
 		if granuleOf(r.granules, a) == noGranule {
 			continue
@@ -94,6 +94,7 @@ func (r *pass) planSites(f *ir.Function, accesses []*check.Access, asAtomic map[
 		own := &site{
 			index: uint64(len(p.sites)), access: a.ID,
 			pos: a.Pos, extent: a.Extent, object: staticObject(a), barriers: barriers[a.Value],
+			inLoop: cfg.LoopOf(a.Block) != nil,
 		}
 		if a.Op == ir.Update {
 			own.scope = a.Aux.(ir.Atomicity).Scope

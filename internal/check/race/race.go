@@ -88,6 +88,7 @@ type site struct {
 	extent ir.Extent
 	scope  ir.Scope // of an atomic operation
 	object uint32   // or 0 if that varies
+	inLoop bool
 	// barriers are those that a work-item may have passed last. Nil stands for the kernel's start.
 	barriers []*barrier
 }

@@ -1,9 +1,7 @@
 package race
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -129,18 +127,22 @@ func (f *stampFormat) newStamp(s *site, time, digest *ir.Value) *ir.Value {
 	return f.Op(ir.Or, f.Op(ir.Add, f.OpConst(ir.Add, f.identity, s.index<<digestBits), shifted), digest)
 }
 
-// digestOf folds some integers, so that any two lists which differ only within digestBits neighbouring bits
-// stay different.
+// digestOf folds the bytes of some integers, so that any two contents which differ only within one byte stay different.
+// It does not matter how the bytes are divided among the integers.
 func (f *stampFormat) digestOf(values []*ir.Value) *ir.Value {
-	if len(values) == 0 {
-		return f.Const(ir.I64, 0)
-	}
-	widest := slices.MaxFunc(values, func(a, b *ir.Value) int { return cmp.Compare(a.Type.Size(), b.Type.Size()) }).Type
-	sum := f.Const(widest, 0)
+	const wordSize = 4
+	sum := f.Const(ir.I32, 0)
+	var offset uint64
 	for _, value := range values {
-		sum = f.Op(ir.Xor, f.OpConst(ir.RotL, sum, 1), f.Resize(value, widest, ir.ZExt))
+		size := value.Type.Size()
+		for at := uint64(0); at < size; at += wordSize {
+			word := f.Resize(f.OpConst(ir.LShr, value, 8*at), ir.I32, ir.ZExt)
+			// Without the rotation, equal components of a vector would cancel.
+			sum = f.Op(ir.Xor, sum, f.OpConst(ir.RotL, word, (offset+at)/wordSize))
+		}
+		offset += size
 	}
-	for span := 8 * widest.Size() / 2; span >= digestBits; span /= 2 {
+	for span := 8 * min(offset, wordSize) / 2; span >= digestBits; span /= 2 {
 		sum = f.Op(ir.Xor, sum, f.OpConst(ir.LShr, sum, span))
 	}
 	return f.Resize(f.OpConst(ir.And, sum, digestMask), ir.I64, ir.ZExt)

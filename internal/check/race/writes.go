@@ -12,7 +12,8 @@ import (
 //
 //   - The second slot keeps a write that raced with a later one. It shows the error when all clear a flag and the last
 //     of them then sets it.
-//   - earlierWriteSlot keeps a write that another site has overwritten with a different value. It shows the error when
+//   - earlierWriteSlot keeps a write that another site, or a later round of a loop, has overwritten with a different value.
+//     It shows the error when
 //     one work-item clears a flag and sets it, and then another sets it.
 //
 // Values with different digests differ. If the digests are equal, the memory itself decides. For that, a write stores its
@@ -144,17 +145,28 @@ func (s *stamper) keepRacingWrite(other *ir.Value, displaced rival, winner *ir.V
 	})
 }
 
-// exchangeEarlierWrite keeps a displaced write of another value and site. If this write has displaced one of the same
+// exchangeEarlierWrite keeps a displaced write of another value. If this write has displaced one of the same
 // value instead, it returns the one that was kept as a rival.
 func (s *stamper) exchangeEarlierWrite(displaced *ir.Value) []rival {
 	isOtherSite := func(other *site) bool { return other != s.site }
-	if s.class != plainWrite || !slices.ContainsFunc(s.uses.sitesMeeting(s.placeholder, plainWrite), isOtherSite) {
+	mayOverwrite := s.site.inLoop || slices.ContainsFunc(s.uses.sitesMeeting(s.placeholder, plainWrite), isOtherSite)
+	if s.class != plainWrite || !mayOverwrite {
 		return nil
 	}
 	displaces := s.All(s.active, s.NonZero(displaced))
 	sameValue := s.format.sameDigest(displaced, s.own)
-	s.write(earlierWriteSlot, s.All(displaces, s.Not(s.any(sameValue, s.format.sameSite(displaced, s.own)))), displaced)
-	earlier := s.read(earlierWriteSlot, s.All(displaces, sameValue))
+	// Different values from one site and two work-items are a race by themselves, unless something orders them.
+	isOwn := s.format.within(ir.ItemScope, displaced, s.own)
+	isWorthKeeping := s.any(isOwn, s.Not(s.format.sameSite(displaced, s.own)))
+	if !s.format.shared {
+		isWorthKeeping = s.All(isWorthKeeping, s.Op(ir.ULe, s.clock.bound(ir.GroupScope), s.format.timeOf(displaced)))
+	}
+	s.onlyIf(s.All(displaces, s.Not(sameValue), isWorthKeeping), func(active *ir.Value) {
+		s.write(earlierWriteSlot, active, displaced)
+	})
+	earlier := s.resultIf(s.All(displaces, sameValue), ir.I64, func(active *ir.Value) *ir.Value {
+		return s.read(earlierWriteSlot, active)
+	})
 	return []rival{{stamp: s.withDifferentValue(earlier, s.Func.Bool(true)), class: plainWrite}}
 }
 

@@ -38,6 +38,8 @@ type WaitingLoop struct {
 	Polls []*ir.Value
 	// Draws has the polls that take a number from a counter, as a persistent group does to get its next piece of work.
 	Draws []*ir.Value
+	// Arrivals has the operations before the loop that count in the place which it polls, as in a barrier of the grid.
+	Arrivals []*ir.Value
 
 	// State has the phis of the header that decide the loop's course, or what it does to the watched objects.
 	State []*ir.Value
@@ -97,6 +99,7 @@ func FindWaiting(f *ir.Function, aliased bool) Waiting {
 	waiting := Waiting{Watched: ObjectSet{}}
 	for _, loop := range cfg.Loops {
 		if found := finder.examine(NewLoop(cfg, loop)); found != nil {
+			found.findArrivals(cfg)
 			waiting.Loops = append(waiting.Loops, found)
 		}
 	}
@@ -254,7 +257,7 @@ func (w *waitFinder) describe(loop Loop, polls []*ir.Value) Wait {
 
 // draws reports whether a poll counts up or down, and the loop does not take that back as it would for a semaphore.
 func draws(loop Loop, poll *ir.Value) bool {
-	if poll.Op != ir.Update || !writesMemory(poll) {
+	if !counts(poll) {
 		return false
 	}
 	for v := range loop.Values {
@@ -262,7 +265,21 @@ func draws(loop Loop, poll *ir.Value) bool {
 			return false
 		}
 	}
-	return atomicKind(poll) == ir.AtomicAdd || atomicKind(poll) == ir.AtomicSub
+	return true
+}
+
+func counts(v *ir.Value) bool {
+	return v.Op == ir.Update && writesMemory(v) && (atomicKind(v) == ir.AtomicAdd || atomicKind(v) == ir.AtomicSub)
+}
+
+func (l *WaitingLoop) findArrivals(cfg *ir.CFG) {
+	for b := cfg.Dominator(l.Header); b != nil && l.ForOtherGroups; b = cfg.Dominator(b) {
+		for _, v := range b.Values {
+			if counts(v) && slices.ContainsFunc(l.Polls, func(poll *ir.Value) bool { return samePlace(v, poll) }) {
+				l.Arrivals = append(l.Arrivals, v)
+			}
+		}
+	}
 }
 
 func samePlace(a, b *ir.Value) bool { return slices.Equal(a.Args[:2], b.Args[:2]) }

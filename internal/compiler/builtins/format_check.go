@@ -73,6 +73,8 @@ func (d directive) check(source string, t ir.Type) *Precondition {
 		return &Precondition{Broken: "has no length in the vector directive " + source, Hint: lengths, Harmless: true}
 	case isVector && !isOfSize:
 		return &Precondition{Broken: wrongType, Hint: lengths}
+	case d.length == "z" || d.length == "ll":
+		return &Precondition{Broken: "has a length that OpenCL lacks in " + source, Hint: "use l", Harmless: true}
 	case !isOfSize:
 		return &Precondition{Broken: wrongType, Hint: "a long or a size_t needs the length l, as in %lu", Harmless: true}
 	}

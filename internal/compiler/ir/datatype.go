@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A DataKind classifies a DataType.
 type DataKind uint8
@@ -68,6 +71,17 @@ func (t *DataType) Enclosing(offset uint64) iter.Seq2[*DataType, uint64] {
 			}
 		}
 	}
+}
+
+// HasUnion reports whether a type, which may be nil, is a union or has one among its parts.
+func (t *DataType) HasUnion() bool {
+	switch {
+	case t == nil:
+		return false
+	case t.Kind == ArrayData:
+		return t.Element.HasUnion()
+	}
+	return t.Kind == UnionData || slices.ContainsFunc(t.Members, func(m Member) bool { return m.Type.HasUnion() })
 }
 
 // IsPadding reports whether the byte at an offset in an array of t belongs to no member of a struct or union, or to

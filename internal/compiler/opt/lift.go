@@ -70,7 +70,8 @@ func (s *slot) end() uint64 { return s.offset + s.Type.Size() }
 func (l Lifting) liftOnce(f *ir.Function) (changed bool) {
 	locations, objects := locate(f)
 	for _, object := range objects {
-		object.inMemory = object.inMemory || l.KeepsTypes && object.types.IsMixed() || !object.mergeSlots()
+		mayAlias := l.KeepsTypes && object.types.IsMixed() && !object.Type.HasUnion()
+		object.inMemory = object.inMemory || mayAlias || !object.mergeSlots()
 		changed = changed || !object.inMemory
 	}
 	if !changed {

@@ -39,6 +39,8 @@ func (y *Yields) OutOfStep(pauses []engine.Pause, groupSize uint64) bool {
 //
 // A loop yields at the end of each round, and says whether that round has changed anything that matters to a wait.
 // It also yields right after it has drawn work from a counter, so that several groups hold work at the same time.
+// And a group yields before it arrives at a barrier of the grid. The others can then leave the previous one first.
+// Otherwise they would acquire all that this group has done since, which would hide a barrier that is missing.
 func AddYields(f *ir.Function, aliased bool) (*ir.Function, *Yields) {
 	if !analysis.MayWait(f) {
 		return f, nil
@@ -50,11 +52,12 @@ func AddYields(f *ir.Function, aliased bool) (*ir.Function, *Yields) {
 		return f, nil
 	}
 	y := &yielder{
-		Yields:  Yields{Watched: waiting.Watched},
-		ssa:     ir.SSA{Func: yielding},
-		changes: map[*ir.Value][]*ir.Variable{},
-		draws:   map[*ir.Value]*analysis.WaitingLoop{},
-		latches: map[*ir.Value]round{},
+		Yields:   Yields{Watched: waiting.Watched},
+		ssa:      ir.SSA{Func: yielding},
+		changes:  map[*ir.Value][]*ir.Variable{},
+		draws:    map[*ir.Value]*analysis.WaitingLoop{},
+		arrivals: map[*ir.Value]*analysis.WaitingLoop{},
+		latches:  map[*ir.Value]round{},
 	}
 	for _, loop := range waiting.Loops {
 		y.plan(loop)
@@ -70,9 +73,10 @@ type yielder struct {
 	Yields
 	ssa ir.SSA
 
-	changes map[*ir.Value][]*ir.Variable        // for each effect, the variables round.changed of its loops
-	draws   map[*ir.Value]*analysis.WaitingLoop // the innermost loop of each draw
-	latches map[*ir.Value]round                 // by the jump that ends the round
+	changes  map[*ir.Value][]*ir.Variable        // for each effect, the variables round.changed of its loops
+	draws    map[*ir.Value]*analysis.WaitingLoop // the innermost loop of each draw
+	arrivals map[*ir.Value]*analysis.WaitingLoop // a loop that follows each arrival
+	latches  map[*ir.Value]round                 // by the jump that ends the round
 }
 
 // A round has what a waiting loop keeps track of in each round.
@@ -86,6 +90,9 @@ type round struct {
 
 // plan notes where a loop needs code, and starts its rounds.
 func (y *yielder) plan(loop *analysis.WaitingLoop) {
+	for _, arrival := range loop.Arrivals {
+		y.arrivals[arrival] = loop
+	}
 	for _, draw := range loop.Draws {
 		y.draws[draw] = loop
 	}
@@ -106,6 +113,9 @@ func (y *yielder) visit(b *ir.Builder, v *ir.Value) *ir.Value {
 	if r, isLatch := y.latches[v]; isLatch {
 		y.endRound(b, r)
 		return v
+	}
+	if loop := y.arrivals[v]; loop != nil {
+		y.yield(b, loop, b.Func.Bool(false), b.Func.Bool(false))
 	}
 	if variables := y.changes[v]; variables != nil {
 		changes := appendEffect(b, v)

@@ -112,6 +112,26 @@ func TestAChainOfGroupsIsRehearsed(t *testing.T) {
 	}
 }
 
+func TestAMissingBarrierOfTheGridShows(t *testing.T) {
+	const source = `kernel void k(global int *a) {
+		int g = get_group_id(0);
+		for (int round = 1; round <= 4; round++) {
+			int seen = a[1 + (g ^ 1)];
+			mem_fence(CLK_GLOBAL_MEM_FENCE);
+			atomic_inc(a);
+			while (atomic_or(a, 0) < 2 * round) {}
+			a[1 + g] = seen + 1;
+		}
+	}`
+	isError := func(f finding.Finding) bool { return f.Kind == finding.DataRace && f.Severity == finding.Error }
+	for _, chosen := range allEngines {
+		settings := kernel.Settings{Engine: chosen, Checks: options.AllChecks, Threads: 1}
+		if result := newWaitingRun(t, source, settings, 2, 1).run(); !slices.ContainsFunc(result.Findings, isError) {
+			t.Errorf("%s: the findings are %v", chosen, result.Findings)
+		}
+	}
+}
+
 func TestTheResidentGroupsDoNotDependOnTheThreads(t *testing.T) {
 	const source = `kernel void k(global int *a) {
 		atomic_inc(a);

@@ -68,7 +68,7 @@ func (t *translator) elementPointer(gep llvm.Value) *ir.Value {
 	}
 	isFirst, inRow := true, false
 	for s := range t.steps(gep) {
-		if inRow && !t.library && isAccessedAtOnce(gep) {
+		if inRow && !t.library && t.isAccessedAtOnce(gep) {
 			narrowTo(ir.Member{}, t.layout.Size(s.array))
 		}
 		inRow = s.selectsRow() || isFirst && t.startsInRow(gep)

@@ -17,9 +17,23 @@ func (t *translator) extent(v, pointer llvm.Value) ir.Extent {
 	if v.Operation() == llvm.OpStore {
 		accessed = v.Operand(0)
 	}
-	return ir.Extent{
-		Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile(), Type: aliasType(accessed.Type()),
+	extent := ir.Extent{Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile()}
+	if !t.isViewedAsUnion(pointer) {
+		extent.Type = aliasType(accessed.Type())
 	}
+	return extent
+}
+
+// isViewedAsUnion reports whether a pointer comes from a variable that points to a union, whatever its object is.
+func (t *translator) isViewedAsUnion(pointer llvm.Value) bool {
+	for pointer.Operation() == llvm.OpGetElementPtr {
+		pointer = pointer.Operand(0)
+	}
+	if pointer.Operation() != llvm.OpLoad {
+		return false
+	}
+	variable := t.objects[pointer.Operand(0)]
+	return variable != nil && variable.Type != nil && variable.Type.Element.HasUnion()
 }
 
 var (

@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"slices"
 	"strings"
 
 	"clinic/internal/compiler/llvm"
@@ -28,30 +29,49 @@ func (m *importer) startsInRow(gep llvm.Value) (inRow bool) {
 	return inRow
 }
 
-// isAccessedAtOnce reports whether a pointer serves only to access the element that it points to, or a part of that.
-func isAccessedAtOnce(pointer llvm.Value) bool {
+// isAccessedAtOnce reports whether a getelementptr serves only to access the element that it selects, or a part of that.
+func (m *importer) isAccessedAtOnce(gep llvm.Value) bool {
+	var size uint64
+	for s := range m.steps(gep) {
+		size = m.layout.Size(s.result)
+	}
+	return m.isOnlyAccessed(gep, size)
+}
+
+// isOnlyAccessed reports whether a pointer serves only to access at most so many bytes.
+func (m *importer) isOnlyAccessed(pointer llvm.Value, size uint64) bool {
 	for user := range pointer.Users() {
-		if !accesses(user, pointer) {
+		if !m.accesses(user, pointer, size) {
 			return false
 		}
 	}
 	return true
 }
 
-func accesses(user, pointer llvm.Value) bool {
+func (m *importer) accesses(user, pointer llvm.Value, size uint64) bool {
+	fits := func(t llvm.Type) bool { return m.layout.Size(t) <= size }
 	switch user.Operation() {
 	case llvm.OpLoad:
-		return true
+		return fits(user.Type())
 	case llvm.OpStore:
-		return user.Operand(0) != pointer
+		return user.Operand(0) != pointer && fits(user.Operand(0).Type())
 	case llvm.OpGetElementPtr:
-		return user.Operand(1).IsZero() && isAccessedAtOnce(user)
+		return user.Operand(1).IsZero() && fits(user.IndexedType()) && m.isAccessedAtOnce(user)
 	case llvm.OpAddrSpaceCast:
-		return isAccessedAtOnce(user)
+		return m.isOnlyAccessed(user, size)
 	case llvm.OpCall:
-		// Clang copies a struct with memcpy. The names of the atomic functions are mangled, as in _Z10atomic_incPU3AS3Vi.
+		if intrinsicName(user) == "memcpy" { // as when a struct is assigned
+			return user.Operand(2).Kind() == llvm.IntegerValue && user.Operand(2).Bits() <= size
+		}
 		callee := user.Callee()
-		return intrinsicName(user) == "memcpy" || callee.IsDeclaration() && strings.Contains(callee.Name(), "atom")
+		if callee.Kind() != llvm.FunctionValue {
+			return false
+		}
+		if copied := callee.ByValueType(slices.Index(arguments(user), pointer)); !copied.IsNil() {
+			return fits(copied)
+		}
+		// The names of the atomic functions are mangled, as in _Z10atomic_incPU3AS3Vi.
+		return callee.IsDeclaration() && strings.Contains(callee.Name(), "atom")
 	}
 	return false
 }

@@ -34,3 +34,13 @@ kernel void allowed(global uint *out, int at) {
     uint total = either.u + as_uint(copy.weight) + ((uint *)signs)[at] + ((uchar *)signs)[at] + ((uint4 *)signs)->y;
     out[l] = total + ((local int *)reused)[l];
 }
+
+typedef union { float f; int i; } Either;
+
+// launch union_view global 1 local 1
+//   words: int[2] = 0
+kernel void union_view(global int *words) {
+    global Either *view = (global Either *)words;
+    view->f = 1;
+    words[1] = view->i;
+}

@@ -13,3 +13,9 @@ kernel void broken_promises(global const float *x, global float *out, int n) {
     out[2] = best + isnan(x[3]);
     out[3] = isnan(sqrt(-x[1])); // want "undefined: isnan is given NaN"
 }
+
+// launch guarded global 1 local 1
+//   v: float[4] = 0, 1, 2, 0
+kernel void guarded(global float4 *v) {
+    *v = *v != 0 ? 1 / *v : 0;
+}

@@ -55,3 +55,19 @@ kernel void last_arrays(global Cell *cells, global Header *header, int at) {
     cells->item[at] = 1; // want "out-of-bounds: member 'item'"
     header->tail[at] = 1;
 }
+
+typedef struct { int a, b; } Pair;
+typedef struct { int values[8]; } Block;
+
+int first_of(Pair pair) { return pair.a; } // want "out-of-bounds: a row of .*'pairs'.*< wide_and_narrow"
+
+// launch wide_and_narrow global 1 local 1
+//   out: int[8]
+//   two: int = 2
+kernel void wide_and_narrow(global Block *out, int two) {
+    int table[4][4] __attribute__((aligned(32)));
+    *(int8 *)&table[two][0] = 7;
+    *out = *(Block *)table[two];
+    Pair pairs[3][2] = {0};
+    out->values[0] = first_of(pairs[two - 1][two]);
+}
