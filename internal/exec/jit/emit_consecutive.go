@@ -24,7 +24,7 @@ func (e *emitter) accessConsecutive(a *locatedAccess, m consecutive) []llvm.Valu
 	// memory too, the windows may be read and written back whole, whatever the mask.
 	withinPadding := a.padded && m.span()*uint64(a.size()) <= scratchMargin
 	whole := a.owned && scalarCondition && (shape.Offsets == nil || withinPadding)
-	oneAddress := scalarCondition && a.offsetsInMemory(shape) == nil
+	oneAddress := (scalarCondition || a.writes()) && a.offsetsInMemory(shape) == nil
 	// Without native masks, LLVM would branch for each small element.
 	masksAreSlow := a.size() < wordSize && !e.features.nativeMasks && !whole
 	switch {
@@ -32,7 +32,7 @@ func (e *emitter) accessConsecutive(a *locatedAccess, m consecutive) []llvm.Valu
 		mask = llvm.Value{}
 	case oneAddress:
 		return e.either(usual, func() []llvm.Value {
-			e.writeLastLane(a, start(), mask)
+			e.ifElse(e.any(mask), func() { e.writeLastLane(a, start(), mask) }, func() {})
 			return nil
 		}, fallback)
 	case m.shared || masksAreSlow: // only a full vector takes the usual path

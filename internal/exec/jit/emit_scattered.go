@@ -13,14 +13,8 @@ const wordSize = 4
 
 // accessScattered makes an access with a pointer for each lane.
 func (e *emitter) accessScattered(a *locatedAccess) []llvm.Value {
-	mask := e.enabled(a.condition())
-	if a.members[0].Int&ir.Seldom != 0 && !mask.IsNil() {
-		var nothing []llvm.Value
-		if !a.writes() {
-			nothing = slices.Repeat([]llvm.Value{llvm.ConstZero(a.element.Vector(e.lanes))}, len(a.members))
-		}
-		skip := func() []llvm.Value { return nothing }
-		return e.either(e.Not(e.any(mask)), skip, func() []llvm.Value { return e.gatherOrScatter(a) })
+	if a.members[0].Int&ir.Seldom != 0 {
+		return e.gatherOrScatterIfAny(a)
 	}
 	if a.writesSmallElements() && len(a.members) >= longRun {
 		return e.accessInLoop(a)
@@ -33,7 +27,24 @@ func (e *emitter) accessAsFallback(a *locatedAccess) []llvm.Value {
 	if a.writesSmallElements() || len(a.members) >= longRun {
 		return e.accessInLoop(a)
 	}
-	return e.gatherOrScatter(a)
+	if a.condition().IsConst(1) {
+		return e.gatherOrScatter(a)
+	}
+	return e.gatherOrScatterIfAny(a) // this path is also taken if the condition fails in all lanes
+}
+
+// gatherOrScatterIfAny skips an access that no lane makes. A gather or a scatter takes its time even so.
+func (e *emitter) gatherOrScatterIfAny(a *locatedAccess) []llvm.Value {
+	mask := e.enabled(a.condition())
+	if mask.IsNil() {
+		return e.gatherOrScatter(a)
+	}
+	var nothing []llvm.Value
+	if !a.writes() {
+		nothing = slices.Repeat([]llvm.Value{llvm.ConstZero(a.element.Vector(e.lanes))}, len(a.members))
+	}
+	skip := func() []llvm.Value { return nothing }
+	return e.either(e.Not(e.any(mask)), skip, func() []llvm.Value { return e.gatherOrScatter(a) })
 }
 
 // writesSmallElements reports whether LLVM would make a scatter into a store for each lane, which is long code.
