@@ -70,8 +70,9 @@ func TestIndexesThatAreNotLinear(t *testing.T) {
 	}
 }
 
-// randomIndex returns some operations that lead from t and n to i, and a function that computes the same.
-func randomIndex(random *rand.Rand) (text string, compute func(t, n uint64) uint64) {
+// randomIndexes returns some operations that lead from k and n to v1, with the names of all values that they use and
+// give. The function computes those values.
+func randomIndexes(random *rand.Rand) (text string, names []string, compute func(k, n uint64) []uint64) {
 	type operation struct {
 		op   ir.Op
 		x, y int // indexes of values, or y is negative for the constant
@@ -82,7 +83,7 @@ func randomIndex(random *rand.Rand) (text string, compute func(t, n uint64) uint
 		ir.URem, ir.SRem, ir.UDiv, ir.SDiv, ir.LShr, ir.SMin, ir.UMax,
 	}
 	constants := []uint64{1, 2, 3, 4, 6, 7, 8, 9, 15, 16, 1 << 30, 1<<31 - 1, 1<<32 - 3}
-	names := []string{"n", "t"}
+	names = []string{"n", "k"}
 	var list []operation
 	var lines strings.Builder
 	for left := 1 + random.IntN(7); left > 0; left-- {
@@ -98,8 +99,8 @@ func randomIndex(random *rand.Rand) (text string, compute func(t, n uint64) uint
 		names = append(names, name)
 		list = append(list, o)
 	}
-	return lines.String() + "i:i32 = add v1, 0", func(t, n uint64) uint64 {
-		values := []uint64{n, t}
+	return lines.String(), names, func(k, n uint64) []uint64 {
+		values := []uint64{n, k}
 		for _, o := range list {
 			y := o.by
 			if o.y >= 0 {
@@ -107,33 +108,49 @@ func randomIndex(random *rand.Rand) (text string, compute func(t, n uint64) uint
 			}
 			values = append(values, ir.Evaluator(o.op, ir.I32, ir.I32)(values[o.x], y, 0))
 		}
-		return values[len(values)-1]
+		return values
 	}
 }
 
-// No index may be proved for which trying all work-items finds two that agree.
+// In each round of a loop, a work-item writes at one random index and reads at another. No race may be proved away that
+// trying all work-items finds.
 func TestRandomIndexesHideNoRace(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	proved := 0
 	const trials = 3000
 	for range trials {
-		text, compute := randomIndex(random)
-		r := newTrial(t, indexed(text))
+		text, names, compute := randomIndexes(random)
+		step := uint64([]int{4, 8, 9, 16}[random.IntN(4)])
+		end := step * uint64(1+random.IntN(3))
+		read := max(len(names)-1-random.IntN(3), 1)
+		text = indexed(fmt.Sprintf(`jump head; head:; k:i32 = phi entry: t, body: next; more:i1 = ult k, %d
+			branch more, body, end; body:; %s
+			j:i64 = sext %s; from:i64 = mul j, 4; r:i1 = READS @out, from, true; i:i32 = add v1, 0`,
+			end, text, names[read]))
+		r := newTrial(t, text+fmt.Sprintf("next:i32 = add k, %d; jump head; end:", step))
 		if r.LeavesPossibleRaces(r.Prove(r.launch)) {
 			continue
 		}
 		proved++
 		for _, n := range []uint64{0, 1, 5, 14, 1<<31 - 3, 1<<32 - 2, uint64(random.Uint32())} {
-			seen := map[uint64]bool{}
-			for id := range r.launch.Grid.Global[0] {
-				seen[compute(id, n)] = true
-			}
-			if uint64(len(seen)) < r.launch.Grid.Global[0] {
-				t.Fatalf("with n = %d, a race is proved away in\n%s", n, text)
+			writers := map[uint64]uint64{}
+			for range 2 { // the second time, all writes are known
+				for id := range r.launch.Grid.Global[0] {
+					for k := id; k < end; k += step {
+						values := compute(k, n)
+						written := values[len(values)-1]
+						for _, index := range []uint64{written, values[read]} {
+							if writer, found := writers[index]; found && writer != id {
+								t.Fatalf("with n = %d, a race is proved away in\n%v", n, r.f)
+							}
+						}
+						writers[written] = id
+					}
+				}
 			}
 		}
 	}
-	if proved < trials/5 {
+	if proved < trials/20 {
 		t.Errorf("only %d indexes are proved", proved)
 	}
 }

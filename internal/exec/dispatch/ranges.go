@@ -22,7 +22,7 @@ const (
 
 	// These say by how many times its own duration a launch may get slower, if its code has more tests than it needs,
 	// or more records, such as stamps.
-	testsSlowdown   = 1
+	testsSlowdown   = 0.25
 	recordsSlowdown = 24
 )
 
@@ -92,8 +92,9 @@ func (r *ranges) noteWork(work time.Duration) {
 func (r *ranges) isOutOfPatience() bool { return r.costly >= leastPatience<<r.failures }
 
 // isWorth reports whether to compile code that is slower by some factor, in order to do without proofs.
-func (r *ranges) isWorth(slowdown int, compilation time.Duration) bool {
-	return time.Duration(slowdown)*r.lastWork < r.lastProof && r.wasted > time.Duration(slowdown)*compilation
+func (r *ranges) isWorth(slowdown float64, compilation time.Duration) bool {
+	savesTime := slowdown*float64(r.lastWork) < float64(r.lastProof)
+	return savesTime && float64(r.wasted) > max(slowdown, 1)*float64(compilation)
 }
 
 // noteGuess takes the plan that a guess has led to, or nil.

@@ -39,7 +39,7 @@ func TestSlowerCodeMustSaveMoreThanItCosts(t *testing.T) {
 		{time.Microsecond, 20 * time.Millisecond, true, false},
 		{time.Microsecond, time.Second, true, true},
 		{500 * time.Microsecond, time.Second, true, false},
-		{2 * time.Millisecond, time.Second, false, false},
+		{5 * time.Millisecond, time.Second, false, false},
 	} {
 		r := ranges{lastProof: time.Millisecond, lastWork: c.work, wasted: c.wasted}
 		if r.isWorth(testsSlowdown, compilation) != c.tests || r.isWorth(recordsSlowdown, compilation) != c.records {

@@ -28,7 +28,9 @@ const (
 	exactVariants = 6
 	// eagerVariants is how many variants of one shape are made to measure at once, if the user insists on the JIT.
 	eagerVariants = 8
-	maxWishes     = 16
+	// fullRow is how many work-items in a row fill a register. Code with shorter rows may be several times slower.
+	fullRow   = 16
+	maxWishes = 16
 )
 
 // patienceWith says how long launches run in a stand-in, as a multiple of the time that it took to compile. The more
@@ -139,8 +141,8 @@ func (d *Dispatcher) isDue(w *wish, standIn *code, operations float64) bool {
 	if w.standIn != standIn {
 		w.standIn = standIn
 		w.surplus = d.prover.Surplus(standIn.facts, w.facts)
-		if standIn.shape != w.shape {
-			w.surplus = max(w.surplus, prove.Shadows) // narrower vectors may be several times slower
+		if standIn.shape != w.shape && standIn.shape.local[0]*standIn.shape.maxGroups < fullRow {
+			w.surplus = max(w.surplus, prove.Shadows)
 		}
 	}
 	patience := patienceWith[w.surplus]
