@@ -33,10 +33,11 @@ func TestLargeKernelsGetCheaperCode(t *testing.T) {
 		exhausted = "echo 'LLVM ERROR: out of memory' >&2; exit 1"
 		onlyPlain = `case "$1 $5" in "generate 2") ` + exhausted + ";; esac"
 		confess   = `cat >/dev/null; while [ "$(ulimit -t)" = unlimited ]; do sleep 0.01; done; echo "given $(ulimit -t) s" >&2; exit 1`
-		// The groups are few and long, so that --engine auto wants code before the first.
-		sums = `total\[0\] = 3840\n`
+		sums      = `total\[0\] = 3840\n`
 	)
-	source := "kernel void k(global int *total, global int *at) {\nint s = 0;\nfor (int n = 0; n < at[64]; n++) {\n" +
+	// The one group may be long, and its write to any address could not be undone. So --engine auto wants code at once.
+	source := "kernel void k(global int *total, global int *at) {\nint s = 0; if (at[0]) *(global int *)(ulong)at[1] = 1;\n" +
+		"for (int n = 0; n < at[64]; n++) {\n" +
 		strings.Repeat("s += atomic_inc(total + at[s & 63]) < 0; if (s == -7) s += total[at[s]];\n", 30) + "}\nat[65 + s] = get_global_id(0);\n}\n"
 	for name, c := range map[string]struct {
 		engine, script string
