@@ -3,6 +3,7 @@ package prove
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,6 +113,17 @@ func randomIndexes(random *rand.Rand) (text string, names []string, compute func
 	}
 }
 
+// An indexPair is where a work-item writes and reads in one round of a loop.
+type indexPair struct{ id, written, read uint64 }
+
+func haveRace(accesses []indexPair) bool {
+	return slices.ContainsFunc(accesses, func(x indexPair) bool {
+		return slices.ContainsFunc(accesses, func(y indexPair) bool {
+			return x.id != y.id && (x.written == y.written || x.written == y.read)
+		})
+	})
+}
+
 // In each round of a loop, a work-item writes at one random index and reads at another. No race may be proved away that
 // trying all work-items finds.
 func TestRandomIndexesHideNoRace(t *testing.T) {
@@ -133,20 +145,15 @@ func TestRandomIndexesHideNoRace(t *testing.T) {
 		}
 		proved++
 		for _, n := range []uint64{0, 1, 5, 14, 1<<31 - 3, 1<<32 - 2, uint64(random.Uint32())} {
-			writers := map[uint64]uint64{}
-			for range 2 { // the second time, all writes are known
-				for id := range r.launch.Grid.Global[0] {
-					for k := id; k < end; k += step {
-						values := compute(k, n)
-						written := values[len(values)-1]
-						for _, index := range []uint64{written, values[read]} {
-							if writer, found := writers[index]; found && writer != id {
-								t.Fatalf("with n = %d, a race is proved away in\n%v", n, r.f)
-							}
-						}
-						writers[written] = id
-					}
+			var accesses []indexPair
+			for id := range r.launch.Grid.Global[0] {
+				for k := id; k < end; k += step {
+					values := compute(k, n)
+					accesses = append(accesses, indexPair{id, values[len(values)-1], values[read]})
 				}
+			}
+			if haveRace(accesses) {
+				t.Fatalf("with n = %d, a race is proved away in\n%v", n, r.f)
 			}
 		}
 	}

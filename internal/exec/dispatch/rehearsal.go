@@ -30,7 +30,8 @@ func (d *Dispatcher) rehearsalPays(a *Assignment, launch *engine.Launch) bool {
 	}
 	// A breakpoint of GDB's would miss an interpreted group.
 	watchedByGDB := d.lines != nil && d.lines.Listener == llvm.GDB
-	// If a few groups draw their work from a counter, the first would take it all. If they meet, they would all be interpreted.
+	// If a few groups draw their work from a counter, the first would take it all.
+	// If they meet, they would all be interpreted.
 	mayRunAlone := d.yields == nil || grid.GroupCount() >= manyGroups
 	return mayRunAlone && !watchedByGDB && p.facts.Work < mostWork && p.groups >= worthwhile
 }
