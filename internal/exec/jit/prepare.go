@@ -9,7 +9,7 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
-// fixGroupSize specialises f on the size of its groups, narrows its tests of bounds, and simplifies it.
+// fixGroupSize specialises f on the size of its groups, narrows its tests of bounds and its sums, and simplifies it.
 // It may change options.Local; see below.
 func fixGroupSize(f *ir.Function, options *Options) {
 	local := options.Local
@@ -30,6 +30,8 @@ func fixGroupSize(f *ir.Function, options *Options) {
 			return unflatten(b, local, d)
 		case v.Op == ir.ULt:
 			return narrowBoundsTest(b, v)
+		case v.Op == ir.Trunc:
+			return narrowSum(b, v)
 		case v.Op == ir.GlobalID && flatten:
 			origin := b.OpConst(ir.Mul, b.EmitInt(ir.GroupID, ir.I64, d), local[d])
 			return b.Op(ir.Add, b.Op(ir.Add, b.EmitInt(ir.GlobalOffset, ir.I64, d), origin), unflatten(b, local, d))
@@ -66,6 +68,21 @@ func narrowBoundsTest(b *ir.Builder, v *ir.Value) *ir.Value {
 		below = b.Op(ir.Or, below, b.Op(ir.ULt, b.Const(ir.I64, most), elements))
 	}
 	return below
+}
+
+// narrowSum rewrites "(int)((long)i + step)" as "i + (int)step", which is what "i += get_global_size(0)" means. The
+// lanes of such a counter then keep their distances even if it may wrap. It returns v if that has another form.
+func narrowSum(b *ir.Builder, v *ir.Value) *ir.Value {
+	sum := v.Args[0]
+	if sum.Op != ir.Add {
+		return v
+	}
+	for i, widened := range sum.Args {
+		if (widened.Op == ir.SExt || widened.Op == ir.ZExt) && widened.Args[0].Type == v.Type {
+			return b.Op(ir.Add, widened.Args[0], b.Emit(ir.Trunc, v.Type, sum.Args[1-i]))
+		}
+	}
+	return v
 }
 
 // isObjectSize reports whether v is made of constants and the size of one object, as ir.Builder.Fits makes it.

@@ -159,6 +159,22 @@ func TestLanesFollowTheIDThatWalksThroughMemory(t *testing.T) {
 	}
 }
 
+func TestALoopWhoseEndIsInMemoryNeedsNoStampOrGather(t *testing.T) {
+	const source = `kernel void k(global float *a, global const int *count) {
+		for (int i = get_global_id(0), n = *count; i < n; i += get_global_size(0)) a[i] *= 2;
+	}`
+	buffer := workload.Arg{Kind: workload.Buffer, Size: 256}
+	launch := workload.Launch{Global: []int{64}, Local: []int{64}, Args: []workload.Arg{buffer, buffer}}
+	var plan string
+	k := loadShowingPlans(t, kerneltest.Compile(t, source, ""), options.JIT, llvm.Host(), &plan)
+	if _, err := k.Run(writtenLaunch(t, launch)); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(plan, "notify[stamps") || strings.Count(plan, "// consecutive") != 2 {
+		t.Errorf("want two consecutive accesses:\n%s", plan)
+	}
+}
+
 func TestOnlyArraysThatDataIndexesGetSpans(t *testing.T) {
 	for index, want := range map[string]bool{"in[i] & 7": true, "i": false} {
 		source := `kernel void k(global int *out, global const int *in) {
