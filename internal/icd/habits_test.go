@@ -104,7 +104,8 @@ func TestEveryEntryPointRefusesBadArguments(t *testing.T) {
 }
 
 func TestMemoryStaysFlat(t *testing.T) {
-	host{name: "churn", args: []string{"160000"}, settings: "--engine jit"}.run(t).exited(t, 0)
+	// With its usual setting, the garbage collector would let the heap grow for much of the run.
+	host{name: "churn", args: []string{"160000"}, env: []string{"GOGC=10"}, settings: "--engine jit"}.run(t).exited(t, 0)
 }
 
 func TestWorkRefusedToAForkedChildIsNoPass(t *testing.T) {

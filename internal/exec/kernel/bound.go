@@ -14,7 +14,6 @@ import (
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
-	"clinic/internal/core/options"
 	"clinic/internal/exec/dispatch"
 	"clinic/internal/exec/objects"
 	"clinic/internal/exec/threads"
@@ -89,9 +88,7 @@ func (k *Kernel) Run(launch *Launch) (result Result, err error) {
 	}
 	result = bound.Result(finished)
 	result.Notes = b.dispatcher.TakeNotes()
-	if b.Inserted.Aliased && b.Inserted.Checks.Has(options.Bounds) && !result.Stopped {
-		err = k.checkRestrict(launch, &result)
-	}
+	err = bound.CheckRestrict(launch, &result)
 	return result, err
 }
 

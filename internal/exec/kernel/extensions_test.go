@@ -25,7 +25,7 @@ var extensionUses = map[string]string{
 	"cl_khr_3d_image_writes":               "} kernel void w3(write_only image3d_t m) { write_imagef(m, (int4)0, 1);",
 	"cl_khr_depth_images":                  "} kernel void d(image2d_depth_t m) { get_image_width(m);",
 	"cl_khr_image2d_from_buffer":           "",
-	"cl_khr_subgroups":                     "sub_group_barrier(get_enqueued_num_sub_groups(), memory_scope_sub_group);",
+	"cl_khr_subgroups":                     "sub_group_barrier(get_num_sub_groups());",
 	"cl_khr_subgroup_extended_types":       "*g = sub_group_broadcast((char2)1, 0).x + sub_group_reduce_add((short)1);",
 	"cl_khr_subgroup_non_uniform_vote":     "*g = sub_group_elect() + sub_group_non_uniform_any(get_sub_group_id());",
 	"cl_khr_subgroup_ballot":               "*g = sub_group_ballot(get_sub_group_id()).x + get_sub_group_lt_mask().x;",
@@ -67,9 +67,8 @@ func TestExtensionsBuildWhereTheirMacrosAreDefined(t *testing.T) {
 			}
 			for _, name := range d.Extensions {
 				usesIt := func(k *kernel.Kernel) bool { return k.Name == "uses_"+name }
-				defined := slices.ContainsFunc(program.Kernels, usesIt)
-				if wanted := version >= "2.0" || !strings.HasPrefix(name, "cl_khr_subgroup"); defined != wanted {
-					t.Errorf("OpenCL C %q: whether %s is defined is %v", version, name, defined)
+				if !slices.ContainsFunc(program.Kernels, usesIt) {
+					t.Errorf("OpenCL C %q: %s is not defined", version, name)
 				}
 			}
 		}

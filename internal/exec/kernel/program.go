@@ -88,7 +88,7 @@ type Kernel struct {
 	uncompacted      atomic.Int32          // how many more launches go without packed shadows; see compact.go
 	lastBuild        atomic.Pointer[Build] // see provedBuild
 	hadPartialGroups atomic.Bool           // see needsRangeTest
-	restrictChecks   atomic.Int32          // how many launches checkRestrict has traced
+	restrictChecks   atomic.Int32          // how many launches CheckRestrict has traced
 }
 
 // A flat is a kernel as one function in pointer form, with the sizes of its variables in bytes.

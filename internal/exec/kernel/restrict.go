@@ -12,15 +12,18 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
+	"clinic/internal/core/options"
 	"clinic/internal/exec/objects"
 )
 
 // maxRestrictChecks is how many launches of a kernel are traced. Each may take as long as the launch did.
 const maxRestrictChecks = 4
 
-// checkRestrict adds a warning to the result of a launch with overlapping buffers, if it has broken such a promise.
-func (k *Kernel) checkRestrict(launch *Launch, result *Result) error {
-	if k.restrictChecks.Load() >= maxRestrictChecks {
+// CheckRestrict adds a warning to the result of a launch with overlapping buffers, if it has broken such a promise.
+func (bound *Bound) CheckRestrict(launch *Launch, result *Result) error {
+	k, inserted := bound.build.kernel, bound.build.Inserted
+	applies := inserted.Aliased && inserted.Checks.Has(options.Bounds) && !result.Stopped
+	if !applies || k.restrictChecks.Load() >= maxRestrictChecks {
 		return nil
 	}
 	pairs := k.restrictedPairs(launch)

@@ -40,7 +40,7 @@ func TestKernelFiles(t *testing.T) {
 				}
 			}
 			for _, f := range r.findings {
-				if f.Kind != finding.Hang { // it comes with the launch's end
+				if f.Kind != finding.Hang && !strings.Contains(f.Message, "restrict") { // these come with the launch's end
 					reported[f.Kernel+" "+string(f.Kind)] = true
 				}
 			}

@@ -104,7 +104,9 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 		if problem := recover(); problem != nil {
 			err = fault.FromPanic(problem)
 		}
-		result = replay.Finish(l.next)
+		var finishErr error
+		result, finishErr = replay.Finish(l.next)
+		err = errors.Join(err, finishErr)
 		result.Notes = append(result.Notes, l.notes...)
 		s.end(l)
 	}()

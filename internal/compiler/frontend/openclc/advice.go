@@ -11,7 +11,7 @@ import (
 var ranToItsEnd = regexp.MustCompile(`(?m)\d+ errors? generated\.$`)
 
 // adviseOnLanguage returns a note for the log of a build that fails only for lack of -cl-std. Clang's own
-// words do not point there: to it a sub-group function is "undeclared", or "ambiguous".
+// words do not point there: to it a work-group function is "undeclared", or "ambiguous".
 func adviseOnLanguage(input Input, options buildOptions, log string) string {
 	latest := cmp.Or(input.Language, "3.0")
 	if options.standard != "" || latest <= "1.2" || !ranToItsEnd.MatchString(log) {

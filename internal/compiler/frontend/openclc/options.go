@@ -157,22 +157,17 @@ func deviceArguments(input Input, options buildOptions) []string {
 	if !slices.Contains(input.Extensions, "__opencl_c_images") {
 		arguments = append(arguments, "-U__IMAGE_SUPPORT__")
 	}
-	isBeforeSubGroups := options.standard < "-cl-std=CL2.0"
 	enabled := []string{"-cl-ext=-all"}
 	for _, name := range input.Extensions {
 		enabled = append(enabled, "+"+name)
-		switch {
-		case isBeforeSubGroups && strings.HasPrefix(name, "cl_khr_subgroup"):
-			arguments = append(arguments, "-U"+name)
-		case strings.HasPrefix(name, "cl_") || options.standard == "-cl-std=CL3.0":
-			// Clang defines macros only for the extensions and features that it knows.
+		// Clang defines macros only for the extensions and features that it knows.
+		if strings.HasPrefix(name, "cl_") || options.standard == "-cl-std=CL3.0" {
 			arguments = append(arguments, "-D"+name+"=1")
 		}
 	}
 	// Clang declares the basic sub-group functions, which the extensions build on, where this macro is defined. It
 	// defines that by itself only for OpenCL C 3.0's feature, or where the macro of cl_khr_subgroups is.
-	hasFeature := slices.Contains(input.Extensions, device.SubGroups)
-	if hasFeature && !isBeforeSubGroups || slices.Contains(input.Extensions, "cl_khr_subgroups") {
+	if slices.Contains(input.Extensions, device.SubGroups) || slices.Contains(input.Extensions, "cl_khr_subgroups") {
 		arguments = append(arguments, "-D__opencl_subgroup_builtins=1")
 	}
 	return append(arguments, strings.Join(enabled, ","))

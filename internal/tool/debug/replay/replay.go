@@ -256,11 +256,13 @@ func (p *Replay) Deadlocked() (group uint64, deadlocked bool) {
 }
 
 // Finish ends the launch and frees its backup. The argument is the number of groups that have finished.
-func (p *Replay) Finish(finished uint64) kernel.Result {
+func (p *Replay) Finish(finished uint64) (kernel.Result, error) {
 	defer p.backup.Discard()
 	defer p.bound.Close()
 	if p.group != nil {
 		p.group.Commit()
 	}
-	return p.bound.Result(finished)
+	result := p.bound.Result(finished)
+	err := p.bound.CheckRestrict(&p.launch, &result)
+	return result, err
 }
