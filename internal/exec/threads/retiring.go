@@ -3,7 +3,7 @@ package threads
 import "time"
 
 // If each group waits for the one before it, more threads help only while all of them have a processor. On a busy
-// machine, every hand-over would wait for the system to run the next thread. So a thread that mostly waits retires, and
+// machine, every hand-over would wait for the system to run the next thread. So a thread that waits much retires, and
 // leaves its places to the others. The last thread never does.
 
 // reviewInterval is how many groups a thread finishes between two looks at its time.
@@ -15,10 +15,10 @@ type review struct {
 	elapsed, waited time.Duration
 }
 
-// mostlyWaits reports whether a thread has waited for over half of its time, both in all and since an earlier review.
+// waitsMuch reports whether a thread has waited for over a third of its time, both in all and since an earlier review.
 // One long wait at the start of a launch is then no reason to retire.
-func (r review) mostlyWaits(earlier review) bool {
-	return 2*r.waited > r.elapsed && 2*(r.waited-earlier.waited) > r.elapsed-earlier.elapsed
+func (r review) waitsMuch(earlier review) bool {
+	return 3*r.waited > r.elapsed && 3*(r.waited-earlier.waited) > r.elapsed-earlier.elapsed
 }
 
 // retires reports whether the thread has just given up its places.
@@ -28,7 +28,7 @@ func (t *thread) retires() bool {
 	}
 	earlier := t.reviewed
 	t.reviewed = review{t.finished, time.Since(t.started), t.waited}
-	if !t.reviewed.mostlyWaits(earlier) {
+	if !t.reviewed.waitsMuch(earlier) {
 		return false
 	}
 	if t.unretired.Add(-1) == 0 {
