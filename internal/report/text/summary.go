@@ -39,6 +39,9 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 	if outcome.Truncated {
 		out.note("there were further findings, too many to keep")
 	}
+	if slices.ContainsFunc(outcome.Findings, func(f finding.Finding) bool { return f.Kind == finding.Hang }) {
+		out.note("the run is not fully checked, as a launch did not reach its end")
+	}
 	for _, failure := range outcome.Failures {
 		first, _, _ := strings.Cut(failure, "\n")
 		if slices.Contains(outcome.Unchecked, failure) {
