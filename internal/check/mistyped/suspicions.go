@@ -53,6 +53,7 @@ var (
 func (s *suspicion) examine(declared Number, bytes []byte, least int) *Mistake {
 	const patience = 64
 	suspected := Number{s.kind, cmp.Or(s.size, declared.size)}
+	bytes = bytes[:len(bytes)-len(bytes)%int(declared.size)]
 	count := len(bytes) / int(suspected.size)
 	var supporters, example int
 	var previous uint64 // the last element that was not zero
@@ -61,7 +62,7 @@ func (s *suspicion) examine(declared Number, bytes []byte, least int) *Mistake {
 			return nil
 		}
 		element := suspected.at(bytes, i)
-		if element == 0 {
+		if element == 0 || declared.isSpecial(declared.at(bytes, i*int(suspected.size)/int(declared.size))) {
 			continue
 		}
 		weight := s.weigh(suspected, element)
@@ -84,6 +85,12 @@ func (s *suspicion) examine(declared Number, bytes []byte, least int) *Mistake {
 		read = declared.format(declared.at(bytes, example))
 	}
 	return &Mistake{Type: suspected, Meant: suspected.format(suspected.at(bytes, example)), Read: read}
+}
+
+// isSpecial reports whether some bits are an infinity or the usual NaN. As integers, the halves of such a double are small.
+func (n Number) isSpecial(element uint64) bool {
+	const usualNaN = 0x7ff8 << 48
+	return n == float64s && (math.IsInf(n.float(element), 0) || element<<1 == usualNaN<<1)
 }
 
 func isSmall(integer, limit int64) bool { return -limit < integer && integer < limit }

@@ -97,6 +97,9 @@ func (e *emitter) passBarrier(barrier *ir.Value) {
 	for _, leave := range afterwards {
 		leave()
 	}
+	if barrier.Args[0].IsConst(ir.FenceCopies) {
+		e.leaveWait()
+	}
 }
 
 func (e *emitter) passFence(fence *ir.Value) {

@@ -201,13 +201,19 @@ func (e *emitter) announceAcquireFence(c *clock, fence *ir.Value) {
 	e.callHost(acquireFenceTopic.Topic, &acquireFence{c.ordering, scopeOfFence(fence, false)}, acquires, operands...)
 }
 
-// announceCompleteCopy lets any later release of the work-item cover a copy, as if it had just made the copy's accesses.
+// announceCompleteCopy comes before the barrier of a wait. The first work-item of each wavefront advances the clock and
+// tells the time, so the last of those times is later than any release that comes before the wait.
 func (e *emitter) announceCompleteCopy(c *clock, number, completes *ir.Value) {
-	// The first work-item comes first, and advances the clock so that no earlier release has a later time.
-	isFirst := e.OpConst(ir.Eq, e.emitFormat(localMemory).identity, 0)
-	now := c.tick(isFirst)
-	copyCompleteTopic.Emit(e.Builder, e.All(isFirst, completes), number, now)
-	c.noteStamp(c.read(ir.Hidden | ir.Volatile))
+	format := e.emitFormat(localMemory)
+	isFirst := e.OpConst(ir.Eq, e.Op(ir.And, format.identity, e.OpConst(ir.Sub, format.units[ir.WavefrontScope], 1)), 0)
+	copyCompleteTopic.Emit(e.Builder, e.All(isFirst, completes), number, c.tick(isFirst))
+}
+
+// leaveWait lets any later release of the work-item cover the copies, as if it had just made their accesses.
+func (e *emitter) leaveWait() {
+	if c := e.clocks[globalMemory]; e.copies != nil && c != nil && c.ordering != nil {
+		c.noteStamp(c.read(ir.Hidden | ir.Volatile))
+	}
 }
 
 // ask lets the host decide on the rivals that barriers do not order, and announces the race that it finds.

@@ -134,13 +134,21 @@ func (t *trial) compareObject(o *object) {
 }
 
 // mayBeDropped reports whether the races on an object may count as secondary to a race on another.
+// That includes a flag that a plain write races for: the rule leaves its release sequence unbroken, while the oracle,
+// which follows the values, cannot tell where in the sequence that write lies.
 func (t *trial) mayBeDropped(o *object) bool {
 	for other, j := range t.judgements {
-		if j.verdict == racy && t.program.steeredBy(other)[o] {
+		isSpoiltFlag := other != o && slices.ContainsFunc(j.races, overwritesFlag)
+		if j.verdict == racy && (isSpoiltFlag || t.program.steeredBy(other)[o]) {
 			return true
 		}
 	}
 	return false
+}
+
+// overwritesFlag reports whether a race is between a plain write and an atomic operation.
+func overwritesFlag(r race) bool {
+	return r.first.op == plainWrite && r.second.op.isAtomic() || r.second.op == plainWrite && r.first.op.isAtomic()
 }
 
 // linesOf returns the line of a finding, and that of its other access if it names one.

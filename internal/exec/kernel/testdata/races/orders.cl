@@ -108,3 +108,23 @@ kernel void initialised_without_barrier(void) {
         atomic_init(&count, 0);  // want "data-race: 'count'"
     atomic_fetch_add(&count, 1); // rival
 }
+
+// The work-item that releases is in a later wavefront than the first, and has not waited for the copy yet.
+// launch released_before_the_wait global 128 local 64
+//   out: int[48] = 0
+//   flag: int = 0
+kernel void released_before_the_wait(global int *out, global atomic_int *flag) {
+    local int tile[24];
+    int g = get_global_id(0);
+    if (g % 64 < 24)
+        tile[g % 64] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    event_t copied = async_work_group_copy(out + 24 * get_group_id(0), tile, 24, 0); // want "data-race: 'out'"
+    if (g == 40)
+        atomic_store(flag, 1);
+    wait_group_events(1, &copied);
+    if (g == 72) {
+        while (!atomic_load(flag)) {}
+        out[24] = out[9]; // rival
+    }
+}
