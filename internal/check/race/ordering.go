@@ -76,6 +76,7 @@ func (p *plan) findOrdering(u *uses, memory memoryKind) *ordering {
 	}
 	finder.describe(o, releases, acquires)
 	o.InWavefront = o.InWavefront || p.AssumeLockstep
+	o.AssumesLockstep = p.AssumeLockstep
 	return o
 }
 

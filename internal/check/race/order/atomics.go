@@ -56,6 +56,8 @@ type Protocol struct {
 	Narrowest ir.Scope
 	// HasRelaxedStores says that a work-item may continue its own release sequence with a store that is no release.
 	HasRelaxedStores bool
+	// AssumesLockstep says that any work-item of its wavefront may do so.
+	AssumesLockstep bool
 }
 
 // An Operation is an atomic operation that has just been made.
@@ -175,6 +177,9 @@ func (t *Thread) write(op *Operation, by *WorkItem, scope ir.Scope, found ID) ID
 // sourceOf returns the latest point that a write publishes to a scope, if there is any.
 func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope) (from source, releases bool) {
 	key := narrowKey{op.location, by.Group, by.Local, scope}
+	if op.AssumesLockstep {
+		key.local >>= t.wavefrontShift
+	}
 	isDirect := op.Order&ir.Release != 0 && op.Scope <= scope
 	if isDirect {
 		from = source{by.Bounds, by.State.acquired.node()}
