@@ -180,28 +180,30 @@ func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope) (from sou
 	if op.AssumesLockstep {
 		key.local >>= t.wavefrontShift
 	}
-	isDirect := op.Order&ir.Release != 0 && op.Scope <= scope
-	if isDirect {
+	if op.Order&ir.Release != 0 && op.Scope <= scope {
 		from = source{by.Bounds, by.State.acquired.node()}
 		from.bounds.Item = by.Now + 1
 	} else if op.HasRelaxedStores && !op.Reads {
 		if own, found := t.direct[key]; found && own.sequence == op.sequence {
-			from, isDirect = own.source, true
+			from = own.source
 		}
 	}
-	if isDirect && op.HasRelaxedStores {
-		if t.direct == nil {
-			t.direct = map[narrowKey]directRelease{}
-		}
-		t.direct[key] = directRelease{from, op.location.sequence}
-	}
+	isDirect := from.bounds.Item > 0
 	for _, kind := range by.FenceKinds {
 		applies := kind.Scope() <= scope && (kind.Bridges() || !op.Bridges)
 		if fence := &by.Fences[kind]; applies && fence.Item >= from.bounds.Item {
 			from = source{*fence, by.acquiredAtFence(kind)}
 		}
 	}
-	return from, from.bounds.Item > 0
+	releases = from.bounds.Item > 0
+	// A work-item remembers its own fences, but not those of the other lanes.
+	if op.HasRelaxedStores && (isDirect || releases && op.AssumesLockstep) {
+		if t.direct == nil {
+			t.direct = map[narrowKey]directRelease{}
+		}
+		t.direct[key] = directRelease{from, op.location.sequence}
+	}
+	return from, releases
 }
 
 func (g *Graph) anyIncludes(known roots, part ID) bool {
