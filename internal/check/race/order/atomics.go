@@ -105,7 +105,8 @@ func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
 		if op.Changed {
 			left[scope] = t.write(op, by, scope, found[scope])
 			t.setLastAt(op, by, scope, left[scope])
-			effect.Ticks = effect.Ticks || left[scope] != found[scope]
+			// Even a release that adds nothing now may be continued by a later store, and must not cover what lies between.
+			effect.Ticks = effect.Ticks || left[scope] != found[scope] || op.HasRelaxedStores
 		}
 	}
 	for scope := op.Widest; scope <= narrowest && op.Reads; scope++ {
