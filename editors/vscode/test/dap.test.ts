@@ -25,8 +25,9 @@ kernel void k(global int *out) {
     out[id] = tile[3 - id % 4] + spot.id - id;
 }
 `,
-  "spin.sim": "spin.cl\nspin\n1 1 1\n1 1 1\n<size=4 fill=0>\n",
-  "spin.cl": "kernel void spin(volatile global int *flag) {\n    while (*flag == 0) {}\n}\n",
+  "spin.sim": "spin.cl\nspin\n1 1 1\n1 1 1\n<size=8 fill=0>\n",
+  // It counts its tries in memory. A loop that changed nothing would stop by itself, as one that waits for ever.
+  "spin.cl": "kernel void spin(volatile global uint *flag) {\n    while (flag[0] == 0) flag[1]++;\n}\n",
 };
 const launchFile = { program: "k.sim" };
 

@@ -48,10 +48,6 @@ kernel void weigh(global int *data) { data[4 + get_global_id(0)] = data[1] + dat
 				t.Errorf("group %d ends at %d, and the first at %d", group, clocks[group], clocks[0])
 			}
 		}
-		result, err := replay.Finish(uint64(len(clocks)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return result, nil
+		return replay.Finish(uint64(len(clocks)))
 	})()
 }
