@@ -60,7 +60,11 @@ func (s *stamper) barrierBound(stamp *ir.Value) *ir.Value {
 	if s.class.byCopy { // any work-item of the group may make the access
 		inWavefront = s.OpConst(ir.ULe, s.format.groupSize, s.plan.Wavefront)
 	}
-	return s.Select(inWavefront, s.clock.bound(ir.WavefrontScope), s.clock.bound(ir.GroupScope))
+	scope := ir.WavefrontScope
+	if s.memory == imageMemory && !s.class.writes && s.plan.AssumeLockstep {
+		scope = ir.ItemScope // a new round of a loop orders the wavefront, but is no fence that lets it read its pixels
+	}
+	return s.Select(inWavefront, s.clock.bound(scope), s.clock.bound(ir.GroupScope))
 }
 
 // isUnordered tests that a rival conflicts with the access, and that neither program order nor a barrier orders the two.
