@@ -68,8 +68,8 @@ func newStampField(name string) ir.Field {
 	return ir.NewShadowField(ir.ShadowKind{Name: name, ShowsOrder: true, Storage: ir.SharedByAliases, Packable: true})
 }
 
-// earlierWriteSlot is explained in writes.go.
-var earlierWriteSlot = slot{earlierWriter, 0, 1}
+// earlierSlot is explained in writes.go.
+var earlierSlot = slot{earlierWriter, 0, 1}
 
 // slots returns the two slots of a class. slots.go and writes.go say what they hold.
 func (c class) slots() (first, second slot) {

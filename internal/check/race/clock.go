@@ -38,7 +38,9 @@ type clock struct {
 	*emitter
 	memory   memoryKind
 	inMemory bool
-	ordering *ordering // nil unless atomic operations may order the memory
+	// hasOwnFences says that the kernel has fences at which the clock advances without any atomic operation.
+	hasOwnFences bool
+	ordering     *ordering // nil unless atomic operations may order the memory
 
 	// bounds are the work-item's. Its own is just after its last stamp, or for images at its last fence.
 	bounds bounds
@@ -49,12 +51,13 @@ type clock struct {
 
 func (e *emitter) newClock(memory memoryKind, o *ordering) *clock {
 	c := &clock{
-		emitter: e, memory: memory, ordering: o, inMemory: o != nil || e.lockstep.hasRounds(memory),
+		emitter: e, memory: memory, ordering: o,
 		bounds: newBounds(), fences: map[order.FenceKind]bounds{}, element: &ir.Variable{Type: ir.I64},
 	}
 	for v := range e.uses.f.Values {
-		c.inMemory = c.inMemory || v.Op == ir.Fence && c.advancesAt(v)
+		c.hasOwnFences = c.hasOwnFences || v.Op == ir.Fence && c.advancesAt(v)
 	}
+	c.inMemory = o != nil || c.hasOwnFences || e.lockstep.hasRounds(memory)
 	if o != nil {
 		for _, kind := range o.fenceKinds {
 			c.fences[kind] = newBounds()
@@ -197,6 +200,9 @@ func (c *clock) passReleaseFence(fence *ir.Value) {
 		for s := ir.GroupScope; s <= ir.ItemScope; s++ {
 			c.setIf(applies, remembered[s], at[s])
 		}
+	}
+	if c.plan.AssumeLockstep && fence.Op == ir.Fence && !fence.IsWavefrontBarrier() {
+		c.callHost(releaseFenceTopic.Topic, c.ordering, fences, c.presentAndFences()...)
 	}
 }
 

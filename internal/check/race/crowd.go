@@ -11,7 +11,11 @@ import (
 
 // Where atomic operations order accesses, two reads no longer stand for all. A write may have acquired the releases of
 // both, and still race with a third. So the reads and atomic operations that find the first slot taken join the granule's
-// crowd, a list that the host keeps until the next plain write.
+// crowd, a list that the host keeps.
+//
+// The next plain write stands for all members, as whatever races with one of them races with that write too. The crowd
+// is then closed, and the next access to join it starts a new list. Until then, the old members are still rivals of a
+// write of the same value, whose race with the first write would be only a warning.
 //
 // If a site's work-items cannot release before their next barrier, other groups see them as one. Two members then stand
 // for all of a group's accesses between two barriers, as the slots do.
@@ -21,8 +25,8 @@ const maxCrowd = 64
 
 // A crowd lives in a shadow.
 type crowd struct {
-	// latest is the stamp that has joined last, or 0 if there is none. It has foreignBit if it stands for its whole
-	// group, and is fullCrowd once nobody can join.
+	// latest is the stamp that has joined last, or 0 if the crowd is empty or closed. It has foreignBit if it stands for
+	// its whole group, and is fullCrowd once nobody can join.
 	latest uint64
 	first  order.ID
 	lock   order.Lock
@@ -53,10 +57,16 @@ func (s *stamper) readCrowd(condition *ir.Value) (address, latest *ir.Value) {
 	return s.Emit(ir.Locate, ir.I64, shadow, offset), s.EmitInt(ir.Read, ir.I64, ir.Volatile, shadow, offset, usable)
 }
 
-// findCrowd returns the address of the granule's crowd, and whether it has any member.
+// findCrowd returns whether the granule has an open crowd. It also returns the crowd's address, or 0 if that cannot
+// matter to the access.
 func (s *stamper) findCrowd() (address, isCrowded *ir.Value) {
 	address, latest := s.readCrowd(s.active)
-	return s.Select(s.NonZero(latest), address, s.Const(ir.I64, 0)), s.NonZero(latest)
+	isCrowded = s.NonZero(latest)
+	matters := isCrowded
+	if s.class == plainWrite {
+		_, matters = check.ShadowOf(s.Builder, s.object, crowds, s.active)
+	}
+	return s.Select(matters, address, s.Const(ir.I64, 0)), isCrowded
 }
 
 // joinCrowd adds the access to the crowd if a condition holds, unless the latest member shows that there is no need.
@@ -84,6 +94,9 @@ func (f *follower) join(c *crowd, j *joining, group, stamp, groupBound uint64) {
 	own := layout.decode(stamp, group)
 	c.lock.Lock()
 	defer c.lock.Unlock()
+	if c.latest == 0 {
+		f.freeMembersOf(c)
+	}
 	var superseded *member
 	members, ofGroup := 0, 0
 	for id := c.first; id != 0; members++ {
@@ -130,19 +143,28 @@ func (f *follower) newMember() (order.ID, *member) {
 	return id, m
 }
 
-// appendMembers appends the stamps of a crowd. If asked to, it then empties the crowd.
-func (f *follower) appendMembers(stamps []uint64, c *crowd, empties bool) []uint64 {
+func (f *follower) freeMembersOf(c *crowd) {
+	for c.first != 0 {
+		id := c.first
+		m := f.members.At(id)
+		c.first = m.next
+		m.next = f.freeMembers
+		f.freeMembers = id
+	}
+}
+
+// appendMembers appends the stamps of a crowd that are rivals of an access of some class. A plain write closes the crowd.
+// rewritesValue says that the access has an unordered rival which wrote the same value.
+func (f *follower) appendMembers(stamps []uint64, c *crowd, by class, rewritesValue bool) []uint64 {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	var last *member
-	for id := c.first; id != 0; id = last.next {
-		last = f.members.At(id)
-		stamps = append(stamps, last.stamp)
+	if c.latest == 0 && !rewritesValue {
+		return stamps
 	}
-	if empties && last != nil {
-		last.next = f.freeMembers
-		f.freeMembers = c.first
-		c.first = 0
+	for id := c.first; id != 0; id = f.members.At(id).next {
+		stamps = append(stamps, f.members.At(id).stamp)
+	}
+	if by == plainWrite {
 		c.setLatest(0)
 	}
 	return stamps

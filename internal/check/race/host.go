@@ -51,6 +51,9 @@ type follower struct {
 	newMembers  order.Allocator[member]
 	freeMembers order.ID
 
+	// wavefronts is used only with --assume-lockstep.
+	wavefronts map[wavefrontKey]*wavefrontState
+
 	// racing has the pairs of sites that are known to race.
 	racing map[[2]*site]bool
 	// warned says that the thread has reported an order which is not portable.
@@ -106,6 +109,9 @@ func (f *follower) workItem(item engine.Item, p *presentArgs) *order.WorkItem {
 	w.State = &p.record().state
 	w.Now = toTime(p.Now)
 	w.Bounds = toBounds(p.GroupBound, p.WavefrontBound, p.ItemBound)
+	if f.plan.AssumeLockstep {
+		w.State = &f.wavefrontOf(item, p).state
+	}
 	return w
 }
 
@@ -119,6 +125,9 @@ func (f *follower) workItemWithFences(item engine.Item, o *ordering, words []uin
 	for _, kind := range o.fenceKinds {
 		w.Fences[kind] = toBounds(words[0], words[1], words[2])
 		words = words[3:]
+	}
+	if f.plan.AssumeLockstep {
+		f.wavefrontOf(item, present).shareFences(w)
 	}
 	return present, words
 }
@@ -203,6 +212,10 @@ func onAcquireFence(log *check.Log, notify *ir.Value, item engine.Item, words []
 	}
 }
 
+func onReleaseFence(log *check.Log, notify *ir.Value, item engine.Item, words []uint64) {
+	followerOf(log).workItemWithFences(item, notify.Notice().Detail.(*ordering), words)
+}
+
 func onCopyComplete(log *check.Log, _ *ir.Value, item engine.Item, words []uint64) {
 	args := copyCompleteTopic.Args(words)
 	followerOf(log).completions.Store(groupCopy{item.Group, args.Number}, toTime(args.Time))
@@ -215,7 +228,10 @@ func onQuestion(log *check.Log, notify *ir.Value, item engine.Item, words []uint
 	own := layout.decode(args.Own, item.Group)
 	rivals := questionTopic.Rest(words)
 	if args.Crowd != nil {
-		f.stamps = f.appendMembers(f.stamps[:0], (*crowd)(args.Crowd), q.class == plainWrite)
+		rewritesValue := slices.ContainsFunc(rivals, func(stamp uint64) bool {
+			return stamp != 0 && writeSameValue(own, layout.decode(stamp, item.Group))
+		})
+		f.stamps = f.appendMembers(f.stamps[:0], (*crowd)(args.Crowd), q.class, rewritesValue)
 		f.stamps = slices.DeleteFunc(f.stamps, func(stamp uint64) bool {
 			return !f.conflicts(q, layout.decode(stamp, item.Group))
 		})

@@ -39,6 +39,9 @@ var (
 	// acquireFenceTopic announces an acquire fence. The further arguments are as for an atomicTopic, and its Detail is
 	// an *acquireFence.
 	acquireFenceTopic = ir.NewVariadicTopic[struct{ Bridges uint64 }]("acquire-fence")
+	// releaseFenceTopic announces a release fence with --assume-lockstep, where it counts for lanes that have not passed
+	// it. The arguments are a presentArgs and the bounds of each kind of fence, and the Detail is an *ordering.
+	releaseFenceTopic = ir.NewVariadicTopic[struct{}]("release-fence")
 	// copyCompleteTopic announces the time at which the copies with some number have been waited for.
 	copyCompleteTopic = ir.NewTopic[struct{ Number, Time uint64 }]("copy-complete")
 	// questionTopic asks whether an access is ordered after some rivals, whose stamps are the further arguments.
@@ -196,7 +199,10 @@ func (e *emitter) describeFollowing(v *ir.Value, c *clock) followedBy {
 }
 
 func (e *emitter) announceAcquireFence(c *clock, fence *ir.Value) {
-	acquires := e.All(e.hasFlags(fence, c.memory.flag()), e.get(e.hasRead[c.memory]))
+	acquires := e.hasFlags(fence, c.memory.flag())
+	if !e.plan.AssumeLockstep { // where another lane may have made the read
+		acquires = e.All(acquires, e.get(e.hasRead[c.memory]))
+	}
 	operands := append([]*ir.Value{e.bridges(fence)}, c.presentAndFences()...)
 	e.callHost(acquireFenceTopic.Topic, &acquireFence{c.ordering, scopeOfFence(fence, false)}, acquires, operands...)
 }

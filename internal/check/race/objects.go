@@ -59,7 +59,7 @@ func (p *plan) addStamps(u *uses, placeholder *ir.Value, granules map[*ir.Object
 	first, second := access.class.slots()
 	slots := []slot{first, second}
 	if access.class == plainWrite {
-		slots = append(slots, earlierWriteSlot)
+		slots = append(slots, earlierSlot)
 	}
 	mayBeOrdered := slices.ContainsFunc(orderings, func(o *ordering) bool { return o.asks[placeholder] })
 	for _, o := range u.objectsSharing(u.targets[placeholder]) {

@@ -16,7 +16,7 @@
 //   - That code keeps time (clock.go, copies.go), makes stamps (stamp.go), stores them (class.go, slots.go, writes.go),
 //     and compares them (rivals.go, lockstep.go).
 //   - Where atomic operations matter, it has the host make them and answer its questions (notices.go, host.go, crowd.go,
-//     and package order).
+//     wavefronts.go and package order).
 //   - report.go, hints.go and suspects.go make findings.
 package race
 
@@ -39,6 +39,7 @@ var Check = &check.Check{
 	Listeners: []check.Listener{
 		{Topic: atomicTopic.Topic, Listen: onAtomic},
 		{Topic: acquireFenceTopic.Topic, Listen: onAcquireFence},
+		{Topic: releaseFenceTopic.Topic, Listen: onReleaseFence},
 		{Topic: copyCompleteTopic.Topic, Listen: onCopyComplete},
 		{Topic: crowdTopic.Topic, Listen: onCrowd},
 		{Topic: questionTopic.Topic, Listen: onQuestion},

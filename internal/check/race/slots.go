@@ -14,7 +14,8 @@ import (
 // Any number of reads, or of atomic operations, may be unordered with each other. But where only barriers order them,
 // two stand for all. The first slot of their class keeps the earliest one that no barrier has ordered since. The second
 // keeps one that is unordered with that, and by preference one from another group, which has foreignBit and so stays.
-// Any later access that conflicts with one of them all is unordered with one of these two.
+// Its next preference is one from another wavefront, where that makes a difference. Any later access that conflicts with
+// one of them all is unordered with one of these two.
 
 // A stamper emits the check of one access to one granule.
 type stamper struct {
@@ -126,7 +127,8 @@ func (s *stamper) publishShared(stored *ir.Value) {
 	if s.format.shared {
 		s.onlyIf(leftOut, func(active *ir.Value) { s.publishSecond(second, active, kept) })
 	} else {
-		s.write(second, leftOut, s.own)
+		keepsOther := s.All(s.isFarFrom(kept, s.read(second, leftOut)), s.Not(s.isFarFrom(kept, s.own)))
+		s.write(second, s.All(leftOut, s.Not(keepsOther)), s.own)
 	}
 	if s.keepsCrowd(s.class) {
 		s.joinCrowd(leftOut)
@@ -137,11 +139,37 @@ func (s *stamper) publishShared(stored *ir.Value) {
 // the atomic operation then keeps a widely read granule cheap.
 func (s *stamper) publishSecond(second slot, wanted, first *ir.Value) {
 	marked := s.Select(s.format.within(ir.GroupScope, first, s.own), s.own, s.OpConst(ir.Or, s.own, foreignBit))
-	other := s.current(second, s.stored(second, wanted))
+	stored := s.stored(second, wanted)
+	other := s.current(second, stored)
 	// A stamp without foreignBit has a time below that of any stamp with it.
 	isBetter := s.Op(ir.ULt, s.format.timeOf(other), s.format.timeOf(marked))
 	isBetter = s.All(s.OpConst(ir.ULt, other, foreignBit), s.any(isBetter, s.OpConst(ir.Eq, other, 0)))
+	if s.tellsWavefronts() {
+		isFar := s.isFarFrom(first, s.own)
+		isOtherFar := s.isFarFrom(first, other)
+		s.update(ir.AtomicCompareExchange, second, s.All(wanted, isFar, s.Not(s.any(isOtherFar, isBetter))), s.own, stored)
+		isBetter = s.All(isBetter, s.any(isFar, s.Not(isOtherFar)))
+	}
 	s.update(ir.AtomicUMax, second, s.All(wanted, isBetter), marked, s.Const(ir.I64, 0))
+}
+
+// tellsWavefronts reports whether an access like this one may be harmless to its own wavefront, and yet race with the
+// rest of its group.
+func (s *stamper) tellsWavefronts() bool {
+	isNarrow := func(c class) bool { return c.scope == ir.WavefrontScope }
+	hasNarrowAtomics := isNarrow(s.class) || slices.ContainsFunc(s.uses.rivalClasses(s.placeholder), isNarrow)
+	return !s.class.byCopy && (s.plan.AssumeLockstep || s.clock.hasOwnFences || hasNarrowAtomics)
+}
+
+// isFarFrom tests that a stamp is from another wavefront than a reference, and that no barrier of this work-item's group
+// has ordered it. It is false in a kernel where wavefronts make no difference.
+func (s *stamper) isFarFrom(reference, stamp *ir.Value) *ir.Value {
+	if !s.tellsWavefronts() {
+		return s.Func.Bool(false)
+	}
+	isRecent := s.Op(ir.ULe, s.clock.bound(ir.GroupScope), s.format.timeOf(stamp))
+	isUnordered := s.any(isRecent, s.Not(s.format.within(ir.GroupScope, stamp, s.own)))
+	return s.All(s.NonZero(stamp), isUnordered, s.Not(s.format.within(ir.WavefrontScope, stamp, reference)))
 }
 
 // supersedes tests whether a slot of this access's class is empty, or has an earlier access that happens before this.

@@ -12,9 +12,9 @@ import (
 //
 //   - The second slot keeps a write that raced with a later one. It shows the error when all clear a flag and the last
 //     of them then sets it.
-//   - earlierWriteSlot keeps a write that another site, or a later round of a loop, has overwritten with a different value.
-//     It shows the error when
-//     one work-item clears a flag and sets it, and then another sets it.
+//   - earlierSlot keeps a write that another site, or a later round of a loop, has overwritten with a different value.
+//     It shows the error when one work-item clears a flag and sets it, and then another sets it. It also keeps a read
+//     whose own slot a write has emptied.
 //
 // Values with different digests differ. If the digests are equal, the memory itself decides. For that, a write stores its
 // value before its stamp: whoever sees the stamp then finds that value in the memory, or that of a later write.
@@ -126,21 +126,25 @@ func (s *stamper) withDifferentValue(stamp, condition *ir.Value) *ir.Value {
 }
 
 // keepRacingWrite puts a write that has lost the first slot to an unordered one into the second, which holds other.
+// The farther its work-item is from this one, the more it is worth, as fewer barriers can order it. So the farthest are
+// written last, and are not overwritten by nearer ones.
 func (s *stamper) keepRacingWrite(other *ir.Value, displaced rival, winner *ir.Value) {
 	_, second := s.class.slots()
 	raced := s.All(s.active, s.isUnordered(displaced))
+	isFar := s.isFarFrom(s.own, displaced.stamp)
+	keepsOther := s.All(s.isFarFrom(s.own, other), s.Not(isFar))
 	if !s.format.shared {
-		lost := s.NonZero(winner)
-		s.write(second, s.All(s.active, s.any(raced, lost)), s.Select(lost, s.own, displaced.stamp))
+		lost := s.All(s.NonZero(winner), s.Not(isFar))
+		s.write(second, s.All(s.active, s.any(raced, lost), s.Not(keepsOther)), s.Select(lost, s.own, displaced.stamp))
 		return
 	}
-	// One from another group is worth more, as no barrier can order it. So it is written last, and is not overwritten.
 	isForeign := func(stamp *ir.Value) *ir.Value {
 		return s.All(s.NonZero(stamp), s.Not(s.format.within(ir.GroupScope, stamp, s.own)))
 	}
-	isNeeded := s.All(raced, s.Not(isForeign(other)))
+	isNeeded := s.All(raced, s.Not(isForeign(other)), s.Not(keepsOther))
 	s.onlyIf(isNeeded, func(active *ir.Value) {
 		s.write(second, active, displaced.stamp)
+		s.write(second, s.All(active, isFar), displaced.stamp)
 		s.write(second, s.All(active, isForeign(displaced.stamp), s.Op(ir.Ne, displaced.stamp, other)), displaced.stamp)
 	})
 }
@@ -150,7 +154,7 @@ func (s *stamper) keepRacingWrite(other *ir.Value, displaced rival, winner *ir.V
 func (s *stamper) exchangeEarlierWrite(displaced *ir.Value) []rival {
 	isOtherSite := func(other *site) bool { return other != s.site }
 	mayOverwrite := s.site.inLoop || slices.ContainsFunc(s.uses.sitesMeeting(s.placeholder, plainWrite), isOtherSite)
-	if s.class != plainWrite || !mayOverwrite {
+	if s.class != plainWrite || !mayOverwrite && !s.meetsCrowd() {
 		return nil
 	}
 	displaces := s.All(s.active, s.NonZero(displaced))
@@ -162,10 +166,10 @@ func (s *stamper) exchangeEarlierWrite(displaced *ir.Value) []rival {
 		isWorthKeeping = s.All(isWorthKeeping, s.Op(ir.ULe, s.clock.bound(ir.GroupScope), s.format.timeOf(displaced)))
 	}
 	s.onlyIf(s.All(displaces, s.Not(sameValue), isWorthKeeping), func(active *ir.Value) {
-		s.write(earlierWriteSlot, active, displaced)
+		s.write(earlierSlot, active, displaced)
 	})
 	earlier := s.resultIf(s.All(displaces, sameValue), ir.I64, func(active *ir.Value) *ir.Value {
-		return s.read(earlierWriteSlot, active)
+		return s.read(earlierSlot, active)
 	})
 	return []rival{{stamp: s.withDifferentValue(earlier, s.Func.Bool(true)), class: plainWrite}}
 }
@@ -178,7 +182,9 @@ func (s *stamper) forgetOrderedReads(rivals []rival) {
 	}
 	for _, r := range rivals {
 		if s.keepsCrowd(r.class) {
-			s.write(r.slot, s.All(s.active, s.NonZero(r.stamp)), s.Const(ir.I64, 0))
+			isTaken := s.All(s.active, s.NonZero(r.stamp))
+			s.write(earlierSlot, isTaken, r.stamp)
+			s.write(r.slot, isTaken, s.Const(ir.I64, 0))
 		}
 	}
 }

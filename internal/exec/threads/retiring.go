@@ -2,9 +2,10 @@ package threads
 
 import "time"
 
-// If each group waits for the one before it, more threads help only while all of them have a processor. On a busy
-// machine, every hand-over would wait for the system to run the next thread. So a thread that waits much retires, and
-// leaves its places to the others. The last thread never does.
+// In a launch whose groups wait for each other, each thread has a share of the device's compute units: its places for
+// resident groups. If each group waits for the one before it, more threads help only while all of them have a processor.
+// On a busy machine, every hand-over would wait for the system to run the next thread. So a thread that waits much
+// retires: it takes no further groups, and leaves its places to the other threads. The last thread never does.
 
 // reviewInterval is how many groups a thread finishes between two looks at its time.
 const reviewInterval = 64

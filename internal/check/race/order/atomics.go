@@ -196,15 +196,13 @@ func (t *Thread) sourceOf(op *Operation, by *WorkItem, scope ir.Scope) (from sou
 			from = source{*fence, by.acquiredAtFence(kind)}
 		}
 	}
-	releases = from.bounds.Item > 0
-	// A work-item remembers its own fences, but not those of the other lanes.
-	if op.HasRelaxedStores && (isDirect || releases && op.AssumesLockstep) {
+	if op.HasRelaxedStores && isDirect {
 		if t.direct == nil {
 			t.direct = map[narrowKey]directRelease{}
 		}
 		t.direct[key] = directRelease{from, op.location.sequence}
 	}
-	return from, releases
+	return from, from.bounds.Item > 0
 }
 
 func (g *Graph) anyIncludes(known roots, part ID) bool {

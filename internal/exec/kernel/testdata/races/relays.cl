@@ -107,3 +107,31 @@ kernel void posted_relaxed(global atomic_int *ready, global int *data) {
         data[1] = data[0]; // rival
     }
 }
+
+// The last write races with the one before it, which has the same value, and so with a read that only that one follows.
+// launch same_value_hides_no_read global 4 local 1
+//   ready: int[4] = 0
+//   data: int[4] = 0
+//   awaited: int = 2
+// launch same_value_hides_no_read global 4 local 1
+//   ready: int[4] = 0
+//   data: int[4] = 0
+//   awaited: int = 0
+kernel void same_value_hides_no_read(global atomic_int *ready, global int *data, int awaited) {
+    int w = get_group_id(0);
+    if (w < 2)
+        data[w + 1] = data[0]; // rival
+    if (w == 2) {
+        await(ready);
+        await(ready + 1);
+    }
+    if (w == 3) {
+        while (!atomic_load_explicit(ready + 2, memory_order_relaxed, memory_scope_device))
+            ;
+        if (awaited < 2)
+            await(ready + awaited);
+    }
+    if (w >= 2)
+        data[0] = 7; // want "data-race: read" "data-race: read"
+    post(ready + w);
+}
