@@ -44,10 +44,7 @@ func (p *Prover) Prove(launch *engine.Launch) *Facts { return p.ProveRange(launc
 
 // ProveRange analyses all launches of a range, of which one is given. Nil stands for the range of that launch alone.
 func (p *Prover) ProveRange(launch *engine.Launch, r *Range) *Facts {
-	a := p.analyse(launch, r, nil)
-	if filled := a.findFilled(); filled != nil {
-		a = p.analyseAssuming(launch, r, filled)
-	}
+	a := p.analyseWithFills(launch, r)
 	mayRace := a.findPossibleRaces()
 	facts := a.facts(mayRace)
 	repetitive, _ := a.findRepetitive(mayRace)

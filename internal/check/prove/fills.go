@@ -30,6 +30,15 @@ type fillWalk struct {
 	written map[uint64][]bool
 }
 
+// analyseWithFills is analyse, with what findFilled shows.
+func (p *Prover) analyseWithFills(launch *engine.Launch, r *Range) *launchAnalysis {
+	a := p.analyse(launch, r, nil)
+	if filled := a.findFilled(); filled != nil {
+		return p.analyseAssuming(launch, r, filled)
+	}
+	return a
+}
+
 // findFilled returns, by index, the shadows of local objects of which every byte that is read has been written before.
 // It returns nil if there are none.
 func (a *launchAnalysis) findFilled() (filled []bool) {

@@ -12,7 +12,8 @@ import (
 type id struct {
 	op        ir.Op // GlobalID, LocalID or GroupID; or GlobalOffset, which is the same in all
 	dimension uint64
-	// of is set in place of those if the number is a value that the kernel computes from ids; see parts.go.
+	// of is set in place of those if the number is a value that the kernel computes from ids; see parts.go. It is set
+	// together with an op for the parts of a ticket; see tickets.go.
 	of *ir.Value
 	// The part is number % modulus / divisor. Either may be 0 for none. A modulus is a multiple of the divisor.
 	modulus, divisor int64

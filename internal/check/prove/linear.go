@@ -152,6 +152,10 @@ func (a *launchAnalysis) expand(v *ir.Value, in *ir.Block, depth int) (form, boo
 			return f, true
 		}
 		return a.expandFlip(v, in, depth)
+	case ir.Update:
+		return a.expandTicket(v, itemsDraws)
+	case ir.Read:
+		return a.expandGroupTicket(v)
 	case ir.Phi:
 		if only := a.onlyArgument(v); only != nil {
 			return a.linear(only, in, depth), true

@@ -150,12 +150,16 @@ func (a *launchAnalysis) impliedBy(known id) []id {
 	}
 	a.search.implied[known] = nil // in case the value depends on itself
 	var implied []id
-	if x := a.flipped(known.of); x != nil {
+	switch x := a.flipped(known.of); {
+	case known.op == firstTicket:
+	case known.op == itemsDraws || known.op == groupsDraws:
+		implied = impliedByTicket(known)
+	case x != nil:
 		// An Xor keeps the low bits apart from the high ones, but mixes up other remainders.
 		if known.modulus&(known.modulus-1) == 0 {
 			implied = []id{{of: x, modulus: known.modulus}}
 		}
-	} else {
+	default:
 		implied = a.decidedBy(a.formWhereDefined(known.of), known.modulus)
 	}
 	a.search.implied[known] = implied

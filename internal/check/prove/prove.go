@@ -14,7 +14,8 @@
 // To rule out a race, the prover writes the offsets of two accesses as linear forms in the work-items' ids (linear.go),
 // and shows that they cannot be equal for two work-items (equation.go). The same test finds the accesses that need
 // the lockstep of a wavefront (lockstep.go). An offset that may wrap is still known modulo a power of two, and one that
-// is made of quotients and remainders is followed by its parts (parts.go).
+// is made of quotients and remainders is followed by its parts (parts.go). A number that is drawn from a counter serves
+// as an id too (tickets.go).
 //
 // Where reasoning fails, two kinds of experiment can still prove something:
 //
@@ -60,6 +61,8 @@ type Prover struct {
 	stamped []bool
 	// shared has the accesses that may need lockstep.
 	shared []*sharedAccess
+	// writes has all that may change memory, if the kernel may draw tickets.
+	writes []*ir.Value
 	// products are the multiplications of which a launch may fix one factor; see pitches.go.
 	products []*ir.Value
 	// patterns returns what a precedent can be about. It does its work once, when it is first needed.
@@ -87,6 +90,7 @@ func prepare(kernel *ir.Function, located func(access *ir.Value) bool) *Prover {
 	p.findRelations()
 	p.findInvariants()
 	p.findCandidates()
+	p.findWrites()
 	p.patterns = sync.OnceValue(p.findPatterns)
 	return p
 }
@@ -136,6 +140,9 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 			if o := p.f.StaticObject(v.Args[0]); o == nil || o.Space == ir.Local {
 				p.accesses = append(p.accesses, v)
 				need(v.Args[1])
+				if v.Op == ir.Write && isDraw(storedBy(v)) {
+					need(storedBy(v))
+				}
 			}
 		}
 	}

@@ -162,14 +162,15 @@ func (a *launchAnalysis) mayRaceWithinItem(x, y *cluster) bool {
 
 // mayShareObject reports whether two accesses may be to the same memory. Local memory counts only if asked for.
 func (a *launchAnalysis) mayShareObject(x, y *candidate, local bool) bool {
-	// Buffers that overlap form a family, which is known by the index of its first.
-	family := func(object int) uint64 {
-		return cmp.Or(a.launch.Objects[object].Fields[ir.FieldFamily], uint64(object))
-	}
 	return x.open && y.open || slices.ContainsFunc(x.targets, func(i int) bool {
-		related := func(j int) bool { return family(i) == family(j) }
+		related := func(j int) bool { return a.familyOf(i) == a.familyOf(j) }
 		return (local || a.f.Objects[i].Space != ir.Local) && slices.ContainsFunc(y.targets, related)
 	})
+}
+
+// familyOf returns the index of the first buffer that overlaps an object, which may be the object's own.
+func (a *launchAnalysis) familyOf(object int) uint64 {
+	return cmp.Or(a.launch.Objects[object].Fields[ir.FieldFamily], uint64(object))
 }
 
 // inGroups replaces global ids by group and local ids.

@@ -45,7 +45,7 @@ func DropProofs(f *ir.Function) {
 // are the objects that had a race in that run and the shadows that a notice of [RehearsalTopic] named.
 func (p *Prover) AfterRehearsal(launch *engine.Launch, r *Range, suspects []bool) *Facts {
 	a := p.analyse(launch, r, nil)
-	mayRace := a.findPossibleRaces()
+	mayRace := p.analyseWithFills(launch, r).findPossibleRaces()
 	rehearsed, ifUnshared := a.findRepetitive(mayRace)
 	for i, o := range p.f.Objects {
 		rehearsed[i] = rehearsed[i] && !suspects[i]

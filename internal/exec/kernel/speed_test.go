@@ -72,7 +72,7 @@ var costs = map[string]cost{
 	"scatter_add":    {"bounds", 2},
 	"radix_scatter":  {"bounds overflow uninit", 5},
 	"table_lookup":   {"", 3},
-	"append":         {"stamps", 8},
+	"append":         {"", 1},
 	"hash_insert":    {"lockstep stamps", 10},
 	"last_block":     {"atomic crowd question stamps", 4},
 	"chunks":         {"", 0},
@@ -172,6 +172,24 @@ func TestALoopWhoseEndIsInMemoryNeedsNoStampOrGather(t *testing.T) {
 	}
 	if strings.Contains(plan, "notify[stamps") || strings.Count(plan, "// consecutive") != 2 {
 		t.Errorf("want two consecutive accesses:\n%s", plan)
+	}
+}
+
+func TestPlacesFromACounterNeedNoStamps(t *testing.T) {
+	const shared = "local int t; if (get_local_id(0) == 0) t = atomic_add(count, STEP); barrier(CLK_LOCAL_MEM_FENCE);"
+	for _, body := range []string{
+		"out[atomic_inc(count)] = 1;",
+		"int t = atomic_add(count + 1, 2); atomic_max(count, t); out[t] = 1; out[t + 1] = 2;",
+		strings.Replace(shared, "STEP", "1", 1) + "out[t * 32 + get_local_id(0)] = 1;",
+		strings.Replace(shared, "STEP", "get_local_size(0)", 1) + "out[t + get_local_id(0)] = 1;",
+	} {
+		source := "kernel void k(global int *out, global int *count) {" + body + "}"
+		buffer := workload.Arg{Kind: workload.Buffer, Size: 4096}
+		launch := workload.Launch{Global: []int{64}, Local: []int{32}, Args: []workload.Arg{buffer, buffer}}
+		plan := finalPlan(t, kerneltest.Compile(t, source, ""), launch, llvm.Host())
+		if strings.Contains(plan, "notify[stamps") {
+			t.Errorf("%s has stamps:\n%s", body, plan)
+		}
 	}
 }
 
