@@ -114,6 +114,15 @@ func (c *call) findSite(function string) *hoststack.Call {
 		FramePointer: uintptr(c.raw.frame_pointer),
 		StackEnd:     uintptr(c.raw.stack_end),
 	}
+	if c.python != nil {
+		site, isNew := c.python.Call(origin, function)
+		if isNew {
+			C.clinic_adapt_to_host()
+		}
+		if site != nil {
+			return site
+		}
+	}
 	if known := c.stacks.Find(origin); known != nil {
 		return known
 	}

@@ -45,6 +45,7 @@ type driver struct {
 	handles    *handles
 	deviceInfo map[uint64]any // made by the first query
 	stacks     hoststack.Cache
+	python     *hoststack.PythonCache // nil unless the host runs on CPython
 
 	awaitInterrupts sync.Once
 }
@@ -72,6 +73,9 @@ func start() (*driver, error) {
 	if err != nil {
 		s.Reporter.Failure(err) // a program may go on without OpenCL, and the run must not pass then
 		return nil, err
+	}
+	if d.python, err = hoststack.NewPythonCache(); err != nil {
+		s.Reporter.Note(fmt.Sprintf("findings will not name the lines of Python code: %v", err))
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
 		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Output: standardOutput{},

@@ -16,7 +16,7 @@ func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	shares := r.divide(f, programSource)
-	*f = r.located(f, programSource)
+	*f = r.shownForm(f, programSource)
 	return len(shares) == 1 && shares[0].suppressed
 }
 

@@ -98,6 +98,13 @@ func (r *Reporter) located(f *finding.Finding, programSource string) finding.Fin
 	return clone
 }
 
+// shownForm is located for a finding that has been judged, and goes to the user.
+func (r *Reporter) shownForm(f *finding.Finding, programSource string) finding.Finding {
+	shown := r.located(f, programSource)
+	shown.PassOverBindings()
+	return shown
+}
+
 // unrecorded returns the variants of a share that would need a suppression which no recorded variant needs,
 // and takes them for recorded from then on.
 func (r *Reporter) unrecorded(s *share) (variants []judgedVariant) {
@@ -113,10 +120,10 @@ func (r *Reporter) unrecorded(s *share) (variants []judgedVariant) {
 
 // entryOf returns the entry for a share. It carries some variants, for --generate-suppressions to make rules from.
 func (r *Reporter) entryOf(s *share, variants []judgedVariant, programSource string) entry {
-	f := r.located(&s.shown, programSource)
+	f := r.shownForm(&s.shown, programSource)
 	if len(s.variants) > 1 {
 		for _, v := range variants {
-			f.Variants = append(f.Variants, r.located(&v.Finding, programSource))
+			f.Variants = append(f.Variants, r.shownForm(&v.Finding, programSource))
 		}
 	}
 	return entry{Finding: f, Suppressed: s.suppressed}

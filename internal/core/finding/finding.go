@@ -118,7 +118,19 @@ type Frame struct {
 	// Offset is the position of the call in the module's file. It tells calls apart where there is no debug
 	// information.
 	Offset uint64 `json:"-"`
+
+	Python PythonCode `json:"python,omitempty"` // empty unless the frame is in the host's Python code
 }
+
+// PythonCode says whose code a frame of Python is in. The values are part of the report format.
+type PythonCode string
+
+// The kinds of Python code.
+const (
+	PythonScript   PythonCode = "script"   // the user's own
+	PythonLibrary  PythonCode = "library"  // an installed package
+	PythonBindings PythonCode = "bindings" // PyOpenCL, the standard library, or generated code
+)
 
 // Related is another place that explains a finding.
 type Related struct {

@@ -3,7 +3,6 @@ package finding
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A Site identifies a bug: findings with equal sites are one finding.
@@ -81,25 +80,6 @@ func (r *Related) Place() Frame {
 	return r.Stack[0]
 }
 
-// CallSite picks the frame of a host's stack that a user would call the place of the call:
-// the innermost one in their own source, past wrappers such as the C++ bindings.
-func (s Stack) CallSite() Frame {
-	for _, frame := range s {
-		if frame.Source != "" && !frame.InBindings() {
-			return frame
-		}
-	}
-	for _, frame := range s {
-		if !frame.InBindings() {
-			return frame
-		}
-	}
-	if len(s) == 0 {
-		return Frame{}
-	}
-	return Frame{Module: s[0].Module}
-}
-
 // Lines returns a text that is equal for two stacks if their frames lie on the same lines, in whichever columns.
 func (s Stack) Lines() string {
 	var lines []byte
@@ -108,12 +88,6 @@ func (s Stack) Lines() string {
 		lines = append(strconv.AppendInt(lines, int64(frame.Line), 10), '\n')
 	}
 	return string(lines)
-}
-
-// InBindings reports whether a frame of the host is in a library's headers or in cgo's glue, and not the user's code.
-func (f Frame) InBindings() bool {
-	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/") ||
-		strings.HasPrefix(f.Function, "_cgo_") || strings.HasPrefix(f.Function, "runtime.asmcgocall")
 }
 
 // Clone returns a copy whose frames can be changed. Its lists are never nil,

@@ -109,7 +109,7 @@ func (f *Finder) locateHost(frame *finding.Frame) {
 		return
 	}
 	original := *frame
-	if f.readNamedFile(frame) && !frame.InBindings() && !slices.Contains(f.hostFiles, frame.File) {
+	if f.readNamedFile(frame) && frame.IsUsers() && !slices.Contains(f.hostFiles, frame.File) {
 		f.hostFiles = append(f.hostFiles, frame.File)
 		f.latest = nil // the next search must see this file
 	}

@@ -17,11 +17,10 @@ var modules = struct {
 }{byPath: map[string]*module{}}
 
 // symbolize turns return addresses into frames. It leaves out those in clinic's own file and in the ICD loader.
-func symbolize(returns []uintptr) finding.Stack {
+func symbolize(returns []uintptr, code procmaps.Mappings) finding.Stack {
 	modules.Lock()
 	defer modules.Unlock()
 
-	code, _ := procmaps.Read() // if they cannot be read, findings have no host stack
 	own, _ := code.At(uint64(reflect.ValueOf(isLoader).Pointer()))
 	var stack finding.Stack
 	for _, address := range returns {

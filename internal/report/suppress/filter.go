@@ -45,6 +45,10 @@ func (r Rule) placeOf(f *finding.Finding) place {
 		return place{file: calls[len(calls)-1].File, lines: calls.Lines()}
 	}
 	frame := f.Place()
+	// A rule that names an extension module of Python counts that module's calls, whichever lines have led to them.
+	if i := slices.IndexFunc(f.HostStack, r.matchesFrame); i >= 0 && frame.Python != "" && !r.matchesFrame(frame) {
+		frame = f.HostStack[i]
+	}
 	return place{file: cmp.Or(frame.File, frame.Module), position: cmp.Or(uint64(frame.Line), frame.Offset)}
 }
 

@@ -100,10 +100,12 @@ func (r Rule) matchesStack(stack finding.Stack) bool {
 	if r.Function == "" && r.File == "" {
 		return true
 	}
-	return slices.ContainsFunc(stack, func(frame finding.Frame) bool {
-		return matchesName(r.Function, frame.Function) &&
-			(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
-	})
+	return slices.ContainsFunc(stack, r.matchesFrame)
+}
+
+func (r Rule) matchesFrame(frame finding.Frame) bool {
+	return matchesName(r.Function, frame.Function) &&
+		(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
 }
 
 // matchesCode ignores white space, so that a rule survives a change of indentation or a formatter.
