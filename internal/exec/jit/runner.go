@@ -87,6 +87,7 @@ func (r *runner) prepare(c *code, first, end uint64) {
 		padded := make([]byte, c.scratch.size+cacheLine)
 		toAlignment := -uintptr(unsafe.Pointer(&padded[0])) % cacheLine
 		r.scratch = padded[toAlignment:]
+		touchMargins(r.scratch[:c.scratch.size])
 	}
 	r.code = c
 	r.frame.callees = r.calleesOf(c)

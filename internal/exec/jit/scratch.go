@@ -51,6 +51,13 @@ func (s *scratchLayout) reserve(size uint64) uint64 {
 	return start
 }
 
+// touchMargins makes the system map the margins of new scratch memory. A masked access whose inactive lanes lie in an
+// unmapped page does not fault, so the page would stay unmapped, and each such access would take hundreds of cycles.
+func touchMargins(scratch []byte) {
+	clear(scratch[:scratchMargin])
+	clear(scratch[len(scratch)-scratchMargin:])
+}
+
 // placeState reserves the states, the pause records, the slots and the arguments.
 func (s *scratchLayout) placeState(p *plan) {
 	lanes, vectors := uint64(p.Layout.Lanes()), p.Layout.Vectors()
