@@ -34,7 +34,7 @@ func (s *stamper) rivalsInOtherSlots() (rivals []rival, isAnyThere *ir.Value) {
 			continue
 		}
 		firstSlot, secondSlot := c.slots()
-		first := s.read(firstSlot, s.active)
+		first := s.readFirst(c)
 		second := s.resultIf(s.NonZero(first), ir.I64, func(active *ir.Value) *ir.Value {
 			return s.read(secondSlot, active)
 		})
@@ -49,6 +49,19 @@ func (s *stamper) rivalsInOtherSlots() (rivals []rival, isAnyThere *ir.Value) {
 		isAnyThere = s.any(isAnyThere, firstMatters, s.NonZero(second))
 	}
 	return rivals, isAnyThere
+}
+
+// readFirst returns the stamp in the first slot of a class. In local memory, that counts as empty once a barrier of the
+// group has ordered it, as the barrier has then ordered all accesses of the class. A kernel that reuses an array in each
+// round of a loop thus has nothing to judge.
+func (s *stamper) readFirst(c class) *ir.Value {
+	first, _ := c.slots()
+	stamp := s.read(first, s.active)
+	if s.format.shared || c.byCopy {
+		return stamp
+	}
+	isOrdered := s.Op(ir.ULt, stamp, s.Op(ir.Shl, s.clock.bound(ir.GroupScope), s.format.timeShift))
+	return s.Select(isOrdered, s.Const(ir.I64, 0), stamp)
 }
 
 // barrierBound returns the time before which barriers order an access of another work-item of the group.

@@ -21,8 +21,8 @@ import (
 
 // stampWrite emits the part of a write's check that comes before the write, and arranges for the rest.
 func (s *stamper) stampWrite() {
-	last, second := s.class.slots()
-	before := granuleBefore{last: s.read(last, s.active)}
+	_, second := s.class.slots()
+	before := granuleBefore{last: s.readFirst(s.class)}
 	write := s.uses.accessOf[s.placeholder]
 	isWritten := s.All(s.active, s.NonZero(before.last))
 	results := s.resultsIf(isWritten, []ir.Type{ir.I64, ir.I1}, func(active *ir.Value) []*ir.Value {
