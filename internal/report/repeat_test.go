@@ -21,7 +21,7 @@ func TestRepeatsWithASerialReachTheLauncher(t *testing.T) {
 		inTwoWays := withSerial(division, 0, 30*count)
 		inTwoWays.Variants = []finding.Finding{withSerial(division, 3, 10*count), withSerial(division, 4, 20*count)}
 		launch := []finding.Finding{withSerial(overflow, 1, count), withSerial(suppressed, 2, 7), inTwoWays}
-		r.ReportLaunch(launch, nil, program)
+		r.ReportLaunch(launch, nil, func(*finding.Finding) {}, program)
 	}
 	run.Conclude(0)
 

@@ -115,7 +115,10 @@ func (r *Reporter) Report(f finding.Finding, programSource string) {
 }
 
 // ReportLaunch is Report for all the findings of a launch. Their host stack is that of the call, which may be nil.
-func (r *Reporter) ReportLaunch(findings []finding.Finding, call finding.HostCall, programSource string) {
+// describe adds what is known of the launch to a finding. It is not called for a mere repeat.
+func (r *Reporter) ReportLaunch(
+	findings []finding.Finding, call finding.HostCall, describe func(*finding.Finding), programSource string,
+) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range findings {
@@ -123,6 +126,7 @@ func (r *Reporter) ReportLaunch(findings []finding.Finding, call finding.HostCal
 			continue
 		}
 		f := findings[i]
+		describe(&f)
 		if call != nil {
 			f.HostStack = call.Stack()
 		}

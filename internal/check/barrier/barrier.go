@@ -162,7 +162,7 @@ func explainDivergence(info *check.LaunchInfo, t *check.Tally, f *finding.Findin
 	}
 	d := t.First.Detail.(*divergence)
 	f.Message = "only some work-items of the group reach this barrier"
-	f.Detail = fmt.Sprintf("%d of %d arrived", d.waiting[0].Count, info.GroupSize(t.First.Item.Group))
+	f.Detail = fmt.Sprintf("%d of %d work-items arrived", d.waiting[0].Count, info.GroupSize(t.First.Item.Group))
 	for _, other := range d.waiting[1:] {
 		f.Detail += fmt.Sprintf("; %d at another barrier", other.Count)
 		text := "another barrier holds " + finding.Plural(other.Count, "work-item")
@@ -171,8 +171,8 @@ func explainDivergence(info *check.LaunchInfo, t *check.Tally, f *finding.Findin
 	f.Hint = "all work-items of a group must reach the same barrier; " +
 		"move it out of the branch or loop that divides them"
 	if d.ended.Count > 0 {
-		first := finding.Tuple(info.WorkItem(d.ended.Lowest).Local)
-		f.Detail += fmt.Sprintf("; %d left the kernel without it, the first with local id %v", d.ended.Count, first)
+		first := info.WorkItem(d.ended.Lowest).Name()
+		f.Detail += fmt.Sprintf("; %d left the kernel without it, first %s", d.ended.Count, first)
 		f.Hint = "all work-items of a group must reach each barrier; " +
 			"let those with nothing to do skip the work but not the barrier"
 	}
@@ -185,7 +185,7 @@ func explainDivergence(info *check.LaunchInfo, t *check.Tally, f *finding.Findin
 func explainSubGroup(_ *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	args := builtins.SubGroupTopic.Args(t.First.Args)
 	f.Message = "only some work-items of the sub-group reach this " + t.First.Text
-	f.Detail = fmt.Sprintf("%d of %d arrived", bits.OnesCount64(args.Callers), args.Size)
+	f.Detail = fmt.Sprintf("%d of %d work-items arrived", bits.OnesCount64(args.Callers), args.Size)
 	f.Hint = "all work-items of a sub-group must make the call; move it out of the branch or loop that divides them"
 }
 

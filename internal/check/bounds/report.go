@@ -2,6 +2,7 @@ package bounds
 
 import (
 	"fmt"
+	"strings"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/engine"
@@ -86,43 +87,56 @@ func explainOutside(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) 
 		f.Detail = "the pointer was read from memory or made from an integer"
 	default:
 		f.Message = "out-of-bounds " + check.AccessTo(extent, subject)
-		f.Detail = describeOverrun(t.First.Offset(), extent.Size, subject.Size, subject.ElementSize())
-		f.Reach = describeFarthest(t, subject.Size, subject.ElementSize())
+		f.Detail = describeOverrun(t.First.Offset(), extent.Size, subject.Size, subject.Indexing())
+		f.Detail += info.RowAndColumn(subject, t.First.Offset(), t.First.Item)
+		f.Reach = describeFarthest(t, subject.Size, subject.Indexing())
 		f.Hint = sizeHint(t, subject)
 	}
 }
 
 // describeOverrun says where an access of some bytes lies with respect to something of the given size.
-// The size of an element is 0 if the user does not count in elements.
-func describeOverrun(offset int64, bytes, size, element uint64) string {
-	var where string
-	switch {
+func describeOverrun(offset int64, bytes, size uint64, x check.Indexing) string {
+	// An index of 32 bits that is at most this far below 2³² has most likely wrapped around.
+	const wrapped = 1 << 16
+	where := x.Name(offset) + " is past the end"
+	switch index := check.ElementAt(offset, max(x.Element, 1)); {
 	case offset < 0:
-		where = fmt.Sprintf("%s before the start of %d", finding.Plural(uint64(-offset), "byte"), size)
+		where = x.Name(offset) + " is before the start"
 	case uint64(offset) < size:
-		where = fmt.Sprintf("it ends %s past the end of %d", finding.Plural(uint64(offset)+bytes-size, "byte"), size)
+		excess := finding.Plural(uint64(offset)+bytes-size, "byte")
+		where = fmt.Sprintf("the access starts at %s and goes %s past the end", x.Name(offset), excess)
+	case len(x.Inner) == 0 && 1<<32-wrapped <= index && index < 1<<32:
+		where = fmt.Sprintf("%s, which is %d as an int, is past the end", x.Name(offset), int32(index))
+	}
+	return where + ": " + describeValid(size, x)
+}
+
+// describeValid gives the range of the indices of something of the given size.
+func describeValid(size uint64, x check.Indexing) string {
+	unit := max(x.Element, 1)
+	bytes := finding.Plural(size, "byte")
+	switch count := size / unit; {
+	case count == 0:
+		return fmt.Sprintf("no %s fits in %s", x.Unit(), bytes)
+	case count == 1:
+		return fmt.Sprintf("only %s is valid (%s)", x.Name(0), bytes)
+	case x.Element == 0:
+		return fmt.Sprintf("the valid bytes are 0 to %d", size-1)
 	default:
-		where = fmt.Sprintf("%s past the end of %d", finding.Plural(uint64(offset)-size, "byte"), size)
+		return fmt.Sprintf("the valid elements are %s to %s (%s)", x.Index(0), x.Index(int64((count-1)*unit)), bytes)
 	}
-	if element == 0 {
-		return where
-	}
-	return fmt.Sprintf("element %d of %d: %s", check.ElementAt(offset, element), size/element, where)
 }
 
 // describeFarthest says how far outside the object the events of a tally went, if that is farther than the first.
-func describeFarthest(t *check.Tally, size, element uint64) string {
+func describeFarthest(t *check.Tally, size uint64, x check.Indexing) string {
 	farthest := t.Highest
 	if -t.Lowest > t.Highest-int64(size) {
 		farthest = t.Lowest
 	}
-	switch first := t.First.Offset(); {
-	case first <= farthest && farthest < first+int64(t.First.Extent.Size):
+	if first := t.First.Offset(); first <= farthest && farthest < first+int64(t.First.Extent.Size) {
 		return ""
-	case element == 0:
-		return fmt.Sprintf("reaching byte %d", farthest)
 	}
-	return fmt.Sprintf("reaching element %d", check.ElementAt(farthest, element))
+	return "reaching " + x.Name(farthest)
 }
 
 // sizeHint suggests a size for an argument, unless the index is so far out that it is more likely wrong itself.
@@ -132,6 +146,9 @@ func sizeHint(t *check.Tally, subject check.Subject) string {
 		return ""
 	}
 	hint := fmt.Sprintf("this launch needs %d bytes", t.Needed)
+	if element := subject.ElementSize(); element > 1 {
+		hint += ", for " + finding.Plural((uint64(t.Needed)+element-1)/element, "element")
+	}
 	if subject.View != nil && subject.View.SubBuffer {
 		return fmt.Sprintf("'%s' is a sub-buffer, which ends before its parent does; %s", subject.Name, hint)
 	}
@@ -143,16 +160,29 @@ func explainMember(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) {
 	subject := info.Subject(t.Object)
 	subject.Describe(f)
 	name := "a row"
-	var element uint64
+	var x check.Indexing
+	row := ""
 	if member := findArray(subject.Type, args.ArrayStart, args.ArraySize); member != nil {
 		name = fmt.Sprintf("member '%s'", member.Name)
-		element = check.Innermost(member.Type).Size
-	} else if row := findRow(subject.Type, args.ArrayStart, args.ArraySize); row != nil {
-		element = check.Innermost(row).Size
+		x = check.IndexingOf(member.Type.Element)
+	} else if array := findRow(subject.Type, args.ArrayStart, args.ArraySize); array != nil {
+		x = check.IndexingOf(array.Element)
+		row = nameRow(subject, args.ArrayStart, x)
 	}
 	f.Message = "out-of-bounds " + check.AccessTo(t.First.Extent, name+" of "+subject.String())
-	f.Detail = describeOverrun(args.Offset-int64(args.ArrayStart), t.First.Extent.Size, args.ArraySize, element)
-	f.Detail += ", in another part of the same object"
+	f.Detail = row + describeOverrun(args.Offset-int64(args.ArrayStart), t.First.Extent.Size, args.ArraySize, x)
+	f.Detail += "; the access lands in another part of the same object"
+}
+
+// nameRow returns "in row [2], " for the row that starts at an offset, or nothing for a row of an array in a struct.
+func nameRow(subject check.Subject, start uint64, row check.Indexing) string {
+	whole := subject.Indexing()
+	outer := len(whole.Inner) - len(row.Inner) // how many indices select the row
+	if whole.Element != row.Element || outer <= 0 {
+		return ""
+	}
+	indices := strings.SplitAfter(whole.Index(int64(start)), "]")
+	return "in row " + strings.Join(indices[:outer], "") + ", "
 }
 
 // findArray returns the innermost member of a type that is an array and has exactly the given bytes, or nil.

@@ -59,7 +59,7 @@ func explainOutside(info *check.LaunchInfo, t *check.Tally, f *finding.Finding) 
 	numbers := t.First.Numbers()[1:]
 	coordinates, sizes := numbers[:len(numbers)/2], numbers[len(numbers)/2:]
 	f.Message = fmt.Sprintf("out-of-bounds write to %v", subject)
-	f.Detail = fmt.Sprintf("pixel (%s) lies outside %s", strings.Join(coordinates, ", "), strings.Join(sizes, " × "))
+	f.Detail = fmt.Sprintf("pixel (%s) lies outside the image, which has %s pixels", strings.Join(coordinates, ", "), strings.Join(sizes, " × "))
 	if t.First.Extent.Mode == ir.Reads {
 		f.Message = fmt.Sprintf("out-of-bounds read from %v", subject)
 		f.Hint = "only a sampler that clamps or repeats may be given coordinates outside the image"

@@ -127,7 +127,7 @@ func explainConflict(info *check.LaunchInfo, t *check.Tally, f *finding.Finding)
 	if t.Warning {
 		f.Message = fmt.Sprintf("work-items write the same value to %v, unordered", subject)
 	}
-	f.Detail = "both touch " + elementName(subject, e.Offset())
+	f.Detail = "both touch " + subject.Indexing().Name(e.Offset()) + info.RowAndColumn(subject, e.Offset(), e.Item)
 	if names := info.Aliases(t.Object); names != "" {
 		f.Detail += fmt.Sprintf("; '%s' shares its memory with %s", subject.Name, names)
 	}
@@ -143,10 +143,3 @@ func explainConflict(info *check.LaunchInfo, t *check.Tally, f *finding.Finding)
 
 // name returns what messages call a site's access.
 func (s *site) name() string { return check.AccessName(s.extent.Mode) }
-
-func elementName(subject check.Subject, offset int64) string {
-	if size := subject.ElementSize(); size != 0 {
-		return fmt.Sprintf("element %d", check.ElementAt(offset, size))
-	}
-	return fmt.Sprintf("byte %d", offset)
-}

@@ -59,7 +59,7 @@ func explainUnportable(info *check.LaunchInfo, t *check.Tally, f *finding.Findin
 	f.Count = 1 // each thread reports only its first
 	f.Message = "the kernel passes data between work-groups by way of this " + what + ", whose scope is only one group"
 	f.Detail = fmt.Sprintf("two groups touch %s of %v; NVIDIA's devices may let the second see an old value",
-		elementName(subject, t.First.Offset()), subject)
+		subject.Indexing().Name(t.First.Offset()), subject)
 	f.Related = append(f.Related,
 		info.Related("ordered-access", "the earlier "+earlier.site.name()+" is", earlier.site.pos, earlier.item),
 		info.Related("ordered-access", "the later "+later.site.name()+" is", later.site.pos, later.item))

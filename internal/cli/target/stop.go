@@ -36,8 +36,9 @@ func (s *Stop) Name(id api.ID) string { return finding.Tuple(id[:s.Launch.Dimens
 
 // Focus describes the work-item that has the focus, with its group and its launch.
 func (s *Stop) Focus() string {
-	focus := fmt.Sprintf("work-item %s, local %s, of group %s in launch %d of %s",
-		s.Name(s.Item.Global), s.Name(s.Item.Local), s.Name(s.Group), s.Launch.Number, s.Launch.Kernel)
+	n := s.Launch.Dimensions
+	item := &finding.WorkItem{Global: s.Item.Global[:n], Local: s.Item.Local[:n], Group: s.Group[:n]}
+	focus := fmt.Sprintf("%v in launch %d of %s", item, s.Launch.Number, s.Launch.Kernel)
 	if s.PID != 0 {
 		focus += fmt.Sprintf(", process %d", s.PID)
 	}

@@ -83,10 +83,11 @@ type Finding struct {
 
 	Object *Object   `json:"object,omitempty"`
 	First  *WorkItem `json:"first,omitempty"`  // the lowest work-item that did it
-	Detail string    `json:"detail,omitempty"` // "element 128 of 128: 0 bytes past the end of 512"
+	Detail string    `json:"detail,omitempty"` // "element 128 is past the end: ..."
 	Reach  string    `json:"reach,omitempty"`  // how far all occurrences went: "reaching element 255"
 	Hint   string    `json:"hint,omitempty"`
 
+	Launch     *Launch     `json:"launch,omitempty"`     // in which it first happened
 	Comparison *Comparison `json:"comparison,omitempty"` // of a mismatch
 
 	Race *Race `json:"-"` // of a data race
@@ -176,13 +177,6 @@ const (
 	Suspect               // it may race too, and be hidden by the two accesses that were seen
 	Witnessed             // it is one of the two accesses that were seen
 )
-
-// WorkItem identifies a work-item, with one number for each dimension of its launch.
-type WorkItem struct {
-	Global []uint64 `json:"global"`
-	Local  []uint64 `json:"local"`
-	Group  []uint64 `json:"group"`
-}
 
 // A HostCall remembers where the host called OpenCL. Recording one is cheap;
 // names and lines are looked up only when a finding needs them.

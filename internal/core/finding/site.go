@@ -100,6 +100,11 @@ func (f *Finding) Clone() Finding {
 	for i, related := range clone.Related {
 		clone.Related[i].Stack = append(Stack{}, related.Stack...)
 	}
+	if f.Launch != nil {
+		clone.Launch = new(*f.Launch)
+		clone.Launch.Arguments = append([]Argument{}, f.Launch.Arguments...)
+		clone.Launch.Defines = append([]string{}, f.Launch.Defines...)
+	}
 	if f.Race != nil {
 		clone.Race = new(*f.Race)
 		clone.Race.Accesses = slices.Clone(f.Race.Accesses)
@@ -110,7 +115,7 @@ func (f *Finding) Clone() Finding {
 	return clone
 }
 
-// Split returns the finding's variants, each with the finding's host stack, or the finding itself if it has none.
+// Split returns the finding's variants, each with its host stack and its launch, or else the finding itself.
 func (f *Finding) Split() []Finding {
 	if len(f.Variants) == 0 {
 		return []Finding{*f}
@@ -118,6 +123,7 @@ func (f *Finding) Split() []Finding {
 	variants := slices.Clone(f.Variants)
 	for i := range variants {
 		variants[i].HostStack = f.HostStack
+		variants[i].Launch = f.Launch
 	}
 	return variants
 }

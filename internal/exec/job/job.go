@@ -23,6 +23,8 @@ type Job struct {
 	Kernel  *kernel.Kernel
 	Program *Program
 	Call    finding.HostCall // the call that enqueued it; nil if a launch file does not say
+	// Number counts the launches of the kernel in the process, from 1. Package session sets it, unless a capture has.
+	Number int
 }
 
 // A Program is what a kernel was made from. The jobs of one build share it.
@@ -42,6 +44,8 @@ type Program struct {
 
 	splitOptions sync.Once
 	switches     []string
+	findDefines  sync.Once
+	definitions  []string
 }
 
 // WholeSource returns Source with the files that it includes in their places, as they were at the first call.

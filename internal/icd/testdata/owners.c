@@ -63,7 +63,7 @@ static void skips_mappings_of_its_array(void) {
     buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof small, small, NULL);
     run_with(next, buffer, 4);
     small[1] = 9;
-    run_with(next, buffer, 4); // finding: access-violation at byte 4 of 16
+    run_with(next, buffer, 4); // finding: access-violation at byte 4 of its 16 bytes
     OK(clReleaseMemObject(buffer));
 }
 

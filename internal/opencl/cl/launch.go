@@ -139,7 +139,7 @@ func (l *launch) run() (err error) {
 		if finding.Count(findings, finding.Error) > 0 {
 			p.ownership.sawError.Store(true)
 		}
-		p.Reporter.ReportLaunch(findings, l.event.created, x.job.Program.Source)
+		p.Reporter.ReportLaunch(findings, l.event.created, x.job.Describe, x.job.Program.Source)
 	}
 	if x.result.Stopped {
 		return OutOfResources.Answer("the launch was stopped")

@@ -27,7 +27,7 @@ import (
 // A Reporter takes what the platform has to tell the user. It is safe for concurrent use.
 type Reporter interface {
 	Report(f finding.Finding, programSource string)
-	ReportLaunch(findings []finding.Finding, call finding.HostCall, programSource string)
+	ReportLaunch(findings []finding.Finding, call finding.HostCall, describe func(*finding.Finding), source string)
 	BuildLog(log, programSource string) string
 	Failure(err error)
 }

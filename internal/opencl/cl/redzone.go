@@ -96,7 +96,7 @@ func (m *mapping) checkRedZone(e *Event) {
 		p.report(finding.Finding{
 			Kind: finding.OutOfBounds, Severity: finding.Error,
 			Message: "the host wrote past the end of a mapping of " + m.buffer.Kind().withArticle(),
-			Detail: fmt.Sprintf("at least %s past the end of %d, before this call",
+			Detail: fmt.Sprintf("at least %s past the end of its %d bytes, before this call",
 				finding.Plural(uint64(overrun), "byte"), m.layout.width),
 			Related: []finding.Related{m.place()},
 		}, e.created)

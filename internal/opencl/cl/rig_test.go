@@ -68,7 +68,7 @@ func (r *rig) Report(f finding.Finding, _ string) {
 	r.findings = append(r.findings, f)
 }
 
-func (r *rig) ReportLaunch(findings []finding.Finding, call finding.HostCall, programSource string) {
+func (r *rig) ReportLaunch(findings []finding.Finding, call finding.HostCall, _ func(*finding.Finding), programSource string) {
 	for _, f := range findings {
 		f.HostStack = stackOf(call)
 		r.Report(f, programSource)

@@ -278,7 +278,7 @@ func (p *Platform) reportAccess(w *watch, at finding.HostCall, offset uint64, wr
 	doing := "the host " + verb(write)
 	f := finding.Finding{
 		Kind: finding.AccessViolation, Severity: finding.Error,
-		Detail:  fmt.Sprintf("at byte %d of %d%s", offset-min(offset, b.offset), b.Size, remark),
+		Detail:  fmt.Sprintf("at byte %d of its %d bytes%s", offset-min(offset, b.offset), b.Size, remark),
 		Related: []finding.Related{creation(b)},
 	}
 	switch m := w.mappingAt(offset); {

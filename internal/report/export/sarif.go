@@ -68,13 +68,16 @@ func (run sarifRun) add(f *finding.Finding) {
 	for i, related := range f.Related {
 		description := related.Text
 		if related.Item != nil {
-			description += ", in " + text.WorkItem(related.Item)
+			description += ", in " + related.Item.String()
 		}
 		run.addStack(result, description, related.Stack)
 		if place := related.Place(); place.File != "" {
 			result.AddRelatedLocation(run.location(place).WithID(i).WithMessage(message(description)))
 			lines = append(lines, link(related.Text, place, i)) // GitHub shows only those that the message links to
 		}
+	}
+	for _, line := range text.Launch(f) {
+		lines = append(lines, escape(line))
 	}
 	if f.Hint != "" {
 		lines = append(lines, "hint: "+escape(f.Hint))

@@ -62,6 +62,9 @@ func (p Printer) Finding(f *finding.Finding) string {
 	if !f.OnHost() && len(f.HostStack) > 0 {
 		out.note("launched" + p.at(f.HostStack.CallSite()))
 	}
+	for _, line := range Launch(f) {
+		out.note(line)
+	}
 	if verdict := verdictOf(f); verdict != "" {
 		out.add("  " + p.paint(cyan, "verdict:") + " " + Escape(verdict))
 	}
@@ -105,7 +108,7 @@ func (p Printer) Failure(message string) string {
 func Occurrences(f *finding.Finding) string {
 	var parts []string
 	if f.First != nil {
-		parts = append(parts, "in "+WorkItem(f.First))
+		parts = append(parts, "in "+f.First.String())
 	}
 	if f.Count <= 1 {
 		return strings.Join(parts, "")
@@ -120,19 +123,10 @@ func Occurrences(f *finding.Finding) string {
 	return strings.Join(append(parts, total), "; ")
 }
 
-// WorkItem names a work-item.
-func WorkItem(item *finding.WorkItem) string {
-	name := fmt.Sprintf("work-item %s of group %s", finding.Tuple(item.Local), finding.Tuple(item.Group))
-	if global := finding.Tuple(item.Global); len(item.Global) > 0 && global != finding.Tuple(item.Local) {
-		name += ", global id " + global
-	}
-	return name
-}
-
 func (p Printer) related(out *lines, r *finding.Related) {
 	sentence := r.Text + p.at(r.Place())
 	if r.Item != nil {
-		sentence += ", in " + WorkItem(r.Item)
+		sentence += ", in " + r.Item.String()
 	}
 	out.note(sentence)
 	if r.Host {

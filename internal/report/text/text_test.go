@@ -27,7 +27,7 @@ var overflow = finding.Finding{
 	},
 	Object: &finding.Object{Name: "sums"},
 	First:  &finding.WorkItem{Global: []uint64{0}, Local: []uint64{0}, Group: []uint64{0}},
-	Detail: "element 128 of 128: 0 bytes past the end of 512", Reach: "reaching element 255", Hint: "this launch needs 1024 bytes",
+	Detail: "element 128 is past the end: the valid elements are 0 to 127 (512 bytes)", Reach: "reaching element 255", Hint: "this launch needs 1024 bytes",
 	Related:   []finding.Related{{Text: "'sums' was sized by clSetKernelArg", Stack: hostAt(88), Host: true}},
 	HostStack: hostAt(91),
 }
@@ -45,11 +45,11 @@ func TestKernelFinding(t *testing.T) {
 sort.cl:4:14: error: out-of-bounds write of 4 bytes to __local argument 'sums'
     4 |     sums[at] = value;
       |     ~~~~~~~~~^~~~~~~
-  element 128 of 128: 0 bytes past the end of 512
+  element 128 is past the end: the valid elements are 0 to 127 (512 bytes)
   in padded_scan   sort.cl:4
      rank_by_bit   sort.cl:14
      rank_keys     sort.cl:17
-  first in work-item (0) of group (0); 512 times in all, reaching element 255
+  first in work-item (0), local (0), of group (0); 512 times in all, reaching element 255
   'sums' was sized by clSetKernelArg at main.c:88
   launched at main.c:91
   hint: this launch needs 1024 bytes
@@ -68,7 +68,7 @@ func TestRaceInMSVCForm(t *testing.T) {
 		First: &finding.WorkItem{Global: []uint64{9, 1}, Local: []uint64{1, 1}, Group: []uint64{2, 0}},
 		Related: []finding.Related{{
 			Text: "the other access is", Stack: finding.Stack{{File: "/k.cl", Line: 3, Column: 5, Source: "x = a[0];"}},
-			Item: &finding.WorkItem{Local: []uint64{0, 0}, Group: []uint64{0, 0}},
+			Item: &finding.WorkItem{Global: []uint64{0, 0}, Local: []uint64{0, 0}, Group: []uint64{0, 0}},
 		}},
 		HostStack: finding.Stack{{Function: "run", Module: "/bin/app"}},
 	}), `
@@ -76,8 +76,8 @@ func TestRaceInMSVCForm(t *testing.T) {
     2 | a[0] = 1;
       | ~~~~~^~~
   in k   /k.cl(2)
-  in work-item (1, 1) of group (2, 0), global id (9, 1)
-  the other access is at /k.cl(3), in work-item (0, 0) of group (0, 0)
+  in work-item (9, 1), local (1, 1), of group (2, 0)
+  the other access is at /k.cl(3), in work-item (0, 0), local (0, 0), of group (0, 0)
     3 | x = a[0];
       |     ^~~~
   launched in run (app)

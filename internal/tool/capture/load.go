@@ -62,5 +62,6 @@ func (r *record) load(env *job.Environment) (*job.File, error) {
 	for _, block := range r.Blocks {
 		block.Bytes, block.Shadow = nil, nil // the replay has its own copy, and keeps the record alive
 	}
-	return &job.File{Job: job.Job{Launch: &replay.Launch, Kernel: k, Program: from, Call: r.call(r.Call)}}, nil
+	j := job.Job{Launch: &replay.Launch, Kernel: k, Program: from, Call: r.call(r.Call), Number: int(r.Launch)}
+	return &job.File{Job: j}, nil
 }

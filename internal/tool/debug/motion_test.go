@@ -239,7 +239,7 @@ kernel void faulty(global const int *in, global int *out) {
 func TestStopsOnceAtAFindingAndNotAtItsEcho(t *testing.T) {
 	r := start(t, faulty, api.Config{Errors: true})
 	r.move(api.Continue, api.AtFinding, 4095, "in[i]")
-	r.equal(r.stop.Finding.Detail, "element 4095 of 4095: 0 bytes past the end of 16380")
+	r.equal(r.stop.Finding.Detail, "element 4095 is past the end: the valid elements are 0 to 4094 (16380 bytes)")
 	r.expect("i", "4095", "in[i]", "error: out of bounds", "out[4031]", "24", "out[4095]", "<uninitialised>")
 	r.move(api.ReverseStepOver, api.Stepped, 4095, "in[i]")
 	r.move(api.Continue, api.AtFinding, 4095, "in[i]")

@@ -5,6 +5,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
@@ -120,7 +121,10 @@ func (s *Session) openTools(driver *foreign.Driver) error {
 		}
 	}
 	throughTools := s.Run
+	launches := map[string]int{} // by the kernel's name
 	s.Run = func(j *job.Job) (kernel.Result, error) {
+		launches[j.Kernel.Name]++
+		j.Number = cmp.Or(j.Number, launches[j.Kernel.Name])
 		defer s.Reporter.WithdrawInterim() // the caller reports the final findings
 		return throughTools(j)
 	}
@@ -144,6 +148,9 @@ func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
 // reportInterim takes the findings so far of the job that is running.
 func (s *Session) reportInterim(findings []finding.Finding) {
 	j := s.running
+	for i := range findings {
+		j.Describe(&findings[i])
+	}
 	if j.Call != nil {
 		for i := range findings {
 			findings[i].HostStack = j.Call.Stack()

@@ -83,3 +83,15 @@ func Switches(text string) []string {
 	}
 	return names
 }
+
+// Defines returns the values of the -D options of a build, such as "N=4", in their order.
+func Defines(text string) []string {
+	var values []string
+	options, _ := splitOptions(text)
+	for _, o := range options {
+		if o.name == "-D" {
+			values = append(values, o.value)
+		}
+	}
+	return values
+}

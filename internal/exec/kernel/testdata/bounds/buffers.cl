@@ -5,7 +5,7 @@
 //   part: parent[32:64]
 //   expect parent = (i >= 32) * (i < 64) * 2 - 1
 kernel void sub_buffer(global int *part) {
-    part[(int)get_global_id(0) - 1] = 1; // want `out-of-bounds: 'part'; element -1 of 32.*; 2 times from \(0\)`
+    part[(int)get_global_id(0) - 1] = 1; // want `out-of-bounds: 'part'; element -1 is before the start: .* 0 to 31 .*; 2 times from \(0\)`
 }
 
 // launch into_the_sibling global 32 local 32

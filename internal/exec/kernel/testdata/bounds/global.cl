@@ -6,7 +6,7 @@
 //   expect out = 2 * i
 kernel void padded_launch(global const float *in, global float *out) {
     size_t i = get_global_id(0);
-    out[i] = 2 * in[i]; // want `out-of-bounds: write of 4 bytes to __global argument 'out'; element 100 of 100.*; 28 times from \(100\); reaching element 127`
+    out[i] = 2 * in[i]; // want `out-of-bounds: write of 4 bytes to __global argument 'out'; element 100 is past the end: .* 0 to 99 .*; 28 times from \(100\); reaching element 127`
 }
 
 // launch difference global 64 local 16
@@ -16,7 +16,7 @@ kernel void padded_launch(global const float *in, global float *out) {
 //   expect out[63:64] = -63 * 63
 kernel void difference(global const int *in, global int *out) {
     int i = get_global_id(0);
-    int next = in[i + 1]; // want `out-of-bounds: read of 4 bytes .*'in'; element 64 of 64.*; 1 times from \(63\)`
+    int next = in[i + 1]; // want `out-of-bounds: read of 4 bytes .*'in'; element 64 is past the end: .* 0 to 63 .*; 1 times from \(63\)`
     out[i] = next - in[i];
 }
 
@@ -35,7 +35,7 @@ kernel void guard_off_by_one(global short *out, int n) {
 //   expect out[0:4] = i
 kernel void swapped_pitch(global int *out) {
     int x = get_global_id(0), y = get_global_id(1);
-    out[x * 8 + y] = y; // want `out-of-bounds: element 32 of 32.*; 16 times from \(4,0\); reaching element 59`
+    out[x * 8 + y] = y; // want `out-of-bounds: element 32 is past the end: .* 0 to 31 .*; 16 times from \(4,0\); reaching element 59`
 }
 
 // launch forgets_the_offset global 4,2,2 local 2,1,2 offset 0,0,1
@@ -53,7 +53,7 @@ kernel void forgets_the_offset(global uchar *out) {
 kernel void row_sums(global const int *in, global int *out) {
     int row = get_global_id(0), sum = 0;
     for (int column = 0; column < 10; column++)
-        sum += in[row * 10 + column]; // want `out-of-bounds: element 38 of 38.*; 2 times from \(3\); reaching element 39`
+        sum += in[row * 10 + column]; // want `out-of-bounds: element 38 is past the end: .* 0 to 37 .*; 2 times from \(3\); reaching element 39`
     out[row] = sum;
 }
 
@@ -64,7 +64,7 @@ kernel void row_sums(global const int *in, global int *out) {
 //   expect out = (i != 3001) * (i % 50 + 1)
 kernel void gather(global const int *index, global const int *table, global int *out) {
     size_t i = get_global_id(0);
-    out[i] = table[index[i]]; // want `out-of-bounds: 'table'; element 7001 of 50.*; 1 times from \(3001\)`
+    out[i] = table[index[i]]; // want `out-of-bounds: 'table'; element 7001 is past the end: .* 0 to 49 .*; 1 times from \(3001\)`
 }
 
 // The first work-item is the lowest, whichever thread or round of a loop comes first.
@@ -145,7 +145,7 @@ kernel void increment(global int *counts) {
 //   bins: int[7] = 0
 //   expect bins = 8
 kernel void histogram(global const uchar *in, global int *bins) {
-    atomic_inc(&bins[in[get_global_id(0)]]); // want `out-of-bounds: 'bins'; element 7 of 7.*; 8 times from \(7\).*; in histogram:\d+(;|$)`
+    atomic_inc(&bins[in[get_global_id(0)]]); // want `out-of-bounds: 'bins'; element 7 is past the end: .* 0 to 6 .*; 8 times from \(7\).*; in histogram:\d+(;|$)`
 }
 
 // The same kernel is judged anew in each launch.

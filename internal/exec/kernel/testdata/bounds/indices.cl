@@ -6,7 +6,7 @@
 //   expect out = i
 kernel void before_the_start(global const int *in, global int *out) {
     int i = get_global_id(0);
-    out[i] = in[i - 1]; // want `out-of-bounds: element -1 of 16.*; 1 times from \(0\)`
+    out[i] = in[i - 1]; // want `out-of-bounds: element -1 is before the start: .* 0 to 15 .*; 1 times from \(0\)`
 }
 
 // launch unsigned_minus_one global 16 local 8
@@ -15,7 +15,7 @@ kernel void before_the_start(global const int *in, global int *out) {
 //   expect out = i
 kernel void unsigned_minus_one(global const int *in, global int *out) {
     uint i = get_global_id(0);
-    out[i] = in[i - 1]; // want `out-of-bounds: element 4294967295 of 16.*; 1 times from \(0\)`
+    out[i] = in[i - 1]; // want `out-of-bounds: element 4294967295, which is -1 as an int, is past the end: .* 0 to 15 .*; 1 times from \(0\)`
 }
 
 // The byte offsets are 2^32 and 2^34, whose low halves are zero.
@@ -88,7 +88,7 @@ kernel void product_wraps(global const int *in, global int *out, uint pitch) {
 //   expect out = (i < 128) * i
 kernel void signed_byte_as_index(global const char *text, global const int *table, global int *out) {
     size_t i = get_global_id(0);
-    out[i] = table[text[i]]; // want `out-of-bounds: element -128 of 256.*; 128 times from \(128\)`
+    out[i] = table[text[i]]; // want `out-of-bounds: element -128 is before the start: .* 0 to 255 .*; 128 times from \(128\)`
 }
 
 // launch remainder_of_negative global 8 local 8
@@ -97,7 +97,7 @@ kernel void signed_byte_as_index(global const char *text, global const int *tabl
 //   expect out = (i >= 2) * (i - 1)
 kernel void remainder_of_negative(global const int *ring, global int *out) {
     int i = get_global_id(0);
-    out[i] = ring[(i - 2) % 8]; // want `out-of-bounds: element -2 of 8.*; 2 times from \(0\)`
+    out[i] = ring[(i - 2) % 8]; // want `out-of-bounds: element -2 is before the start: .* 0 to 7 .*; 2 times from \(0\)`
 }
 
 // launch id_beyond_32_bits global 8 local 8 offset 4294967292
@@ -114,7 +114,7 @@ kernel void id_beyond_32_bits(global int *out) {
 kernel void counts_down_too_far(global const int *in, global int *out) {
     int sum = 0;
     for (int k = 5; k >= -1; k--)
-        sum += in[k]; // want `out-of-bounds: element -1 of 6.*; 2 times from \(0\)`
+        sum += in[k]; // want `out-of-bounds: element -1 is before the start: .* 0 to 5 .*; 2 times from \(0\)`
     out[get_global_id(0)] = sum;
 }
 
@@ -125,6 +125,6 @@ kernel void counts_down_too_far(global const int *in, global int *out) {
 kernel void stride_skips_the_limit(global const int *in, global int *out) {
     int sum = 0;
     for (uchar k = 0; k != 10; k += 3)
-        sum += in[k % 250]; // want "out-of-bounds: element 12 of 10"
+        sum += in[k % 250]; // want "out-of-bounds: element 12 is past the end: .* 0 to 9"
     *out = sum;
 }

@@ -38,7 +38,7 @@ kernel void swapped_in_a_loop(global int *out, local int *front, local int *back
 //   expect out = 128, 127
 kernel void walking(global const char *a, global int *out) {
     global const char *start = a + get_global_id(0), *p = start;
-    while (*p) // want "out-of-bounds: 'a'; element 128 of 128.*; 2 times"
+    while (*p) // want "out-of-bounds: 'a'; element 128 is past the end: .* 0 to 127 .*; 2 times"
         p++;
     out[get_global_id(0)] = p - start;
 }
@@ -85,7 +85,7 @@ kernel void through_a_struct(global int *a) {
 kernel void through_a_private_array(global int *a, global int *b, global int *out) {
     global int *planes[2] = {a + 32, b};
     int i = get_global_id(0);
-    out[i] = *planes[i]; // want `out-of-bounds: 'a'; element 32 of 32.*; 1 times from \(0\)`
+    out[i] = *planes[i]; // want `out-of-bounds: 'a'; element 32 is past the end: .* 0 to 31 .*; 1 times from \(0\)`
 }
 
 // launch through_copied_structs global 2 local 2

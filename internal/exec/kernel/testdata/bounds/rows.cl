@@ -8,7 +8,7 @@ kernel void next_column(global int *out) {
     tile[y][x] = x;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (y < 3)
-        out[4 * y + x] = tile[y][x + 1]; // want "out-of-bounds: a row of .*'tile'; element 4 of 4.*3 times"
+        out[4 * y + x] = tile[y][x + 1]; // want "out-of-bounds: a row of .*'tile'; in row .0., element 4 is past the end: .* 0 to 3 .*3 times"
 }
 
 // launch other_forms global 1 local 1

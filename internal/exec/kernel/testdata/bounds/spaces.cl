@@ -8,7 +8,7 @@ constant int squares[5] = {1, 4, 9, 16, 25};
 //   expect out = 3, 7, 14, 23, 36, 1
 kernel void constant_table(global int *out) {
     int i = get_global_id(0);
-    out[i] = primes[i] + squares[i % 5]; // want `out-of-bounds: read of 4 bytes .*__constant.*'primes'; element 5 of 5.*; 1 times from \(5\)`
+    out[i] = primes[i] + squares[i % 5]; // want `out-of-bounds: read of 4 bytes .*__constant.*'primes'; element 5 is past the end: .* 0 to 4 .*; 1 times from \(5\)`
 }
 
 // launch constant_argument global 8 local 4
@@ -36,7 +36,7 @@ kernel void string_literal(global char *out) {
 //   expect out = 3
 kernel void local_argument(global int *out, local int *tile) {
     int l = get_local_id(0);
-    tile[l] = l; // want `out-of-bounds: write of 4 bytes to __local argument 'tile'; element 8 of 8.*; 48 times from \(8\); reaching element 31; .*128 bytes`
+    tile[l] = l; // want `out-of-bounds: write of 4 bytes to __local argument 'tile'; element 8 is past the end: .* 0 to 7 .*; 48 times from \(8\); reaching element 31; .*128 bytes`
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = tile[3];
 }
@@ -98,7 +98,7 @@ kernel void private_terminator(global const int *length, global int *out) {
     int i = get_global_id(0), n = length[i];
     for (int k = 0; k < n; k++)
         word[k] = 'a';
-    word[n] = 0; // want `out-of-bounds: write of 1 byte .*'word'; element 8 of 8.*; 1 times from \(7\)`
+    word[n] = 0; // want `out-of-bounds: write of 1 byte .*'word'; element 8 is past the end: .* 0 to 7 .*; 1 times from \(7\)`
     out[i] = word[0] + other[n % 2];
 }
 
@@ -107,8 +107,8 @@ kernel void private_terminator(global const int *length, global int *out) {
 //   expect out = 3
 kernel void private_constant_index(global int *out) {
     int pair[2] = {1, 2};
-    pair[2] = 50;    // want "out-of-bounds: write .*'pair'; element 2 of 2.*; 2 times"
-    int x = pair[-1]; // want "out-of-bounds: read .*'pair'; element -1 of 2"
+    pair[2] = 50;    // want "out-of-bounds: write .*'pair'; element 2 is past the end: .* 0 to 1 .*; 2 times"
+    int x = pair[-1]; // want "out-of-bounds: read .*'pair'; element -1 is before the start: .* 0 to 1"
     out[get_global_id(0)] = pair[0] + pair[1] + x;
 }
 
@@ -119,7 +119,7 @@ kernel void private_unrolled_loop(global float *out) {
     float terms[3] = {1, 2, 3}, sum = 0;
 #pragma unroll
     for (int k = 0; k < 4; k++)
-        sum += terms[k]; // want "out-of-bounds: 'terms'; element 3 of 3.*; 1 times"
+        sum += terms[k]; // want "out-of-bounds: 'terms'; element 3 is past the end: .* 0 to 2 .*; 1 times"
     *out = sum;
 }
 

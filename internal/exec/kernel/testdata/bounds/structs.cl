@@ -9,7 +9,7 @@ typedef struct { int words[100]; } Page;
 //   cells: int[24] = (i == 6) * 4
 kernel void append(global Cell *cells) {
     global Cell *cell = &cells[get_global_id(0)];
-    cell->slot[cell->used] = 77; // want `out-of-bounds: write of 4 bytes .*slot.*; element 4 of 4.*; 1 times from \(1\)`
+    cell->slot[cell->used] = 77; // want `out-of-bounds: write of 4 bytes .*slot.*; element 4 is past the end: .* 0 to 3 .*; 1 times from \(1\)`
 }
 
 // launch before_the_member global 2 local 2
@@ -17,7 +17,7 @@ kernel void append(global Cell *cells) {
 //   out: int[2]
 kernel void before_the_member(global const Cell *cells, global int *out) {
     int i = get_global_id(0);
-    out[i] = cells[1].slot[i - 1]; // want `out-of-bounds: element -1 of 4.*; 1 times from \(0\)`
+    out[i] = cells[1].slot[i - 1]; // want `out-of-bounds: element -1 is before the start: .* 0 to 3 .*; 1 times from \(0\)`
 }
 
 // launch private_member global 5 local 5
@@ -31,7 +31,7 @@ kernel void private_member(global int *out) {
 //   out: float
 kernel void private_member_constant_index(global float *out) {
     Body body = {{1, 2, 3}, 4};
-    *out = body.position[3]; // want "out-of-bounds: element 3 of 3"
+    *out = body.position[3]; // want "out-of-bounds: element 3 is past the end: .* 0 to 2"
 }
 
 // launch local_first_member global 4 local 4
@@ -139,9 +139,9 @@ kernel void tail_into_padding(global Word *words) {
     Word own;
     local Word shared, row[2];
     struct { Word first; int end; } outer;
-    own.text[i] = 1;         // want `out-of-bounds: 'text'.*element 5 of 5.*; 1 times from \(5\)`
-    shared.text[i] = 1;      // want `out-of-bounds: 'text'.*element 5 of 5`
-    row[1].text[i] = 1;      // want `out-of-bounds: 'text'.*element 5 of 5`
-    outer.first.text[i] = 1; // want `out-of-bounds: 'text'.*element 5 of 5`
-    words[i / 3].text[i] = 1; // want `out-of-bounds: 'text'.*element 5 of 5`
+    own.text[i] = 1;         // want `out-of-bounds: 'text'.*element 5 is past the end: .* 0 to 4 .*; 1 times from \(5\)`
+    shared.text[i] = 1;      // want `out-of-bounds: 'text'.*element 5 is past the end: .* 0 to 4`
+    row[1].text[i] = 1;      // want `out-of-bounds: 'text'.*element 5 is past the end: .* 0 to 4`
+    outer.first.text[i] = 1; // want `out-of-bounds: 'text'.*element 5 is past the end: .* 0 to 4`
+    words[i / 3].text[i] = 1; // want `out-of-bounds: 'text'.*element 5 is past the end: .* 0 to 4`
 }

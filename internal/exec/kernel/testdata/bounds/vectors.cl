@@ -4,7 +4,7 @@
 //   out: float[8] = 0
 //   expect out = 1
 kernel void element_count_as_vector_count(global float4 *out) {
-    out[get_global_id(0)] = 1; // want `out-of-bounds: write of 16 bytes .*; element 2 of 2.*; 6 times from \(2\)`
+    out[get_global_id(0)] = 1; // want `out-of-bounds: write of 16 bytes .*; element 2 is past the end: .* 0 to 1 .*; 6 times from \(2\)`
 }
 
 // launch load_tail global 3 local 3

@@ -7,7 +7,7 @@ kernel void in_a_branch(global int *out) {
     int l = get_local_id(0);
     if (l < 10) {
         tile[l] = l;
-        barrier(CLK_LOCAL_MEM_FENCE); // want `barrier-divergence: 10 of 16 arrived; 6 left the kernel without it, the first with local id \(10\)`
+        barrier(CLK_LOCAL_MEM_FENCE); // want `barrier-divergence: 10 of 16 work-items arrived; 6 left the kernel without it, first work-item \(10\)`
     }
     out[l] = tile[l % 10];
 }
