@@ -52,6 +52,7 @@ func (l *Log) counterFor(notify *ir.Value, rule *Rule) *counter {
 		return c
 	}
 	c := &counter{log: l, notify: notify, groupSize: l.Info.Grid.GroupSize()}
+	c.Guard = &l.mutex
 	c.ClassArgs = [2]int{engine.NoArg, engine.NoArg}
 	key, keyed := rule.Topic.Key()
 	if keyed {
@@ -79,7 +80,7 @@ func (c *counter) take(item engine.Item, args []uint64) {
 	l := c.log
 	number := item.Number(c.groupSize)
 	selected, offset := c.Select(args)
-	i := c.find(selected, offset)
+	i := c.Find(selected, offset)
 	if i >= 0 && number >= c.Cells[i].From && !l.recording {
 		l.mutex.Lock()
 		c.Cells[i].Add(offset)
@@ -102,16 +103,6 @@ func (c *counter) take(item engine.Item, args []uint64) {
 	if class.pending == 0 {
 		c.Cells[i].From = class.lowest
 	}
-}
-
-// find returns the index of the cell for a class and an offset, or -1.
-func (c *counter) find(selected [2]uint64, offset int64) int {
-	for i := range c.Cells {
-		if cell := &c.Cells[i]; cell.Class == selected && cell.Offsets.Has(offset) {
-			return i
-		}
-	}
-	return -1
 }
 
 // addCell makes a cell for the class of the log's latest event, which went to the given tally, and returns its index.

@@ -1,6 +1,10 @@
 package engine
 
-import "clinic/internal/compiler/ir"
+import (
+	"sync"
+
+	"clinic/internal/compiler/ir"
+)
 
 // A Router is a Host that can decide once, for all the notices of one ir.Notify, what becomes of them.
 type Router interface {
@@ -33,6 +37,8 @@ type Counter struct {
 	ClassArgs [2]int
 	// OffsetArg is the position of the I64 argument that must lie in a cell's Offsets, or NoArg.
 	OffsetArg int
+	// Guard is held by Go code while it counts, as another thread may be reading the sums.
+	Guard *sync.Mutex
 }
 
 // NoArg is the position of an argument that does not exist. Its value counts as 0.
@@ -66,6 +72,21 @@ func (c *Counter) Select(args []uint64) (class [2]uint64, offset int64) {
 		return args[position]
 	}
 	return [2]uint64{at(c.ClassArgs[0]), at(c.ClassArgs[1])}, int64(at(c.OffsetArg))
+}
+
+// Find returns the index of the cell for a class and an offset, or -1.
+func (c *Counter) Find(class [2]uint64, offset int64) int {
+	for i := range c.Cells {
+		if c.Cells[i].IsFor(class, offset) {
+			return i
+		}
+	}
+	return -1
+}
+
+// IsFor reports whether the cell is the one for a class and an offset.
+func (c *Cell) IsFor(class [2]uint64, offset int64) bool {
+	return c.Class[1] == class[1] && c.Class[0] == class[0] && c.Offsets.Has(offset)
 }
 
 // Add counts one notice.

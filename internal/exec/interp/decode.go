@@ -8,17 +8,16 @@ import (
 
 const unassigned register = -1
 
-// A decoder turns a function into blocks of instructions on registers. Most values are used only in their
-// own block. They share registers, which keeps the wavefronts of a long kernel small enough for the cache.
+// A decoder turns a function into blocks of instructions on registers. Values share registers; see lifetimes.go.
 type decoder struct {
 	*program
 	cfg *ir.CFG
 
 	// These are indexed by the ID of a value.
-	blockOf  []*block
-	uses     []int  // how many uses are not decoded yet
-	escapes  []bool // whether the value lives outside one block, and so keeps its register
-	assigned []register
+	blockOf   []*block
+	uses      []int // how many uses are not decoded yet
+	lifetimes []lifetime
+	assigned  []register
 
 	// free has the registers whose values have had their last use.
 	free []register
@@ -37,13 +36,20 @@ func decode(f *ir.Function, p *program) {
 		cfg:      ir.NewCFG(f),
 		blockOf:  make([]*block, n),
 		uses:     make([]int, n),
-		escapes:  make([]bool, n),
 		assigned: slices.Repeat([]register{unassigned}, n),
 	}
 	spans := d.split()
 	d.countUses(spans)
+	d.lifetimes = d.findLifetimes(spans)
+	born, dying := d.escapingValues(spans)
 	for _, s := range spans {
+		for _, v := range born[s.rank] {
+			d.register(v)
+		}
 		d.decodeBlock(s)
+		for _, v := range dying[s.rank] {
+			d.free = append(d.free, d.assigned[v.ID])
+		}
 		if suspends(s.last.value) {
 			s.edges = []edge{{to: spans[s.rank+1].block}}
 		}
@@ -72,17 +78,30 @@ func (d *decoder) split() (spans []span) {
 	return spans
 }
 
-// countUses sets d.uses and d.escapes.
 func (d *decoder) countUses(spans []span) {
 	for _, s := range spans {
 		for _, v := range s.values {
-			d.escapes[v.ID] = d.escapes[v.ID] || v.Op == ir.Phi
 			for _, arg := range v.Args {
 				d.uses[arg.ID]++
-				d.escapes[arg.ID] = d.escapes[arg.ID] || v.Op == ir.Phi || d.blockOf[arg.ID] != s.block
 			}
 		}
 	}
+}
+
+// escapingValues returns, by rank, the values whose lifetimes start and end there. It leaves out those that live
+// within one block, which take and release their registers as that is decoded.
+func (d *decoder) escapingValues(spans []span) (born, dying [][]*ir.Value) {
+	born = make([][]*ir.Value, len(spans))
+	dying = make([][]*ir.Value, len(spans))
+	for _, s := range spans {
+		for _, v := range s.values {
+			if l := d.lifetimes[v.ID]; l.escapes {
+				born[l.first] = append(born[l.first], v)
+				dying[l.last] = append(dying[l.last], v)
+			}
+		}
+	}
+	return born, dying
 }
 
 func (d *decoder) decodeBlock(s span) {
@@ -133,7 +152,7 @@ func (d *decoder) instruction(v *ir.Value) instruction {
 func (d *decoder) register(v *ir.Value) register {
 	switch last := len(d.free) - 1; {
 	case d.assigned[v.ID] != unassigned:
-	case !d.escapes[v.ID] && last >= 0:
+	case v.Op != ir.Const && last >= 0:
 		d.assigned[v.ID] = d.free[last]
 		d.free = d.free[:last]
 	default:
@@ -151,7 +170,7 @@ func (d *decoder) newRegister() register {
 }
 
 func (d *decoder) releaseIfDead(v *ir.Value) {
-	if d.uses[v.ID] == 0 && !d.escapes[v.ID] {
+	if d.uses[v.ID] == 0 && v.Op != ir.Const && !d.lifetimes[v.ID].escapes {
 		d.free = append(d.free, d.assigned[v.ID])
 	}
 }

@@ -98,13 +98,3 @@ func (w *wavefront) find(in *instruction, lanes mask) {
 		result[lane] = uint64(w.host.Find(address[lane]))
 	}
 }
-
-func (w *wavefront) notify(in *instruction, lanes mask) {
-	for lane := range lanes.where(w.vector(in.args[0])).all {
-		w.noticeArgs = w.noticeArgs[:0]
-		for _, arg := range in.args[1:] {
-			w.noticeArgs = append(w.noticeArgs, w.vector(arg)[lane])
-		}
-		w.host.Notify(in.value, w.item(lane), w.noticeArgs)
-	}
-}

@@ -34,15 +34,16 @@ type runner struct {
 	// unused has wavefronts that have ended, so that their memory can serve again.
 	unused []*wavefront
 
-	noticeArgs []uint64      // those of the notice that is being delivered
-	fences     atomic.Uint32 // changed only to order memory
+	routes     map[*ir.Value]engine.Route // by ir.Notify, for the present host
+	noticeArgs []uint64                   // those of the notice that is being delivered
+	fences     atomic.Uint32              // changed only to order memory
 }
 
 // Start implements engine.Program.
 func (p *program) Start(launch *engine.Launch, host engine.Host) (engine.Runner, error) {
 	r, _ := p.spare.Get().(*runner)
 	if r == nil {
-		r = &runner{program: p, offsets: make([]uint64, len(p.objects))}
+		r = &runner{program: p, offsets: make([]uint64, len(p.objects)), routes: map[*ir.Value]engine.Route{}}
 	}
 	if r.grid.Local != launch.Grid.Local {
 		r.localIDs = r.localIDs[:0]
@@ -65,6 +66,7 @@ var neverStop engine.Stop
 func (r *runner) Close() {
 	// An idle runner must not keep the launch alive.
 	r.host = nil
+	clear(r.routes)
 	r.stop = nil
 	r.bindings = nil
 	r.dropWavefronts()

@@ -238,7 +238,7 @@ func (s *Stepper) observe(w *steppedWavefront, in *instruction, lanes mask, unti
 		case ir.Recall:
 			w.vector(in.result)[lane] = s.observer.Recall(in.value, item, w.vector(in.args[0])[lane])
 		case ir.Notify:
-			w.notify(in, 1<<lane)
+			w.notifyUncounted(in, lane)
 		default:
 			object := w.vector(in.args[0])[lane]
 			enabled := w.vector(in.args[2])[lane] != 0

@@ -67,10 +67,10 @@ func (h *Host) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 // Route implements engine.Router. The notices that Notify would only hand to the log go there directly.
 func (h *Host) Route(notify *ir.Value) engine.Route {
 	var route engine.Route
-	if h.Takes(notify) {
+	if h.Takes(notify) && h.launch.suspects == nil { // a rehearsal must see each notice
 		route = h.Log.Route(notify)
 	}
-	if route.Deliver == nil || h.listener != nil || h.launch.suspects != nil {
+	if route.Deliver == nil || h.listener != nil {
 		route.Deliver = func(item engine.Item, args []uint64) { h.Notify(notify, item, args) }
 	}
 	return route
