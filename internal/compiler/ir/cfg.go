@@ -16,11 +16,12 @@ type CFG struct {
 }
 
 type node struct {
-	rank        int // in Order; -1 if unreachable
-	loop        *Loop
-	dominator   *Block
-	children    []*Block
-	enter, exit int // when a walk over the dominator tree enters and leaves the block; see Dominates
+	rank      int // in Order; -1 if unreachable
+	loop      *Loop
+	dominator *Block
+	// The blocks that it immediately dominates form a list, in order.
+	firstChild, nextSibling *Block
+	enter, exit             int // when a walk over the dominator tree enters and leaves the block; see Dominates
 }
 
 // A Loop is a strongly connected set of blocks.
@@ -34,11 +35,17 @@ type Loop struct {
 
 // NewCFG analyses f.
 func NewCFG(f *Function) *CFG {
-	c := &CFG{nodes: make([]node, f.BlockCount())}
+	c := &CFG{Order: make([]*Block, 0, len(f.Blocks)), nodes: make([]node, f.BlockCount())}
 	for i := range c.nodes {
 		c.nodes[i].rank = -1
 	}
-	finder := loopFinder{cfg: c, number: make([]int, f.BlockCount()), low: make([]int, f.BlockCount())}
+	finder := loopFinder{
+		cfg:        c,
+		number:     make([]int32, f.BlockCount()),
+		low:        make([]int32, f.BlockCount()),
+		stack:      make([]*Block, 0, len(f.Blocks)),
+		components: make([]component, 0, len(f.Blocks)),
+	}
 	finder.order(f.Blocks[0], nil)
 	c.assignRanks()
 	c.findDominators()
@@ -108,16 +115,17 @@ func (c *CFG) findDominators() {
 			}
 		}
 	}
-	for _, b := range c.Order[1:] {
+	for _, b := range slices.Backward(c.Order[1:]) {
 		parent := &c.nodes[c.Dominator(b).ID]
-		parent.children = append(parent.children, b)
+		c.nodes[b.ID].nextSibling = parent.firstChild
+		parent.firstChild = b
 	}
 	clock := 0
 	var walk func(n *node)
 	walk = func(n *node) {
 		clock++
 		n.enter = clock
-		for _, child := range n.children {
+		for child := n.firstChild; child != nil; child = c.nodes[child.ID].nextSibling {
 			walk(&c.nodes[child.ID])
 		}
 		n.exit = clock
@@ -141,7 +149,7 @@ func (c *CFG) commonDominator(a, b *Block) *Block {
 // complete.
 func (c *CFG) orderByDominance(b *Block, postponed map[*Loop][]*Block) {
 	c.Order = append(c.Order, b)
-	for _, child := range c.nodes[b.ID].children {
+	for child := c.nodes[b.ID].firstChild; child != nil; child = c.nodes[child.ID].nextSibling {
 		var left *Loop
 		for loop := c.LoopOf(b); !c.Contains(loop, child); loop = loop.Parent {
 			left = loop
@@ -166,34 +174,42 @@ func (c *CFG) orderByDominance(b *Block, postponed map[*Loop][]*Block) {
 // within it are its inner loops, and so on.
 type loopFinder struct {
 	cfg         *CFG
-	number, low []int // by block ID; a number of 0 means not seen
-	clock       int
+	number, low []int32 // by block ID; a number of 0 means not seen
+	clock       int32
 	stack       []*Block
+	// components has those that are complete but not yet ordered, with the one that is to come first at the end.
+	components []component
+}
+
+// A component is a strongly connected set of blocks.
+type component struct {
+	header *Block
+	loop   *Loop // nil for a single block without an edge to itself
 }
 
 const finished = 1 << 30 // the number of a block whose component is complete
 
 // order appends the blocks of a loop, or of the function, to the CFG's order.
 func (l *loopFinder) order(start *Block, loop *Loop) {
-	var components [][]*Block
-	l.visit(start, loop, &components)
-	for _, blocks := range slices.Backward(components) {
-		header := blocks[0]
-		if len(blocks) == 1 && (header == start || !slices.Contains(header.Succs, header)) {
-			l.cfg.Order = append(l.cfg.Order, header)
+	outer := len(l.components)
+	l.visit(start, loop)
+	for len(l.components) > outer {
+		next := l.components[len(l.components)-1]
+		l.components = l.components[:len(l.components)-1]
+		if next.loop == nil {
+			l.cfg.Order = append(l.cfg.Order, next.header)
 			continue
 		}
-		inner := &Loop{Header: header, Parent: loop, Blocks: blocks}
-		l.cfg.Loops = append(l.cfg.Loops, inner)
-		for _, b := range blocks {
-			l.cfg.nodes[b.ID].loop = inner
+		l.cfg.Loops = append(l.cfg.Loops, next.loop)
+		for _, b := range next.loop.Blocks {
+			l.cfg.nodes[b.ID].loop = next.loop
 			l.number[b.ID] = 0
 		}
-		l.order(header, inner)
+		l.order(next.header, next.loop)
 	}
 }
 
-func (l *loopFinder) visit(b *Block, loop *Loop, components *[][]*Block) {
+func (l *loopFinder) visit(b *Block, loop *Loop) {
 	l.clock++
 	l.number[b.ID] = l.clock
 	l.low[b.ID] = l.clock
@@ -205,18 +221,24 @@ func (l *loopFinder) visit(b *Block, loop *Loop, components *[][]*Block) {
 			continue
 		}
 		if l.number[succ.ID] == 0 {
-			l.visit(succ, loop, components)
+			l.visit(succ, loop)
 		}
 		if l.number[succ.ID] != finished {
 			l.low[b.ID] = min(l.low[b.ID], l.low[succ.ID])
 		}
 	}
-	if l.low[b.ID] == l.number[b.ID] {
-		component := slices.Clone(l.stack[depth:])
-		for _, member := range component {
-			l.number[member.ID] = finished
-		}
-		l.stack = l.stack[:depth]
-		*components = append(*components, component)
+	if l.low[b.ID] != l.number[b.ID] {
+		return
 	}
+	members := l.stack[depth:]
+	l.stack = l.stack[:depth]
+	for _, member := range members {
+		l.number[member.ID] = finished
+	}
+	complete := component{header: b}
+	isOuterHeader := loop != nil && b == loop.Header
+	if len(members) > 1 || !isOuterHeader && slices.Contains(b.Succs, b) {
+		complete.loop = &Loop{Header: b, Parent: loop, Blocks: slices.Clone(members)}
+	}
+	l.components = append(l.components, complete)
 }

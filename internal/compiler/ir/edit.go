@@ -113,10 +113,11 @@ func (f *Function) Clone() *Function {
 	return &clone
 }
 
-// Renumber gives the values of f the lowest IDs, in their present order, and forgets the constants that nothing uses.
-// Tables by ID, and clones, then take no room for values that have been removed. No value that is in no block, and
-// no table by ID, may be used afterwards.
+// Renumber gives the values and blocks of f the lowest IDs, in their present order, and forgets the constants that
+// nothing uses. Tables by ID, and clones, then take no room for what has been removed. No value that is in no block,
+// and no table by ID, may be used afterwards.
 func (f *Function) Renumber() {
+	f.renumberBlocks()
 	byID := make([]*Value, f.valueCount)
 	for v := range f.Values {
 		byID[v.ID] = v
@@ -130,6 +131,20 @@ func (f *Function) Renumber() {
 		if v != nil {
 			v.ID = f.valueCount
 			f.valueCount++
+		}
+	}
+}
+
+func (f *Function) renumberBlocks() {
+	byID := make([]*Block, f.blockCount)
+	for _, b := range f.Blocks {
+		byID[b.ID] = b
+	}
+	f.blockCount = 0
+	for _, b := range byID {
+		if b != nil {
+			b.ID = f.blockCount
+			f.blockCount++
 		}
 	}
 }

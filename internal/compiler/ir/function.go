@@ -143,3 +143,13 @@ func (b *Block) RemovePred(pred *Block) {
 		phi.Args = slices.Delete(phi.Args, i, i+1)
 	}
 }
+
+// KeepSuccessor turns b's branch into a jump to one of its successors.
+func (b *Block) KeepSuccessor(kept *Block) {
+	b.Succs[1-slices.Index(b.Succs, kept)].RemovePred(b)
+	b.Succs = []*Block{kept}
+	end := b.Terminator()
+	end.Op = Jump
+	end.Args = nil
+	end.Int = 0
+}

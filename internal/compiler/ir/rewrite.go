@@ -24,6 +24,7 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 			case result == v && v.Block == nil:
 				b.Append(v)
 			case result != v && result != nil:
+				replaced.reserve(f.valueCount)
 				replaced.Set(v, result)
 			}
 		}
@@ -46,6 +47,13 @@ func (r *Replacements) Set(v, replacement *Value) {
 		r.byID = append(r.byID, make([]*Value, 2*v.ID+1-len(r.byID))...)
 	}
 	r.byID[v.ID] = replacement
+}
+
+// reserve makes room for so many IDs at once, unless something has been set already.
+func (r *Replacements) reserve(count int) {
+	if r.byID == nil {
+		r.byID = make([]*Value, count)
+	}
 }
 
 // Has reports whether v is replaced.
@@ -91,6 +99,7 @@ func (f *Function) RemoveTrivialPhis() {
 				}
 				replaced.ApplyTo(phi)
 				if only := onlyArgument(phi); only != nil {
+					replaced.reserve(f.valueCount)
 					replaced.Set(phi, only)
 					changed = true
 				}

@@ -14,19 +14,22 @@ func simplifyBranches(f *ir.Function) {
 	}
 	cfg := f.Sort()
 	f.RemoveTrivialPhis()
-	uses := make([]int, f.ValueCount())
+	uses := make([]int32, f.ValueCount())
 	for v := range f.Values {
 		for _, arg := range v.Args {
 			uses[arg.ID]++
 		}
 	}
+	hasBypassed := false
 	for _, b := range f.Blocks[1:] {
 		if loop := cfg.LoopOf(b); loop == nil || loop.Header != b {
-			bypass(b, uses)
+			hasBypassed = bypass(b, uses) || hasBypassed
 		}
 	}
-	f.Sort()
-	f.RemoveTrivialPhis()
+	if hasBypassed {
+		f.Sort()
+		f.RemoveTrivialPhis()
+	}
 	for _, b := range f.Blocks {
 		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 {
 			mergeBlocks(b, b.Succs[0])
@@ -43,31 +46,22 @@ func foldBranch(b *ir.Block) {
 	}
 	switch condition := branch.Args[0]; {
 	case condition.Op == ir.Const:
-		keepSuccessor(b, b.Succs[1-condition.Int])
+		b.KeepSuccessor(b.Succs[1-condition.Int])
 	case condition.Op == ir.Xor && condition.Args[1].IsConst(1):
 		branch.Args[0] = condition.Args[0]
 		slices.Reverse(b.Succs)
 	}
 }
 
-// keepSuccessor turns b's branch into a jump.
-func keepSuccessor(b, kept *ir.Block) {
-	b.Succs[1-slices.Index(b.Succs, kept)].RemovePred(b)
-	b.Succs = []*ir.Block{kept}
-	end := b.Terminator()
-	end.Op = ir.Jump
-	end.Args = nil
-	end.Int = 0
-}
-
 // bypass sends b's predecessors straight to where b would send them, which is known as jump threading. It does so if
 // b is only a jump, or only a branch on its own phi, as && and || leave behind. Uses counts each value's, by ID.
-func bypass(b *ir.Block, uses []int) {
+// It reports whether it has changed an edge.
+func bypass(b *ir.Block, uses []int32) (changed bool) {
 	end := b.Terminator()
 	onPhi := len(b.Values) == 2 && end.Op == ir.Branch && !end.IsPinned() && end.Args[0] == b.Values[0] &&
 		b.Values[0].Op == ir.Phi && uses[b.Values[0].ID] == 1
 	if !onPhi && (len(b.Values) > 1 || end.Op != ir.Jump) {
-		return
+		return false
 	}
 	for _, pred := range slices.Clone(b.Preds) {
 		target := b.Succs[0]
@@ -83,10 +77,12 @@ func bypass(b *ir.Block, uses []int) {
 			// Both sides of pred's branch lead to the target. It is needless unless a phi tells them apart.
 			differs := func(phi *ir.Value) bool { return phi.Args[from] != phi.Args[direct] }
 			if !pred.Terminator().IsPinned() && !slices.ContainsFunc(target.Phis(), differs) {
-				keepSuccessor(pred, target)
+				pred.KeepSuccessor(target)
+				changed = true
 			}
 			continue
 		}
+		changed = true
 		b.RemovePred(pred)
 		pred.Succs[slices.Index(pred.Succs, b)] = target
 		target.Preds = append(target.Preds, pred)
@@ -94,6 +90,7 @@ func bypass(b *ir.Block, uses []int) {
 			phi.Args = append(phi.Args, phi.Args[from])
 		}
 	}
+	return changed
 }
 
 // mergeBlocks moves next, whose only predecessor is b, into b.
