@@ -136,3 +136,23 @@ func TestSamplers(t *testing.T) {
 		}
 	}
 }
+
+// The tests above use one kernel with many formats, and so show that each gets the right code.
+func TestABuildHasCodeOnlyForTheFormatsOfItsImages(t *testing.T) {
+	t.Parallel()
+	k := loadWriteThenRead(t)[image.Real]
+	pixels := imageOf(make([]byte, 4), image.Format{Order: image.RGBA, Type: image.UNorm8}, 1, 1)
+	recipe := k.RecipeFor(&kernel.Launch{Args: []kernel.Arg{pixels, bufferOf(make([]byte, 16))}})
+	size := func() int {
+		build, err := k.Build(recipe)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return build.Function.Size()
+	}
+	special := size()
+	recipe.Formats = ""
+	if general := size(); 3*special > general {
+		t.Errorf("the code for one format has %d operations, and that for all has %d", special, general)
+	}
+}

@@ -26,6 +26,9 @@ const (
 	SizeOffset      = 12
 	PitchOffset     = 24
 	DescriptionSize = 40
+
+	// FormatSize is how many bytes at the start depend on the format alone.
+	FormatSize = SizeOffset
 )
 
 // Encode returns the value of an image argument.

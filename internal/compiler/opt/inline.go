@@ -85,6 +85,8 @@ type inliner struct {
 	define func(*ir.Function) (*ir.Function, error)
 	hidden bool           // callees leave no trace in positions
 	active []*ir.Function // the calls being expanded
+
+	specialised specialisations
 }
 
 func inlineAll(f *ir.Function, in *inliner) (*ir.Function, error) {
@@ -208,7 +210,11 @@ func (e *expansion) copyValue(v *ir.Value) error {
 			return ir.Errorf(e.Pos, "%w", err)
 		}
 		if len(callee.Blocks) > 0 {
-			e.results[v], err = e.expand(callee, e.arguments(v), e.Pos)
+			args := e.arguments(v)
+			if e.hidden {
+				callee = e.specialised.of(callee, args)
+			}
+			e.results[v], err = e.expand(callee, args, e.Pos)
 			return err
 		}
 	}

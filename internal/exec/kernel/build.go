@@ -41,6 +41,9 @@ func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 	}
 	for i, writes := range k.source().writes {
 		view := launch.Args[i].Buffer
+		if param := k.Params[i]; param.Kind == ir.ImageParam {
+			recipe.Formats = recipe.Formats.With(param, launch.Args[i].Value)
+		}
 		recipe.Shared = recipe.Shared || view != nil && view.Shared
 		if writes && view != nil && k.suitsCompaction(recipe.Checks, engine.Volume(launch.Grid.Global), view.Size) {
 			recipe.Compact = true

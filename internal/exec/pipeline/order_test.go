@@ -16,6 +16,7 @@ var order = []struct{ earlier, later, why string }{
 	{"lift", "resolve", "a pointer that stays in a variable would have to find its object at run time"},
 	{"resolve", "check-*", "the checks need each access's object and offset"},
 	{"skip-out-of-range", "check-*", "the checks must not see work-items that do not exist"},
+	{"fix-image-formats", "check-*", "checking the code for other formats would take most of the time"},
 	{"check-*", "simplify", "simplifying removes accesses, and findings would then be about the optimiser"},
 	{"check-*", "hoist-reads", "a finding must come from the place and the iteration of the source's access"},
 	{"check-*", "reuse-reads", "each read of the source can race, even if its value is known"},

@@ -31,6 +31,8 @@ type Recipe struct {
 	Shared bool
 	// PartialGroups prepares for partial groups a kernel whose language forbids them; see kernel.Kernel.IgnoresGroups.
 	PartialGroups bool
+	// Formats are those of the images. Any other image may have any format.
+	Formats ImageFormats
 	// Foreign prepares for a vendor's compiler, which has the built-in functions itself.
 	Foreign bool
 }
@@ -146,8 +148,10 @@ func (d *Driver) Specialise(
 	f *ir.Function, prover *prove.Prover, facts *prove.Facts, inserted *check.Inserted,
 ) (*ir.Function, error) {
 	u := &unit{kernel: KernelName(f), prover: prover, facts: facts, expand: inserted.Expand}
-	err := d.runStage(specialising, u)
-	return u.f, err
+	if err := d.runStage(specialising, u); err != nil {
+		return nil, err
+	}
+	return u.f.Clone(), nil // u.f would keep alive all values of the general kernel, which were allocated as one
 }
 
 // MachineCode compiles the result of Specialise, which must not be used afterwards.

@@ -53,7 +53,7 @@ var (
 		{"lift", lift, nil},
 	}
 	resolving = []pass{
-		{"resolve", plain(opt.Resolve), nil},
+		{"resolve", resolve, nil},
 	}
 )
 
@@ -61,6 +61,7 @@ var (
 var (
 	fitting = []pass{
 		{"skip-out-of-range", skipOutOfRange, forPartialGroups},
+		{"fix-image-formats", fixImageFormats, hasImageFormats},
 	}
 	checking = slices.Concat(checkPasses(), []pass{
 		{"assume-aligned", plain(AssumeAligned), unlessShared},
@@ -208,6 +209,12 @@ func lift(u *unit) error {
 		lifting.Declaration = cmp.Or(u.declared, &ir.Pos{Function: u.kernel})
 	}
 	lifting.Lift(u.f)
+	return nil
+}
+
+func resolve(u *unit) error {
+	opt.Resolve(u.f)
+	u.f.Renumber() // lifting has removed most values, and each build starts from a clone
 	return nil
 }
 
