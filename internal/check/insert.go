@@ -132,15 +132,5 @@ func (i *Inserted) expand(f *ir.Function, evenly bool) {
 	}
 }
 
-// HasAt reports whether the kernel's source has, at a place, a value that passes a test.
-func (i *Inserted) HasAt(pos *ir.Pos, test func(*ir.Value) bool) bool {
-	for v := range i.Source.Values {
-		if v.Pos == pos && test(v) {
-			return true
-		}
-	}
-	return false
-}
-
 // IsBarrier reports whether v is an ir.Barrier.
 func IsBarrier(v *ir.Value) bool { return v.Op == ir.Barrier }

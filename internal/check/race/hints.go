@@ -117,7 +117,7 @@ func (b *barrier) relate(f *finding.Finding, missingFlag string) {
 
 // updates reports whether a write stores back to where a read came from, as += does.
 func updates(inserted *check.Inserted, write, read *site) bool {
-	cfg := ir.NewCFG(inserted.Source)
+	cfg := inserted.SourceCFG()
 	precedes := func(a, b *ir.Value) bool {
 		return cfg.Dominates(a.Block, b.Block) && slices.Index(b.Block.Values, a) < slices.Index(b.Block.Values, b)
 	}

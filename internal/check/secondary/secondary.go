@@ -27,7 +27,7 @@ func Filter(info *check.LaunchInfo, tallies []*check.Tally) []*check.Tally {
 	tallies = dropAfterBadSynchronisation(info.Inserted, tallies)
 	all := slices.Clone(tallies)
 	tallies = slices.DeleteFunc(tallies, func(t *check.Tally) bool { return followsFromDamagedObject(info, t, all) })
-	return dropAfterWrongValues(info.Inserted.Source, tallies)
+	return dropAfterWrongValues(info.Inserted, tallies)
 }
 
 // causes recognise the bugs that leave a wrong value behind, the surest first.
@@ -53,7 +53,7 @@ func isHarmfulRace(t *check.Tally) bool { return t.Kind == finding.DataRace && !
 
 // dropAfterWrongValues drops the tallies whose operands depend on the wrong value that another bug leaves behind.
 // A bug explains none of its own kind, except that a race may explain a race on another object.
-func dropAfterWrongValues(f *ir.Function, tallies []*check.Tally) []*check.Tally {
+func dropAfterWrongValues(inserted *check.Inserted, tallies []*check.Tally) []*check.Tally {
 	for _, isCause := range causes {
 		for _, cause := range slices.Clone(tallies) {
 			mayFollow := func(t *check.Tally) bool {
@@ -61,7 +61,7 @@ func dropAfterWrongValues(f *ir.Function, tallies []*check.Tally) []*check.Tally
 				return differs && (t.BlamesOperands() || slices.Contains(effects, t.Kind))
 			}
 			if isCause(cause) && slices.Contains(tallies, cause) && slices.ContainsFunc(tallies, mayFollow) {
-				wrong := wrongValuesOf(f, cause)
+				wrong := wrongValuesOf(inserted, cause)
 				tallies = slices.DeleteFunc(tallies, func(t *check.Tally) bool {
 					return mayFollow(t) && wrong.explain(t)
 				})
@@ -90,7 +90,7 @@ func dropAfterBadSynchronisation(inserted *check.Inserted, tallies []*check.Tall
 		return tallies
 	}
 	for _, t := range tallies {
-		if len(faultyCopies) == 0 && mayCauseDivergence(inserted.Source, t, divergences) {
+		if len(faultyCopies) == 0 && mayCauseDivergence(inserted, t, divergences) {
 			causesOfDivergence = append(causesOfDivergence, t)
 		}
 	}
@@ -101,7 +101,7 @@ func dropAfterBadSynchronisation(inserted *check.Inserted, tallies []*check.Tall
 		case t.Kind == finding.DataRace || t.Kind == finding.Uninitialized:
 			return !slices.Contains(causesOfDivergence, t)
 		case t.Kind == finding.DivisionByZero:
-			return !slices.Contains(causesOfDivergence, t) && valuesFromLocalMemory(inserted.Source).explain(t)
+			return !slices.Contains(causesOfDivergence, t) && valuesFromLocalMemory(inserted).explain(t)
 		}
 		sharesLine := func(c *check.Tally) bool { return check.SameLine(c.First.Pos, t.First.Pos) }
 		return t.Kind != finding.AsyncCopy && slices.ContainsFunc(faultyCopies, sharesLine)
@@ -109,25 +109,22 @@ func dropAfterBadSynchronisation(inserted *check.Inserted, tallies []*check.Tall
 }
 
 // mayCauseDivergence reports whether a bug's wrong value decides who reaches one of the divergent barriers.
-func mayCauseDivergence(f *ir.Function, t *check.Tally, divergences []*check.Tally) bool {
-	if !leavesWrongValue(t) || isHarmfulRace(t) && !readsCommonPlace(f, t) {
+func mayCauseDivergence(inserted *check.Inserted, t *check.Tally, divergences []*check.Tally) bool {
+	if !leavesWrongValue(t) || isHarmfulRace(t) && !readsCommonPlace(inserted, t) {
 		return false
 	}
-	return slices.ContainsFunc(divergences, wrongValuesOf(f, t).explain)
+	return slices.ContainsFunc(divergences, wrongValuesOf(inserted, t).explain)
 }
 
 // readsCommonPlace reports whether a race is on something that the whole group reads, such as a flag.
 // Where each work-item reads its own element, they would diverge without the race too.
-func readsCommonPlace(f *ir.Function, race *check.Tally) bool {
-	perItem := analysis.DependentsOf(f, analysis.Data, func(v *ir.Value) bool {
+func readsCommonPlace(inserted *check.Inserted, race *check.Tally) bool {
+	perItem := analysis.DependentsOf(inserted.Source, analysis.Data, func(v *ir.Value) bool {
 		return v.Op == ir.LocalID || v.Op == ir.GlobalID
 	})
-	for v := range f.Values {
-		if v.Op == ir.Read && goesWrong(f, v, race) && !perItem.Has(v.Args[1]) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(sourcesOf(inserted, race), func(v *ir.Value) bool {
+		return v.Op == ir.Read && !perItem.Has(v.Args[1])
+	})
 }
 
 // followsFromDamagedObject handles what a bug does to the object itself. After a race it may be read too early, and

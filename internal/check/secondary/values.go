@@ -1,6 +1,10 @@
 package secondary
 
 import (
+	"encoding/binary"
+	"slices"
+	"sync"
+
 	"clinic/internal/check"
 	"clinic/internal/check/uninit"
 	"clinic/internal/compiler/analysis"
@@ -11,50 +15,98 @@ import (
 // wrongValues are the values that a bug makes wrong, and all that depends on them
 // through operands, branches and memory.
 type wrongValues struct {
-	f     *ir.Function
-	slice *analysis.Dependents
-	// misdirected has the values among them that come by a wrong path or from a wrong place.
-	misdirected *analysis.Dependents
+	inserted *check.Inserted
+	slice    *analysis.Dependents
+	// misdirected returns the values among them that come by a wrong path or from a wrong place.
+	misdirected func() *analysis.Dependents
 	// arbitrary says that the bug is a branch on an uninitialised value, which may go either way.
 	arbitrary bool
 }
 
-func wrongValuesOf(f *ir.Function, cause *check.Tally) *wrongValues {
-	slice := analysis.DependentsOf(f, analysis.Control|analysis.Memory, func(v *ir.Value) bool {
-		return goesWrong(f, v, cause)
-	})
-	return newWrongValues(f, slice, cause.Kind == finding.Uninitialized)
+// knownSlices has the results of wrongValuesOf for one kernel. The launches of a kernel with many bugs show ever new
+// combinations of them, but each bug goes wrong in the same values.
+type knownSlices struct {
+	mutex     sync.Mutex
+	bySources map[sliceKey]*wrongValues
+}
+
+type sliceKey struct {
+	sources   string // their IDs
+	arbitrary bool
+}
+
+// maxKnownSlices bounds the memory for them.
+const maxKnownSlices = 256
+
+var knownSlicesKey = check.NewKey[knownSlices]()
+
+func wrongValuesOf(inserted *check.Inserted, cause *check.Tally) *wrongValues {
+	sources := sourcesOf(inserted, cause)
+	var ids []byte
+	for _, v := range sources {
+		ids = binary.AppendUvarint(ids, uint64(v.ID))
+	}
+	key := sliceKey{string(ids), cause.Kind == finding.Uninitialized}
+
+	known := knownSlicesKey.In(&inserted.Store)
+	known.mutex.Lock()
+	defer known.mutex.Unlock()
+	if wrong := known.bySources[key]; wrong != nil {
+		return wrong
+	}
+	if known.bySources == nil || len(known.bySources) == maxKnownSlices {
+		known.bySources = map[sliceKey]*wrongValues{}
+	}
+	slice := newSlice(inserted)
+	for _, v := range sources {
+		slice.Add(v)
+	}
+	known.bySources[key] = newWrongValues(inserted, slice, key.arbitrary)
+	return known.bySources[key]
 }
 
 // valuesFromLocalMemory takes all local memory for wrong, as it may be when a group's barriers have failed.
-func valuesFromLocalMemory(f *ir.Function) *wrongValues {
-	slice := analysis.NewDependents(f, analysis.Control|analysis.Memory)
-	for _, o := range f.Objects {
+func valuesFromLocalMemory(inserted *check.Inserted) *wrongValues {
+	slice := newSlice(inserted)
+	for _, o := range inserted.Source.Objects {
 		if o.Space == ir.Local {
 			slice.AddObject(o)
 		}
 	}
+	return newWrongValues(inserted, slice, false)
+}
+
+func newSlice(inserted *check.Inserted) *analysis.Dependents {
+	slice := analysis.NewDependents(inserted.Source, analysis.Control|analysis.Memory)
+	slice.CFG = inserted.SourceCFG()
+	return slice
+}
+
+// newWrongValues completes a slice that has its sources.
+func newWrongValues(inserted *check.Inserted, slice *analysis.Dependents, arbitrary bool) *wrongValues {
 	slice.Spread(func(*ir.Value) bool { return false })
-	return newWrongValues(f, slice, false)
-}
-
-func newWrongValues(f *ir.Function, slice *analysis.Dependents, arbitrary bool) *wrongValues {
-	misdirected := analysis.DependentsOf(f, analysis.Data, func(v *ir.Value) bool {
-		return v.Op == ir.Phi && slice.Chooses(v) || v.Op == ir.Read && slice.Has(v.Args[1])
+	misdirected := sync.OnceValue(func() *analysis.Dependents {
+		return analysis.DependentsOf(inserted.Source, analysis.Data, func(v *ir.Value) bool {
+			return v.Op == ir.Phi && slice.Chooses(v) || v.Op == ir.Read && slice.Has(v.Args[1])
+		})
 	})
-	return &wrongValues{f: f, slice: slice, misdirected: misdirected, arbitrary: arbitrary}
+	return &wrongValues{inserted: inserted, slice: slice, misdirected: misdirected, arbitrary: arbitrary}
 }
 
-// isOnLineOf reports whether v stands on a line that a tally is about. A race is about two.
-func isOnLineOf(v *ir.Value, t *check.Tally) bool {
-	return check.SameLine(t.First.Pos, v.Pos) || check.SameLine(t.First.Other.Pos, v.Pos)
+// onLinesOf returns the values on the lines that a tally is about. A race is about two.
+func onLinesOf(inserted *check.Inserted, t *check.Tally) []*ir.Value {
+	return slices.Concat(inserted.OnLine(t.First.Pos), inserted.OnLine(t.First.Other.Pos))
 }
 
-// goesWrong reports whether v itself gives a wrong value, or takes a wrong branch, because of a bug.
+// sourcesOf returns the values that themselves go wrong because of a bug.
+func sourcesOf(inserted *check.Inserted, bug *check.Tally) []*ir.Value {
+	isRight := func(v *ir.Value) bool { return !goesWrong(inserted.Source, v, bug) }
+	return slices.DeleteFunc(onLinesOf(inserted, bug), isRight)
+}
+
+// goesWrong reports whether v, on a line of a bug, gives a wrong value or takes a wrong branch because of that.
 func goesWrong(f *ir.Function, v *ir.Value, bug *check.Tally) bool {
 	switch {
-	case !isOnLineOf(v, bug):
-		return false
 	case bug.Kind == finding.DivisionByZero:
 		return v.Op.IsDivision()
 	case bug.Kind == finding.Uninitialized:
@@ -75,12 +127,7 @@ func goesWrong(f *ir.Function, v *ir.Value, bug *check.Tally) bool {
 
 // explain reports whether the wrong values may be all that is wrong at the site of another tally.
 func (w *wrongValues) explain(effect *check.Tally) bool {
-	for v := range w.f.Values {
-		if isOnLineOf(v, effect) && w.explainAt(v, effect) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(onLinesOf(w.inserted, effect), func(v *ir.Value) bool { return w.explainAt(v, effect) })
 }
 
 // explainAt reports whether v may be the instruction of the effect, and depends on the wrong values where it matters.
@@ -94,7 +141,7 @@ func (w *wrongValues) explainAt(v *ir.Value, effect *check.Tally) bool {
 	case finding.DivisionByZero:
 		return v.Op.IsDivision() && w.slice.Has(v.Args[1])
 	case finding.Uninitialized: // only a wrong path or place leaves something unwritten, or reads that
-		return v.Pos == effect.First.Pos && w.misdirected.HasAny(v.Args...)
+		return v.Pos == effect.First.Pos && w.misdirected().HasAny(v.Args...)
 	}
 	// The remaining kinds are about an access.
 	if v.Op != ir.Touch {

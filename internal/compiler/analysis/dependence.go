@@ -74,7 +74,7 @@ func (d *Dependents) Spread(isSource func(*ir.Value) bool) {
 		changed = false
 		for v := range d.f.Values {
 			if !d.values[v.ID] && (isSource(v) || d.reaches(v)) {
-				d.add(v)
+				d.Add(v)
 				changed = true
 			}
 		}
@@ -116,7 +116,8 @@ func (d *Dependents) reaches(v *ir.Value) bool {
 	return false
 }
 
-func (d *Dependents) add(v *ir.Value) {
+// Add makes a value a source for the next Spread.
+func (d *Dependents) Add(v *ir.Value) {
 	d.values[v.ID] = true
 	switch {
 	case v.Op == ir.Branch && d.through&Control != 0:
