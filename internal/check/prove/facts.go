@@ -168,6 +168,9 @@ func (f *Facts) Covers(other *Facts) bool {
 		slices.EqualFunc(f.Extents, other.Extents, func(own, theirs uint64) bool { return theirs <= own })
 }
 
+// Equals reports whether f and other lead to the same code.
+func (f *Facts) Equals(other *Facts) bool { return f.Covers(other) && other.Covers(f) }
+
 // clone copies what the facts prove, without the estimate of work and the advice about a rehearsal.
 func (f *Facts) clone() *Facts {
 	return &Facts{

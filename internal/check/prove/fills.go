@@ -28,6 +28,14 @@ type fillWalk struct {
 	steps   int
 	// written says, by the index of a shadow, which of its bytes some work-item has surely written.
 	written map[uint64][]bool
+	// detours has the results of detourFrom, which are the same for all work-items.
+	detours map[*ir.Block]*detour
+}
+
+// A detour is the ways from a branch up to where they all meet again.
+type detour struct {
+	blocks []*ir.Block
+	join   *ir.Block // nil if one of the ways may end or pass a barrier first
 }
 
 // analyseWithFills is analyse, with what findFilled shows.
@@ -47,6 +55,7 @@ func (a *launchAnalysis) findFilled() (filled []bool) {
 		return nil
 	}
 	w.intervals = slices.Clone(a.intervals)
+	w.detours = map[*ir.Block]*detour{}
 	var barrier *ir.Value
 	for item := range a.launch.Grid.GroupSize() {
 		localID := engine.Coordinates(item, a.launch.Grid.Local)
@@ -187,24 +196,38 @@ func (w *fillWalk) leave(b *ir.Block) (from, next *ir.Block) {
 // skipFrom returns the block in which all ways from a branch meet again, or nil if one may end or pass a barrier first.
 // It forgets what it knew of the values on those ways.
 func (w *fillWalk) skipFrom(branch *ir.Block) (join *ir.Block) {
-	skipped := w.cfg.Controlled(branch)
-	for _, b := range skipped {
-		w.steps += len(b.Values) + len(skipped)
-		if len(b.Succs) == 0 || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
-			return nil
-		}
+	if w.detours[branch] == nil {
+		w.detours[branch] = w.detourFrom(branch)
+	}
+	skipped := w.detours[branch]
+	for _, b := range skipped.blocks {
+		w.steps += len(b.Values)
 		for _, v := range w.relevant[b.ID] {
 			w.intervals[v.ID] = w.general[v.ID]
 		}
+	}
+	return skipped.join
+}
+
+func (w *fillWalk) detourFrom(branch *ir.Block) *detour {
+	d := &detour{blocks: w.cfg.Controlled(branch)}
+	inside := make(map[*ir.Block]bool, len(d.blocks))
+	for _, b := range d.blocks {
+		inside[b] = true
+	}
+	for _, b := range d.blocks {
+		if len(b.Succs) == 0 || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier }) {
+			return &detour{}
+		}
 		for _, succ := range b.Succs {
 			switch {
-			case slices.Contains(skipped, succ):
-			case join == nil || join == succ:
-				join = succ
+			case inside[succ]:
+			case d.join == nil || d.join == succ:
+				d.join = succ
 			default:
-				return nil
+				return &detour{}
 			}
 		}
 	}
-	return join
+	return d
 }

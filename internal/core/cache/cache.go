@@ -67,8 +67,14 @@ func Put(key Key, data []byte) {
 	}
 	sum := sha256.Sum256(data)
 	_ = replace(path, append(sum[:], data...)) // a full disk only costs time later
-	Trim(filepath.Dir(path), shardLimit)
+	if len(data) >= smallEntry || key[0] == '0' {
+		Trim(filepath.Dir(path), shardLimit)
+	}
 }
+
+// Listing a full shard takes far longer than writing an entry below smallEntry bytes. So it is done for only one in
+// sixteen of those, by the first digit of the key.
+const smallEntry = 64 << 10
 
 // replace gives a file new contents, all at once. It does not wait for the disk, which may take longer than making the
 // entry did. After a crash of the machine, the checksum shows what is lost.

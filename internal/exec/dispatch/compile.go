@@ -40,7 +40,7 @@ type compileFailures struct {
 func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (_ *code, err error) {
 	c := &code{shape: shape, facts: facts}
 	for other := range d.variants.All { // only machine code depends on the shape
-		if other.facts.Covers(facts) && facts.Covers(other.facts) {
+		if other.facts.Equals(facts) {
 			c.f = other.f
 			c.interpreter = other.interpreter
 		}
@@ -52,7 +52,7 @@ func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (_ *code, er
 	}
 	c.used = c.f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate)
 	if d.settings.Engine == options.Auto {
-		c.payoff = newPayoff(c.f, shape)
+		c.payoff.price = priceOf(c.f.Size(), d.archive.wasCompiled(shape, facts))
 	}
 	return c, nil
 }
@@ -144,6 +144,6 @@ func (d *Dispatcher) machineCode(c *code) (*jit.Program, error) {
 	}
 	d.compiled++
 	c.interpreter = nil
-	c.payoff.noteCompiled()
+	d.archive.noteCompiled(c.shape, c.facts)
 	return program, nil
 }

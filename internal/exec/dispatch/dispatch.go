@@ -10,6 +10,7 @@
 //   - plan.go proves each launch, and remembers the result. ranges.go proves many launches at once.
 //   - rehearsal.go and precedent.go prove more, from groups or launches that have run with their checks.
 //   - variants.go chooses among the code that is right for a launch, and decides when to make better code.
+//   - archive.go keeps proofs, and the list of the compiled variants, for later runs of the program.
 //   - compile.go makes variants of the kernel for what is proved, and compiles them.
 //     It falls back on the interpreter if that fails.
 package dispatch
@@ -54,10 +55,11 @@ type Dispatcher struct {
 	// unproved returns the interpreter's program with every check.
 	unproved func() (engine.Program, error)
 
-	mutex  sync.Mutex
-	prover *prove.Prover // nil until a launch needs it
-	plans  variant.Memo[struct{}, *plan]
-	ranges ranges
+	mutex   sync.Mutex
+	prover  *prove.Prover // nil until a launch needs it
+	plans   variant.Memo[struct{}, *plan]
+	ranges  ranges
+	archive archive
 	// hasLaunches and stampedLaunches are for ExpectsNoStamps, and can be read without the lock.
 	hasLaunches     atomic.Bool
 	stampedLaunches atomic.Int64
@@ -188,6 +190,7 @@ func (d *Dispatcher) begin(a *Assignment, launch *engine.Launch, from uint64) (e
 	if a.plan, err = d.plan(launch); err != nil {
 		return err
 	}
+	d.recallRehearsal(a.plan)
 	if from == 0 {
 		a.plan.groups += launch.Grid.GroupCount()
 		d.lookForPrecedent(a, launch)

@@ -1,12 +1,8 @@
 package dispatch
 
 import (
-	"encoding/binary"
-	"fmt"
 	"time"
 
-	"clinic/internal/compiler/ir"
-	"clinic/internal/core/cache"
 	"clinic/internal/sys/process"
 )
 
@@ -34,27 +30,14 @@ func timeToCompile(operations int) time.Duration {
 type payoff struct {
 	price time.Duration
 	spent time.Duration // see stopwatch
-	// note names an empty entry of the cache, which says that the variant has been compiled before. That only lowers
-	// the price, so it does no harm if the note is stale. It is "" if there is nothing to note.
-	note cache.Key
 }
 
-func newPayoff(f *ir.Function, shape launchShape) payoff {
-	var operations []byte
-	for v := range f.Values {
-		operations = binary.AppendUvarint(append(operations, byte(v.Op), byte(v.Type)), v.Int)
+// priceOf returns the time that it takes to get machine code for so many operations.
+func priceOf(operations int, wasCompiled bool) time.Duration {
+	if wasCompiled {
+		return loadKernel + loadOperation*time.Duration(operations)
 	}
-	note := cache.NewKey("was compiled", f.Name, fmt.Sprint(shape), string(operations))
-	if _, wasCompiled := cache.Get(note); wasCompiled {
-		return payoff{price: loadKernel + loadOperation*time.Duration(f.Size())}
-	}
-	return payoff{price: timeToCompile(f.Size()), note: note}
-}
-
-func (p *payoff) noteCompiled() {
-	if p.note != "" {
-		cache.Put(p.note, nil)
-	}
+	return timeToCompile(operations)
 }
 
 // isDue reports whether to compile, given how long each of the groups that are left of a launch is likely to take.

@@ -3,8 +3,6 @@ package dispatch
 import (
 	"testing"
 	"time"
-
-	"clinic/internal/compiler/ir"
 )
 
 func TestCompilingIsDueWhenHalfItsPriceIsExpected(t *testing.T) {
@@ -25,19 +23,6 @@ func TestCompilingIsDueWhenHalfItsPriceIsExpected(t *testing.T) {
 		if p.isDue(c.perGroup, c.groups) != c.due {
 			t.Errorf("wrong for %+v", c)
 		}
-	}
-}
-
-func TestCodeThatWasCompiledBeforeIsCheaper(t *testing.T) {
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	f := &ir.Function{Name: "k"}
-	first := newPayoff(f, launchShape{})
-	before := newPayoff(f, launchShape{})
-	first.noteCompiled()
-	after := newPayoff(f, launchShape{})
-	otherShape := newPayoff(f, launchShape{maxGroups: 2})
-	if before.price != first.price || otherShape.price != first.price || after.price >= first.price {
-		t.Errorf("the prices are %v, %v, %v and %v", first.price, before.price, after.price, otherShape.price)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"clinic/internal/check/prove"
 	"clinic/internal/compiler/engine"
+	"clinic/internal/core/cache"
+	"clinic/internal/core/options"
 )
 
 // A plan is what is known about the launches that look the same to the prover, or about a range of launches.
@@ -15,6 +17,9 @@ type plan struct {
 	// launches is nil unless the facts hold for a range; see ranges.go.
 	launches *prove.Range
 	choice
+	// rehearsal is the key of its rehearsal in the archive, or "". hasSoughtRehearsal says that it has been looked up.
+	rehearsal          cache.Key
+	hasSoughtRehearsal bool
 
 	// lastWork is the nanoseconds of work in the last of them, or 0, and lastGroups is how many groups that had.
 	lastWork, lastGroups atomic.Uint64
@@ -36,6 +41,10 @@ func (d *Dispatcher) plan(launch *engine.Launch) (_ *plan, err error) {
 		if d.prover, err = d.settings.Passes.NewProver(d.f); err != nil {
 			return nil, err
 		}
+		// A user who insists on an engine, or watches the passes, wants to see all the work done.
+		if d.settings.Engine == options.Auto && len(d.settings.Passes.PrintAfter) == 0 {
+			d.archive = openArchive(d.f, d.inserted.Options)
+		}
 	}
 	return d.plans.Get(d.prover, struct{}{}, launch, func() (*plan, error) { return d.newPlan(launch) })
 }
@@ -46,13 +55,30 @@ func (d *Dispatcher) newPlan(launch *engine.Launch) (*plan, error) {
 	if p := d.ranges.find(own, launch.Grid.GroupCount()); p != nil {
 		return p, nil
 	}
-	started := time.Now()
-	facts, err := d.settings.Passes.Prove(d.f, d.prover, launch, own, nil)
+	p, took, err := d.prove(launch, own)
 	if err != nil {
 		return nil, err
 	}
-	d.ranges.noteProof(own, time.Since(started))
-	return d.generalise(launch, &plan{facts: facts, mayRace: d.prover.LeavesPossibleRaces(facts)})
+	d.ranges.noteProof(own, took)
+	return d.generalise(launch, p)
+}
+
+// prove returns a plan for a range that contains a launch, and the time of its proof. The caller must set the plan's
+// launches, if they are more than one.
+func (d *Dispatcher) prove(launch *engine.Launch, launches *prove.Range) (*plan, time.Duration, error) {
+	key := d.archive.keyOfProof(launch, launches)
+	result, found := findProof(key)
+	if !found {
+		started := time.Now()
+		facts, err := d.settings.Passes.Prove(d.f, d.prover, launch, launches, nil)
+		if err != nil {
+			return nil, 0, err
+		}
+		result = proof{facts, time.Since(started)}
+		keepProof(key, result)
+	}
+	p := &plan{facts: result.facts, mayRace: d.prover.LeavesPossibleRaces(result.facts), rehearsal: afterRehearsal(key)}
+	return p, result.took, nil
 }
 
 // countStamps takes the first assignment of a launch. One that may become a precedent counts for less.

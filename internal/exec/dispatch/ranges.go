@@ -123,12 +123,12 @@ func (d *Dispatcher) generalise(launch *engine.Launch, exact *plan) (*plan, erro
 	// The best guess is the boldest one that costs nothing. Only if there is none may the code get slower.
 	var slower, slowest *plan
 	for _, times := range guesses {
-		p := &plan{launches: d.prover.Extrapolate(r.start, r.hull, times)}
-		var err error
-		if p.facts, err = d.settings.Passes.Prove(d.f, d.prover, launch, p.launches, nil); err != nil {
+		launches := d.prover.Extrapolate(r.start, r.hull, times)
+		p, _, err := d.prove(launch, launches)
+		if err != nil {
 			return nil, err
 		}
-		p.mayRace = d.prover.LeavesPossibleRaces(p.facts)
+		p.launches = launches
 		losesRehearsal := exact.facts.Rehearsable && !p.facts.Rehearsable ||
 			exact.facts.RehearsesRaces && !p.facts.RehearsesRaces
 		onlyAddsTests := d.prover.Surplus(p.facts, exact.facts) <= prove.Tests && !losesRehearsal

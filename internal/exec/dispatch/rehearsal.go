@@ -59,11 +59,27 @@ func (d *Dispatcher) Rehearsed(a *Assignment, launch *engine.Launch, suspects []
 	if err != nil {
 		return err
 	}
-	work += time.Since(started)
-	d.rehearsing += work
-	d.ranges.noteRehearsal(work)
-	p.facts = facts
+	result := proof{facts, work + time.Since(started)}
+	keepProof(p.rehearsal, result)
+	d.applyRehearsal(p, result)
+	return nil
+}
+
+// recallRehearsal improves a plan by the rehearsal that an earlier run has made of it, if there was one.
+func (d *Dispatcher) recallRehearsal(p *plan) {
+	if !p.facts.Rehearsable || p.hasSoughtRehearsal {
+		return
+	}
+	p.hasSoughtRehearsal = true
+	if result, found := findProof(p.rehearsal); found {
+		d.applyRehearsal(p, result)
+	}
+}
+
+func (d *Dispatcher) applyRehearsal(p *plan, result proof) {
+	d.rehearsing += result.took
+	d.ranges.noteRehearsal(result.took)
+	p.facts = result.facts
 	p.choice = choice{}
 	p.precedents = nil
-	return nil
 }

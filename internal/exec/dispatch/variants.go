@@ -55,6 +55,8 @@ type wish struct {
 	shape launchShape
 	facts *prove.Facts
 	spent time.Duration // in stand-ins
+	// wasCompiled says that an earlier run has left the code in the cache.
+	wasCompiled bool
 
 	// surplus is that of the stand-in which was last asked about.
 	standIn *code
@@ -74,10 +76,8 @@ func (d *Dispatcher) codeFor(launch *engine.Launch, p *plan) (_ *code, err error
 	shape := d.shapeOf(launch)
 	if p.code == nil || p.shape != shape || p.compiled != d.compiled {
 		p.choice = choice{shape: shape, compiled: d.compiled, code: d.findVariant(shape, p.facts)}
-		if p.code == nil {
-			if p.code, err = d.addVariant(shape, p.facts); err != nil {
-				return nil, err
-			}
+		if p.code, err = d.improveOn(p.code, shape, p.facts); err != nil {
+			return nil, err
 		}
 		p.wish = d.wishFor(shape, p.facts, p.code)
 	}
@@ -86,6 +86,31 @@ func (d *Dispatcher) codeFor(launch *engine.Launch, p *plan) (_ *code, err error
 		p.wish = nil
 	}
 	return p.code, err
+}
+
+// improveOn takes the result of findVariant. Unless that is machine code, it prefers a variant that an earlier run has
+// compiled, and that needs no more stamps. If there is neither, it makes one.
+func (d *Dispatcher) improveOn(found *code, shape launchShape, facts *prove.Facts) (*code, error) {
+	if found != nil && found.machine != nil {
+		return found, nil
+	}
+	if compiled := d.archive.findCompiled(shape, facts); compiled != nil {
+		if d.prover.Surplus(compiled, facts) < prove.Stamps {
+			return d.exactVariant(shape, compiled)
+		}
+	}
+	if found != nil {
+		return found, nil
+	}
+	return d.addVariant(shape, facts)
+}
+
+// exactVariant returns the code that is made to measure for some facts, which it makes if there is none.
+func (d *Dispatcher) exactVariant(shape launchShape, facts *prove.Facts) (*code, error) {
+	if c, found := d.variants.FindAmong(shape, facts, func(c *code) bool { return facts.Covers(c.facts) }); found {
+		return c, nil
+	}
+	return d.variants.AddExact(shape, facts, func(*prove.Facts) (*code, error) { return d.newCode(shape, facts) })
 }
 
 // operationsOf estimates how many operations a launch executes.
@@ -127,11 +152,11 @@ func (d *Dispatcher) wishFor(shape launchShape, facts *prove.Facts, c *code) *wi
 	if c.shape == shape && facts.Covers(c.facts) {
 		return nil
 	}
-	isSame := func(w *wish) bool { return w.shape == shape && w.facts.Covers(facts) && facts.Covers(w.facts) }
+	isSame := func(w *wish) bool { return w.shape == shape && w.facts.Equals(facts) }
 	if i := slices.IndexFunc(d.wishes, isSame); i >= 0 {
 		return d.wishes[i]
 	}
-	w := &wish{shape: shape, facts: facts}
+	w := &wish{shape: shape, facts: facts, wasCompiled: d.archive.wasCompiled(shape, facts)}
 	d.wishes = slices.Insert(d.wishes[:min(len(d.wishes), maxWishes-1)], 0, w)
 	return w
 }
@@ -154,19 +179,13 @@ func (d *Dispatcher) isDue(w *wish, standIn *code, operations float64) bool {
 	case standIn.machine == nil && w.surplus > prove.Tests:
 		patience = patienceBeforeCompiling
 	}
-	// The price does not depend on the cache, or a later run of the program would wish for code that is not in there.
-	price := timeToCompile(standIn.f.Size())
+	price := priceOf(standIn.f.Size(), w.wasCompiled)
 	return float64(w.spent)+standIn.perOperation*operations >= patience*float64(price)
 }
 
 // grant returns the code that is wished for. It is compiled as soon as the stand-in was, or would have been.
-func (d *Dispatcher) grant(w *wish, standIn *code) (c *code, err error) {
-	c, found := d.variants.FindAmong(w.shape, w.facts, func(c *code) bool { return w.facts.Covers(c.facts) })
-	if !found {
-		c, err = d.variants.AddExact(w.shape, w.facts, func(*prove.Facts) (*code, error) {
-			return d.newCode(w.shape, w.facts)
-		})
-	}
+func (d *Dispatcher) grant(w *wish, standIn *code) (*code, error) {
+	c, err := d.exactVariant(w.shape, w.facts)
 	if err != nil {
 		return nil, err
 	}

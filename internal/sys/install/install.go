@@ -6,6 +6,7 @@
 package install
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,6 +57,18 @@ var libDirectory = sync.OnceValues(func() (string, error) {
 	}
 	return libDirectoryOf(file), nil
 })
+
+// BuildID returns a text that differs between any two builds of the running code. It fails if that was linked without
+// one, or if its file has been replaced since it was loaded.
+var BuildID = sync.OnceValues(func() (string, error) {
+	file, err := ownFile()
+	if err != nil {
+		return "", err
+	}
+	return buildIDOf(file)
+})
+
+var errNoBuildID = errors.New("clinic was linked without a build ID")
 
 // libDirectoryOf returns the lib directory that belongs to one of an installation's programs or libraries.
 // A directory that holds the library counts as lib under any name, such as lib64.
