@@ -7,6 +7,7 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/builtins"
+	"clinic/internal/compiler/frontend/emit"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
@@ -20,7 +21,7 @@ import (
 //   - a variable that starts as INFINITY or NAN, and is then compared;
 //   - a call of isnan, isinf or isfinite that meets such a value.
 //
-// A test after every operation would double the time of the very programs that ask for speed. NaNCheck has those.
+// It does not test the result of every operation. NaNCheck does that, on request.
 var FiniteCheck = &check.Check{
 	Name:    "finite",
 	Phase:   check.TestValues,
@@ -44,11 +45,11 @@ func insertFinite(f *ir.Function, _ *check.Inserted) {
 		check.Silence(f, builtins.NotFiniteTopic.Topic)
 		return
 	}
-	isUsed := findUsed(f)
+	usedUnguarded := findUnguardedUses(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
 		case ir.FDiv:
-			if !isUsed[v.ID] {
+			if !usedUnguarded[v.ID] {
 				break
 			}
 			byZero := b.Op(ir.FEq, v.Args[1], b.Const(v.Type, 0))
@@ -57,7 +58,7 @@ func insertFinite(f *ir.Function, _ *check.Inserted) {
 			for _, operand := range v.Args {
 				variable := operand.Unmarked()
 				if variable.Op == ir.Phi && slices.ContainsFunc(variable.Args, isNonFiniteConstant) {
-					builtins.NotFiniteTopic.WithText(byComparison).Emit(b, b.Not(isFinite(b, operand)), operand)
+					builtins.NotFiniteTopic.WithText(byComparison).Emit(b, b.Not(emit.IsFinite(b, operand)), operand)
 				}
 			}
 		}
@@ -65,16 +66,20 @@ func insertFinite(f *ir.Function, _ *check.Inserted) {
 	})
 }
 
-// findUsed tells, by ID, the values that are used for more than an arm of a selection. A division of vectors is made in
-// all lanes, even in those that are guarded by ?: or select, and in those that nothing reads.
-func findUsed(f *ir.Function) []bool {
-	isUsed := make([]bool, f.ValueCount())
+// findUnguardedUses tells, by ID, the values that have a use which no selection may guard. A division of vectors is
+// made in all lanes, even in those that are guarded by ?: or select, and in those that nothing reads. A selection
+// between vectors may reinterpret its arms as integers first, so a Bitcast counts as guarded too.
+func findUnguardedUses(f *ir.Function) []bool {
+	usedUnguarded := make([]bool, f.ValueCount())
 	for v := range f.Values {
+		if v.Op == ir.Select || v.Op == ir.Bitcast || v.Op == ir.Mark {
+			continue
+		}
 		for _, arg := range v.Args {
-			isUsed[arg.ID] = isUsed[arg.ID] || v.Op != ir.Select && v.Op != ir.Bitcast && v.Op != ir.Mark
+			usedUnguarded[arg.ID] = true
 		}
 	}
-	return isUsed
+	return usedUnguarded
 }
 
 func isNonFiniteConstant(v *ir.Value) bool {

@@ -2,7 +2,6 @@ package arith
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"clinic/internal/check"
@@ -35,11 +34,11 @@ func insertNaN(f *ir.Function, _ *check.Inserted) {
 			return v
 		}
 		result := emit.Widen(b, b.Append(v), max(v.Type, ir.F32))
-		arises := b.Not(isFinite(b, result))
+		arises := b.Not(emit.IsFinite(b, result))
 		hasFloats := false
 		for _, operand := range operands {
 			if operand.Type.IsFloat() {
-				arises = b.All(arises, isFinite(b, operand))
+				arises = b.All(arises, emit.IsFinite(b, operand))
 				hasFloats = true
 			}
 		}
@@ -67,10 +66,6 @@ func floatOperation(v *ir.Value) (name string, operands []*ir.Value) {
 		return "convert_float", v.Args
 	}
 	return operators[v.Op], v.Args
-}
-
-func isFinite(b *ir.Builder, x *ir.Value) *ir.Value {
-	return b.Op(ir.FLt, b.Op(ir.FAbs, x), emit.Real(b, x.Type, math.Inf(1)))
 }
 
 func explainNaN(_ *check.LaunchInfo, t *check.Tally, f *finding.Finding) {

@@ -237,7 +237,8 @@ func (u *pass) markFourthLane(touch *ir.Value) {
 	}
 }
 
-// constantPart returns the sum of the constant terms of an offset.
+// constantPart returns the sum of the constant terms of an offset. Unlike ir.Value.SplitOffset, it does not need
+// simplified code, in which those terms are already one constant.
 func constantPart(offset *ir.Value) uint64 {
 	offset = offset.Unmarked()
 	if offset.Op == ir.Add {

@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"math"
 	"strings"
 
 	"clinic/internal/compiler/frontend/emit"
@@ -107,7 +106,7 @@ func nextAfter(c *call, x scalars) *ir.Value {
 
 // finite returns x, or a zero of its sign for an infinity.
 func (c *call) finite(x *ir.Value) *ir.Value {
-	return c.b.Select(isInfinite(c, scalars{x}), emit.CopySign(c.b, c.constant(x, 0), x), x)
+	return c.b.Select(emit.IsInfinite(c.b, x), emit.CopySign(c.b, c.constant(x, 0), x), x)
 }
 
 var greatestBelowOne = map[ir.Type]float64{ir.I16: 1 - 0x1p-11, ir.F32: 1 - 0x1p-24, ir.F64: 1 - 0x1p-53}
@@ -123,8 +122,4 @@ func fract(c *call, x scalars) (fraction, whole *ir.Value) {
 func modf(c *call, x scalars) (fraction, whole *ir.Value) {
 	b, finite := c.b, c.finite(x[0])
 	return emit.CopySign(b, b.Op(ir.FSub, finite, b.Op(ir.FTrunc, finite)), x[0]), b.Op(ir.FTrunc, x[0])
-}
-
-func isInfinite(c *call, x scalars) *ir.Value {
-	return c.b.Op(ir.FEq, c.b.Op(ir.FAbs, x[0]), c.constant(x[0], math.Inf(1)))
 }

@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"math"
 	"slices"
 
 	"clinic/internal/compiler/frontend/emit"
@@ -24,9 +23,9 @@ func relationalRules() map[string]rule {
 		"islessgreater": predicate("rr", func(c *call, x scalars) *ir.Value {
 			return c.b.Op(ir.Or, c.b.Op(ir.FLt, x[0], x[1]), c.b.Op(ir.FLt, x[1], x[0]))
 		}),
-		"isfinite": classification(isFinite),
-		"isinf":    classification(isInfinite),
-		"isnan":    classification(func(c *call, x scalars) *ir.Value { return c.b.Op(ir.FUnordered, x[0], x[0]) }),
+		"isfinite": classification(emit.IsFinite),
+		"isinf":    classification(emit.IsInfinite),
+		"isnan":    classification(isNaN),
 		"isnormal": predicate("r", isNormal),
 		"signbit":  predicate("r", func(c *call, x scalars) *ir.Value { return emit.IsNegative(c.b, x[0]) }),
 
@@ -46,22 +45,20 @@ func predicate(shape string, holds formula) rule {
 }
 
 // classification is predicate for a function that looks for NaNs or infinities.
-func classification(holds formula) rule {
+func classification(holds func(*ir.Builder, *ir.Value) *ir.Value) rule {
 	return predicate("r", func(c *call, x scalars) *ir.Value {
-		NotFiniteTopic.WithText(c.name).Emit(c.b, c.b.Not(isFinite(c, x)), x[0])
-		return holds(c, x)
+		NotFiniteTopic.WithText(c.name).Emit(c.b, c.b.Not(emit.IsFinite(c.b, x[0])), x[0])
+		return holds(c.b, x[0])
 	})
 }
 
-func isFinite(c *call, x scalars) *ir.Value {
-	return c.b.Op(ir.FLt, c.b.Op(ir.FAbs, x[0]), c.constant(x[0], math.Inf(1)))
-}
+func isNaN(b *ir.Builder, x *ir.Value) *ir.Value { return b.Op(ir.FUnordered, x, x) }
 
 var leastNormal = map[ir.Type]float64{ir.I16: 0x1p-14, ir.F32: 0x1p-126, ir.F64: 0x1p-1022}
 
 func isNormal(c *call, x scalars) *ir.Value {
 	least := c.constant(x[0], leastNormal[c.params[0].typ])
-	return c.b.Op(ir.And, isFinite(c, x), c.b.Op(ir.FLe, least, c.b.Op(ir.FAbs, x[0])))
+	return c.b.Op(ir.And, emit.IsFinite(c.b, x[0]), c.b.Op(ir.FLe, least, c.b.Op(ir.FAbs, x[0])))
 }
 
 func ofSignBits(combine ir.Op) rule {

@@ -12,8 +12,7 @@ import (
 
 // lifetimes says which objects may have ended at each Access of a function in pointer form.
 type lifetimes struct {
-	objects []*ir.Object // those that have an End
-	bits    map[*ir.Object]int
+	bits map[*ir.Object]int // numbers the objects that have an End
 	// ended has a bit for each of those objects. Accesses at which none may have ended are left out.
 	ended map[*ir.Value]*big.Int
 }
@@ -23,12 +22,11 @@ func findLifetimes(f *ir.Function) *lifetimes {
 	l := &lifetimes{bits: map[*ir.Object]int{}, ended: map[*ir.Value]*big.Int{}}
 	for v := range f.Values {
 		if v.Op == ir.End && !l.canEnd(v.Aux.(*ir.Object)) {
-			l.bits[v.Aux.(*ir.Object)] = len(l.objects)
-			l.objects = append(l.objects, v.Aux.(*ir.Object))
+			l.bits[v.Aux.(*ir.Object)] = len(l.bits)
 		}
 	}
 	atExit := make([]big.Int, f.BlockCount())
-	for changed := len(l.objects) > 0; changed; {
+	for changed := len(l.bits) > 0; changed; {
 		changed = false
 		for _, b := range f.Blocks {
 			ended := new(big.Int)

@@ -12,9 +12,8 @@ import (
 // so "x = 1; y = x" is a store and a load, after which y is simply the constant 1.
 //
 // It lifts an object only if every access to it is at a constant offset, inside the object, aligned and within
-// its lifetime. Since no check
-// could object to those accesses, it may run before the checks. It also splits small copies and fills into loads
-// and stores.
+// its lifetime. Since no check could object to those accesses, it may run before the checks. It also splits small
+// copies and fills into loads and stores.
 func Lift(f *ir.Function) { Lifting{}.Lift(f) }
 
 // A Lifting has the options of Lift.
@@ -34,11 +33,13 @@ func (l Lifting) Lift(f *ir.Function) {
 		})
 	}
 	f.Sort()
+	// The lifetimes hold in every round, as lifting changes no branch and adds no Access.
+	lifetimes := findLifetimes(f)
 	// Lifting a pointer variable reveals what it pointed to: a copy's type, or another object to lift.
-	for l.liftOnce(f) {
+	for l.liftOnce(f, lifetimes) {
 	}
-	for splitCopies(f) && l.liftOnce(f) {
-		for l.liftOnce(f) {
+	for splitCopies(f) && l.liftOnce(f, lifetimes) {
+		for l.liftOnce(f, lifetimes) {
 		}
 	}
 }
@@ -67,8 +68,8 @@ type slot struct {
 func (s *slot) end() uint64 { return s.offset + s.Type.Size() }
 
 // liftOnce lifts the objects that can be lifted as f stands, and reports whether there were any.
-func (l Lifting) liftOnce(f *ir.Function) (changed bool) {
-	locations, objects := locate(f)
+func (l Lifting) liftOnce(f *ir.Function, lifetimes *lifetimes) (changed bool) {
+	locations, objects := locate(f, lifetimes)
 	for _, object := range objects {
 		mayAlias := l.KeepsTypes && object.types.IsMixed() && !object.Type.HasUnion()
 		object.inMemory = object.inMemory || mayAlias || !object.mergeSlots()
@@ -122,7 +123,7 @@ func (at *location) replace(b *ir.Builder, ssa *ir.SSA, v *ir.Value, marked bool
 
 // locate follows pointers from private objects. It gives, by ID, the location of each pointer, and that which each
 // load, store, Begin and End refers to. An object whose pointers are used in any other way must stay in memory.
-func locate(f *ir.Function) ([]*location, map[*ir.Object]*candidate) {
+func locate(f *ir.Function, lifetimes *lifetimes) ([]*location, map[*ir.Object]*candidate) {
 	locations, objects := make([]*location, f.ValueCount()), map[*ir.Object]*candidate{}
 	for v := range f.Values {
 		if v.Op == ir.Addr || v.Op == ir.Begin || v.Op == ir.End {
@@ -136,7 +137,6 @@ func locate(f *ir.Function) ([]*location, map[*ir.Object]*candidate) {
 			locations[v.ID] = locations[v.Args[0].ID].through(v)
 		}
 	}
-	lifetimes := findLifetimes(f)
 	for v := range f.Values {
 		if at := locations[v.ID]; at != nil && v.Op == ir.Access {
 			at.object.types |= v.Aux.(ir.Extent).Type

@@ -201,7 +201,7 @@ func Scale(factor float64) Operation {
 // Finite returns the operation that replaces an infinite float with the given magnitude, keeping its sign.
 func Finite(magnitude float64) Operation {
 	return Of(ir.F32, 1, func(m *Machine, x ...*ir.Value) *ir.Value {
-		infinite := m.Op(ir.FEq, m.Op(ir.FAbs, x[0]), m.Real(x[0], math.Inf(1)))
+		infinite := emit.IsInfinite(m.Builder, x[0])
 		return m.Select(infinite, emit.CopySign(m.Builder, m.Real(x[0], magnitude), x[0]), x[0])
 	})
 }

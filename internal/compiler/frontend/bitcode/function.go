@@ -19,9 +19,7 @@ type translator struct {
 	objects map[llvm.Value]*ir.Object // the object of each alloca, and of each parameter that is passed byval
 	marked  map[llvm.Value]bool       // the allocas that have an llvm.lifetime.start
 	blocks  map[llvm.Block]*ir.Block
-	// exposed has the variables whose addresses are taken.
-	exposed        map[llvm.Value]bool
-	exposedInOrder []llvm.Value
+	exposed []*ir.Object // the variables whose addresses are taken
 
 	// folded is an operation that Clang has folded to poison, and that the next poison operand therefore stands for.
 	// See recoverFolded.
@@ -38,7 +36,6 @@ func (m *importer) translate(source llvm.Value, f *ir.Function) {
 		values:   map[llvm.Value]scalars{},
 		objects:  map[llvm.Value]*ir.Object{},
 		marked:   map[llvm.Value]bool{},
-		exposed:  map[llvm.Value]bool{},
 		blocks:   map[llvm.Block]*ir.Block{},
 	}
 	t.moveTo(source)
@@ -73,8 +70,7 @@ func (t *translator) declareVariables(source llvm.Value) {
 		t.objects[v] = &ir.Object{Space: ir.Private, Size: t.layout.Size(typ), Align: align}
 		types[t.objects[v]] = typ
 		if !t.library && isAddressTaken(v) {
-			t.exposed[v] = true
-			t.exposedInOrder = append(t.exposedInOrder, v)
+			t.exposed = append(t.exposed, t.objects[v])
 		}
 	}
 	for i, param := range source.Parameters() {

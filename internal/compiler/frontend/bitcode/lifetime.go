@@ -1,6 +1,8 @@
 package bitcode
 
 import (
+	"slices"
+
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 )
@@ -31,15 +33,15 @@ func isAddressTaken(pointer llvm.Value) bool {
 
 // endLife translates llvm.lifetime.end.
 func (t *translator) endLife(variable llvm.Value) {
-	if t.exposed[variable] {
-		t.b.EmitAux(ir.End, ir.Void, t.objects[variable])
+	if o := t.objects[variable]; slices.Contains(t.exposed, o) {
+		t.b.EmitAux(ir.End, ir.Void, o)
 	}
 }
 
 // endAllLives comes before a return. Clang marks no end for a parameter, and the import skips the blocks in which it
 // marks the others on an early return; see cleanup.go.
 func (t *translator) endAllLives() {
-	for _, variable := range t.exposedInOrder {
-		t.endLife(variable)
+	for _, o := range t.exposed {
+		t.b.EmitAux(ir.End, ir.Void, o)
 	}
 }

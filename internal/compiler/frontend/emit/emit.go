@@ -23,6 +23,16 @@ func Real(b *ir.Builder, t ir.Type, x float64) *ir.Value {
 	return b.Const(t, t.FromFloat(x))
 }
 
+// IsFinite tests whether a floating-point number is neither an infinity nor a NaN.
+func IsFinite(b *ir.Builder, x *ir.Value) *ir.Value {
+	return b.Op(ir.FLt, b.Op(ir.FAbs, x), Real(b, x.Type, math.Inf(1)))
+}
+
+// IsInfinite tests whether a floating-point number is an infinity of either sign.
+func IsInfinite(b *ir.Builder, x *ir.Value) *ir.Value {
+	return b.Op(ir.FEq, b.Op(ir.FAbs, x), Real(b, x.Type, math.Inf(1)))
+}
+
 // CopySign returns the magnitude of x with the sign of y.
 func CopySign(b *ir.Builder, x, y *ir.Value) *ir.Value {
 	sign := SignBit(x.Type)

@@ -184,10 +184,6 @@ func (p *pass) randomBit(x *ir.Value, systematic bool) *ir.Value {
 // limits gives for each floating-point type the unit in the last place of 1, and the least normal number.
 var limits = map[ir.Type]struct{ ulp, least float64 }{ir.F32: {0x1p-23, 0x1p-126}, ir.F64: {0x1p-52, 0x1p-1022}}
 
-func (p *pass) isFinite(x *ir.Value) *ir.Value {
-	return p.Op(ir.FLt, p.Op(ir.FAbs, x), p.real(x, math.Inf(1)))
-}
-
 // perturb moves a finite number up or down, at random, by the size of an error bound.
 func (p *pass) perturb(x *ir.Value, s errorBound) *ir.Value {
 	p.variation = Inexact
@@ -197,7 +193,7 @@ func (p *pass) perturb(x *ir.Value, s errorBound) *ir.Value {
 	step := p.Op(ir.FMA, size, p.real(x, s.ulps*limit.ulp), p.real(x, s.absolute))
 	step = p.Op(ir.FMul, step, emit.Widen(p.Builder, p.readSeed(4, ir.F32), x.Type))
 	moved := p.Op(ir.FAdd, x, p.Select(p.randomBit(x, s.systematic), step, p.Op(ir.FNeg, step)))
-	return p.Select(p.Op(ir.And, p.isFinite(x), p.Op(ir.FLt, zero, step)), moved, x)
+	return p.Select(p.Op(ir.And, emit.IsFinite(p.Builder, x), p.Op(ir.FLt, zero, step)), moved, x)
 }
 
 func (p *pass) flushArgs(v *ir.Value) {
@@ -219,7 +215,7 @@ func (p *pass) flush(x *ir.Value) *ir.Value {
 func (p *pass) varySpecialValues(x *ir.Value) *ir.Value {
 	x = p.flush(x)
 	if p.FiniteOnly {
-		return p.Select(p.Op(ir.Or, p.isFinite(x), p.randomBit(x, true)), x, p.real(x, 1))
+		return p.Select(p.Op(ir.Or, emit.IsFinite(p.Builder, x), p.randomBit(x, true)), x, p.real(x, 1))
 	}
 	return x
 }
