@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"clinic/internal/compiler/ir"
+	"clinic/internal/dev/testshort"
 )
 
 // unrolled repeats a piece of a function. In it, # stands for the number of the copy, and ^ for that of the one before.
@@ -30,7 +31,7 @@ func (r trial) possibleRaces(facts *Facts) (count int) {
 }
 
 func TestLongKernelsAreProvedLikeShortOnes(t *testing.T) {
-	const copies = 2000
+	copies := testshort.AtMost(600, 2000)
 	const update = "; r#:i1 = READS @out, to#, true; w#:i1 = WRITES @out, to#, true"
 	for name, c := range map[string]struct{ before, piece string }{
 		"a row for each copy":      {"", "row#:i64 = mul #, 32; to#:i64 = add word, row#" + update},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"clinic/internal/compiler/ir"
+	"clinic/internal/dev/testshort"
 )
 
 // indexed completes a case that computes the 32-bit index i from the 32-bit id t, with a write of that element.
@@ -129,7 +130,7 @@ func haveRace(accesses []indexPair) bool {
 func TestRandomIndexesHideNoRace(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	proved := 0
-	const trials = 3000
+	trials := testshort.AtMost(500, 3000)
 	for range trials {
 		text, names, compute := randomIndexes(random)
 		step := uint64([]int{4, 8, 9, 16}[random.IntN(4)])

@@ -12,6 +12,7 @@ import (
 	"clinic/internal/compiler/frontend/bitcode"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
+	"clinic/internal/dev/testshort"
 )
 
 func lower(t *testing.T, source string, options ...string) (*ir.Module, error) {
@@ -68,6 +69,7 @@ func callsOfEveryOverload(t *testing.T, standard string) (calls, opaque []string
 }
 
 func TestEveryOverloadLowersAndIsDefined(t *testing.T) {
+	testshort.Skip(t, "it compiles thousands of calls")
 	t.Parallel()
 	for _, standard := range []string{"-cl-std=CL1.2", "-cl-std=CL3.0"} {
 		t.Run(standard, func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"clinic/internal/dev/testinstall"
+	"clinic/internal/dev/testshort"
 )
 
 // prefix is laid out like an installation, with bin and lib.
@@ -43,9 +44,7 @@ func Root(tb testing.TB) string {
 // Like Command, it skips the test under -short.
 func Library(tb testing.TB) string {
 	tb.Helper()
-	if testing.Short() {
-		tb.Skip("it builds the whole product")
-	}
+	testshort.Skip(tb, "it builds the whole product")
 	return must(tb, library)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"clinic/internal/core/device"
 	"clinic/internal/dev/bench/workload"
+	"clinic/internal/dev/testshort"
 )
 
 func readTimes(t *testing.T, path string) workload.Times {
@@ -38,6 +39,7 @@ func TestStoredTimesHaveTheirCases(t *testing.T) {
 
 // One microbenchmark for each resource keeps the model calibrated.
 func TestCalibration(t *testing.T) {
+	testshort.Skip(t, "it runs the model on large launches")
 	chosen := []string{
 		"start/1048576 groups of 32 with 4 bytes",
 		"arithmetic/float x * a + b",

@@ -8,6 +8,7 @@ import (
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/core/cache/cachetest"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/enginetest"
 )
 
@@ -46,8 +47,11 @@ func TestEngineContract(t *testing.T) {
 	}
 	// What follows a breach of LLVM's limits.
 	variants = append(variants, Options{Target: host, Lanes: 16, SmallBuffers: true, Unoptimised: "asked"})
-	for _, options := range variants {
+	for i, options := range variants {
 		t.Run(fmt.Sprint(options.Target.CPU, "/", options.Lanes), func(t *testing.T) {
+			if i > 0 {
+				testshort.Skip(t, "the host's usual code stands for the other widths and processors")
+			}
 			t.Parallel()
 			enginetest.Run(t, func(f *ir.Function) (engine.Program, error) { return lateProgram{f, options}, nil })
 		})

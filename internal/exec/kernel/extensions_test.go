@@ -8,6 +8,7 @@ import (
 
 	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/core/device"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel"
 )
 
@@ -42,6 +43,7 @@ var absentExtensions = []string{
 }
 
 func TestExtensionsBuildWhereTheirMacrosAreDefined(t *testing.T) {
+	testshort.Skip(t, "it builds for each version of the language")
 	for _, d := range []device.Device{device.Default(), device.MostCapable()} {
 		var source strings.Builder
 		for _, name := range d.Extensions {

@@ -15,6 +15,7 @@ import (
 
 	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/core/finding"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel/kerneltest"
 )
 
@@ -131,9 +132,7 @@ func (m mutator) mutants(t *testing.T, paths []string) (mutants []mutant) {
 // TestMutants plants bugs in correct kernels. The JIT, which leaves out what it proves, must find
 // what the interpreter finds, which proves nothing. TestFiles shows that the kernels themselves give no finding.
 func TestMutants(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles hundreds of kernels")
-	}
+	testshort.Skip(t, "it compiles hundreds of kernels")
 	paths, err := filepath.Glob("testdata/mutation/*.cl")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no files (%v)", err)

@@ -10,6 +10,7 @@ import (
 
 	"clinic/internal/compiler/llvm"
 	"clinic/internal/core/finding"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel/kerneltest"
 	"clinic/internal/exec/kernel/kerneltest/random"
 )
@@ -22,13 +23,8 @@ var (
 
 const kernelsPerProgram = 10
 
-// sampled returns how many of some random programs to run: all, or under -short only a few.
-func sampled(count uint64) uint64 {
-	if testing.Short() {
-		return min(count, 2)
-	}
-	return count
-}
+// sampled returns how many of some random programs to run: all, or under -short only the first.
+func sampled(count uint64) uint64 { return testshort.AtMost(1, count) }
 
 // TestRandomKernels compares the engines, and looks for false alarms, on programs named by their seeds.
 func TestRandomKernels(t *testing.T) {

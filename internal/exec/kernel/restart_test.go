@@ -7,6 +7,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/options"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
 )
@@ -47,6 +48,7 @@ func TestOnlyALongGroupStartsAgainAsMachineCode(t *testing.T) {
 
 // The second attempt must meet neither the stamps of the first, nor its marks of what is written.
 func TestARestartLeavesNoRecords(t *testing.T) {
+	testshort.Skip(t, "it runs a long loop with every check")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	code := kerneltest.Compile(t, `kernel void k(global uint *data, global uint *fresh) {
     uint i = get_global_id(0), x = i;

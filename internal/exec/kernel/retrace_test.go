@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"clinic/internal/core/memory"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
 	"clinic/internal/exec/kernel/kerneltest/random"
@@ -54,7 +55,8 @@ func TestRetraceFindsWhatCanStillBeKnown(t *testing.T) {
 }
 
 func TestRetraceAgreesWithTheRecordOfRandomKernels(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+sampled(*programs/6); seed++ {
+	testshort.Skip(t, "it runs each of many kernels four times")
+	for seed := *firstSeed; seed < *firstSeed+*programs/6; seed++ {
 		kerneltest.CompareDebugged(t, random.Source(seed, kernelsPerProgram), runAndRetrace)()
 	}
 }

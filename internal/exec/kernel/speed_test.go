@@ -14,6 +14,7 @@ import (
 	"clinic/internal/core/memory"
 	"clinic/internal/core/options"
 	"clinic/internal/dev/bench/workload"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
 )
@@ -114,6 +115,7 @@ func TestCostsOfTheBenchmark(t *testing.T) {
 	avx2 := target(1)
 	for _, w := range workload.All {
 		t.Run(w.Name, func(t *testing.T) {
+			testshort.KeepOneIn(t, 12)
 			t.Parallel()
 			plan := finalPlan(t, kerneltest.Compile(t, w.Source(), ""), w.Launch(workload.Small), avx2)
 			var topics []string
@@ -218,7 +220,6 @@ func TestOrderedAtomicsAloneNeedNoHost(t *testing.T) {
 	}
 }
 
-// Interpreting one group of this kernel takes longer than a whole launch with the shadows that it would remove.
 func (c cost) String() string { return fmt.Sprintf("{%q, %d}", c.topics, c.scattered) }
 
 // loadShowingPlans loads a kernel with every check on, and keeps the plan of its latest machine code in last.

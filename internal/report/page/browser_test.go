@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"clinic/internal/dev/testshort"
 )
 
 // inChromium returns a page as the browser has understood it.
@@ -33,6 +35,7 @@ func inChromium(t *testing.T, page string) string {
 }
 
 func TestChromiumFindsOnlyThePagesOwnElements(t *testing.T) {
+	testshort.Skip(t, "it starts a browser")
 	elements := func(page string) []string {
 		names := regexp.MustCompile(`<[a-z0-9]+`).FindAllString(page, -1)
 		return slices.DeleteFunc(names, func(name string) bool { return name == "<tbody" }) // which a browser adds

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"clinic/internal/dev/testshort"
 	"clinic/internal/sys/helper"
 )
 
@@ -45,6 +46,7 @@ func TestLogIsLimited(t *testing.T) {
 }
 
 func TestProcessorTimeIsLimited(t *testing.T) {
+	testshort.Skip(t, "it uses up a second of processor time")
 	_, _, err := helper.Command{Path: "/bin/sh", Arguments: []string{"-c", "while :; do :; done"}, Limit: helper.TimeLimit, Seconds: 1}.Run()
 	if breach, _ := errors.AsType[helper.LimitError](err); breach != "needs more than 1 s of processor time" {
 		t.Errorf("got %v", err)

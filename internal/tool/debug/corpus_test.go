@@ -10,6 +10,7 @@ import (
 
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/tool/debug/api"
 )
 
@@ -22,6 +23,7 @@ func TestKernelFiles(t *testing.T) {
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimPrefix(path, "../../exec/kernel/testdata/"), func(t *testing.T) {
+			testshort.KeepOneIn(t, 12)
 			t.Parallel()
 			source, err := os.ReadFile(path)
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"clinic/internal/core/options"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel/kerneltest"
 	"clinic/internal/exec/kernel/kerneltest/random"
 	"clinic/internal/tool/debug/api"
@@ -18,7 +19,7 @@ var programs = flag.Uint64("random.programs", 2, "how many random programs to de
 // launches must leave the results and findings of a plain run.
 func TestRandomWalks(t *testing.T) {
 	const kernels = 4
-	for seed := range *programs {
+	for seed := range testshort.AtMost(1, *programs) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			source, dice := random.Source(seed, kernels), rand.New(rand.NewPCG(seed, 0))
 			r := startPlaying(t, source, api.Config{Breakpoints: []api.Breakpoint{{ID: 1}}}, options.Default(), func(run kerneltest.Runner) func() {

@@ -16,6 +16,7 @@ import (
 	"clinic/internal/core/device"
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/pipeline"
 )
@@ -106,12 +107,16 @@ func (p *program) settings(engine options.Engine, checks options.Checks) kernel.
 }
 
 // engines has the reference first. Auto mostly interprets, but unlike the reference it relies on the proofs.
+// Under -short, only the reference runs every source.
 var engines = []options.Engine{options.Interp, options.Auto, options.JIT}
 
 func (p *program) compareEngines(t *testing.T, checks options.Checks, matchWants bool) (reference []outcome) {
 	t.Helper()
 	for _, chosen := range engines {
 		t.Run(string(chosen), func(t *testing.T) {
+			if chosen != options.Interp {
+				testshort.KeepOneIn(t, 12)
+			}
 			if p.mayBeEndless && slices.ContainsFunc(reference, func(o outcome) bool { return o.Stopped }) {
 				return
 			}

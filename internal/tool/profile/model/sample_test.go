@@ -9,6 +9,7 @@ import (
 
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/device"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/dev/validation"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
@@ -76,6 +77,7 @@ func TestTheModelLeavesNoTrace(t *testing.T) {
 	d := device.Default()
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			testshort.KeepOneIn(t, 4)
 			t.Parallel()
 			source, err := os.ReadFile(path)
 			if err != nil {

@@ -159,13 +159,16 @@ func Compare(t *testing.T, program func([]Case) string, families map[string][]Ca
 	return program(all)
 }
 
-// compare runs a program on both engines. It must give the bits that OpenCL C gives.
+// compare runs a program on both engines, or under -short on the interpreter.
+// It must give the bits that OpenCL C gives.
 func compare(t *testing.T, program string, cases []Case) {
 	t.Helper()
 	want := run(t, kerneltest.Compile(t, source(cases), ""), options.Interp, 0, len(cases))
 	checksByEngine := map[options.Engine]options.Checks{
 		options.Interp: options.Bounds | options.Races | options.Uninit | options.Sync,
-		options.JIT:    0, // hundreds of checked accesses would take long to compile
+	}
+	if !testing.Short() {
+		checksByEngine[options.JIT] = 0 // hundreds of checked accesses would take long to compile
 	}
 	for chosen, checks := range checksByEngine {
 		got := run(t, []byte(program), chosen, checks, len(cases))

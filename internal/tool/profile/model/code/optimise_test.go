@@ -9,6 +9,7 @@ import (
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/device"
+	"clinic/internal/dev/testshort"
 	"clinic/internal/exec/interp"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/kernel/kerneltest"
@@ -20,7 +21,7 @@ var programs = flag.Uint64("random.programs", 4, "how many random programs to op
 
 // The model's addresses and branches are only right if its optimiser keeps what a kernel computes.
 func TestOptimisedKernelsComputeTheSame(t *testing.T) {
-	for seed := range *programs {
+	for seed := range testshort.AtMost(1, *programs) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			compared := 0
