@@ -45,6 +45,8 @@ type Bound struct {
 	mayRestart, hasBackup bool
 	backup                memory.Backup
 
+	usedUnwrittenBuffer bool // the result has a finding about that
+
 	shadowsBound bool
 	failed       bool   // so its threads may have left it in disorder, and it is not reused
 	suspects     []bool // by object, during a rehearsal; see dispatch.Dispatcher.Rehearsed
@@ -239,6 +241,9 @@ func (bound *Bound) Views() []*memory.View {
 // Result returns what the launch has printed and found, given how many of its groups have finished.
 func (bound *Bound) Result(finished uint64) Result {
 	result := Result{Findings: bound.Log.Findings(), Output: joinOutput(bound.output), Stopped: finished < bound.Grid.GroupCount()}
+	bound.usedUnwrittenBuffer = slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
+		return f.Kind == finding.Uninitialized && f.Object != nil && f.Object.Space == "global"
+	})
 	if first := bound.printing.firstLost.Load(); first != nil {
 		result.Findings = append(result.Findings, bound.Log.LostOutput(first.Pos, maxOutput))
 	}
@@ -281,7 +286,7 @@ func (bound *Bound) takeFootprints() []Footprint {
 
 // Close ends the launch, and tells its buffers what it has initialised. The value must not be used afterwards.
 func (bound *Bound) Close() {
-	bound.Table.NoteWrites(bound.build.kernel.source().writes)
+	bound.Table.NoteWrites(bound.build.kernel.source().writes, bound.usedUnwrittenBuffer)
 	bound.noteDensity()
 	bound.Abandon()
 }
@@ -290,6 +295,7 @@ func (bound *Bound) Close() {
 func (bound *Bound) Abandon() {
 	bound.Table.Unbind()
 	bound.args = nil
+	bound.usedUnwrittenBuffer = false
 	if !bound.failed {
 		spareBounds.Put(bound)
 	}

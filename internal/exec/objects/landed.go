@@ -5,8 +5,9 @@ import (
 	"clinic/internal/compiler/ir"
 )
 
-// noteLandings tells each buffer of the unwritten bits that the launch has stored in it.
-func (t *Table) noteLandings() {
+// noteLandings tells each buffer of the unwritten bits that the launch has stored in it. If areReported is set, such
+// a buffer counts as wholly written instead.
+func (t *Table) noteLandings(areReported bool) {
 	for object := range t.Count() {
 		fields := &t.Binding(object).Fields
 		view := t.Subject(object).View
@@ -23,7 +24,10 @@ func (t *Table) noteLandings() {
 			}
 		case fields[ir.FieldUnwritten] != 0:
 			view.Allocation.Unsettle(view.Offset)
-		case bits.Memory != nil:
+			if areReported {
+				view.Allocation.MarkWritten(view.Range())
+			}
+		case bits.Memory != nil && !areReported:
 			view.Allocation.MarkBitsUnwritten(view.Offset, bits.Bytes())
 		}
 	}

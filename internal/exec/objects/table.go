@@ -218,9 +218,11 @@ func (t *Table) Subject(object uint32) check.Subject {
 
 // NoteWrites tells the buffers what the launch has initialised. Writes says, by parameter, whether the kernel may write
 // its memory. Without the initialisation check, the launch counts as having written all that it might have.
-func (t *Table) NoteWrites(writes []bool) {
+//
+// If the launch has a finding about a buffer's unwritten bytes, those that it has moved on are not reported again.
+func (t *Table) NoteWrites(writes []bool, hasReportedBuffer bool) {
 	if t.layout.hasLandings {
-		t.noteLandings()
+		t.noteLandings(hasReportedBuffer)
 	}
 	note := func(view *memory.View) {
 		switch {

@@ -191,3 +191,19 @@ kernel void variants_read(global Variant *out) {
     v->as.letter++;      // want "uninitialized: 'out'"
     *(global int *)v *= 3; // want "uninitialized: 'out'"
 }
+
+// Once a launch has a finding about unwritten bits, those that it has moved on give no second one.
+// launch tested_and_copied global 8 local 4
+//   a: int[8] written[0:5] = 1
+//   b: int[8]
+// then doubled global 8 local 4
+// launch tested_and_copied global 8 local 4
+//   a: int[8] written[0:5] = 1
+//   b: int[8] = 2
+// then doubled global 8 local 4
+kernel void tested_and_copied(global const int *a, global int *b) {
+    int x = a[get_global_id(0)];
+    b[get_global_id(0)] = x;
+    if (x == 7) // want "uninitialized: 'a'" "uninitialized: 'a'"
+        printf("seven");
+}
