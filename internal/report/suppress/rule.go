@@ -24,7 +24,7 @@ type Rule struct {
 	// Source is the text of the finding's line. Other is that of the other call in a race between commands, and Created
 	// that of the call which created the object. They are not patterns, as code is full of brackets and stars.
 	Source, Other, Created string
-	// Callers is the text of the calls that lead to the finding's line in a kernel; see describeCalls.
+	// Callers is the text of the calls that lead to the finding's line; see describeCalls.
 	Callers string
 	// Accesses has a line for each access that may take part in a data race; see describeCalls.
 	Accesses string
@@ -52,7 +52,7 @@ func (r Rule) matchesApartFromAccesses(f *finding.Finding) bool {
 		matchesName(r.Kernel, f.Kernel) && matchesName(r.Object, object) && matchesName(r.Size, size) &&
 		matchesName(r.Message, f.Message) && r.matchesStack(f.OwnStack()) &&
 		matchesCode(r.Source, f.Place().Source) && matchesCode(r.Other, f.OtherCall().CallSite().Source) &&
-		matchesCode(r.Created, f.CreatingCall().CallSite().Source) && matchesCode(r.Callers, callersOf(f))
+		matchesCode(r.Created, f.CreatingCall().CallSite().Source) && r.matchesCallers(f)
 }
 
 // unlisted returns an access of a race that the rule would have to list and does not, or nil.
@@ -75,6 +75,20 @@ func (r Rule) unlisted(race *finding.Race) *finding.Access {
 		}
 	}
 	return nil
+}
+
+// matchesCallers lets a rule for the host name only the nearest calls, as the outer ones differ between threads.
+func (r Rule) matchesCallers(f *finding.Finding) bool {
+	if r.Callers == "" || !f.OnHost() {
+		return matchesCode(r.Callers, callersOf(f))
+	}
+	callers := f.HostStack[slices.Index(f.HostStack, f.Place())+1:]
+	for count := range callers {
+		if matchesCode(r.Callers, describeCalls(callers[:count+1])) {
+			return true
+		}
+	}
+	return false
 }
 
 // callersOf describes the calls that lead to a finding's line in a kernel. It is empty if there are none.

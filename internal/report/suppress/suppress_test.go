@@ -85,6 +85,19 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestRuleForTheHostMayNameItsNearestCallers(t *testing.T) {
+	leak := &finding.Finding{Kind: finding.Leak, HostStack: finding.Stack{
+		{Function: "inLibrary"}, {Source: "create();"}, {Source: "  set_up(1);"}, {Function: "main"},
+	}}
+	for callers, want := range map[string]bool{
+		"set_up(1);": true, "set_up(1); <- main": true, "set_up(2);": false, "main": false, "create();": false,
+	} {
+		if got := NewFilter(Rules{{Callers: callers}}).Covers(leak); got != want {
+			t.Errorf("%q gives %v", callers, got)
+		}
+	}
+}
+
 func TestComments(t *testing.T) {
 	for source, want := range map[string]struct{ covers, advises bool }{
 		"*f = 1; // clinic: ignore data-race":                         {covers: true},
