@@ -8,12 +8,12 @@ import (
 )
 
 // checkFormat returns the first thing that is wrong with a format of printf, given the types of the arguments after it,
-// or nil. A vector counts as an argument for each lane.
-func checkFormat(format string, types []ir.Type) *Precondition {
-	for {
+// or nil. A vector counts as an argument for each lane. If nothing is wrong, it returns the indices of those for %s.
+func checkFormat(format string, types []ir.Type) (problem *Precondition, texts []int) {
+	for next := 0; ; {
 		start := strings.IndexByte(format, '%')
 		if start < 0 {
-			return nil
+			return nil, texts
 		}
 		format = format[start:]
 		place := directivePattern.FindStringIndex(format)
@@ -21,7 +21,7 @@ func checkFormat(format string, types []ir.Type) *Precondition {
 			return &Precondition{
 				Broken: fmt.Sprintf("has a directive that OpenCL does not know, at %q", format[:min(len(format), 6)]),
 				Hint:   "write %% for a percent sign; a width or a precision cannot be *",
-			}
+			}, nil
 		}
 		source := format[:place[1]]
 		format = format[place[1]:]
@@ -29,16 +29,26 @@ func checkFormat(format string, types []ir.Type) *Precondition {
 		if d.conversion == '%' {
 			continue
 		}
-		if len(types) < d.lanes {
-			return &Precondition{Broken: "has no argument for " + source, Hint: "pass one argument for each directive"}
+		if len(types) < next+d.lanes {
+			return &Precondition{
+				Broken: "has no argument for " + source, Hint: "pass one argument for each directive",
+			}, nil
 		}
-		for _, t := range types[:d.lanes] {
+		for _, t := range types[next:][:d.lanes] {
 			if problem := d.check(source, t); problem != nil {
-				return problem
+				return problem, nil
 			}
 		}
-		types = types[d.lanes:]
+		if d.conversion == 's' {
+			texts = append(texts, next)
+		}
+		next += d.lanes
 	}
+}
+
+var literalForString = &Precondition{
+	Broken: "is given something for %s that is not a string literal", Harmless: true,
+	Hint: "a device need not read any other memory; print the characters one by one, with %c",
 }
 
 // realLengths has the type of a vector's lanes for each length. A half is an I16.

@@ -97,8 +97,13 @@ func printf(c *call) scalars {
 		for _, arg := range c.args[0][1:] {
 			types = append(types, arg.Type)
 		}
-		if problem := checkFormat(stringAt(string(text), args[0].Int), types); problem != nil {
+		problem, texts := checkFormat(stringAt(string(text), args[0].Int), types)
+		if problem != nil {
 			c.demand(problem, b.Func.Bool(true))
+		}
+		for _, i := range texts {
+			offset := b.OpConst(ir.Sub, args[1+i], stringTag)
+			c.demand(literalForString, b.Op(ir.ULe, b.Const(ir.I64, uint64(len(text))), offset))
 		}
 	}
 	PrintfTopic.WithText(string(text)).Emit(b, b.Func.Bool(true), args...)

@@ -135,7 +135,8 @@ func (a *analysis) read() error {
 // build compiles as clinic's own platform does, for its messages and the kernels' signatures.
 func (a *analysis) build() ([]*kernel.Kernel, error) {
 	output, breach, err := limit.Compile(&a.Device, a.input)
-	program, err := a.FinishBuild(&job.Program{Source: a.input.Source, Code: output.Bitcode}, output.Log, err)
+	log := cmp.Or(output.Log, output.Unsequenced)
+	program, err := a.FinishBuild(&job.Program{Source: a.input.Source, Code: output.Bitcode}, log, err)
 	if breach != nil {
 		a.Reporter.Report(breach.Finding, a.input.Source)
 	}

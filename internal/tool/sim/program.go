@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -145,7 +146,7 @@ func (d *description) translate(
 	if breach != nil {
 		err = &limitError{breach, d.kernel.text, d.program.line}
 	}
-	return program, output.Log, err
+	return program, cmp.Or(output.Log, output.Unsequenced), err
 }
 
 // assemblyStarts says how a file with the extension of an assembly language must start, for the error if it does not.

@@ -69,8 +69,8 @@ type importer struct {
 	library bool
 	spaces  map[int]ir.Space // by LLVM's number
 
-	context          llvm.Context
-	debug, unchecked llvm.NodeKind // the kinds of metadata !dbg and !nosanitize
+	context                    llvm.Context
+	debug, unchecked, aliasTag llvm.NodeKind // the kinds of metadata !dbg, !nosanitize and !tbaa
 
 	functions map[llvm.Value]*ir.Function
 	created   []*ir.Function
@@ -91,7 +91,7 @@ func newImporter(context llvm.Context, module llvm.Module) *importer {
 	m := &importer{
 		module: module, layout: module.Layout(), context: context,
 		spaces: map[int]ir.Space{0: ir.Private, 1: ir.Global, 2: ir.Constant, 3: ir.Local, 4: ir.Generic},
-		debug:  context.NodeKind("dbg"), unchecked: context.NodeKind("nosanitize"),
+		debug:  context.NodeKind("dbg"), unchecked: context.NodeKind("nosanitize"), aliasTag: context.NodeKind("tbaa"),
 
 		functions: map[llvm.Value]*ir.Function{},
 		variables: map[llvm.Value]*ir.Object{},

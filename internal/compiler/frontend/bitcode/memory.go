@@ -18,10 +18,16 @@ func (t *translator) extent(v, pointer llvm.Value) ir.Extent {
 		accessed = v.Operand(0)
 	}
 	extent := ir.Extent{Align: v.Alignment(), Space: t.space(pointer), Volatile: v.IsVolatile()}
-	if !t.isViewedAsUnion(pointer) {
+	if !t.isViewedAsUnion(pointer) && !t.mayAlias(v) {
 		extent.Type = aliasType(accessed.Type())
 	}
 	return extent
+}
+
+// mayAlias reports whether a load or store has the alias tag of a character, as one through a type with the attribute
+// may_alias does. A tag has the accessed type as its second operand, and a type has its name as the first.
+func (t *translator) mayAlias(v llvm.Value) bool {
+	return v.Attached(t.aliasTag).Operand(1).Operand(0).Text() == "omnipotent char"
 }
 
 // isViewedAsUnion reports whether a pointer comes from a variable that points to a union, whatever its object is.

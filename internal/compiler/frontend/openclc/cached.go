@@ -49,7 +49,7 @@ func isSpecial(path string) bool {
 }
 
 func cacheKey(compiler clang, arguments []string, source string, embedded []Header) cache.Key {
-	parts := append([]string{"openclc 2", compiler.identity, source}, arguments...)
+	parts := append([]string{"openclc 3", compiler.identity, source}, arguments...)
 	for _, header := range embedded {
 		parts = append(parts, header.Source)
 	}

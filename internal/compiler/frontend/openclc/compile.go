@@ -72,6 +72,18 @@ func (input Input) For(d *device.Device) Input {
 type Output struct {
 	Bitcode []byte
 	Log     string // Clang's errors and warnings
+	// Unsequenced has Clang's warnings about unsequenced changes, even if -w keeps them out of the log.
+	Unsequenced string
+}
+
+// unsequencedIn returns the first line of each such warning in a log.
+func unsequencedIn(log string) (warnings string) {
+	for line := range strings.Lines(log) {
+		if strings.HasSuffix(line, " [-Wunsequenced]\n") {
+			warnings += line
+		}
+	}
+	return warnings
 }
 
 // The ways in which an input can be wrong. Any other error means that Clang could not be run.
@@ -79,6 +91,12 @@ var (
 	ErrOptions = errors.New("invalid build options")
 	ErrSource  = errors.New("the source has errors")
 )
+
+// absentFeatures takes back two macros that Clang's own header defines for OpenCL C 2.0, whatever the device has.
+var absentFeatures = Header{
+	Name:   "clinic-absent-features.h",
+	Source: "#undef __opencl_c_pipes\n#undef __opencl_c_device_enqueue\n",
+}
 
 // Compile compiles one translation unit.
 func Compile(input Input) (Output, error) {
@@ -98,14 +116,27 @@ func Compile(input Input) (Output, error) {
 	for i := range embedded {
 		embedded[i].Source = clean(embedded[i].Source)
 	}
-	arguments := slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded),
-		deviceArguments(input, options), options.arguments)
+	arguments := slices.Concat(deviceArguments(input, options), options.arguments)
+	if options.standard == "-cl-std=CL2.0" {
+		embedded = append(embedded, absentFeatures)
+		arguments = append(arguments, "-include", absentFeatures.Name)
+	}
+	arguments = slices.Concat(compiler.arguments(), sourceArguments(cmp.Or(input.Name, SourceName), embedded), arguments)
 	if input.preprocessOnly {
 		arguments = append(arguments, preprocessingArguments...)
 	} else {
 		arguments = append(arguments, compilingArguments...)
 	}
+	if slices.Contains(options.arguments, "-w") {
+		isAboutWarnings := func(argument string) bool { return argument == "-w" || argument == "-Werror" }
+		withWarnings := slices.DeleteFunc(slices.Clone(arguments), isAboutWarnings)
+		output, err := compiler.runOrLookUp(withWarnings, options.searchPath(), source, embedded)
+		if err == nil && len(output.Bitcode) > 0 {
+			return Output{Bitcode: output.Bitcode, Unsequenced: unsequencedIn(output.Log)}, nil
+		}
+	}
 	output, err := compiler.runOrLookUp(arguments, options.searchPath(), source, embedded)
+	output.Unsequenced = unsequencedIn(output.Log)
 	if err == nil && len(output.Bitcode) == 0 {
 		err = ErrSource
 	}
@@ -126,6 +157,9 @@ func (c clang) runOrLookUp(arguments, directories []string, source string, embed
 	}
 	started := time.Now()
 	output, headers, err := c.run(arguments, source, embedded)
+	if err == nil && mentionsMayAlias(arguments, source, embedded, headers) {
+		output, headers, err = c.run(slices.Concat(arguments, aliasTagArguments), source, embedded)
+	}
 	unrepeatableHeader := func(h Header) bool { return unrepeatable(h.Source) }
 	if err == nil && !unrepeatable(source) && !slices.ContainsFunc(embedded, unrepeatableHeader) {
 		remember(key, started, directories, headers, output)

@@ -196,3 +196,11 @@ func TestErrorsAreCachedUnlessAHeaderIsMissing(t *testing.T) {
 	write(t, "late.h", "")
 	mustCompile(t, input)
 }
+
+func TestOpenCLC2HasNoMacrosForAbsentFeatures(t *testing.T) {
+	isolate(t)
+	const macros = "__opencl_c_pipes __opencl_c_device_enqueue __opencl_c_generic_address_space"
+	if got := expansion(t, "", macros, "-cl-std=CL2.0"); got != "__opencl_c_pipes __opencl_c_device_enqueue 1" {
+		t.Errorf("the macros are %q", got)
+	}
+}

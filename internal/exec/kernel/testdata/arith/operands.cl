@@ -62,3 +62,12 @@ kernel void formats() {
     printf("%v2hld\n", (long2)(1, 2)); // want "undefined: ^printf is given a 64-bit integer for %v2hld"
     printf("%d\n"); // want "undefined: ^printf has no argument for %d"
 }
+
+// launch strings global 1 local 1
+//   name: char[4] = 0
+//   output "odd\n"
+//   output "(not a literal string)\n"
+kernel void strings(global char *name) {
+    printf("%s\n", name[0] ? "even" : "odd");
+    printf("%s\n", name); // want "undefined: ^warning; printf is given something for %s that is not a string literal"
+}
