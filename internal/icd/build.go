@@ -24,7 +24,7 @@ func buildProgram(c *call, a *struct {
 	if err := cmp.Or(err, a.check(c, false), a.validate()); err != nil {
 		return err
 	}
-	return p.Build(text(a.options), a.about(a.program))
+	return p.Build(c.text("options", a.options), a.about(a.program))
 }
 
 func compileProgram(c *call, a *struct {
@@ -38,7 +38,7 @@ func compileProgram(c *call, a *struct {
 	if err := cmp.Or(err, a.check(c, false), a.validate()); err != nil {
 		return err
 	}
-	names, namesErr := list[cl.Address](cl.InvalidValue, "header_include_names", a.count, a.names)
+	names, namesErr := list[cl.Address](c, cl.InvalidValue, "header_include_names", a.count, a.names)
 	programs, err := resolveList[*cl.Program](c, "input_headers", a.count, a.headers, cl.InvalidValue,
 		cl.InvalidProgram)
 	if err := cmp.Or(namesErr, err); err != nil {
@@ -49,9 +49,9 @@ func compileProgram(c *call, a *struct {
 		if name == 0 {
 			return cl.InvalidValue.Because("header_include_names[%d] is NULL", i)
 		}
-		headers = append(headers, cl.NamedHeader{Name: text(name), Program: programs[i]})
+		headers = append(headers, cl.NamedHeader{Name: c.text("header_include_names", name), Program: programs[i]})
 	}
-	return p.Compile(text(a.options), headers, a.about(a.program))
+	return p.Compile(c.text("options", a.options), headers, a.about(a.program))
 }
 
 func linkProgram(c *call, a *struct {
@@ -72,7 +72,7 @@ func linkProgram(c *call, a *struct {
 	if len(inputs) == 0 {
 		return cl.InvalidValue.Because("there are no input programs")
 	}
-	p, err := context.Link(c.at, text(a.options), inputs, func(p *cl.Program) func() {
+	p, err := context.Link(c.at, c.text("options", a.options), inputs, func(p *cl.Program) func() {
 		return a.about(c.handles.of(p))
 	})
 	if p != nil {
@@ -89,7 +89,7 @@ func getProgramBuildInfo(c *call, a *struct {
 	if err := cmp.Or(err, checkDevice(c, &a.device)); err != nil {
 		return err
 	}
-	return a.answer(map[uint64]any{
+	return a.answer(c, map[uint64]any{
 		C.CL_PROGRAM_BUILD_STATUS:                     p.Status,
 		C.CL_PROGRAM_BUILD_OPTIONS:                    p.Options,
 		C.CL_PROGRAM_BUILD_LOG:                        p.Log,

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
 	"clinic/internal/opencl/cl"
 	"clinic/internal/report/hoststack"
 )
@@ -58,7 +59,7 @@ type call struct {
 	raw *C.struct_clinic_call
 	at  finding.HostCall
 
-	errcodeValid bool // errcode_ret is NULL, or has been found to be writable
+	errcode []cl.Code // where errcode_ret points, once that has been found to be writable
 
 	command cl.Request // if the call enqueues a command
 	event   cl.Address // where the host wants that command's event
@@ -76,8 +77,8 @@ func clinicCall(raw *C.struct_clinic_call) {
 	c := calls.Get().(*call)
 	*c = call{driver: d, raw: raw}
 	raw.status = C.cl_int(d.Do(c))
-	if c.errcodeValid {
-		store(cl.Address(raw.errcode_ret), raw.status)
+	for i := range c.errcode {
+		c.errcode[i] = cl.Code(raw.status)
 	}
 	*c = call{}
 	calls.Put(c)
@@ -90,9 +91,15 @@ func (c *call) Site() finding.HostCall { return c.at }
 func (c *call) Run() error {
 	e := &c.entries[c.raw.entry]
 	c.at = c.findSite(e.name)
-	c.Caller = cl.Caller{At: c.at, Thread: cl.Thread(c.raw.thread), InCallback: bool(c.raw.must_not_block)}
-	store(cl.Address(c.raw.errcode_ret), cl.Success) // a wild pointer faults here, where that is caught
-	c.errcodeValid = true
+	c.Caller = cl.Caller{
+		At: c.at, Thread: cl.Thread(c.raw.thread), InCallback: bool(c.raw.must_not_block),
+		Stack: memory.Range{Start: uint64(c.raw.stack_pointer), End: uint64(c.raw.stack_end)},
+	}
+	if at := cl.Address(c.raw.errcode_ret); at != 0 {
+		errcode := validPart[cl.Code](c, "errcode_ret", at, 1, true)
+		clear(errcode) // a wild pointer faults here, where that is caught
+		c.errcode = errcode
+	}
 	if e.since > c.Device.OpenCL {
 		c.Tolerate(c.at, "OpenCL "+e.since)
 	}

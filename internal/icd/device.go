@@ -28,7 +28,7 @@ func getDeviceInfo(c *call, a *struct {
 		maps.Copy(c.deviceInfo, optionalFeatures(&c.Device))
 		maps.Copy(c.deviceInfo, absentFeatures())
 	}
-	return a.answer(c.deviceInfo[a.name])
+	return a.answer(c, c.deviceInfo[a.name])
 }
 
 // identity answers the queries about what the device is. Like the functions after it, it maps each query's name to a

@@ -137,7 +137,7 @@ func resolve[T cl.Object](c *call, h handle) (T, error) {
 func resolveList[T cl.Object](
 	c *call, name string, length uint64, at cl.Address, badList, badElement cl.Code,
 ) ([]T, error) {
-	handles, err := list[handle](badList, name, length, at)
+	handles, err := list[handle](c, badList, name, length, at)
 	if err != nil {
 		return nil, err
 	}

@@ -60,6 +60,7 @@ func (h host) run(t *testing.T) (o outcome) {
 		cmd = exec.CommandContext(patience, testbuild.Command(t), slices.Concat([]string{"run", "--"}, cmd.Args)...)
 	}
 	cmd.Env = append(testbuild.Environ(), "OCL_ICD_VENDORS="+library, "OCL_ICD_FILENAMES=",
+		"ASAN_OPTIONS=intercept_tls_get_addr=0", // as the launcher sets it
 		fmt.Sprintf("CLINIC_OPTIONS=--report %q %s", report, h.settings))
 	cmd.Env = append(cmd.Env, h.env...)
 	cmd.Stderr = &stderr

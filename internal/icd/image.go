@@ -116,8 +116,8 @@ func getSupportedImageFormats(c *call, a *struct {
 	formats := slices.DeleteFunc(image.Formats(image.Kind(a.kind)), func(f image.Format) bool {
 		return !c.Device.Has(device.Images) || f.Order == image.Depth && !c.Device.Has(device.DepthImages)
 	})
-	copy(optional[image.Format](a.found, min(a.room, uint64(len(formats)))), formats)
-	store(a.count, uint32(len(formats)))
+	store(c, "image_formats", a.found, formats[:min(a.room, uint64(len(formats)))]...)
+	store(c, "num_image_formats", a.count, uint32(len(formats)))
 	return nil
 }
 

@@ -12,12 +12,11 @@ func (c *call) pixels(parameter string, h handle, r region) (p cl.Pixels, err er
 	if p.Image, err = resolveNamed[*cl.Buffer](c, parameter, h); err != nil {
 		return p, err
 	}
-	if r.origin == 0 || r.size == 0 {
-		return p, errNoRegion
+	if p.Origin, err = c.triple("origin", r.origin); err != nil {
+		return p, err
 	}
-	p.Origin = cl.Array[[3]uint64](r.origin, 1)[0]
-	p.Region = cl.Array[[3]uint64](r.size, 1)[0]
-	return p, nil
+	p.Region, err = c.triple("region", r.size)
+	return p, err
 }
 
 // An imageCommand enqueues a command on a part of an image.
@@ -119,8 +118,8 @@ func enqueueMapImage(c *call, a *struct {
 				return nil, cl.InvalidValue.Because("there is nowhere to return a pitch of the mapping: " +
 					"image_row_pitch or image_slice_pitch is NULL")
 			}
-			store(a.rowPitch, shape.RowPitch)
-			store(a.slicePitch, shape.SlicePitch)
+			store(c, "image_row_pitch", a.rowPitch, shape.RowPitch)
+			store(c, "image_slice_pitch", a.slicePitch, shape.SlicePitch)
 		}
 		pointer, e, err := r.MapImage(p, a.flags)
 		c.raw.result = C.uintptr_t(pointer)

@@ -4,6 +4,7 @@ package icd
 import "C"
 
 import (
+	"cmp"
 	"strings"
 
 	"clinic/internal/compiler/ir"
@@ -22,7 +23,7 @@ func createKernel(c *call, a *struct {
 	if a.name == 0 {
 		return cl.InvalidValue.Because("kernel_name is NULL")
 	}
-	return c.give(p.NewKernel(c.at, text(a.name)))
+	return c.give(p.NewKernel(c.at, c.text("kernel_name", a.name)))
 }
 
 func createKernelsInProgram(c *call, a *struct {
@@ -40,7 +41,10 @@ func createKernelsInProgram(c *call, a *struct {
 	if a.found != 0 && a.room < uint64(len(names)) {
 		return cl.InvalidValue.Because("num_kernels is %d, but the program has %d", a.room, len(names))
 	}
-	kernels := optional[handle](a.found, uint64(len(names)))
+	var kernels []handle
+	if a.found != 0 {
+		kernels = validPart[handle](c, "kernels", a.found, uint64(len(names)), true)
+	}
 	for i := range kernels {
 		k, err := p.NewKernel(c.at, names[i])
 		if err != nil {
@@ -48,7 +52,7 @@ func createKernelsInProgram(c *call, a *struct {
 		}
 		kernels[i] = c.handles.of(k)
 	}
-	store(a.count, uint32(len(names)))
+	store(c, "num_kernels_ret", a.count, uint32(len(names)))
 	return nil
 }
 
@@ -82,12 +86,15 @@ func enqueueNDRangeKernel(c *call, a *struct {
 	if err != nil {
 		return err
 	}
-	return c.enqueued(r.Launch(k, cl.NDRange{
-		Dimensions: uint32(a.dimensions),
-		Offset:     optional[uint64](a.offset, a.dimensions),
-		Global:     optional[uint64](a.global, a.dimensions),
-		Local:      optional[uint64](a.local, a.dimensions),
-	}))
+	count := min(a.dimensions, cl.MaxDimensions) // the launch refuses more
+	offset, offsetErr := optional[uint64](c, "global_work_offset", a.offset, count)
+	global, globalErr := optional[uint64](c, "global_work_size", a.global, count)
+	local, localErr := optional[uint64](c, "local_work_size", a.local, count)
+	if err := cmp.Or(offsetErr, globalErr, localErr); err != nil {
+		return err
+	}
+	space := cl.NDRange{Dimensions: uint32(a.dimensions), Offset: offset, Global: global, Local: local}
+	return c.enqueued(r.Launch(k, space))
 }
 
 func enqueueTask(c *call, a *struct {
@@ -142,11 +149,11 @@ func getKernelWorkGroupInfo(c *call, a *struct {
 	// These two are apart, as they take inlining the kernel, and some hosts ask the rest about hundreds of kernels.
 	switch a.name {
 	case C.CL_KERNEL_LOCAL_MEM_SIZE:
-		return a.answer(k.LocalMemory())
+		return a.answer(c, k.LocalMemory())
 	case C.CL_KERNEL_PRIVATE_MEM_SIZE:
-		return a.answer(k.Code.PrivateSize())
+		return a.answer(c, k.Code.PrivateSize())
 	}
-	return a.answer(map[uint64]any{
+	return a.answer(c, map[uint64]any{
 		C.CL_KERNEL_WORK_GROUP_SIZE:                    k.MaxGroupSize(),
 		C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            k.Code.RequiredGroupSize,
 		C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: uint64(k.Code.WavefrontSize()),
@@ -171,7 +178,9 @@ func getKernelSubGroupInfo(c *call, a *struct {
 	q := query{a.name, a.size, a.value, a.sizeBack}
 	var input []uint64
 	if words := a.inputSize / 8; a.inputSize%8 == 0 && words <= cl.MaxDimensions {
-		input = optional[uint64](a.input, words)
+		if input, err = optional[uint64](c, "input_value", a.input, words); err != nil {
+			return err
+		}
 	}
 	items := uint64(1)
 	for _, size := range input {
@@ -179,21 +188,21 @@ func getKernelSubGroupInfo(c *call, a *struct {
 	}
 	switch {
 	case a.name == C.CL_KERNEL_MAX_NUM_SUB_GROUPS:
-		return q.answer(k.Code.SubGroupCount(k.MaxGroupSize()))
+		return q.answer(c, k.Code.SubGroupCount(k.MaxGroupSize()))
 	case a.name == C.CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-		return q.answer(uint64(0))
+		return q.answer(c, uint64(0))
 	case a.name == C.CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
-		return q.answer(uint64(k.Code.RequiredSubGroupSize))
+		return q.answer(c, uint64(k.Code.RequiredSubGroupSize))
 	case len(input) == 0:
 		return cl.InvalidValue.Answer("input_value is NULL, or has the wrong size")
 	case a.name == C.CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
-		return q.answer(min(items, uint64(k.Code.WavefrontSize())))
+		return q.answer(c, min(items, uint64(k.Code.WavefrontSize())))
 	case a.name == C.CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-		return q.answer(k.Code.SubGroupCount(items))
+		return q.answer(c, k.Code.SubGroupCount(items))
 	case a.name == C.CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT && len(input) == 1:
 		// The room for the answer says how many dimensions it has.
 		local := k.GroupWithSubGroups(input[0])
-		return q.answer(local[:min(max(a.size/8, 1), cl.MaxDimensions)])
+		return q.answer(c, local[:min(max(a.size/8, 1), cl.MaxDimensions)])
 	}
 	return errUnknownQuery
 }
@@ -238,7 +247,7 @@ func getKernelArgInfo(c *call, a *struct {
 	for qualifier := range strings.FieldsSeq(param.Qualifiers) {
 		qualifiers |= typeQualifiers[qualifier]
 	}
-	return a.answer(map[uint64]any{
+	return a.answer(c, map[uint64]any{
 		C.CL_KERNEL_ARG_NAME:              param.Name,
 		C.CL_KERNEL_ARG_TYPE_NAME:         param.TypeName,
 		C.CL_KERNEL_ARG_TYPE_QUALIFIER:    qualifiers,

@@ -76,7 +76,7 @@ type deviceList struct {
 }
 
 func (l deviceList) check(c *call, required bool) error {
-	devices, err := list[handle](cl.InvalidValue, "the list of devices", l.deviceCount, l.devices)
+	devices, err := list[handle](c, cl.InvalidValue, "the list of devices", l.deviceCount, l.devices)
 	if err != nil {
 		return err
 	}
@@ -111,16 +111,16 @@ func (s search) validate() error {
 }
 
 // returnOne returns a list of one handle.
-func (s search) returnOne(h handle) {
-	store(s.found, h)
-	store(s.count, uint32(1))
+func (s search) returnOne(c *call, h handle) {
+	store(c, "the array to fill", s.found, h)
+	store(c, "the count to fill", s.count, uint32(1))
 }
 
 func getPlatformIDs(c *call, a *search) error {
 	if err := a.validate(); err != nil {
 		return err
 	}
-	a.returnOne(c.handles.platform())
+	a.returnOne(c, c.handles.platform())
 	return nil
 }
 
@@ -136,10 +136,10 @@ func getDeviceIDs(c *call, a *struct {
 		return err
 	}
 	if err := matchDevice(a.deviceType); err != nil {
-		store(a.count, uint32(0))
+		store(c, "num_devices", a.count, uint32(0))
 		return err
 	}
-	a.returnOne(c.handles.device())
+	a.returnOne(c, c.handles.device())
 	return nil
 }
 
@@ -163,7 +163,7 @@ func getPlatformInfo(c *call, a *struct {
 	if err := checkPlatform(c, &a.platform); err != nil {
 		return err
 	}
-	return a.answer(map[uint64]any{
+	return a.answer(c, map[uint64]any{
 		C.CL_PLATFORM_PROFILE:                 profile,
 		C.CL_PLATFORM_VERSION:                 versionText(c.platformVersion()),
 		C.CL_PLATFORM_NUMERIC_VERSION:         numeric(c.platformVersion()),
@@ -177,7 +177,7 @@ func getPlatformInfo(c *call, a *struct {
 }
 
 func getExtensionFunction(c *call, name *cl.Address) error {
-	terminated := append([]byte(text(*name)), 0)
+	terminated := append([]byte(c.text("func_name", *name)), 0)
 	c.raw.result = C.clinic_extension_function((*C.char)(unsafe.Pointer(&terminated[0])))
 	return nil
 }
@@ -202,7 +202,7 @@ func readTimers(c *call, device handle, timestamps ...cl.Address) error {
 	}
 	now := c.Now()
 	for _, timestamp := range timestamps {
-		store(timestamp, now)
+		store(c, "a timestamp", timestamp, now)
 	}
 	return nil
 }

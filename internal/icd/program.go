@@ -4,7 +4,9 @@ package icd
 import "C"
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"clinic/internal/opencl/cl"
@@ -26,8 +28,12 @@ func createProgramWithSource(c *call, a *struct {
 		return cl.InvalidValue.Because("there is no source: count is 0 or strings is NULL")
 	}
 	var source strings.Builder
-	lengths := optional[uint64](a.lengths, a.count)
-	for i, part := range cl.Array[cl.Address](a.strings, a.count) {
+	lengths, lengthsErr := optional[uint64](c, "lengths", a.lengths, a.count)
+	parts, partsErr := optional[cl.Address](c, "strings", a.strings, a.count)
+	if err := cmp.Or(lengthsErr, partsErr); err != nil {
+		return err
+	}
+	for i, part := range parts {
 		var length uint64
 		switch {
 		case part == 0:
@@ -42,7 +48,7 @@ func createProgramWithSource(c *call, a *struct {
 			length = lengths[i]
 		}
 		// Hosts often count the terminator too.
-		source.WriteString(strings.TrimRight(string(context.HostBytes(c.at, "strings", part, length)), "\x00"))
+		source.WriteString(strings.TrimRight(string(c.HostBytes(c.at, "strings", part, length)), "\x00"))
 	}
 	return c.give(context.NewProgram(c.at, source.String()), nil)
 }
@@ -71,16 +77,13 @@ func createProgramWithBinary(c *call, a *struct {
 	case length > maxSource:
 		err = cl.InvalidBinary.Because("lengths[0] is %d, and clinic takes at most %d bytes", length, maxSource)
 	default:
-		err = c.give(context.NewProgramFromBinary(c.at, context.HostBytes(c.at, "binaries", binary, length)))
+		err = c.give(context.NewProgramFromBinary(c.at, c.HostBytes(c.at, "binaries", binary, length)))
 	}
 	status := cl.Success
 	if refusal, ok := errors.AsType[*cl.Error](err); ok {
 		status = refusal.Code
 	}
-	statuses := optional[cl.Code](a.statuses, a.deviceCount)
-	for i := range statuses {
-		statuses[i] = status
-	}
+	store(c, "binary_status", a.statuses, slices.Repeat([]cl.Code{status}, int(a.deviceCount))...)
 	return err
 }
 
@@ -99,7 +102,7 @@ func createProgramWithIL(c *call, a *struct {
 	if a.il == 0 || a.length == 0 || a.length > maxSource {
 		return cl.InvalidValue.Because("il is NULL, or its length of %d is not from 1 to %d", a.length, maxSource)
 	}
-	return c.give(context.NewProgramFromIL(c.at, context.HostBytes(c.at, "il", a.il, a.length)))
+	return c.give(context.NewProgramFromIL(c.at, c.HostBytes(c.at, "il", a.il, a.length)))
 }
 
 func setProgramSpecializationConstant(c *call, a *struct {
@@ -123,7 +126,7 @@ func getProgramInfo(c *call, a *struct {
 		return err
 	}
 	if a.name != C.CL_PROGRAM_BINARIES {
-		return a.answer(programInfo(c, p, a.name))
+		return a.answer(c, programInfo(c, p, a.name))
 	}
 	// For this query the host passes an array of pointers, and the binary goes to where the first one points. The
 	// answer is that same pointer, so the array stays as it is.
@@ -132,10 +135,9 @@ func getProgramInfo(c *call, a *struct {
 		target = cl.Array[cl.Address](a.value, 1)[0]
 	}
 	if target != 0 {
-		binary := p.Binary()
-		copy(target.Bytes(uint64(len(binary))), binary)
+		store(c, "the first pointer in param_value", target, p.Binary()...)
 	}
-	return a.answer(uint64(target))
+	return a.answer(c, uint64(target))
 }
 
 func programInfo(c *call, p *cl.Program, name uint64) any {

@@ -22,7 +22,7 @@ var (
 // answer encodes a value as C has it: a string with its terminator, a bool as a cl_bool, a handle as a
 // pointer, and anything else by its size in Go. A value that is an error is returned as such, and a nil value means
 // that the query is unknown.
-func (q *query) answer(value any) error {
+func (q *query) answer(c *call, value any) error {
 	switch v := value.(type) {
 	case nil:
 		return errUnknownQuery
@@ -46,9 +46,9 @@ func (q *query) answer(value any) error {
 		if q.size < uint64(len(bytes)) {
 			return errShortQuery
 		}
-		copy(q.value.Bytes(uint64(len(bytes))), bytes)
+		store(c, "param_value", q.value, bytes...)
 	}
-	store(q.sizeBack, uint64(len(bytes)))
+	store(c, "param_value_size_ret", q.sizeBack, uint64(len(bytes)))
 	return nil
 }
 
@@ -62,6 +62,6 @@ func queries[T cl.Object](info func(c *call, o T, name uint64) any) entry {
 		if err != nil {
 			return err
 		}
-		return a.answer(info(c, o, a.name))
+		return a.answer(c, info(c, o, a.name))
 	})
 }

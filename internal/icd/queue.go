@@ -113,7 +113,7 @@ func requestOn[T cl.Object](
 // enqueued gives the host the event of the call's request, if it asked for it.
 func (c *call) enqueued(e *cl.Event, err error) error {
 	if e != nil {
-		store(c.event, c.handles.of(e))
+		store(c, "event", c.event, c.handles.of(e))
 	}
 	return err
 }

@@ -1,6 +1,10 @@
 package icd
 
-import "testing"
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
 
 func TestRulesOfContextsImagesAndQueries(t *testing.T) {
 	h := host{name: "rules"}
@@ -39,5 +43,16 @@ func TestEmptyLaunchNeedsOpenCL21(t *testing.T) {
 		t.Run(device, func(t *testing.T) {
 			host{name: "versions", args: []string{"empty"}, settings: "--device " + device}.run(t).exited(t, status)
 		})
+	}
+}
+
+func TestUnsequencedChangeIsFoundWithoutALog(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "binary")
+	for _, step := range []string{"save", "load"} {
+		o := host{name: "unsequenced", args: []string{step, binary}}.run(t)
+		o.exited(t, 0)
+		if len(o.findings) != 1 || !strings.Contains(o.findings[0].Message, "unsequenced") {
+			t.Errorf("%s: the findings are %+v", step, o.findings)
+		}
 	}
 }

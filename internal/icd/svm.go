@@ -4,6 +4,7 @@ package icd
 import "C"
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -43,7 +44,7 @@ func enqueueSVMFree(c *call, a *struct {
 	waitList
 }) error {
 	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
-		pointers, err := list[cl.Address](cl.InvalidValue, "svm_pointers", a.count, a.pointers)
+		pointers, err := list[cl.Address](c, cl.InvalidValue, "svm_pointers", a.count, a.pointers)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +117,12 @@ func enqueueSVMMigrateMem(c *call, a *struct {
 	waitList
 }) error {
 	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
-		return r.MigrateSVM(optional[cl.Address](a.pointers, a.count), optional[uint64](a.sizes, a.count), a.flags)
+		pointers, pointersErr := optional[cl.Address](c, "svm_pointers", a.pointers, a.count)
+		sizes, sizesErr := optional[uint64](c, "sizes", a.sizes, a.count)
+		if err := cmp.Or(pointersErr, sizesErr); err != nil {
+			return nil, err
+		}
+		return r.MigrateSVM(pointers, sizes, a.flags)
 	})
 }
 
@@ -144,7 +150,11 @@ func setKernelExecInfo(c *call, a *struct {
 	case a.value == 0 && a.size != 0:
 		return cl.InvalidValue.Because("param_value is NULL")
 	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_PTRS && a.size%uint64(wordSize) == 0:
-		k.SharePointers() // with system SVM it may reach every block, listed or not
+		pointers, err := optional[cl.Address](c, "param_value", a.value, a.size/uint64(wordSize))
+		if err != nil {
+			return err
+		}
+		k.ListPointers(pointers)
 	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && a.size == C.sizeof_cl_bool:
 		return k.AllowSystemPointers(cl.Array[uint32](a.value, 1)[0] != 0)
 	default:

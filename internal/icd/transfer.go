@@ -27,18 +27,25 @@ type rectArguments struct {
 	pitches [2]struct{ row, slice uint64 }
 }
 
-var errNoRegion = cl.InvalidValue.Because("an origin or the region is NULL")
-
-func (a *rectArguments) convert() (rects [2]cl.Rect, region [3]uint64, err error) {
-	if a.origins[0] == 0 || a.origins[1] == 0 || a.region == 0 {
-		return rects, region, errNoRegion
+// triple reads an origin or a region.
+func (c *call) triple(name string, at cl.Address) (numbers [3]uint64, err error) {
+	if at == 0 {
+		return numbers, cl.InvalidValue.Because("an origin or the region is NULL")
 	}
+	given, err := optional[uint64](c, name, at, uint64(len(numbers)))
+	copy(numbers[:], given)
+	return numbers, err
+}
+
+func (a *rectArguments) convert(c *call) (rects [2]cl.Rect, region [3]uint64, err error) {
 	for i, origin := range a.origins {
-		rects[i] = cl.Rect{
-			Origin: [3]uint64(cl.Array[uint64](origin, 3)), RowPitch: a.pitches[i].row, SlicePitch: a.pitches[i].slice,
+		rects[i] = cl.Rect{RowPitch: a.pitches[i].row, SlicePitch: a.pitches[i].slice}
+		if rects[i].Origin, err = c.triple("an origin", origin); err != nil {
+			return rects, region, err
 		}
 	}
-	return rects, [3]uint64(cl.Array[uint64](a.region, 3)), nil
+	region, err = c.triple("region", a.region)
+	return rects, region, err
 }
 
 func transfersRect(direction cl.Direction) entry {
@@ -53,7 +60,7 @@ func transfersRect(direction cl.Direction) entry {
 		if err != nil {
 			return err
 		}
-		rects, region, err := a.convert()
+		rects, region, err := a.convert(c)
 		if err != nil {
 			return err
 		}
@@ -96,7 +103,7 @@ func enqueueCopyBufferRect(c *call, a *struct {
 	if err != nil {
 		return err
 	}
-	rects, region, err := a.convert()
+	rects, region, err := a.convert(c)
 	if err != nil {
 		return err
 	}

@@ -28,14 +28,31 @@ func Outline(kernel *ir.Function, lost Lost) *ir.Function {
 	return f
 }
 
-// HasFullOutline reports whether the outline of a kernel leaves out no access to a buffer.
-func HasFullOutline(kernel *ir.Function, lost Lost) bool {
+// Omissions are the accesses to buffers that an outline leaves out.
+type Omissions struct {
+	// Params says, by parameter, whether they may read its buffer, or write it. It has only those that they may reach.
+	Params map[int]ir.Mode
+	Any    bool // there is one, if only through a stored pointer
+}
+
+// FindOmissions returns what the outline of a kernel leaves out.
+func FindOmissions(kernel *ir.Function, lost Lost) Omissions {
 	f := kernel.WithoutMarks()
 	unknown := findUnknown(f, lost)
 	accesses, _ := check.FindAccesses(f)
-	return !slices.ContainsFunc(accesses, func(a *check.Access) bool {
-		return reachesBuffer(f, a) && !unknown.spares(a)
-	})
+	omissions := Omissions{Params: map[int]ir.Mode{}}
+	for _, a := range accesses {
+		if !reachesBuffer(f, a) || unknown.spares(a) {
+			continue
+		}
+		omissions.Any = true
+		for _, o := range a.Targets {
+			if o.IsBuffer() {
+				omissions.Params[o.Param.Index] |= a.Mode()
+			}
+		}
+	}
+	return omissions
 }
 
 // unknownValues are those that an outline cannot compute.

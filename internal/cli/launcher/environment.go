@@ -40,7 +40,9 @@ func environment(o options.Options, library, dir string) []string {
 	}
 	// AddressSanitizer refuses to run unless it is the first library, for fear that another replaces its malloc.
 	// The heap library passes every call on, so that test can be switched off.
-	env.set("ASAN_OPTIONS", "verify_asan_link_order=0", env.get("ASAN_OPTIONS"))
+	// Its guess at the size of a loaded library's thread-local memory is wrong now and then, and LeakSanitizer then
+	// crashes. It finds that memory without the guess, as a block that the dynamic linker has allocated.
+	env.set("ASAN_OPTIONS", "verify_asan_link_order=0:intercept_tls_get_addr=0", env.get("ASAN_OPTIONS"))
 	return env
 }
 

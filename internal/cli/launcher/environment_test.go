@@ -19,7 +19,7 @@ func TestEnvironmentKeepsTheUsersLibraries(t *testing.T) {
 	for name, want := range map[string]string{
 		"LD_PRELOAD":        HeapLibrary(library) + ":tracer.so:" + dlsymLibrary(library),
 		"LD_LIBRARY_PATH":   "/opt/lib:" + loaderLink(dir),
-		"ASAN_OPTIONS":      "verify_asan_link_order=0:detect_leaks=0",
+		"ASAN_OPTIONS":      "verify_asan_link_order=0:intercept_tls_get_addr=0:detect_leaks=0",
 		"OCL_ICD_FILENAMES": "",
 		"OCL_ICD_VENDORS":   vendorsFolder(dir) + "/",
 		options.RunVariable: dir,

@@ -34,7 +34,7 @@ func (key outlineKey) isLost(param int) bool { return key.lost[param] == 1 }
 
 // An outline is what is known of a kernel's outline, given which buffers are lost.
 type outline struct {
-	isFull func() bool
+	omissions func() footprint.Omissions
 
 	// These are set when it is first used.
 	build    *Build
@@ -83,18 +83,23 @@ func (k *Kernel) outlineFor(launch *Launch, lost footprint.Lost) (outlineKey, *o
 		all.byKey = map[outlineKey]*outline{}
 	}
 	if all.byKey[key] == nil {
-		isFull := func() bool { return footprint.HasFullOutline(k.Function(), key.isLost) }
-		all.byKey[key] = &outline{isFull: sync.OnceValue(isFull)}
+		find := func() footprint.Omissions { return footprint.FindOmissions(k.Function(), key.isLost) }
+		all.byKey[key] = &outline{omissions: sync.OnceValue(find)}
 	}
 	return key, all.byKey[key]
 }
 
 // CanRetrace reports whether Retrace would find the whole footprint of a launch.
 func (k *Kernel) CanRetrace(launch *Launch, lost footprint.Lost) bool {
+	return !k.Omissions(launch, lost).Any
+}
+
+// Omissions returns the accesses of a launch that Retrace would not find.
+func (k *Kernel) Omissions(launch *Launch, lost footprint.Lost) footprint.Omissions {
 	k.program.outlines.Lock()
 	defer k.program.outlines.Unlock()
 	_, o := k.outlineFor(launch, lost)
-	return o.isFull()
+	return o.omissions()
 }
 
 // Retrace returns as much of a launch's Result.Footprints as can be known without the contents of the lost buffers.

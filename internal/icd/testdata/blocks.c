@@ -1,6 +1,8 @@
 // A host whose pointers lead to too little memory, or to memory that it frees too early.
 #include "host.h"
 
+#include <aio.h>
+
 #pragma GCC diagnostic ignored "-Wuse-after-free"
 
 enum { COUNT = 1 << 16, SIZE = COUNT * sizeof(int) };
@@ -27,6 +29,28 @@ static void overruns(void) {
     free(block);
     OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 8, block, 0, NULL, NULL)); // finding: use-after-free has been freed
     OK(clReleaseMemObject(buffer) | clReleaseMemObject(lent));
+}
+
+static void overruns_arguments(void) {
+    size_t size;
+    OK(clGetKernelInfo(twice, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size));
+    char *name = malloc(size - 1);
+    OK(clGetKernelInfo(twice, CL_KERNEL_FUNCTION_NAME, size, name, NULL)); // finding: out-of-bounds has only 5
+    CHECK(memcmp(name, "twice", 5) == 0);
+
+    cl_event *events = calloc(2, sizeof(cl_event));
+    OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &events[0]) | clEnqueueMarkerWithWaitList(queue, 0, NULL, &events[1]));
+    CHECK(clWaitForEvents(3, events)); // finding: out-of-bounds needs 24 bytes
+    OK(clWaitForEvents(2, events) | clReleaseEvent(events[0]) | clReleaseEvent(events[1]));
+    OK(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof context, &events[2], NULL)); // finding: out-of-bounds has only 0
+
+    cl_kernel wide = build("kernel void wide(float4 x) {}");
+    float *three = calloc(3, sizeof(float));
+    OK(clSetKernelArg(wide, 0, sizeof(cl_float4), three)); // finding: out-of-bounds arg_value
+    size_t *items = calloc(1, sizeof(size_t));
+    CHECK(clEnqueueNDRangeKernel(queue, wide, 2, NULL, items, NULL, 0, NULL, NULL)); // finding: out-of-bounds global_work_size
+    OK(clReleaseKernel(wide));
+    free(name), free(events), free(three), free(items);
 }
 
 static void frees_before_a_command(void) {
@@ -94,10 +118,20 @@ static void lends_badly(void) {
     free(array);
 }
 
+// The C library starts a thread for this. LeakSanitizer must not take that thread's memory for a leak.
+static void writes_in_the_background(void) {
+    FILE *file = tmpfile();
+    struct aiocb request = {.aio_fildes = fileno(file), .aio_buf = "", .aio_nbytes = 1};
+    CHECK(aio_write(&request) == 0 && aio_suspend((const struct aiocb *[]){&request}, 1, NULL) == 0);
+    fclose(file);
+}
+
 int main(void) {
+    writes_in_the_background();
     open_device();
     twice = build("kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }");
     overruns();
+    overruns_arguments();
     frees_before_a_command();
     frees_during_a_launch();
     frees_in_time();

@@ -82,6 +82,17 @@ static void block(cl_event event, cl_int status, void *unused) {
 static void block_at_end(cl_mem buffer, void *unused) { OK(clFinish(queue)); } // finding: api-misuse blocks in a callback
 static void block_after_build(cl_program program, void *unused) { OK(clFinish(queue)); }
 
+static void complete(cl_event event, cl_int status, void *gate) { OK(clSetUserEventStatus(gate, CL_COMPLETE)); }
+
+// If each of these callbacks were held for a second, the test would run out of time.
+static void callbacks_in_a_loop(void) {
+    for (int i = 0; i < 300; i++) {
+        cl_event gate = clCreateUserEvent(context, NULL), unflushed = marker(queue, NULL);
+        OK(clSetEventCallback(unflushed, CL_COMPLETE, complete, gate) | clWaitForEvents(1, &gate));
+        OK(clReleaseEvent(gate) | clReleaseEvent(unflushed));
+    }
+}
+
 static void callbacks(void) {
     cl_event flushed = marker(queue, NULL);
     OK(clFlush(queue) | clSetEventCallback(flushed, CL_COMPLETE, block, NULL));
@@ -122,6 +133,7 @@ int main(void) {
     waits_across_queues(0);
     waits_across_queues(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     callbacks();
+    callbacks_in_a_loop();
     times();
     close_device();
 }

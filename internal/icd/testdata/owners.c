@@ -1,9 +1,12 @@
 // A host that touches memory which the device owns. It has a handler for SIGSEGV, which must get only its own faults.
 #include "host.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { COUNT = 4096, SIZE = COUNT * sizeof(int), MIDDLE = COUNT / 2 };
@@ -95,6 +98,66 @@ static void does_not_wait_for_reads(void) {
     OK(clFinish(queue) | clReleaseMemObject(buffer) | clReleaseMemObject(other));
 }
 
+// Large transfers are not hashed, but their pages are protected, however often the call is made.
+static void changes_one_byte_of_a_large_transfer(void) {
+    enum { LARGE = 16 << 20, ROUNDS = 8 };
+    cl_mem buffer = clCreateBuffer(context, 0, LARGE, NULL, NULL);
+    cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, LARGE, NULL, NULL);
+    char *array = calloc(LARGE, 1), *mapped = memset(map_as(CL_MAP_WRITE, pinned, LARGE), 0, LARGE);
+    for (int round = 1; round <= ROUNDS; round++) {
+        OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, LARGE, array, 0, NULL, NULL));
+        OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, LARGE, mapped, 0, NULL, NULL));
+        sink = array[LARGE / 3] + mapped[LARGE / 3];
+        if (round == ROUNDS) {
+            array[LARGE / 3] = 1;  // finding: command-race changed or freed the source
+            mapped[LARGE / 3] = 1; // finding: command-race changed or freed the source
+        }
+        OK(clFinish(queue));
+        array[round] = mapped[round] = round;
+    }
+
+    // The second transfer takes some of the pages, so the first must be hashed after all.
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, LARGE, array, 0, NULL, NULL)); // finding: command-race the source
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, LARGE / 4, array, 0, NULL, NULL));
+    array[LARGE / 2]++;
+    OK(clFinish(queue));
+
+    OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, LARGE, array, 0, NULL, NULL));
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 64, array + LARGE / 2, 0, NULL, NULL));
+    OK(clFinish(queue));
+    OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 64, array, 0, NULL, NULL));
+    OK(clReleaseMemObject(buffer_of(array, 64))); // finding: command-race reads the destination
+    unmap(pinned, mapped);
+    OK(clReleaseMemObject(buffer) | clReleaseMemObject(pinned));
+    free(array);
+}
+
+static void *refill_without_signals(void *array) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    return memset(array, 0, SIZE);
+}
+
+// A host may read what no command has changed, and may refill its array if it then writes the buffer.
+static void uses_its_array_rightly(void) {
+    int *array = calloc(SIZE, 1);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, SIZE, array, NULL);
+    run_with(next, buffer, MIDDLE / 2);
+    CHECK(syscall(SYS_write, sink_file, array + MIDDLE, SIZE / 2) == SIZE / 2);
+
+    run_with(next, buffer, COUNT);
+    CHECK(preadv(sink_file, &(struct iovec){array, SIZE}, 1, 0) == SIZE);
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, SIZE, array, 0, NULL, NULL));
+
+    run_with(next, buffer, COUNT);
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, refill_without_signals, array) == 0 && pthread_join(thread, NULL) == 0);
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, SIZE, array, 0, NULL, NULL));
+    OK(clReleaseMemObject(buffer));
+    free(array);
+}
+
 static void ignores_a_pitch(void) {
     enum { WIDTH = 5, HEIGHT = 4 };
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, WIDTH, HEIGHT};
@@ -143,6 +206,8 @@ int main(void) {
     skips_mappings_of_its_array();
     skips_mappings_of_svm();
     does_not_wait_for_reads();
+    changes_one_byte_of_a_large_transfer();
+    uses_its_array_rightly();
     ignores_a_pitch();
     has_faults_of_its_own();
     OK(clReleaseKernel(next));

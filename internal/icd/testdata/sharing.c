@@ -59,6 +59,7 @@ static void stored_pointers(void) {
     int zero = 0, *block = clSVMAlloc(context, 0, 64, 0), **table = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 8, 0);
     *table = block;
     OK(clSetKernelArgSVMPointer(kernel, 0, table) | clSetKernelArgSVMPointer(direct, 0, block));
+    OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof block, &block));
 
     OK(clEnqueueSVMMemFill(other, block + 8, &zero, 4, 32, 0, NULL, NULL));
     run(kernel, 8);

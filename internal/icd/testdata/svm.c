@@ -58,6 +58,10 @@ static void fine_grained(void) {
         nodes[i] = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(struct node), 0);
         *nodes[i] = (struct node){i < 2 ? nodes[i + 1] : NULL, 10 + i};
     }
+    OK(clSetKernelExecInfo(sum, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof *nodes, &nodes[1]));
+    OK(clSetKernelExecInfo(sum, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof *nodes, &nodes[2]));
+    run_on(sum, nodes[0], 1); // finding: api-misuse not in CL_KERNEL_EXEC_INFO_SVM_PTRS
+    nodes[0]->value = 10;
     OK(clSetKernelExecInfo(sum, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof nodes, nodes));
     run_on(sum, nodes[0], 1);
     CHECK(nodes[0]->value == 33);

@@ -2,7 +2,6 @@ package cl
 
 import (
 	"fmt"
-	"slices"
 
 	"clinic/internal/compiler/image"
 	"clinic/internal/compiler/ir"
@@ -24,7 +23,7 @@ func describe(param *ir.Param) string {
 const handleSize = 8
 
 // valueArg copies the bytes of an argument that is passed by value.
-func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
+func (k *Kernel) valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]byte, *Error) {
 	if param.Size == 0 { // a slot that a kernel in AMD IL never uses
 		return nil, nil
 	}
@@ -32,7 +31,7 @@ func valueArg(param *ir.Param, size uint64, value Address, handles Handles) ([]b
 		return nil, InvalidArgValue.Because("%s needs a value, but arg_value is NULL", describe(param))
 	}
 	if size == param.Size {
-		return slices.Clone(value.Bytes(size)), nil
+		return k.platform.copyValue("arg_value", value, size), nil
 	}
 	refusal := InvalidArgSize.Because("%s takes %s, but arg_size is %d",
 		describe(param), finding.Plural(param.Size, "byte"), size)
@@ -66,10 +65,16 @@ func (k *Kernel) bufferArg(param *ir.Param, size uint64, value Address, handles 
 		}
 		return nil, refusal
 	}
-	if value == 0 || Array[uintptr](value, 1)[0] == 0 {
+	if value == 0 {
 		return nil, nil
 	}
+	if p := k.platform; p.ValidSize(p.Caller.At, "arg_value", value, handleSize, false) < handleSize {
+		return nil, InvalidArgValue.Answer("arg_value leads to too little memory")
+	}
 	handle := Array[uintptr](value, 1)[0]
+	if handle == 0 {
+		return nil, nil
+	}
 	o := handles.Lookup(handle)
 	if b, ok := o.(*Buffer); ok && !b.retired() {
 		if b.Image != nil {

@@ -18,6 +18,7 @@ type binary struct {
 	kind            BinaryType
 	source, options string
 	bitcode         []byte // or the text of AMD IL
+	unsequenced     string // as in an openclc.Output
 	// selfContained says that it is an executable which one build of the source, with the options, would make again.
 	selfContained bool
 	// recipe is as in a job.Program. It is not stored.
@@ -38,7 +39,7 @@ const (
 const (
 	binaryMagic = "clinicPB"
 	// Format 1 has three sections: source, options and bitcode. It is always a self-contained executable.
-	// Format 2 has a fourth section, with the type.
+	// Format 2 has a fourth section, with the type. It may have a fifth, with the warnings about unsequenced changes.
 	plainFormat, typedFormat = 1, 2
 	// The header has the magic, the format, and the checksum of all that follows.
 	binaryHeaderSize = len(binaryMagic) + 4 + 4
@@ -47,8 +48,12 @@ const (
 var littleEndian = encoding.LittleEndian
 
 func (b *binary) encode() []byte {
+	sections := [][]byte{[]byte(b.source), []byte(b.options), b.bitcode, {byte(b.kind)}}
+	if b.unsequenced != "" {
+		sections = append(sections, []byte(b.unsequenced))
+	}
 	var body []byte
-	for _, section := range [][]byte{[]byte(b.source), []byte(b.options), b.bitcode, {byte(b.kind)}} {
+	for _, section := range sections {
 		body = littleEndian.AppendUint64(body, uint64(len(section)))
 		body = append(body, section...)
 	}
@@ -83,22 +88,26 @@ func decodeBinary(data []byte) (*binary, error) {
 	if !slices.Contains([]BinaryType{CompiledObject, Library, Executable}, b.kind) {
 		return nil, errDamagedBinary
 	}
+	if len(sections) > 4 {
+		b.unsequenced = string(sections[4])
+	}
 	b.selfContained = b.kind == Executable && b.hasWholeSource()
 	return b, nil
 }
 
-// splitBinary checks the header of a binary, and returns as many sections as its format has.
+// splitBinary checks the header of a binary, and returns its sections, which are at least those that its format needs.
 func splitBinary(data []byte) (format uint32, sections [][]byte, err error) {
 	if len(data) < binaryHeaderSize {
 		return 0, nil, errDamagedBinary
 	}
 	header, body := data[len(binaryMagic):], data[binaryHeaderSize:]
 	format = littleEndian.Uint32(header)
+	var needed int
 	switch format {
 	case plainFormat:
-		sections = make([][]byte, 3)
+		needed = 3
 	case typedFormat:
-		sections = make([][]byte, 4)
+		needed = 4
 	default:
 		return 0, nil, fmt.Errorf("the binary has format %d, and this release of clinic reads only those up to %d",
 			format, typedFormat)
@@ -106,12 +115,13 @@ func splitBinary(data []byte) (format uint32, sections [][]byte, err error) {
 	if littleEndian.Uint32(header[4:]) != crc32.ChecksumIEEE(body) {
 		return 0, nil, errDamagedBinary
 	}
-	for i := range sections {
+	for len(sections) < needed || len(body) > 0 {
 		if len(body) < 8 || littleEndian.Uint64(body) > uint64(len(body)-8) {
 			return 0, nil, errDamagedBinary
 		}
 		end := 8 + littleEndian.Uint64(body)
-		sections[i], body = body[8:end], body[end:]
+		sections = append(sections, body[8:end])
+		body = body[end:]
 	}
 	return format, sections, nil
 }

@@ -148,12 +148,15 @@ func (b *Buffer) create(at finding.HostCall, host Address, from, to stridedRange
 	block := p.shared.blockHolding(host)
 	var uploaded *upload
 	if host != 0 && (block == nil || b.Flags&UseHostPtr == 0) {
-		valid = c.validPart(pointerUse{at, "host_ptr", valid, false})
+		valid = p.validPart(c, pointerUse{at, "host_ptr", valid, false})
 		if valid == source.addresses() {
 			uploaded = p.newUpload(at, source.layout, true)
 		} else {
 			b.Flags = b.Flags&^UseHostPtr | CopyHostPtr // or commands would overrun the host's memory
 		}
+	}
+	if b.Flags&CopyHostPtr != 0 {
+		p.checkCopiedSource(at, source.layout)
 	}
 	switch {
 	case b.Flags&UseHostPtr == 0:

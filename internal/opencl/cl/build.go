@@ -61,7 +61,7 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 	p.Log = ""
 	b.platform = p.platform
 	err := p.platform.unlocked(func() error {
-		defer func() { b.log = b.platform.Reporter.BuildLog(b.log, b.source) }()
+		defer b.reportLog()
 		if err := steps(); err != nil {
 			return err
 		}
@@ -91,6 +91,15 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		p.platform.callbacks.add(done)
 	}
 	return err
+}
+
+// reportLog shows the log to the user, and gives it the names of the user's files. Unsequenced changes are reported
+// even where the host gets no log, as with -w or a binary.
+func (b *build) reportLog() {
+	if b.log == "" {
+		b.platform.Reporter.BuildLog(b.unsequenced, b.source)
+	}
+	b.log = b.platform.Reporter.BuildLog(b.log, b.source)
 }
 
 // exportsPrograms reports whether a tool will build programs again elsewhere, where their headers may be missing:
@@ -213,6 +222,7 @@ func (b *build) compile(input openclc.Input) error {
 	output, breach, err := limit.Compile(&b.platform.Device, input)
 	b.bitcode = output.Bitcode
 	b.log = output.Log
+	b.unsequenced = output.Unsequenced
 	b.warnOfDecimalCommas(input, err)
 	code := b.failure
 	if errors.Is(err, openclc.ErrOptions) {

@@ -1,11 +1,15 @@
 package cl
 
-import "clinic/internal/core/finding"
+import (
+	"clinic/internal/core/finding"
+	"clinic/internal/core/memory"
+)
 
 // A Caller says who has made the call that holds the lock. It is valid until that call first lets go of the lock.
 type Caller struct {
 	At     finding.HostCall
 	Thread Thread
+	Stack  memory.Range // the part of the thread's stack that the host is using, if that is known
 	// InCallback says that the thread is running a callback for an event, or for the end of a memory object.
 	InCallback bool
 }

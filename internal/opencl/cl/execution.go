@@ -25,8 +25,9 @@ type execution struct {
 	tracing tracing
 
 	// foundBuffers are those that the kernel has reached through an address, and not through an argument.
-	foundBuffers []*Buffer
-	hostMemory   hostmemory.Finder
+	foundBuffers   []*Buffer
+	toldOfUnlisted bool // see checkListed
+	hostMemory     hostmemory.Finder
 	// hostRegions are the regions of the host's own memory that the kernel uses.
 	hostRegions map[memory.Range]*memory.Allocation
 	// copies maps each read-only allocation that the kernel might write to the copy that the kernel gets instead.

@@ -2,7 +2,6 @@ package cl
 
 import (
 	"cmp"
-	"slices"
 
 	"clinic/internal/core/memory"
 )
@@ -30,7 +29,7 @@ func (r *Request) Fill(b *Buffer, pattern Address, patternSize, offset, size uin
 		return nil, InvalidValue.Because("the offset %d and the size %d must be multiples of pattern_size, %d",
 			offset, size, patternSize)
 	}
-	return r.fill(commandFill, to, slices.Clone(pattern.Bytes(patternSize)))
+	return r.fill(commandFill, to, r.Queue.platform.copyValue("pattern", pattern, patternSize))
 }
 
 func (r *Request) fill(command CommandType, to operand, pattern []byte) (*Event, error) {

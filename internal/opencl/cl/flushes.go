@@ -14,7 +14,9 @@ import (
 
 // flushes is the state of the check for commands that are awaited and were never flushed.
 type flushes struct {
-	warned map[finding.HostCall]bool // the calls that have had a warning, and now get their answers without delay
+	warned map[finding.HostCall]bool // the calls that have had a warning
+	// undelayed are the calls that get their answers at once, as they have had a warning or the longest delay.
+	undelayed map[finding.HostCall]bool
 
 	held       []*Event // those whose callbacks wait for a flush
 	timed      bool     // a timer will look at them
@@ -132,6 +134,16 @@ func (p *Platform) warnOfMissingFlush(at finding.HostCall, how string, c command
 		f.warned = map[finding.HostCall]bool{}
 	}
 	f.warned[at] = true
+	p.endDelays(at, c)
+}
+
+// endDelays takes a command to be flushed, and spares a call all further delays, so that a loop is slowed only once.
+func (p *Platform) endDelays(at finding.HostCall, c commandRef) {
+	f := &p.flushes
+	if f.undelayed == nil {
+		f.undelayed = map[finding.HostCall]bool{}
+	}
+	f.undelayed[at] = true
 	c.queue.markFlushed()
 }
 
@@ -157,7 +169,7 @@ func (e *Event) Status() Status {
 	if !stuck {
 		return e.Poll()
 	}
-	if p.flushes.warned[p.Caller.At] {
+	if p.flushes.undelayed[p.Caller.At] {
 		c.queue.markFlushed()
 		return e.Poll()
 	}
@@ -168,7 +180,7 @@ func (e *Event) Status() Status {
 	case e.unflushedPolls.inRow >= pollsOfWaitingHost:
 		p.warnOfMissingFlush(p.Caller.At, "the host polls an event that needs", c)
 	case e.unflushedPolls.all >= mostUnansweredPolls:
-		c.queue.markFlushed()
+		p.endDelays(p.Caller.At, c)
 	default:
 		p.startWorker()
 		return Queued
@@ -211,7 +223,7 @@ func (e *Event) mustHoldCallbacks() bool {
 	}
 	by := e.lastRegistration()
 	_, stuck := e.awaitsFlush(by.Thread)
-	return stuck && !e.platform.flushes.warned[by.At]
+	return stuck && !e.platform.flushes.undelayed[by.At]
 }
 
 // releaseHeldCallbacks lets those callbacks run that need not wait any longer. They do not run on the calling thread,
@@ -250,14 +262,20 @@ func (p *Platform) endSilence() {
 		return
 	}
 	f.busyRounds = 0
+	p.giveUpHolding(silent)
+}
+
+// giveUpHolding releases all held callbacks, with a warning if the host seems to wait for them.
+func (p *Platform) giveUpHolding(warns bool) {
+	f := &p.flushes
 	p.releaseHeldCallbacks()
 	for len(f.held) > 0 {
 		by := f.held[0].lastRegistration()
 		c, _ := f.held[0].awaitsFlush(by.Thread)
-		if silent {
+		if warns {
 			p.warnOfMissingFlush(by.At, "the host seems to wait for a callback that needs", c)
 		} else {
-			c.queue.markFlushed()
+			p.endDelays(by.At, c)
 		}
 	}
 }

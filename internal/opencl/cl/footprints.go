@@ -10,6 +10,8 @@ package cl
 //
 // That misses the accesses which depend on contents that have changed by then. So if a context allows rivals at all,
 // a kernel with such accesses has its footprints found without delay, until it has gone without a rival for long.
+// From then on that is done only if a rival is already waiting. Should one come later all the same, the user is told
+// what could not be checked; see omissions.go.
 
 import (
 	"slices"
@@ -105,10 +107,15 @@ func retraceConflicting(untraced []*launch, claims []claim) (found bool, err err
 		found = true
 		l.untraced = false
 		l.executable.traced[l.code] = 0
-		footprints, err := l.askKernel(l.code.Retrace)
+		var omissions footprint.Omissions
+		footprints, err := l.askKernel(func(again *kernel.Launch, lost footprint.Lost) ([]kernel.Footprint, error) {
+			omissions = l.code.Omissions(again, lost)
+			return l.code.Retrace(again, lost)
+		})
 		if err != nil {
 			return false, err
 		}
+		l.assumeOmitted(omissions)
 		// Any access that races with the launch would have had it retraced before now.
 		l.eachAccess(footprints, func(history *order.History[commandInfo], a access) { history.Insert(a) })
 	}
@@ -142,6 +149,9 @@ func (l *launch) meetRivalsOfFound() error {
 	}
 	untraced, traced := findRivals(e, claims)
 	e.platform.addClaims(e, claims)
+	if x.tracing == retracedIfNeeded {
+		l.foundClaims = claims
+	}
 	retraced, err := retraceConflicting(untraced, claims)
 	if traced || retraced {
 		l.executable.traced[l.code] = 0
@@ -167,6 +177,7 @@ func (p *Platform) addClaims(e *Event, claims []claim) {
 func (l *launch) leaveUntraced() {
 	r := &l.event.platform.races
 	l.untraced = true
+	r.claims = append(r.claims, l.foundClaims...)
 	for _, c := range r.claims {
 		s := &c.storage.claimants
 		over := 0
@@ -204,7 +215,7 @@ func (l *launch) narrow() error {
 	})
 	l.narrowed = []claim{}
 	if extents == nil {
-		l.narrowed = l.appendClaims(l.narrowed)
+		l.narrowed = append(l.appendClaims(l.narrowed), l.foundClaims...)
 		return err
 	}
 	l.eachAccess(extents, func(_ *order.History[commandInfo], a access) {
@@ -235,7 +246,7 @@ func (l *launch) askKernel(
 			view.Allocation = memory.Placeholder(b.storage.Address())
 		default:
 			view.Allocation = b.storage.Allocation
-			l.event.platform.liftGuardsWithin(b.storage.addresses())
+			l.event.platform.liftGuardsWithin(b.storage.addresses(), false)
 			use(b)
 			defer endUse(b)
 		}
@@ -277,13 +288,38 @@ func (l *launch) chooseTracing() tracing {
 		return retracedIfNeeded
 	case e.hasRival:
 		l.executable.traced[l.code] = 0
-	case l.code.CanRetrace(bound, func(int) bool { return true }), !l.spendAllowance():
+	case l.code.CanRetrace(bound, func(int) bool { return true }):
+		return retracedIfNeeded
+	case !l.spendAllowance() && !e.platform.hasWaitingRival():
 		return retracedIfNeeded
 	}
 	if l.code.CanRetrace(bound, l.hasLost) {
 		return retracedAtOnce
 	}
 	return recorded
+}
+
+// maxSearchedCommands bounds the search for a waiting rival.
+const maxSearchedCommands = 64
+
+// hasWaitingRival reports whether a pending command conflicts with the claims of the running one, and surely does not
+// wait for that. Those are the commands that are ready, and those that wait for nothing but one of them.
+func (p *Platform) hasWaitingRival() bool {
+	ready := p.scheduler.ready
+	unordered := slices.Clone(ready[:min(len(ready), maxSearchedCommands)])
+	var claims []claim
+	for i := 0; i < min(len(unordered), maxSearchedCommands); i++ {
+		e := unordered[i]
+		if e.work != nil {
+			claims = e.work.appendClaims(claims)
+		}
+		for _, next := range e.dependents {
+			if next.event.unmetDependencies == 1 {
+				unordered = append(unordered, next.event)
+			}
+		}
+	}
+	return slices.ContainsFunc(p.races.claims, func(own claim) bool { return slices.ContainsFunc(claims, own.conflictsWith) })
 }
 
 // A kernel's footprints are found without need until its launches have used up this allowance, which a rival renews.

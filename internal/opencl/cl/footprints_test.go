@@ -58,6 +58,8 @@ func TestRetracingUsesOnlyContentsThatAreUnchanged(t *testing.T) {
 		r.finish(other, r.queue)
 		if !changed {
 			r.expect("command-race: both touch byte 0")
+		} else if len(r.notes) != 1 {
+			t.Errorf("the notes are %q, and one should say that the launch was not checked", r.notes)
 		}
 	}
 }
@@ -109,6 +111,27 @@ func TestKernelThatCannotBeRetracedRecordsUntilItHasHadNoRivalForLong(t *testing
 	r.fill(on(other), large, 7, 2, 1)
 	launch(1, 1)
 	r.expect("command-race: kernel 'raise' reads")
+}
+
+func TestRaceIsFoundAfterAKernelHasUsedUpItsAllowance(t *testing.T) {
+	for _, isWaiting := range []bool{false, true} {
+		r := newRig(t)
+		other, b := r.newQueue(0), r.buffer(4, 0)
+		k := r.kernel(r.program(), "raise", b)
+		k.executable.traced[k.Code] = tracingAllowance
+		must(on(r.queue).Launch(k, items(0, 4)))
+		if !isWaiting {
+			r.waitForWorker()
+		}
+		must(on(other).Marker())
+		must(on(other).Copy(b, r.buffer(4, 0), 0, 0, 4))
+		r.finish(other, r.queue)
+		if isWaiting {
+			r.expect("command-race: which kernel 'raise' writes")
+		} else {
+			r.expect("command-race: which kernel 'raise' may write")
+		}
+	}
 }
 
 func TestLaunchesOnDifferentChunksOfABufferAreNotRetraced(t *testing.T) {

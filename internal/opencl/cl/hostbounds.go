@@ -34,12 +34,13 @@ func (o hostObject) String() string {
 	return "an object of the host's"
 }
 
-func (c *Context) hostObject(addresses memory.Range) (hostObject, bool) {
+// hostObject also looks among the buffers of a context, unless that is nil.
+func (p *Platform) hostObject(c *Context, addresses memory.Range) (hostObject, bool) {
 	if region, found := hostmemory.Object(addresses); found {
 		return hostObject{Region: region}, true
 	}
-	b := c.platform.shared.blockHolding(Address(addresses.Start))
-	if b == nil {
+	b := p.shared.blockHolding(Address(addresses.Start))
+	if b == nil && c != nil {
 		b = c.buffers.holding(Address(addresses.Start))
 	}
 	if b == nil {
@@ -49,12 +50,12 @@ func (c *Context) hostObject(addresses memory.Range) (hostObject, bool) {
 }
 
 // validPart returns the addresses of an access that lie in its object, and reports it if those are not all.
-func (c *Context) validPart(a pointerUse) memory.Range {
-	p := c.platform
+// The context may be nil.
+func (p *Platform) validPart(c *Context, a pointerUse) memory.Range {
 	if !p.checksBounds() || a.addresses.Size() == 0 {
 		return a.addresses
 	}
-	object, found := c.hostObject(a.addresses)
+	object, found := p.hostObject(c, a.addresses)
 	if !found || !object.Freed && object.Contains(a.addresses) {
 		return a.addresses
 	}
@@ -81,10 +82,26 @@ func (c *Context) validPart(a pointerUse) memory.Range {
 	return valid
 }
 
+// ValidSize returns how many of the bytes that a call reads or writes at a pointer lie within their object. It reports
+// it if those are not all.
+func (p *Platform) ValidSize(at finding.HostCall, parameter string, pointer Address, size uint64, write bool) uint64 {
+	addresses := linear(uint64(pointer), size).extent()
+	if p.Caller.Stack.Contains(addresses) && !hostmemory.KnowsVariables() {
+		return size // most arguments lie there, and this spares them the search
+	}
+	return p.validPart(nil, pointerUse{at, parameter, addresses, write}).Size()
+}
+
 // HostBytes returns the bytes that a call reads at a pointer. It reports and leaves out those beyond their object.
-func (c *Context) HostBytes(at finding.HostCall, parameter string, pointer Address, size uint64) []byte {
-	bytes := pointer.Bytes(size)
-	return bytes[:c.validPart(pointerUse{at, parameter, linear(uint64(pointer), size).extent(), false}).Size()]
+func (p *Platform) HostBytes(at finding.HostCall, parameter string, pointer Address, size uint64) []byte {
+	return pointer.Bytes(size)[:p.ValidSize(at, parameter, pointer, size, false)]
+}
+
+// copyValue returns a copy of a small value that a call reads at a pointer. The bytes beyond its object are zeros.
+func (p *Platform) copyValue(parameter string, pointer Address, size uint64) []byte {
+	value := make([]byte, size)
+	copy(value, p.HostBytes(p.Caller.At, parameter, pointer, size))
+	return value
 }
 
 // copyValid is copyRows between a buffer and host memory, which touches only the host's valid addresses.

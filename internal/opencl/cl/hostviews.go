@@ -26,7 +26,7 @@ func (x *execution) pointerView(pointer Address) (view memory.View, offset uint6
 
 // findHostMemory returns the region around an address. A guard would make it look like memory that cannot be accessed.
 func (x *execution) findHostMemory(address uint64) (hostmemory.Region, bool) {
-	x.launch.event.platform.takeAddresses(memory.Range{Start: address, End: address + 1})
+	x.launch.event.platform.takeAddresses(memory.Range{Start: address, End: address + 1}, true)
 	return x.hostMemory.Find(address)
 }
 
@@ -56,6 +56,8 @@ func (x *execution) viewAt(address uint64) (view memory.View, found bool) {
 			x.foundBuffers = append(x.foundBuffers, b)
 			if !e.Context.mayReach(b) {
 				x.launch.kernel.reportForeignBlock(b, "an SVM block that a stored pointer leads to", e.created)
+			} else {
+				x.checkListed(b)
 			}
 		}
 		if x.launch.code.WritesFound() {
@@ -127,7 +129,7 @@ func (x *execution) hostView(region hostmemory.Region) memory.View {
 	size := region.End - region.Start
 	allocation := x.hostRegions[region.Range]
 	if allocation == nil {
-		x.launch.event.platform.takeAddresses(region.Range)
+		x.launch.event.platform.takeAddresses(region.Range, true)
 		if x.hostRegions == nil {
 			x.hostRegions = map[memory.Range]*memory.Allocation{}
 		}

@@ -104,7 +104,8 @@ func (r *Request) FillImage(p Pixels, colour Address) (*Event, error) {
 		return nil, InvalidValue.Because("fill_color is NULL")
 	}
 	format := p.Image.Image.Format
-	return r.fill(commandFillImage, to, format.Pixel(colour.Bytes(uint64(format.ColourSize()))))
+	value := r.Queue.platform.copyValue("fill_color", colour, uint64(format.ColourSize()))
+	return r.fill(commandFillImage, to, format.Pixel(value))
 }
 
 // MapImage enqueues the mapping of pixels, and returns where the first will be. MappedShape has their pitches.

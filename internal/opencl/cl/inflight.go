@@ -10,10 +10,9 @@ package cl
 // has seen the transfer end, and reports a difference. Commands may rightly write the memory in between, as a read
 // does itself. The hash is therefore also compared before each such command, and taken anew after it.
 //
-// That takes several times as long as the transfer does. So once a call has had its allowance, only a sample of its
-// large transfers is hashed. The sample still shows a host that refills the memory, and it moves from call to call.
-//
-// The destination of a read must not even be read. If it lies in a block from malloc, its whole pages get a guard.
+// Hashing takes several times as long as the transfer does. So the whole pages of a large transfer get a guard in its
+// place, if they lie in a block from malloc or in a mapped buffer. Should that guard have to go, they are hashed after
+// all. The destination of a read must not even be read, so that gets a guard even if it is small.
 
 import (
 	"fmt"
@@ -33,15 +32,14 @@ type inFlightMemory struct {
 	device *storage     // the other side of the transfer
 	extent memory.Range // its addresses
 
-	sampled     bool
-	firstSample uint64 // the offset of the first sample in each row
-
 	hash      digest
 	suspended bool // the running command may write the memory, so the hash means nothing until that command ends
 	reported  bool
 
-	loan  *loan // of its block; nil unless it is to be guarded
-	guard *hostmemory.Guard
+	guardable bool  // it has whole pages, which are to be guarded
+	loan      *loan // of its block from malloc, or nil
+	guard     *hostmemory.Guard
+	unhashed  memory.Range // the pages that the hash leaves to the guard
 }
 
 // A digest is the hash of some of the host's memory, if that could be read.
@@ -55,46 +53,23 @@ const maxInFlight = 32
 
 var digestSeed = maphash.MakeSeed()
 
-const (
-	// hashingAllowance is how many bytes of large transfers are hashed in full for each call of the host's.
-	hashingAllowance = 64 << 20
-	leastSampledRow  = 256 << 10
-	// A sample has the two ends of a row, and sampleSize bytes in every sampleDistance.
-	sampledEnd, sampleSize, sampleDistance = 4 << 10, 64, 8 << 10
-)
-
-// chooseSample decides whether all of a new transfer's memory is hashed.
-func (r *races) chooseSample(m *inFlightMemory) {
-	if m.layout.width < leastSampledRow {
-		return
-	}
-	if r.hashing == nil {
-		r.hashing = map[finding.HostCall]hashingRecord{}
-	}
-	record := r.hashing[m.event.created]
-	m.sampled = record.bytes >= hashingAllowance
-	m.firstSample = record.transfers * sampleSize % sampleDistance
-	r.hashing[m.event.created] = hashingRecord{record.transfers + 1, record.bytes + m.layout.size()}
-}
-
-// A hashingRecord sums up the large transfers of one call of the host's.
-type hashingRecord struct{ transfers, bytes uint64 }
+// leastUnhashed is the size from which a guard costs less than hashing does.
+const leastUnhashed = 256 << 10
 
 func (m *inFlightMemory) digest() digest {
 	var sum uint64
-	add := func(bytes []byte) { sum = sum*31 + maphash.Bytes(digestSeed, bytes) }
+	add := func(part memory.Range) {
+		m.event.platform.liftGuardsWithin(part, false)
+		sum = sum*31 + maphash.Bytes(digestSeed, Address(part.Start).Bytes(part.Size()))
+	}
 	err := catchFaults(func() error {
+		if m.unhashed.Size() > 0 {
+			add(memory.Range{Start: m.extent.Start, End: m.unhashed.Start})
+			add(memory.Range{Start: m.unhashed.End, End: m.extent.End})
+			return nil
+		}
 		for _, row := range m.layout.eachRow() {
-			bytes := Address(row.Start).Bytes(row.Size())
-			if !m.sampled {
-				add(bytes)
-				continue
-			}
-			add(bytes[:sampledEnd])
-			add(bytes[len(bytes)-sampledEnd:])
-			for at := m.firstSample; at+sampleSize <= row.Size(); at += sampleDistance {
-				add(bytes[at:][:sampleSize])
-			}
+			add(row)
 		}
 		return nil
 	})
@@ -114,7 +89,6 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 		}
 	}
 	r := &p.races
-	r.chooseSample(m)
 	// A newer transfer of the same memory takes the place of the older one, so that in a loop they do not pile up.
 	old := slices.IndexFunc(r.inFlight, func(old *inFlightMemory) bool {
 		return old.extent == m.extent && old.layout == m.layout
@@ -129,20 +103,46 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 	}
 	running := p.scheduler.running
 	m.suspended = running != nil && running.work != nil && running.work.mayWrite(m.extent)
-	if !m.suspended {
-		m.hash = m.digest()
-	}
 	r.inFlight = append(r.inFlight, m)
-	hasPages := m.write && !m.layout.hasGaps() && m.extent.Inner(pages.Size()).Size() > 0
-	if hasPages && p.mayWatchHost() && p.ownership.guarding.grants(e.created, m.extent.Size()) {
+	if p.wantsGuard(m) {
 		m.loan = p.borrow(m.extent.Start)
-		p.guardInFlight(m)
+		m.guardable = m.loan != nil && m.loan.block.Contains(m.extent) || e.Context.hasMapped(m.extent)
+	}
+	if !m.suspended {
+		p.beginWatchingInFlight(m)
 	}
 }
 
-// guardInFlight protects the destination of a read, unless a running command may be using it.
+func (p *Platform) wantsGuard(m *inFlightMemory) bool {
+	switch {
+	case m.layout.hasGaps() || m.extent.Inner(pages.Size()).Size() == 0 || !p.mayWatchHost():
+		return false
+	case m.extent.Size() < leastUnhashed:
+		return m.write && p.ownership.guarding.grants(m.event.created, m.extent.Size())
+	}
+	return m.write || !hostmemory.HostBypassesLibc() // a network card may want to write what it only reads
+}
+
+// hasMapped reports whether some addresses lie in a buffer that the host has mapped, as it does to get pinned memory.
+func (c *Context) hasMapped(addresses memory.Range) bool {
+	b := c.buffers.holding(Address(addresses.Start))
+	return b != nil && b.storage.owner != nil && b.addresses().Contains(addresses)
+}
+
+// beginWatchingInFlight hashes and guards a transfer's memory, which no running command may be writing.
+func (p *Platform) beginWatchingInFlight(m *inFlightMemory) {
+	p.guardInFlight(m)
+	m.unhashed = memory.Range{}
+	if m.guard != nil {
+		m.unhashed = m.guard.Pages
+	}
+	m.hash = m.digest()
+}
+
+// guardInFlight protects a transfer's whole pages, unless a running kernel may be using them.
 func (p *Platform) guardInFlight(m *inFlightMemory) {
-	if m.loan == nil || m.suspended || m.reported || !m.loan.block.Contains(m.extent) || !p.mayWatchHost() {
+	m.guard = nil
+	if !m.guardable || m.reported || !p.mayWatchHost() {
 		return
 	}
 	if l := p.runningLaunch(); l != nil {
@@ -150,13 +150,21 @@ func (p *Platform) guardInFlight(m *inFlightMemory) {
 			return
 		}
 	}
-	m.guard = p.addGuard(m.extent.Inner(pages.Size()), false, func(incident hostmemory.Incident) {
+	touched := func(incident hostmemory.Incident) {
 		if incident.Act == hostmemory.Write {
 			p.reportChanged(m, incident.At)
 		} else {
 			p.reportInFlight(m, "reads", incident.At)
 		}
-	})
+	}
+	displaced := func() {
+		if !p.exiting {
+			p.checkUnchanged(m)
+			m.unhashed = memory.Range{}
+			m.hash = m.digest()
+		}
+	}
+	m.guard = p.addGuard(m.extent.Inner(pages.Size()), guard{readable: !m.write, touched: touched, displaced: displaced})
 }
 
 func (p *Platform) unguardInFlight(m *inFlightMemory) {
@@ -202,6 +210,15 @@ func (p *Platform) reportInFlight(m *inFlightMemory, deed string, at finding.Hos
 	p.report(f, at)
 }
 
+// checkCopiedSource reports a call that copies the destination of a read at once, though the read may still be pending.
+func (p *Platform) checkCopiedSource(at finding.HostCall, source stridedRange) {
+	for _, m := range p.races.inFlight {
+		if _, found := m.layout.common(source); found && m.write {
+			p.reportInFlight(m, "reads", at)
+		}
+	}
+}
+
 // suspendInFlight is called before a command runs. It checks the memory that the command may write.
 func (p *Platform) suspendInFlight(w work) {
 	for _, m := range p.races.inFlight {
@@ -216,9 +233,8 @@ func (p *Platform) suspendInFlight(w work) {
 func (p *Platform) resumeInFlight() {
 	for _, m := range p.races.inFlight {
 		if m.suspended {
-			m.hash = m.digest()
 			m.suspended = false
-			p.guardInFlight(m)
+			p.beginWatchingInFlight(m)
 		}
 	}
 }

@@ -20,6 +20,7 @@ type Kernel struct {
 	executable *executable
 	checked    bool // --kernels selects it for checking
 	reach      reach
+	listed     map[*Buffer]bool // the blocks in CL_KERNEL_EXEC_INFO_SVM_PTRS; it is replaced, and never changed
 	args       []argument
 	argsShared bool   // a launch refers to args, so they must be copied before a change
 	launches   uint32 // how many have been enqueued
@@ -59,6 +60,7 @@ func (k *Kernel) destroy() {
 	k.Code = nil
 	k.executable = nil
 	k.args = nil
+	k.listed = nil
 	endUse(k.Program)
 }
 
@@ -119,6 +121,7 @@ func (p *Program) newKernel(at finding.HostCall, code *kernel.Kernel, args []arg
 func (k *Kernel) Clone(at finding.HostCall) *Kernel {
 	clone := k.Program.newKernel(at, k.Code, slices.Clone(k.args))
 	clone.reach = k.reach
+	clone.listed = k.listed
 	clone.launches = k.launches + 1 // to set an inherited argument again loses nothing
 	return clone
 }
@@ -133,7 +136,7 @@ func (k *Kernel) SetArg(at finding.HostCall, index uint32, size uint64, value Ad
 	return k.setArg(at, index, func(param *ir.Param) (arg argument, refusal *Error) {
 		switch param.Kind {
 		case ir.ValueParam:
-			arg.value, refusal = valueArg(param, size, value, handles)
+			arg.value, refusal = k.valueArg(param, size, value, handles)
 		case ir.BufferParam:
 			arg.buffer, refusal = k.bufferArg(param, size, value, handles)
 			if arg.buffer != nil {

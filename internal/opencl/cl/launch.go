@@ -19,6 +19,7 @@ type launch struct {
 	grid   engine.Grid
 	args   []argument // as they were when it was enqueued
 	reach  reach
+	listed map[*Buffer]bool // as in Kernel
 
 	// These are the kernel's. They outlast it, as the launch may be retraced after the kernel has been destroyed.
 	code       *kernel.Kernel
@@ -28,6 +29,8 @@ type launch struct {
 	untraced  bool    // it has run, and its footprint is not known; see footprints.go
 	number    uint64  // the value of scheduler.started once it has started
 	narrowed  []claim // nil until it may have a rival
+	// foundClaims are on the buffers that an untraced launch has reached through stored pointers.
+	foundClaims []claim
 
 	loans []*loan // of the blocks from malloc that it reaches by pointers
 
@@ -65,7 +68,7 @@ func (r *Request) launch(command CommandType, k *Kernel, space NDRange) (*Event,
 		return r.enqueue(&Event{Type: command}, nil)
 	}
 	l := &launch{
-		kernel: k, code: k.Code, executable: k.executable, grid: grid, reach: k.reach,
+		kernel: k, code: k.Code, executable: k.executable, grid: grid, reach: k.reach, listed: k.listed,
 		unordered: context.allowsUnorderedCommands(),
 	}
 	l.event.Type = command

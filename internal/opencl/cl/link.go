@@ -38,6 +38,7 @@ func (c *Context) Link(
 		}
 		modules = append(modules, input.binary.bitcode)
 		b.source += input.binary.source
+		b.unsequenced += input.binary.unsequenced
 		b.options += " " + input.binary.options
 	}
 	b.recipe = linkedRecipe(inputs, options)

@@ -70,10 +70,13 @@ func (a *allowance) grants(at finding.HostCall, size uint64) bool {
 	return spent.bytes <= allowedBytes || spent.requests&(spent.requests-1) == 0
 }
 
-// A guard is a range of protected pages, with the function that judges the host's accesses to them.
+// A guard is a range of protected pages.
 type guard struct {
 	*hostmemory.Guard
-	touched func(hostmemory.Incident)
+	readable bool
+	touched  func(hostmemory.Incident) // judges an access of the host's
+	// displaced, unless nil, is called when the guard has had to make way for another, or for a command.
+	displaced func()
 }
 
 // mayWatchHost reports whether memory may be guarded or compared from now on. A host with an open user event may still
@@ -83,13 +86,13 @@ func (p *Platform) mayWatchHost() bool {
 }
 
 // addGuard protects some pages if it can, and otherwise returns nil. No running kernel may be using them.
-func (p *Platform) addGuard(pages memory.Range, readable bool, touched func(hostmemory.Incident)) *hostmemory.Guard {
-	p.liftGuardsWithin(pages)
-	g := hostmemory.NewGuard(pages, readable)
-	if g != nil {
-		p.ownership.guards = append(p.ownership.guards, guard{g, touched})
+func (p *Platform) addGuard(pages memory.Range, g guard) *hostmemory.Guard {
+	p.liftGuardsWithin(pages, true)
+	g.Guard = hostmemory.NewGuard(pages, g.readable)
+	if g.Guard != nil {
+		p.ownership.guards = append(p.ownership.guards, g)
 	}
-	return g
+	return g.Guard
 }
 
 // liftGuard does nothing for a guard that is nil, or has been lifted already.
@@ -105,10 +108,18 @@ func (p *Platform) liftGuard(g *hostmemory.Guard) {
 	}
 }
 
-func (p *Platform) liftGuardsWithin(addresses memory.Range) {
-	for i := len(p.ownership.guards) - 1; i >= 0; i-- {
-		if g := p.ownership.guards[i].Guard; g.Pages.Overlaps(addresses) {
-			p.liftGuard(g)
+// liftGuardsWithin lets clinic read some addresses, or also write them.
+func (p *Platform) liftGuardsWithin(addresses memory.Range, write bool) {
+	isInTheWay := func(g guard) bool { return g.Pages.Overlaps(addresses) && (write || !g.readable) }
+	for {
+		i := slices.IndexFunc(p.ownership.guards, isInTheWay)
+		if i < 0 {
+			return
+		}
+		g := p.ownership.guards[i]
+		p.liftGuard(g.Guard)
+		if g.displaced != nil {
+			g.displaced()
 		}
 	}
 }
@@ -141,7 +152,7 @@ func (p *Platform) returnAllToHost() {
 	for len(o.watches) > 0 {
 		p.expireWatch(o.watches[0])
 	}
-	p.liftGuardsWithin(memory.Range{End: highestAddress})
+	p.liftGuardsWithin(memory.Range{End: highestAddress}, true)
 	if p.scheduler.running == nil {
 		for _, l := range o.loans {
 			p.endLoan(l)

@@ -29,6 +29,7 @@ type Reporter interface {
 	Report(f finding.Finding, programSource string)
 	ReportLaunch(findings []finding.Finding, call finding.HostCall, describe func(*finding.Finding), source string)
 	BuildLog(log, programSource string) string
+	Note(message string)
 	Failure(err error)
 }
 

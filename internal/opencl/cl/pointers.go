@@ -42,7 +42,7 @@ func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, 
 		case pointer == 0:
 			return arg, nil
 		}
-		k.SharePointers()
+		k.sharePointers()
 		// A freed block is accepted, as only an access is an error.
 		if b := k.platform.shared.blockAt(pointer); b != nil {
 			if !k.Program.Context.mayReach(b) {
@@ -77,8 +77,37 @@ func (k *Kernel) reportForeignBlock(b *Buffer, name string, at finding.HostCall)
 	}, at)
 }
 
-// SharePointers notes that the kernel follows pointers which the host has made.
-func (k *Kernel) SharePointers() {
+// ListPointers replaces the blocks that the kernel may reach apart from its arguments.
+func (k *Kernel) ListPointers(pointers []Address) {
+	k.sharePointers()
+	k.listed = map[*Buffer]bool{}
+	for _, pointer := range pointers {
+		k.listed[k.platform.shared.blockAt(pointer)] = true
+	}
+}
+
+// checkListed warns, once in a launch, of a block that the kernel finds through a stored pointer, and that the host has
+// not told the driver of.
+func (x *execution) checkListed(b *Buffer) {
+	l := x.launch
+	if !b.isBlock || b.retired() || x.toldOfUnlisted || x.Unchecked || l.listed[b] {
+		return
+	}
+	for arg := range l.buffers {
+		if arg.storage == b.storage {
+			return
+		}
+	}
+	x.toldOfUnlisted = true
+	f := warning("the kernel follows a stored pointer into an SVM block that is not in CL_KERNEL_EXEC_INFO_SVM_PTRS",
+		"pass every such block in one call of clSetKernelExecInfo, as a driver need not make any other one accessible",
+		creation(b))
+	f.Kernel = l.code.Name
+	l.event.platform.report(f, l.event.created)
+}
+
+// sharePointers notes that the kernel follows pointers which the host has made.
+func (k *Kernel) sharePointers() {
 	if k.reach == reachHeap {
 		k.reach = reachAll
 	}

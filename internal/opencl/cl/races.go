@@ -3,6 +3,8 @@ package cl
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
@@ -23,8 +25,7 @@ type races struct {
 
 	hostMemory order.History[commandInfo] // accesses to the host's own memory, by address
 	inFlight   []*inFlightMemory          // oldest first
-	hashing    map[finding.HostCall]hashingRecord
-	claims     []claim // those of the command that is running
+	claims     []claim                    // those of the command that is running
 }
 
 // A commandInfo is what a finding says of a command. It is kept after the command is gone.
@@ -35,6 +36,7 @@ type commandInfo struct {
 	kernel    string // of a launch
 	parameter string
 	buffer    *Buffer // through which it made an access, or nil for the host's memory
+	assumed   bool    // the access may not have been made; see omissions.go
 }
 
 func (e *Event) commandInfo() commandInfo {
@@ -84,7 +86,17 @@ func (p *Platform) historyOf(b *Buffer) *order.History[commandInfo] {
 
 // recordAccess checks an access of the command that has just run.
 func (p *Platform) recordAccess(e *Event, history *order.History[commandInfo], own access) {
-	for _, race := range history.Add(own, e.clock, p.races.settled) {
+	found := history.Add(own, e.clock, p.races.settled)
+	for _, race := range found {
+		if race.With.Who.assumed {
+			isKnown := func(other order.Race[commandInfo]) bool {
+				return !other.With.Who.assumed && other.With.Who.serial == race.With.Who.serial
+			}
+			if !slices.ContainsFunc(found, isKnown) {
+				p.reportAssumedRace(own, race)
+			}
+			continue
+		}
 		// The finding belongs to the command that was enqueued later, whichever ran first.
 		later, earlier := own, race.With
 		if later.Who.serial < earlier.Who.serial {
@@ -120,8 +132,12 @@ func commandRace(later, earlier access, common memory.Range) finding.Finding {
 	if later.Who.parameter != "" {
 		what = fmt.Sprintf("argument '%s'", later.Who.parameter)
 	}
+	earlierDeed := verb(earlier.Write)
+	if earlier.Who.assumed {
+		earlierDeed = "may " + strings.TrimSuffix(earlierDeed, "s")
+	}
 	f.Message = fmt.Sprintf("%s %s %s, which %s %s, and nothing orders the two commands",
-		later.Who, verb(later.Write), what, earlier.Who, verb(earlier.Write))
+		later.Who, verb(later.Write), what, earlier.Who, earlierDeed)
 	return f
 }
 

@@ -166,24 +166,12 @@ func TestRacesCanBeSwitchedOff(t *testing.T) {
 	r.expect()
 }
 
-func TestLargeTransfersAreSampledOnceTheirCallHasHadItsAllowance(t *testing.T) {
+func TestOneChangedByteOfALargeTransferIsFoundWithoutGuards(t *testing.T) {
 	r := newRig(t)
-	b := r.buffer(leastSampledRow, 0)
-	address, host := r.hostMemory(leastSampledRow)
-	transfer := func(change []byte) {
-		must(on(r.queue).Transfer(Write, b, 0, b.Size, address))
-		for i := range change {
-			change[i]++
-		}
-		r.finish(r.queue)
-	}
-	const changed = "command-race: the host changed or freed the source"
-	oneByte := host[leastSampledRow/2+sampleDistance/2:][:1]
-	transfer(oneByte)
-	r.expect(changed)
-	r.races.hashing[here] = hashingRecord{bytes: hashingAllowance}
-	transfer(oneByte)
-	r.expect()
-	transfer(host[sampleDistance : 2*sampleDistance])
-	r.expect(changed)
+	b := r.buffer(leastUnhashed, 0)
+	address, host := r.hostMemory(leastUnhashed)
+	must(on(r.queue).Transfer(Write, b, 0, b.Size, address))
+	host[leastUnhashed/3]++
+	r.finish(r.queue)
+	r.expect("command-race: the host changed or freed the source")
 }

@@ -27,6 +27,7 @@ type rig struct {
 
 	reported sync.Mutex
 	findings []finding.Finding
+	notes    []string
 }
 
 // A site stands for a line of the host.
@@ -75,6 +76,7 @@ func (r *rig) ReportLaunch(findings []finding.Finding, call finding.HostCall, _ 
 	}
 }
 
+func (r *rig) Note(message string)           { r.notes = append(r.notes, message) }
 func (r *rig) BuildLog(log, _ string) string { return log }
 func (r *rig) Failure(err error)             { r.Errorf("clinic failed: %v", err) }
 

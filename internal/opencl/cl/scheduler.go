@@ -135,6 +135,9 @@ func (p *Platform) await(e *Event) {
 			p.runNext()
 		} else {
 			e.awaited = true
+			if p.scheduler.running == nil { // it waits for a user event, which a callback may be meant to end
+				p.giveUpHolding(false)
+			}
 			p.sendCallbacks()
 			p.changed.Wait()
 		}

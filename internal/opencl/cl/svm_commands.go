@@ -1,8 +1,6 @@
 package cl
 
 import (
-	"slices"
-
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/core/saturate"
@@ -65,7 +63,7 @@ func (r *Request) FillSVM(pointer, pattern Address, patternSize, size uint64) (*
 		return nil, InvalidValue.Because("svm_ptr and the size %d must be multiples of pattern_size, %d",
 			size, patternSize)
 	}
-	return r.fill(commandSVMFill, to, slices.Clone(pattern.Bytes(patternSize)))
+	return r.fill(commandSVMFill, to, r.Queue.platform.copyValue("pattern", pattern, patternSize))
 }
 
 // needsMapping reports whether the host must map an operand's memory before it touches it.

@@ -89,7 +89,7 @@ func (t *transfer) release(*Event) {
 func (t *transfer) take(e *Event) {
 	for _, o := range t.operands {
 		if o.buffer == nil {
-			e.platform.takeAddresses(o.addresses())
+			e.platform.takeAddresses(o.addresses(), o.write)
 		}
 	}
 	for _, o := range t.operands {
@@ -231,7 +231,7 @@ func (r *Request) exchange(command CommandType, device operand, host Address, ho
 			"end overflows")
 	}
 	addresses := to.addresses()
-	valid := r.Queue.Context.validPart(pointerUse{r.At, "ptr", addresses, to.write})
+	valid := r.Queue.platform.validPart(r.Queue.Context, pointerUse{r.At, "ptr", addresses, to.write})
 	if device.write {
 		from, to = to, from
 	}

@@ -18,6 +18,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/memory"
 	"clinic/internal/opencl/hostmemory"
+	"clinic/internal/sys/pages"
 )
 
 // An exposure is what a storage knows of the host's direct access to it.
@@ -84,10 +85,39 @@ func (p *Platform) beginWatch(s *storage) {
 	s.watch = w
 
 	readable := len(w.mappings) > 0 || s.isLent() && bytes.Equal(s.owned, w.contents)
-	// Memory that is not from malloc may be a stack, or be moved by a garbage collector.
-	if a := s.array; a == nil || !readable && a.loan != nil && a.loan.block.Contains(s.addresses()) {
-		w.guard = p.addGuard(s.OwnPages(), readable, func(incident hostmemory.Incident) { p.judgeAccess(w, incident) })
+	guarded := s.OwnPages()
+	if s.array != nil {
+		guarded = w.guardedPartOfArray(readable)
 	}
+	if guarded.Size() > 0 {
+		touched := func(incident hostmemory.Incident) { p.judgeAccess(w, incident) }
+		w.guard = p.addGuard(guarded, guard{readable: readable, touched: touched})
+	}
+}
+
+// guardedPartOfArray returns the pages of an array from the first to the last that a command has changed. The host may
+// use the others as it likes. Memory that is not from malloc gets no guard, as it may be a stack, or be moved by a
+// garbage collector.
+func (w *watch) guardedPartOfArray(readable bool) memory.Range {
+	s := w.storage
+	if loan := s.array.loan; readable || loan == nil || !loan.block.Contains(s.addresses()) {
+		return memory.Range{}
+	}
+	if hostmemory.HostBypassesLibc() {
+		return memory.Range{}
+	}
+	isUnchanged := func(address uint64) bool {
+		page := memory.Range{Start: address, End: address + pages.Size()}.Moved(s.Address(), 0)
+		return bytes.Equal(s.owned[page.Start:page.End], w.contents[page.Start:page.End])
+	}
+	changed := memory.Range{End: uint64(len(w.contents))}.Moved(0, s.Address()).Inner(pages.Size())
+	for changed.Size() > 0 && isUnchanged(changed.Start) {
+		changed.Start += pages.Size()
+	}
+	for changed.Size() > 0 && isUnchanged(changed.End-pages.Size()) {
+		changed.End -= pages.Size()
+	}
+	return changed
 }
 
 func (p *Platform) newWatch(s *storage) *watch {
@@ -153,12 +183,12 @@ func (p *Platform) take(s *storage, e *Event, needed memory.Range) {
 		return
 	}
 	p.endWatchFor(s, e.created, needed)
-	p.takeAddresses(s.addresses())
+	p.takeAddresses(s.addresses(), true)
 	p.ownership.taken = append(p.ownership.taken, s)
 }
 
 // takeAddresses is called when a command starts to use memory through a pointer of the host's.
-func (p *Platform) takeAddresses(addresses memory.Range) {
+func (p *Platform) takeAddresses(addresses memory.Range, write bool) {
 	o := &p.ownership
 	for i := len(o.watches) - 1; i >= 0; i-- {
 		if w := o.watches[i]; !w.orphaned && w.storage.addresses().Overlaps(addresses) {
@@ -166,7 +196,7 @@ func (p *Platform) takeAddresses(addresses memory.Range) {
 			p.stopWatch(w)
 		}
 	}
-	p.liftGuardsWithin(addresses)
+	p.liftGuardsWithin(addresses, write)
 }
 
 // watchTaken is called when a command has run.

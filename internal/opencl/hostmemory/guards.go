@@ -37,6 +37,10 @@ func NewGuard(pages memory.Range, readable bool) *Guard {
 	return &Guard{pages, number}
 }
 
+// HostBypassesLibc reports whether the host may pass its memory to the system in ways that fail on a guarded page, as
+// MPI and io_uring do, and a program in Go. Such a host must get no guard on memory that it may rightly use.
+func HostBypassesLibc() bool { return bool(C.clinic_host_bypasses_libc()) }
+
 // Lift ends the protection.
 func (g *Guard) Lift() { C.clinic_lift_guard(g.number) }
 

@@ -23,3 +23,5 @@ bool clinic_take_incident(struct clinic_incident *incident);
 // clinic_guard protects whole pages, which no other guard may have. It returns the guard's number, or -1.
 int clinic_guard(uintptr_t start, uintptr_t end, bool readable);
 void clinic_lift_guard(int number);
+
+bool clinic_host_bypasses_libc(void);

@@ -33,6 +33,9 @@ static unsigned oldest_incident;
 uint32_t clinic_incident_count;
 
 static atomic_uint closed_guards, openings;
+// All guards since the last time that none was closed lie within these addresses. They spare most input and output a
+// search.
+static _Atomic uintptr_t lowest_start, highest_end;
 
 #define THREAD_LOCAL static _Thread_local __attribute__((tls_model("initial-exec"))) // safe in a signal handler
 THREAD_LOCAL volatile bool locking;
@@ -118,7 +121,7 @@ static void freed(uintptr_t block) {
 }
 
 static void accessed(uintptr_t address, size_t size, bool writes) {
-    if (closed_guards == 0 || locking)
+    if (closed_guards == 0 || address >= highest_end || address + size <= lowest_start || locking)
         return;
     lock();
     for (struct guard *guard = guards; guard < guards + CLINIC_GUARDS; guard++) {
@@ -210,6 +213,10 @@ int clinic_guard(uintptr_t start, uintptr_t end, bool readable) {
     bool placed = number < CLINIC_GUARDS && mprotect((void *)start, end - start, readable ? PROT_READ : PROT_NONE) == 0;
     if (placed) {
         guards[number] = (struct guard){start, end, readable, .used = true, .faults_left = FAULTS_PER_GUARD};
+        if (closed_guards == 0 || start < lowest_start)
+            lowest_start = start;
+        if (closed_guards == 0 || end > highest_end)
+            highest_end = end;
         closed_guards++;
     }
     unlock();

@@ -72,12 +72,16 @@ func Block(address uint64) (Region, bool) {
 
 var hasSanitizer = C.has_sanitizer() != 0
 
-// Object returns the block from malloc in which a range of addresses begins, if that is known. With AddressSanitizer
-// it also knows variables, but gives only the part of the range that lies within its object.
+// KnowsVariables reports whether Object knows the variables on a stack, which takes AddressSanitizer.
+func KnowsVariables() bool { return hasSanitizer }
+
+// Object returns the block from malloc in which, or just past which, a range of addresses begins, if that is known.
+// With AddressSanitizer it also knows variables, but gives only the part of the range that lies within its object.
 func Object(addresses memory.Range) (Region, bool) {
 	if !hasSanitizer {
 		r := trackedBlock(addresses.Start)
-		return r, r.Freed || addresses.Start < r.End
+		isJustPast := r.Start != 0 && addresses.Start == r.End
+		return r, r.Freed || addresses.Start < r.End || isJustPast && bool(C.clinic_heap_ends_in_gap(C.uintptr_t(r.Start)))
 	}
 	if !pages.Mapped(uintptr(addresses.Start)) {
 		return Region{}, false

@@ -13,12 +13,15 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { GRANULE = 16, SPAN = 1 << 10, LEAF = 1 << 22, LEAVES = 1 << 22 }; // SPAN and LEAF count granules
@@ -135,7 +138,21 @@ bool clinic_heap_began_unwritten(uintptr_t block) {
     return second && *second & BEGAN_UNWRITTEN;
 }
 
-enum { PAGE = 4096, MOST_FILLED_PAGES = 1024, FILLING_ALLOWANCE = 256 << 20, LEAST_FILLING_COST = 32 << 10 };
+enum { PAGE = 4096, MOST_FILLED_PAGES = 1024 };
+
+// Filling large blocks may cost a process some tens of milliseconds in each period. Costs are counted in bytes.
+enum { FILLING_ALLOWANCE = 256 << 20, LEAST_FILLING_COST = 32 << 10, FILLING_PERIOD = 2 /* seconds */ };
+static atomic_size_t filling_cost;
+
+static bool may_fill(void) {
+    static _Atomic time_t period_start;
+    time_t now = time(NULL);
+    if (now - period_start >= FILLING_PERIOD) {
+        period_start = now;
+        filling_cost = 0;
+    }
+    return filling_cost <= FILLING_ALLOWANCE;
+}
 
 // fill writes the pattern over the whole words from an aligned address up to another.
 static void fill(uintptr_t start, uintptr_t end) {
@@ -147,11 +164,10 @@ static void fill(uintptr_t start, uintptr_t end) {
 }
 
 // fill_resident fills those pages of a block that have memory already. The platform knows the others by their never
-// having been touched. It stops once it has cost the process some tens of milliseconds.
+// having been touched.
 static void fill_resident(uintptr_t start, uintptr_t end) {
-    static atomic_size_t spent;
     uintptr_t first = start - start % PAGE;
-    if (end - first > MOST_FILLED_PAGES * PAGE || spent > FILLING_ALLOWANCE)
+    if (end - first > MOST_FILLED_PAGES * PAGE || !may_fill())
         return;
     unsigned char resident[MOST_FILLED_PAGES];
     size_t cost = LEAST_FILLING_COST;
@@ -165,7 +181,7 @@ static void fill_resident(uintptr_t start, uintptr_t end) {
         }
     }
     errno = error;
-    spent += cost;
+    filling_cost += cost;
 }
 
 // note_unwritten is note for a block whose contents are undefined. A block of up to a page is always filled, as the
@@ -184,6 +200,29 @@ static void *note_unwritten(void *block, size_t size) {
     fill_resident(start, start + size);
     return block;
 }
+
+__attribute__((weak)) void __lsan_ignore_object(const void *block);
+
+static bool is_in_dynamic_linker(uintptr_t address) {
+    uintptr_t base = getauxval(AT_BASE);
+    const ElfW(Ehdr) *header = (const void *)base;
+    for (int i = 0; header && i < header->e_phnum; i++) {
+        const ElfW(Phdr) *segment = (const ElfW(Phdr) *)(base + header->e_phoff) + i;
+        if (segment->p_type == PT_LOAD && address - (base + segment->p_vaddr) < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+// LeakSanitizer takes no block of the dynamic linker's for a leak. It knows them by the caller of malloc, which is now
+// this library, so it has to be told.
+static void *for_caller(void *block, void *caller) {
+    if (__lsan_ignore_object && block && is_in_dynamic_linker((uintptr_t)caller))
+        __lsan_ignore_object(block);
+    return block;
+}
+
+#define FOR_CALLER(block) for_caller(block, __builtin_return_address(0))
 
 // The functions below pass each call on to the allocator that the program would have had without this library.
 #define FUNCTIONS(F)                                                                                                   \
@@ -205,8 +244,12 @@ static bool ready(void) {
     return next.valloc;
 }
 
-void *malloc(size_t size) { return ready() ? note_unwritten(next.malloc(size), size) : NULL; }
-void *calloc(size_t count, size_t size) { return ready() ? note(next.calloc(count, size), count * size) : NULL; }
+void *malloc(size_t size) { return ready() ? FOR_CALLER(note_unwritten(next.malloc(size), size)) : NULL; }
+
+void *calloc(size_t count, size_t size) {
+    return ready() ? FOR_CALLER(note(next.calloc(count, size), count * size)) : NULL;
+}
+
 void *valloc(size_t size) { return ready() ? note_unwritten(next.valloc(size), size) : NULL; }
 
 void *memalign(size_t alignment, size_t size) {
@@ -233,6 +276,12 @@ size_t malloc_usable_size(void *block) {
     if (byte && *byte & START && !is_watched(*byte) && usable > size_of((uintptr_t)block))
         note(block, usable);
     return usable;
+}
+
+// Blocks of more than half a granule start at a whole one with every allocator.
+bool clinic_heap_ends_in_gap(uintptr_t block) {
+    size_t size = size_of(block);
+    return (size > GRANULE / 2 && size % GRANULE) || next.malloc_usable_size((void *)block) > size;
 }
 
 void clinic_heap_watch(uintptr_t block) {
@@ -283,7 +332,7 @@ void *realloc(void *block, size_t size) {
         return move_watched(block, size);
     if (old & START)
         *byte = FREED;
-    void *moved = ready() ? note(next.realloc(block, size), size) : NULL;
+    void *moved = ready() ? FOR_CALLER(note(next.realloc(block, size), size)) : NULL;
     if (!moved && size && old & START)
         *byte = old;
     return moved;

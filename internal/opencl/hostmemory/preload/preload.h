@@ -46,6 +46,8 @@ OFFERED uintptr_t clinic_heap_block(uintptr_t address, size_t *size);
 OFFERED bool clinic_heap_was_freed(uintptr_t address);
 // clinic_heap_began_unwritten reports whether a live block of at least a page came without defined contents.
 OFFERED bool clinic_heap_began_unwritten(uintptr_t block);
+// clinic_heap_ends_in_gap reports whether no other object can start just past the end of a live block.
+OFFERED bool clinic_heap_ends_in_gap(uintptr_t block);
 // clinic_heap_watch makes free call the hook for a live block, and keep the block until clinic_heap_unwatch.
 OFFERED void clinic_heap_watch(uintptr_t block);
 OFFERED void clinic_heap_unwatch(uintptr_t block);

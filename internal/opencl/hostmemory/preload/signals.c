@@ -1,5 +1,6 @@
 // This file lets the platform see each SIGSEGV before any handler of the host's does, even one that is installed later.
 // Once the platform is attached, sigaction and signal only record the host's action, and on_fault carries it out.
+// No thread can block SIGSEGV, since a fault on a protected page would then end the process.
 
 #define _GNU_SOURCE
 #include "preload.h"
@@ -13,6 +14,7 @@ const struct clinic_hooks *_Atomic clinic_hooks;
 
 static __typeof__(sigaction) *next_sigaction;
 static __typeof__(signal) *next_signal, *next_sysv_signal;
+static __typeof__(sigprocmask) *next_sigprocmask, *next_pthread_sigmask;
 
 // Another library's constructor may call these functions before this one's has run.
 __attribute__((constructor)) static void resolve(void) {
@@ -20,6 +22,8 @@ __attribute__((constructor)) static void resolve(void) {
         return;
     next_signal = dlsym(RTLD_NEXT, "signal");
     next_sysv_signal = dlsym(RTLD_NEXT, "__sysv_signal");
+    next_sigprocmask = dlsym(RTLD_NEXT, "sigprocmask");
+    next_pthread_sigmask = dlsym(RTLD_NEXT, "pthread_sigmask");
     next_sigaction = dlsym(RTLD_NEXT, "sigaction");
 }
 
@@ -124,4 +128,22 @@ sighandler_t signal(int number, sighandler_t handler) {
 sighandler_t __sysv_signal(int number, sighandler_t handler) {
     resolve();
     return is_recorded(number) ? set_handler(handler, SA_RESETHAND | SA_NODEFER) : next_sysv_signal(number, handler);
+}
+
+static int set_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *signals, sigset_t *old) {
+    if (!signals || how == SIG_UNBLOCK)
+        return next(how, signals, old);
+    sigset_t others = *signals;
+    sigdelset(&others, SIGSEGV);
+    return next(how, &others, old);
+}
+
+int sigprocmask(int how, const sigset_t *signals, sigset_t *old) {
+    resolve();
+    return set_mask(next_sigprocmask, how, signals, old);
+}
+
+int pthread_sigmask(int how, const sigset_t *signals, sigset_t *old) {
+    resolve();
+    return set_mask(next_pthread_sigmask, how, signals, old);
 }
