@@ -46,12 +46,9 @@ func (h host) source() string { return filepath.Join("testdata", h.name+".c") }
 func (h host) run(t *testing.T) (o outcome) {
 	t.Helper()
 	library := testbuild.Library(t)
-	dir := t.TempDir()
-	program, report := filepath.Join(dir, h.name), filepath.Join(dir, "report.jsonl")
-	compile := exec.Command("gcc", slices.Concat([]string{"-g", h.source(), "-o", program, "-lOpenCL", "-lm", "-pthread"}, h.cflags)...)
-	if output, err := compile.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	flags := slices.Concat([]string{"-g", h.source(), "-lOpenCL", "-lm", "-pthread"}, h.cflags)
+	program := testbuild.CProgram(t, h.name, flags...)
+	report := filepath.Join(t.TempDir(), "report.jsonl")
 	patience, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	var stderr strings.Builder
