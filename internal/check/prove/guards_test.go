@@ -117,6 +117,8 @@ func TestWhatCanHappenIsNotProvedAway(t *testing.T) {
 			r:i64 = mul row, 8; c:i64 = mul column, 4; to:i64 = add r, c; bad:i1 = WRITES @out, to, true at asked`,
 		"true is -1 with its sign": onlyFirst + "w:i1 = WRITES @out, 4, true" + endFirst + `a:i1 = ult x, 4
 			n:i64 = sext a; back:i64 = mul n, 4; to:i64 = add back, 8; bad:i1 = READS @out, to, true at asked`,
+		"a shift by the whole width": onlyFirst + "w:i1 = WRITES @out, 4, true" + endFirst +
+			"to:i64 = shl word, 64; bad:i1 = READS @out, to, true at asked",
 		"a copy of the id that is never made": `size:i64 = info[size] @out; none:i1 = eq size, 0; branch none, copy, on
 			copy:; short:i16 = trunc g; low:i1 = ult short, 1; branch low, less, on
 			less:; jump on
@@ -240,6 +242,9 @@ func TestRehearsalProvesNothingOfWhatDataDecides(t *testing.T) {
 			"bad:i1 = DOUBTS @ownWritten, l, true at asked",
 		"writes of different elements": "to:i64 = mul l, 4" + sometimes + `bad:i1 = WRITES @tile, to, true at asked
 			jump last; end:; next:i64 = add to, 4; w:i1 = WRITES @tile, next, true; jump last; last:`,
+		"a twin after the ways have met": sometimes +
+			"bad:i1 = WRITES @tile, l, true at asked; jump end; end:; " +
+			"barrier 1; w:i1 = WRITES @tile, l, true; jump last; last:",
 		"memory that the groups share": "to:i64 = mul l, 4; bad:i1 = WRITES @out, to, true at asked",
 		"a plain write after an atomic one": "a:i1 = mayrace[read write atomic local size 4] @tile, 0, true" +
 			sometimes + "bad:i1 = WRITES @tile, 0, true at asked; jump end; end:",
@@ -274,6 +279,7 @@ func TestPrecedentNeedsAllThatDecidesTheAccesses(t *testing.T) {
 		"a shadow":                        {body: "to:i64 = read @outStamps, word, true" + access},
 		"an address":                      {body: "to:i64 = info[address] @in" + access},
 		"an object found by its address":  {body: "found:obj = find x; to:i64 = info[size] found" + access},
+		"a counter in local memory":       {body: "to:i64 = update[add] @tile, 0, true, 4, 0" + access},
 		"an aliased output":               {body: fromInput, aliased: outObject},
 		"an aliased input":                {body: fromInput, aliased: inObject},
 	} {

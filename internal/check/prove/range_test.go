@@ -2,6 +2,7 @@ package prove
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"testing"
 	"unsafe"
@@ -43,6 +44,19 @@ const (
 		origin:i64 = globaloffset[0]; place:i64 = sub g, origin; beyond:i1 = ule size, place
 		outside:i1 = and partial, beyond; branch[beyond] outside, end, inside; inside:; `
 )
+
+func TestSomeLaunchesShareNoRange(t *testing.T) {
+	for name, c := range map[string]change{
+		"another local size":              func(l *engine.Launch) { l.Grid.Local[0] = 8 },
+		"an offset at which the ids wrap": setOffset(math.MaxUint64 - 3),
+	} {
+		r := newTrial(t, declarations)
+		own, other := r.RangeOf(r.launch), r.RangeOf(r.changed(c))
+		if own.Hull(other) != nil || other.Hull(own) != nil {
+			t.Errorf("a launch with %s shares a range with the first", name)
+		}
+	}
+}
 
 // In each case the value that is asked about is false in the trial's own launch, but may be true in the changed one.
 func TestARangeAllowsWhatAnyOfItsLaunchesDoes(t *testing.T) {

@@ -80,3 +80,17 @@ kernel void by_pointer(global const uchar *at, global int *out) {
     (at[l] < 2 ? table : other)[l] = nothing;
     out[get_global_id(0)] = table[l]; // want "uninitialized: 'nothing'"
 }
+
+// The table is filled completely, but only after the read.
+// launch read_on_a_way_to_the_fill global 8 local 4
+//   early: uchar[8] = 0, 0, 0, 0, 1, 1, 1, 1
+//   out: int[8] = 0
+kernel void read_on_a_way_to_the_fill(global const uchar *early, global int *out) {
+    local int table[4];
+    int l = get_local_id(0), g = get_global_id(0);
+    if (early[g])
+        out[g] = table[l]; // want "uninitialized: 'table'"
+    table[l] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[g] += table[early[g] & 3];
+}

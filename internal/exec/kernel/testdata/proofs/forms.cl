@@ -219,3 +219,20 @@ kernel void vast_index(global int *out, global const long *at) {
     int g = get_global_id(0);
     out[at[g] + g] = g; // want "data-race: 'out'"
 }
+
+// The first number is 2^32 - 1, which is a multiple of 3, unlike -1.
+// launch unsigned_remainder global 3 local 1
+//   out: int[64] = 0
+kernel void unsigned_remainder(global int *out) {
+    int g = get_global_id(0);
+    out[(uint)(g - 1) % 3] = g; // want "data-race: 'out'"
+}
+
+// The difference is the remainder by 2 or by 3.
+// launch remainder_by_subtraction global 8 local 1
+//   out: int[64] = 0
+//   in: int[1] = 1
+kernel void remainder_by_subtraction(global int *out, global const int *in) {
+    int g = get_global_id(0), by = 2 + (in[0] & 1);
+    out[g / 2 * 2 + (g - g / by * by)] = g; // want "data-race: 'out'"
+}

@@ -112,3 +112,25 @@ kernel void replaced_ticket(global int *out, global int *count) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[4 * ticket + get_local_id(0)] = get_global_id(0); // want "data-race: 'out'"
 }
+
+// The step is 2 or 3, so two tickets may be an odd distance apart.
+// launch unknown_step global 4 local 1
+//   count: int[1] = 0
+//   out: int[64] = 0
+//   in: int[1] = 1
+kernel void unknown_step(global int *count, global int *out, global const int *in) {
+    int g = get_global_id(0), ticket = atomic_add(count, 2 + (in[0] & 1));
+    out[ticket] = g, out[ticket + 3] = g + 8; // want "data-race: 'out'"
+}
+
+// What the group finds in local memory is not its ticket, but a number that two tickets share.
+// launch halved_ticket global 8 local 4
+//   count: int[1] = 0
+//   out: int[64] = 0
+kernel void halved_ticket(global int *count, global int *out) {
+    local int first;
+    if (get_local_id(0) == 0)
+        first = atomic_inc(count) / 2;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[first * 4 + get_local_id(0)] = get_group_id(0); // want "data-race: 'out'"
+}
