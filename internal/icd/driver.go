@@ -79,7 +79,7 @@ func start() (*driver, error) {
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
 		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Output: standardOutput{},
-		Run: s.Run, Finished: s.Finished,
+		Run: s.Run, Finished: s.Finished, HostFound: s.HostFound,
 		Retired: d.handles.retire, LongLaunch: d.longLaunch, Progress: s.Reporter.Progress,
 	})
 	C.clinic_watch_exit()

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/go-dap"
 
@@ -23,17 +24,17 @@ const (
 type requestedPoint struct {
 	point                   target.Point
 	condition, hitCondition string
-	message                 string // makes it a logpoint, which writes this and does not stop
-	problem                 error  // why it cannot be set
+	problem                 error // why it cannot be set
 }
 
-// itemFilter tells a condition that names a work-item, as in "workitem 5 if at > 3", from a plain expression.
-var itemFilter = regexp.MustCompile(`^\s*workitem\s+[\d(]`)
+// filterStart tells a filter, such as "workitem 5 if at > 3" or "launch 2 once", from a plain expression. A comparison
+// of a variable that is called launch needs parentheses.
+var filterStart = regexp.MustCompile(`^\s*(workitem\s+[\d(]|launch\s+[\d=<>%]|once(\s+\w|\s*$))`)
 
 // complete fills in the point's filter, and disables the point if it has a problem.
 func (r *requestedPoint) complete() {
 	r.point.Condition = r.condition
-	if itemFilter.MatchString(r.condition) && r.problem == nil {
+	if filterStart.MatchString(r.condition) && r.problem == nil {
 		_, r.point.Filter, r.problem = target.ParseFilter(r.condition)
 	}
 	r.point.Hits = cmp.Or(r.hitCondition, r.point.Hits)
@@ -47,9 +48,6 @@ func (r *requestedPoint) complete() {
 // so a point that equals one of the old list takes that one's place, and keeps its number and its hits.
 func (s *server) replace(list string, requested []requestedPoint) dap.SetBreakpointsResponseBody {
 	old := s.points[list]
-	for _, point := range old {
-		delete(s.messages, point)
-	}
 	unmatched := slices.Clone(old)
 	points := make([]*target.Point, len(requested))
 	for i := range requested {
@@ -59,9 +57,6 @@ func (s *server) replace(list string, requested []requestedPoint) dap.SetBreakpo
 		if at := slices.IndexFunc(unmatched, r.point.Equal); at >= 0 && r.problem == nil {
 			points[i] = unmatched[at]
 			unmatched = slices.Delete(unmatched, at, at+1)
-		}
-		if r.message != "" {
-			s.messages[points[i]] = r.message
 		}
 	}
 	s.points[list] = points
@@ -91,7 +86,8 @@ func (s *server) setBreakpoints(arguments dap.SetBreakpointsArguments) (any, err
 	file := cmp.Or(arguments.Source.Path, arguments.Source.Name)
 	var requested []requestedPoint
 	for _, b := range arguments.Breakpoints {
-		r := requestedPoint{condition: b.Condition, hitCondition: b.HitCondition, message: b.LogMessage}
+		r := requestedPoint{condition: b.Condition, hitCondition: b.HitCondition}
+		r.point.Message = logMessage(b.LogMessage)
 		r.point.File = s.paths.fromEditor(file)
 		r.point.Line = s.lineFromEditor(b.Line)
 		if r.point.Line < 1 {
@@ -148,7 +144,7 @@ func (s *server) locate(arguments dap.DataBreakpointInfoArguments) (target.Watch
 			return target.Watch{}, err
 		}
 		if child.Expression == "" {
-			return target.Watch{}, fmt.Errorf("%s is not in global or local memory", arguments.Name)
+			return target.Watch{}, fmt.Errorf("%s cannot be named here, and so cannot be watched", arguments.Name)
 		}
 		expression = api.Expression{Frame: parent.frame, Text: child.Expression}
 	}
@@ -175,22 +171,15 @@ func (s *server) setDataBreakpoints(arguments dap.SetDataBreakpointsArguments) (
 // interpolation matches an expression in the message of a logpoint.
 var interpolation = regexp.MustCompile(`\{[^{}]+\}`)
 
-// writeLogpoints writes the messages of the logpoints that a stop has hit, and returns the other points.
-func (s *server) writeLogpoints(stop *target.Stop) (others []*target.Point) {
-	for _, point := range stop.Points {
-		message, ok := s.messages[point]
-		if !ok {
-			others = append(others, point)
-			continue
-		}
-		s.printToConsole("console", interpolation.ReplaceAllStringFunc(message, func(braced string) string {
-			expression := api.Expression{Frame: api.FrameID{Item: stop.Item.Global}, Text: braced[1 : len(braced)-1]}
-			value, err := stop.Service.Evaluate(expression)
-			if err != nil {
-				return "<" + err.Error() + ">"
-			}
-			return value.Value
-		}))
+// logMessage translates the message of a logpoint, and returns nil if that is empty.
+func logMessage(text string) *api.Message {
+	if text == "" {
+		return nil
 	}
-	return others
+	message := &api.Message{}
+	for _, braced := range interpolation.FindAllString(text, -1) {
+		message.Arguments = append(message.Arguments, braced[1:len(braced)-1])
+	}
+	message.Format = interpolation.ReplaceAllString(strings.ReplaceAll(text, "%", "%%"), "%V") + "\n"
+	return message
 }

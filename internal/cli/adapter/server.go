@@ -41,8 +41,6 @@ type server struct {
 
 	points    map[string][]*target.Point // by list: one for each file, one for functions and one for data
 	watches   []target.Watch             // by dataId
-	messages  map[*target.Point]string   // of the logpoints
-	motion    api.Motion                 // the latest
 	threadIDs map[string]int             // by name
 	view      view
 }
@@ -101,8 +99,8 @@ func decoded[Arguments any](handle func(*server, Arguments) (any, error)) handle
 // Serve debugs one program for an editor, until that disconnects or goes away.
 func Serve(in io.Reader, out io.Writer) error {
 	s := &server{
-		sender: &sender{out: out}, target: target.New(), motion: api.Continue,
-		points: map[string][]*target.Point{}, messages: map[*target.Point]string{}, threadIDs: map[string]int{},
+		sender: &sender{out: out}, target: target.New(),
+		points: map[string][]*target.Point{}, threadIDs: map[string]int{},
 	}
 	defer s.kill()
 	endings := make(chan os.Signal, 1)

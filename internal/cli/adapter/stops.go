@@ -26,7 +26,7 @@ func (s *server) handleEvents(events []target.Event) {
 				s.sendStopped(stop, dap.StoppedEventBody{Reason: "step", Description: event.Err.Error()})
 			}
 		case target.ProcessLost:
-			s.beginMotion(api.Continue)
+			s.beginMotion()
 			s.printToConsole("console", fmt.Sprintf("Process %d has ended.", event.PID))
 			s.queueEvent("continued", dap.ContinuedEventBody{ThreadId: hostThread.Id, AllThreadsContinued: true})
 		case target.PointChanged:
@@ -37,6 +37,10 @@ func (s *server) handleEvents(events []target.Event) {
 			if problem := event.Point.Status.Problem; problem != "" {
 				s.printToConsole("important", "A breakpoint has no effect: "+problem)
 			}
+		case target.PointExpired:
+			s.queueEvent("breakpoint", dap.BreakpointEventBody{Reason: "removed", Breakpoint: s.breakpoint(event.Point)})
+		case target.Output:
+			s.queueEvent("output", dap.OutputEventBody{Category: "console", Output: string(event)})
 		case target.Exit:
 			s.exited(event.Status)
 		}
@@ -44,16 +48,9 @@ func (s *server) handleEvents(events []target.Event) {
 }
 
 func (s *server) stopped(stop *target.Stop) {
-	points := s.writeLogpoints(stop)
-	onlyLogpoints := stop.Reason == api.AtBreakpoint && len(points) == 0 && len(stop.Notes) == 0
-	if onlyLogpoints && s.motion.Continues() {
-		if err := s.target.Resume(s.motion); err == nil {
-			return
-		}
-	}
 	body := dap.StoppedEventBody{Reason: "step"}
 	switch stop.Reason {
-	case api.AtFinding:
+	case api.AtFinding, api.AtHostFinding:
 		body.Reason = "exception"
 		body.Text = findingMessage(stop)
 		body.Description = stop.Finding.Kind
@@ -62,7 +59,7 @@ func (s *server) stopped(stop *target.Stop) {
 	case api.Focused:
 		body.Reason = "goto"
 	}
-	for _, point := range points {
+	for _, point := range stop.Points {
 		if stop.Finding == nil {
 			body.Reason = stopReason(point)
 		}
@@ -90,6 +87,9 @@ func stopReason(point *target.Point) string {
 
 func (s *server) sendStopped(stop *target.Stop, body dap.StoppedEventBody) {
 	items, _ := stop.Service.WorkItems() // if the process has gone, a notification follows
+	if stop.InHost() {
+		items = []api.WorkItem{stop.Item} // which stands for the host's thread
+	}
 	s.view = view{items: items}
 	body.ThreadId = s.thread(stop, stop.Item.Global)
 	body.AllThreadsStopped = true
@@ -97,10 +97,7 @@ func (s *server) sendStopped(stop *target.Stop, body dap.StoppedEventBody) {
 }
 
 // beginMotion notes that the kernel has left its stop, which makes the numbers of the view invalid.
-func (s *server) beginMotion(motion api.Motion) {
-	s.view = view{}
-	s.motion = motion
-}
+func (s *server) beginMotion() { s.view = view{} }
 
 // motionHandler returns the handler of a request to step or to continue.
 func motionHandler(motion api.Motion) handler {
@@ -113,7 +110,7 @@ func motionHandler(motion api.Motion) handler {
 		if err := s.target.Resume(motion); err != nil {
 			return nil, err
 		}
-		s.beginMotion(motion)
+		s.beginMotion()
 		if motion == api.Continue {
 			return dap.ContinueResponseBody{AllThreadsContinued: true}, nil
 		}
@@ -158,7 +155,7 @@ func (s *server) exceptionInfo(json.RawMessage) (any, error) {
 // so if the finding is about another line, the message starts with that.
 func findingMessage(stop *target.Stop) string {
 	f := stop.Finding
-	if f.At.Line == 0 || f.At.File == stop.Item.At.File && f.At.Line == stop.Item.At.Line {
+	if f.At.Line == 0 || stop.InHost() || f.At.File == stop.Item.At.File && f.At.Line == stop.Item.At.Line {
 		return f.Message
 	}
 	return fmt.Sprintf("%s:%d: %s", filepath.Base(f.At.File), f.At.Line, f.Message)

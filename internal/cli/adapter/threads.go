@@ -1,8 +1,10 @@
 package adapter
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/google/go-dap"
@@ -16,6 +18,7 @@ import (
 type view struct {
 	items      []api.WorkItem
 	frames     []api.FrameID
+	ofHost     []api.FrameID // those of the frames that are the host's
 	containers []*container
 }
 
@@ -33,6 +36,9 @@ func numbered[T any](list []T, number int, what string) (element T, err error) {
 // thread returns the ID of a work-item's thread. Some editors ask for a thread's name only once,
 // so an ID is never used again for another name.
 func (s *server) thread(stop *target.Stop, item api.ID) int {
+	if stop.InHost() {
+		return hostThread.Id
+	}
 	name := stop.Name(item)
 	if s.threadIDs[name] == 0 {
 		s.threadIDs[name] = hostThread.Id + 1 + len(s.threadIDs)
@@ -69,7 +75,7 @@ func (s *server) frame(number int) (*target.Stop, api.FrameID, error) {
 
 func (s *server) threads(json.RawMessage) (any, error) {
 	stop, _ := s.target.Stopped()
-	if stop == nil {
+	if stop == nil || stop.InHost() {
 		return dap.ThreadsResponseBody{Threads: []dap.Thread{hostThread}}, nil
 	}
 	threads := make([]dap.Thread, len(s.view.items))
@@ -102,6 +108,13 @@ func (s *server) stackTrace(arguments dap.StackTraceArguments) (any, error) {
 			s.view.frames = append(s.view.frames, id)
 		}
 		frame := dap.StackFrame{Id: 1 + slices.Index(s.view.frames, id), Name: at.Function, Source: s.source(at.File)}
+		if at.Host {
+			frame.Name = cmp.Or(at.Function, filepath.Base(at.Module))
+			s.view.ofHost = append(s.view.ofHost, id)
+		}
+		if at.Host && !stop.InHost() {
+			frame.PresentationHint = "subtle"
+		}
 		if frame.Source != nil {
 			frame.Line = s.lineToEditor(at.Line)
 			frame.Column = utf16Column(stop, at) + origin(s.client.ColumnsStartAt1)

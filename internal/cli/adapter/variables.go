@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +36,9 @@ func (s *server) scopes(arguments dap.ScopesArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.Contains(s.view.ofHost, frame) {
+		return dap.ScopesResponseBody{Scopes: []dap.Scope{}}, nil
+	}
 	scopes, err := stop.Service.Scopes(frame)
 	body := dap.ScopesResponseBody{Scopes: make([]dap.Scope, len(scopes))}
 	for i, scope := range scopes {
@@ -48,7 +52,12 @@ func (s *server) scopes(arguments dap.ScopesArguments) (any, error) {
 	return body, err
 }
 
-func hex(format *dap.ValueFormat) bool { return format != nil && format.Hex }
+func formatOf(format *dap.ValueFormat) api.Format {
+	if format != nil && format.Hex {
+		return api.IntegersInHex
+	}
+	return api.Natural
+}
 
 func (s *server) variables(arguments dap.VariablesArguments) (any, error) {
 	stop, err := s.target.Stopped()
@@ -80,7 +89,7 @@ func (c *container) children(stop *target.Stop, arguments dap.VariablesArguments
 	}
 	if c.scope == "" {
 		return stop.Service.Children(api.ChildrenRequest{
-			Ref: c.variable.Ref, Start: arguments.Start, Count: arguments.Count, Hex: hex(arguments.Format),
+			Ref: c.variable.Ref, Start: arguments.Start, Count: arguments.Count, Format: formatOf(arguments.Format),
 		})
 	}
 	all, err := stop.Variables(c.frame, c.scope)
@@ -89,9 +98,9 @@ func (c *container) children(stop *target.Stop, arguments dap.VariablesArguments
 		all = all[:min(arguments.Count, len(all))]
 	}
 	for i, variable := range all {
-		if hex(arguments.Format) && variable.Expression != "" {
+		if format := formatOf(arguments.Format); format != api.Natural && variable.Expression != "" {
 			// The service lists a scope only in base 10.
-			expression := api.Expression{Frame: c.frame, Text: variable.Expression, Hex: true}
+			expression := api.Expression{Frame: c.frame, Text: variable.Expression, Format: format}
 			if inHex, err := stop.Service.Evaluate(expression); err == nil {
 				all[i].Value = inHex.Value
 			}
@@ -170,20 +179,31 @@ func (s *server) set(stop *target.Stop, frame api.FrameID, variable api.Variable
 
 // consoleCommand matches the commands of the editor's console, which do what the protocol has no request for.
 // An expression that begins with a variable of the same name as a command needs parentheses there.
-var consoleCommand = regexp.MustCompile(`^\s*(?:(workitem|across)\s+(\S.*)|info\s+workitems\s*$)`)
+var consoleCommand = regexp.MustCompile(`^\s*(?:(workitem|across|ptype)\s+(\S.*)|info\s+workitems\s*$)`)
+
+// formatSuffix matches an expression with the letter of a format after a comma, as editors' users write it: "mask,x".
+var formatSuffix = regexp.MustCompile(`^(.*),\s*([` + api.FormatLetters + `])\s*$`)
 
 func (s *server) evaluate(arguments dap.EvaluateArguments) (any, error) {
 	stop, frame, err := s.frame(arguments.FrameId)
 	if err != nil {
 		return nil, err
 	}
-	expression := api.Expression{Frame: frame, Text: arguments.Expression, Hex: hex(arguments.Format)}
+	expression := api.Expression{Frame: frame, Text: arguments.Expression, Format: formatOf(arguments.Format)}
+	if match := formatSuffix.FindStringSubmatch(expression.Text); match != nil {
+		expression.Text = match[1]
+		expression.Format = api.Format(match[2])
+	}
 	if match := consoleCommand.FindStringSubmatch(expression.Text); match != nil && arguments.Context == "repl" {
 		var table []string
 		expression.Text = match[2]
 		switch match[1] {
 		case "workitem":
 			err = s.goTo(expression.Text)
+		case "ptype":
+			var described api.Type
+			described, err = stop.Service.TypeOf(expression)
+			table = described.Definition
 		case "across":
 			table, err = stop.ValueTable(expression)
 		default:
@@ -208,7 +228,7 @@ func (s *server) goTo(text string) error {
 		err = s.target.GoTo(item)
 	}
 	if err == nil {
-		s.beginMotion(api.StepInto) // as after a step, the kernel is not resumed at a logpoint
+		s.beginMotion()
 		s.queueEvent("continued", dap.ContinuedEventBody{ThreadId: hostThread.Id, AllThreadsContinued: true})
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"clinic/internal/tool/debug/api"
 )
@@ -29,10 +30,11 @@ func ParseItem(text string) (api.ID, error) {
 
 var (
 	conditionClause = regexp.MustCompile(`(?:^|\s)if\b`)
-	filterClause    = regexp.MustCompile(`(?:^|\s)(workitem|wi|thread|hits)(?:\s|$)`)
+	// filterClause matches the keyword of a clause. A function may be called launch, so that needs its test after it.
+	filterClause = regexp.MustCompile(`(?:^|\s)(?:(workitem|wi|thread|hits|once)\b|(launch)\s*[\d=<>%])`)
 )
 
-// ParseFilter splits "SUBJECT [workitem X Y Z] [hits TEST] [if CONDITION]".
+// ParseFilter splits "SUBJECT [workitem X Y Z] [launch TEST] [once] [hits TEST] [if CONDITION]".
 func ParseFilter(text string) (subject string, filter api.Filter, err error) {
 	if at := conditionClause.FindStringIndex(text); at != nil {
 		filter.Condition = strings.TrimSpace(text[at[1]:])
@@ -41,27 +43,40 @@ func ParseFilter(text string) (subject string, filter api.Filter, err error) {
 			return "", filter, errors.New("'if' needs a condition after it")
 		}
 	}
-	clauses := filterClause.FindAllStringSubmatchIndex(text, -1)
 	// The value of a clause reaches to the end of the text, so the clauses are cut off from the last to the first.
-	for _, at := range slices.Backward(clauses) {
-		if before := text[:at[0]]; strings.Count(before, "[") > strings.Count(before, "]") {
-			continue // the word is inside an index, so it is the name of a variable
+	for _, at := range slices.Backward(filterClause.FindAllStringSubmatchIndex(text, -1)) {
+		start, end := max(at[2], at[4]), max(at[3], at[5])
+		before, keyword, value := text[:start], text[start:end], text[end:]
+		standsAlone := value == "" || unicode.IsSpace(rune(value[0]))
+		if !standsAlone || strings.Count(before, "[") > strings.Count(before, "]") {
+			continue // the word is the name of a variable or a file, or a part of one
 		}
-		keyword := text[at[2]:at[3]]
-		value := strings.TrimSpace(text[at[3]:])
-		text = text[:at[0]]
-		if keyword == "hits" {
-			filter.Hits = value
-			if value == "" {
-				return "", filter, errors.New("'hits' needs a test after it, such as == 5")
-			}
-			continue
-		}
-		item, err := ParseItem(value)
-		if err != nil {
+		if err := addClause(&filter, keyword, strings.TrimSpace(value)); err != nil {
 			return "", filter, err
 		}
-		filter.Item = &item
+		text = before
 	}
 	return strings.TrimSpace(text), filter, nil
+}
+
+func addClause(filter *api.Filter, keyword, value string) error {
+	switch keyword {
+	case "hits":
+		filter.Hits = value
+		if value == "" {
+			return errors.New("'hits' needs a test after it, such as == 5")
+		}
+	case "launch":
+		filter.Launches = value
+	case "once":
+		filter.Once = true
+		if value != "" {
+			return fmt.Errorf("'%s' cannot follow 'once'", value)
+		}
+	default:
+		item, err := ParseItem(value)
+		filter.Item = &item
+		return err
+	}
+	return nil
 }

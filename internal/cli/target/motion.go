@@ -109,6 +109,9 @@ func (t *Target) move(p *process, from *Stop, motion func() (api.Stop, error)) {
 				return []Event{MotionRefused{err}}
 			case err != nil:
 				return append([]Event{MotionRefused{err}}, t.removeProcess(p)...)
+			case stop.Reason == api.Printed:
+				t.move(p, from, func() (api.Stop, error) { return p.Resume(api.Continue) })
+				return []Event{Output(stop.Output)}
 			case stop.Reason == api.Closed:
 				return append(t.poll(p), t.removeProcess(p)...)
 			}

@@ -16,11 +16,15 @@ type Point struct {
 	Location
 	Watch *Watch
 	api.Filter
+	// Message, unless it is nil, is printed in place of a stop.
+	Message   *api.Message
 	Disabled  bool
 	Temporary bool // deleted by its first stop
 
 	// Status merges what the processes of the latest run have reported. Its hits are the sum of theirs.
 	Status api.Status
+
+	onceIfKernel bool // see api.Breakpoint
 }
 
 // InternalID is the ID of a breakpoint that a front end sets for itself, as for "start", and that the user never sees.
@@ -51,6 +55,11 @@ func (s *Stop) Locate(expression api.Expression) (Watch, error) {
 	return Watch{Expression: expression.Text, region: &region, owner: s.process}, err
 }
 
+// watchesPrivateMemory reports whether the point cannot outlast a launch.
+func (p *Point) watchesPrivateMemory() bool {
+	return p.Watch != nil && p.Watch.region != nil && p.Watch.region.Private
+}
+
 // reset clears what belonged to the last run.
 func (p *Point) reset() {
 	p.Status = api.Status{}
@@ -69,6 +78,8 @@ func (t *Target) Replace(old, added []*Point) []Event {
 		if point.ID == 0 {
 			t.lastID++
 			point.ID = t.lastID
+			// A filter that speaks of work-items or their hits shows that the user wants more than the kernel's start.
+			point.onceIfKernel = point.Item == nil && point.Hits == "" && point.Condition == "" && point.Message == nil
 		}
 	}
 	t.points = append(t.points, added...)
@@ -77,8 +88,9 @@ func (t *Target) Replace(old, added []*Point) []Event {
 
 // checkSyntax finds the mistakes that need no process, so that no run is wasted on them.
 func checkSyntax(filter api.Filter, watch *Watch) (err error) {
-	if filter.Hits != "" {
-		_, err = api.ParseHits(filter.Hits)
+	_, err = api.ParseHits(filter.Hits)
+	if err == nil {
+		_, err = api.ParseLaunches(filter.Launches)
 	}
 	if err == nil && filter.Condition != "" {
 		_, err = expr.ParseQuery(filter.Condition)
@@ -164,6 +176,7 @@ func (t *Target) config(p *process) api.Config {
 		case watch == nil:
 			config.Breakpoints = append(config.Breakpoints, api.Breakpoint{
 				ID: point.ID, File: point.File, Line: point.Line, Function: point.Function, Filter: point.Filter,
+				OnceIfKernel: point.onceIfKernel, Message: point.Message,
 			})
 		case watch.owner == nil || watch.owner == p:
 			config.Watchpoints = append(config.Watchpoints, api.Watchpoint{
@@ -175,11 +188,16 @@ func (t *Target) config(p *process) api.Config {
 	return config
 }
 
-// mergeStatuses merges what one process says of the points into their Status.
+// mergeStatuses merges what one process says of the points into their Status, and deletes those that have expired.
 func (t *Target) mergeStatuses(p *process, statuses []api.Status) (events []Event) {
 	for _, status := range statuses {
 		i := slices.IndexFunc(t.points, func(point *Point) bool { return point.ID == status.ID })
 		if i < 0 {
+			continue
+		}
+		if status.Expired {
+			events = append(events, PointExpired{t.points[i]})
+			t.points = slices.Delete(t.points, i, i+1)
 			continue
 		}
 		known := &t.points[i].Status
@@ -204,6 +222,6 @@ func (t *Target) mergeStatuses(p *process, statuses []api.Status) (events []Even
 // Equal reports whether two points stop a kernel at the same moments.
 func (p *Point) Equal(other *Point) bool {
 	sameWatch := p.Watch == other.Watch || p.Watch != nil && other.Watch != nil && *p.Watch == *other.Watch
-	sameFilter := reflect.DeepEqual(p.Filter, other.Filter)
+	sameFilter := reflect.DeepEqual(p.Filter, other.Filter) && reflect.DeepEqual(p.Message, other.Message)
 	return p.Location == other.Location && sameWatch && sameFilter && p.Disabled == other.Disabled
 }

@@ -8,7 +8,7 @@ import (
 	"clinic/internal/tool/debug/api"
 )
 
-// A Stop is a stopped kernel, with the service that inspects it.
+// A Stop is a stopped kernel or host, with the service that inspects it.
 type Stop struct {
 	api.Stop
 	Service api.Service
@@ -19,6 +19,9 @@ type Stop struct {
 
 	process *process
 }
+
+// InHost reports whether the host is stopped, and no kernel.
+func (s *Stop) InHost() bool { return s.Reason == api.AtHostFinding }
 
 // Variables returns the variables in some of a frame's scopes.
 func (s *Stop) Variables(frame api.FrameID, scopeNames ...string) (all []api.Variable, err error) {
@@ -36,9 +39,13 @@ func (s *Stop) Name(id api.ID) string { return finding.Tuple(id[:s.Launch.Dimens
 
 // Focus describes the work-item that has the focus, with its group and its launch.
 func (s *Stop) Focus() string {
-	n := s.Launch.Dimensions
-	item := &finding.WorkItem{Global: s.Item.Global[:n], Local: s.Item.Local[:n], Group: s.Group[:n]}
-	focus := fmt.Sprintf("%v in launch %d of %s", item, s.Launch.Number, s.Launch.Kernel)
+	var focus string
+	if n := s.Launch.Dimensions; s.InHost() {
+		focus = fmt.Sprintf("the host, at its %s %s", s.Finding.Kind, s.Finding.Severity)
+	} else {
+		item := &finding.WorkItem{Global: s.Item.Global[:n], Local: s.Item.Local[:n], Group: s.Group[:n]}
+		focus = fmt.Sprintf("%v in launch %d of %s", item, s.Launch.Number, s.Launch.Kernel)
+	}
 	if s.PID != 0 {
 		focus += fmt.Sprintf(", process %d", s.PID)
 	}
@@ -52,6 +59,8 @@ func (s *Stop) Remarks() []string {
 	switch access := s.Access; {
 	case s.Reason == api.HistoryStart:
 		remarks = append(remarks, "There is no earlier history.")
+	case s.Reason == api.LeftScope:
+		remarks = append(remarks, item+" has returned from the call whose variable was watched.")
 	case s.Reason == api.ItemEnded:
 		remarks = append(remarks, item+" has ended.")
 	case access != nil && access.Write:

@@ -60,7 +60,7 @@ type process struct {
 // The goroutine that owns the Target must call it.
 type Notification func() []Event
 
-// An Event is a *Stop, a MotionRefused, a ProcessLost, a PointChanged or an Exit.
+// An Event is a *Stop, a MotionRefused, a ProcessLost, a PointChanged, a PointExpired, an Output or an Exit.
 type Event any
 
 // MotionRefused says that a motion was not possible. The kernel is still stopped where it was.
@@ -71,6 +71,12 @@ type ProcessLost struct{ PID int }
 
 // PointChanged says that a point has been bound to code, or has turned out to be wrong.
 type PointChanged struct{ Point *Point }
+
+// PointExpired says that a watchpoint has been deleted, because the private memory that it watched is gone.
+type PointExpired struct{ Point *Point }
+
+// Output is what the messages of breakpoints have printed.
+type Output string
 
 // Exit says that the program has ended, with the status that clinic run would give.
 type Exit struct{ Status int }
@@ -165,6 +171,7 @@ func (t *Target) finish() Exit {
 	for _, p := range r.processes {
 		_ = p.Close()
 	}
+	t.points = slices.DeleteFunc(t.points, (*Point).watchesPrivateMemory)
 	t.run = nil
 	t.status = r.job.Status()
 	return Exit{t.status}

@@ -22,6 +22,7 @@ func (d *debugger) waitAndShow() error {
 // The first Ctrl-C asks a kernel to stop. A further one, or one that no kernel can answer, goes to the program.
 func (d *debugger) wait() (stop *target.Stop, err error) {
 	const hintDelay = 500 * time.Millisecond
+	d.queued.lines = nil         // they were for the stop that the program has left
 	var overdue <-chan time.Time // nil until Ctrl-C
 	for stop == nil && err == nil && d.target.Running() {
 		select {
@@ -59,6 +60,10 @@ func (d *debugger) handleEvents(events []target.Event) (stop *target.Stop, err e
 			if problem := event.Point.Status.Problem; problem != "" {
 				d.headline(api.Frame{}, string(finding.Warning), pointTitle(event.Point)+" has no effect: "+problem)
 			}
+		case target.PointExpired:
+			d.say("%s, %s, is deleted, as its variable is gone.", pointTitle(event.Point), d.describePoint(event.Point))
+		case target.Output:
+			d.write(string(event))
 		case target.Exit:
 			d.warnOfUnboundPoints()
 			d.say("The program has ended; the run's status is %d.", event.Status)
@@ -71,6 +76,18 @@ func (d *debugger) handleEvents(events []target.Event) (stop *target.Stop, err e
 // the stop before. from may be nil.
 func (d *debugger) showStop(stop, from *target.Stop) {
 	d.depth = 0
+	if show := d.queueLists(stop); !show {
+		d.listAround(stop.Item.At)
+		return
+	}
+	if stop.InHost() {
+		d.say("[%s]", stop.Focus()) // the process has just printed the whole finding
+		if at := stop.Finding.At; at.Host {
+			d.say("%s", d.describeCall(stop, at, 0))
+			d.showLine(stop, at)
+		}
+		return
+	}
 	for _, point := range stop.Points {
 		if point.ID != target.InternalID {
 			d.say("%s, %s", pointTitle(point), d.describePoint(point))

@@ -37,8 +37,13 @@ func (d *debugger) help(name string) error {
 var terms = []struct{ name, meaning string }{
 	{"LOCATION", "LINE, FILE:LINE, or the name of a function or kernel"},
 	{"workitem X Y Z", "only for the work-item with this global ID; Y and Z may be left out"},
+	{"launch TEST", "only in those launches of each kernel whose number, from 1, passes a test, such as 5 or >= 5"},
+	{"once", "only the first hit in each launch counts"},
 	{"hits TEST", "only when the number of hits so far passes a test, such as == 5, >= 5 or % 5"},
 	{"CONDITION", "an OpenCL C expression that must hold, such as at > 64 && get_group_id(0) == 3"},
+	{"FORMAT", "as for printf, and %V shows any value as 'print' does"},
+	{"LETTER", "show the bits in base 16 (x, or z with all digits), 8 (o) or 2 (t), as a signed (d), unsigned (u) or " +
+		"floating-point number (f), a character (c) or an address (a); s shows characters as a string"},
 	{"ADDRESS", "a number, a pointer, or a variable that lies in memory"},
 }
 

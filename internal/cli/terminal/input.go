@@ -18,7 +18,7 @@ import (
 
 // A reader gives commands, and io.EOF after the last.
 type reader interface {
-	readLine() (string, error)
+	readLine(prompt string) (string, error)
 }
 
 // A stream is a pipe or a file of commands.
@@ -26,7 +26,7 @@ type stream struct{ *bufio.Reader }
 
 func newStream(r io.Reader) stream { return stream{bufio.NewReader(r)} }
 
-func (s stream) readLine() (string, error) {
+func (s stream) readLine(string) (string, error) {
 	line, err := s.ReadString('\n')
 	if line != "" {
 		err = nil // the last line need not end in a newline
@@ -68,7 +68,7 @@ func (d *debugger) newEditor() (*editor, error) {
 	return e, e.plain.ApplyMode()
 }
 
-func (e *editor) readLine() (string, error) {
+func (e *editor) readLine(prompt string) (string, error) {
 	if err := e.editing.ApplyMode(); err != nil {
 		return "", err
 	}

@@ -28,11 +28,15 @@ func around(file string, line int) listing {
 
 // showLine prints the line of a frame, and makes the next "list" show the lines around it.
 func (d *debugger) showLine(stop *target.Stop, at api.Frame) {
-	first := around(at.File, at.Line).first
-	d.listed = listing{at.File, first, first - 1} // empty, and just before those lines
+	d.listAround(at)
 	if lines, _ := stop.Service.Source(at.File); at.Line >= 1 && at.Line <= len(lines) {
 		d.say("%-7d %s", at.Line, lines[at.Line-1])
 	}
+}
+
+func (d *debugger) listAround(at api.Frame) {
+	first := around(at.File, at.Line).first
+	d.listed = listing{at.File, first, first - 1} // empty, and just before those lines
 }
 
 func (d *debugger) list(arguments string) error {
@@ -72,6 +76,9 @@ func (d *debugger) parseListing(arguments string) (listing, error) {
 	at, err := d.location(strings.TrimSpace(from))
 	if err != nil {
 		return listing{}, err
+	}
+	if at.File == "" && at.Function == "" {
+		at.File = d.listed.file
 	}
 	// To learn the whole path of a file, or where a function is, set a breakpoint there and read its status.
 	probe := &target.Point{Location: target.Location{File: at.File, Function: at.Function}}

@@ -53,25 +53,30 @@ func (d *debugger) examine(arguments string) error {
 	return d.dumpAt(place, units*shown.size, shown)
 }
 
-// dumpAt shows memory at a place, which is a number or an expression that has an address.
+// address reads a number, or an expression that has an address.
+func (d *debugger) address(place string) (*target.Stop, uint64, error) {
+	stop, expression, err := d.expression(place)
+	if err != nil {
+		return nil, 0, err
+	}
+	if address, err := strconv.ParseUint(place, 0, 64); err == nil {
+		return stop, address, nil
+	}
+	value, err := stop.Service.Evaluate(expression)
+	if err == nil && value.Address == 0 {
+		err = fmt.Errorf("%s has no address; 'print' shows its value", place)
+	}
+	return stop, value.Address, err
+}
+
+// dumpAt shows memory at a place, which is as for address.
 func (d *debugger) dumpAt(place string, size int, shown unit) error {
 	if size > maxDumpBytes {
 		return fmt.Errorf("at most %d bytes are shown at once", maxDumpBytes)
 	}
-	stop, expression, err := d.expression(place)
+	stop, address, err := d.address(place)
 	if err != nil {
 		return err
-	}
-	address, err := strconv.ParseUint(place, 0, 64)
-	if err != nil {
-		value, err := stop.Service.Evaluate(expression)
-		if err != nil {
-			return err
-		}
-		address = value.Address
-		if address == 0 {
-			return fmt.Errorf("%s has no address; 'print' shows its value", place)
-		}
 	}
 	read, err := d.dump(stop, address, size, shown)
 	if err == nil && read < size {
@@ -143,8 +148,8 @@ func (d *debugger) dumpSpaces(spaces []string) error {
 	if err != nil {
 		return err
 	}
-	kernelDepth := len(stack) - 1
-	objects, err := variables(stop, kernelDepth, api.Arguments)
+	depth := kernelDepth(stack)
+	objects, err := variables(stop, depth, api.Arguments)
 	if err != nil {
 		return err
 	}
@@ -154,7 +159,7 @@ func (d *debugger) dumpSpaces(spaces []string) error {
 		})
 	})
 	scopeOfSpace := map[string]string{"global": api.Program, "local": api.LocalMemory}
-	declared, err := variables(stop, kernelDepth, scopeOfSpace[spaces[0]])
+	declared, err := variables(stop, depth, scopeOfSpace[spaces[0]])
 	objects = append(objects, declared...)
 	if err == nil && len(objects) == 0 {
 		d.say("The kernel has no %s memory.", spaces[0])

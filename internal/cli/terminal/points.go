@@ -26,6 +26,9 @@ func (d *debugger) location(text string) (target.Location, error) {
 		return target.Location{Function: text}, nil
 	}
 	_, here, err := d.selectedFrame()
+	if here.Host && text != "" {
+		here.File = "" // the line is a kernel's, which may be in any file
+	}
 	if text == "" {
 		if err != nil {
 			err = errors.New("there is no current line: give a line, FILE:LINE or a function")
@@ -47,16 +50,23 @@ func (d *debugger) location(text string) (target.Location, error) {
 // breakCommand returns the command that sets a breakpoint.
 func breakCommand(temporary bool) func(*debugger, string) error {
 	return func(d *debugger, arguments string) error {
-		subject, filter, err := target.ParseFilter(arguments)
+		point, err := d.parseBreakpoint(arguments)
 		if err != nil {
 			return err
 		}
-		location, err := d.location(subject)
-		if err != nil {
-			return err
-		}
-		return d.add(&target.Point{Location: location, Filter: filter, Temporary: temporary})
+		point.Temporary = temporary
+		return d.add(point)
 	}
+}
+
+// parseBreakpoint reads a location and a filter. A launch without a location stands for the start of that launch.
+func (d *debugger) parseBreakpoint(arguments string) (*target.Point, error) {
+	subject, filter, err := target.ParseFilter(arguments)
+	point := &target.Point{Filter: filter}
+	if err == nil && (subject != "" || filter.Launches == "") {
+		point.Location, err = d.location(subject)
+	}
+	return point, err
 }
 
 // watchCommand returns the command that sets a watchpoint for some kinds of access.
@@ -67,7 +77,7 @@ func watchCommand(reads, writes bool) func(*debugger, string) error {
 			return err
 		}
 		if subject == "" {
-			return errors.New("name the memory to watch, such as out[17]")
+			return errors.New("name the variable or the memory to watch, such as sum or out[17]")
 		}
 		watch := target.Watch{Expression: subject}
 		if stop, err := d.target.Stopped(); err == nil {
@@ -98,6 +108,8 @@ func pointTitle(point *target.Point) string {
 	switch watch := point.Watch; {
 	case point.Temporary:
 		kind = "Temporary breakpoint"
+	case point.Message != nil:
+		kind = "Dprintf"
 	case watch == nil:
 	case watch.Reads && watch.Writes:
 		kind = "Access watchpoint"
@@ -117,6 +129,8 @@ func (d *debugger) describePoint(point *target.Point) string {
 		subject = point.Watch.Expression
 	case point.Function != "":
 		subject = point.Function
+	case point.Line == 0:
+		subject = "any kernel"
 	case point.Status.Verified:
 		subject = d.position(point.Status.File, point.Status.Line)
 	case point.File != "":
@@ -131,11 +145,20 @@ func (d *debugger) describePoint(point *target.Point) string {
 		}
 		subject += " workitem " + coordinates
 	}
+	if point.Launches != "" {
+		subject += " launch " + point.Launches
+	}
+	if point.Once {
+		subject += " once"
+	}
 	if point.Hits != "" {
 		subject += " hits " + point.Hits
 	}
 	if point.Condition != "" {
 		subject += " if " + point.Condition
+	}
+	if point.Message != nil {
+		subject += "," + describeMessage(point)
 	}
 	return subject
 }
@@ -144,10 +167,17 @@ func (d *debugger) describePoint(point *target.Point) string {
 func (d *debugger) warnOfUnboundPoints() {
 	for _, point := range d.target.Points() {
 		unbound := !point.Status.Verified && point.Status.Problem == ""
-		if unbound && !point.Disabled && point.ID != target.InternalID {
-			message := fmt.Sprintf("%s, %s, matched no kernel that was launched", pointTitle(point), d.describePoint(point))
-			d.headline(api.Frame{}, string(finding.Warning), message)
+		problem := "matched no kernel that was launched"
+		switch {
+		case point.Disabled || point.ID == target.InternalID:
+			continue
+		case !unbound && point.Launches != "" && point.Status.Hits == 0:
+			problem = "was not hit in any such launch"
+		case !unbound:
+			continue
 		}
+		message := fmt.Sprintf("%s, %s, %s", pointTitle(point), d.describePoint(point), problem)
+		d.headline(api.Frame{}, string(finding.Warning), message)
 	}
 }
 
@@ -163,6 +193,9 @@ func (d *debugger) infoPoints(string) error {
 			state = "pending"
 		}
 		d.say("%s, %s (%s)", pointTitle(point), d.describePoint(point), state)
+		for _, line := range d.lists[point] {
+			d.say("        %s", line)
+		}
 	}
 	if len(d.target.Points()) == 0 {
 		d.say("There are no breakpoints or watchpoints.")

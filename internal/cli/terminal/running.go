@@ -109,6 +109,9 @@ func motionCommand(motion api.Motion) func(*debugger, string) error {
 // It then shows what the function returned, if there is such a value.
 func finishCommand(motion api.Motion) func(*debugger, string) error {
 	return func(d *debugger, _ string) error {
+		if _, selected, _ := d.selectedFrame(); selected.Host {
+			return errors.New("the selected frame is the host's, and only a kernel can be stepped")
+		}
 		if err := d.move(motion, d.depth+1); err != nil {
 			return err
 		}
@@ -164,7 +167,10 @@ func (d *debugger) workItem(arguments string) error {
 	if err != nil {
 		return err
 	}
-	if arguments == "" {
+	if arguments == "" && from.InHost() {
+		d.say("[%s]", from.Focus())
+		return nil
+	} else if arguments == "" {
 		d.say("[%s: %s]", from.Focus(), target.DescribeState(from.Item))
 		return nil
 	}

@@ -1,8 +1,11 @@
 package terminal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,17 +18,27 @@ func (d *debugger) frame(stop *target.Stop) api.FrameID {
 	return api.FrameID{Item: stop.Item.Global, Depth: d.depth}
 }
 
-// stack returns the calls of the work-item in focus. It fails if there are none.
+// stack returns the calls of the work-item in focus, and then those of the host. It fails if there are none.
 func (d *debugger) stack() (*target.Stop, []api.Frame, error) {
 	stop, err := d.target.Stopped()
 	if err != nil {
 		return nil, nil, err
 	}
 	stack, err := stop.Service.Stack(stop.Item.Global)
-	if err == nil && len(stack) == 0 {
+	if err == nil && len(stack) == 0 && stop.InHost() {
+		err = errors.New("the host's calls are not known")
+	} else if err == nil && len(stack) == 0 {
 		err = fmt.Errorf("work-item %s has ended, and has no frames", stop.Name(stop.Item.Global))
 	}
 	return stop, stack, err
+}
+
+// kernelDepth returns the depth of the kernel's own frame, or -1 if the host is stopped.
+func kernelDepth(stack []api.Frame) int {
+	if firstOfHost := slices.IndexFunc(stack, func(frame api.Frame) bool { return frame.Host }); firstOfHost >= 0 {
+		return firstOfHost - 1
+	}
+	return len(stack) - 1
 }
 
 func (d *debugger) selectedFrame() (*target.Stop, api.Frame, error) {
@@ -43,6 +56,11 @@ func variables(stop *target.Stop, depth int, scopes ...string) ([]api.Variable, 
 
 // describeCall describes a frame: "scan (value=1, sums=&sums[0]) at sort.cl:4".
 func (d *debugger) describeCall(stop *target.Stop, frame api.Frame, depth int) string {
+	if frame.Host && frame.File == "" {
+		return fmt.Sprintf("%s in %s", cmp.Or(frame.Function, "??"), filepath.Base(frame.Module))
+	} else if frame.Host {
+		return fmt.Sprintf("%s at %s", cmp.Or(frame.Function, "??"), d.position(frame.File, frame.Line))
+	}
 	arguments, _ := variables(stop, depth, api.Arguments) // the place is worth showing without them
 	words := make([]string, len(arguments))
 	for i, argument := range arguments {
@@ -57,12 +75,15 @@ func (d *debugger) backtrace(arguments string) error {
 	}
 	stop, stack, err := d.stack()
 	for depth, frame := range stack {
+		if depth > 0 && depth == kernelDepth(stack)+1 {
+			d.say("    launched by the host:")
+		}
 		d.say("#%-2d %s", depth, d.describeCall(stop, frame, depth))
-		if arguments == "" {
+		if arguments == "" || frame.Host {
 			continue
 		}
 		scopes := []string{api.Locals}
-		if depth == len(stack)-1 { // only a kernel can declare local memory
+		if depth == kernelDepth(stack) { // only a kernel can declare local memory
 			scopes = append(scopes, api.LocalMemory)
 		}
 		locals, err := variables(stop, depth, scopes...)
@@ -116,6 +137,9 @@ func (d *debugger) infoLaunch(string) error {
 	stop, err := d.target.Stopped()
 	if err != nil {
 		return err
+	}
+	if stop.InHost() {
+		return d.workItem("")
 	}
 	launch := stop.Launch
 	d.say("Launch %d of %s: global size %s, offset %s, local size %s",

@@ -5,7 +5,7 @@ import (
 )
 
 const (
-	filterSyntax = "[workitem X Y Z] [hits TEST] [if CONDITION]"
+	filterSyntax = "[workitem X Y Z] [launch TEST] [once] [hits TEST] [if CONDITION]"
 	dumpSyntax   = "[ADDRESS [SIZE]]"
 )
 
@@ -100,7 +100,7 @@ func stoppingCommands() []command {
 	return []command{
 		{
 			name: "break", aliases: "b br", arguments: "[LOCATION] " + filterSyntax,
-			help: "Stop at a location, or at the current line",
+			help: "Stop at a location, or at the current line. A kernel's name alone stops once in each launch",
 			run:  breakCommand(false), complete: locationWords,
 		},
 		{
@@ -109,18 +109,23 @@ func stoppingCommands() []command {
 			run:  breakCommand(true), complete: locationWords,
 		},
 		{
+			name: "dprintf", arguments: "LOCATION " + filterSyntax + `,"FORMAT"[,EXPRESSION...]`,
+			help: "Print a message at a location, and do not stop",
+			run:  (*debugger).dprintf, complete: locationWords,
+		},
+		{
 			name: "watch", aliases: "wa", arguments: "EXPRESSION " + filterSyntax,
-			help: "Stop when this global or local memory is written",
+			help: "Stop when this variable or memory is written",
 			run:  watchCommand(false, true), complete: variableWords,
 		},
 		{
 			name: "rwatch", arguments: "EXPRESSION " + filterSyntax,
-			help: "Stop when this global or local memory is read",
+			help: "Stop when this variable or memory is read",
 			run:  watchCommand(true, false), complete: variableWords,
 		},
 		{
 			name: "awatch", arguments: "EXPRESSION " + filterSyntax,
-			help: "Stop when this global or local memory is read or written",
+			help: "Stop when this variable or memory is read or written",
 			run:  watchCommand(true, true), complete: variableWords,
 		},
 		{
@@ -132,6 +137,11 @@ func stoppingCommands() []command {
 			name: "condition", aliases: "cond", arguments: "N [CONDITION]",
 			help: "Change or remove the condition of breakpoint or watchpoint N",
 			run:  (*debugger).condition, complete: variableWords,
+		},
+		{
+			name: "commands", arguments: "[N...]",
+			help: "Run the lines up to 'end' at each stop of these breakpoints, or of the last one",
+			run:  (*debugger).setCommands,
 		},
 		{
 			name: "ignore", arguments: "N COUNT",
@@ -170,7 +180,7 @@ func stackCommands() []command {
 		},
 		{
 			name: "backtrace", aliases: "bt where", arguments: "[full]",
-			help: "Show the calls with their arguments, and with 'full' their variables",
+			help: "Show the calls with their arguments, and with 'full' their variables; then the host's calls",
 			run:  (*debugger).backtrace,
 		},
 		{
@@ -204,17 +214,22 @@ func stackCommands() []command {
 func valueCommands() []command {
 	return []command{
 		{
-			name: "print", aliases: "p inspect", arguments: "[/x] EXPRESSION",
-			help: "Show an OpenCL C expression, with /x in base 16",
+			name: "print", aliases: "p pr pri prin inspect", arguments: "[/LETTER] EXPRESSION",
+			help: "Show an OpenCL C expression",
 			run:  (*debugger).print, complete: variableWords,
 		},
 		{
-			name: "across", arguments: "[/x] EXPRESSION",
+			name: "printf", arguments: `"FORMAT"[,EXPRESSION...]`,
+			help: "Print a message with the values of expressions",
+			run:  (*debugger).printf, complete: variableWords,
+		},
+		{
+			name: "across", arguments: "[/LETTER] EXPRESSION",
 			help: "Show an expression in each work-item of the group",
 			run:  (*debugger).across, complete: variableWords,
 		},
 		{
-			name: "display", arguments: "[/x] [EXPRESSION]",
+			name: "display", arguments: "[/LETTER] [EXPRESSION]",
 			help: "Show an expression at every stop",
 			run:  (*debugger).display, complete: variableWords,
 		},
@@ -224,9 +239,14 @@ func valueCommands() []command {
 			run:  (*debugger).undisplay,
 		},
 		{
-			name: "whatis", aliases: "ptype", arguments: "EXPRESSION",
-			help: "Show the type of an expression",
-			run:  (*debugger).whatIs, complete: variableWords,
+			name: "whatis", arguments: "EXPRESSION|TYPE",
+			help: "Name the type of an expression",
+			run:  typeCommand(false), complete: variableWords,
+		},
+		{
+			name: "ptype", arguments: "EXPRESSION|TYPE",
+			help: "Spell a type out, with its members and without its typedefs",
+			run:  typeCommand(true), complete: variableWords,
 		},
 		{
 			name: "set", arguments: "[var] TARGET = VALUE",
@@ -237,6 +257,11 @@ func valueCommands() []command {
 			name: "x", arguments: "[/NFU] ADDRESS",
 			help: "Show N units of memory; F is x, d, u or f, and U is b, h, w or g, for 1 to 8 bytes",
 			run:  (*debugger).examine, complete: variableWords,
+		},
+		{
+			name: "dump", arguments: "[binary] value FILE EXPRESSION|memory FILE ADDRESS ADDRESS",
+			help: "Write bytes to a file: those of a value or of a pointer's buffer, or those between two addresses",
+			run:  (*debugger).dumpToFile, complete: variableWords,
 		},
 		{
 			name: "gmem", aliases: "gm", arguments: dumpSyntax,

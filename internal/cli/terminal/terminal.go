@@ -41,6 +41,10 @@ type debugger struct {
 	ending     os.Signal      // the one of those that came, or nil
 	quitting   bool
 
+	commands *commandSource
+	lists    map[*target.Point][]string // what "commands" has given each point
+	queued   queue
+
 	input       string // the file that the program reads, or empty
 	nesting     int    // how many files of commands are being read
 	repeat      string // the command that an empty line runs
@@ -96,55 +100,79 @@ func newDebugger(debuggee launcher.Debuggee) *debugger {
 		debuggee:   debuggee,
 		out:        debuggee.Stderr,
 		printer:    report.NewPrinter(debuggee.Options, debuggee.Stderr),
+		commands:   &commandSource{reader: new(queue)},
+		lists:      map[*target.Point][]string{},
 		interrupts: make(chan os.Signal, 1),
 		endings:    make(chan os.Signal, 1),
 	}
 }
 
+// A commandSource is where commands are being read from.
+type commandSource struct {
+	reader
+	echoed bool // its lines are printed, so that the output reads like a session at the prompt
+	number int  // of the last line that was read
+}
+
 // runCommands runs commands until there are no more. If they come from a file, errors name it and the line.
-// Commands that the user did not type are echoed, so that the output reads like a session at the prompt.
 func (d *debugger) runCommands(commands reader, file string) {
 	_, typed := commands.(*editor)
-	for number := 1; !d.quitting; number++ {
+	defer func(outer *commandSource) { d.commands = outer }(d.commands)
+	d.commands = &commandSource{reader: commands, echoed: !typed}
+	for !d.quitting {
 		if typed && len(d.interrupts) > 0 {
 			<-d.interrupts // it was meant for the last command
 		}
-		line, err := d.read(commands)
+		line, err := d.readCommand(prompt)
 		if err != nil {
 			if !errors.Is(err, io.EOF) {
 				d.printError(fmt.Errorf("cannot read the commands: %w", err))
 			}
 			return
 		}
-		line = strings.TrimSpace(line)
 		if line == "" && typed {
 			line = d.repeat
 		}
-		if line == "" || line[0] == '#' {
+		if line == "" {
 			continue
 		}
-		if !typed {
-			d.say("%s%s", prompt, line)
-		}
+		number := d.commands.number
 		err = d.execute(line)
 		if err != nil && file != "" {
 			err = fmt.Errorf("%s:%d: %w", file, number, err)
 		}
 		d.printError(err)
+		d.runQueued()
+	}
+}
+
+// readCommand returns the next line that is no comment, without the blanks around it.
+func (d *debugger) readCommand(prompt string) (string, error) {
+	for {
+		line, err := d.read(prompt)
+		d.commands.number++
+		line = strings.TrimSpace(line)
+		if err == nil && strings.HasPrefix(line, "#") {
+			continue
+		}
+		if line != "" && d.commands.echoed {
+			d.say("%s%s", prompt, line)
+		}
+		return line, err
 	}
 }
 
 // read waits for a line, or for a signal that ends the debugger.
-func (d *debugger) read(commands reader) (string, error) {
+func (d *debugger) read(prompt string) (string, error) {
 	type result struct {
 		line string
 		err  error
 	}
 	done := make(chan result, 1)
-	go func() {
-		line, err := commands.readLine()
+	go func(commands reader) {
+		line, err := commands.readLine(prompt)
 		done <- result{line, err}
-	}()
+	}(d.commands)
 	select {
 	case r := <-done:
 		return r.line, r.err

@@ -13,7 +13,7 @@ import (
 // maxElements is how many elements and members one "print" shows at most.
 const maxElements = 200
 
-// expression reads "[/x] EXPRESSION", for the selected frame.
+// expression reads "[/LETTER] EXPRESSION", for the selected frame.
 func (d *debugger) expression(arguments string) (*target.Stop, api.Expression, error) {
 	stop, err := d.target.Stopped()
 	if err != nil {
@@ -27,12 +27,12 @@ func (d *debugger) expression(arguments string) (*target.Stop, api.Expression, e
 func parseExpression(arguments string) (api.Expression, error) {
 	format, text := cutFormat(arguments)
 	switch {
-	case format != "" && format != "x" && format != "d":
-		return api.Expression{}, fmt.Errorf("there is no format /%s: use /x or /d, or a cast", format)
+	case len(format) > 1 || !strings.Contains(api.FormatLetters, format):
+		return api.Expression{}, fmt.Errorf("there is no format /%s; 'help print' explains them", format)
 	case text == "":
 		return api.Expression{}, errors.New("give an expression")
 	}
-	return api.Expression{Text: text, Hex: format == "x"}, nil
+	return api.Expression{Text: text, Format: api.Format(format)}, nil
 }
 
 func cutFormat(arguments string) (format, rest string) {
@@ -55,18 +55,19 @@ func formatResult(stop *target.Stop, expression api.Expression) (string, error) 
 		name = match[1]
 	}
 	budget := maxElements
-	return name + " = " + expandValue(stop, value, expression.Hex, &budget), nil
+	return name + " = " + expandValue(stop, value, expression.Format, &budget), nil
 }
 
 // expandValue returns the text of a value. The service abbreviates a large array or struct, and this writes it out from
 // its children. Each element takes one from the budget, and those beyond it are only counted.
-func expandValue(stop *target.Stop, value api.Variable, hex bool, budget *int) string {
+func expandValue(stop *target.Stop, value api.Variable, format api.Format, budget *int) string {
 	if !strings.HasPrefix(value.Value, "{") || !strings.Contains(value.Value, "...") || *budget <= 0 {
 		*budget--
 		return value.Value
 	}
 	total := value.Named + value.Indexed
-	children, err := stop.Service.Children(api.ChildrenRequest{Ref: value.Ref, Count: min(total, *budget), Hex: hex})
+	request := api.ChildrenRequest{Ref: value.Ref, Count: min(total, *budget), Format: format}
+	children, err := stop.Service.Children(request)
 	if err != nil {
 		return value.Value
 	}
@@ -75,7 +76,7 @@ func expandValue(stop *target.Stop, value api.Variable, hex bool, budget *int) s
 		if *budget <= 0 {
 			break
 		}
-		part := expandValue(stop, child, hex, budget)
+		part := expandValue(stop, child, format, budget)
 		if value.Named > 0 {
 			part = child.Name + " = " + part
 		}
@@ -120,16 +121,25 @@ func (d *debugger) across(arguments string) error {
 	return err
 }
 
-func (d *debugger) whatIs(arguments string) error {
-	stop, expression, err := d.expression(arguments)
-	if err != nil {
-		return err
+// typeCommand returns the command that names a type, or spells it out.
+func typeCommand(spellOut bool) func(*debugger, string) error {
+	return func(d *debugger, arguments string) error {
+		stop, expression, err := d.expression(arguments)
+		if err != nil {
+			return err
+		}
+		described, err := stop.Service.TypeOf(expression)
+		if err != nil {
+			return err
+		}
+		lines := []string{described.Name}
+		if spellOut {
+			lines = described.Definition
+		}
+		d.say("type = %s", lines[0])
+		d.sayAll(lines[1:])
+		return nil
 	}
-	value, err := stop.Service.Evaluate(expression)
-	if err == nil {
-		d.say("type = %s", value.Type)
-	}
-	return err
 }
 
 var (

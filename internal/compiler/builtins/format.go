@@ -185,3 +185,28 @@ func (d directive) formatReal(x float64) string {
 	}
 	return d.pad(sign, fmt.Sprintf("%"+alternative+".*"+verb, precision, magnitude), true)
 }
+
+// A Directive is one of a format's, for a debugger that formats values of its own as printf would.
+type Directive struct{ directive }
+
+// ParseDirective reads a text that is one whole directive.
+func ParseDirective(text string) (d Directive, valid bool) {
+	if text == "" || directivePattern.FindString(text) != text {
+		return d, false
+	}
+	return Directive{parseDirective(text)}, true
+}
+
+// Conversion returns the directive's last character, such as 'd'.
+func (d Directive) Conversion() byte { return d.conversion }
+
+// Number formats the bits of an ir.I64, or of an ir.F64 for a conversion that takes one.
+func (d Directive) Number(t ir.Type, bits uint64) string { return d.format(t, bits, "") }
+
+// Text formats a string, for the conversion 's'.
+func (d Directive) Text(s string) string {
+	if s == "" {
+		return d.pad("", "", false)
+	}
+	return d.format(ir.I64, stringTag, s)
+}

@@ -13,6 +13,8 @@ type Unit struct {
 	Source  string `json:"source,omitempty"`
 	SPIRV   []byte `json:"spirv,omitempty"`
 	Options string `json:"options,omitempty"`
+	// Name is the file that positions in Source have in a linked program. Captures do not store it.
+	Name string `json:"-"`
 }
 
 // Whole returns the recipe of a program that is built in one step.

@@ -17,7 +17,7 @@ type Observer interface {
 	Mark(mark *ir.Value, item int, args []uint64)
 	// Recall gives the result of an ir.Recall.
 	Recall(recall *ir.Value, item int, value uint64) uint64
-	// Access comes just before a Read, Write or Update of memory that is not private.
+	// Access comes just before a Read, Write or Update.
 	Access(access *ir.Value, item int, object uint32, offset uint64)
 }
 
@@ -240,10 +240,8 @@ func (s *Stepper) observe(w *steppedWavefront, in *instruction, lanes mask, unti
 		case ir.Notify:
 			w.notifyUncounted(in, lane)
 		default:
-			object := w.vector(in.args[0])[lane]
-			enabled := w.vector(in.args[2])[lane] != 0
-			if enabled && (object >= uint64(len(s.objects)) || s.objects[object].Space != ir.Private) {
-				s.observer.Access(in.value, item, uint32(object), w.vector(in.args[1])[lane])
+			if enabled := w.vector(in.args[2])[lane] != 0; enabled {
+				s.observer.Access(in.value, item, uint32(w.vector(in.args[0])[lane]), w.vector(in.args[1])[lane])
 			}
 			in.execute(w.wavefront, in, 1<<lane)
 		}

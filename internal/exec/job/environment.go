@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"clinic/internal/core/device"
+	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/exec/pipeline"
@@ -21,6 +22,9 @@ type Environment struct {
 	Reporter *report.Reporter
 	// Finished, if a tool sets it, is called for each command that a queue has finished.
 	Finished func(Command)
+	// HostFound, if a tool sets it, is called for each finding about the host that has been reported. That happens on
+	// a thread of the host, at the end of its present or next call of OpenCL. No lock is held, so it may block.
+	HostFound func(f finding.Finding, programSource string)
 }
 
 // Settings returns how kernels run under some options on a device.

@@ -103,9 +103,9 @@ func (b *build) reportLog() {
 }
 
 // exportsPrograms reports whether a tool will build programs again elsewhere, where their headers may be missing:
-// from a capture, or on another driver. Each build then keeps a recipe.
+// from a capture, or on another driver. Each build then keeps a recipe, which the debugger also needs for macros.
 func (p *Platform) exportsPrograms() bool {
-	return p.Options.Capture.Dir != "" || p.Options.Compare.Against != ""
+	return p.Options.Capture.Dir != "" || p.Options.Compare.Against != "" || p.Options.Debug.Channel != ""
 }
 
 // Build makes the program's kernels ready, and then calls done, which may be nil.
@@ -195,6 +195,7 @@ func (p *Program) frontEnd(b *build, input openclc.Input) func() error {
 			input.Options = b.options
 			flat := openclc.Flatten(input.For(&b.platform.Device))
 			b.recipe = source.Whole(openclc.Portable(flat, b.options))
+			b.recipe.Units[0].Name = input.Name
 		}
 		return err
 	}

@@ -48,6 +48,8 @@ type Config struct {
 	LongLaunch func(running bool)
 	// Finished, unless nil, is told of each command that has run. It is called under the lock.
 	Finished func(job.Command)
+	// HostFound, unless nil, is as in job.Environment.
+	HostFound func(f finding.Finding, programSource string)
 	// Progress shows a line about a launch that has run for seconds. An empty line removes it. Progress may be nil.
 	Progress func(line string)
 }
@@ -64,6 +66,8 @@ type Platform struct {
 	serial  uint64              // of the newest object
 	live    map[Object]struct{} // the objects that are not retired
 	exiting bool
+	// hostFindings has the calls of HostFound that wait for the end of a call of the host.
+	hostFindings []func()
 
 	scheduler scheduler
 	callbacks callbacks
@@ -104,7 +108,12 @@ func (p *Platform) Do(call Call) Code {
 	p.flushes.callers--
 	p.flushes.called = true
 	due := p.callbacks.take()
+	found := p.hostFindings
+	p.hostFindings = nil
 	p.mu.Unlock()
+	for _, tell := range found {
+		tell()
+	}
 	for _, callback := range due {
 		callback()
 	}
@@ -155,6 +164,9 @@ func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.
 		p.reportPanics("reporting a finding", func() {
 			f.HostStack = stackOf(at)
 			p.Reporter.Report(f, programSource)
+			if p.HostFound != nil {
+				p.hostFindings = append(p.hostFindings, func() { p.HostFound(f, programSource) })
+			}
 		})
 	}
 }

@@ -15,12 +15,6 @@ import (
 // show that a group of the batch should have stopped, the launch must restart and run up to that group. Restarts are
 // expensive, so before one the launch runs on for up to runAheadTime, to learn which later groups will stop as well.
 
-// probeResults say which of the groups from first to before end may stop. These groups need not be probed again.
-type probeResults struct {
-	first, end uint64
-	groups     []uint64 // in which the probe saw something, in order
-}
-
 const (
 	// Batches grow until they take batchTime. They are kept that short because an interrupt waits for the end of the
 	// batch: only then is it known exactly which groups have written to memory.
@@ -46,9 +40,9 @@ const (
 	giveUpOnTime               // when it has run for runAheadTime
 )
 
-// runBatch runs the groups from l.next to before end at full speed, and returns those in which the probe saw something.
+// runBatch runs the groups from l.next to before end at full speed, and returns what the probe saw in them.
 // If the batch is given up, the error is errStuck. Some groups are then half done, so the launch must restart.
-func (l *launch) runBatch(end uint64, probe *replay.Probe, rule giveUpRule) (probed []uint64, err error) {
+func (l *launch) runBatch(end uint64, probe *replay.Probe, rule giveUpRule) (replay.Sightings, error) {
 	stop := new(engine.Stop)
 	endTimer := stop.RequestWhen(l.giveUpTest(stop, rule))
 	defer endTimer()
@@ -56,15 +50,15 @@ func (l *launch) runBatch(end uint64, probe *replay.Probe, rule giveUpRule) (pro
 	probed, complete, err := l.replay.Run(batch)
 	switch {
 	case err != nil:
-		return nil, err
+		return probed, err
 	case complete:
 		l.next = end
 		return probed, nil
 	case l.isCancelled():
-		return nil, errCancelled
+		return probed, errCancelled
 	}
 	if _, deadlocked := l.replay.Deadlocked(); deadlocked {
-		return nil, errWaits
+		return probed, errWaits
 	}
 	return probed, errStuck
 }
@@ -96,15 +90,20 @@ func (l *launch) giveUpTest(stop *engine.Stop, rule giveUpRule) func() bool {
 // breakpoint for one work-item. Each is l.total if there is no such group.
 func (l *launch) nextStoppingGroup(from uint64) (next, certain uint64) {
 	certain = l.total
+	next = l.total
 	for _, bp := range l.points.all {
 		switch {
+		case l.isSpent(bp):
 		case bp.inOneGroup && bp.group >= from:
 			certain = min(certain, bp.group)
-		case !bp.inOneGroup && l.expectsStop && from >= l.probed.end:
+		case bp.inOneGroup:
+		case l.expectsStop && from >= l.probed.end && bp.hitTest.Passes(bp.hits.Load()+1):
 			certain = from
+		default:
+			next = min(next, l.probed.nextPassingGroup(bp))
 		}
 	}
-	next = certain
+	next = min(next, certain)
 	if i, _ := slices.BinarySearch(l.probed.groups, from); i < len(l.probed.groups) {
 		next = min(next, l.probed.groups[i])
 	}
@@ -119,6 +118,7 @@ func (l *launch) nextStoppingGroup(from uint64) (next, certain uint64) {
 // skipToStoppingGroup runs batches up to the next group that must be interpreted, or to the end of the launch.
 func (l *launch) skipToStoppingGroup() error {
 	from := l.next
+	l.probed.counted = from
 	var overshot time.Time // when the launch was first seen to have passed a group that stops
 	for {
 		before := l.points.configuration
@@ -129,9 +129,11 @@ func (l *launch) skipToStoppingGroup() error {
 			from = l.next // new breakpoints do not apply to the groups that have already run
 		}
 		if l.probed.first > l.next || l.probed.end < l.next {
-			l.probed = probeResults{first: l.next, end: l.next}
+			l.probed = probeResults{first: l.next, end: l.next, counted: l.next}
 		}
 		target, certain := l.nextStoppingGroup(from)
+		l.countHitsUpTo(min(target, l.next))
+		l.flushOutputIfDue()
 		interrupted := l.service.interrupted.Load()
 		if target < l.next && overshot.IsZero() {
 			overshot = time.Now()
@@ -186,8 +188,7 @@ func (l *launch) runNextBatch(target uint64) error {
 	if time.Since(started) < batchTime && l.batchSize < l.total {
 		l.batchSize *= 8
 	}
-	l.probed.end = max(l.probed.end, l.next)
-	l.probed.groups = append(l.probed.groups, probed...)
+	l.probed.add(probed, l.next)
 	l.updateVerdicts()
 	return err
 }
@@ -200,6 +201,7 @@ func (l *launch) recoverFromStuck(target uint64) error {
 	if item, found := l.replay.Stuck(); found {
 		stuck = item.Group
 	}
+	l.countHitsUpTo(min(stuck, target))
 	l.probed = probeResults{}
 	l.interruptibleFrom = stuckClock
 	l.restart()

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"clinic/internal/compiler/engine"
-	"clinic/internal/compiler/ir"
 	"clinic/internal/exec/interp"
 	"clinic/internal/tool/debug/api"
 )
@@ -28,9 +27,12 @@ type boundPoint struct {
 	group      uint64
 	local      int
 
-	statements []statement  // where a breakpoint stops
-	region     api.Region   // what a watchpoint watches
-	typ        *ir.DataType // the type of the region
+	// once says that only its first hit in the launch counts.
+	once bool
+
+	statements []statement // where a breakpoint stops
+	region     api.Region  // what a watchpoint watches
+	watchedMemory
 }
 
 // covers reports whether the point counts in a work-item.
@@ -47,7 +49,7 @@ func (l *launch) bindPoints() error {
 	l.points = boundPoints{configuration: c, breakpoints: map[statement][]*boundPoint{}}
 	l.probed = probeResults{}
 	for _, p := range c.points {
-		if p.problem != nil {
+		if p.problem != nil || p.expired.Load() {
 			continue
 		}
 		bp, err := l.bind(p)
@@ -75,7 +77,10 @@ func (l *launch) bindPoints() error {
 
 // bind resolves a point for this launch. It returns nil if the point cannot be hit in it.
 func (l *launch) bind(p *point) (*boundPoint, error) {
-	bp := &boundPoint{point: p, local: interp.Everyone}
+	if !p.launchTest.Passes(uint64(l.ordinal)) {
+		return nil, nil
+	}
+	bp := &boundPoint{point: p, local: interp.Everyone, once: p.filterOnce}
 	if p.item != nil {
 		if !l.has(*p.item) {
 			return nil, nil
@@ -89,8 +94,11 @@ func (l *launch) bind(p *point) (*boundPoint, error) {
 		}
 		return bp, nil
 	}
-	if p.breakpoint.Line == 0 && p.breakpoint.Function == "" && p.item == nil {
-		bp.restrictTo(engine.Item{}) // a breakpoint at the start of the launch stops only its first work-item
+	b := p.breakpoint
+	atKernel := b.Line == 0 && (b.Function == "" || b.Function == l.job.Kernel.Name)
+	bp.once = bp.once || atKernel && (b.Function == "" || b.OnceIfKernel)
+	if atKernel && bp.once && p.item == nil && p.text == "" {
+		bp.restrictTo(engine.Item{}) // the first hit is that of the first work-item
 	}
 	bp.statements = l.statementsOf(p)
 	if len(bp.statements) == 0 {
@@ -118,26 +126,35 @@ func (l *launch) statementsOf(p *point) []statement {
 	return found
 }
 
+// isSpent reports whether a point that counts once in a launch has done so in an earlier group.
+func (l *launch) isSpent(bp *boundPoint) bool {
+	first, wasHit := l.firstHits[bp.id]
+	return bp.once && wasHit && first.group < l.next
+}
+
 // testPoints returns the stop for those of an event's points whose conditions hold or cannot be evaluated, or nil if
-// there are none. Only when going forwards does it count hits and apply the tests of hit counts.
-func (l *launch) testPoints(e *event, forwards bool) *stopCause {
-	cause := &stopCause{reason: api.AtBreakpoint, item: e.item, at: e.at}
+// there are none. Only when going forwards does it count hits, apply the tests of hit counts, and print messages.
+func (l *launch) testPoints(e *event, forwards bool) (cause *stopCause) {
 	for _, bp := range e.points {
-		holds := true
-		var err error
-		if bp.condition != nil {
-			holds, err = bp.condition.Holds(l.group.scope(e.item, e.at))
-		}
-		switch {
-		case err != nil:
-			cause.notes = append(cause.notes, fmt.Sprintf("the condition of %d cannot be evaluated: %v", bp.id, err))
-		case !holds:
+		if first, wasHit := l.firstHits[bp.id]; bp.once && wasHit && first != l.now() {
 			continue
-		case forwards:
-			hits := bp.hits.Add(1)
-			if !bp.passes(hits) {
-				continue
-			}
+		}
+		holds, err := l.conditionHolds(bp, e)
+		if holds && forwards {
+			holds = l.countHit(bp)
+		}
+		prints := bp.breakpoint != nil && bp.breakpoint.Message != nil
+		if holds && prints && forwards {
+			l.output.WriteString(l.group.scope(e.item, e.at).printfOrError(*bp.breakpoint.Message))
+		}
+		if err == nil && (!holds || prints) {
+			continue
+		}
+		if cause == nil {
+			cause = &stopCause{reason: api.AtBreakpoint, item: e.item, at: e.at}
+		}
+		if err != nil {
+			cause.notes = append(cause.notes, fmt.Sprintf("the condition of %d cannot be evaluated: %v", bp.id, err))
 		}
 		cause.ids = append(cause.ids, bp.id)
 		if bp.watchpoint != nil && cause.access == nil {
@@ -145,8 +162,25 @@ func (l *launch) testPoints(e *event, forwards bool) *stopCause {
 			cause.access = l.group.describeAccess(bp, e)
 		}
 	}
-	if len(cause.ids) == 0 {
-		return nil
-	}
 	return cause
+}
+
+func (l *launch) conditionHolds(bp *boundPoint, e *event) (bool, error) {
+	if bp.text == "" {
+		return true, nil
+	}
+	condition, err := l.program.parseQuery(bp.text, e.at)
+	if err != nil {
+		return false, err
+	}
+	return condition.Holds(l.group.scope(e.item, e.at))
+}
+
+// countHit counts a hit of a point, and reports whether it passes the point's test.
+func (l *launch) countHit(bp *boundPoint) bool {
+	if bp.once {
+		l.firstHits[bp.id] = l.now()
+		l.probed = probeResults{} // the rest of the launch needs no probe for this point
+	}
+	return bp.hitTest.Passes(bp.hits.Add(1))
 }

@@ -76,6 +76,7 @@ func (g *group) apply(e edit) {
 // Recall implements replay.Watcher. The kernel is about to use the value of a lifted variable, and Recall replaces the
 // bytes that the user has set. If the value is a mask of uninitialised bits, it clears those bytes instead.
 func (g *group) Recall(recall *ir.Value, number int, value uint64) uint64 {
+	g.watchLifted(recall, number, recall.Type.Size())
 	it := &g.items[number]
 	if !it.hasEdits {
 		return value

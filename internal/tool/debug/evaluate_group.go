@@ -17,7 +17,7 @@ import (
 type groupEvaluation struct {
 	launch     *launch
 	expression *expr.Expression
-	hex        bool
+	format     api.Format
 	frame      *ir.Pos // the place in the call that the user has chosen
 	values     map[int]*api.ItemValue
 }
@@ -29,7 +29,7 @@ func (s *Service) EvaluateGroup(request api.Expression) ([]api.ItemValue, error)
 		if err != nil {
 			return nil, err
 		}
-		e, err := expr.ParseQuery(request.Text)
+		e, err := l.program.parseQuery(request.Text, own.at)
 		if err != nil {
 			return nil, err
 		}
@@ -37,7 +37,7 @@ func (s *Service) EvaluateGroup(request api.Expression) ([]api.ItemValue, error)
 			return nil, err
 		}
 		v := &groupEvaluation{
-			launch: l, expression: e, hex: request.Hex, frame: own.at, values: map[int]*api.ItemValue{},
+			launch: l, expression: e, format: request.Format, frame: own.at, values: map[int]*api.ItemValue{},
 		}
 		missing := false
 		for item := range l.members {
@@ -70,7 +70,7 @@ func (v *groupEvaluation) evaluate(item int, at *ir.Pos) *api.ItemValue {
 	value, err := v.expression.Evaluate(scope)
 	var view expr.View
 	if err == nil {
-		view, err = value.Show(scope, v.hex)
+		view, err = value.Show(scope, v.format)
 	}
 	result.Value = view.Text
 	if err != nil {

@@ -119,9 +119,8 @@ func (l *launch) stopForBug(e *event) (*stopCause, error) {
 		return nil, nil
 	}
 	l.stoppedAt[v.site] = l.now()
-	cause := &stopCause{reason: api.AtFinding, item: e.item, at: e.at, finding: &api.Finding{
-		Kind: string(f.Kind), Severity: string(f.Severity), Message: f.Message, Detail: f.Detail, Hint: v.Hint,
-	}}
+	cause := &stopCause{reason: api.AtFinding, item: e.item, at: e.at, finding: describeFinding(f)}
+	cause.finding.Hint = v.Hint
 	if e.item == interp.Everyone {
 		var local api.ID
 		copy(local[:], f.First.Local)
@@ -132,6 +131,12 @@ func (l *launch) stopForBug(e *event) (*stopCause, error) {
 	}
 	cause.notes = l.earlierAccessNote(f, cause)
 	return cause, nil
+}
+
+func describeFinding(f *finding.Finding) *api.Finding {
+	return &api.Finding{
+		Kind: string(f.Kind), Severity: string(f.Severity), Message: f.Message, Detail: f.Detail, Hint: f.Hint,
+	}
 }
 
 func (l *launch) inUserFile(place finding.Frame) api.Frame {

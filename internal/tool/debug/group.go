@@ -43,6 +43,7 @@ type event struct {
 	returned bool          // it is the latter
 	points   []*boundPoint // the breakpoints or watchpoints at this place, whose conditions are still to be tested
 	access   *access       // what it did to watched memory, or nil
+	expired  []*boundPoint // the watchpoints whose private memory belongs to the call that has returned
 
 	bug     check.Bug
 	finding *finding.Finding
@@ -94,7 +95,9 @@ func (g *group) Mark(mark *ir.Value, number int, args []uint64) {
 	case ir.Declare:
 		it.locations[g.symbols.variables[marker.Object].number] = g.pointer(marker, args)
 	case ir.Assign:
-		g.assign(it, marker, max(mark.Args[0].Type.Size(), 1), args) // a function returns a bool as one bit
+		size := max(mark.Args[0].Type.Size(), 1) // a function returns a bool as one bit
+		g.watchLifted(mark, number, size)
+		g.assign(it, marker, size, args)
 	case ir.Forget:
 		it.forget(g.symbols.lifted[marker.Object])
 	case ir.Statement, ir.Returned:
@@ -113,7 +116,10 @@ func (g *group) Mark(mark *ir.Value, number int, args []uint64) {
 				}
 			}
 		}
-		if e.points != nil || g.filter.marks && followed {
+		if g.filter.watchpoints && e.returned {
+			e.expired = g.leftScopes(number, mark.Pos)
+		}
+		if e.points != nil || e.expired != nil || g.filter.marks && followed {
 			g.pauseAt(e)
 		}
 	}

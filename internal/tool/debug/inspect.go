@@ -7,6 +7,7 @@ import (
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/core/finding"
 	"clinic/internal/tool/debug/api"
 	"clinic/internal/tool/debug/expr"
 )
@@ -57,6 +58,9 @@ func (s *Service) WorkItems() ([]api.WorkItem, error) {
 
 // Stack implements api.Service.
 func (s *Service) Stack(id api.ID) ([]api.Frame, error) {
+	if frames, stopped := s.stoppedHost(); stopped {
+		return frames, nil
+	}
 	return inspect(s, func(l *launch) (frames []api.Frame, _ error) {
 		item, err := l.member(id)
 		if err != nil {
@@ -65,13 +69,18 @@ func (s *Service) Stack(id api.ID) ([]api.Frame, error) {
 		for state, at, _ := l.where(item); state != api.Ended && at != nil; at = at.Caller {
 			frames = append(frames, l.program.frame(at))
 		}
+		if frames != nil {
+			launched := finding.Finding{HostStack: l.hostStack()}
+			s.env.Reporter.Locate(&launched, l.program.source)
+			frames = append(frames, hostFrames(launched.HostStack)...)
+		}
 		return frames, nil
 	})
 }
 
 // show describes a value, and keeps it for further questions.
-func (l *launch) show(r reference, hex bool) (api.Variable, error) {
-	view, err := r.value.Show(r.scope, hex)
+func (l *launch) show(r reference, format api.Format) (api.Variable, error) {
+	view, err := r.value.Show(r.scope, format)
 	if err != nil {
 		return api.Variable{Name: r.name, Value: "<" + err.Error() + ">"}, err
 	}
@@ -83,8 +92,8 @@ func (l *launch) show(r reference, hex bool) (api.Variable, error) {
 }
 
 // entry is like show, but for an entry of a list. If the value cannot be read, the error takes its place.
-func (l *launch) entry(r reference, hex bool) api.Variable {
-	v, _ := l.show(r, hex)
+func (l *launch) entry(r reference, format api.Format) api.Variable {
+	v, _ := l.show(r, format)
 	return v
 }
 
@@ -97,16 +106,12 @@ func (l *launch) resolve(ref api.Ref) (reference, error) {
 
 // Scopes implements api.Service.
 func (s *Service) Scopes(frame api.FrameID) ([]api.Scope, error) {
-	return inspect(s, func(l *launch) (scopes []api.Scope, _ error) {
-		c, err := l.scopeOf(frame)
-		if err != nil {
-			return nil, err
-		}
+	return inspectFrame(s, frame, func(c *callScope) (scopes []api.Scope, _ error) {
 		byScope := c.references()
 		for _, name := range []string{api.Arguments, api.Locals, api.LocalMemory, api.Program, api.IDs} {
 			scope := api.Scope{Name: name}
 			for _, r := range byScope[name] {
-				scope.Variables = append(scope.Variables, l.entry(r, false))
+				scope.Variables = append(scope.Variables, c.launch.entry(r, api.Natural))
 			}
 			if scope.Variables != nil {
 				scopes = append(scopes, scope)
@@ -181,7 +186,7 @@ func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) 
 		if err != nil {
 			return nil, err
 		}
-		view, err := parent.value.Show(parent.scope, false)
+		view, err := parent.value.Show(parent.scope, api.Natural)
 		if err != nil {
 			return nil, err
 		}
@@ -198,7 +203,7 @@ func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) 
 			if parent.expression != "" && selector != "" {
 				child.expression = operand(parent.expression) + selector
 			}
-			children = append(children, l.entry(child, request.Hex))
+			children = append(children, l.entry(child, request.Format))
 		}
 		return children, nil
 	})
@@ -206,12 +211,9 @@ func (s *Service) Children(request api.ChildrenRequest) ([]api.Variable, error) 
 
 // Evaluate implements api.Service.
 func (s *Service) Evaluate(request api.Expression) (api.Variable, error) {
-	return inspect(s, func(l *launch) (none api.Variable, _ error) {
-		c, err := l.scopeOf(request.Frame)
-		if err != nil {
-			return none, err
-		}
-		e, err := expr.Parse(request.Text)
+	return inspectFrame(s, request.Frame, func(c *callScope) (none api.Variable, _ error) {
+		l := c.launch
+		e, err := l.program.parse(request.Text, c.at)
 		if err != nil {
 			return none, err
 		}
@@ -222,7 +224,7 @@ func (s *Service) Evaluate(request api.Expression) (api.Variable, error) {
 		if !e.Assigns() {
 			r.expression = request.Text
 		}
-		return l.show(r, request.Hex)
+		return l.show(r, request.Format)
 	})
 }
 
@@ -233,14 +235,14 @@ func (s *Service) Set(request api.Assignment) (api.Variable, error) {
 		if err != nil {
 			return none, err
 		}
-		e, err := expr.ParseQuery(request.Value)
+		e, err := l.program.parseQuery(request.Value, target.scope.at)
 		if err == nil {
 			err = e.Assign(target.scope, target.value)
 		}
 		if err != nil {
 			return none, err
 		}
-		return l.show(target, false)
+		return l.show(target, api.Natural)
 	})
 }
 
@@ -256,11 +258,51 @@ func (s *Service) ReadMemory(request api.MemoryRequest) (api.Memory, error) {
 			return none, fmt.Errorf("the address %#x is in no object of the kernel", request.Address)
 		}
 		offset := request.Address - block.Address
-		part := copyPart(block, offset, min(request.Size, uint64(len(block.Bytes))-offset))
-		memory := api.Memory{Bytes: part.Bytes, Uninitialised: make([]bool, len(part.Bytes))}
-		for i, bits := range part.Written {
-			memory.Uninitialised[i] = bits != 0xff
+		return memoryOf(block.Copy(offset, min(request.Size, uint64(len(block.Bytes))-offset))), nil
+	})
+}
+
+func memoryOf(block *expr.Block) api.Memory {
+	memory := api.Memory{Bytes: block.Bytes, Uninitialised: make([]bool, len(block.Bytes))}
+	for i, bits := range block.Written {
+		memory.Uninitialised[i] = bits != 0xff
+	}
+	return memory
+}
+
+// inspectFrame is inspect for a request about one frame.
+func inspectFrame[Result any](s *Service, frame api.FrameID, look func(*callScope) (Result, error)) (Result, error) {
+	return inspect(s, func(l *launch) (none Result, _ error) {
+		c, err := l.scopeOf(frame)
+		if err != nil {
+			return none, err
 		}
-		return memory, nil
+		return look(c)
+	})
+}
+
+// ReadValue implements api.Service.
+func (s *Service) ReadValue(request api.Expression) (api.Memory, error) {
+	return inspectFrame(s, request.Frame, func(c *callScope) (none api.Memory, _ error) {
+		value, _, err := c.contents(request.Text)
+		if err != nil {
+			return none, err
+		}
+		contents, err := value.Contents(c)
+		if err != nil {
+			return none, err
+		}
+		return memoryOf(contents), nil
+	})
+}
+
+// TypeOf implements api.Service.
+func (s *Service) TypeOf(request api.Expression) (api.Type, error) {
+	return inspectFrame(s, request.Frame, func(c *callScope) (api.Type, error) {
+		text, err := c.launch.program.expand(request.Text, c.at)
+		if err != nil {
+			return api.Type{}, err
+		}
+		return expr.TypeOf(text, c)
 	})
 }

@@ -14,7 +14,9 @@ type item struct {
 	// result is where the value is that the last call returned.
 	result pointer
 	// accessed has the watched components so far of a vector or struct that the work-item is reading or writing.
-	accessed []component
+	// accessedBy is the operation of the first of them.
+	accessed   []component
+	accessedBy *ir.Value
 
 	// bytes has the copies of all lifted objects, one after another. In written, a bit is set if the same bit of bytes
 	// is initialised. In edited, an entry is set if the user has changed that byte since the kernel last assigned it.

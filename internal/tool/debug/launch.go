@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"strings"
 	"sync/atomic"
+	"time"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/engine"
@@ -54,6 +56,11 @@ type launch struct {
 	verdicts  map[check.Bug]*verdict
 	stoppedAt map[finding.Site]moment // when the launch stopped at each finding
 
+	firstHits map[int]moment // when each point that counts once in a launch was hit, by its id
+
+	output    strings.Builder // the messages of breakpoints that the front end has not got yet
+	flushedAt time.Time
+
 	// The remaining fields describe the present stop.
 	focus      int // the work-item that steps, by its number in the group
 	cause      *stopCause
@@ -79,6 +86,7 @@ func newLaunch(s *Service, j *job.Job, replay *replay.Replay, p *program) *launc
 		service: s, job: j, replay: replay, program: p, number: s.launches, ordinal: s.counts[j.Kernel.Name],
 		grid: &j.Grid, total: j.Grid.GroupCount(), expectsStop: sinceStop <= quietLaunches,
 		histories: map[uint64]*history{}, verdicts: map[check.Bug]*verdict{}, stoppedAt: map[finding.Site]moment{},
+		firstHits: map[int]moment{}, flushedAt: time.Now(),
 	}
 }
 
@@ -146,9 +154,13 @@ func (l *launch) drop() {
 func (l *launch) recordStop(cause *stopCause) {
 	now := l.now()
 	l.forgetHistoriesFrom(now.group + 1)
-	maps.DeleteFunc(l.stoppedAt, func(_ finding.Site, m moment) bool {
-		return m.group > now.group || m.group == now.group && m.clock > now.clock
-	})
+	maps.DeleteFunc(l.stoppedAt, func(_ finding.Site, m moment) bool { return m.isAfter(now) })
+	for id, first := range l.firstHits {
+		if first.isAfter(now) {
+			delete(l.firstHits, id)
+			l.probed = probeResults{} // it was made without this point
+		}
+	}
 	undidEdit := l.group.history.cut(now.clock)
 	if undidEdit || l.lastEditedGroup > now.group {
 		l.forgetPredictions()

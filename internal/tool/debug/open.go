@@ -27,6 +27,7 @@ func Open(env *job.Environment) (job.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	env.HostFound = s.stopHost
 	return served{s, closer}, nil
 }
 

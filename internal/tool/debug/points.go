@@ -2,7 +2,6 @@ package debug
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -24,13 +23,14 @@ type point struct {
 	breakpoint *api.Breakpoint
 	watchpoint *api.Watchpoint
 
-	item      *api.ID                // the only work-item that counts, or nil
-	condition *expr.Expression       // may be nil
-	text      string                 // of the condition
-	passes    func(hits uint64) bool // the test of the hit count
-	hits      *atomic.Uint64         // shared with the points of the same id in earlier configurations
-	located   atomic.Bool            // whether some launch has had the watchpoint's memory
-	problem   error                  // why the point is left out, or nil
+	item                *api.ID // the only work-item that counts, or nil
+	text                string  // of the condition, or empty
+	hitTest, launchTest api.CountTest
+	filterOnce          bool           // see api.Filter.Once
+	hits                *atomic.Uint64 // shared with the points of the same id in earlier configurations
+	located             atomic.Bool    // whether some launch has had the watchpoint's memory
+	expired             *atomic.Bool   // see api.Status.Expired; shared like hits
+	problem             error          // why the point is left out, or nil
 }
 
 func (c *configuration) point(id int) *point {
@@ -41,14 +41,20 @@ func (c *configuration) point(id int) *point {
 }
 
 func newPoint(id int, filter api.Filter, old *configuration) *point {
-	p := &point{id: id, item: filter.Item, text: filter.Condition, hits: new(atomic.Uint64)}
+	p := &point{id: id, item: filter.Item, text: filter.Condition, filterOnce: filter.Once}
+	p.hits = new(atomic.Uint64)
+	p.expired = new(atomic.Bool)
 	if before := old.point(id); before != nil {
 		p.hits = before.hits
+		p.expired = before.expired
 		p.located.Store(before.located.Load())
 	}
-	p.passes, p.problem = api.ParseHits(filter.Hits)
+	p.hitTest, p.problem = api.ParseHits(filter.Hits)
+	if p.problem == nil {
+		p.launchTest, p.problem = api.ParseLaunches(filter.Launches)
+	}
 	if p.problem == nil && filter.Condition != "" {
-		p.condition, p.problem = expr.ParseQuery(filter.Condition)
+		_, p.problem = expr.ParseQuery(filter.Condition)
 	}
 	return p
 }
@@ -68,7 +74,7 @@ func (s *Service) Configure(config api.Config) ([]api.Status, error) {
 		// If a name in it is wrong, the user is told when the breakpoint is hit.
 		before := old.point(b.ID)
 		accepted := before != nil && before.text == p.text && before.problem == nil
-		if p.problem == nil && p.condition != nil && !accepted {
+		if p.problem == nil && p.text != "" && !accepted {
 			p.problem = s.checkNames(p)
 		}
 		c.points = append(c.points, p)
@@ -87,24 +93,24 @@ func (s *Service) Configure(config api.Config) ([]api.Status, error) {
 	return s.Breakpoints()
 }
 
-// checkNames returns an error if a name in a breakpoint's condition is unknown at all of the breakpoint's places in
+// checkNames returns an error if a breakpoint's condition has an unknown name at each of the breakpoint's places in
 // the kernels launched so far. If it has no place yet, any name is accepted.
-func (s *Service) checkNames(p *point) error {
+func (s *Service) checkNames(p *point) (err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for _, name := range p.condition.Names() {
-		bound, known := false, false
-		for _, program := range s.programs {
-			for _, at := range program.statementsOf(p.breakpoint) {
-				bound = true
-				known = known || program.knows(name, at.pos)
+	for _, program := range s.programs {
+		for _, at := range program.statementsOf(p.breakpoint) {
+			if err = program.checkNames(p.text, at.pos); err == nil {
+				return nil
 			}
 		}
-		if bound && !known {
-			return fmt.Errorf("%w '%s' at that place", expr.ErrUnknown, name)
-		}
 	}
-	return nil
+	return err
+}
+
+// isOfEndedLaunch reports whether a region, which may be nil, is private memory that is gone for good.
+func (s *Service) isOfEndedLaunch(region *api.Region) bool {
+	return region != nil && region.Private && (s.current == nil || s.current.number != region.Launch)
 }
 
 // Breakpoints implements api.Service.
@@ -118,6 +124,7 @@ func (s *Service) Breakpoints() (statuses []api.Status, err error) {
 			status.Problem = p.problem.Error()
 		case p.watchpoint != nil:
 			status.Verified = p.located.Load()
+			status.Expired = p.expired.Load() || s.isOfEndedLaunch(p.watchpoint.Region)
 		default:
 			for _, program := range slices.Backward(s.programs) {
 				if found := program.statementsOf(p.breakpoint); len(found) > 0 {

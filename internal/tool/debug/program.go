@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"clinic/internal/exec/kernel"
 	"clinic/internal/report"
 	"clinic/internal/tool/debug/api"
+	"clinic/internal/tool/debug/expr"
 )
 
 // A program is what the debugger knows of a kernel. The service's mutex guards its maps.
@@ -23,6 +25,7 @@ type program struct {
 	reporter  *report.Reporter
 	firstCall finding.HostCall // its stack helps to find the source among the host's files; may be nil
 	symbols   func() *symbols
+	*preprocessor
 	// ranWithoutStops says that the user has been told why a launch did; see waiting.go.
 	ranWithoutStops bool
 
@@ -32,10 +35,10 @@ type program struct {
 	bound  map[api.Breakpoint][]statement
 }
 
-func newProgram(j *job.Job, reporter *report.Reporter) *program {
+func newProgram(j *job.Job, reporter *report.Reporter, macros *preprocessor) *program {
 	k := j.Kernel
 	return &program{
-		kernel: k, source: j.Program.Source, reporter: reporter, firstCall: j.Call,
+		kernel: k, source: j.Program.Source, reporter: reporter, firstCall: j.Call, preprocessor: macros,
 		symbols: sync.OnceValue(func() *symbols { return readSymbols(k.Function()) }),
 		frames:  map[ir.Pos]api.Frame{}, bugs: map[check.Bug]identity{}, bound: map[api.Breakpoint][]statement{},
 	}
@@ -107,6 +110,20 @@ func (p *program) lineStatements(b *api.Breakpoint) (found []statement) {
 		found = append(found, s)
 	}
 	return found
+}
+
+// checkNames returns an error unless an expression can be parsed at a place, and all its names mean something there.
+func (p *program) checkNames(text string, at *ir.Pos) error {
+	e, err := p.parseQuery(text, at)
+	if err != nil {
+		return err
+	}
+	for _, name := range e.Names() {
+		if !p.knows(name, at) {
+			return fmt.Errorf("%w '%s' at that place", expr.ErrUnknown, name)
+		}
+	}
+	return nil
 }
 
 // knows reports whether a name means something at a place.

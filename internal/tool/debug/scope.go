@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/engine"
@@ -44,7 +43,7 @@ func (l *launch) scopeOf(frame api.FrameID) (*callScope, error) {
 	for range frame.Depth {
 		at = at.Caller
 		if at == nil {
-			return nil, fmt.Errorf("there is no frame %d", frame.Depth)
+			return nil, fmt.Errorf("frame %d is not one of the kernel's, and the debugger sees no variables there", frame.Depth)
 		}
 	}
 	return l.group.scope(item, at), nil
@@ -57,6 +56,10 @@ func (c *callScope) Item() engine.Item { return engine.Item{Group: c.number, Loc
 func (c *callScope) SubGroupSize() uint64 { return uint64(c.launch.job.Kernel.WavefrontSize()) }
 
 func (c *callScope) Type(name string) *ir.DataType { return c.launch.program.symbols().types[name] }
+
+func (c *callScope) Builtin(name string, argumentTypes []string) (expr.Builtin, error) {
+	return c.launch.service.builtins.find(name, argumentTypes)
+}
 
 func (c *callScope) Block(address uint64) *expr.Block {
 	if p, found := c.objectAt(address); found {
@@ -76,7 +79,7 @@ func (c *callScope) Variable(name string) (expr.Value, error) {
 	if name == api.Result {
 		return c.result()
 	}
-	if slices.ContainsFunc(c.symbols.locals[c.at.Function], func(v *variable) bool { return v.Name == name }) {
+	if c.symbols.declares(name, c.at.Function) {
 		return expr.Value{}, fmt.Errorf("'%s' is not in scope at this point of %s", name, c.at.Function)
 	}
 	for object, o := range c.shared {
@@ -152,7 +155,7 @@ func (c *callScope) shared(yield func(uint32, check.Subject) bool) {
 // object.
 func (c *callScope) sharedValue(object uint32, o check.Subject) expr.Value {
 	block := c.block(object)
-	if isPointerArgument(o) {
+	if isPointerArgument(o.Object) {
 		return expr.Pointer(block, c.launch.job.Args[o.Param.Index].Offset, block.Type.Element)
 	}
 	return expr.Place(block, 0, block.Type)
@@ -193,7 +196,7 @@ func (c *callScope) block(object uint32) *expr.Block {
 	switch {
 	case o.Type == nil || o.Type.Size == 0:
 		block.Type = expr.Bytes(o.Size)
-	case isPointerArgument(o) || o.Type.Size < o.Size:
+	case isPointerArgument(o.Object) || o.Type.Size < o.Size:
 		block.Type = expr.ArrayOf(o.Type, o.Size/o.Type.Size)
 	}
 	return block
@@ -201,7 +204,7 @@ func (c *callScope) block(object uint32) *expr.Block {
 
 // query evaluates an expression that must change nothing.
 func (c *callScope) query(text string) (expr.Value, error) {
-	e, err := expr.ParseQuery(text)
+	e, err := c.launch.program.parseQuery(text, c.at)
 	if err != nil {
 		return expr.Value{}, err
 	}
@@ -210,7 +213,7 @@ func (c *callScope) query(text string) (expr.Value, error) {
 
 // text formats a value. If that fails, it returns the error in angle brackets.
 func (c *callScope) text(v expr.Value) string {
-	view, err := v.Show(c, false)
+	view, err := v.Show(c, api.Natural)
 	if err != nil {
 		return "<" + err.Error() + ">"
 	}
@@ -218,6 +221,6 @@ func (c *callScope) text(v expr.Value) string {
 }
 
 // isPointerArgument reports whether an object is the memory that a pointer argument of the kernel points into.
-func isPointerArgument(o check.Subject) bool {
+func isPointerArgument(o *ir.Object) bool {
 	return o.Param != nil && (o.Param.Kind == ir.BufferParam || o.Param.Kind == ir.LocalParam)
 }

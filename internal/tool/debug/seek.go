@@ -11,6 +11,10 @@ import (
 // A moment is a point in the run of a launch: a group, and how many instructions that group has executed.
 type moment struct{ group, clock uint64 }
 
+func (m moment) isAfter(other moment) bool {
+	return m.group > other.group || m.group == other.group && m.clock > other.clock
+}
+
 // endOfTime is a clock that no group reaches.
 const endOfTime = math.MaxUint64
 
@@ -41,14 +45,14 @@ func (l *launch) seekGroup(number uint64, probe *replay.Probe) (probed []uint64,
 				end = min(end, recorded)
 			}
 		}
-		var found []uint64
+		var found replay.Sightings
 		if end > l.next {
 			found, err = l.runBatch(end, probe, neverGiveUp)
 		} else {
-			found = []uint64{end}
+			found.Groups = []uint64{end}
 			err = l.replayGroup(eventFilter{}, nil)
 		}
-		probed = append(probed, found...)
+		probed = append(probed, found.AllGroups()...)
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"clinic/internal/check"
-	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
 	"clinic/internal/core/finding"
 	"clinic/internal/exec/job"
@@ -27,6 +26,8 @@ import (
 //     the next stop or until Close. All other requests wait only for the mutex.
 //   - While a batch of groups runs, the engine's threads execute it, and a timer's goroutine decides whether to give
 //     it up (see runBatch). They are done with the batch when runBatch returns.
+//   - A thread of the host blocks in stopHost while it is stopped at a finding. A launch may run on meanwhile, but each
+//     stop needs a request that awaits it, so the next one waits.
 //
 // The launch has one owner at a time. While it runs, that is the launch's goroutine, which takes the mutex only for
 // what it shares with requests, such as the programs. At a stop, it sets paused and sends the stop to the waiting
@@ -42,24 +43,30 @@ type Service struct {
 
 	starter replay.Starter // only the launch's goroutine uses it
 
+	builtins builtinTable
+
 	configured  atomic.Pointer[configuration]
 	interrupted atomic.Bool
 
 	// The mutex guards the fields from here to resumed.
-	mutex     sync.Mutex
-	programs  []*program // in the order of their first launches
-	byKernel  map[*kernel.Kernel]*program
-	launches  int                         // how many have started
-	counts    map[string]int              // how many launches have started, by the kernel's name
-	stoppedIn map[string]int              // the count of the last launch that has stopped, likewise
-	seen      map[finding.Site]bool       // the findings that earlier launches have stopped at
-	watched   map[api.Region]*ir.DataType // the type of each region that Locate has returned
+	mutex      sync.Mutex
+	programs   []*program // in the order of their first launches
+	byKernel   map[*kernel.Kernel]*program
+	launches   int                          // how many have started
+	counts     map[string]int               // how many launches have started, by the kernel's name
+	stoppedIn  map[string]int               // the count of the last launch that has stopped, likewise
+	seen       map[finding.Site]bool        // the findings that earlier launches have stopped at
+	seenOfHost map[finding.Site]bool        // those that the host has stopped at
+	watched    map[api.Region]watchedMemory // for each region that Locate has returned
+	macros     map[*job.Program]*preprocessor
 
 	current    *launch                       // nil between launches
 	unreported map[check.Bug]finding.Finding // what the current launch has found so far, for Abandon
 	paused     bool                          // the launch's goroutine waits for a command
 	awaited    bool                          // a request waits for the next stop
-	resumed    *sync.Cond                    // wakes a launch that waits to start
+	stepping   bool                          // that request's motion is not Continue
+	host       *hostStop                     // nil unless the host is stopped
+	resumed    *sync.Cond                    // wakes those who wait for a request
 
 	// Each pause has one stop and one command, so these two channels with room for one never block a sender.
 	commands chan command
@@ -75,15 +82,18 @@ var _ api.Service = (*Service)(nil)
 // NewService returns a service with nothing to stop at. Its kernels must be loaded with kernel.Settings.Debug.
 func NewService(env *job.Environment) *Service {
 	s := &Service{
-		env:       env,
-		counts:    map[string]int{},
-		stoppedIn: map[string]int{},
-		byKernel:  map[*kernel.Kernel]*program{},
-		seen:      map[finding.Site]bool{},
-		watched:   map[api.Region]*ir.DataType{},
-		commands:  make(chan command, 1),
-		stops:     make(chan api.Stop, 1),
-		closed:    make(chan struct{}),
+		env:        env,
+		counts:     map[string]int{},
+		stoppedIn:  map[string]int{},
+		byKernel:   map[*kernel.Kernel]*program{},
+		seen:       map[finding.Site]bool{},
+		seenOfHost: map[finding.Site]bool{},
+		watched:    map[api.Region]watchedMemory{},
+		macros:     map[*job.Program]*preprocessor{},
+		builtins:   builtinTable{device: &env.Device, known: map[string]*builtin{}},
+		commands:   make(chan command, 1),
+		stops:      make(chan api.Stop, 1),
+		closed:     make(chan struct{}),
 	}
 	s.resumed = sync.NewCond(&s.mutex)
 	s.configured.Store(&configuration{})
@@ -114,6 +124,7 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 	for cause != nil && err == nil {
 		cause, err = l.carryOut(s.pause(l, cause))
 	}
+	l.flushOutput()
 	if errors.Is(err, errCancelled) {
 		err = nil
 	}
@@ -124,12 +135,13 @@ func (s *Service) Run(j *job.Job, _ job.Runner) (result kernel.Result, err error
 func (s *Service) start(j *job.Job, replay *replay.Replay) *launch {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for !s.awaited && !s.isClosed() {
-		s.resumed.Wait()
+	s.waitUntil(s.isAwaited)
+	if s.macros[j.Program] == nil {
+		s.macros[j.Program] = newPreprocessor(j.Program, &s.env.Device)
 	}
 	p := s.byKernel[j.Kernel]
 	if p == nil {
-		p = newProgram(j, s.env.Reporter)
+		p = newProgram(j, s.env.Reporter, s.macros[j.Program])
 		s.byKernel[j.Kernel] = p
 		s.programs = append(s.programs, p)
 	}
@@ -147,6 +159,25 @@ func (s *Service) end(l *launch) {
 	}
 	s.current = nil
 	s.unreported = nil
+	s.stepping = false
+	s.resumed.Broadcast()
+}
+
+// waitUntil blocks until a test of the service's state holds, or the service is closed. The caller holds the mutex.
+func (s *Service) waitUntil(test func() bool) {
+	for !test() && !s.isClosed() {
+		s.resumed.Wait()
+	}
+}
+
+func (s *Service) isAwaited() bool { return s.awaited }
+
+// handOver gives a stop to the request that awaits it, if one does. The caller holds the mutex.
+func (s *Service) handOver(stop api.Stop) {
+	if s.awaited && !s.isClosed() {
+		s.stops <- stop
+	}
+	s.awaited = false
 }
 
 func (s *Service) isClosed() bool {
@@ -163,6 +194,7 @@ const pollInterval = 50 * time.Millisecond
 
 // pause announces a stop, and blocks until there is a command. A cancelled launch sends one to itself.
 func (s *Service) pause(l *launch, cause *stopCause) command {
+	l.flushOutput()
 	s.announce(l, cause)
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
@@ -185,24 +217,28 @@ func (s *Service) pause(l *launch, cause *stopCause) command {
 func (s *Service) announce(l *launch, cause *stopCause) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	s.waitUntil(s.isAwaited)
 	l.recordStop(cause)
 	l.saveUnreported()
 	s.interrupted.Store(false)
-	s.stops <- l.describe(cause)
+	s.handOver(l.describe(cause))
 	s.stoppedIn[l.job.Kernel.Name] = l.ordinal
 	s.paused = true
-	s.awaited = false
 }
 
 var (
 	errRunning  = errors.New("the program is running")
 	errNoKernel = errors.New("no kernel is stopped")
+	errInHost   = fmt.Errorf("%w, only the host, which has no variables or steps here; continue to go on", errNoKernel)
 )
 
 // inspect calls a function with the paused launch, while it holds the mutex. It fails if no launch is paused.
 func inspect[Result any](s *Service, look func(*launch) (Result, error)) (none Result, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if s.host != nil {
+		return none, errInHost
+	}
 	if !s.paused {
 		return none, errNoKernel
 	}
@@ -237,6 +273,8 @@ func (s *Service) Resume(motion api.Motion) (api.Stop, error) {
 	err := s.sendCommand(func(l *launch) (command, error) {
 		next, err := l.commandFor(motion)
 		s.awaited = err == nil
+		s.stepping = motion != api.Continue
+		s.resumed.Broadcast()
 		return next, err
 	})
 	if errors.Is(err, errNoKernel) && motion == api.Continue {
@@ -248,7 +286,8 @@ func (s *Service) Resume(motion api.Motion) (api.Stop, error) {
 	return s.await(), nil
 }
 
-// admitLaunches lets launches start. It serves the first Resume, when there is no paused launch to send a command to.
+// admitLaunches lets launches start, and lets those go on who have handed over a stop that paused no launch. It serves
+// a Resume when there is no paused launch to send a command to.
 func (s *Service) admitLaunches() error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -256,6 +295,7 @@ func (s *Service) admitLaunches() error {
 		return errRunning
 	}
 	s.awaited = true
+	s.host = nil
 	s.resumed.Broadcast()
 	return nil
 }
@@ -273,6 +313,7 @@ func (s *Service) Focus(id api.ID) (stop api.Stop, err error) {
 			return nil, nil
 		}
 		s.awaited = true
+		s.stepping = true
 		return func(l *launch) (*stopCause, error) { return l.focusOtherGroup(id, item) }, nil
 	})
 	if err != nil || stop.Reason != "" {

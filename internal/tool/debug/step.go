@@ -3,7 +3,7 @@ package debug
 import (
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"slices"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
@@ -117,6 +117,7 @@ func (l *launch) runToStop(favoured int, arrived func(*event) bool) (*stopCause,
 		if l.isCancelled() {
 			return nil, errCancelled
 		}
+		l.flushOutputIfDue()
 		clock := l.group.stepper.Clock()
 		interrupted := l.service.interrupted.Load() && clock >= l.interruptibleFrom
 		e, more := l.group.run(favoured, clock+pollClock, eventFilter{
@@ -142,6 +143,13 @@ func (l *launch) runToStop(favoured int, arrived func(*event) bool) (*stopCause,
 func (l *launch) stopFor(e *event, arrived func(*event) bool, interrupted bool) (*stopCause, error) {
 	if e.finding != nil {
 		return l.stopForBug(e)
+	}
+	if len(e.expired) > 0 {
+		for _, bp := range e.expired {
+			bp.expired.Store(true)
+		}
+		l.points.watchpoints = slices.DeleteFunc(l.points.watchpoints, func(bp *boundPoint) bool { return bp.expired.Load() })
+		return &stopCause{reason: api.LeftScope, item: e.item}, nil
 	}
 	stepped := e.mark && arrived != nil && arrived(e)
 	switch cause := l.testPoints(e, true); {
@@ -174,8 +182,9 @@ func (l *launch) focusOtherGroup(id api.ID, item engine.Item) (*stopCause, error
 		}
 		l.forgetHistoriesFrom(item.Group)
 	}
-	passes, _ := api.ParseHits("")
-	atStart := &point{breakpoint: &api.Breakpoint{}, item: &id, passes: passes, hits: new(atomic.Uint64)}
+	atStart := newPoint(0, api.Filter{Item: &id}, &configuration{})
+	atStart.breakpoint = &api.Breakpoint{}
+	delete(l.firstHits, atStart.id)
 	l.focusTarget = &configuration{points: []*point{atStart}}
 	defer func() { l.focusTarget = nil }()
 	cause, err := l.resume()

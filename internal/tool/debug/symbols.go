@@ -138,6 +138,11 @@ func (s *symbols) named(name string, at *ir.Pos) *variable {
 	return nil
 }
 
+// declares reports whether a function has a variable of some name, in any of its blocks.
+func (s *symbols) declares(name, function string) bool {
+	return slices.ContainsFunc(s.locals[function], func(v *variable) bool { return v.Name == name })
+}
+
 // braces returns the block in which the variable is declared, or nil if it is visible in its whole function.
 func (v *variable) braces() *ir.Braces {
 	if v.formal || v.Pos == nil {

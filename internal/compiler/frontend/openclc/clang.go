@@ -54,7 +54,7 @@ func (c clang) arguments() []string {
 // One of these says what Clang is to make.
 var (
 	compilingArguments     = []string{"-emit-llvm-bc", "-o", "-"}
-	preprocessingArguments = []string{"-E", "-dM", "-o", "-"} // which lists the macros, as a run needs some output
+	preprocessingArguments = []string{"-E", "-dD", "-o", "-"} // which keeps the definitions of macros
 )
 
 // run compiles the source, and returns the headers that it included too. If the source and those headers have errors,

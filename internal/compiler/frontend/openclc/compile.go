@@ -47,7 +47,7 @@ type Input struct {
 	// VendorOptions are the beginnings of further options, which are accepted and have no effect.
 	VendorOptions []string
 
-	preprocessOnly bool // only the log is of use then
+	preprocessOnly bool // Output.Bitcode is then the preprocessed text
 }
 
 // FromFile returns the input for the text of a file, which positions then name, and beside which its headers may lie.

@@ -30,7 +30,8 @@ type Service interface {
 	Focus(ID) (Stop, error)
 	// WorkItems lists the group of the stop, in order.
 	WorkItems() ([]WorkItem, error)
-	// Stack returns the calls of a work-item of the group, innermost first. One that has ended has none.
+	// Stack returns the calls of a work-item of the group, innermost first, and then those of the host that enqueued
+	// the launch. A work-item that has ended has none.
 	Stack(ID) ([]Frame, error)
 
 	// Scopes returns the variables that a frame can see.
@@ -42,12 +43,18 @@ type Service interface {
 	// EvaluateGroup computes an expression in each work-item of the group. In each, it uses that work-item's own call
 	// of the function that the expression's frame is in.
 	EvaluateGroup(Expression) ([]ItemValue, error)
+	// TypeOf describes the type of an expression, or a type that is named in its place.
+	TypeOf(Expression) (Type, error)
+	// Printf formats a message.
+	Printf(PrintfRequest) (string, error)
 	// Set gives a variable, or a part of one, the value of an expression, and returns the changed variable.
 	Set(Assignment) (Variable, error)
-	// Locate finds the global or local memory that an expression such as out[17] names, for a Watchpoint.
+	// Locate finds the memory that an expression such as out[17] names, for a Watchpoint.
 	Locate(Expression) (Region, error)
 	// ReadMemory returns bytes as a work-item of the group sees them.
 	ReadMemory(MemoryRequest) (Memory, error)
+	// ReadValue returns the bytes of an expression's value. As in Locate, a pointer variable stands for its elements.
+	ReadValue(Expression) (Memory, error)
 	// Source returns the lines of a file that a Frame names, without their line breaks.
 	Source(file string) ([]string, error)
 }
@@ -66,6 +73,9 @@ type Frame struct {
 	Function     string
 	File         string
 	Line, Column int
+	// Host says that the call is the host's. It has no variables, and if its File is empty, Module has its code.
+	Host   bool
+	Module string
 }
 
 // A State says what a work-item is doing.

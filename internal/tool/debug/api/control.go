@@ -6,6 +6,7 @@ type Config struct {
 	Watchpoints []Watchpoint
 	// Errors and Warnings stop at the first offending operation of each finding with that severity.
 	// A finding that the process has stopped at before, or that is suppressed, does not stop it again.
+	// A finding about the host stops it at the end of a call of OpenCL.
 	Errors, Warnings bool
 }
 
@@ -17,6 +18,10 @@ type Filter struct {
 	Condition string
 	// Hits is a test of the number of hits so far, this one included, or empty. See ParseHits.
 	Hits string
+	// Launches is a test of Launch.Number, or empty. See ParseLaunches.
+	Launches string
+	// Once lets only the first hit of each launch count.
+	Once bool
 }
 
 // A Breakpoint stops before a line, or else at the first statement of a function or kernel.
@@ -28,10 +33,14 @@ type Breakpoint struct {
 	File     string
 	Line     int // moves down to the next line of its function that has code
 	Function string
+	// OnceIfKernel is like Filter.Once, but only in the launches of Function itself.
+	OnceIfKernel bool
 	Filter
+	// Message, unless it is nil, is printed at each hit in place of a stop. Nothing is printed when going backwards.
+	Message *Message
 }
 
-// A Watchpoint stops after an access to global or local memory. When the kernel runs backwards, it stops before it.
+// A Watchpoint stops after an access to memory. When the kernel runs backwards, it stops before it.
 type Watchpoint struct {
 	ID int
 	// Region is from Service.Locate. If it is nil, Expression is located anew in each launch, at the
@@ -42,13 +51,14 @@ type Watchpoint struct {
 	Filter
 }
 
-// A Region is some bytes of global or local memory. A local one lasts as long as its group.
+// A Region is some bytes of memory. A local one lasts as long as its group. A private one belongs to one work-item, and
+// lasts as long as the call in which it was located.
 type Region struct {
-	Expression    string
-	Address, Size uint64
-	Local         bool
-	Launch        int // identifies, for the service, the launch in which it was located
-	Group         ID
+	Expression     string
+	Address, Size  uint64
+	Local, Private bool
+	Launch         int // identifies, for the service, the launch in which it was located
+	Group, Item    ID
 }
 
 // A Status says what has become of a breakpoint or watchpoint.
@@ -60,6 +70,8 @@ type Status struct {
 	Line     int
 	Hits     uint64
 	Problem  string // why it was left out, or empty
+	// Expired says that a watchpoint's private memory is gone, as its call has returned or its launch has ended.
+	Expired bool
 }
 
 // A Motion is a way to resume a kernel. A step moves the work-item in focus. The other work-items run only as far as
@@ -97,6 +109,13 @@ const (
 	ItemEnded Reason = "work-item ended"
 	// HistoryStart says that a reverse motion came to the start of the launch, or of the work-item.
 	HistoryStart Reason = "start of history"
+	// LeftScope says that the call whose private memory was watched has returned.
+	LeftScope Reason = "left scope"
+	// AtHostFinding says that the host is stopped, and no kernel. The Stop has only a Finding. Stack gives the host's
+	// calls for any ID, and the motion must be Continue.
+	AtHostFinding Reason = "host finding"
+	// Printed only delivers Stop.Output. The next call of Resume must have Continue, and carries on the last motion.
+	Printed Reason = "printed"
 	// Closed says that the process runs no more kernels. The Stop holds nothing else.
 	Closed Reason = "closed"
 )
@@ -110,7 +129,8 @@ type Stop struct {
 
 	IDs     []int    // of the breakpoints or watchpoints that were hit
 	Access  *Access  // for AtWatchpoint
-	Finding *Finding // for AtFinding
+	Finding *Finding // for AtFinding and AtHostFinding
+	Output  string   // for Printed: the messages of breakpoints
 	// Notes are for the user: that a condition could not be evaluated, for instance.
 	Notes []string
 }

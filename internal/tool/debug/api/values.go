@@ -1,10 +1,46 @@
 package api
 
+import "regexp"
+
 // An Expression is OpenCL C, with the frame whose names it uses.
 type Expression struct {
+	Frame  FrameID
+	Text   string
+	Format Format
+}
+
+// A Format says how to show the scalars of a value. It is Natural, IntegersInHex, or one of FormatLetters.
+type Format string
+
+// The formats that are no letters.
+const (
+	Natural       Format = ""
+	IntegersInHex Format = "hex"
+)
+
+// FormatLetters are GDB's: the bits in base 16, the same with all digits, as a signed number, as an unsigned one, in
+// base 8, in base 2, as a character, as a floating-point number, as an address, and characters as a string.
+const FormatLetters = "xzduotcfas"
+
+// A Type describes a type. Definition has the lines that spell it out, with its members or its enumerators.
+type Type struct {
+	Name       string
+	Definition []string
+}
+
+// A Message is a format of printf, with OpenCL C expressions as its arguments. As in GDB, %V shows any value.
+type Message struct {
+	Format    string
+	Arguments []string
+}
+
+// DirectivePattern matches the directives in the format of a Message, including those that printf does not have.
+var DirectivePattern = regexp.MustCompile(`%[-+ #.\d]*(?:v\d+)?[hlz]*.?`)
+
+// A PrintfRequest asks for a message with the values that its arguments have in a frame.
+type PrintfRequest struct {
 	Frame FrameID
-	Text  string
-	Hex   bool // shows integers in base 16
+	Message
 }
 
 // A Ref stands for a variable until the kernel next moves. It is above 0.
@@ -48,7 +84,7 @@ type Variable struct {
 type ChildrenRequest struct {
 	Ref          Ref
 	Start, Count int
-	Hex          bool
+	Format       Format
 }
 
 // MaxChildren is the most that one request returns.

@@ -125,6 +125,19 @@ func (p *Process) EvaluateGroup(expression api.Expression) ([]api.ItemValue, err
 	return evaluateGroup.call(p, expression)
 }
 
+// TypeOf implements api.Service.
+func (p *Process) TypeOf(expression api.Expression) (api.Type, error) {
+	return typeOf.call(p, expression)
+}
+
+// Printf implements api.Service.
+func (p *Process) Printf(request api.PrintfRequest) (string, error) { return printf.call(p, request) }
+
+// ReadValue implements api.Service.
+func (p *Process) ReadValue(expression api.Expression) (api.Memory, error) {
+	return readValue.call(p, expression)
+}
+
 // Set implements api.Service.
 func (p *Process) Set(assignment api.Assignment) (api.Variable, error) {
 	return set.call(p, assignment)

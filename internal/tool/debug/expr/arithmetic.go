@@ -14,7 +14,7 @@ func (c *evaluator) operate(op ir.Op, result, operand ir.Type, args ...scalar) (
 		for i, arg := range args {
 			codes[i] = c.code(arg, operand)
 		}
-		return scalar{code: c.builder.Emit(op, result, codes...)}
+		return scalar{code: c.compiler.Emit(op, result, codes...)}
 	}
 	var bits [3]uint64
 	for i, arg := range args {
@@ -30,7 +30,7 @@ func (c *evaluator) code(x scalar, t ir.Type) *ir.Value {
 	if x.code != nil {
 		return x.code
 	}
-	return c.builder.Const(t, x.bits)
+	return c.compiler.Const(t, x.bits)
 }
 
 func (c *evaluator) not(x scalar) scalar { return c.operate(ir.Xor, ir.I1, ir.I1, x, scalar{bits: 1}) }
@@ -142,6 +142,9 @@ func (c *evaluator) lanewise(t *ir.DataType, op ir.Op, operands ...Value) Value 
 		}
 		if op.IsDivision() && args[1] == (scalar{}) {
 			fail("division by zero")
+		}
+		if op.IsDivision() && args[1].code != nil {
+			c.compiler.FailsIf(c.compiler.OpConst(ir.Eq, args[1].code, 0))
 		}
 		var x scalar
 		switch answer := machineType(laneType(result.Type)); {

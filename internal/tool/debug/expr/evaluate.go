@@ -15,8 +15,9 @@ var ErrUnknown = errors.New("there is no variable")
 // An evaluator computes expressions. Its methods report errors through fail.
 type evaluator struct {
 	Scope
-	// builder is set only by Compile. It receives the operations whose operands only a running kernel knows.
-	builder *ir.Builder
+	// compiler is nil unless a condition is being compiled. It receives the operations whose operands only a running
+	// kernel knows.
+	compiler *Compiler
 }
 
 // Evaluate computes the expression. The result may be a place that cannot be read, such as one past an array's end.
@@ -31,26 +32,6 @@ func (e *Expression) Holds(scope Scope) (holds bool, err error) {
 	c := &evaluator{Scope: scope}
 	result := c.condition(c.evaluate(e))
 	return result.bits != 0 && !result.undefined, nil
-}
-
-// Compile turns a condition into code, so that a conditional breakpoint need not stop the kernel to test it. It emits a
-// test of type ir.I1 that is true wherever the condition may hold. A part of the condition that cannot be compiled,
-// such as one that reads memory, counts as true. The scope's variables must be [Computed], and its Item is not used.
-func (e *Expression) Compile(scope Scope, b *ir.Builder) *ir.Value {
-	if e.form == infix && (e.text == "&&" || e.text == "||") {
-		op := ir.And
-		if e.text == "||" {
-			op = ir.Or
-		}
-		return b.Op(op, e.operands[0].Compile(scope, b), e.operands[1].Compile(scope, b))
-	}
-	test := b.Func.Bool(true)
-	c := &evaluator{scope, b}
-	func() {
-		defer fault.Refused(new(error))
-		test = c.code(c.condition(c.evaluate(e)), ir.I1)
-	}()
-	return test
 }
 
 // Assign gives a place the value of the expression.
@@ -175,8 +156,13 @@ func (c *evaluator) dereference(pointer Value) Value {
 		fail("a value of type %s is no pointer", spell(pointer.Type))
 	}
 	elementSize(pointer.Type) // fails for a pointer to void
-	address := known(pointer.lanes[0])
 	block := pointer.lanes[0].origin
+	if block != nil && block.Running != nil {
+		rest := *block.Running
+		rest.Start = c.code(pointer.lanes[0], ir.I64)
+		return Place(&Block{Running: &rest}, 0, pointer.Type.Element)
+	}
+	address := known(pointer.lanes[0])
 	if block == nil {
 		block = c.Block(address)
 	}
@@ -207,7 +193,9 @@ func (c *evaluator) index(base, i Value) Value {
 	if base.Type.Kind != ir.PointerData {
 		fail("a value of type %s has no elements", spell(base.Type))
 	}
-	c.integer(i) // fails unless the index is a known integer
+	if c.compiler == nil {
+		c.integer(i) // fails unless the index is a known integer
+	}
 	return c.dereference(c.infix("+", base, i))
 }
 
@@ -321,17 +309,30 @@ func (c *evaluator) conditional(e *Expression) Value {
 	if isVector(test.Type) {
 		fail("the condition of ?: must be a scalar here")
 	}
+	holds := c.condition(test)
+	if holds.code != nil {
+		return c.choose(holds, e)
+	}
 	taken, skipped := e.operands[1], e.operands[2]
-	if known(c.condition(test)) == 0 {
+	if known(holds) == 0 {
 		taken, skipped = skipped, taken
 	}
 	result := c.evaluate(taken)
 	// The other side may be impossible to compute, as in p ? *p : 0. If it can be computed, its type counts too.
-	other, err := skipped.Evaluate(c.Scope)
+	other, err := c.evaluateAside(skipped)
 	if err == nil && isNumber(laneType(other.Type)) && isNumber(laneType(result.Type)) {
 		return c.convert(result, commonType(result.Type, other.Type))
 	}
 	return result
+}
+
+// evaluateAside evaluates an operand for the sake of its type alone.
+func (c *evaluator) evaluateAside(e *Expression) (v Value, err error) {
+	defer fault.Refused(&err)
+	if c.compiler != nil {
+		defer c.compiler.restrict(c.compiler.Func.Bool(false))()
+	}
+	return c.evaluate(e), nil
 }
 
 // logical evaluates && and ||. The right side is skipped if the left is a scalar that decides the result.
@@ -343,13 +344,16 @@ func (c *evaluator) logical(e *Expression) Value {
 		decisive = 1
 	}
 	left := c.evaluate(e.operands[0])
+	var undecided scalar
 	if !isVector(left.Type) {
-		if x := c.condition(left); x.code == nil && !x.undefined && x.bits == decisive {
+		x := c.condition(left)
+		if x.code == nil && !x.undefined && x.bits == decisive {
 			return number(intType, decisive)
 		}
+		undecided = c.operate(ir.Xor, ir.I1, ir.I1, x, scalar{bits: decisive})
 	}
 	zero := number(intType, 0)
-	x, y := c.infix("!=", left, zero), c.infix("!=", c.evaluate(e.operands[1]), zero)
+	x, y := c.infix("!=", left, zero), c.infix("!=", c.evaluateIf(undecided, e.operands[1]), zero)
 	if isVector(x.Type) != isVector(y.Type) {
 		fail("%s needs two scalars or two vectors", e.text)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/tool/debug/api"
 	"clinic/internal/tool/debug/expr"
 )
 
@@ -62,6 +63,10 @@ func (scope) Store(to *expr.Block, writes []expr.Write) error {
 	return nil
 }
 
+func (scope) Builtin(name string, _ []string) (expr.Builtin, error) {
+	return nil, fmt.Errorf("cannot call '%s'", name)
+}
+
 func (scope) Grid() *engine.Grid {
 	return &engine.Grid{Dimensions: 2, Offset: [3]uint64{100}, Global: [3]uint64{10, 4, 1}, Local: [3]uint64{4, 2, 1}}
 }
@@ -77,16 +82,16 @@ func show(text string) (string, error) {
 	}
 	s := newScope()
 	if f := (&ir.Function{}); !e.Assigns() {
-		e.Compile(s, &ir.Builder{Func: f, Block: f.NewBlock()})
+		expr.NewCompiler(&ir.Builder{Func: f, Block: f.NewBlock()}).Compile(e, s)
 	}
 	v, err := e.Evaluate(s)
 	if err != nil {
 		return "", err
 	}
-	view, err := v.Show(s, false)
+	view, err := v.Show(s, api.Natural)
 	for i := range min(view.Named+view.Indexed, 4) {
 		if part, _, _, err := v.Part(s, i); err == nil {
-			_, _ = part.Show(s, true) // it may lie outside, but must not panic
+			_, _ = part.Show(s, "x") // it may lie outside, but must not panic
 		}
 	}
 	return view.Type + " " + view.Text, err

@@ -1,14 +1,12 @@
 package expr
 
 import (
-	"encoding/binary"
-	"math"
 	"strings"
 
 	"clinic/internal/compiler/ir"
 )
 
-// A function is one of the built-in functions that expressions can call.
+// A function is a built-in function that this package computes by itself. The Scope supplies all others.
 type function struct {
 	arity   int
 	compute func(c *evaluator, args []Value) Value
@@ -17,12 +15,58 @@ type function struct {
 func (c *evaluator) call(name string, args []Value) Value {
 	f, ok := findFunction(name)
 	if !ok {
-		fail("the debugger cannot call '%s'", name)
+		return c.callBuiltin(name, args)
 	}
 	if len(args) != f.arity {
 		fail("'%s' takes %d arguments, not %d", name, f.arity, len(args))
 	}
 	return f.compute(c, args)
+}
+
+// A Builtin is one overload of a built-in function that only computes numbers from numbers. Its arguments are given as
+// one list of all their lanes.
+type Builtin interface {
+	Result() *ir.DataType
+	Call(lanes []uint64) ([]uint64, error)
+	// Emit emits the computation, or returns false if it cannot.
+	Emit(b *ir.Builder, lanes []*ir.Value) (result []*ir.Value, ok bool)
+}
+
+func (c *evaluator) callBuiltin(name string, args []Value) Value {
+	var typeNames []string
+	var bits []uint64
+	var codes []*ir.Value
+	undefined := false
+	for _, arg := range args {
+		arg = c.read(arg)
+		if !isNumber(laneType(arg.Type)) {
+			fail("the debugger cannot call '%s' with %s: it passes only numbers and vectors", name, spell(arg.Type))
+		}
+		typeNames = append(typeNames, underlying(arg.Type).Name)
+		for _, lane := range arg.lanes {
+			bits = append(bits, lane.bits)
+			undefined = undefined || lane.undefined
+			if c.compiler != nil {
+				codes = append(codes, c.code(lane, machineType(laneType(arg.Type))))
+			}
+		}
+	}
+	builtin, err := c.Builtin(name, typeNames)
+	check(err)
+	result := Value{Type: underlying(builtin.Result())}
+	if c.compiler != nil {
+		lanes, ok := builtin.Emit(c.compiler.Builder, codes)
+		if !ok {
+			fail("'%s' cannot be compiled into a condition", name)
+		}
+		return Computed(result.Type, lanes...)
+	}
+	lanes, err := builtin.Call(bits)
+	check(err)
+	for _, lane := range lanes {
+		result.lanes = append(result.lanes, scalar{bits: lane, undefined: undefined})
+	}
+	return result
 }
 
 func findFunction(name string) (function, bool) {
@@ -54,15 +98,10 @@ func (c *evaluator) reinterpret(v Value, to *ir.DataType) Value {
 	if v.Type.Size != to.Size {
 		fail("%s and %s differ in size", spell(v.Type), spell(to))
 	}
-	size := laneType(v.Type).Size
-	block := &Block{Bytes: make([]byte, to.Size), Written: make([]byte, to.Size)}
-	for i, lane := range v.lanes {
-		if lane.code != nil || !lane.undefined {
-			copy(block.Bytes[v.laneOffset(i):][:size], binary.LittleEndian.AppendUint64(nil, known(lane)))
-			copy(block.Written[v.laneOffset(i):][:size], binary.LittleEndian.AppendUint64(nil, math.MaxUint64))
-		}
+	if x := v.lanes[0]; x.code != nil && len(v.lanes) == 1 && isNumber(to) {
+		return Computed(to, c.compiler.Reinterpret(x.code, machineType(to)))
 	}
-	return c.read(Place(block, 0, to))
+	return c.read(Place(spill(v), 0, to))
 }
 
 func nullary(compute func(*evaluator) Value) function {

@@ -2,8 +2,8 @@
 //
 // Parse reads an expression. Evaluate computes it over the memory of a stopped kernel, which the debugger supplies as a
 // Scope, and Value.Show formats the result. Arithmetic is done with the IR's own operations, so it gives the bits that
-// the kernel would get, and a result that depends on uninitialised memory is marked as such. Compile turns a condition
-// into IR instead, so that a running kernel can test it at full speed.
+// the kernel would get, and a result that depends on uninitialised memory is marked as such. A Compiler turns a
+// condition into IR instead, so that a running kernel can test it at full speed.
 package expr
 
 import (
@@ -83,13 +83,21 @@ func Parse(text string) (e *Expression, err error) {
 	return e, nil
 }
 
+// ErrAssigns refuses an assignment where an expression must change nothing.
+var ErrAssigns = errors.New("an assignment is not allowed here; == compares")
+
 // ParseQuery is Parse for an expression that must not be an assignment.
 func ParseQuery(text string) (*Expression, error) {
 	e, err := Parse(text)
 	if err == nil && e.Assigns() {
-		return nil, errors.New("an assignment is not allowed here; == compares")
+		return nil, ErrAssigns
 	}
 	return e, err
+}
+
+// Words returns the names in a text, which need not be a valid expression.
+func Words(text string) []string {
+	return slices.DeleteFunc(tokenPattern.FindAllString(text, -1), func(token string) bool { return !isName(token) })
 }
 
 // Assigns reports whether the expression is an assignment.

@@ -10,6 +10,7 @@ import (
 
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
+	"clinic/internal/tool/debug/api"
 )
 
 const (
@@ -33,9 +34,9 @@ type View struct {
 }
 
 // Show describes a value, and fails if not even its first scalar can be read.
-func (v Value) Show(scope Scope, hex bool) (view View, err error) {
+func (v Value) Show(scope Scope, format api.Format) (view View, err error) {
 	defer fault.Refused(&err)
-	p := &printer{Scope: scope, hex: hex}
+	p := &printer{Scope: scope, chosen: format}
 	view.Type = spell(v.Type)
 	if v.block != nil {
 		view.Address = v.block.Address + v.offset
@@ -110,7 +111,7 @@ func (v Value) Part(scope Scope, i int) (part Value, name, selector string, err 
 type printer struct {
 	Scope
 	strings.Builder
-	hex       bool
+	chosen    api.Format
 	cut       bool // whether it has reached a limit, and left the rest out
 	shown     int  // how many scalars it has written
 	undefined int  // how many of those were uninitialised
@@ -118,6 +119,8 @@ type printer struct {
 
 func (p *printer) value(v Value) {
 	switch t := v.Type; {
+	case p.chosen == "s" && isString(t):
+		p.WriteString(strconv.Quote(stringOf(p, v)))
 	case t.Kind == ir.ArrayData:
 		p.array(v)
 	case isRecord(t):
@@ -211,15 +214,16 @@ func (p *printer) scalar(x scalar, t *ir.DataType) {
 }
 
 func (p *printer) format(x scalar, t *ir.DataType) string {
+	if text, applies := formatBits(x.bits, t, p.chosen); applies {
+		return text
+	}
 	switch {
-	case t.Kind == ir.PointerData && !p.hex:
+	case t.Kind == ir.PointerData:
 		return pointerText(x, t.Element)
-	case t.Name == "sampler_t" && !p.hex:
+	case t.Name == "sampler_t":
 		return samplerText(x.bits)
 	case t.Kind == ir.FloatData:
-		return realText(machineType(t).Float(x.bits), max(8*int(t.Size), 32))
-	case p.hex:
-		return fmt.Sprintf("%#x", x.bits)
+		return realText(x.bits, t.Size)
 	case t.Enumerators[x.bits] != "":
 		return t.Enumerators[x.bits]
 	case t.Kind == ir.BoolData && x.bits <= 1:
@@ -232,13 +236,14 @@ func (p *printer) format(x scalar, t *ir.DataType) string {
 
 var realWords = strings.NewReplacer("NaN", "nan", "+Inf", "inf", "Inf", "inf")
 
-// realText gives the fewest digits that read back as the same number.
-func realText(x float64, bits int) string {
+// realText gives the fewest digits that read back as the same floating-point number of some size.
+func realText(bits, size uint64) string {
+	x := machineType(scalarType(ir.FloatData, size)).Float(bits)
 	format := byte('g')
-	if size := math.Abs(x); 1 <= size && size < 1e9 {
+	if magnitude := math.Abs(x); 1 <= magnitude && magnitude < 1e9 {
 		format = 'f'
 	}
-	return realWords.Replace(strconv.FormatFloat(x, format, -1, bits))
+	return realWords.Replace(strconv.FormatFloat(x, format, -1, max(8*int(size), 32)))
 }
 
 // pointerText names what a pointer points to: "&cells[3].mass".

@@ -73,6 +73,11 @@ func vectorOf(lane *ir.DataType, count int) *ir.DataType {
 	return builtinTypes[fmt.Sprint(scalarType(lane.Kind, lane.Size).Name, count)]
 }
 
+// underlying returns the built-in type that a number or a vector has, whatever a typedef calls it.
+func underlying(t *ir.DataType) *ir.DataType {
+	return vectorOf(scalarType(laneType(t).Kind, laneType(t).Size), laneCount(t))
+}
+
 func pointerTo(t *ir.DataType) *ir.DataType {
 	return &ir.DataType{Kind: ir.PointerData, Size: pointerSize, Element: t}
 }

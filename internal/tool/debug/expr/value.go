@@ -2,10 +2,12 @@ package expr
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/core/fault"
 )
 
 // A Scope is what an expression sees: the variables of one call in one work-item, and the memory of its launch.
@@ -18,6 +20,8 @@ type Scope interface {
 	Block(address uint64) *Block
 	// Store makes some writes to a block: either all of them, or none.
 	Store(to *Block, writes []Write) error
+	// Builtin returns the overload of a built-in function that OpenCL C chooses for arguments of the named types.
+	Builtin(name string, argumentTypes []string) (Builtin, error)
 
 	Grid() *engine.Grid
 	Item() engine.Item
@@ -40,6 +44,8 @@ type Block struct {
 	Origin func(offset uint64) *Block
 	// Image is set if the block holds the pixels of an image.
 	Image *Image
+	// Running takes the place of Address and of the contents, in a condition that is being compiled.
+	Running *Running
 }
 
 // A Write is a new scalar for some bytes of a block.
@@ -75,12 +81,12 @@ func Place(block *Block, offset uint64, t *ir.DataType) Value {
 
 // Pointer returns a pointer into a block.
 func Pointer(block *Block, offset uint64, to *ir.DataType) Value {
-	return Value{Type: pointerTo(to), lanes: []scalar{{bits: block.Address + offset, origin: block}}}
-}
-
-// Computed returns a number that only the running kernel knows. Code computes it, and has the type MachineType(t).
-func Computed(t *ir.DataType, code *ir.Value) Value {
-	return Value{Type: t, lanes: []scalar{{code: code}}}
+	address := scalar{bits: block.Address + offset}
+	if block.Running != nil {
+		address = scalarOf(block.Running.address(offset))
+	}
+	address.origin = block
+	return Value{Type: pointerTo(to), lanes: []scalar{address}}
 }
 
 func number(t *ir.DataType, bits uint64) Value {
@@ -97,6 +103,38 @@ func (v Value) Extent() (block *Block, offset, size uint64) {
 		return v.block, v.offset + first*lane, (uint64(slices.Max(v.swizzle)) - first + 1) * lane
 	}
 	return v.block, v.offset, v.Type.Size
+}
+
+// Contents returns a copy of the bytes of a value, which need not be in memory.
+func (v Value) Contents(scope Scope) (contents *Block, err error) {
+	defer fault.Refused(&err)
+	if v.block == nil || v.swizzle != nil {
+		return spill(Value{Type: v.Type, lanes: load(scope, v)}), nil
+	}
+	v.block.require(v.offset, v.Type.Size)
+	return v.block.Copy(v.offset, v.Type.Size), nil
+}
+
+// Copy returns a copy of some bytes of a block, together with which of their bits are initialised.
+func (b *Block) Copy(offset, size uint64) *Block {
+	part := &Block{Bytes: slices.Clone(b.Bytes[offset:][:size])}
+	if b.Written != nil {
+		part.Written = slices.Clone(b.Written[offset:][:size])
+	}
+	return part
+}
+
+// spill stores the lanes of a computed value in a new block.
+func spill(v Value) *Block {
+	size := laneType(v.Type).Size
+	block := &Block{Bytes: make([]byte, v.Type.Size), Written: make([]byte, v.Type.Size)}
+	for i, lane := range v.lanes {
+		if lane.code != nil || !lane.undefined {
+			engine.Store(block.Bytes[v.laneOffset(i):][:size], known(lane))
+			engine.Store(block.Written[v.laneOffset(i):][:size], math.MaxUint64)
+		}
+	}
+	return block
 }
 
 func (v Value) laneOffset(lane int) uint64 {
@@ -130,6 +168,12 @@ func load(scope Scope, v Value) []scalar {
 	word := ir.IntType(uint(8 * t.Size))
 	for i := range lanes {
 		offset := v.laneOffset(i)
+		if running := v.block.Running; running != nil {
+			loaded, err := running.Load(running.address(offset), t)
+			check(err)
+			lanes[i] = loaded.lanes[0]
+			continue
+		}
 		v.block.require(offset, t.Size)
 		lane := &lanes[i]
 		lane.bits, _ = word.Decode(v.block.Bytes, offset)

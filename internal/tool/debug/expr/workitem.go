@@ -7,8 +7,8 @@ import (
 
 // id returns the global, local or group id of the work-item in dimension d.
 func (c *evaluator) id(op ir.Op, d uint64) Value {
-	if c.builder != nil {
-		return Computed(sizeType, c.builder.EmitInt(op, ir.I64, d))
+	if c.compiler != nil {
+		return Computed(sizeType, c.compiler.EmitInt(op, ir.I64, d))
 	}
 	grid, item := c.Grid(), c.Item()
 	group := engine.Coordinates(item.Group, grid.Groups())[d]

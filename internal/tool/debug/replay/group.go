@@ -31,11 +31,12 @@ type Watcher interface {
 // committed: before its first write to each page of global memory, the page is saved.
 type Group struct {
 	*interp.Stepper
-	replay  *Replay
-	watcher Watcher
-	host    *kernel.Host
-	undo    memory.Backup
-	saved   map[page]bool
+	Function *ir.Function // the form of the kernel that it interprets
+	replay   *Replay
+	watcher  Watcher
+	host     *kernel.Host
+	undo     memory.Backup
+	saved    map[page]bool
 	// early lists the writes that are still to come, but that the initialisation check has already recorded.
 	early []earlyWrite
 }
@@ -84,6 +85,7 @@ func (p *Replay) Stepper(watcher Watcher) (g *Group, err error) {
 	if err != nil {
 		return nil, err
 	}
+	g.Function = code.f
 	width := p.kernel.WavefrontSize()
 	if g.Stepper, err = interp.NewStepper(code.f, code.yields, width, &p.bound.Launch, observer{g}); err != nil {
 		return nil, err

@@ -48,6 +48,7 @@ type span struct {
 type Starter struct {
 	surveyors    map[*kernel.Build]*prove.Surveyor
 	steppedCodes map[*kernel.Build]steppedCode
+	serialProbes map[string]bool // what Probe.Insert has returned, by the probe's key
 }
 
 // Start binds a launch of a kernel whose program was loaded with kernel.Settings.Debug. The caller must call Finish.
@@ -163,17 +164,6 @@ func (p *Replay) Restart() {
 	p.group = nil
 }
 
-// ProbeTopic is that of the notices that a Probe adds. They have no arguments.
-var ProbeTopic = ir.NewTopic[struct{}]("probe")
-
-// A Probe finds, at full speed, the groups in which something happens.
-type Probe struct {
-	// Key tells the probes of a kernel apart.
-	Key string
-	// Insert adds the notices to a copy of the checked kernel, which has its marks.
-	Insert func(*ir.Function)
-}
-
 // A Range is the groups from First to before End, which are to run at full speed.
 type Range struct {
 	First, End uint64
@@ -188,48 +178,24 @@ func (p *Replay) Granularity() uint64 {
 	return 1 << bits.Len64((jit.MaxLanes-1)/p.launch.Grid.Local[0])
 }
 
-// Run runs a range. It returns the groups in which the probe saw something, in order, and whether all groups finished.
-func (p *Replay) Run(r Range) (probed []uint64, complete bool, err error) {
+// Run runs a range. It returns what the probe saw, and whether all groups finished.
+func (p *Replay) Run(r Range) (seen Sightings, complete bool, err error) {
 	defer fault.Recover(&err)
-	threads := p.kernel.Settings().Threads
-	if r.Serial {
-		threads = 1
-	}
 	build := p.build
 	if r.Probe != nil {
-		if build, err = build.Edited(r.Probe.Key, r.Probe.Insert); err != nil {
-			return nil, false, err
+		if build, err = p.starter.withProbe(build, r.Probe); err != nil {
+			return seen, false, err
 		}
 	}
-	var hits probeHits
+	threads := p.kernel.Settings().Threads
+	if r.Serial || r.Probe != nil && p.starter.serialProbes[r.Probe.Key] {
+		threads = 1
+	}
+	var listeners probeListeners
 	p.bound.Stop = r.Stop
-	p.bound.Listen = hits.listener
+	p.bound.Listen = listeners.add
 	finished, err := p.bound.Run(build, r.First, r.End, threads)
-	slices.Sort(hits.groups)
-	return slices.Compact(hits.groups), finished == r.End, err
-}
-
-// probeHits gathers the groups in which a probe has seen something.
-type probeHits struct {
-	mutex  sync.Mutex
-	groups []uint64
-}
-
-// listener returns the listener of one thread. A probe may be in a hot loop, so it locks only when the group changes.
-func (h *probeHits) listener() kernel.Listener {
-	last := ^uint64(0)
-	return func(notify *ir.Value, item engine.Item, _ []uint64) bool {
-		if !ProbeTopic.Matches(notify) {
-			return false
-		}
-		if item.Group != last {
-			last = item.Group
-			h.mutex.Lock()
-			defer h.mutex.Unlock()
-			h.groups = append(h.groups, item.Group)
-		}
-		return true
-	}
+	return listeners.sightings(), finished == r.End, err
 }
 
 // Verdicts returns the findings so far, with those of a group that is being stepped through.
