@@ -1,24 +1,22 @@
 package main
 
 import (
-	"errors"
 	"os"
-	"strconv"
 
 	"clinic/internal/tool/analyze"
 	"clinic/internal/tool/session"
 )
 
-// analyzeFile takes the path, the size of a group and the bytes of the __local arguments.
-func analyzeFile(s *session.Session, args []string) error {
-	if len(args) != 3 {
-		return errors.New("analyze takes three arguments")
+// analyzeSource shows the code of a file of OpenCL C.
+func analyzeSource(s *session.Session, args []string) error {
+	return analyze.File(os.Stdout, args[0], &s.Environment)
+}
+
+// analyzeLaunch shows the code of a launch file's kernel.
+func analyzeLaunch(s *session.Session, args []string) error {
+	file, err := loadAlone(s, args[0])
+	if err != nil {
+		return unlessReported(err)
 	}
-	groupSize, groupErr := strconv.ParseUint(args[1], 10, 32)
-	localBytes, localErr := strconv.ParseUint(args[2], 10, 32)
-	if err := errors.Join(groupErr, localErr); err != nil {
-		return err
-	}
-	request := analyze.Request{Path: args[0], GroupSize: groupSize, LocalBytes: localBytes}
-	return analyze.Run(os.Stdout, request, &s.Environment)
+	return analyze.Launch(os.Stdout, args[0], &file.Job, &s.Environment)
 }

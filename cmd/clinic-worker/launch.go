@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"clinic/internal/exec/limit"
 	"clinic/internal/sys/process"
 	"clinic/internal/tool/capture"
+	"clinic/internal/tool/dump"
 	"clinic/internal/tool/session"
 	"clinic/internal/tool/sim"
 )
@@ -32,14 +34,24 @@ func launch(s *session.Session, args []string) error {
 		}
 		return result, err
 	}
-	file, err := load(s, args[0])
+	file, err := loadAlone(s, args[0])
 	if err != nil {
 		return unlessReported(err)
 	}
-	if completed := play(s, &file.Job, run); !completed || file.Dump == nil {
+	dumps := s.Options.Dumps
+	if s.Options.DumpAll && file.Dump == nil { // a .sim file prints its buffers in Oclgrind's way
+		dumps = slices.Concat(dump.Buffers(&file.Job), dumps)
+	}
+	if err := dump.Check(&file.Job, dumps); err != nil {
+		return err
+	}
+	if completed := play(s, &file.Job, run); !completed {
 		return nil
 	}
-	return file.Dump(os.Stdout)
+	if file.Dump != nil {
+		err = file.Dump(os.Stdout)
+	}
+	return errors.Join(err, dump.Write(os.Stdout, &file.Job, dumps))
 }
 
 // unlessReported drops an error that the user has already seen as a finding.
@@ -53,12 +65,21 @@ func unlessReported(err error) error {
 // requireSource refuses launch files if --build-options would reach none of their programs.
 func requireSource(paths []string) error {
 	for _, path := range paths {
-		if !options.IsCapture(path) && !sim.IsCompiled(path) {
+		isRebuilt := options.IsCapture(path) && len(paths) == 1
+		if isRebuilt || !options.IsCapture(path) && !sim.IsCompiled(path) {
 			return nil
 		}
 	}
 	return fmt.Errorf("--build-options has no effect on %s, as only a program in OpenCL C is built from source",
 		strings.Join(paths, " or "))
+}
+
+// loadAlone is load for the only launch file of a command. The flags may have a capture's program built anew.
+func loadAlone(s *session.Session, path string) (*job.File, error) {
+	if options.IsCapture(path) && (s.Options.Source != "" || s.Options.NeedsSource) {
+		return capture.LoadRebuilt(path, &s.Environment)
+	}
+	return load(s, path)
 }
 
 // load reads a launch file of either kind.

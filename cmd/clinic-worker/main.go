@@ -12,9 +12,10 @@ import (
 
 // tasks are chosen by the first argument. An error from one is about the user's input, and is shown as a refusal.
 var tasks = map[string]func(s *session.Session, args []string) error{
-	"launch":  launch,
-	"analyze": analyzeFile,
-	"compare": compareForms,
+	"launch":         launch,
+	"analyze":        analyzeSource,
+	"analyze-launch": analyzeLaunch,
+	"compare":        compareForms,
 }
 
 func main() {

@@ -30,7 +30,7 @@ func TestDebugTranscripts(t *testing.T) {
 }
 
 var (
-	typedLine = regexp.MustCompile(`(?m)^\(clinic\) (.*\n)`)
+	typedLine = regexp.MustCompile(`(?m)^(?:\(clinic\) |>)(.*\n)`)
 	varying   = regexp.MustCompile(`0x[0-9a-f]{9,}|(?i:process) \d+`)
 )
 

@@ -16,32 +16,34 @@ import (
 
 // The flags that have an effect in one use and not in another, in groups.
 const (
-	runningFlags = "checks assume-lockstep engine threads "
-	toolFlags    = "on line-info capture capture-kernels capture-launches capture-limit capture-size "
-	driverFlags  = "against driver-timeout reproducers "
+	runningFlags    = "checks assume-lockstep engine threads "
+	toolFlags       = "on line-info capture capture-kernels capture-launches capture-limit capture-size "
+	driverFlags     = "against driver-timeout reproducers "
+	launchFileFlags = "source dump dump-all "
 )
 
 // uses has each command with each kind of input, and the flags of that command which it must refuse.
 var uses = []struct{ line, refused string }{
-	{"run ./program", "dump-all"},
-	{"run a.sim", ""},
-	{"run a.capture", "dump-all build-options"},
-	{"kernel a.sim", ""},
-	{"kernel a.txt", ""},
-	{"kernel a.capture", "dump-all build-options"},
-	{"debug --batch --ex=run ./program", "dump-all on"},
-	{"debug --batch --ex=run a.sim", "on"},
-	{"debug --batch --ex=run a.capture", "dump-all build-options on"},
-	{"profile ./program", "dump-all"},
-	{"profile a.sim", ""},
-	{"profile a.capture", "dump-all build-options"},
-	{"compare --against=./driver.icd ./program", "dump-all"},
-	{"compare --against=./driver.icd a.sim", ""},
-	{"compare --against=./driver.icd a.capture", "dump-all build-options"},
-	{"compare a.sim b.sim", toolFlags + driverFlags + "dump-all"},
-	{"compare a.capture b.sim", toolFlags + driverFlags + "dump-all"},
-	{"compare a.capture b.capture", toolFlags + driverFlags + "dump-all build-options"},
-	{"analyze --device=h100 a.cl", runningFlags + toolFlags + "dump-all"},
+	{"run ./program", launchFileFlags},
+	{"run a.sim", "source"},
+	{"run a.capture", ""},
+	{"kernel a.sim", "source"},
+	{"kernel a.txt", "source"},
+	{"kernel a.capture", ""},
+	{"debug --batch --ex=run ./program", launchFileFlags + "on"},
+	{"debug --batch --ex=run a.sim", "source on"},
+	{"debug --batch --ex=run a.capture", "on"},
+	{"profile ./program", launchFileFlags},
+	{"profile a.sim", "source"},
+	{"profile a.capture", ""},
+	{"compare --against=./driver.icd ./program", launchFileFlags},
+	{"compare --against=./driver.icd a.sim", "source"},
+	{"compare --against=./driver.icd a.capture", ""},
+	{"compare a.sim b.sim", toolFlags + driverFlags + launchFileFlags},
+	{"compare a.capture b.sim", toolFlags + driverFlags + launchFileFlags},
+	{"compare a.capture b.capture", toolFlags + driverFlags + launchFileFlags + "build-options"},
+	{"analyze --device=h100 a.cl", runningFlags + toolFlags + launchFileFlags},
+	{"analyze --device=h100 a.capture", runningFlags + toolFlags + "dump dump-all"},
 }
 
 // flagValues has a valid value for every flag, and after it any other flag that it needs.
@@ -62,7 +64,7 @@ var flagValues = map[string]string{
 
 	"against": "./driver.icd", "tolerance": "ulp=1", "driver-timeout": "1s", "reproducers": ".",
 
-	"group-size": "64", "local-bytes": "64",
+	"source": "k.cl", "dump": "out", "group-size": "64", "local-bytes": "64",
 }
 
 // refusal returns why clinic refuses a command line, or nothing if it takes the flags. Nothing is run either way: the

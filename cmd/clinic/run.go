@@ -74,7 +74,6 @@ func (in *invocation) withOptions(cmd *cobra.Command, action func(library string
 func (in *invocation) use(command string, args []string) options.Use {
 	use := options.Use{Command: command}
 	switch {
-	case command == "analyze":
 	case len(args) == 1 && (command == "kernel" || in.launchFile || launcher.IsLaunchFile(args[0])):
 		use.LaunchFiles = args
 	case command == "compare" && areTwoLaunchFiles(args):

@@ -39,7 +39,7 @@ test("a breakpoint, variables, steps in both directions, and the program's end",
   const stop = await editor.stops("breakpoint", () => editor.run({ ...radixsort, args: [sortSource, "--mended"] }));
   assert.equal((await changed).body.breakpoint.verified, true);
   assert.deepEqual(stop.hitBreakpointIds, [pending.id]);
-  assert.deepEqual(editor.places(), ["padded_scan:14", "rank_by_bit:22", "rank_keys:29"]);
+  assert.deepEqual(editor.places(), ["padded_scan:14", "rank_by_bit:22", "rank_keys:29", "sort_pass:68", "main:96"]);
   assert.equal(editor.frames[0].source?.path, sortSource);
 
   const { threads } = (await editor.threadsRequest()).body;
@@ -151,7 +151,7 @@ test("structured values, pages, assignments and memory", async (t) => {
 test("a data breakpoint finds the writer, forwards and backwards", async (t) => {
   const editor = await Editor.open(t, files);
   await editor.stops("entry", () => editor.run({ ...launchFile, stopOnEntry: true }));
-  const refused = await editor.dataBreakpointInfoRequest({ name: "id" });
+  const refused = await editor.dataBreakpointInfoRequest({ name: "1 + 1" });
   assert.equal(refused.body.dataId, null);
   const { dataId } = (await editor.dataBreakpointInfoRequest({ name: "out[5]" })).body;
   const set = await editor.setDataBreakpointsRequest({ breakpoints: [{ dataId: dataId ?? assert.fail("out[5] cannot be watched") }] });
@@ -164,6 +164,35 @@ test("a data breakpoint finds the writer, forwards and backwards", async (t) => 
   assert.equal(await editor.move("next"), "(ended):0");
   assert.equal(await editor.move("reverseContinue", "data breakpoint"), "k:12");
   assert.deepEqual([await editor.value("id"), await editor.value("out[5]")], ["5", "0"]);
+});
+
+test("a kernel's name stops once, and a private variable is watched while it lives", async (t) => {
+  const editor = await Editor.open(t, files);
+  await editor.setFunctionBreakpointsRequest({ breakpoints: [{ name: "k" }, { name: "twice", condition: "launch 2" }] });
+  await editor.stops("function breakpoint", () => editor.run({ ...launchFile, flags: ["--build-options=-DTEN=10"] }));
+  assert.equal(await editor.value("mad24(TEN, TEN, 1),x"), "0x65");
+  assert.match((await editor.evaluate("ptype Spot", "repl")).result, /^ +float2 at;$/m);
+  assert.equal(await editor.move("next"), "k:8");
+  assert.equal(await editor.move("next"), "k:9");
+  assert.equal(await editor.move("next"), "k:10");
+  const { dataId } = (await editor.dataBreakpointInfoRequest({ name: "spot.id" })).body;
+  const watch = { dataId: dataId ?? assert.fail("spot.id cannot be watched"), accessType: "read" as const };
+  await editor.setDataBreakpointsRequest({ breakpoints: [watch] });
+  assert.equal(await editor.move("continue", "data breakpoint"), "k:12");
+  const removed: string[] = [];
+  editor.on("breakpoint", ({ body }: DebugProtocol.BreakpointEvent) => removed.push(body.reason));
+  assert.equal(await editor.exits(() => editor.continueRequest({ threadId: editor.thread })), 0);
+  assert.deepEqual(removed, ["removed"]);
+});
+
+test("a finding about the host stops it in its own frames", async (t) => {
+  const editor = await Editor.open(t);
+  await editor.setExceptionBreakpointsRequest({ filters: ["errors"] });
+  await editor.stops("exception", () => editor.run({ ...radixsort, flags: ["--limit=max_group_size=64"] }));
+  assert.equal(editor.frames[0].source?.name, "main.c");
+  assert.deepEqual((await editor.scopesRequest({ frameId: editor.frames[0].id })).body.scopes, []);
+  assert.match((await editor.exceptionInfoRequest({ threadId: editor.thread })).body.description ?? "", /clEnqueue/);
+  assert.notEqual(await editor.exits(() => editor.continueRequest({ threadId: editor.thread })), 0);
 });
 
 test("a logpoint does not stop", async (t) => {

@@ -8,9 +8,9 @@ import (
 
 func TestFlagWithoutEffectIsRefused(t *testing.T) {
 	for _, c := range []struct{ program, flag, want string }{
-		{"a.capture", "--build-options=-DN", "--build-options has no effect on a capture"},
+		{"a.sim", "--source=k.cl", "--source has no effect unless a capture is replayed"},
 		{"a.sim", "--build-options=-DN", "<nil>"},
-		{"host", "--dump-all", "--dump-all has no effect without a .sim file"},
+		{"host", "--dump-all", "--dump-all has no effect without a .sim file or a capture"},
 		{"a.sim", "--dump-all", "<nil>"},
 		{"host", "--capture-limit=1", "--capture-limit has no effect without --capture"},
 	} {

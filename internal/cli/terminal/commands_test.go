@@ -73,7 +73,7 @@ func TestEachNameMeansOneCommand(t *testing.T) {
 func TestOclgrindsNames(t *testing.T) {
 	for short, long := range map[string]string{
 		"s": "step", "n": "next", "c": "continue", "b": "break", "d": "delete", "bt": "backtrace", "l": "list", "p": "print",
-		"i": "info", "wi": "workitem", "gm": "gmem", "lm": "lmem", "pm": "pmem", "h": "help", "q": "quit",
+		"i": "info", "wi": "workitem", "gm": "gmem", "lm": "lmem", "pm": "pmem", "h": "help", "pr": "print", "q": "quit",
 	} {
 		if found, _ := lookUp(commands(), short, "command"); found.name != long {
 			t.Errorf("%s means %q, not %s", short, found.name, long)

@@ -128,7 +128,16 @@ func (o *Options) flags() []*flag {
 			store(&o.BuildOptions, anyText), ifSet(&o.BuildOptions),
 		},
 		{
-			"dump-all", "", "after a .sim file has run, print all its buffers",
+			"source", "FILE", "replay a capture with its program built from this file",
+			store(&o.Source, parsePath), ifSet(&o.Source),
+		},
+		{
+			"dump", "EXPRESSION",
+			"after a launch file has run, print this buffer, or a part such as out[8]@4; may be repeated",
+			collect(&o.Dumps, anyText), func() []string { return o.Dumps },
+		},
+		{
+			"dump-all", "", "after a launch file has run, print all its buffers",
 			store(&o.DumpAll, strconv.ParseBool), ifSet(&o.DumpAll),
 		},
 		{

@@ -48,6 +48,8 @@ type Options struct {
 	Limits       []string // changes to the device's limits, each as KEY=NUMBER
 	BuildOptions string   // added to the options of every build
 	NeedsSource  bool     // the command line has --build-options, so a launch file must name OpenCL C
+	Source       string   // the file that a capture's program is built from; empty for the captured code
+	Dumps        []string // the expressions to print after a launch file has run
 	DumpAll      bool     // print all buffers after a launch file has run
 	LineInfo     LineInfo // empty for none
 
@@ -56,6 +58,7 @@ type Options struct {
 	PrintAfter []string
 	TimePasses bool
 
+	Analyze  Analyze
 	Capture  Capture
 	Compare  Compare
 	Debug    Debug
@@ -160,6 +163,7 @@ func (o *Options) Flags() *pflag.FlagSet {
 
 func (o *Options) allFlags() []*flag {
 	return slices.Concat(o.flags(), o.Capture.flags(), o.Compare.flags(), o.Debug.flags(), o.Profile.flags(),
+		o.Analyze.flags(),
 		o.passFlags(), o.workerFlags())
 }
 

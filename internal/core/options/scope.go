@@ -33,20 +33,24 @@ type exception struct {
 
 var (
 	inAnalyze = exception{
-		"with 'clinic analyze', which runs no kernel",
+		"with 'clinic analyze', which only shows code",
 		func(u Use, _ *Options) bool { return u.Command == "analyze" },
 	}
 	betweenTwoFiles = exception{
 		"when two launch files are compared with each other",
 		func(u Use, _ *Options) bool { return len(u.LaunchFiles) == 2 },
 	}
-	withCapturesOnly = exception{
-		"on a capture, which holds its program as it was compiled",
-		func(u Use, _ *Options) bool { return len(u.LaunchFiles) > 0 && !u.hasSimFile() },
+	betweenTwoCaptures = exception{
+		"when two captures are compared, which hold their programs as they were compiled",
+		func(u Use, _ *Options) bool { return len(u.LaunchFiles) == 2 && !u.hasSimFile() },
 	}
-	withoutSimFile = exception{
-		"without a .sim file",
-		func(u Use, _ *Options) bool { return !u.hasSimFile() },
+	withoutLaunchFile = exception{
+		"without a .sim file or a capture",
+		func(u Use, _ *Options) bool { return len(u.LaunchFiles) == 0 },
+	}
+	withoutCaptureFile = exception{
+		"unless a capture is replayed",
+		func(u Use, _ *Options) bool { return !slices.ContainsFunc(u.LaunchFiles, IsCapture) },
 	}
 	onDriver = exception{
 		"with --on, as the driver runs the kernels",
@@ -86,8 +90,10 @@ var exceptions = map[string][]exception{
 	"engine":           {inAnalyze, onDriver},
 	"threads":          {inAnalyze, onDriver},
 	"kernels":          {withoutChecks},
-	"build-options":    {withCapturesOnly},
-	"dump-all":         {inAnalyze, betweenTwoFiles, withoutSimFile},
+	"build-options":    {betweenTwoCaptures},
+	"source":           {betweenTwoFiles, withoutCaptureFile},
+	"dump":             {inAnalyze, betweenTwoFiles, withoutLaunchFile},
+	"dump-all":         {inAnalyze, betweenTwoFiles, withoutLaunchFile},
 	"on":               {inAnalyze, betweenTwoFiles},
 	"line-info":        {inAnalyze, betweenTwoFiles, withoutMachineCode},
 	"capture":          {inAnalyze, betweenTwoFiles},

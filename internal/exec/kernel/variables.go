@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"clinic/internal/compiler/ir"
@@ -89,6 +90,25 @@ func (p *Program) RestoreVariables(states []VariableState) (err error) {
 	}
 	for i, o := range variables {
 		p.variables.Adopt(o, states[i].Bytes, states[i].Address)
+	}
+	return nil
+}
+
+// RestoreVariablesByName is RestoreVariables for an edited program. Its constants keep their own values, and so do the
+// variables that are new.
+func (p *Program) RestoreVariablesByName(states []VariableState) (err error) {
+	defer fault.Recover(&err)
+	states = slices.Clone(states)
+	for _, o := range p.reachableVariables() {
+		i := slices.IndexFunc(states, func(s VariableState) bool { return s.Name == o.Name })
+		if i < 0 || o.Space != ir.Global {
+			continue
+		}
+		if size := len(states[i].Bytes); uint64(size) != o.Size {
+			return fmt.Errorf("the variable '%s' had %d bytes, and now has %d", o.Name, size, o.Size)
+		}
+		p.variables.Adopt(o, states[i].Bytes, states[i].Address)
+		states = slices.Delete(states, i, i+1) // static variables of several functions may share a name
 	}
 	return nil
 }

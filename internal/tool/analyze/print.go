@@ -2,16 +2,19 @@ package analyze
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"clinic/internal/compiler/engine"
+	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/core/device"
-	"clinic/internal/core/source"
+	"clinic/internal/core/finding"
 	"clinic/internal/exec/kernel"
 	"clinic/internal/report/text"
 )
@@ -27,8 +30,7 @@ var caveats = map[string]string{
 // A listing writes the output of an analysis.
 type listing struct {
 	*analysis
-	out   *bufio.Writer
-	files map[string][]string // the lines of each source file that has been read
+	out *bufio.Writer
 }
 
 func (l *listing) line(format string, args ...any) {
@@ -37,9 +39,15 @@ func (l *listing) line(format string, args ...any) {
 
 // print writes the figures of all kernels first, as the code is long.
 func (a *analysis) print(out io.Writer, kernels []compiledKernel) error {
-	l := listing{a, bufio.NewWriter(out), map[string][]string{}}
-	l.line("%s on the %s (%s)", a.Path, a.Device.Name, a.Device.Compiler.Processor)
+	l := listing{a, bufio.NewWriter(out)}
+	l.line("%s on the %s (%s)", a.title, a.Device.Name, a.Device.Compiler.Processor)
 	l.line("%s", caveats[a.Device.Compiler.Target])
+	if a.launched != nil {
+		l.line("Build options: %s", cmp.Or(openclc.PortableOptions(a.input.Options), "none"))
+		if call := a.launched.Call; call != nil { // the host's files are where the source is likeliest to be
+			a.Reporter.Locate(&finding.Finding{HostStack: slices.Clone(call.Stack())}, a.input.Source)
+		}
+	}
 	var shown []*function
 	for _, k := range kernels {
 		l.figures(k.Kernel, k.functions, k.missing)
@@ -98,14 +106,14 @@ func (l *listing) localMemory(k *kernel.Kernel, f *function) (bytes uint64) {
 	case firstLocalParam(k) < 0:
 		l.figure("local memory", "%d bytes a group", f.localBytes)
 		return f.localBytes
-	case l.LocalBytes == 0:
+	case l.localBytes() == 0:
 		l.figure("local memory", "%d bytes a group, without its __local arguments; --local-bytes gives their size",
 			f.localBytes)
 	default:
 		l.figure("local memory", "%d bytes a group, of which %d in __local arguments",
-			f.localBytes+l.LocalBytes, l.LocalBytes)
+			f.localBytes+l.localBytes(), l.localBytes())
 	}
-	return f.localBytes + l.LocalBytes
+	return f.localBytes + l.localBytes()
 }
 
 func (l *listing) size(functions []*function) {
@@ -153,7 +161,12 @@ func (l *listing) code(f *function) {
 	for _, s := range f.statements {
 		if s.from.line > 0 && s.from != last {
 			last = s.from
-			l.line("; %s:%d: %s", l.Reporter.Path(last.file), last.line, l.sourceLine(last))
+			at := finding.Frame{File: last.file, Line: last.line}
+			if filepath.Base(at.File) == finding.ProgramFile { // the back end puts a directory before the name
+				at.File = finding.ProgramFile
+			}
+			l.Reporter.LocateFrame(&at, l.input.Source)
+			l.line("; %s:%d: %s", l.Reporter.Path(at.File), at.Line, strings.TrimSpace(at.Source))
 		}
 		if s.kind == label {
 			l.line("  %s", s.text)
@@ -161,16 +174,4 @@ func (l *listing) code(f *function) {
 			l.line("    %s", s.text)
 		}
 	}
-}
-
-func (l *listing) sourceLine(at place) string {
-	lines, known := l.files[at.file]
-	if !known {
-		lines = source.ReadLines(at.file)
-		l.files[at.file] = lines
-	}
-	if at.line > len(lines) {
-		return ""
-	}
-	return strings.TrimSpace(lines[at.line-1])
 }

@@ -11,7 +11,13 @@ import (
 
 // Load reads a launch from a file. Unless the user has chosen a device, its kernel is built for the wavefront size that
 // the launch had when it was captured. Load does not change the environment.
-func Load(path string, env *job.Environment) (*job.File, error) {
+func Load(path string, env *job.Environment) (*job.File, error) { return load(path, env, false) }
+
+// LoadRebuilt is Load with the program built anew: from the file that --source names, or else from the captured source,
+// and with --build-options after the captured options.
+func LoadRebuilt(path string, env *job.Environment) (*job.File, error) { return load(path, env, true) }
+
+func load(path string, env *job.Environment, rebuilt bool) (*job.File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -24,7 +30,7 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 	var loaded *job.File
 	r, err := read(file, info.Size())
 	if err == nil {
-		loaded, err = r.load(env)
+		loaded, err = r.load(env, rebuilt)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot replay %s: %w", path, err)
@@ -32,7 +38,7 @@ func Load(path string, env *job.Environment) (*job.File, error) {
 	return loaded, nil
 }
 
-func (r *record) load(env *job.Environment) (*job.File, error) {
+func (r *record) load(env *job.Environment, rebuilt bool) (*job.File, error) {
 	settings := job.Settings(&env.Options, &env.Device)
 	if env.Options.Device == "" {
 		settings.WavefrontSize = r.WavefrontSize
@@ -41,18 +47,22 @@ func (r *record) load(env *job.Environment) (*job.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its code does not load: %w", err)
 	}
-	index := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == r.Kernel })
-	if index < 0 {
+	k := r.kernelIn(program)
+	if k == nil {
 		return nil, fmt.Errorf("its code has no kernel '%s'", r.Kernel)
 	}
-	k := program.Kernels[index]
 	from := &job.Program{
 		Source: r.source, Options: r.Options, Code: r.code, SelfContained: r.SelfContained, Recipe: r.Recipe,
 	}
-	if err := r.suits(from, k, &env.Device); err != nil {
+	if rebuilt {
+		from, k, err = r.rebuild(k, env)
+	} else {
+		err = program.RestoreVariables(r.states)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := program.RestoreVariables(r.states); err != nil {
+	if err := r.suits(from, k, &env.Device); err != nil {
 		return nil, err
 	}
 	replay, err := r.Restore()
@@ -64,4 +74,12 @@ func (r *record) load(env *job.Environment) (*job.File, error) {
 	}
 	j := job.Job{Launch: &replay.Launch, Kernel: k, Program: from, Call: r.call(r.Call), Number: int(r.Launch)}
 	return &job.File{Job: j}, nil
+}
+
+// kernelIn returns the kernel of the launch, or nil if a program does not have it.
+func (r *record) kernelIn(program *kernel.Program) *kernel.Kernel {
+	if i := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == r.Kernel }); i >= 0 {
+		return program.Kernels[i]
+	}
+	return nil
 }

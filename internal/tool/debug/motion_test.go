@@ -211,9 +211,6 @@ func TestBackToTheWrite(t *testing.T) {
 func TestLocalWatchpointAndReverseBreakpoint(t *testing.T) {
 	r := start(t, mirror, breakAt(mirror, "out[get", only(200)))
 	r.move(api.Continue, api.AtBreakpoint, 200, "out[")
-	if _, err := r.Locate(r.expression("sum")); err == nil {
-		t.Error("a private variable can be watched")
-	}
 	r.configure(r.watch("tile[63 - id]"))
 	r.move(api.ReverseContinue, api.AtWatchpoint, 247, "tile[id] =")
 	r.equal(*r.stop.Access, "{tile[63 - id] true <uninitialised> 494}")

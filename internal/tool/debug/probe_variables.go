@@ -38,12 +38,13 @@ func trackVariables(f *ir.Function) *trackedVariables {
 	t := &trackedVariables{
 		ssa: ir.SSA{Func: f}, of: map[*ir.Object]*trackedVariable{}, original: map[*ir.Object]*ir.Object{},
 	}
-	for v := range f.Values { // a variable's declaration comes before its assignments here
-		switch marker, _ := v.Aux.(ir.Marker); {
-		case v.Op != ir.Mark:
-		case marker.Kind == ir.Declare:
+	for v := range f.Values {
+		if marker, _ := v.Aux.(ir.Marker); v.Op == ir.Mark && marker.Kind == ir.Declare {
 			t.declare(v, marker)
-		case marker.Kind == ir.Assign && t.original[marker.Object] != nil:
+		}
+	}
+	for v := range f.Values { // a parameter is assigned before it is declared
+		if marker, _ := v.Aux.(ir.Marker); v.Op == ir.Mark && marker.Kind == ir.Assign && t.original[marker.Object] != nil {
 			t.of[t.original[marker.Object]].addSlot(v, marker)
 		}
 	}

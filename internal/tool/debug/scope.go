@@ -8,7 +8,6 @@ import (
 
 	"clinic/internal/check"
 	"clinic/internal/compiler/engine"
-	"clinic/internal/compiler/image"
 	"clinic/internal/compiler/ir"
 	"clinic/internal/tool/debug/api"
 	"clinic/internal/tool/debug/expr"
@@ -184,20 +183,11 @@ func (c *callScope) block(object uint32) *expr.Block {
 		Name: o.Name, Space: o.Space, Address: o.Address, Type: o.Type,
 		Bytes: c.stepper.Memory(c.item, object), Written: c.stepper.Written(c.item, object),
 	}
-	if o.Param != nil && o.Param.Kind == ir.ImageParam && o.IsBuffer() {
-		kind, _ := image.ParseKind(o.Param.ImageType)
-		encoded := c.launch.job.Args[o.Param.Index].Value
-		if description, err := image.DecodeDescription(encoded, kind, o.Size); err == nil {
-			block.Image = &expr.Image{TypeName: o.Param.ImageType, Kind: kind, Description: description}
-			block.Type = block.Image.Pixels()
-			return block
-		}
+	if o.Type == nil || o.Type.Size == 0 || isPointerArgument(o.Object) || o.Type.Size < o.Size {
+		block.Type = expr.ElementsOf(o.Type, o.Size)
 	}
-	switch {
-	case o.Type == nil || o.Type.Size == 0:
-		block.Type = expr.Bytes(o.Size)
-	case isPointerArgument(o.Object) || o.Type.Size < o.Size:
-		block.Type = expr.ArrayOf(o.Type, o.Size/o.Type.Size)
+	if o.IsBuffer() {
+		block.DescribeImage(o.Param, c.launch.job.Args[o.Param.Index].Value)
 	}
 	return block
 }

@@ -18,6 +18,7 @@ import (
 	"clinic/internal/exec/pipeline"
 	"clinic/internal/opencl/foreign"
 	"clinic/internal/report"
+	"clinic/internal/tool/analyze"
 	"clinic/internal/tool/capture"
 	"clinic/internal/tool/compare"
 	"clinic/internal/tool/debug"
@@ -29,7 +30,7 @@ import (
 // openers lists the tools that stand between a host and whatever runs its kernels. A job passes through the last one
 // first. An opener returns nil if the options do not ask for its tool.
 var openers = []func(*job.Environment) (job.Tool, error){
-	debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open,
+	debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open, analyze.Open,
 }
 
 // A Session is clinic's state in a process, apart from OpenCL's objects.

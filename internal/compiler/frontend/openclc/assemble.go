@@ -49,7 +49,7 @@ func Assemble(input Input, target Target, only string, limit time.Duration) (ass
 		}
 		return output, log, err
 	}
-	code := []byte(target.Prelude + clean(input.Source))
+	code := []byte(target.Prelude + "#line 1 " + quote(SourceName) + "\n" + clean(input.Source))
 	if only != "" {
 		if code, log, err = run(code, append(arguments, "-c", "-emit-llvm")...); err != nil {
 			return "", log, err

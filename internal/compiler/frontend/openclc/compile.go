@@ -16,6 +16,7 @@ import (
 
 	"clinic/internal/core/device"
 	"clinic/internal/core/finding"
+	"clinic/internal/core/source"
 )
 
 // SourceName stands for the file name of a program's own text, in messages and positions.
@@ -56,6 +57,19 @@ func FromFile(path, text string) Input {
 		Source:  "#line 1 " + quote(path) + "\n" + text,
 		Options: `-I "` + strings.ReplaceAll(filepath.Dir(path), `"`, `\"`) + `"`,
 	}
+}
+
+// ReadFile is FromFile for a file that the user has named.
+func ReadFile(path string) (Input, error) {
+	data, err := source.ReadRegular(path, source.MaxProgramSize)
+	if err != nil {
+		return Input{}, err
+	}
+	if !source.IsText(data) {
+		return Input{}, fmt.Errorf("%s is not a text file: name a file of OpenCL C", path)
+	}
+	absolute, err := filepath.Abs(path)
+	return FromFile(absolute, source.Decode(data)), err
 }
 
 // For returns the input as a device's compiler gets it.

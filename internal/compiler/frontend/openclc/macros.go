@@ -1,7 +1,6 @@
 package openclc
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -69,10 +68,10 @@ func ReadMacros(input Input) (*Macros, error) {
 func preprocess(input Input) (string, error) {
 	input.preprocessOnly = true
 	output, err := Compile(input)
-	if err != nil {
-		return "", errors.New(cmp.Or(FirstError(output.Log), err.Error()))
+	if message := FirstError(output.Log); message != "" { // even without err, as there is some output
+		return "", errors.New(message)
 	}
-	return string(output.Bitcode), nil
+	return string(output.Bitcode), err
 }
 
 // FirstError returns the message of the first error in a log of Clang's, without its place. It is empty if there is none.

@@ -15,6 +15,18 @@ type Image struct {
 	image.Description
 }
 
+// DescribeImage makes the block the pixels of an image, if that is what a parameter takes. The value is the argument's.
+func (b *Block) DescribeImage(param *ir.Param, value []byte) {
+	if param.Kind != ir.ImageParam {
+		return
+	}
+	kind, _ := image.ParseKind(param.ImageType)
+	if description, err := image.DecodeDescription(value, kind, uint64(len(b.Bytes))); err == nil {
+		b.Image = &Image{TypeName: param.ImageType, Kind: kind, Description: description}
+		b.Type = b.Image.Pixels()
+	}
+}
+
 func (i *Image) coordinates() int {
 	if i.Kind.IsArray() {
 		return i.Kind.Dimensions() + 1

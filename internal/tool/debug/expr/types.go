@@ -90,6 +90,14 @@ func ArrayOf(t *ir.DataType, count uint64) *ir.DataType {
 // Bytes returns the type of memory about which nothing is known.
 func Bytes(count uint64) *ir.DataType { return ArrayOf(builtinTypes["uchar"], count) }
 
+// ElementsOf returns the type of an array that fills some bytes. They are plain bytes if t is nil or has no size.
+func ElementsOf(t *ir.DataType, size uint64) *ir.DataType {
+	if t == nil || t.Size == 0 {
+		return Bytes(size)
+	}
+	return ArrayOf(t, size/t.Size)
+}
+
 func isVector(t *ir.DataType) bool { return t != nil && t.Kind == ir.VectorData }
 
 func isRecord(t *ir.DataType) bool { return t.Kind == ir.StructData || t.Kind == ir.UnionData }
