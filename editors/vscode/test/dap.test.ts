@@ -39,7 +39,7 @@ test("a breakpoint, variables, steps in both directions, and the program's end",
   const stop = await editor.stops("breakpoint", () => editor.run({ ...radixsort, args: [sortSource, "--mended"] }));
   assert.equal((await changed).body.breakpoint.verified, true);
   assert.deepEqual(stop.hitBreakpointIds, [pending.id]);
-  assert.deepEqual(editor.places(), ["padded_scan:14", "rank_by_bit:22", "rank_keys:29", "sort_pass:68", "main:96"]);
+  assert.deepEqual(editor.places(), ["padded_scan:14", "rank_by_bit:22", "rank_keys:29", "sort:68", "main:104"]);
   assert.equal(editor.frames[0].source?.path, sortSource);
 
   const { threads } = (await editor.threadsRequest()).body;
