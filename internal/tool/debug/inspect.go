@@ -131,7 +131,7 @@ func (c *callScope) references() map[string][]reference {
 	if result, err := c.result(); err == nil {
 		add(api.Locals, api.Result, api.Result, result)
 	}
-	for _, v := range c.symbols.visible(c.at) {
+	for v := range c.symbols.visible(c.at) {
 		scope, expression := api.Locals, v.Name
 		if v.formal {
 			scope = api.Arguments

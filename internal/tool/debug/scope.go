@@ -2,7 +2,6 @@ package debug
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -132,11 +131,17 @@ func (c *callScope) result() (expr.Value, error) {
 // valueOf returns a variable of the work-item. One whose declaration has not run yet is shown as uninitialised.
 func (c *callScope) valueOf(v *variable) expr.Value {
 	location := c.items[c.item].locations[v.number]
-	block := cmp.Or(c.blockOf(location), &expr.Block{Bytes: make([]byte, v.Size), Written: make([]byte, v.Size)})
+	block := c.blockOf(location)
+	if block == nil {
+		block = &expr.Block{Bytes: make([]byte, v.Size), Written: make([]byte, v.Size)}
+	}
 	if block.Name == "" {
 		block.Name = v.Name
 	}
-	return expr.Place(block, location.offset, cmp.Or(v.Type, expr.Bytes(v.Size)))
+	if v.Type == nil {
+		return expr.Place(block, location.offset, expr.Bytes(v.Size))
+	}
+	return expr.Place(block, location.offset, v.Type)
 }
 
 // shared yields the named objects that are not private, except those that hold only the description of an image.

@@ -2,6 +2,7 @@ package debug
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -113,27 +114,32 @@ func (s *symbols) addType(t *ir.DataType, seen map[*ir.DataType]bool) {
 	}
 }
 
-// visible returns the variables that are in scope at a place, the innermost first.
+// visible yields the variables that are in scope at a place, the innermost first.
 // A variable whose function is unknown, such as a register of an assembly language, is visible in every function.
-func (s *symbols) visible(at *ir.Pos) (found []*variable) {
-	candidates := slices.Concat(s.locals[at.Function], s.locals[""])
-	for braces := at.Braces; ; braces = braces.Outer {
-		for _, v := range candidates {
-			if v.braces() == braces && v.isDeclaredBy(at) {
-				found = append(found, v)
+func (s *symbols) visible(at *ir.Pos) iter.Seq[*variable] {
+	return func(yield func(*variable) bool) {
+		candidates := [][]*variable{s.locals[at.Function], s.locals[""]}
+		for braces := at.Braces; ; braces = braces.Outer {
+			for _, variables := range candidates {
+				for _, v := range variables {
+					if v.braces() == braces && v.isDeclaredBy(at) && !yield(v) {
+						return
+					}
+				}
 			}
-		}
-		if braces == nil {
-			return found
+			if braces == nil {
+				return
+			}
 		}
 	}
 }
 
 // named returns the variable that a name means at a place, or nil.
 func (s *symbols) named(name string, at *ir.Pos) *variable {
-	visible := s.visible(at)
-	if i := slices.IndexFunc(visible, func(v *variable) bool { return v.Name == name }); i >= 0 {
-		return visible[i]
+	for v := range s.visible(at) {
+		if v.Name == name {
+			return v
+		}
 	}
 	return nil
 }
