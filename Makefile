@@ -3,7 +3,7 @@ export CGO_ENABLED := 1
 
 LLVM := $(shell sed -n 's/^.cgo LDFLAGS:.*-lLLVM-\([0-9]*\).*/\1/p' internal/compiler/llvm/llvm.go)
 PACKAGES := gcc g++ libc6-dev clang-$(LLVM) llvm-$(LLVM)-dev ocl-icd-opencl-dev
-TEST_PACKAGES := qemu-user clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15 ccache
+TEST_PACKAGES := qemu-user clinfo cmake python3-pyopencl python3-pytest gdb pocl-opencl-icd chromium llvm-spirv-15 ccache lcov
 
 # The tests build into a directory of their own.
 OUT :=

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"clinic/internal/report"
+	"clinic/internal/report/harness"
 	"clinic/internal/tool/session"
 )
 
@@ -31,6 +32,7 @@ func main() {
 		report.RecordFailedStart(err)
 		refuse(err)
 	}
+	s.Reporter.NameProcess(harness.CommandLine(os.Args[2:]))
 	status := 0
 	if err := perform(s, os.Args[1], os.Args[2:]); err != nil {
 		s.Reporter.Refuse(err)

@@ -20,30 +20,32 @@ const (
 	toolFlags       = "on line-info capture capture-kernels capture-launches capture-limit capture-size "
 	driverFlags     = "against driver-timeout reproducers "
 	launchFileFlags = "source dump dump-all "
+	verdictFlags    = "fail-tests coverage baseline update-baseline show-known "
 )
 
 // uses has each command with each kind of input, and the flags of that command which it must refuse.
 var uses = []struct{ line, refused string }{
 	{"run ./program", launchFileFlags},
-	{"run a.sim", "source"},
-	{"run a.capture", ""},
-	{"kernel a.sim", "source"},
-	{"kernel a.txt", "source"},
-	{"kernel a.capture", ""},
-	{"debug --batch --ex=run ./program", launchFileFlags + "on"},
-	{"debug --batch --ex=run a.sim", "source on"},
-	{"debug --batch --ex=run a.capture", "on"},
+	{"run a.sim", "source fail-tests"},
+	{"run a.capture", "fail-tests"},
+	{"kernel a.sim", "source fail-tests"},
+	{"kernel a.txt", "source fail-tests"},
+	{"kernel a.capture", "fail-tests"},
+	{"debug --batch --ex=run ./program", launchFileFlags + "on coverage"},
+	{"debug --batch --ex=run a.sim", "source on fail-tests coverage"},
+	{"debug --batch --ex=run a.capture", "on fail-tests coverage"},
 	{"profile ./program", launchFileFlags},
-	{"profile a.sim", "source"},
-	{"profile a.capture", ""},
+	{"profile a.sim", "source fail-tests"},
+	{"profile a.capture", "fail-tests"},
 	{"compare --against=./driver.icd ./program", launchFileFlags},
-	{"compare --against=./driver.icd a.sim", "source"},
-	{"compare --against=./driver.icd a.capture", ""},
-	{"compare a.sim b.sim", toolFlags + driverFlags + launchFileFlags},
-	{"compare a.capture b.sim", toolFlags + driverFlags + launchFileFlags},
-	{"compare a.capture b.capture", toolFlags + driverFlags + launchFileFlags + "build-options"},
-	{"analyze --device=h100 a.cl", runningFlags + toolFlags + launchFileFlags},
-	{"analyze --device=h100 a.capture", runningFlags + toolFlags + "dump dump-all"},
+	{"compare --against=./driver.icd a.sim", "source fail-tests"},
+	{"compare --against=./driver.icd a.capture", "fail-tests"},
+	{"compare a.sim b.sim", toolFlags + driverFlags + launchFileFlags + "fail-tests coverage"},
+	{"compare a.capture b.sim", toolFlags + driverFlags + launchFileFlags + "fail-tests coverage"},
+	{"compare a.capture b.capture", toolFlags + driverFlags + launchFileFlags + "build-options fail-tests coverage"},
+	{"analyze --device=h100 a.cl", verdictFlags + runningFlags + toolFlags + launchFileFlags},
+	{"analyze --device=h100 a.capture", verdictFlags + runningFlags + toolFlags + "dump dump-all"},
+	{"merge missing.supp.jsonl", ""},
 }
 
 // flagValues has a valid value for every flag, and after it any other flag that it needs.
@@ -53,6 +55,9 @@ var flagValues = map[string]string{
 	"log": "/dev/stderr", "max-printed": "1", "error-exitcode": "1", "suppressions": "missing.supp",
 	"generate-suppressions": "new.supp", "source-dir": ".", "line-info": "perf", "format": "msvc", "color": "never",
 	"print-after": "lift", "time-passes": "true", "assume-lockstep": "true",
+
+	"coverage": "c.info", "fail-tests": "true", "show-known": "true",
+	"baseline": "b.supp", "update-baseline": "true --baseline=b.supp",
 
 	"capture": "saved", "capture-kernels": "k --capture=saved", "capture-launches": "all --capture=saved",
 	"capture-limit": "1 --capture=saved", "capture-size": "1MB --capture=saved",
@@ -120,6 +125,10 @@ func TestFlagsThatDependOnOthers(t *testing.T) {
 		"run --checks none --kernels k ./program":             "--kernels has no effect with --checks none",
 		"profile --checks none --kernels k ./program":         "",
 		"run --checks bounds --assume-lockstep ./program":     "--assume-lockstep has no effect unless --checks includes",
+		"run --on ./driver.icd --coverage c.info ./program":   "--coverage has no effect with --on",
+		"run --update-baseline ./program":                     "--update-baseline has no effect without --baseline",
+		"run --fail-tests --error-exitcode 0 ./program":       "--fail-tests has no effect with --error-exitcode 0",
+		"merge --suppressions s a.jsonl":                      "unknown flag: --suppressions",
 		"run --capture-kernels k ./program":                   "--capture-kernels has no effect without --capture",
 		"run --capture-launches 2 ./program":                  "--capture-launches has no effect without --capture",
 		"run --capture-limit 2 ./program":                     "--capture-limit has no effect without --capture",

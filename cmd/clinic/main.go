@@ -62,7 +62,8 @@ the line of each bad memory access, race, uninitialised value and misused call.`
 	})
 	root.AddCommand(
 		in.runCommand(), in.kernelCommand(), in.debugCommand(), in.dapCommand(), in.profileCommand(),
-		in.analyzeCommand(), in.compareCommand(), in.devicesCommand(), in.doctorCommand(), manCommand(),
+		in.analyzeCommand(), in.compareCommand(), in.mergeCommand(), in.devicesCommand(), in.doctorCommand(),
+		manCommand(),
 	)
 	for _, cmd := range root.Commands() {
 		completeFlags(cmd)

@@ -90,7 +90,7 @@ func (c *call) Site() finding.HostCall { return c.at }
 // Run implements cl.Call.
 func (c *call) Run() error {
 	e := &c.entries[c.raw.entry]
-	c.at = c.findSite(e.name)
+	c.at = c.test.mark(c.findSite(e.name), uintptr(c.raw.test))
 	c.Caller = cl.Caller{
 		At: c.at, Thread: cl.Thread(c.raw.thread), InCallback: bool(c.raw.must_not_block),
 		Stack: memory.Range{Start: uint64(c.raw.stack_pointer), End: uint64(c.raw.stack_end)},

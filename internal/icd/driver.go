@@ -46,6 +46,7 @@ type driver struct {
 	deviceInfo map[uint64]any // made by the first query
 	stacks     hoststack.Cache
 	python     *hoststack.PythonCache // nil unless the host runs on CPython
+	test       currentTest
 
 	awaitInterrupts sync.Once
 }
@@ -79,7 +80,7 @@ func start() (*driver, error) {
 	}
 	d.Platform = cl.NewPlatform(cl.Config{
 		Options: s.Options, Device: s.Device, Reporter: s.Reporter, Output: standardOutput{},
-		Run: s.Run, Finished: s.Finished, HostFound: s.HostFound,
+		Run: s.Run, Finished: s.Finished, HostFound: s.HostFound, Built: s.Built,
 		Retired: d.handles.retire, LongLaunch: d.longLaunch, Progress: s.Reporter.Progress,
 	})
 	C.clinic_watch_exit()
@@ -88,6 +89,13 @@ func start() (*driver, error) {
 
 //export clinicBeginExit
 func clinicBeginExit() { process().Quiesce() }
+
+//export clinicFinishCommands
+func clinicFinishCommands() {
+	if d := process(); d != nil {
+		d.FinishCommands()
+	}
+}
 
 //export clinicEndExit
 func clinicEndExit(status C.int) C.int {

@@ -34,6 +34,7 @@ struct clinic_call {
     uint64_t arguments[CLINIC_MAX_ARGUMENTS];
     uint32_t thread;     // see cl.Caller
     bool must_not_block; // the call comes from a callback that must return promptly
+    uintptr_t test;      // the value of PYTEST_CURRENT_TEST in a host that runs Python, or 0
 
     // The registers of the entry point, from which the host's stack is unwound. See hoststack.Origin.
     uintptr_t pc, stack_pointer, frame_pointer, stack_end;
@@ -59,6 +60,7 @@ void clinic_notify(uintptr_t callback, uintptr_t handle, uintptr_t user_data, bo
 void clinic_notify_event(uintptr_t callback, uintptr_t event, cl_int status, uintptr_t user_data);
 void clinic_notify_free(uintptr_t callback, uintptr_t queue, cl_uint count, void *pointers, uintptr_t user_data);
 bool clinic_in_callback(void);
+void clinic_finish_commands(void); // for the plugin of pytest
 void clinic_watch_exit(void);
 bool clinic_child_was_refused(void);
 void clinic_print(const void *text, size_t size);

@@ -5,6 +5,7 @@
 
 #include "_cgo_export.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fenv.h>
 #include <pthread.h>
@@ -15,6 +16,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+// Only Python's processes pay for asking, in each call, which test is running.
+static bool runs_python;
 
 // A host built with -ffast-math flushes denormals to zero, and another may round upwards or trap.
 // Go and kernels need the default mode. Every way into Go sets it, and Go's own threads inherit it.
@@ -171,7 +175,16 @@ __attribute__((noinline)) void clinic_enter(struct clinic_call *call) {
     call->stack_pointer = (uintptr_t)__builtin_dwarf_cfa();
     call->frame_pointer = *(uintptr_t *)__builtin_frame_address(0);
     call->stack_end = end_of_own_stack(call->stack_pointer);
+    call->test = runs_python ? (uintptr_t)getenv("PYTEST_CURRENT_TEST") : 0;
     clinicCall(call);
+    restore_state(from);
+}
+
+void clinic_finish_commands(void) {
+    if (why_go_is_unusable())
+        return;
+    struct thread_state from = enter_place(IN_GO);
+    clinicFinishCommands();
     restore_state(from);
 }
 
@@ -202,6 +215,7 @@ __attribute__((constructor(101))) static void before_go_starts(void) {
     clinic_save_signals();
     loader_float_mode = enter_default_float_mode();
     pthread_atfork(NULL, NULL, note_fork);
+    runs_python = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != NULL;
 }
 
 __attribute__((constructor)) static void after_go_starts(void) {

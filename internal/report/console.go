@@ -12,6 +12,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/report/export"
+	"clinic/internal/report/harness"
 	"clinic/internal/report/page"
 	"clinic/internal/report/profile/data"
 	"clinic/internal/report/suppress"
@@ -27,6 +28,7 @@ type console struct {
 	printer text.Printer
 	stderr  io.Writer
 	profile *data.Profile // once the run has ended, if it recorded one
+	shown   int           // how many findings were due to be printed
 }
 
 // newConsole opens the log, if there is one. It empties the log unless sharedLog says that another process of the run
@@ -65,10 +67,28 @@ func (c *console) warn(message string) { c.say(string(finding.Warning), message)
 
 func (c *console) printError(err error) { c.say(string(finding.Error), err.Error()) }
 
+func (c *console) printFinding(f *finding.Finding) {
+	c.shown++
+	if c.shown == c.options.MaxPrinted+1 {
+		c.note("further findings are only in the summary and the reports")
+	}
+	if c.shown > c.options.MaxPrinted {
+		return
+	}
+	message := c.printer.Finding(f)
+	if advice := suppress.Advice(f); advice != "" {
+		message += c.printer.Headline(f.Place(), "note", advice)
+	}
+	c.print(message)
+}
+
 // conclude writes the reports and the summary of a run. It takes the program's exit status, and returns the run's.
 func (c *console) conclude(outcome *finding.Outcome, status int) int {
 	failed := len(outcome.Failures) > 0
-	for _, err := range []error{c.writeReports(outcome), c.writeSuppressions(outcome.Findings)} {
+	outcome.Status = status & 0xff
+	suppressionsErr := c.writeSuppressions(outcome.Findings)
+	baselineErr := c.updateBaseline(outcome) // before the reports, which leave out what the baseline has
+	for _, err := range []error{suppressionsErr, baselineErr, c.writeReports(outcome)} {
 		if err != nil {
 			c.printError(err)
 			failed = true
@@ -78,7 +98,7 @@ func (c *console) conclude(outcome *finding.Outcome, status int) int {
 		c.print(c.printer.Summary(outcome, c.scope()))
 	}
 	switch {
-	case status&0xff != 0:
+	case outcome.Status != 0:
 		return status
 	case failed:
 		return StatusFailure
@@ -131,9 +151,12 @@ func (c *console) writeReport(w io.Writer, extension string, outcome *finding.Ou
 	case options.SARIF:
 		return export.SARIF(w, outcome, c.printer.Base)
 	case options.HTML:
-		return page.Write(w, page.Run{Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope()})
+		return page.Write(w, page.Run{
+			Outcome: outcome, Profile: c.profile, Base: c.printer.Base, Scope: c.scope(),
+			Command: harness.CommandLine(os.Args),
+		})
 	}
-	return export.JSONLines(w, outcome.Findings)
+	return export.JSONLines(w, outcome)
 }
 
 func (c *console) writeSuppressions(findings []finding.Finding) error {

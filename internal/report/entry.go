@@ -9,9 +9,14 @@ import (
 
 // An entry is one record of a process's journal. It holds a finding, unless one of the later fields is set.
 type entry struct {
-	Time       time.Time
-	Finding    finding.Finding
-	Suppressed bool
+	Time    time.Time
+	Finding finding.Finding
+	LeftOut omission
+	// TestFromRunner says that a test runner has named the test of Finding or of MetAgain.
+	TestFromRunner bool
+
+	MetAgain     *meeting // a further test has met an earlier finding
+	MatchedRules []string // these rules of the baseline have matched a finding
 
 	Failure    string // a fault of clinic itself, or a limit that it has met
 	Unchecked  bool   // the Failure says why a process used OpenCL without being checked
@@ -27,12 +32,27 @@ type entry struct {
 	Interim         []entry
 }
 
-// outcomeOf sums up entries whose interim findings have been resolved.
+// An omission says why a finding is only counted.
+type omission int
+
+const (
+	notLeftOut omission = iota
+	suppressed
+	inBaseline
+	knownInLibrary
+)
+
+// resolve takes the entries of one process, and applies those that refer to earlier ones.
+func resolve(entries []entry) []entry { return resolveInterim(resolveMeetings(entries)) }
+
+// outcomeOf sums up entries that have been resolved.
 func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 	outcome := &finding.Outcome{UsedOpenCL: usedOpenCL}
-	var suppressed []finding.Finding
+	findings := map[omission][]finding.Finding{}
 	for _, e := range entries {
+		outcome.SeveralTests = outcome.SeveralTests || e.TestFromRunner
 		switch {
+		case e.MetAgain != nil || e.MatchedRules != nil:
 		case e.Truncated:
 			outcome.Truncated = true
 		case e.Signal != "":
@@ -50,13 +70,13 @@ func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {
 					outcome.Unchecked = append(outcome.Unchecked, e.Failure)
 				}
 			}
-		case e.Suppressed:
-			suppressed = append(suppressed, e.Finding)
 		default:
-			outcome.Findings = append(outcome.Findings, e.Finding)
+			findings[e.LeftOut] = append(findings[e.LeftOut], e.Finding)
 		}
 	}
-	outcome.Findings = finding.Merge(outcome.Findings)
-	outcome.Suppressed = len(finding.Merge(suppressed))
+	outcome.Findings = finding.Merge(findings[notLeftOut])
+	outcome.Suppressed = len(finding.Merge(findings[suppressed]))
+	outcome.Baselined = len(finding.Merge(findings[inBaseline]))
+	outcome.Known = len(finding.Merge(findings[knownInLibrary]))
 	return outcome
 }

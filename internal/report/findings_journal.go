@@ -2,7 +2,6 @@ package report
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -22,9 +21,8 @@ const (
 	baseFile = "base"
 	// Each process has a journal of its entries.
 	entriesSuffix = ".entries"
-	// Beside its journal, a process has a table with the count of each entry. It overwrites the count when a finding
-	// repeats, so that repeats take no space. It removes the table to say that its journal is incomplete, because
-	// that works on a full disk too.
+	// Beside its journal, a process has a table with the count of each entry. It removes the table to say that
+	// its journal is incomplete, because that works on a full disk too.
 	countsSuffix = ".counts"
 	// In a third file, Go's runtime leaves its message after a crash that nothing could catch.
 	crashSuffix = ".crash"
@@ -32,20 +30,13 @@ const (
 	claimSuffix = ".claim"
 )
 
-// countSize is the size in bytes of each count in the table.
-const countSize = 8
-
 // A findingsJournal is the files through which one process reports to the launcher.
 type findingsJournal struct {
 	dir     string // of the run
 	base    string // the launcher's working directory
 	entries *journal.Writer[entry]
-	counts  *os.File
+	counts  *journal.Counts
 	broken  bool // something could not be written
-
-	// table is what the file of counts is to hold. Its bytes from changedFrom up to changedTo are not saved yet.
-	table                  []byte
-	changedFrom, changedTo int
 }
 
 func createFindingsJournal(dir string) (*findingsJournal, error) {
@@ -55,7 +46,7 @@ func createFindingsJournal(dir string) (*findingsJournal, error) {
 	}
 	stem := journal.NewStem(dir)
 	// The counts come first, as the launcher takes a journal without them to be incomplete.
-	counts, err := os.Create(stem + countsSuffix)
+	counts, err := journal.CreateCounts(stem + countsSuffix)
 	if err != nil {
 		return nil, err
 	}
@@ -69,27 +60,6 @@ func createFindingsJournal(dir string) (*findingsJournal, error) {
 		_ = crash.Close()
 	}
 	return &findingsJournal{dir: dir, base: string(base), entries: entries, counts: counts}, nil
-}
-
-// setCount notes how often the finding of the entry with this index has happened.
-func (j *findingsJournal) setCount(index int, count uint64) {
-	from, to := index*countSize, (index+1)*countSize
-	j.table = append(j.table, make([]byte, max(to-len(j.table), 0))...)
-	binary.LittleEndian.PutUint64(j.table[from:], count)
-	if j.changedTo == 0 || from < j.changedFrom {
-		j.changedFrom = from
-	}
-	j.changedTo = max(j.changedTo, to)
-}
-
-// saveCounts writes all the counts that have changed, with one system call.
-func (j *findingsJournal) saveCounts() error {
-	if j.changedTo == 0 {
-		return nil
-	}
-	_, err := j.counts.WriteAt(j.table[j.changedFrom:j.changedTo], int64(j.changedFrom))
-	j.changedTo = 0
-	return err
 }
 
 func (j *findingsJournal) markBroken() {
@@ -111,7 +81,8 @@ func (j *findingsJournal) claim(key string) bool {
 // passToOuterRun gives a run's entries to the run that it is a part of, as when each test of "clinic run -- ctest"
 // has a clinic run of its own. A refusal is not passed on, as it would silence the summary of the other tests.
 func passToOuterRun(outerDir string, entries []entry) {
-	kept := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Refused })
+	// Further tests are in their findings by now.
+	kept := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Refused || e.MetAgain != nil })
 	if len(kept) == 0 && len(entries) > 0 {
 		return
 	}
@@ -140,13 +111,11 @@ func readFindingsJournal(path string) []entry {
 	counts, countsErr := os.ReadFile(stem + countsSuffix)
 	var entries []entry
 	entriesErr := journal.Read(path, func(e *entry) error {
-		if at := len(entries) * countSize; at+countSize <= len(counts) {
-			e.Finding.Count = max(e.Finding.Count, binary.LittleEndian.Uint64(counts[at:]))
-		}
+		e.Finding.Count = max(e.Finding.Count, journal.Table(counts).At(len(entries)))
 		entries = append(entries, *e)
 		return nil
 	})
-	entries = resolveInterim(entries)
+	entries = resolve(entries)
 	if countsErr != nil || entriesErr != nil {
 		entries = append(entries, entry{Failure: incomplete})
 	}

@@ -20,6 +20,7 @@ func (r *Reporter) ReportInterim(kernel string, findings []finding.Finding, prog
 			if _, known := r.index[s.identity]; !known {
 				e := r.entryOf(&s, s.variants, programSource)
 				e.Time = time.Now()
+				r.nameTest(&e, testOf(&f))
 				unknown = append(unknown, e)
 			}
 		}
@@ -28,7 +29,7 @@ func (r *Reporter) ReportInterim(kernel string, findings []finding.Finding, prog
 
 	announced := false
 	for _, e := range unknown {
-		if e.Suppressed || !r.claimSite(e.Finding.Site()) {
+		if e.LeftOut != notLeftOut || !r.claimSite(e.Finding.Site()) {
 			continue
 		}
 		if !announced {

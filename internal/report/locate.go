@@ -10,14 +10,14 @@ import (
 	"clinic/internal/core/source"
 )
 
-// Locate places a finding's frames in the user's files, as Report does, and says whether the finding is suppressed.
+// Locate places a finding's frames in the user's files, as Report does, and says whether the finding is left out.
 // It reports nothing.
-func (r *Reporter) Locate(f *finding.Finding, programSource string) (suppressed bool) {
+func (r *Reporter) Locate(f *finding.Finding, programSource string) (leftOut bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	shares := r.divide(f, programSource)
 	*f = r.shownForm(f, programSource)
-	return len(shares) == 1 && shares[0].suppressed
+	return shares[0].leftOut != notLeftOut
 }
 
 // LocateFrame places a frame of a kernel in a file that the user can open. programSource is as for Report.

@@ -13,6 +13,7 @@ import (
 type repeatKey struct {
 	site        finding.Site
 	message     string
+	call        string
 	object      finding.Object
 	frames      string
 	otherFrames string
@@ -25,6 +26,7 @@ func repeatKeyOf(f *finding.Finding, programSource string) repeatKey {
 	key := repeatKey{
 		site:        f.Site(),
 		message:     f.Message,
+		call:        f.Call,
 		frames:      describeFrames(f.OwnStack()),
 		otherFrames: describeFrames(f.OtherCall()),
 		program:     programSource,
@@ -40,14 +42,14 @@ func repeatKeyOf(f *finding.Finding, programSource string) repeatKey {
 }
 
 // countBySerial counts a finding, and returns true, if each of its variants has a finding.Finding.Serial that has been
-// reported before. That is all that reporting it again would do.
-func (r *Reporter) countBySerial(f *finding.Finding) bool {
+// reported before in the same test. That is all that reporting it again would do.
+func (r *Reporter) countBySerial(f *finding.Finding, test string) bool {
 	variants := f.Variants
 	if len(variants) == 0 {
 		variants = []finding.Finding{*f}
 	}
 	for i := range variants {
-		if _, known := r.bySerial[variants[i].Serial]; !known {
+		if e, known := r.bySerial[variants[i].Serial]; !known || !r.meetings[meeting{e, test}] {
 			return false
 		}
 	}

@@ -75,7 +75,9 @@ func reported() []finding.Finding {
 	var findings []finding.Finding
 	for line := range strings.Lines(string(must(os.ReadFile("r.jsonl")))) {
 		var f finding.Finding
-		findings = append(findings, *must(&f, json.Unmarshal([]byte(line), &f)))
+		if must(&f, json.Unmarshal([]byte(line), &f)).Kind != "run" {
+			findings = append(findings, f)
+		}
 	}
 	return findings
 }

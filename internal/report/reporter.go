@@ -18,6 +18,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/core/source"
+	"clinic/internal/report/harness"
 	"clinic/internal/report/suppress"
 	"clinic/internal/sys/stdio"
 )
@@ -38,6 +39,7 @@ type Reporter struct {
 
 	mu           sync.Mutex
 	rules        *suppress.Filter
+	baseline     *suppress.Filter
 	finder       *source.Finder
 	journal      *findingsJournal // nil without a launcher
 	entries      []entry
@@ -46,8 +48,9 @@ type Reporter struct {
 	bySerial     map[uint64]int           // into entries; see countBySerial
 	recordedKeys map[suppress.Key]bool    // of the variants in entries
 	distinct     map[class]int            // how many different findings have come, kept or not
-	claimed      map[string]bool          // the keys that claim has been asked about
-	shown        int                      // how many findings were due to be printed
+	meetings     map[meeting]bool
+	processTest  func() harness.Test // looks the test up at its first call
+	claimed      map[string]bool     // the keys that claim has been asked about
 	closed       bool
 	hasInterim   bool   // see ReportInterim
 	progress     string // the line of progress that the terminal shows
@@ -56,13 +59,13 @@ type Reporter struct {
 // An identity decides which entry a finding counts towards.
 type identity struct {
 	finding.Site
-	suppressed bool
+	leftOut omission
 }
 
 // A class is the findings that share a limit of maxFindings.
 type class struct {
-	severity   finding.Severity
-	suppressed bool
+	severity finding.Severity
+	leftOut  omission
 }
 
 // Open starts the reporting of this process.
@@ -73,7 +76,14 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 	if err != nil {
 		return nil, err
 	}
+	baseline, err := loadBaseline(&o)
+	if err != nil {
+		return nil, err
+	}
 	r := &Reporter{
+		baseline:     suppress.NewFilter(baseline),
+		meetings:     map[meeting]bool{},
+		processTest:  sync.OnceValue(harness.OfProcess),
 		rules:        suppress.NewFilter(rules),
 		index:        map[identity]int{},
 		repeats:      map[repeatKey]*judgement{},
@@ -122,14 +132,12 @@ func (r *Reporter) ReportLaunch(
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range findings {
-		if r.countBySerial(&findings[i]) {
+		if r.countBySerial(&findings[i], finding.TestOf(call)) {
 			continue
 		}
 		f := findings[i]
 		describe(&f)
-		if call != nil {
-			f.HostStack = call.Stack()
-		}
+		f.SetCall(call)
 		r.report(f, programSource)
 	}
 	r.saveCounts()
@@ -138,74 +146,83 @@ func (r *Reporter) ReportLaunch(
 func (r *Reporter) report(f finding.Finding, programSource string) {
 	f.Count = max(f.Count, 1)
 	for _, s := range r.divide(&f, programSource) {
-		r.reportShare(&s, programSource)
+		r.reportShare(&s, testOf(&f), programSource)
 		r.noteSerials(&s)
 	}
 }
 
-func (r *Reporter) reportShare(s *share, programSource string) {
+func (r *Reporter) reportShare(s *share, test, programSource string) {
 	i, seen := r.index[s.identity]
 	switch {
 	case seen:
 		r.count(i, s.shown.Count)
+		r.meetAgain(meeting{i, test}, s, programSource)
 		if variants := r.unrecorded(s); len(variants) > 0 {
 			e := r.entryOf(s, variants, programSource)
 			e.Finding.Count = 0 // the site's first entry has the count
 			r.record(e)
 		}
-	case r.admit(class{s.Severity, s.suppressed}):
+	case r.admit(class{s.Severity, s.leftOut}):
 		r.index[s.identity] = len(r.entries)
+		r.meetings[meeting{len(r.entries), test}] = true
 		e := r.entryOf(s, r.unrecorded(s), programSource)
+		r.nameTest(&e, test)
 		r.record(e)
-		if !s.suppressed && r.claimSite(s.Site) {
+		r.failTest(test, s, programSource)
+		if s.leftOut == notLeftOut && r.claimSite(s.Site) {
 			r.printFinding(&e.Finding)
 		}
 	}
 }
 
-// claimSite is claim for the finding of a site.
-func (r *Reporter) claimSite(site finding.Site) bool { return r.claim(fmt.Sprintf("%#v", site)) }
+// claimSite is claim for the finding of a site. With --fail-tests each process prints its own findings,
+// as a test runner shows a failed test's output and no other.
+func (r *Reporter) claimSite(site finding.Site) bool {
+	key := fmt.Sprintf("%#v", site)
+	if r.options.FailTests && r.journal != nil {
+		key += r.journal.counts.Name() // no other process has this file
+	}
+	return r.claim(key)
+}
 
 // admit reports whether there is room for another finding, and warns the first time that there is none.
 func (r *Reporter) admit(c class) bool {
 	r.distinct[c]++
-	if r.distinct[c] == maxFindings+1 && !c.suppressed {
+	if r.distinct[c] == maxFindings+1 && c.leftOut == notLeftOut {
 		r.record(entry{Truncated: true})
 		r.warn(fmt.Sprintf("this process has more than %d %ss; further ones are left out", maxFindings, c.severity))
 	}
 	return r.distinct[c] <= maxFindings
 }
 
-func (r *Reporter) printFinding(f *finding.Finding) {
-	r.shown++
-	if r.shown == r.options.MaxPrinted+1 {
-		r.note("further findings are only in the summary and the reports")
-	}
-	if r.shown > r.options.MaxPrinted {
-		return
-	}
-	message := r.printer.Finding(f)
-	if advice := suppress.Advice(f); advice != "" {
-		message += r.printer.Headline(f.Place(), "note", advice)
-	}
-	r.print(message)
-}
-
 // Close takes the program's exit status, and returns the one to exit with.
 func (r *Reporter) Close(status int) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// Under the launcher a process keeps its own status, because a test runner should see what the test itself did.
-	if r.closed || r.journal != nil && !r.journal.broken {
+	if r.closed {
 		return status
 	}
+	if r.journal != nil && !r.journal.broken {
+		return r.statusUnderLauncher(status)
+	}
 	r.closed = true
-	return r.conclude(r.outcome(), status)
+	outcome := r.outcome()
+	r.findStaleRules(outcome, r.entries)
+	return r.conclude(outcome, status)
+}
+
+// statusUnderLauncher lets a process keep its own status, so that a test runner sees what the test itself did,
+// unless --fail-tests asks for more.
+func (r *Reporter) statusUnderLauncher(status int) int {
+	if r.options.FailTests && status&0xff == 0 && r.distinct[class{finding.Error, notLeftOut}] > 0 {
+		return r.options.ErrorExitCode
+	}
+	return status
 }
 
 // outcome sums up this process. Its end is the end of the run only if it has no launcher.
 func (r *Reporter) outcome() *finding.Outcome {
-	outcome := outcomeOf(resolveInterim(r.entries), true)
+	outcome := outcomeOf(resolve(r.entries), true)
 	outcome.Running = !r.closed || r.journal != nil
 	return outcome
 }
@@ -216,7 +233,7 @@ func (r *Reporter) record(e entry) {
 	r.entries = append(r.entries, e)
 	if r.journal != nil {
 		r.checkJournal(r.journal.entries.Append(&e))
-	} else if !e.Suppressed && !e.BuildError {
+	} else if e.LeftOut == notLeftOut && !e.BuildError && e.MatchedRules == nil && e.MetAgain == nil {
 		// The reports are written at once, because a host that crashes, or is written in Go, never reaches Close.
 		// If writing fails, Close tries again and prints the error.
 		_ = r.writeReports(r.outcome())
@@ -227,13 +244,13 @@ func (r *Reporter) record(e entry) {
 func (r *Reporter) count(i int, more uint64) {
 	r.entries[i].Finding.Count += more
 	if r.journal != nil {
-		r.journal.setCount(i, r.entries[i].Finding.Count)
+		r.journal.counts.Set(i, r.entries[i].Finding.Count)
 	}
 }
 
 func (r *Reporter) saveCounts() {
 	if r.journal != nil {
-		r.checkJournal(r.journal.saveCounts())
+		r.checkJournal(r.journal.counts.Save())
 	}
 }
 

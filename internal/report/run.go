@@ -11,6 +11,7 @@ import (
 
 	"clinic/internal/core/device"
 	"clinic/internal/core/options"
+	"clinic/internal/report/harness"
 	"clinic/internal/report/journal"
 	"clinic/internal/report/profile/data"
 	"clinic/internal/report/suppress"
@@ -25,6 +26,8 @@ type Run struct {
 
 	checkpointed int64   // the total size of the journals at the last Checkpoint
 	ending       []entry // what the launcher knows of how the program ended
+	// partOfBaseline says that this run is inside another with the same baseline, and meets only some of its findings.
+	partOfBaseline bool
 }
 
 // NewRun makes the directory of a run. It first tries the device, the suppressions and the report files, so that the
@@ -47,7 +50,11 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 	if _, err := suppress.Load(o.Suppressions); err != nil {
 		return nil, err
 	}
-	if err := r.prepareFiles(); err != nil {
+	if _, err := loadBaseline(&o); err != nil {
+		return nil, err
+	}
+	r.partOfBaseline = o.RunDir != "" && o.Baseline == outer.Baseline
+	if err := cmp.Or(r.prepareFiles(), r.prepareCoverage()); err != nil {
 		return nil, err
 	}
 	temporary, err := filepath.Abs(os.TempDir())
@@ -56,6 +63,9 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 	}
 	if err == nil {
 		err = os.WriteFile(filepath.Join(r.Dir, baseFile), []byte(base), 0o600)
+	}
+	if err == nil && o.FailTests {
+		err = harness.InstallPlugin(r.Dir)
 	}
 	if err != nil {
 		r.Remove()
@@ -96,6 +106,10 @@ func (r *Run) Conclude(status int) int {
 	}
 	entries = append(entries, r.ending...) // last, as the summary shows the last reason why a run was cut short
 	outcome := outcomeOf(entries, usedOpenCL)
+	outcome.SeveralTests = outcome.SeveralTests || len(r.journals()) > 1
+	if !r.partOfBaseline {
+		r.findStaleRules(outcome, entries)
+	}
 	if len(outcome.Unchecked) > 0 {
 		status = StatusFailure // the program's own status may only say that it found no platform
 	}
@@ -107,7 +121,7 @@ func (r *Run) Conclude(status int) int {
 	if err != nil && len(outcome.Failures) == 0 {
 		outcome.Failures = append(outcome.Failures, err.Error())
 	}
-	if err := r.concludeProfile(); err != nil {
+	if err := cmp.Or(r.concludeProfile(), r.concludeCoverage(outcome)); err != nil {
 		r.printError(err)
 		return cmp.Or(r.conclude(outcome, status), StatusFailure)
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"clinic/internal/core/finding"
@@ -15,6 +16,8 @@ import (
 type judgement struct {
 	identity
 	key suppress.Key
+	// known is the finding.Finding.Known of the variant.
+	known string
 	// newSuspect is set for a race that is reported only because of an access that was not seen to race.
 	newSuspect *finding.Related
 	// recorded says that Reporter.unrecorded has dealt with it.
@@ -27,7 +30,7 @@ type judgedVariant struct {
 	*judgement
 }
 
-// A share is either all the suppressed variants of a finding, or all the others.
+// A share is all the variants of a finding that are left out for one reason, or all that are not left out.
 type share struct {
 	identity
 	// shown stands for them all in messages and reports. It has their total count, and has not been located.
@@ -35,18 +38,14 @@ type share struct {
 	variants []judgedVariant
 }
 
-// divide returns the shares of a finding: one, or two if only some of its variants are suppressed.
+// divide returns the shares of a finding. If there is one that is not left out, it comes first.
 func (r *Reporter) divide(f *finding.Finding, programSource string) (shares []share) {
-	var open, suppressed []judgedVariant
+	var byOmission [knownInLibrary + 1][]judgedVariant
 	for _, variant := range f.Split() {
 		judged := judgedVariant{variant, r.judge(&variant, programSource)}
-		if judged.suppressed {
-			suppressed = append(suppressed, judged)
-		} else {
-			open = append(open, judged)
-		}
+		byOmission[judged.leftOut] = append(byOmission[judged.leftOut], judged)
 	}
-	for _, variants := range [][]judgedVariant{open, suppressed} {
+	for _, variants := range byOmission {
 		if len(variants) > 0 {
 			shares = append(shares, shareOf(f, variants))
 		}
@@ -63,6 +62,7 @@ func shareOf(f *finding.Finding, variants []judgedVariant) share {
 		s.shown = *f // unlike its first variant, this says how far all the occurrences went
 		s.shown.Variants = nil
 	}
+	s.shown.Known = lead.known
 	s.shown.Count = 0
 	for _, v := range variants {
 		s.shown.Count += v.Count
@@ -80,9 +80,16 @@ func (r *Reporter) judge(variant *finding.Finding, programSource string) *judgem
 		return known
 	}
 	f := r.located(variant, programSource)
-	j := &judgement{identity: identity{f.Site(), r.rules.Covers(&f)}, key: suppress.KeyOf(&f)}
-	if !j.suppressed {
-		j.newSuspect = r.rules.NewSuspect(&f)
+	j := &judgement{identity: identity{Site: f.Site()}, key: suppress.KeyOf(&f), known: suppress.Known(&f)}
+	switch {
+	case r.rules.Covers(&f):
+		j.leftOut = suppressed
+	case j.known != "" && !r.options.ShowKnown:
+		j.leftOut = knownInLibrary
+	case r.isInBaseline(&f):
+		j.leftOut = inBaseline
+	default:
+		j.newSuspect = cmp.Or(r.rules.NewSuspect(&f), r.baseline.NewSuspect(&f))
 	}
 	if len(r.repeats) >= maxRepeatKeys {
 		clear(r.repeats)
@@ -109,7 +116,7 @@ func (r *Reporter) shownForm(f *finding.Finding, programSource string) finding.F
 // and takes them for recorded from then on.
 func (r *Reporter) unrecorded(s *share) (variants []judgedVariant) {
 	for _, v := range s.variants {
-		if !v.recorded && !v.suppressed && !r.recordedKeys[v.key] && len(r.recordedKeys) < maxVariants {
+		if !v.recorded && v.leftOut == notLeftOut && !r.recordedKeys[v.key] && len(r.recordedKeys) < maxVariants {
 			r.recordedKeys[v.key] = true
 			variants = append(variants, v)
 		}
@@ -126,5 +133,5 @@ func (r *Reporter) entryOf(s *share, variants []judgedVariant, programSource str
 			f.Variants = append(f.Variants, r.shownForm(&v.Finding, programSource))
 		}
 	}
-	return entry{Finding: f, Suppressed: s.suppressed}
+	return entry{Finding: f, LeftOut: s.leftOut}
 }

@@ -8,6 +8,7 @@ import (
 
 	"clinic/internal/core/options"
 	"clinic/internal/opencl/foreign"
+	"clinic/internal/report/harness"
 )
 
 // environment returns the program's environment variables, given the path of the ICD and the run's directory.
@@ -16,6 +17,9 @@ import (
 // loader, OCL_ICD_VENDORS names clinic as the only driver, and LD_PRELOAD replaces any other driver that it opens.
 // The first two lead through the run's directory, so a process that keeps only one of them still finds its run.
 func environment(o options.Options, library, dir string) []string {
+	if o.Coverage != "" {
+		o.CoverageDir = dir
+	}
 	env := variables(foreign.WithoutLoader(os.Environ())) // this run may be part of another
 	env.unset("OCL_ICD_FILENAMES")                        // Khronos's loader adds these to those of the directory
 	env.set("OCL_ICD_VENDORS", vendorsFolder(dir)+"/")    // its older releases put no slash before the file's name
@@ -37,6 +41,9 @@ func environment(o options.Options, library, dir string) []string {
 		if heap, ok := listable(HeapLibrary(library), dir); ok { // if it is missing, a launch that needs it says so
 			env.set("LD_PRELOAD", heap, env.get("LD_PRELOAD"))
 		}
+	}
+	if o.FailTests {
+		env.set("PYTHONPATH", env.get("PYTHONPATH"), harness.PluginDirectory(dir))
 	}
 	// AddressSanitizer refuses to run unless it is the first library, for fear that another replaces its malloc.
 	// The heap library passes every call on, so that test can be switched off.

@@ -18,6 +18,9 @@ const (
 	Assign
 	// Forget says that the lifted variable Object has become uninitialised.
 	Forget
+	// Probe is for --coverage, and not for a debugger. It counts the work-items that pass it while a is true.
+	// Offset is the number of its counter.
+	Probe
 )
 
 // A Marker describes a [Mark] or a [Recall].

@@ -211,7 +211,7 @@ const (
 	Suspend
 
 	// Mark tells a debugger what Aux, a [Marker], says. Mark and Recall occur only in a kernel that is being
-	// debugged.
+	// debugged, except for a [Probe].
 	Mark
 	// Recall is a, the value of a load from a lifted variable, which Aux, a [Marker], names. If a debugger has
 	// changed that variable, Recall is the new value instead.

@@ -19,7 +19,7 @@ func Mark(f *ir.Function) {
 	starts := findStatements(cfg, body)
 	var header *ir.Pos // the function's declaration, which goes on its first statement
 	if len(starts) > 0 {
-		header = cmp.Or(f.Blocks[0].Values[0].Pos, starts[0].Pos)
+		header = declarationOf(f, starts)
 	}
 	variables := namedVariables(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -42,6 +42,11 @@ func Mark(f *ir.Function) {
 		}
 		return v
 	})
+}
+
+// declarationOf returns where a function is declared, given the values that start its lines.
+func declarationOf(f *ir.Function, starts []*ir.Value) *ir.Pos {
+	return cmp.Or(f.Blocks[0].Values[0].Pos, starts[0].Pos)
 }
 
 // markReturned marks the place after a call, where a debugger can show its result.

@@ -90,6 +90,16 @@ type Finding struct {
 	Launch     *Launch     `json:"launch,omitempty"`     // in which it first happened
 	Comparison *Comparison `json:"comparison,omitempty"` // of a mismatch
 
+	// Call is the OpenCL function that a finding in the host is about, and Status the error that it has returned.
+	// Unlike the message, they stay the same from release to release.
+	Call   string `json:"call,omitempty"`
+	Status string `json:"status,omitempty"`
+
+	// Tests names the tests that have met the finding. Where no test runner gives a name, it is a command line.
+	Tests []string `json:"tests"`
+	// Known says in which library clinic knows this finding, and what causes it there.
+	Known string `json:"known,omitempty"`
+
 	Race *Race `json:"-"` // of a data race
 
 	// Serial, unless it is 0, is shared only by findings of one process that differ in nothing but their counts and

@@ -96,6 +96,7 @@ func (f *Finding) Clone() Finding {
 	clone := *f
 	clone.Stack = append(Stack{}, f.Stack...)
 	clone.HostStack = append(Stack{}, f.HostStack...)
+	clone.Tests = append([]string{}, f.Tests...)
 	clone.Related = append([]Related{}, f.Related...)
 	for i, related := range clone.Related {
 		clone.Related[i].Stack = append(Stack{}, related.Stack...)
@@ -128,19 +129,28 @@ func (f *Finding) Split() []Finding {
 	return variants
 }
 
-// Merge returns the first finding of each site, with the counts of all of them.
-func Merge(findings []Finding) []Finding {
+// Merge returns the first finding of each site, with the counts and the tests of all of them.
+func Merge(findings []Finding) []Finding { return MergeBy(findings, (*Finding).Site) }
+
+// MergeBy is Merge with another way to tell which findings are the same bug.
+func MergeBy[Key comparable](findings []Finding, keyOf func(*Finding) Key) []Finding {
 	merged := make([]Finding, 0, len(findings))
-	index := map[Site]int{}
+	index := map[Key]int{}
 	for _, f := range findings {
-		site := f.Site()
-		if i, seen := index[site]; seen {
+		key := keyOf(&f)
+		if i, seen := index[key]; seen {
 			merged[i].Count += f.Count
+			merged[i].Tests = append(merged[i].Tests, f.Tests...)
 			merged[i].Merged = append(merged[i].Merged, f)
 			continue
 		}
-		index[site] = len(merged)
+		index[key] = len(merged)
+		f.Tests = slices.Clone(f.Tests)
 		merged = append(merged, f)
+	}
+	for i := range merged {
+		slices.Sort(merged[i].Tests)
+		merged[i].Tests = slices.Compact(merged[i].Tests)
 	}
 	return merged
 }

@@ -146,12 +146,18 @@ func (o *Options) flags() []*flag {
 			store(&o.On, parseNameOrPath), ifSet(&o.On),
 		},
 		{
-			"report", "FILE", "also write the findings to a .jsonl, .sarif or .html file; may be repeated",
+			"report", "FILE",
+			"also write the findings to a .jsonl, .sarif or .html file, in whose name %h is the host and %p the " +
+				"process; may be repeated",
 			collect(&o.Reports, parseReport), nil,
 		},
 		{
+			"coverage", "FILE", "write which lines and branches of the kernels have run, in lcov's format",
+			store(&o.Coverage, parseOutputName), nil,
+		},
+		{
 			"log", "FILE", "write the messages to this file in place of standard error",
-			store(&o.Log, parsePath), ifSet(&o.Log),
+			store(&o.Log, parseOutputName), o.inheritedLog,
 		},
 		{
 			"max-printed", "N", "print only the first N findings of each process; the summary and the reports have all",
@@ -159,7 +165,11 @@ func (o *Options) flags() []*flag {
 		},
 		{
 			"error-exitcode", "N", "exit status after an error (default: 66); 0 keeps the program's",
-			store(&o.ErrorExitCode, between(0, 255)), nil,
+			store(&o.ErrorExitCode, between(0, 255)), o.inheritedExitCode,
+		},
+		{
+			"fail-tests", "", "make each test that has an error fail, under pytest, ctest or another test runner",
+			store(&o.FailTests, strconv.ParseBool), ifSet(&o.FailTests),
 		},
 		{
 			"suppressions", "FILE", "leave out the findings that this file describes; may be repeated",
@@ -168,6 +178,18 @@ func (o *Options) flags() []*flag {
 		{
 			"generate-suppressions", "FILE", "add a suppression for each finding of this run to the file",
 			store(&o.GenerateSuppressions, parsePath), nil,
+		},
+		{
+			"baseline", "FILE", "leave out the findings that this file has, and list its rules that match none",
+			store(&o.Baseline, parsePath), ifSet(&o.Baseline),
+		},
+		{
+			"update-baseline", "", "add this run's findings to the baseline, and remove the rules that match none",
+			store(&o.UpdateBaseline, strconv.ParseBool), nil,
+		},
+		{
+			"show-known", "", "report the findings that clinic knows in libraries, and otherwise only counts",
+			store(&o.ShowKnown, strconv.ParseBool), ifSet(&o.ShowKnown),
 		},
 		{
 			"source-dir", "DIR", "look for the kernels' source files here first; may be repeated",
@@ -200,6 +222,22 @@ func (o *Options) Inherited() string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// inheritedLog keeps the processes of a run from taking a part of the log's path for a placeholder.
+func (o *Options) inheritedLog() []string {
+	if o.Log == "" {
+		return nil
+	}
+	return []string{strings.ReplaceAll(o.Log, "%", "%%")}
+}
+
+// inheritedExitCode passes the status on only with --fail-tests, as the processes otherwise keep their own.
+func (o *Options) inheritedExitCode() []string {
+	if !o.FailTests {
+		return nil
+	}
+	return printed(&o.ErrorExitCode)()
 }
 
 // addLimit keeps a value that repeats an earlier one too, as the last one for each key decides.

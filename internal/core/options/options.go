@@ -71,10 +71,17 @@ type Options struct {
 	ErrorExitCode        int
 	Suppressions         []string
 	GenerateSuppressions string
+	Baseline             string
+	UpdateBaseline       bool
+	ShowKnown            bool // report the known findings in libraries like any others
+	FailTests            bool
+	Coverage             string // the file to write
 	SourceDirs           []string
 	Format               Format
 	Color                Color
 
+	// CoverageDir is the directory of the run that has asked for Coverage. That may be a run around this process's own.
+	CoverageDir string
 	// RunDir is empty when there is no launcher.
 	RunDir string
 	// PlainTerminal says that NO_COLOR or TERM asks for no colour. --color=always overrides it.
@@ -89,6 +96,12 @@ type Options struct {
 // A local size that clinic chooses must then be one that the host could have given.
 func (o *Options) NeedsPortableGroups() bool {
 	return o.On != "" || o.Compare.Against != "" || o.Profile.Record != "" || o.Capture.Dir != ""
+}
+
+// CountsCoverage reports whether the kernels of this process count the lines that they run. They cannot on a driver,
+// nor in the debugger, which runs groups again and again.
+func (o *Options) CountsCoverage() bool {
+	return o.CoverageDir != "" && o.On == "" && o.Debug.Channel == ""
 }
 
 // Default returns the settings that apply when no flag is given.
@@ -159,6 +172,25 @@ func (o *Options) parseWords(words []string) error {
 // Flags returns the flags that all commands share, which write to o.
 func (o *Options) Flags() *pflag.FlagSet {
 	return flagSet(slices.Concat(o.flags(), o.Capture.flags(), o.passFlags()))
+}
+
+// MergeFlags returns the flags of 'clinic merge', which are those that only concern the output.
+func (o *Options) MergeFlags() *pflag.FlagSet {
+	taken := []string{"report", "log", "max-printed", "error-exitcode", "format", "color"}
+	return flagSet(slices.DeleteFunc(o.flags(), func(f *flag) bool { return !slices.Contains(taken, f.name) }))
+}
+
+// ForMerge returns the defaults, with the values that the MergeFlags have in o.
+func (o *Options) ForMerge() Options {
+	kept := Default()
+	kept.Reports = o.Reports
+	kept.Log = o.Log
+	kept.MaxPrinted = o.MaxPrinted
+	kept.ErrorExitCode = o.ErrorExitCode
+	kept.Format = o.Format
+	kept.Color = o.Color
+	kept.PlainTerminal = o.PlainTerminal
+	return kept
 }
 
 func (o *Options) allFlags() []*flag {

@@ -77,6 +77,23 @@ var (
 		"without --capture DIR",
 		func(_ Use, o *Options) bool { return o.Capture.Dir == "" },
 	}
+	withoutProgram = exception{
+		"on a launch file, which runs no tests",
+		func(u Use, _ *Options) bool { return len(u.LaunchFiles) > 0 },
+	}
+	inDebugger = exception{
+		"in the debugger, which runs the same work-items again and again",
+		func(u Use, _ *Options) bool { return u.Command == "debug" },
+	}
+	onAnyDriver        = exception{onDriver.where, func(_ Use, o *Options) bool { return o.On != "" }}
+	withoutErrorStatus = exception{
+		"with --error-exitcode 0",
+		func(_ Use, o *Options) bool { return o.ErrorExitCode == 0 },
+	}
+	withoutBaseline = exception{
+		"without --baseline FILE",
+		func(_ Use, o *Options) bool { return o.Baseline == "" },
+	}
 	withoutTrace = exception{
 		"without --trace FILE",
 		func(_ Use, o *Options) bool { return o.Profile.Trace == "" },
@@ -95,6 +112,11 @@ var exceptions = map[string][]exception{
 	"dump":             {inAnalyze, betweenTwoFiles, withoutLaunchFile},
 	"dump-all":         {inAnalyze, betweenTwoFiles, withoutLaunchFile},
 	"on":               {inAnalyze, betweenTwoFiles},
+	"coverage":         {inAnalyze, betweenTwoFiles, inDebugger, onAnyDriver},
+	"fail-tests":       {inAnalyze, withoutProgram, withoutErrorStatus},
+	"baseline":         {inAnalyze},
+	"update-baseline":  {inAnalyze, withoutBaseline},
+	"show-known":       {inAnalyze},
 	"line-info":        {inAnalyze, betweenTwoFiles, withoutMachineCode},
 	"capture":          {inAnalyze, betweenTwoFiles},
 	"capture-kernels":  {inAnalyze, betweenTwoFiles, withoutCapture},
@@ -130,9 +152,13 @@ func (o *Options) CheckCommandLine(flags *pflag.FlagSet, use Use) (err error) {
 	return err
 }
 
-// workerFlags are for clinic-worker, which alone can tell what kind of program a .sim file names.
+// workerFlags are those by which the launcher tells the processes of a run what it has worked out.
 func (o *Options) workerFlags() []*flag {
 	return []*flag{{
+		"coverage-dir", "DIR", "leave the counts of coverage in this directory; set by clinic itself",
+		store(&o.CoverageDir, parsePath), ifSet(&o.CoverageDir),
+	}, {
+		// Only clinic-worker can tell what kind of program a .sim file names.
 		"needs-source", "", "refuse launch files that name no OpenCL C; set by clinic itself",
 		store(&o.NeedsSource, strconv.ParseBool), ifSet(&o.NeedsSource),
 	}}

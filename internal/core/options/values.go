@@ -95,6 +95,16 @@ func parsePath(text string) (string, error) {
 	return filepath.Abs(text)
 }
 
+// parseOutputName is parsePath for a file that runs on several machines, or several runs on one, may each write.
+// It replaces %h by the host's name, %p by the ID of this process, and %% by a percent sign.
+func parseOutputName(text string) (string, error) {
+	host, err := os.Hostname()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell the host's name: %w", err)
+	}
+	return parsePath(strings.NewReplacer("%%", "%", "%h", host, "%p", strconv.Itoa(os.Getpid())).Replace(text))
+}
+
 // parseNameOrPath tells a name, such as a preset's, from a path, which it makes absolute.
 // A text is a path if it has a slash, or if it has an extension and a file of that name exists.
 func parseNameOrPath(text string) (string, error) {
@@ -110,7 +120,7 @@ func parseReport(text string) (string, error) {
 	if !slices.Contains([]string{JSONLines, SARIF, HTML}, filepath.Ext(text)) {
 		return "", fmt.Errorf("the name must end in %s, %s or %s, which picks the form", JSONLines, SARIF, HTML)
 	}
-	return parsePath(text)
+	return parseOutputName(text)
 }
 
 func parseDirectory(text string) (string, error) {

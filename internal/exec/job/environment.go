@@ -25,6 +25,8 @@ type Environment struct {
 	// HostFound, if a tool sets it, is called for each finding about the host that has been reported. That happens on
 	// a thread of the host, at the end of its present or next call of OpenCL. No lock is held, so it may block.
 	HostFound func(f finding.Finding, programSource string)
+	// Built, if a tool sets it, is called for each program that a host has built. Calls may be concurrent.
+	Built func(*kernel.Program, *Program)
 }
 
 // Settings returns how kernels run under some options on a device.
@@ -32,8 +34,8 @@ func Settings(o *options.Options, d *device.Device) kernel.Settings {
 	return kernel.Settings{
 		Checks: o.Checks, Engine: o.Engine, Threads: o.Threads, Debug: o.Debug.Channel != "",
 		WavefrontSize: d.WavefrontSize, MaxGroupSize: d.MaxGroupSize, ComputeUnits: d.ComputeUnits,
-		AssumeLockstep: o.AssumeLockstep,
-		Passes:         pipeline.Driver{PrintAfter: o.PrintAfter, Time: o.TimePasses, Output: os.Stderr},
+		AssumeLockstep: o.AssumeLockstep, Coverage: o.CountsCoverage(),
+		Passes: pipeline.Driver{PrintAfter: o.PrintAfter, Time: o.TimePasses, Output: os.Stderr},
 	}
 }
 

@@ -53,8 +53,9 @@ type Bound struct {
 	interim      interim
 	printing     printing
 
-	mutex  sync.Mutex // guards Log and output while threads commit to them
-	output []printed
+	mutex    sync.Mutex // guards Log, output and coverage while threads commit to them
+	output   []printed
+	coverage map[int]uint64
 }
 
 var spareBounds = sync.Pool{New: func() any {
@@ -140,6 +141,7 @@ func (bound *Bound) begin(b *Build, launch *Launch) {
 	bound.suspects = nil
 	bound.printing = printing{}
 	bound.output = nil
+	bound.coverage = nil
 }
 
 // Rebind starts the launch again, as if no group had run. Restore is called when the launch has no memory of its own,
@@ -252,6 +254,7 @@ func (bound *Bound) Result(finished uint64) Result {
 	} else if result.Stopped {
 		result.Findings = append(result.Findings, bound.Log.Hang(bound.build.kernel.Pos, finished))
 	}
+	result.Coverage = bound.coverage
 	if bound.build.Inserted.Footprints {
 		result.Footprints = bound.takeFootprints()
 	}

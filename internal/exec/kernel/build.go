@@ -33,6 +33,7 @@ type Build struct {
 func (k *Kernel) RecipeFor(launch *Launch) pipeline.Recipe {
 	var recipe pipeline.Recipe
 	recipe.Footprints = launch.WantFootprints
+	recipe.Coverage = launch.WantCoverage
 	recipe.Wavefront = uint64(k.WavefrontSize())
 	recipe.PartialGroups = k.needsRangeTest(&launch.Grid)
 	recipe.AssumeLockstep = k.program.settings.AssumeLockstep
@@ -69,7 +70,11 @@ func (k *Kernel) Build(recipe pipeline.Recipe) (_ *Build, err error) {
 		return b, nil
 	}
 	defer fault.Recover(&err)
-	b, err := k.BuildFrom(k.source().f, recipe)
+	source := k.source().f
+	if recipe.Coverage {
+		source = k.source().probed
+	}
+	b, err := k.BuildFrom(source, recipe)
 	if err == nil {
 		k.builds[recipe] = b
 	}

@@ -7,6 +7,7 @@ import (
 	"clinic/internal/compiler/builtins"
 	"clinic/internal/compiler/engine"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/compiler/opt"
 	"clinic/internal/exec/objects"
 	"clinic/internal/exec/threads"
 )
@@ -18,6 +19,7 @@ type Host struct {
 	listener Listener // may be nil
 	output   []printed
 	finder   objects.Finder
+	probes   probeCounters
 }
 
 // A Listener lets a tool receive notices that it has added to a kernel. It has the arguments of engine.Host.Notify, and
@@ -57,6 +59,8 @@ func (h *Host) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 	case race.ConflictTopic.Topic:
 		h.suspect(race.ConflictTopic.Args(args).Object)
 		h.Log.Notify(notify, item, args)
+	case opt.CoverageTopic.Topic:
+		h.probes.route(notify).Deliver(item, args)
 	case builtins.PrintfTopic.Topic:
 		h.output = h.launch.printing.add(h.output, notify, item, args)
 	default:
@@ -66,6 +70,9 @@ func (h *Host) Notify(notify *ir.Value, item engine.Item, args []uint64) {
 
 // Route implements engine.Router. The notices that Notify would only hand to the log go there directly.
 func (h *Host) Route(notify *ir.Value) engine.Route {
+	if opt.CoverageTopic.Matches(notify) {
+		return h.probes.route(notify)
+	}
 	var route engine.Route
 	if h.Takes(notify) && h.launch.suspects == nil { // a rehearsal must see each notice
 		route = h.Log.Route(notify)
@@ -93,6 +100,7 @@ func (h *Host) Commit() {
 	defer bound.mutex.Unlock()
 	bound.Log.Merge(&h.Log)
 	bound.output = append(bound.output, h.output...)
+	bound.coverage = h.probes.addTo(bound.coverage)
 }
 
 // AddSummary takes notices that were summed up elsewhere, as on a vendor's device.

@@ -30,6 +30,8 @@ type Launch struct {
 	Unchecked bool
 	// WantFootprints asks for Result.Footprints, which takes time.
 	WantFootprints bool
+	// WantCoverage asks for Result.Coverage. It needs Settings.Coverage.
+	WantCoverage bool
 	// Followed says that another launch comes next, and that nobody waits for this one alone.
 	Followed bool
 }
@@ -50,6 +52,8 @@ type Result struct {
 	Stopped bool
 	// Footprints has an entry for each argument, if the launch wanted them. One follows for each buffer that Find gave.
 	Footprints []Footprint
+	// Coverage has the counts of Program.Probes by the numbers of their counters, if the launch wanted them.
+	Coverage map[int]uint64
 }
 
 // A Footprint is the bytes of a buffer that a launch touched, in order, counted from the start of its view.

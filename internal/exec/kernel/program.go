@@ -51,6 +51,8 @@ type Settings struct {
 	AssumeLockstep bool
 	// Debug keeps the marks of statements and variables that a debugger needs.
 	Debug bool
+	// Coverage prepares for Launch.WantCoverage. It does not go with Debug.
+	Coverage bool
 
 	// Passes says what to verify, print and time while kernels are compiled.
 	Passes pipeline.Driver
@@ -66,6 +68,9 @@ const usualMaxGroupSize = 1024
 type Program struct {
 	Kernels    []*Kernel
 	GlobalSize uint64 // bytes of its variables in the global address space
+
+	// Probes is nil without Settings.Coverage.
+	Probes *opt.Probes
 
 	settings  Settings
 	constants []*ir.Object
@@ -100,6 +105,8 @@ type flat struct {
 // A source is a kernel before the checks. It is in object form, and calls only built-in functions.
 type source struct {
 	f *ir.Function
+	// probed is f with the probes of Settings.Coverage.
+	probed *ir.Function
 	// writes says, by parameter, whether the kernel may write its memory.
 	writes []bool
 	// writesFound says that it may write memory which it reaches by address alone.
@@ -133,10 +140,16 @@ func LoadModule(module *ir.Module, settings Settings) (_ *Program, err error) {
 		Debug:         settings.Debug,
 		KeepsTypes:    settings.Checks.Has(options.Aliasing),
 	}
+	var probes *opt.Probes
+	if settings.Coverage {
+		if probes, err = settings.Passes.AddProbes(module); err != nil {
+			return nil, err
+		}
+	}
 	if err := settings.Passes.Lower(module, target); err != nil {
 		return nil, err
 	}
-	p := &Program{GlobalSize: module.GlobalSize, settings: settings, constants: module.Constants}
+	p := &Program{GlobalSize: module.GlobalSize, Probes: probes, settings: settings, constants: module.Constants}
 	for _, imported := range module.Kernels {
 		k := &Kernel{Signature: imported.Signature, program: p, builds: map[pipeline.Recipe]*Build{}}
 		k.flat = sync.OnceValues(func() (*flat, error) { return k.flatten(imported, target) })
@@ -208,9 +221,13 @@ func (k *Kernel) resolve() *source {
 	if err := k.program.settings.Passes.Resolve(f); err != nil {
 		panic(err)
 	}
+	probed := f
+	if k.program.settings.Coverage {
+		f = probed.WithoutMarks()
+	}
 	written := check.Written(f)
 	// Object 0 stands for whatever a pointer may lead to, and that may be any of the buffers.
-	s := &source{f: f, writes: make([]bool, len(k.Params)), writesFound: written[0]}
+	s := &source{f: f, probed: probed, writes: make([]bool, len(k.Params)), writesFound: written[0]}
 	s.alignments = sync.OnceValue(func() []uint64 { return alignments(f, len(k.Params)) })
 	s.writings = sync.OnceValue(func() []Writing { return writings(f, len(k.Params)) })
 	s.ignoresGroups = sync.OnceValue(func() bool { return ignoresGroups(f) })

@@ -10,6 +10,9 @@ import (
 // Settings returns those with which the kernel's program was loaded. Nothing may change them.
 func (k *Kernel) Settings() *Settings { return &k.program.settings }
 
+// Program returns the program that the kernel is a part of.
+func (k *Kernel) Program() *Program { return k.program }
+
 // WavefrontSize returns the size of the kernel's wavefronts, and so of its sub-groups.
 func (k *Kernel) WavefrontSize() int {
 	return cmp.Or(k.RequiredSubGroupSize, k.program.settings.WavefrontSize)

@@ -98,6 +98,9 @@ func (k *Kernel) brokenRestrict(launch *Launch, pair restrictedPair, offset uint
 		Kind: finding.AccessViolation, Severity: finding.Warning, Kernel: k.Name, Count: 1, Stack: check.Stack(k.Pos),
 		Message: fmt.Sprintf("the kernel writes through '%s' what it also accesses through '%s', "+
 			"though restrict rules that out", pair.writer.Name, pair.other.Name),
+		Object: &finding.Object{
+			Name: pair.writer.Name, Space: pair.writer.Space.String(), Size: launch.Args[pair.writer.Index].Buffer.Size,
+		},
 		Detail: fmt.Sprintf("both reach byte %d of '%s'", offset, pair.writer.Name),
 		Hint:   "remove restrict from a kernel that works in place, or give it separate buffers",
 	}

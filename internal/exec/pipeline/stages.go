@@ -35,6 +35,8 @@ type Recipe struct {
 	Formats ImageFormats
 	// Foreign prepares for a vendor's compiler, which has the built-in functions itself.
 	Foreign bool
+	// Coverage keeps the probes that AddProbes has added.
+	Coverage bool
 }
 
 // ForeignChecks are those that a kernel has on a vendor's device.
@@ -44,6 +46,7 @@ const ForeignChecks = options.Bounds
 func (r Recipe) ForVendor() Recipe {
 	r.Foreign = true
 	r.Checks &= ForeignChecks
+	r.Coverage = false
 	r.Aliased = false
 	r.Compact = false
 	r.MovesUnwritten = false
@@ -60,6 +63,13 @@ func (d *Driver) Import(code []byte) (*ir.Module, error) {
 	u := &unit{code: code}
 	err := d.runStage(importing, u)
 	return u.module, err
+}
+
+// AddProbes prepares a module that has just been imported for counting its coverage.
+func (d *Driver) AddProbes(module *ir.Module) (*opt.Probes, error) {
+	u := &unit{module: module}
+	err := d.runStage(probing, u)
+	return u.probes, err
 }
 
 // Lower turns the built-in functions of a module into operations, or leaves them as opaque calls.

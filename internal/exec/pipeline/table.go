@@ -39,6 +39,10 @@ var (
 	importing = []pass{
 		{"import", importCode, nil},
 	}
+	// This is only for --coverage.
+	probing = []pass{
+		{"add-probes", addProbes, nil},
+	}
 	lowering = []pass{
 		{"lower-builtins", lowerBuiltins, nil},
 		{"mark", markStatements, forDebugger},
@@ -64,6 +68,7 @@ var (
 		{"fix-image-formats", fixImageFormats, hasImageFormats},
 	}
 	checking = slices.Concat(checkPasses(), []pass{
+		{"notify-probes", plain(opt.NotifyProbes), forCoverage},
 		{"assume-aligned", plain(AssumeAligned), unlessShared},
 		{"inline-library", inlineLibrary, callsLibrary},
 	})
@@ -107,7 +112,7 @@ var (
 // Names returns the names of all passes, in the order in which they run.
 func Names() (names []string) {
 	for _, p := range slices.Concat(
-		importing, lowering, flattening, resolving,
+		importing, probing, lowering, flattening, resolving,
 		fitting, checking, simplifying, scheduling,
 		interpreting, decoding,
 		preparingProofs, proving, specialising,
@@ -138,6 +143,7 @@ type unit struct {
 	code   []byte
 	module *ir.Module
 	target Target
+	probes *opt.Probes
 
 	f        *ir.Function
 	declared *ir.Pos // where the kernel is
@@ -181,10 +187,16 @@ func callsLibrary(u *unit) bool { return u.f.Has(ir.Call) }
 func dropsMarks(u *unit) bool   { return !u.keepMarks }
 
 func forPartialGroups(u *unit) bool { return u.recipe.PartialGroups }
+func forCoverage(u *unit) bool      { return u.recipe.Coverage }
 
 func importCode(u *unit) (err error) {
 	u.module, err = frontend.Import(u.code)
 	return err
+}
+
+func addProbes(u *unit) error {
+	u.probes = opt.AddProbes(u.module)
+	return nil
 }
 
 func lowerBuiltins(u *unit) error {

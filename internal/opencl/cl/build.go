@@ -82,6 +82,9 @@ func (p *Program) perform(b *build, options string, done func(), steps func() er
 		}
 		// Headers are copied now, as they may be changed or gone by the time of a finding or a capture.
 		from.Source = from.WholeSource(&p.platform.Device)
+		if p.platform.Built != nil {
+			p.platform.Built(b.program, from)
+		}
 		p.executable = &executable{
 			Program: b.program, from: from, users: 1,
 			traced: map[*kernel.Kernel]uint64{}, brief: map[*kernel.Kernel]bool{},

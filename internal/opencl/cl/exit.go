@@ -59,6 +59,20 @@ func (p *Platform) quiesce() {
 	}
 }
 
+// maxTestWait bounds how long the end of a test waits for a launch, which may be meant to outlast the test.
+const maxTestWait = 30 * time.Second
+
+// FinishCommands runs the commands that are ready, so that their findings are known when a test ends. The host has not
+// waited for them, so this orders nothing. It is called outside Do.
+func (p *Platform) FinishCommands() {
+	p.locked("ending a test", func() {
+		s := &p.scheduler
+		p.startWorker()
+		p.waitAtMost(maxTestWait, func() bool { return s.running == nil && len(s.ready) == 0 })
+		p.takeIncidents()
+	})
+}
+
 func (p *Platform) reportUnfinished(e *Event) {
 	p.report(finding.Finding{
 		Kind: finding.APIMisuse, Severity: finding.Warning,

@@ -22,6 +22,7 @@ import (
 	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/exec/job"
+	"clinic/internal/exec/kernel"
 )
 
 // A Reporter takes what the platform has to tell the user. It is safe for concurrent use.
@@ -50,6 +51,8 @@ type Config struct {
 	Finished func(job.Command)
 	// HostFound, unless nil, is as in job.Environment.
 	HostFound func(f finding.Finding, programSource string)
+	// Built, unless nil, is told of each program whose kernels are ready. It is called under the lock.
+	Built func(*kernel.Program, *job.Program)
 	// Progress shows a line about a launch that has run for seconds. An empty line removes it. Progress may be nil.
 	Progress func(line string)
 }
@@ -138,6 +141,7 @@ func (p *Platform) reportError(err error, at finding.HostCall) Code {
 	if !refusal.quiet {
 		f := refusal.finding
 		f.Message = fmt.Sprintf("%s: %s (%s)", functionOf(at), refusal.Rule, refusal.Code)
+		f.Status = refusal.Code.String()
 		p.reportIn(refusal.source, f, at)
 	}
 	return refusal.Code
@@ -162,7 +166,10 @@ func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.
 			p.ownership.sawError.Store(true)
 		}
 		p.reportPanics("reporting a finding", func() {
-			f.HostStack = stackOf(at)
+			f.SetCall(at)
+			if at != nil {
+				f.Call = at.Function()
+			}
 			p.Reporter.Report(f, programSource)
 			if p.HostFound != nil {
 				p.hostFindings = append(p.hostFindings, func() { p.HostFound(f, programSource) })

@@ -12,13 +12,13 @@ import (
 
 func TestJSONLinesAlwaysHasArrays(t *testing.T) {
 	var out bytes.Buffer
-	err := JSONLines(&out, []finding.Finding{
+	err := JSONLines(&out, &finding.Outcome{UsedOpenCL: true, Findings: []finding.Finding{
 		{Kind: finding.Leak, Severity: finding.Warning, Message: "a < b", Count: 1},
 		{Stack: finding.Stack{{Function: "f", File: "/a.cl", Line: 1, Column: 2, Source: "x"}}, Related: []finding.Related{{Role: "origin"}}},
-	})
-	want := `{"kind":"leak","severity":"warning","message":"a < b","kernel":"","count":1,"stack":[],"related":[],"host_stack":[]}
+	}})
+	want := `{"kind":"leak","severity":"warning","message":"a < b","kernel":"","count":1,"stack":[],"related":[],"host_stack":[],"tests":[]}
 {"kind":"","severity":"","message":"","kernel":"","count":0,"stack":[{"function":"f","file":"/a.cl","line":1,"column":2,"source":"x"}],` +
-		`"related":[{"role":"origin","text":"","stack":[]}],"host_stack":[]}
+		`"related":[{"role":"origin","text":"","stack":[]}],"host_stack":[],"tests":[]}
 `
 	if diff := cmp.Diff(want, out.String()); err != nil || diff != "" {
 		t.Error(err, diff)

@@ -43,8 +43,8 @@ func SARIF(w io.Writer, outcome *finding.Outcome, root string) error {
 	}
 	run.AddInvocation(invocation)
 
-	for i := range outcome.Findings {
-		sarifRun{run, root}.add(&outcome.Findings[i])
+	for i, fingerprint := range fingerprints(outcome.Findings) {
+		sarifRun{run, root}.add(&outcome.Findings[i], fingerprint)
 	}
 	return sarif.NewReport().AddRun(run).PrettyWrite(w)
 }
@@ -56,9 +56,11 @@ type sarifRun struct {
 
 // add adds a finding as a result. Each of its locations gets a file, if need be the module or the root,
 // because GitHub refuses a whole log that has a location without one.
-func (run sarifRun) add(f *finding.Finding) {
+func (run sarifRun) add(f *finding.Finding, fingerprint string) {
 	run.addRule(f.Kind)
 	result := run.CreateResultForRule(string(f.Kind)).WithLevel(string(f.Severity)).WithOccurrenceCount(int(f.Count))
+	result.PartialFingerprints = map[string]string{fingerprintName: fingerprint}
+	result.Properties = sarif.NewPropertyBag().Add("tests", f.Clone().Tests)
 	place := f.Place()
 	place.File = cmp.Or(place.File, place.Module, run.root)
 	result.AddLocation(run.location(place))

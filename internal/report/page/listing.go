@@ -44,7 +44,7 @@ type row struct {
 	Seconds  float64
 	Count    uint64
 	Findings []*finding.Finding
-	Advice   []data.Advice
+	Advice   []lead
 	data.Counters
 }
 
@@ -91,10 +91,11 @@ func (s *listings) addLine(line *data.Line) {
 	r.Add(&line.Counters, 1)
 }
 
-func (s *listings) addAdvice(a data.Advice) link {
+func (s *listings) addAdvice(a data.Advice, saving string) lead {
 	r, to := s.mark(a.File, a.Line, a.Source, true)
-	r.Advice = append(r.Advice, a)
-	return to
+	added := lead{a, to, saving}
+	r.Advice = append(r.Advice, added)
+	return added
 }
 
 // finish reads the files, and scales the heat to the hottest line of all.

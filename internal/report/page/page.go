@@ -18,6 +18,9 @@ import (
 	"clinic/internal/report/text"
 )
 
+// maxNamedTests is how many of its tests a finding lists.
+const maxNamedTests = 20
+
 //go:embed *.html style.css
 var files embed.FS
 
@@ -28,6 +31,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"plain": text.Escape, "seconds": render.Seconds, "percent": percent, "number": number,
 		"share": func(part, whole float64) float64 { return part / whole },
 		"sum":   func(a, b float64) float64 { return a + b }, "trim": strings.TrimSpace,
+		"plural": finding.Plural[int], "times": func(n uint64) string { return finding.Plural(n, "time") },
+		"tests":         func(names []string) string { return finding.FirstFew(names, maxNamedTests) },
 		"runningNotice": func() string { return finding.RunningNotice },
 		"fixed":         func(x float64) string { return fmt.Sprintf("%.1f", x) },
 	}).ParseFS(files, "*"))
@@ -40,13 +45,14 @@ type Run struct {
 	Profile *data.Profile
 	Base    string // files under this directory get relative names
 	Scope   string // the flags that narrowed the checks
+	Command string // as it was typed
 }
 
 // A view is the run as the templates need it.
 type view struct {
 	Run
 	Errors, Warnings int
-	Cards            []card
+	Index            index
 	Model            *model // nil without a model of the device
 	Listings         []*listing
 	Timeline         *timeline
@@ -57,7 +63,8 @@ type view struct {
 type card struct {
 	*finding.Finding
 	link
-	Body string // as the terminal shows it
+	Body      string // as the terminal shows it
+	KindIndex int    // into index.Kinds
 }
 
 // A link leads to a line of a listing.
@@ -71,10 +78,11 @@ type model struct {
 	Resources []resource // of the slowest kernel
 }
 
-// A lead is advice about one of the lines that are most worth fixing.
+// A lead is advice about a line.
 type lead struct {
 	data.Advice
 	link
+	Saving string
 }
 
 // Write renders the page.
@@ -93,14 +101,16 @@ func Write(w io.Writer, run Run) error {
 		v.Timeline = commandTimeline(p)
 		v.Wavefronts = wavefrontTimeline(p)
 	}
+	var cards []card
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		for i := range run.Findings {
 			if f := &run.Findings[i]; f.Severity == severity {
 				_, body, _ := strings.Cut(printer.Finding(f), "\n")
-				v.Cards = append(v.Cards, card{f, sources.addFinding(f), body})
+				cards = append(cards, card{Finding: f, link: sources.addFinding(f), Body: body})
 			}
 		}
 	}
+	v.Index = newIndex(cards, printer)
 	v.Listings = sources.finish(v.Model)
 	return templates().Execute(w, v)
 }
@@ -113,7 +123,7 @@ func newModel(p *data.Profile, sources *listings) *model {
 		}
 	}
 	for _, a := range p.Leads(3) {
-		m.Leads = append(m.Leads, lead{a, sources.addAdvice(a)})
+		m.Leads = append(m.Leads, sources.addAdvice(a, render.Saving(&a, p.Seconds())))
 	}
 	return m
 }

@@ -52,6 +52,7 @@ func (r *Rule) fields() []field {
 	}
 	return []field{
 		pattern("kind", &r.Kind), {"severity", &r.Severity, "value (error or warning)", isSeverity},
+		pattern("call", &r.Call), pattern("status", &r.Status),
 		pattern("kernel", &r.Kernel), pattern("function", &r.Function), pattern("file", &r.File),
 		pattern("object", &r.Object), pattern("size", &r.Size), pattern("message", &r.Message),
 		code("source", &r.Source), code("callers", &r.Callers), code("other", &r.Other), code("created", &r.Created),
@@ -93,14 +94,19 @@ func Extend(path string, findings []finding.Finding, applied bool) ([]byte, erro
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if applied {
+		rules = nil
+	}
+	return extend(content, rules, findings), nil
+}
+
+// extend adds to the content of a file a rule for each finding that some rules do not cover.
+func extend(content string, rules Rules, findings []finding.Finding) []byte {
 	if content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
 	}
 	if !slices.ContainsFunc(lineBreak.Split(content, -1), isStatement) {
 		content += preface
-	}
-	if applied {
-		rules = nil
 	}
 	filter := NewFilter(rules)
 	for _, f := range allVariants(findings) {
@@ -111,7 +117,7 @@ func Extend(path string, findings []finding.Finding, applied bool) ([]byte, erro
 		filter.add(rule).take(rule.placeOf(&f))
 		content += "\n# " + singleSpaced(f.Message) + "\n" + rule.String() + "\n"
 	}
-	return []byte(content), nil
+	return []byte(content)
 }
 
 // String returns the rule as a line of a file.

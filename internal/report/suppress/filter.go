@@ -22,6 +22,8 @@ type countedRule struct {
 	// taken has the places that the rule has covered so far. The limit applies to each file separately,
 	// because each variant of a generated program is a file of its own.
 	taken map[string][]place
+
+	hasMatched bool // see Filter.NewlyMatched
 }
 
 // A place is a line of a file, or a call in a module that has no debug information.
@@ -29,6 +31,8 @@ type place struct {
 	file     string
 	position uint64
 	lines    string // in place of a position, a line with those of the calls that lead to it
+	// subject tells apart the findings of one call of the host, which can break many rules of the API.
+	subject string
 }
 
 // placeOf returns the place that a finding uses up. A rule that names calls counts each chain of calls as a place.
@@ -49,7 +53,11 @@ func (r Rule) placeOf(f *finding.Finding) place {
 	if i := slices.IndexFunc(f.HostStack, r.matchesFrame); i >= 0 && frame.Python != "" && !r.matchesFrame(frame) {
 		frame = f.HostStack[i]
 	}
-	return place{file: cmp.Or(frame.File, frame.Module), position: cmp.Or(uint64(frame.Line), frame.Offset)}
+	at := place{file: cmp.Or(frame.File, frame.Module), position: cmp.Or(uint64(frame.Line), frame.Offset)}
+	if r.Message == "" && (f.OnHost() || f.Comparison != nil) {
+		at.subject = f.Message
+	}
+	return at
 }
 
 // NewFilter returns a filter that has seen no finding.
@@ -95,6 +103,18 @@ func (s *Filter) Covers(f *finding.Finding) bool {
 		vacant.take(vacant.placeOf(f))
 	}
 	return vacant != nil
+}
+
+// NewlyMatched returns the text of each rule that matches a finding, and has matched none in earlier calls.
+// It does not matter whether the rule has a place left for the finding.
+func (s *Filter) NewlyMatched(f *finding.Finding) (rules []string) {
+	for _, rule := range s.rules {
+		if !rule.hasMatched && rule.matches(f) {
+			rule.hasMatched = true
+			rules = append(rules, rule.String())
+		}
+	}
+	return rules
 }
 
 // NewSuspect explains why a race is not covered although a rule lists both of the accesses that were seen:

@@ -14,7 +14,7 @@ var patternEscaper = strings.NewReplacer(
 )
 
 // ruleFor returns the narrowest rule that covers the finding, and that survives moves of its file and edits of
-// other lines.
+// other lines. It leaves out the message, whose wording changes between releases.
 func ruleFor(f *finding.Finding) Rule {
 	if f.Kind == finding.Hang && f.Kernel != "" { // its line is wherever the launch happened to be when it was stopped
 		return Rule{Kind: string(f.Kind), Kernel: patternEscaper.Replace(f.Kernel)}
@@ -39,11 +39,8 @@ func (r *Rule) describeLine(f *finding.Finding) {
 	r.Other = singleSpaced(f.OtherCall().CallSite().Source)
 	r.Places = "1"
 	r.describeObject(f)
-	// One call can break many rules of the API, and only the message says which. In a kernel the line and the object
-	// identify the bug, while the message describes whichever access came first, and so may differ between runs.
-	if f.OnHost() || f.Comparison != nil || r.Source == "" {
-		r.Message = patternEscaper.Replace(f.Message)
-	}
+	r.Call = patternEscaper.Replace(f.Call)
+	r.Status = patternEscaper.Replace(f.Status)
 }
 
 // describeObject gives the size of a finding's object only if nothing else identifies it, as sizes change with

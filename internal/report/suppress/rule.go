@@ -20,7 +20,7 @@ import (
 // A Rule describes findings. A field that is empty matches everything.
 type Rule struct {
 	// These are patterns.
-	Kind, Severity, Kernel, Function, File, Object, Size, Message string
+	Kind, Severity, Call, Status, Kernel, Function, File, Object, Size, Message string
 	// Source is the text of the finding's line. Other is that of the other call in a race between commands, and Created
 	// that of the call which created the object. They are not patterns, as code is full of brackets and stars.
 	Source, Other, Created string
@@ -49,6 +49,7 @@ func (r Rule) matchesApartFromAccesses(f *finding.Finding) bool {
 		size = strconv.FormatUint(f.Object.Size, 10)
 	}
 	return matchesName(r.Kind, string(f.Kind)) && matchesName(r.Severity, string(f.Severity)) &&
+		matchesName(r.Call, f.Call) && matchesName(r.Status, f.Status) &&
 		matchesName(r.Kernel, f.Kernel) && matchesName(r.Object, object) && matchesName(r.Size, size) &&
 		matchesName(r.Message, f.Message) && r.matchesStack(f.OwnStack()) &&
 		matchesCode(r.Source, f.Place().Source) && matchesCode(r.Other, f.OtherCall().CallSite().Source) &&

@@ -122,7 +122,7 @@ func TestGeneratedRulesCoverTheirFindings(t *testing.T) {
 	}
 	const own = "version 1\nkind=hang # mine"
 	content, err := Extend(write(t, own), findings, false)
-	if want := own + "\n\n# race on 'flag'\nkind=data-race kernel=find_any function=mark file=util.h message=\"race\\non 'flag'\" callers=find_any places=1\n"; err != nil || !strings.HasPrefix(string(content), want) {
+	if want := own + "\n\n# race on 'flag'\nkind=data-race kernel=find_any function=mark file=util.h callers=find_any places=1\n"; err != nil || !strings.HasPrefix(string(content), want) {
 		t.Fatalf("got %s, %v", content, err)
 	}
 	path := write(t, string(content))

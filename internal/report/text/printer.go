@@ -68,6 +68,9 @@ func (p Printer) Finding(f *finding.Finding) string {
 	if verdict := verdictOf(f); verdict != "" {
 		out.add("  " + p.paint(cyan, "verdict:") + " " + Escape(verdict))
 	}
+	if f.Known != "" {
+		out.add("  " + p.paint(cyan, "known:") + " " + Escape(f.Known))
+	}
 	if f.Hint != "" {
 		out.add("  " + p.paint(cyan, "hint:") + " " + Escape(f.Hint))
 	}

@@ -9,8 +9,13 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// maxSummaryRows keeps the totals on the screen.
-const maxSummaryRows = 40
+// These limits keep the totals on the screen. The reports have the whole lists.
+const (
+	maxSummaryRows  = 40
+	maxStaleRules   = 10
+	maxNamedTests   = 3
+	maxNamedKernels = 10
+)
 
 // Summary renders the end of a run. It lists the findings again, briefly: their counts have
 // grown since they were printed, and a test runner may have hidden its children's output.
@@ -28,6 +33,9 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 			if f := &outcome.Findings[i]; f.Severity == severity && rows < maxSummaryRows {
 				times := finding.Plural(f.Count, "time")
 				_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Severity, f.Kind, times, Escape(p.describe(f)))
+				if outcome.SeveralTests && len(f.Tests) > 0 {
+					_, _ = fmt.Fprintf(table, "\t\t\tmet by %s\n", Escape(finding.FirstFew(f.Tests, maxNamedTests)))
+				}
 				rows++
 			}
 		}
@@ -50,7 +58,52 @@ func (p Printer) Summary(outcome *finding.Outcome, scope string) string {
 			out.note("clinic itself failed: " + first)
 		}
 	}
+	if outcome.Coverage != nil {
+		p.coverage(&out, outcome.Coverage)
+	}
+	if outcome.Baseline != nil {
+		p.staleRules(&out, outcome.Baseline)
+	}
 	return out.String()
+}
+
+func (p Printer) coverage(out *lines, c *finding.Coverage) {
+	out.note(fmt.Sprintf("the kernels ran %s, and took %s",
+		part(c.LinesRun, c.Lines, "lines"), part(c.BranchesTaken, c.Branches, "branches")))
+	var kernels []string
+	for _, kernel := range c.NeverLaunched {
+		name := kernel.Function
+		if kernel.File != "" {
+			name += " (" + p.Position(kernel, 0) + ")"
+		}
+		kernels = append(kernels, name)
+	}
+	if kernels != nil {
+		out.note("built and never launched: " + finding.FirstFew(kernels, maxNamedKernels))
+	}
+}
+
+// part formats "3 of 4 lines (75%)". It rounds down, so that 100% means all.
+func part(some, all int, things string) string {
+	text := fmt.Sprintf("%d of %d %s", some, all, things)
+	if all == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s (%d%%)", text, 100*some/all)
+}
+
+func (p Printer) staleRules(out *lines, baseline *finding.Baseline) {
+	if len(baseline.Stale) == 0 {
+		return
+	}
+	out.note(finding.Plural(len(baseline.Stale), "rule") + " of the baseline matched nothing; " +
+		"--update-baseline removes such rules")
+	for _, stale := range baseline.Stale[:min(len(baseline.Stale), maxStaleRules)] {
+		out.note("  " + p.Position(finding.Frame{File: baseline.File, Line: stale.Line}, 0) + ": " + stale.Rule)
+	}
+	if more := len(baseline.Stale) - maxStaleRules; more > 0 {
+		out.note(fmt.Sprintf("  and %d more", more))
+	}
 }
 
 func (p Printer) totals(outcome *finding.Outcome) string {
@@ -75,6 +128,12 @@ func (p Printer) totals(outcome *finding.Outcome) string {
 	}
 	if outcome.Suppressed > 0 {
 		parts = append(parts, fmt.Sprintf("%d suppressed", outcome.Suppressed))
+	}
+	if outcome.Baselined > 0 {
+		parts = append(parts, fmt.Sprintf("%d in the baseline", outcome.Baselined))
+	}
+	if outcome.Known > 0 {
+		parts = append(parts, fmt.Sprintf("%d known in libraries (see --show-known)", outcome.Known))
 	}
 	return strings.Join(parts, ", ")
 }

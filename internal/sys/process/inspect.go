@@ -28,3 +28,21 @@ func Name(pid int) string { return nameOf(pid) }
 
 // OwnTime returns the processor time that this process has used, in all its threads.
 func OwnTime() time.Duration { return ownTime() }
+
+// Parent returns the process that has started another one.
+func Parent(pid int) (parent int, ok bool) { return parentOf(pid) }
+
+// Arguments returns the words of a process's command line.
+func Arguments(pid int) []string { return argumentsOf(pid) }
+
+// InitialEnvironment returns the variables that a process was started with, each as NAME=VALUE.
+func InitialEnvironment(pid int) []string { return environmentOf(pid) }
+
+// Executable returns a path that leads to the program that a process runs.
+func Executable(pid int) string { return executableOf(pid) }
+
+// WorkingDirectory returns the directory that a process is in.
+func WorkingDirectory(pid int) string { return directoryOf(pid) }
+
+// OpenFiles returns the paths of the files that a process has open.
+func OpenFiles(pid int) []string { return openFilesOf(pid) }

@@ -41,6 +41,29 @@ func parentOf(pid int) (parent int, ok bool) {
 
 func nameOf(pid int) string { return strings.TrimSpace(readProc(pid, "comm")) }
 
+// readProcList is readProc for a file of strings, each of which ends in a zero byte.
+func readProcList(pid int, file string) []string {
+	return strings.Split(strings.TrimSuffix(readProc(pid, file), "\x00"), "\x00")
+}
+
+func readProcLink(pid int, link string) string {
+	target, _ := os.Readlink(fmt.Sprintf("/proc/%d/%s", pid, link))
+	return target
+}
+
+func argumentsOf(pid int) []string   { return readProcList(pid, "cmdline") }
+func environmentOf(pid int) []string { return readProcList(pid, "environ") }
+func executableOf(pid int) string    { return readProcLink(pid, "exe") }
+func directoryOf(pid int) string     { return readProcLink(pid, "cwd") }
+
+func openFilesOf(pid int) (paths []string) {
+	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+	for _, descriptor := range descriptors {
+		paths = append(paths, readProcLink(pid, "fd/"+descriptor.Name()))
+	}
+	return paths
+}
+
 func sessionMembers(session int) []int {
 	return slices.DeleteFunc(allProcesses(), func(pid int) bool {
 		id, err := unix.Getsid(pid)

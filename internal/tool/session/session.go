@@ -21,6 +21,7 @@ import (
 	"clinic/internal/tool/analyze"
 	"clinic/internal/tool/capture"
 	"clinic/internal/tool/compare"
+	"clinic/internal/tool/coverage"
 	"clinic/internal/tool/debug"
 	"clinic/internal/tool/lineinfo"
 	"clinic/internal/tool/offload"
@@ -30,7 +31,7 @@ import (
 // openers lists the tools that stand between a host and whatever runs its kernels. A job passes through the last one
 // first. An opener returns nil if the options do not ask for its tool.
 var openers = []func(*job.Environment) (job.Tool, error){
-	debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open, analyze.Open,
+	coverage.Open, debug.Open, lineinfo.Open, profile.Open, compare.Open, capture.Open, analyze.Open,
 }
 
 // A Session is clinic's state in a process, apart from OpenCL's objects.
@@ -151,11 +152,7 @@ func (s *Session) reportInterim(findings []finding.Finding) {
 	j := s.running
 	for i := range findings {
 		j.Describe(&findings[i])
-	}
-	if j.Call != nil {
-		for i := range findings {
-			findings[i].HostStack = j.Call.Stack()
-		}
+		findings[i].SetCall(j.Call)
 	}
 	s.Reporter.ReportInterim(j.Kernel.Name, findings, j.Program.Source)
 }

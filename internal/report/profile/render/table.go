@@ -57,15 +57,20 @@ func writeAdvice(out *strings.Builder, a *data.Advice, total float64, printer te
 	if a.Source != "" {
 		fmt.Fprintf(out, "%5d | %s\n", a.Line, excerpt(a.Source, 2*sourceWidth))
 	}
-	gain := fmt.Sprintf("%s, %s of the time in all kernels", Seconds(a.Seconds), Percent(a.Seconds/total))
+	fmt.Fprintf(out, "  in '%s': %s\n  hint: %s\n", text.Escape(a.Kernel), Saving(a, total), text.Escape(a.Hint))
+}
+
+// Saving says what following some advice would gain, given the seconds in all kernels.
+// For a line that is only hot, it says what the line takes.
+func Saving(a *data.Advice, total float64) string {
+	time := fmt.Sprintf("%s, %s of the time in all kernels", Seconds(a.Seconds), Percent(a.Seconds/total))
 	switch {
 	case a.Problem == data.Hot:
+		return time
 	case a.Seconds < total/200:
-		gain = "a fix would save little as long as the bottleneck is elsewhere"
-	default:
-		gain = "a fix would save about " + gain
+		return "a fix would save little as long as the bottleneck is elsewhere"
 	}
-	fmt.Fprintf(out, "  in '%s': %s\n  hint: %s\n", text.Escape(a.Kernel), gain, text.Escape(a.Hint))
+	return "a fix would save about " + time
 }
 
 func writeKernel(out *strings.Builder, k *data.Kernel, printer text.Printer) {
