@@ -61,18 +61,22 @@ func (w *driverWatch) stop() map[int]string {
 
 func (w *driverWatch) watch(running context.Context, icdReads <-chan struct{}) {
 	var nextLook <-chan time.Time
+	var family process.Family
 	pause := longestPause
 	for {
 		select {
 		case <-running.Done():
 			return
 		case <-icdReads:
+			if pause >= longestPause {
+				family = process.Family{} // IDs may have been reused while the watch slept
+			}
 			if pause > shortestPause {
 				pause = shortestPause
 				nextLook = time.After(pause)
 			}
 		case <-nextLook:
-			for _, pid := range process.Descendants() {
+			for _, pid := range family.Descendants() {
 				w.inspect(pid)
 			}
 			pause += pause / 2

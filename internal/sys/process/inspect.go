@@ -7,19 +7,34 @@ import (
 
 // Another process may end at any moment. These functions then return nothing for it, and no error.
 
-// Descendants returns this process's children, their children, and so on.
-func Descendants() []int {
+// A Family finds this process's children, their children, and so on. Its zero value is ready.
+//
+// The system tells only each process's parent, and asking about them all takes long on a busy machine. So a Family
+// remembers who was no descendant at its last look, as such a process cannot become one. It can thus miss only a process
+// that has got the ID of another one between two looks.
+type Family struct {
+	strangers map[int]bool
+}
+
+// Descendants returns the present ones.
+func (f *Family) Descendants() []int {
 	self := os.Getpid()
 	children := map[int][]int{}
+	strangers := map[int]bool{}
 	for _, pid := range allProcesses() {
-		if parent, ok := parentOf(pid); ok && pid != self {
+		if f.strangers[pid] {
+			strangers[pid] = true
+		} else if parent, ok := parentOf(pid); ok && pid != self {
+			strangers[pid] = true
 			children[parent] = append(children[parent], pid)
 		}
 	}
 	found := children[self]
 	for i := 0; i < len(found); i++ {
+		delete(strangers, found[i])
 		found = append(found, children[found[i]]...)
 	}
+	f.strangers = strangers
 	return found
 }
 

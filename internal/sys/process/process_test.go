@@ -54,8 +54,11 @@ func startFamily(t *testing.T) (shell *Child, sleeper int) {
 }
 
 func TestDescendantsAndTheirNames(t *testing.T) {
+	var family Family
+	family.Descendants() // a later look must find newcomers too
 	shell, sleeper := startFamily(t)
-	if got := Descendants(); !slices.Equal(got, []int{shell.PID, sleeper}) {
+	family.Descendants()
+	if got := family.Descendants(); !slices.Equal(got, []int{shell.PID, sleeper}) {
 		t.Errorf("the descendants are %v, want %d and %d", got, shell.PID, sleeper)
 	}
 	if name := Name(shell.PID); name != "sh" {
