@@ -24,6 +24,8 @@ type program struct {
 	rejected error                   // set if the driver has failed to build it
 	kernels  map[string]*kernelState // by name
 	loaded   []*kernel.Program       // its builds on clinic, to be released
+	// wholeBuilds has those of them that all its kernels share.
+	wholeBuilds map[config]*kernel.Program
 
 	// These are the results of probe for the macros that the source tests. They are valid once probed is set.
 	probed     bool
@@ -72,6 +74,7 @@ func (c *comparer) stateOf(j *job.Job) *kernelState {
 
 func (c *comparer) newProgram(from *job.Program) *program {
 	p := &program{recipe: from.Recipe, code: from.Code, kernels: map[string]*kernelState{}}
+	p.wholeBuilds = map[config]*kernel.Program{}
 	if from.SelfContained {
 		p.recipe = source.Whole(openclc.Portable(from.WholeSource(&c.env.Device), from.Options))
 	}

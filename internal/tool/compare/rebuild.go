@@ -29,6 +29,29 @@ func (c *comparison) load(f config) (*kernel.Kernel, error) {
 	if k, known := s.builds[f]; known {
 		return k, nil
 	}
+	program := s.wholeBuilds[f]
+	if program == nil {
+		var err error
+		if program, err = c.loadProgram(f); err != nil {
+			return nil, err
+		}
+	}
+	if program == nil {
+		s.builds[f] = nil
+		return nil, nil
+	}
+	i := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == s.name })
+	if i < 0 {
+		return nil, openclc.ErrSource
+	}
+	s.builds[f] = program.Kernels[i]
+	return s.builds[f], nil
+}
+
+// loadProgram builds the launch's program in a configuration. The result serves all of its kernels, as importing it for
+// each would take quadratic time. But a perturbed program has only the launch's kernel, and is nil if that is exact.
+func (c *comparison) loadProgram(f config) (*kernel.Program, error) {
+	s := c.state
 	settings := job.Settings(&c.env.Options, &c.env.Device)
 	settings.Checks = everyCheck
 	settings.WavefrontSize = cmp.Or(f.wavefrontSize, c.job.Kernel.Settings().WavefrontSize)
@@ -43,15 +66,14 @@ func (c *comparison) load(f config) (*kernel.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	module.Kernels = slices.DeleteFunc(module.Kernels, func(k *ir.Kernel) bool { return k.Name != s.name })
-	if len(module.Kernels) == 0 {
-		return nil, openclc.ErrSource
-	}
 	if f.perturbed {
+		module.Kernels = slices.DeleteFunc(module.Kernels, func(k *ir.Kernel) bool { return k.Name != s.name })
+		if len(module.Kernels) == 0 {
+			return nil, openclc.ErrSource
+		}
 		settings.Checks = 0
 		s.variation = perturb.Rewrite(module.Kernels[0], f.allowed)
 		if s.variation == perturb.Exact {
-			s.builds[f] = nil
 			return nil, nil
 		}
 	}
@@ -60,8 +82,10 @@ func (c *comparison) load(f config) (*kernel.Kernel, error) {
 		return nil, err
 	}
 	s.loaded = append(s.loaded, loaded)
-	s.builds[f] = loaded.Kernels[0]
-	return s.builds[f], nil
+	if !f.perturbed {
+		s.wholeBuilds[f] = loaded
+	}
+	return loaded, nil
 }
 
 // offered returns the extensions and features of clinic's device.
