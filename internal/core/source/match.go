@@ -26,6 +26,9 @@ const (
 func squeeze(text string, withOffsets bool) (string, []int32) {
 	kept := make([]byte, 0, len(text))
 	var offsets []int32
+	if withOffsets {
+		offsets = make([]int32, 0, len(text))
+	}
 	afterLiteral := false // a literal that ends in \n has just been closed
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
