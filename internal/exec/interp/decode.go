@@ -125,7 +125,7 @@ func (d *decoder) decodeBlock(s span) {
 }
 
 func (d *decoder) instruction(v *ir.Value) instruction {
-	in := instruction{value: v, execute: executor(v.Op), args: make([]register, len(v.Args), max(len(v.Args), 3))}
+	in := instruction{value: v, execute: executorOf(v), args: make([]register, len(v.Args), max(len(v.Args), 3))}
 	for i, arg := range v.Args {
 		in.args[i] = d.register(arg)
 	}

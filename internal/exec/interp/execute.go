@@ -10,6 +10,17 @@ func executor(op ir.Op) func(*wavefront, *instruction, mask) {
 	return executors[op]
 }
 
+// executorOf is executor, but has faster methods for the accesses to an object that is a constant.
+func executorOf(v *ir.Value) func(*wavefront, *instruction, mask) {
+	switch {
+	case v.Op == ir.Read && v.Args[0].Op == ir.Const:
+		return readers[v.AccessType().Size()]
+	case v.Op == ir.Write && v.Args[0].Op == ir.Const:
+		return writers[v.AccessType().Size()]
+	}
+	return executor(v.Op)
+}
+
 var executors = map[ir.Op]func(*wavefront, *instruction, mask){
 	ir.Undef: func(w *wavefront, in *instruction, lanes mask) { w.fill(in.result, lanes, 0) },
 

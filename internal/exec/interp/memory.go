@@ -101,6 +101,52 @@ func (w *wavefront) write(in *instruction, lanes mask) {
 	w.access(in, lanes, in.value.Args[3].Type.Size(), func(lane int, bytes []byte) { engine.Store(bytes, values[lane]) })
 }
 
+// readers and writers have, by the size of the element, the methods for an object that is a constant.
+// Go's race detector must not see them, as the races of a kernel are none of clinic's.
+var (
+	readers = [...]func(*wavefront, *instruction, mask){
+		1: readKnown[uint8], 2: readKnown[uint16], 4: readKnown[uint32], 8: readKnown[uint64],
+	}
+	writers = [...]func(*wavefront, *instruction, mask){
+		1: writeKnown[uint8], 2: writeKnown[uint16], 4: writeKnown[uint32], 8: writeKnown[uint64],
+	}
+)
+
+type element interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+//go:norace
+func readKnown[E element](w *wavefront, in *instruction, lanes mask) {
+	result, offsets, condition := w.vector(in.result), w.vector(in.args[1]), w.vector(in.args[2])
+	memory := w.memoryOf(in.value.Args[0].Int)
+	for lane := range lanes.all {
+		result[lane] = 0
+		if condition[lane] != 0 {
+			result[lane] = uint64(*(*E)(memory.at(lane, offsets[lane], unsafe.Sizeof(E(0)))))
+		}
+	}
+}
+
+//go:norace
+func writeKnown[E element](w *wavefront, in *instruction, lanes mask) {
+	offsets, condition, values := w.vector(in.args[1]), w.vector(in.args[2]), w.vector(in.args[3])
+	memory := w.memoryOf(in.value.Args[0].Int)
+	for lane := range lanes.all {
+		if condition[lane] != 0 {
+			*(*E)(memory.at(lane, offsets[lane], unsafe.Sizeof(E(0)))) = E(values[lane])
+		}
+	}
+}
+
+// at returns the address of some bytes in a lane's copy. It panics if they leave the object.
+func (m objectMemory) at(lane int, offset uint64, size uintptr) unsafe.Pointer {
+	if offset >= m.size || m.size-offset < uint64(size) {
+		panic("an access leaves its object")
+	}
+	return unsafe.Add(m.start, uint64(lane)*m.stride+offset)
+}
+
 func (w *wavefront) locate(in *instruction, lanes mask) {
 	result, objects, offsets := w.vector(in.result), w.vector(in.args[0]), w.vector(in.args[1])
 	for lane := range lanes.all {

@@ -1,9 +1,9 @@
 package interp
 
-// Most instructions of a kernel are simple arithmetic and accesses. Where the processor has wide enough vectors, a routine in
-// assembly language (steps_amd64.s) executes such an instruction for eight lanes at a time, and then jumps straight to
-// the routine of the next. All other instructions, and all on other processors, are executed lane by lane in Go, which
-// is what defines their meaning.
+// Most instructions of a kernel are simple arithmetic and accesses. With AVX-512, a routine in assembly language executes
+// such an instruction for eight lanes at a time, and then jumps straight to the routine of the next. With AVX2 it takes
+// four lanes. All other instructions, and all on other processors, are executed lane by lane in Go, which is what
+// defines their meaning.
 
 import (
 	"unsafe"
@@ -24,7 +24,7 @@ type step struct {
 	routine    routine
 }
 
-// A routine is an index into the table in steps_amd64.s, which must have the same order.
+// A routine is an index into the tables in steps_avx512_amd64.s and steps_avx2_amd64.s, which must have its order.
 type routine uint8
 
 // The routines for integers serve every width, except where routineFor says otherwise.
@@ -146,13 +146,17 @@ var floatRoutines = map[ir.Op]routine{
 
 // NanosecondsPerOperation returns about how long an operation takes for each work-item of a full wavefront.
 func NanosecondsPerOperation() float64 {
-	if hasRoutines {
+	switch {
+	case hasAVX512:
 		return 0.2
+	case hasRoutines:
+		return 0.3
 	}
 	return 3
 }
 
-// routineFor returns the routine that executes a value, which may be routineNone.
+// routineFor returns the routine that executes a value, which may be routineNone. With AVX2, some are missing, and
+// leave their instructions to Go too.
 func routineFor(v *ir.Value) routine {
 	if !hasRoutines || len(v.Args) == 0 {
 		return routineNone
@@ -191,7 +195,7 @@ func accessRoutineFor(v *ir.Value) routine {
 	if v.Op == ir.Write {
 		bySize = [...]routine{4: routineWrite32, 8: routineWrite64}
 	}
-	if v.Args[0].Op != ir.Const {
+	if v.Args[0].Op != ir.Const || !hasAVX512 {
 		return routineNone
 	}
 	return bySize[v.AccessType().Size()]

@@ -72,38 +72,51 @@ func signatures(op ir.Op) (all [][]ir.Type) {
 	return all
 }
 
-func TestRoutinesAgreeWithTheEvaluator(t *testing.T) {
-	if !hasRoutines {
-		t.Skip("this processor has no routines")
-	}
-	if size := unsafe.Sizeof(step{}); size != 32 {
-		t.Fatalf("runSteps takes a step to have 32 bytes, but it has %d", size)
-	}
-	tested := map[routine]bool{routineNone: true, routineSkipNotify: true}
+// arithmeticValues yields a value for each operation and each of its signatures.
+func arithmeticValues(yield func(*ir.Value) bool) {
 	for op := ir.Add; op <= ir.Bitcast; op++ {
 		for _, types := range signatures(op) {
 			v := &ir.Value{Op: op, Type: types[0]}
 			for _, argument := range types[1:] {
 				v.Args = append(v.Args, &ir.Value{Type: argument})
 			}
-			if routineFor(v) != routineNone {
-				tested[routineFor(v)] = true
-				compareRoutine(t, v)
+			if !yield(v) {
+				return
 			}
 		}
+	}
+}
+
+func TestRoutinesAgreeWithTheEvaluator(t *testing.T) {
+	if size := unsafe.Sizeof(step{}); size != 32 {
+		t.Fatalf("runSteps takes a step to have 32 bytes, but it has %d", size)
+	}
+	if !hasAVX512 {
+		t.Skip("this processor lacks AVX-512")
+	}
+	tested := map[routine]bool{routineNone: true, routineSkipNotify: true}
+	for v := range arithmeticValues {
+		if routineFor(v) == routineNone {
+			continue
+		}
+		tested[routineFor(v)] = true
+		compareWithEvaluator(t, v, func(w *wavefront, in *instruction, lanes mask) {
+			if done := w.runSteps([]step{w.stepFor(in), {}}, lanes); done != 1 {
+				t.Fatalf("%v: %d steps have run", v.Op, done)
+			}
+		})
 	}
 	if len(tested) != int(routineRead8) {
 		t.Errorf("only %d of %d routines were tested", len(tested), routineRead8)
 	}
 }
 
-// compareRoutine runs a value's routine on all pairs of edge cases, each under a random mask.
-func compareRoutine(t *testing.T, v *ir.Value) {
+// compareWithEvaluator executes a value for all pairs of edge cases, each under a random mask.
+func compareWithEvaluator(t *testing.T, v *ir.Value, execute func(*wavefront, *instruction, mask)) {
 	t.Helper()
 	const untouched = 0xdead
 	w := newWavefront(&runner{program: &program{width: MaxWidth, registers: 4}})
 	in := instruction{value: v, result: 3, args: []register{0, 1, 2}, compute: ir.Evaluator(v.Op, v.Type, v.Args[0].Type)}
-	steps := []step{w.stepFor(&in), {}}
 	a, b, c, result := w.vector(0), w.vector(1), w.vector(2), w.vector(3)
 	random := rand.New(rand.NewPCG(3, 4))
 	others := edgeCases(v.Args[len(v.Args)-1].Type)
@@ -116,9 +129,7 @@ func compareRoutine(t *testing.T, v *ir.Value) {
 				result[lane] = untouched
 			}
 			lanes := mask(random.Uint64()|random.Uint64()|1) << (round / 4 * random.IntN(MaxWidth))
-			if done := w.runSteps(steps, lanes); done != 1 {
-				t.Fatalf("%v: %d steps have run", v.Op, done)
-			}
+			execute(w, &in, lanes)
 			for lane := range MaxWidth {
 				want := uint64(untouched)
 				if lanes.has(lane) {
@@ -164,8 +175,8 @@ func (trial *accessTrial) runRoutine(lanes mask) (done bool) {
 }
 
 func TestRoutinesAccessWhatGoDoes(t *testing.T) {
-	if !hasRoutines {
-		t.Skip("this processor has no routines")
+	if !hasAVX512 {
+		t.Skip("this processor lacks AVX-512")
 	}
 	for _, op := range []ir.Op{ir.Read, ir.Write} {
 		for _, element := range []ir.Type{ir.I8, ir.I16, ir.I32, ir.I64} {

@@ -27,7 +27,7 @@ func (m mask) all(yield func(lane int) bool) {
 
 // where returns the lanes of m in which a condition holds.
 func (m mask) where(condition *vector) (holds mask) {
-	if hasRoutines {
+	if hasAVX512 {
 		return whereSet(condition, m)
 	}
 	for lane := range m.all {
@@ -87,7 +87,7 @@ func (w *wavefront) vector(r register) *vector { return (*vector)(w.words[int(r)
 
 func (w *wavefront) fill(r register, lanes mask, bits uint64) {
 	result := w.vector(r)
-	if hasRoutines {
+	if hasAVX512 {
 		broadcast(result, lanes, bits)
 		return
 	}

@@ -248,8 +248,8 @@ done:
 DATA rising<>+0(SB)/8, $0x0706050403020100
 GLOBL rising<>(SB), RODATA, $8
 
-// func runSteps(first *step, registers *uint64, objects *objectMemory, lanes mask) int
-TEXT ·runSteps(SB), NOSPLIT, $0-40
+// func runStepsAVX512(first *step, registers *uint64, objects *objectMemory, lanes mask) int
+TEXT ·runStepsAVX512(SB), NOSPLIT, $0-40
 	MOVQ first+0(FP), STEP
 	MOVQ registers+8(FP), REGISTERS
 	MOVQ objects+16(FP), OBJECTS
