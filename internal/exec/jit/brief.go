@@ -13,5 +13,19 @@ func isBrief(cfg *ir.CFG, found *ir.Loop) bool {
 	if loop.IsInnermost() {
 		return loop.EndsWithin(maxInnerRounds)
 	}
-	return loop.EndsWithin(maxOuterRounds)
+	// The rounds of nested loops multiply, so the outer loops of a deep nest are never brief.
+	const maxLevels = 5
+	return levelsIn(cfg, found) <= maxLevels && loop.EndsWithin(maxOuterRounds)
+}
+
+// levelsIn returns how deeply loops are nested in a loop, which itself counts as the first level.
+func levelsIn(cfg *ir.CFG, loop *ir.Loop) (deepest int) {
+	for _, b := range loop.Blocks {
+		levels := 1
+		for inner := cfg.LoopOf(b); inner != loop; inner = inner.Parent {
+			levels++
+		}
+		deepest = max(deepest, levels)
+	}
+	return deepest
 }
