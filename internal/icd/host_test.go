@@ -71,7 +71,9 @@ func (h host) run(t *testing.T) (o outcome) {
 		if err := json.Unmarshal(line, &f); err != nil {
 			t.Fatal(err)
 		}
-		o.findings = append(o.findings, f)
+		if f.Kind != "run" { // the record of a run that has failed is no finding
+			o.findings = append(o.findings, f)
+		}
 	}
 	return o
 }
