@@ -32,6 +32,21 @@ func HoistInvariants(f *ir.Function, rules MemoryRules) {
 	}
 }
 
+// HoistRepeatable moves only what no write can change, for the interpreter: pure values, and the reads of arguments
+// and constants at fixed places. It keeps the results of every kernel.
+func HoistRepeatable(f *ir.Function) {
+	isFixed := func(read *ir.Value) bool {
+		return f.Repeatable(read) && read.Args[1].Op == ir.Const && isInside(f, read)
+	}
+	HoistInvariants(f, MemoryRules{Plain: isFixed})
+}
+
+// isInside reports whether a read at a constant offset lies within its object in every launch.
+func isInside(f *ir.Function, read *ir.Value) bool {
+	size, offset := f.StaticObject(read.Args[0]).Size, read.Args[1].Int
+	return offset < size && size-offset >= read.Type.Size()
+}
+
 // HoistReads moves only the reads of buffers, for the JIT: LLVM hoists arithmetic itself, but never a gather.
 // It keeps the results of every kernel, and leaves dead code for [Simplify].
 func HoistReads(f *ir.Function) {
@@ -70,7 +85,7 @@ func invariants(loop analysis.Loop, rules MemoryRules, movable func(*ir.Value) b
 	}
 	varies := func(v *ir.Value) bool { return !loop.Invariant(v) }
 	clobbered := func(v *ir.Value) bool {
-		return v.Op == ir.Read && slices.ContainsFunc(effects, func(e *ir.Value) bool { return rules.Clobbers(e, v) })
+		return v.Op == ir.Read && rules.Clobbers != nil && slices.ContainsFunc(effects, func(e *ir.Value) bool { return rules.Clobbers(e, v) })
 	}
 	return func(yield func(*ir.Value) bool) {
 		for _, b := range loop.Blocks {

@@ -52,7 +52,8 @@ func (d *Dispatcher) newCode(shape launchShape, facts *prove.Facts) (_ *code, er
 	}
 	c.used = c.f.Accessed(ir.Read, ir.Write, ir.Update, ir.Locate)
 	if d.settings.Engine == options.Auto {
-		c.payoff.price = priceOf(c.f.Size(), d.archive.wasCompiled(shape, facts))
+		c.payoff.wasCompiled = d.archive.wasCompiled(shape, facts)
+		c.payoff.price = priceOf(c.f.Size(), c.payoff.wasCompiled)
 	}
 	return c, nil
 }

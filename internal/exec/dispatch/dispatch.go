@@ -207,7 +207,9 @@ func (d *Dispatcher) begin(a *Assignment, launch *engine.Launch, from uint64) (e
 func (d *Dispatcher) chooseEngine(a *Assignment, launch *engine.Launch, perGroup time.Duration) (err error) {
 	c := a.code
 	a.Used = c.used
-	if c.machine != nil || d.settings.Engine == options.JIT || c.payoff.isDue(perGroup, a.groups) {
+	longest := interpretTime(a.plan.facts, a.groups*launch.Grid.GroupSize())
+	isDue := c.payoff.isDue(perGroup, a.groups) || c.payoff.isDueAtOnce(longest)
+	if c.machine != nil || d.settings.Engine == options.JIT || isDue {
 		if err := d.compile(c, &launch.Grid, launch.Grid.GroupCount()-a.groups); err != nil {
 			return err
 		}

@@ -30,6 +30,8 @@ func timeToCompile(operations int) time.Duration {
 type payoff struct {
 	price time.Duration
 	spent time.Duration // see stopwatch
+	// wasCompiled says that an earlier run has left the code in the cache.
+	wasCompiled bool
 }
 
 // priceOf returns the time that it takes to get machine code for so many operations.
@@ -47,6 +49,12 @@ func (p *payoff) isDue(perGroup time.Duration, groups uint64) bool {
 		expected += float64(perGroup) * float64(groups)
 	}
 	return expected >= float64(p.price/2)
+}
+
+// isDueAtOnce reports whether to load code that is in the cache without trying the interpreter first. It takes the
+// nanoseconds that the interpreter may need at most. Such code has paid a far higher price before.
+func (p *payoff) isDueAtOnce(longest float64) bool {
+	return p.wasCompiled && longest >= float64(p.price)
 }
 
 func (p *payoff) makeDue() { p.spent = p.price }

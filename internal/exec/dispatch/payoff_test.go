@@ -26,6 +26,13 @@ func TestCompilingIsDueWhenHalfItsPriceIsExpected(t *testing.T) {
 	}
 }
 
+func TestOnlyCodeInTheCacheIsLoadedWithoutATrial(t *testing.T) {
+	cached, fresh := payoff{price: time.Second, wasCompiled: true}, payoff{price: time.Second}
+	if !cached.isDueAtOnce(2e9) || cached.isDueAtOnce(1e8) || fresh.isDueAtOnce(1e18) {
+		t.Error("only the cached code for the long launch should be due")
+	}
+}
+
 func TestWaitingForAProcessorIsNoReasonToCompile(t *testing.T) {
 	for _, c := range []struct{ elapsed, work, processorTime, want time.Duration }{
 		{time.Second, 2 * time.Second, 3 * time.Second, time.Second},

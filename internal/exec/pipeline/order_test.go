@@ -27,6 +27,7 @@ var order = []struct{ earlier, later, why string }{
 	{"add-yields", "expand*", "expanding may hide the atomic operations by which a waiting loop is known"},
 	{"simplify", "prepare-prover", "the prover keeps a copy of the kernel, from which all machine code is made"},
 	{"expand-unproved", "drop-proofs", "dropping the proofs also watches the writes to shadows that expanding adds"},
+	{"simplify-loops", "hoist-repeatable", "a value needs a block before its loop that runs only on the way in"},
 	{"prove", "specialise", "specialising folds the tests that the proof has decided"},
 	{"specialise", "expand", "a kernel whose accesses are proved free of races never pays to compile their checks"},
 	{"expand", "keep-spans", "expanding also simplifies, which removes the shadows that the proof has made needless"},

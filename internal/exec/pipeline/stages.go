@@ -132,7 +132,7 @@ func (d *Driver) ForInterpreter(f *ir.Function, expand func(*ir.Function)) (*ir.
 // ProvedForInterpreter returns the interpreter's copy of the result of Specialise.
 func (d *Driver) ProvedForInterpreter(f *ir.Function) (*ir.Function, error) {
 	u := unitOf(f.Clone())
-	err := d.runStage(decoding, u)
+	err := d.runStage(slices.Concat(decoding, hoisting), u)
 	return u.f, err
 }
 

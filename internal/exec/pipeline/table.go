@@ -93,6 +93,11 @@ var decoding = []pass{
 	{"simplify-loops", plain(opt.SimplifyLoops), nil},
 }
 
+// For the interpreter with proofs. Without them it is the reference, and runs the kernel as it is.
+var hoisting = []pass{
+	{"hoist-repeatable", plain(opt.HoistRepeatable), nil},
+}
+
 // For each launch that is unlike the earlier ones. The JIT's passes follow these. They work on its own types, so
 // their rows are in jit/passes.go.
 var (
@@ -114,7 +119,7 @@ func Names() (names []string) {
 	for _, p := range slices.Concat(
 		importing, probing, lowering, flattening, resolving,
 		fitting, checking, simplifying, scheduling,
-		interpreting, decoding,
+		interpreting, decoding, hoisting,
 		preparingProofs, proving, specialising,
 	) {
 		names = append(names, p.name)
