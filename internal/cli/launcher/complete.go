@@ -19,6 +19,7 @@ func Complete(o *options.Options) (err error) {
 		return errors.New("--line-info describes clinic's own machine code, and with --on there is none")
 	}
 	if o.On != "" {
+		o.Coverage = "" // it can only come from the environment here, and a driver counts nothing
 		// The program could not look the driver up itself, as it sees no platform but clinic.
 		o.On, err = foreign.Resolve(o.On)
 	}

@@ -21,6 +21,7 @@ type Debuggee struct {
 // Start calls listen with the run's private directory, in which the processes will look for the debugger's channel,
 // and then starts the program. After an error nothing runs, and the status is the one to exit with.
 func (d Debuggee) Start(listen func(dir string) error) (_ *Job, status int, _ error) {
+	d.Options.Coverage = "" // it can only come from the environment here, and the debugger counts nothing
 	run, err := newRun(d.Options, d.Library, d.Stderr)
 	if err != nil {
 		return nil, report.StatusFailure, err

@@ -46,5 +46,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     if errors and report.passed:
         report.outcome = "failed"
         report.longrepr = errors
+        # clinic has printed the same text, which pytest would show again as the test's output.
+        report.sections = [(title, rest) for title, text in report.sections if (rest := text.replace(errors, ""))]
     elif errors:
         report.sections.append(("Errors that clinic has found", errors))
