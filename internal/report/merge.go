@@ -54,7 +54,7 @@ func (c *console) readReports(paths []string) (*finding.Outcome, error) {
 	var unfinished []string
 	for i, path := range paths {
 		switch {
-		case filepath.Ext(path) != options.JSONLines:
+		case !strings.EqualFold(filepath.Ext(path), options.JSONLines):
 			return nil, fmt.Errorf("cannot merge %s: let each run write a report whose name ends in %s",
 				path, options.JSONLines)
 		case isAmong(path, c.options.Reports):
