@@ -37,6 +37,19 @@ static void keeps_mappings(void) {
     CHECK(sink == 6);
 }
 
+static void does_not_wait_for_mappings(void) {
+    cl_mem buffer = zeros(SIZE), other = zeros(SIZE);
+    int *mapped = clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, SIZE, 0, NULL, NULL, NULL);
+    sink = mapped[MIDDLE]; // finding: access-violation before it has waited
+    unmap(buffer, mapped);
+
+    // A later blocking call of the queue waits for the earlier command too.
+    mapped = clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_WRITE, 0, SIZE, 0, NULL, NULL, NULL);
+    unmap(other, memset(map_as(CL_MAP_WRITE, other, SIZE), 1, SIZE));
+    unmap(buffer, memset(mapped, 1, SIZE));
+    OK(clReleaseMemObject(buffer) | clReleaseMemObject(other));
+}
+
 static void skips_mappings_of_its_array(void) {
     int *array = calloc(SIZE, 1);
     cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, SIZE, array, NULL);
@@ -95,6 +108,9 @@ static void does_not_wait_for_reads(void) {
     sink = array[MIDDLE];
     OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, SIZE, array, 0, NULL, NULL));
     free(array); // finding: command-race changed or freed
+    array = calloc(64, 1);
+    OK(clEnqueueWriteBuffer(queue, other, CL_FALSE, 0, 4, array + 8, 0, NULL, NULL));
+    free(array); // finding: command-race changed or freed the source
     OK(clFinish(queue) | clReleaseMemObject(buffer) | clReleaseMemObject(other));
 }
 
@@ -203,6 +219,7 @@ int main(void) {
     sink_file = fileno(tmpfile());
     next = build("kernel void next(global int *x) { x[get_global_id(0)] += 1; }");
     keeps_mappings();
+    does_not_wait_for_mappings();
     skips_mappings_of_its_array();
     skips_mappings_of_svm();
     does_not_wait_for_reads();

@@ -104,8 +104,10 @@ func (p *Platform) watchInFlight(e *Event, host operand, sides []operand) {
 	running := p.scheduler.running
 	m.suspended = running != nil && running.work != nil && running.work.mayWrite(m.extent)
 	r.inFlight = append(r.inFlight, m)
+	if !p.Caller.Stack.Contains(m.extent) {
+		m.loan = p.borrow(m.extent.Start) // free may leave the bytes as they are, and a read would then spoil the heap
+	}
 	if p.wantsGuard(m) {
-		m.loan = p.borrow(m.extent.Start)
 		m.guardable = m.loan != nil && m.loan.block.Contains(m.extent) || e.Context.hasMapped(m.extent)
 	}
 	if !m.suspended {

@@ -16,7 +16,7 @@ import (
 // A loan is a block from malloc that the platform uses.
 type loan struct {
 	block   memory.Range
-	holders int              // the buffers and guarded transfers that use it
+	holders int              // the buffers and transfers that use it
 	freed   finding.HostCall // nil until the host frees it
 
 	// lastUse is the last launch or transfer that has been enqueued with it, or nil.

@@ -29,6 +29,8 @@ type mapping struct {
 
 	invalidates bool // CL_MAP_WRITE_INVALIDATE_REGION
 
+	awaited *Event // its map command, if the host has yet to see that end; see awaitedmaps.go
+
 	active    bool // its map command has run, and its unmap command has not
 	unmapping bool // its unmap command has been enqueued
 }
@@ -38,6 +40,11 @@ func (m *mapping) pointer() Address {
 		return Address(m.padded.storage.Address())
 	}
 	return Address(m.addresses().Start)
+}
+
+func (m *mapping) holds(offset uint64) bool {
+	_, found := m.layout.common(linear(offset, 1))
+	return found
 }
 
 // place returns the call that made the mapping, for a finding.
@@ -71,7 +78,7 @@ func (r *Request) beginMapping(command CommandType, flags MapFlags, m *mapping) 
 	m.at = r.At
 	m.invalidates = flags == MapInvalidate
 	pointer := m.pointer()
-	e, err := r.enqueue(&Event{Type: command}, &mapCommand{mapping: m})
+	e, err := r.enqueue(&Event{Type: command}, &mapCommand{mapping: m, blocking: r.Blocking})
 	if err != nil {
 		m.dropCopy()
 		return 0, nil, err
@@ -175,7 +182,7 @@ func (b *Buffer) checkUnmapped(e *Event, o operand) {
 // image whose rows are padded.
 type mapCommand struct {
 	*mapping
-	unmap bool
+	unmap, blocking bool
 }
 
 func (r *mapCommand) acquire(e *Event) {
@@ -185,6 +192,9 @@ func (r *mapCommand) acquire(e *Event) {
 		s.mappings = append(s.mappings, r.mapping)
 		if s.array != nil {
 			s.array.noteMapping(e)
+		}
+		if !r.blocking {
+			p.awaitMap(r.mapping, e)
 		}
 		return
 	}

@@ -7,6 +7,7 @@ package cl
 //	loans.go         the host must not free memory that a buffer or a command uses
 //	hostarrays.go    the arrays of CL_MEM_USE_HOST_PTR must not overlap, and must be aligned
 //	watches.go       the host must not touch what the device owns, or write what it has mapped for reading
+//	awaitedmaps.go   nor use a mapping that it has not waited for
 //	inflight.go      nor touch the memory of a transfer that it has not waited for
 //	redzone.go       nor write past the end of a mapping
 //	paddedrows.go    nor write between the rows of a mapped image
@@ -30,6 +31,7 @@ type ownership struct {
 	watches []*watch   // oldest first
 	taken   []*storage // those that the running command uses, and that are watched again after it
 
+	awaitedMaps []*mapping
 	lastMapping *mapping // the newest that has a red zone, or nil
 
 	loans     map[uint64]*loan // by the start of the block

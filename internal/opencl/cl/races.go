@@ -58,6 +58,7 @@ func (p *Platform) observe(e *Event) {
 		r.settled.Join(r.host)
 	}
 	p.endInFlight()
+	p.handOverMaps()
 	if len(p.ownership.idleLoans) > 0 {
 		p.endIdleLoans()
 	}

@@ -121,14 +121,15 @@ func (w *watch) guardedPartOfArray(readable bool) memory.Range {
 }
 
 func (p *Platform) newWatch(s *storage) *watch {
-	isWritable := func(m *mapping) bool { return m.write && !m.unmapping }
+	isHosts := func(m *mapping) bool { return m.awaited == nil && !m.unmapping }
+	isWritable := func(m *mapping) bool { return m.write && isHosts(m) }
 	if !p.checksBounds() || !p.mayWatchHost() || slices.ContainsFunc(s.mappings, isWritable) ||
 		!p.ownership.guarding.grants(s.owner.created, s.Size()) {
 		return nil
 	}
 	w := &watch{storage: s}
 	for _, m := range s.mappings {
-		if !m.unmapping {
+		if isHosts(m) {
 			w.mappings = append(w.mappings, m)
 		}
 	}
@@ -264,7 +265,7 @@ func firstChange(before, after []byte, part memory.Range) (offset uint64, found 
 
 func (w *watch) mappingAt(offset uint64) *mapping {
 	for _, m := range w.mappings {
-		if _, found := m.layout.common(linear(offset, 1)); found {
+		if m.holds(offset) {
 			return m
 		}
 	}
@@ -311,7 +312,12 @@ func (p *Platform) reportAccess(w *watch, at finding.HostCall, offset uint64, wr
 		Detail:  fmt.Sprintf("at byte %d of its %d bytes%s", offset-min(offset, b.offset), b.Size, remark),
 		Related: []finding.Related{creation(b)},
 	}
+	awaited := s.awaitedMapAt(offset)
 	switch m := w.mappingAt(offset); {
+	case awaited != nil:
+		f.Message = doing + " through the pointer of a non-blocking mapping before it has waited for that command"
+		f.Related = []finding.Related{awaited.place()}
+		f.Hint = "wait for the command's event before using the pointer, or make the call blocking"
 	case m != nil:
 		f = writtenAgainstFlags(m, f.Detail)
 	case s.array != nil:
@@ -326,7 +332,7 @@ func (p *Platform) reportAccess(w *watch, at finding.HostCall, offset uint64, wr
 	case b.isBlock:
 		f.Message = doing + " a coarse-grained SVM block without mapping it"
 		f.Hint = "call clEnqueueSVMMap and wait for it, or allocate the block with CL_MEM_SVM_FINE_GRAIN_BUFFER"
-	case len(w.mappings) > 0:
+	case len(w.mappings) > 0 || s.lastUnmap == nil:
 		f.Message = fmt.Sprintf("%s a part of %s that is not mapped", doing, b.Kind().withArticle())
 		f.Hint = "the offset and the size of a mapping are in bytes"
 	default:
