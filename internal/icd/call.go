@@ -91,10 +91,10 @@ func (c *call) Site() finding.HostCall { return c.at }
 func (c *call) Run() error {
 	e := &c.entries[c.raw.entry]
 	c.at = c.test.mark(c.findSite(e.name), uintptr(c.raw.test))
-	c.Caller = cl.Caller{
+	c.SetCaller(cl.Caller{
 		At: c.at, Thread: cl.Thread(c.raw.thread), InCallback: bool(c.raw.must_not_block),
 		Stack: memory.Range{Start: uint64(c.raw.stack_pointer), End: uint64(c.raw.stack_end)},
-	}
+	})
 	if at := cl.Address(c.raw.errcode_ret); at != 0 {
 		errcode := validPart[cl.Code](c, "errcode_ret", at, 1, true)
 		clear(errcode) // a wild pointer faults here, where that is caught

@@ -102,6 +102,11 @@ static void callbacks(void) {
     OK(clSetEventCallback(unflushed, CL_COMPLETE, note, NULL)); // finding: api-misuse seems to wait for a callback
     await_callback();
 
+    cl_event unawaited = marker(queue, NULL);
+    OK(clSetEventCallback(unawaited, CL_COMPLETE, note, NULL));
+    await_callback(), usleep(250000); // a host that is busy with other things makes its next call at any time
+    OK(clReleaseEvent(unawaited));
+
     cl_mem buffer = clCreateBuffer(context, 0, 4, NULL, NULL);
     OK(clSetMemObjectDestructorCallback(buffer, block_at_end, NULL) | clReleaseMemObject(buffer));
     cl_program program = program_of("kernel void k() {}");

@@ -14,6 +14,14 @@ type Caller struct {
 	InCallback bool
 }
 
+// SetCaller is the first step of each call.
+func (p *Platform) SetCaller(caller Caller) {
+	p.Caller = caller
+	if !caller.InCallback {
+		p.judgeSleepers()
+	}
+}
+
 // A Thread is the number of one of the host's threads. No number is used twice.
 type Thread uint32
 

@@ -22,6 +22,7 @@ const maxExitWait = time.Second
 func (p *Platform) Quiesce() {
 	p.locked("beginning to exit", func() {
 		p.takeIncidents()
+		p.judgeSleepers()
 		p.quiesce()
 		p.returnAllToHost()
 	})

@@ -3,7 +3,7 @@ package cl
 // A driver need not start a command before its queue is flushed, so a host that waits for an unflushed command may wait
 // for ever. clinic runs every command at once, but it tells the host of an unflushed command's progress only with some
 // delay, as such a driver would never tell it. That shows whether the host is waiting: it asks for the status again and
-// again, or it makes no further call while a callback is due.
+// again, or it makes no further call while a callback is due, but makes one as soon as that has run.
 
 import (
 	"slices"
@@ -23,6 +23,16 @@ type flushes struct {
 	called     bool     // a call has ended since the timer was set
 	callers    int      // how many calls are in progress
 	busyRounds int      // how often in a row the timer has found that the host makes calls
+
+	// sleepers have got their callbacks at wokenAt, after a silence. They may have been waiting, or just working.
+	sleepers []sleeper
+	wokenAt  time.Time
+}
+
+// A sleeper is a call that has set a callback, with the unflushed command that the callback needed.
+type sleeper struct {
+	by      Caller
+	command commandRef
 }
 
 const (
@@ -33,8 +43,10 @@ const (
 
 	// silenceOfWaitingHost is how long a host must make no call to count as waiting for a callback.
 	silenceOfWaitingHost = 400 * time.Millisecond
-	mostBusyRounds       = 3
-	mostHeldCallbacks    = 256
+	// reactionOfWaitingHost is how soon after the callback it must then make a call.
+	reactionOfWaitingHost = 200 * time.Millisecond
+	mostBusyRounds        = 3
+	mostHeldCallbacks     = 256
 )
 
 // unflushedPolls counts the queries of a command's status between its start and its flush.
@@ -250,8 +262,8 @@ func (p *Platform) timeSilence() {
 	time.AfterFunc(silenceOfWaitingHost, func() { p.locked("calling the host back", p.endSilence) })
 }
 
-// endSilence releases the held callbacks, with a warning, if the host has made no call since the timer was set. A host
-// that keeps making calls might be waiting too, so it gets them after a while, but without a warning.
+// endSilence releases the held callbacks if the host has made no call since the timer was set. A host that keeps making
+// calls might be waiting too, so it gets them after a while, but never a warning.
 func (p *Platform) endSilence() {
 	f := &p.flushes
 	f.timed = false
@@ -265,17 +277,29 @@ func (p *Platform) endSilence() {
 	p.giveUpHolding(silent)
 }
 
-// giveUpHolding releases all held callbacks, with a warning if the host seems to wait for them.
-func (p *Platform) giveUpHolding(warns bool) {
+// giveUpHolding releases all held callbacks. Silent says that the host may have been waiting for them.
+func (p *Platform) giveUpHolding(silent bool) {
 	f := &p.flushes
 	p.releaseHeldCallbacks()
 	for len(f.held) > 0 {
 		by := f.held[0].lastRegistration()
 		c, _ := f.held[0].awaitsFlush(by.Thread)
-		if warns {
-			p.warnOfMissingFlush(by.At, "the host seems to wait for a callback that needs", c)
-		} else {
-			p.endDelays(by.At, c)
+		if silent {
+			f.sleepers = append(f.sleepers, sleeper{by, c})
+			f.wokenAt = time.Now()
+		}
+		p.endDelays(by.At, c)
+	}
+}
+
+// judgeSleepers is called when the host makes a call outside a callback, or exits. If its callbacks have just run, it has
+// been waiting for them.
+func (p *Platform) judgeSleepers() {
+	f := &p.flushes
+	if len(f.sleepers) > 0 && time.Since(f.wokenAt) <= reactionOfWaitingHost {
+		for _, s := range f.sleepers {
+			p.warnOfMissingFlush(s.by.At, "the host seems to wait for a callback that needs", s.command)
 		}
 	}
+	f.sleepers = nil
 }
