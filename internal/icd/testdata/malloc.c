@@ -13,7 +13,7 @@ int main(void) {
         CHECK(blocks[i][sizes[i] - 1] == 7);
         CHECK(clEnqueueSVMMemFill(queue, blocks[i] + sizes[i] - 1, "", 1, 2, 0, NULL, NULL) == CL_INVALID_VALUE); // finding: api-misuse from malloc
     }
-    run_on(mark, blocks[1] + 60, 4); // finding: out-of-bounds end of 63
+    run_on(mark, blocks[1] + 60, 4); // finding: out-of-bounds 63 bytes
 
     OK(clSetKernelArgSVMPointer(mark, 0, blocks[3]));
     free(blocks[3]);

@@ -292,8 +292,8 @@ func (p *Platform) giveUpHolding(silent bool) {
 	}
 }
 
-// judgeSleepers is called when the host makes a call outside a callback, or exits. If its callbacks have just run, it has
-// been waiting for them.
+// judgeSleepers is called when the host makes a call outside a callback, or exits. If its callbacks have just run, it
+// has been waiting for them.
 func (p *Platform) judgeSleepers() {
 	f := &p.flushes
 	if len(f.sleepers) > 0 && time.Since(f.wokenAt) <= reactionOfWaitingHost {

@@ -319,7 +319,8 @@ func (p *Platform) hasWaitingRival() bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(p.races.claims, func(own claim) bool { return slices.ContainsFunc(claims, own.conflictsWith) })
+	isContested := func(own claim) bool { return slices.ContainsFunc(claims, own.conflictsWith) }
+	return slices.ContainsFunc(p.races.claims, isContested)
 }
 
 // A kernel's footprints are found without need until its launches have used up this allowance, which a rival renews.

@@ -12,7 +12,8 @@ package cl
 //
 // Hashing takes several times as long as the transfer does. So the whole pages of a large transfer get a guard in its
 // place, if they lie in a block from malloc or in a mapped buffer. Should that guard have to go, they are hashed after
-// all. The destination of a read must not even be read, so that gets a guard even if it is small.
+// all. The destination of a read must not even be read, so that gets a guard even if it is small. A block from malloc
+// is also borrowed (see loans.go), so that freeing it is seen.
 
 import (
 	"fmt"

@@ -80,8 +80,10 @@ func KnowsVariables() bool { return hasSanitizer }
 func Object(addresses memory.Range) (Region, bool) {
 	if !hasSanitizer {
 		r := trackedBlock(addresses.Start)
-		isJustPast := r.Start != 0 && addresses.Start == r.End
-		return r, r.Freed || addresses.Start < r.End || isJustPast && bool(C.clinic_heap_ends_in_gap(C.uintptr_t(r.Start)))
+		if r.Start != 0 && addresses.Start == r.End {
+			return r, bool(C.clinic_heap_ends_in_gap(C.uintptr_t(r.Start)))
+		}
+		return r, r.Freed || addresses.Start < r.End
 	}
 	if !pages.Mapped(uintptr(addresses.Start)) {
 		return Region{}, false
