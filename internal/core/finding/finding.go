@@ -130,6 +130,11 @@ type Frame struct {
 	// information.
 	Offset uint64 `json:"-"`
 
+	// These are set if File and Line are those of a template. They give the place in a saved copy of the program that
+	// was made from it. Source and Column are then those of the line that ran.
+	GeneratedFile string `json:"generated_file,omitempty"`
+	GeneratedLine int    `json:"generated_line,omitempty"`
+
 	Python PythonCode `json:"python,omitempty"` // empty unless the frame is in the host's Python code
 }
 

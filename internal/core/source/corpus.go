@@ -20,9 +20,10 @@ const (
 )
 
 var (
-	kernelExtensions = strings.Fields(".cl .clh .clc .ocl .opencl .il .isa")
-	hostExtensions   = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
-	skippedDirs      = strings.Fields("node_modules __pycache__ site-packages dist-packages")
+	kernelExtensions   = strings.Fields(".cl .clh .clc .ocl .opencl .il .isa")
+	hostExtensions     = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
+	templateExtensions = strings.Fields(".mako .j2 .jinja .jinja2 .tmpl .tpl .template")
+	skippedDirs        = strings.Fields("node_modules __pycache__ site-packages dist-packages")
 )
 
 // ReproducerPrefix starts the name of a C file that clinic has written.
@@ -39,6 +40,7 @@ type fileKind int
 const (
 	kernelFile fileKind = iota
 	hostFile
+	templateFile
 	otherFile
 )
 
@@ -49,6 +51,8 @@ func kindOf(path string) fileKind {
 		return kernelFile
 	case slices.Contains(hostExtensions, extension):
 		return hostFile
+	case slices.Contains(templateExtensions, extension):
+		return templateFile
 	}
 	return otherFile
 }

@@ -1,13 +1,14 @@
 // Package source reads source files, and finds the file that a piece of a program came from.
 //
 // OpenCL takes a program as text with no name, yet a finding should name a file and a line that the user can open.
-// A Finder tries three ways, in this order:
+// A Finder tries four ways, in this order:
 //
 //  1. A #line directive or an #include names the file.
 //  2. The text around the place is found in a file near the host program. That may be a file of kernels, or a file
 //     of the host that has the kernel in string literals. corpus.go gathers the files, match.go searches them, and
 //     verify.go makes sure that the line to be quoted is the one that ran.
-//  3. The program's text is saved in a file of its own, and the finding names that.
+//  3. The line is what a line of a template becomes (template.go), or a translation of a line of Python (translated.go).
+//  4. The program's text is saved in a file of its own, and the finding names that.
 package source
 
 import (
@@ -140,7 +141,7 @@ func (f *Finder) locateIn(p *program, frame *finding.Frame) {
 	// Such a file has the lines of the program as they are, and not inside string literals.
 	verbatim := copied || holdsKernels(named.File)
 	// A #line directive that names a file in another language says what the program was generated from.
-	generated := !verbatim && kindOf(named.File) == otherFile
+	generated := !verbatim && kindOf(named.File) >= templateFile
 	switch {
 	case exists && line == 0: // the compiler read the file itself
 		*frame = named
@@ -154,6 +155,7 @@ func (f *Finder) locateIn(p *program, frame *finding.Frame) {
 	case exists && !verbatim: // the line of a host that generates the program
 		frame.File = named.File
 		setSource(frame, p.line(line))
+	case line > 0 && f.searchTemplates(frame, p, line):
 	case line > 0 || frame.File == finding.ProgramFile && text != "":
 		frame.File = f.saved.path(text)
 		frame.Line = line
@@ -234,10 +236,7 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 	if !ok {
 		return false
 	}
-	if !p.searched {
-		f.corpus.refresh(slices.Concat(f.preferred, f.hostFiles, f.directories()))
-		p.searched = true
-	}
+	f.refreshFor(p)
 	original := *frame
 	found := false
 	for _, m := range f.corpus.bestMatches(target) {
@@ -253,6 +252,14 @@ func (f *Finder) search(frame *finding.Frame, p *program, line int) bool {
 		}
 	}
 	return found
+}
+
+// refreshFor brings the corpus up to date, once for each program.
+func (f *Finder) refreshFor(p *program) {
+	if !p.searched {
+		f.corpus.refresh(slices.Concat(f.preferred, f.hostFiles, f.directories()))
+		p.searched = true
+	}
 }
 
 // place moves a frame into the matching file, to the position that lies some bytes past the anchor.

@@ -128,7 +128,6 @@ func TestUnknownTextIsSaved(t *testing.T) {
 	}{
 		"no file":             {kernel, nil},
 		"the line alone":      {kernel, files{"work/a.cl": strings.Replace(unmarked, "get_global_id(0)", "7", 1)}},
-		"a template":          {kernel, files{"work/a.py": strings.Replace(unmarked, "i + 1", "i + %d", 1)}},
 		"a commonplace line":  {"@" + pragma + unmarked, files{"work/a.cl": pragma + "void other() {}"}},
 		"the line's far end":  {long, files{"work/a.cl": edit(long, "7777", "8888"), "work/a.py": edit(long, "7777", "8888")}},
 		"far in the function": {long, files{"work/a.cl": edit(long, "9999", "8888")}},

@@ -21,6 +21,12 @@ type program struct {
 	searched bool            // the corpus has been brought up to date for it
 	// frames has the results of Finder.LocateFrame.
 	frames map[finding.Frame]finding.Frame
+
+	// These serve the search for templates, and are filled as it needs them.
+	templates    map[span][]*corpusFile // by the offsets of a function; see Finder.templatesFor
+	codeLines    map[int]*codeLine
+	translations map[translation]map[int]int
+	asTemplate   []pattern // of a file
 }
 
 // A section is a run of lines that a #line directive has renamed or renumbered.
@@ -53,6 +59,9 @@ func newProgram(text string) *program {
 	p := &program{lines: splitLines(text), sections: []section{{file: finding.ProgramFile, presumed: 1, physical: 1}}}
 	p.files = map[string]bool{}
 	p.frames = map[finding.Frame]finding.Frame{}
+	p.templates = map[span][]*corpusFile{}
+	p.codeLines = map[int]*codeLine{}
+	p.translations = map[translation]map[int]int{}
 	p.squeezed, p.offsets = squeeze(text, true)
 	for number := 1; number <= p.count(); number++ {
 		presumed, quoted, found := LineDirective(p.text[p.starts[number-1]:p.end(number)])

@@ -120,7 +120,8 @@ func (r Rule) matchesStack(stack finding.Stack) bool {
 
 func (r Rule) matchesFrame(frame finding.Frame) bool {
 	return matchesName(r.Function, frame.Function) &&
-		(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module))
+		(matchesPath(r.File, frame.File) || matchesPath(r.File, frame.Module) ||
+			matchesPath(r.File, frame.GeneratedFile))
 }
 
 // matchesCode ignores white space, so that a rule survives a change of indentation or a formatter.

@@ -45,6 +45,10 @@ func (p Printer) Finding(f *finding.Finding) string {
 	}
 	out.WriteString(p.Headline(place, string(f.Severity), f.Message))
 	p.snippet(&out, place)
+	if place.GeneratedFile != "" {
+		generated := finding.Frame{File: place.GeneratedFile, Line: place.GeneratedLine}
+		out.note("this is the line as it was generated," + p.at(generated))
+	}
 	out.note(f.Detail)
 	for _, line := range differences(f) {
 		out.note(line)
