@@ -112,7 +112,7 @@ func play(s *session.Session, j *job.Job, run job.Runner) bool {
 	}
 	_, _ = os.Stdout.Write(result.Output) // as with printf, a closed output is not the kernel's failure
 	for _, f := range result.Findings {
-		j.Describe(&f)
+		j.Describe(&f, &s.Device)
 		if j.Call != nil { // a capture remembers it
 			f.HostStack = j.Call.Stack()
 		}

@@ -54,7 +54,7 @@ var flagValues = map[string]string{
 	"limit": "local_memory=64", "build-options": "-DN", "dump-all": "true", "on": "./driver.icd", "report": "r.jsonl",
 	"log": "/dev/stderr", "max-printed": "1", "error-exitcode": "1", "suppressions": "missing.supp",
 	"generate-suppressions": "new.supp", "source-dir": ".", "line-info": "perf", "format": "msvc", "color": "never",
-	"print-after": "lift", "time-passes": "true", "assume-lockstep": "true",
+	"print-after": "lift", "time-passes": "true", "assume-lockstep": "true", "build-messages": "true",
 
 	"coverage": "c.info", "fail-tests": "true", "show-known": "true",
 	"baseline": "b.supp", "update-baseline": "true --baseline=b.supp",

@@ -26,9 +26,26 @@ const unsequenced = " [-Wunsequenced]"
 // plainPrinter writes places as Clang does, for the log that the host gets.
 var plainPrinter = text.Printer{}
 
-// BuildLog prints those messages of Clang's log that the run has not printed yet, because most hosts show
-// only an error code. It returns the log with the names and line numbers of the user's files.
+// styleWarning matches the end of a warning about how code is written, and not about what it does.
+var styleWarning = regexp.MustCompile(` \[-W(` + strings.Join([]string{
+	`unused-(value|variable|function|label|parameter|but-set-variable|const-variable)`, `[\w-]*parentheses[\w-]*`,
+	`macro-redefined`, `builtin-macro-redefined`, `typedef-redefinition`, `duplicate-decl-specifier`,
+	`missing-declarations`, `extra-tokens`, `extra-semi`, `empty-body`, `dangling-else`, `comment`,
+	`backslash-newline-escape`, `constant-logical-operand`, `tautological-[\w-]*`, `braced-scalar-init`, `missing-braces`,
+	`ignored-(pragmas|attributes|qualifiers)`, `unknown-(pragmas|attributes)`, `(c\d+|gnu[\w-]*)-extensions?`,
+}, "|") + `)\]\n$`)
+
+// BuildLog takes Clang's log of a build for a host. It prints those messages that the run has not printed yet, because
+// most hosts show only an error code, but holds back those of a build that may be a probe; see probes.go.
+// It returns the log with the names and line numbers of the user's files.
 func (r *Reporter) BuildLog(log, programSource string) string {
+	return r.takeLog(log, programSource, !r.options.BuildMessages)
+}
+
+// OwnBuildLog is BuildLog for a build that clinic itself has made, which is never a probe.
+func (r *Reporter) OwnBuildLog(log, programSource string) { r.takeLog(log, programSource, false) }
+
+func (r *Reporter) takeLog(log, programSource string, mayHold bool) string {
 	if strings.TrimSpace(log) == "" {
 		return log
 	}
@@ -42,6 +59,16 @@ func (r *Reporter) BuildLog(log, programSource string) string {
 		t.translate(strings.TrimRight(line, "\r\n"))
 	}
 	t.flush()
+
+	build := t.build
+	if mayHold && r.journal != nil && build.Errors > 0 && (t.failsInGenerated || len(programSource) <= maxProbeSize) {
+		r.hold(&build)
+		return t.log.String()
+	}
+	r.print(build.Messages)
+	for range build.Errors {
+		r.record(entry{BuildError: true})
+	}
 	return t.log.String()
 }
 
@@ -72,17 +99,21 @@ func parsePlace(file, line, column string) finding.Frame {
 }
 
 // A logTranslator goes through Clang's log line by line, and moves its places from the program's text to the user's
-// files. It makes two things of that: the whole log for the host, and single messages for the console.
+// files. It makes two things of that: the whole log for the host, and new messages for the console.
 type logTranslator struct {
 	*Reporter
 	program string
 
 	log strings.Builder // for the host
+	// build gathers the messages for the console. failsInGenerated says that its first error is in generated code.
+	build            heldBuild
+	failsInGenerated bool
 
 	// message gathers a warning or an error with its notes and source lines, until the next one begins.
 	message   string
 	key       string // its first line, by which a repeat is recognised
 	isError   bool
+	place     finding.Frame
 	includes  string // the lines "In file included from", which belong to the message that follows them
 	lineShift int    // from the numbers of the quoted source lines to those in the user's file
 }
@@ -115,6 +146,7 @@ func (t *logTranslator) headline(place finding.Frame, label, message string) {
 	if label != "note" {
 		t.flush()
 		t.key = line
+		t.place = place
 		t.isError = strings.HasSuffix(label, "error")
 	}
 	t.message += t.includes + t.printer.Headline(place, label, message)
@@ -131,16 +163,23 @@ func (t *logTranslator) locate(file, line, column string) finding.Frame {
 	return place
 }
 
-// flush prints the message that has been gathered, unless the run has printed it before.
+// flush takes the message that has been gathered, unless the run has had it before or it is only clutter.
 func (t *logTranslator) flush() {
+	isGenerated := t.finder.IsGenerated(t.place)
 	isFinding := !t.isError && strings.HasSuffix(t.key, unsequenced+"\n")
-	if t.message != "" && !isFinding && t.claim(cmp.Or(t.key, t.message)) {
-		t.print(t.message)
+	isClutter := isGenerated && !t.options.BuildMessages && styleWarning.MatchString(t.key)
+	if t.message != "" && !isFinding && !isClutter && t.claim(cmp.Or(t.key, t.message)) {
+		t.build.Messages += t.message
+		if t.isError && t.build.Errors == 0 && t.place.File != "" {
+			t.build.Place = " (" + t.printer.Position(t.place, 0) + ")"
+			t.failsInGenerated = isGenerated
+		}
 		if t.isError {
-			t.record(entry{BuildError: true})
+			t.build.Errors++
 		}
 	}
 	t.message = ""
 	t.key = ""
 	t.isError = false
+	t.place = finding.Frame{}
 }

@@ -26,6 +26,9 @@ type entry struct {
 	Refused    bool   // the process could not do what it was asked
 	Truncated  bool   // the process has more findings of a class than it keeps
 
+	Held   *heldBuild // with BuildError, if the messages have not been printed
+	WentOn bool       // the process has launched a kernel since its last held build
+
 	// ReplacesInterim says that Interim has the findings so far of a launch that is still running.
 	// They replace those of any earlier such entry.
 	ReplacesInterim bool
@@ -43,7 +46,7 @@ const (
 )
 
 // resolve takes the entries of one process, and applies those that refer to earlier ones.
-func resolve(entries []entry) []entry { return resolveInterim(resolveMeetings(entries)) }
+func resolve(entries []entry) []entry { return resolveHeld(resolveInterim(resolveMeetings(entries))) }
 
 // outcomeOf sums up entries that have been resolved.
 func outcomeOf(entries []entry, usedOpenCL bool) *finding.Outcome {

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"clinic/internal/core/finding"
@@ -36,6 +37,8 @@ const (
 // A Reporter receives what one process has to say. It is safe for concurrent use.
 type Reporter struct {
 	console
+
+	holdsBuild atomic.Bool // no launch has followed the last held build; see probes.go
 
 	mu           sync.Mutex
 	rules        *suppress.Filter

@@ -105,6 +105,7 @@ func (r *Run) Conclude(status int) int {
 		entries = append(entries, entry{CutShort: "a process ended in the middle of a launch"})
 	}
 	entries = append(entries, r.ending...) // last, as the summary shows the last reason why a run was cut short
+	entries = r.settleHeld(entries, status)
 	outcome := outcomeOf(entries, usedOpenCL)
 	outcome.SeveralTests = outcome.SeveralTests || len(r.journals()) > 1
 	if !r.partOfBaseline {

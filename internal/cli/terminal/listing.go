@@ -30,7 +30,7 @@ func around(file string, line int) listing {
 func (d *debugger) showLine(stop *target.Stop, at api.Frame) {
 	d.listAround(at)
 	if lines, _ := stop.Service.Source(at.File); at.Line >= 1 && at.Line <= len(lines) {
-		d.say("%-7d %s", at.Line, lines[at.Line-1])
+		d.say("%-7d %s", at.Line, cmp.Or(at.Generated, lines[at.Line-1]))
 	}
 }
 

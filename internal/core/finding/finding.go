@@ -158,6 +158,9 @@ type Related struct {
 	Item  *WorkItem `json:"work_item,omitempty"`
 }
 
+// MacroRole is the role of the definition of a macro that a finding's code was expanded from.
+const MacroRole = "macro"
+
 // Object is the memory that a finding is about.
 type Object struct {
 	Name  string `json:"name"`

@@ -160,6 +160,10 @@ func (o *Options) flags() []*flag {
 			store(&o.Log, parseOutputName), o.inheritedLog,
 		},
 		{
+			"build-messages", "", "print all of Clang's messages at once, also for probes and generated code",
+			store(&o.BuildMessages, strconv.ParseBool), ifSet(&o.BuildMessages),
+		},
+		{
 			"max-printed", "N", "print only the first N findings of each process; the summary and the reports have all",
 			store(&o.MaxPrinted, between(0, math.MaxInt32)), printed(&o.MaxPrinted),
 		},

@@ -66,6 +66,7 @@ type Options struct {
 	Oclgrind Oclgrind
 
 	Log                  string // empty for standard error
+	BuildMessages        bool   // print even those of Clang's messages that are likely clutter
 	MaxPrinted           int    // how many findings each process prints
 	Reports              []string
 	ErrorExitCode        int

@@ -166,6 +166,11 @@ func (f *Finder) locateIn(p *program, frame *finding.Frame) {
 	f.remember(frame.File)
 }
 
+// IsGenerated reports whether a located frame is on a line that no file of the user's has as it ran.
+func (f *Finder) IsGenerated(frame finding.Frame) bool {
+	return frame.GeneratedFile != "" || frame.File != "" && frame.File == f.saved.lastPath
+}
+
 // remember keeps the text of a file that a frame has just been placed in.
 func (f *Finder) remember(path string) {
 	if f.latest.files[path] {

@@ -19,7 +19,7 @@ func (e *Environment) FinishBuild(p *Program, log string, failure error) (loaded
 			log += fmt.Sprintln(err)
 		}
 	}
-	e.Reporter.BuildLog(log, p.Source)
+	e.Reporter.OwnBuildLog(log, p.Source)
 	if err != nil && log != "" {
 		return nil, errors.Join(ErrNotBuilt, err)
 	}

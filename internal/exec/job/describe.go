@@ -9,11 +9,17 @@ import (
 
 	"clinic/internal/compiler/frontend/openclc"
 	"clinic/internal/compiler/ir"
+	"clinic/internal/core/device"
 	"clinic/internal/core/finding"
 )
 
-// Describe adds to a finding of the job what the checks do not know: the launch's number, sizes and arguments.
-func (j *Job) Describe(f *finding.Finding) {
+// Describe adds to a finding of the job what the checks do not know: the launch's number, sizes and arguments,
+// and the macros that the faulty code has come from. It must not be called for two jobs of a program at once.
+func (j *Job) Describe(f *finding.Finding, d *device.Device) {
+	if j.Program.macros == nil {
+		j.Program.macros = newMacroNotes(j.Program, d)
+	}
+	j.Program.macros.addTo(f)
 	n := j.Grid.Dimensions
 	f.Launch = &finding.Launch{
 		Number:    j.Number,

@@ -40,7 +40,8 @@ type Program struct {
 	// if no tool needs it.
 	Recipe *source.Recipe
 
-	whole string // the result of WholeSource
+	whole  string      // the result of WholeSource
+	macros *macroNotes // nil until there is a finding
 
 	splitOptions sync.Once
 	switches     []string

@@ -142,7 +142,8 @@ func (l *launch) run() (err error) {
 		if finding.Count(findings, finding.Error) > 0 {
 			p.ownership.sawError.Store(true)
 		}
-		p.Reporter.ReportLaunch(findings, l.event.created, x.job.Describe, x.job.Program.Source)
+		describe := func(f *finding.Finding) { x.job.Describe(f, &p.Device) }
+		p.Reporter.ReportLaunch(findings, l.event.created, describe, x.job.Program.Source)
 	}
 	if x.result.Stopped {
 		return OutOfResources.Answer("the launch was stopped")

@@ -49,6 +49,11 @@ func (p Printer) Finding(f *finding.Finding) string {
 		generated := finding.Frame{File: place.GeneratedFile, Line: place.GeneratedLine}
 		out.note("this is the line as it was generated," + p.at(generated))
 	}
+	for i := range f.Related {
+		if f.Related[i].Role == finding.MacroRole {
+			p.related(&out, &f.Related[i])
+		}
+	}
 	out.note(f.Detail)
 	for _, line := range differences(f) {
 		out.note(line)
@@ -61,7 +66,9 @@ func (p Printer) Finding(f *finding.Finding) string {
 	}
 	out.note(Occurrences(f))
 	for i := range f.Related {
-		p.related(&out, &f.Related[i])
+		if f.Related[i].Role != finding.MacroRole {
+			p.related(&out, &f.Related[i])
+		}
 	}
 	if !f.OnHost() && len(f.HostStack) > 0 {
 		out.note("launched" + p.at(f.HostStack.CallSite()))

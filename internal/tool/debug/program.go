@@ -64,6 +64,9 @@ func (p *program) frame(pos *ir.Pos) api.Frame {
 		p.reporter.Locate(&f, p.source)
 		place = f.Stack[0]
 		frame = api.Frame{Function: pos.Function, File: place.File, Line: place.Line, Column: place.Column}
+		if place.GeneratedFile != "" {
+			frame.Generated = place.Source
+		}
 		p.frames[key] = frame
 	}
 	return frame

@@ -336,6 +336,7 @@ func (s *Service) Abandon() error {
 	defer s.mutex.Unlock()
 	for _, f := range inSourceOrder(s.unreported) {
 		f.HostStack = s.current.hostStack()
+		s.current.job.Describe(&f, &s.env.Device)
 		s.env.Reporter.Report(f, s.current.program.source)
 	}
 	s.unreported = nil

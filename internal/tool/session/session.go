@@ -127,6 +127,7 @@ func (s *Session) openTools(driver *foreign.Driver) error {
 	s.Run = func(j *job.Job) (kernel.Result, error) {
 		launches[j.Kernel.Name]++
 		j.Number = cmp.Or(j.Number, launches[j.Kernel.Name])
+		s.Reporter.NoteLaunch()
 		defer s.Reporter.WithdrawInterim() // the caller reports the final findings
 		return throughTools(j)
 	}
@@ -151,7 +152,7 @@ func (s *Session) runPlain(j *job.Job) (kernel.Result, error) {
 func (s *Session) reportInterim(findings []finding.Finding) {
 	j := s.running
 	for i := range findings {
-		j.Describe(&findings[i])
+		j.Describe(&findings[i], &s.Device)
 		findings[i].SetCall(j.Call)
 	}
 	s.Reporter.ReportInterim(j.Kernel.Name, findings, j.Program.Source)

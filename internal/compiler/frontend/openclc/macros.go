@@ -18,6 +18,7 @@ type Macros struct {
 	// directives are the #define and #undef lines that an expression may need, in order. Clang's own macros and those
 	// of the options are not among them, as each run defines those again.
 	directives []string
+	places     map[int]sourceLine // of the directives that stand in the source, by their indexes
 	// before has the number of directives that precede each line of code.
 	before map[sourceLine]int
 	names  map[string]bool // of all macros
@@ -37,6 +38,7 @@ func ReadMacros(input Input) (*Macros, error) {
 		return nil, err
 	}
 	m := &Macros{input: input, before: map[sourceLine]int{}, names: map[string]bool{}}
+	m.places = map[int]sourceLine{}
 	var at sourceLine
 	inSource := false // as opposed to the options, or Clang's own definitions and headers
 	for line := range strings.Lines(text) {
@@ -52,6 +54,7 @@ func ReadMacros(input Input) (*Macros, error) {
 			m.before[at] = len(m.directives)
 		case match == nil:
 		case inSource:
+			m.places[len(m.directives)] = at
 			m.directives = append(m.directives, line)
 			m.names[match[1]] = true
 		case strings.Contains(line, "__builtin_") || strings.Contains(line, "__attribute__"):
@@ -92,13 +95,33 @@ func (m *Macros) Covers(file string, line int) bool {
 	return found
 }
 
+// directivesBefore returns all directives if the unit does not cover the line.
+func (m *Macros) directivesBefore(file string, line int) []string {
+	if count, found := m.before[sourceLine{filepath.Clean(file), line}]; found {
+		return m.directives[:count]
+	}
+	return m.directives
+}
+
+// Definition returns the place of the #define that is in force for a name on a line of a file.
+// Its line is 0 if the source has none.
+func (m *Macros) Definition(name, file string, line int) (definingFile string, definingLine int) {
+	for i, directive := range slices.Backward(m.directivesBefore(file, line)) {
+		if macroDirective.FindStringSubmatch(directive)[1] != name {
+			continue
+		}
+		if strings.HasPrefix(directive, "#define") {
+			return m.places[i].file, m.places[i].number
+		}
+		break
+	}
+	return "", 0
+}
+
 // Expand returns an expression with its macros expanded as they would be on a line of a file. If the unit does not
 // cover that line, they are expanded as at its end.
 func (m *Macros) Expand(expression, file string, line int) (string, error) {
-	directives := m.directives
-	if count, found := m.before[sourceLine{filepath.Clean(file), line}]; found {
-		directives = directives[:count]
-	}
+	directives := m.directivesBefore(file, line)
 	const mark = "clinic_expression"
 	input := m.input
 	input.Options += " -w"

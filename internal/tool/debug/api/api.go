@@ -73,6 +73,8 @@ type Frame struct {
 	Function     string
 	File         string
 	Line, Column int
+	// Generated is the line that runs, if the file has only its template.
+	Generated string
 	// Host says that the call is the host's. It has no variables, and if its File is empty, Module has its code.
 	Host   bool
 	Module string
