@@ -234,7 +234,7 @@ func TestBuildLog(t *testing.T) {
 error: too many errors
 1 warning and 2 errors generated.
 `
-	s := newFixture(t, "--format msvc")
+	s := newFixture(t, "--format msvc --build-messages")
 	s.launch()
 	s.process().BuildLog(log, program)
 	got, path := s.process().BuildLog(log, program), must(filepath.Abs("k.cl"))

@@ -134,6 +134,7 @@ type Frame struct {
 	// was made from it. Source and Column are then those of the line that ran.
 	GeneratedFile string `json:"generated_file,omitempty"`
 	GeneratedLine int    `json:"generated_line,omitempty"`
+	Template      string `json:"-"` // the template's own line
 
 	Python PythonCode `json:"python,omitempty"` // empty unless the frame is in the host's Python code
 }

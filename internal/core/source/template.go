@@ -54,8 +54,9 @@ func (f *Finder) searchTemplates(frame *finding.Frame, p *program, line int) boo
 	frame.Line = best.line
 	frame.GeneratedFile = f.saved.path(p.text)
 	frame.GeneratedLine = line
+	frame.Template = best.file.content().line(best.line)
 	setSource(frame, p.line(line))
-	indentLike(frame, best.file.content().line(best.line))
+	indentLike(frame, frame.Template)
 	return true
 }
 

@@ -82,7 +82,7 @@ func (r *countedRule) take(at place) { r.taken[at.file] = append(r.taken[at.file
 // It does not look at the finding's variants.
 func (s *Filter) Covers(f *finding.Finding) bool {
 	for _, frame := range f.OwnStack() {
-		if slices.Contains(commentedKinds(frame.Source), f.Kind) {
+		if slices.Contains(append(commentedKinds(frame.Source), commentedKinds(frame.Template)...), f.Kind) {
 			return true
 		}
 	}
