@@ -76,8 +76,9 @@ func (x Indexing) Index(offset int64) string {
 // RowAndColumn returns a clause such as "; in 75 rows of 100 elements, that is row 75, column 0", if a two-dimensional
 // launch seems to keep a matrix in a plain array. Otherwise it returns nothing.
 //
-// The length of a row is nowhere declared. It is taken to be about the grid's size in one dimension, which may have been
-// rounded up to whole groups. Such a length must divide the array, and put the element next to the work-item's own.
+// The length of a row is nowhere declared. It is taken to be about the grid's size in one dimension, which may have
+// been rounded up to whole groups. Such a length must divide the array, and put the element next to the work-item's
+// own.
 func (info *LaunchInfo) RowAndColumn(s Subject, offset int64, item engine.Item) string {
 	grid := info.Grid
 	x := s.Indexing()

@@ -31,8 +31,9 @@ var styleWarning = regexp.MustCompile(` \[-W(` + strings.Join([]string{
 	`unused-(value|variable|function|label|parameter|but-set-variable|const-variable)`, `[\w-]*parentheses[\w-]*`,
 	`macro-redefined`, `builtin-macro-redefined`, `typedef-redefinition`, `duplicate-decl-specifier`,
 	`missing-declarations`, `extra-tokens`, `extra-semi`, `empty-body`, `dangling-else`, `comment`,
-	`backslash-newline-escape`, `constant-logical-operand`, `tautological-[\w-]*`, `braced-scalar-init`, `missing-braces`,
-	`ignored-(pragmas|attributes|qualifiers)`, `unknown-(pragmas|attributes)`, `(c\d+|gnu[\w-]*)-extensions?`,
+	`backslash-newline-escape`, `constant-logical-operand`, `tautological-[\w-]*`, `braced-scalar-init`,
+	`missing-braces`, `ignored-(pragmas|attributes|qualifiers)`, `unknown-(pragmas|attributes)`,
+	`(c\d+|gnu[\w-]*)-extensions?`,
 }, "|") + `)\]\n$`)
 
 // BuildLog takes Clang's log of a build for a host. It prints those messages that the run has not printed yet, because

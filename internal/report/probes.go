@@ -7,9 +7,10 @@ import (
 	"clinic/internal/core/finding"
 )
 
-// Many hosts learn what a device can do by building a program that may fail, and choose another if it does. Clang's errors
-// about such a probe are of no use to anyone. Only what happens later tells a probe from a mistake, so the launcher gets
-// the messages, and prints them at the end unless the host has gone on to launch kernels and has ended well.
+// Many hosts learn what a device can do by building a program that may fail, and choose another if it does. Clang's
+// errors about such a probe are of no use to anyone. Only what happens later tells a probe from a mistake, so the
+// launcher gets the messages, and prints them at the end unless the host has gone on to launch kernels and has ended
+// well.
 
 // maxProbeSize is the size of the largest program in the user's own files that may be a probe.
 const maxProbeSize = 4096
@@ -51,8 +52,8 @@ func resolveHeld(entries []entry) []entry {
 	return slices.DeleteFunc(entries, func(e entry) bool { return e.WentOn })
 }
 
-// settleHeld prints the messages of the held builds, or a note for each that was a probe. It returns the entries with an
-// ordinary one for each error that it has printed.
+// settleHeld prints the messages of the held builds, or a note for each that was a probe. It returns the entries with
+// an ordinary one for each error that it has printed.
 func (c *console) settleHeld(entries []entry, status int) (settled []entry) {
 	// A host that ignores the failure of a build goes on to misuse the program.
 	endedWell := status == 0 && !slices.ContainsFunc(entries, func(e entry) bool {

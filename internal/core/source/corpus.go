@@ -20,8 +20,9 @@ const (
 )
 
 var (
-	kernelExtensions   = strings.Fields(".cl .clh .clc .ocl .opencl .il .isa")
-	hostExtensions     = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
+	kernelExtensions = strings.Fields(".cl .clh .clc .ocl .opencl .il .isa")
+	hostExtensions   = strings.Fields(
+		".c .h .cc .cpp .cxx .hh .hpp .hxx .inc .inl .cu .m .mm .py .go .rs .java .cs .jl")
 	templateExtensions = strings.Fields(".mako .j2 .jinja .jinja2 .tmpl .tpl .template")
 	skippedDirs        = strings.Fields("node_modules __pycache__ site-packages dist-packages")
 )

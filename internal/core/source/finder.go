@@ -7,7 +7,7 @@
 //  2. The text around the place is found in a file near the host program. That may be a file of kernels, or a file
 //     of the host that has the kernel in string literals. corpus.go gathers the files, match.go searches them, and
 //     verify.go makes sure that the line to be quoted is the one that ran.
-//  3. The line is what a line of a template becomes (template.go), or a translation of a line of Python (translated.go).
+//  3. The line comes from a line of a template (template.go), or is translated from Python (translated.go).
 //  4. The program's text is saved in a file of its own, and the finding names that.
 package source
 

@@ -102,12 +102,16 @@ func (s *expansionSearch) fromUse(use string) []expansion {
 	if !strings.HasPrefix(use, name) || s.definition(name) == 0 {
 		return nil
 	}
+	arguments := argumentsAt(use[len(name):])
+	inArguments := s.operation.MatchString(arguments)
 	if chain := s.find(name, 1); chain != nil {
+		if inArguments { // either may be the faulty one
+			chain[len(chain)-1].column = 0
+		}
 		return chain
 	}
 	// The operation is in an argument, and perhaps in another macro there, or it is spelt in some other way.
-	arguments := argumentsAt(use[len(name):])
-	if !s.operation.MatchString(arguments) {
+	if !inArguments {
 		for _, inner := range identifier.FindAllString(arguments, -1) {
 			if chain := s.find(inner, 1); chain != nil {
 				return chain

@@ -11,9 +11,9 @@ import (
 
 // This file finds the line from which a host has generated a line of its program.
 //
-// A line of a template qualifies if filling its holes can give the line that ran; see pattern.go. It scores the length of
-// its own text, and of the lines around it that give the program's lines around. The best line wins, if it is alone in
-// that and scores enough. A wrong place would be worse than the saved copy of the program.
+// A line of a template qualifies if filling its holes can give the line that ran; see pattern.go. It scores the length
+// of its own text, and of the lines around it that give the program's lines around. The best line wins, if it is alone
+// in that and scores enough. A wrong place would be worse than the saved copy of the program.
 
 const (
 	// The least scores for a literal and for any other line in a file on the host's stack, and for a line elsewhere.
@@ -167,8 +167,8 @@ func originsIn(file *corpusFile, onStack bool, p *program, line, column int) (or
 	return origins
 }
 
-// scoreNeighbours walks up or down from a pattern and from a line of the program, and adds up the weights of the patterns
-// that make the lines which it meets. It also reports whether any of those has holes.
+// scoreNeighbours walks up or down from a pattern and from a line of the program, and adds up the weights of the
+// patterns that make the lines which it meets. It also reports whether any of those has holes.
 func scoreNeighbours(patterns []pattern, at int, p *program, line, step int) (score int, holes bool) {
 	neighbours := 0
 	for distance := 1; distance <= maxLinesAround && neighbours < maxNeighbours; distance++ {

@@ -9,8 +9,8 @@ import (
 
 // This file finds the line of Python that a line of a program was translated from, as Compyle does it.
 //
-// The function keeps its name, and its statements keep their order and nearly all their tokens. So the two functions are
-// aligned as diff aligns two files, with the share of tokens that two statements have in common as the measure.
+// The function keeps its name, and its statements keep their order and nearly all their tokens. So the two functions
+// are aligned as diff aligns two files, with the share of tokens that two statements have in common as the measure.
 
 const (
 	minLikeness   = 0.6  // of two statements that are aligned
@@ -128,9 +128,10 @@ func (script *program) pythonStatements(header int) (body []statement) {
 	return body
 }
 
-// logicalLine joins a line of Python with those that continue it, without comments. It also returns the next line's number.
+// logicalLine joins a line of Python with those that continue it, without comments. It also returns the next line's
+// number.
 func (script *program) logicalLine(number int) (text string, next int) {
-	for next = number; next <= script.count(); {
+	for next = number; next <= min(script.count(), number+maxLinesAround); {
 		code, _, _ := strings.Cut(script.line(next), "#")
 		text += strings.TrimRight(code, " \t")
 		next++

@@ -25,17 +25,18 @@ type faultyPlace struct {
 }
 
 func newMacroNotes(p *Program, d *device.Device) *macroNotes {
+	whole := p.WholeSource(d)
 	preprocess := func() *openclc.Macros {
-		macros, _ := openclc.ReadMacros(openclc.Input{Source: p.Source, Options: p.Options}.For(d))
+		macros, _ := openclc.ReadMacros(openclc.Input{Source: whole, Options: p.Options}.For(d))
 		return macros
 	}
 	return &macroNotes{
-		text: source.FindDefinitions(p.Source), preprocessed: sync.OnceValue(preprocess),
+		text: source.FindDefinitions(whole), preprocessed: sync.OnceValue(preprocess),
 		known: map[faultyPlace][]finding.Related{},
 	}
 }
 
-// addTo adds the notes to a finding and its variants. It leaves their lists as they are, since a later launch may reuse them.
+// addTo adds the notes to a finding and its variants. It copies their lists, which a later launch may reuse.
 func (m *macroNotes) addTo(f *finding.Finding) {
 	if len(f.Stack) == 0 {
 		return

@@ -9,9 +9,9 @@ import (
 	"clinic/internal/sys/procmaps"
 )
 
-// A PythonCache is a Cache for the calls that Python code has led to. Such a call has the frames of the extension module
-// that made it, and then those of Python, which take the place of the interpreter's own and of all that lie beyond.
-// It is not safe for concurrent use.
+// A PythonCache is a Cache for the calls that Python code has led to. Such a call has the frames of the extension
+// module that made it, and then those of Python, which take the place of the interpreter's own and of all that lie
+// beyond. It is not safe for concurrent use.
 type PythonCache struct {
 	interpreter *cpython.Interpreter
 	extensions  Cache // for the frames up to the interpreter's first

@@ -67,7 +67,8 @@ func version() string { return C.GoString(C.version()) }
 // threadState returns the calling thread's PyThreadState, or 0 if it has none.
 func threadState() uintptr { return uintptr(C.thread_state()) }
 
-// positionAt returns the place of the instruction at an offset in bytes. Both numbers count from 1, and are 0 if unknown.
+// positionAt returns the place of the instruction at an offset in bytes. Both numbers count from 1, and are 0 if
+// unknown.
 func positionAt(code uintptr, offset int) (line, column int) {
 	position := C.position_at(C.uintptr_t(code), C.int(offset))
 	return max(int(position.line), 0), int(position.column) + 1

@@ -1,8 +1,8 @@
 // Package cpython reads the Python frames of the calling thread, in a host that runs on CPython.
 //
 // Bindings release the GIL around many calls of OpenCL, and taking it there could deadlock. So this package reads the
-// interpreter's structures itself, as a sampling profiler does. That is safe for the calling thread, whose frames cannot
-// change or go away before its call returns, and which keep their code objects alive.
+// interpreter's structures itself, as a sampling profiler does. That is safe for the calling thread, whose frames
+// cannot change or go away before its call returns, and which keep their code objects alive.
 package cpython
 
 import (
