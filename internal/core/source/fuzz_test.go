@@ -37,3 +37,31 @@ func FuzzProgram(f *testing.F) {
 		}
 	})
 }
+
+// FuzzGenerated looks for the origin of a line among the templates and functions of a script, and for its macros.
+func FuzzGenerated(f *testing.F) {
+	const kernel = "#define AT(i) \\\n a[i]\nvoid k(global int *a) {\n AT(9) = 1;\n a[2] = 3;\n}\n"
+	f.Add(kernel, "s = f'''\nvoid k(global int *a) {{\n AT({n}) = 1;\n'''\ndef k(a):\n  a[2] = (\n3)\n", 4, 2)
+	f.Add(kernel, `f("a[%d]" + n + " = 3")`, 5, 0)
+	f.Fuzz(func(t *testing.T, text, script string, line, column int) {
+		p := newProgram(text)
+		if line < 1 || line > p.count() {
+			return
+		}
+		file := &corpusFile{path: "a.py", whole: newProgram(script)}
+		origins := originsIn(file, true, p, line, column)
+		if translated, found := findTranslated([]*corpusFile{file}, p, line, "k"); found {
+			origins = append(origins, translated)
+		}
+		for _, o := range origins {
+			if o.line < 1 || o.line > file.whole.count() {
+				t.Errorf("line %d comes from line %d, which the script lacks", line, o.line)
+			}
+		}
+		at := finding.Frame{File: finding.ProgramFile, Line: line, Column: column}
+		unknown := func(string, finding.Frame) (string, int, bool) { return "", 0, false }
+		if notes := FindDefinitions(text).Expansions(finding.OutOfBounds, at, unknown); len(notes) > maxExpansions {
+			t.Errorf("there are %d notes", len(notes))
+		}
+	})
+}
