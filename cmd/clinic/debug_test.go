@@ -34,14 +34,19 @@ var (
 	varying   = regexp.MustCompile(`0x[0-9a-f]{9,}|(?i:process) \d+`)
 )
 
+// typedIn returns the lines that follow the debugger's prompts in a transcript.
+func typedIn(transcript string) string {
+	var commands strings.Builder
+	for _, match := range typedLine.FindAllStringSubmatch(transcript, -1) {
+		commands.WriteString(match[1])
+	}
+	return commands.String()
+}
+
 // typeTranscript is the command "type TRANSCRIPT STATUS ARGS". It pipes what follows the transcript's prompts into
 // "clinic debug ARGS", and leaves what that says in the file "said", without what differs from run to run.
 func typeTranscript(ts *testscript.TestScript, _ bool, args []string) {
-	var commands strings.Builder
-	for _, match := range typedLine.FindAllStringSubmatch(ts.ReadFile(args[0]), -1) {
-		commands.WriteString(match[1])
-	}
-	ts.Check(os.WriteFile(ts.MkAbs("typed"), []byte(commands.String()), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs("typed"), []byte(typedIn(ts.ReadFile(args[0]))), 0o600))
 	execWithStatus(ts, false, append([]string{args[1], "sh", "-c", `cat typed | clinic debug "$@"`, "sh"}, args[2:]...))
 	said := strings.ReplaceAll(ts.ReadFile("stderr"), ts.Getenv("ROOT")+"/", "")
 	ts.Check(os.WriteFile(ts.MkAbs("said"), []byte(varying.ReplaceAllString(said, "..")), 0o600))
