@@ -19,7 +19,7 @@ func TestWithDrivers(t *testing.T) {
 	if err != nil {
 		t.Fatalf("the tests need Debian's pocl-opencl-icd: %v", err)
 	}
-	buildHost(t, "launches", "gcc", "-g", "cmd/clinic/testdata/hosts/launches.c", "-lOpenCL")
+	buildLaunchesHost(t)
 	faulty := buildHost(t, "libfaulty.so", "gcc", "-shared", "-fPIC", "cmd/clinic/testdata/drivers/faulty.c",
 		"-DREAL_LIBRARY="+strconv.Quote(strings.TrimSpace(string(library))))
 	scripts, _ := filepath.Glob("testdata/compare/*.txtar") // the pattern is sound

@@ -26,6 +26,7 @@ var updateTranscripts = flag.Bool("update-transcripts", false, "rewrite the debu
 func TestDebugTranscripts(t *testing.T) {
 	buildCHost(t)
 	buildRadixSort(t)
+	buildLaunchesHost(t)
 	runScripts(t, testscript.Params{Dir: "testdata/debug", UpdateScripts: *updateTranscripts})
 }
 

@@ -35,6 +35,11 @@ func buildCHost(t *testing.T) string {
 	return buildHost(t, "host", "gcc", "-g", "cmd/clinic/testdata/hosts/host.c", "-lOpenCL")
 }
 
+func buildLaunchesHost(t *testing.T) {
+	t.Helper()
+	buildHost(t, "launches", "gcc", "-g", "cmd/clinic/testdata/hosts/launches.c", "-lOpenCL")
+}
+
 func buildRadixSort(t *testing.T) string {
 	t.Helper()
 	return buildHost(t, "radixsort", "gcc", "-g", "examples/radixsort/main.c", "-lOpenCL")

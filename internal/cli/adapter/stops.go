@@ -38,7 +38,8 @@ func (s *server) handleEvents(events []target.Event) {
 				s.printToConsole("important", "A breakpoint has no effect: "+problem)
 			}
 		case target.PointExpired:
-			s.queueEvent("breakpoint", dap.BreakpointEventBody{Reason: "removed", Breakpoint: s.breakpoint(event.Point)})
+			body := dap.BreakpointEventBody{Reason: "removed", Breakpoint: s.breakpoint(event.Point)}
+			s.queueEvent("breakpoint", body)
 		case target.Output:
 			s.queueEvent("output", dap.OutputEventBody{Category: "console", Output: string(event)})
 		case target.Exit:

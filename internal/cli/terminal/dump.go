@@ -17,7 +17,8 @@ var dumpArguments = regexp.MustCompile(`^(?:binary\s+)?(value|memory)\s+("[^"]+"
 func (d *debugger) dumpToFile(arguments string) error {
 	match := dumpArguments.FindStringSubmatch(arguments)
 	if match == nil {
-		return errors.New("write 'dump value FILE EXPRESSION' or 'dump memory FILE START END'; the file is always binary")
+		return errors.New("write 'dump value FILE EXPRESSION' or 'dump memory FILE START END'; " +
+			"the file is always binary")
 	}
 	read := d.readValue
 	if match[1] == "memory" {

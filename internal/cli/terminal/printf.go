@@ -72,7 +72,8 @@ func parseMessage(arguments string) (*api.Message, error) {
 		return nil, errors.New("a comma must follow the format")
 	}
 	message := &api.Message{Format: format, Arguments: parts[1:]}
-	directives := slices.DeleteFunc(api.DirectivePattern.FindAllString(format, -1), func(d string) bool { return d == "%%" })
+	directives := api.DirectivePattern.FindAllString(format, -1)
+	directives = slices.DeleteFunc(directives, func(directive string) bool { return directive == "%%" })
 	if len(directives) != len(message.Arguments) {
 		return nil, fmt.Errorf("the numbers of directives and of expressions differ: %d and %d",
 			len(directives), len(message.Arguments))

@@ -19,7 +19,8 @@ type Analyze struct {
 func (o *Analyze) flags() []*flag {
 	return []*flag{
 		{
-			"group-size", "N", "the work-items of a group, unless the kernel requires a size (default: the launch's, or 256)",
+			"group-size", "N",
+			"the work-items of a group, unless the kernel requires a size (default: the launch's, or 256)",
 			store(&o.GroupSize, between(0, math.MaxInt32)), ifSet(&o.GroupSize),
 		},
 		{

@@ -61,16 +61,15 @@ type Config struct {
 type Platform struct {
 	Config
 	// Caller is set by each call, as it begins to run.
-	Caller  Caller
-	started time.Time
+	Caller       Caller
+	started      time.Time
+	hostFindings hostFindings
 
 	mu      sync.Mutex
 	changed sync.Cond           // signalled when an awaited command ends, and when the worker or the callbacks do
 	serial  uint64              // of the newest object
 	live    map[Object]struct{} // the objects that are not retired
 	exiting bool
-	// hostFindings has the calls of HostFound that wait for the end of a call of the host.
-	hostFindings []func()
 
 	scheduler scheduler
 	callbacks callbacks
@@ -111,11 +110,9 @@ func (p *Platform) Do(call Call) Code {
 	p.flushes.callers--
 	p.flushes.called = true
 	due := p.callbacks.take()
-	found := p.hostFindings
-	p.hostFindings = nil
 	p.mu.Unlock()
-	for _, tell := range found {
-		tell()
+	if p.HostFound != nil {
+		p.hostFindings.tell(p.HostFound)
 	}
 	for _, callback := range due {
 		callback()
@@ -172,7 +169,7 @@ func (p *Platform) reportIn(programSource string, f finding.Finding, at finding.
 			}
 			p.Reporter.Report(f, programSource)
 			if p.HostFound != nil {
-				p.hostFindings = append(p.hostFindings, func() { p.HostFound(f, programSource) })
+				p.hostFindings.add(f, programSource)
 			}
 		})
 	}

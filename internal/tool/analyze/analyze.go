@@ -75,7 +75,8 @@ func File(out io.Writer, path string, env *job.Environment) error {
 // Launch is File for the kernel of one launch, with the options and the sizes that this has. The title names it.
 func Launch(out io.Writer, title string, j *job.Job, env *job.Environment) error {
 	if !env.Options.ChecksKernel(j.Kernel.Name) {
-		return fmt.Errorf("--kernels %s does not select '%s', the kernel of %s", env.Options.Kernels, j.Kernel.Name, title)
+		return fmt.Errorf("--kernels %s does not select '%s', the kernel of %s",
+			env.Options.Kernels, j.Kernel.Name, title)
 	}
 	a, err := analysisOf(title, j, env)
 	if err != nil {
@@ -88,8 +89,8 @@ func Launch(out io.Writer, title string, j *job.Job, env *job.Environment) error
 // analysisOf returns the analysis of a launch's program.
 func analysisOf(title string, j *job.Job, env *job.Environment) (*analysis, error) {
 	if !j.Program.SelfContained || j.Program.Source == "" {
-		return nil, fmt.Errorf("the code of '%s' cannot be shown, as its program was not built from one source of OpenCL C",
-			j.Kernel.Name)
+		return nil, fmt.Errorf("the code of '%s' cannot be shown, "+
+			"as its program was not built from one source of OpenCL C", j.Kernel.Name)
 	}
 	return newAnalysis(title, openclc.Input{Source: j.Program.Source, Options: j.Program.Options}, env)
 }
@@ -112,8 +113,8 @@ type compiledKernel struct {
 	missing   []string    // the functions that it calls, but that are not defined
 }
 
-// compile returns the assembly of each kernel. If the back end fails on the program as a whole, it tries the kernels one
-// by one, and returns those that compile together with an error that names the others.
+// compile returns the assembly of each kernel. If the back end fails on the program as a whole, it tries the kernels
+// one by one, and returns those that compile together with an error that names the others.
 func (a *analysis) compile(kernels []*kernel.Kernel) (compiled []compiledKernel, err error) {
 	assembly, whole := a.whole()
 	functions := readAssembly(assembly)

@@ -42,8 +42,8 @@ func (r *record) rebuild(captured *kernel.Kernel, env *job.Environment) (*job.Pr
 // input returns the file at a path with the captured options, or the captured source if the path is empty.
 func (r *record) input(path string) (openclc.Input, error) {
 	if path == "" && (!r.SelfContained || r.source == "") {
-		return openclc.Input{}, errors.New("--build-options needs a program that was built from one source of OpenCL C; " +
-			"name such a source with --source")
+		return openclc.Input{}, errors.New("--build-options needs a program that was built from one source " +
+			"of OpenCL C; name such a source with --source")
 	} else if path == "" {
 		return openclc.Input{Source: r.source, Options: r.Options}, nil
 	}

@@ -38,6 +38,7 @@ const (
 	neverGiveUp     giveUpRule = iota
 	giveUpOnRequest            // when an interrupt or a new configuration has waited for stuckAfter
 	giveUpOnTime               // when it has run for runAheadTime
+	giveUpOnEither
 )
 
 // runBatch runs the groups from l.next to before end at full speed, and returns what the probe saw in them.
@@ -71,7 +72,9 @@ func (l *launch) giveUpTest(stop *engine.Stop, rule giveUpRule) func() bool {
 	var requestedAt time.Duration // how long the batch had run when a request came, or has run if none has come
 	return func() bool {
 		running := stop.Running()
-		if limit := s.env.Options.Timeout; rule == giveUpOnRequest && limit > 0 && running >= limit {
+		onRequest := rule == giveUpOnRequest || rule == giveUpOnEither
+		onTime := rule == giveUpOnTime || rule == giveUpOnEither
+		if limit := s.env.Options.Timeout; onRequest && limit > 0 && running >= limit {
 			l.timedOut.Store(true)
 			s.interrupted.Store(true)
 		}
@@ -79,9 +82,7 @@ func (l *launch) giveUpTest(stop *engine.Stop, rule giveUpRule) func() bool {
 		if !requested || running < requestedAt {
 			requestedAt = running
 		}
-		return l.isCancelled() ||
-			rule == giveUpOnRequest && running-requestedAt >= stuckAfter ||
-			rule == giveUpOnTime && running >= runAheadTime
+		return l.isCancelled() || onRequest && running-requestedAt >= stuckAfter || onTime && running >= runAheadTime
 	}
 }
 
@@ -97,7 +98,7 @@ func (l *launch) nextStoppingGroup(from uint64) (next, certain uint64) {
 		case bp.inOneGroup && bp.group >= from:
 			certain = min(certain, bp.group)
 		case bp.inOneGroup:
-		case l.expectsStop && from >= l.probed.end && bp.hitTest.Passes(bp.hits.Load()+1):
+		case l.expectsStop && from >= l.probed.end && l.isLikelyToStop(bp):
 			certain = from
 		default:
 			next = min(next, l.probed.nextPassingGroup(bp))
@@ -113,6 +114,12 @@ func (l *launch) nextStoppingGroup(from uint64) (next, certain uint64) {
 		}
 	}
 	return next, certain
+}
+
+// isLikelyToStop reports whether the next hit of a point probably stops. Its condition is taken to hold often only if
+// the launch has stopped before, since interpreting a long group in vain takes far more time than probing it.
+func (l *launch) isLikelyToStop(bp *boundPoint) bool {
+	return bp.hitTest.Passes(bp.hits.Load()+1) && (bp.text == "" || l.cause != nil)
 }
 
 // skipToStoppingGroup runs batches up to the next group that must be interpreted, or to the end of the launch.
@@ -138,15 +145,19 @@ func (l *launch) skipToStoppingGroup() error {
 		if target < l.next && overshot.IsZero() {
 			overshot = time.Now()
 		}
+		hasRunAhead := l.next >= certain || time.Since(overshot) > runAheadTime
 		switch {
-		case target < l.next && (l.next >= certain || interrupted || time.Since(overshot) > runAheadTime):
+		case target == 0 && l.next == 1: // to go back costs little, and the interpreter will run ahead for verdicts
+			clear(l.verdicts)
+			return l.goBack(from, target)
+		case target < l.next && (hasRunAhead || interrupted):
 			return l.goBack(from, target)
 		case target == l.next, interrupted:
 			return nil
 		case target < l.next:
 			target = certain // run ahead before going back
 		}
-		if err := l.runNextBatch(target); errors.Is(err, errStuck) {
+		if err := l.runNextBatch(target, l.expectsStop && l.next == from); errors.Is(err, errStuck) {
 			target, _ = l.nextStoppingGroup(from)
 			return l.recoverFromStuck(target)
 		} else if err != nil {
@@ -174,17 +185,25 @@ func (l *launch) goBack(from, target uint64) error {
 
 // runNextBatch runs one batch that ends before the group target at the latest, and records what the probe and the
 // checks saw in it.
-func (l *launch) runNextBatch(target uint64) error {
+//
+// If a stop is expected, the next group is probed by itself and for a limited time. It may have an endless loop that
+// the user is looking into, and only the interpreter can stop in that.
+func (l *launch) runNextBatch(target uint64, expectsStop bool) error {
 	var probe *replay.Probe
 	if l.next < l.probed.end {
 		target = min(target, l.probed.end)
 	} else {
 		probe = l.probe()
 	}
+	rule := giveUpOnRequest
+	if expectsStop && probe != nil {
+		rule = giveUpOnEither
+		target = l.next + 1
+	}
 	unit := l.replay.Granularity()
 	l.batchSize = max(l.batchSize, unit*firstBatchSize*uint64(max(l.service.env.Options.Threads, 1)))
 	started := time.Now()
-	probed, err := l.runBatch(min(target, l.next/unit*unit+l.batchSize), probe, giveUpOnRequest)
+	probed, err := l.runBatch(min(target, l.next/unit*unit+l.batchSize), probe, rule)
 	if time.Since(started) < batchTime && l.batchSize < l.total {
 		l.batchSize *= 8
 	}

@@ -17,9 +17,9 @@ import (
 	"clinic/internal/tool/debug/expr"
 )
 
-// A builtinTable lets expressions call the built-in functions of OpenCL C. For each overload it builds a kernel that makes
-// nothing but that call, so Clang chooses the overload, and the result has the bits that the user's kernel would get.
-// It is safe for concurrent use.
+// A builtinTable lets expressions call the built-in functions of OpenCL C. For each overload it builds a kernel that
+// makes nothing but that call, so Clang chooses the overload, and the result has the bits that the user's kernel would
+// get. It is safe for concurrent use.
 type builtinTable struct {
 	device *device.Device
 

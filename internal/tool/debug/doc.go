@@ -10,7 +10,8 @@
 // Often it is known only after a group has run that it should have stopped. Take a breakpoint with the condition
 // "sum < 0". The condition is compiled into the kernel as a probe (probe.go), which notes the groups in which it holds.
 // If a batch of the groups 0 to 999 notes group 700, the debugger has gone too far. It goes back to the start of group
-// 700, and interprets that group up to the breakpoint.
+// 700, and interprets that group up to the breakpoint. For a test such as "hits == 1000000", the probe counts the hits
+// of each group, so that only the group with the millionth is interpreted (probe_results.go).
 //
 // # Going backwards
 //
@@ -37,4 +38,6 @@
 // A kernel that is loaded for debugging has marks (see ir.Marker), which tell of its statements, declarations and
 // assignments. A lifted variable is one that the compiler has taken out of memory and turned into SSA values. The
 // debugger follows the marks to keep its own copy of each such variable for each work-item (symbols.go, item.go).
+//
+// Expressions get their macros from Clang (macros.go), and their built-in functions from small kernels (builtins.go).
 package debug

@@ -43,7 +43,7 @@ type launch struct {
 	focusTarget *configuration
 	probed      probeResults
 	// expectsStop says that the next group will probably stop. That is so after a stop, and at the start of a launch
-	// unless its kernel has lately run without one. That group is interpreted at once, which saves compiling a probe.
+	// unless its kernel has lately run without one. That group may be interpreted at once, which saves a probe.
 	expectsStop bool
 	// interruptibleFrom is the clock before which the group ignores an interrupt; see recoverFromStuck.
 	interruptibleFrom uint64

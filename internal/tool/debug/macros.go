@@ -60,7 +60,8 @@ func (p *preprocessor) expand(text string, at *ir.Pos) (string, error) {
 	words := expr.Words(text)
 	var chosen *openclc.Macros // the unit that has the place, or else any that has the macros
 	for _, unit := range units {
-		if macros := unit.macros(); macros != nil && macros.HasAny(words) && (chosen == nil || macros.Covers(file, at.Line)) {
+		macros := unit.macros()
+		if macros != nil && macros.HasAny(words) && (chosen == nil || macros.Covers(file, at.Line)) {
 			chosen = macros
 		}
 	}

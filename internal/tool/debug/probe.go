@@ -147,7 +147,8 @@ func (p *prober) reportCount(b *ir.Builder, bp *boundPoint) {
 // vector or a struct is one hit, at its last component.
 func (p *prober) probeAccess(b *ir.Builder, bp *boundPoint, access *ir.Value, continued bool) {
 	object := access.Args[0]
-	if o := b.Func.StaticObject(object); o != nil && (o.Space == ir.Private || (o.Space == ir.Local) != bp.region.Local) {
+	o := b.Func.StaticObject(object)
+	if o != nil && (o.Space == ir.Private || (o.Space == ir.Local) != bp.region.Local) {
 		return
 	}
 	// The access overlaps if it starts in the region, or at most reach bytes before it.

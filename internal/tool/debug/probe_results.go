@@ -1,9 +1,8 @@
 package debug
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"sort"
 
 	"clinic/internal/tool/debug/replay"
 )
@@ -42,7 +41,7 @@ func (r *probeResults) add(seen replay.Sightings, end uint64) {
 // hitsBefore returns how often the probe has counted a point in the groups before one.
 func (r *probeResults) hitsBefore(bp *boundPoint, group uint64) uint64 {
 	totals := r.totals[bp.id]
-	i, _ := slices.BinarySearchFunc(totals, group, func(t total, group uint64) int { return cmp.Compare(t.group, group) })
+	i := sort.Search(len(totals), func(i int) bool { return totals[i].group >= group })
 	if i == 0 {
 		return 0
 	}
@@ -56,7 +55,7 @@ func (r *probeResults) nextPassingGroup(bp *boundPoint) uint64 {
 	next, exists := bp.hitTest.Next(hits)
 	wanted := r.hitsBefore(bp, r.counted) + next - hits
 	totals := r.totals[bp.id]
-	i, _ := slices.BinarySearchFunc(totals, wanted, func(t total, hits uint64) int { return cmp.Compare(t.hits, hits) })
+	i := sort.Search(len(totals), func(i int) bool { return totals[i].hits >= wanted })
 	if !exists || i == len(totals) {
 		return math.MaxUint64
 	}

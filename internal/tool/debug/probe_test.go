@@ -72,3 +72,16 @@ func TestAProbeCountsTheHitsOfAWatchpoint(t *testing.T) {
 	r.move(api.Continue, api.AtWatchpoint, 59, "at the end")
 	r.equal(r.NotedGroups(), "0")
 }
+
+func TestAHitCountStopsInAnEndlessLoop(t *testing.T) {
+	const source = `
+// launch k global 1 local 1
+//   flags: int[2] = 0
+kernel void k(volatile global uint *flags) {
+    while (flags[0] == 0)
+        flags[1]++;
+}`
+	r := start(t, source, breakAt(source, "flags[1]++", api.Filter{Hits: "== 1000"}))
+	r.move(api.Continue, api.AtBreakpoint, 0, "flags[1]++")
+	r.expect("flags[1]", "999", "flags[0] = 1", "1")
+}

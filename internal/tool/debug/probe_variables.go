@@ -22,7 +22,7 @@ type trackedVariable struct {
 type slot struct {
 	value, object *ir.Variable // object is nil for a number
 	written       *ir.Variable // whether all its bits are initialised
-	// irregular says that it cannot be tracked: it is assigned in pieces of several sizes, or points to a lifted object.
+	// irregular says that it cannot be tracked: it is assigned in several sizes, or points to a lifted object.
 	irregular bool
 }
 
@@ -44,7 +44,8 @@ func trackVariables(f *ir.Function) *trackedVariables {
 		}
 	}
 	for v := range f.Values { // a parameter is assigned before it is declared
-		if marker, _ := v.Aux.(ir.Marker); v.Op == ir.Mark && marker.Kind == ir.Assign && t.original[marker.Object] != nil {
+		marker, _ := v.Aux.(ir.Marker)
+		if v.Op == ir.Mark && marker.Kind == ir.Assign && t.original[marker.Object] != nil {
 			t.of[t.original[marker.Object]].addSlot(v, marker)
 		}
 	}

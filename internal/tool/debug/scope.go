@@ -41,7 +41,8 @@ func (l *launch) scopeOf(frame api.FrameID) (*callScope, error) {
 	for range frame.Depth {
 		at = at.Caller
 		if at == nil {
-			return nil, fmt.Errorf("frame %d is not one of the kernel's, and the debugger sees no variables there", frame.Depth)
+			return nil, fmt.Errorf("frame %d is not one of the kernel's, and the debugger sees no variables there",
+				frame.Depth)
 		}
 	}
 	return l.group.scope(item, at), nil

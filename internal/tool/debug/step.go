@@ -148,7 +148,8 @@ func (l *launch) stopFor(e *event, arrived func(*event) bool, interrupted bool) 
 		for _, bp := range e.expired {
 			bp.expired.Store(true)
 		}
-		l.points.watchpoints = slices.DeleteFunc(l.points.watchpoints, func(bp *boundPoint) bool { return bp.expired.Load() })
+		hasExpired := func(bp *boundPoint) bool { return bp.expired.Load() }
+		l.points.watchpoints = slices.DeleteFunc(l.points.watchpoints, hasExpired)
 		return &stopCause{reason: api.LeftScope, item: e.item}, nil
 	}
 	stepped := e.mark && arrived != nil && arrived(e)

@@ -77,7 +77,7 @@ func preprocess(input Input) (string, error) {
 	return string(output.Bitcode), err
 }
 
-// FirstError returns the message of the first error in a log of Clang's, without its place. It is empty if there is none.
+// FirstError returns the message of the first error in a log of Clang's, without its place, or else nothing.
 func FirstError(log string) string {
 	_, message, _ := strings.Cut(log, "error: ")
 	message, _, _ = strings.Cut(message, "\n")

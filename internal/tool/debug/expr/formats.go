@@ -83,8 +83,8 @@ func (v Value) AsString(scope Scope) (text string, err error) {
 	return stringOf(scope, v), nil
 }
 
-// AsLanes converts a number, a vector or a pointer to doubles if floating is set, or else to longs, and returns their bits.
-// It returns nil if any lane is uninitialised.
+// AsLanes converts a number, a vector or a pointer to doubles if floating is set, or else to longs, and returns their
+// bits. It returns nil if any lane is uninitialised.
 func (v Value) AsLanes(scope Scope, floating bool) (lanes []uint64, err error) {
 	defer fault.Refused(&err)
 	to := longType

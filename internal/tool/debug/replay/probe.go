@@ -78,8 +78,9 @@ func (s *Sightings) listen(notify *ir.Value, item engine.Item, args []uint64) bo
 		}
 	case CountTopic.Topic:
 		counted := CountTopic.Args(args)
-		if n := len(s.Counts); n == 0 || s.Counts[n-1].Group != item.Group || s.Counts[n-1].Point != int(counted.Point) {
-			s.Counts = append(s.Counts, Count{Point: int(counted.Point), Group: item.Group})
+		point := int(counted.Point)
+		if n := len(s.Counts); n == 0 || s.Counts[n-1].Group != item.Group || s.Counts[n-1].Point != point {
+			s.Counts = append(s.Counts, Count{Point: point, Group: item.Group})
 		}
 		s.Counts[len(s.Counts)-1].Hits += uint64(counted.Hits)
 	default:
