@@ -25,7 +25,7 @@ func (d *debugger) location(text string) (target.Location, error) {
 	if functionPattern.MatchString(text) {
 		return target.Location{Function: text}, nil
 	}
-	_, here, err := d.selectedFrame()
+	here, err := d.selectedFrame()
 	if here.Host && text != "" {
 		here.File = "" // the line is a kernel's, which may be in any file
 	}

@@ -109,7 +109,7 @@ func motionCommand(motion api.Motion) func(*debugger, string) error {
 // It then shows what the function returned, if there is such a value.
 func finishCommand(motion api.Motion) func(*debugger, string) error {
 	return func(d *debugger, _ string) error {
-		if _, selected, _ := d.selectedFrame(); selected.Host {
+		if selected, _ := d.selectedFrame(); selected.Host {
 			return errors.New("the selected frame is the host's, and only a kernel can be stepped")
 		}
 		if err := d.move(motion, d.depth+1); err != nil {

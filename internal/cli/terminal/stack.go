@@ -41,12 +41,12 @@ func kernelDepth(stack []api.Frame) int {
 	return len(stack) - 1
 }
 
-func (d *debugger) selectedFrame() (*target.Stop, api.Frame, error) {
-	stop, stack, err := d.stack()
+func (d *debugger) selectedFrame() (api.Frame, error) {
+	_, stack, err := d.stack()
 	if err != nil {
-		return nil, api.Frame{}, err
+		return api.Frame{}, err
 	}
-	return stop, stack[d.depth], nil
+	return stack[d.depth], nil
 }
 
 // variables returns the variables in some scopes of a frame of the work-item in focus.

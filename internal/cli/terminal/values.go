@@ -27,7 +27,7 @@ func (d *debugger) expression(arguments string) (*target.Stop, api.Expression, e
 func parseExpression(arguments string) (api.Expression, error) {
 	format, text := cutFormat(arguments)
 	switch {
-	case len(format) > 1 || !strings.Contains(api.FormatLetters, format):
+	case len(format) > 1 || strings.Trim(format, api.FormatLetters) != "":
 		return api.Expression{}, fmt.Errorf("there is no format /%s; 'help print' explains them", format)
 	case text == "":
 		return api.Expression{}, errors.New("give an expression")
