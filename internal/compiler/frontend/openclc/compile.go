@@ -141,7 +141,7 @@ func Compile(input Input) (Output, error) {
 	} else {
 		arguments = append(arguments, compilingArguments...)
 	}
-	if slices.Contains(options.arguments, "-w") {
+	if slices.Contains(options.arguments, "-w") && !input.preprocessOnly {
 		isAboutWarnings := func(argument string) bool { return argument == "-w" || argument == "-Werror" }
 		withWarnings := slices.DeleteFunc(slices.Clone(arguments), isAboutWarnings)
 		output, err := compiler.runOrLookUp(withWarnings, options.searchPath(), source, embedded)
