@@ -308,8 +308,9 @@ func (p *Platform) hasWaitingRival() bool {
 	ready := p.scheduler.ready
 	unordered := slices.Clone(ready[:min(len(ready), maxSearchedCommands)])
 	var claims []claim
-	for i := 0; i < min(len(unordered), maxSearchedCommands); i++ {
-		e := unordered[i]
+	for searched := 0; len(unordered) > 0 && searched < maxSearchedCommands; searched++ {
+		e := unordered[0]
+		unordered = unordered[1:]
 		if e.work != nil {
 			claims = e.work.appendClaims(claims)
 		}
