@@ -38,7 +38,8 @@ func HoistRepeatable(f *ir.Function) {
 	isFixed := func(read *ir.Value) bool {
 		return f.Repeatable(read) && read.Args[1].Op == ir.Const && isInside(f, read)
 	}
-	HoistInvariants(f, MemoryRules{Plain: isFixed})
+	never := func(_, _ *ir.Value) bool { return false }
+	HoistInvariants(f, MemoryRules{Plain: isFixed, Clobbers: never})
 }
 
 // isInside reports whether a read at a constant offset lies within its object in every launch.
@@ -85,7 +86,7 @@ func invariants(loop analysis.Loop, rules MemoryRules, movable func(*ir.Value) b
 	}
 	varies := func(v *ir.Value) bool { return !loop.Invariant(v) }
 	clobbered := func(v *ir.Value) bool {
-		return v.Op == ir.Read && rules.Clobbers != nil && slices.ContainsFunc(effects, func(e *ir.Value) bool { return rules.Clobbers(e, v) })
+		return v.Op == ir.Read && slices.ContainsFunc(effects, func(e *ir.Value) bool { return rules.Clobbers(e, v) })
 	}
 	return func(yield func(*ir.Value) bool) {
 		for _, b := range loop.Blocks {

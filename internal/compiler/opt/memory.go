@@ -11,7 +11,6 @@ type MemoryRules struct {
 	// Plain reports whether a Read may be moved or removed, or the value of a Write be taken for that of a later Read.
 	Plain func(access *ir.Value) bool
 	// Clobbers reports whether v, which has an effect or is a volatile Read, may change the bytes of a plain access.
-	// Hoisting takes nil to mean that nothing does.
 	Clobbers func(v, access *ir.Value) bool
 }
 

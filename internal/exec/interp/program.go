@@ -1,8 +1,8 @@
 // Package interp runs kernels by interpreting their IR. It is the reference for what the IR means,
 // and needs no time to start.
 //
-// A kernel is first decoded into blocks of instructions on registers (decode.go). A runner then runs one group at a
-// time (runner.go), and takes each of the group's wavefronts in turn up to the next barrier (turns.go).
+// A kernel is first decoded into blocks of instructions on registers (decode.go, lifetimes.go). A runner then runs one
+// group at a time (runner.go), and takes each of the group's wavefronts in turn up to the next barrier (turns.go).
 //
 // A wavefront executes one instruction at a time for a set of its lanes (wavefront.go, execute.go). Where a branch
 // sends lanes different ways, it goes on with those whose next block comes first in [ir.CFG.Order]. The others thus

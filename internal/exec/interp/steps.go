@@ -1,9 +1,9 @@
 package interp
 
-// Most instructions of a kernel are simple arithmetic and accesses. With AVX-512, a routine in assembly language executes
-// such an instruction for eight lanes at a time, and then jumps straight to the routine of the next. With AVX2 it takes
-// four lanes. All other instructions, and all on other processors, are executed lane by lane in Go, which is what
-// defines their meaning.
+// Most instructions of a kernel are simple arithmetic and accesses. With AVX-512, a routine in assembly language
+// executes such an instruction for eight lanes at a time, and then jumps straight to the routine of the next. With AVX2
+// it takes four lanes. All other instructions, and all on other processors, are executed lane by lane in Go, which is
+// what defines their meaning.
 
 import (
 	"unsafe"

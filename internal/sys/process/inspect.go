@@ -10,8 +10,8 @@ import (
 // A Family finds this process's children, their children, and so on. Its zero value is ready.
 //
 // The system tells only each process's parent, and asking about them all takes long on a busy machine. So a Family
-// remembers who was no descendant at its last look, as such a process cannot become one. It can thus miss only a process
-// that has got the ID of another one between two looks.
+// remembers who was no descendant at its last look, as such a process cannot become one. It can thus miss only a
+// process that has got the ID of another one between two looks.
 type Family struct {
 	strangers map[int]bool
 }
