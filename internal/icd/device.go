@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"clinic/internal/compiler/frontend/spirv"
@@ -39,7 +40,7 @@ func (d *driver) identity() map[uint64]any {
 	var features []string
 	if latest == "3.0" {
 		whole = "1.2" // 2.0 needs pipes and queues on the device, which are optional in 3.0
-		features = d.Device.Features
+		features = slices.Concat(d.Device.Features, d.Device.ExtensionFeatures())
 	}
 	var languages []nameVersion
 	for _, v := range []string{"1.0", "1.1", "1.2", "2.0", "3.0"} {
@@ -108,6 +109,15 @@ func limits(d *device.Device) map[uint64]any {
 	}
 }
 
+// The queries of cl_ext_float_atomics, which older headers lack.
+const (
+	singleAtomicCapabilities = 0x4231
+	doubleAtomicCapabilities = 0x4232
+	halfAtomicCapabilities   = 0x4233
+	// allFloatAtomics has the bits for loads and stores, sums, and minima and maxima, in global and in local memory.
+	allFloatAtomics = 0b111 | 0b111<<16
+)
+
 func arithmetic(d *device.Device) map[uint64]any {
 	const (
 		half   = C.CL_FP_DENORM | C.CL_FP_INF_NAN | C.CL_FP_ROUND_TO_NEAREST
@@ -130,6 +140,18 @@ func arithmetic(d *device.Device) map[uint64]any {
 		C.CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF)
 	setAll(info, when(d.Has(device.Doubles), uint32(1)), C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
 		C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
+	if d.Has(device.FloatAtomics) {
+		info[halfAtomicCapabilities] = uint64(0)
+		info[singleAtomicCapabilities] = uint64(allFloatAtomics)
+		info[doubleAtomicCapabilities] = when(d.Has(device.Doubles), uint64(allFloatAtomics))
+	}
+	if d.Has(device.DotProducts) {
+		info[C.CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR] = uint64(
+			C.CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | C.CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)
+		var noneAccelerated [6]uint32
+		setAll(info, noneAccelerated, C.CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
+			C.CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR)
+	}
 	return info
 }
 

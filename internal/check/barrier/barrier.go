@@ -214,9 +214,10 @@ func explainSubGroupArgument(_ *check.LaunchInfo, t *check.Tally, f *finding.Fin
 }
 
 var argumentNames = [builtins.GroupArgumentCount]string{
-	builtins.FlagsArgument:  "flags",
-	builtins.ScopeArgument:  "scopes",
-	builtins.SourceArgument: "local ids",
+	builtins.FlagsArgument:    "flags",
+	builtins.ScopeArgument:    "scopes",
+	builtins.SourceArgument:   "local ids",
+	builtins.DistanceArgument: "distances",
 }
 
 // explainArgument words a finding about an argument that differs within a team, which is a group or a sub-group.

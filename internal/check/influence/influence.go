@@ -45,7 +45,7 @@ func ReachOfOrder(f *ir.Function) Reach {
 		switch kind {
 		case ir.AtomicLoad:
 			return false
-		case ir.AtomicStore, ir.AtomicExchange, ir.AtomicCompareExchange:
+		case ir.AtomicStore, ir.AtomicExchange, ir.AtomicCompareExchange, ir.AtomicFAdd:
 			return true
 		case ir.AtomicSub:
 			kind = ir.AtomicAdd

@@ -199,8 +199,8 @@ func isRepeatable(a *check.Access) bool {
 	if a.Op != ir.Update {
 		return a.Op == ir.Read && a.Extent.Volatile
 	}
-	kind := a.Aux.(ir.Atomicity).Kind
-	return kind != ir.AtomicAdd && kind != ir.AtomicSub && kind != ir.AtomicXor || a.Args[3].IsConst(0)
+	accumulating := []ir.AtomicKind{ir.AtomicAdd, ir.AtomicSub, ir.AtomicXor, ir.AtomicFAdd}
+	return !slices.Contains(accumulating, a.Aux.(ir.Atomicity).Kind) || a.Args[3].IsConst(0)
 }
 
 // polls reports whether an access to global memory steers a loop,

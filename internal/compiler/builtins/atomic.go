@@ -17,10 +17,10 @@ func atomicRules() map[string]rule {
 		table["atomic_"+name] = r
 		table["atom_"+name] = r
 	}
-	add("inc", relaxedAtomic("p", ir.AtomicAdd))
-	add("dec", relaxedAtomic("p", ir.AtomicSub))
-	add("xchg", relaxedAtomic("pn", ir.AtomicExchange))
-	add("cmpxchg", relaxedAtomic("pii", ir.AtomicCompareExchange))
+	add("inc", relaxedAtomic("a", ir.AtomicAdd))
+	add("dec", relaxedAtomic("a", ir.AtomicSub))
+	add("xchg", relaxedAtomic("an", ir.AtomicExchange))
+	add("cmpxchg", relaxedAtomic("aii", ir.AtomicCompareExchange))
 
 	// addOrdered adds a function of C11 and its _explicit form. That form takes a memory order for each dot in
 	// orders, and then optionally a scope.
@@ -36,14 +36,18 @@ func atomicRules() map[string]rule {
 		"add": ir.AtomicAdd, "sub": ir.AtomicSub, "and": ir.AtomicAnd, "or": ir.AtomicOr, "xor": ir.AtomicXor,
 		"min": ir.AtomicSMin, "max": ir.AtomicSMax,
 	} {
-		add(name, relaxedAtomic("pi", kind))
-		addOrdered("fetch_"+name, "pi", ".", withOperand(kind))
+		add(name, relaxedAtomic("ai", kind))
+		shape := "ai"
+		if _, takesReals := realAtomics[kind]; takesReals {
+			shape = "an"
+		}
+		addOrdered("fetch_"+name, shape, ".", withOperand(kind))
 	}
-	addOrdered("store", "pn", ".", withOperand(ir.AtomicStore))
-	addOrdered("exchange", "pn", ".", withOperand(ir.AtomicExchange))
-	addOrdered("compare_exchange_strong", "ppn", "..", compareExchange)
-	addOrdered("compare_exchange_weak", "ppn", "..", compareExchange)
-	addOrdered("load", "p", ".", func(c *call, a ir.Atomicity) scalars {
+	addOrdered("store", "an", ".", withOperand(ir.AtomicStore))
+	addOrdered("exchange", "an", ".", withOperand(ir.AtomicExchange))
+	addOrdered("compare_exchange_strong", "apn", "..", compareExchange)
+	addOrdered("compare_exchange_weak", "apn", "..", compareExchange)
+	addOrdered("load", "a", ".", func(c *call, a ir.Atomicity) scalars {
 		return scalars{c.atomic(ir.AtomicLoad, a, c.targetBits(0), c.targetBits(0))}
 	})
 	addOrdered("flag_clear", "p", ".", func(c *call, a ir.Atomicity) scalars {
@@ -102,14 +106,26 @@ func (c *call) targetBits(bits uint64) *ir.Value {
 
 var unsignedAtomics = map[ir.AtomicKind]ir.AtomicKind{ir.AtomicSMin: ir.AtomicUMin, ir.AtomicSMax: ir.AtomicUMax}
 
+// realAtomics has the kinds that cl_ext_float_atomics extends to floating-point numbers. A subtraction adds the negative.
+var realAtomics = map[ir.AtomicKind]ir.AtomicKind{
+	ir.AtomicAdd: ir.AtomicFAdd, ir.AtomicSub: ir.AtomicFAdd, ir.AtomicSMin: ir.AtomicFMin, ir.AtomicSMax: ir.AtomicFMax,
+}
+
 // atomic operates on what the first argument points to, and returns its old value.
 func (c *call) atomic(kind ir.AtomicKind, a ir.Atomicity, operand, expected *ir.Value) *ir.Value {
 	target, t := c.params[0], expected.Type
 	extent := ir.Extent{Size: t.Size(), Align: t.Size(), Mode: ir.Reads | ir.Writes | ir.Atomically, Space: target.space}
 	a.Kind = kind
-	switch unsigned, ok := unsignedAtomics[kind]; {
-	case ok && !target.signed:
-		a.Kind = unsigned
+	onUnsigned, hasUnsigned := unsignedAtomics[kind]
+	onReals, hasReal := realAtomics[kind]
+	switch {
+	case hasReal && target.isReal:
+		a.Kind = onReals
+		if kind == ir.AtomicSub {
+			operand = c.b.Op(ir.FNeg, operand)
+		}
+	case hasUnsigned && !target.signed:
+		a.Kind = onUnsigned
 	case kind == ir.AtomicLoad:
 		extent.Mode &^= ir.Writes
 		a.Order &= ir.Acquire

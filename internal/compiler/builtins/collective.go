@@ -8,11 +8,41 @@ import (
 )
 
 // A reduction has the operations with which a collective function combines signed, unsigned and floating-point
-// numbers.
-type reduction struct{ signed, unsigned, real ir.Op }
+// numbers. One without the last takes only integers.
+type reduction struct {
+	signed, unsigned, real ir.Op
+	// isLogical says that every number but 0 stands for true.
+	isLogical bool
+}
 
+func bitwise(op ir.Op) reduction { return reduction{signed: op, unsigned: op} }
+
+func logical(op ir.Op) reduction { return reduction{signed: op, unsigned: op, isLogical: true} }
+
+// reductions has them by the end of a function's name. The translator of SPIR-V writes bitwise_or for OpenCL C's or.
 var reductions = map[string]reduction{
-	"add": {ir.Add, ir.Add, ir.FAdd}, "min": {ir.SMin, ir.UMin, ir.FMin}, "max": {ir.SMax, ir.UMax, ir.FMax},
+	"add": {signed: ir.Add, unsigned: ir.Add, real: ir.FAdd}, "mul": {signed: ir.Mul, unsigned: ir.Mul, real: ir.FMul},
+	"min": {signed: ir.SMin, unsigned: ir.UMin, real: ir.FMin}, "max": {signed: ir.SMax, unsigned: ir.UMax, real: ir.FMax},
+	"and": bitwise(ir.And), "bitwise_and": bitwise(ir.And), "logical_and": logical(ir.And),
+	"or": bitwise(ir.Or), "bitwise_or": bitwise(ir.Or), "logical_or": logical(ir.Or),
+	"xor": bitwise(ir.Xor), "bitwise_xor": bitwise(ir.Xor), "logical_xor": logical(ir.Xor),
+}
+
+// rule returns the rule for a function that has combine apply the reduction to its first argument. rest is the shape of
+// the other parameters.
+func (r reduction) rule(rest string, combine func(c *call, op ir.Op, x *ir.Value) *ir.Value) rule {
+	shape := "n"
+	if r.real == ir.Invalid {
+		shape = "i"
+	}
+	return lanewise(shape+rest, func(c *call, x scalars) *ir.Value {
+		op := r.on(c.params[0].element)
+		if !r.isLogical {
+			return combine(c, op, x[0])
+		}
+		truth := c.asInt(c.b.OpConst(ir.Ne, x[0], 0))
+		return c.b.Resize(c.b.OpConst(ir.And, combine(c, op, truth), 1), c.results[0], ir.ZExt)
+	})
 }
 
 func (r reduction) on(e element) ir.Op {
@@ -37,8 +67,12 @@ func identity(b *ir.Builder, op ir.Op, t ir.Type) *ir.Value {
 		return b.Const(t, emit.SignBit(t)-1)
 	case ir.SMax:
 		return b.Const(t, emit.SignBit(t))
-	case ir.UMin:
+	case ir.UMin, ir.And:
 		return b.Const(t, t.Mask())
+	case ir.Mul:
+		return b.Const(t, 1)
+	case ir.FMul:
+		return emit.Real(b, t, 1)
 	default:
 		return b.Const(t, 0)
 	}
@@ -71,8 +105,8 @@ func collectiveRules(team string, scan scanner) map[string]rule {
 	table := map[string]rule{team + "_all": vote(ir.UMin), team + "_any": vote(ir.UMax)}
 	for kind, count := range prefixes {
 		for name, r := range reductions {
-			table[team+"_"+kind+"_"+name] = lanewise("n", func(c *call, x scalars) *ir.Value {
-				return scan(c, r.on(c.params[0].element), x[0], count)
+			table[team+"_"+kind+"_"+name] = r.rule("", func(c *call, op ir.Op, x *ir.Value) *ir.Value {
+				return scan(c, op, x, count)
 			})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // geometricRules returns the rules for what the specification calls the geometric functions.
 func geometricRules() map[string]rule {
 	return map[string]rule{
-		"dot":            onVectors("rr", func(c *call, x []scalars) scalars { return scalars{dot(c.b, x[0], x[1])} }),
+		"dot":            {"rr ii", dotOfAny},
 		"cross":          onVectors("rr", cross),
 		"length":         onVectors("r", length),
 		"distance":       onVectors("rr", ofDifference(length)),
@@ -43,6 +43,13 @@ func each(lanes scalars, f func(*ir.Value) *ir.Value) scalars {
 		results[i] = f(lane)
 	}
 	return results
+}
+
+func dotOfAny(c *call) scalars {
+	if !c.params[0].isReal {
+		return dotOfIntegers(c)
+	}
+	return onVectors("rr", func(c *call, x []scalars) scalars { return scalars{dot(c.b, x[0], x[1])} }).lower(c)
 }
 
 func dot(b *ir.Builder, x, y scalars) *ir.Value {

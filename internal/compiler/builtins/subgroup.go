@@ -36,26 +36,6 @@ func subGroupCount(size query) rule {
 }
 
 func subGroupRules() map[string]rule {
-	// shuffle returns the rule for a function whose second argument gives the lane that it reads.
-	shuffle := func(source func(c *call, operand *ir.Value) *ir.Value, isPresent presence) rule {
-		return rule{"ni", func(c *call) scalars {
-			operand := c.asInt(c.args[1][0])
-			lane := source(c, operand)
-			results := make(scalars, len(c.args[0]))
-			for i, x := range c.args[0] {
-				results[i] = c.b.Op(ir.Shuffle, x, lane)
-			}
-			isSmall := c.b.OpConst(ir.ULt, c.b.Op(ir.Or, operand, lane), c.wavefrontSize)
-			return c.undefinedUnless(c.b.All(isSmall, isPresent(c, lane)), results)
-		}}
-	}
-	relative := func(op ir.Op) rule {
-		source := func(c *call, operand *ir.Value) *ir.Value { return c.b.Op(op, laneNumber(c), operand) }
-		return shuffle(source, isActive)
-	}
-	direct := func(isPresent presence) rule {
-		return shuffle(func(_ *call, operand *ir.Value) *ir.Value { return operand }, isPresent)
-	}
 	table := map[string]rule{
 		"get_sub_group_local_id": nullary(laneNumber),
 		"get_sub_group_size":     nullary(subGroupSize),
@@ -65,59 +45,14 @@ func subGroupRules() map[string]rule {
 		"get_max_sub_group_size":      nullary(maxSubGroupSize),
 		"get_num_sub_groups":          subGroupCount(localSize),
 		"get_enqueued_num_sub_groups": subGroupCount(gridQuery(ir.LocalSize)),
-
-		"sub_group_broadcast":             convergent(direct(exists)),
-		"sub_group_non_uniform_broadcast": withCommonSource(direct(isActive)),
-		"sub_group_shuffle":               direct(isActive),
-		"sub_group_shuffle_xor":           relative(ir.Xor),
-		"sub_group_shuffle_up":            relative(ir.Sub),
-		"sub_group_shuffle_down":          relative(ir.Add),
-		"sub_group_broadcast_first": lanewiseRaw("n", func(c *call, x scalars) *ir.Value {
-			return c.b.Op(ir.Shuffle, x[0], c.firstActive())
-		}),
 	}
-	for _, family := range []map[string]rule{voteRules(), ballotRules()} {
+	for _, family := range []map[string]rule{shuffleRules(), voteRules(), ballotRules(), nonUniformRules()} {
 		maps.Copy(table, family)
 	}
 	for name, r := range collectiveRules("sub_group", scanSubGroup) {
 		table[name] = convergent(r)
 	}
 	return table
-}
-
-// A presence emits the test of whether a lane of the wavefront has a value to give.
-type presence func(c *call, lane *ir.Value) *ir.Value
-
-func exists(c *call, lane *ir.Value) *ir.Value { return c.b.Op(ir.ULt, lane, subGroupSize(c)) }
-
-func isActive(c *call, lane *ir.Value) *ir.Value {
-	b := c.b
-	return b.NonZero(b.OpConst(ir.And, b.Op(ir.LShr, c.ballot(b.Func.Bool(true)), b.Emit(ir.ZExt, ir.I64, lane)), 1))
-}
-
-// AbsentSource is the title of the variable that the result of a shuffle or a broadcast comes from, if the work-item
-// that it reads does not exist or does not make the call. The variable has the name and the position of the call.
-const AbsentSource = "an absent work-item"
-
-// undefinedUnless returns the results of a shuffle or a broadcast with the same bits. But unless the condition holds,
-// the checks take them for uninitialised.
-func (c *call) undefinedUnless(condition *ir.Value, results scalars) scalars {
-	b := c.b
-	source := &ir.Object{Name: c.name, Title: AbsentSource, Space: ir.Private, Pos: b.Pos}
-	t := results[0].Type.AsInt()
-	zero := b.Select(condition, b.Const(t, 0), b.EmitAux(ir.Undef, t, source))
-	for i, result := range results {
-		results[i] = b.Reinterpret(b.Op(ir.Xor, zero, b.Reinterpret(result, t)), result.Type)
-	}
-	return results
-}
-
-// withCommonSource wraps the rule of a broadcast that only some work-items need call, but all those with one source.
-func withCommonSource(r rule) rule {
-	return rule{r.shape, func(c *call) scalars {
-		c.sameInSubGroup(SourceArgument, c.args[1][0], c.firstActive(), c.b.Func.Bool(true))
-		return r.lower(c)
-	}}
 }
 
 // sameInSubGroup adds a notice for when the condition holds, and an argument differs from that of some lane.

@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"clinic/internal/compiler/ir"
 )
 
 // A rule lowers the calls of one function.
 type rule struct {
 	// shape describes the parameters, with a letter for each: i for an integer, r for a floating-point number, n
-	// for either, p for a pointer, m for an image, and a dot for anything. A letter covers both scalars and
-	// vectors. Spaces separate alternatives, so "i ii" takes one or two integers.
+	// for either, p for a pointer, a for one to a number that can be atomic, m for an image, and a dot for anything.
+	// A letter covers both scalars and vectors. Spaces separate alternatives, so "i ii" takes one or two integers.
 	shape string
 	lower func(*call) scalars
 }
@@ -28,6 +30,8 @@ func (r rule) accepts(params []parameter) bool {
 
 func (p parameter) letters() string {
 	switch {
+	case p.pointer && p.typ.Size() >= ir.I32.Size():
+		return "pa"
 	case p.pointer:
 		return "p"
 	case p.image != 0:
@@ -44,7 +48,7 @@ var rules = sync.OnceValue(func() map[string]rule {
 	table := map[string]rule{}
 	for _, family := range []func() map[string]rule{
 		workItemRules, fenceRules, atomicRules, asyncRules, genericRules, workGroupRules, subGroupRules, imageRules,
-		integerRules, commonRules, mathRules, geometricRules, relationalRules,
+		integerRules, bitRules, dotProductRules, commonRules, mathRules, geometricRules, relationalRules,
 	} {
 		maps.Copy(table, family())
 	}

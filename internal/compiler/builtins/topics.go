@@ -58,7 +58,8 @@ type GroupArgument uint64
 const (
 	FlagsArgument GroupArgument = iota
 	ScopeArgument
-	SourceArgument // the id of the work-item whose value is broadcast
+	SourceArgument   // the id of the work-item whose value is broadcast
+	DistanceArgument // of a rotation
 	GroupArgumentCount
 )
 

@@ -34,6 +34,14 @@ var (
 		Broken: "has a stride of 0",
 		Hint:   "the stride counts elements, and is 1 for neighbours",
 	}
+	validClusterSize = &Precondition{
+		Broken: "has a cluster size that is no power of two, or is larger than a sub-group",
+		Hint:   "use a power of two up to get_max_sub_group_size()",
+	}
+	fieldWithinType = &Precondition{
+		Broken: "has a field that reaches beyond the bits of its type",
+		Hint:   "the offset plus the count must not exceed the width of the type",
+	}
 	plainSamplerForIntegers = &Precondition{
 		Broken: "has integer coordinates, and a sampler for normalised ones",
 		Hint:   "use CLK_NORMALIZED_COORDS_FALSE, or give floating-point coordinates from 0 to 1",

@@ -59,6 +59,11 @@ const (
 	AtomicStore
 	AtomicExchange
 	AtomicCompareExchange
+	// These take their integers for the bits of floating-point numbers.
+	AtomicFAdd
+	AtomicFMin
+	AtomicFMax
+	// Operations of one of the following kinds leave the same contents in any order.
 	AtomicAdd
 	AtomicSub
 	AtomicAnd

@@ -18,7 +18,8 @@ var (
 	scopeNames = []string{"device", "group", "wavefront", "item"}
 
 	atomicNames = []string{
-		"load", "store", "exchange", "cmpxchg", "add", "sub", "and", "or", "xor", "smin", "smax", "umin", "umax",
+		"load", "store", "exchange", "cmpxchg", "fadd", "fmin", "fmax",
+		"add", "sub", "and", "or", "xor", "smin", "smax", "umin", "umax",
 	}
 )
 

@@ -147,7 +147,8 @@ func appendEffect(b *ir.Builder, v *ir.Value) (changes *ir.Value) {
 	case kind == ir.AtomicCompareExchange:
 		next = b.Select(b.Op(ir.Eq, old, v.Args[4]), next, old)
 	case kind.Op() != ir.Invalid:
-		next = b.Op(kind.Op(), old, next)
+		t := kind.OperandType(v.Type)
+		next = b.Reinterpret(b.Op(kind.Op(), b.Reinterpret(old, t), b.Reinterpret(next, t)), v.Type)
 	}
 	return b.All(v.Args[2], differ(b, old, next))
 }

@@ -111,6 +111,8 @@ const (
 	ImagesInBuffers = "cl_khr_image2d_from_buffer"
 	// RequiredSubGroupSize has the queries for the sizes that a kernel may require. Any device honours those.
 	RequiredSubGroupSize = "cl_intel_required_subgroup_size"
+	FloatAtomics         = "cl_ext_float_atomics"
+	DotProducts          = "cl_khr_integer_dot_product"
 	Images               = "__opencl_c_images"
 	SubGroups            = "__opencl_c_subgroups"
 )
@@ -135,6 +137,22 @@ func (d *Device) setImpliedFeatures() {
 			d.Features = append(d.Features, pair.feature)
 		}
 	}
+}
+
+// ExtensionFeatures returns the feature macros that say how much of its extensions the device has. They are defined in
+// every version of OpenCL C.
+func (d *Device) ExtensionFeatures() (names []string) {
+	if d.Has(DotProducts) {
+		names = append(names, "__opencl_c_integer_dot_product_input_4x8bit", "__opencl_c_integer_dot_product_input_4x8bit_packed")
+	}
+	for _, t := range []string{"fp32", "fp64"} {
+		if d.Has(FloatAtomics) && (t == "fp32" || d.Has(Doubles)) {
+			for _, ability := range []string{"global_atomic_add", "local_atomic_add", "global_atomic_min_max", "local_atomic_min_max"} {
+				names = append(names, "__opencl_c_ext_"+t+"_"+ability)
+			}
+		}
+	}
+	return names
 }
 
 // With returns a copy of the device that has one more extension or feature.

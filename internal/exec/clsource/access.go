@@ -242,10 +242,40 @@ func (p *printer) update(v *ir.Value) {
 		at.volatile = true
 		p.when(a.aligned, func() {
 			fence(ir.Release)
-			p.line("%s = %s%s(%s, %s);", name(v), family, atomics[how.Kind], at.pointerTo(typeName, a), operands)
+			if how.Kind.IsReal() {
+				p.updateReal(v, family, at.pointerTo(typeName, a))
+			} else {
+				p.line("%s = %s%s(%s, %s);", name(v), family, atomics[how.Kind], at.pointerTo(typeName, a), operands)
+			}
 			fence(ir.Acquire)
 		})
 	})
+}
+
+// realAtomics has the formula for each kind of atomic operation on floating-point numbers.
+var realAtomics = map[ir.AtomicKind]string{
+	ir.AtomicFAdd: "%s + %s", ir.AtomicFMin: "fmin(%s, %s)", ir.AtomicFMax: "fmax(%s, %s)",
+}
+
+// updateReal prints a loop of compare-exchanges, as OpenCL C 1.2 has atomic arithmetic only for integers.
+func (p *printer) updateReal(v *ir.Value, family, pointer string) {
+	kind := v.Aux.(ir.Atomicity).Kind
+	t := kind.OperandType(v.Type)
+	if t == ir.F64 {
+		p.needDoubles(v)
+	}
+	asReal := func(bits string) string { return fmt.Sprintf("as_%s(%s)", typeNames[t], bits) }
+	next := fmt.Sprintf(realAtomics[kind], asReal("old"), asReal(fmt.Sprintf("(%s)%s", typeNames[v.Type], name(v.Args[3]))))
+	p.line("for (%s old = *(%s);; old = %s) {", typeNames[v.Type], pointer, name(v))
+	p.line("%s = %scmpxchg(%s, old, as_%s(%s));", name(v), family, pointer, typeNames[v.Type], next)
+	p.line("if (%s == old) break;", name(v))
+	p.line("}")
+}
+
+func (p *printer) needDoubles(v *ir.Value) {
+	if !p.Doubles {
+		p.refuse(v, "it computes with doubles, and the device lacks cl_khr_fp64")
+	}
 }
 
 func (p *printer) needLongAtomics(v *ir.Value, why string) {

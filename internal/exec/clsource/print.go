@@ -136,8 +136,8 @@ func (p *printer) block(b *ir.Block) {
 			p.variable(v.Type, name(v))
 		}
 		isDouble := func(v *ir.Value) bool { return v.Type == ir.F64 }
-		if !p.Doubles && (isDouble(v) || slices.ContainsFunc(v.Args, isDouble)) {
-			p.refuse(v, "it computes with doubles, and the device lacks cl_khr_fp64")
+		if isDouble(v) || slices.ContainsFunc(v.Args, isDouble) {
+			p.needDoubles(v)
 		}
 		switch group := bundles[v]; {
 		case group == nil:

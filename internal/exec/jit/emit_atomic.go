@@ -9,7 +9,7 @@ import (
 	"clinic/internal/exec/jit/simd"
 )
 
-// atomicInstructions has the kinds of atomic operation other than loads and compare-exchanges.
+// atomicInstructions has the kinds of atomic operation on integers, other than loads and compare-exchanges.
 var atomicInstructions = map[ir.AtomicKind]llvm.AtomicOperation{
 	ir.AtomicStore: llvm.AtomicExchange, ir.AtomicExchange: llvm.AtomicExchange,
 	ir.AtomicAdd: llvm.AtomicAdd, ir.AtomicSub: llvm.AtomicSub,
@@ -39,7 +39,7 @@ func (e *emitter) update(v *ir.Value) {
 	pointer := func(lane llvm.Value) llvm.Value { return e.loadLane(e.context.Pointer(), pointers, lane) }
 	perform := func(lane llvm.Value) {
 		at := pointer(lane)
-		atomically := func() llvm.Value { return e.updateAtomically(kind, at, operand(lane), expected(lane)) }
+		atomically := func() llvm.Value { return e.updateAtomically(kind, v.Type, at, operand(lane), expected(lane)) }
 		plainly := func() llvm.Value { return e.updatePlainly(kind, v.Type, at, operand(lane), expected(lane)) }
 		var old llvm.Value
 		if shared {
@@ -106,14 +106,30 @@ func (e *emitter) laneReader(v *ir.Value) func(lane llvm.Value) llvm.Value {
 }
 
 // updateAtomically makes one lane's update with an atomic instruction, and returns the old value.
-func (e *emitter) updateAtomically(kind ir.AtomicKind, at, operand, expected llvm.Value) llvm.Value {
-	switch kind {
-	case ir.AtomicLoad:
+func (e *emitter) updateAtomically(kind ir.AtomicKind, t ir.Type, at, operand, expected llvm.Value) llvm.Value {
+	switch {
+	case kind == ir.AtomicLoad:
 		return e.LoadAtomic(operand.Type(), at)
-	case ir.AtomicCompareExchange:
+	case kind == ir.AtomicCompareExchange:
 		return e.CompareExchange(at, expected, operand)
+	case !kind.IsReal():
+		return e.Atomic(atomicInstructions[kind], at, operand)
 	}
-	return e.Atomic(atomicInstructions[kind], at, operand)
+	retry, done := e.newBlock(), e.newBlock()
+	e.Jump(retry)
+	e.MoveTo(retry)
+	old := e.LoadAtomic(operand.Type(), at)
+	found := e.CompareExchange(at, old, e.combine(kind, t, old, operand))
+	e.Branch(e.Compare(llvm.TestEQ, found, old), done, retry)
+	e.MoveTo(done)
+	return old
+}
+
+// combine returns what an atomic operation with an [ir.AtomicKind.Op] leaves in memory.
+func (e *emitter) combine(kind ir.AtomicKind, t ir.Type, old, operand llvm.Value) llvm.Value {
+	as := kind.OperandType(t)
+	cast := func(x llvm.Value, to ir.Type) llvm.Value { return e.Cast(llvm.OpBitCast, x, e.scalarType(to)) }
+	return cast(e.operate(kind.Op(), as, as, cast(old, as), cast(operand, as)), t)
 }
 
 // updatePlainly makes one lane's update with a load and a store, and returns the old value.
@@ -126,7 +142,7 @@ func (e *emitter) updatePlainly(kind ir.AtomicKind, t ir.Type, at, operand, expe
 	case ir.AtomicCompareExchange:
 		e.Store(at, e.Select(e.Compare(llvm.TestEQ, old, expected), operand, old))
 	default:
-		e.Store(at, e.operate(kind.Op(), t, t, old, operand))
+		e.Store(at, e.combine(kind, t, old, operand))
 	}
 	return old
 }

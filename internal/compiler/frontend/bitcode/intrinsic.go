@@ -22,6 +22,10 @@ func saturating(op ir.Op, signed bool) laneOperation {
 	}}
 }
 
+func reversing(bits uint) laneOperation {
+	return laneOperation{1, func(b *ir.Builder, x scalars) *ir.Value { return emit.ReverseUnits(b, x[0], bits) }}
+}
+
 var integerIntrinsics = map[string]laneOperation{
 	"smin": plain(ir.SMin, 2), "smax": plain(ir.SMax, 2), "umin": plain(ir.UMin, 2), "umax": plain(ir.UMax, 2),
 	"ctlz": plain(ir.Clz, 1), "cttz": plain(ir.Ctz, 1), "ctpop": plain(ir.Popcount, 1),
@@ -29,8 +33,8 @@ var integerIntrinsics = map[string]laneOperation{
 	"ssub.sat": saturating(ir.Sub, true), "usub.sat": saturating(ir.Sub, false),
 	"abs":    {1, func(b *ir.Builder, x scalars) *ir.Value { return emit.Abs(b, x[0]) }},
 	"expect": {1, func(_ *ir.Builder, x scalars) *ir.Value { return x[0] }},
-	"bswap":  {1, swapBytes},
-	"fshl":   {3, func(b *ir.Builder, x scalars) *ir.Value { return funnelShift(b, x[0], x[1], x[2], x[0]) }},
+	"bswap":  reversing(8), "bitreverse": reversing(1),
+	"fshl": {3, func(b *ir.Builder, x scalars) *ir.Value { return funnelShift(b, x[0], x[1], x[2], x[0]) }},
 	"fshr": {3, func(b *ir.Builder, x scalars) *ir.Value {
 		return funnelShift(b, x[0], x[1], b.Op(ir.Sub, b.Const(x[2].Type, 0), x[2]), x[1])
 	}},
@@ -121,15 +125,6 @@ func funnelShift(b *ir.Builder, high, low, amount, unshifted *ir.Value) *ir.Valu
 	rest := b.Op(ir.Sub, b.Const(amount.Type, 0), amount)
 	shifted := b.Op(ir.Or, b.Op(ir.Shl, high, amount), b.Op(ir.LShr, low, rest))
 	return b.Select(b.OpConst(ir.Eq, b.OpConst(ir.And, amount, uint64(high.Type.Bits()-1)), 0), unshifted, shifted)
-}
-
-func swapBytes(b *ir.Builder, x scalars) *ir.Value {
-	swapped := b.Const(x[0].Type, 0)
-	for i := range x[0].Type.Size() {
-		octet := b.OpConst(ir.And, b.OpConst(ir.LShr, x[0], 8*i), 0xff)
-		swapped = b.Op(ir.Or, b.OpConst(ir.Shl, swapped, 8), octet)
-	}
-	return swapped
 }
 
 var fractionBits = map[ir.Type]uint{ir.I16: 10, ir.F32: 23, ir.F64: 52}

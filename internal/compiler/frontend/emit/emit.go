@@ -141,3 +141,14 @@ func Pick(b *ir.Builder, lanes []*ir.Value, index *ir.Value) *ir.Value {
 	}
 	return picked
 }
+
+// ReverseUnits reverses the order of an integer's units, which have so many bits. It swaps neighbouring units, then
+// neighbouring pairs of them, and so on.
+func ReverseUnits(b *ir.Builder, x *ir.Value, bits uint) *ir.Value {
+	for ; bits < x.Type.Bits(); bits *= 2 {
+		lower := x.Type.Mask() / (1<<bits + 1) // the lower unit of each pair, such as 0x0f0f for 4 bits
+		moved := b.OpConst(ir.Shl, b.OpConst(ir.And, x, lower), uint64(bits))
+		x = b.Op(ir.Or, moved, b.OpConst(ir.And, b.OpConst(ir.LShr, x, uint64(bits)), lower))
+	}
+	return x
+}

@@ -40,6 +40,8 @@ type Input struct {
 	Headers []Header
 	// Extensions are the extensions and optional features that the device claims.
 	Extensions []string
+	// Macros are defined as 1.
+	Macros []string
 	// DeviceVersion is the value of __OPENCL_VERSION__, such as 300. Zero stands for 120.
 	DeviceVersion int
 	// Language is the latest version of OpenCL C that the device compiles, such as "1.2".
@@ -78,6 +80,7 @@ func (input Input) For(d *device.Device) Input {
 	input.DeviceVersion = 100*major + 10*minor
 	input.Language = d.Language()
 	input.Extensions = slices.Concat(d.Extensions, d.Features)
+	input.Macros = d.ExtensionFeatures()
 	input.VendorOptions = d.VendorOptions
 	return input
 }

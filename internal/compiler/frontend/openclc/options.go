@@ -157,6 +157,9 @@ func deviceArguments(input Input, options buildOptions) []string {
 	if !slices.Contains(input.Extensions, "__opencl_c_images") {
 		arguments = append(arguments, "-U__IMAGE_SUPPORT__")
 	}
+	for _, name := range input.Macros {
+		arguments = append(arguments, "-D"+name+"=1")
+	}
 	enabled := []string{"-cl-ext=-all"}
 	for _, name := range input.Extensions {
 		enabled = append(enabled, "+"+name)
