@@ -70,6 +70,7 @@ demo-mended: packages
 
 test: packages $(OUT)$(LIBCLC)
 	@scripts/install-packages $(TEST_PACKAGES)
+	@scripts/install-translator $(LLVM) build/spirv
 	$(GO) test ./...
 	@$(MAKE) test-editors
 

@@ -29,7 +29,7 @@ const toolchainPrelude = `
 set -e
 tools="clang-$LLVM llvm-spirv-15"
 mkdir bin
-export PATH=$PWD/bin:$PATH XDG_CACHE_HOME=$PWD/cache
+export PATH=$PWD/bin:$PATH XDG_CACHE_HOME=$PWD/cache HOME=$PWD
 # script NAME COMMANDS writes a program.
 script() { printf '#!/bin/sh\n%s\n' "$2" >"bin/$1" && chmod +x "bin/$1"; }
 # headers makes this directory the prefix of an installation of Clang.
@@ -81,7 +81,7 @@ func TestKernelsBuildInUsersEnvironments(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			status, output := withToolchain(t, setUp+launch)
-			for _, want := range []string{"a[0] = 42", "ok       codegen", "ok       SPIR-V", "ok       kernel"} {
+			for _, want := range []string{"a[0] = 42", "ok       codegen", "llvm-spirv-15 reads no SYCL", "ok       kernel"} {
 				if status != 0 || !strings.Contains(output, want) {
 					t.Fatalf("status %d, want 0 and %q in:\n%s", status, want, output)
 				}

@@ -111,7 +111,7 @@ func enqueueTask(c *call, a *struct {
 func kernelInfo(c *call, k *cl.Kernel, name uint64) any {
 	switch name {
 	case C.CL_KERNEL_FUNCTION_NAME:
-		return k.Code.Name
+		return k.Code.Symbol()
 	case C.CL_KERNEL_NUM_ARGS:
 		return uint32(len(k.Code.Params))
 	case C.CL_KERNEL_REFERENCE_COUNT:

@@ -176,12 +176,15 @@ func libclc() result {
 }
 
 func translator(version int) result {
-	path, err := helper.Translator(version)
+	path, release, err := helper.Translator(version)
 	if err != nil {
-		return result{remark, "SPIR-V", err.Error(), installCommand("llvm-spirv-", helper.OldestTranslator)}
+		return result{remark, "SPIR-V", err.Error(), helper.TranslatorCommand(version)}
 	}
 	if _, err := helper.Ask(path, "--version"); err != nil {
 		return result{remark, "SPIR-V", err.Error(), ""}
+	}
+	if release < version {
+		return result{remark, "SPIR-V", path + " reads no SYCL, and fails on many other modules", helper.TranslatorCommand(version)}
 	}
 	return found("SPIR-V", path)
 }

@@ -133,6 +133,8 @@ func (l *lowering) recognise(declaration *ir.Function) *overload {
 	r, found := findRule(p.name)
 	if ok && found && r.accepts(p.params) && p.components() == len(declaration.Params) {
 		o = &overload{p, r, declaration.Results}
+	} else if ok {
+		o = pairOverload(p, declaration)
 	}
 	l.recognised[declaration] = o
 	return o

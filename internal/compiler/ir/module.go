@@ -1,10 +1,14 @@
 package ir
 
+import "cmp"
 import "strings"
 
 // A Signature is what the host knows about a kernel.
 type Signature struct {
-	Name              string
+	// Name is what users call the kernel. It is unique in its module.
+	Name string
+	// Mangled is the name that the host uses, if that is another. Only kernels from SYCL have one.
+	Mangled           string
 	Pos               *Pos
 	Params            []*Param
 	RequiredGroupSize [3]uint64 // zeros without reqd_work_group_size
@@ -17,7 +21,15 @@ type Signature struct {
 	// SubGroups says that the kernel uses sub-groups. A sub-group has no gaps, so a work-group may then be smaller
 	// than the local size only in the last dimension in which that size is above 1.
 	SubGroups bool
+	// Constructs says that the kernel is not for the host, but runs the constructors of the variables at program scope.
+	Constructs bool
 }
+
+// Symbol returns the name by which the host and other drivers know the kernel.
+func (s *Signature) Symbol() string { return cmp.Or(s.Mangled, s.Name) }
+
+// IsFromSYCL reports whether a compiler of SYCL has made the kernel.
+func (s *Signature) IsFromSYCL() bool { return s.Mangled != "" }
 
 // A ParamKind says what the host passes for a parameter.
 type ParamKind uint8

@@ -12,6 +12,27 @@ type Pos struct {
 	// Unused marks an instruction of an assembly language whose result nothing uses. Findings there are only
 	// warnings.
 	Unused bool
+	// InLibrary says that the place is in the headers of SYCL or of C++. Its callers then are too; see CalledFrom.
+	InLibrary bool
+}
+
+// CalledFrom returns the position with a further caller, outside all that it has. The call may be nil.
+//
+// Where there are places in the user's own code, it leaves out those in a library. What the library does for a line of the
+// user's thus has the position of that line, as a built-in function has.
+func (p *Pos) CalledFrom(call *Pos) *Pos {
+	switch {
+	case call == nil || call.InLibrary && !p.InLibrary:
+		return p
+	case p.InLibrary && !call.InLibrary:
+		return call
+	}
+	called := *p
+	called.Caller = call
+	if p.Caller != nil {
+		called.Caller = p.Caller.CalledFrom(call)
+	}
+	return &called
 }
 
 // Braces stand for a lexical scope. A variable is visible in the Braces of its declaration, and in those nested in

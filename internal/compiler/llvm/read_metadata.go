@@ -97,6 +97,11 @@ func (n Node) Size() uint64 { return uint64(C.LLVMDITypeGetSizeInBits(n.metadata
 // Offset returns where a member starts, in bytes.
 func (n Node) Offset() uint64 { return uint64(C.LLVMDITypeGetOffsetInBits(n.metadata())) / 8 }
 
+// IsStatic reports whether a member of a class is static, and so is no part of its objects.
+func (n Node) IsStatic() bool {
+	return C.LLVMDITypeGetFlags(n.metadata())&C.LLVMDIFlagStaticMember != 0
+}
+
 // IsVector reports whether an array type in debug information is a vector.
 func (n Node) IsVector() bool { return C.LLVMDITypeGetFlags(n.metadata())&C.LLVMDIFlagVector != 0 }
 
@@ -118,6 +123,31 @@ func (n Node) Enumerator() (bits uint64) {
 type Place struct {
 	File         string
 	Line, Column int
+}
+
+// Place returns the position that a DILocation stands for.
+func (n Node) Place() Place {
+	location := n.metadata()
+	_, file := fileOf(C.LLVMDILocationGetScope(location))
+	return Place{file, int(C.LLVMDILocationGetLine(location)), int(C.LLVMDILocationGetColumn(location))}
+}
+
+// FunctionPlace returns where a DISubprogram starts, and the directory to which the file's name is relative.
+func (n Node) FunctionPlace() (place Place, directory string) {
+	directory, place.File = fileOf(n.metadata())
+	place.Line = int(C.LLVMDISubprogramGetLine(n.metadata()))
+	return place, directory
+}
+
+func fileOf(scope C.LLVMMetadataRef) (directory, name string) {
+	file := C.LLVMDIScopeGetFile(scope)
+	if file == nil {
+		return "", ""
+	}
+	var directoryLength, nameLength C.unsigned
+	directoryText := C.LLVMDIFileGetDirectory(file, &directoryLength)
+	nameText := C.LLVMDIFileGetFilename(file, &nameLength)
+	return C.GoStringN(directoryText, C.int(directoryLength)), C.GoStringN(nameText, C.int(nameLength))
 }
 
 // Place returns where an instruction, function or variable is in the source.

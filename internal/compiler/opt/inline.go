@@ -265,12 +265,8 @@ func (e *expansion) position(pos *ir.Pos) *ir.Pos {
 	switch {
 	case pos == nil || e.hidden && len(e.active) > 1:
 		return e.call
-	case e.call == nil:
-		return pos
 	case e.positions[pos] == nil:
-		inlined := *pos
-		inlined.Caller = e.call
-		e.positions[pos] = &inlined
+		e.positions[pos] = pos.CalledFrom(e.call)
 	}
 	return e.positions[pos]
 }

@@ -44,8 +44,16 @@ func (f Frame) InBindings() bool {
 	if f.Python != "" {
 		return f.Python == PythonBindings
 	}
-	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/") ||
+	return strings.HasPrefix(f.File, "/usr/include/") || strings.Contains(f.File, "/CL/") || IsLibraryHeader(f.File) ||
 		strings.HasPrefix(f.Function, "_cgo_") || strings.HasPrefix(f.Function, "runtime.asmcgocall")
+}
+
+// libraryFolders hold the headers of SYCL and of C++, and the source of the functions that SYCL links into kernels.
+var libraryFolders = []string{"/include/sycl/", "/include/c++/", "/libdevice/"}
+
+// IsLibraryHeader reports whether a file belongs to SYCL or to the standard library of C++.
+func IsLibraryHeader(path string) bool {
+	return slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(path, folder) })
 }
 
 // FromScript returns the stack of a Python host from its call site outwards, and any other stack as it is.

@@ -258,6 +258,10 @@ func (bound *Bound) Result(finished uint64) Result {
 	if bound.build.Inserted.Footprints {
 		result.Footprints = bound.takeFootprints()
 	}
+	if bound.build.kernel.IsFromSYCL() {
+		hintInSYCL(result.Findings)
+	}
+	bound.build.kernel.program.addConstruction(&result)
 	return result
 }
 

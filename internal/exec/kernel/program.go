@@ -22,6 +22,7 @@ package kernel
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -76,6 +77,9 @@ type Program struct {
 	constants []*ir.Object
 	variables objects.Variables
 	outlines  outlines
+
+	constructors []*Kernel
+	constructed  atomic.Pointer[Result] // what they have printed and found, until a launch takes it
 }
 
 // A Kernel is an entry point of a program. It is safe for concurrent use.
@@ -159,9 +163,13 @@ func LoadModule(module *ir.Module, settings Settings) (_ *Program, err error) {
 				return nil, err
 			}
 		}
-		p.Kernels = append(p.Kernels, k)
+		if k.Constructs {
+			p.constructors = append(p.constructors, k)
+		} else {
+			p.Kernels = append(p.Kernels, k)
+		}
 	}
-	return p, nil
+	return p, p.construct()
 }
 
 // mayBeRefused reports whether flattening a kernel may give an error, which the build log has to show.
@@ -242,7 +250,7 @@ func (k *Kernel) resolve() *source {
 
 // Release frees the program's code and variables. No launch may be running.
 func (p *Program) Release() {
-	for _, k := range p.Kernels {
+	for _, k := range slices.Concat(p.Kernels, p.constructors) {
 		for _, b := range k.builds {
 			b.Release()
 		}

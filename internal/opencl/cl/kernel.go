@@ -86,7 +86,7 @@ func (p *Program) NewKernel(at finding.HostCall, name string) (*Kernel, error) {
 		return nil, err
 	}
 	for _, code := range p.executable.Kernels {
-		if code.Name == name {
+		if code.Symbol() == name {
 			return p.newKernel(at, code, make([]argument, len(code.Params))), nil
 		}
 	}

@@ -124,7 +124,7 @@ func (c *Context) NewProgramFromBinary(at finding.HostCall, data []byte) (*Progr
 
 // NewProgramFromIL creates a program from SPIR-V.
 func (c *Context) NewProgramFromIL(at finding.HostCall, il []byte) (*Program, error) {
-	if _, err := spirv.Translator(); err != nil {
+	if _, _, err := spirv.Translator(); err != nil {
 		return nil, InvalidOperation.NotOffered("SPIR-V").Hinting("%v; 'clinic doctor' says how to get it", err)
 	}
 	module, err := spirv.Parse(il)
@@ -189,7 +189,7 @@ func (p *Program) KernelNames() (names []string, built bool) {
 		return nil, false
 	}
 	for _, k := range p.executable.Kernels {
-		names = append(names, k.Name)
+		names = append(names, k.Symbol())
 	}
 	return names, true
 }

@@ -15,24 +15,15 @@ import (
 // OldestTranslator is the release of llvm-spirv that Debian 12 packages.
 const OldestTranslator = 15
 
-// Find returns the path of one of LLVM's programs, whose name ends in its release, as clang-19 does.
-func Find(name string) (string, error) {
-	paths := candidates(name)
-	if len(paths) == 0 {
-		return "", fmt.Errorf("%s is not installed", name)
-	}
-	return paths[0], nil
-}
-
-// candidates returns the programs of a name in the order of PATH, each where it really is.
+// candidates returns the programs of a name in the order of PATH and of some further directories, each where it really is.
 //
 // Wrappers such as ccache, distcc and icecc put links to themselves into PATH, under the names of the programs
 // that they wrap. Such a link comes last, and is not resolved, since its name tells the wrapper what to run.
-func candidates(name string) []string {
+func candidates(name string, further ...string) []string {
 	withoutRelease := strings.TrimRight(name, "-0123456789")
 	directories := append(filepath.SplitList(os.Getenv("PATH")), systemPrograms) // a host may run without any PATH
 	var programs, wrappers []string
-	for _, directory := range directories {
+	for _, directory := range append(directories, further...) {
 		path, err := exec.LookPath(filepath.Join(directory, name))
 		if err != nil || !filepath.IsAbs(directory) {
 			continue
@@ -81,14 +72,31 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Translator returns the path of the newest llvm-spirv whose output a release of LLVM can read.
+// Translator returns the path and the release of the newest llvm-spirv whose output a release of LLVM can read.
 // LLVM reads the bitcode of earlier releases, but not that of later ones.
-func Translator(llvm int) (string, error) {
+func Translator(llvm int) (path string, release int, err error) {
+	inConda := condaPrograms()
 	for release := llvm; release >= OldestTranslator; release-- {
-		if path, err := Find(fmt.Sprint("llvm-spirv-", release)); err == nil {
-			return path, nil
+		if paths := candidates(fmt.Sprint("llvm-spirv-", release), inConda...); len(paths) > 0 {
+			return paths[0], release, nil
 		}
 	}
-	return "", fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed",
+	return "", 0, fmt.Errorf("SPIR-V needs one of llvm-spirv-%d to llvm-spirv-%d, and none is installed",
 		OldestTranslator, llvm)
+}
+
+// TranslatorCommand returns the command that installs a release of llvm-spirv, where the system has no such package.
+func TranslatorCommand(release int) string {
+	return fmt.Sprint("conda create -n spirv -c conda-forge llvm-spirv-", release)
+}
+
+// condaPrograms returns the directories with the programs of the user's conda environments, which need not be active.
+// conda and mamba list those in one file.
+func condaPrograms() (directories []string) {
+	home, _ := os.UserHomeDir() // without one there is no such file
+	list, _ := os.ReadFile(filepath.Join(home, ".conda", "environments.txt"))
+	for prefix := range strings.Lines(string(list)) {
+		directories = append(directories, filepath.Join(strings.TrimSpace(prefix), "bin"))
+	}
+	return directories
 }

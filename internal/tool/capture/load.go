@@ -78,7 +78,7 @@ func (r *record) load(env *job.Environment, rebuilt bool) (*job.File, error) {
 
 // kernelIn returns the kernel of the launch, or nil if a program does not have it.
 func (r *record) kernelIn(program *kernel.Program) *kernel.Kernel {
-	if i := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == r.Kernel }); i >= 0 {
+	if i := slices.IndexFunc(program.Kernels, func(k *kernel.Kernel) bool { return k.Name == r.Kernel || k.Symbol() == r.Kernel }); i >= 0 {
 		return program.Kernels[i]
 	}
 	return nil

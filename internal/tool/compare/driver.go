@@ -22,7 +22,7 @@ func (c *comparison) kernelOnDriver() (k *foreign.Kernel, err error) {
 		}
 	}
 	if s.onDriver == nil || s.onDriver.Lost() {
-		s.onDriver, err = s.built.Kernel(s.name)
+		s.onDriver, err = s.built.Kernel(c.job.Kernel.Symbol())
 	}
 	return s.onDriver, err
 }

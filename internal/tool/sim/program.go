@@ -38,7 +38,7 @@ func (d *description) build(launchFile string, env *job.Environment) (*job.Progr
 	}
 	names := make([]string, len(loaded.Kernels))
 	for i, k := range loaded.Kernels {
-		if k.Name == d.kernel.text {
+		if k.Name == d.kernel.text || k.Symbol() == d.kernel.text {
 			return program, k, nil
 		}
 		names[i] = k.Name

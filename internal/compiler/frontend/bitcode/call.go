@@ -37,6 +37,9 @@ func (t *translator) call(v llvm.Value) scalars {
 	if name := intrinsicName(v); name != "" {
 		return t.intrinsic(v, name)
 	}
+	if v.Callee().Name() == "__cxa_atexit" { // the destructors of variables at program scope never run
+		return t.zeros(t.scalarTypes(v.Type()))
+	}
 	var args scalars
 	for _, arg := range arguments(v) {
 		args = append(args, t.operand(arg)...)

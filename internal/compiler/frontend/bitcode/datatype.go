@@ -86,7 +86,7 @@ func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 		t.Kind = baseKind(t.Name)
 	case dwarf.TagEnumerationType:
 		d.describeEnumeration(t, node)
-	case dwarf.TagPointerType:
+	case dwarf.TagPointerType, dwarf.TagReferenceType, dwarf.TagRvalueReferenceType:
 		// Clang describes OpenCL's opaque types, such as event_t, as pointers.
 		if target := node.Operand(typeBase); !strings.HasPrefix(target.Operand(typeName).Text(), "opencl_") {
 			t.Kind = ir.PointerData
@@ -94,7 +94,7 @@ func (d *dataTypes) layOut(node llvm.Node) *ir.DataType {
 		}
 	case dwarf.TagArrayType:
 		d.describeArray(t, node)
-	case dwarf.TagStructType:
+	case dwarf.TagStructType, dwarf.TagClassType:
 		d.describeRecord(t, ir.StructData, node)
 	case dwarf.TagUnionType:
 		d.describeRecord(t, ir.UnionData, node)
@@ -184,7 +184,7 @@ func (d *dataTypes) describeArray(t *ir.DataType, node llvm.Node) {
 
 func (d *dataTypes) describeRecord(t *ir.DataType, kind ir.DataKind, node llvm.Node) {
 	members := slices.DeleteFunc(node.Operand(typeElements).Operands(), func(member llvm.Node) bool {
-		return dwarf.Tag(member.Tag()) != dwarf.TagMember
+		return dwarf.Tag(member.Tag()) != dwarf.TagMember || member.IsStatic()
 	})
 	t.Kind = kind
 	t.Members = make([]ir.Member, len(members))

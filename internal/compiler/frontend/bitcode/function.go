@@ -1,7 +1,6 @@
 package bitcode
 
 import (
-	"cmp"
 	"slices"
 
 	"clinic/internal/compiler/frontend/emit"
@@ -12,8 +11,7 @@ import (
 // A translator translates the body of one function.
 type translator struct {
 	*importer
-	name string // as in the source
-	b    *ir.Builder
+	b *ir.Builder
 
 	values  map[llvm.Value]scalars
 	objects map[llvm.Value]*ir.Object // the object of each alloca, and of each parameter that is passed byval
@@ -31,7 +29,6 @@ func (m *importer) translate(source llvm.Value, f *ir.Function) {
 	m.module.Materialize(source)
 	t := &translator{
 		importer: m,
-		name:     cmp.Or(source.Attached(m.debug).Operand(subprogramName).Text(), f.Name),
 		b:        &ir.Builder{Func: f},
 		values:   map[llvm.Value]scalars{},
 		objects:  map[llvm.Value]*ir.Object{},
@@ -57,7 +54,7 @@ func (m *importer) translate(source llvm.Value, f *ir.Function) {
 
 // moveTo gives the position of v, if it has one, to the values that are emitted next and to errors.
 func (t *translator) moveTo(v llvm.Value) {
-	if pos := t.position(v, t.name); pos != nil {
+	if pos := t.position(v); pos != nil {
 		t.at = pos
 		t.b.Pos = pos
 	}
@@ -122,7 +119,7 @@ func (t *translator) nameVariable(declaration, function llvm.Value) {
 	}
 	o.Name = variable.Operand(variableName).Text()
 	o.Type = typ
-	o.Pos = t.position(declaration, t.name)
+	o.Pos = t.position(declaration)
 	if byName := t.declared[function]; byName != nil && byName[o.Name] == nil {
 		byName[o.Name] = o
 	}

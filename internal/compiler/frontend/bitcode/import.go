@@ -10,7 +10,6 @@
 package bitcode
 
 import (
-	"debug/dwarf"
 	"strings"
 
 	"clinic/internal/compiler/ir"
@@ -35,6 +34,7 @@ func Import(data []byte) (module *ir.Module, err error) {
 			kernels = append(kernels, m.kernel(function))
 		}
 	}
+	nameSYCLKernels(kernels)
 	for _, k := range kernels {
 		m.exposeVariables(k.Entry)
 	}
@@ -77,10 +77,9 @@ type importer struct {
 	pending   []llvm.Value // functions whose bodies are yet to be translated
 	variables map[llvm.Value]*ir.Object
 	// declared holds the variables of each kernel by name, including its parameters.
-	declared  map[llvm.Value]map[string]*ir.Object
-	shapes    map[llvm.Type][]component
-	positions map[ir.Pos]*ir.Pos
-	braces    map[llvm.Node]*ir.Braces
+	declared map[llvm.Value]map[string]*ir.Object
+	shapes   map[llvm.Type][]component
+	places
 	dataTypes
 	variableBytes uint64 // the total size of the initial contents of the variables so far
 
@@ -97,8 +96,7 @@ func newImporter(context llvm.Context, module llvm.Module) *importer {
 		variables: map[llvm.Value]*ir.Object{},
 		declared:  map[llvm.Value]map[string]*ir.Object{},
 		shapes:    map[llvm.Type][]component{},
-		positions: map[ir.Pos]*ir.Pos{},
-		braces:    map[llvm.Node]*ir.Braces{},
+		places:    newPlaces(),
 		dataTypes: newDataTypes(module.Layout()),
 	}
 	if strings.HasPrefix(module.Triple(), "nvptx") {
@@ -113,46 +111,6 @@ const noFunctionPointers = "this device has no blocks or pointers to functions"
 func (m *importer) refuse(format string, args ...any) {
 	fault.Refuse(ir.Errorf(m.at, format, args...))
 }
-
-// position returns the position of a value, or nil if it has none. Equal positions share one pointer.
-func (m *importer) position(v llvm.Value, function string) *ir.Pos {
-	if m.library {
-		return nil
-	}
-	place := v.Place()
-	if place.Line == 0 {
-		return nil
-	}
-	key := ir.Pos{File: place.File, Line: place.Line, Column: place.Column, Function: function}
-	if v.Kind() == llvm.InstructionValue {
-		key.Braces = m.bracesOf(v.Attached(m.debug).Operand(locationScope))
-	}
-	pos := m.positions[key]
-	if pos == nil {
-		pos = new(key)
-		m.positions[key] = pos
-	}
-	return pos
-}
-
-// bracesOf returns the ir.Braces for a lexical scope of the debug information.
-func (m *importer) bracesOf(scope llvm.Node) *ir.Braces {
-	braces := m.braces[scope]
-	if braces == nil {
-		braces = &ir.Braces{}
-		if dwarf.Tag(scope.Tag()) == dwarf.TagLexDwarfBlock {
-			braces.Outer = m.bracesOf(scope.Operand(blockScope))
-		}
-		m.braces[scope] = braces
-	}
-	return braces
-}
-
-// The operands of a DILocation and a DILexicalBlock that name their scopes.
-const (
-	locationScope = 0
-	blockScope    = 1
-)
 
 // declare returns a function without blocks that has the name and the results of source.
 func (m *importer) declare(source llvm.Value, params []llvm.Value) *ir.Function {

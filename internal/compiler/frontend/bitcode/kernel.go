@@ -20,17 +20,20 @@ const widestAlignment = 128
 // kernel translates a kernel, and wraps it in a function that takes its arguments from objects.
 func (m *importer) kernel(source llvm.Value) *ir.Kernel {
 	name := source.Name()
-	m.at = m.position(source, name)
+	m.at = m.position(source)
 	k := &ir.Kernel{Signature: ir.Signature{Name: name, Pos: m.at}, Entry: &ir.Function{Name: name + ".entry"}}
 	body := m.function(source)
 	m.translatePending()
 	m.readAttributes(&k.Signature, source)
+	k.Constructs = m.isConstructor(source)
 	k.Entry.FiniteMath = source.StringAttribute(openclc.FiniteMathAttribute) != ""
 
 	b := &ir.Builder{Func: k.Entry, Block: k.Entry.NewBlock()}
 	var args scalars
+	described := m.describedParameters(source)
+	names := m.parameterNames(source, described)
 	for i, parameter := range source.Parameters() {
-		o := m.parameterObject(source, i, parameter)
+		o := m.parameterObject(source, i, cmp.Or(names[i], fmt.Sprint("arg", i)), described[i])
 		k.Params = append(k.Params, o.Param)
 		args = append(args, m.argument(b, o, parameter.Type())...)
 	}
@@ -72,12 +75,13 @@ func (m *importer) attached(function llvm.Value, name string) llvm.Node {
 }
 
 // parameterObject returns the object for parameter i of a kernel. For a pointer or an image, that is the memory to
-// which it refers. For any other parameter, it is a constant object that holds the argument.
-func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Value) *ir.Object {
+// which it refers. For any other parameter, it is a constant object that holds the argument. described may be null.
+func (m *importer) parameterObject(kernel llvm.Value, i int, name string, described llvm.Node) *ir.Object {
+	parameter := kernel.Parameters()[i]
 	info := func(name string) string { return m.attached(kernel, name).Operand(i).Text() }
 	param := &ir.Param{
 		Index:      i,
-		Name:       cmp.Or(info("kernel_arg_name"), fmt.Sprint("arg", i)), // bitcode and SPIR-V may lack names
+		Name:       name,
 		TypeName:   info("kernel_arg_type"),
 		Qualifiers: info("kernel_arg_type_qual"),
 	}
@@ -85,6 +89,8 @@ func (m *importer) parameterObject(kernel llvm.Value, i int, parameter llvm.Valu
 	if variable := m.declared[kernel][param.Name]; variable != nil {
 		o.Type = variable.Type
 		o.Pos = variable.Pos
+	} else if !described.IsNil() {
+		o.Type = m.describe(described.Operand(variableType))
 	}
 	base := info("kernel_arg_base_type")
 	switch {
@@ -171,4 +177,20 @@ func (m *importer) readAttributes(signature *ir.Signature, kernel llvm.Value) {
 		attributes = append(attributes, fmt.Sprintf("intel_reqd_sub_group_size(%d)", size))
 	}
 	signature.Attributes = strings.Join(attributes, " ")
+}
+
+// isConstructor reports whether a kernel is one that C++ for OpenCL has made to initialise variables at program scope.
+func (m *importer) isConstructor(kernel llvm.Value) bool {
+	const function = 1 // the member of an entry, after its priority
+	for v := range m.module.Variables() {
+		if v.Name() != "llvm.global_ctors" {
+			continue
+		}
+		for i := range v.ContentType().PartCount() {
+			if v.Initializer().Part(i).Part(function) == kernel {
+				return true
+			}
+		}
+	}
+	return false
 }

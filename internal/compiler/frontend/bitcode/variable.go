@@ -29,7 +29,7 @@ func (m *importer) variable(source llvm.Value) *ir.Object {
 	if description := source.Attached(m.debug).Operand(0); !description.IsNil() {
 		o.Name = description.Operand(variableName).Text()
 		o.Type = m.describe(description.Operand(variableType))
-		o.Pos = m.position(source, "")
+		o.Pos = m.position(source)
 	} else {
 		o.Type = m.infer(t)
 	}

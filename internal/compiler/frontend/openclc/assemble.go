@@ -35,7 +35,7 @@ func Assemble(input Input, target Target, only string, limit time.Duration) (ass
 	}
 	quietly := []string{"-O2", "-nogpulib", "-w", "-fno-caret-diagnostics", "-fno-crash-diagnostics", "-o", "-"}
 	arguments := slices.Concat(target.Arguments, quietly, []string{
-		"-x", "cl", "-cl-std=CL1.2", "-gline-tables-only", "-fgnu89-inline",
+		"-cl-std=CL1.2", "-gline-tables-only",
 		"-Xclang", "-mlink-builtin-bitcode", "-Xclang", target.Library, "-",
 	}, deviceArguments(input, options), options.arguments, options.codeGeneration)
 	for _, directory := range options.searchPath() {

@@ -35,12 +35,11 @@ func findClang() (clang, error) {
 // arguments ask for code that does all that the source says, with its names and positions.
 func (c clang) arguments() []string {
 	return []string{
-		"-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2",
+		"-cc1", "-triple", "spir64-unknown-unknown", "-cl-std=CL1.2",
 		"-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", c.headers,
 		"-O0", "-disable-llvm-passes", "-disable-llvm-verifier", "-disable-O0-optnone", "-disable-free",
 		"-debug-info-kind=standalone", "-fdebug-compilation-dir=.", "-cl-kernel-arg-info",
 		"-ferror-limit", "50",
-		"-fgnu89-inline",                     // or a plain inline function has no body
 		"-fpreserve-vec3-type",               // or an access to a 3-vector touches four lanes
 		"-fsanitize-address-use-after-scope", // marks where each variable's life starts
 		// These keep the operands of 1/0, INT_MAX+1 and (int)1e30f. The importer drops their checks.

@@ -134,7 +134,7 @@ func Compile(input Input) (Output, error) {
 		embedded[i].Source = clean(embedded[i].Source)
 	}
 	arguments := slices.Concat(deviceArguments(input, options), options.arguments)
-	if options.standard == "-cl-std=CL2.0" {
+	if options.basis() == "-cl-std=CL2.0" {
 		embedded = append(embedded, absentFeatures)
 		arguments = append(arguments, "-include", absentFeatures.Name)
 	}

@@ -36,6 +36,9 @@ var switches = map[string][]string{
 	"-cl-std=CL1.2":                          {"-cl-std=CL1.2"},
 	"-cl-std=CL2.0":                          {"-cl-std=CL2.0"},
 	"-cl-std=CL3.0":                          {"-cl-std=CL3.0"},
+	"-cl-std=CLC++":                          {"-cl-std=CLC++1.0"},
+	"-cl-std=CLC++1.0":                       {"-cl-std=CLC++1.0"},
+	"-cl-std=CLC++2021":                      {"-cl-std=CLC++2021"},
 	"-cl-denorms-are-zero":                   nil,
 	"-cl-finite-math-only":                   {"-default-function-attr", FiniteMathAttribute + "=true"},
 	"-cl-fp32-correctly-rounded-divide-sqrt": nil,
@@ -47,6 +50,22 @@ var switches = map[string][]string{
 	"-cl-strict-aliasing":                    nil,
 	"-cl-unsafe-math-optimizations":          nil,
 	"-g":                                     nil,
+}
+
+// basisOfCXX has the version of OpenCL C on which each version of C++ for OpenCL builds.
+var basisOfCXX = map[string]string{
+	"-cl-std=CLC++": "-cl-std=CL2.0", "-cl-std=CLC++1.0": "-cl-std=CL2.0", "-cl-std=CLC++2021": "-cl-std=CL3.0",
+}
+
+// basis returns the option for the version of OpenCL C that the build uses, or on which its C++ builds.
+func (o *buildOptions) basis() string { return cmp.Or(basisOfCXX[o.standard], o.standard) }
+
+// languageArguments choose between C and C++.
+func (o *buildOptions) languageArguments() []string {
+	if basisOfCXX[o.standard] != "" {
+		return []string{"-x", "clcpp", "-fno-rtti", "-fno-threadsafe-statics"}
+	}
+	return []string{"-x", "cl", "-fgnu89-inline"} // or a plain inline function has no body
 }
 
 // codeGenerationSwitches change the code that a GPU's compiler makes, so Assemble passes them on.
@@ -112,7 +131,7 @@ func (o *buildOptions) searchPath() []string {
 func (o *buildOptions) limitStandard(language string) error {
 	switch latest := "-cl-std=CL" + language; {
 	case language == "":
-	case o.standard > latest:
+	case o.basis() > latest:
 		return fmt.Errorf("%s is beyond the device, which has OpenCL C %s", o.standard, language)
 	case o.standard == "" && language < "1.2":
 		o.arguments = append(o.arguments, latest)
@@ -154,6 +173,7 @@ func deviceArguments(input Input, options buildOptions) []string {
 		"-U__SPIR__", "-U__SPIR64__", "-U__SPIR", "-U__SPIR64",
 		fmt.Sprintf("-D__OPENCL_VERSION__=%d", cmp.Or(input.DeviceVersion, 120)),
 	}
+	arguments = append(arguments, options.languageArguments()...)
 	if !slices.Contains(input.Extensions, "__opencl_c_images") {
 		arguments = append(arguments, "-U__IMAGE_SUPPORT__")
 	}
@@ -164,7 +184,7 @@ func deviceArguments(input Input, options buildOptions) []string {
 	for _, name := range input.Extensions {
 		enabled = append(enabled, "+"+name)
 		// Clang defines macros only for the extensions and features that it knows.
-		if strings.HasPrefix(name, "cl_") || options.standard == "-cl-std=CL3.0" {
+		if strings.HasPrefix(name, "cl_") || options.basis() == "-cl-std=CL3.0" {
 			arguments = append(arguments, "-D"+name+"=1")
 		}
 	}

@@ -94,7 +94,7 @@ func parse(t *testing.T, order binary.ByteOrder, instructions [][]uint32) *spirv
 
 func needTranslator(t *testing.T) {
 	t.Helper()
-	if _, err := spirv.Translator(); err != nil {
+	if _, _, err := spirv.Translator(); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -14,12 +14,12 @@ import (
 // Versions lists the versions of SPIR-V that every usable translator reads in full. Most later modules work too.
 var Versions = []string{"1.0", "1.1", "1.2"}
 
-// Translator returns the path of llvm-spirv.
-func Translator() (string, error) { return helper.Translator(llvm.MajorVersion) }
+// Translator returns the path and the release of llvm-spirv.
+func Translator() (path string, release int, err error) { return helper.Translator(llvm.MajorVersion) }
 
 // Available reports whether modules can be translated.
 func Available() bool {
-	_, err := Translator()
+	_, _, err := Translator()
 	return err == nil
 }
 
@@ -31,7 +31,7 @@ func (m *Module) Bytes() []byte {
 
 // Bitcode translates the module. The error belongs in the build log.
 func (m *Module) Bitcode() ([]byte, error) {
-	path, err := Translator()
+	path, release, err := Translator()
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,10 @@ func (m *Module) Bitcode() ([]byte, error) {
 		Path: path, Files: []*os.File{file}, Limit: helper.TimeLimit,
 		Arguments: []string{"-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-", "/dev/fd/3"},
 	}.Run()
+	if _, isOverLimit := errors.AsType[helper.LimitError](err); err != nil && !isOverLimit && release < llvm.MajorVersion {
+		return nil, fmt.Errorf("error: llvm-spirv-%d cannot read this SPIR-V, as with many valid modules; "+
+			"install llvm-spirv-%d, for example with '%s'", release, llvm.MajorVersion, helper.TranslatorCommand(llvm.MajorVersion))
+	}
 	reason, _, _ := strings.Cut(log, "\n") // a stack dump may follow
 	if errors.Is(err, helper.ErrRejected) {
 		return nil, errors.New("error: the SPIR-V cannot be translated: " + reason)
