@@ -27,6 +27,7 @@ func getDeviceInfo(c *call, a *struct {
 		maps.Copy(c.deviceInfo, arithmetic(&c.Device))
 		maps.Copy(c.deviceInfo, imageLimits(&c.Device))
 		maps.Copy(c.deviceInfo, optionalFeatures(&c.Device))
+		maps.Copy(c.deviceInfo, unifiedMemory(&c.Device))
 		maps.Copy(c.deviceInfo, absentFeatures())
 	}
 	return a.answer(c, c.deviceInfo[a.name])

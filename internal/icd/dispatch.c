@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define VERSION(name)
+#define WITH_EXTENSIONS
 
 // First a number for each entry point.
 #define STATUS(name, ...) number_##name,
@@ -91,6 +92,7 @@ const struct clinic_entry *clinic_entry(int index) { return index < entry_count 
 #define STATUS(name, ...) .name = entry_##name,
 #define NO_ARGUMENTS STATUS
 #define ONLY_NAMED_SLOTS
+#undef WITH_EXTENSIONS
 union clinic_table clinic_dispatch = {.named = {
 #include "entries.h"
 }};
@@ -121,7 +123,7 @@ uintptr_t clinic_extension_function(const char *name) {
         return (uintptr_t)entry_clGetPlatformIDs;
     if (strcmp(name, "clGetPlatformInfo") == 0) // ocl-icd asks for it in this way
         return (uintptr_t)entry_clGetPlatformInfo;
-    if (strstr(name, "KHR") || strstr(name, "EXT"))
+    if (strstr(name, "KHR") || strstr(name, "EXT") || strstr(name, "INTEL"))
         return (uintptr_t)clinic_function(name);
     return 0;
 }

@@ -195,3 +195,25 @@ VERSION(OPENCL_3.1)
 STATUS(clGetKernelSuggestedLocalWorkSize, cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
        size_t *)
 #endif
+
+// A host gets the functions of extensions from the platform, by their names. No loader or dispatch table has them.
+#ifdef WITH_EXTENSIONS
+OBJECT(clHostMemAllocINTEL, void *, cl_context, const cl_ulong *, size_t, cl_uint)
+OBJECT(clDeviceMemAllocINTEL, void *, cl_context, cl_device_id, const cl_ulong *, size_t, cl_uint)
+OBJECT(clSharedMemAllocINTEL, void *, cl_context, cl_device_id, const cl_ulong *, size_t, cl_uint)
+STATUS(clMemFreeINTEL, cl_context, void *)
+STATUS(clMemBlockingFreeINTEL, cl_context, void *)
+STATUS(clGetMemAllocInfoINTEL, cl_context, const void *, cl_uint, size_t, void *, size_t *)
+STATUS(clSetKernelArgMemPointerINTEL, cl_kernel, cl_uint, const void *)
+STATUS(clEnqueueMemFillINTEL, cl_command_queue, void *, const void *, size_t, size_t, cl_uint, const cl_event *,
+       cl_event *)
+STATUS(clEnqueueMemcpyINTEL, cl_command_queue, cl_bool, void *, const void *, size_t, cl_uint, const cl_event *,
+       cl_event *)
+STATUS(clEnqueueMigrateMemINTEL, cl_command_queue, const void *, size_t, cl_mem_migration_flags, cl_uint,
+       const cl_event *, cl_event *)
+STATUS(clEnqueueMemAdviseINTEL, cl_command_queue, const void *, size_t, cl_uint, cl_uint, const cl_event *, cl_event *)
+STATUS(clEnqueueReadGlobalVariableINTEL, cl_command_queue, cl_program, const char *, cl_bool, size_t, size_t, void *,
+       cl_uint, const cl_event *, cl_event *)
+STATUS(clEnqueueWriteGlobalVariableINTEL, cl_command_queue, cl_program, const char *, cl_bool, size_t, size_t,
+       const void *, cl_uint, const cl_event *, cl_event *)
+#endif

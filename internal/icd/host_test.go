@@ -95,6 +95,7 @@ func TestHostsRaiseTheirMarkedFindings(t *testing.T) {
 		"process":       {host{name: "process"}, 0},
 		"misuse":        {host{name: "misuse"}, 66},
 		"svm":           {host{name: "svm"}, 66},
+		"usm":           {host{name: "usm"}, 66},
 		"svm, JIT":      {host{name: "svm", settings: "--engine jit"}, 66},
 		"lenders":       {host{name: "lenders", launched: true}, 66},
 		"lenders, JIT":  {host{name: "lenders", settings: "--engine jit", launched: true}, 66},

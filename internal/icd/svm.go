@@ -65,26 +65,32 @@ func enqueueSVMFree(c *call, a *struct {
 	})
 }
 
-func enqueueSVMMemcpy(c *call, a *struct {
-	queue          handle
-	blocking       uint64
-	target, source cl.Address
-	size           uint64
-	waitList
-}) error {
-	return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) {
-		return r.CopySVM(a.target, a.source, a.size)
+// copies makes the entry of a function that copies between two pointers.
+func copies(enqueue func(r *cl.Request, target, source cl.Address, size uint64) (*cl.Event, error)) entry {
+	return takes(func(c *call, a *struct {
+		queue          handle
+		blocking       uint64
+		target, source cl.Address
+		size           uint64
+		waitList
+	}) error {
+		return c.enqueue(a.queue, a.blocking, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+			return enqueue(r, a.target, a.source, a.size)
+		})
 	})
 }
 
-func enqueueSVMMemFill(c *call, a *struct {
-	queue             handle
-	pointer, pattern  cl.Address
-	patternSize, size uint64
-	waitList
-}) error {
-	return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
-		return r.FillSVM(a.pointer, a.pattern, a.patternSize, a.size)
+// fills makes the entry of a function that repeats a pattern at a pointer.
+func fills(enqueue func(r *cl.Request, pointer, pattern cl.Address, patternSize, size uint64) (*cl.Event, error)) entry {
+	return takes(func(c *call, a *struct {
+		queue             handle
+		pointer, pattern  cl.Address
+		patternSize, size uint64
+		waitList
+	}) error {
+		return c.enqueue(a.queue, 0, a.waitList, func(r *cl.Request) (*cl.Event, error) {
+			return enqueue(r, a.pointer, a.pattern, a.patternSize, a.size)
+		})
 	})
 }
 
@@ -144,21 +150,31 @@ func setKernelExecInfo(c *call, a *struct {
 	value      cl.Address
 }) error {
 	k, err := resolve[*cl.Kernel](c, a.kernel)
+	isList := a.name == C.CL_KERNEL_EXEC_INFO_SVM_PTRS || a.name == C.CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL
+	indirectType, isIndirect := indirectAccesses[a.name]
+	isFlag := isIndirect || a.name == C.CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM
 	switch {
 	case err != nil:
 		return err
 	case a.value == 0 && a.size != 0:
 		return cl.InvalidValue.Because("param_value is NULL")
-	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_PTRS && a.size%uint64(wordSize) == 0:
-		pointers, err := optional[cl.Address](c, "param_value", a.value, a.size/uint64(wordSize))
-		if err != nil {
-			return err
+	case isList && a.size%uint64(wordSize) == 0:
+		list := k.ListPointers
+		if a.name == C.CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL {
+			list = k.ListUnifiedPointers
 		}
-		k.ListPointers(pointers)
-	case a.name == C.CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && a.size == C.sizeof_cl_bool:
-		return k.AllowSystemPointers(cl.Array[uint32](a.value, 1)[0] != 0)
-	default:
-		return cl.InvalidValue.Because("param_name %#x is unknown, or does not take %d bytes", a.name, a.size)
+		pointers, err := optional[cl.Address](c, "param_value", a.value, a.size/uint64(wordSize))
+		if err == nil {
+			list(pointers)
+		}
+		return err
+	case isFlag && a.size == C.sizeof_cl_bool:
+		allowed := cl.Array[uint32](a.value, 1)[0] != 0
+		if !isIndirect {
+			return k.AllowSystemPointers(allowed)
+		}
+		k.AllowIndirectAccess(indirectType, allowed)
+		return nil
 	}
-	return nil
+	return cl.InvalidValue.Because("param_name %#x is unknown, or does not take %d bytes", a.name, a.size)
 }

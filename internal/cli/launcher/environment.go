@@ -25,6 +25,7 @@ func environment(o options.Options, library, dir string) []string {
 	env.set("OCL_ICD_VENDORS", vendorsFolder(dir)+"/")    // its older releases put no slash before the file's name
 	env.set(options.RunVariable, dir)
 	env.set(options.Variable, o.Inherited())
+	env.set("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl") // Intel's runtime of SYCL otherwise admits only Intel's devices
 
 	// Both come last, so that the user's own libOpenCL and whatever the user preloads stay in use.
 	folders := []string{loaderLink(dir), filepath.Dir(loaderLibrary(library))}

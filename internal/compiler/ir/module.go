@@ -76,6 +76,8 @@ type Module struct {
 	Functions []*Function // all that are defined or called, the kernels' entries too
 	// GlobalSize is the bytes of the program's variables in global memory, used or not.
 	GlobalSize uint64
+	// Exported has those of them that the host may read and write, by their symbols.
+	Exported map[string]*Object
 	// Constants are the named constants at program scope. The code has their values as operands, and never refers
 	// to these objects.
 	Constants []*Object

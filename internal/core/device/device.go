@@ -111,6 +111,8 @@ const (
 	ImagesInBuffers = "cl_khr_image2d_from_buffer"
 	// RequiredSubGroupSize has the queries for the sizes that a kernel may require. Any device honours those.
 	RequiredSubGroupSize = "cl_intel_required_subgroup_size"
+	UnifiedMemory        = "cl_intel_unified_shared_memory"
+	VariableAccess       = "cl_intel_global_variable_access"
 	FloatAtomics         = "cl_ext_float_atomics"
 	DotProducts          = "cl_khr_integer_dot_product"
 	Images               = "__opencl_c_images"

@@ -25,6 +25,8 @@ var extensionUses = map[string]string{
 	"cl_khr_int64_extended_atomics":          "atom_min((global long *)g, 1L);",
 	"cl_khr_3d_image_writes":                 "} kernel void w3(write_only image3d_t m) { write_imagef(m, (int4)0, 1);",
 	"cl_khr_depth_images":                    "} kernel void d(image2d_depth_t m) { get_image_width(m);",
+	"cl_intel_unified_shared_memory":         "",
+	"cl_intel_global_variable_access":        "",
 	"cl_khr_image2d_from_buffer":             "",
 	"cl_khr_subgroups":                       "sub_group_barrier(get_num_sub_groups());",
 	"cl_khr_subgroup_extended_types":         "*g = sub_group_broadcast((char2)1, 0).x + sub_group_reduce_add((short)1);",

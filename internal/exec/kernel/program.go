@@ -75,6 +75,7 @@ type Program struct {
 
 	settings  Settings
 	constants []*ir.Object
+	exported  map[string]*ir.Object
 	variables objects.Variables
 	outlines  outlines
 
@@ -153,7 +154,10 @@ func LoadModule(module *ir.Module, settings Settings) (_ *Program, err error) {
 	if err := settings.Passes.Lower(module, target); err != nil {
 		return nil, err
 	}
-	p := &Program{GlobalSize: module.GlobalSize, Probes: probes, settings: settings, constants: module.Constants}
+	p := &Program{
+		GlobalSize: module.GlobalSize, Probes: probes,
+		settings: settings, constants: module.Constants, exported: module.Exported,
+	}
 	for _, imported := range module.Kernels {
 		k := &Kernel{Signature: imported.Signature, program: p, builds: map[pipeline.Recipe]*Build{}}
 		k.flat = sync.OnceValues(func() (*flat, error) { return k.flatten(imported, target) })

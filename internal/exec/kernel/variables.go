@@ -112,3 +112,16 @@ func (p *Program) RestoreVariablesByName(states []VariableState) (err error) {
 	}
 	return nil
 }
+
+// Variable returns the memory of a __global variable that the program exports under some name.
+func (p *Program) Variable(symbol string) ([]byte, error) {
+	o := p.exported[symbol]
+	if o == nil {
+		return nil, fmt.Errorf("the program has no __global variable '%s'", symbol)
+	}
+	v, err := p.variables.Get(o)
+	if err != nil {
+		return nil, err
+	}
+	return v.Bytes(), nil
+}

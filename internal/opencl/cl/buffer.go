@@ -32,8 +32,9 @@ type Buffer struct {
 	// storageAddress is set when the buffer is destroyed, as its launches may still be retraced.
 	storageAddress uint64
 
-	isBlock bool   // it is a block of shared virtual memory (SVM), from clSVMAlloc
-	lastUse *Event // only for a block: the last transfer or launch that has started to use it
+	isBlock bool    // it is a block of shared virtual memory (SVM), from clSVMAlloc
+	lastUse *Event  // only for a block: the last transfer or launch that has started to use it
+	unified Unified // zero unless the block is one of unified shared memory
 }
 
 // storage is the memory of a buffer, which its sub-buffers and images share, and what is known about that memory.
@@ -63,6 +64,8 @@ var bufferKind = &Kind{"buffer", "cl_mem", "buffer", "clReleaseMemObject", Inval
 func (b *Buffer) Kind() *Kind {
 	switch {
 	case b == nil:
+	case b.isUnified():
+		return unifiedKind
 	case b.isBlock:
 		return blockKind
 	case b.Image != nil:

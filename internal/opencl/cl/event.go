@@ -52,6 +52,11 @@ const (
 	commandSVMMap     CommandType = 0x120C
 	commandSVMUnmap   CommandType = 0x120D
 	commandSVMMigrate CommandType = 0x120E
+
+	commandUSMFill    CommandType = 0x4204
+	commandUSMCopy    CommandType = 0x4205
+	commandUSMMigrate CommandType = 0x4206
+	commandUSMAdvise  CommandType = 0x4207
 )
 
 // An Event is a command, whether or not the host asked for its event, or a user event.

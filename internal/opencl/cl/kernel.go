@@ -20,7 +20,7 @@ type Kernel struct {
 	executable *executable
 	checked    bool // --kernels selects it for checking
 	reach      reach
-	listed     map[*Buffer]bool // the blocks in CL_KERNEL_EXEC_INFO_SVM_PTRS; it is replaced, and never changed
+	listed     listedBlocks
 	args       []argument
 	argsShared bool   // a launch refers to args, so they must be copied before a change
 	launches   uint32 // how many have been enqueued
@@ -60,7 +60,7 @@ func (k *Kernel) destroy() {
 	k.Code = nil
 	k.executable = nil
 	k.args = nil
-	k.listed = nil
+	k.listed = listedBlocks{}
 	endUse(k.Program)
 }
 

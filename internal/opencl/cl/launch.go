@@ -19,7 +19,7 @@ type launch struct {
 	grid   engine.Grid
 	args   []argument // as they were when it was enqueued
 	reach  reach
-	listed map[*Buffer]bool // as in Kernel
+	listed listedBlocks
 
 	// These are the kernel's. They outlast it, as the launch may be retraced after the kernel has been destroyed.
 	code       *kernel.Kernel

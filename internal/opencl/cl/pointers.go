@@ -30,7 +30,7 @@ const (
 func (k *Kernel) SetPointer(at finding.HostCall, index uint32, pointer Address, handles Handles) error {
 	return k.setArg(at, index, func(param *ir.Param) (arg argument, refusal *Error) {
 		switch {
-		case !k.platform.Device.Has(device.CoarseGrainSVM):
+		case !k.platform.Device.Has(device.CoarseGrainSVM) && k.platform.shared.blockAt(pointer) == nil:
 			return arg, k.platform.Lacks(InvalidOperation, anySVM)
 		case param.Kind != ir.BufferParam:
 			return arg, InvalidArgValue.Because("%s is not a pointer to __global or __constant memory",
@@ -77,20 +77,39 @@ func (k *Kernel) reportForeignBlock(b *Buffer, name string, at finding.HostCall)
 	}, at)
 }
 
-// ListPointers replaces the blocks that the kernel may reach apart from its arguments.
-func (k *Kernel) ListPointers(pointers []Address) {
+// listedBlocks are those that the host lets a kernel reach apart from its arguments. The maps are replaced, and never
+// changed, so that launches can share them.
+type listedBlocks struct {
+	svm, usm map[*Buffer]bool
+	// types says that it may reach all USM blocks of a type.
+	types [unifiedTypes]bool
+}
+
+func (l *listedBlocks) has(b *Buffer) bool { return l.svm[b] || l.usm[b] || l.types[b.unified.Type] }
+
+// ListPointers replaces the kernel's list of CL_KERNEL_EXEC_INFO_SVM_PTRS.
+func (k *Kernel) ListPointers(pointers []Address) { k.listed.svm = k.blocksAt(pointers) }
+
+// ListUnifiedPointers replaces the kernel's list of CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL.
+func (k *Kernel) ListUnifiedPointers(pointers []Address) { k.listed.usm = k.blocksAt(pointers) }
+
+// AllowIndirectAccess says whether the kernel may reach all USM blocks of a type.
+func (k *Kernel) AllowIndirectAccess(t UnifiedType, allowed bool) { k.listed.types[t] = allowed }
+
+func (k *Kernel) blocksAt(pointers []Address) map[*Buffer]bool {
 	k.sharePointers()
-	k.listed = map[*Buffer]bool{}
+	blocks := map[*Buffer]bool{}
 	for _, pointer := range pointers {
-		k.listed[k.platform.shared.blockAt(pointer)] = true
+		blocks[k.platform.shared.blockAt(pointer)] = true
 	}
+	return blocks
 }
 
 // checkListed warns, once in a launch, of a block that the kernel finds through a stored pointer, and that the host has
 // not told the driver of.
 func (x *execution) checkListed(b *Buffer) {
 	l := x.launch
-	if !b.isBlock || b.retired() || x.toldOfUnlisted || x.Unchecked || l.listed[b] {
+	if !b.isBlock || b.retired() || x.toldOfUnlisted || x.Unchecked || l.listed.has(b) {
 		return
 	}
 	for arg := range l.buffers {
@@ -102,6 +121,9 @@ func (x *execution) checkListed(b *Buffer) {
 	f := warning("the kernel follows a stored pointer into an SVM block that is not in CL_KERNEL_EXEC_INFO_SVM_PTRS",
 		"pass every such block in one call of clSetKernelExecInfo, as a driver need not make any other one accessible",
 		creation(b))
+	if b.isUnified() {
+		f.Message = "the kernel follows a stored pointer into a USM block, and has not been given indirect access to it"
+	}
 	f.Kernel = l.code.Name
 	l.event.platform.report(f, l.event.created)
 }

@@ -131,21 +131,26 @@ func (s *scheduler) canRun() bool { return s.running == nil && len(s.ready) > 0 
 // await returns when an event has ended, and notes that the host has seen that. Meanwhile it runs ready commands.
 func (p *Platform) await(e *Event) {
 	for !e.ended() {
-		if p.scheduler.canRun() {
-			p.runNext()
-		} else {
-			e.awaited = true
-			if p.scheduler.running == nil { // it waits for a user event, which a callback may be meant to end
-				p.giveUpHolding(false)
-			}
-			p.sendCallbacks()
-			p.changed.Wait()
-		}
+		e.awaited = true
+		p.runNextOrWait()
 	}
 	p.scheduler.paused = false
 	p.startWorkerSoon()
 	p.observe(e)
 	p.awaitCallbacks()
+}
+
+// runNextOrWait runs a command if it can. Otherwise it waits until Platform.changed is signalled.
+func (p *Platform) runNextOrWait() {
+	if p.scheduler.canRun() {
+		p.runNext()
+		return
+	}
+	if p.scheduler.running == nil { // it waits for a user event, which a callback may be meant to end
+		p.giveUpHolding(false)
+	}
+	p.sendCallbacks()
+	p.changed.Wait()
 }
 
 // waitAtMost waits until done returns true, or the time is up. It tests done whenever Platform.changed is signalled.

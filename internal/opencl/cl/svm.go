@@ -55,10 +55,20 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 	if flags&(FineGrained|SVMAtomics) == SVMAtomics {
 		return 0, InvalidValue.Because("CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER")
 	}
+	if err := cmp.Or((flags & kernelAccess).Validate(), c.platform.checkLevel(flags)); err != nil {
+		return 0, err
+	}
+	return c.allocateBlock(at, flags, size, alignment, Unified{})
+}
+
+// allocateBlock creates a block with valid flags.
+func (c *Context) allocateBlock(
+	at finding.HostCall, flags MemFlags, size uint64, alignment uint32, unified Unified,
+) (Address, error) {
 	if bits.OnesCount32(alignment) > 1 {
 		return 0, InvalidValue.Because("the alignment is %d, but must be 0 or a power of two", alignment)
 	}
-	if err := cmp.Or((flags & kernelAccess).Validate(), c.platform.checkLevel(flags), c.checkSize(size)); err != nil {
+	if err := c.checkSize(size); err != nil {
 		return 0, err
 	}
 	boundary := max(uint64(alignment), memory.Alignment)
@@ -67,7 +77,7 @@ func (c *Context) AllocateSVM(at finding.HostCall, flags MemFlags, size uint64, 
 		return 0, err
 	}
 	padding := -allocation.Address() % boundary // the distance to the next aligned address
-	b := &Buffer{Context: c, Flags: flags, Size: size, offset: padding, storage: allocation, isBlock: true}
+	b := &Buffer{Context: c, Flags: flags, Size: size, offset: padding, storage: allocation, isBlock: true, unified: unified}
 	allocation.MarkWritten(memory.Range{End: b.offset})
 	if flags&FineGrained != 0 {
 		allocation.MarkWritten(memory.Range{End: b.offset + size}) // the host writes it without telling OpenCL
@@ -103,7 +113,7 @@ func (p *Platform) checkLevel(flags MemFlags) error {
 func (c *Context) blockToFree(address Address) (*Buffer, error) {
 	switch b := c.platform.shared.blockAt(address); {
 	case b == nil:
-		return nil, InvalidValue.Because("the pointer is not one that clSVMAlloc returned")
+		return nil, InvalidValue.Because("the pointer is not one that clSVMAlloc returned, nor one of unified shared memory")
 	case b.retired():
 		return nil, usedAfterFree("the pointer", b)
 	case b.offsetOf(address) != 0:
@@ -116,7 +126,8 @@ func (c *Context) blockToFree(address Address) (*Buffer, error) {
 }
 
 func usedAfterFree(what string, b *Buffer) *Error {
-	return InvalidValue.Because("%s leads to an SVM block that has been freed", what).withKind(finding.UseAfterFree).
+	return InvalidValue.Because("%s leads to %s that has been freed", what, b.Kind().withArticle()).
+		withKind(finding.UseAfterFree).
 		withRelated(related("released", "the block was freed", b.released), creation(b))
 }
 
@@ -132,11 +143,15 @@ func (c *Context) FreeSVM(at finding.HostCall, address Address) error {
 	// A command that has not started yet will find the block freed, and is reported then. One that has started was
 	// merely lucky, unless the host has waited for it, or may have learnt of its end through SVM atomics.
 	if e := b.lastUse; e != nil && b.Flags&SVMAtomics == 0 && !c.platform.races.host.Covers(e.stamp) {
+		free, waiting := b.Kind().Release, "clEnqueueSVMFree"
+		if b.isUnified() {
+			waiting = "clMemBlockingFreeINTEL"
+		}
 		c.platform.report(finding.Finding{
 			Kind: finding.UseAfterFree, Severity: finding.Error,
-			Message: "clSVMFree frees a block before the host has waited for a command that uses it",
+			Message: free + " frees a block before the host has waited for a command that uses it",
 			Related: []finding.Related{related("other-access", "the command was enqueued", e.created), creation(b)},
-			Hint:    "clSVMFree does not wait: call clFinish first, or use clEnqueueSVMFree",
+			Hint:    free + " does not wait: call clFinish first, or use " + waiting,
 		}, at)
 	}
 	return Release(at, b)

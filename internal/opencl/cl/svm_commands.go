@@ -36,6 +36,10 @@ func (r *Request) sharedOperand(name string, pointer Address, size uint64, write
 
 // CopySVM enqueues a copy between two pointers.
 func (r *Request) CopySVM(target, source Address, size uint64) (*Event, error) {
+	return r.copyShared(commandSVMCopy, target, source, size)
+}
+
+func (r *Request) copyShared(command CommandType, target, source Address, size uint64) (*Event, error) {
 	to, err := r.sharedOperand("dst_ptr", target, size, true)
 	if err != nil {
 		return nil, err
@@ -47,12 +51,18 @@ func (r *Request) CopySVM(target, source Address, size uint64) (*Event, error) {
 	if from.addresses().Overlaps(to.addresses()) {
 		return nil, MemCopyOverlap.Because("the source and the destination overlap")
 	}
-	return r.move(commandSVMCopy, from, to)
+	return r.move(command, from, to)
 }
 
 // FillSVM enqueues the repetition of a pattern at a pointer.
 func (r *Request) FillSVM(pointer, pattern Address, patternSize, size uint64) (*Event, error) {
-	to, err := r.sharedOperand("svm_ptr", pointer, size, true)
+	return r.fillShared(commandSVMFill, "svm_ptr", pointer, pattern, patternSize, size)
+}
+
+func (r *Request) fillShared(
+	command CommandType, name string, pointer, pattern Address, patternSize, size uint64,
+) (*Event, error) {
+	to, err := r.sharedOperand(name, pointer, size, true)
 	if err != nil {
 		return nil, err
 	}
@@ -60,10 +70,10 @@ func (r *Request) FillSVM(pointer, pattern Address, patternSize, size uint64) (*
 		return nil, err
 	}
 	if uint64(pointer)%patternSize != 0 || size%patternSize != 0 {
-		return nil, InvalidValue.Because("svm_ptr and the size %d must be multiples of pattern_size, %d",
-			size, patternSize)
+		return nil, InvalidValue.Because("%s and the size %d must be multiples of pattern_size, %d",
+			name, size, patternSize)
 	}
-	return r.fill(commandSVMFill, to, r.Queue.platform.copyValue("pattern", pattern, patternSize))
+	return r.fill(command, to, r.Queue.platform.copyValue("pattern", pattern, patternSize))
 }
 
 // needsMapping reports whether the host must map an operand's memory before it touches it.

@@ -17,6 +17,7 @@ var commandNames = map[CommandType]string{
 	commandImageToBuffer: "copy image to buffer", commandBufferToImage: "copy buffer to image",
 	commandSVMFree: "free SVM", commandSVMCopy: "copy SVM", commandSVMFill: "fill SVM",
 	commandSVMMap: "map SVM", commandSVMUnmap: "unmap SVM", commandSVMMigrate: "migrate SVM",
+	commandUSMFill: "fill USM", commandUSMCopy: "copy USM", commandUSMMigrate: "migrate USM", commandUSMAdvise: "advise USM",
 }
 
 // reportFinished describes a command that has just run to Config.Finished, for a tool that draws a timeline.

@@ -326,9 +326,12 @@ func (p *Platform) reportAccess(w *watch, at finding.HostCall, offset uint64, wr
 		f.Hint = "a device may work on a copy of that memory, which only mapping and unmapping keep up to date"
 	case b.isBlock && b.retired():
 		f.Kind = finding.UseAfterFree
-		f.Message = doing + " an SVM block that has been freed"
+		f.Message = doing + " " + b.Kind().withArticle() + " that has been freed"
 		f.Related = append(f.Related, related("released", "the block was freed", b.released))
-		f.Hint = "call clSVMFree after the last access"
+		f.Hint = "free the block after the last access"
+	case b.isUnified():
+		f.Message = doing + " a USM block of the device's"
+		f.Hint = "only the device can access such a block; copy it with a command, or allocate it as shared memory"
 	case b.isBlock:
 		f.Message = doing + " a coarse-grained SVM block without mapping it"
 		f.Hint = "call clEnqueueSVMMap and wait for it, or allocate the block with CL_MEM_SVM_FINE_GRAIN_BUFFER"

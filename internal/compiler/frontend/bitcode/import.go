@@ -42,6 +42,7 @@ func Import(data []byte) (module *ir.Module, err error) {
 		Kernels:    kernels,
 		Functions:  m.created,
 		GlobalSize: m.globalSize(),
+		Exported:   m.exportedVariables(),
 		Constants:  append(m.constants(), m.enumerators...),
 		FromSPIRV:  len(source.NamedNodes("spirv.MemoryModel")) > 0,
 	}, nil

@@ -58,6 +58,17 @@ func (m *importer) globalSize() (size uint64) {
 	return size
 }
 
+// exportedVariables returns the __global variables that the host may read and write, by their symbols.
+func (m *importer) exportedVariables() map[string]*ir.Object {
+	exported := map[string]*ir.Object{}
+	for v := range m.module.Variables() {
+		if !v.IsDeclaration() && m.spaces[v.Type().AddressSpace()] == ir.Global && !v.IsInternal() {
+			exported[v.Name()] = m.variable(v)
+		}
+	}
+	return exported
+}
+
 // exposeVariables makes a kernel take the address of each of the program's variables. One kernel may leave a pointer to
 // a variable in memory, and another can follow it only if the variable is among its own objects. That needs a __global
 // variable to hold the pointer, so nothing is done for a program that has none.
