@@ -128,22 +128,7 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 		case v.Op == ir.Clear:
 			p.shadowUpdates = append(p.shadowUpdates, v)
 		case v.Op.IsAccess():
-			if located(v) {
-				need(v.Args[1])
-			}
-			if v.Op == ir.Write && mayMarkWritten(p.f, v) {
-				p.shadowUpdates = append(p.shadowUpdates, v)
-				for _, arg := range v.Args {
-					need(arg)
-				}
-			}
-			if o := p.f.StaticObject(v.Args[0]); o == nil || o.Space == ir.Local {
-				p.accesses = append(p.accesses, v)
-				need(v.Args[1])
-				if v.Op == ir.Write && isDraw(storedBy(v)) {
-					need(storedBy(v))
-				}
-			}
+			p.noteAccess(v, located(v), need)
 		}
 	}
 	for _, access := range p.shared {
@@ -153,6 +138,26 @@ func (p *Prover) findRelevant(located func(*ir.Value) bool) {
 	for v := range p.f.Values {
 		if needed[v.ID] {
 			p.relevant[v.Block.ID] = append(p.relevant[v.Block.ID], v)
+		}
+	}
+}
+
+// noteAccess lists an access where proofs need it, and calls need for those of its operands that they ask about.
+func (p *Prover) noteAccess(v *ir.Value, isLocated bool, need func(*ir.Value)) {
+	if isLocated {
+		need(v.Args[1])
+	}
+	if v.Op == ir.Write && mayMarkWritten(p.f, v) {
+		p.shadowUpdates = append(p.shadowUpdates, v)
+		for _, arg := range v.Args {
+			need(arg)
+		}
+	}
+	if o := p.f.StaticObject(v.Args[0]); o == nil || o.Space == ir.Local {
+		p.accesses = append(p.accesses, v)
+		need(v.Args[1])
+		if v.Op == ir.Write && isDraw(storedBy(v)) {
+			need(storedBy(v))
 		}
 	}
 }

@@ -7,6 +7,7 @@ package llvm
 import "C"
 
 import (
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"unsafe"
@@ -58,7 +59,7 @@ func (n Node) IsNil() bool { return n.c == nil }
 
 // Operands returns the node's operands.
 func (n Node) Operands() []Node {
-	if n.IsNil() {
+	if n.IsNil() || C.LLVMGetMetadataKind(n.metadata()) == C.LLVMDIArgListMetadataKind { // such a list is no node
 		return nil
 	}
 	nodes := make([]Node, C.LLVMGetMDNodeNumOperands(n.c))
@@ -132,12 +133,17 @@ func (n Node) Place() Place {
 	return Place{file, int(C.LLVMDILocationGetLine(location)), int(C.LLVMDILocationGetColumn(location))}
 }
 
-// FunctionPlace returns where a DISubprogram starts, and the directory to which the file's name is relative.
-func (n Node) FunctionPlace() (place Place, directory string) {
-	directory, place.File = fileOf(n.metadata())
-	place.Line = int(C.LLVMDISubprogramGetLine(n.metadata()))
-	return place, directory
+// Path returns the file of a DISubprogram or of a lexical block, with its directory.
+func (n Node) Path() string {
+	directory, name := fileOf(n.metadata())
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(directory, name)
 }
+
+// FunctionLine returns the line at which a DISubprogram starts.
+func (n Node) FunctionLine() int { return int(C.LLVMDISubprogramGetLine(n.metadata())) }
 
 func fileOf(scope C.LLVMMetadataRef) (directory, name string) {
 	file := C.LLVMDIScopeGetFile(scope)

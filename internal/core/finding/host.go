@@ -56,23 +56,24 @@ func IsLibraryHeader(path string) bool {
 	return slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(path, folder) })
 }
 
-// FromScript returns the stack of a Python host from its call site outwards, and any other stack as it is.
-func (s Stack) FromScript() Stack {
-	if !slices.ContainsFunc(s, func(f Frame) bool { return f.Python != "" }) {
+// fromCallSite returns the stack of a host in Python or SYCL from its call site outwards, and any other stack as it is.
+func (s Stack) fromCallSite() Stack {
+	inRuntime := func(f Frame) bool { return f.Python != "" || strings.HasPrefix(filepath.Base(f.Module), "libsycl.") }
+	if !slices.ContainsFunc(s, inRuntime) {
 		return s
 	}
 	return s[max(s.callSiteIndex(), 0):]
 }
 
-// PassOverBindings makes the stacks of a Python host start at the script, as users are to see them. Suppressions must
+// PassOverBindings makes the stacks of a host in Python or SYCL start at the user's own code. Suppressions must
 // be tested before that, as they may name any frame. If the bug is in a call that an installed package has made for the
 // script, the package's frames become a related place.
 func (f *Finding) PassOverBindings() {
-	shown := f.HostStack.FromScript()
+	shown := f.HostStack.fromCallSite()
 	passed := f.HostStack[:len(f.HostStack)-len(shown)]
 	f.HostStack = shown
 	for i, related := range f.Related {
-		f.Related[i].Stack = related.Stack.FromScript()
+		f.Related[i].Stack = related.Stack.fromCallSite()
 	}
 	if first := slices.IndexFunc(passed, Frame.inPythonLibrary); first >= 0 && f.OnHost() {
 		const text = "a library made the call"

@@ -1,9 +1,13 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"clinic/internal/compiler/ir"
 	"clinic/internal/core/fault"
@@ -114,8 +118,11 @@ func (p *Program) RestoreVariablesByName(states []VariableState) (err error) {
 }
 
 // Variable returns the memory of a __global variable that the program exports under some name.
+//
+// A runtime of SYCL mangles even a name that the compiler has left plain, and puts a prefix before that of a static variable.
 func (p *Program) Variable(symbol string) ([]byte, error) {
-	o := p.exported[symbol]
+	_, withoutPrefix, _ := strings.Cut(symbol, "____")
+	o := cmp.Or(p.exported[symbol], p.exported[demangle.Filter(symbol)], p.exported["_"+strings.TrimLeft(withoutPrefix, "_")])
 	if o == nil {
 		return nil, fmt.Errorf("the program has no __global variable '%s'", symbol)
 	}

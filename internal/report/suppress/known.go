@@ -60,6 +60,14 @@ var knownFindings = []knownFinding{
 		},
 	},
 	{
+		cause: "the last work-group of a sycl::reduction reads the partial sums after a barrier that fences only local memory",
+		rule:  Rule{Kind: "data-race", File: "**/include/sycl/reduction.hpp", Object: "PartialSums"},
+	},
+	{
+		cause: "in SYCL's parallel_for_work_group, all work-items copy the lambda's captures to one place",
+		rule:  Rule{Kind: "data-race", Severity: "warning", Object: "__SYCLKernel"},
+	},
+	{
 		cause: "all work-items of pyFAI's sigma clipping set one counter to zero",
 		rule: Rule{
 			Kind: "data-race", Severity: "warning", Function: "_sigma_clip4", Object: "counter",

@@ -44,9 +44,11 @@ func Import(data []byte) (module *ir.Module, err error) {
 		GlobalSize: m.globalSize(),
 		Exported:   m.exportedVariables(),
 		Constants:  append(m.constants(), m.enumerators...),
-		FromSPIRV:  len(source.NamedNodes("spirv.MemoryModel")) > 0,
+		FromSPIRV:  m.isFromSPIRV(),
 	}, nil
 }
+
+func (m *importer) isFromSPIRV() bool { return len(m.module.NamedNodes("spirv.MemoryModel")) > 0 }
 
 // constants returns the scalar __constant variables that the source declares, whether or not a kernel uses them.
 func (m *importer) constants() (objects []*ir.Object) {

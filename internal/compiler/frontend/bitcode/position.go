@@ -1,9 +1,11 @@
 package bitcode
 
 import (
+	"cmp"
 	"debug/dwarf"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"clinic/internal/compiler/ir"
 	"clinic/internal/compiler/llvm"
@@ -26,9 +28,10 @@ type places struct {
 
 // A scope is a function's body, or a block within that.
 type scope struct {
-	braces    *ir.Braces
-	function  string
-	inLibrary bool
+	braces   *ir.Braces
+	function string
+	// header is the path of the scope's file, if that is one of SYCL's or of C++'s.
+	header string
 }
 
 func newPlaces() places {
@@ -57,8 +60,8 @@ func (p *places) positionIn(place llvm.Place, in scope) *ir.Pos {
 		return nil
 	}
 	return p.shared(&ir.Pos{
-		File: place.File, Line: place.Line, Column: place.Column,
-		Function: in.function, Braces: in.braces, InLibrary: in.inLibrary,
+		File: cmp.Or(in.header, place.File), Line: place.Line, Column: place.Column,
+		Function: in.function, Braces: in.braces, InLibrary: in.header != "",
 	})
 }
 
@@ -94,27 +97,28 @@ func (p *places) scopeOf(node llvm.Node) scope {
 	if dwarf.Tag(node.Tag()) == dwarf.TagLexDwarfBlock {
 		s = p.scopeOf(node.Operand(outerScope))
 	} else {
-		s = describeFunction(node)
+		s.function = functionName(node)
+	}
+	s.header = ""
+	if path := node.Path(); finding.IsLibraryHeader(path) {
+		s.header = path
 	}
 	s.braces = &ir.Braces{Outer: s.braces}
 	p.scopes[node] = s
 	return s
 }
 
-func describeFunction(subprogram llvm.Node) scope {
-	place, directory := subprogram.FunctionPlace()
+// functionName returns what to call a DISubprogram. A function object goes by its class, and a lambda by its place.
+// A kernel of SYCL has the place and the body of its lambda.
+func functionName(subprogram llvm.Node) string {
 	name := subprogram.Operand(subprogramName).Text()
-	path := place.File
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(directory, path)
+	isCallOperator := strings.HasPrefix(name, "operator()")
+	if !isCallOperator && !isSYCLKernel(name) {
+		return name
 	}
-	// The compiler of SYCL wraps each lambda in a kernel, to which it gives the lambda's line.
-	inLibrary := finding.IsLibraryHeader(path) || isSYCLKernel(name)
-	if name == "operator()" {
-		name = subprogram.Operand(outerScope).Operand(typeName).Text()
-		if name == "" {
-			name = fmt.Sprintf("lambda@%s:%d", filepath.Base(path), place.Line)
-		}
+	class := subprogram.Operand(outerScope).Operand(typeName).Text()
+	if isCallOperator && class != "" && !isSYCLKernel(class) { // a lambda's class has no name, or a mangled one
+		return class
 	}
-	return scope{function: name, inLibrary: inLibrary}
+	return fmt.Sprintf("lambda@%s:%d", filepath.Base(subprogram.Path()), subprogram.FunctionLine())
 }

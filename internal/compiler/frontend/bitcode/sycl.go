@@ -35,7 +35,9 @@ func nameSYCLKernels(kernels []*ir.Kernel) {
 		k.Name = strings.TrimPrefix(k.Name, "typeinfo name for ")
 		if own := firstOwnPosition(k.Entry, map[*ir.Function]bool{}); own != nil {
 			k.Name = own.Function
-			k.Pos = own
+			if k.Pos == nil || k.Pos.InLibrary {
+				k.Pos = own
+			}
 		}
 		if chosen := plainTypeName.FindStringSubmatch(demangle.Filter(k.Mangled)); chosen != nil {
 			k.Name = chosen[1]

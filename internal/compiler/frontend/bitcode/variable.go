@@ -58,11 +58,13 @@ func (m *importer) globalSize() (size uint64) {
 	return size
 }
 
-// exportedVariables returns the __global variables that the host may read and write, by their symbols.
+// exportedVariables returns the __global variables that the host may read and write, by their symbols. Those are the
+// ones that any kernel uses. A runtime of SYCL writes to the others too, so in SPIR-V they all count.
 func (m *importer) exportedVariables() map[string]*ir.Object {
 	exported := map[string]*ir.Object{}
 	for v := range m.module.Variables() {
-		if !v.IsDeclaration() && m.spaces[v.Type().AddressSpace()] == ir.Global && !v.IsInternal() {
+		isGlobal := !v.IsDeclaration() && m.spaces[v.Type().AddressSpace()] == ir.Global
+		if isGlobal && (m.variables[v] != nil || m.isFromSPIRV()) {
 			exported[v.Name()] = m.variable(v)
 		}
 	}
