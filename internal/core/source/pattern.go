@@ -160,13 +160,14 @@ type codeLine struct {
 }
 
 // makesPartAt reports whether the pattern can become a part of a line that has the byte at a column, and whole words.
-// Without a column, the part must be most of the line.
+// Without a column, the part must be most of the line, or of the body of a macro that the line defines.
 func (p *pattern) makesPartAt(line *codeLine, column int) bool {
 	first := p.pieces[0]
 	if !p.literal || first == "" {
 		return false
 	}
 	anchor, _ := slices.BinarySearch(line.offsets, column-1)
+	head, _ := compact(defineLine.FindString(line.text))
 	for from := 0; ; from++ {
 		next := strings.Index(line.compacted[from:], first)
 		if next < 0 {
@@ -179,7 +180,7 @@ func (p *pattern) makesPartAt(line *codeLine, column int) bool {
 		}
 		covers := from <= anchor && anchor < to
 		if column == 0 {
-			covers = 2*(to-from) > len(line.compacted)
+			covers = 2*(to-from) > len(line.compacted)-len(head)
 		}
 		if covers && !splitsWord(line.text, line.offsets[from]) && !splitsWord(line.text, line.offsets[to-1]+1) {
 			return true

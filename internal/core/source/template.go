@@ -143,7 +143,7 @@ func (f *corpusFile) lengthHeld(needles []string) (length int) {
 // originsIn returns the lines of a file that may have made the code at a line and a column of a program.
 func originsIn(file *corpusFile, onStack bool, p *program, line, column int) (origins []origin) {
 	template := file.content()
-	patterns := template.patterns()
+	patterns := patternsOf(template)
 	code := p.codeLine(line)
 	for i := range patterns {
 		own := &patterns[i]
@@ -160,7 +160,7 @@ func originsIn(file *corpusFile, onStack bool, p *program, line, column int) (or
 			isCode := strings.ContainsAny(strings.Join(own.pieces, ""), "[(=") // and not a name or a sentence
 			enough = enough || isCode && (score >= minHostScore || own.literal && score >= minLiteralScore)
 		}
-		if enough && !template.inOtherKernel(own.line, p) {
+		if enough && !inOtherKernel(template, own.line, p) {
 			origins = append(origins, origin{file, own.line, score})
 		}
 	}
@@ -194,7 +194,7 @@ func scoreNeighbours(patterns []pattern, at int, p *program, line, step int) (sc
 var kernelHeader = regexp.MustCompile(`kernel\s+void\s+(\w*)`)
 
 // inOtherKernel reports whether a line of a template is in a kernel of which a program knows nothing.
-func (template *program) inOtherKernel(line int, p *program) bool {
+func inOtherKernel(template *program, line int, p *program) bool {
 	for number := line; number >= max(line-maxLinesAround, 1); number-- {
 		text := template.line(number)
 		if match := kernelHeader.FindStringSubmatch(text); match != nil {
@@ -211,8 +211,8 @@ func endsKernelOrText(code string) bool {
 	return strings.Contains(code, `"""`) || strings.Contains(code, `'''`) || strings.HasSuffix(code, `")`)
 }
 
-// patterns returns what the lines of a file may stand for, if it is a template.
-func (template *program) patterns() []pattern {
+// patternsOf returns what the lines of a file may stand for, if it is a template.
+func patternsOf(template *program) []pattern {
 	if template.asTemplate == nil {
 		template.asTemplate = readPatterns(template.lines)
 	}

@@ -36,7 +36,7 @@ func findTranslated(files []*corpusFile, p *program, line int, function string) 
 			continue
 		}
 		script := file.content()
-		for _, header := range script.definitionsOf(function) {
+		for _, header := range definitionsOf(script, function) {
 			if found := p.translationOf(script, header, function)[line]; found > 0 {
 				return origin{file: file, line: found}, true
 			}
@@ -46,7 +46,7 @@ func findTranslated(files []*corpusFile, p *program, line int, function string) 
 }
 
 // definitionsOf returns the lines that define a function of Python. A method has its class's name before its own.
-func (script *program) definitionsOf(function string) (headers []int) {
+func definitionsOf(script *program, function string) (headers []int) {
 	for number := 1; number <= script.count(); number++ {
 		text := script.text[script.starts[number-1]:script.end(number)]
 		if !strings.Contains(text, "def") {
@@ -74,7 +74,7 @@ func (p *program) translationOf(script *program, header int, function string) ma
 	if known, ok := p.translations[key]; ok {
 		return known
 	}
-	python := script.pythonStatements(header)
+	python := pythonStatements(script, header)
 	ownHeader, own := p.statementsOf(function)
 	var origins map[int]int
 	if len(python) <= maxStatements && len(own) <= maxStatements {
@@ -107,13 +107,13 @@ func (p *program) statementsOf(function string) (header int, body []statement) {
 }
 
 // pythonStatements returns the statements of the function that a line defines, without declarations and documentation.
-func (script *program) pythonStatements(header int) (body []statement) {
+func pythonStatements(script *program, header int) (body []statement) {
 	indentation := len(pythonFunction.FindStringSubmatch(script.line(header))[1])
-	_, next := script.logicalLine(header)
+	_, next := logicalLine(script, header)
 	for next <= script.count() {
 		start := next
 		var text string
-		text, next = script.logicalLine(start)
+		text, next = logicalLine(script, start)
 		code := strings.TrimLeft(text, " \t")
 		if code != "" && len(text)-len(code) <= indentation {
 			break
@@ -130,7 +130,7 @@ func (script *program) pythonStatements(header int) (body []statement) {
 
 // logicalLine joins a line of Python with those that continue it, without comments. It also returns the next line's
 // number.
-func (script *program) logicalLine(number int) (text string, next int) {
+func logicalLine(script *program, number int) (text string, next int) {
 	for next = number; next <= min(script.count(), number+maxLinesAround); {
 		code, _, _ := strings.Cut(script.line(next), "#")
 		text += strings.TrimRight(code, " \t")
