@@ -27,6 +27,12 @@ var (
 	skippedDirs        = strings.Fields("node_modules __pycache__ site-packages dist-packages")
 )
 
+// isSkipped reports whether a directory's name says that it has no file of the user's. PyOpenCL keeps a copy of each
+// program in its cache, which would be found in place of the program's template.
+func isSkipped(name string) bool {
+	return name[0] == '.' || slices.Contains(skippedDirs, name) || strings.HasPrefix(name, "pyopencl-compiler-cache")
+}
+
 // ReproducerPrefix starts the name of a C file that clinic has written.
 // Such a file has a copy of a program, and the search must not take it for the user's own.
 const ReproducerPrefix = "reproduce_"
@@ -128,7 +134,7 @@ func (c *corpus) list(root string) []string {
 			budget -= len(entries)
 			for _, entry := range entries {
 				switch name := entry.Name(); {
-				case entry.IsDir() && name[0] != '.' && !slices.Contains(skippedDirs, name):
+				case entry.IsDir() && !isSkipped(name):
 					below = append(below, filepath.Join(dir, name))
 				case kindOf(name) != otherFile && !isReproducer(name):
 					paths = append(paths, filepath.Join(dir, name))

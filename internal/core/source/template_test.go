@@ -62,6 +62,7 @@ func TestTemplates(t *testing.T) {
 		"Mako in a file":      {filled, files{"work/k.mako": mako}},
 		"Jinja in a .cl file": {filled, files{"work/k.cl": fillIn("3", "{{ step }}")}},
 		"another module":      {filled, files{"scripts/kernels.py": inText(fString)}},
+		"not a cached copy":   {filled, files{script: inText(fString), "work/pyopencl-compiler-cache-v2/source.cl": fillIn("@", "")}},
 		"a loop":              {unrolled, files{script: inText(mako)}},
 		"the second kernel":   {filled, files{script: inText(other) + inText(fString)}},
 		"snprintf":            {filled, files{"work/a.c": `"` + fillIn("\n", "\\n\"\n\"", "%", "%%", "3", "%d") + `"`}},
