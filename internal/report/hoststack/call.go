@@ -23,6 +23,8 @@ type Call struct {
 
 	python      finding.Stack // if Python code has led to the call
 	interpreter uintptr       // an address in CPython's machine code, if so
+	// fromPython has the calls that add Python's frames to this one, by their fingerprints. Only a PythonCache uses it.
+	fromPython map[uint64]*Call
 
 	once  sync.Once
 	stack finding.Stack

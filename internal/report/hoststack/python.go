@@ -15,12 +15,7 @@ import (
 type PythonCache struct {
 	interpreter *cpython.Interpreter
 	extensions  Cache // for the frames up to the interpreter's first
-	calls       map[pythonKey]*Call
-}
-
-type pythonKey struct {
-	extension   *Call
-	fingerprint uint64
+	calls       int   // how many have been made from those
 }
 
 // maxPythonCalls bounds a PythonCache, which starts afresh when it is full.
@@ -32,30 +27,32 @@ func NewPythonCache() (*PythonCache, error) {
 	if interpreter == nil {
 		return nil, err
 	}
-	return &PythonCache{interpreter: interpreter, calls: map[pythonKey]*Call{}}, nil
+	return &PythonCache{interpreter: interpreter}, nil
 }
 
 // Call returns the call that the current thread is making, or nil if that thread runs no Python.
 // It also reports whether the call is the first from its place.
 func (c *PythonCache) Call(origin Origin, function string) (call *Call, isNew bool) {
 	thread := c.interpreter.CurrentThread()
-	key := pythonKey{fingerprint: c.interpreter.Fingerprint(thread)}
-	if key.fingerprint == 0 {
+	fingerprint := c.interpreter.Fingerprint(thread)
+	if fingerprint == 0 {
 		return nil, false
 	}
-	key.extension = c.extensions.Find(origin)
-	if key.extension == nil {
-		key.extension = c.extensions.Add(origin, function, c.upToInterpreter(Unwind(origin)))
+	if c.calls == maxPythonCalls {
+		*c = PythonCache{interpreter: c.interpreter}
 	}
-	if known := c.calls[key]; known != nil {
+	extension := c.extensions.Find(origin)
+	if extension == nil {
+		extension = c.extensions.Add(origin, function, c.upToInterpreter(Unwind(origin)))
+		extension.fromPython = map[uint64]*Call{}
+	}
+	if known := extension.fromPython[fingerprint]; known != nil {
 		return known, false
 	}
-	if len(c.calls) == maxPythonCalls {
-		clear(c.calls)
-	}
-	call = &Call{function: function, returns: key.extension.returns, python: c.interpreter.Stack(thread)}
+	call = &Call{function: function, returns: extension.returns, python: c.interpreter.Stack(thread)}
 	call.interpreter = c.interpreter.Address()
-	c.calls[key] = call
+	extension.fromPython[fingerprint] = call
+	c.calls++
 	return call, true
 }
 
