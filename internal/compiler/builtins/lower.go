@@ -120,13 +120,16 @@ func (l *lowering) lower(f *ir.Function) (unknown []*ir.Value) {
 	return unknown
 }
 
+// printfInCXX is the mangled name that printf has in C++ for OpenCL.
+const printfInCXX = "_Z6printfPU3AS2Kcz"
+
 // recognise returns the built-in function that a declaration stands for, or nil.
 func (l *lowering) recognise(declaration *ir.Function) *overload {
 	o, known := l.recognised[declaration]
 	if known {
 		return o
 	}
-	if declaration.Name == "printf" {
+	if declaration.Name == "printf" || declaration.Name == printfInCXX {
 		return printfOverload(declaration)
 	}
 	p, ok := parsePrototype(declaration.Name)

@@ -246,7 +246,7 @@ func TestRefusalsNameTheCauseAndTheLine(t *testing.T) {
 		"kernel void k(global long *p) {\n*p = (_BitInt(7))*p; }":                ":2:6: error: integers of 7 bits are not supported",
 		"extern constant int elsewhere;\nkernel void k() { int n = elsewhere; }": ":2:27: error: the variable 'elsewhere' is declared but not defined",
 		"kernel void k(global int *p) {\n__sync_fetch_and_add(p, 1); }":          ":2:1: error: this operation is not supported: %1 = atomicrmw add",
-		"kernel void k(global uint *p) {\n*p = __builtin_bitreverse32(*p); }":    ":2:6: error: the intrinsic function 'llvm.bitreverse.i32' is not supported",
+		"kernel void k(global uint *p) {\n*p = __builtin_readcyclecounter(); }":  ":2:6: error: the intrinsic function 'llvm.readcyclecounter' is not supported",
 	} {
 		if _, err := tryImport(t, source); err == nil || !strings.HasPrefix(err.Error(), openclc.SourceName+want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -25,7 +25,10 @@ func (m *importer) kernel(source llvm.Value) *ir.Kernel {
 	body := m.function(source)
 	m.translatePending()
 	m.readAttributes(&k.Signature, source)
-	k.Constructs = m.isConstructor(source)
+	if m.isConstructor(source) {
+		k.Constructs = true
+		k.Name = "constructors"
+	}
 	k.Entry.FiniteMath = source.StringAttribute(openclc.FiniteMathAttribute) != ""
 
 	b := &ir.Builder{Func: k.Entry, Block: k.Entry.NewBlock()}

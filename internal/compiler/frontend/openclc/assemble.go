@@ -34,7 +34,7 @@ func Assemble(input Input, target Target, only string, limit time.Duration) (ass
 		return "", "", err
 	}
 	quietly := []string{"-O2", "-nogpulib", "-w", "-fno-caret-diagnostics", "-fno-crash-diagnostics", "-o", "-"}
-	arguments := slices.Concat(target.Arguments, quietly, []string{
+	arguments := slices.Concat(target.Arguments, quietly, options.languageArguments(), []string{
 		"-cl-std=CL1.2", "-gline-tables-only",
 		"-Xclang", "-mlink-builtin-bitcode", "-Xclang", target.Library, "-",
 	}, deviceArguments(input, options), options.arguments, options.codeGeneration)

@@ -133,7 +133,7 @@ func Compile(input Input) (Output, error) {
 	for i := range embedded {
 		embedded[i].Source = clean(embedded[i].Source)
 	}
-	arguments := slices.Concat(deviceArguments(input, options), options.arguments)
+	arguments := slices.Concat(options.languageArguments(), deviceArguments(input, options), options.arguments)
 	if options.basis() == "-cl-std=CL2.0" {
 		embedded = append(embedded, absentFeatures)
 		arguments = append(arguments, "-include", absentFeatures.Name)

@@ -173,7 +173,6 @@ func deviceArguments(input Input, options buildOptions) []string {
 		"-U__SPIR__", "-U__SPIR64__", "-U__SPIR", "-U__SPIR64",
 		fmt.Sprintf("-D__OPENCL_VERSION__=%d", cmp.Or(input.DeviceVersion, 120)),
 	}
-	arguments = append(arguments, options.languageArguments()...)
 	if !slices.Contains(input.Extensions, "__opencl_c_images") {
 		arguments = append(arguments, "-U__IMAGE_SUPPORT__")
 	}

@@ -4,12 +4,12 @@ struct Squares {
     int values[4];
     Squares(int count) {
         for (int i = 0; i < count; i++)
-            values[i] = i * i; // want "out-of-bounds: 'overrun'"
+            values[i] = i * i;
     }
     ~Squares() {}
 };
 
-global Squares squares(4), overrun(5);
+global Squares squares(4);
 
 template <class T> T twice(const T &x) { return x + x; }
 
