@@ -18,9 +18,9 @@ func bufferOf(data []byte) kernel.Arg {
 	return kernel.Arg{Buffer: &memory.View{Allocation: memory.Adopt(data), Size: uint64(len(data))}}
 }
 
-func imageOf(pixels []byte, format image.Format, width, height uint64) kernel.Arg {
+func imageOf(pixels []byte, format image.Format, width uint64) kernel.Arg {
 	arg := bufferOf(pixels)
-	arg.Value = image.Description{Format: format, Size: [3]uint64{width, height, 1}, Pitch: [2]uint64{width * format.Size()}}.Encode()
+	arg.Value = image.Description{Format: format, Size: [3]uint64{width, 1, 1}, Pitch: [2]uint64{width * format.Size()}}.Encode()
 	return arg
 }
 
@@ -65,7 +65,7 @@ func TestKernelsWritePixelsAsTheHostFillsThem(t *testing.T) {
 			want = append(want, format.Pixel(colour)...)
 		}
 		pixels := make([]byte, len(want))
-		runOver(t, kernels[classOf(format)], count, imageOf(pixels, format, uint64(count), 1), bufferOf(slices.Clone(colours)))
+		runOver(t, kernels[classOf(format)], count, imageOf(pixels, format, uint64(count)), bufferOf(slices.Clone(colours)))
 		if !bytes.Equal(pixels, want) {
 			t.Errorf("%x: got %x, want %x", format, pixels, want)
 		}
@@ -96,7 +96,7 @@ func TestColoursThatComeBack(t *testing.T) {
 		{image.RGBA, image.Unsigned32, integers, integers},
 	} {
 		format, colour := image.Format{Order: c.order, Type: c.typ}, bytesOf(c.written)
-		runOver(t, kernels[classOf(format)], 1, imageOf(make([]byte, format.Size()), format, 1, 1), bufferOf(colour))
+		runOver(t, kernels[classOf(format)], 1, imageOf(make([]byte, format.Size()), format, 1), bufferOf(colour))
 		if !bytes.Equal(colour, bytesOf(c.want)) {
 			t.Errorf("%x: got %x, want %v", format, colour, c.want)
 		}
@@ -128,7 +128,7 @@ func TestSamplers(t *testing.T) {
 				x[i] /= 4
 			}
 			results, pixels := bytesOf(x), bytesOf([]float32{8, 16, 32, 64})
-			runOver(t, k, len(x), imageOf(pixels, image.Format{Order: image.R, Type: image.Float}, 4, 1),
+			runOver(t, k, len(x), imageOf(pixels, image.Format{Order: image.R, Type: image.Float}, 4),
 				kernel.Arg{Value: sampler.Encode()}, bufferOf(results))
 			if _, err := binary.Decode(results, binary.LittleEndian, x); err != nil || !slices.Equal(x, want) {
 				t.Errorf("sampler %#x: got %v, want %v", sampler, x, want)
@@ -141,7 +141,7 @@ func TestSamplers(t *testing.T) {
 func TestABuildHasCodeOnlyForTheFormatsOfItsImages(t *testing.T) {
 	t.Parallel()
 	k := loadWriteThenRead(t)[image.Real]
-	pixels := imageOf(make([]byte, 4), image.Format{Order: image.RGBA, Type: image.UNorm8}, 1, 1)
+	pixels := imageOf(make([]byte, 4), image.Format{Order: image.RGBA, Type: image.UNorm8}, 1)
 	recipe := k.RecipeFor(&kernel.Launch{Args: []kernel.Arg{pixels, bufferOf(make([]byte, 16))}})
 	size := func() int {
 		build, err := k.Build(recipe)
