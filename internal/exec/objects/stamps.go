@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 	"time"
@@ -41,6 +42,8 @@ const (
 	leastReusedStamps = 64 << 10 // bytes
 	spareStampsLife   = time.Second
 	maxSparePacked    = 32 // arrays
+	// maxSpareUnpacked is the bytes of the other arrays that are kept for kernels which take turns.
+	maxSpareUnpacked = 96 << 20
 )
 
 // bindStamps gives memory to a shadow of the race check.
@@ -66,7 +69,7 @@ func (t *Table) bindStamps(binding *engine.Binding, shadow *ir.Shadow, owner *en
 }
 
 // takeSpareStamps looks for an array that is large enough, but not twice as large. If there is none, it frees all but
-// some packed ones, so that spare arrays add little to the peak of memory.
+// a few, so that spare arrays add little to the peak of memory.
 func takeSpareStamps(size uint64, isDirectory bool) (array stampArray, found bool) {
 	spare := &spareStamps
 	spare.Lock()
@@ -75,7 +78,7 @@ func takeSpareStamps(size uint64, isDirectory bool) (array stampArray, found boo
 		return a.Size()/size == 1 && a.isDirectory == isDirectory
 	})
 	if i < 0 {
-		freeSpareStamps(maxSparePacked)
+		freeSpareStamps(maxSparePacked, maxSpareUnpacked)
 		return stampArray{}, false
 	}
 	array = spare.arrays[i]
@@ -83,18 +86,35 @@ func takeSpareStamps(size uint64, isDirectory bool) (array stampArray, found boo
 	return array, true
 }
 
-// freeSpareStamps frees the spare arrays, but for some of the latest that are packed. The caller holds their mutex.
-func freeSpareStamps(packed int) {
+// freeSpareStamps frees the spare arrays, but for the latest: a number of packed ones, and some bytes of others.
+// The caller holds their mutex.
+func freeSpareStamps(packed int, unpackedBytes uint64) {
 	var kept []stampArray
 	for _, array := range slices.Backward(spareStamps.arrays) {
-		if array.unpacked || len(kept) == packed {
+		switch {
+		case array.unpacked && array.Size() <= unpackedBytes:
+			unpackedBytes -= array.Size()
+		case !array.unpacked && packed > 0:
+			packed--
+		default:
 			array.Free()
-		} else {
-			kept = append(kept, array)
+			continue
 		}
+		kept = append(kept, array)
 	}
 	slices.Reverse(kept)
 	spareStamps.arrays = kept
+}
+
+// clearUsedPages sets memory to zero without writing to any page that is zero already, and so may have no memory yet.
+// That costs far less than new pages, each of which the kernel would fault in twice: to read a stamp, and to write one.
+func clearUsedPages(contents []byte) {
+	var zeros [4096]byte
+	for page := range slices.Chunk(contents, len(zeros)) {
+		if !bytes.Equal(page, zeros[:len(page)]) {
+			clear(page)
+		}
+	}
 }
 
 // returnStamps makes the launch's arrays spare, but for those that have run out of generations.
@@ -109,6 +129,10 @@ func (t *Table) returnStamps() {
 		case !t.layout.options.IsPacked(use.shadow) || !t.clearPacked(use):
 			array.generation++
 			array.unpacked = true
+			if array.generation == race.StampGenerations && array.Size() <= maxSpareUnpacked {
+				clearUsedPages(array.Bytes())
+				array.generation = 0
+			}
 		}
 	}
 	spare := &spareStamps
@@ -128,6 +152,6 @@ func (t *Table) returnStamps() {
 	spare.expiry = time.AfterFunc(spareStampsLife, func() {
 		spare.Lock()
 		defer spare.Unlock()
-		freeSpareStamps(0)
+		freeSpareStamps(0, 0)
 	})
 }
