@@ -39,7 +39,7 @@ func (r *Reporter) isInBaseline(f *finding.Finding) bool {
 // whether a finding is gone.
 func (c *console) findStaleRules(outcome *finding.Outcome, entries []entry) {
 	narrowed := c.scope() != "" || c.options.On != ""
-	checkedAll := outcome.Complete() && !outcome.Truncated && !outcome.Refused && !narrowed
+	checkedAll := outcome.Complete() && !outcome.Truncated && !outcome.Refused && outcome.BuildErrors == 0 && !narrowed
 	if c.options.Baseline == "" || !checkedAll {
 		return
 	}
@@ -58,13 +58,13 @@ func (c *console) findStaleRules(outcome *finding.Outcome, entries []entry) {
 }
 
 // updateBaseline moves the findings of an outcome into the baseline, if the user has asked for that. It removes the
-// stale rules too, unless the program has failed, and so may have stopped short of their findings.
+// stale rules too, unless the program or one of its builds has failed, and so may have stopped short of their findings.
 func (c *console) updateBaseline(outcome *finding.Outcome) error {
 	if !c.options.UpdateBaseline || c.options.Baseline == "" {
 		return nil
 	}
 	var stale []finding.StaleRule
-	if outcome.Baseline != nil && outcome.Status == 0 && outcome.UsedOpenCL {
+	if outcome.Baseline != nil && outcome.Status == 0 && outcome.UsedOpenCL && !c.hadProbes {
 		stale = outcome.Baseline.Stale
 	}
 	content, err := suppress.Update(c.options.Baseline, stale, outcome.Findings)

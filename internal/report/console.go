@@ -29,6 +29,8 @@ type console struct {
 	stderr  io.Writer
 	profile *data.Profile // once the run has ended, if it recorded one
 	shown   int           // how many findings were due to be printed
+
+	hadProbes bool // the program went on after a failed build
 }
 
 // newConsole opens the log, if there is one. It empties the log unless sharedLog says that another process of the run

@@ -69,13 +69,30 @@ func (j *findingsJournal) markBroken() {
 
 // claim reports whether this is the first process of the run to ask about the key.
 func (j *findingsJournal) claim(key string) bool {
-	sum := sha256.Sum256([]byte(key))
-	path := filepath.Join(j.dir, hex.EncodeToString(sum[:])+claimSuffix)
+	path := filepath.Join(j.dir, digestOf(key)+claimSuffix)
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		_ = file.Close()
 	}
 	return !errors.Is(err, fs.ErrExist)
+}
+
+// reserve implements suppress.Filter.Reserve. A slot is a hard link to an empty file of its holder's. If the run's
+// directory cannot be written, each process counts for itself.
+func (j *findingsJournal) reserve(slot, holder string) bool {
+	path := filepath.Join(j.dir, digestOf(slot)+claimSuffix)
+	own := filepath.Join(j.dir, digestOf(slot+holder)+claimSuffix)
+	if err := os.WriteFile(own, nil, 0o600); err != nil || !errors.Is(os.Link(own, path), fs.ErrExist) {
+		return true
+	}
+	held, heldErr := os.Stat(path)
+	wanted, wantedErr := os.Stat(own)
+	return heldErr != nil || wantedErr != nil || os.SameFile(held, wanted)
+}
+
+func digestOf(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:])
 }
 
 // passToOuterRun gives a run's entries to the run that it is a part of, as when each test of "clinic run -- ctest"

@@ -38,7 +38,7 @@ func Merge(o options.Options, paths []string, stderr io.Writer) (status int, err
 	for i := range merged.Findings {
 		local.relocate(&merged.Findings[i])
 	}
-	merged.Findings = finding.MergeBy(merged.Findings, siteOnAnyMachine)
+	merged.Findings = finding.MergeBy(merged.Findings, local.siteOf)
 	for i := range merged.Findings {
 		c.printFinding(&merged.Findings[i])
 	}
@@ -87,6 +87,7 @@ func addOutcome(sum, outcome *finding.Outcome) {
 	sum.Findings = append(sum.Findings, outcome.Findings...)
 	sum.Failures = append(sum.Failures, outcome.Failures...)
 	sum.Unchecked = append(sum.Unchecked, outcome.Unchecked...)
+	sum.BuildErrors += outcome.BuildErrors
 	sum.Truncated = sum.Truncated || outcome.Truncated
 	sum.UsedOpenCL = sum.UsedOpenCL || outcome.UsedOpenCL || outcome.Running
 	sum.Status = cmp.Or(sum.Status, outcome.Status)
@@ -102,16 +103,18 @@ func addOutcome(sum, outcome *finding.Outcome) {
 	sum.Baseline.Stale = slices.DeleteFunc(sum.Baseline.Stale, func(r finding.StaleRule) bool { return !stale[r.Rule] })
 }
 
-// A portableSite is a site without directories, as each machine may keep its checkout and its cache in another one.
-// The text of the line tells apart files that have the same name.
+// A portableSite is a site without directories, unless its file is below the working directory. Each machine may keep
+// its checkout and its cache in another one. The text of the line tells apart files that have the same name.
 type portableSite struct {
 	finding.Site
 	source string
 }
 
-func siteOnAnyMachine(f *finding.Finding) portableSite {
+func (l *localFiles) siteOf(f *finding.Finding) portableSite {
 	site, place := f.Site(), f.Place()
-	site.File = filepath.Base(site.File)
+	if name := filepath.Base(site.File); name == source.SavedName || !strings.HasPrefix(site.File, l.base+"/") {
+		site.File = name
+	}
 	if site.Caller != "" {
 		site.Caller = place.Function + " " + filepath.Base(place.Module)
 	}

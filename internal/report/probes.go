@@ -73,6 +73,7 @@ func (c *console) settleHeld(entries []entry, status int) (settled []entry) {
 		}
 	}
 	if len(probes) > 0 {
+		c.hadProbes = true
 		const format = "the program went on after %s%s; --build-messages shows what Clang said"
 		c.note(fmt.Sprintf(format, finding.Plural(len(probes), "failed build"), probes[0].Place))
 	}

@@ -101,6 +101,8 @@ func open(o options.Options, stderr io.Writer) (*Reporter, error) {
 		r.journal, journalErr = createFindingsJournal(o.RunDir)
 		if journalErr == nil {
 			base = r.journal.base
+			r.rules.Reserve = r.journal.reserve
+			r.baseline.Reserve = r.journal.reserve
 		}
 	}
 	if r.console, err = newConsole(o, stderr, base, o.RunDir != ""); err != nil {

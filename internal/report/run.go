@@ -44,13 +44,9 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 	if r.console, err = newConsole(o, stderr, base, sharedLog); err != nil {
 		return nil, err
 	}
-	if _, err := device.Load(o.Device, o.Limits...); err != nil {
-		return nil, err
-	}
-	if _, err := suppress.Load(o.Suppressions); err != nil {
-		return nil, err
-	}
-	if _, err := loadBaseline(&o); err != nil {
+	if err := checkFiles(&o); err != nil {
+		// The report of an earlier run must not pass for this one's. Its own failure would only hide the first.
+		_ = r.writeReports(&finding.Outcome{Failures: []string{err.Error()}})
 		return nil, err
 	}
 	r.partOfBaseline = o.RunDir != "" && o.Baseline == outer.Baseline
@@ -72,6 +68,18 @@ func NewRun(o options.Options, stderr io.Writer) (*Run, error) {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
 	return r, nil
+}
+
+// checkFiles tries the device, the suppressions and the baseline.
+func checkFiles(o *options.Options) error {
+	if _, err := device.Load(o.Device, o.Limits...); err != nil {
+		return err
+	}
+	if _, err := suppress.Load(o.Suppressions); err != nil {
+		return err
+	}
+	_, err := loadBaseline(o)
+	return err
 }
 
 // Remove deletes the run's directory.

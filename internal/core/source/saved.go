@@ -12,6 +12,9 @@ import (
 	"clinic/internal/core/finding"
 )
 
+// SavedName is the name of every saved copy of a program.
+const SavedName = "program.cl"
+
 const savedLimit = 64 << 20
 
 // savedCopies keeps programs whose files were not found. They outlive the run.
@@ -49,7 +52,7 @@ func (s *savedCopies) save(text string) (string, error) {
 		return "", os.ErrNotExist
 	}
 	sum := sha256.Sum256([]byte(text))
-	path := filepath.Join(s.dir, hex.EncodeToString(sum[:6]), "program.cl")
+	path := filepath.Join(s.dir, hex.EncodeToString(sum[:6]), SavedName)
 	if content, _ := readFile(path); content == text {
 		cache.Touch(path)
 		return path, nil

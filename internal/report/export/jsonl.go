@@ -31,16 +31,17 @@ const (
 // A runRecord is what a report says beside its findings. A report has none if its run was complete and had no baseline,
 // so that the report of a clean run is empty.
 type runRecord struct {
-	Ended      bool              `json:"ended"`
-	Complete   bool              `json:"complete"`
-	UsedOpenCL bool              `json:"used_opencl"`
-	Status     int               `json:"status"`
-	Signal     string            `json:"signal,omitempty"`
-	CutShort   string            `json:"cut_short,omitempty"`
-	Failures   []string          `json:"failures,omitempty"`
-	Unchecked  []string          `json:"unchecked,omitempty"`
-	Truncated  bool              `json:"truncated,omitempty"`
-	Baseline   *finding.Baseline `json:"baseline,omitempty"`
+	Ended       bool              `json:"ended"`
+	Complete    bool              `json:"complete"`
+	UsedOpenCL  bool              `json:"used_opencl"`
+	Status      int               `json:"status"`
+	Signal      string            `json:"signal,omitempty"`
+	CutShort    string            `json:"cut_short,omitempty"`
+	Failures    []string          `json:"failures,omitempty"`
+	Unchecked   []string          `json:"unchecked,omitempty"`
+	Truncated   bool              `json:"truncated,omitempty"`
+	BuildErrors int               `json:"build_errors,omitempty"`
+	Baseline    *finding.Baseline `json:"baseline,omitempty"`
 }
 
 // JSONLines writes one line for each finding, and then the record of the run if there is more to say.
@@ -59,7 +60,7 @@ func JSONLines(w io.Writer, outcome *finding.Outcome) error {
 	return encoder.Encode(line{remark.Clone(), &runRecord{
 		Ended: !outcome.Running, Complete: outcome.Complete(), UsedOpenCL: outcome.UsedOpenCL, Status: outcome.Status,
 		Signal: outcome.Signal, CutShort: outcome.CutShort, Failures: outcome.Failures, Unchecked: outcome.Unchecked,
-		Truncated: outcome.Truncated, Baseline: outcome.Baseline,
+		Truncated: outcome.Truncated, BuildErrors: outcome.BuildErrors, Baseline: outcome.Baseline,
 	}})
 }
 
@@ -76,6 +77,8 @@ func remarkOn(outcome *finding.Outcome) string {
 		return fmt.Sprintf("The program exited with status %d.", outcome.Status)
 	case !outcome.UsedOpenCL:
 		return "The program never used OpenCL, so nothing was checked."
+	case outcome.BuildErrors > 0:
+		return "The compiler gave " + finding.Plural(outcome.BuildErrors, "error") + "."
 	case outcome.Baseline != nil:
 		return "The baseline has " + finding.Plural(len(outcome.Baseline.Stale), "stale rule") + "."
 	}
@@ -134,5 +137,6 @@ func (r *runRecord) copyTo(outcome *finding.Outcome) {
 	outcome.Failures = r.Failures
 	outcome.Unchecked = r.Unchecked
 	outcome.Truncated = r.Truncated
+	outcome.BuildErrors = r.BuildErrors
 	outcome.Baseline = r.Baseline
 }

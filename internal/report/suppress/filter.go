@@ -2,6 +2,7 @@ package suppress
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -13,6 +14,10 @@ import (
 // Text alone cannot tell two equal lines of a function apart, such as two barriers, and line numbers do not survive
 // edits. So a rule may say how many places it covers, and the filter remembers which places those turned out to be.
 type Filter struct {
+	// Reserve, if it is set, shares the rules' places with the other processes of a run. It gives a slot to a holder
+	// unless another has it, and reports whether that holder has it now.
+	Reserve func(slot, holder string) bool
+
 	rules []*countedRule
 }
 
@@ -87,7 +92,7 @@ func (s *Filter) Covers(f *finding.Finding) bool {
 		}
 	}
 	var vacant *countedRule // the first rule that matches and may cover one more place
-	for _, rule := range s.rules {
+	for i, rule := range s.rules {
 		if !rule.matches(f) {
 			continue
 		}
@@ -95,7 +100,7 @@ func (s *Filter) Covers(f *finding.Finding) bool {
 		switch taken := rule.taken[at.file]; {
 		case rule.limit == 0 || slices.Contains(taken, at):
 			return true
-		case vacant == nil && len(taken) < rule.limit:
+		case vacant == nil && len(taken) < rule.limit && s.reserve(i, at):
 			vacant = rule
 		}
 	}
@@ -103,6 +108,21 @@ func (s *Filter) Covers(f *finding.Finding) bool {
 		vacant.take(vacant.placeOf(f))
 	}
 	return vacant != nil
+}
+
+// reserve reports whether the run's other processes have left a rule room for a place. The subject does not count here,
+// as the message of one mistake may differ from process to process.
+func (s *Filter) reserve(index int, at place) bool {
+	if s.Reserve == nil {
+		return true
+	}
+	rule := s.rules[index]
+	for slot := range rule.limit {
+		if s.Reserve(fmt.Sprintln(index, rule.Rule, at.file, slot), fmt.Sprintln(at.position, at.lines)) {
+			return true
+		}
+	}
+	return false
 }
 
 // NewlyMatched returns the text of each rule that matches a finding, and has matched none in earlier calls.

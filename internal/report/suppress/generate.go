@@ -2,19 +2,22 @@ package suppress
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"clinic/internal/core/finding"
+	"clinic/internal/core/source"
 )
 
 var patternEscaper = strings.NewReplacer(
 	`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`,
 )
 
-// ruleFor returns the narrowest rule that covers the finding, and that survives moves of its file and edits of
-// other lines. It leaves out the message, whose wording changes between releases.
+// ruleFor returns the narrowest rule that covers the finding, and that survives a move of the project and edits
+// of other lines. It leaves out the message, whose wording changes between releases.
 func ruleFor(f *finding.Finding) Rule {
 	if f.Kind == finding.Hang && f.Kernel != "" { // its line is wherever the launch happened to be when it was stopped
 		return Rule{Kind: string(f.Kind), Kernel: patternEscaper.Replace(f.Kernel)}
@@ -82,13 +85,27 @@ func (r *Rule) describeRace(f *finding.Finding) {
 }
 
 // fileOf returns the pattern for the file of a frame, or for its module. It is empty if both are unknown.
+//
+// A source file below the working directory has its path from there, which is the same in any checkout. Of any other
+// file, and of one that a tool keeps in a folder of its own, only the name is likely to last.
 func fileOf(frame finding.Frame) string {
 	file := cmp.Or(frame.File, frame.Module)
 	if file == "" {
 		return ""
 	}
-	return patternEscaper.Replace(filepath.Base(file))
+	pattern := filepath.Base(file)
+	relative, err := filepath.Rel(workingDirectory(), frame.File)
+	isHidden := strings.Contains("/"+filepath.ToSlash(relative), "/.") // as is all that starts with ../
+	if err == nil && !isHidden && pattern != source.SavedName {
+		pattern = relative
+	}
+	return patternEscaper.Replace(pattern)
 }
+
+var workingDirectory = sync.OnceValue(func() string {
+	directory, _ := os.Getwd() // without one, no file is below it
+	return directory
+})
 
 // allVariants returns everything that some merged findings stand for.
 func allVariants(findings []finding.Finding) (variants []finding.Finding) {
