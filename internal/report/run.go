@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"clinic/internal/core/device"
+	"clinic/internal/core/finding"
 	"clinic/internal/core/options"
 	"clinic/internal/report/harness"
 	"clinic/internal/report/journal"

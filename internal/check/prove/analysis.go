@@ -18,7 +18,7 @@ type launchAnalysis struct {
 
 	intervals []interval // by value ID
 	reached   []bool     // by block ID: whether some work-item may run the block
-	rehearsed []bool     // by object: a rehearsal or findFilled has shown that its MayBeUnwritten and MayRace are false
+	cleared   []bool     // by object: a rehearsal or findFilled has shown that its MayBeUnwritten and MayRace are false
 	aliased   bool       // some of its buffers overlap
 
 	localID *[3]uint64 // nil unless the intervals are those of one local id; see fillWalk
@@ -31,7 +31,7 @@ type launchAnalysis struct {
 
 // analyse finds the intervals, block by block and loop by loop, for a range that contains the launch. Nil stands for
 // the launch's own.
-func (p *Prover) analyse(launch *engine.Launch, r *Range, rehearsed []bool) *launchAnalysis {
+func (p *Prover) analyse(launch *engine.Launch, r *Range, cleared []bool) *launchAnalysis {
 	if r == nil {
 		r = p.RangeOf(launch)
 	}
@@ -42,7 +42,7 @@ func (p *Prover) analyse(launch *engine.Launch, r *Range, rehearsed []bool) *lau
 		fixedSizes: p.hasFixedSizes(r),
 		intervals:  slices.Repeat([]interval{never}, p.f.ValueCount()),
 		reached:    make([]bool, p.f.BlockCount()),
-		rehearsed:  rehearsed,
+		cleared:    cleared,
 		aliased:    hasAliases(launch, len(p.f.Objects)),
 	}
 	for blocks := p.cfg.Order; len(blocks) > 0; {

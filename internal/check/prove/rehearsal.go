@@ -46,32 +46,32 @@ func DropProofs(f *ir.Function) {
 func (p *Prover) AfterRehearsal(launch *engine.Launch, r *Range, suspects []bool) *Facts {
 	a := p.analyse(launch, r, nil)
 	mayRace := p.analyseWithFills(launch, r).findPossibleRaces()
-	rehearsed, ifUnshared := a.findRepetitive(mayRace)
+	cleared, ifUnshared := a.findRepetitive(mayRace)
 	for i, o := range p.f.Objects {
-		rehearsed[i] = rehearsed[i] && !suspects[i]
+		cleared[i] = cleared[i] && !suspects[i]
 		if o.Shadow != nil && o.Shadow.Field == race.OtherReader && suspects[i] {
 			if owner := slices.Index(p.f.Objects, o.Shadow.Of); ifUnshared[owner] {
-				rehearsed[owner] = false
+				cleared[owner] = false
 			}
 		}
 	}
 	for i, isFilled := range a.findFilled() {
-		rehearsed[i] = rehearsed[i] || isFilled
+		cleared[i] = cleared[i] || isFilled
 	}
-	return p.analyseAssuming(launch, r, rehearsed).facts(mayRace)
+	return p.analyseAssuming(launch, r, cleared).facts(mayRace)
 }
 
 // analyseAssuming is analyse for objects of which each byte that is read is known to have been written. The value that
 // was written might still be uninitialised. So it assumes that all reads give initialised values, and gives up each
 // object for which it does not follow that all writes store them. That may affect other objects, so it repeats the test
 // until no more are given up.
-func (p *Prover) analyseAssuming(launch *engine.Launch, r *Range, rehearsed []bool) (a *launchAnalysis) {
+func (p *Prover) analyseAssuming(launch *engine.Launch, r *Range, cleared []bool) (a *launchAnalysis) {
 	for again := true; again; {
-		a = p.analyse(launch, r, rehearsed)
+		a = p.analyse(launch, r, cleared)
 		again = false
 		for _, v := range p.shadowUpdates {
 			if a.isRehearsed(v) && a.mayMarkUnwritten(v) {
-				rehearsed[v.Args[0].Int] = false
+				cleared[v.Args[0].Int] = false
 				again = true
 			}
 		}
@@ -81,7 +81,7 @@ func (p *Prover) analyseAssuming(launch *engine.Launch, r *Range, rehearsed []bo
 
 // isRehearsed reports whether v is about an object whose questions a rehearsal has answered.
 func (a *launchAnalysis) isRehearsed(v *ir.Value) bool {
-	return a.rehearsed != nil && v.Args[0].Op == ir.Const && a.rehearsed[v.Args[0].Int]
+	return a.cleared != nil && v.Args[0].Op == ir.Const && a.cleared[v.Args[0].Int]
 }
 
 // mayMarkUnwritten reports whether v, one of the shadowUpdates, may store something other than all ones in its shadow.

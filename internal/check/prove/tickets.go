@@ -20,9 +20,9 @@ import (
 
 // These stand for the two parts of a ticket in an id. The id's value is the draw.
 const (
-	firstTicket = ir.GlobalOffset
-	itemsDraws  = ir.Update // the number of earlier draws, for the work-item that draws
-	groupsDraws = ir.Read   // the same, for a work-item that finds the ticket in local memory
+	firstTicket = ir.GlobalOffset // like the global offset, it is unknown but the same in all work-items
+	itemsDraws  = ir.Update       // the number of earlier draws, for the work-item that draws
+	groupsDraws = ir.Read         // the same, for a work-item that finds the ticket in local memory
 )
 
 // ticketBits is how many low bits of a ticket its form has. The counter may wrap.
@@ -66,7 +66,7 @@ func (a *launchAnalysis) expandGroupTicket(read *ir.Value) (form, bool) {
 	}
 	o := a.f.StaticObject(read.Args[0])
 	shadow := slices.Index(a.f.Objects, a.f.ShadowOf(o, uninit.Written))
-	isFilled := shadow >= 0 && a.rehearsed != nil && a.rehearsed[shadow]
+	isFilled := shadow >= 0 && a.cleared != nil && a.cleared[shadow]
 	isAtSamePlace := a.at(write.Args[1], write.Block, 0) == a.at(read.Args[1], read.Block, 0)
 	if o.Space != ir.Local || !isFilled || !isAtSamePlace {
 		return form{}, false

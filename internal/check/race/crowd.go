@@ -154,7 +154,7 @@ func (f *follower) freeMembersOf(c *crowd) {
 }
 
 // appendMembers appends the stamps of a crowd that are rivals of an access of some class. A plain write closes the crowd.
-// rewritesValue says that the access has an unordered rival which wrote the same value.
+// rewritesValue says that a write of the same value came before, which no barrier orders with the access.
 func (f *follower) appendMembers(stamps []uint64, c *crowd, by class, rewritesValue bool) []uint64 {
 	c.lock.Lock()
 	defer c.lock.Unlock()

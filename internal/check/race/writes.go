@@ -150,7 +150,8 @@ func (s *stamper) keepRacingWrite(other *ir.Value, displaced rival, winner *ir.V
 }
 
 // exchangeEarlierWrite keeps a displaced write of another value. If this write has displaced one of the same
-// value instead, it returns the one that was kept as a rival.
+// value instead, it returns the access that was kept as a rival. That may be a read, which conflicts with this write
+// just as a write of another value does.
 func (s *stamper) exchangeEarlierWrite(displaced *ir.Value) []rival {
 	isOtherSite := func(other *site) bool { return other != s.site }
 	mayOverwrite := s.site.inLoop || slices.ContainsFunc(s.uses.sitesMeeting(s.placeholder, plainWrite), isOtherSite)

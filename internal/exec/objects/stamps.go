@@ -107,7 +107,7 @@ func freeSpareStamps(packed int, unpackedBytes uint64) {
 }
 
 // clearUsedPages sets memory to zero without writing to any page that is zero already, and so may have no memory yet.
-// That costs far less than new pages, each of which the kernel would fault in twice: to read a stamp, and to write one.
+// That costs far less than new pages, each of which causes two page faults: to read a stamp, and to write one.
 func clearUsedPages(contents []byte) {
 	var zeros [4096]byte
 	for page := range slices.Chunk(contents, len(zeros)) {

@@ -34,6 +34,7 @@ type Buffer struct {
 
 	isBlock bool    // it is a block of shared virtual memory (SVM), from clSVMAlloc
 	lastUse *Event  // only for a block: the last transfer or launch that has started to use it
+	buffers uint32  // only for a block: counts the buffers in its memory, each of which is one of its uses
 	unified Unified // zero unless the block is one of unified shared memory
 }
 
@@ -97,6 +98,7 @@ func (b *Buffer) destroy() {
 		b.forgetMappings()
 	case b.block != nil:
 		b.forgetMappings()
+		b.block.buffers--
 		endUse(b.block)
 	default:
 		b.platform.forgetInFlight(b)
@@ -221,6 +223,7 @@ func (b *Buffer) useBlock(block *Buffer, offset uint64) error {
 	b.block = block
 	b.storage = block.storage
 	b.offset = block.offset + offset
+	block.buffers++
 	use(block)
 	return nil
 }

@@ -102,6 +102,9 @@ func (l *launch) acquire(*Event) {
 	for b := range l.buffers {
 		use(b)
 	}
+	if !l.listed.isEmpty() {
+		k.platform.shared.listing[l] = true
+	}
 	if l.touchesHost() {
 		for i := range l.args {
 			l.useHostMemory(i)
@@ -192,6 +195,7 @@ func (l *launch) release(*Event) {
 		l.event.platform.giveBack(borrowed)
 	}
 	l.loans = nil
+	delete(l.kernel.platform.shared.listing, l)
 	endUse(l.kernel)
 	if !l.untraced {
 		l.args = nil

@@ -87,6 +87,7 @@ type Platform struct {
 func NewPlatform(config Config) *Platform {
 	p := &Platform{Config: config, started: time.Now(), live: map[Object]struct{}{}}
 	p.changed.L = &p.mu
+	p.shared.listing = map[*launch]bool{}
 	return p
 }
 

@@ -87,6 +87,10 @@ type listedBlocks struct {
 
 func (l *listedBlocks) has(b *Buffer) bool { return l.svm[b] || l.usm[b] || l.types[b.unified.Type] }
 
+func (l *listedBlocks) isEmpty() bool {
+	return len(l.svm) == 0 && len(l.usm) == 0 && l.types == [unifiedTypes]bool{}
+}
+
 // ListPointers replaces the kernel's list of CL_KERNEL_EXEC_INFO_SVM_PTRS.
 func (k *Kernel) ListPointers(pointers []Address) { k.listed.svm = k.blocksAt(pointers) }
 

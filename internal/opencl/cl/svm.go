@@ -19,6 +19,8 @@ type sharedMemory struct {
 	blocks     addressIndex // freed ones included
 	freed      []*Buffer    // the quarantine, oldest first
 	freedBytes uint64
+	// listing holds the pending launches that may reach blocks apart from their arguments.
+	listing map[*launch]bool
 
 	toldOfCoarseBounds bool // see warnOfUnknownBounds
 }

@@ -83,3 +83,17 @@ func TestSubBufferOfSharedMemoryIsBoundedByItsParent(t *testing.T) {
 		t.Errorf("the bytes around the parent's end are %v", got)
 	}
 }
+
+func TestABlockingFreeWaitsForTheLaunchesThatListTheBlock(t *testing.T) {
+	r := newRig(t)
+	block := must(r.context.AllocateUnified(here, Unified{Type: SharedMemory}, 4, 0))
+	k := r.kernel(r.program(), "put", r.buffer(4, 0), 5)
+	k.ListUnifiedPointers([]Address{block})
+	gate := r.context.NewUserEvent(here)
+	launched := must(on(r.queue, gate).Launch(k, items(0, 4)))
+	go r.locked("setting the event", func() { r.ok(gate.SetStatus(Complete)) })
+	r.ok(r.context.FreeWhenUnused(here, block))
+	if launched.status != Complete {
+		t.Errorf("the block is freed while the launch has the status %d", launched.status)
+	}
+}

@@ -63,7 +63,7 @@ func (c *Context) FreeWhenUnused(at finding.HostCall, address Address) error {
 		return err
 	}
 	p := c.platform
-	for s := &p.scheduler; s.canRun() || s.running != nil || s.pending > 0 && b.uses > 0; {
+	for s := &p.scheduler; s.canRun() || s.running != nil || b.hasPendingCommand(); {
 		if s.running != nil {
 			s.running.awaited = true
 		}
@@ -73,6 +73,16 @@ func (c *Context) FreeWhenUnused(at finding.HostCall, address Address) error {
 		p.await(b.lastUse)
 	}
 	return c.FreeSVM(at, address)
+}
+
+// hasPendingCommand reports whether a command that has not ended was given a block, as an operand or in a list.
+func (b *Buffer) hasPendingCommand() bool {
+	for l := range b.platform.shared.listing {
+		if l.kernel.Program.Context == b.Context && l.listed.has(b) {
+			return true
+		}
+	}
+	return b.platform.scheduler.pending > 0 && b.uses > b.buffers
 }
 
 // CopyUnified enqueues a copy between two pointers.

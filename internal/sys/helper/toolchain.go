@@ -93,7 +93,10 @@ func TranslatorCommand(release int) string {
 // condaPrograms returns the directories with the programs of the user's conda environments, which need not be active.
 // conda and mamba list those in one file.
 func condaPrograms() (directories []string) {
-	home, _ := os.UserHomeDir() // without one there is no such file
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil
+	}
 	list, _ := os.ReadFile(filepath.Join(home, ".conda", "environments.txt"))
 	for prefix := range strings.Lines(string(list)) {
 		directories = append(directories, filepath.Join(strings.TrimSpace(prefix), "bin"))

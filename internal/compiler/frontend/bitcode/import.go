@@ -28,12 +28,7 @@ func Import(data []byte) (module *ir.Module, err error) {
 	m := newImporter(context, source)
 	defer fault.Refused(&err)
 	m.readCastTypes()
-	var kernels []*ir.Kernel
-	for function := range source.Functions() {
-		if function.IsKernel() && !function.IsDeclaration() {
-			kernels = append(kernels, m.kernel(function))
-		}
-	}
+	kernels := m.kernels()
 	nameSYCLKernels(kernels)
 	for _, k := range kernels {
 		m.exposeVariables(k.Entry)

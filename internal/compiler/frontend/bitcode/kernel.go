@@ -25,10 +25,6 @@ func (m *importer) kernel(source llvm.Value) *ir.Kernel {
 	body := m.function(source)
 	m.translatePending()
 	m.readAttributes(&k.Signature, source)
-	if m.isConstructor(source) {
-		k.Constructs = true
-		k.Name = "constructors"
-	}
 	k.Entry.FiniteMath = source.StringAttribute(openclc.FiniteMathAttribute) != ""
 
 	b := &ir.Builder{Func: k.Entry, Block: k.Entry.NewBlock()}
@@ -182,18 +178,34 @@ func (m *importer) readAttributes(signature *ir.Signature, kernel llvm.Value) {
 	signature.Attributes = strings.Join(attributes, " ")
 }
 
-// isConstructor reports whether a kernel is one that C++ for OpenCL has made to initialise variables at program scope.
-func (m *importer) isConstructor(kernel llvm.Value) bool {
+// kernels translates the module's constructors, in the order in which they run, and the kernels for the host.
+func (m *importer) kernels() (kernels []*ir.Kernel) {
+	constructors := m.constructors()
+	for _, function := range constructors {
+		k := m.kernel(function)
+		k.Constructs = true
+		k.Name = "constructors"
+		kernels = append(kernels, k)
+	}
+	for function := range m.module.Functions() {
+		if function.IsKernel() && !function.IsDeclaration() && !slices.Contains(constructors, function) {
+			kernels = append(kernels, m.kernel(function))
+		}
+	}
+	return kernels
+}
+
+// constructors returns the functions that C++ for OpenCL has made to initialise variables at program scope. Clang
+// makes one kernel for the plain variables, and a function that is no kernel for each variable of a template.
+func (m *importer) constructors() (functions []llvm.Value) {
 	const function = 1 // the member of an entry, after its priority
 	for v := range m.module.Variables() {
 		if v.Name() != "llvm.global_ctors" {
 			continue
 		}
 		for i := range v.ContentType().PartCount() {
-			if v.Initializer().Part(i).Part(function) == kernel {
-				return true
-			}
+			functions = append(functions, v.Initializer().Part(i).Part(function))
 		}
 	}
-	return false
+	return functions
 }

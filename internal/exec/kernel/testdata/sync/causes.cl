@@ -68,7 +68,7 @@ kernel void unwritten_permutation(global const int *at, global int *out) {
 kernel void unset_winner(global int *out) {
     int loses;
     if (!loses) // want "uninitialized: branch"
-        *out = get_global_id(0);
+        *out = get_local_id(0); // whichever group ends last leaves the same value
 }
 
 // launch idle_items_read_no_place global 16 local 8
