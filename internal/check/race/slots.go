@@ -124,20 +124,32 @@ func (s *stamper) publishShared(stored *ir.Value) {
 		isOwn = s.Op(ir.Eq, kept, s.own)
 	}
 	leftOut := s.All(s.active, s.Not(s.any(isOwn, s.supersedes(kept))))
-	if s.format.shared {
-		s.onlyIf(leftOut, func(active *ir.Value) { s.publishSecond(second, active, kept) })
+	if s.tellsWavefronts() {
+		// A vector may span wavefronts. Its far lanes go first, so that the others see their stamp and leave it.
+		isFar := s.isFarFrom(kept, s.own)
+		s.publishSecond(second, s.All(leftOut, isFar), kept)
+		s.publishSecond(second, s.All(leftOut, s.Not(isFar)), kept)
 	} else {
-		keepsOther := s.All(s.isFarFrom(kept, s.read(second, leftOut)), s.Not(s.isFarFrom(kept, s.own)))
-		s.write(second, s.All(leftOut, s.Not(keepsOther)), s.own)
+		s.publishSecond(second, leftOut, kept)
 	}
 	if s.keepsCrowd(s.class) {
 		s.joinCrowd(leftOut)
 	}
 }
 
-// publishSecond stores the stamp in the second slot of shared memory, unless that has one which is as good. Skipping
-// the atomic operation then keeps a widely read granule cheap.
+// publishSecond stores the stamp in the second slot, unless that has one which is preferred.
 func (s *stamper) publishSecond(second slot, wanted, first *ir.Value) {
+	if s.format.shared {
+		s.onlyIf(wanted, func(active *ir.Value) { s.updateSecond(second, active, first) })
+		return
+	}
+	keepsOther := s.All(s.isFarFrom(first, s.read(second, wanted)), s.Not(s.isFarFrom(first, s.own)))
+	s.write(second, s.All(wanted, s.Not(keepsOther)), s.own)
+}
+
+// updateSecond is publishSecond for shared memory. It skips the atomic operation if the slot has a stamp that is as
+// good, which keeps a widely read granule cheap.
+func (s *stamper) updateSecond(second slot, wanted, first *ir.Value) {
 	marked := s.Select(s.format.within(ir.GroupScope, first, s.own), s.own, s.OpConst(ir.Or, s.own, foreignBit))
 	stored := s.stored(second, wanted)
 	other := s.current(second, stored)
