@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,8 +38,7 @@ launches is shown with the options and the sizes that it really has.`,
 		if err := requireBackEnd(in.options.Device); err != nil {
 			return err
 		}
-		_, notExecutable := exec.LookPath(args[0])
-		isProgram := filepath.Ext(args[0]) != ".cl" && (cmd.ArgsLenAtDash() == 0 || notExecutable == nil)
+		isProgram := filepath.Ext(args[0]) != ".cl" && cmd.ArgsLenAtDash() == 0
 		switch {
 		case len(args) == 1 && launcher.IsLaunchFile(args[0]):
 			return in.run(library, launcher.Worker(library, "analyze-launch", args[0]))

@@ -77,6 +77,8 @@ func (p *plan) findOrdering(u *uses, memory memoryKind) *ordering {
 	finder.describe(o, releases, acquires)
 	o.InWavefront = o.InWavefront || p.AssumeLockstep
 	o.AssumesLockstep = p.AssumeLockstep
+	isByCopy := func(v *ir.Value) bool { return isStamp(v) && placeholderOf(v).class.byCopy }
+	o.HasCopies = slices.ContainsFunc(u.placeholders, isByCopy)
 	return o
 }
 

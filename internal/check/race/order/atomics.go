@@ -58,6 +58,9 @@ type Protocol struct {
 	HasRelaxedStores bool
 	// AssumesLockstep says that any work-item of its wavefront may do so.
 	AssumesLockstep bool
+	// HasCopies says that the kernel has asynchronous copies. Program order does not put a work-item's own accesses
+	// before its share of a copy, as the others must know them too. So it has to acquire its own releases, as they do.
+	HasCopies bool
 }
 
 // An Operation is an atomic operation that has just been made.
@@ -97,29 +100,29 @@ type Effect struct {
 // there is a separate list of releases, which the device, each group or each wavefront has to itself. An operation
 // takes part in the lists of its own scope and of all narrower ones.
 func (t *Thread) Follow(op *Operation, by *WorkItem) (effect Effect) {
-	narrowest := max(op.Widest, op.Narrowest)
-	var found, left [ir.ItemScope]ID // the last releases before and after the operation, by scope
-	for scope := op.Widest; scope <= narrowest; scope++ {
-		found[scope] = t.lastAt(op, by, scope)
-		left[scope] = found[scope]
+	// The widest scope comes first, so that the releases to narrower ones pass on what the operation has acquired.
+	for scope := op.Widest; scope <= max(op.Widest, op.Narrowest); scope++ {
+		found := t.lastAt(op, by, scope) // the last release before the operation
+		left := found                    // and the last one after it
 		if op.Changed {
-			left[scope] = t.write(op, by, scope, found[scope])
-			t.setLastAt(op, by, scope, left[scope])
+			left = t.write(op, by, scope, found)
+			t.setLastAt(op, by, scope, left)
 			// Even a release that adds nothing now may be continued by a later store, and must not cover what lies between.
-			effect.Ticks = effect.Ticks || left[scope] != found[scope] || op.HasRelaxedStores
+			effect.Ticks = effect.Ticks || left != found || op.HasRelaxedStores
 		}
-	}
-	for scope := op.Widest; scope <= narrowest && op.Reads; scope++ {
-		if found[scope] == 0 {
+		if op.HasCopies && found == 0 {
+			found = left
+		}
+		if !op.Reads || found == 0 {
 			continue
 		}
 		if op.FenceMayFollow {
-			t.learn(&by.State.unfenced[KindOfFence(scope, op.Bridges)], found[scope], nil)
+			t.learn(&by.State.unfenced[KindOfFence(scope, op.Bridges)], found, nil)
 		}
 		// The operation's own release adds only what the work-item knows. Acquiring that one saves a join.
-		if op.Order&ir.Acquire != 0 && op.Scope <= scope && t.acquire(by, left[scope], op.Sharing) {
+		if op.Order&ir.Acquire != 0 && op.Scope <= scope && t.acquire(by, left, op.Sharing) {
 			effect.Ticks = true
-			effect.Acquired = &t.nodes.At(found[scope]).Label
+			effect.Acquired = &t.nodes.At(found).Label
 		}
 	}
 	return effect
