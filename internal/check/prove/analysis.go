@@ -199,7 +199,7 @@ func (a *launchAnalysis) compute(v *ir.Value, in *ir.Block, depth int) interval 
 	switch {
 	case v.Op == ir.Select:
 		return choose(args[0], args[1], args[2])
-	case v.Op == ir.MayBeUnwritten && a.isRehearsed(v):
+	case v.Op == ir.MayBeUnwritten && a.isCleared(v):
 		return exactly(0)
 	case v.Op == ir.Info:
 		return a.info(args[0], ir.Field(v.Int))

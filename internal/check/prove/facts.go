@@ -73,7 +73,7 @@ func (a *launchAnalysis) answer(question *ir.Value, mayRace map[*ir.Value]bool) 
 		return 0
 	}
 	if question.Op == ir.MayRace || question.Op == ir.MayBeUnwritten {
-		if a.isRehearsed(question) || question.Op == ir.MayRace && !mayRace[question] {
+		if a.isCleared(question) || question.Op == ir.MayRace && !mayRace[question] {
 			return givesFalse
 		}
 		return givesFalse | givesTrue

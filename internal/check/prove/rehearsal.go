@@ -70,7 +70,7 @@ func (p *Prover) analyseAssuming(launch *engine.Launch, r *Range, cleared []bool
 		a = p.analyse(launch, r, cleared)
 		again = false
 		for _, v := range p.shadowUpdates {
-			if a.isRehearsed(v) && a.mayMarkUnwritten(v) {
+			if a.isCleared(v) && a.mayMarkUnwritten(v) {
 				cleared[v.Args[0].Int] = false
 				again = true
 			}
@@ -79,8 +79,8 @@ func (p *Prover) analyseAssuming(launch *engine.Launch, r *Range, cleared []bool
 	return a
 }
 
-// isRehearsed reports whether v is about an object whose questions a rehearsal has answered.
-func (a *launchAnalysis) isRehearsed(v *ir.Value) bool {
+// isCleared reports whether v is about an object that is known to have no unwritten reads and no races.
+func (a *launchAnalysis) isCleared(v *ir.Value) bool {
 	return a.cleared != nil && v.Args[0].Op == ir.Const && a.cleared[v.Args[0].Int]
 }
 
@@ -104,7 +104,7 @@ func mayMarkWritten(f *ir.Function, write *ir.Value) bool {
 func (a *launchAnalysis) findRepetitive(mayRace map[*ir.Value]bool) (repetitive, ifUnshared []bool) {
 	repetitive = make([]bool, len(a.f.Objects))
 	ifUnshared = make([]bool, len(a.f.Objects))
-	isAnswered := func(v *ir.Value) bool { return (v.Op != ir.MayBeUnwritten || a.isRehearsed(v)) && !mayRace[v] }
+	isAnswered := func(v *ir.Value) bool { return (v.Op != ir.MayBeUnwritten || a.isCleared(v)) && !mayRace[v] }
 	unanswered := slices.DeleteFunc(slices.Clone(a.questions), isAnswered)
 	if len(unanswered) == 0 {
 		return repetitive, ifUnshared

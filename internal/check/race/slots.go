@@ -125,7 +125,8 @@ func (s *stamper) publishShared(stored *ir.Value) {
 	}
 	leftOut := s.All(s.active, s.Not(s.any(isOwn, s.supersedes(kept))))
 	if s.tellsWavefronts() {
-		// A vector may span wavefronts. Its far lanes go first, so that the others see their stamp and leave it.
+		// One vector may hold several wavefronts. The lanes from another wavefront than that of the first slot's stamp
+		// go first, so that the remaining lanes see their stamp and do not overwrite it.
 		isFar := s.isFarFrom(kept, s.own)
 		s.publishSecond(second, s.All(leftOut, isFar), kept)
 		s.publishSecond(second, s.All(leftOut, s.Not(isFar)), kept)

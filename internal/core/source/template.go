@@ -123,7 +123,8 @@ func (p *program) longestLines(first, last int) (needles []string) {
 	const most, shortest = 16, 2 * pieceSize
 	for number := first; number <= last; number++ {
 		line := p.squeezed[p.squeezedIndex(p.starts[number-1]):p.squeezedIndex(p.end(number))]
-		if line = strings.Trim(line, "{}"); len(line) >= shortest {
+		line = strings.Trim(line, "{}")
+		if len(line) >= shortest {
 			needles = append(needles, line)
 		}
 	}

@@ -58,8 +58,9 @@ type Protocol struct {
 	HasRelaxedStores bool
 	// AssumesLockstep says that any work-item of its wavefront may do so.
 	AssumesLockstep bool
-	// HasCopies says that the kernel has asynchronous copies. Program order does not put a work-item's own accesses
-	// before its share of a copy, as the others must know them too. So it has to acquire its own releases, as they do.
+	// HasCopies says that the kernel has asynchronous copies. The whole group makes a copy, so program order alone does
+	// not put a work-item's access before it. An atomic operation then also acquires its own release, so that the
+	// access counts as ordered whichever work-item copies the element.
 	HasCopies bool
 }
 
